@@ -1,0 +1,5 @@
+//! Includes, macros and conditionals. Every token keeps its origin.
+
+mod token;
+
+pub use token::{Symbol, Token, TokenKind};

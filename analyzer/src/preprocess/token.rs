@@ -1,0 +1,25 @@
+//! The preprocessor's output.
+
+use crate::source::Span;
+
+/// Interned text: cheap to copy, compare and hash.
+pub type Symbol = ustr::Ustr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TokenKind {
+    /// Keywords too.
+    Identifier,
+    Number,
+    Character,
+    String,
+    Punctuator,
+    /// A stray character or an unterminated literal.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub text: Symbol,
+    pub span: Span,
+}
