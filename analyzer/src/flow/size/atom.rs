@@ -1,0 +1,118 @@
+//! The factors that a size is made of.
+
+use std::cell::{Cell, OnceCell};
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use super::Size;
+use crate::preprocess::Symbol;
+
+thread_local! {
+    /// A unit is evaluated on one thread, and only the order of the numbers matters.
+    static NEXT_NUMBER: Cell<u32> = const { Cell::new(0) };
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Atom {
+    Variable(Variable),
+    Operation(Rc<(Operation, Size, Size)>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Operation {
+    Quotient,
+    Remainder,
+    Minimum,
+    Maximum,
+}
+
+impl Atom {
+    pub(super) fn any_variable(&self, test: &mut dyn FnMut(&Variable) -> bool) -> bool {
+        match self {
+            Atom::Variable(variable) => test(variable),
+            Atom::Operation(parts) => parts.1.any_variable(test) || parts.2.any_variable(test),
+        }
+    }
+}
+
+/// A value that is known only at run time.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    number: u32,
+    kind: VariableKind,
+    name: Rc<OnceCell<Symbol>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariableKind {
+    Signed,
+    Count,
+    /// A work-item's index or a loop's counter, from zero.
+    Iteration,
+}
+
+impl Variable {
+    pub fn fresh(kind: VariableKind) -> Variable {
+        let number = NEXT_NUMBER.replace(Variable::next_number().wrapping_add(1));
+        Variable {
+            number,
+            kind,
+            name: Rc::default(),
+        }
+    }
+
+    pub fn next_number() -> u32 {
+        NEXT_NUMBER.get()
+    }
+
+    pub fn restart_numbering() {
+        NEXT_NUMBER.set(0);
+    }
+
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    pub fn kind(&self) -> VariableKind {
+        self.kind
+    }
+
+    pub fn iterates(&self) -> bool {
+        self.kind == VariableKind::Iteration
+    }
+
+    /// The program's variable that first held it.
+    pub fn name(&self) -> Option<Symbol> {
+        self.name.get().copied()
+    }
+
+    pub fn name_if_unnamed(&self, name: Symbol) {
+        self.name.get_or_init(|| name);
+    }
+}
+
+impl PartialEq for Variable {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl Eq for Variable {}
+
+impl Hash for Variable {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+    }
+}
+
+impl Ord for Variable {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.number.cmp(&other.number)
+    }
+}
+
+impl PartialOrd for Variable {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}

@@ -1,0 +1,95 @@
+//! Proofs of inequalities between sizes. `false` only ever means "not proved".
+
+use super::{Atom, Operation, Size, VariableKind};
+
+const MAX_SUBSTITUTIONS: u32 = 3;
+
+/// Whether a signed variable may be negative.
+#[derive(Clone, Copy, PartialEq)]
+enum Signs {
+    AsDeclared,
+    AllCounts,
+}
+
+impl Size {
+    /// For sizes, offsets and counts, which a working program never makes from negative variables.
+    pub fn at_most(&self, other: &Size) -> bool {
+        non_negative(&(other - self), Signs::AllCounts, MAX_SUBSTITUTIONS)
+    }
+
+    /// Under the same terms as [`Size::at_most`].
+    pub fn less_than(&self, other: &Size) -> bool {
+        (self + &Size::from(1)).at_most(other)
+    }
+
+    /// For any integer: a signed variable may be negative.
+    pub fn is_never_negative(&self) -> bool {
+        non_negative(self, Signs::AsDeclared, MAX_SUBSTITUTIONS)
+    }
+}
+
+fn non_negative(size: &Size, signs: Signs, depth: u32) -> bool {
+    if plainly_non_negative(size, signs) {
+        return true;
+    }
+    let Some(depth) = depth.checked_sub(1) else {
+        return false;
+    };
+    size.atoms().take(6).any(|atom| {
+        lower_bounds(size, atom, signs)
+            .iter()
+            .any(|bound| non_negative(bound, signs, depth))
+    })
+}
+
+fn plainly_non_negative(size: &Size, signs: Signs) -> bool {
+    size.constant >= 0
+        && size.terms().iter().all(|term| term.coefficient > 0)
+        && size.atoms().all(|atom| atom_non_negative(atom, signs))
+}
+
+fn atom_non_negative(atom: &Atom, signs: Signs) -> bool {
+    match atom {
+        Atom::Variable(variable) => {
+            signs == Signs::AllCounts || variable.kind() != VariableKind::Signed
+        }
+        Atom::Operation(parts) => {
+            let holds = |size| plainly_non_negative(size, signs);
+            match parts.0 {
+                _ if signs == Signs::AllCounts => true,
+                Operation::Maximum => holds(&parts.1) || holds(&parts.2),
+                Operation::Remainder => holds(&parts.1),
+                Operation::Quotient | Operation::Minimum => holds(&parts.1) && holds(&parts.2),
+            }
+        }
+    }
+}
+
+/// Sizes that `size` is at least, found by replacing one operation with a bound on it.
+fn lower_bounds(size: &Size, atom: &Atom, signs: Signs) -> Vec<Size> {
+    let Atom::Operation(parts) = atom else {
+        return Vec::new();
+    };
+    let (operation, left, right) = &**parts;
+    let (slope, rest) = size.split_factor(atom);
+    let rising = plainly_non_negative(&slope, signs);
+    if !rising && !plainly_non_negative(&-&slope, signs) {
+        return Vec::new();
+    }
+    let with = |bound: &Size| &(&slope * bound) + &rest;
+    let one = Size::from(1);
+    match (operation, rising) {
+        (Operation::Minimum, false) | (Operation::Maximum, true) => vec![with(left), with(right)],
+        _ if !atom_non_negative(atom, signs) => Vec::new(),
+        (Operation::Remainder, false) if plainly_non_negative(right, signs) => {
+            vec![with(&(right - &one)), with(left)]
+        }
+        (Operation::Quotient, _) => match slope.exact_quotient(right) {
+            Some(times) if rising => vec![&(&times * &(&(left - right) + &one)) + &rest],
+            Some(times) => vec![&(&times * left) + &rest],
+            None if rising => Vec::new(),
+            None => vec![with(left)],
+        },
+        _ => Vec::new(),
+    }
+}
