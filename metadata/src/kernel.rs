@@ -1,0 +1,59 @@
+//! One entry of the sidecar.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Parameter;
+
+/// One instantiation of a kernel.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Kernel {
+    /// The kernel's name or functor as C++ spells it; null for an unnamed lambda.
+    pub name: Option<String>,
+    /// The mangled name; null where it can't be derived.
+    pub symbol: Option<String>,
+    /// The file that spells the lambda or the functor, with `/` between its parts.
+    pub file: String,
+    /// The line of the lambda's `[` or of the functor's class name, from 1.
+    pub line: u32,
+    /// The column of the same place, from 1.
+    pub column: u32,
+    /// The translation units that hold the kernel.
+    #[serde(default)]
+    pub units: Vec<String>,
+    /// Every parameter is right. Otherwise `parameters` promises nothing.
+    pub complete: bool,
+    /// What was unknown, and where, if the kernel is not complete.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The signature that DPC++'s front end builds, before dead-argument elimination.
+    pub parameters: Vec<Parameter>,
+    /// Each parameter's `buffer_location`.
+    pub kernel_arg_buffer_location: Vec<i32>,
+}
+
+impl Kernel {
+    /// A kernel whose whole signature is known.
+    pub fn complete(parameters: Vec<Parameter>) -> Self {
+        Self {
+            complete: true,
+            kernel_arg_buffer_location: parameters.iter().map(|p| p.buffer_location).collect(),
+            parameters,
+            ..Self::default()
+        }
+    }
+
+    /// A kernel whose signature is not known.
+    pub fn incomplete(reason: impl Into<String>) -> Self {
+        Self {
+            reason: Some(reason.into()),
+            ..Self::default()
+        }
+    }
+
+    /// `file:line:column`.
+    pub fn place(&self) -> String {
+        format!("{}:{}:{}", self.file, self.line, self.column)
+    }
+}
