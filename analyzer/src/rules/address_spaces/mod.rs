@@ -1,0 +1,5 @@
+//! Pointers used where their memory is not.
+
+use super::Rule;
+
+pub(super) static RULES: &[&Rule] = &[];

@@ -1,0 +1,93 @@
+//! What a rule says about one object of the graph.
+
+use super::Cure;
+use crate::flow::graph::{AccessorId, BufferId, Site};
+use crate::report::Label;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub(super) struct Finding {
+    pub site: Site,
+    pub message: String,
+    pub labels: Vec<Label>,
+    pub help: Option<String>,
+    pub causes: Vec<Cause>,
+    pub cure: Option<Cure>,
+    /// The cure may change what the program computes, whatever its builder finds.
+    pub risky: bool,
+}
+
+/// What a finding blames. A rule yields to another only over a cause that both name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Cause {
+    /// The first upload of a root buffer.
+    Upload(BufferId),
+    /// The write-back of a root buffer.
+    Download(BufferId),
+    Buffer(BufferId),
+    Accessor(AccessorId),
+    /// Every finding names its own main span.
+    Place(Span),
+    /// Every finding of the layout group names this.
+    Library,
+}
+
+impl Finding {
+    pub fn new(site: &Site, message: impl Into<String>) -> Finding {
+        Finding {
+            site: site.clone(),
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+            causes: vec![Cause::Place(site.span)],
+            cure: None,
+            risky: false,
+        }
+    }
+
+    /// At a place that no call leads to.
+    pub fn at(span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(&Site { span, call: None }, message)
+    }
+
+    /// The labels of all findings at one place are shown together, so each must make sense alone.
+    pub fn label(mut self, span: Span, message: impl Into<String>) -> Finding {
+        if span != self.site.span && span != Span::default() {
+            let message = message.into();
+            self.labels.push(Label { message, span });
+        }
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Finding {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn blaming(mut self, cause: Cause) -> Finding {
+        self.causes.push(cause);
+        self
+    }
+
+    pub fn cure(mut self, cure: Cure) -> Finding {
+        self.cure = Some(cure);
+        self
+    }
+
+    pub fn risky_cure(mut self, cure: Cure) -> Finding {
+        self.risky = true;
+        self.cure(cure)
+    }
+
+    /// The calls that led to the finding, innermost first.
+    pub fn trace(&self) -> Vec<Label> {
+        let calls = self.site.calls().map(|call| Label {
+            message: match call.is_template {
+                true => format!("in the instantiation of `{}`, called here", call.callee),
+                false => format!("in `{}`, called here", call.callee),
+            },
+            span: call.site.span,
+        });
+        calls.collect()
+    }
+}

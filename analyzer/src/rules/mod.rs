@@ -1,0 +1,52 @@
+//! The rules, which read the program graph and nothing of syntax trees or files.
+
+mod address_spaces;
+mod context;
+mod copies;
+mod finding;
+mod fixes;
+mod layout;
+mod misuse;
+mod offsets;
+mod reached;
+mod rule;
+mod settle;
+mod unused_suppression;
+mod words;
+
+use std::sync::LazyLock;
+
+pub(crate) use context::Context;
+use finding::{Cause, Finding};
+use fixes::{Cure, FixScope};
+use rule::Manual;
+pub use rule::{Group, Level, Rule, index_page};
+
+use crate::report::Diagnostic;
+use crate::source::Span;
+
+/// Every rule, group by group.
+pub fn all() -> &'static [&'static Rule] {
+    static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+        [
+            layout::RULES,
+            copies::RULES,
+            offsets::RULES,
+            address_spaces::RULES,
+            misuse::RULES,
+            &[&unused_suppression::RULE],
+        ]
+        .concat()
+    });
+    &ALL
+}
+
+pub fn find(name: &str) -> Option<&'static Rule> {
+    all().iter().copied().find(|rule| rule.name == name)
+}
+
+/// The findings of every rule, and the places where this unit vetoes a rule's fix.
+pub(crate) fn check(cx: &Context) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
+    let found = all().iter().map(|&rule| (rule, (rule.check)(cx)));
+    settle::settle(cx, found.collect())
+}

@@ -1,0 +1,5 @@
+//! Offset accessors and sub-buffers.
+
+use super::Rule;
+
+pub(super) static RULES: &[&Rule] = &[];

@@ -1,0 +1,183 @@
+//! What the registry knows of a rule, and the manual pages made from that.
+
+use std::fmt::Write;
+
+use super::{Context, Finding, FixScope};
+
+pub struct Rule {
+    pub name: &'static str,
+    pub group: Group,
+    /// The default.
+    pub level: Level,
+    /// One sentence.
+    pub summary: &'static str,
+    pub fixable: bool,
+    /// Its span is dead code, which an editor may fade.
+    pub marks_unused: bool,
+    /// The rules that speak instead, where a finding of theirs has a cause in common with one of this.
+    pub(super) yields_to: &'static [&'static str],
+    pub(super) fix_scope: Option<FixScope>,
+    pub(super) manual: Manual,
+    pub(super) check: fn(&Context) -> Vec<Finding>,
+}
+
+/// An example is a whole translation unit but for the SYCL `#include`. A line `// flags: ..` gives it
+/// options, and a line `// file: PATH` starts a header, after the unit.
+pub(super) struct Manual {
+    /// Markdown.
+    pub text: &'static str,
+    pub bad: &'static str,
+    pub good: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Group {
+    Layout,
+    Copies,
+    Offsets,
+    AddressSpaces,
+    Misuse,
+    Suppressions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Level {
+    Off,
+    Warning,
+    Error,
+}
+
+impl Group {
+    pub const ALL: [Group; 6] = [
+        Group::Layout,
+        Group::Copies,
+        Group::Offsets,
+        Group::AddressSpaces,
+        Group::Misuse,
+        Group::Suppressions,
+    ];
+
+    /// As in flags and configuration files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Group::Layout => "layout",
+            Group::Copies => "copies",
+            Group::Offsets => "offsets",
+            Group::AddressSpaces => "address-spaces",
+            Group::Misuse => "misuse",
+            Group::Suppressions => "suppressions",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Group::Layout => "Layout and properties",
+            Group::Copies => "Copies",
+            Group::Offsets => "Offsets and sub-buffers",
+            Group::AddressSpaces => "Address spaces",
+            Group::Misuse => "Misuse",
+            Group::Suppressions => "Suppressions",
+        }
+    }
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Level::Off => "off",
+            Level::Warning => "warning",
+            Level::Error => "error",
+        }
+    }
+}
+
+impl Rule {
+    pub(super) const fn new(
+        name: &'static str,
+        group: Group,
+        level: Level,
+        summary: &'static str,
+        manual: Manual,
+        check: fn(&Context) -> Vec<Finding>,
+    ) -> Rule {
+        Rule {
+            name,
+            group,
+            level,
+            summary,
+            fixable: false,
+            marks_unused: false,
+            yields_to: &[],
+            fix_scope: None,
+            manual,
+            check,
+        }
+    }
+
+    pub(super) const fn yielding_to(mut self, rules: &'static [&'static str]) -> Rule {
+        self.yields_to = rules;
+        self
+    }
+
+    pub(super) const fn fixing(mut self, scope: FixScope) -> Rule {
+        self.fixable = true;
+        self.fix_scope = Some(scope);
+        self
+    }
+
+    pub(super) const fn marking_unused(mut self) -> Rule {
+        self.marks_unused = true;
+        self
+    }
+
+    /// The manual page, in Markdown.
+    pub fn page(&self) -> String {
+        let Manual { text, bad, good } = self.manual;
+        let level = match self.level {
+            Level::Off => format!("off; `-W{}` turns it on", self.name),
+            level => level.name().to_string(),
+        };
+        let fix = if self.fixable { " Has a fix." } else { "" };
+        format!(
+            "# {}\n\n{}\n\nGroup: `{}`. Default: {level}.{fix}\n\n{}\n\n\
+             ## Bad\n\n```cpp\n{}\n```\n\n## Good\n\n```cpp\n{}\n```\n",
+            self.name,
+            self.summary,
+            self.group.name(),
+            text.trim(),
+            bad.trim(),
+            good.trim(),
+        )
+    }
+}
+
+impl std::fmt::Debug for Rule {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(self.name)
+    }
+}
+
+/// The table of all rules, in Markdown, with links to their pages.
+pub fn index_page() -> String {
+    let mut page = String::from(
+        "# Rules\n\nA rule fires only on what the analysis has proved, and one cause gets one diagnostic.\n\
+         `syclcheck explain RULE` prints a rule's page. The examples leave out `#include <sycl/sycl.hpp>`.\n",
+    );
+    for group in Group::ALL {
+        let _ = write!(
+            page,
+            "\n## {} (`{}`)\n\n| rule | default | fix | finds |\n|---|---|---|---|\n",
+            group.title(),
+            group.name()
+        );
+        for rule in super::all().iter().filter(|rule| rule.group == group) {
+            let (name, level, summary) = (rule.name, rule.level.name(), rule.summary);
+            let fix = if rule.fixable { "yes" } else { "" };
+            let _ = writeln!(
+                page,
+                "| [{name}]({name}.md) | {level} | {fix} | {summary} |"
+            );
+        }
+    }
+    page
+}

@@ -1,0 +1,33 @@
+//! Found where suppressions are applied, so it has no check here.
+
+use super::{Group, Level, Manual, Rule};
+
+pub(super) static RULE: Rule = Rule::new(
+    "unused-suppression",
+    Group::Suppressions,
+    Level::Warning,
+    "A `NOLINT` comment names a rule and silences nothing.",
+    MANUAL,
+    |_| Vec::new(),
+)
+.marking_unused();
+
+const MANUAL: Manual = Manual {
+    text: "
+A suppression that outlives its finding hides the next real one at that place.
+Only comments that name a syclcheck rule count: clang-tidy's check names and a bare `NOLINT` are left alone.",
+    bad: "
+void clear(sycl::queue &q, sycl::buffer<int> &data) {
+  q.submit([&](sycl::handler &h) {
+    sycl::accessor out{data, h, sycl::write_only, sycl::no_init};  // NOLINT(redundant-copy-in)
+    h.fill(out, 0);
+  });
+}",
+    good: "
+void clear(sycl::queue &q, sycl::buffer<int> &data) {
+  q.submit([&](sycl::handler &h) {
+    sycl::accessor out{data, h, sycl::write_only, sycl::no_init};
+    h.fill(out, 0);
+  });
+}",
+};
