@@ -4,6 +4,7 @@ mod flow;
 mod options;
 mod preprocess;
 mod report;
+pub mod rules;
 pub mod source;
 mod syntax;
 
