@@ -2,7 +2,7 @@
 
 mod flow;
 mod options;
-mod preprocess;
+pub mod preprocess;
 mod report;
 pub mod rules;
 pub mod source;

@@ -1,5 +1,29 @@
 //! Includes, macros and conditionals. Every token keeps its origin.
 
+mod builtin;
+mod condition;
+mod directive;
+mod expand;
+mod header_names;
+mod implementation;
+mod include;
+mod lexed;
+mod lexer;
+mod limits;
+mod macros;
+mod options;
+mod output;
+mod pragma;
+mod predefined;
+mod preprocessor;
+mod resolve;
+mod scan;
+mod substitute;
 mod token;
+mod unit;
 
+pub use implementation::{Implementation, SyclLibrary};
+pub use options::{MacroFlag, Options, Pass, Target};
+pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};
+pub use preprocessor::Preprocessor;
 pub use token::{Symbol, Token, TokenKind};

@@ -1,5 +1,23 @@
 //! Files, their text, and positions in them.
 
+mod encoding;
+mod expansion;
+mod file;
+mod memo;
+mod provider;
+mod search;
+mod sources;
 mod span;
 
+pub use encoding::EditError;
+pub use expansion::MacroStep;
+pub use file::{Position, SourceFile};
+pub use provider::{Disk, Entry, FileProvider, LoadError, MAX_FILE_BYTES, Overlay};
+pub use search::MAX_SEARCH_ENTRIES;
+pub use sources::Sources;
 pub use span::{ExpansionId, FileId, Span};
+
+pub(crate) use encoding::ascii_compatible;
+pub(crate) use expansion::{DraftExpansions, Expansion};
+pub(crate) use memo::Memo;
+pub(crate) use search::FileSearch;

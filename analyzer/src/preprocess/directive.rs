@@ -1,0 +1,134 @@
+//! Carries out the lines that start with `#`.
+
+use std::sync::Arc;
+
+use super::condition;
+use super::lexed::{LexedFile, RawToken};
+use super::macros::Macro;
+use super::substitute::spell;
+use super::unit::{Item, Unit};
+use super::{ProblemKind, TokenKind};
+use crate::source::{FileId, Span};
+
+/// An `#error` can be as long as its file.
+const LONGEST_QUOTE: usize = 200;
+
+impl Unit<'_> {
+    /// Carries out the directive that the innermost file stands at.
+    pub(super) fn run_directive(&mut self) {
+        let Some(frame) = self.frames.last_mut() else {
+            return;
+        };
+        let (file, lexed, index) = (frame.file, Arc::clone(&frame.lexed), frame.next_directive);
+        frame.continue_after(index);
+        let directive = &lexed.directives[index];
+        let (name, operands) = lexed.line(directive);
+        let span = lexed.span(directive, file);
+        match name {
+            "if" | "ifdef" | "ifndef" => self.enter_true_branch(&lexed, index, file),
+            "elif" | "elifdef" | "elifndef" | "else" => self.leave_conditional(&lexed, index),
+            "define" => {
+                let parse = || Macro::parse(operands, Some(file)).map(Arc::new);
+                match directive.definition.get_or_init(parse) {
+                    Ok(it) => _ = self.macros.insert(it.name, Some(Arc::clone(it))),
+                    Err(why) => self.report(span, ProblemKind::Malformed, *why),
+                }
+            }
+            "undef" => self
+                .macros
+                .extend(operands.first().map(|it| (it.text, None))),
+            "include" | "import" | "include_next" => {
+                self.include(&Item::all(operands, file), span, name == "include_next");
+            }
+            "pragma" => self.run_pragma(&Item::all(operands, file)),
+            "error" => {
+                let text = spell(&Item::all(operands, file));
+                let message = format!("#error {}", shortened(&text));
+                self.report(span, ProblemKind::ErrorDirective, message);
+            }
+            "" | "endif" | "line" | "warning" | "ident" | "sccs" => {}
+            _ if name.starts_with(|c: char| c.is_ascii_digit()) => {}
+            _ => {
+                let message = format!("unknown directive '#{}'", shortened(name));
+                self.report(span, ProblemKind::Malformed, message);
+            }
+        }
+    }
+
+    fn continue_after(&mut self, directive: usize) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.continue_after(directive);
+        }
+    }
+
+    fn enter_true_branch(&mut self, lexed: &LexedFile, mut index: usize, file: FileId) {
+        while let Some(branch) = lexed.directives.get(index) {
+            let (name, operands) = lexed.line(branch);
+            let span = lexed.span(branch, file);
+            let is_taken = match name {
+                "if" | "elif" => self.holds(&Item::all(operands, file), span),
+                "ifdef" | "elifdef" => self.names_macro(operands, span),
+                "ifndef" | "elifndef" => !self.names_macro(operands, span),
+                _ => true,
+            };
+            if is_taken {
+                break;
+            }
+            self.note_skipped(lexed, index);
+            index = branch.branch_end;
+        }
+        self.continue_after(index);
+    }
+
+    fn leave_conditional(&mut self, lexed: &LexedFile, mut index: usize) {
+        while let Some(branch) = lexed.directives.get(index)
+            && lexed.line(branch).0 != "endif"
+            && branch.branch_end != index
+        {
+            self.note_skipped(lexed, index);
+            index = branch.branch_end;
+        }
+        self.continue_after(index);
+    }
+
+    fn names_macro(&mut self, operands: &[RawToken], span: Span) -> bool {
+        let Some(name) = operands.first() else {
+            self.report(span, ProblemKind::Malformed, "the macro's name is missing");
+            return false;
+        };
+        self.definition(name.text).is_some()
+    }
+
+    /// A condition that can't be evaluated is reported, and false.
+    fn holds(&mut self, operands: &[Item], span: Span) -> bool {
+        let items = self.read_alone(operands, Self::next_in_condition);
+        let tokens: Vec<_> = items.into_iter().map(Item::into_token).collect();
+        condition::evaluate(&tokens).unwrap_or_else(|why| {
+            let message = format!("the condition is taken as false: {}", shortened(&why));
+            self.report(span, ProblemKind::Malformed, message);
+            false
+        })
+    }
+
+    fn next_in_condition(&mut self) -> Option<Item> {
+        let item = self.next_expanded()?;
+        if item.text != "defined" {
+            return Some(item);
+        }
+        let has_brackets = self.next_is("(") && self.next_raw().is_some();
+        let name = self.next_raw()?;
+        if has_brackets && self.next_is(")") {
+            self.next_raw();
+        }
+        let is_defined = self.definition(name.text).is_some();
+        Some(Item {
+            kind: TokenKind::Number,
+            text: if is_defined { "1" } else { "0" }.into(),
+            ..item
+        })
+    }
+}
+
+fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(LONGEST_QUOTE)]
+}

@@ -1,0 +1,81 @@
+//! What a header's name alone says about it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum HeaderKind {
+    /// Surely the SYCL library's.
+    Sycl,
+    /// Named like the SYCL library's, but projects have folders called `sycl` too.
+    MaybeSycl,
+    /// Of a library that is built on SYCL and ships with its compiler.
+    Toolkit,
+    /// ISO C or C++.
+    Standard,
+    /// Comes with Linux or the compiler.
+    System,
+    /// Of another system or a vendor's kit: no fault if it is missing, but not taken to be there.
+    Optional,
+    Other,
+}
+
+/// The headers that bring in all of SYCL, from the library's include folder.
+pub(super) const UMBRELLAS: [&str; 3] = ["sycl/sycl.hpp", "CL/sycl.hpp", "SYCL/sycl.hpp"];
+
+// In these lists a name that ends in `*` is a prefix.
+
+const SYCL: &str = "sycl/sycl.hpp cl/sycl.hpp cl/sycl/* sycl/cl/* sycl/ext/* sycl/khr/* \
+    hipsycl/* adaptivecpp/* trisycl/* trisycl.hpp simsycl/*";
+
+const MAYBE_SYCL: &str = "sycl/* sycl.hpp";
+
+const TOOLKIT: &str = "oneapi/dpl/* oneapi/mkl* oneapi/math* oneapi/ccl* oneapi/dal* dpct/* \
+    dpstd/* syclcompat* mkl_sycl* mkl_blas_sycl.hpp mkl_rng_sycl* dnnl_sycl* oneapi/dnnl/dnnl_sycl*";
+
+const STANDARD: &str = "algorithm any array atomic barrier bit bitset cassert ccomplex cctype \
+    cerrno cfenv cfloat charconv chrono cinttypes ciso646 climits clocale cmath codecvt compare \
+    complex concepts condition_variable coroutine csetjmp csignal cstdalign cstdarg cstdbool \
+    cstddef cstdint cstdio cstdlib cstring ctgmath ctime cuchar cwchar cwctype deque exception \
+    execution expected filesystem flat_map flat_set format forward_list fstream functional future \
+    generator initializer_list iomanip ios iosfwd iostream istream iterator latch limits list \
+    locale map mdspan memory memory_resource mutex new numbers numeric optional ostream print queue \
+    random ranges ratio regex scoped_allocator semaphore set shared_mutex source_location span \
+    spanstream sstream stack stacktrace stdexcept stdfloat stop_token streambuf string string_view \
+    strstream syncstream system_error thread tuple type_traits typeindex typeinfo unordered_map \
+    unordered_set utility valarray variant vector version assert.h complex.h ctype.h errno.h fenv.h \
+    float.h inttypes.h iso646.h limits.h locale.h math.h setjmp.h signal.h stdalign.h stdarg.h \
+    stdatomic.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h tgmath.h time.h uchar.h \
+    wchar.h wctype.h";
+
+const SYSTEM: &str = "sys/* bits/* linux/* asm/* arpa/* net/* netinet/* experimental/* tr1/* \
+    alloca.h byteswap.h cpuid.h cxxabi.h dirent.h dlfcn.h elf.h endian.h err.h execinfo.h fcntl.h \
+    features.h fnmatch.h getopt.h glob.h grp.h libgen.h link.h malloc.h memory.h mm_malloc.h \
+    netdb.h omp.h poll.h pthread.h pwd.h regex.h sched.h semaphore.h spawn.h strings.h syslog.h \
+    termios.h unistd.h utime.h immintrin.h x86intrin.h mmintrin.h xmmintrin.h emmintrin.h \
+    pmmintrin.h tmmintrin.h smmintrin.h nmmintrin.h cl/cl* cl/opencl*";
+
+const OPTIONAL: &str = "windows.h winsock2.h conio.h direct.h intrin.h io.h process.h tchar.h \
+    crtdbg.h d3d1* dxgi* mach/* mach-o/* arm_neon.h opencl/* opengl/* gl/* level_zero/* ze_api.h \
+    cuda.h cuda_runtime* cuda_fp16.h cuda_bf16.h cublas* curand* cufft* cusparse* cusolver* hip/* \
+    mpi.h mkl.h mkl_* tbb/* oneapi/tbb* oneapi/dnnl/* ittnotify.h";
+
+/// Takes a name with `/` between its parts.
+pub(super) fn classify(name: &str) -> HeaderKind {
+    let lower_case = name.to_ascii_lowercase();
+    let lists = [
+        (SYCL, lower_case.as_str(), HeaderKind::Sycl),
+        (MAYBE_SYCL, &lower_case, HeaderKind::MaybeSycl),
+        // `<String.h>` and `<Memory>` may be a project's own.
+        (STANDARD, name, HeaderKind::Standard),
+        (TOOLKIT, &lower_case, HeaderKind::Toolkit),
+        (SYSTEM, &lower_case, HeaderKind::System),
+        (OPTIONAL, &lower_case, HeaderKind::Optional),
+    ];
+    let found = lists.iter().find(|(list, name, _)| is_listed(list, name));
+    found.map_or(HeaderKind::Other, |(_, _, kind)| *kind)
+}
+
+fn is_listed(list: &str, name: &str) -> bool {
+    list.split(' ').any(|entry| match entry.strip_suffix('*') {
+        Some(prefix) => name.starts_with(prefix),
+        None => name == entry,
+    })
+}

@@ -1,0 +1,267 @@
+//! Carries out `#include`.
+
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lexed::LexedFile;
+use super::limits::{Limit, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_SOURCE_TOKENS};
+use super::predefined::Group;
+use super::resolve::{HeaderName, Resolution, Resolver};
+use super::substitute::spell;
+use super::unit::{Frame, Item, Unit};
+use super::{IncludedFile, MissingInclude, ProblemKind, SyclInclude, TokenKind};
+use crate::source::{FileId, LoadError, Span};
+
+/// What one unit has included so far.
+pub(super) struct Includes {
+    main: FileId,
+    resolver: Resolver,
+    entered: FxHashSet<FileId>,
+    /// The files with `#pragma once`, by their length.
+    once: FxHashMap<usize, Vec<FileId>>,
+    recorded: FxHashSet<(Span, String)>,
+    forced_so_far: usize,
+    count: usize,
+    /// A file counts whole when it is entered, and a branch is taken off when it is skipped.
+    tokens: usize,
+}
+
+impl Includes {
+    pub(super) fn new(main: FileId, resolver: Resolver) -> Self {
+        Includes {
+            main,
+            resolver,
+            entered: FxHashSet::default(),
+            once: FxHashMap::default(),
+            recorded: FxHashSet::default(),
+            forced_so_far: 0,
+            count: 0,
+            tokens: 0,
+        }
+    }
+
+    /// Stands for the command line.
+    pub(super) fn start_of_main(&self) -> Span {
+        Span {
+            file: self.main,
+            ..Span::default()
+        }
+    }
+}
+
+impl Unit<'_> {
+    pub(super) fn enter_main_file(&mut self) {
+        self.enter(self.includes.main, None, self.includes.start_of_main());
+        let tokens = self.frames.last().map_or(0, |main| main.lexed.tokens.len());
+        self.output.tokens.reserve(tokens);
+        self.enter_next_forced_include();
+    }
+
+    /// Does nothing unless the main file is about to start.
+    pub(super) fn enter_next_forced_include(&mut self) {
+        while self.frames.len() == 1
+            && let Some(path) = self
+                .options
+                .forced_includes
+                .get(self.includes.forced_so_far)
+        {
+            self.includes.forced_so_far += 1;
+            let (name, resolution) = self.includes.resolver.forced(self.session, path);
+            self.follow(name, resolution, self.includes.start_of_main());
+        }
+    }
+
+    pub(super) fn include(&mut self, operands: &[Item], directive: Span, is_next: bool) {
+        let (Some(name), [first, ..], [.., last]) =
+            (self.header_name(operands), operands, operands)
+        else {
+            let message = "the include names no \"file\" or <file>";
+            return self.report(directive, ProblemKind::Malformed, message);
+        };
+        let span = first.span.to(last.span);
+        self.includes.count += 1;
+        let is_within = self.includes.count <= MAX_INCLUDES;
+        if self.check(is_within, Limit::Includes, span).is_some() {
+            let resolution = self.resolve(&name, is_next);
+            self.follow(name, resolution, span);
+        }
+    }
+
+    pub(super) fn has_include(&mut self, operands: &[Item], is_next: bool) -> bool {
+        let Some(name) = self.header_name(operands) else {
+            return false;
+        };
+        match self.resolve(&name, is_next) {
+            Resolution::Project { .. } => true,
+            Resolution::System { is_present } => is_present,
+            Resolution::Sycl { path, library } => path.is_some() || library.is_none(),
+            Resolution::Toolkit { .. } => true,
+            Resolution::Missing => false,
+        }
+    }
+
+    /// Notes that the branch which this directive opens is left out.
+    pub(super) fn note_skipped(&mut self, lexed: &LexedFile, directive: usize) {
+        let branch = &lexed.directives[directive];
+        let next = lexed.directives.get(branch.branch_end);
+        let end = next.map_or(lexed.tokens.len(), |next| next.tokens.start);
+        let skipped = end.saturating_sub(branch.tokens.end);
+        self.includes.tokens = self.includes.tokens.saturating_sub(skipped);
+        if let Some(frame) = self.frames.last().filter(|frame| frame.is_first_entry) {
+            let file = frame.file;
+            let end_of_file = self.sources.file(file).text().len() as u32;
+            self.output.inactive.push(Span {
+                file,
+                start: lexed.span(branch, file).end,
+                end: next.map_or(end_of_file, |next| lexed.span(next, file).start),
+                expansion: None,
+            });
+        }
+    }
+
+    pub(super) fn never_enter_again(&mut self) {
+        if let Some(file) = self.frames.last().map(|frame| frame.file) {
+            let length = self.sources.file(file).text().len();
+            let files = self.includes.once.entry(length).or_default();
+            if !files.contains(&file) {
+                files.push(file);
+            }
+        }
+    }
+
+    fn header_name(&mut self, operands: &[Item]) -> Option<HeaderName> {
+        let first = operands.first()?;
+        let items = match first.kind {
+            TokenKind::Identifier => &self.expand_alone(operands),
+            _ => operands,
+        };
+        self.spend_on_text(items, first.span)?;
+        HeaderName::parse(&spell(items))
+    }
+
+    fn resolve(&self, name: &HeaderName, is_next: bool) -> Resolution {
+        let Some(frame) = self.frames.last() else {
+            return Resolution::Missing;
+        };
+        let includer = self.sources.file(frame.file).path();
+        let resume_at = is_next.then(|| frame.found_in.map_or(0, |index| index + 1));
+        let resolver = &self.includes.resolver;
+        resolver.resolve(self.session, name, includer, resume_at)
+    }
+
+    fn follow(
+        &mut self,
+        HeaderName { path: name, .. }: HeaderName,
+        resolution: Resolution,
+        span: Span,
+    ) {
+        if let Resolution::Project { path, found_in } = &resolution {
+            return self.enter_path(path, *found_in, name, span);
+        }
+        // Any header that stays closed may well include the standard ones.
+        self.predefined.enable(Group::StandardLibrary);
+        let (path, library) = match resolution {
+            Resolution::Sycl { path, library } => (path, library),
+            Resolution::Toolkit { path, library } => {
+                self.predefined.enable(Group::Toolkits);
+                (path, library)
+            }
+            Resolution::Missing => return self.record_missing(name, span),
+            _ => return,
+        };
+        if self.output.sycl_includes.is_empty() {
+            self.note_address_spaces();
+            let implementation = library.as_ref().map(|it| it.implementation);
+            self.predefined
+                .enable(Group::Library(implementation.unwrap_or_default()));
+        }
+        if self.output.library.is_none() {
+            self.output.library = library.map(|library| (library, span));
+        }
+        if self.includes.recorded.insert((span, name.clone())) {
+            let path = path.as_deref().map(Path::to_path_buf);
+            self.output
+                .sycl_includes
+                .push(SyclInclude { span, name, path });
+        }
+    }
+
+    fn record_missing(&mut self, name: String, span: Span) {
+        if self.includes.recorded.insert((span, name.clone())) {
+            self.output
+                .missing_includes
+                .push(MissingInclude { span, name });
+        }
+    }
+
+    fn enter_path(&mut self, path: &Path, found_in: Option<usize>, name: String, span: Span) {
+        match self.sources.load(path) {
+            Ok(file) if self.is_closed_by_pragma(file) => {}
+            Ok(file) => _ = self.enter(file, found_in, span),
+            Err(error @ LoadError::TooLarge) => {
+                self.report(span, ProblemKind::Limit, format!("'{name}' is {error}"));
+                self.output.aborted = true;
+            }
+            Err(error) => {
+                let message = format!("can't read '{name}': {error}");
+                self.report(span, ProblemKind::Unreadable, message);
+                self.record_missing(name, span);
+            }
+        }
+    }
+
+    /// Links give one file several paths.
+    fn is_closed_by_pragma(&self, file: FileId) -> bool {
+        let source = self.sources.file(file);
+        let is_same = |&other: &FileId| {
+            let real_path = |path| self.sources.provider().canonical(path);
+            let twin = self.sources.file(other);
+            twin.text() == source.text() && real_path(twin.path()) == real_path(source.path())
+        };
+        let same_length = self.includes.once.get(&source.text().len());
+        same_length.is_some_and(|files| files.contains(&file) || files.iter().any(is_same))
+    }
+
+    fn enter(&mut self, file: FileId, found_in: Option<usize>, span: Span) -> Option<()> {
+        self.check(
+            self.frames.len() < MAX_INCLUDE_DEPTH,
+            Limit::IncludeDepth,
+            span,
+        )?;
+        let lexed = self.session.lexed(file);
+        let is_first_entry = self.includes.entered.insert(file);
+        if is_first_entry {
+            let included_at = (span != self.includes.start_of_main()).then_some(span);
+            self.output.files.push(IncludedFile { file, included_at });
+        }
+        // A guard may be about to skip the file, so its own tokens count only from the next include.
+        let tokens = self.includes.tokens
+            + if is_first_entry {
+                lexed.tokens.len()
+            } else {
+                0
+            };
+        self.check(tokens <= MAX_SOURCE_TOKENS, Limit::SourceTokens, span)?;
+        self.includes.tokens += lexed.tokens.len();
+        for &index in lexed.unbalanced.iter().filter(|_| is_first_entry) {
+            let directive = &lexed.directives[index];
+            let partner = if directive.branch_end == index {
+                "#if"
+            } else {
+                "#endif"
+            };
+            let message = format!("#{} without {partner}", lexed.line(directive).0);
+            self.report(lexed.span(directive, file), ProblemKind::Malformed, message);
+        }
+        self.frames.push(Frame {
+            file,
+            lexed,
+            found_in,
+            is_first_entry,
+            next_token: 0,
+            next_directive: 0,
+        });
+        Some(())
+    }
+}

@@ -1,0 +1,149 @@
+//! A file's tokens and directives, in a form that every unit can share.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxBuildHasher;
+
+use super::lexer::{JoinedText, Lexeme};
+use super::limits::MAX_SOURCE_TOKENS;
+use super::macros::Macro;
+use super::{Symbol, TokenKind};
+use crate::source::{FileId, Span};
+
+/// A token of a file, before any expansion.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RawToken {
+    pub(super) text: Symbol,
+    start: u32,
+    end: u32,
+    pub(super) kind: TokenKind,
+    pub(super) after_space: bool,
+}
+
+impl RawToken {
+    pub(super) fn span(&self, file: FileId) -> Span {
+        Span {
+            file,
+            start: self.start,
+            end: self.end,
+            expansion: None,
+        }
+    }
+}
+
+pub(super) struct Directive {
+    /// From the `#` to the end of its line.
+    pub(super) tokens: Range<usize>,
+    /// Of a conditional: the directive that ends this branch, or one past the last directive.
+    pub(super) branch_end: usize,
+    /// Of a `#define`, once a unit has met it.
+    pub(super) definition: OnceLock<Result<Arc<Macro>, &'static str>>,
+}
+
+/// With `branch_end` a skipped branch costs one jump, and so does a header whose guard is defined.
+#[derive(Default)]
+pub(super) struct LexedFile {
+    /// Cut short just past `MAX_SOURCE_TOKENS`.
+    pub(super) tokens: Vec<RawToken>,
+    pub(super) directives: Vec<Directive>,
+    /// The directives that lack their `#if` or `#endif`.
+    pub(super) unbalanced: Vec<usize>,
+}
+
+impl LexedFile {
+    pub(super) fn new(text: &str) -> Self {
+        let mut file = LexedFile::default();
+        file.tokens.reserve((text.len() / 4).min(MAX_SOURCE_TOKENS));
+        let mut in_directive = false;
+        for_each_token(text, |lexeme, token| {
+            let index = file.tokens.len();
+            file.tokens.push(token);
+            if lexeme.starts_line {
+                in_directive = lexeme.text == "#";
+                file.directives.extend(in_directive.then(|| Directive {
+                    tokens: index..index,
+                    branch_end: usize::MAX,
+                    definition: OnceLock::new(),
+                }));
+            }
+            if in_directive && let Some(directive) = file.directives.last_mut() {
+                directive.tokens.end = index + 1;
+            }
+        });
+        file.tokens.shrink_to_fit();
+        file.link_branches();
+        file
+    }
+
+    /// A directive's name, and the tokens after it.
+    pub(super) fn line(&self, directive: &Directive) -> (&'static str, &[RawToken]) {
+        match &self.tokens[directive.tokens.clone()] {
+            [_, name, operands @ ..] => (name.text.as_str(), operands),
+            _ => ("", &[]),
+        }
+    }
+
+    pub(super) fn span(&self, directive: &Directive, file: FileId) -> Span {
+        let Range { start, end } = directive.tokens;
+        self.tokens[start]
+            .span(file)
+            .to(self.tokens[end - 1].span(file))
+    }
+
+    fn link_branches(&mut self) {
+        let mut open = Vec::new();
+        for index in 0..self.directives.len() {
+            let (closes, opens) = match self.line(&self.directives[index]).0 {
+                "if" | "ifdef" | "ifndef" => (false, true),
+                "elif" | "elifdef" | "elifndef" | "else" => (true, true),
+                "endif" => (true, false),
+                _ => continue,
+            };
+            if closes {
+                let Some(branch): Option<usize> = open.pop() else {
+                    self.directives[index].branch_end = index;
+                    self.unbalanced.push(index);
+                    continue;
+                };
+                self.directives[branch].branch_end = index;
+            }
+            open.extend(opens.then_some(index));
+        }
+        self.unbalanced.extend(open);
+    }
+}
+
+/// The tokens of text that lies in no file.
+pub(super) fn tokenize(text: &str) -> Vec<RawToken> {
+    let mut tokens = Vec::new();
+    for_each_token(text, |_, token| tokens.push(token));
+    tokens
+}
+
+const RECENT_SYMBOLS: usize = 2048;
+
+thread_local! {
+    /// Spares most tokens the lock of the global interner.
+    static RECENT: RefCell<Vec<Option<Symbol>>> = RefCell::new(vec![None; RECENT_SYMBOLS]);
+}
+
+fn for_each_token(text: &str, mut take: impl FnMut(&Lexeme<'_>, RawToken)) {
+    let joined = JoinedText::new(text);
+    RECENT.with_borrow_mut(|recent| {
+        for lexeme in joined.lexemes().take(MAX_SOURCE_TOKENS + 1) {
+            let slot = &mut recent[FxBuildHasher.hash_one(lexeme.text) as usize % RECENT_SYMBOLS];
+            let known = slot.filter(|symbol| symbol.as_str() == lexeme.text);
+            let token = RawToken {
+                text: known.unwrap_or_else(|| *slot.insert(lexeme.text.into())),
+                start: lexeme.start,
+                end: lexeme.end,
+                kind: lexeme.kind,
+                after_space: lexeme.after_space,
+            };
+            take(&lexeme, token);
+        }
+    });
+}

@@ -1,0 +1,40 @@
+//! Bounds on one translation unit, far above real code. Past one, the unit is not analysed.
+
+/// Includes open at once, as in Clang and GCC.
+pub const MAX_INCLUDE_DEPTH: usize = 200;
+/// Includes carried out, whether or not a guard ends them at once.
+pub const MAX_INCLUDES: usize = 200_000;
+/// Tokens read from files, each time that a file is entered.
+pub const MAX_SOURCE_TOKENS: usize = 4_000_000;
+/// Tokens that macros take and produce, with every step on the way.
+pub const MAX_MACRO_TOKENS: usize = 4_000_000;
+/// Macros being expanded at once.
+pub const MAX_MACRO_DEPTH: usize = 1024;
+/// Macro calls within arguments of macro calls, and brackets within brackets in `#if`.
+pub const MAX_NESTING: usize = 256;
+/// Further problems are not recorded. This one ends no analysis.
+pub const MAX_PROBLEMS: usize = 100;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Limit {
+    IncludeDepth,
+    Includes,
+    SourceTokens,
+    MacroTokens,
+    MacroDepth,
+    Nesting,
+}
+
+impl Limit {
+    pub(super) fn message(self) -> String {
+        let (name, value, unit) = match self {
+            Limit::IncludeDepth => ("include depth", MAX_INCLUDE_DEPTH, "files"),
+            Limit::Includes => ("include count", MAX_INCLUDES, "includes"),
+            Limit::SourceTokens => ("translation unit size", MAX_SOURCE_TOKENS, "tokens"),
+            Limit::MacroTokens => ("macro expansion", MAX_MACRO_TOKENS, "tokens"),
+            Limit::MacroDepth => ("macro depth", MAX_MACRO_DEPTH, "macros"),
+            Limit::Nesting => ("preprocessor nesting", MAX_NESTING, "levels"),
+        };
+        format!("exceeded the {name} limit of {value} {unit}")
+    }
+}

@@ -1,0 +1,68 @@
+//! A translation unit after preprocessing.
+
+use std::path::PathBuf;
+
+use super::{SyclLibrary, Token};
+use crate::source::{FileId, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Preprocessed {
+    /// Empty when `aborted`.
+    pub tokens: Vec<Token>,
+    /// A limit was hit, which `problems` names.
+    pub aborted: bool,
+    /// The unit includes SYCL or a library built on it, or spells `sycl::` or `namespace sycl`.
+    pub reaches_sycl: bool,
+    /// The unit looked at a macro that only the device pass defines.
+    pub depends_on_pass: bool,
+    /// Whether the device pass defines `__ENABLE_USM_ADDR_SPACE__`. The same in both passes.
+    pub usm_address_spaces: bool,
+    pub sycl_includes: Vec<SyclInclude>,
+    /// The headers that a SYCL include led to, and that include.
+    pub library: Option<(SyclLibrary, Span)>,
+    /// Without standard and well-known system headers.
+    pub missing_includes: Vec<MissingInclude>,
+    /// Each file that was entered, once. The main file is first.
+    pub files: Vec<IncludedFile>,
+    /// The branches that conditionals left out when each file was first entered.
+    pub inactive: Vec<Span>,
+    pub problems: Vec<Problem>,
+}
+
+/// An include of SYCL, or of a library that comes with it. Such headers are not entered.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SyclInclude {
+    pub span: Span,
+    pub name: String,
+    pub path: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MissingInclude {
+    pub span: Span,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IncludedFile {
+    pub file: FileId,
+    /// The first include that entered it. `None` for the main file and for `-include`.
+    pub included_at: Option<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    pub span: Span,
+    pub kind: ProblemKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProblemKind {
+    /// `#error`
+    ErrorDirective,
+    /// A directive or a macro call that a compiler would reject.
+    Malformed,
+    Unreadable,
+    Limit,
+}

@@ -1,0 +1,343 @@
+//! Decides which file an include means.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::header_names::{HeaderKind, UMBRELLAS, classify};
+use super::{Options, Preprocessor, SyclLibrary};
+use crate::source::{Memo, Sources};
+
+/// No file system takes a longer path.
+const LONGEST_NAME: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct HeaderName {
+    /// With `/` between its parts.
+    pub(crate) path: String,
+    pub(crate) is_angled: bool,
+}
+
+impl HeaderName {
+    /// From text that starts with `"name"` or `<name>`.
+    pub(super) fn parse(text: &str) -> Option<HeaderName> {
+        let is_angled = text.starts_with('<');
+        let close = if is_angled { '>' } else { '"' };
+        let (name, _) = text.strip_prefix(['<', '"'])?.split_once(close)?;
+        let path = name.trim().replace('\\', "/").replace("//", "/");
+        (1..=LONGEST_NAME)
+            .contains(&path.len())
+            .then_some(HeaderName { path, is_angled })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Resolution {
+    /// The only kind that is entered.
+    Project {
+        path: Arc<Path>,
+        /// The index of the search folder.
+        found_in: Option<usize>,
+    },
+    Sycl {
+        path: Option<Arc<Path>>,
+        library: Option<SyclLibrary>,
+    },
+    Toolkit {
+        path: Option<Arc<Path>>,
+        library: Option<SyclLibrary>,
+    },
+    System {
+        is_present: bool,
+    },
+    Missing,
+}
+
+/// The options that decide where includes lead.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct SearchFlags {
+    include_dirs: Vec<PathBuf>,
+    system_dirs: Vec<PathBuf>,
+    sycl_include: Option<PathBuf>,
+    root: Arc<Path>,
+}
+
+/// The includer's folder if it matters, the name, and where `#include_next` resumes.
+type Request = (Option<PathBuf>, HeaderName, Option<usize>);
+
+/// Shared by all units with the same flags.
+pub(super) struct SearchPath {
+    /// `-I`, then `-isystem`.
+    folders: Vec<PathBuf>,
+    first_system: usize,
+    sycl_include: Option<PathBuf>,
+    root: Arc<Path>,
+    default_library: OnceLock<Option<SyclLibrary>>,
+    /// Each answer, and whether a search of the project may overrule it.
+    answers: Memo<Request, (Resolution, bool)>,
+    guesses: Memo<(PathBuf, String), Option<Arc<Path>>>,
+}
+
+/// Resolves the includes of one unit.
+pub(super) struct Resolver {
+    search: Arc<SearchPath>,
+    main_folder: PathBuf,
+}
+
+/// A file, and the folder that its name starts from.
+struct Found {
+    path: Arc<Path>,
+    folder: PathBuf,
+    index: Option<usize>,
+}
+
+impl Resolver {
+    pub(super) fn new(session: &Preprocessor, main: &Path, options: &Options) -> Self {
+        let sources = session.sources();
+        let main_folder = main.parent().unwrap_or(main).to_path_buf();
+        let flags = SearchFlags {
+            include_dirs: options.include_dirs.clone(),
+            system_dirs: options.system_dirs.clone(),
+            sycl_include: options.sycl_include.clone(),
+            root: match &options.project_root {
+                Some(root) => sources.absolute(root).into(),
+                None => session.files.project_root(sources, &main_folder),
+            },
+        };
+        let create = || Arc::new(SearchPath::new(sources, &flags));
+        let search = session.search_paths.get(&flags, create);
+        Resolver {
+            search,
+            main_folder,
+        }
+    }
+
+    /// `resume_at` is set for `#include_next`.
+    pub(super) fn resolve(
+        &self,
+        session: &Preprocessor,
+        name: &HeaderName,
+        includer: &Path,
+        resume_at: Option<usize>,
+    ) -> Resolution {
+        let folder = includer.parent().unwrap_or(includer);
+        let beside = (!name.is_angled && resume_at.is_none()).then_some(folder);
+        let request = (beside.map(Path::to_path_buf), name.clone(), resume_at);
+        let locate = || {
+            self.search
+                .locate(session, name, beside, resume_at.unwrap_or(0))
+        };
+        let (resolution, may_guess) = self.search.answers.get(&request, locate);
+        if !may_guess || resume_at.is_some() {
+            return resolution;
+        }
+        // A shared header may include a file that each program has its own copy of.
+        let starts = [folder, &self.main_folder].into_iter();
+        let mut guesses = starts.filter_map(|start| self.search.guess(session, start, &name.path));
+        match guesses.find(|path| **path != *includer) {
+            Some(path) => Resolution::Project {
+                path,
+                found_in: None,
+            },
+            None => resolution,
+        }
+    }
+
+    /// `-include` starts from the working directory.
+    pub(super) fn forced(&self, session: &Preprocessor, path: &Path) -> (HeaderName, Resolution) {
+        let name = HeaderName {
+            path: path.to_string_lossy().replace('\\', "/"),
+            is_angled: false,
+        };
+        let command_line = session.sources().working_directory().join("-");
+        let resolution = self.resolve(session, &name, &command_line, None);
+        (name, resolution)
+    }
+}
+
+impl SearchPath {
+    fn new(sources: &Sources, flags: &SearchFlags) -> Self {
+        let folders = flags.include_dirs.iter().chain(&flags.system_dirs);
+        SearchPath {
+            folders: folders.map(|folder| sources.absolute(folder)).collect(),
+            first_system: flags.include_dirs.len(),
+            sycl_include: flags.sycl_include.as_ref().map(|it| sources.absolute(it)),
+            root: Arc::clone(&flags.root),
+            default_library: OnceLock::new(),
+            answers: Memo::default(),
+            guesses: Memo::default(),
+        }
+    }
+
+    /// Looks where a compiler would, and says whether a search of the project may follow.
+    fn locate(
+        &self,
+        session: &Preprocessor,
+        name: &HeaderName,
+        beside: Option<&Path>,
+        first_folder: usize,
+    ) -> (Resolution, bool) {
+        let kind = classify(&name.path);
+        let is_present = kind != HeaderKind::Optional;
+        let is_system = matches!(
+            kind,
+            HeaderKind::Standard | HeaderKind::System | HeaderKind::Optional
+        );
+        if is_system && name.is_angled {
+            return (Resolution::System { is_present }, false);
+        }
+        let flagged = self.folders.iter().enumerate().skip(first_folder);
+        let flagged = flagged.map(|(index, folder)| (folder.as_path(), Some(index)));
+        let mut folders: Vec<_> = beside
+            .map(|it| (it, None))
+            .into_iter()
+            .chain(flagged)
+            .collect();
+        if let Some(folder) = &self.sycl_include {
+            let at = if kind == HeaderKind::Sycl {
+                0
+            } else {
+                folders.len()
+            };
+            if !is_system && kind != HeaderKind::Other {
+                folders.insert(at, (folder, None));
+            }
+        }
+        match find(session, &folders, &name.path) {
+            Some(found) => (self.judge(session, kind, found), false),
+            None => self.not_found(session, kind, name),
+        }
+    }
+
+    fn judge(&self, session: &Preprocessor, kind: HeaderKind, found: Found) -> Resolution {
+        let is_system = found.index.is_some_and(|index| index >= self.first_system);
+        let lies_with_sycl = || umbrella_in(session, &found.folder).is_some();
+        let is_umbrella = || UMBRELLAS.iter().any(|it| found.path.ends_with(it));
+        let sycl = |folder: &Path| Resolution::Sycl {
+            library: Some(
+                session.library(
+                    folder,
+                    umbrella_in(session, folder)
+                        .as_deref()
+                        .unwrap_or(&found.path),
+                ),
+            ),
+            path: Some(Arc::clone(&found.path)),
+        };
+        match kind {
+            HeaderKind::Sycl => sycl(&found.folder),
+            HeaderKind::MaybeSycl if lies_with_sycl() => sycl(&found.folder),
+            // `<sycl.hpp>`, with the `sycl` folder itself on the path.
+            HeaderKind::MaybeSycl if found.index.is_some() && is_umbrella() => {
+                sycl(found.folder.parent().unwrap_or(&found.folder))
+            }
+            HeaderKind::Toolkit
+                if is_system || !found.path.starts_with(&self.root) || lies_with_sycl() =>
+            {
+                Resolution::Toolkit {
+                    path: Some(found.path),
+                    library: self.default_library(session),
+                }
+            }
+            HeaderKind::Standard | HeaderKind::System | HeaderKind::Optional
+                if is_system || found.path.starts_with("/usr/include") =>
+            {
+                Resolution::System { is_present: true }
+            }
+            _ => Resolution::Project {
+                path: found.path,
+                found_in: found.index,
+            },
+        }
+    }
+
+    fn not_found(
+        &self,
+        session: &Preprocessor,
+        kind: HeaderKind,
+        name: &HeaderName,
+    ) -> (Resolution, bool) {
+        let (path, library) = (None, || self.default_library(session));
+        let system = |is_present| Resolution::System { is_present };
+        match kind {
+            HeaderKind::Sycl | HeaderKind::MaybeSycl => {
+                let is_bare = !name.path.contains('/');
+                let may_guess = kind == HeaderKind::MaybeSycl && !name.is_angled && !is_bare;
+                (
+                    Resolution::Sycl {
+                        path,
+                        library: library(),
+                    },
+                    may_guess,
+                )
+            }
+            HeaderKind::Toolkit => (
+                Resolution::Toolkit {
+                    path,
+                    library: library(),
+                },
+                false,
+            ),
+            HeaderKind::Standard => (system(true), false),
+            HeaderKind::System => (system(true), true),
+            HeaderKind::Optional => (system(false), true),
+            HeaderKind::Other => match classify(&name.path.to_ascii_lowercase()) {
+                HeaderKind::Standard => (system(true), true),
+                _ => (Resolution::Missing, true),
+            },
+        }
+    }
+
+    /// The first SYCL library that the flags lead to.
+    fn default_library(&self, session: &Preprocessor) -> Option<SyclLibrary> {
+        let find = || {
+            let mut folders = self.sycl_include.iter().chain(&self.folders);
+            folders.find_map(|folder| Some(session.library(folder, &umbrella_in(session, folder)?)))
+        };
+        self.default_library.get_or_init(find).clone()
+    }
+
+    fn guess(&self, session: &Preprocessor, start: &Path, name: &str) -> Option<Arc<Path>> {
+        if Path::new(name).has_root() {
+            return None;
+        }
+        self.guesses
+            .get(&(start.to_path_buf(), name.to_owned()), || {
+                let found = session
+                    .files
+                    .by_suffix(session.sources(), &self.root, start, name);
+                found.map(Arc::from)
+            })
+    }
+}
+
+/// The exact name in any of the folders comes before another letter case in the first.
+fn find(session: &Preprocessor, folders: &[(&Path, Option<usize>)], name: &str) -> Option<Found> {
+    let sources = session.sources();
+    let exact = |folder: &Path| {
+        let path = sources.absolute(&folder.join(name));
+        sources.provider().is_file(&path).then_some(path)
+    };
+    let any_case = |folder: &Path| session.files.in_any_case(sources, folder, name);
+    if Path::new(name).is_absolute() {
+        return first_found(&[(Path::new("/"), None)], exact);
+    }
+    first_found(folders, exact).or_else(|| first_found(folders, any_case))
+}
+
+fn first_found(
+    folders: &[(&Path, Option<usize>)],
+    look_in: impl Fn(&Path) -> Option<PathBuf>,
+) -> Option<Found> {
+    folders.iter().find_map(|&(folder, index)| {
+        Some(Found {
+            path: look_in(folder)?.into(),
+            folder: folder.to_path_buf(),
+            index,
+        })
+    })
+}
+
+fn umbrella_in(session: &Preprocessor, folder: &Path) -> Option<PathBuf> {
+    let mut paths = UMBRELLAS.iter().map(|name| folder.join(name));
+    paths.find(|path| session.sources().provider().is_file(path))
+}

@@ -1,0 +1,93 @@
+//! Reads a file's includes and definitions off its bytes, far faster than lexing it.
+//!
+//! It heeds neither conditionals nor block comments, so it may see more than a compiler does.
+
+use std::path::Path;
+
+use memchr::{memchr_iter, memchr2, memmem};
+
+use super::resolve::HeaderName;
+use crate::source::{LoadError, Sources, ascii_compatible};
+
+#[derive(Debug, Default)]
+pub(super) struct Scan {
+    pub(super) includes: Vec<HeaderName>,
+    /// An include's name comes from a macro, or is otherwise out of reach of a scan.
+    pub(super) has_unknown_include: bool,
+    pub(super) spells_sycl: bool,
+}
+
+impl Scan {
+    /// Keeps nothing of the file's text.
+    pub(super) fn of_file(sources: &Sources, path: &Path) -> Result<Scan, LoadError> {
+        let bytes = sources.provider().read(path)?;
+        let bytes = ascii_compatible(&bytes);
+        let mut scan = Scan {
+            spells_sycl: spells_sycl(&bytes),
+            ..Scan::default()
+        };
+        for (name, operands) in directives(&bytes) {
+            let header = include_name(name, operands);
+            scan.has_unknown_include |= match name {
+                b"include" => header.is_none(),
+                b"include_next" => true,
+                _ => b"include".starts_with(name) && matches!(operands, b"\\" | [b'/', b'*', ..]),
+            };
+            scan.includes.extend(header);
+        }
+        Ok(scan)
+    }
+}
+
+/// The names that a file's text includes.
+pub(crate) fn includes(text: &[u8]) -> impl Iterator<Item = HeaderName> {
+    directives(text).filter_map(|(name, operands)| include_name(name, operands))
+}
+
+/// The names that a file's text defines as macros.
+pub(super) fn defined_names(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let definitions = directives(text).filter(|(name, _)| *name == b"define");
+    definitions.map(|(_, operands)| split_word(operands).0)
+}
+
+fn include_name(directive: &[u8], operands: &[u8]) -> Option<HeaderName> {
+    let is_include = matches!(directive, b"include" | b"include_next" | b"import");
+    is_include.then(|| HeaderName::parse(&String::from_utf8_lossy(operands)))?
+}
+
+/// Each directive's name, and the rest of its line.
+fn directives(text: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+    let mut line_end = 0;
+    memchr_iter(b'#', text).filter_map(move |hash| {
+        let blanks = text[..hash]
+            .iter()
+            .rev()
+            .take_while(|b| matches!(b, b' ' | b'\t' | 0x0c));
+        let before = &text[..hash - blanks.count()];
+        if hash < line_end || !matches!(before, [] | [.., b'\n' | b'\r'] | [.., b'*', b'/']) {
+            return None;
+        }
+        line_end = memchr2(b'\n', b'\r', &text[hash..]).map_or(text.len(), |end| hash + end);
+        Some(split_word(text[hash + 1..line_end].trim_ascii()))
+    })
+}
+
+fn is_word_byte(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let (word, rest) = text.split_at(text.iter().take_while(|byte| is_word_byte(byte)).count());
+    (word, rest.trim_ascii_start())
+}
+
+fn spells_sycl(text: &[u8]) -> bool {
+    memmem::find_iter(text, b"sycl").any(|at| {
+        let (before, after) = (&text[..at], &text[at + b"sycl".len()..]);
+        let is_word =
+            !before.last().is_some_and(is_word_byte) && !after.first().is_some_and(is_word_byte);
+        is_word
+            && (after.trim_ascii_start().starts_with(b"::")
+                || before.trim_ascii_end().ends_with(b"namespace"))
+    })
+}

@@ -1,0 +1,286 @@
+//! The state of one pass over one translation unit, and its stream of tokens.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use ustr::UstrMap;
+
+use super::include::Includes;
+use super::lexed::{LexedFile, RawToken};
+use super::lexer::alternative_operator;
+use super::limits::{Limit, MAX_MACRO_TOKENS, MAX_PROBLEMS};
+use super::macros::Macro;
+use super::pragma::Pragmas;
+use super::predefined::Predefined;
+use super::{
+    MacroFlag, Options, Pass, Preprocessed, Preprocessor, Problem, ProblemKind, Symbol, Target,
+    Token, TokenKind,
+};
+use crate::source::{DraftExpansions, FileId, Sources, Span};
+
+/// A token on its way through the preprocessor.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Item {
+    pub(super) text: Symbol,
+    pub(super) span: Span,
+    pub(super) kind: TokenKind,
+    pub(super) after_space: bool,
+    /// It was met within its own expansion, and is never expanded again.
+    pub(super) is_painted: bool,
+}
+
+impl Item {
+    pub(super) fn new(token: &RawToken, span: Span) -> Item {
+        Item {
+            text: token.text,
+            span,
+            kind: token.kind,
+            after_space: token.after_space,
+            is_painted: false,
+        }
+    }
+
+    pub(super) fn all(tokens: &[RawToken], file: FileId) -> Vec<Item> {
+        let item = |token: &RawToken| Item::new(token, token.span(file));
+        tokens.iter().map(item).collect()
+    }
+
+    pub(super) fn into_token(self) -> Token {
+        let (kind, text) = match alternative_operator(&self.text) {
+            Some(operator) => (TokenKind::Punctuator, operator.into()),
+            None => (self.kind, self.text),
+        };
+        let span = self.span;
+        Token { kind, text, span }
+    }
+}
+
+/// A file being read.
+pub(super) struct Frame {
+    pub(super) file: FileId,
+    pub(super) lexed: Arc<LexedFile>,
+    /// The search folder that held the file, for `#include_next`.
+    pub(super) found_in: Option<usize>,
+    pub(super) is_first_entry: bool,
+    pub(super) next_token: usize,
+    pub(super) next_directive: usize,
+}
+
+impl Frame {
+    /// The next token, unless a directive or the end of the file comes first.
+    pub(super) fn peek(&self) -> Option<&RawToken> {
+        let directive = self.lexed.directives.get(self.next_directive);
+        let is_directive = directive.is_some_and(|next| next.tokens.start == self.next_token);
+        self.lexed
+            .tokens
+            .get(self.next_token)
+            .filter(|_| !is_directive)
+    }
+
+    /// Goes on after the given directive, or at the end of the file if there is no such one.
+    pub(super) fn continue_after(&mut self, index: usize) {
+        let directive = self.lexed.directives.get(index);
+        self.next_token = directive.map_or(self.lexed.tokens.len(), |it| it.tokens.end);
+        self.next_directive = index.saturating_add(1);
+    }
+}
+
+pub(super) struct Unit<'a> {
+    pub(super) session: &'a Preprocessor,
+    pub(super) sources: &'a Sources,
+    pub(super) options: &'a Options,
+    pub(super) output: Preprocessed,
+    pub(super) frames: Vec<Frame>,
+    pub(super) includes: Includes,
+    pub(super) pragmas: Pragmas,
+    /// `None` for a name that `#undef` took from the predefined ones.
+    pub(super) macros: UstrMap<Option<Arc<Macro>>>,
+    pub(super) predefined: Predefined,
+    /// Tokens to read before the file's, the next one last.
+    pub(super) pending: Vec<Item>,
+    /// While a list of tokens is expanded by itself: how many of `pending` lie beyond its end.
+    pub(super) floor: Option<usize>,
+    /// The macros being expanded, each with the length of `pending` at which it ends.
+    pub(super) active: Vec<(Symbol, usize)>,
+    /// Argument lists being read or expanded.
+    pub(super) nesting: usize,
+    pub(super) expansions: DraftExpansions,
+    pub(super) counter: u32,
+    macro_tokens: usize,
+    reported: FxHashSet<Span>,
+}
+
+impl<'a> Unit<'a> {
+    pub(super) fn new(
+        session: &'a Preprocessor,
+        main: FileId,
+        options: &'a Options,
+        pass: Pass,
+    ) -> Self {
+        let sources = session.sources();
+        Unit {
+            session,
+            sources,
+            options,
+            output: Preprocessed::default(),
+            frames: Vec::new(),
+            includes: Includes::new(main, session.resolver(sources.file(main).path(), options)),
+            pragmas: Pragmas::default(),
+            macros: UstrMap::default(),
+            predefined: Predefined::new(options, pass),
+            pending: Vec::new(),
+            floor: None,
+            active: Vec::new(),
+            nesting: 0,
+            expansions: DraftExpansions::default(),
+            counter: 0,
+            macro_tokens: 0,
+            reported: FxHashSet::default(),
+        }
+    }
+
+    pub(super) fn run(mut self) -> Preprocessed {
+        self.apply_macro_flags();
+        self.enter_main_file();
+        while let Some(item) = self.next_expanded() {
+            self.output.tokens.push(item.into_token());
+        }
+        if self.output.sycl_includes.is_empty() {
+            self.note_address_spaces();
+        }
+        let mut output = self.output;
+        output.reaches_sycl = !output.sycl_includes.is_empty() || spells_sycl(&output.tokens);
+        if output.aborted {
+            // What was left unread may be SYCL.
+            output.reaches_sycl = true;
+            output.tokens = Vec::new();
+        }
+        let spans = output.tokens.iter_mut().map(|token| &mut token.span);
+        self.sources.adopt_expansions(&self.expansions, spans);
+        output
+    }
+
+    fn apply_macro_flags(&mut self) {
+        for flag in &self.options.macros {
+            match flag {
+                MacroFlag::Undefine(name) => _ = self.macros.insert(name.as_str().into(), None),
+                MacroFlag::Define(text) => match Macro::from_flag(text) {
+                    Ok(it) => _ = self.macros.insert(it.name, Some(Arc::new(it))),
+                    Err(why) => {
+                        let span = self.includes.start_of_main();
+                        self.report(span, ProblemKind::Malformed, format!("-D{text}: {why}"));
+                    }
+                },
+            }
+        }
+    }
+
+    pub(super) fn note_address_spaces(&mut self) {
+        let by_program = self.macros.get(&"__ENABLE_USM_ADDR_SPACE__".into());
+        let by_target = self.options.target == Target::Spir64Fpga;
+        self.output.usm_address_spaces = by_program.map_or(by_target, Option::is_some);
+    }
+
+    /// The macro that a name stands for now.
+    pub(super) fn definition(&mut self, name: Symbol) -> Option<Arc<Macro>> {
+        if let Some(known) = self.macros.get(&name) {
+            return known.clone();
+        }
+        let has_ndebug = || {
+            self.macros
+                .get(&"NDEBUG".into())
+                .is_some_and(Option::is_some)
+        };
+        let depends_on_pass = &mut self.output.depends_on_pass;
+        let found = Arc::new(self.predefined.find(name, has_ndebug, depends_on_pass)?);
+        // NDEBUG may change.
+        if name != "assert" {
+            self.macros.insert(name, Some(Arc::clone(&found)));
+        }
+        Some(found)
+    }
+
+    /// The next token, not expanded.
+    pub(super) fn next_raw(&mut self) -> Option<Item> {
+        if self.output.aborted || self.floor == Some(self.pending.len()) {
+            return None;
+        }
+        // A macro stays active while its last token is looked at, so it ends only now.
+        let unread = self.pending.len();
+        while self.active.pop_if(|(_, end)| *end >= unread).is_some() {}
+        self.pending.pop().or_else(|| self.next_from_files())
+    }
+
+    /// Whether the next token is `text`, with no directive before it.
+    pub(super) fn next_is(&self, text: &str) -> bool {
+        if self.floor == Some(self.pending.len()) {
+            return false;
+        }
+        let in_file = || Some(self.frames.last()?.peek()?.text);
+        let next = self.pending.last().map(|item| item.text).or_else(in_file);
+        next.is_some_and(|next| next == text)
+    }
+
+    fn next_from_files(&mut self) -> Option<Item> {
+        while !self.output.aborted {
+            let frame = self.frames.last_mut()?;
+            if let Some(token) = frame.peek() {
+                let item = Item::new(token, token.span(frame.file));
+                frame.next_token += 1;
+                return Some(item);
+            }
+            if frame.next_directive < frame.lexed.directives.len() {
+                self.run_directive();
+            } else if self.nesting > 0 {
+                // A macro's arguments end with their file.
+                return None;
+            } else {
+                self.frames.pop();
+                self.enter_next_forced_include();
+            }
+        }
+        None
+    }
+
+    /// Counts work against the macro budget. `None` when that is spent.
+    pub(super) fn spend(&mut self, tokens: usize, span: Span) -> Option<()> {
+        self.macro_tokens += tokens;
+        self.check(
+            self.macro_tokens <= MAX_MACRO_TOKENS,
+            Limit::MacroTokens,
+            span,
+        )
+    }
+
+    /// Aborts the unit unless `is_within` holds. `None` once it is aborted.
+    pub(super) fn check(&mut self, is_within: bool, limit: Limit, span: Span) -> Option<()> {
+        if !is_within && !self.output.aborted {
+            self.report(span, ProblemKind::Limit, limit.message());
+            self.output.aborted = true;
+        }
+        (!self.output.aborted).then_some(())
+    }
+
+    pub(super) fn report(&mut self, span: Span, kind: ProblemKind, message: impl Into<String>) {
+        let span = Span {
+            expansion: None,
+            ..span
+        };
+        let is_wanted = self.output.problems.len() < MAX_PROBLEMS
+            && (span.start == span.end || self.reported.insert(span));
+        if !self.output.aborted && (is_wanted || kind == ProblemKind::Limit) {
+            let message = message.into();
+            self.output.problems.push(Problem {
+                span,
+                kind,
+                message,
+            });
+        }
+    }
+}
+
+fn spells_sycl(tokens: &[Token]) -> bool {
+    let [sycl, scope, namespace] = ["sycl", "::", "namespace"].map(Symbol::from);
+    let mut pairs = tokens.array_windows().map(|[a, b]| (a.text, b.text));
+    pairs.any(|pair| pair == (sycl, scope) || pair == (namespace, sycl))
+}

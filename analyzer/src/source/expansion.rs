@@ -1,0 +1,96 @@
+//! How a token came out of macros.
+
+use std::num::NonZeroU32;
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+use ustr::Ustr;
+
+use super::memo::lock;
+use super::{ExpansionId, Span};
+
+/// The last step on a token's way out of macros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Expansion {
+    pub(crate) name: Ustr,
+    /// The token, or the parameter that stood for it, in the definition. `None` if no file holds that.
+    pub(crate) place: Option<Span>,
+    /// For a token of an argument: where the whole argument starts and ends.
+    pub(crate) argument: Option<(u32, u32)>,
+    /// How the macro's name got there.
+    pub(crate) parent: Option<ExpansionId>,
+}
+
+/// One "expanded from macro" note.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MacroStep {
+    pub name: &'static str,
+    /// In the macro's definition.
+    pub place: Span,
+}
+
+/// One translation unit's expansions, under ids of its own.
+///
+/// Most are steps that no output token names, so they are not shared until the unit is done.
+#[derive(Default)]
+pub(crate) struct DraftExpansions(Vec<Expansion>);
+
+impl DraftExpansions {
+    pub(crate) fn add(&mut self, expansion: Expansion) -> ExpansionId {
+        self.0.push(expansion);
+        id_at(self.0.len() - 1)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Expansions {
+    ids: Mutex<FxHashMap<Expansion, ExpansionId>>,
+    all: boxcar::Vec<Expansion>,
+}
+
+impl Expansions {
+    /// Replaces draft ids with the session's.
+    pub(super) fn adopt(
+        &self,
+        draft: &DraftExpansions,
+        spans: &mut dyn Iterator<Item = &mut Span>,
+    ) {
+        let mut adopted: Vec<Option<ExpansionId>> = vec![None; draft.0.len()];
+        let mut chain = Vec::new();
+        for span in spans.filter(|span| span.expansion.is_some()) {
+            let mut next = span.expansion;
+            while let Some(index) = next.map(index_of).filter(|&i| adopted[i].is_none()) {
+                chain.push(index);
+                next = draft.0[index].parent;
+            }
+            span.expansion = next.and_then(|id| adopted[index_of(id)]);
+            while let Some(index) = chain.pop() {
+                span.expansion = Some(self.intern(Expansion {
+                    parent: span.expansion,
+                    ..draft.0[index]
+                }));
+                adopted[index] = span.expansion;
+            }
+        }
+    }
+
+    fn intern(&self, expansion: Expansion) -> ExpansionId {
+        let mut ids = lock(&self.ids);
+        *ids.entry(expansion)
+            .or_insert_with(|| id_at(self.all.push(expansion)))
+    }
+
+    /// Innermost first.
+    pub(super) fn of(&self, span: Span) -> impl Iterator<Item = &Expansion> {
+        let get = |id: Option<ExpansionId>| self.all.get(index_of(id?));
+        std::iter::successors(get(span.expansion), move |step| get(step.parent))
+    }
+}
+
+fn id_at(index: usize) -> ExpansionId {
+    ExpansionId(NonZeroU32::MIN.saturating_add(index as u32))
+}
+
+fn index_of(id: ExpansionId) -> usize {
+    id.0.get() as usize - 1
+}

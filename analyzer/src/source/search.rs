@@ -1,0 +1,192 @@
+//! Finds a file whose exact place is not known.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+
+use super::memo::lock;
+use super::{Entry, FileProvider, Memo, Sources};
+
+/// The outward search stops short of a folder that holds more files and folders than this.
+pub const MAX_SEARCH_ENTRIES: usize = 250_000;
+
+/// Bounds the walk's recursion.
+const MAX_PATH_DEPTH: usize = 100;
+
+/// Looks for files, and lists a folder only when it has to, once.
+#[derive(Default)]
+pub(crate) struct FileSearch {
+    listings: Memo<PathBuf, Arc<[Entry]>>,
+    roots: Memo<PathBuf, Arc<Path>>,
+    index: Mutex<Index>,
+}
+
+/// The folders walked so far.
+#[derive(Default)]
+struct Index {
+    folders: FxHashMap<Arc<Path>, Folder>,
+    /// Each file's folder and name, by its name in lower case.
+    files: FxHashMap<String, Vec<(Arc<Path>, Box<OsStr>)>>,
+}
+
+struct Folder {
+    subfolders: Vec<Arc<Path>>,
+    own_entries: usize,
+    /// With everything below, once that is walked or known to be too much.
+    all_entries: Option<usize>,
+}
+
+impl FileSearch {
+    /// The outer of the enclosing repository and the working directory; else `folder` itself.
+    pub(crate) fn project_root(&self, sources: &Sources, folder: &Path) -> Arc<Path> {
+        self.roots.get(folder, || {
+            let is_repository = |folder: &&Path| {
+                let git = folder.join(".git");
+                let marks = [git.join("HEAD"), git];
+                marks.iter().any(|mark| sources.provider().is_file(mark))
+            };
+            let repository = folder.ancestors().find(is_repository);
+            let working = Some(sources.working_directory()).filter(|dir| folder.starts_with(dir));
+            let roots = repository.into_iter().chain(working);
+            let outer = roots.min_by_key(|root| root.as_os_str().len());
+            outer.unwrap_or(folder).into()
+        })
+    }
+
+    /// `folder/name`, whatever the letter case of `name`.
+    pub(crate) fn in_any_case(
+        &self,
+        sources: &Sources,
+        folder: &Path,
+        name: &str,
+    ) -> Option<PathBuf> {
+        let provider = sources.provider();
+        let mut path = folder.to_path_buf();
+        for part in name.split('/').filter(|part| !matches!(*part, "" | ".")) {
+            if part == ".." {
+                path.pop();
+                continue;
+            }
+            let entries = self.listings.get(&path, || provider.entries(&path).into());
+            let names = entries.iter().map(|entry| &entry.name);
+            let matches = names.filter(|name| name.eq_ignore_ascii_case(part));
+            path.push(matches.min_by_key(|&name| (name != part, name))?);
+        }
+        provider.is_file(&path).then_some(path)
+    }
+
+    /// The file below `root` and nearest to `start` whose path ends in `name`.
+    ///
+    /// `None` also where the nearest are several with different contents.
+    pub(crate) fn by_suffix(
+        &self,
+        sources: &Sources,
+        root: &Path,
+        start: &Path,
+        name: &str,
+    ) -> Option<PathBuf> {
+        let provider = sources.provider();
+        let parts = name.rsplit('/').filter(|part| !matches!(*part, "" | "."));
+        let reversed_parts: Vec<&str> = parts.take_while(|part| *part != "..").collect();
+        for folder in start.ancestors().take_while(|dir| dir.starts_with(root)) {
+            let mut index = lock(&self.index);
+            if index.walk(provider, folder.into()) > MAX_SEARCH_ENTRIES {
+                return None;
+            }
+            let mut found = index.ending_in(folder, &reversed_parts);
+            drop(index);
+            found.retain(|path| provider.is_file(path));
+            if !found.is_empty() {
+                return nearest(provider, found, &reversed_parts);
+            }
+        }
+        None
+    }
+}
+
+fn nearest(
+    provider: &dyn FileProvider,
+    mut found: Vec<PathBuf>,
+    reversed_parts: &[&str],
+) -> Option<PathBuf> {
+    let rank = |path: &PathBuf| {
+        let other_case = path.iter().rev().zip(reversed_parts).any(|(a, b)| a != *b);
+        (other_case, path.components().count())
+    };
+    let best = found.iter().map(rank).min()?;
+    found.retain(|path| rank(path) == best);
+    found.sort();
+    let (first, others) = found.split_first()?;
+    if !others.is_empty() {
+        let content = provider.read(first);
+        if others.iter().any(|other| provider.read(other) != content) {
+            return None;
+        }
+    }
+    Some(first.clone())
+}
+
+impl Index {
+    /// Indexes everything below `path` and counts it, unless that is past the limit.
+    fn walk(&mut self, provider: &dyn FileProvider, path: Arc<Path>) -> usize {
+        if !self.folders.contains_key(&path) {
+            self.list(provider, &path);
+        }
+        let folder = &self.folders[&path];
+        if let Some(count) = folder.all_entries {
+            return count;
+        }
+        let mut count = folder.own_entries;
+        for subfolder in folder.subfolders.clone() {
+            if count > MAX_SEARCH_ENTRIES {
+                break;
+            }
+            count += self.walk(provider, subfolder);
+        }
+        let finished = self.folders.entry(path);
+        finished.and_modify(|folder| folder.all_entries = Some(count));
+        count
+    }
+
+    fn list(&mut self, provider: &dyn FileProvider, path: &Arc<Path>) {
+        let entries = provider.entries(path);
+        let may_descend = path.components().count() < MAX_PATH_DEPTH;
+        let mut folder = Folder {
+            subfolders: Vec::new(),
+            own_entries: entries.len(),
+            all_entries: None,
+        };
+        for Entry { name, is_folder } in entries {
+            if !is_folder {
+                let key = name.to_string_lossy().to_ascii_lowercase();
+                let namesakes = self.files.entry(key).or_default();
+                namesakes.push((Arc::clone(path), name.into()));
+            } else if may_descend && !is_hidden(&name) {
+                folder.subfolders.push(path.join(name).into());
+            }
+        }
+        self.folders.insert(Arc::clone(path), folder);
+    }
+
+    fn ending_in(&self, ancestor: &Path, reversed_parts: &[&str]) -> Vec<PathBuf> {
+        let Some((name, folders)) = reversed_parts.split_first() else {
+            return Vec::new();
+        };
+        let fits = |folder: &Path| {
+            let mut names = folder.iter().rev();
+            let same = |part: &&str| names.next().is_some_and(|n| n.eq_ignore_ascii_case(part));
+            // Another search may have started in a hidden folder, which this one must not see.
+            let below = folder.strip_prefix(ancestor);
+            below.is_ok_and(|below| !below.iter().any(is_hidden)) && folders.iter().all(same)
+        };
+        let namesakes = self.files.get(&name.to_ascii_lowercase());
+        let fitting = namesakes.into_iter().flatten().filter(|(dir, _)| fits(dir));
+        fitting.map(|(dir, name)| dir.join(&**name)).collect()
+    }
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
