@@ -95,6 +95,23 @@ pub enum Role {
     SpecializationConstants,
 }
 
+impl Role {
+    /// The spelling in a sidecar.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::AccessorData => "accessor-data",
+            Self::AccessorRange => "accessor-range",
+            Self::AccessorMemoryRange => "accessor-memory-range",
+            Self::AccessorOffset => "accessor-offset",
+            Self::Capture => "capture",
+            Self::Usm => "usm",
+            Self::Annotated => "annotated",
+            Self::Stream => "stream",
+            Self::SpecializationConstants => "specialization-constants",
+        }
+    }
+}
+
 /// A sort of type. An enum has the class of its underlying type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
