@@ -1,0 +1,89 @@
+//! Turns a sidecar into LLVM declarations or typed Rust launch bindings.
+//!
+//! In a `build.rs`:
+//!
+//! ```no_run
+//! use syclcheck_codegen::{Emit, Sidecar, generate};
+//!
+//! let sidecar = Sidecar::read("kernels.json")?;
+//! let bindings = generate(&sidecar, Emit::Rust)?.strict()?;
+//! std::fs::write(std::env::var("OUT_DIR")? + "/kernels.rs", bindings.code)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod error;
+mod llvm;
+mod names;
+mod rust;
+mod select;
+mod types;
+
+use std::str::FromStr;
+
+pub use error::{Error, LeftOut};
+pub use syclcheck_metadata::Sidecar;
+
+/// The language to generate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Emit {
+    /// LLVM IR with a declaration for each kernel.
+    Llvm,
+    /// Rust with a launch binding for each kernel, on the `opencl3` crate.
+    Rust,
+}
+
+impl FromStr for Emit {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        match name {
+            "llvm" => Ok(Self::Llvm),
+            "rust" => Ok(Self::Rust),
+            _ => Err(Error::unknown_language(name)),
+        }
+    }
+}
+
+/// The result of [`generate`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Generated {
+    /// The text of the file.
+    pub code: String,
+    /// The kernels that `code` lacks, in the sidecar's order.
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Generated {
+    /// Makes it an error that a kernel was left out.
+    pub fn strict(self) -> Result<Self, Error> {
+        if self.left_out.is_empty() {
+            Ok(self)
+        } else {
+            Err(Error::left_out(&self.left_out))
+        }
+    }
+}
+
+/// Generates code for each kernel whose symbol and signature are known.
+///
+/// Fails if the sidecar is inconsistent, or if two different kernels have one symbol.
+pub fn generate(sidecar: &Sidecar, emit: Emit) -> Result<Generated, Error> {
+    sidecar.validate().map_err(Error::inconsistent)?;
+    Ok(match emit {
+        Emit::Llvm => {
+            let declare = |kernel| llvm::Declaration::new(kernel, sidecar.target);
+            let (declarations, left_out) = select::select(&sidecar.kernels, declare)?;
+            let code = llvm::module(sidecar.target, &declarations, &left_out)?;
+            Generated { code, left_out }
+        }
+        Emit::Rust => {
+            let (bindings, left_out) = select::select(&sidecar.kernels, rust::Binding::new)?;
+            let code = rust::module(sidecar.target, &bindings, &left_out);
+            Generated { code, left_out }
+        }
+    })
+}
