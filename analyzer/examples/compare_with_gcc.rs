@@ -106,7 +106,11 @@ fn gcc_tokens(
     // The second round sees what the macros of the first round's stubs switch on.
     for _ in 0..2 {
         let rule = String::from_utf8_lossy(&gcc(&["-M", "-MG"])?.stdout).into_owned();
-        for name in rule.split_whitespace().skip(1).filter(|name| *name != "\\") {
+        for name in rule
+            .split_whitespace()
+            .skip(1)
+            .filter(|name| !name.starts_with(['\\', '/']))
+        {
             add_stub(name)?;
         }
     }

@@ -1,6 +1,7 @@
 //! Reads SYCL C++ and says what is proved about it. See docs/architecture.md for the code map.
 
 mod flow;
+pub mod library;
 mod options;
 pub mod preprocess;
 mod report;

@@ -15,6 +15,7 @@ use crate::source::{FileId, LoadError, Span};
 
 /// What one unit has included so far.
 pub(super) struct Includes {
+    pub(super) are_followed: bool,
     main: FileId,
     resolver: Resolver,
     entered: FxHashSet<FileId>,
@@ -30,6 +31,7 @@ pub(super) struct Includes {
 impl Includes {
     pub(super) fn new(main: FileId, resolver: Resolver) -> Self {
         Includes {
+            are_followed: true,
             main,
             resolver,
             entered: FxHashSet::default(),
@@ -82,7 +84,7 @@ impl Unit<'_> {
         let span = first.span.to(last.span);
         self.includes.count += 1;
         let is_within = self.includes.count <= MAX_INCLUDES;
-        if self.check(is_within, Limit::Includes, span).is_some() {
+        if self.check(is_within, Limit::Includes, span).is_some() && self.includes.are_followed {
             let resolution = self.resolve(&name, is_next);
             self.follow(name, resolution, span);
         }

@@ -26,4 +26,5 @@ pub use implementation::{Implementation, SyclLibrary};
 pub use options::{MacroFlag, Options, Pass, Target};
 pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};
 pub use preprocessor::Preprocessor;
+pub(crate) use scan::includes as scan_includes;
 pub use token::{Symbol, Token, TokenKind};

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::lexed::LexedFile;
+use super::predefined::Group;
 use super::resolve::{Resolution, Resolver, SearchFlags, SearchPath};
 use super::scan::Scan;
 use super::unit::Unit;
-use super::{MacroFlag, Options, Pass, Preprocessed, SyclLibrary};
+use super::{MacroFlag, Options, Pass, Preprocessed, SyclLibrary, Token};
 use crate::source::{FileId, FileSearch, LoadError, Memo, Sources};
 
 /// One for a session, shared by its threads.
@@ -40,6 +41,19 @@ impl Preprocessor {
 
     pub fn run(&self, file: FileId, options: &Options, pass: Pass) -> Preprocessed {
         Unit::new(self, file, options, pass).run()
+    }
+
+    /// The tokens of one header of a SYCL library. Its includes are not followed.
+    pub(crate) fn run_alone(&self, header: FileId, library: &SyclLibrary) -> Vec<Token> {
+        let options = Options {
+            project_root: Some(library.folder.to_path_buf()),
+            ..Options::default()
+        };
+        let mut unit = Unit::new(self, header, &options, Pass::Host);
+        unit.includes.are_followed = false;
+        unit.predefined
+            .enable(Group::Library(library.implementation));
+        unit.run().tokens
     }
 
     /// False only if no run on this file reaches SYCL. Lexes nothing, and keeps no text.

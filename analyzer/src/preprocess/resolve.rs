@@ -126,7 +126,15 @@ impl Resolver {
             self.search
                 .locate(session, name, beside, resume_at.unwrap_or(0))
         };
-        let (resolution, may_guess) = self.search.answers.get(&request, locate);
+        let (resolution, may_guess) = match self.search.answers.get(&request, locate) {
+            // `Tuple.hpp` does not mean itself by "tuple.hpp".
+            (Resolution::Project { path, .. }, _)
+                if *path == *includer && !has_file_name(includer, name) =>
+            {
+                (Resolution::Missing, true)
+            }
+            answer => answer,
+        };
         if !may_guess || resume_at.is_some() {
             return resolution;
         }
@@ -308,6 +316,10 @@ impl SearchPath {
                 found.map(Arc::from)
             })
     }
+}
+
+fn has_file_name(path: &Path, name: &HeaderName) -> bool {
+    path.file_name() == Path::new(&name.path).file_name()
 }
 
 /// The exact name in any of the folders comes before another letter case in the first.

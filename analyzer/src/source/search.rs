@@ -79,7 +79,7 @@ impl FileSearch {
 
     /// The file below `root` and nearest to `start` whose path ends in `name`.
     ///
-    /// `None` also where the nearest are several with different contents.
+    /// Another letter case is a last resort. `None` also where the nearest are several with different contents.
     pub(crate) fn by_suffix(
         &self,
         sources: &Sources,
@@ -90,33 +90,35 @@ impl FileSearch {
         let provider = sources.provider();
         let parts = name.rsplit('/').filter(|part| !matches!(*part, "" | "."));
         let reversed_parts: Vec<&str> = parts.take_while(|part| *part != "..").collect();
+        let has_exact_case = |path: &PathBuf| {
+            let mut parts = path.iter().rev().zip(&reversed_parts);
+            parts.all(|(found, wanted)| found == *wanted)
+        };
+        let mut in_other_case = Vec::new();
         for folder in start.ancestors().take_while(|dir| dir.starts_with(root)) {
             let mut index = lock(&self.index);
             if index.walk(provider, folder.into()) > MAX_SEARCH_ENTRIES {
-                return None;
+                break;
             }
-            let mut found = index.ending_in(folder, &reversed_parts);
+            let found = index.ending_in(folder, &reversed_parts);
             drop(index);
-            found.retain(|path| provider.is_file(path));
-            if !found.is_empty() {
-                return nearest(provider, found, &reversed_parts);
+            let files = found.into_iter().filter(|path| provider.is_file(path));
+            let (exact, others): (Vec<_>, Vec<_>) = files.partition(has_exact_case);
+            if !exact.is_empty() {
+                return shallowest(provider, exact);
+            }
+            if in_other_case.is_empty() {
+                in_other_case = others;
             }
         }
-        None
+        shallowest(provider, in_other_case)
     }
 }
 
-fn nearest(
-    provider: &dyn FileProvider,
-    mut found: Vec<PathBuf>,
-    reversed_parts: &[&str],
-) -> Option<PathBuf> {
-    let rank = |path: &PathBuf| {
-        let other_case = path.iter().rev().zip(reversed_parts).any(|(a, b)| a != *b);
-        (other_case, path.components().count())
-    };
-    let best = found.iter().map(rank).min()?;
-    found.retain(|path| rank(path) == best);
+fn shallowest(provider: &dyn FileProvider, mut found: Vec<PathBuf>) -> Option<PathBuf> {
+    let depth = |path: &PathBuf| path.components().count();
+    let least = found.iter().map(depth).min()?;
+    found.retain(|path| depth(path) == least);
     found.sort();
     let (first, others) = found.split_first()?;
     if !others.is_empty() {

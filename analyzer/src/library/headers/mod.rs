@@ -1,0 +1,85 @@
+//! Reads the few declarations of a SYCL library that the layout check needs.
+
+mod declarations;
+mod entered;
+mod installed;
+mod shape;
+
+use crate::preprocess::{Preprocessed, Preprocessor, SyclLibrary};
+use crate::source::{FileId, Memo, Span};
+
+pub use crate::preprocess::Implementation;
+pub use shape::Shape;
+
+#[derive(Clone, Debug)]
+pub struct LibraryFacts {
+    pub implementation: Implementation,
+    /// `None` where no header was found and DPC++ is assumed.
+    pub header: Option<LibraryHeader>,
+    /// The entered headers that implement SYCL. The tables, not their code, give its names meaning.
+    pub own_files: Vec<FileId>,
+    /// The sixth template parameter of `accessor`.
+    pub accessor_list_parameter: Shape,
+    /// `accessor_property_list<typename...>`
+    pub property_list: Shape,
+    /// `property::buffer_location::instance<int>`
+    pub buffer_location: Shape,
+    pub has_intel_properties: bool,
+    /// Whether `accessor<const T>` reads only, as the specification says and DPC++ doesn't.
+    pub const_defaults_to_read: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LibraryHeader {
+    pub file: FileId,
+    pub included_at: Span,
+}
+
+/// DPC++, unseen.
+impl Default for LibraryFacts {
+    fn default() -> Self {
+        LibraryFacts {
+            implementation: Implementation::Dpcpp,
+            header: None,
+            own_files: Vec::new(),
+            accessor_list_parameter: Shape::Expected(None),
+            property_list: Shape::Expected(None),
+            buffer_location: Shape::Expected(None),
+            has_intel_properties: true,
+            const_defaults_to_read: false,
+        }
+    }
+}
+
+/// One for a session: each installed library is read once.
+#[derive(Default)]
+pub struct LibraryHeaders {
+    installed: Memo<SyclLibrary, LibraryFacts>,
+}
+
+impl LibraryHeaders {
+    /// The facts of the SYCL library that a unit uses.
+    pub fn facts(&self, preprocessor: &Preprocessor, unit: &Preprocessed) -> LibraryFacts {
+        let sources = preprocessor.sources();
+        let installed = unit.library.as_ref().and_then(|(library, included_at)| {
+            let file = sources.load(&library.header).ok()?;
+            let read = || {
+                let declarations = installed::declarations(preprocessor, library);
+                shape::facts(library.implementation, &declarations)
+            };
+            Some(LibraryFacts {
+                header: Some(LibraryHeader {
+                    file,
+                    included_at: *included_at,
+                }),
+                ..self.installed.get(library, read)
+            })
+        });
+        installed
+            .or_else(|| entered::facts(sources, unit))
+            .unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,3 @@
+//! What is known about the SYCL and standard libraries.
+
+pub mod headers;
