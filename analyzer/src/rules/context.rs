@@ -1,24 +1,78 @@
 //! All that a rule may read.
 
+use rustc_hash::FxHashSet;
+
 use super::reached::Reached;
-use crate::flow::graph::Graph;
+use crate::flow::graph::{
+    Access, AccessorId, AccessorKind, Command, CommandId, CommandKind, Event, Graph, Kernel,
+};
+use crate::library::headers::LibraryFacts;
 use crate::options::Options;
+use crate::source::Sources;
 use crate::syntax::ast::Attribute;
 
 pub(crate) struct Context<'a> {
     pub(super) graph: &'a Graph,
     pub(super) options: &'a Options,
+    /// For fixes alone.
+    pub(super) sources: &'a Sources,
+    pub(super) library: &'a LibraryFacts,
     pub(super) attributes: &'a [Attribute],
     pub(super) reached: Reached<'a>,
 }
 
 impl<'a> Context<'a> {
-    pub(crate) fn new(graph: &'a Graph, options: &'a Options, attributes: &'a [Attribute]) -> Self {
+    pub(crate) fn new(
+        graph: &'a Graph,
+        options: &'a Options,
+        sources: &'a Sources,
+        library: &'a LibraryFacts,
+        attributes: &'a [Attribute],
+    ) -> Self {
         Context {
             graph,
             options,
+            sources,
+            library,
             attributes,
             reached: Reached::new(graph),
         }
+    }
+
+    /// Each launch that a run reaches.
+    pub(super) fn kernels(&self) -> impl Iterator<Item = (CommandId, &'a Command, &'a Kernel)> {
+        let graph = self.graph;
+        (self.reached.commands.iter()).filter_map(move |&id| match &graph[id].kind {
+            CommandKind::Kernel(kernel) => Some((id, &graph[id], kernel)),
+            _ => None,
+        })
+    }
+
+    /// The buffer accessors that those launches hold, each once.
+    pub(super) fn kernel_accessors(&self) -> Vec<AccessorId> {
+        let mut seen = FxHashSet::default();
+        let held = self.kernels().flat_map(|(_, _, kernel)| &kernel.accessors);
+        held.copied()
+            .filter(|&id| self.graph[id].kind == AccessorKind::Device && seen.insert(id))
+            .collect()
+    }
+
+    /// Those of the host and of every command, in program order.
+    pub(super) fn accesses(&self) -> impl Iterator<Item = &'a Access> {
+        self.accesses_with(|_| true)
+    }
+
+    /// Those of the host and of its tasks.
+    pub(super) fn host_accesses(&self) -> impl Iterator<Item = &'a Access> {
+        self.accesses_with(|command| matches!(command.kind, CommandKind::HostTask(_)))
+    }
+
+    fn accesses_with(&self, wanted: fn(&Command) -> bool) -> impl Iterator<Item = &'a Access> {
+        let graph = self.graph;
+        (self.reached.events.iter()).flat_map(move |&(event, _)| match event {
+            Event::Access(access) => std::slice::from_ref(access),
+            Event::Submit(id) if wanted(&graph[*id]) => &graph[*id].accesses,
+            _ => &[],
+        })
     }
 }

@@ -1,9 +1,16 @@
 //! What a rule says about one object of the graph.
 
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
 use super::Cure;
 use crate::flow::graph::{AccessorId, BufferId, Site};
 use crate::report::Label;
 use crate::source::Span;
+
+/// Further places with the same fault are left out past this many labels.
+pub(super) const MAX_LABELS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Finding {
@@ -59,6 +66,17 @@ impl Finding {
         self
     }
 
+    /// Labels the other places that have the same fault, for the same cause.
+    pub fn also_at<'a>(mut self, sites: impl IntoIterator<Item = &'a Site>) -> Finding {
+        for site in sites {
+            let known = self.labels.iter().any(|label| label.span == site.span);
+            if !known && self.labels.len() < MAX_LABELS {
+                self = self.label(site.span, "and here");
+            }
+        }
+        self
+    }
+
     pub fn help(mut self, help: impl Into<String>) -> Finding {
         self.help = Some(help.into());
         self
@@ -90,4 +108,20 @@ impl Finding {
         });
         calls.collect()
     }
+}
+
+/// Each key with its first value and its others, in order of first appearance.
+pub(super) fn grouped<K: Copy + Eq + Hash, V>(
+    pairs: impl Iterator<Item = (K, V)>,
+) -> Vec<(K, V, Vec<V>)> {
+    let mut groups: Vec<(K, V, Vec<V>)> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for (key, value) in pairs {
+        let position = *positions.entry(key).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some((_, _, others)) => others.push(value),
+            None => groups.push((key, value, Vec::new())),
+        }
+    }
+    groups
 }

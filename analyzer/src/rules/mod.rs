@@ -5,6 +5,7 @@ mod context;
 mod copies;
 mod finding;
 mod fixes;
+mod geometry;
 mod layout;
 mod misuse;
 mod offsets;
@@ -17,7 +18,7 @@ mod words;
 use std::sync::LazyLock;
 
 pub(crate) use context::Context;
-use finding::{Cause, Finding};
+use finding::{Cause, Finding, grouped};
 use fixes::{Cure, FixScope};
 use rule::Manual;
 pub use rule::{Group, Level, Rule, index_page};

@@ -2,13 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fixes::{self, Subject};
+use super::finding::MAX_LABELS;
+use super::fixes::{Fixer, Subject};
 use super::{Cause, Context, Finding, Rule};
 use crate::report::{Diagnostic, Fix};
 use crate::source::Span;
-
-/// Past this many, the labels of further findings at a place are left out.
-const MAX_MERGED_LABELS: usize = 6;
 
 pub(super) fn settle(
     cx: &Context,
@@ -16,8 +14,9 @@ pub(super) fn settle(
 ) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
     apply_precedence(&mut found);
     let (mut diagnostics, mut vetoes) = (Vec::new(), Vec::new());
+    let mut fixer = Fixer::new(cx);
     for (rule, findings) in found {
-        let (mut agreed, vetoed) = agree_on_fixes(cx, rule, &findings);
+        let (mut agreed, vetoed) = agree_on_fixes(cx, &mut fixer, rule, &findings);
         vetoes.extend(vetoed.into_iter().map(|span| (rule.name, span)));
         for mut diagnostic in merge_by_place(rule, findings) {
             diagnostic.fix = agreed.remove(&place(diagnostic.span));
@@ -69,7 +68,7 @@ fn merge_by_place(rule: &Rule, findings: Vec<Finding>) -> Vec<Diagnostic> {
         };
         for label in finding.labels {
             let known = (first.labels.iter()).any(|other| place(other.span) == place(label.span));
-            if !known && first.labels.len() < MAX_MERGED_LABELS {
+            if !known && first.labels.len() < MAX_LABELS {
                 first.labels.push(label);
             }
         }
@@ -80,6 +79,7 @@ fn merge_by_place(rule: &Rule, findings: Vec<Finding>) -> Vec<Diagnostic> {
 /// The fix for each place where every object that it stands for gets the same one, and all other places.
 fn agree_on_fixes(
     cx: &Context,
+    fixer: &mut Fixer,
     rule: &Rule,
     findings: &[Finding],
 ) -> (FxHashMap<Span, Fix>, Vec<Span>) {
@@ -100,7 +100,7 @@ fn agree_on_fixes(
             continue;
         }
         let fix = cures.get(&subject).and_then(|finding| {
-            let mut fix = fixes::build(cx, finding.cure.as_ref()?)?;
+            let mut fix = fixer.build(finding.cure.as_ref()?)?;
             fix.safe &= !finding.risky;
             Some(fix)
         });

@@ -1,5 +1,6 @@
 //! Wording that the messages share.
 
+use super::Context;
 use crate::flow::graph::{AccessorId, BufferId, Graph, RegionId};
 use crate::flow::size::Size;
 
@@ -59,4 +60,19 @@ pub(super) fn region(graph: &Graph, id: RegionId) -> String {
 
 pub(super) fn named(noun: &str, name: Option<&str>) -> String {
     name.map_or_else(|| format!("the {noun}"), |name| format!("{noun} `{name}`"))
+}
+
+/// " in dimension 1", or nothing where there is only one.
+pub(super) fn dimension(dimension: usize, count: usize) -> String {
+    match count {
+        0 | 1 => String::new(),
+        _ => format!(" in dimension {dimension}"),
+    }
+}
+
+/// "location 1", or with a board "location 1 (QDR)".
+pub(super) fn location(cx: &Context, number: i64) -> String {
+    let memories = cx.options.board_memories.as_deref().unwrap_or_default();
+    let name = usize::try_from(number).ok().and_then(|at| memories.get(at));
+    format!("location {number}{}", aside(name.cloned()))
 }

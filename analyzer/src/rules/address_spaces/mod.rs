@@ -1,5 +1,15 @@
 //! Pointers used where their memory is not.
 
+mod address_space_mismatch;
+mod device_pointer_on_host;
+mod host_pointer_in_kernel;
+mod unannotated_usm_pointer;
+
 use super::Rule;
 
-pub(super) static RULES: &[&Rule] = &[];
+pub(super) static RULES: &[&Rule] = &[
+    &address_space_mismatch::RULE,
+    &host_pointer_in_kernel::RULE,
+    &device_pointer_on_host::RULE,
+    &unannotated_usm_pointer::RULE,
+];

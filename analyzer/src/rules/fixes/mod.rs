@@ -1,9 +1,22 @@
 //! Edits that cure a finding. Only this part of the rules reads source text.
 
+mod arguments;
+mod buffers;
+mod dialect;
+mod kernels;
+mod modes;
+mod statements;
+mod tokens;
+mod uses;
+
+use rustc_hash::FxHashMap;
+
 use super::Context;
 use crate::flow::graph::{AccessorId, BufferId, CommandId};
 use crate::report::Fix;
-use crate::source::Span;
+use crate::source::{FileId, Span};
+use arguments::Call;
+use tokens::Code;
 
 /// A rule proves that the cure is right; its builder, that the edit can be written and will compile.
 #[derive(Clone, Debug)]
@@ -18,8 +31,8 @@ pub(super) enum Cure {
     DropWriteBack(BufferId),
     /// Builds it from its range alone, and hands the host memory to `set_final_data`.
     BufferFromRange(BufferId),
-    /// With the position in the command's accesses.
-    RemoveDoubledOffset(CommandId, usize),
+    /// With the positions in the command's accesses of one accessor's subscripts, the reported one first.
+    RemoveDoubledOffset(CommandId, Vec<usize>),
     /// With the position in the command's accesses of a use of the placeholder.
     AddRequire(CommandId, usize),
 }
@@ -48,9 +61,10 @@ impl Cure {
             | Cure::RemoveAccessor(id)
             | Cure::UseSubBuffer(id) => Subject::Accessor(id),
             Cure::DropWriteBack(id) | Cure::BufferFromRange(id) => Subject::Buffer(id),
-            Cure::RemoveDoubledOffset(id, access) | Cure::AddRequire(id, access) => {
-                Subject::Access(id, access)
+            Cure::RemoveDoubledOffset(id, ref accesses) => {
+                Subject::Access(id, accesses.first().copied().unwrap_or_default())
             }
+            Cure::AddRequire(id, access) => Subject::Access(id, access),
         }
     }
 }
@@ -75,6 +89,37 @@ impl FixScope {
     }
 }
 
-pub(super) fn build(_cx: &Context, _cure: &Cure) -> Option<Fix> {
-    None
+pub(super) struct Fixer<'a> {
+    cx: &'a Context<'a>,
+    files: FxHashMap<FileId, Code<'a>>,
+}
+
+impl<'a> Fixer<'a> {
+    pub fn new(cx: &'a Context<'a>) -> Self {
+        let files = FxHashMap::default();
+        Fixer { cx, files }
+    }
+
+    pub fn build(&mut self, cure: &Cure) -> Option<Fix> {
+        let (cx, graph) = (self.cx, self.cx.graph);
+        let (span, spelling) = match cure.subject() {
+            Subject::Accessor(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
+            Subject::Buffer(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
+            Subject::Access(id, at) => (graph[id].accesses.get(at)?.site.span, None),
+        };
+        let code = &*(self.files.entry(span.file))
+            .or_insert_with(|| Code::new(span.file, cx.sources.file(span.file).text()));
+        let call = || Call::new(code, spelling?);
+        match *cure {
+            Cure::AddNoInit(id) => modes::add_no_init(cx, &call()?, id),
+            Cure::NarrowToRead(id) => modes::narrow_to_read(cx, &call()?, id),
+            Cure::AddNoOffset(id) => modes::add_no_offset(cx, &call()?, id),
+            Cure::RemoveAccessor(id) => statements::remove_accessor(cx, &call()?, id),
+            Cure::UseSubBuffer(id) => buffers::use_sub_buffer(cx, &call()?, id),
+            Cure::DropWriteBack(id) => buffers::drop_write_back(cx, &call()?, id),
+            Cure::BufferFromRange(id) => buffers::build_from_range(cx, &call()?, id),
+            Cure::RemoveDoubledOffset(id, ref at) => kernels::remove_offset(cx, code, id, at),
+            Cure::AddRequire(id, at) => kernels::add_require(cx, code, id, at),
+        }
+    }
 }

@@ -1,5 +1,22 @@
-//! The library's declared layouts, and property lists.
+//! The library's declared layouts, and property lists. These rules hold in dead code too.
+
+mod duplicate_buffer_location;
+mod explicit_location_attribute;
+mod invalid_buffer_location;
+mod invalid_property_list;
+mod library_layout;
+mod properties;
+mod third_party_header;
+mod unknown_property;
 
 use super::Rule;
 
-pub(super) static RULES: &[&Rule] = &[];
+pub(super) static RULES: &[&Rule] = &[
+    &library_layout::RULE,
+    &third_party_header::RULE,
+    &invalid_property_list::RULE,
+    &invalid_buffer_location::RULE,
+    &duplicate_buffer_location::RULE,
+    &explicit_location_attribute::RULE,
+    &unknown_property::RULE,
+];

@@ -1,5 +1,27 @@
 //! Offset accessors and sub-buffers.
 
+mod accessor_out_of_range;
+mod double_offset;
+mod invalid_sub_buffer;
+mod misaligned_sub_buffer;
+mod no_alias_violation;
+mod no_offset_violation;
+mod offset_accessor;
+mod offset_fit;
+mod prefer_sub_buffer;
+mod sub_buffers;
+mod zero_offset_argument;
+
 use super::Rule;
 
-pub(super) static RULES: &[&Rule] = &[];
+pub(super) static RULES: &[&Rule] = &[
+    &prefer_sub_buffer::RULE,
+    &offset_accessor::RULE,
+    &double_offset::RULE,
+    &accessor_out_of_range::RULE,
+    &invalid_sub_buffer::RULE,
+    &misaligned_sub_buffer::RULE,
+    &no_offset_violation::RULE,
+    &no_alias_violation::RULE,
+    &zero_offset_argument::RULE,
+];

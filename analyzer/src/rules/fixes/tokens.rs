@@ -1,0 +1,244 @@
+//! A file as it is written, macros unexpanded: just enough structure to place an edit.
+
+use std::ops::Range;
+
+use crate::report::Edit;
+use crate::source::{FileId, Span};
+
+/// Positions in a file's tokens.
+pub(super) type Tokens = Range<usize>;
+
+struct Token {
+    start: usize,
+    end: usize,
+    /// The bracket that it lies in. For a closing one, its partner.
+    opener: Option<usize>,
+    /// For an opening bracket, its partner.
+    closer: Option<usize>,
+}
+
+pub(super) struct Code<'a> {
+    pub file: FileId,
+    pub text: &'a str,
+    tokens: Vec<Token>,
+    /// Where each `#if`, `#else`, `#endif` or the like starts.
+    conditionals: Vec<usize>,
+}
+
+impl<'a> Code<'a> {
+    pub fn new(file: FileId, text: &'a str) -> Self {
+        let (tokens, conditionals) = (Vec::new(), Vec::new());
+        let mut code = Code {
+            file,
+            text,
+            tokens,
+            conditionals,
+        };
+        let (mut at, mut open) = (0, Vec::new());
+        while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
+            let (length, is_token) = scan(rest);
+            if is_token {
+                code.push(at..at + length, &mut open);
+            } else if let Some(name) = rest.strip_prefix('#').map(str::trim_start)
+                && ["if", "el", "endif"].iter().any(|&s| name.starts_with(s))
+            {
+                code.conditionals.push(at);
+            }
+            at += length;
+        }
+        code
+    }
+
+    fn push(&mut self, bytes: Range<usize>, open: &mut Vec<usize>) {
+        let position = self.tokens.len();
+        let opener = open.last().copied();
+        match (&self.text[bytes.clone()], opener) {
+            ("(" | "[" | "{", _) => open.push(position),
+            (")" | "]" | "}", Some(opener)) => {
+                self.tokens[opener].closer = Some(position);
+                open.pop();
+            }
+            _ => {}
+        }
+        self.tokens.push(Token {
+            start: bytes.start,
+            end: bytes.end,
+            opener,
+            closer: None,
+        });
+    }
+
+    /// Empty outside the file.
+    pub fn at(&self, position: usize) -> &'a str {
+        let token = self.tokens.get(position);
+        token.map_or("", |token| &self.text[token.start..token.end])
+    }
+
+    pub fn before(&self, position: usize, distance: usize) -> &'a str {
+        position.checked_sub(distance).map_or("", |at| self.at(at))
+    }
+
+    pub fn words(&self, tokens: Tokens) -> Vec<&'a str> {
+        tokens.map(|position| self.at(position)).collect()
+    }
+
+    pub fn contains(&self, words: &[&str]) -> bool {
+        let matches = |start| (words.iter().zip(start..)).all(|(&word, at)| self.at(at) == word);
+        (0..self.tokens.len()).any(matches)
+    }
+
+    pub fn opener(&self, position: usize) -> Option<usize> {
+        self.tokens.get(position)?.opener
+    }
+
+    pub fn closer(&self, position: usize) -> Option<usize> {
+        self.tokens.get(position)?.closer
+    }
+
+    /// The position after this token, or after the brackets that it opens.
+    pub fn skip(&self, position: usize) -> usize {
+        self.closer(position).unwrap_or(position) + 1
+    }
+
+    /// The tokens of a span that no macro made.
+    pub fn tokens_of(&self, span: Span) -> Option<Tokens> {
+        let first = (self.tokens).partition_point(|token| token.start < span.start as usize);
+        let end = (self.tokens).partition_point(|token| token.start < span.end as usize);
+        (span.file == self.file && span.expansion.is_none() && first < end).then_some(first..end)
+    }
+
+    /// From the first token to the last; where there is none, the place before the next.
+    pub fn bytes(&self, tokens: &Tokens) -> Range<usize> {
+        let start = (self.tokens.get(tokens.start)).map_or(self.text.len(), |token| token.start);
+        let last = tokens.clone().last().and_then(|at| self.tokens.get(at));
+        start..last.map_or(start, |token| token.end)
+    }
+
+    pub fn slice(&self, tokens: &Tokens) -> &'a str {
+        &self.text[self.bytes(tokens)]
+    }
+
+    /// Whether another configuration may compile these tokens differently.
+    pub fn is_conditional(&self, tokens: &Tokens) -> bool {
+        let bytes = self.bytes(tokens);
+        self.conditionals.iter().any(|at| bytes.contains(at))
+    }
+
+    /// The parts between the separators that lie in no further bracket.
+    pub fn split(&self, tokens: Tokens, separator: &str) -> Vec<Tokens> {
+        let (mut parts, mut start, mut at) = (Vec::new(), tokens.start, tokens.start);
+        while at < tokens.end {
+            if self.at(at) == separator {
+                parts.push(start..at);
+                start = at + 1;
+            }
+            at = self.skip(at);
+        }
+        parts.extend((start < tokens.end).then_some(start..tokens.end));
+        parts
+    }
+
+    pub fn edit(&self, bytes: Range<usize>, text: impl Into<String>) -> Edit {
+        let span = Span {
+            file: self.file,
+            start: bytes.start as u32,
+            end: bytes.end as u32,
+            expansion: None,
+        };
+        let replacement = text.into().replace("\r\n", "\n");
+        Edit { span, replacement }
+    }
+
+    pub fn replace(&self, tokens: Tokens, text: impl Into<String>) -> Edit {
+        self.edit(self.bytes(&tokens), text)
+    }
+
+    pub fn insert_after(&self, position: usize, text: impl Into<String>) -> Edit {
+        let end = self.bytes(&(position..position + 1)).end;
+        self.edit(end..end, text)
+    }
+}
+
+pub(super) fn is_name(word: &str) -> bool {
+    word.starts_with(|c: char| is_word_part(c) && !c.is_ascii_digit()) && !word.ends_with('"')
+}
+
+fn is_word_part(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+/// The length of what `text` starts with, which is never 0, and whether that is a token.
+fn scan(text: &str) -> (usize, bool) {
+    let first = text.chars().next().unwrap_or(' ');
+    let through = |from: usize, end: &str| {
+        (text[from..].find(end)).map_or(text.len(), |at| from + at + end.len())
+    };
+    match first {
+        _ if first.is_whitespace() || first == '\\' => (first.len_utf8(), false),
+        '/' if text.starts_with("/*") => (through(2, "*/"), false),
+        '/' if text.starts_with("//") => (logical_line(text), false),
+        '#' => (logical_line(text), false),
+        '"' | '\'' => (quoted(text, first), true),
+        _ if is_word_part(first) => {
+            let in_number = |c| first.is_ascii_digit() && matches!(c, '\'' | '.');
+            let length = (text.find(|c| !is_word_part(c) && !in_number(c))).unwrap_or(text.len());
+            let is_raw = matches!(&text[..length], "R" | "LR" | "uR" | "UR" | "u8R");
+            let raw = text[length..].strip_prefix('"').filter(|_| is_raw);
+            match raw.and_then(|rest| rest.split_once('(')) {
+                Some((delimiter, _)) => (through(length, &format!("){delimiter}\"")), true),
+                None => (length, true),
+            }
+        }
+        _ => {
+            let mut pairs = ["::", "->", "++", "--", "&&", "==", "!=", "<=", "+="].iter();
+            let pair = pairs.find(|&pair| text.starts_with(pair));
+            (pair.map_or(first.len_utf8(), |pair| pair.len()), true)
+        }
+    }
+}
+
+fn logical_line(text: &str) -> usize {
+    let mut ends = text.match_indices('\n').map(|(at, _)| at);
+    let end = ends.find(|&at| !text[..at].trim_end_matches('\r').ends_with('\\'));
+    end.unwrap_or(text.len())
+}
+
+/// A literal that isn't closed ends with its line, as an apostrophe under `#if 0` does.
+fn quoted(text: &str, quote: char) -> usize {
+    let mut characters = text.char_indices().skip(1);
+    while let Some((at, character)) = characters.next() {
+        match character {
+            '\\' => drop(characters.next()),
+            '\n' => return at,
+            _ if character == quote => return at + 1,
+            _ => {}
+        }
+    }
+    text.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_directives_and_literals_hide_their_brackets() {
+        let text = "f(/* ) */ \")\\\"\", R\"x()\")x\", 1'000 // )\n#if A(\\\n)\n, ')')é";
+        let code = Code::new(FileId::default(), text);
+        let close = code.closer(1).unwrap();
+        let arguments = code.split(2..close, ",");
+        let written: Vec<_> = arguments.iter().map(|part| code.slice(part)).collect();
+        assert_eq!(written, ["\")\\\"\"", "R\"x()\")x\"", "1'000", "')'"]);
+        assert_eq!(code.at(close + 1), "é");
+        assert!(code.is_conditional(&(0..close)));
+        assert!(!code.is_conditional(&(0..4)));
+    }
+
+    #[test]
+    fn unfinished_text_is_read_to_its_end() {
+        for (text, last) in [("a /*", "a"), ("} \"é\\", "\"é\\"), ("R\"x(", "R\"x(")] {
+            let code = Code::new(FileId::default(), text);
+            assert_eq!(code.at(code.tokens.len() - 1), last);
+        }
+    }
+}
