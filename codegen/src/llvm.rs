@@ -95,7 +95,9 @@ fn value_type(value: Type, target: Target) -> Result<String, &'static str> {
     Ok(match (value.class, value.size) {
         (Some(Class::Aggregate), _) => aggregate_type(value, target)?,
         (Some(Class::Signed), 1 | 2) => format!("i{bits} signext"),
-        (Some(Class::Unsigned), 1 | 2) | (Some(Class::Bool), 1) => format!("i{bits} zeroext"),
+        (Some(Class::Unsigned), 1 | 2) => format!("i{bits} zeroext"),
+        // A kernel takes a `bool` in its memory form.
+        (Some(Class::Bool), 1) => "i8".into(),
         (Some(Class::Signed | Class::Unsigned), 4 | 8 | 16) => format!("i{bits}"),
         (Some(Class::Float), 2) => "half".into(),
         (Some(Class::Float), 4) => "float".into(),

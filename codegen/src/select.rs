@@ -69,9 +69,9 @@ fn signature(kernel: &Kernel) -> impl Iterator<Item = Parameter> {
 
 fn known(kernel: &Kernel) -> Result<Known<'_>, String> {
     if !kernel.complete {
-        return Err(match &kernel.reason {
+        return Err(match kernel.reason.as_deref().map(str::trim) {
+            None | Some("") => "its signature is incomplete".into(),
             Some(reason) => format!("its signature is incomplete: {reason}"),
-            None => "its signature is incomplete".into(),
         });
     }
     match kernel.symbol.as_deref() {

@@ -60,7 +60,7 @@ declare !kernel_arg_addr_space !0 !kernel_arg_buffer_location !1 spir_kernel voi
   ptr byval([16 x i8]) align 8 %image.memory_range,
   ptr byval([16 x i8]) align 8 %image.offset,
   i8 signext %bias,
-  i8 zeroext %on,
+  i8 %on,
   ptr byval([12 x i8]) align 4 %weights)
 !0 = !{i32 5, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0}
 !1 = !{i32 2, i32 -1, i32 -1, i32 -1, i32 -1, i32 -1, i32 -1}

@@ -1,0 +1,33 @@
+// Kernels with a buffer_location, which the OpenCL CPU device can't run. Their
+// declarations are compared with the compiler's SPIR-V instead.
+#include <sycl/ext/intel/fpga_extensions.hpp>
+#include <sycl/sycl.hpp>
+
+namespace intel = sycl::ext::intel;
+namespace oneapi = sycl::ext::oneapi;
+
+void add(sycl::queue &queue, sycl::buffer<float> &a, sycl::buffer<float> &b,
+         sycl::buffer<float, 3> &c, float bias) {
+  queue.submit([&](sycl::handler &h) {
+    sycl::accessor near{a, h, sycl::read_only,
+                        oneapi::accessor_property_list{intel::buffer_location<0>}};
+    sycl::accessor far{b, h, sycl::read_write,
+                       oneapi::accessor_property_list{intel::buffer_location<2>, oneapi::no_alias}};
+    sycl::accessor anywhere{c, h, sycl::read_only};
+    h.single_task<class Add>([=] {
+      float sum = near[0] + bias;
+      far[0] = sum + anywhere[0][0][0];
+    });
+  });
+}
+
+struct Annotated {
+  oneapi::experimental::annotated_arg<
+      int *, decltype(oneapi::experimental::properties{intel::experimental::buffer_location<3>})>
+      out;
+  int value;
+
+  void operator()() const { out[0] = value; }
+};
+
+void annotate(sycl::queue &queue, int *out) { queue.single_task(Annotated{out, 1}); }

@@ -1,0 +1,14 @@
+//! The generated code, checked by a device, by the compiler's SPIR-V, and by LLVM's and Rust's tools.
+
+mod awkward;
+mod declarations;
+mod runs;
+mod spirv;
+#[path = "../../toolchain.rs"]
+mod toolchain;
+
+use std::path::{Path, PathBuf};
+
+fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
