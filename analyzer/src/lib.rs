@@ -6,8 +6,10 @@ mod options;
 pub mod preprocess;
 mod report;
 pub mod rules;
+mod session;
 pub mod source;
 mod syntax;
 
 pub use options::*;
 pub use report::*;
+pub use session::{STACK_BYTES, Session};

@@ -10,6 +10,8 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     /// Every file that was read, the unit first, each with the `#include` that first reached it.
     pub files: Vec<(FileId, Option<Span>)>,
+    /// The branches that `#if` left out.
+    pub inactive: Vec<Span>,
     pub uses_sycl: bool,
     /// Places where a buffer or accessor is made that a finding's fix would be wrong for: this unit
     /// runs them without that finding. A fix is dropped when any unit vetoes its rule and span.

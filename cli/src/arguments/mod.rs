@@ -1,0 +1,65 @@
+//! The command line.
+
+mod clang_style;
+mod project;
+
+use clap::{Parser, Subcommand};
+use syclcheck_project::Error;
+
+use crate::{check, codegen, metadata};
+pub use project::ProjectArguments;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  syclcheck src/                          check a folder
+  syclcheck -I include -DN=64 main.cpp    check a file, with compiler flags
+  syclcheck -p build -Werror              check what the build compiles; fail on any finding
+  syclcheck --diff src/                   show the fixes; --fix applies them
+  syclcheck --write-baseline known.json   accept today's findings
+  syclcheck metadata src/ -o kernels.json write each kernel's parameters
+  syclcheck explain redundant-copy-in     read about a rule
+
+Exit status: 0 with no error-level finding, 1 with one, 2 for a wrong call or a failure.";
+
+/// Check SYCL C++ for needless copies and misuse, without a SYCL toolchain
+#[derive(Parser)]
+#[command(
+    name = "syclcheck",
+    version,
+    after_help = EXAMPLES,
+    arg_required_else_help = true,
+    args_conflicts_with_subcommands = true,
+    args_override_self = true
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Arguments,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report findings in files and folders (the default)
+    #[command(after_help = EXAMPLES)]
+    Check(check::Arguments),
+    /// Write each kernel's parameters as a JSON sidecar
+    Metadata(metadata::Arguments),
+    /// Turn a sidecar into LLVM declarations or Rust launch bindings
+    Codegen(codegen::Arguments),
+    /// Print a rule's page, or list the rules
+    Explain {
+        /// A rule or a group of rules
+        rule: Option<String>,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
+}
+
+/// Ends the process after `--help`, `--version` or a wrong call.
+pub fn parse() -> Result<Command, Error> {
+    let cli = Cli::parse_from(clang_style::translate(std::env::args_os())?);
+    Ok(cli.command.unwrap_or(Command::Check(cli.check)))
+}

@@ -1,0 +1,40 @@
+//! `syclcheck codegen`.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use syclcheck_codegen::Emit;
+use syclcheck_metadata::Sidecar;
+use syclcheck_project::Error;
+
+use crate::{Status, output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The output of `syclcheck metadata`, or - for standard input
+    sidecar: PathBuf,
+    /// What to generate
+    #[arg(long, value_parser = PossibleValuesParser::new(["llvm", "rust"]).try_map(|name| name.parse::<Emit>()))]
+    emit: Emit,
+    /// Fail where a kernel would be left out
+    #[arg(long)]
+    strict: bool,
+    /// Replace this file instead of printing
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status, Error> {
+    let sidecar = match arguments.sidecar.as_os_str() == "-" {
+        true => Sidecar::from_reader(std::io::stdin().lock()),
+        false => Sidecar::read(&arguments.sidecar),
+    };
+    let generated = syclcheck_codegen::generate(&sidecar.map_err(Error::new)?, arguments.emit);
+    let mut generated = generated.map_err(Error::new)?;
+    if arguments.strict {
+        generated = generated.strict().map_err(Error::new)?;
+    }
+    generated.left_out.iter().for_each(output::warning);
+    output::deliver(arguments.output.as_deref(), generated.code)?;
+    Ok(Status::Clean)
+}

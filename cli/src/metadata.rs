@@ -1,0 +1,115 @@
+//! `syclcheck metadata`.
+
+use std::collections::BTreeSet;
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use syclcheck_analyzer::Session;
+use syclcheck_analyzer::rules::Group;
+use syclcheck_project::{Error, Format, Outcome, Project, Request};
+
+use crate::arguments::ProjectArguments;
+use crate::input::{self, Input};
+use crate::render::{self, Results};
+use crate::{Status, output, progress};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files and folders, or - for standard input [default: the files of -p, or .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Replace this file instead of printing
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Also list the files that were read, for Make and Ninja
+    #[arg(long, value_name = "FILE", requires = "output")]
+    depfile: Option<PathBuf>,
+    /// The path that standard input stands for
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+    /// List the places that were not analysed
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    project: ProjectArguments,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Status, Error> {
+    let project = arguments.project.open()?;
+    let stdin_filename = arguments.stdin_filename.as_deref();
+    let preferences = project.preferences(input::leading_path(&arguments.paths, stdin_filename))?;
+    let input = Input::new(&project, &arguments.paths, stdin_filename)?;
+    // The process ends next, which frees it sooner.
+    let session = ManuallyDrop::new(Session::new(
+        input.overlay.clone(),
+        project.working_directory(),
+    ));
+    let sources = session.sources();
+    let request = Request {
+        files: &input.files,
+        ..Request::default()
+    };
+    let mut outcome = progress::check(&project, &session, request)?;
+    outcome.failures.extend(input.failures);
+    // Only these put the sidecar in doubt; the others are for `check`.
+    outcome
+        .findings
+        .retain(|finding| finding.rule.group == Group::Layout);
+    let results = Results::new(&outcome, sources);
+    output::tell(&render::findings(Format::Clang, &results));
+    let status = results.status();
+    if status == Status::Clean {
+        write(arguments, &project, &outcome, &session)?;
+    }
+    output::tell(&render::summary(
+        &results,
+        arguments.verbose || preferences.verbose,
+    ));
+    if status != Status::Clean {
+        output::error("no sidecar was written, as it could be wrong");
+    }
+    Ok(status)
+}
+
+fn write(
+    arguments: &Arguments,
+    project: &Project,
+    outcome: &Outcome,
+    session: &Session,
+) -> Result<(), Error> {
+    let any_file = outcome
+        .files
+        .first()
+        .map_or(Path::new("any.cpp"), PathBuf::as_path);
+    let target = project
+        .options(any_file)?
+        .first()
+        .map(|options| options.target);
+    let sidecar = outcome.sidecar(session.sources(), target.unwrap_or_default())?;
+    if let (Some(depfile), Some(target)) = (&arguments.depfile, &arguments.output) {
+        output::deliver(
+            Some(depfile),
+            make_rule(target, &project.files_read(session, outcome)),
+        )?;
+    }
+    output::deliver(
+        arguments.output.as_deref(),
+        output::printable_json(&sidecar.to_json()),
+    )
+}
+
+/// As `cc -MD -MP` writes it: the empty rules let a build go on after a file is removed.
+fn make_rule(target: &Path, read: &BTreeSet<PathBuf>) -> String {
+    let escape = |path: &Path| {
+        let text = path
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/");
+        text.replace('$', "$$")
+            .replace('#', "\\#")
+            .replace(' ', "\\ ")
+    };
+    let read: Vec<String> = read.iter().map(|path| escape(path)).collect();
+    let prerequisites: String = read.iter().map(|path| format!(" \\\n  {path}")).collect();
+    let empty_rules: String = read.iter().map(|path| format!("{path}:\n")).collect();
+    format!("{}:{prerequisites}\n{empty_rules}", escape(target))
+}

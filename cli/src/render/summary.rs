@@ -1,0 +1,184 @@
+//! The end of a run: what was found, and what was not analysed.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use syclcheck_analyzer::rules::Level;
+
+use super::{Region, Results};
+use crate::output::{BOLD, CYAN, RED, YELLOW, printable, status_line};
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn summary(results: &Results, verbose: bool) -> String {
+    let mut text = notes(results, verbose);
+    for failure in &results.outcome.failures {
+        text += &status_line(RED, "error", failure);
+    }
+    let lines = [
+        Some(totals(results)),
+        gaps(results, verbose),
+        fixes(results),
+    ];
+    text + &lines
+        .into_iter()
+        .flatten()
+        .map(|line| line + "\n")
+        .collect::<String>()
+}
+
+/// A limit is always told, because the user can't see it in the code.
+fn notes(results: &Results, verbose: bool) -> String {
+    let Results {
+        outcome, sources, ..
+    } = *results;
+    let mut text = String::new();
+    let mut note = |place: &str, message: &str| {
+        let _ = writeln!(
+            text,
+            "{}: {CYAN}note{CYAN:#}: {}",
+            printable(place),
+            printable(message)
+        );
+    };
+    for region in outcome
+        .skipped
+        .iter()
+        .filter(|region| verbose || region.limit)
+    {
+        note(
+            &Region::new(region.span, sources).to_string(),
+            &format!("not analysed: {}", region.reason),
+        );
+    }
+    for error in &outcome.oversized {
+        note(
+            error.file.as_deref().unwrap_or_default(),
+            &format!("not analysed: {}", error.message),
+        );
+    }
+    if verbose {
+        for kernel in outcome
+            .all_kernels(sources)
+            .iter()
+            .filter(|kernel| !kernel.complete)
+        {
+            let name = kernel
+                .name
+                .as_ref()
+                .map_or(String::new(), |name| format!(" `{name}`"));
+            note(
+                &kernel.place(),
+                &format!(
+                    "kernel{name} is incomplete: {}",
+                    kernel.reason.as_deref().unwrap_or_default()
+                ),
+            );
+        }
+    }
+    for entry in results.stale {
+        note(
+            &entry.file,
+            &format!(
+                "the baseline's `{}` at `{}` no longer occurs",
+                entry.rule, entry.code
+            ),
+        );
+    }
+    text
+}
+
+fn totals(results: &Results) -> String {
+    let (outcome, summary) = (results.outcome, results.outcome.summary);
+    let files = counted(summary.files, "file");
+    let is_all_read = outcome.failures.is_empty() && summary.regions_skipped == 0;
+    if summary.files == 0 {
+        return "No C++ files found, and so no SYCL.".into();
+    }
+    if summary.sycl_units == 0 && outcome.findings.is_empty() && is_all_read {
+        return format!("No SYCL found in {files}.");
+    }
+    let levels = [(Level::Error, RED), (Level::Warning, YELLOW)].map(|(level, style)| {
+        let count = outcome.count(level);
+        (count > 0).then(|| format!("{style}{}{style:#}", counted(count, level.name())))
+    });
+    let found = list(levels).unwrap_or_else(|| format!("{BOLD}no findings{BOLD:#}"));
+    let hidden = list([
+        (summary.suppressed > 0).then(|| format!("{} silenced by NOLINT", summary.suppressed)),
+        (summary.baselined > 0).then(|| format!("{} in the baseline", summary.baselined)),
+    ]);
+    let hidden = hidden.map_or(String::new(), |hidden| format!(" ({hidden})"));
+    format!(
+        "Checked {files} with {}: {found}{hidden}.",
+        counted(summary.kernels, "kernel")
+    )
+}
+
+fn gaps(results: &Results, verbose: bool) -> Option<String> {
+    let summary = results.outcome.summary;
+    let gaps = list([
+        (summary.regions_skipped > 0).then(|| counted(summary.regions_skipped, "skipped region")),
+        (summary.kernels_incomplete > 0)
+            .then(|| counted(summary.kernels_incomplete, "incomplete kernel")),
+    ])?;
+    let hint = if verbose {
+        ""
+    } else {
+        "; --verbose lists them"
+    };
+    Some(format!("Not fully analysed: {gaps}{hint}."))
+}
+
+fn fixes(results: &Results) -> Option<String> {
+    let fixes = || {
+        results
+            .outcome
+            .findings
+            .iter()
+            .flat_map(|finding| &finding.diagnostic.fix)
+    };
+    let safe = fixes().filter(|fix| fix.safe).count();
+    let others = fixes().count() - safe;
+    let line = list([
+        (results.fixed > 0).then(|| format!("{} fixed", counted(results.fixed, "finding"))),
+        (safe > 0).then(|| format!("{safe} fixable with --fix")),
+        (others > 0).then(|| format!("{others} fixable with --unsafe-fixes")),
+    ])?;
+    Some(line + ".")
+}
+
+fn list<const N: usize>(parts: [Option<String>; N]) -> Option<String> {
+    parts
+        .into_iter()
+        .flatten()
+        .reduce(|list, part| format!("{list}, {part}"))
+}
+
+/// The count of each rule's findings, the most frequent first.
+pub fn statistics(results: &Results) -> String {
+    let mut counts: BTreeMap<(&str, Level), (usize, usize)> = BTreeMap::new();
+    for finding in &results.outcome.findings {
+        let (all, fixable) = counts
+            .entry((finding.rule.name, finding.level))
+            .or_default();
+        *all += 1;
+        *fixable += usize::from(finding.diagnostic.fix.is_some());
+    }
+    let mut rows: Vec<_> = counts.into_iter().collect();
+    rows.sort_by_key(|&(_, (all, _))| std::cmp::Reverse(all));
+    let row = |((rule, level), (all, fixable)): ((&str, Level), _)| {
+        let style = if level == Level::Error { RED } else { YELLOW };
+        let fixable = if fixable > 0 {
+            format!(" ({fixable} fixable)")
+        } else {
+            String::new()
+        };
+        format!(
+            "{all:5}  {style}{:7}{style:#}  {rule}{fixable}\n",
+            level.name()
+        )
+    };
+    rows.into_iter().map(row).collect()
+}

@@ -1,0 +1,169 @@
+//! The findings that a project has accepted for now.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use syclcheck_analyzer::rules::{self, Level};
+use syclcheck_analyzer::source::Sources;
+
+use crate::fingerprint::CodeReader;
+use crate::{Error, Outcome, Project, write_atomically};
+
+const VERSION: u64 = 1;
+const LIMIT_MIB: u64 = 64;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u64,
+    findings: Vec<Entry>,
+}
+
+/// One entry excuses one finding.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Entry {
+    /// From the baseline's folder.
+    file: String,
+    rule: String,
+    code: String,
+    /// Only decides which of several identical findings is the new one.
+    #[serde(default)]
+    context: String,
+}
+
+/// An entry whose finding no longer occurs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct StaleEntry {
+    /// As output shows it.
+    pub file: String,
+    pub rule: String,
+    pub code: String,
+}
+
+pub struct Baseline {
+    folder: PathBuf,
+    entries: Vec<Entry>,
+}
+
+impl Baseline {
+    pub fn read(path: &Path, project: &Project) -> Result<Baseline, Error> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object with `version` and `findings`")]
+        struct Header {
+            version: u64,
+        }
+        let files = &project.files;
+        let text = files.text(path, LIMIT_MIB)?;
+        let damaged = |error: serde_json::Error| {
+            let message = format!("not a baseline: {error}");
+            files.error(path, message).at_line(error.line())
+        };
+        let Header { version } = serde_json::from_str(&text).map_err(damaged)?;
+        if version != VERSION {
+            let message = format!(
+                "the baseline has version {version}, and this syclcheck reads version {VERSION}"
+            );
+            return Err(files.error(path, message));
+        }
+        let stored: Stored = serde_json::from_str(&text).map_err(damaged)?;
+        Ok(Baseline {
+            folder: folder_of(path, project),
+            entries: stored.findings,
+        })
+    }
+
+    /// Records the outcome's findings.
+    pub fn write(
+        path: &Path,
+        project: &Project,
+        outcome: &Outcome,
+        sources: &Sources,
+    ) -> Result<(), Error> {
+        let mut findings = entries(outcome, sources, &folder_of(path, project));
+        findings.sort();
+        let stored = Stored {
+            version: VERSION,
+            findings,
+        };
+        let text = serde_json::to_string_pretty(&stored).map_err(Error::new)? + "\n";
+        let written = write_atomically(&project.absolute(path), text.as_bytes());
+        written.map_err(|cause| project.files.error(path, cause))
+    }
+
+    /// Takes the recorded findings out of the outcome, and returns the entries that are left over.
+    pub fn apply(
+        &self,
+        project: &Project,
+        outcome: &mut Outcome,
+        sources: &Sources,
+    ) -> Vec<StaleEntry> {
+        let current = entries(outcome, sources, &self.folder);
+        let mut is_known = vec![false; current.len()];
+        let mut left = self.entries.clone();
+        // Findings in unchanged surroundings take their entries first.
+        for with_context in [true, false] {
+            let key = |entry: &Entry| Entry {
+                context: if with_context {
+                    entry.context.clone()
+                } else {
+                    String::new()
+                },
+                ..entry.clone()
+            };
+            let mut unused: BTreeMap<Entry, Vec<Entry>> = BTreeMap::new();
+            for entry in left {
+                unused.entry(key(&entry)).or_default().push(entry);
+            }
+            for (entry, is_known) in current.iter().zip(&mut is_known) {
+                *is_known = *is_known || unused.get_mut(&key(entry)).and_then(Vec::pop).is_some();
+            }
+            left = unused.into_values().flatten().collect();
+        }
+        let mut is_known = is_known.into_iter();
+        outcome.findings.retain(|_| is_known.next() != Some(true));
+        outcome.summary.baselined = current.len() - outcome.findings.len();
+        self.stale(left, project, outcome)
+    }
+
+    /// An entry says nothing where this run did not look: another file, or a rule that is off.
+    fn stale(&self, left: Vec<Entry>, project: &Project, outcome: &Outcome) -> Vec<StaleEntry> {
+        let failed: BTreeSet<&String> = outcome
+            .failures
+            .iter()
+            .flat_map(|error| &error.file)
+            .collect();
+        let stale = |entry: Entry| {
+            let path = project.absolute(&self.folder.join(&entry.file));
+            let file = project.shown(&path);
+            let was_checked = outcome.files.binary_search(&path).is_ok() && !failed.contains(&file);
+            let is_off = rules::find(&entry.rule)
+                .is_some_and(|rule| project.level(rule, &path) == Ok(Level::Off));
+            (was_checked && !is_off || !path.exists()).then_some(StaleEntry {
+                file,
+                rule: entry.rule,
+                code: entry.code,
+            })
+        };
+        left.into_iter().filter_map(stale).collect()
+    }
+}
+
+fn folder_of(path: &Path, project: &Project) -> PathBuf {
+    let path = project.absolute(path);
+    path.parent().unwrap_or(&path).to_path_buf()
+}
+
+fn entries(outcome: &Outcome, sources: &Sources, folder: &Path) -> Vec<Entry> {
+    let from_folder = crate::files::Files::new(folder.to_path_buf());
+    let mut reader = CodeReader::new(sources);
+    let entry = |finding: &crate::Finding| {
+        let span = finding.diagnostic.span;
+        Entry {
+            file: from_folder.shown(sources.file(span.file).path()),
+            rule: finding.rule.name.to_string(),
+            code: reader.code(span),
+            context: reader.context(span),
+        }
+    };
+    outcome.findings.iter().map(entry).collect()
+}

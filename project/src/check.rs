@@ -1,0 +1,231 @@
+//! Deciding which translation units to analyse, and running them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::FxHashSet;
+use syclcheck_analyzer::source::LoadError;
+use syclcheck_analyzer::{Options, Report, Session};
+
+use crate::{Analysis, Error, Outcome, Project, is_header, parallel};
+
+/// Told how many files are done, and how many there are so far.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+#[derive(Clone, Copy, Default)]
+pub struct Request<'a> {
+    /// Sources and headers.
+    pub files: &'a [PathBuf],
+    /// The sources to analyse the headers through. With `None`, the project is searched.
+    pub includers: Option<&'a [PathBuf]>,
+    /// Before offering a fix in a header, also analyse the project's other files that include it.
+    pub vet_fixes: bool,
+    /// Has the last word on each unit's options.
+    pub adjust: Option<&'a (dyn Fn(&mut Options) + Sync)>,
+    pub progress: Option<Progress<'a>>,
+}
+
+impl Project {
+    /// `Err` is a fault in a configuration, database or board. A file's own is in the outcome.
+    pub fn check(&self, session: &Session, request: Request) -> Result<Outcome, Error> {
+        let files: BTreeSet<PathBuf> = request
+            .files
+            .iter()
+            .map(|file| self.absolute(file))
+            .collect();
+        let (headers, sources): (Vec<_>, Vec<_>) =
+            files.iter().cloned().partition(|file| is_header(file));
+        let mut run = Run {
+            project: self,
+            session,
+            request,
+            outcome: Outcome {
+                files: files.into_iter().collect(),
+                ..Outcome::default()
+            },
+            read: FxHashSet::default(),
+            tried: FxHashSet::default(),
+        };
+        run.analyse(sources, false)?;
+        run.analyse_headers(headers)?;
+        self.conclude(session.sources(), &mut run.outcome)?;
+        if request.vet_fixes && run.consult_other_includers()? {
+            self.conclude(session.sources(), &mut run.outcome)?;
+        }
+        Ok(run.outcome)
+    }
+
+    /// The files on disk whose change could change the outcome.
+    pub fn files_read(&self, session: &Session, outcome: &Outcome) -> BTreeSet<PathBuf> {
+        let analysed = outcome
+            .analyses
+            .iter()
+            .flat_map(|analysis| &analysis.report.files);
+        let analysed = analysed.map(|&(file, _)| session.sources().file(file).path().to_path_buf());
+        let mut read: BTreeSet<PathBuf> = analysed.chain(self.inputs()).collect();
+        // A file without SYCL may gain it through any of its headers.
+        let others: Vec<&PathBuf> = outcome
+            .files
+            .iter()
+            .filter(|&file| !read.contains(file))
+            .collect();
+        for file in others {
+            let ways = self.options(file).unwrap_or_default();
+            read.extend(
+                ways.iter()
+                    .flat_map(|way| session.included_files(file, way)),
+            );
+            read.insert(file.clone());
+        }
+        read.retain(|file| file.is_file());
+        read
+    }
+}
+
+struct Run<'a> {
+    project: &'a Project,
+    session: &'a Session,
+    request: Request<'a>,
+    outcome: Outcome,
+    /// The files that an analysed unit holds.
+    read: FxHashSet<PathBuf>,
+    /// The files that were taken as units.
+    tried: FxHashSet<PathBuf>,
+}
+
+impl Run<'_> {
+    fn analyse(&mut self, mut units: Vec<PathBuf>, is_context: bool) -> Result<(), Error> {
+        let done = AtomicUsize::new(self.tried.len());
+        units.retain(|unit| self.tried.insert(unit.clone()));
+        let units = self.with_options(units)?;
+        let results = parallel::map(&units, self.jobs(), |(unit, ways)| {
+            let ways = ways
+                .iter()
+                .filter(|way| self.session.may_reach_sycl(unit, way));
+            let reports = ways.map(|way| Ok((way.clone(), self.session.analyze(unit, way)?)));
+            let reports: Result<Vec<_>, LoadError> = reports.collect();
+            if let Some(progress) = self.request.progress {
+                progress(done.fetch_add(1, Ordering::Relaxed) + 1, self.tried.len());
+            }
+            reports
+        });
+        for ((unit, _), result) in units.into_iter().zip(results) {
+            let error = |cause: &dyn std::fmt::Display| self.project.files.error(&unit, cause);
+            match result {
+                Ok(Ok(reports)) => self.keep(&unit, reports, is_context),
+                Ok(Err(cause @ LoadError::TooLarge)) => self.outcome.oversized.push(error(&cause)),
+                Ok(Err(cause)) => self.outcome.failures.push(error(&cause)),
+                Err(panic) => self.outcome.failures.push(error(&panic)),
+            }
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, unit: &Path, reports: Vec<(Options, Report)>, is_context: bool) {
+        let sources = self.session.sources();
+        for (options, report) in reports {
+            let files = report
+                .files
+                .iter()
+                .map(|&(file, _)| sources.file(file).path());
+            self.read.extend(files.map(Path::to_path_buf));
+            self.outcome.analyses.push(Analysis {
+                unit: unit.to_path_buf(),
+                options,
+                report,
+                is_context,
+            });
+        }
+    }
+
+    /// A header is analysed alone only where no source, and no other header, brings it in.
+    fn analyse_headers(&mut self, mut headers: Vec<PathBuf>) -> Result<(), Error> {
+        headers.retain(|header| !self.read.contains(header));
+        let headers = self.with_options(headers)?;
+        let included = parallel::map(&headers, self.jobs(), |(header, ways)| {
+            let way = ways
+                .iter()
+                .find(|way| self.session.may_reach_sycl(header, way))?;
+            Some(self.session.included_files(header, way))
+        });
+        // After a panic here, the header's analysis meets it again and reports it.
+        let mut left: Vec<(PathBuf, Vec<PathBuf>)> = (headers.into_iter().zip(included))
+            .filter_map(|((header, _), included)| {
+                Some((header, included.unwrap_or(Some(Vec::new()))?))
+            })
+            .collect();
+        let headers: Vec<PathBuf> = left.iter().map(|(header, _)| header.clone()).collect();
+        self.analyse(self.untried_includers(&headers), true)?;
+        loop {
+            left.retain(|(header, _)| !self.read.contains(header) && !self.tried.contains(header));
+            if left.is_empty() {
+                return Ok(());
+            }
+            self.analyse(outermost(&left), false)?;
+        }
+    }
+
+    /// Whether there was any other unit that a fix in a header has to hold for.
+    fn consult_other_includers(&mut self) -> Result<bool, Error> {
+        let sources = self.session.sources();
+        let fixes = self
+            .outcome
+            .findings
+            .iter()
+            .flat_map(|finding| &finding.diagnostic.fix);
+        let edited = fixes
+            .flat_map(|fix| &fix.edits)
+            .map(|edit| sources.file(edit.span.file).path());
+        let shared = edited.filter(|&path| is_header(path) || !self.tried.contains(path));
+        let shared: Vec<PathBuf> = shared.map(Path::to_path_buf).collect();
+        let includers = self.untried_includers(&shared);
+        let any = !includers.is_empty();
+        self.analyse(includers, true)?;
+        Ok(any)
+    }
+
+    fn untried_includers(&self, headers: &[PathBuf]) -> Vec<PathBuf> {
+        let is_untried = |path: &Path| !self.tried.contains(path);
+        match self.request.includers {
+            _ if headers.is_empty() => Vec::new(),
+            Some(given) => (given.iter().map(|path| self.project.absolute(path)))
+                .filter(|path| is_untried(path))
+                .collect(),
+            None => self
+                .project
+                .includers_among(self.session, headers, is_untried),
+        }
+    }
+
+    fn with_options(&self, files: Vec<PathBuf>) -> Result<Vec<(PathBuf, Vec<Options>)>, Error> {
+        let with_options = |file: PathBuf| {
+            let mut ways = self.project.options(&file)?;
+            if let Some(adjust) = self.request.adjust {
+                ways.iter_mut().for_each(adjust);
+            }
+            Ok((file, ways))
+        };
+        files.into_iter().map(with_options).collect()
+    }
+
+    fn jobs(&self) -> Option<std::num::NonZeroUsize> {
+        self.project.jobs(self.outcome.files.first()?)
+    }
+}
+
+/// The headers that none of the others includes. Of those that include each other, the first.
+fn outermost(headers: &[(PathBuf, Vec<PathBuf>)]) -> Vec<PathBuf> {
+    let mut covered: FxHashSet<&Path> = FxHashSet::default();
+    let mut widest_first: Vec<_> = headers.iter().collect();
+    widest_first.sort_by_key(|(_, included)| std::cmp::Reverse(included.len()));
+    let mut roots = Vec::new();
+    for (header, included) in widest_first {
+        if !covered.contains(header.as_path()) {
+            covered.extend(included.iter().map(PathBuf::as_path));
+            roots.push(header.clone());
+        }
+    }
+    roots.sort();
+    roots
+}

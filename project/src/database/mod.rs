@@ -1,0 +1,163 @@
+//! `compile_commands.json`.
+
+mod arguments;
+mod words;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use crate::files::Files;
+use crate::{Error, Settings};
+
+pub const DATABASE_NAME: &str = "compile_commands.json";
+const LIMIT_MIB: u64 = 256;
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `directory`, `file`, and `command` or `arguments`")]
+struct Entry {
+    #[serde(default)]
+    directory: PathBuf,
+    file: PathBuf,
+    command: Option<String>,
+    arguments: Option<Vec<String>>,
+}
+
+impl Entry {
+    fn is_of_cmake_target(&self, target: &str) -> bool {
+        let folders = [
+            format!("CMakeFiles/{target}.dir/"),
+            format!("CMakeFiles\\{target}.dir\\"),
+        ];
+        let mut texts = self.command.iter().chain(self.arguments.iter().flatten());
+        texts.any(|text| folders.iter().any(|folder| text.contains(folder)))
+    }
+}
+
+pub(crate) struct Database {
+    path: PathBuf,
+    /// Sorted by file, with absolute paths.
+    entries: Vec<Entry>,
+    by_file_name: FxHashMap<OsString, Vec<usize>>,
+}
+
+impl Database {
+    /// `path` is the file or its folder.
+    pub fn read(path: &Path, cmake_target: Option<&str>, files: &Files) -> Result<Self, Error> {
+        let mut path = path.to_path_buf();
+        if path.is_dir() {
+            path.push(DATABASE_NAME);
+        }
+        let text = files.text(&path, LIMIT_MIB)?;
+        let mut entries: Vec<Entry> = serde_json::from_str(&text).map_err(|error| {
+            let message = format!("not a compile database: {error}");
+            files.error(&path, message).at_line(error.line())
+        })?;
+        if let Some(target) = cmake_target {
+            entries.retain(|entry| entry.is_of_cmake_target(target));
+            if entries.is_empty() {
+                let message = format!("no command builds the CMake target `{target}`");
+                return Err(files.error(&path, message));
+            }
+        }
+        let folder = path.parent().unwrap_or(&path);
+        for entry in &mut entries {
+            entry.directory = files.absolute(&folder.join(&entry.directory));
+            entry.file = files.absolute(&entry.directory.join(&entry.file));
+        }
+        entries.sort_by(|a, b| a.file.cmp(&b.file));
+        let mut by_file_name: FxHashMap<OsString, Vec<usize>> = FxHashMap::default();
+        for (index, entry) in entries.iter().enumerate() {
+            let name = entry.file.file_name().unwrap_or_default();
+            by_file_name.entry(name.into()).or_default().push(index);
+        }
+        Ok(Database {
+            path,
+            entries,
+            by_file_name,
+        })
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.entries.iter().map(|entry| entry.file.as_path())
+    }
+
+    /// One layer for each way that the file is compiled.
+    pub fn settings(&self, file: &Path, files: &Files) -> Result<Vec<Settings>, Error> {
+        let mut ways = Vec::new();
+        for entry in self.entries_of(file) {
+            ways.extend(self.settings_of(entry, files)?);
+        }
+        if ways.is_empty()
+            && let Some(neighbour) = self.neighbour(file)
+        {
+            // Its macros and targets would be a guess; its folders only find what is named.
+            let borrowed = self.settings_of(neighbour, files).unwrap_or_default();
+            ways.extend(borrowed.into_iter().next().map(|settings| Settings {
+                include_dirs: settings.include_dirs,
+                system_include_dirs: settings.system_include_dirs,
+                sycl_include: settings.sycl_include,
+                standard: settings.standard,
+                ..Settings::default()
+            }));
+        }
+        Ok(ways)
+    }
+
+    fn entries_of(&self, file: &Path) -> Vec<&Entry> {
+        let start = self
+            .entries
+            .partition_point(|entry| entry.file.as_path() < file);
+        let rest = self.entries[start..].iter();
+        let exact: Vec<_> = rest.take_while(|entry| entry.file == file).collect();
+        if !exact.is_empty() {
+            return exact;
+        }
+        // The build may have reached the project through a link.
+        let Ok(real) = file.canonicalize() else {
+            return Vec::new();
+        };
+        let namesakes = real
+            .file_name()
+            .and_then(|name| self.by_file_name.get(name));
+        (namesakes.into_iter().flatten())
+            .map(|&index| &self.entries[index])
+            .filter(|entry| entry.file.canonicalize().is_ok_and(|path| path == real))
+            .collect()
+    }
+
+    /// The entry whose path has the most in common with the file's.
+    fn neighbour(&self, file: &Path) -> Option<&Entry> {
+        let after = self
+            .entries
+            .partition_point(|entry| entry.file.as_path() < file);
+        let around = self
+            .entries
+            .iter()
+            .take(after + 1)
+            .skip(after.saturating_sub(1));
+        around.max_by_key(|entry| {
+            entry
+                .file
+                .iter()
+                .zip(file)
+                .take_while(|(a, b)| a == b)
+                .count()
+        })
+    }
+
+    fn settings_of(&self, entry: &Entry, files: &Files) -> Result<Vec<Settings>, Error> {
+        let words = words::of(entry, files).map_err(|cause| {
+            let message = format!("the entry of {}: {cause}", files.shown(&entry.file));
+            files.error(&self.path, message)
+        })?;
+        let absolute = |path: &PathBuf| files.absolute(&entry.directory.join(path));
+        let mut ways = arguments::read(&words, &entry.file);
+        for settings in &mut ways {
+            settings.resolve(absolute);
+        }
+        Ok(ways)
+    }
+}

@@ -1,0 +1,104 @@
+//! Reading the files that steer a run, and replacing the files that it writes.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use syclcheck_analyzer::source::{Disk, LoadError, Sources};
+
+use crate::Error;
+
+/// Reads configurations, databases and the like, and remembers which.
+pub(crate) struct Files {
+    /// Only for its paths, so that they have the analyzer's normal form.
+    paths: Sources,
+    read: Mutex<BTreeSet<PathBuf>>,
+}
+
+impl Files {
+    pub fn new(working_directory: PathBuf) -> Self {
+        Files {
+            paths: Sources::new(Disk, working_directory),
+            read: Mutex::default(),
+        }
+    }
+
+    pub fn working_directory(&self) -> &Path {
+        self.paths.working_directory()
+    }
+
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        self.paths.absolute(path)
+    }
+
+    pub fn shown(&self, path: &Path) -> String {
+        let shown = self.paths.display_path(path);
+        if shown.is_empty() { ".".into() } else { shown }
+    }
+
+    pub fn error(&self, path: &Path, message: impl std::fmt::Display) -> Error {
+        Error::in_file(self.shown(path), message)
+    }
+
+    /// The text of a regular file in UTF-8, or in UTF-16 with a byte order mark.
+    pub fn text(&self, path: &Path, limit_mib: u64) -> Result<String, Error> {
+        let path = self.absolute(path);
+        let bytes = read_limited(&path, limit_mib).map_err(|cause| self.error(&path, cause))?;
+        lock(&self.read).insert(path);
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
+
+    pub fn read_so_far(&self) -> Vec<PathBuf> {
+        lock(&self.read).iter().cloned().collect()
+    }
+}
+
+fn read_limited(path: &Path, limit_mib: u64) -> Result<Vec<u8>, LoadError> {
+    // Opening a pipe blocks, so look first.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(LoadError::NotAFile);
+    }
+    if metadata.len() > limit_mib << 20 {
+        let cause = format!("larger than the file size limit of {limit_mib} MiB");
+        return Err(LoadError::Unreadable(cause));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    let mut file = fs::File::open(path)?.take(metadata.len());
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The caches behind these locks stay sound after a panic.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Replaces a file whole or not at all. Its permissions stay, and a link stays a link.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|found| !found.is_file()) {
+        // A device such as /dev/stdout is written to, never replaced.
+        return fs::write(path, bytes);
+    }
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    // The default would be private to the user; `create_new` follows the umask.
+    let mut file = tempfile::Builder::new()
+        .prefix(".syclcheck-")
+        .make_in(folder, |name| fs::File::create_new(name))?;
+    if let Some(existing) = existing {
+        // Only a privileged user may keep another's ownership.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
+        }
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,141 @@
+//! From the kernels of many units to one sidecar.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use syclcheck_analyzer::KernelReport;
+use syclcheck_analyzer::source::Sources;
+use syclcheck_metadata::{Kernel, Sidecar, Target};
+
+use crate::{Analysis, Error, Outcome};
+
+impl Outcome {
+    /// A sidecar is for one target: the first that every unit with a kernel is compiled for.
+    /// `fallback` is for an outcome without kernels.
+    pub fn sidecar(&self, sources: &Sources, fallback: Target) -> Result<Sidecar, Error> {
+        let targets = self.targets_by_unit();
+        let common = |target: &Target| targets.values().all(|own| own.contains(target));
+        let target = match targets.values().next() {
+            None => fallback,
+            Some(first) => first.iter().copied().find(common).ok_or_else(|| {
+                let mut names: Vec<_> = targets
+                    .values()
+                    .flatten()
+                    .map(|target| target.name())
+                    .collect();
+                names.sort_unstable();
+                names.dedup();
+                Error::new(format!(
+                    "the files are compiled for different targets ({}), and a sidecar is for one; \
+                     choose it with --target",
+                    names.join(", ")
+                ))
+            })?,
+        };
+        let kernels = self.kernels(sources, |analysis| analysis.options.target == target);
+        Ok(Sidecar::new(target, kernels))
+    }
+
+    /// All kernels, each for the first target of its unit.
+    pub fn all_kernels(&self, sources: &Sources) -> Vec<Kernel> {
+        let targets = self.targets_by_unit();
+        self.kernels(sources, |analysis| {
+            let own = targets.get(analysis.unit.as_path());
+            own.and_then(|own| own.first()) == Some(&analysis.options.target)
+        })
+    }
+
+    /// How many kernels there are, and how many of them are incomplete.
+    pub(crate) fn kernel_counts(&self, sources: &Sources) -> (usize, usize) {
+        let kernels = self.all_kernels(sources);
+        (
+            kernels.len(),
+            kernels.iter().filter(|kernel| !kernel.complete).count(),
+        )
+    }
+
+    fn targets_by_unit(&self) -> BTreeMap<&Path, Vec<Target>> {
+        let mut targets: BTreeMap<&Path, Vec<Target>> = BTreeMap::new();
+        for analysis in self
+            .analyses
+            .iter()
+            .filter(|analysis| !analysis.report.kernels.is_empty())
+        {
+            targets
+                .entry(&analysis.unit)
+                .or_default()
+                .push(analysis.options.target);
+        }
+        targets
+    }
+
+    fn kernels(&self, sources: &Sources, wanted: impl Fn(&Analysis) -> bool) -> Vec<Kernel> {
+        let mut kernels: Vec<Kernel> = Vec::new();
+        let mut indices: FxHashMap<(Kernel, usize), usize> = FxHashMap::default();
+        for analysis in self.analyses.iter().filter(|analysis| wanted(analysis)) {
+            let unit = sources.display_path(&analysis.unit);
+            // Instantiations without a symbol may look alike, and are still different kernels.
+            let mut look_alikes: FxHashMap<Kernel, usize> = FxHashMap::default();
+            let reports = analysis.report.kernels.iter();
+            for report in reports.filter(|report| self.heeds(analysis, report.span, sources)) {
+                let kernel = located(report, sources);
+                let signature = without_host_facts(&kernel);
+                let count = look_alikes.entry(signature.clone()).or_default();
+                *count += usize::from(kernel.symbol.is_none());
+                let index = *indices.entry((signature, *count)).or_insert(kernels.len());
+                match kernels.get_mut(index) {
+                    Some(known) => keep_agreed_facts(known, &kernel),
+                    None => kernels.push(kernel),
+                }
+                kernels[index].units.push(unit.clone());
+            }
+        }
+        for kernel in &mut kernels {
+            kernel.units.sort();
+            kernel.units.dedup();
+        }
+        kernels.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
+        kernels
+    }
+}
+
+fn sort_key(kernel: &Kernel) -> impl Ord {
+    (
+        &kernel.file,
+        kernel.line,
+        kernel.column,
+        &kernel.name,
+        &kernel.symbol,
+    )
+}
+
+fn located(report: &KernelReport, sources: &Sources) -> Kernel {
+    let mut kernel = report.entry.clone();
+    let position = sources.position(report.span);
+    kernel.file = sources.file(report.span.file).name().to_string();
+    (kernel.line, kernel.column) = (position.line, position.column);
+    if let (Some(reason), Some(span)) = (&mut kernel.reason, report.unknown_at) {
+        let (file, at) = (sources.file(span.file).name(), sources.position(span));
+        *reason = format!("{reason} (at {file}:{}:{})", at.line, at.column);
+    }
+    kernel
+}
+
+fn without_host_facts(kernel: &Kernel) -> Kernel {
+    let mut kernel = kernel.clone();
+    for parameter in &mut kernel.parameters {
+        (parameter.allocation, parameter.always_zero) = (None, None);
+    }
+    kernel
+}
+
+/// A fact about launches holds only if it does in every unit.
+fn keep_agreed_facts(known: &mut Kernel, other: &Kernel) {
+    for (ours, theirs) in known.parameters.iter_mut().zip(&other.parameters) {
+        ours.allocation
+            .take_if(|&mut ours| Some(ours) != theirs.allocation);
+        ours.always_zero
+            .take_if(|&mut ours| Some(ours) != theirs.always_zero);
+    }
+}

@@ -1,0 +1,36 @@
+//! What the command line and the language server share: which files to analyse, with which flags,
+//! and how the reports of many translation units become one list of findings.
+
+mod baseline;
+mod board;
+mod check;
+mod config;
+mod database;
+mod discover;
+mod error;
+mod files;
+mod fingerprint;
+mod fix;
+mod kernels;
+mod levels;
+mod merge;
+mod outcome;
+mod parallel;
+mod project;
+mod settings;
+mod suppress;
+
+pub use baseline::{Baseline, StaleEntry};
+pub use check::{Progress, Request};
+pub use config::{CONFIG_NAME, Format, Preferences};
+pub use database::DATABASE_NAME;
+pub use discover::{is_header, is_source};
+pub use error::{Error, unknown_name};
+pub use files::write_atomically;
+pub use fingerprint::fingerprints;
+pub use fix::{FixedFile, Fixer};
+pub use levels::WarningFlag;
+pub use outcome::{Analysis, Finding, Outcome, Summary};
+pub use parallel::guarded;
+pub use project::Project;
+pub use settings::{Flags, Settings};

@@ -1,0 +1,88 @@
+//! The result of checking a set of files.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use syclcheck_analyzer::rules::{Level, Rule};
+use syclcheck_analyzer::source::{Sources, Span};
+use syclcheck_analyzer::{Diagnostic, Options, Report, Skipped};
+
+use crate::Error;
+
+/// Its spans belong to the session that it was made with. No order in it depends on threads.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The files that were asked for: absolute and sorted.
+    pub files: Vec<PathBuf>,
+    /// Each once, by file and position. None is off or silenced.
+    pub findings: Vec<Finding>,
+    /// Each once, by file and position.
+    pub skipped: Vec<Skipped>,
+    /// Files past the size limit, which count as skipped.
+    pub oversized: Vec<Error>,
+    /// Files that could not be read, or whose analysis panicked.
+    pub failures: Vec<Error>,
+    pub analyses: Vec<Analysis>,
+    pub summary: Summary,
+}
+
+/// One translation unit, compiled one way.
+#[derive(Debug)]
+pub struct Analysis {
+    pub unit: PathBuf,
+    pub options: Options,
+    pub report: Report,
+    /// It was not asked for, and speaks only of the files that were.
+    pub is_context: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    /// Never `Off`.
+    pub level: Level,
+    /// It has a fix only where every unit agrees to it.
+    pub diagnostic: Diagnostic,
+    /// The `#include`s that led to its file, outermost first.
+    pub included_from: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Summary {
+    pub files: usize,
+    /// The translation units that use SYCL.
+    pub sycl_units: usize,
+    pub kernels: usize,
+    pub kernels_incomplete: usize,
+    pub regions_skipped: usize,
+    /// Findings that a `NOLINT` silenced.
+    pub suppressed: usize,
+    /// Findings that the baseline holds.
+    pub baselined: usize,
+}
+
+impl Outcome {
+    pub fn count(&self, level: Level) -> usize {
+        self.findings
+            .iter()
+            .filter(|finding| finding.level == level)
+            .count()
+    }
+
+    pub(crate) fn was_asked_for(&self, span: Span, sources: &Sources) -> bool {
+        let path = sources.file(span.file).path();
+        self.files
+            .binary_search_by(|file| file.as_path().cmp(path))
+            .is_ok()
+    }
+
+    /// Whether what a unit says about a place belongs to this outcome.
+    pub(crate) fn heeds(&self, analysis: &Analysis, span: Span, sources: &Sources) -> bool {
+        !analysis.is_context || self.was_asked_for(span, sources)
+    }
+}
+
+/// Sorts spans the same way in every run.
+pub(crate) fn order(span: Span, sources: &Sources) -> (&str, u32, u32) {
+    (sources.file(span.file).name(), span.start, span.end)
+}

@@ -1,0 +1,82 @@
+//! Running the analyzer on threads with the stack that it needs, where a panic fails one item.
+
+use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use syclcheck_analyzer::STACK_BYTES;
+
+/// Runs one call of the analyzer. `Err` describes a panic.
+pub fn guarded<R: Send>(work: impl Fn() -> R + Sync) -> Result<R, String> {
+    let mut results = map(&[()], None, |()| work());
+    results.pop().unwrap_or_else(|| Err("no result".into()))
+}
+
+/// One result for each item, in the items' order. `Err` describes a panic.
+pub(crate) fn map<T: Sync, R: Send>(
+    items: &[T],
+    jobs: Option<NonZeroUsize>,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<Result<R, String>> {
+    let cores = || thread::available_parallelism().ok();
+    let threads = match items.len() {
+        // Counting the cores reads several files.
+        few @ (0 | 1) => few,
+        many => jobs.or_else(cores).map_or(1, NonZeroUsize::get).min(many),
+    };
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let claimed = claimed.map_while(|index| Some((index, items.get(index)?)));
+        claimed
+            .map(|(index, item)| (index, caught(|| work(item))))
+            .collect::<Vec<_>>()
+    };
+    let mut results: Vec<_> = items.iter().map(|_| None).collect();
+    thread::scope(|scope| {
+        let spawn = |_| {
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, worker)
+                .ok()
+        };
+        // Under a memory cap, go on with as many threads as there was room for.
+        let workers: Vec<_> = (0..threads).map_while(spawn).collect();
+        for (index, result) in workers
+            .into_iter()
+            .flat_map(|worker| worker.join())
+            .flatten()
+        {
+            results[index] = Some(result);
+        }
+    });
+    let no_thread = || Err("no thread could be started".to_string());
+    results
+        .into_iter()
+        .map(|result| result.unwrap_or_else(no_thread))
+        .collect()
+}
+
+fn caught<R>(work: impl FnOnce() -> R) -> Result<R, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied());
+        format!(
+            "internal error, which is a bug in syclcheck: {}",
+            text.unwrap_or("panic")
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_fails_one_item_and_the_order_stays() {
+        let results = map(&[4, 0, 2, 1], NonZeroUsize::new(3), |divisor| 8 / divisor);
+        assert!(results[1].as_ref().unwrap_err().contains("divide by zero"));
+        assert_eq!(results.into_iter().flatten().collect::<Vec<_>>(), [2, 4, 8]);
+    }
+}

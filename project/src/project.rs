@@ -1,0 +1,187 @@
+//! The settings of each file, from the flags, the nearest configuration and the compile database.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
+use syclcheck_analyzer::Options;
+use syclcheck_analyzer::rules::{Level, Rule};
+
+use crate::config::Config;
+use crate::database::Database;
+use crate::files::{Files, lock};
+use crate::{CONFIG_NAME, DATABASE_NAME, Error, Flags, Preferences, Settings, board, levels};
+
+/// Reads each configuration and database once, so make a new one when they change.
+pub struct Project {
+    pub(crate) files: Files,
+    pub(crate) flags: Flags,
+    /// By folder.
+    nearest_configs: Cache<Option<PathBuf>>,
+    nearest_databases: Cache<Option<PathBuf>>,
+    /// By file.
+    configs: Cache<Result<Arc<Config>, Error>>,
+    databases: Cache<Result<Arc<Database>, Error>>,
+    boards: Cache<Result<Vec<String>, Error>>,
+}
+
+impl Project {
+    pub fn new(working_directory: impl Into<PathBuf>, mut flags: Flags) -> Self {
+        let files = Files::new(working_directory.into());
+        flags.settings.resolve(|path| files.absolute(path));
+        flags.config = flags.config.map(|path| files.absolute(&path));
+        Project {
+            files,
+            flags,
+            nearest_configs: Cache::default(),
+            nearest_databases: Cache::default(),
+            configs: Cache::default(),
+            databases: Cache::default(),
+            boards: Cache::default(),
+        }
+    }
+
+    pub fn working_directory(&self) -> &Path {
+        self.files.working_directory()
+    }
+
+    /// The normal form of a path, as the analyzer has it.
+    pub fn absolute(&self, path: &Path) -> PathBuf {
+        self.files.absolute(path)
+    }
+
+    /// A path as output shows it.
+    pub fn shown(&self, path: &Path) -> String {
+        self.files.shown(path)
+    }
+
+    /// The configurations, databases, response files, boards and baselines read so far.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.files.read_so_far()
+    }
+
+    /// Each distinct way that the file is compiled; never none.
+    pub fn options(&self, file: &Path) -> Result<Vec<Options>, Error> {
+        let file = self.absolute(file);
+        let settings = self.flags.settings.over(&self.config(&file)?.settings);
+        if let Some(folder) = settings.sycl_include.as_ref().filter(|path| !path.is_dir()) {
+            return Err(self
+                .files
+                .error(folder, "no such folder, given as `sycl-include`"));
+        }
+        let board = settings.board_spec.as_ref();
+        let board = board.map(|path| {
+            self.boards
+                .get(path, || board::read_memories(path, &self.files))
+        });
+        let board = board.transpose()?;
+        let database = settings.compile_commands.clone();
+        let mut layers = match database.or_else(|| self.nearest_database(&file)) {
+            Some(path) => self.database(&path)?.settings(&file, &self.files)?,
+            None => Vec::new(),
+        };
+        if layers.is_empty() {
+            layers.push(Settings::default());
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        let ways = layers
+            .iter()
+            .map(|layer| settings.over(layer).into_options(board.clone()));
+        Ok(ways.filter(|way| seen.insert(way.clone())).collect())
+    }
+
+    /// The level of a rule's findings in a file, given by its absolute path.
+    pub fn level(&self, rule: &Rule, file: &Path) -> Result<Level, Error> {
+        let config = self.config(file)?;
+        let (configured, flags) = (config.level(rule, file), &self.flags.warnings);
+        Ok(levels::level_of(
+            rule,
+            configured,
+            config.warnings_as_errors,
+            flags,
+        ))
+    }
+
+    /// Whether the configuration's `exclude` covers a file.
+    pub fn is_excluded(&self, file: &Path) -> Result<bool, Error> {
+        let file = self.absolute(file);
+        Ok(self.config(&file)?.excludes(&file, false))
+    }
+
+    /// The run-wide keys of the configuration that governs a file or folder.
+    pub fn preferences(&self, path: &Path) -> Result<Preferences, Error> {
+        let mut path = self.absolute(path);
+        if path.is_dir() {
+            path.push(CONFIG_NAME);
+        }
+        Ok(self.config(&path)?.preferences.clone())
+    }
+
+    /// The C++ files of the database that `-p` names, if it names one.
+    pub fn database_files(&self) -> Result<Option<Vec<PathBuf>>, Error> {
+        let Some(path) = &self.flags.settings.compile_commands else {
+            return Ok(None);
+        };
+        let mut found = Vec::new();
+        for file in self.database(path)?.files() {
+            if crate::is_source(file) && file.exists() && !self.is_excluded(file)? {
+                found.push(file.to_path_buf());
+            }
+        }
+        Ok(Some(found))
+    }
+
+    pub(crate) fn jobs(&self, first_file: &Path) -> Option<NonZeroUsize> {
+        (self.flags.jobs).or_else(|| self.config(first_file).ok()?.preferences.jobs)
+    }
+
+    pub(crate) fn config(&self, file: &Path) -> Result<Arc<Config>, Error> {
+        let nearest = || nearest(&self.nearest_configs, file, &[CONFIG_NAME]);
+        match self.flags.config.clone().or_else(nearest) {
+            Some(path) => {
+                (self.configs).get(&path, || Config::read(&path, &self.files).map(Arc::new))
+            }
+            None => Ok(Arc::default()),
+        }
+    }
+
+    fn nearest_database(&self, file: &Path) -> Option<PathBuf> {
+        let in_build = format!("build/{DATABASE_NAME}");
+        nearest(&self.nearest_databases, file, &[DATABASE_NAME, &in_build])
+    }
+
+    fn database(&self, path: &Path) -> Result<Arc<Database>, Error> {
+        let target = self.flags.cmake_target.as_deref();
+        (self.databases).get(path, || {
+            Database::read(path, target, &self.files).map(Arc::new)
+        })
+    }
+}
+
+fn nearest(cache: &Cache<Option<PathBuf>>, file: &Path, names: &[&str]) -> Option<PathBuf> {
+    file.ancestors().skip(1).find_map(|folder| {
+        cache.get(folder, || {
+            let mut candidates = names.iter().map(|name| folder.join(name));
+            candidates.find(|candidate| candidate.is_file())
+        })
+    })
+}
+
+struct Cache<T>(Mutex<FxHashMap<PathBuf, T>>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Cache(Mutex::default())
+    }
+}
+
+impl<T: Clone> Cache<T> {
+    fn get(&self, key: &Path, make: impl FnOnce() -> T) -> T {
+        let mut known = lock(&self.0);
+        match known.get(key) {
+            Some(value) => value.clone(),
+            None => known.entry(key.to_path_buf()).or_insert(make()).clone(),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The `NOLINT` directives of one file.
+
+use std::ops::{Range, RangeInclusive};
+
+use rustc_hash::FxHashMap;
+use syclcheck_analyzer::rules::Rule;
+use syclcheck_analyzer::source::SourceFile;
+
+use super::comments;
+
+const KEYWORD: &str = "NOLINT";
+
+/// The text of one directive.
+#[derive(Clone)]
+pub(super) struct Marker {
+    pub comment: Range<usize>,
+    /// From the keyword to the closing parenthesis.
+    pub range: Range<usize>,
+    /// `None` for a bare one, which silences every rule.
+    pub names: Option<Vec<Range<usize>>>,
+}
+
+pub(super) struct Directive {
+    pub marker: Marker,
+    /// The `NOLINTEND` of a `NOLINTBEGIN`.
+    pub end: Option<Marker>,
+    /// The lines that it silences, or why it silences none.
+    pub lines: Result<RangeInclusive<u32>, &'static str>,
+}
+
+pub(super) fn directives(file: &SourceFile) -> Vec<Directive> {
+    let text = file.text();
+    if !text.contains(KEYWORD) {
+        return Vec::new();
+    }
+    let mut found: Vec<Directive> = Vec::new();
+    // The open blocks, by their names: as in clang-tidy, an end repeats those of its beginning.
+    let mut open: FxHashMap<Vec<&str>, Vec<usize>> = FxHashMap::default();
+    let line_of = |marker: &Marker| {
+        let starts = file.line_starts();
+        starts.partition_point(|&start| start as usize <= marker.range.start) as u32
+    };
+    for (suffix, marker) in markers(text) {
+        let line = line_of(&marker);
+        let names = || {
+            marker
+                .names
+                .iter()
+                .flatten()
+                .map(|name| &text[name.clone()])
+                .collect()
+        };
+        let lines = match suffix {
+            "" => Ok(line..=line),
+            "NEXTLINE" => Ok(line + 1..=line + 1),
+            "BEGIN" => {
+                open.entry(names()).or_default().push(found.len());
+                Err("no `NOLINTEND` with the same names follows it")
+            }
+            "END" => match open.get_mut(&names()).and_then(Vec::pop) {
+                Some(index) => {
+                    let begin = &mut found[index];
+                    begin.lines = Ok(line_of(&begin.marker)..=line);
+                    begin.end = Some(marker);
+                    continue;
+                }
+                None => Err("no `NOLINTBEGIN` with the same names comes before it"),
+            },
+            _ => continue,
+        };
+        found.push(Directive {
+            marker,
+            end: None,
+            lines,
+        });
+    }
+    found
+}
+
+/// Each marker, with the letters that follow its keyword.
+fn markers(text: &str) -> Vec<(&str, Marker)> {
+    let mut found = Vec::new();
+    for comment in comments(text) {
+        let mut at = comment.start;
+        while let Some(offset) = text[at..comment.end].find(KEYWORD) {
+            let start = at + offset;
+            let rest = &text[start + KEYWORD.len()..comment.end];
+            let (suffix, rest) =
+                rest.split_at(rest.bytes().take_while(u8::is_ascii_alphanumeric).count());
+            at = comment.end - rest.len();
+            let mut names = None;
+            if let Some(list) = rest.strip_prefix('(') {
+                // A list that is not closed names nothing, and so silences nothing.
+                let length = list.find([')', '\n', '\r']).unwrap_or(list.len());
+                let is_closed = list[length..].starts_with(')');
+                names = Some(if is_closed {
+                    name_ranges(&list[..length], at + 1)
+                } else {
+                    Vec::new()
+                });
+                at += 1 + length + usize::from(is_closed);
+            }
+            found.push((
+                suffix,
+                Marker {
+                    comment: comment.clone(),
+                    range: start..at,
+                    names,
+                },
+            ));
+        }
+    }
+    found
+}
+
+fn name_ranges(list: &str, mut at: usize) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    for name in list.split(',') {
+        let start = at + name.len() - name.trim_start().len();
+        ranges.push(start..start + name.trim().len());
+        at += name.len() + 1;
+    }
+    ranges
+}
+
+impl Marker {
+    /// As in clang-tidy, the last name that fits decides, and `-name` takes a rule out again.
+    pub fn covers(&self, rule: &Rule, text: &str) -> bool {
+        let Some(names) = &self.names else {
+            return true;
+        };
+        let verdict = names.iter().rev().find_map(|name| {
+            let name = &text[name.clone()];
+            let pattern = name.strip_prefix('-').unwrap_or(name);
+            (pattern == rule.group.name() || glob_matches(pattern, rule.name))
+                .then_some(pattern == name)
+        });
+        verdict == Some(true)
+    }
+}
+
+fn glob_matches(pattern: &str, name: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let between = name
+        .strip_prefix(head)
+        .and_then(|rest| rest.strip_suffix(last));
+    let mut parts = middle.split('*');
+    between.is_some_and(|rest| {
+        parts
+            .try_fold(rest, |rest, part| {
+                Some(&rest[rest.find(part)? + part.len()..])
+            })
+            .is_some()
+    })
+}
