@@ -1,6 +1,7 @@
-use crate::flow::graph::AccessorId;
+use crate::flow::graph::{AccessorId, Object};
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
+use super::last_turns::LastTurns;
 use super::sub_buffers::Part;
 
 pub(super) static RULE: Rule = Rule::new(
@@ -31,11 +32,12 @@ int last_of(int *values) {
 };
 
 fn check(cx: &Context) -> Vec<Finding> {
+    let turns = LastTurns::new(cx.graph);
     let accessors = cx.reached.accessors.iter();
-    accessors.filter_map(|&id| judge(cx, id)).collect()
+    accessors.filter_map(|&id| judge(cx, &turns, id)).collect()
 }
 
-fn judge(cx: &Context, id: AccessorId) -> Option<Finding> {
+fn judge(cx: &Context, turns: &LastTurns, id: AccessorId) -> Option<Finding> {
     let graph = cx.graph;
     let accessor = &graph[id];
     let buffer = &graph[accessor.buffer?];
@@ -44,7 +46,7 @@ fn judge(cx: &Context, id: AccessorId) -> Option<Finding> {
         words::accessor(graph, id),
         words::buffer(graph, accessor.buffer?),
     );
-    let excess = part.describe_excess(&name, &parent)?;
+    let excess = part.describe_excess((turns, Object::Accessor(id)), &name, &parent)?;
     let range = words::aside(words::coordinates(&buffer.range));
     let finding = Finding::new(
         &accessor.site,

@@ -1,6 +1,7 @@
-use crate::flow::graph::{BufferId, BufferSource};
+use crate::flow::graph::{BufferId, BufferSource, Object};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
 
+use super::last_turns::LastTurns;
 use super::sub_buffers::{Part, sub_buffer_behind};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -37,11 +38,12 @@ int corner(int *cells) {
 };
 
 fn check(cx: &Context) -> Vec<Finding> {
+    let turns = LastTurns::new(cx.graph);
     let buffers = cx.reached.buffers.iter();
-    buffers.filter_map(|&id| judge(cx, id)).collect()
+    buffers.filter_map(|&id| judge(cx, &turns, id)).collect()
 }
 
-fn judge(cx: &Context, id: BufferId) -> Option<Finding> {
+fn judge(cx: &Context, turns: &LastTurns, id: BufferId) -> Option<Finding> {
     let graph = cx.graph;
     let BufferSource::Sub { parent, .. } = graph[id].source else {
         return None;
@@ -52,7 +54,11 @@ fn judge(cx: &Context, id: BufferId) -> Option<Finding> {
             format!("the parent of {name} is itself a sub-buffer"),
             "make it from the outermost buffer, with the two offsets added",
         ),
-        None => bad_region(&Part::of_sub_buffer(graph, id)?, &name)?,
+        None => bad_region(
+            &Part::of_sub_buffer(graph, id)?,
+            (turns, Object::Buffer(id)),
+            &name,
+        )?,
     };
     let range = words::aside(words::coordinates(&graph[parent].range));
     let finding = Finding::new(
@@ -65,8 +71,12 @@ fn judge(cx: &Context, id: BufferId) -> Option<Finding> {
     Some(finding)
 }
 
-fn bad_region(part: &Part, name: &str) -> Option<(String, &'static str)> {
-    if let Some(excess) = part.describe_excess(name, "its parent") {
+fn bad_region(
+    part: &Part,
+    made: (&LastTurns, Object),
+    name: &str,
+) -> Option<(String, &'static str)> {
+    if let Some(excess) = part.describe_excess(made, name, "its parent") {
         let help = "give the offset, then a count of elements; their sum must fit the parent";
         return Some((excess, help));
     }

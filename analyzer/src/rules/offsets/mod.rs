@@ -3,6 +3,7 @@
 mod accessor_out_of_range;
 mod double_offset;
 mod invalid_sub_buffer;
+mod last_turns;
 mod misaligned_sub_buffer;
 mod no_alias_violation;
 mod no_offset_violation;

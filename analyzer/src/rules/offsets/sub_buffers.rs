@@ -1,9 +1,11 @@
 //! Which regions can be sub-buffers.
 
-use crate::flow::graph::{BufferId, BufferSource, Graph};
+use crate::flow::graph::{BufferId, BufferSource, Graph, Object};
 use crate::flow::size::Size;
 use crate::rules::geometry::exceeds;
 use crate::rules::words;
+
+use super::last_turns::LastTurns;
 
 /// A box of elements in a buffer. All three are of one length.
 pub(super) struct Part<'a> {
@@ -38,8 +40,22 @@ impl<'a> Part<'a> {
         Part::new(offset, &graph[id].range, &graph[*parent].range)
     }
 
-    /// In words, where it is proved to end past the buffer.
-    pub fn describe_excess(&self, name: &str, parent: &str) -> Option<String> {
+    /// In words, where it is proved to end past the buffer, at least in the last turn of its loops.
+    pub fn describe_excess(
+        &self,
+        (turns, object): (&LastTurns, Object),
+        name: &str,
+        parent: &str,
+    ) -> Option<String> {
+        self.excess(name, parent).or_else(|| {
+            let [offset, range, whole] =
+                [self.offset, self.range, self.whole].map(|sizes| turns.settle(object, sizes));
+            let excess = Part::new(&offset, &range, &whole)?.excess(name, parent)?;
+            Some(format!("in the loop's last turn, {excess}"))
+        })
+    }
+
+    fn excess(&self, name: &str, parent: &str) -> Option<String> {
         let count = self.whole.len();
         let past = |&d: &usize| exceeds(&(&self.offset[d] + &self.range[d]), &self.whole[d]);
         let d = (0..count).find(past)?;
