@@ -15,7 +15,7 @@ const MANUAL: Manual = Manual {
 | mistake | DPC++ |
 |---|---|
 | `no_init` on a read-only accessor | throws `errc::invalid` |
-| a write, `fill` or `copy` to a read-only accessor | compile error; through a pointer, the write may never reach the host |
+| a write, `fill` or `copy` to a read-only accessor | mostly a compile error; otherwise the write may never reach the host |
 | `copy` from a write-only accessor | compile error |
 
 Reading an element of a plain `write_only` accessor is allowed: it keeps the old data.",

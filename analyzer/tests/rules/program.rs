@@ -1,0 +1,137 @@
+//! A test program, and its analysis with the options that it asks for.
+
+use std::path::{Path, PathBuf};
+
+use syclcheck_analyzer::rules::{self, Level};
+use syclcheck_analyzer::source::{Overlay, Span};
+use syclcheck_analyzer::{Diagnostic, MacroFlag, Options, Report, Runtime, STACK_BYTES, Session};
+
+#[derive(Clone)]
+pub struct Program {
+    pub path: PathBuf,
+    pub text: String,
+    pub files: Overlay,
+}
+
+pub struct Analysis {
+    pub report: Report,
+    session: Session,
+    path: PathBuf,
+}
+
+impl Program {
+    pub fn read(path: &Path) -> Program {
+        Program {
+            path: path.into(),
+            text: std::fs::read_to_string(path).unwrap(),
+            files: Overlay::on_disk(),
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap().to_string_lossy().into()
+    }
+
+    /// The words of its `// KEY:` lines.
+    pub fn header(&self, key: &str) -> Vec<&str> {
+        let prefix = format!("// {key}:");
+        let lines = self
+            .text
+            .lines()
+            .filter_map(|line| line.strip_prefix(&prefix));
+        lines.flat_map(str::split_whitespace).collect()
+    }
+
+    pub fn enables(&self, rule: &str) -> bool {
+        rules::find(rule).unwrap().level != Level::Off
+            || self.header("flags").contains(&format!("-W{rule}").as_str())
+    }
+
+    fn options(&self) -> Options {
+        let folder = self.path.parent().unwrap();
+        let mut options = Options {
+            project_root: Some(folder.into()),
+            ..Options::default()
+        };
+        let mut flags = self.header("flags").into_iter();
+        while let Some(flag) = flags.next() {
+            let mut value = || flags.next().unwrap();
+            match flag {
+                "-I" => options.include_dirs.push(folder.join(value())),
+                "--base-alignment" => options.base_alignment = value().parse().unwrap(),
+                "--board-spec" => options.board_memories = Some(memories(&folder.join(value()))),
+                "--runtime" if value() == "legacy" => options.runtime = Runtime::Legacy,
+                "--runtime" => options.runtime = Runtime::Current,
+                _ if flag.starts_with("-D") => {
+                    options.macros.push(MacroFlag::Define(flag[2..].into()))
+                }
+                _ if flag.starts_with("-std=") => options.standard = Some(flag[5..].into()),
+                _ if flag.strip_prefix("-W").and_then(rules::find).is_some() => {}
+                _ => panic!("{}: unknown flag {flag}", self.name()),
+            }
+        }
+        options
+    }
+
+    /// With the findings of the rules that are on.
+    pub fn analyse(&self) -> Analysis {
+        let mut files = self.files.clone();
+        files.insert(&self.path, self.text.clone());
+        let (session, options) = (Session::new(files, crate::repository()), self.options());
+        let mut report = std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new()
+                .name(self.name())
+                .stack_size(STACK_BYTES);
+            let analyse = || {
+                session
+                    .analyze(&self.path, &options)
+                    .map_err(|e| e.to_string())
+            };
+            thread
+                .spawn_scoped(scope, analyse)
+                .unwrap()
+                .join()
+                .unwrap()
+                .unwrap()
+        });
+        report.diagnostics.retain(|found| self.enables(found.rule));
+        let path = self.path.clone();
+        Analysis {
+            report,
+            session,
+            path,
+        }
+    }
+}
+
+fn memories(board_spec: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(board_spec).unwrap();
+    let elements = text.split("<global_mem name=\"").skip(1);
+    elements
+        .map(|rest| rest.split('"').next().unwrap().into())
+        .collect()
+}
+
+impl Analysis {
+    pub fn is_in_program(&self, span: Span) -> bool {
+        self.session.sources().file(span.file).path() == self.path
+    }
+
+    /// The program's lines that a diagnostic points to. A long span counts for its first five.
+    pub fn touched_lines(&self, diagnostic: &Diagnostic) -> Vec<u32> {
+        let labels = diagnostic.labels.iter().map(|label| label.span);
+        (labels.chain([diagnostic.span]))
+            .filter(|&span| self.is_in_program(span))
+            .flat_map(|span| {
+                let file = self.session.sources().file(span.file);
+                let first = file.position(span.start).line;
+                first..=file.position(span.end).line.min(first + 4)
+            })
+            .collect()
+    }
+
+    pub fn describe(&self, diagnostic: &Diagnostic) -> String {
+        let line = self.session.sources().position(diagnostic.span).line;
+        format!("{} at line {line}: {}", diagnostic.rule, diagnostic.message)
+    }
+}
