@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::condition;
 use super::lexed::{LexedFile, RawToken};
-use super::macros::Macro;
+use super::macros::{Definition, Macro};
 use super::substitute::spell;
 use super::unit::{Item, Unit};
 use super::{ProblemKind, TokenKind};
@@ -28,9 +28,13 @@ impl Unit<'_> {
             "if" | "ifdef" | "ifndef" => self.enter_true_branch(&lexed, index, file),
             "elif" | "elifdef" | "elifndef" | "else" => self.leave_conditional(&lexed, index),
             "define" => {
-                let parse = || Macro::parse(operands, Some(file)).map(Arc::new);
+                let parse = || Macro::parse(operands).map(Arc::new);
                 match directive.definition.get_or_init(parse) {
-                    Ok(it) => _ = self.macros.insert(it.name, Some(Arc::clone(it))),
+                    Ok(parsed) => {
+                        let (shared, file) = (Arc::clone(parsed), Some(file));
+                        self.macros
+                            .insert(parsed.name, Some(Definition { shared, file }));
+                    }
                     Err(why) => self.report(span, ProblemKind::Malformed, *why),
                 }
             }

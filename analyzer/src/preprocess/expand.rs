@@ -1,7 +1,7 @@
 //! Finds macro calls in the token stream, and rescans what they produce.
 
 use super::limits::{Limit, MAX_MACRO_DEPTH, MAX_NESTING};
-use super::macros::Macro;
+use super::macros::Definition;
 use super::substitute::Call;
 use super::unit::{Item, Unit};
 use super::{ProblemKind, Symbol, TokenKind};
@@ -69,7 +69,7 @@ impl Unit<'_> {
     }
 
     /// Puts the macro's replacement next in the stream. `None` leaves its name as it is.
-    fn expand(&mut self, definition: &Macro, name: Item) -> Option<()> {
+    fn expand(&mut self, definition: &Definition, name: Item) -> Option<()> {
         let mut call = Call::new(definition, name);
         if definition.parameter_count.is_some() {
             self.read_arguments(&mut call)?;
@@ -110,12 +110,10 @@ impl Unit<'_> {
             call.span = name.span.to(call.tokens.last()?.span);
             return Some(());
         }
+        let (text, plural) = (name.text, if wanted == 1 { "" } else { "s" });
         let message = match is_closed {
-            true => format!(
-                "macro '{}' takes {wanted} arguments, not {given}",
-                name.text
-            ),
-            false => format!("the call of macro '{}' lacks its ')'", name.text),
+            true => format!("macro '{text}' takes {wanted} argument{plural}, not {given}"),
+            false => format!("the call of macro '{text}' lacks its ')'"),
         };
         self.report(name.span, ProblemKind::Malformed, message);
         self.pending.extend(call.tokens.iter().rev());

@@ -19,7 +19,7 @@ pub(super) struct Includes {
     main: FileId,
     resolver: Resolver,
     entered: FxHashSet<FileId>,
-    /// The files with `#pragma once`, by their length.
+    /// The files with `#pragma once`, by their content.
     once: FxHashMap<usize, Vec<FileId>>,
     recorded: FxHashSet<(Span, String)>,
     forced_so_far: usize,
@@ -124,10 +124,10 @@ impl Unit<'_> {
 
     pub(super) fn never_enter_again(&mut self) {
         if let Some(file) = self.frames.last().map(|frame| frame.file) {
-            let length = self.sources.file(file).text().len();
-            let files = self.includes.once.entry(length).or_default();
-            if !files.contains(&file) {
-                files.push(file);
+            let content = self.sources.file(file).content_id();
+            let copies = self.includes.once.entry(content).or_default();
+            if !copies.contains(&file) {
+                copies.push(file);
             }
         }
     }
@@ -215,14 +215,17 @@ impl Unit<'_> {
 
     /// Links give one file several paths.
     fn is_closed_by_pragma(&self, file: FileId) -> bool {
-        let source = self.sources.file(file);
-        let is_same = |&other: &FileId| {
-            let real_path = |path| self.sources.provider().canonical(path);
-            let twin = self.sources.file(other);
-            twin.text() == source.text() && real_path(twin.path()) == real_path(source.path())
+        let real_path = |file| {
+            self.sources
+                .provider()
+                .canonical(self.sources.file(file).path())
         };
-        let same_length = self.includes.once.get(&source.text().len());
-        same_length.is_some_and(|files| files.contains(&file) || files.iter().any(is_same))
+        let is_same = |&copy: &FileId| real_path(copy) == real_path(file);
+        let copies = self
+            .includes
+            .once
+            .get(&self.sources.file(file).content_id());
+        copies.is_some_and(|copies| copies.contains(&file) || copies.iter().any(is_same))
     }
 
     fn enter(&mut self, file: FileId, found_in: Option<usize>, span: Span) -> Option<()> {

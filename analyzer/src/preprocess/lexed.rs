@@ -1,11 +1,7 @@
-//! A file's tokens and directives, in a form that every unit can share.
+//! A file's tokens and directives, in a form that every unit and every copy of the file can share.
 
-use std::cell::RefCell;
-use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-
-use rustc_hash::FxBuildHasher;
 
 use super::lexer::{JoinedText, Lexeme};
 use super::limits::MAX_SOURCE_TOKENS;
@@ -24,6 +20,17 @@ pub(super) struct RawToken {
 }
 
 impl RawToken {
+    #[inline]
+    fn new(lexeme: Lexeme<'_>) -> RawToken {
+        RawToken {
+            text: Symbol::from(lexeme.text),
+            start: lexeme.start,
+            end: lexeme.end,
+            kind: lexeme.kind,
+            after_space: lexeme.after_space,
+        }
+    }
+
     pub(super) fn span(&self, file: FileId) -> Span {
         Span {
             file,
@@ -58,9 +65,9 @@ impl LexedFile {
         let mut file = LexedFile::default();
         file.tokens.reserve((text.len() / 4).min(MAX_SOURCE_TOKENS));
         let mut in_directive = false;
-        for_each_token(text, |lexeme, token| {
+        for lexeme in JoinedText::new(text).lexemes().take(MAX_SOURCE_TOKENS + 1) {
             let index = file.tokens.len();
-            file.tokens.push(token);
+            file.tokens.push(RawToken::new(lexeme));
             if lexeme.starts_line {
                 in_directive = lexeme.text == "#";
                 file.directives.extend(in_directive.then(|| Directive {
@@ -72,7 +79,7 @@ impl LexedFile {
             if in_directive && let Some(directive) = file.directives.last_mut() {
                 directive.tokens.end = index + 1;
             }
-        });
+        }
         file.tokens.shrink_to_fit();
         file.link_branches();
         file
@@ -118,32 +125,5 @@ impl LexedFile {
 
 /// The tokens of text that lies in no file.
 pub(super) fn tokenize(text: &str) -> Vec<RawToken> {
-    let mut tokens = Vec::new();
-    for_each_token(text, |_, token| tokens.push(token));
-    tokens
-}
-
-const RECENT_SYMBOLS: usize = 2048;
-
-thread_local! {
-    /// Spares most tokens the lock of the global interner.
-    static RECENT: RefCell<Vec<Option<Symbol>>> = RefCell::new(vec![None; RECENT_SYMBOLS]);
-}
-
-fn for_each_token(text: &str, mut take: impl FnMut(&Lexeme<'_>, RawToken)) {
-    let joined = JoinedText::new(text);
-    RECENT.with_borrow_mut(|recent| {
-        for lexeme in joined.lexemes().take(MAX_SOURCE_TOKENS + 1) {
-            let slot = &mut recent[FxBuildHasher.hash_one(lexeme.text) as usize % RECENT_SYMBOLS];
-            let known = slot.filter(|symbol| symbol.as_str() == lexeme.text);
-            let token = RawToken {
-                text: known.unwrap_or_else(|| *slot.insert(lexeme.text.into())),
-                start: lexeme.start,
-                end: lexeme.end,
-                kind: lexeme.kind,
-                after_space: lexeme.after_space,
-            };
-            take(&lexeme, token);
-        }
-    });
+    JoinedText::new(text).lexemes().map(RawToken::new).collect()
 }

@@ -1,17 +1,43 @@
 //! Macro definitions.
 
-use ustr::UstrMap;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::builtin::Builtin;
 use super::lexed::{RawToken, tokenize};
 use super::{Symbol, TokenKind};
 use crate::source::FileId;
 
+/// A macro as one unit knows it. Copies of a file share their `Macro`s.
+#[derive(Clone)]
+pub(super) struct Definition {
+    pub(super) shared: Arc<Macro>,
+    /// `None` for a predefined macro, and for `-D`.
+    pub(super) file: Option<FileId>,
+}
+
+impl From<Macro> for Definition {
+    fn from(in_no_file: Macro) -> Definition {
+        Definition {
+            shared: Arc::new(in_no_file),
+            file: None,
+        }
+    }
+}
+
+impl Deref for Definition {
+    type Target = Macro;
+
+    fn deref(&self) -> &Macro {
+        &self.shared
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Macro {
     pub(super) name: Symbol,
-    /// `None` for a predefined macro, and for `-D`.
-    pub(super) file: Option<FileId>,
     /// `None` for an object-like macro. Counts `...` too.
     pub(super) parameter_count: Option<usize>,
     pub(super) is_variadic: bool,
@@ -40,7 +66,7 @@ pub(super) enum Role {
 
 impl Macro {
     /// From the tokens after `#define`.
-    pub(super) fn parse(tokens: &[RawToken], file: Option<FileId>) -> Result<Macro, &'static str> {
+    pub(super) fn parse(tokens: &[RawToken]) -> Result<Macro, &'static str> {
         let (name, mut rest) = match tokens {
             [name, rest @ ..] if name.kind == TokenKind::Identifier => (name.text, rest),
             _ => return Err("the macro's name is missing"),
@@ -58,7 +84,6 @@ impl Macro {
         let is_variadic = parameters.as_ref().is_some_and(|list| list.is_variadic);
         Ok(Macro {
             name,
-            file,
             parameter_count: parameters.as_ref().map(|list| list.indices.len()),
             is_variadic,
             body: parse_body(rest, parameters.as_ref(), is_variadic)?,
@@ -69,13 +94,12 @@ impl Macro {
     /// From the value of `-D`.
     pub(super) fn from_flag(flag: &str) -> Result<Macro, &'static str> {
         let (name, value) = flag.split_once('=').unwrap_or((flag, "1"));
-        Macro::parse(&tokenize(&format!("{name} {value}")), None)
+        Macro::parse(&tokenize(&format!("{name} {value}")))
     }
 
     pub(super) fn from_builtin(name: Symbol, builtin: Builtin) -> Macro {
         Macro {
             name,
-            file: None,
             parameter_count: builtin.takes_argument().then_some(1),
             is_variadic: builtin.takes_argument(),
             body: Vec::new(),
@@ -86,7 +110,7 @@ impl Macro {
 
 #[derive(Default)]
 struct Parameters {
-    indices: UstrMap<usize>,
+    indices: FxHashMap<Symbol, usize>,
     is_variadic: bool,
 }
 

@@ -19,6 +19,8 @@ mod preprocessor;
 mod resolve;
 mod scan;
 mod substitute;
+#[cfg(test)]
+mod tests;
 mod token;
 mod unit;
 

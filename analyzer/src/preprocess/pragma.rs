@@ -1,18 +1,16 @@
 //! The few pragmas that change what the code means. All others are dropped.
 
-use std::sync::Arc;
-
-use ustr::UstrMap;
+use rustc_hash::FxHashMap;
 
 use super::lexed::tokenize;
-use super::macros::Macro;
+use super::macros::Definition;
 use super::unit::{Item, Unit};
 use super::{Symbol, Token, TokenKind};
 use crate::source::Span;
 
 #[derive(Default)]
 pub(super) struct Pragmas {
-    pushed_macros: UstrMap<Vec<Option<Arc<Macro>>>>,
+    pushed_macros: FxHashMap<Symbol, Vec<Option<Definition>>>,
     /// In bytes; 0 is the default.
     packing: u32,
     pushed_packings: Vec<(Option<Symbol>, u32)>,

@@ -16,7 +16,8 @@ use crate::source::{FileId, FileSearch, LoadError, Memo, Sources};
 /// One for a session, shared by its threads.
 pub struct Preprocessor {
     sources: Arc<Sources>,
-    lexed: Memo<FileId, Arc<LexedFile>>,
+    /// By content.
+    lexed: Memo<usize, Arc<LexedFile>>,
     scans: Memo<PathBuf, Result<Arc<Scan>, LoadError>>,
     libraries: Memo<PathBuf, SyclLibrary>,
     pub(super) search_paths: Memo<SearchFlags, Arc<SearchPath>>,
@@ -79,8 +80,9 @@ impl Preprocessor {
     }
 
     pub(super) fn lexed(&self, file: FileId) -> Arc<LexedFile> {
-        let lex = || Arc::new(LexedFile::new(self.sources.file(file).text()));
-        self.lexed.get(&file, lex)
+        let source = self.sources.file(file);
+        let lex = || Arc::new(LexedFile::new(source.text()));
+        self.lexed.get(&source.content_id(), lex)
     }
 
     pub(super) fn resolver(&self, main: &Path, options: &Options) -> Resolver {

@@ -88,6 +88,7 @@ fn spells_sycl(text: &[u8]) -> bool {
             !before.last().is_some_and(is_word_byte) && !after.first().is_some_and(is_word_byte);
         is_word
             && (after.trim_ascii_start().starts_with(b"::")
+                || before.trim_ascii_end().ends_with(b"::")
                 || before.trim_ascii_end().ends_with(b"namespace"))
     })
 }

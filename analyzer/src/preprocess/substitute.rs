@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::TokenKind;
 use super::lexer::JoinedText;
-use super::macros::{Macro, Part, Role};
+use super::macros::{Definition, Part, Role};
 use super::unit::{Item, Unit};
 use crate::source::{Expansion, ExpansionId, Span};
 
@@ -15,7 +15,7 @@ const BYTES_PER_TOKEN: usize = 8;
 
 /// One use of a macro.
 pub(super) struct Call<'m> {
-    pub(super) definition: &'m Macro,
+    pub(super) definition: &'m Definition,
     pub(super) name: Item,
     /// From the name to the closing bracket.
     pub(super) span: Span,
@@ -27,7 +27,7 @@ pub(super) struct Call<'m> {
 }
 
 impl<'m> Call<'m> {
-    pub(super) fn new(definition: &'m Macro, name: Item) -> Self {
+    pub(super) fn new(definition: &'m Definition, name: Item) -> Self {
         Call {
             definition,
             name,

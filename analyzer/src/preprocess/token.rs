@@ -1,9 +1,7 @@
 //! The preprocessor's output.
 
 use crate::source::Span;
-
-/// Interned text: cheap to copy, compare and hash.
-pub type Symbol = ustr::Ustr;
+pub use crate::source::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TokenKind {

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-use ustr::UstrMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::include::Includes;
 use super::lexed::{LexedFile, RawToken};
 use super::lexer::alternative_operator;
 use super::limits::{Limit, MAX_MACRO_TOKENS, MAX_PROBLEMS};
-use super::macros::Macro;
+use super::macros::{Definition, Macro};
 use super::pragma::Pragmas;
 use super::predefined::Predefined;
 use super::{
@@ -94,7 +93,7 @@ pub(super) struct Unit<'a> {
     pub(super) includes: Includes,
     pub(super) pragmas: Pragmas,
     /// `None` for a name that `#undef` took from the predefined ones.
-    pub(super) macros: UstrMap<Option<Arc<Macro>>>,
+    pub(super) macros: FxHashMap<Symbol, Option<Definition>>,
     pub(super) predefined: Predefined,
     /// Tokens to read before the file's, the next one last.
     pub(super) pending: Vec<Item>,
@@ -126,7 +125,7 @@ impl<'a> Unit<'a> {
             frames: Vec::new(),
             includes: Includes::new(main, session.resolver(sources.file(main).path(), options)),
             pragmas: Pragmas::default(),
-            macros: UstrMap::default(),
+            macros: FxHashMap::default(),
             predefined: Predefined::new(options, pass),
             pending: Vec::new(),
             floor: None,
@@ -165,7 +164,7 @@ impl<'a> Unit<'a> {
             match flag {
                 MacroFlag::Undefine(name) => _ = self.macros.insert(name.as_str().into(), None),
                 MacroFlag::Define(text) => match Macro::from_flag(text) {
-                    Ok(it) => _ = self.macros.insert(it.name, Some(Arc::new(it))),
+                    Ok(it) => _ = self.macros.insert(it.name, Some(it.into())),
                     Err(why) => {
                         let span = self.includes.start_of_main();
                         self.report(span, ProblemKind::Malformed, format!("-D{text}: {why}"));
@@ -182,7 +181,7 @@ impl<'a> Unit<'a> {
     }
 
     /// The macro that a name stands for now.
-    pub(super) fn definition(&mut self, name: Symbol) -> Option<Arc<Macro>> {
+    pub(super) fn definition(&mut self, name: Symbol) -> Option<Definition> {
         if let Some(known) = self.macros.get(&name) {
             return known.clone();
         }
@@ -192,10 +191,10 @@ impl<'a> Unit<'a> {
                 .is_some_and(Option::is_some)
         };
         let depends_on_pass = &mut self.output.depends_on_pass;
-        let found = Arc::new(self.predefined.find(name, has_ndebug, depends_on_pass)?);
+        let found = Definition::from(self.predefined.find(name, has_ndebug, depends_on_pass)?);
         // NDEBUG may change.
         if name != "assert" {
-            self.macros.insert(name, Some(Arc::clone(&found)));
+            self.macros.insert(name, Some(found.clone()));
         }
         Some(found)
     }
@@ -282,5 +281,5 @@ impl<'a> Unit<'a> {
 fn spells_sycl(tokens: &[Token]) -> bool {
     let [sycl, scope, namespace] = ["sycl", "::", "namespace"].map(Symbol::from);
     let mut pairs = tokens.array_windows().map(|[a, b]| (a.text, b.text));
-    pairs.any(|pair| pair == (sycl, scope) || pair == (namespace, sycl))
+    pairs.any(|pair| [(sycl, scope), (scope, sycl), (namespace, sycl)].contains(&pair))
 }

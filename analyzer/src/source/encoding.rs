@@ -26,27 +26,14 @@ impl fmt::Display for EditError {
 
 impl std::error::Error for EditError {}
 
-/// How a file is saved. Its bytes are kept, because decoding can lose some.
-#[derive(Debug)]
-pub(super) struct Saved {
+/// A file's text, and how it is saved.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Content {
+    pub(super) text: String,
     encoding: &'static Encoding,
     bom_length: usize,
-    /// `None` where the text is the file: UTF-8 without a byte order mark.
+    /// Kept because decoding can lose some. `None` where the text is the file.
     bytes: Option<Vec<u8>>,
-}
-
-pub(super) fn decode(bytes: Vec<u8>) -> (String, Saved) {
-    let (encoding, bom_length) = detect(&bytes);
-    let saved = |bytes| Saved {
-        encoding,
-        bom_length,
-        bytes,
-    };
-    if encoding == UTF_8 && bom_length == 0 {
-        return (String::from_utf8(bytes).unwrap_or_default(), saved(None));
-    }
-    let (text, _) = encoding.decode_without_bom_handling(&bytes[bom_length..]);
-    (text.into_owned(), saved(Some(bytes)))
 }
 
 /// The file's content with ASCII as plain bytes, at no cost unless it is UTF-16.
@@ -103,13 +90,29 @@ fn shift_jis_width(character: char) -> usize {
     }
 }
 
-impl Saved {
-    /// The file's bytes with ranges of its `text` replaced. The edits are sorted.
+impl Content {
+    pub(super) fn decode(bytes: Vec<u8>) -> Content {
+        let (encoding, bom_length) = detect(&bytes);
+        let (text, bytes) = if encoding == UTF_8 && bom_length == 0 {
+            (String::from_utf8(bytes).unwrap_or_default(), None)
+        } else {
+            let (text, _) = encoding.decode_without_bom_handling(&bytes[bom_length..]);
+            (text.into_owned(), Some(bytes))
+        };
+        Content {
+            text,
+            encoding,
+            bom_length,
+            bytes,
+        }
+    }
+
+    /// The file's bytes with ranges of its text replaced. The edits are sorted.
     pub(super) fn edit(
         &self,
-        text: &str,
         edits: &[(Range<usize>, Cow<'_, str>)],
     ) -> Result<Vec<u8>, EditError> {
+        let text = &self.text;
         let bytes = self.bytes.as_deref().unwrap_or(text.as_bytes());
         let (bom, mut rest) = bytes.split_at(self.bom_length);
         let mut edited = bom.to_vec();

@@ -4,15 +4,14 @@ use std::num::NonZeroU32;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::memo::lock;
-use super::{ExpansionId, Span};
+use super::{ExpansionId, Span, Symbol};
 
 /// The last step on a token's way out of macros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Expansion {
-    pub(crate) name: Ustr,
+    pub(crate) name: Symbol,
     /// The token, or the parameter that stood for it, in the definition. `None` if no file holds that.
     pub(crate) place: Option<Span>,
     /// For a token of an argument: where the whole argument starts and ends.

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::encoding::{self, EditError, Saved};
+use super::encoding::{Content, EditError};
 
 /// A line and a column, both from 1. Columns count characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -18,21 +18,23 @@ pub struct Position {
 pub struct SourceFile {
     path: PathBuf,
     name: String,
-    text: String,
-    saved: Saved,
+    content: Arc<Content>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl SourceFile {
-    pub(super) fn new(path: PathBuf, name: String, bytes: Vec<u8>) -> Self {
-        let (text, saved) = encoding::decode(bytes);
+    pub(super) fn new(path: PathBuf, name: String, content: Arc<Content>) -> Self {
         SourceFile {
             path,
             name,
-            text,
-            saved,
+            content,
             line_starts: OnceLock::new(),
         }
+    }
+
+    /// Equal for files with the same bytes.
+    pub(crate) fn content_id(&self) -> usize {
+        Arc::as_ptr(&self.content).addr()
     }
 
     /// The absolute path.
@@ -47,13 +49,13 @@ impl SourceFile {
 
     /// The decoded text, without a byte order mark.
     pub fn text(&self) -> &str {
-        &self.text
+        &self.content.text
     }
 
     /// The offset of each line. A line ends in LF, CRLF or CR.
     pub fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let bytes = self.text.as_bytes();
+            let bytes = self.text().as_bytes();
             let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
                 .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
             let starts = ends.map(|at| at as u32 + 1);
@@ -69,7 +71,7 @@ impl SourceFile {
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line(offset);
         let start = self.line_starts()[line as usize - 1] as usize;
-        let before = &self.text[start..self.text.floor_char_boundary(offset as usize)];
+        let before = &self.text()[start..self.text().floor_char_boundary(offset as usize)];
         Position {
             line,
             column: before.chars().count() as u32 + 1,
@@ -93,12 +95,12 @@ impl SourceFile {
             .collect();
         edits.sort_by_key(|(range, _)| (range.start, range.end));
         edits.dedup();
-        self.saved.edit(&self.text, &edits)
+        self.content.edit(&edits)
     }
 
     fn line_end(&self) -> &'static str {
         let second_line = self.line_starts().get(1).map_or(0, |&at| at as usize);
-        let first_line = &self.text[..second_line];
+        let first_line = &self.text()[..second_line];
         let mut ends = ["\r\n", "\r"].into_iter();
         ends.find(|end| first_line.ends_with(end)).unwrap_or("\n")
     }

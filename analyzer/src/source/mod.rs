@@ -8,6 +8,9 @@ mod provider;
 mod search;
 mod sources;
 mod span;
+mod symbol;
+#[cfg(test)]
+mod tests;
 
 pub use encoding::EditError;
 pub use expansion::MacroStep;
@@ -16,6 +19,7 @@ pub use provider::{Disk, Entry, FileProvider, LoadError, MAX_FILE_BYTES, Overlay
 pub use search::MAX_SEARCH_ENTRIES;
 pub use sources::Sources;
 pub use span::{ExpansionId, FileId, Span};
+pub use symbol::Symbol;
 
 pub(crate) use encoding::ascii_compatible;
 pub(crate) use expansion::{DraftExpansions, Expansion};

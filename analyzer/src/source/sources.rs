@@ -1,8 +1,13 @@
 //! All the files of one session.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashSet;
+
+use super::encoding::Content;
 use super::expansion::{DraftExpansions, Expansion, Expansions, MacroStep};
+use super::memo::lock;
 use super::provider::without_dots;
 use super::{FileId, FileProvider, LoadError, Memo, Position, SourceFile, Span};
 
@@ -14,6 +19,8 @@ pub struct Sources {
     working_directory: PathBuf,
     ids: Memo<PathBuf, Result<FileId, LoadError>>,
     files: boxcar::Vec<SourceFile>,
+    /// Sample collections hold dozens of copies of one library.
+    contents: Mutex<FxHashSet<Arc<Content>>>,
     expansions: Expansions,
 }
 
@@ -27,6 +34,7 @@ impl Sources {
             working_directory: without_dots(&working_directory.into()),
             ids: Memo::default(),
             files: boxcar::Vec::new(),
+            contents: Mutex::default(),
             expansions: Expansions::default(),
         }
     }
@@ -43,10 +51,20 @@ impl Sources {
     pub fn load(&self, path: &Path) -> Result<FileId, LoadError> {
         let path = self.absolute(path);
         self.ids.get(&path, || {
-            let bytes = self.provider.read(&path)?;
-            let file = SourceFile::new(path.clone(), self.display_path(&path), bytes);
+            let content = self.share(Content::decode(self.provider.read(&path)?));
+            let file = SourceFile::new(path.clone(), self.display_path(&path), content);
             Ok(FileId(self.files.push(file) as u32))
         })
+    }
+
+    fn share(&self, content: Content) -> Arc<Content> {
+        let content = Arc::new(content);
+        let mut contents = lock(&self.contents);
+        if let Some(equal) = contents.get(&content) {
+            return Arc::clone(equal);
+        }
+        contents.insert(Arc::clone(&content));
+        content
     }
 
     /// An absolute path without `.` and `..`. Links stay, unless `..` leads out of one.

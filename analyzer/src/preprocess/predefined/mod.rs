@@ -105,7 +105,7 @@ impl Predefined {
         has_ndebug: impl FnOnce() -> bool,
         depends_on_pass: &mut bool,
     ) -> Option<Macro> {
-        let parse = |line: &str| Macro::parse(&tokenize(line), None).ok();
+        let parse = |line: &str| Macro::parse(&tokenize(line)).ok();
         if name == "assert" {
             return has_ndebug().then(|| parse("assert(...) ((void)0)"))?;
         }

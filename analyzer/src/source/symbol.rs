@@ -1,0 +1,151 @@
+//! Interned text.
+//!
+//! The `ustr` crate offers the same, but its first use clears 8 MB: as long as a small file's whole check.
+
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Deref;
+use std::sync::Mutex;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::memo::lock;
+
+/// Text that is cheap to copy, compare and hash, and is never freed.
+///
+/// Order and hash follow the text, so neither depends on which thread came first.
+#[derive(Clone, Copy)]
+pub struct Symbol(&'static Entry);
+
+struct Entry {
+    hash: u64,
+    text: &'static str,
+}
+
+const SHARDS: usize = 32;
+const RECENT_SYMBOLS: usize = 2048;
+
+static ALL: [Mutex<FxHashMap<&str, Symbol>>; SHARDS] =
+    [const { Mutex::new(FxHashMap::with_hasher(FxBuildHasher)) }; SHARDS];
+
+thread_local! {
+    /// Spares most look-ups the lock.
+    static RECENT: [Cell<Option<Symbol>>; RECENT_SYMBOLS] =
+        const { [const { Cell::new(None) }; RECENT_SYMBOLS] };
+}
+
+impl Symbol {
+    #[inline]
+    pub fn from(text: &str) -> Symbol {
+        let hash = FxBuildHasher.hash_one(text);
+        RECENT.with(|recent| {
+            let slot = &recent[hash as usize % RECENT_SYMBOLS];
+            let known = slot
+                .get()
+                .filter(|it| it.0.hash == hash && it.0.text == text);
+            let symbol = known.unwrap_or_else(|| Symbol::intern(text, hash));
+            slot.set(Some(symbol));
+            symbol
+        })
+    }
+
+    #[inline]
+    pub fn as_str(&self) -> &'static str {
+        self.0.text
+    }
+
+    fn intern(text: &str, hash: u64) -> Symbol {
+        // The maps use the hash's lowest and highest bits, so the shard is chosen by others.
+        let mut shard = lock(&ALL[(hash >> 32) as usize % SHARDS]);
+        if let Some(&symbol) = shard.get(text) {
+            return symbol;
+        }
+        let text: &'static str = Box::leak(Box::from(text));
+        let symbol = Symbol(Box::leak(Box::new(Entry { hash, text })));
+        shard.insert(text, symbol);
+        symbol
+    }
+}
+
+impl From<&str> for Symbol {
+    fn from(text: &str) -> Symbol {
+        Symbol::from(text)
+    }
+}
+
+impl From<String> for Symbol {
+    fn from(text: String) -> Symbol {
+        Symbol::from(&text)
+    }
+}
+
+impl Default for Symbol {
+    fn default() -> Symbol {
+        Symbol::from("")
+    }
+}
+
+impl Deref for Symbol {
+    type Target = str;
+
+    #[inline]
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl Eq for Symbol {}
+
+impl PartialEq for Symbol {
+    #[inline]
+    fn eq(&self, other: &Symbol) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl PartialEq<str> for Symbol {
+    #[inline]
+    fn eq(&self, other: &str) -> bool {
+        self.as_str() == other
+    }
+}
+
+impl PartialEq<&str> for Symbol {
+    #[inline]
+    fn eq(&self, other: &&str) -> bool {
+        self.as_str() == *other
+    }
+}
+
+impl Ord for Symbol {
+    fn cmp(&self, other: &Symbol) -> Ordering {
+        self.as_str().cmp(other.as_str())
+    }
+}
+
+impl PartialOrd for Symbol {
+    fn partial_cmp(&self, other: &Symbol) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Symbol {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
+impl fmt::Display for Symbol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
+
+impl fmt::Debug for Symbol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}
