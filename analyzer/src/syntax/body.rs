@@ -1,23 +1,45 @@
 //! Function bodies, parsed when something first needs them.
 
-use std::sync::OnceLock;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use super::ast::Block;
+use super::code::{Extent, Stream};
+use super::lower;
 use crate::preprocess::Token;
 
-#[derive(Debug)]
 pub struct LazyBody {
-    tokens: Box<[Token]>,
+    /// The whole namespace-level declaration, which a class's member functions share.
+    stream: Arc<Stream>,
+    extent: Extent,
+    /// How deep in the tree the function lies.
+    depth: usize,
     parsed: OnceLock<Block>,
 }
 
 impl LazyBody {
-    /// From `{` to `}`.
+    pub(super) fn new(stream: Arc<Stream>, extent: Extent, depth: usize) -> Self {
+        Self {
+            stream,
+            extent,
+            depth,
+            parsed: OnceLock::new(),
+        }
+    }
+
+    /// From `{` to `}`, without attributes. A function-try-block has its handlers too.
     pub fn tokens(&self) -> &[Token] {
-        &self.tokens
+        self.stream.code().slice(self.extent.clone()).tokens
     }
 
     pub fn block(&self) -> &Block {
-        self.parsed.get_or_init(Block::default)
+        self.parsed
+            .get_or_init(|| lower::body(&self.stream, self.extent.clone(), self.depth))
+    }
+}
+
+impl fmt::Debug for LazyBody {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.block().fmt(formatter)
     }
 }

@@ -1,6 +1,38 @@
-//! tree-sitter on the expanded tokens, lowered to a compact typed tree.
+//! The expanded tokens, parsed to a compact typed tree.
+//!
+//! `repair` readies the tokens. `scan` finds where names, statements and declarations end, so that
+//! an error costs one of them and bodies can wait. `lower` walks that outline, and has `grammar`
+//! (tree-sitter) parse each expression and declarator in it.
 
 pub mod ast;
 mod body;
+mod cache;
+mod code;
+mod grammar;
+mod limits;
+mod lower;
+mod repair;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod word;
 
 pub use body::LazyBody;
+
+use crate::preprocess::Token;
+
+/// Parses translation units, and shares the declarations of their headers between them.
+#[derive(Default)]
+pub struct Parser {
+    cache: cache::Cache,
+}
+
+impl Parser {
+    pub fn parse(&self, tokens: &[Token]) -> ast::Unit {
+        let (stream, attributes) = repair::repair(tokens);
+        ast::Unit {
+            declarations: lower::unit(stream.code(), &self.cache),
+            attributes,
+        }
+    }
+}

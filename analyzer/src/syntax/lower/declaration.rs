@@ -1,0 +1,319 @@
+//! One declaration, in any scope.
+
+use super::Lowering;
+use super::declarator::{Declarator, Form};
+use super::specifiers::Head;
+use crate::syntax::ast::{
+    Alias, Bindings, Declaration, Initializer, Specifiers, TemplateHead, TypeExpr, Variable,
+};
+use crate::syntax::code::Extent;
+use crate::syntax::limits::{Failure, Parsed, require};
+use crate::syntax::scan::Place;
+use crate::syntax::word::Word;
+
+/// What a declaration has from its surroundings.
+#[derive(Clone)]
+pub struct Context {
+    pub place: Place,
+    pub specifiers: Specifiers,
+    pub templates: Vec<TemplateHead>,
+}
+
+impl Context {
+    pub fn new(place: Place) -> Self {
+        Self {
+            place,
+            specifiers: Specifiers::default(),
+            templates: Vec::new(),
+        }
+    }
+}
+
+impl Lowering<'_> {
+    /// `extent` ends with the `;` or the function body.
+    pub(super) fn declaration(
+        &mut self,
+        extent: Extent,
+        context: Context,
+        output: &mut Vec<Declaration>,
+    ) {
+        if context.place == Place::Namespace
+            && let Some(function) = self.macro_function(extent.clone())
+        {
+            return output.push(function);
+        }
+        let ends = matches!(
+            self.code.word_before(extent.end),
+            Word::Semicolon | Word::CloseBrace | Word::MissingBrace
+        );
+        let result = require(ends)
+            .and_then(|()| self.below(1, |this| this.declare(extent.clone(), context, output)));
+        if let Err(failure) = result {
+            output.push(Declaration::Unparsed(self.code.unparsed(extent, failure)));
+        }
+    }
+
+    /// As `declaration`, but the `;` may be absent, as in a condition.
+    pub(super) fn declare(
+        &mut self,
+        extent: Extent,
+        mut context: Context,
+        output: &mut Vec<Declaration>,
+    ) -> Parsed<()> {
+        let code = self.code;
+        let end = extent.end - usize::from(code.word_before(extent.end) == Word::Semicolon);
+        let mut at = extent.start;
+        while code.word(at) == Word::Template && code.word(at + 1) == Word::OpenAngle {
+            let (head, next) = self.template_head(at + 1)?;
+            context.templates.push(head);
+            at = next;
+        }
+        match code.word(at) {
+            Word::Semicolon | Word::StaticAssert | Word::Concept | Word::Asm => Ok(()),
+            Word::Specifier if code.word(at + 1) == Word::Template => Ok(()),
+            Word::Template => self.instantiation(at + 1..extent.end, context, output),
+            Word::Using => self.using(at + 1..end, context, output),
+            Word::Namespace => {
+                require(code.word(at + 1) == Word::Identifier)?;
+                require(code.word(at + 2) == Word::Assign)?;
+                let target = self.whole_name(at + 3..end)?;
+                output.push(Declaration::NamespaceAlias(code.symbol(at + 1), target));
+                Ok(())
+            }
+            _ => {
+                let mut head = self.head(at..end, Some(&context))?;
+                output.extend(head.definition.take());
+                if head.end >= end {
+                    return self.without_declarators(head, &context, output);
+                }
+                self.declarators(at..extent.end, end, &head, &context, output)
+            }
+        }
+    }
+
+    fn instantiation(
+        &mut self,
+        extent: Extent,
+        context: Context,
+        output: &mut Vec<Declaration>,
+    ) -> Parsed<()> {
+        let mut instances = Vec::new();
+        self.below(1, |this| this.declare(extent, context, &mut instances))?;
+        let instances = instances.into_iter().map(Box::new);
+        output.extend(instances.map(Declaration::Instantiation));
+        Ok(())
+    }
+
+    fn using(
+        &mut self,
+        extent: Extent,
+        mut context: Context,
+        output: &mut Vec<Declaration>,
+    ) -> Parsed<()> {
+        let (code, at) = (self.code, extent.start);
+        if matches!(code.word(at), Word::Namespace | Word::Enum) {
+            let name = self.whole_name(at + 1..extent.end)?;
+            output.push(Declaration::UsingNamespace(name));
+        } else if code.word(at) == Word::Identifier
+            && code.word(at + 1) != Word::Scope
+            && let Some(equals) = code.find(extent.clone(), Word::Assign)
+        {
+            let ty = self.type_id(equals + 1..extent.end)?;
+            output.push(Declaration::Alias(Alias {
+                template: context.templates.pop(),
+                name: code.symbol(at),
+                // Only a layout attribute can stand after the name.
+                ty: if equals == at + 1 {
+                    ty
+                } else {
+                    TypeExpr::Unknown
+                },
+            }));
+        } else {
+            for part in code.list(extent) {
+                let start = code.skip(part.start, Word::Typename);
+                let end = part.end - usize::from(code.word_before(part.end) == Word::Ellipsis);
+                output.push(Declaration::Using(self.whole_name(start..end)?));
+            }
+        }
+        Ok(())
+    }
+
+    /// `struct A { .. };`, `union { .. };` or `friend class B;`.
+    fn without_declarators(
+        &mut self,
+        head: Head,
+        context: &Context,
+        output: &mut Vec<Declaration>,
+    ) -> Parsed<()> {
+        // An unclosed class has no `;` to find.
+        let last = self.code.word(head.end.wrapping_sub(1));
+        require(last != Word::MissingBrace)?;
+        match head.ty {
+            _ if head.specifiers.is_friend => {}
+            Some(TypeExpr::Class(class)) if class.name.is_none() => {
+                output.push(Declaration::Variable(Variable {
+                    templates: context.templates.clone(),
+                    specifiers: head.specifiers,
+                    name: self.empty_name(head.type_extent.start),
+                    ty: TypeExpr::Class(class),
+                    initializer: None,
+                    bit_width: None,
+                    layout: head.layout,
+                    span: self.code.span(head.type_extent.clone()),
+                    statement: None,
+                    type_span: self.code.span(head.type_extent),
+                }));
+            }
+            Some(TypeExpr::Class(_) | TypeExpr::Enum(_)) => {}
+            _ => return Err(Failure::Syntax),
+        }
+        Ok(())
+    }
+
+    /// `whole` has the `;`, which lies at `end`.
+    fn declarators(
+        &mut self,
+        whole: Extent,
+        end: usize,
+        head: &Head,
+        context: &Context,
+        output: &mut Vec<Declaration>,
+    ) -> Parsed<()> {
+        let code = self.code;
+        if let Some(bindings) = self.bindings(whole.start..end, head)? {
+            output.push(Declaration::Bindings(bindings));
+            return Ok(());
+        }
+        let form = match head.is_typedef {
+            true => Form::Named(Place::Class),
+            false => Form::Named(context.place),
+        };
+        let mut declared = Vec::new();
+        let mut at = head.end;
+        loop {
+            let declarator = self.declarator(at..end, head, form)?;
+            let first = if declared.is_empty() { whole.start } else { at };
+            let (mut declaration, next) = if head.is_typedef {
+                self.typedef(declarator)?
+            } else if declarator.signature.is_some() {
+                self.function(declarator, end, head, context)?
+            } else {
+                self.variable(declarator, first..end, head, context)?
+            };
+            if let Declaration::Variable(variable) = &mut declaration {
+                // A variable can't end in a body, so a last `}` means that the `;` is missing.
+                require(end < whole.end || context.place == Place::Block)?;
+                let is_alone = declared.is_empty() && next == end;
+                variable.statement = is_alone.then(|| code.span(whole.clone()));
+            }
+            declared.push(declaration);
+            if next == end {
+                output.append(&mut declared);
+                return Ok(());
+            }
+            require(next < end && code.word(next) == Word::Comma)?;
+            at = next + 1;
+        }
+    }
+
+    fn typedef(&mut self, declarator: Declarator) -> Parsed<(Declaration, usize)> {
+        let name = declarator.name.clone().ok_or(Failure::Syntax)?;
+        let end = declarator.end;
+        let realigned = !declarator.layout.alignments.is_empty();
+        let ty = declarator.into_type()?;
+        let alias = Alias {
+            template: None,
+            name: self.code.symbol(name.start),
+            ty: if realigned { TypeExpr::Unknown } else { ty },
+        };
+        Ok((Declaration::Alias(alias), end))
+    }
+
+    fn variable(
+        &mut self,
+        declarator: Declarator,
+        within: Extent,
+        head: &Head,
+        context: &Context,
+    ) -> Parsed<(Declaration, usize)> {
+        let code = self.code;
+        let mut at = declarator.end;
+        let end = code.find(at..within.end, Word::Comma).unwrap_or(within.end);
+        let mut bit_width = None;
+        if at < end && code.word(at) == Word::Colon && context.place == Place::Class {
+            let width_end = code.find(at..end, Word::Assign).unwrap_or(end);
+            bit_width = Some(self.expression(at + 1..width_end));
+            at = width_end;
+        }
+        let name = match declarator.name {
+            Some(name) => self.name(name)?,
+            None if bit_width.is_some() => self.empty_name(at),
+            None => return Err(Failure::Syntax),
+        };
+        let variable = Variable {
+            templates: context.templates.clone(),
+            specifiers: head.specifiers,
+            name,
+            ty: declarator.ty.ok_or(Failure::Syntax)?,
+            initializer: self.initializer(at..end)?,
+            bit_width,
+            layout: declarator.layout,
+            span: code.span(within.start..end),
+            statement: None,
+            type_span: code.span(head.type_extent.clone()),
+        };
+        Ok((Declaration::Variable(variable), end))
+    }
+
+    fn initializer(&mut self, extent: Extent) -> Parsed<Option<Initializer>> {
+        let code = self.code;
+        if extent.is_empty() {
+            return Ok(None);
+        }
+        let value = code.skip(extent.start, Word::Assign);
+        let has_equals = value > extent.start;
+        let is_arguments = match code.word(value) {
+            Word::OpenBrace => true,
+            Word::OpenParen => !has_equals,
+            _ => false,
+        };
+        if is_arguments && code.after(value) == extent.end {
+            return Ok(Some(Initializer::Arguments(self.arguments(value))));
+        }
+        require(has_equals)?;
+        Ok(Some(Initializer::Copy(self.expression(value..extent.end))))
+    }
+
+    /// `auto &[a, b] = e`.
+    fn bindings(&mut self, extent: Extent, head: &Head) -> Parsed<Option<Bindings>> {
+        let code = self.code;
+        let open = code.pointers_end(head.end);
+        if code.word(open) != Word::OpenBracket {
+            return Ok(None);
+        }
+        let mut ty = head.ty.clone().ok_or(Failure::Syntax)?;
+        if open > head.end {
+            ty = self.pointer_to(ty, head.end..open);
+        }
+        let mut names = Vec::new();
+        for name in code.list(code.inside(open)) {
+            require(name.len() == 1 && code.word(name.start) == Word::Identifier)?;
+            names.push(code.symbol(name.start));
+        }
+        let initializer = match self.initializer(code.after(open)..extent.end)? {
+            Some(Initializer::Copy(value)) => Some(value),
+            Some(Initializer::Arguments(mut arguments)) => {
+                require(arguments.values.len() == 1)?;
+                arguments.values.pop()
+            }
+            None => None,
+        };
+        Ok(Some(Bindings {
+            ty,
+            names,
+            initializer,
+            span: code.span(extent),
+        }))
+    }
+}

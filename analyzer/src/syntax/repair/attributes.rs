@@ -1,0 +1,98 @@
+//! Attributes may stand almost anywhere. All are listed, and only those that bear on layout stay.
+
+use super::Cleaner;
+use crate::preprocess::{Token, TokenKind};
+use crate::syntax::ast::Attribute;
+use crate::syntax::code::Extent;
+use crate::syntax::word::Word;
+
+impl Cleaner<'_> {
+    /// `[[a, b::c(d)]]`, perhaps with `using b:`.
+    pub(super) fn standard_attributes(&mut self, at: usize) -> Option<usize> {
+        let close = self.bracket_end(at)?;
+        let start = at + if self.text(at + 2) == "using" { 5 } else { 2 };
+        self.attribute_list(start..close - 1);
+        Some(close + 1)
+    }
+
+    /// `__attribute__((a, b(c)))`.
+    pub(super) fn gnu_attributes(&mut self, at: usize) -> Option<usize> {
+        let close = self.bracket_end(at + 1)?;
+        self.attribute_list(at + 3..close - 1);
+        Some(close + 1)
+    }
+
+    /// `__declspec(a b(c))`.
+    pub(super) fn microsoft_attributes(&mut self, at: usize) -> Option<usize> {
+        let close = self.bracket_end(at + 1)?;
+        self.attribute_list(at + 2..close);
+        Some(close + 1)
+    }
+
+    /// The partner of the bracket at `open`, if it comes before the statement's end.
+    pub(super) fn bracket_end(&mut self, open: usize) -> Option<usize> {
+        if open < self.unclosed_until || !matches!(self.text(open), "(" | "[") {
+            return None;
+        }
+        let mut depth = 0usize;
+        let mut at = open;
+        loop {
+            match self.text(at) {
+                "(" | "[" => depth += 1,
+                ")" | "]" if depth == 1 => return Some(at),
+                ")" | "]" => depth -= 1,
+                ";" | "" => break,
+                _ => {}
+            }
+            at += 1;
+        }
+        self.unclosed_until = at;
+        None
+    }
+
+    fn attribute_list(&mut self, list: Extent) {
+        let mut at = list.start;
+        while at < list.end {
+            let token = self.input[at];
+            at += 1;
+            if token.kind != TokenKind::Identifier || self.text(at) == "::" {
+                continue;
+            }
+            let arguments = at..self.bracket_end(at).map_or(at, |close| close + 1);
+            at = arguments.end;
+            self.attribute(token, arguments);
+        }
+    }
+
+    fn attribute(&mut self, mut token: Token, arguments: Extent) {
+        let text = token.text.as_str();
+        if let Some(plain) = text.strip_prefix("__").and_then(|t| t.strip_suffix("__")) {
+            token.text = plain.into();
+        }
+        self.attributes.push(Attribute {
+            name: token.text,
+            span: token.span,
+        });
+        if bears_on_layout(&token.text) {
+            self.push(token, Word::Layout);
+            for argument in &self.input[arguments] {
+                self.push(*argument, Word::of(argument));
+            }
+        }
+    }
+}
+
+fn bears_on_layout(name: &str) -> bool {
+    matches!(
+        name,
+        "aligned"
+            | "align"
+            | "packed"
+            | "no_unique_address"
+            | "ms_struct"
+            | "vector_size"
+            | "ext_vector_type"
+            | "matrix_type"
+            | "mode"
+    )
+}
