@@ -3,6 +3,7 @@
 mod flow;
 pub mod library;
 mod options;
+mod order;
 pub mod preprocess;
 mod report;
 pub mod rules;

@@ -1,0 +1,243 @@
+//! The bytes of a region or root buffer that an access, an accessor or a buffer reaches.
+
+use crate::flow::graph::{
+    Access, AccessorId, BufferId, BufferSource, Graph, HostView, Interval, Target,
+};
+use crate::flow::size::Size;
+
+/// `false` only ever means "not proved".
+impl Interval {
+    pub fn sized(start: &Size, length: &Size) -> Interval {
+        Interval {
+            start: start.clone(),
+            end: start + length,
+        }
+    }
+
+    pub fn length(&self) -> Size {
+        &self.end - &self.start
+    }
+
+    pub fn shifted(&self, by: &Size) -> Interval {
+        Interval {
+            start: &self.start + by,
+            end: &self.end + by,
+        }
+    }
+
+    pub fn contains(&self, other: &Interval) -> bool {
+        self.start.at_most(&other.start) && other.end.at_most(&self.end)
+    }
+
+    pub fn is_apart_from(&self, other: &Interval) -> bool {
+        self.end.at_most(&other.start) || other.end.at_most(&self.start)
+    }
+
+    /// A length that is known only at run time is taken to be above zero.
+    pub fn overlaps(&self, other: &Interval) -> bool {
+        let starts_in = |a: &Interval, b: &Interval| {
+            a.start == b.start || (b.start.at_most(&a.start) && a.start.less_than(&b.end))
+        };
+        !self.is_apart_from(other)
+            && (starts_in(self, other)
+                || starts_in(other, self)
+                || self.contains(other)
+                || other.contains(self))
+    }
+
+    /// Whether `other` has bytes after the end of this, a run-time length being above zero.
+    pub fn ends_before(&self, other: &Interval) -> bool {
+        self.end.less_than(&other.end)
+            || (self.end.value().is_none() && (&self.end + &self.end).at_most(&other.end))
+    }
+
+    pub fn varies_since(&self, first_symbol: u32) -> bool {
+        self.start.has_symbol_since(first_symbol) || self.end.has_symbol_since(first_symbol)
+    }
+
+    pub fn is_covered_by(&self, parts: &[&Interval]) -> bool {
+        /// Each round tries every part.
+        const MAX_PARTS: usize = 64;
+        let mut unused: Vec<&Interval> = parts.iter().copied().take(MAX_PARTS).collect();
+        let mut reached = &self.start;
+        while let Some(position) = (unused.iter()).position(|part| {
+            part.start.at_most(reached) && (reached.at_most(&part.end) || part.start == *reached)
+        }) {
+            reached = &unused.swap_remove(position).end;
+            if self.end.at_most(reached) {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Footprint {
+    /// None where it may be anywhere.
+    pub bounds: Option<Interval>,
+    /// It certainly reaches both ends of `bounds`.
+    pub tight: bool,
+    /// It certainly reaches every byte in `bounds`.
+    pub dense: bool,
+}
+
+impl Footprint {
+    pub fn of_access(graph: &Graph, access: &Access) -> Footprint {
+        let exact = match (access.target, access.extent.as_slice()) {
+            (Target::Region(_), [bytes]) => Some((bytes.clone(), true)),
+            (Target::Region(_), _) => None,
+            (Target::Accessor(id), _) => subscripted(graph, id, access),
+        };
+        match (exact, access.target) {
+            (Some((bounds, contiguous)), _) => Footprint {
+                bounds: Some(bounds),
+                tight: access.certain,
+                dense: access.dense && contiguous,
+            },
+            (None, Target::Accessor(id)) if !access.through_pointer => Footprint {
+                bounds: Footprint::of_accessor(graph, id).bounds,
+                ..Footprint::default()
+            },
+            (None, _) => Footprint::default(),
+        }
+    }
+
+    /// All that it gives access to.
+    pub fn of_accessor(graph: &Graph, id: AccessorId) -> Footprint {
+        let accessor = &graph[id];
+        let sides = accessor.offset.iter().zip(&accessor.range);
+        let sides: Vec<Interval> = sides.map(|(at, side)| Interval::sized(at, side)).collect();
+        match accessor
+            .buffer
+            .and_then(|buffer| in_root(graph, buffer, &sides))
+        {
+            Some((bounds, dense)) => Footprint {
+                bounds: Some(bounds),
+                tight: true,
+                dense,
+            },
+            None => Footprint::default(),
+        }
+    }
+
+    /// The bytes that it certainly reaches, all of them.
+    pub fn solid(&self) -> Option<&Interval> {
+        self.bounds.as_ref().filter(|_| self.dense)
+    }
+
+    pub fn covers(&self, bytes: &Interval) -> bool {
+        self.solid().is_some_and(|solid| solid.contains(bytes))
+    }
+
+    pub fn is_apart_from(&self, bytes: &Interval) -> bool {
+        (self.bounds.as_ref()).is_some_and(|bounds| bounds.is_apart_from(bytes))
+    }
+
+    /// Whether it shares a byte with `bytes`, if it runs at all. `whole` is all of the storage.
+    pub fn meets(&self, bytes: &Interval, whole: Option<&Interval>) -> bool {
+        whole.is_some_and(|whole| bytes.contains(whole))
+            || self.bounds.as_ref().is_some_and(|bounds| {
+                (self.dense && bounds.overlaps(bytes))
+                    || (self.tight && bounds.start == bytes.start)
+                    || bytes.contains(bounds)
+            })
+    }
+}
+
+/// All of a root buffer. Where the size of its element is unknown, an element counts as one byte.
+pub fn whole_buffer(graph: &Graph, root: BufferId) -> Option<Interval> {
+    let buffer = &graph[root];
+    let length = &product(&buffer.range) * &Size::from(buffer.element_bytes.unwrap_or(1));
+    (!buffer.range.is_empty()).then(|| Interval::sized(&Size::default(), &length))
+}
+
+/// The bytes of `view`'s region that a buffer there takes up.
+pub fn bytes_at(graph: &Graph, root: BufferId, view: &HostView) -> Option<Interval> {
+    Some(Interval::sized(
+        view.offset.as_ref()?,
+        &graph[root].bytes()?,
+    ))
+}
+
+fn product(sides: &[Size]) -> Size {
+    sides
+        .iter()
+        .fold(Size::from(1), |product, side| &product * side)
+}
+
+/// The bounds of an access through an accessor, and whether they hold nothing but its extent.
+fn subscripted(graph: &Graph, id: AccessorId, access: &Access) -> Option<(Interval, bool)> {
+    let accessor = &graph[id];
+    let buffer = accessor.buffer?;
+    if !access.through_pointer {
+        let sides = access.extent.iter().zip(&accessor.offset);
+        let sides: Vec<Interval> = sides.map(|(side, offset)| side.shifted(offset)).collect();
+        return in_root(graph, buffer, &sides)
+            .filter(|_| access.extent.len() == accessor.offset.len());
+    }
+    // A pointer starts at the buffer's first element, and an iterator at the accessor's.
+    let starts_alike = accessor.offset.iter().all(Size::is_zero);
+    let rows_alike = accessor.range.get(1..) == graph[buffer].range.get(1..);
+    match access.extent.as_slice() {
+        _ if !starts_alike || !rows_alike => None,
+        [elements] => Some((elements_in_root(graph, buffer, elements)?, true)),
+        sides => in_root(graph, buffer, sides),
+    }
+}
+
+/// The bounds of a box of a buffer's elements, and whether they hold nothing else.
+fn in_root(graph: &Graph, buffer: BufferId, sides: &[Interval]) -> Option<(Interval, bool)> {
+    let range = &graph[buffer].range;
+    if sides.is_empty() || sides.len() != range.len() {
+        return None;
+    }
+    let one = Size::from(1);
+    let first = linear(sides.iter().map(|side| side.start.clone()), range);
+    let last = linear(sides.iter().map(|side| &side.end - &one), range);
+    let mut inner = sides
+        .iter()
+        .zip(range)
+        .skip_while(|(side, _)| side.length() == one)
+        .skip(1);
+    let contiguous = inner.all(|(side, full)| side.start.is_zero() && side.end == *full);
+    let elements = Interval {
+        start: first,
+        end: &last + &one,
+    };
+    Some((elements_in_root(graph, buffer, &elements)?, contiguous))
+}
+
+fn linear(position: impl Iterator<Item = Size>, range: &[Size]) -> Size {
+    (position.zip(range)).fold(Size::default(), |outer, (index, side)| {
+        &(&outer * side) + &index
+    })
+}
+
+fn elements_in_root(graph: &Graph, mut buffer: BufferId, elements: &Interval) -> Option<Interval> {
+    let element = |id: BufferId| Size::from(graph[id].element_bytes.unwrap_or(1));
+    let mut bytes = Interval {
+        start: &elements.start * &element(buffer),
+        end: &elements.end * &element(buffer),
+    };
+    loop {
+        buffer = match &graph[buffer].source {
+            BufferSource::Sub { parent, offset } => {
+                let range = &graph[*parent].range;
+                if offset.is_empty() || offset.len() != range.len() {
+                    return None;
+                }
+                bytes =
+                    bytes.shifted(&(&linear(offset.iter().cloned(), range) * &element(*parent)));
+                *parent
+            }
+            BufferSource::Reinterpreted { parent } => {
+                graph[buffer]
+                    .element_bytes
+                    .and(graph[*parent].element_bytes)?;
+                *parent
+            }
+            _ => return Some(bytes),
+        };
+    }
+}

@@ -1,0 +1,178 @@
+//! All that one run does to one buffer or region.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::paths::{Heading, Paths, Searched, States, Visit};
+use super::{Act, Contact, CopyState, Outline, Point, Storage, Transfer, Use, whole_buffer};
+use crate::flow::graph::{BufferId, Graph, Interval};
+use crate::flow::size::Size;
+
+#[derive(Debug)]
+pub struct Touch<'g> {
+    pub point: Point,
+    pub act: Act<'g>,
+}
+
+/// A touch is named by its position in `touches`.
+pub struct History<'g> {
+    pub storage: Storage,
+    /// Sorted by point.
+    pub touches: Vec<Touch<'g>>,
+    /// All its bytes.
+    pub whole: Option<Interval>,
+    /// It escapes somewhere in the run.
+    pub escapes: bool,
+    /// Code outside the run can reach it.
+    pub external: bool,
+    /// Of a buffer: `Act::Memory` is left out, as too many buffers share its host memory.
+    pub memory_omitted: bool,
+    graph: &'g Graph,
+    paths: Paths,
+    copy_states: OnceCell<Option<States<CopyState>>>,
+}
+
+impl<'g> History<'g> {
+    pub(super) fn new(
+        graph: &'g Graph,
+        outline: &Outline,
+        storage: Storage,
+        touches: Vec<Touch<'g>>,
+    ) -> Self {
+        let points: Vec<Point> = touches.iter().map(|touch| touch.point).collect();
+        let (whole, external) = match storage {
+            Storage::Buffer(id) => (whole_buffer(graph, id), graph[id].external),
+            Storage::Region(id) => {
+                let whole = graph[id]
+                    .bytes
+                    .as_ref()
+                    .map(|bytes| Interval::sized(&Size::default(), bytes));
+                (whole, graph[id].external)
+            }
+        };
+        History {
+            storage,
+            whole,
+            escapes: touches.iter().any(|touch| matches!(touch.act, Act::Escape)),
+            external,
+            memory_omitted: false,
+            touches,
+            graph,
+            paths: Paths::new(outline, &points),
+            copy_states: OnceCell::new(),
+        }
+    }
+
+    pub fn point(&self, touch: usize) -> Point {
+        self.touches[touch].point
+    }
+
+    pub fn act(&self, touch: usize) -> &Act<'g> {
+        &self.touches[touch].act
+    }
+
+    pub fn acts(&self) -> impl DoubleEndedIterator<Item = (usize, &Act<'g>)> {
+        self.touches.iter().map(|touch| &touch.act).enumerate()
+    }
+
+    pub fn uses(&self) -> impl DoubleEndedIterator<Item = (usize, &Use)> {
+        self.acts().filter_map(|(touch, act)| match act {
+            Act::Use(used) => Some((touch, used)),
+            _ => None,
+        })
+    }
+
+    pub fn contacts(&self) -> impl DoubleEndedIterator<Item = (usize, &Contact<'g>)> {
+        self.acts()
+            .filter_map(|(touch, act)| Some((touch, as_contact(act)?)))
+    }
+
+    pub fn ends(&self) -> impl Iterator<Item = usize> {
+        self.acts()
+            .filter_map(|(touch, act)| matches!(act, Act::End).then_some(touch))
+    }
+
+    /// The touches at these points.
+    pub fn within(&self, points: Range<Point>) -> Range<usize> {
+        let position = |point: Point| self.touches.partition_point(|touch| touch.point < point);
+        let start = position(points.start);
+        start..position(points.end).max(start)
+    }
+
+    /// The accesses of the event that this touch belongs to.
+    pub fn contacts_beside(&self, touch: usize) -> impl Iterator<Item = &Contact<'g>> + Clone {
+        let point = self.point(touch);
+        let beside = self.touches[self.within(point..point + 1)].iter();
+        beside.filter_map(|touch| as_contact(&touch.act))
+    }
+
+    /// Runs a state machine along every path.
+    pub fn states<S: Clone + Eq>(
+        &self,
+        first: S,
+        mut step: impl FnMut(&mut S, usize, &Act<'g>),
+    ) -> States<S> {
+        self.paths
+            .states(first, |state, touch| step(state, touch, self.act(touch)))
+    }
+
+    /// Follows every path from a touch, which is itself visited only where a loop leads back to it.
+    pub fn search(
+        &self,
+        from: usize,
+        heading: Heading,
+        mut visit: impl FnMut(usize, &Act<'g>) -> Visit,
+    ) -> Searched {
+        self.paths
+            .search(from, heading, |touch| visit(touch, self.act(touch)))
+    }
+
+    pub fn buffer(&self) -> Option<BufferId> {
+        match self.storage {
+            Storage::Buffer(id) => Some(id),
+            Storage::Region(_) => None,
+        }
+    }
+
+    /// The states that a buffer may be in before a touch. None where they aren't all known.
+    pub fn copy_states(&self, touch: usize) -> Option<&[CopyState]> {
+        let states = self.copy_states.get_or_init(|| {
+            let first = CopyState::new(self.graph, self.buffer()?);
+            Some(self.states(first, |state, _, act| _ = state.apply(act)))
+        });
+        let states = states.as_ref()?.before(touch)?;
+        let lost = |state: &CopyState| state.life == super::Life::Lost;
+        (!states.is_empty() && !states.iter().any(lost)).then_some(states)
+    }
+
+    /// Whether it is proved of the buffer on every path to the touch.
+    pub fn always(&self, touch: usize, test: impl FnMut(&CopyState) -> bool) -> bool {
+        self.copy_states(touch)
+            .is_some_and(|states| states.iter().all(test))
+    }
+
+    /// Whether the buffer's end downloads it on every path that has modified it, and there is one.
+    pub fn downloads_at(&self, end: usize) -> bool {
+        let downloads = |state: &CopyState| state.transfer(&Act::End) == Transfer::Download;
+        self.always(end, |state| !state.modified || downloads(state))
+            && !self.always(end, |state| !state.modified)
+    }
+
+    /// The uses that are the buffer's first on some path. None where they aren't all known.
+    pub fn first_uses(&self, counts: impl Fn(&CopyState) -> bool) -> Option<Vec<(usize, &Use)>> {
+        let mut first = Vec::new();
+        for (touch, used) in self.uses() {
+            if self.copy_states(touch)?.iter().any(|state| !counts(state)) {
+                first.push((touch, used));
+            }
+        }
+        Some(first)
+    }
+}
+
+fn as_contact<'a, 'g>(act: &'a Act<'g>) -> Option<&'a Contact<'g>> {
+    match act {
+        Act::Access(contact) => Some(contact),
+        _ => None,
+    }
+}

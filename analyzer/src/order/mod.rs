@@ -1,0 +1,211 @@
+//! What follows what in a run: the ground of the rules that depend on order, and of the transfer plan.
+//!
+//! Each buffer and region has a [`History`] with only its own events, so the cost is about linear.
+//! Any two branches may be correlated: a fact is proved on all paths, or by [`Outline::together`].
+
+mod acts;
+mod copy_model;
+mod footprint;
+mod history;
+mod outline;
+mod paths;
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use acts::*;
+pub use copy_model::*;
+pub use footprint::*;
+pub use history::*;
+pub use outline::{Outline, Point};
+pub use paths::{Heading, Searched, Visit};
+
+use crate::flow::graph::{
+    AccessorId, BufferId, CommandId, Event, FinalData, Graph, Object, RegionId, RegionKind, Run,
+    Site, Target,
+};
+
+/// For each touch of the run, so many may be repeated as `Act::Memory`.
+const MEMORY_ECHOES: usize = 32;
+
+pub struct Order<'g> {
+    pub graph: &'g Graph,
+    pub run: &'g Run,
+    pub outline: Outline<'g>,
+    /// Regions first, each kind in the order of first mention.
+    pub histories: Vec<History<'g>>,
+    positions: FxHashMap<Storage, usize>,
+    escaped_accessors: FxHashSet<AccessorId>,
+    /// Where unseen code runs, or with a region, where memory of unknown origin is used.
+    unseen: Vec<(Point, Option<RegionId>)>,
+}
+
+impl<'g> Order<'g> {
+    pub fn new(graph: &'g Graph, run: &'g Run) -> Self {
+        let mut order = Order {
+            graph,
+            run,
+            outline: Outline::new(&run.steps),
+            histories: Vec::new(),
+            positions: FxHashMap::default(),
+            escaped_accessors: FxHashSet::default(),
+            unseen: Vec::new(),
+        };
+        (0..order.outline.len()).for_each(|point| order.note_unknowns(point));
+        let mut touched = order.sort_touches();
+        touched.sort_by_key(|(storage, _)| matches!(storage, Storage::Buffer(_)));
+        let mut echoes = MEMORY_ECHOES * touched.iter().map(|(_, all)| all.len()).sum::<usize>();
+        for (storage, mut touches) in touched {
+            let complete = order.echo_memory(storage, &mut touches, &mut echoes);
+            let mut history = History::new(graph, &order.outline, storage, touches);
+            history.memory_omitted = !complete;
+            order.positions.insert(storage, order.histories.len());
+            order.histories.push(history);
+        }
+        order
+    }
+
+    fn note_unknowns(&mut self, point: Point) {
+        let graph = self.graph;
+        let accesses = match self.outline.event(point) {
+            Event::Escape(Object::Accessor(id)) => {
+                self.escaped_accessors.insert(*id);
+                return;
+            }
+            Event::UnknownCall => return self.unseen.push((point, None)),
+            Event::Access(access) => std::slice::from_ref(access),
+            Event::Submit(id) if graph[*id].unknown_accesses || graph[*id].unknown_requirements => {
+                return self.unseen.push((point, None));
+            }
+            Event::Submit(id) => &graph[*id].accesses,
+            _ => return,
+        };
+        for access in accesses {
+            if let Target::Region(id) = access.target
+                && graph[id].kind == RegionKind::Unknown
+            {
+                self.unseen.push((point, Some(id)));
+            }
+        }
+    }
+
+    fn sort_touches(&self) -> Vec<(Storage, Vec<Touch<'g>>)> {
+        let mut touched: Vec<(Storage, Vec<Touch>)> = Vec::new();
+        let mut positions: FxHashMap<Storage, usize> = FxHashMap::default();
+        let mut final_data: FxHashMap<BufferId, Vec<RegionId>> = FxHashMap::default();
+        for point in 0..self.outline.len() {
+            let mut add = |storage: Storage, act: Act<'g>| {
+                let position = *positions.entry(storage).or_insert_with(|| {
+                    touched.push((storage, Vec::new()));
+                    touched.len() - 1
+                });
+                touched[position].1.push(Touch { point, act });
+            };
+            let event = self.outline.event(point);
+            acts(self.graph, event, &mut add);
+            match event {
+                Event::SetFinalData(id, FinalData::Host(view)) => {
+                    let root = self.graph.root(*id);
+                    let owned = owned_memory(self.graph, root).map(|owned| owned.region);
+                    let regions = final_data.entry(root).or_default();
+                    if owned != Some(view.region) && !regions.contains(&view.region) {
+                        regions.push(view.region);
+                    }
+                }
+                Event::DestroyBuffer(id) => (final_data.get(id).into_iter().flatten())
+                    .for_each(|&region| add(Storage::Region(region), Act::Return(*id))),
+                // Unseen code may end the buffer, and so write to any of these.
+                Event::Escape(Object::Buffer(id)) => (final_data.get(id).into_iter().flatten())
+                    .for_each(|&region| add(Storage::Region(region), Act::Escape)),
+                _ => {}
+            }
+        }
+        touched
+    }
+
+    /// Adds a buffer's `Act::Memory` touches, unless they are more than the budget.
+    fn echo_memory(
+        &self,
+        storage: Storage,
+        touches: &mut Vec<Touch<'g>>,
+        budget: &mut usize,
+    ) -> bool {
+        let Storage::Buffer(id) = storage else {
+            return true;
+        };
+        let (Some(memory), Some(first)) = (self.memory_of(id), touches.first()) else {
+            return true;
+        };
+        let ended = touches.last().filter(|last| matches!(last.act, Act::End));
+        let during =
+            memory.within(first.point + 1..ended.map_or(self.outline.len(), |last| last.point));
+        let Some(left) = budget.checked_sub(during.len()) else {
+            return false;
+        };
+        *budget = left;
+        let foreign = during.filter(|&touch| !matches!(memory.act(touch), Act::Return(_)));
+        touches.extend(foreign.map(|touch| Touch {
+            point: memory.point(touch),
+            act: Act::Memory(touch),
+        }));
+        touches.sort_by_key(|touch| touch.point);
+        true
+    }
+
+    pub fn history(&self, storage: Storage) -> Option<&History<'g>> {
+        self.histories.get(*self.positions.get(&storage)?)
+    }
+
+    /// Root buffers.
+    pub fn buffers(&self) -> impl Iterator<Item = (BufferId, &History<'g>)> {
+        (self.histories.iter()).filter_map(|history| Some((history.buffer()?, history)))
+    }
+
+    /// The history of the region that a root buffer owns.
+    pub fn memory_of(&self, root: BufferId) -> Option<&History<'g>> {
+        self.history(Storage::Region(owned_memory(self.graph, root)?.region))
+    }
+
+    pub fn site(&self, history: &History<'g>, touch: usize) -> &'g Site {
+        match history.act(touch) {
+            Act::Access(contact) => &contact.access.site,
+            _ => self.outline.site(history.point(touch)),
+        }
+    }
+
+    pub fn has_escaped(&self, accessor: AccessorId) -> bool {
+        self.escaped_accessors.contains(&accessor)
+    }
+
+    /// Whether the history holds all that is done through this use's accessors.
+    pub fn sees_all_of(&self, used: &Use) -> bool {
+        let unknown = |id: CommandId| self.graph[id].unknown_accesses;
+        used.side.is_some()
+            && !used.command.is_some_and(unknown)
+            && !used.accessors.iter().any(|&id| self.has_escaped(id))
+    }
+
+    /// Whether the history holds all that happens to its storage at these points.
+    pub fn sees_all_during(&self, history: &History, points: Range<Point>) -> bool {
+        /// More uses of the region itself than this are not looked through.
+        const MAX_OWN: usize = 256;
+        let start = self
+            .unseen
+            .partition_point(|(point, _)| *point < points.start);
+        let mut during = self.unseen[start..]
+            .iter()
+            .take_while(|(point, _)| *point < points.end);
+        let harmless = |(_, region): &(Point, Option<RegionId>)| match history.storage {
+            Storage::Region(own) => *region == Some(own),
+            Storage::Buffer(_) => region.is_some(),
+        };
+        let of_unknown_origin = match history.storage {
+            Storage::Region(id) => self.graph[id].kind == RegionKind::Unknown,
+            Storage::Buffer(_) => false,
+        };
+        !history.escapes
+            && (!(history.external || of_unknown_origin)
+                || (during.by_ref().take(MAX_OWN).all(harmless) && during.next().is_none()))
+    }
+}
