@@ -46,14 +46,15 @@ impl Unit<'_> {
             }
             "pragma" => self.run_pragma(&Item::all(operands, file)),
             "error" => {
-                let text = spell(&Item::all(operands, file));
-                let message = format!("#error {}", shortened(&text));
+                let items = Item::all(operands, file);
+                self.spend_on_text(&items, span);
+                let message = format!("#error {}", shortened(&spell(&items)));
                 self.report(span, ProblemKind::ErrorDirective, message);
             }
             "" | "endif" | "line" | "warning" | "ident" | "sccs" => {}
             _ if name.starts_with(|c: char| c.is_ascii_digit()) => {}
             _ => {
-                let message = format!("unknown directive '#{}'", shortened(name));
+                let message = format!("unknown directive '#{}'", shortened(name).escape_debug());
                 self.report(span, ProblemKind::Malformed, message);
             }
         }
@@ -106,6 +107,9 @@ impl Unit<'_> {
     /// A condition that can't be evaluated is reported, and false.
     fn holds(&mut self, operands: &[Item], span: Span) -> bool {
         let items = self.read_alone(operands, Self::next_in_condition);
+        if self.spend_on_text(&items, span).is_none() {
+            return false;
+        }
         let tokens: Vec<_> = items.into_iter().map(Item::into_token).collect();
         condition::evaluate(&tokens).unwrap_or_else(|why| {
             let message = format!("the condition is taken as false: {}", shortened(&why));

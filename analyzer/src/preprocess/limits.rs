@@ -3,11 +3,13 @@
 /// Includes open at once, as in Clang and GCC.
 pub const MAX_INCLUDE_DEPTH: usize = 200;
 /// Includes carried out, whether or not a guard ends them at once.
-pub const MAX_INCLUDES: usize = 200_000;
+pub const MAX_INCLUDES: usize = 100_000;
 /// Tokens read from files, each time that a file is entered.
 pub const MAX_SOURCE_TOKENS: usize = 4_000_000;
 /// Tokens that macros take and produce, with every step on the way.
 pub const MAX_MACRO_TOKENS: usize = 4_000_000;
+/// The text of all the output tokens.
+pub const MAX_EXPANDED_BYTES: usize = 64 << 20;
 /// Macros being expanded at once.
 pub const MAX_MACRO_DEPTH: usize = 1024;
 /// Macro calls within arguments of macro calls, and brackets within brackets in `#if`.
@@ -21,6 +23,7 @@ pub(super) enum Limit {
     Includes,
     SourceTokens,
     MacroTokens,
+    ExpandedBytes,
     MacroDepth,
     Nesting,
 }
@@ -32,6 +35,7 @@ impl Limit {
             Limit::Includes => ("include count", MAX_INCLUDES, "includes"),
             Limit::SourceTokens => ("translation unit size", MAX_SOURCE_TOKENS, "tokens"),
             Limit::MacroTokens => ("macro expansion", MAX_MACRO_TOKENS, "tokens"),
+            Limit::ExpandedBytes => ("expanded size", MAX_EXPANDED_BYTES >> 20, "MiB"),
             Limit::MacroDepth => ("macro depth", MAX_MACRO_DEPTH, "macros"),
             Limit::Nesting => ("preprocessor nesting", MAX_NESTING, "levels"),
         };

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::lexed::tokenize;
+use super::limits::MAX_NESTING;
 use super::macros::Definition;
 use super::unit::{Item, Unit};
 use super::{Symbol, Token, TokenKind};
@@ -73,7 +74,8 @@ impl Unit<'_> {
             }
             Some("pop") => {
                 let is_meant = |(name, _): &(_, _)| label.is_none() || *name == label;
-                let index = pushed.iter().rposition(is_meant).unwrap_or(pushed.len());
+                let mut latest = pushed.iter().rev().take(MAX_NESTING);
+                let index = pushed.len() - latest.position(is_meant).map_or(0, |back| back + 1);
                 pushed
                     .drain(index..)
                     .next()

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::include::Includes;
 use super::lexed::{LexedFile, RawToken};
 use super::lexer::alternative_operator;
-use super::limits::{Limit, MAX_MACRO_TOKENS, MAX_PROBLEMS};
+use super::limits::{Limit, MAX_EXPANDED_BYTES, MAX_MACRO_TOKENS, MAX_PROBLEMS};
 use super::macros::{Definition, Macro};
 use super::pragma::Pragmas;
 use super::predefined::Predefined;
@@ -66,14 +66,11 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    /// The next token, unless a directive or the end of the file comes first.
-    pub(super) fn peek(&self) -> Option<&RawToken> {
+    /// The tokens before the next directive, or the end of the file.
+    fn up_to_directive(&self) -> &[RawToken] {
         let directive = self.lexed.directives.get(self.next_directive);
-        let is_directive = directive.is_some_and(|next| next.tokens.start == self.next_token);
-        self.lexed
-            .tokens
-            .get(self.next_token)
-            .filter(|_| !is_directive)
+        let end = directive.map_or(self.lexed.tokens.len(), |next| next.tokens.start);
+        &self.lexed.tokens[self.next_token..end]
     }
 
     /// Goes on after the given directive, or at the end of the file if there is no such one.
@@ -143,7 +140,9 @@ impl<'a> Unit<'a> {
         self.enter_main_file();
         while let Some(item) = self.next_expanded() {
             self.output.tokens.push(item.into_token());
+            self.copy_plain_tokens();
         }
+        self.check_expanded_size();
         if self.output.sycl_includes.is_empty() {
             self.note_address_spaces();
         }
@@ -157,6 +156,39 @@ impl<'a> Unit<'a> {
         let spans = output.tokens.iter_mut().map(|token| &mut token.span);
         self.sources.adopt_expansions(&self.expansions, spans);
         output
+    }
+
+    /// The way that most tokens take: from the file to the output, up to a name that may be a macro.
+    fn copy_plain_tokens(&mut self) {
+        let Some(frame) = self.frames.last_mut().filter(|_| self.pending.is_empty()) else {
+            return;
+        };
+        let is_plain = |token: &&RawToken| {
+            token.kind != TokenKind::Identifier
+                || !(Predefined::may_hold(token.text)
+                    || self.macros.contains_key(&token.text)
+                    || alternative_operator(&token.text).is_some())
+        };
+        let before = self.output.tokens.len();
+        let plain = frame.up_to_directive().iter().take_while(is_plain);
+        self.output.tokens.extend(plain.map(|token| Token {
+            kind: token.kind,
+            text: token.text,
+            span: token.span(frame.file),
+        }));
+        frame.next_token += self.output.tokens.len() - before;
+    }
+
+    /// Repeating a long token is free here, but not for the parser.
+    fn check_expanded_size(&mut self) {
+        let mut bytes = 0;
+        let first_beyond = self.output.tokens.iter().find(|token| {
+            bytes += token.text.len();
+            bytes > MAX_EXPANDED_BYTES
+        });
+        if let Some(span) = first_beyond.map(|token| token.span) {
+            self.check(false, Limit::ExpandedBytes, span);
+        }
     }
 
     fn apply_macro_flags(&mut self) {
@@ -215,7 +247,7 @@ impl<'a> Unit<'a> {
         if self.floor == Some(self.pending.len()) {
             return false;
         }
-        let in_file = || Some(self.frames.last()?.peek()?.text);
+        let in_file = || Some(self.frames.last()?.up_to_directive().first()?.text);
         let next = self.pending.last().map(|item| item.text).or_else(in_file);
         next.is_some_and(|next| next == text)
     }
@@ -223,7 +255,7 @@ impl<'a> Unit<'a> {
     fn next_from_files(&mut self) -> Option<Item> {
         while !self.output.aborted {
             let frame = self.frames.last_mut()?;
-            if let Some(token) = frame.peek() {
+            if let Some(token) = frame.up_to_directive().first() {
                 let item = Item::new(token, token.span(frame.file));
                 frame.next_token += 1;
                 return Some(item);

@@ -27,9 +27,11 @@ pub(crate) struct FileSearch {
 #[derive(Default)]
 struct Index {
     folders: FxHashMap<Arc<Path>, Folder>,
-    /// Each file's folder and name, by its name in lower case.
-    files: FxHashMap<String, Vec<(Arc<Path>, Box<OsStr>)>>,
+    /// By their name in lower case.
+    files: FxHashMap<String, Vec<FolderAndName>>,
 }
+
+type FolderAndName = (Arc<Path>, Box<OsStr>);
 
 struct Folder {
     subfolders: Vec<Arc<Path>>,

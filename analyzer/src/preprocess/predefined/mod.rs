@@ -98,6 +98,15 @@ impl Predefined {
         }
     }
 
+    /// A quick test that most names fail.
+    #[inline]
+    pub(super) fn may_hold(name: Symbol) -> bool {
+        matches!(
+            name.as_bytes(),
+            [b'A'..=b'Z' | b'_', b'A'..=b'Z' | b'_', _, ..] | b"assert"
+        )
+    }
+
     /// Sets `depends_on_pass` where the other pass would answer otherwise.
     pub(super) fn find(
         &self,
@@ -106,12 +115,11 @@ impl Predefined {
         depends_on_pass: &mut bool,
     ) -> Option<Macro> {
         let parse = |line: &str| Macro::parse(&tokenize(line)).ok();
+        if !Predefined::may_hold(name) {
+            return None;
+        }
         if name == "assert" {
             return has_ndebug().then(|| parse("assert(...) ((void)0)"))?;
-        }
-        // Most names end here.
-        if !matches!(name.as_bytes(), [b'A'..=b'Z' | b'_', _, ..]) {
-            return None;
         }
         if name == "__cplusplus" {
             return parse(&format!("__cplusplus {}L", self.language_date));
@@ -137,6 +145,26 @@ impl Predefined {
             Group::StandardLibrary | Group::Library(_) | Group::Toolkits => {
                 self.included.contains(&group)
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_line_of_the_tables_can_be_used() {
+        let lines = TABLES.iter().flat_map(|table| table.lines());
+        let definitions = lines.filter(|line| !line.is_empty() && !line.starts_with(['/', '[']));
+        let indexed = INDEX.values().map(|lines| lines.len());
+        assert_eq!(indexed.sum::<usize>(), definitions.clone().count());
+        for line in definitions {
+            let parsed = Macro::parse(&tokenize(line));
+            assert!(
+                parsed.is_ok_and(|it| Predefined::may_hold(it.name)),
+                "{line}"
+            );
         }
     }
 }

@@ -38,6 +38,12 @@ fn text_that_doubles() {
 }
 
 #[test]
+fn a_long_token_many_times() {
+    let text = format!("#define L {}\n{}", "a".repeat(10_000), "L ".repeat(10_000));
+    assert_aborts(&[("m.cpp", &text)], "expanded size");
+}
+
+#[test]
 fn deep_macros() {
     let nested = format!("#define I(x) x\n{}{}", "I(".repeat(300), ")".repeat(300));
     assert_aborts(&[("m.cpp", &nested)], "nesting");
