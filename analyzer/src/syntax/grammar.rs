@@ -41,7 +41,7 @@ impl Kind {
     fn named(name: &str) -> Self {
         match name {
             "identifier" | "number_literal" => Self::Leaf,
-            "parenthesized_expression" | "parenthesized_declarator" => Self::Parenthesized,
+            "parenthesized_declarator" => Self::Parenthesized,
             "pointer_expression" => Self::Prefix,
             "binary_expression" | "comma_expression" => Self::Binary,
             "assignment_expression" => Self::Assignment,

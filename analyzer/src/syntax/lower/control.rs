@@ -47,20 +47,23 @@ impl Lowering<'_> {
         (kind, extent.end)
     }
 
-    /// The statement that a header governs, with its label if it has one.
+    /// The statement that a header governs, with any label or unknown macro before it.
     fn substatement(&mut self, within: Extent) -> (Statement, usize) {
         let start = within.start;
         let mut statements = Vec::new();
         let mut at = start;
         while at < within.end {
             let (statement, next) = self.statement(at..within.end);
-            let is_label = matches!(statement.kind, StatementKind::Label);
-            if !is_label && statements.is_empty() {
+            let is_prefix = !matches!(
+                self.code.word_before(next),
+                Word::Semicolon | Word::CloseBrace
+            );
+            if !is_prefix && statements.is_empty() {
                 return (statement, next);
             }
             statements.push(statement);
             at = next;
-            if !is_label {
+            if !is_prefix {
                 let end = self.code.span_at(at - 1);
                 let block = StatementKind::Block(Block { statements, end });
                 return (self.statement_of(block, start..at), at);

@@ -1,7 +1,7 @@
 //! Expressions, from the tree that tree-sitter gives their operators.
 
 use super::Lowering;
-use super::spelling::{operand_end, spell};
+use super::spelling::{fold_dots, operand_end, spell};
 use crate::syntax::ast::{
     Arguments, BinaryOperator, Expr, ExprKind, TemplateArgument, TemplateArgumentKind,
     UnaryOperator,
@@ -21,12 +21,10 @@ impl Lowering<'_> {
         let code = self.code;
         require(!extent.is_empty())?;
         // A lone operand has no structure to find. This keeps tables of literals cheap.
-        if !matches!(code.word(extent.start), Word::OpenParen | Word::Tilde)
+        if code.word(extent.start) != Word::Tilde
             && operand_end(code, extent.clone()) == Some(extent.end)
         {
-            let kind = self.below(1, |this| this.operand(extent.clone()))?;
-            let span = code.span(extent);
-            return Ok(Expr { kind, span });
+            return self.leaf(extent);
         }
         let mut phrase = Phrase::expression();
         spell(code, extent, &mut phrase)?;
@@ -68,9 +66,25 @@ impl Lowering<'_> {
         }
     }
 
-    fn node(&mut self, mut node: Node) -> Parsed<Expr> {
-        while node.kind() == Kind::Parenthesized {
-            node = node.child(0)?;
+    fn leaf(&mut self, extent: Extent) -> Parsed<Expr> {
+        let (code, at) = (self.code, extent.start);
+        let is_group = code.word(at) == Word::OpenParen
+            && code.after(at) == extent.end
+            && fold_dots(code, at).is_none();
+        if is_group {
+            // `({ .. })` is a statement expression.
+            require(code.word(at + 1) != Word::OpenBrace)?;
+            return self.try_expression(code.inside(at));
+        }
+        Ok(Expr {
+            kind: self.below(1, |this| this.operand(extent.clone()))?,
+            span: code.span(extent),
+        })
+    }
+
+    fn node(&mut self, node: Node) -> Parsed<Expr> {
+        if node.kind() == Kind::Leaf {
+            return self.leaf(node.extent());
         }
         Ok(Expr {
             kind: self.below(1, |this| this.node_kind(node))?,
@@ -84,7 +98,6 @@ impl Lowering<'_> {
 
     fn node_kind(&mut self, node: Node) -> Parsed<ExprKind> {
         Ok(match node.kind() {
-            Kind::Leaf => self.operand(node.extent())?,
             Kind::Prefix => self.prefix(node)?,
             Kind::Field => self.postfix(node)?,
             Kind::Binary | Kind::Assignment => self.infix(node)?,

@@ -175,15 +175,17 @@ fn is_unknown_macro(code: Code, at: usize, has_type: bool) -> bool {
     if has_type {
         return next != Word::Layout;
     }
+    if next == Word::Tilde || (next.is_specifier() && !next.is_qualifier()) {
+        return true;
+    }
     let Some((type_end, _)) = code.type_end(at + 1) else {
-        return next == Word::Tilde;
+        return false;
     };
     let then = code.word(type_end);
     let is_keyword = (at + 1..type_end).any(|at| code.word(at) == Word::Primitive);
     (is_keyword && next.is_specifier())
         || then.is_pointer_operator()
         || matches!(then, Word::Identifier | Word::Operator)
-        || (then == Word::OpenBrace && next == Word::ClassKey)
 }
 
 impl Keywords {

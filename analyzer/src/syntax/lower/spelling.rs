@@ -2,6 +2,7 @@
 //!
 //! Each operator is spelled as one of the same precedence that the grammar can't misread: it takes
 //! `<` for a template, `(a) - b` for a cast, and `-a++` for `(-a)++`. The tokens keep the real one.
+//! An expression in brackets is one operand, and is parsed by itself: the grammar fails on `(a = b, c)`.
 
 use crate::syntax::ast::BinaryOperator as Op;
 use crate::syntax::code::{Code, Extent};
@@ -22,14 +23,9 @@ pub fn spell(code: Code, extent: Extent, phrase: &mut Phrase) -> Parsed<()> {
             at = next;
         }
         require(at < end)?;
-        if is_group(code, at) {
-            at = spell_bracket(code, at, phrase)?;
-        } else {
-            let next = operand_end(code, at..end).ok_or(Failure::Syntax)?;
-            phrase.push(OPERAND, at..next);
-            at = next;
-        }
-        at = spell_postfixes(code, at..end, phrase)?;
+        let next = operand_end(code, at..end).ok_or(Failure::Syntax)?;
+        phrase.push(OPERAND, at..next);
+        at = spell_postfixes(code, next..end, phrase)?;
         if at >= end {
             return require(at == end);
         }
@@ -112,14 +108,6 @@ fn has_bracketed_operand(code: Code, keyword: usize) -> bool {
         Word::OpenParen => !matches!(next, Word::OpenBracket | Word::Dot | Word::Arrow),
         word => word == Word::Ellipsis,
     }
-}
-
-fn is_group(code: Code, at: usize) -> bool {
-    code.word(at) == Word::OpenParen
-        && code.word(code.after(at)) != Word::OpenBrace
-        && !code.inside(at).is_empty()
-        && code.word(at + 1) != Word::OpenBrace
-        && fold_dots(code, at).is_none()
 }
 
 /// The `...` of the fold expression at `open`.

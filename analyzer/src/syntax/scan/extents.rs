@@ -42,6 +42,7 @@ impl Code<'_> {
                 return at;
             }
             match word {
+                Word::Template if at == start + 1 && self.is_macro_like(start) => return at,
                 Word::Semicolon => return at + 1,
                 Word::Stray if self.text(at) == "}" => return at + 1,
                 Word::Assign if previous != Word::Operator => seen.value = true,
