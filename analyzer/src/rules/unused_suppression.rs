@@ -1,21 +1,26 @@
-//! Found where suppressions are applied, so it has no check here.
+//! Found where suppressions are applied, so it has neither its check nor its fix here.
 
 use super::{Group, Level, Manual, Rule};
 
-pub(super) static RULE: Rule = Rule::new(
-    "unused-suppression",
-    Group::Suppressions,
-    Level::Warning,
-    "A `NOLINT` comment names a rule and silences nothing.",
-    MANUAL,
-    |_| Vec::new(),
-)
-.marking_unused();
+pub(super) static RULE: Rule = Rule {
+    fixable: true,
+    ..Rule::new(
+        "unused-suppression",
+        Group::Suppressions,
+        Level::Warning,
+        "A `NOLINT` comment names a rule and silences nothing.",
+        MANUAL,
+        |_| Vec::new(),
+    )
+    .marking_unused()
+};
 
 const MANUAL: Manual = Manual {
     text: "
 A suppression that outlives its finding hides the next real one at that place.
-Only comments that name a syclcheck rule count: clang-tidy's check names and a bare `NOLINT` are left alone.",
+Only comments that name a syclcheck rule count: clang-tidy's check names and a bare `NOLINT` are left alone.
+
+The fix removes the suppression. It is unsafe, as another configuration may need it.",
     bad: "
 void clear(sycl::queue &q, sycl::buffer<int> &data) {
   q.submit([&](sycl::handler &h) {
