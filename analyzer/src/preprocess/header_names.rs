@@ -1,5 +1,9 @@
 //! What a header's name alone says about it.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum HeaderKind {
     /// Surely the SYCL library's.
@@ -57,25 +61,45 @@ const OPTIONAL: &str = "windows.h winsock2.h conio.h direct.h intrin.h io.h proc
     cuda.h cuda_runtime* cuda_fp16.h cuda_bf16.h cublas* curand* cufft* cusparse* cusolver* hip/* \
     mpi.h mkl.h mkl_* tbb/* oneapi/tbb* oneapi/dnnl/* ittnotify.h";
 
+struct Lists {
+    names: FxHashMap<&'static str, HeaderKind>,
+    /// The first that fits decides.
+    prefixes: Vec<(&'static str, HeaderKind)>,
+}
+
+static LISTS: LazyLock<Lists> = LazyLock::new(|| {
+    let mut lists = Lists {
+        names: FxHashMap::default(),
+        prefixes: Vec::new(),
+    };
+    for (list, kind) in [
+        (SYCL, HeaderKind::Sycl),
+        (MAYBE_SYCL, HeaderKind::MaybeSycl),
+        (STANDARD, HeaderKind::Standard),
+        (TOOLKIT, HeaderKind::Toolkit),
+        (SYSTEM, HeaderKind::System),
+        (OPTIONAL, HeaderKind::Optional),
+    ] {
+        for entry in list.split_ascii_whitespace() {
+            match entry.strip_suffix('*') {
+                Some(prefix) => lists.prefixes.push((prefix, kind)),
+                None => _ = lists.names.insert(entry, kind),
+            }
+        }
+    }
+    lists
+});
+
 /// Takes a name with `/` between its parts.
 pub(super) fn classify(name: &str) -> HeaderKind {
     let lower_case = name.to_ascii_lowercase();
-    let lists = [
-        (SYCL, lower_case.as_str(), HeaderKind::Sycl),
-        (MAYBE_SYCL, &lower_case, HeaderKind::MaybeSycl),
+    let by_prefix = || {
+        let mut prefixes = LISTS.prefixes.iter();
+        prefixes.find_map(|(prefix, kind)| lower_case.starts_with(prefix).then_some(kind))
+    };
+    match LISTS.names.get(lower_case.as_str()).or_else(by_prefix) {
         // `<String.h>` and `<Memory>` may be a project's own.
-        (STANDARD, name, HeaderKind::Standard),
-        (TOOLKIT, &lower_case, HeaderKind::Toolkit),
-        (SYSTEM, &lower_case, HeaderKind::System),
-        (OPTIONAL, &lower_case, HeaderKind::Optional),
-    ];
-    let found = lists.iter().find(|(list, name, _)| is_listed(list, name));
-    found.map_or(HeaderKind::Other, |(_, _, kind)| *kind)
-}
-
-fn is_listed(list: &str, name: &str) -> bool {
-    list.split(' ').any(|entry| match entry.strip_suffix('*') {
-        Some(prefix) => name.starts_with(prefix),
-        None => name == entry,
-    })
+        Some(HeaderKind::Standard) if name != lower_case => HeaderKind::Other,
+        kind => kind.copied().unwrap_or(HeaderKind::Other),
+    }
 }

@@ -3,7 +3,7 @@
 /// Includes open at once, as in Clang and GCC.
 pub const MAX_INCLUDE_DEPTH: usize = 200;
 /// Includes carried out, whether or not a guard ends them at once.
-pub const MAX_INCLUDES: usize = 100_000;
+pub const MAX_INCLUDES: usize = 50_000;
 /// Tokens read from files, each time that a file is entered.
 pub const MAX_SOURCE_TOKENS: usize = 4_000_000;
 /// Tokens that macros take and produce, with every step on the way.
