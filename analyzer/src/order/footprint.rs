@@ -51,6 +51,15 @@ impl Interval {
             || (self.end.value().is_none() && (&self.end + &self.end).at_most(&other.end))
     }
 
+    /// Whether `other` has bytes before the start of this, under the same terms.
+    pub fn starts_after(&self, other: &Interval) -> bool {
+        let lead = &self.start - &other.start;
+        other.start.less_than(&self.start)
+            || (lead.value().is_none()
+                && !lead.iterates()
+                && (lead == self.length() || lead == other.length().quotient(&Size::from(2))))
+    }
+
     pub fn varies_since(&self, first_symbol: u32) -> bool {
         self.start.has_symbol_since(first_symbol) || self.end.has_symbol_since(first_symbol)
     }

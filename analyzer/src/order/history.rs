@@ -21,8 +21,7 @@ pub struct History<'g> {
     pub touches: Vec<Touch<'g>>,
     /// All its bytes.
     pub whole: Option<Interval>,
-    /// It escapes somewhere in the run.
-    pub escapes: bool,
+    pub first_escape: Option<Point>,
     /// Code outside the run can reach it.
     pub external: bool,
     /// Of a buffer: `Act::Memory` is left out, as too many buffers share its host memory.
@@ -53,7 +52,8 @@ impl<'g> History<'g> {
         History {
             storage,
             whole,
-            escapes: touches.iter().any(|touch| matches!(touch.act, Act::Escape)),
+            first_escape: (touches.iter())
+                .find_map(|touch| matches!(touch.act, Act::Escape).then_some(touch.point)),
             external,
             memory_omitted: false,
             touches,

@@ -4,12 +4,16 @@
 //! Any two branches may be correlated: a fact is proved on all paths, or by [`Outline::together`].
 
 mod acts;
+mod contents;
 mod copy_model;
 mod footprint;
 mod history;
 mod outline;
 mod paths;
+mod schedule;
+mod unwritten;
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,6 +24,8 @@ pub use footprint::*;
 pub use history::*;
 pub use outline::{Outline, Point};
 pub use paths::{Heading, Searched, Visit};
+pub use schedule::{Moment, Schedule, end_blocks};
+pub use unwritten::Unwritten;
 
 use crate::flow::graph::{
     AccessorId, BufferId, CommandId, Event, FinalData, Graph, Object, RegionId, RegionKind, Run,
@@ -39,6 +45,7 @@ pub struct Order<'g> {
     escaped_accessors: FxHashSet<AccessorId>,
     /// Where unseen code runs, or with a region, where memory of unknown origin is used.
     unseen: Vec<(Point, Option<RegionId>)>,
+    schedule: OnceCell<Schedule>,
 }
 
 impl<'g> Order<'g> {
@@ -51,6 +58,7 @@ impl<'g> Order<'g> {
             positions: FxHashMap::default(),
             escaped_accessors: FxHashSet::default(),
             unseen: Vec::new(),
+            schedule: OnceCell::new(),
         };
         (0..order.outline.len()).for_each(|point| order.note_unknowns(point));
         let mut touched = order.sort_touches();
@@ -174,6 +182,16 @@ impl<'g> Order<'g> {
         }
     }
 
+    pub fn schedule(&self) -> &Schedule {
+        self.schedule.get_or_init(|| Schedule::new(self))
+    }
+
+    /// Whether the storage may have escaped when this point runs.
+    pub fn has_escaped_by(&self, history: &History, point: Point) -> bool {
+        (history.first_escape)
+            .is_some_and(|escape| escape <= point || self.outline.share_loop(escape, point))
+    }
+
     pub fn has_escaped(&self, accessor: AccessorId) -> bool {
         self.escaped_accessors.contains(&accessor)
     }
@@ -204,7 +222,7 @@ impl<'g> Order<'g> {
             Storage::Region(id) => self.graph[id].kind == RegionKind::Unknown,
             Storage::Buffer(_) => false,
         };
-        !history.escapes
+        !self.has_escaped_by(history, points.end.saturating_sub(1))
             && (!(history.external || of_unknown_origin)
                 || (during.by_ref().take(MAX_OWN).all(harmless) && during.next().is_none()))
     }

@@ -10,6 +10,18 @@ use crate::flow::graph::{Event, Label, Loop, Site, Step};
 /// body stands once.
 pub type Point = usize;
 
+/// Loops nested deeper than this are told as one turn.
+const MAX_DOUBLED_NESTING: u32 = 3;
+
+/// A part of a run that is told as one sequence.
+pub(super) enum Passage {
+    Event(Point),
+    /// The second turn of the loop with this first symbol starts.
+    Again(u32),
+    /// An event of a loop whose last turn may run it and submit nothing more.
+    LastTurn(Point),
+}
+
 pub(super) type BlockId = usize;
 pub(super) const ROOT: BlockId = 0;
 
@@ -241,7 +253,12 @@ impl<'g> Outline<'g> {
             .loops_around(first)
             .find(|(id, _)| self.blocks[*id].points.contains(&second))?;
         let body = &self.blocks[id];
-        let both_run = self.is_sure(first, id) && self.is_sure(second, id);
+        // A turn that leaves the loop is its last, so only the other exits can skip the two.
+        let stays = |exit: Exit| !body.exits.iter().any(|(out, _)| *out == exit);
+
+        let both_run = [first, second]
+            .into_iter()
+            .all(|point| self.is_sure_but_for(point, id, stays));
         (may_repeat(repeat) && body.completes && both_run).then(|| (repeat, body.points.clone()))
     }
 
@@ -250,13 +267,69 @@ impl<'g> Outline<'g> {
         (self.loops_around(first)).any(|(id, _)| self.blocks[id].points.contains(&second))
     }
 
+    /// The first symbol of the outermost loop around it.
+    pub fn first_turn_symbol(&self, point: Point) -> Option<u32> {
+        self.loops_around(point)
+            .last()
+            .map(|(_, repeat)| repeat.first_symbol)
+    }
+
+    /// Tells the run as one sequence.
+    pub(super) fn unroll(&self, tell: &mut dyn FnMut(Passage)) {
+        self.unroll_block(ROOT, MAX_DOUBLED_NESTING, tell);
+    }
+
+    fn unroll_block(&self, id: BlockId, doublings: u32, tell: &mut dyn FnMut(Passage)) {
+        let block = &self.blocks[id];
+        let submits =
+            || (block.points.clone()).any(|point| matches!(self.event(point), Event::Submit(_)));
+        let repeat = match block.role {
+            Role::Turn(repeat) if may_repeat(repeat) && submits() => Some(repeat),
+            _ => None,
+        };
+        let doubled = repeat.filter(|_| doublings > 0 && block.completes);
+        let inner_doublings = doublings - u32::from(doubled.is_some());
+        let turn = |tell: &mut dyn FnMut(Passage)| {
+            for item in &block.items {
+                if item.blocks.is_empty() {
+                    item.points.clone().map(Passage::Event).for_each(&mut *tell);
+                }
+                for &inner in &item.blocks {
+                    self.unroll_block(inner, inner_doublings, tell);
+                }
+            }
+        };
+        turn(tell);
+        if let Some(repeat) = doubled {
+            tell(Passage::Again(repeat.first_symbol));
+            turn(tell);
+        }
+        if let Some(repeat) = repeat {
+            let cut_short = repeat.count.is_none() || block.has_exit_among(0..block.items.len());
+            let may_skip_submit = || {
+                let is_submit = |point: &Point| matches!(self.event(*point), Event::Submit(_));
+                (block.points.clone())
+                    .filter(is_submit)
+                    .any(|point| !self.is_sure(point, block.parent.map_or(ROOT, |slot| slot.block)))
+            };
+            if cut_short || may_skip_submit() {
+                block.points.clone().map(Passage::LastTurn).for_each(tell);
+            }
+        }
+    }
+
     /// The points that may run after the last `earlier` and before the first `later` to follow it.
     pub fn between(&self, earlier: Point, later: Point) -> Range<Point> {
         // An event that some turns skip has the whole of those turns on either side.
         let widest = |point: Point, other: Point| {
             (self.loops_around(point))
                 .take_while(|(id, _)| !self.blocks[*id].points.contains(&other))
-                .filter(|(id, _)| !self.is_sure(point, *id))
+                .filter(|(id, _)| {
+                    let body = &self.blocks[*id];
+                    let may_be_cut_short =
+                        point == earlier && body.has_exit_among(0..body.items.len());
+                    may_be_cut_short || !self.is_sure(point, *id)
+                })
                 .last()
                 .map(|(id, _)| &self.blocks[id].points)
         };
@@ -293,11 +366,17 @@ impl<'g> Outline<'g> {
 
     /// Whether it runs whenever the item of `block` that holds it does, failures aside.
     fn is_sure(&self, point: Point, block: BlockId) -> bool {
+        self.is_sure_but_for(point, block, |_| true)
+    }
+
+    fn is_sure_but_for(&self, point: Point, block: BlockId, counts: impl Fn(Exit) -> bool) -> bool {
         let mut below = self.slots(point).take_while(|slot| slot.block != block);
         below.all(|slot| {
             let inner = &self.blocks[slot.block];
             (!inner.may_be_skipped() || self.is_only_good_arm(slot.block))
-                && !inner.has_exit_among(0..slot.item)
+                && !inner
+                    .exits_among(0..slot.item)
+                    .any(|exit| !exit.fails && counts(exit))
         })
     }
 

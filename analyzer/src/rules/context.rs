@@ -2,12 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Finding;
 use super::reached::Reached;
 use crate::flow::graph::{
-    Access, AccessorId, AccessorKind, Command, CommandId, CommandKind, Event, Graph, Kernel,
+    Access, AccessorId, AccessorKind, BufferId, Command, CommandId, CommandKind, Event, Graph,
+    Kernel,
 };
 use crate::library::headers::LibraryFacts;
 use crate::options::Options;
+use crate::order::{History, Order};
 use crate::source::Sources;
 use crate::syntax::ast::Attribute;
 
@@ -19,6 +22,8 @@ pub(crate) struct Context<'a> {
     pub(super) library: &'a LibraryFacts,
     pub(super) attributes: &'a [Attribute],
     pub(super) reached: Reached<'a>,
+    /// One for each run.
+    pub(super) orders: Vec<Order<'a>>,
 }
 
 impl<'a> Context<'a> {
@@ -36,7 +41,26 @@ impl<'a> Context<'a> {
             library,
             attributes,
             reached: Reached::new(graph),
+            orders: graph
+                .runs
+                .iter()
+                .map(|run| Order::new(graph, run))
+                .collect(),
         }
+    }
+
+    /// What `check` finds in the history of each root buffer in each run.
+    pub(super) fn for_each_buffer<Found: IntoIterator<Item = Finding>>(
+        &self,
+        mut check: impl FnMut(&Order<'a>, BufferId, &History<'a>) -> Found,
+    ) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for order in &self.orders {
+            for (id, history) in order.buffers() {
+                findings.extend(check(order, id, history));
+            }
+        }
+        findings
     }
 
     /// Each launch that a run reaches.

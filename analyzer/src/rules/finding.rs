@@ -5,7 +5,8 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::Cure;
-use crate::flow::graph::{AccessorId, BufferId, Site};
+use crate::flow::graph::{AccessorId, BufferId, CommandId, Site};
+use crate::order::Saving;
 use crate::report::Label;
 use crate::source::Span;
 
@@ -27,12 +28,11 @@ pub(super) struct Finding {
 /// What a finding blames. A rule yields to another only over a cause that both name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Cause {
-    /// The first upload of a root buffer.
-    Upload(BufferId),
-    /// The write-back of a root buffer.
-    Download(BufferId),
+    /// A copy that the finding would save.
+    Copy(Saving),
     Buffer(BufferId),
     Accessor(AccessorId),
+    Command(CommandId),
     /// Every finding names its own main span.
     Place(Span),
     /// Every finding of the layout group names this.

@@ -18,6 +18,7 @@ mod words;
 use std::sync::LazyLock;
 
 pub(crate) use context::Context;
+pub(crate) use copies::savings;
 use finding::{Cause, Finding, grouped};
 use fixes::{Cure, FixScope};
 use rule::Manual;

@@ -34,7 +34,7 @@ fn place(span: Span) -> Span {
     }
 }
 
-fn apply_precedence(found: &mut [(&'static Rule, Vec<Finding>)]) {
+pub(super) fn apply_precedence(found: &mut [(&'static Rule, Vec<Finding>)]) {
     let mut blamed: FxHashSet<(&str, Cause)> = FxHashSet::default();
     for (rule, findings) in found.iter() {
         let causes = findings.iter().flat_map(|finding| &finding.causes);

@@ -9,6 +9,7 @@ mod no_alias_violation;
 mod no_offset_violation;
 mod offset_accessor;
 mod offset_fit;
+mod partial_no_init;
 mod prefer_sub_buffer;
 mod sub_buffers;
 mod zero_offset_argument;
@@ -24,5 +25,6 @@ pub(super) static RULES: &[&Rule] = &[
     &misaligned_sub_buffer::RULE,
     &no_offset_violation::RULE,
     &no_alias_violation::RULE,
+    &partial_no_init::RULE,
     &zero_offset_argument::RULE,
 ];

@@ -1,0 +1,303 @@
+//! Which commands may still be running, and which may wait for which.
+//!
+//! All errors lie on the side of order: the arms of a branch count as one sequence, and whatever is
+//! unknown waits for everything. So only "pending" and "unordered" are proofs.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::outline::{Passage, Point};
+use super::{Order, Storage, is_host_accessor, root_of, uses};
+use crate::flow::graph::{
+    AccessorId, AccessorKind, BufferId, BufferSource, CommandId, CommandKind, Event, FinalData,
+    Graph, GroupId, HostForm, Object, QueueId, Wait,
+};
+
+/// A search for a chain of dependencies that passes more commands than this assumes that there is one.
+const MAX_CHAIN_SEARCH: usize = 200;
+
+/// A position in [`Schedule::moments`].
+pub type Moment = usize;
+
+#[derive(Default)]
+pub struct Schedule {
+    /// The run as one sequence, with two turns of each loop that submits.
+    pub moments: Vec<Point>,
+    /// Where a loop's second turn starts, with its first symbol.
+    turns: Vec<(Moment, u32)>,
+    jobs: FxHashMap<Moment, Job>,
+    first_moments: FxHashMap<Point, Moment>,
+}
+
+struct Job {
+    /// Those that it may wait for, each with the buffer that is the reason, if one is.
+    after: SmallVec<[(Moment, Option<BufferId>); 2]>,
+    after_all: bool,
+    /// An in-order queue.
+    sequence: Option<Lane>,
+    /// The first wait that may cover it.
+    done: Option<Moment>,
+}
+
+/// A queue. Those from unknown callers may all be the same.
+type Lane = Option<QueueId>;
+
+impl Schedule {
+    pub(super) fn new(order: &Order) -> Schedule {
+        let mut builder = Builder::default();
+        order.outline.unroll(&mut |passage| match passage {
+            Passage::Event(point) => builder.visit(order, point),
+            Passage::Again(first_symbol) => {
+                let schedule = &mut builder.schedule;
+                schedule.turns.push((schedule.moments.len(), first_symbol));
+            }
+            Passage::LastTurn(point) => builder.wait_at(order, point),
+        });
+        builder.schedule
+    }
+
+    /// Whether nothing has waited for the command of `submitted` when `now` starts.
+    pub fn is_pending(&self, submitted: Moment, now: Moment) -> bool {
+        (self.jobs.get(&submitted)).is_some_and(|job| job.done.is_none_or(|done| done > now))
+    }
+
+    /// Whether two commands may run at once, if the buffers that `ignored` picks didn't order them.
+    pub fn are_unordered(
+        &self,
+        first: Moment,
+        second: Moment,
+        ignored: impl Fn(BufferId) -> bool,
+    ) -> bool {
+        let Some(sequence) = self.jobs.get(&first).map(|job| job.sequence) else {
+            return false;
+        };
+        if !self.is_pending(first, second) {
+            return false;
+        }
+        let (mut work, mut seen) = (vec![second], FxHashSet::default());
+        while let Some(moment) = work.pop() {
+            let Some(job) = self.jobs.get(&moment).filter(|_| moment != first) else {
+                return false;
+            };
+            if job.after_all || (sequence.is_some() && job.sequence == sequence) {
+                return false;
+            }
+            for &(before, reason) in &job.after {
+                if before >= first && !reason.is_some_and(&ignored) && seen.insert(before) {
+                    work.push(before);
+                }
+                if seen.len() > MAX_CHAIN_SEARCH {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
+    /// Of a `Submit`, in the first turn of its loops.
+    pub fn first_moment(&self, point: Point) -> Option<Moment> {
+        self.first_moments.get(&point).copied()
+    }
+
+    /// The lowest symbol that may have changed its value between two moments.
+    pub fn first_changed_symbol(&self, earlier: Moment, later: Moment) -> u32 {
+        /// With more turns between them than this, any symbol may have changed.
+        const MAX_TURNS: usize = 64;
+        let position = |moment| self.turns.partition_point(|&(start, _)| start <= moment);
+        match self.turns.get(position(earlier)..position(later)) {
+            Some(turns) if turns.len() <= MAX_TURNS => turns
+                .iter()
+                .map(|&(_, symbol)| symbol)
+                .min()
+                .unwrap_or(u32::MAX),
+            _ => 0,
+        }
+    }
+}
+
+/// Whether a root buffer's destructor waits for its commands, whatever is set on it later.
+pub fn end_blocks(graph: &Graph, root: BufferId) -> bool {
+    matches!(graph[root].source, BufferSource::Host { form, .. } if form != HostForm::Iterators)
+}
+
+#[derive(Default)]
+struct Builder {
+    schedule: Schedule,
+    unfinished: Vec<Moment>,
+    groups: FxHashMap<GroupId, Vec<Moment>>,
+    lanes: FxHashMap<Lane, LaneState>,
+    /// None stands for all the buffers of unknown origin, which may be the same.
+    buffers: FxHashMap<Option<BufferId>, BufferState>,
+    /// The last command whose queue or requirements are unknown: any later one may wait for it.
+    stray: Option<Moment>,
+    with_final_data: FxHashSet<BufferId>,
+}
+
+#[derive(Default)]
+struct LaneState {
+    unfinished: Vec<Moment>,
+    /// The command that all later ones wait for.
+    fence: Option<Moment>,
+    since_fence: Vec<Moment>,
+}
+
+#[derive(Default)]
+struct BufferState {
+    writer: Option<Moment>,
+    readers: Vec<Moment>,
+    unfinished: Vec<Moment>,
+}
+
+fn lane(graph: &Graph, queue: QueueId) -> Lane {
+    (!graph[queue].external).then_some(queue)
+}
+
+fn identity(graph: &Graph, root: BufferId) -> Option<BufferId> {
+    (!matches!(graph[root].source, BufferSource::Unknown)).then_some(root)
+}
+
+impl Builder {
+    fn visit(&mut self, order: &Order, point: Point) {
+        match *order.outline.event(point) {
+            Event::Submit(id) => self.submit(order, point, id),
+            _ => self.wait_at(order, point),
+        }
+        self.schedule.moments.push(point);
+    }
+
+    fn wait_at(&mut self, order: &Order, point: Point) {
+        let graph = order.graph;
+        let awaited = match order.outline.event(point) {
+            Event::UnknownCall | Event::Wait(Wait::Unknown) => std::mem::take(&mut self.unfinished),
+            Event::Wait(Wait::Queue(queue)) => {
+                let state = self.lanes.entry(lane(graph, *queue)).or_default();
+                state.unfinished.drain(..).chain(self.stray).collect()
+            }
+            Event::Wait(Wait::Groups(groups)) => self.members(groups).collect(),
+            Event::CreateAccessor(id) if is_host_accessor(graph, *id) => {
+                match root_of(graph, *id) {
+                    Some(root) => self.users(graph, root),
+                    None => std::mem::take(&mut self.unfinished),
+                }
+            }
+            Event::SetFinalData(id, FinalData::Host(_) | FinalData::Unknown) => {
+                self.with_final_data.insert(graph.root(*id));
+                return;
+            }
+            Event::DestroyBuffer(id)
+                if end_blocks(graph, *id)
+                    || self.with_final_data.contains(id)
+                    || identity(graph, *id).is_none() =>
+            {
+                self.users(graph, *id)
+            }
+            Event::Escape(Object::Buffer(id)) => self.users(graph, *id),
+            _ => return,
+        };
+        self.finish(awaited);
+    }
+
+    fn members(&self, groups: &[GroupId]) -> impl Iterator<Item = Moment> {
+        groups
+            .iter()
+            .filter_map(|group| self.groups.get(group))
+            .flatten()
+            .copied()
+    }
+
+    fn users(&mut self, graph: &Graph, root: BufferId) -> Vec<Moment> {
+        let state = self.buffers.entry(identity(graph, root)).or_default();
+        state.unfinished.drain(..).chain(self.stray).collect()
+    }
+
+    fn finish(&mut self, mut work: Vec<Moment>) {
+        let now = self.schedule.moments.len();
+        while let Some(moment) = work.pop() {
+            let Some(job) = self
+                .schedule
+                .jobs
+                .get_mut(&moment)
+                .filter(|job| job.done.is_none())
+            else {
+                continue;
+            };
+            job.done = Some(now);
+            work.extend(job.after.iter().map(|&(before, _)| before));
+            if job.after_all {
+                let earlier = self.unfinished.partition_point(|&other| other < moment);
+                work.extend(self.unfinished.drain(..earlier));
+            }
+        }
+    }
+
+    fn submit(&mut self, order: &Order, point: Point, id: CommandId) {
+        let (graph, now) = (order.graph, self.schedule.moments.len());
+        let command = &graph[id];
+        let unknown_buffer =
+            |&id: &AccessorId| graph[id].buffer.is_none() && graph[id].kind != AccessorKind::Local;
+        let is_stray = command.queue.is_none()
+            || command.unknown_requirements
+            || command.requirements.iter().any(unknown_buffer)
+            || matches!(command.kind, CommandKind::Unknown);
+        let awaited = self.members(&command.dependencies).chain(self.stray);
+        let mut job = Job {
+            after: awaited.map(|moment| (moment, None)).collect(),
+            after_all: is_stray || command.unknown_dependencies,
+            sequence: None,
+            done: None,
+        };
+        if let Some(queue) = command.queue {
+            self.enqueue(graph, queue, &command.kind, &mut job);
+        }
+        let may_be_awaited_unseen = self.require(order, point, id, &mut job);
+        self.schedule.jobs.insert(now, job);
+        self.schedule.first_moments.entry(point).or_insert(now);
+        self.groups.entry(command.group).or_default().push(now);
+        self.unfinished.push(now);
+        if is_stray {
+            self.stray = Some(now);
+        }
+        if may_be_awaited_unseen {
+            self.finish(vec![now]);
+        }
+    }
+
+    fn enqueue(&mut self, graph: &Graph, queue: QueueId, kind: &CommandKind, job: &mut Job) {
+        let now = self.schedule.moments.len();
+        let state = self.lanes.entry(lane(graph, queue)).or_default();
+        let in_order = graph[queue].in_order != Some(false);
+        job.sequence = in_order.then_some(lane(graph, queue));
+        job.after.extend(state.fence.map(|fence| (fence, None)));
+        if in_order || matches!(kind, CommandKind::Barrier { all: true }) {
+            job.after
+                .extend(state.since_fence.drain(..).map(|moment| (moment, None)));
+        }
+        match in_order || matches!(kind, CommandKind::Barrier { .. }) {
+            true => state.fence = Some(now),
+            false => state.since_fence.push(now),
+        }
+        state.unfinished.push(now);
+    }
+
+    /// Whether it uses a buffer that has escaped, whose end is a wait that the graph doesn't show.
+    fn require(&mut self, order: &Order, point: Point, id: CommandId, job: &mut Job) -> bool {
+        let (graph, now) = (order.graph, self.schedule.moments.len());
+        let mut escaped = false;
+        for (root, used) in uses(graph, id) {
+            let state = self.buffers.entry(identity(graph, root)).or_default();
+            job.after
+                .extend(state.writer.map(|writer| (writer, Some(root))));
+            if used.may_write == Some(false) {
+                state.readers.push(now);
+            } else {
+                job.after
+                    .extend(state.readers.drain(..).map(|reader| (reader, Some(root))));
+                state.writer = Some(now);
+            }
+            state.unfinished.push(now);
+            let history = order.history(Storage::Buffer(root));
+            escaped |= history.is_some_and(|history| order.has_escaped_by(history, point));
+        }
+        escaped
+    }
+}
