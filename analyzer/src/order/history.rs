@@ -117,11 +117,11 @@ impl<'g> History<'g> {
     }
 
     /// Follows every path from a touch, which is itself visited only where a loop leads back to it.
-    pub fn search(
-        &self,
+    pub fn search<'a>(
+        &'a self,
         from: usize,
         heading: Heading,
-        mut visit: impl FnMut(usize, &Act<'g>) -> Visit,
+        mut visit: impl FnMut(usize, &'a Act<'g>) -> Visit,
     ) -> Searched {
         self.paths
             .search(from, heading, |touch| visit(touch, self.act(touch)))

@@ -11,6 +11,9 @@ mod history;
 mod outline;
 mod paths;
 mod schedule;
+#[cfg(test)]
+mod tests;
+mod unroll;
 mod unwritten;
 
 use std::cell::OnceCell;

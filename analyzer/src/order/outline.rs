@@ -10,18 +10,6 @@ use crate::flow::graph::{Event, Label, Loop, Site, Step};
 /// body stands once.
 pub type Point = usize;
 
-/// Loops nested deeper than this are told as one turn.
-const MAX_DOUBLED_NESTING: u32 = 3;
-
-/// A part of a run that is told as one sequence.
-pub(super) enum Passage {
-    Event(Point),
-    /// The second turn of the loop with this first symbol starts.
-    Again(u32),
-    /// An event of a loop whose last turn may run it and submit nothing more.
-    LastTurn(Point),
-}
-
 pub(super) type BlockId = usize;
 pub(super) const ROOT: BlockId = 0;
 
@@ -48,7 +36,7 @@ pub(super) struct Block<'g> {
     exits: SmallVec<[(Exit, Vec<usize>); 1]>,
     /// It lies on a path that ends in failure.
     fails: bool,
-    points: Range<Point>,
+    pub points: Range<Point>,
 }
 
 #[derive(Clone, Copy)]
@@ -242,7 +230,7 @@ impl<'g> Outline<'g> {
         };
         let follows = || {
             self.is_sure(later, down.block)
-                && !self.blocks[up.block].has_exit_among(up.item + 1..down.item)
+                && !self.blocks[up.block].has_exit_among(up.item..down.item)
         };
         self.reaches(earlier, later) && (self.is_sure(earlier, up.block) || follows())
     }
@@ -272,50 +260,6 @@ impl<'g> Outline<'g> {
         self.loops_around(point)
             .last()
             .map(|(_, repeat)| repeat.first_symbol)
-    }
-
-    /// Tells the run as one sequence.
-    pub(super) fn unroll(&self, tell: &mut dyn FnMut(Passage)) {
-        self.unroll_block(ROOT, MAX_DOUBLED_NESTING, tell);
-    }
-
-    fn unroll_block(&self, id: BlockId, doublings: u32, tell: &mut dyn FnMut(Passage)) {
-        let block = &self.blocks[id];
-        let submits =
-            || (block.points.clone()).any(|point| matches!(self.event(point), Event::Submit(_)));
-        let repeat = match block.role {
-            Role::Turn(repeat) if may_repeat(repeat) && submits() => Some(repeat),
-            _ => None,
-        };
-        let doubled = repeat.filter(|_| doublings > 0 && block.completes);
-        let inner_doublings = doublings - u32::from(doubled.is_some());
-        let turn = |tell: &mut dyn FnMut(Passage)| {
-            for item in &block.items {
-                if item.blocks.is_empty() {
-                    item.points.clone().map(Passage::Event).for_each(&mut *tell);
-                }
-                for &inner in &item.blocks {
-                    self.unroll_block(inner, inner_doublings, tell);
-                }
-            }
-        };
-        turn(tell);
-        if let Some(repeat) = doubled {
-            tell(Passage::Again(repeat.first_symbol));
-            turn(tell);
-        }
-        if let Some(repeat) = repeat {
-            let cut_short = repeat.count.is_none() || block.has_exit_among(0..block.items.len());
-            let may_skip_submit = || {
-                let is_submit = |point: &Point| matches!(self.event(*point), Event::Submit(_));
-                (block.points.clone())
-                    .filter(is_submit)
-                    .any(|point| !self.is_sure(point, block.parent.map_or(ROOT, |slot| slot.block)))
-            };
-            if cut_short || may_skip_submit() {
-                block.points.clone().map(Passage::LastTurn).for_each(tell);
-            }
-        }
     }
 
     /// The points that may run after the last `earlier` and before the first `later` to follow it.
@@ -349,6 +293,13 @@ impl<'g> Outline<'g> {
                 Role::Turn(repeat) => Some((slot.block, repeat)),
                 _ => None,
             })
+    }
+
+    /// Whether each turn of a loop that is started runs it, the last one too.
+    pub(super) fn runs_in_every_turn(&self, point: Point, body: BlockId) -> bool {
+        let outer = self.blocks[body].parent.map_or(ROOT, |slot| slot.block);
+        !self.blocks[body].has_exit_among(0..self.blocks[body].items.len())
+            && self.is_sure(point, outer)
     }
 
     /// The items of one block that hold the two. None for two arms of one branch.

@@ -6,7 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::outline::{Passage, Point};
+use super::outline::Point;
+use super::unroll::Passage;
 use super::{Order, Storage, is_host_accessor, root_of, uses};
 use crate::flow::graph::{
     AccessorId, AccessorKind, BufferId, BufferSource, CommandId, CommandKind, Event, FinalData,

@@ -60,9 +60,10 @@ fn check(cx: &Context) -> Vec<Finding> {
         let mut latest = FxHashMap::default();
         for (id, to) in ends(order, AccessKind::Write) {
             let repeated = sources.get(&id).and_then(|&from| {
-                let key =
-                    [from, to].map(|end| (end.history.storage, &end.bytes.start, &end.bytes.end));
-                repeats(order, id, from, to, latest.insert(key, to.point()))
+                let key = [from, to].map(|end| (end.history.storage, end.bytes.start.value()));
+                let same = (latest.insert(key, [from, to]))
+                    .filter(|old| old[0].bytes == from.bytes && old[1].bytes == to.bytes);
+                repeats(order, id, from, to, same.map(|[_, old]| old.point()))
             });
             findings.extend(
                 repeated.or_else(|| overwritten(order, id, to, sources.get(&id), &sources)),
