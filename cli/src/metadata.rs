@@ -61,13 +61,10 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     if status == Status::Clean {
         write(arguments, &project, &outcome, &session)?;
     }
-    output::tell(&render::summary(
+    output::tell(&render::sidecar_summary(
         &results,
         arguments.verbose || preferences.verbose,
     ));
-    if status != Status::Clean {
-        output::error("no sidecar was written, as it could be wrong");
-    }
     Ok(status)
 }
 

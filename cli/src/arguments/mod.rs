@@ -16,7 +16,7 @@ Examples:
   syclcheck -p build -Werror              check what the build compiles; fail on any finding
   syclcheck --diff src/                   show the fixes; --fix applies them
   syclcheck --write-baseline known.json   accept today's findings
-  syclcheck metadata src/ -o kernels.json write each kernel's parameters
+  syclcheck metadata src/ -o k.json       write each kernel's parameters
   syclcheck explain redundant-copy-in     read about a rule
 
 Exit status: 0 with no error-level finding, 1 with one, 2 for a wrong call or a failure.";
@@ -53,7 +53,10 @@ pub enum Command {
         rule: Option<String>,
     },
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Print the manual page, in roff
     Man,
 }

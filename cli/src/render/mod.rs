@@ -18,7 +18,7 @@ use syclcheck_analyzer::{Fix, Label};
 use syclcheck_project::{Finding, Format, Outcome, StaleEntry};
 
 use crate::{Status, output};
-pub use summary::{counted, statistics, summary};
+pub use summary::{counted, sidecar_summary, statistics, summary};
 
 /// All that a run has to tell.
 pub struct Results<'a> {

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use syclcheck_analyzer::rules::Level;
 
 use super::{Region, Results};
+use crate::Status;
 use crate::output::{BOLD, CYAN, RED, YELLOW, printable, status_line};
 
 pub fn counted(count: usize, noun: &str) -> String {
@@ -13,20 +14,32 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 pub fn summary(results: &Results, verbose: bool) -> String {
-    let mut text = notes(results, verbose);
-    for failure in &results.outcome.failures {
-        text += &status_line(RED, "error", failure);
-    }
-    let lines = [
-        Some(totals(results)),
-        gaps(results, verbose),
-        fixes(results),
-    ];
-    text + &lines
-        .into_iter()
-        .flatten()
-        .map(|line| line + "\n")
-        .collect::<String>()
+    let fixes = fixes(results).map_or(String::new(), |line| line + "\n");
+    around(totals(results), results, verbose) + &fixes
+}
+
+pub fn sidecar_summary(results: &Results, verbose: bool) -> String {
+    let summary = results.outcome.summary;
+    let (kernels, files) = (
+        counted(summary.kernels, "kernel"),
+        counted(summary.files, "file"),
+    );
+    let headline = match results.status() {
+        Status::Clean if summary.sycl_units == 0 => totals(results),
+        Status::Clean => format!("Described {kernels} in {files}."),
+        _ => "No sidecar was written, as it could be wrong.".into(),
+    };
+    around(headline, results, verbose)
+}
+
+/// The headline, amid what was not analysed.
+fn around(headline: String, results: &Results, verbose: bool) -> String {
+    let failures = results.outcome.failures.iter();
+    let failures: String = failures
+        .map(|failure| status_line(RED, "error", failure))
+        .collect();
+    let gaps = gaps(results, verbose).map_or(String::new(), |line| line + "\n");
+    format!("{}{failures}{headline}\n{gaps}", notes(results, verbose))
 }
 
 /// A limit is always told, because the user can't see it in the code.

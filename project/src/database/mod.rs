@@ -13,7 +13,8 @@ use crate::files::Files;
 use crate::{Error, Settings};
 
 pub const DATABASE_NAME: &str = "compile_commands.json";
-const LIMIT_MIB: u64 = 256;
+const LIMIT_MIB: u64 = 128;
+const MAX_COMMANDS_PER_FILE: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `directory`, `file`, and `command` or `arguments`")]
@@ -86,8 +87,16 @@ impl Database {
 
     /// One layer for each way that the file is compiled.
     pub fn settings(&self, file: &Path, files: &Files) -> Result<Vec<Settings>, Error> {
+        let entries = self.entries_of(file);
+        if entries.len() > MAX_COMMANDS_PER_FILE {
+            let file = files.shown(file);
+            let message = format!(
+                "{file} is past the limit of {MAX_COMMANDS_PER_FILE} commands for one file"
+            );
+            return Err(files.error(&self.path, message));
+        }
         let mut ways = Vec::new();
-        for entry in self.entries_of(file) {
+        for entry in entries {
             ways.extend(self.settings_of(entry, files)?);
         }
         if ways.is_empty()

@@ -1,0 +1,189 @@
+use serde_json::json;
+use syclcheck_analyzer::MacroFlag::Define;
+use syclcheck_analyzer::rules::{self, Level};
+use syclcheck_metadata::Target;
+use syclcheck_project::Settings;
+
+use super::*;
+
+fn options(tree: &Tree, file: &str) -> Vec<Options> {
+    tree.project().options(Path::new(file)).unwrap()
+}
+
+fn error(tree: &Tree) -> String {
+    tree.project()
+        .options(Path::new("a.cpp"))
+        .unwrap_err()
+        .to_string()
+}
+
+#[test]
+fn flags_win_over_the_configuration_and_that_over_the_database() {
+    let database = json!([{"directory": ".", "file": "../a.cpp", "command": "icpx -Idb -DX=db -std=c++14 -fintelfpga"}]);
+    let tree = Tree::new(&[
+        ("build/compile_commands.json", &database.to_string()),
+        (
+            "syclcheck.toml",
+            "include-dir = ['config']\ndefine = ['X=config']\nstd = 'c++20'\ntarget = 'amdgcn'",
+        ),
+    ]);
+    let settings = Settings {
+        include_dirs: vec!["flag".into()],
+        macros: vec![Define("X=flag".into())],
+        target: Some(Target::Nvptx64),
+        ..Settings::default()
+    };
+    let project = Project::new(
+        &tree.root,
+        Flags {
+            settings,
+            ..Flags::default()
+        },
+    );
+    let expected = Options {
+        include_dirs: ["flag", "config", "build/db"]
+            .map(|name| tree.root.join(name))
+            .into(),
+        macros: ["X=db", "X=config", "X=flag"]
+            .map(|text| Define(text.into()))
+            .into(),
+        standard: Some("c++20".into()),
+        target: Target::Nvptx64,
+        ..Options::default()
+    };
+    assert_eq!(project.options(Path::new("a.cpp")).unwrap(), [expected]);
+}
+
+#[test]
+fn levels_come_from_the_nearest_configuration_and_its_overrides() {
+    let config = "[rules]\nredundant-copy-in = 'warning'\ncopies = 'error'\n\
+                  [[overrides]]\npaths = ['tests/', '!tests/keep.cpp']\nrules = { copies = 'off' }";
+    let tree = Tree::new(&[("syclcheck.toml", config), ("own/syclcheck.toml", "")]);
+    for (rule, file, expected) in [
+        (RULE, "a.cpp", Level::Warning),
+        ("unused-buffer", "src/a.cpp", Level::Error),
+        (RULE, "tests/deep/a.cpp", Level::Off),
+        ("unused-buffer", "tests/keep.cpp", Level::Error),
+        ("unused-buffer", "own/a.cpp", Level::Warning),
+    ] {
+        let level = tree
+            .project()
+            .level(rules::find(rule).unwrap(), &tree.root.join(file));
+        assert_eq!(level, Ok(expected), "{rule} in {file}");
+    }
+}
+
+#[test]
+fn a_fault_in_the_configuration_has_its_line_and_the_nearest_name() {
+    for (text, expected) in [
+        (
+            "\nexclud = []",
+            ":2: unknown key `exclud`; the nearest is `exclude`",
+        ),
+        (
+            "board_spec = 'x'",
+            ":1: unknown key `board_spec`; the nearest is `board-spec`",
+        ),
+        (
+            "[rules]\n\nunused-bufer = 'off'",
+            ":3: unknown rule `unused-bufer`; the nearest is `unused-buffer`",
+        ),
+        (
+            "[[overrides]]\npath = []",
+            ":2: unknown key `path`; the nearest is `paths`",
+        ),
+        ("[rules]\ncopies = 'warn'", ":2: unknown value `warn`"),
+        ("exclude = [\n'ok',\n'{a']", ":3: error parsing glob"),
+        ("base-alignment = 0", ":1: invalid value"),
+        (&format!("a = {}", "[".repeat(100_000)), ":1: "),
+        (
+            &"#".repeat(2 << 20),
+            ": larger than the file size limit of 1 MiB",
+        ),
+    ] {
+        let error = error(&Tree::new(&[("syclcheck.toml", text)]));
+        assert!(
+            error.starts_with(&format!("syclcheck.toml{expected}")),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_configuration_may_be_saved_as_windows_does() {
+    let text = "\u{feff}# café\r\nstd = 'c++20'\r\n";
+    for bytes in [
+        text.as_bytes().to_vec(),
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
+        let tree = Tree::new(&[]);
+        tree.write("syclcheck.toml", bytes);
+        assert_eq!(
+            options(&tree, "a.cpp")[0].standard.as_deref(),
+            Some("c++20")
+        );
+    }
+}
+
+#[test]
+fn a_file_is_checked_once_for_each_distinct_command() {
+    let entry = |flag| json!({"directory": ".", "file": "a.cpp", "arguments": ["acpp", flag, "@flags.rsp", "@later.modmap"]});
+    let database = json!([entry("-DA"), entry("-DB"), entry("-DA")]).to_string();
+    let tree = Tree::new(&[
+        ("compile_commands.json", &database),
+        ("flags.rsp", "-I'my headers'\r\n"),
+    ]);
+    let ways = options(&tree, "a.cpp");
+    assert_eq!(
+        Vec::from_iter(ways.iter().map(|way| &way.macros[..])),
+        [[Define("A".into())], [Define("B".into())]]
+    );
+    let borrowed = Options {
+        include_dirs: vec![tree.root.join("my headers")],
+        ..Options::default()
+    };
+    assert_eq!(ways[0].include_dirs, borrowed.include_dirs);
+    assert_eq!(options(&tree, "new.cpp"), [borrowed]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_database_may_name_the_project_through_a_link() {
+    let database =
+        json!([{"directory": "link", "file": "a.cpp", "command": "icpx -DA"}]).to_string();
+    let tree = Tree::new(&[("compile_commands.json", &database), ("real/a.cpp", "")]);
+    std::os::unix::fs::symlink("real", tree.root.join("link")).unwrap();
+    assert_eq!(options(&tree, "real/a.cpp")[0].macros, [Define("A".into())]);
+}
+
+#[test]
+fn a_damaged_database_names_the_cause() {
+    for (text, cause) in [
+        (
+            "[\n{\"file\": 1}]",
+            "compile_commands.json:2: not a compile database",
+        ),
+        (
+            r#"[{"file": "a.cpp"}]"#,
+            "neither `command` nor `arguments`",
+        ),
+        (
+            r#"[{"file": "a.cpp", "command": "cc 'x"}]"#,
+            "a quote is not closed",
+        ),
+        (
+            r#"[{"file": "a.cpp", "command": "cc @self.rsp"}]"#,
+            "limit of 32 response files",
+        ),
+        (
+            r#"[{"file": "a.cpp", "command": "cc @."}]"#,
+            "not a regular file",
+        ),
+    ] {
+        let error = error(&Tree::new(&[
+            ("compile_commands.json", text),
+            ("self.rsp", "@self.rsp @self.rsp"),
+        ]));
+        assert!(error.contains(cause), "{error}");
+    }
+}
