@@ -9,7 +9,7 @@ use super::lower;
 use crate::preprocess::Token;
 
 pub struct LazyBody {
-    /// The whole namespace-level declaration, which a class's member functions share.
+    /// The unit, or the cached declaration that the function is part of.
     stream: Arc<Stream>,
     extent: Extent,
     /// How deep in the tree the function lies.
@@ -27,7 +27,8 @@ impl LazyBody {
         }
     }
 
-    /// From `{` to `}`, without attributes. A function-try-block has its handlers too.
+    /// From `{` to `}`, as repaired: without attributes, and with `>>` twice.
+    /// A function-try-block has its handlers too.
     pub fn tokens(&self) -> &[Token] {
         self.stream.code().slice(self.extent.clone()).tokens
     }

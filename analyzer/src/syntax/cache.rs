@@ -1,9 +1,9 @@
 //! The declarations of headers, kept for the next unit that expands them alike.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 
 use super::ast::Declaration;
 use super::code::{Code, Stream};
@@ -17,10 +17,12 @@ pub struct Cache(Mutex<Generations>);
 /// What goes unused while a generation fills up is dropped.
 #[derive(Default)]
 struct Generations {
-    young: FxHashMap<u64, Arc<Entry>>,
-    old: FxHashMap<u64, Arc<Entry>>,
+    young: Entries,
+    old: Entries,
     young_tokens: usize,
 }
+
+type Entries = FxHashMap<u64, Arc<Entry>>;
 
 struct Entry {
     stream: Arc<Stream>,
@@ -28,6 +30,10 @@ struct Entry {
 }
 
 impl Cache {
+    pub fn admits(code: Code) -> bool {
+        code.len() <= GENERATION_TOKENS
+    }
+
     /// Appends the declarations of `code` to `output`, calling `lower` unless they are known.
     pub fn extend(
         &self,
@@ -35,7 +41,7 @@ impl Cache {
         code: Code,
         lower: impl FnOnce(&Arc<Stream>) -> Vec<Arc<Declaration>>,
     ) {
-        let key = FxBuildHasher.hash_one(code);
+        let key = key_of(code);
         let known = self.lock().get(key);
         if let Some(entry) = known.filter(|entry| entry.stream.code() == code) {
             output.extend_from_slice(&entry.declarations);
@@ -44,18 +50,29 @@ impl Cache {
         let stream = Arc::new(code.to_stream());
         let declarations = lower(&stream);
         output.extend_from_slice(&declarations);
-        if code.len() <= GENERATION_TOKENS {
-            let entry = Entry {
-                stream,
-                declarations,
-            };
-            self.lock().insert(key, Arc::new(entry));
-        }
+        let entry = Entry {
+            stream,
+            declarations,
+        };
+        let expired = self.lock().insert(key, Arc::new(entry));
+        // Freeing a generation takes a while, so it happens outside the lock.
+        drop(expired);
     }
 
     fn lock(&self) -> MutexGuard<'_, Generations> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Covers only what tends to differ, as a hit is compared in full.
+fn key_of(code: Code) -> u64 {
+    let mut hasher = FxHasher::default();
+    code.span_at(0).hash(&mut hasher);
+    for (token, mark) in code.tokens.iter().zip(code.marks) {
+        token.text.hash(&mut hasher);
+        hasher.write_u64(u64::from(token.span.start) << 8 | mark.hint as u64);
+    }
+    hasher.finish()
 }
 
 impl Generations {
@@ -64,15 +81,21 @@ impl Generations {
             return Some(entry.clone());
         }
         let entry = self.old.remove(&key)?;
-        self.insert(key, entry.clone());
+        self.keep(key, entry.clone());
         Some(entry)
     }
 
-    fn insert(&mut self, key: u64, entry: Arc<Entry>) {
-        if self.young_tokens >= GENERATION_TOKENS {
-            self.old = std::mem::take(&mut self.young);
-            self.young_tokens = 0;
+    /// Returns the entries that expire.
+    fn insert(&mut self, key: u64, entry: Arc<Entry>) -> Entries {
+        self.keep(key, entry);
+        if self.young_tokens < GENERATION_TOKENS {
+            return Entries::default();
         }
+        self.young_tokens = 0;
+        std::mem::replace(&mut self.old, std::mem::take(&mut self.young))
+    }
+
+    fn keep(&mut self, key: u64, entry: Arc<Entry>) {
         self.young_tokens += entry.stream.tokens.len();
         self.young.insert(key, entry);
     }

@@ -12,7 +12,7 @@ use crate::source::Span;
 pub type Extent = Range<usize>;
 
 /// What earlier declarations say about a name. Only set where it decides between two parses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Hint {
     #[default]
     None,
@@ -20,7 +20,7 @@ pub enum Hint {
     Value,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mark {
     pub word: Word,
     pub hint: Hint,
@@ -63,7 +63,7 @@ impl Stream {
 }
 
 /// A view of a stream. Any index may be asked for: beyond the tokens lies `Word::End`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Code<'a> {
     pub tokens: &'a [Token],
     pub marks: &'a [Mark],

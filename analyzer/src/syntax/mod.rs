@@ -19,6 +19,8 @@ mod word;
 
 pub use body::LazyBody;
 
+use std::sync::Arc;
+
 use crate::preprocess::Token;
 
 /// Parses translation units, and shares the declarations of their headers between them.
@@ -31,7 +33,7 @@ impl Parser {
     pub fn parse(&self, tokens: &[Token]) -> ast::Unit {
         let (stream, attributes) = repair::repair(tokens);
         ast::Unit {
-            declarations: lower::unit(stream.code(), &self.cache),
+            declarations: lower::unit(&Arc::new(stream), &self.cache),
             attributes,
         }
     }

@@ -3,7 +3,7 @@
 use super::ast::BinaryOperator as Op;
 use crate::preprocess::{Token, TokenKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Word {
     Identifier,
     Number,
@@ -24,6 +24,10 @@ pub enum Word {
     ClassKey,
     Enum,
     Typename,
+    /// Introduces attributes or a pragma. Repair takes it out.
+    Extension,
+    /// A keyword that means nothing to the analysis. Repair takes it out.
+    Ignored,
     /// An attribute that bears on layout. Its arguments follow.
     Layout,
 
@@ -96,7 +100,7 @@ pub enum Word {
     /// `++` and `--`.
     Step,
 
-    /// Never valid: an unpaired bracket or a stray character.
+    /// Never valid: an unpaired bracket, a stray character, or a coroutine's keyword.
     Stray,
     /// Beyond the tokens.
     End,
@@ -147,6 +151,12 @@ impl Word {
             )
     }
 
+    /// What lies between statements.
+    pub fn is_boundary(self) -> bool {
+        use Word::*;
+        matches!(self, Semicolon | OpenBrace | CloseBrace | End)
+    }
+
     /// A keyword that occurs only at the start of a statement or declaration.
     pub fn starts_statement(self) -> bool {
         use Word::*;
@@ -166,7 +176,7 @@ fn keyword(text: &str) -> Word {
         | "_Float16" | "__fp16" | "_Bool" | "__int64" | "__int128" | "__float128" | "_Complex"
         | "__complex__" => Primitive,
         "auto" => Auto,
-        "decltype" | "__decltype" | "__typeof__" | "__typeof" => Decltype,
+        "decltype" | "typeof" | "__decltype" | "__typeof__" | "__typeof" => Decltype,
         "const" | "__const" => Const,
         "volatile" | "__volatile__" => Volatile,
         "__restrict" | "__restrict__" => Restrict,
@@ -177,6 +187,9 @@ fn keyword(text: &str) -> Word {
         "enum" => Enum,
         "typename" => Typename,
         "alignas" | "_Alignas" => Layout,
+        "__attribute__" | "__attribute" | "__declspec" | "__pragma_pack" => Extension,
+        "register" | "constinit" | "__extension__" | "__cdecl" | "__stdcall" | "__fastcall"
+        | "__vectorcall" | "__regcall" | "_Noreturn" | "_Nonnull" | "_Nullable" => Ignored,
         "template" => Template,
         "namespace" => Namespace,
         "using" => Using,
@@ -208,6 +221,7 @@ fn keyword(text: &str) -> Word {
         "alignof" | "_Alignof" | "__alignof" | "__alignof__" => Alignof,
         "static_cast" | "reinterpret_cast" | "const_cast" | "dynamic_cast" => Cast,
         "typeid" | "offsetof" | "__builtin_offsetof" => Unevaluated,
+        "co_await" | "co_return" | "co_yield" => Stray,
         _ => Identifier,
     }
 }

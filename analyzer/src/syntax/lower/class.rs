@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Lowering;
 use super::declaration::Context;
 use super::specifiers::Head;
-use crate::syntax::ast::{Base, Class, Declaration, Enum, LayoutAttributes, TypeExpr};
+use crate::syntax::ast::{Base, Class, Declaration, Enum, LayoutAttributes, Symbol, TypeExpr};
 use crate::syntax::code::Extent;
 use crate::syntax::limits::{Failure, Parsed, require};
 use crate::syntax::scan::Place;
@@ -23,11 +23,7 @@ impl Lowering<'_> {
         let mut layout = LayoutAttributes::default();
         let pack = code.marks.get(key).map_or(0, |mark| mark.pack);
         layout.pack = (pack > 0).then_some(pack.into());
-        let mut name_start = self.class_attributes(key + 1, &mut layout);
-        if self.is_macro_before_class_name(name_start) {
-            layout.unknown = true;
-            name_start += 1;
-        }
+        let name_start = self.class_attributes(key + 1, &mut layout);
         let name_end = code.name_end(name_start);
         let name = name_end.map(|end| self.name(name_start..end)).transpose()?;
         let mut at = name_end.unwrap_or(name_start);
@@ -50,7 +46,8 @@ impl Lowering<'_> {
             for base in code.list(at + 1..open) {
                 bases.push(self.base(base, is_hidden)?);
             }
-            members = Some(self.members(open, is_hidden));
+            let own = name.as_ref().and_then(|name| name.segments.last());
+            members = Some(self.members(open, own.map(|own| own.identifier), is_hidden));
             at = self.class_attributes(code.after(open), &mut layout);
         }
         let class = Arc::new(Class {
@@ -75,16 +72,6 @@ impl Lowering<'_> {
         at
     }
 
-    /// `class API Name {`.
-    fn is_macro_before_class_name(&self, at: usize) -> bool {
-        let code = self.code;
-        code.is_macro_like(at)
-            && code.word(at + 1) == Word::Identifier
-            && code.text(at + 1) != "final"
-            && (matches!(code.word(at + 2), Word::OpenBrace | Word::Colon)
-                || code.text(at + 2) == "final")
-    }
-
     fn base(&mut self, extent: Extent, is_hidden: bool) -> Parsed<Base> {
         let code = self.code;
         let (mut is_virtual, mut public) = (false, !is_hidden);
@@ -106,9 +93,10 @@ impl Lowering<'_> {
         })
     }
 
-    fn members(&mut self, open: usize, is_hidden: bool) -> Vec<Declaration> {
+    fn members(&mut self, open: usize, name: Option<Symbol>, is_hidden: bool) -> Vec<Declaration> {
         let code = self.code;
         let mut context = Context::new(Place::Class);
+        context.class = name;
         context.specifiers.is_hidden = is_hidden;
         let mut members = Vec::new();
         let (mut at, close) = (open + 1, code.close(open));

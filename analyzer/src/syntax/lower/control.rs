@@ -226,7 +226,8 @@ impl Lowering<'_> {
                 Word::Question => conditionals += 1,
                 Word::Colon if conditionals == 0 => return Some(at),
                 Word::Colon => conditionals -= 1,
-                word if word == Word::Semicolon || word.starts_statement() => break,
+                Word::Semicolon | Word::Default => break,
+                word if word.starts_statement() => break,
                 _ => {}
             }
         }

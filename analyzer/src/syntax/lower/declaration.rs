@@ -4,10 +4,10 @@ use super::Lowering;
 use super::declarator::{Declarator, Form};
 use super::specifiers::Head;
 use crate::syntax::ast::{
-    Alias, Bindings, Declaration, Initializer, Specifiers, TemplateHead, TypeExpr, Variable,
+    Alias, Bindings, Declaration, Initializer, Specifiers, Symbol, TemplateHead, TypeExpr, Variable,
 };
 use crate::syntax::code::Extent;
-use crate::syntax::limits::{Failure, Parsed, require};
+use crate::syntax::limits::{Failure, MAX_PHRASE_LENGTH, Parsed, require};
 use crate::syntax::scan::Place;
 use crate::syntax::word::Word;
 
@@ -15,6 +15,8 @@ use crate::syntax::word::Word;
 #[derive(Clone)]
 pub struct Context {
     pub place: Place,
+    /// The name of the class whose member it is.
+    pub class: Option<Symbol>,
     pub specifiers: Specifiers,
     pub templates: Vec<TemplateHead>,
 }
@@ -23,6 +25,7 @@ impl Context {
     pub fn new(place: Place) -> Self {
         Self {
             place,
+            class: None,
             specifiers: Specifiers::default(),
             templates: Vec::new(),
         }
@@ -86,7 +89,7 @@ impl Lowering<'_> {
                 if head.end >= end {
                     return self.without_declarators(head, &context, output);
                 }
-                self.declarators(at..extent.end, end, &head, &context, output)
+                self.declarators(at..extent.end, end, head, &context, output)
             }
         }
     }
@@ -115,7 +118,7 @@ impl Lowering<'_> {
             let name = self.whole_name(at + 1..extent.end)?;
             output.push(Declaration::UsingNamespace(name));
         } else if code.word(at) == Word::Identifier
-            && code.word(at + 1) != Word::Scope
+            && matches!(code.word(at + 1), Word::Assign | Word::Layout)
             && let Some(equals) = code.find(extent.clone(), Word::Assign)
         {
             let ty = self.type_id(equals + 1..extent.end)?;
@@ -176,12 +179,12 @@ impl Lowering<'_> {
         &mut self,
         whole: Extent,
         end: usize,
-        head: &Head,
+        mut head: Head,
         context: &Context,
         output: &mut Vec<Declaration>,
     ) -> Parsed<()> {
         let code = self.code;
-        if let Some(bindings) = self.bindings(whole.start..end, head)? {
+        if let Some(bindings) = self.bindings(whole.start..end, &head)? {
             output.push(Declaration::Bindings(bindings));
             return Ok(());
         }
@@ -192,14 +195,20 @@ impl Lowering<'_> {
         let mut declared = Vec::new();
         let mut at = head.end;
         loop {
-            let declarator = self.declarator(at..end, head, form)?;
+            let may_go_on = code.find(at..end, Word::Comma).is_some();
+            let ty = if may_go_on {
+                head.ty.clone()
+            } else {
+                head.ty.take()
+            };
+            let declarator = self.declarator(at..end, ty, &head, form)?;
             let first = if declared.is_empty() { whole.start } else { at };
             let (mut declaration, next) = if head.is_typedef {
                 self.typedef(declarator)?
             } else if declarator.signature.is_some() {
-                self.function(declarator, end, head, context)?
+                self.function(declarator, end, &head, context)?
             } else {
-                self.variable(declarator, first..end, head, context)?
+                self.variable(declarator, first..end, &head, context)?
             };
             if let Declaration::Variable(variable) = &mut declaration {
                 // A variable can't end in a body, so a last `}` means that the `;` is missing.
@@ -213,6 +222,12 @@ impl Lowering<'_> {
                 return Ok(());
             }
             require(next < end && code.word(next) == Word::Comma)?;
+            require(context.templates.is_empty())?;
+            if !head.is_cheap_to_copy()
+                && declared.len() * (head.end - whole.start) > MAX_PHRASE_LENGTH
+            {
+                return Err(Failure::PhraseLength);
+            }
             at = next + 1;
         }
     }

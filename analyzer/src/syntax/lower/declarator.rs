@@ -66,22 +66,25 @@ impl Lowering<'_> {
             if head.end == extent.end && !head.is_retyped {
                 return head.ty.take().ok_or(Failure::Syntax);
             }
-            let declarator = this.declarator(head.end..extent.end, &head, Form::Abstract)?;
+            let declarator =
+                this.declarator(head.end..extent.end, head.ty.take(), &head, Form::Abstract)?;
             require(declarator.end == extent.end)?;
             declarator.into_type()
         })
     }
 
+    /// Applies the declarator that starts `within` to `ty`, which came from `head`.
     pub(super) fn declarator(
         &mut self,
         within: Extent,
+        ty: Option<TypeExpr>,
         head: &Head,
         form: Form,
     ) -> Parsed<Declarator> {
-        let (spelling, end) = Spelling::of(self.code, within, form, head.ty.is_some())?;
+        let (spelling, end) = Spelling::of(self.code, within, form, ty.is_some())?;
         let mut declarator = Declarator {
             name: spelling.name,
-            ty: head.ty.clone(),
+            ty,
             signature: None,
             pack: spelling.pack,
             layout: head.layout.clone(),

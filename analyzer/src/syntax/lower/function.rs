@@ -10,7 +10,6 @@ use crate::syntax::ast::{
 };
 use crate::syntax::code::{Code, Extent};
 use crate::syntax::limits::{Failure, Parsed, require};
-use crate::syntax::scan::Place;
 use crate::syntax::word::{AMPERSAND, AND, Word};
 
 impl Code<'_> {
@@ -83,8 +82,9 @@ impl Lowering<'_> {
 
     /// A parameter without its default.
     pub(super) fn parameter(&mut self, extent: Extent) -> Parsed<Parameter> {
-        let head = self.head(extent.clone(), None)?;
-        let declarator = self.declarator(head.end..extent.end, &head, Form::Parameter)?;
+        let mut head = self.head(extent.clone(), None)?;
+        let declarator =
+            self.declarator(head.end..extent.end, head.ty.take(), &head, Form::Parameter)?;
         require(declarator.end == extent.end)?;
         let name = declarator.name.clone();
         require(name.as_ref().is_none_or(|name| name.len() == 1))?;
@@ -117,8 +117,9 @@ impl Lowering<'_> {
             Some(keyword) => Some(self.type_id(keyword + 1..name.end)?),
             None => signature.result.or(declarator.ty),
         };
-        // `MACRO(x);`: outside a class, a constructor's name is qualified.
-        require(signature.result.is_some() || context.place == Place::Class || name.len() > 1)?;
+        // `MACRO(x);` is no constructor.
+        let is_constructor = name.len() > 1 || context.class == Some(code.symbol(name.start));
+        require(signature.result.is_some() || is_constructor)?;
         let mut function = Function {
             templates: context.templates.clone(),
             specifiers: head.specifiers,

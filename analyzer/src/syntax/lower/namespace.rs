@@ -14,8 +14,10 @@ use crate::syntax::word::Word;
 
 type Members = Vec<Arc<Declaration>>;
 
-pub fn unit(code: Code, cache: &Cache) -> Members {
+pub fn unit(stream: &Arc<Stream>, cache: &Cache) -> Members {
+    let code = stream.code();
     let splitter = Splitter {
+        stream,
         code,
         cache,
         main_file: code.span_at(code.len()).file,
@@ -27,6 +29,7 @@ pub fn unit(code: Code, cache: &Cache) -> Members {
 
 #[derive(Clone, Copy)]
 struct Splitter<'a> {
+    stream: &'a Arc<Stream>,
     code: Code<'a>,
     cache: &'a Cache,
     /// The file that the unit ends in. No other unit is likely to want its declarations.
@@ -50,19 +53,21 @@ impl Splitter<'_> {
 
     fn declaration(self, within: Extent, output: &mut Members) -> usize {
         let end = self.code.item_end(within.clone(), Place::Namespace);
-        let code = self.code.slice(within.start..end);
-        let lower = |stream: &Arc<Stream>| -> Members {
+        let extent = within.start..end;
+        let code = self.code.slice(extent.clone());
+        let lower = |stream: &Arc<Stream>, extent| -> Members {
             let mut context = Context::new(Place::Namespace);
             context.specifiers.c_linkage = self.c_linkage;
             let mut declarations = Vec::new();
-            Lowering::new(stream, 0).declaration(0..code.len(), context, &mut declarations);
+            Lowering::new(stream, 0).declaration(extent, context, &mut declarations);
             declarations.into_iter().map(Arc::new).collect()
         };
         // The cache sees only the tokens, and the linkage is not among them.
-        if code.span_at(0).file == self.main_file || self.c_linkage {
-            output.extend(lower(&Arc::new(code.to_stream())));
+        if code.span_at(0).file == self.main_file || self.c_linkage || !Cache::admits(code) {
+            output.extend(lower(self.stream, extent));
         } else {
-            self.cache.extend(output, code, lower);
+            self.cache
+                .extend(output, code, |copy| lower(copy, 0..code.len()));
         }
         end
     }

@@ -22,6 +22,15 @@ pub struct Head {
     pub end: usize,
 }
 
+impl Head {
+    /// Each declarator gets a copy.
+    pub fn is_cheap_to_copy(&self) -> bool {
+        const FEW_TOKENS: usize = 32;
+        let is_shared = matches!(self.ty, Some(TypeExpr::Class(_) | TypeExpr::Enum(_)));
+        (is_shared || self.type_extent.len() <= FEW_TOKENS) && self.layout.alignments.is_empty()
+    }
+}
+
 /// The keywords of a type.
 #[derive(Default)]
 struct Keywords {
@@ -175,17 +184,18 @@ fn is_unknown_macro(code: Code, at: usize, has_type: bool) -> bool {
     if has_type {
         return next != Word::Layout;
     }
-    if next == Word::Tilde || (next.is_specifier() && !next.is_qualifier()) {
+    if next == Word::Tilde || (next.is_specifier() && !next.is_qualifier() && next != Word::Layout)
+    {
         return true;
     }
     let Some((type_end, _)) = code.type_end(at + 1) else {
         return false;
     };
     let then = code.word(type_end);
-    let is_keyword = (at + 1..type_end).any(|at| code.word(at) == Word::Primitive);
-    (is_keyword && next.is_specifier())
-        || then.is_pointer_operator()
-        || matches!(then, Word::Identifier | Word::Operator)
+    let is_keyword = code
+        .outermost(at + 1..type_end)
+        .any(|at| code.word(at) == Word::Primitive);
+    is_keyword || then.is_pointer_operator() || matches!(then, Word::Identifier | Word::Operator)
 }
 
 impl Keywords {

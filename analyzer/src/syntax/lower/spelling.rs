@@ -17,6 +17,8 @@ const POSTFIX: &str = ".x";
 
 pub fn spell(code: Code, extent: Extent, phrase: &mut Phrase) -> Parsed<()> {
     let (mut at, end) = (extent.start, extent.end);
+    // Errors are caught here where that is easy, as tree-sitter spends long on recovering from one.
+    let mut conditionals = 0usize;
     loop {
         while let Some(next) = prefix_end(code, at).filter(|&next| next < end) {
             phrase.push(PREFIX, at..next);
@@ -27,11 +29,14 @@ pub fn spell(code: Code, extent: Extent, phrase: &mut Phrase) -> Parsed<()> {
         phrase.push(OPERAND, at..next);
         at = spell_postfixes(code, next..end, phrase)?;
         if at >= end {
-            return require(at == end);
+            return require(at == end && conditionals == 0);
         }
         let operator = infix(code.word(at)).ok_or(Failure::Syntax)?;
-        if operator == "=" {
-            phrase.make_assignable();
+        match operator {
+            "=" => phrase.make_assignable(),
+            "?" => conditionals += 1,
+            ":" => conditionals = conditionals.checked_sub(1).ok_or(Failure::Syntax)?,
+            _ => {}
         }
         phrase.push(operator, at..code.after(at));
         at = code.after(at);

@@ -3,6 +3,7 @@
 //! Nobody compares the result of a comparison, so `a<b>` is a template unless a comma or a logical
 //! operator lies between the two. What follows the `>` settles most of the rest, and names the remainder.
 
+use super::macros;
 use super::names::Names;
 use crate::syntax::ast::BinaryOperator as Op;
 use crate::syntax::code::{Code, Hint, Stream};
@@ -33,14 +34,24 @@ struct Candidate {
     at: usize,
     evidence: Evidence,
     separator: Separator,
+    /// It lies in the arguments of what is known to be a template.
+    in_template: bool,
+    /// Its name starts a statement, where a comparison would have no effect.
+    leads: bool,
+}
+
+struct Level {
+    /// How many candidates lie outside the bracket.
+    floor: usize,
+    is_brace: bool,
 }
 
 #[derive(Default)]
 struct Pairing {
     names: Names,
     candidates: Vec<Candidate>,
-    /// For each open bracket, how many candidates lie outside it.
-    levels: Vec<usize>,
+    /// The open brackets.
+    levels: Vec<Level>,
 }
 
 pub fn pair(stream: &mut Stream) {
@@ -49,9 +60,14 @@ pub fn pair(stream: &mut Stream) {
         let code = stream.code();
         match code.word(at) {
             Word::Identifier => stream.marks[at].hint = pairing.names.visit(code, at),
+            Word::ClassKey | Word::Enum => macros::before_class_name(stream, at),
             Word::Specifier if code.text(at) == "typedef" => pairing.names.learn_typedef(code, at),
+            Word::Specifier => macros::among_specifiers(stream, at + 1),
             Word::OpenParen | Word::OpenBracket | Word::OpenBrace | Word::TooDeep => {
-                pairing.levels.push(pairing.candidates.len());
+                pairing.levels.push(Level {
+                    floor: pairing.candidates.len(),
+                    is_brace: code.word(at) == Word::OpenBrace,
+                });
             }
             Word::CloseParen | Word::CloseBracket | Word::CloseBrace | Word::MissingBrace => {
                 pairing.candidates.truncate(pairing.floor());
@@ -79,7 +95,7 @@ pub fn pair(stream: &mut Stream) {
 
 impl Pairing {
     fn floor(&self) -> usize {
-        self.levels.last().copied().unwrap_or(0)
+        self.levels.last().map_or(0, |level| level.floor)
     }
 
     /// The candidates in the innermost bracket.
@@ -89,7 +105,15 @@ impl Pairing {
 
     fn open(&mut self, code: Code, at: usize) {
         if let Some(evidence) = self.evidence(code, at) {
+            let outer = self.current().last();
+            let in_template =
+                outer.is_some_and(|it| it.in_template || it.evidence >= Evidence::Template);
+            let in_brace = self.levels.last().is_none_or(|level| level.is_brace);
+            let start = name_start(code, at - 1);
             self.candidates.push(Candidate {
+                in_template,
+                leads: code.word_before(start).is_specifier()
+                    || (in_brace && starts_statement(code, start)),
                 at,
                 evidence,
                 separator: Separator::None,
@@ -103,18 +127,7 @@ impl Pairing {
             Word::Template => Evidence::Head,
             Word::Cast => Evidence::Keyword,
             Word::Identifier if back(2) == Word::Template => Evidence::Keyword,
-            Word::Identifier => {
-                let name = code.symbol(at - 1);
-                let is_value = match back(2) {
-                    Word::Scope => name == "value",
-                    _ => self.names.kind(name) == Hint::Value,
-                };
-                match (self.names.is_template(name), is_value) {
-                    (true, _) => Evidence::Template,
-                    (false, true) => Evidence::Value,
-                    (false, false) => Evidence::Unknown,
-                }
-            }
+            Word::Identifier => self.evidence_of_name(code, at - 1),
             _ if back(2) == Word::Operator => Evidence::Keyword,
             Word::CloseParen | Word::CloseBracket | Word::Stray if back(3) == Word::Operator => {
                 Evidence::Keyword
@@ -122,6 +135,18 @@ impl Pairing {
             Word::CloseBracket if starts_template_parameter(code, at + 1) => Evidence::Head,
             _ => return None,
         })
+    }
+
+    fn evidence_of_name(&self, code: Code, at: usize) -> Evidence {
+        let (name, start) = (code.symbol(at), name_start(code, at));
+        let in_library = start < at && matches!(code.text(start), "std" | "sycl" | "cl");
+        let is_value = name == "value" || (!in_library && self.names.kind(name) == Hint::Value);
+        let is_member = matches!(code.word_before(at), Word::Dot | Word::Arrow);
+        match (in_library || self.names.is_template(name), is_value) {
+            (true, false) if !is_member => Evidence::Template,
+            (false, true) => Evidence::Value,
+            _ => Evidence::Unknown,
+        }
     }
 
     fn separate(&mut self, separator: Separator) {
@@ -145,9 +170,9 @@ impl Pairing {
     }
 
     fn close(&mut self, stream: &mut Stream, at: usize) {
-        while let [outer @ .., top] = self.current() {
+        while let [.., top] = self.current() {
             let code = stream.code();
-            if is_bracket(code, top, outer.last(), code.word(at + 1)) {
+            if is_bracket(code, top, at + 1) {
                 return self.accept(stream, at);
             }
             self.reject();
@@ -157,9 +182,9 @@ impl Pairing {
     fn close_two(&mut self, stream: &mut Stream, at: usize) {
         while let [rest @ .., outer, inner] = self.current() {
             let code = stream.code();
-            if is_bracket(code, inner, Some(outer), GREATER)
-                && is_bracket(code, outer, rest.last(), code.word(at + 2))
-            {
+            let closes_inner =
+                (rest.is_empty() && inner.in_template) || is_bracket(code, inner, at);
+            if closes_inner && is_bracket(code, outer, at + 2) {
                 self.accept(stream, at);
                 return self.accept(stream, at + 1);
             }
@@ -176,31 +201,60 @@ impl Pairing {
         stream.marks[close].word = Word::CloseAngle;
         stream.marks[close].jump = 0;
         if open.evidence == Evidence::Head {
+            macros::among_specifiers(stream, close + 1);
             self.names.learn_template(stream.code(), close + 1);
         }
     }
 }
 
-/// Whether a `>` before `next` closes `open`.
-fn is_bracket(code: Code, open: &Candidate, outer: Option<&Candidate>, next: Word) -> bool {
+/// Whether a `>` before the token at `after` closes `open`.
+fn is_bracket(code: Code, open: &Candidate, after: usize) -> bool {
+    let next = code.word(after);
+    let is_call = next == Word::OpenParen && code.inside(after).is_empty();
     if open.evidence >= Evidence::Keyword || starts_type(code, open.at + 1) {
         return true;
     }
     if next.is_literal() || matches!(next, Word::Not | Word::Sizeof | Word::Cast) {
         return false;
     }
-    let in_template = outer.is_some_and(|outer| outer.evidence >= Evidence::Template);
-    if in_template && open.evidence == Evidence::Value {
+    if open.in_template && open.evidence == Evidence::Value {
         // `enable_if_t<N < 3, T>`: the `>` belongs to the outer list, unless that goes on.
         let goes_on = matches!(next, GREATER | SHIFT_RIGHT | Word::Comma | Word::OpenParen);
         return goes_on && open.separator == Separator::None;
     }
+    let declares = open.leads
+        && next == Word::Identifier
+        && matches!(
+            code.word(after + 1),
+            Word::Semicolon | Word::Assign | Word::OpenParen | Word::OpenBrace | Word::OpenBracket
+        );
     match open.separator {
-        _ if in_template || !may_start_operand(next) => true,
+        _ if open.in_template || is_call || declares || !may_start_operand(next) => true,
         Separator::None => true,
         Separator::Comma => open.evidence > Evidence::Value,
         Separator::Logical => open.evidence == Evidence::Template,
     }
+}
+
+/// A `{` may start a list instead, unless it follows a header.
+fn starts_statement(code: Code, at: usize) -> bool {
+    match code.word_before(at) {
+        Word::OpenBrace => matches!(
+            code.word_before(at - 1),
+            Word::CloseParen | Word::Const | Word::Else
+        ),
+        before => before.is_boundary(),
+    }
+}
+
+/// The start of the `a::b::c` that ends at `last`.
+fn name_start(code: Code, last: usize) -> usize {
+    let mut start = last;
+    while code.word_before(start) == Word::Scope && code.word_before(start - 1) == Word::Identifier
+    {
+        start -= 2;
+    }
+    start
 }
 
 fn may_start_operand(word: Word) -> bool {

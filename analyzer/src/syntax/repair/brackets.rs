@@ -1,6 +1,6 @@
 //! Pairs `()`, `[]` and `{}`, so that a missing bracket spoils as little as possible.
 
-use crate::preprocess::Token;
+use crate::preprocess::{Token, TokenKind};
 use crate::syntax::code::{Code, Mark, Stream};
 use crate::syntax::limits::MAX_BRACKET_DEPTH;
 use crate::syntax::word::Word;
@@ -9,41 +9,47 @@ use crate::syntax::word::Word;
 const HEAD_TOKENS: usize = 128;
 
 pub fn pair(mut stream: Stream) -> Stream {
-    if pair_brackets(&mut stream.marks) > 0 {
-        return close_braces(stream);
+    // Where all brackets pair up, a `;` in one is the argument of an unknown macro.
+    if pair_brackets(&mut stream.marks, |_, _| false) {
+        return stream;
     }
+    unpair(&mut stream);
+    let mut stream = close_braces(stream);
+    pair_brackets(&mut stream.marks, |marks, at| !is_header(marks, at));
     stream
 }
 
-/// Braces are trusted over the other brackets. Returns how many stay open.
-fn pair_brackets(marks: &mut [Mark]) -> usize {
+/// A test of the opening bracket at an index.
+type Test = fn(&[Mark], usize) -> bool;
+
+/// Braces are trusted over the other brackets. Returns whether every bracket found its partner.
+fn pair_brackets(marks: &mut [Mark], ends_at_semicolon: Test) -> bool {
     let mut open: Vec<usize> = Vec::new();
-    let mut braces = 0usize;
+    let mut whole = true;
     for at in 0..marks.len() {
         let opener = match marks[at].word {
-            word @ (Word::OpenParen | Word::OpenBracket | Word::OpenBrace) => {
-                braces += usize::from(word == Word::OpenBrace);
+            Word::OpenParen | Word::OpenBracket | Word::OpenBrace => {
                 open.push(at);
                 continue;
             }
             Word::Semicolon => {
-                abandon(marks, &mut open, |marks, at| !is_header(marks, at));
+                whole &= !abandon(marks, &mut open, ends_at_semicolon);
                 continue;
             }
             Word::CloseParen => {
-                abandon(marks, &mut open, |m, at| m[at].word == Word::OpenBracket);
+                whole &= !abandon(marks, &mut open, |m, at| m[at].word == Word::OpenBracket);
                 Word::OpenParen
             }
             Word::CloseBracket => Word::OpenBracket,
             Word::CloseBrace | Word::MissingBrace => {
-                abandon(marks, &mut open, |_, _| true);
-                braces = braces.saturating_sub(1);
+                whole &= !abandon(marks, &mut open, |_, _| true);
                 Word::OpenBrace
             }
             _ => continue,
         };
         let Some(partner) = open.pop_if(|&mut top| marks[top].word == opener) else {
             marks[at].word = Word::Stray;
+            whole = false;
             continue;
         };
         marks[partner].jump = (at - partner) as u32;
@@ -51,17 +57,18 @@ fn pair_brackets(marks: &mut [Mark]) -> usize {
             marks[partner].word = Word::TooDeep;
         }
     }
-    abandon(marks, &mut open, |_, _| true);
-    braces
+    !abandon(marks, &mut open, |_, _| true) && open.is_empty() && whole
 }
 
-/// Gives up on the open brackets above the innermost brace, while `hopeless` says so.
-fn abandon(marks: &mut [Mark], open: &mut Vec<usize>, hopeless: fn(&[Mark], usize) -> bool) {
+/// Gives up on the open brackets above the innermost brace, while `hopeless` says so. Returns whether it did.
+fn abandon(marks: &mut [Mark], open: &mut Vec<usize>, hopeless: Test) -> bool {
+    let before = open.len();
     while let Some(at) =
         open.pop_if(|&mut at| marks[at].word != Word::OpenBrace && hopeless(marks, at))
     {
         marks[at].word = Word::Stray;
     }
+    open.len() < before
 }
 
 /// The bracket of `for (..)`, `if constexpr (..)` and their kin, which may hold a `;`.
@@ -82,8 +89,7 @@ enum Open {
 }
 
 /// Adds the missing braces: before a `)` that needs one, before a definition that can't be local, or at the end.
-fn close_braces(mut stream: Stream) -> Stream {
-    unpair(&mut stream);
+fn close_braces(stream: Stream) -> Stream {
     let code = stream.code();
     let count = |word| code.marks.iter().filter(|mark| mark.word == word).count();
     let mut missing = count(Word::OpenBrace).saturating_sub(count(Word::CloseBrace));
@@ -116,7 +122,6 @@ fn close_braces(mut stream: Stream) -> Stream {
     for _ in open.iter().filter(|&&open| open != Open::Paren) {
         add_brace(&mut output);
     }
-    pair_brackets(&mut output.marks);
     output
 }
 
@@ -131,14 +136,9 @@ fn unpair(stream: &mut Stream) {
 fn add_brace(output: &mut Stream) {
     if let Some(&last) = output.tokens.last() {
         let text = "}".into();
-        let kind = crate::preprocess::TokenKind::Punctuator;
+        let kind = TokenKind::Punctuator;
         output.push(Token { text, kind, ..last }, Mark::new(Word::MissingBrace));
     }
-}
-
-fn is_boundary(word: Word) -> bool {
-    use Word::*;
-    matches!(word, Semicolon | OpenBrace | CloseBrace | End)
 }
 
 fn opens_scope(code: Code, brace: usize) -> bool {
@@ -146,18 +146,18 @@ fn opens_scope(code: Code, brace: usize) -> bool {
         .rev()
         .take(HEAD_TOKENS)
         .map(|at| code.word(at))
-        .take_while(|&word| !is_boundary(word) && word != Word::CloseParen);
+        .take_while(|&word| !word.is_boundary() && word != Word::CloseParen);
     head.any(|word| matches!(word, Word::ClassKey | Word::Namespace | Word::String))
 }
 
 /// `template <`, `namespace a {` or `T f(..) {` at the start of a statement.
 fn starts_definition(code: Code, start: usize) -> bool {
-    if !is_boundary(code.word_before(start)) {
+    if !code.word_before(start).is_boundary() {
         return false;
     }
     let first = code.word(start);
     let mut head = (start..start + HEAD_TOKENS).map(|at| (at, code.word(at)));
-    let Some((end, Word::OpenBrace)) = head.clone().find(|&(_, word)| is_boundary(word)) else {
+    let Some((end, Word::OpenBrace)) = head.clone().find(|&(_, word)| word.is_boundary()) else {
         return first == Word::Template;
     };
     if matches!(first, Word::Template | Word::Namespace) {

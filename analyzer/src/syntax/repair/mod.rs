@@ -3,12 +3,19 @@
 mod angles;
 mod attributes;
 mod brackets;
+mod macros;
 mod names;
 
-use super::ast::Attribute;
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::ast::{Attribute, Symbol};
 use super::code::{Mark, Stream};
 use super::word::{SHIFT_RIGHT, Word};
 use crate::preprocess::Token;
+
+const RECENT_WORDS: usize = 1024;
 
 pub fn repair(tokens: &[Token]) -> (Stream, Vec<Attribute>) {
     let mut cleaner = Cleaner::new(tokens);
@@ -28,6 +35,8 @@ struct Cleaner<'a> {
     pack: u8,
     /// No bracket that opens before this index is closed in its statement.
     unclosed_until: usize,
+    /// Spares most tokens the comparison with every keyword.
+    recent_words: [Option<(Symbol, Word)>; RECENT_WORDS],
 }
 
 impl<'a> Cleaner<'a> {
@@ -43,6 +52,7 @@ impl<'a> Cleaner<'a> {
             attributes: Vec::new(),
             pack: 0,
             unclosed_until: 0,
+            recent_words: [None; RECENT_WORDS],
         }
     }
 
@@ -52,10 +62,11 @@ impl<'a> Cleaner<'a> {
 
     /// Copies or drops what starts at `at`, and returns the index after it.
     fn take(&mut self, at: usize, token: &Token) -> usize {
-        let word = Word::of(token);
+        let word = self.word(token);
         let dropped = match word {
             Word::OpenBracket if self.text(at + 1) == "[" => self.standard_attributes(at),
-            Word::Identifier => self.extension(at, &token.text),
+            Word::Extension => self.extension(at),
+            Word::Ignored => Some(at + 1),
             _ => None,
         };
         dropped.unwrap_or_else(|| {
@@ -64,20 +75,30 @@ impl<'a> Cleaner<'a> {
         })
     }
 
-    fn extension(&mut self, at: usize, text: &str) -> Option<usize> {
-        match text {
-            "__attribute__" | "__attribute" => self.gnu_attributes(at),
+    fn extension(&mut self, at: usize) -> Option<usize> {
+        match self.text(at) {
             "__declspec" => self.microsoft_attributes(at),
             "__pragma_pack" => {
                 self.pack = self.text(at + 2).parse().unwrap_or(0);
                 Some(self.bracket_end(at + 1)? + 1)
             }
-            "register" | "constinit" | "__extension__" | "__cdecl" | "__stdcall" | "__fastcall"
-            | "__vectorcall" | "_Noreturn" | "_Nonnull" | "_Nullable" => Some(at + 1),
-            _ => None,
+            _ => self.gnu_attributes(at),
         }
     }
 
+    fn word(&mut self, token: &Token) -> Word {
+        let slot = FxBuildHasher.hash_one(token.text) as usize % RECENT_WORDS;
+        match self.recent_words[slot] {
+            Some((text, word)) if text == token.text => word,
+            _ => {
+                self.recent_words[slot]
+                    .insert((token.text, Word::of(token)))
+                    .1
+            }
+        }
+    }
+
+    #[inline]
     fn push(&mut self, token: Token, word: Word) {
         let mark = Mark {
             pack: self.pack,

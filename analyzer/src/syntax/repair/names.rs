@@ -12,6 +12,8 @@ const LOOKAHEAD: usize = 64;
 #[derive(Default)]
 pub struct Names {
     templates: FxHashSet<Symbol>,
+    /// The index of the latest template's name.
+    latest_template: usize,
     /// The latest declaration wins.
     kinds: FxHashMap<Symbol, Hint>,
 }
@@ -33,10 +35,16 @@ impl Names {
     pub fn visit(&mut self, code: Code, at: usize) -> Hint {
         let (name, before, after) = (code.symbol(at), code.word_before(at), code.word(at + 1));
         let declared = match before {
-            _ if after == Word::Scope => Hint::None,
+            _ if after == Word::Scope || at == self.latest_template => Hint::None,
             Word::ClassKey | Word::Enum | Word::Typename | Word::Using => Hint::Type,
             Word::Primitive | Word::Auto | Word::Identifier | Word::CloseAngle
-                if !matches!(after, LESS | Word::Identifier) && !in_typedef(code, at) =>
+                if !matches!(after, LESS | Word::Identifier | Word::OpenParen)
+                    && !in_typedef(code, at) =>
+            {
+                Hint::Value
+            }
+            Word::Comma
+                if matches!(after, Word::Semicolon | Word::Assign) && !in_typedef(code, at) =>
             {
                 Hint::Value
             }
@@ -78,6 +86,8 @@ impl Names {
             );
             if word == Word::Identifier && (announced || ends) {
                 self.templates.insert(code.symbol(at));
+                self.kinds.remove(&code.symbol(at));
+                self.latest_template = at;
                 return;
             }
             if matches!(word, Word::Semicolon | Word::OpenBrace | Word::Operator) {

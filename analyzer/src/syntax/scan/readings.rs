@@ -53,7 +53,7 @@ impl Code<'_> {
 
     fn qualifiers_end(self, mut at: usize) -> usize {
         while matches!(self.word(at), Word::Const | Word::Noexcept) {
-            at += 1;
+            at = self.skip(at + 1, Word::OpenParen);
         }
         at
     }
