@@ -6,6 +6,8 @@ use crate::Error;
 use crate::files::Files;
 
 const LIMIT_MIB: u64 = 4;
+/// The parser's time grows with their cube. Real boards have none.
+const MAX_NAMESPACES: usize = 100;
 
 /// The names of the board's global memories. A buffer location is an index into them.
 pub(crate) fn read_memories(path: &Path, files: &Files) -> Result<Vec<String>, Error> {
@@ -14,6 +16,9 @@ pub(crate) fn read_memories(path: &Path, files: &Files) -> Result<Vec<String>, E
 }
 
 fn memories(text: &str) -> Result<Vec<String>, (u32, String)> {
+    if text.matches("xmlns").count() > MAX_NAMESPACES {
+        return Err((0, format!("past the limit of {MAX_NAMESPACES} namespaces")));
+    }
     let document = roxmltree::Document::parse(text)
         .map_err(|error| (error.pos().row, format!("not valid XML: {error}")))?;
     let root = document.root_element();
@@ -61,8 +66,10 @@ mod tests {
     }
 
     #[test]
-    fn deep_nesting_is_no_stack_overflow() {
+    fn deep_nesting_ends_in_an_error() {
         let text = format!("<board>{}", "<a>".repeat(500_000));
         assert!(memories(&text).is_err());
+        let text = "<a xmlns:n='u'>".repeat(MAX_NAMESPACES + 1);
+        assert!(memories(&text).unwrap_err().1.contains("limit"));
     }
 }

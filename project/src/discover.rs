@@ -96,7 +96,8 @@ impl Project {
         let enters = move |entry: &DirEntry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
             let path = entry.path();
-            !is_folder || !(config.excludes(path, true) || Some(path) == without.as_deref())
+            let is_done = Some(path) == without.as_deref();
+            !is_folder || !(is_done || config.excludes(path, true) || is_copied_library(path))
         };
         let mut walker = WalkBuilder::new(root);
         // A user's own ignore file would make the findings differ between machines.
@@ -178,6 +179,13 @@ fn is_cpp_file(entry: &DirEntry) -> bool {
     let path = entry.path();
     let is_file = |kind: std::fs::FileType| kind.is_file() || kind.is_symlink() && path.is_file();
     (is_source(path) || is_header(path)) && entry.file_type().is_some_and(is_file)
+}
+
+/// The helper headers that SYCLomatic copies into each project that it migrates.
+fn is_copied_library(folder: &Path) -> bool {
+    let is_library =
+        |name: &&str| folder.ends_with(name) && folder.join(name).with_extension("hpp").is_file();
+    ["dpct", "syclcompat"].iter().any(is_library)
 }
 
 fn repository(path: &Path) -> Option<&Path> {

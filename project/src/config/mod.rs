@@ -17,6 +17,8 @@ use format::{ConfigFile, RuleLevels, RuntimeName};
 
 pub const CONFIG_NAME: &str = "syclcheck.toml";
 const LIMIT_MIB: u64 = 1;
+const MAX_PATTERNS: usize = 1000;
+const MAX_PATTERN_BYTES: usize = 1000;
 
 /// The keys that hold for a whole run, not for one file.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +61,7 @@ impl Config {
             let offset = error.span().map_or(0, |span| span.start);
             (offset, with_nearest_name(error.message()))
         })?;
+        check_pattern_limits(&file)?;
         let absolute = |path: &PathBuf| files.absolute(&folder.join(path));
         let defines = file.define.into_iter().map(MacroFlag::Define);
         let undefines = file.undefine.into_iter().map(MacroFlag::Undefine);
@@ -149,6 +152,21 @@ impl Patterns {
                 verdict.is_ignore()
             })
         })
+    }
+}
+
+fn check_pattern_limits(file: &ConfigFile) -> Result<(), (usize, String)> {
+    let of_overrides = file.overrides.iter().flat_map(|entry| &entry.paths);
+    let mut patterns = file.exclude.iter().chain(of_overrides).enumerate();
+    match patterns.find(|(index, pattern)| {
+        *index >= MAX_PATTERNS || pattern.get_ref().len() > MAX_PATTERN_BYTES
+    }) {
+        Some((_, pattern)) => {
+            let message =
+                format!("past the limit of {MAX_PATTERNS} patterns of {MAX_PATTERN_BYTES} bytes");
+            Err((pattern.span().start, message))
+        }
+        None => Ok(()),
     }
 }
 

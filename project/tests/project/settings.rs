@@ -94,6 +94,10 @@ fn a_fault_in_the_configuration_has_its_line_and_the_nearest_name() {
         ),
         ("[rules]\ncopies = 'warn'", ":2: unknown value `warn`"),
         ("exclude = [\n'ok',\n'{a']", ":3: error parsing glob"),
+        (
+            &format!("exclude = [{}]", "'a',".repeat(1001)),
+            ":1: past the limit of 1000 patterns",
+        ),
         ("base-alignment = 0", ":1: invalid value"),
         (&format!("a = {}", "[".repeat(100_000)), ":1: "),
         (

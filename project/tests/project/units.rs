@@ -43,6 +43,7 @@ fn folders_honour_gitignore_and_exclude_but_named_files_do_not() {
     for name in [
         "a.cpp",
         "b.HPP",
+        "include/dpct/dpct.hpp",
         "c.txt",
         "d.gen.cpp",
         ".hidden/e.cpp",
