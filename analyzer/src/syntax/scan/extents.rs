@@ -13,7 +13,7 @@ pub enum Place {
 /// What a scan has passed so far.
 #[derive(Default)]
 struct Seen {
-    /// `=` or `return`: the rest is an expression.
+    /// `=`, `return` or `using`: no name is declared in the rest.
     value: bool,
     /// A class or enum key whose body may be still to come.
     class_key: bool,
@@ -46,7 +46,7 @@ impl Code<'_> {
                 Word::Semicolon => return at + 1,
                 Word::Stray if self.text(at) == "}" => return at + 1,
                 Word::Assign if previous != Word::Operator => seen.value = true,
-                Word::Return => seen.value = true,
+                Word::Return | Word::Using => seen.value = true,
                 Word::ClassKey | Word::Enum if !seen.parameters => seen.class_key = true,
                 Word::OpenParen if !matches!(previous, Word::Layout | Word::Decltype) => {
                     seen.parameters = true;
@@ -127,6 +127,9 @@ impl Code<'_> {
         if word.starts_statement() {
             return !matches!(previous, Word::OpenAngle | Word::Specifier | Word::Using);
         }
+        if word == Word::Try {
+            return place == Place::Block;
+        }
         if word == Word::Access {
             return self.word(at + 1) == Word::Colon;
         }
@@ -141,6 +144,9 @@ impl Code<'_> {
         }
         if seen.call {
             return place == Place::Block || !self.is_function_suffix(at);
+        }
+        if previous == Word::Identifier && !self.is_macro_like(at - 1) {
+            return seen.value || !matches!(word, Word::Identifier | Word::Auto | Word::Specifier);
         }
         let ends_value = matches!(previous, Word::Identifier | Word::Number | Word::OpenBrace);
         seen.value && ends_value

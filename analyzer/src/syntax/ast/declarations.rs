@@ -1,0 +1,223 @@
+//! Declarations.
+
+use std::sync::Arc;
+
+use super::{Expr, Name, Symbol, TemplateArgument, TypeExpr};
+use crate::source::Span;
+use crate::syntax::LazyBody;
+
+#[derive(Debug)]
+pub enum Declaration {
+    /// `namespace a::b` is nested. `extern "C" { }` is dissolved into its parent.
+    Namespace {
+        name: Option<Symbol>,
+        inline: bool,
+        members: Vec<Arc<Declaration>>,
+    },
+    NamespaceAlias(Symbol, Name),
+    UsingNamespace(Name),
+    /// `using a::b;`, and `using Base::Base;`.
+    Using(Name),
+    /// `using A = B;` and `typedef`.
+    Alias(Alias),
+    /// A definition or a forward declaration. One with declarators comes first as this, where it has a name.
+    Class(Arc<Class>),
+    Enum(Arc<Enum>),
+    /// One for each declarator; data members too.
+    Variable(Variable),
+    /// `auto [a, b] = e;`.
+    Bindings(Bindings),
+    /// Friends that are defined in the class too.
+    Function(Function),
+    /// `template void f<int>(int);` and `template class C<int>;`. The function has no body.
+    Instantiation(Box<Declaration>),
+    /// A deduction guide for the named class template.
+    Guide(Function),
+    Unparsed(Unparsed),
+}
+
+/// Text that could not be parsed.
+#[derive(Clone, Debug)]
+pub struct Unparsed {
+    pub span: Span,
+    /// Its identifiers in order: whatever they name may have been used or declared here.
+    pub identifiers: Vec<Symbol>,
+    /// The limit that stopped the parse, in words; none for a syntax error.
+    pub limit: Option<&'static str>,
+}
+
+/// One `template <...>` head. An explicit specialisation has no parameters.
+#[derive(Clone, Debug, Default)]
+pub struct TemplateHead {
+    pub parameters: Vec<TemplateParameter>,
+    /// It has a `requires` clause or a concept in place of `typename`.
+    pub constrained: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct TemplateParameter {
+    pub name: Option<Symbol>,
+    pub kind: TemplateParameterKind,
+    pub pack: bool,
+    pub default: Option<TemplateArgument>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TemplateParameterKind {
+    Type,
+    Value(TypeExpr),
+    Template,
+}
+
+#[derive(Debug)]
+pub struct Alias {
+    pub template: Option<TemplateHead>,
+    pub name: Symbol,
+    pub ty: TypeExpr,
+}
+
+/// What changes size or alignment.
+#[derive(Clone, Debug, Default)]
+pub struct LayoutAttributes {
+    /// `alignas(..)` and `aligned(..)`.
+    pub alignments: Vec<TemplateArgument>,
+    pub packed: bool,
+    /// The `#pragma pack` value in force.
+    pub pack: Option<u32>,
+    /// Another attribute that bears on layout, such as `no_unique_address`.
+    pub unknown: bool,
+}
+
+#[derive(Debug)]
+pub struct Class {
+    /// Outermost first: a member class defined outside its template has several.
+    pub templates: Vec<TemplateHead>,
+    /// A specialisation has arguments on its last segment.
+    pub name: Option<Name>,
+    pub union: bool,
+    pub bases: Vec<Base>,
+    /// None for a forward declaration. An anonymous union or struct member is a `Variable` with an empty name.
+    pub members: Option<Vec<Declaration>>,
+    pub layout: LayoutAttributes,
+    /// The last identifier of the name, or else the class key.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Base {
+    pub ty: TypeExpr,
+    pub is_virtual: bool,
+    pub public: bool,
+    pub expands: bool,
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub name: Option<Symbol>,
+    pub scoped: bool,
+    pub underlying: Option<TypeExpr>,
+    pub enumerators: Vec<(Symbol, Option<Expr>)>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Specifiers {
+    /// `static` or `thread_local`.
+    pub is_static: bool,
+    pub is_extern: bool,
+    /// `constexpr` or `consteval`.
+    pub is_constexpr: bool,
+    pub is_inline: bool,
+    pub is_virtual: bool,
+    pub is_explicit: bool,
+    pub is_friend: bool,
+    pub is_mutable: bool,
+    /// Declared under `private:` or `protected:`.
+    pub is_hidden: bool,
+    /// Declared with `extern "C"`.
+    pub c_linkage: bool,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub templates: Vec<TemplateHead>,
+    pub specifiers: Specifiers,
+    pub name: Name,
+    pub ty: TypeExpr,
+    pub initializer: Option<Initializer>,
+    pub bit_width: Option<Expr>,
+    pub layout: LayoutAttributes,
+    /// From the first specifier (for later declarators, from the declarator) to the end of the initializer.
+    pub span: Span,
+    /// The declaration as a whole, with its `;`, where this is its only declarator.
+    pub statement: Option<Span>,
+    /// The written type without the declarator.
+    pub type_span: Span,
+}
+
+#[derive(Debug)]
+pub struct Bindings {
+    pub ty: TypeExpr,
+    pub names: Vec<Symbol>,
+    /// None in a range-based `for`.
+    pub initializer: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Initializer {
+    /// `= e`, where `e` is no braced list.
+    Copy(Expr),
+    /// `(a, b)`, `{a, b}` or `= {a, b}`.
+    Arguments(Arguments),
+}
+
+#[derive(Clone, Debug)]
+pub struct Arguments {
+    pub values: Vec<Expr>,
+    pub braced: bool,
+    /// With the brackets.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    /// Outermost first: a member defined outside its class template has the class's head too.
+    pub templates: Vec<TemplateHead>,
+    pub specifiers: Specifiers,
+    /// A conversion function is named `operator` alone, and `result` is its target.
+    pub name: Name,
+    pub signature: Signature,
+    pub member_initializers: Vec<(Name, Arguments)>,
+    pub body: FunctionBody,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Signature {
+    /// Empty for `(void)`.
+    pub parameters: Vec<Parameter>,
+    /// The trailing return type where there is one. None for constructors, destructors and lambdas without one.
+    pub result: Option<TypeExpr>,
+    /// Ends in a C `...`.
+    pub variadic: bool,
+    /// A `const` member function, or a lambda that isn't `mutable`.
+    pub is_const: bool,
+}
+
+#[derive(Debug)]
+pub enum FunctionBody {
+    /// Only declared; pure virtual functions too.
+    Absent,
+    Defaulted,
+    Deleted,
+    Present(LazyBody),
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Option<Symbol>,
+    pub ty: TypeExpr,
+    pub pack: bool,
+    pub default: Option<Expr>,
+    pub span: Span,
+}

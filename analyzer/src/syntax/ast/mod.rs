@@ -1,0 +1,31 @@
+//! The typed syntax tree. It keeps what evaluation needs, and names are not resolved yet.
+
+mod declarations;
+mod expressions;
+mod statements;
+mod types;
+
+use std::sync::Arc;
+
+pub use declarations::*;
+pub use expressions::*;
+pub use statements::*;
+pub use types::*;
+
+pub use crate::preprocess::Symbol;
+use crate::source::Span;
+
+/// A translation unit. Declarations are shared between the units that expand a header alike.
+#[derive(Debug, Default)]
+pub struct Unit {
+    pub declarations: Vec<Arc<Declaration>>,
+    /// Every attribute of the unit in any syntax, those in unparsed bodies too.
+    pub attributes: Vec<Attribute>,
+}
+
+/// `[[intel::name(..)]]` or `__attribute__((name(..)))`, without its namespace.
+#[derive(Clone, Copy, Debug)]
+pub struct Attribute {
+    pub name: Symbol,
+    pub span: Span,
+}

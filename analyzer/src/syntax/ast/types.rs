@@ -1,0 +1,97 @@
+//! Names and types.
+
+use std::sync::Arc;
+
+use super::{Class, Enum, Expr, Parameter, Symbol};
+use crate::source::Span;
+
+/// `::a::b<int>::c`. Operators are named as in `operator()`, `operator+=`, `operator new`; destructors as in `~T`.
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub root: NameRoot,
+    /// Empty only after `NameRoot::Type`.
+    pub segments: Vec<Segment>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum NameRoot {
+    Relative,
+    Global,
+    /// `decltype(x)::member`.
+    Type(Box<TypeExpr>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Segment {
+    pub identifier: Symbol,
+    pub arguments: Option<Vec<TemplateArgument>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TemplateArgument {
+    pub kind: TemplateArgumentKind,
+    /// Followed by `...`.
+    pub expands: bool,
+    pub span: Span,
+}
+
+/// A bare name is always `Type`, whatever it turns out to name. `f(x)` and `a[1]` are always `Expression`,
+/// unless they start with a type keyword.
+#[derive(Clone, Debug)]
+pub enum TemplateArgumentKind {
+    Type(TypeExpr),
+    Expression(Expr),
+}
+
+/// A type with its declarator applied: `int *a[3]` is `Array(Pointer(int))`.
+#[derive(Clone, Debug)]
+pub enum TypeExpr {
+    Builtin(Builtin),
+    Named(Name),
+    /// `class Name` or `struct Name`, which declares the name if nothing else has.
+    Elaborated(Name),
+    Auto,
+    DecltypeAuto,
+    Decltype(Box<Expr>),
+    Const(Box<TypeExpr>),
+    Volatile(Box<TypeExpr>),
+    /// `* __restrict`.
+    Restrict(Box<TypeExpr>),
+    Pointer(Box<TypeExpr>),
+    Reference(Box<TypeExpr>),
+    RvalueReference(Box<TypeExpr>),
+    Array(Box<TypeExpr>, Option<Box<Expr>>),
+    Function(Box<TypeExpr>, Vec<Parameter>),
+    /// A class defined in place, as in `struct { .. } x;`. The declarators of one definition share it.
+    Class(Arc<Class>),
+    Enum(Arc<Enum>),
+    /// Pointers to members, types with `vector_size` and its kin, and whatever else is not modelled.
+    Unknown,
+}
+
+/// Only the language's keywords: `size_t` and `uint8_t` are `Named`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    Void,
+    Bool,
+    Char,
+    SignedChar,
+    UnsignedChar,
+    WideChar,
+    Char8,
+    Char16,
+    Char32,
+    Short,
+    UnsignedShort,
+    Int,
+    UnsignedInt,
+    Long,
+    UnsignedLong,
+    LongLong,
+    UnsignedLongLong,
+    Float16,
+    Float,
+    Double,
+    LongDouble,
+}
