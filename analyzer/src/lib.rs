@@ -1,6 +1,7 @@
 //! Reads SYCL C++ and says what is proved about it. See docs/architecture.md for the code map.
 
 mod flow;
+pub mod insights;
 pub mod library;
 mod options;
 mod order;
@@ -10,6 +11,7 @@ pub mod rules;
 mod session;
 pub mod source;
 mod syntax;
+pub mod transfers;
 
 pub use options::*;
 pub use report::*;

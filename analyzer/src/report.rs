@@ -1,6 +1,8 @@
 //! What the analysis of one translation unit hands to the command line and the editor.
 
+use crate::insights::Insights;
 use crate::source::{FileId, Span};
+use crate::transfers::Plan;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -16,6 +18,10 @@ pub struct Report {
     /// Places where a buffer or accessor is made that a finding's fix would be wrong for: this unit
     /// runs them without that finding. A fix is dropped when any unit vetoes its rule and span.
     pub vetoes: Vec<(&'static str, Span)>,
+    /// With `Options::transfers`: `main` first, where there is one; then each function that nothing calls.
+    pub plans: Vec<Plan>,
+    /// With `Options::insights`.
+    pub insights: Insights,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

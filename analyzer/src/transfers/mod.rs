@@ -1,0 +1,5 @@
+//! The copies that each run makes.
+
+mod plan;
+
+pub use plan::*;
