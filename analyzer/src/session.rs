@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::flow::Evaluator;
+use crate::library::headers::LibraryHeaders;
 use crate::preprocess::{self, Pass, Preprocessed, Preprocessor, ProblemKind};
-use crate::source::{FileProvider, LoadError, Sources};
-use crate::{Options, Report, Skipped};
+use crate::source::{FileId, FileProvider, LoadError, Sources, Span};
+use crate::syntax::Parser;
+use crate::{Options, Report, Skipped, rules};
 
 /// The stack that a thread needs to call [`Session::analyze`].
 pub const STACK_BYTES: usize = 256 << 20;
@@ -13,6 +16,8 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// Caches what it reads for all its threads, so make a new one when files change.
 pub struct Session {
     preprocessor: Preprocessor,
+    parser: Parser,
+    headers: LibraryHeaders,
 }
 
 impl Session {
@@ -23,6 +28,8 @@ impl Session {
         let sources = Arc::new(Sources::new(provider, working_directory));
         Session {
             preprocessor: Preprocessor::new(sources),
+            parser: Parser::default(),
+            headers: LibraryHeaders::default(),
         }
     }
 
@@ -45,11 +52,26 @@ impl Session {
     }
 
     pub fn analyze(&self, path: &Path, options: &Options) -> Result<Report, LoadError> {
-        let file = self.sources().load(path)?;
-        let unit = self
-            .preprocessor
-            .run(file, &preprocess_options(options), Pass::Host);
-        Ok(Report {
+        let (file, flags) = (self.sources().load(path)?, preprocess_options(options));
+        let host = self.preprocessor.run(file, &flags, Pass::Host);
+        let needs_device_pass = host.depends_on_pass && host.reaches_sycl;
+        let (host, host_side) = self.analyze_pass(file, host, options);
+        if !needs_device_pass {
+            return Ok(host);
+        }
+        let device = self.preprocessor.run(file, &flags, Pass::Device);
+        let (device, device_side) = self.analyze_pass(file, device, options);
+        Ok(merge_passes(host, device, host_side == device_side))
+    }
+
+    /// Also gives the places of the host's events, by which two passes are compared.
+    fn analyze_pass(
+        &self,
+        file: FileId,
+        mut unit: Preprocessed,
+        options: &Options,
+    ) -> (Report, Vec<Span>) {
+        let mut report = Report {
             files: unit
                 .files
                 .iter()
@@ -57,10 +79,80 @@ impl Session {
                 .collect(),
             uses_sycl: unit.reaches_sycl,
             skipped: not_preprocessed(&unit),
-            inactive: unit.inactive,
+            inactive: std::mem::take(&mut unit.inactive),
             ..Report::default()
-        })
+        };
+        if !unit.reaches_sycl || unit.aborted {
+            return (report, Vec::new());
+        }
+        let library = self.headers.facts(&self.preprocessor, &unit);
+        if let Some(header) = library
+            .header
+            .as_ref()
+            .filter(|header| report.files.iter().all(|(read, _)| *read != header.file))
+        {
+            report.files.push((header.file, Some(header.included_at)));
+        }
+        unit.tokens
+            .retain(|token| !library.own_files.contains(&token.span.file));
+        let tree = self.parser.parse(&unit.tokens);
+        let whole_file = Span {
+            file,
+            ..Span::default()
+        };
+
+        let mut evaluator = Evaluator::new(options);
+        evaluator.run_unit(&tree, file);
+        report.kernels = evaluator.kernel_reports(unit.usm_address_spaces, whole_file);
+        report.skipped.append(&mut evaluator.skipped);
+
+        let graph = &evaluator.graph;
+        let context =
+            rules::Context::new(graph, options, self.sources(), &library, &tree.attributes);
+        (report.diagnostics, report.vetoes) = rules::check(&context);
+        (
+            report,
+            if unit.depends_on_pass {
+                graph.host_side()
+            } else {
+                Vec::new()
+            },
+        )
     }
+}
+
+/// Kernels are the device pass's. So are the findings, where both passes see one host program;
+/// otherwise only those that hold in both are proved.
+fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> Report {
+    if same_host_side {
+        (host.diagnostics, host.vetoes) = (device.diagnostics, device.vetoes);
+    } else {
+        host.diagnostics.retain(|found| {
+            device
+                .diagnostics
+                .iter()
+                .any(|other| (other.rule, other.span) == (found.rule, found.span))
+        });
+        host.vetoes.append(&mut device.vetoes);
+        for parameter in device
+            .kernels
+            .iter_mut()
+            .flat_map(|kernel| &mut kernel.entry.parameters)
+        {
+            (parameter.allocation, parameter.always_zero) = (None, None);
+        }
+    }
+    host.kernels = device.kernels;
+    device
+        .skipped
+        .retain(|skipped| !host.skipped.contains(skipped));
+    host.skipped.append(&mut device.skipped);
+    device
+        .files
+        .retain(|(file, _)| host.files.iter().all(|(read, _)| read != file));
+    host.files.append(&mut device.files);
+    host.inactive.retain(|span| device.inactive.contains(span));
+    host
 }
 
 fn preprocess_options(options: &Options) -> preprocess::Options {

@@ -28,6 +28,8 @@ pub struct Command {
     pub accesses: Vec<Access>,
     /// It may do more than `accesses`, to what has escaped or through an accessor that isn't known.
     pub unknown_accesses: bool,
+    /// It uses a pipe, which may order it with other kernels and the host in ways that aren't shown.
+    pub synchronizes: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -90,6 +90,25 @@ table!(QueueId, Queue, queues);
 table!(CommandId, Command, commands);
 
 impl Graph {
+    /// The places of all events, in order: what kernels do inside is left out.
+    pub fn host_side(&self) -> Vec<Span> {
+        fn collect(steps: &[Step], spans: &mut Vec<Span>) {
+            for step in steps {
+                match step {
+                    Step::Event(_, site) => spans.push(site.span),
+                    Step::Branch(branch) => branch.arms.iter().for_each(|arm| collect(arm, spans)),
+                    Step::Loop(Loop { body, .. }) | Step::Scope(_, body) => collect(body, spans),
+                    Step::Leave(_) | Step::Stop => spans.push(Span::default()),
+                }
+            }
+        }
+        let mut spans = Vec::new();
+        self.runs
+            .iter()
+            .for_each(|run| collect(&run.steps, &mut spans));
+        spans
+    }
+
     /// The buffer that owns the storage behind a sub-buffer or a reinterpreted one.
     pub fn root(&self, mut id: BufferId) -> BufferId {
         while let BufferSource::Sub { parent, .. } | BufferSource::Reinterpreted { parent } =

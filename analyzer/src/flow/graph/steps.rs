@@ -122,6 +122,7 @@ pub struct Access {
     pub dense: bool,
     /// Through a pointer or iterator taken from the accessor, not its subscript operator.
     pub through_pointer: bool,
+    pub atomic: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,0 +1,533 @@
+//! Finds what a call goes to.
+
+use crate::flow::Evaluator;
+use crate::flow::value::{Operand, Place, Value};
+use crate::library::{self, Kind};
+use crate::sema::entities::{Callee, Constness, Entity, FunctionId};
+use crate::sema::overload::Resolution;
+use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::types::{Argument, Type, TypeKind};
+use crate::source::Span;
+use crate::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol, TemplateArgument};
+
+/// How a call or construction is written.
+#[derive(Clone, Copy)]
+pub struct CallSite<'a> {
+    pub span: Span,
+    /// None where the call is implicit.
+    pub brackets: Option<Span>,
+    pub template_arguments: &'a [TemplateArgument],
+    /// What stands before the dot, or a declaration's type.
+    pub head: Option<Span>,
+    pub is_braced: bool,
+    /// The class's template arguments were deduced.
+    pub is_deduced: bool,
+    /// A virtual function goes to its override.
+    pub dispatches: bool,
+}
+
+impl CallSite<'_> {
+    pub fn at(span: Span) -> Self {
+        CallSite {
+            span,
+            brackets: None,
+            template_arguments: &[],
+            head: None,
+            is_braced: false,
+            is_deduced: false,
+            dispatches: true,
+        }
+    }
+
+    pub fn new(span: Span, arguments: &Arguments) -> Self {
+        CallSite {
+            brackets: Some(arguments.span),
+            is_braced: arguments.braced,
+            ..CallSite::at(span)
+        }
+    }
+
+    pub fn braced(span: Span) -> Self {
+        CallSite {
+            brackets: Some(span),
+            is_braced: true,
+            ..CallSite::at(span)
+        }
+    }
+
+    pub fn without_dispatch(self) -> Self {
+        CallSite {
+            dispatches: false,
+            ..self
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn evaluate_call(
+        &mut self,
+        callee: &'a Expr,
+        arguments: &'a Arguments,
+        span: Span,
+    ) -> Operand {
+        let site = CallSite::new(span, arguments);
+        match &callee.kind {
+            ExprKind::Name(name) => self.call_name(name, arguments, site),
+            ExprKind::Member {
+                object,
+                arrow,
+                name,
+            } => {
+                let owner = self.member_owner(object, *arrow);
+                let head = Some(object.span).filter(|_| !arrow);
+                let site = CallSite {
+                    head,
+                    template_arguments: name.last_arguments().unwrap_or_default(),
+                    dispatches: name.segments.len() == 1,
+                    ..site
+                };
+                let (explicit, operands) = (
+                    self.explicit_arguments(name),
+                    self.evaluate_all(&arguments.values),
+                );
+                match self.member_entity(owner.ty, name) {
+                    entity @ (Entity::Field(..) | Entity::Static(_)) => {
+                        let member = self.member_operand(&owner, entity, name);
+                        self.call_object(&member, &operands, &site)
+                    }
+                    Entity::Functions(all) => self.call_functions(
+                        &all,
+                        explicit.as_deref(),
+                        Some(&owner),
+                        &operands,
+                        &site,
+                    ),
+                    _ => {
+                        self.call_method(&owner, name.last(), explicit.as_deref(), &operands, &site)
+                    }
+                }
+            }
+            _ => {
+                let (object, operands) =
+                    (self.evaluate(callee), self.evaluate_all(&arguments.values));
+                self.call_object(&object, &operands, &site)
+            }
+        }
+    }
+
+    fn call_name(
+        &mut self,
+        name: &'a Name,
+        arguments: &'a Arguments,
+        site: CallSite<'a>,
+    ) -> Operand {
+        let site = CallSite {
+            template_arguments: name.last_arguments().unwrap_or_default(),
+            dispatches: name.segments.len() == 1,
+            ..site
+        };
+        let entity = self.lookup(name, self.scope);
+        if entity.is_type() {
+            let template = self.bare_template(&entity, name);
+            let ty = if template.is_some() {
+                Type::UNKNOWN
+            } else {
+                self.named_type(entity, name, self.scope)
+            };
+            let operands = self.evaluate_all(&arguments.values);
+            let Some(template) = template else {
+                return self.construct_temporary(ty, &operands, &site);
+            };
+            let (ty, value) = self.construct_deduced(template, &operands, &site);
+            return self.temporary(ty, value, site.span);
+        }
+        if matches!(
+            entity,
+            Entity::Local(_) | Entity::Static(_) | Entity::Field(..) | Entity::Constant(..)
+        ) {
+            let (object, operands) = (
+                self.entity_operand(entity, name),
+                self.evaluate_all(&arguments.values),
+            );
+            return self.call_object(&object, &operands, &site);
+        }
+        let (explicit, operands) = (
+            self.explicit_arguments(name),
+            self.evaluate_all(&arguments.values),
+        );
+        let explicit = explicit.as_deref();
+        let functions = self.callable_functions(&entity, name, &operands);
+        let this = self.frame.this.clone();
+        let resolution = self.resolve_overload(
+            &functions,
+            explicit,
+            this.as_ref().map(|this| this.ty),
+            &operands,
+        );
+        let fallback = self.library_callee(&entity, name, &operands);
+        match (resolution, fallback, entity) {
+            (Resolution::Chosen(chosen), Some(item), _)
+                if !chosen.is_plausible_beside_library() =>
+            {
+                self.call_library(item, explicit, &operands, &site)
+            }
+            (Resolution::NoneViable, Some(item), _) => {
+                self.call_library(item, explicit, &operands, &site)
+            }
+            (Resolution::NoneViable, _, Entity::LibraryMember(ty, member)) => {
+                self.call_library_static(ty, member, &operands, &site)
+            }
+            (Resolution::NoneViable, _, Entity::UnlistedLibrary) => {
+                self.unknown_library_call(&operands, true, site.span)
+            }
+            (Resolution::NoneViable, _, Entity::Missing) => {
+                Operand::of_type(Type::INVALID, site.span)
+            }
+            (resolution, ..) => {
+                self.call_resolved(resolution, name.last(), this.as_ref(), &operands, &site)
+            }
+        }
+    }
+
+    /// The program's own functions that a call by this name may go to.
+    pub fn callable_functions(
+        &mut self,
+        entity: &Entity,
+        name: &Name,
+        operands: &[Operand],
+    ) -> Vec<FunctionId> {
+        match entity {
+            Entity::Functions(all)
+                if name.segments.len() > 1
+                    || all.iter().any(|&id| self.entities[id].class.is_some()) =>
+            {
+                all.to_vec()
+            }
+            _ if name.segments.len() > 1 => Vec::new(),
+            _ => self.with_associated(Some(entity.clone()), name.last(), operands),
+        }
+    }
+
+    /// The library function that a call by this name may go to, found directly or through its arguments.
+    pub fn library_callee(
+        &mut self,
+        entity: &Entity,
+        name: &Name,
+        operands: &[Operand],
+    ) -> Option<&'static library::Item> {
+        let is_function = |item: &&library::Item| matches!(item.kind, Kind::Function(_));
+        match entity {
+            &Entity::Library(item, _) => return Some(item).filter(is_function),
+            Entity::Functions(all) if all.iter().any(|&id| self.entities[id].class.is_some()) => {
+                return None;
+            }
+            _ if name.segments.len() > 1 => return None,
+            _ => {}
+        }
+        let associated = operands
+            .iter()
+            .filter_map(|operand| self.types.library_item(operand.ty))
+            .map(|item| item.namespace);
+        let used = self
+            .scopes
+            .outwards(self.scope)
+            .flat_map(|id| self.scopes.usings(id))
+            .filter_map(|&id| match self.scopes.kind(id) {
+                ScopeKind::Namespace { library, .. } => library,
+                _ => None,
+            });
+        associated.chain(used).chain([""]).find_map(|namespace| {
+            library::find(namespace, name.last().as_str()).filter(is_function)
+        })
+    }
+
+    pub(in crate::flow) fn is_namespace(&self, scope: ScopeId) -> bool {
+        matches!(self.scopes.kind(scope), ScopeKind::Namespace { .. })
+    }
+
+    /// The visible functions, and those found through the arguments' classes and namespaces.
+    pub(super) fn with_associated(
+        &mut self,
+        visible: Option<Entity>,
+        name: Symbol,
+        operands: &[Operand],
+    ) -> Vec<FunctionId> {
+        let mut functions = match visible {
+            Some(Entity::Functions(all)) => all.to_vec(),
+            _ => Vec::new(),
+        };
+        for operand in operands {
+            let ty = if self.types.is_pointer(operand.ty) {
+                self.types.element(operand.ty)
+            } else {
+                operand.ty
+            };
+            let home = match *self.types.kind(ty) {
+                TypeKind::Class(class) => self.entities[self.entities[class].template].scope,
+                TypeKind::Enum(id) => self.entities[id].scope,
+                _ => continue,
+            };
+            let mut found = self.friends_of(ty, name);
+            if let Some(Entity::Functions(all)) = self
+                .scopes
+                .outwards(home)
+                .find(|&id| self.is_namespace(id))
+                .and_then(|id| self.scopes.get(id, name))
+            {
+                found.extend(all.iter());
+            }
+            found.retain(|id| !functions.contains(id));
+            functions.extend(found);
+        }
+        functions
+    }
+
+    pub(in crate::flow) fn call_functions(
+        &mut self,
+        functions: &[FunctionId],
+        explicit: Option<&[Argument]>,
+        object: Option<&Operand>,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let resolution = self.resolve_overload(
+            functions,
+            explicit,
+            object.map(|object| object.ty),
+            operands,
+        );
+        let name = functions
+            .first()
+            .map(|&id| self.entities[id].syntax.name.last())
+            .unwrap_or_default();
+        self.call_resolved(resolution, name, object, operands, site)
+    }
+
+    pub(in crate::flow) fn call_resolved(
+        &mut self,
+        resolution: Resolution,
+        name: Symbol,
+        object: Option<&Operand>,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let Resolution::Chosen(mut chosen) = resolution else {
+            let is_declared = matches!(resolution, Resolution::Ambiguous)
+                || self
+                    .entities
+                    .functions
+                    .iter()
+                    .any(|it| it.syntax.name.last() == name);
+            if is_declared && !self.probing && self.mode != crate::flow::Mode::Unevaluated {
+                self.unresolved.insert(name);
+                self.hidden_launches |= self.may_launch(&[name]);
+                if self.mode == crate::flow::Mode::Live && self.command.is_none() {
+                    self.note_skipped(site.span, "the function that this calls could not be told, so what it is given counts as unknown");
+                }
+            }
+            return self.unknown_call(
+                &[object.filter(|_| is_declared).cloned().as_slice(), operands].concat(),
+                Type::UNKNOWN,
+                site.span,
+            );
+        };
+        let mut object = object.cloned();
+        if let (Callee::Function(id), Some(receiver), true) =
+            (chosen.callee, &object, site.dispatches)
+            && let Some((whole, overrides)) = self.overrides(id, receiver)
+        {
+            match self.resolve_overload(&overrides, None, Some(whole.ty), operands) {
+                Resolution::Chosen(overriding) => (chosen, object) = (overriding, Some(whole)),
+                _ => {
+                    self.hidden_launches |= self.may_launch(&[name]);
+                    let instance = self.instance_of(&chosen);
+                    let result = self.declared_result(instance).unwrap_or(Type::UNKNOWN);
+                    return self.unknown_call(&[&[whole], operands].concat(), result, site.span);
+                }
+            }
+        }
+        self.invoke(&chosen, object.as_ref(), None, operands, site.span)
+    }
+
+    /// For a virtual function: the whole object, and its functions of that name. There are none where
+    /// its dynamic type is unknown.
+    fn overrides(
+        &mut self,
+        id: FunctionId,
+        receiver: &Operand,
+    ) -> Option<(Operand, Vec<FunctionId>)> {
+        let function = self.entities[id];
+        let name = function.syntax.name.last();
+        if !self.is_virtual(self.entities[function.class?].ty, name) {
+            return None;
+        }
+        let cell = receiver.as_place().and_then(|place| place.cell());
+        let Some(whole) = std::iter::successors(cell, |&cell| self.store[cell].derived)
+            .last()
+            .filter(|&cell| !self.store[cell].external)
+        else {
+            return Some((receiver.clone(), Vec::new()));
+        };
+        let ty = self.store[whole].ty.const_if(receiver.ty.is_const());
+        let functions = match self.find_in_type(ty, name) {
+            Entity::Functions(all) => all.to_vec(),
+            _ => Vec::new(),
+        };
+        Some((
+            Operand::place(ty, Place::Cell(whole), receiver.span),
+            functions,
+        ))
+    }
+
+    fn is_virtual(&mut self, ty: Type, name: Symbol) -> bool {
+        let Some(body) = self.body_of(ty) else {
+            return false;
+        };
+        let declares = body.is_dynamic
+            && matches!(self.scopes.get(body.scope, name), Some(Entity::Functions(all))
+                if all.iter().any(|&id| self.entities[id].syntax.specifiers.is_virtual));
+        declares || body.bases.iter().any(|&base| self.is_virtual(base, name))
+    }
+
+    /// `object.name(operands)`.
+    pub(in crate::flow) fn call_method(
+        &mut self,
+        object: &Operand,
+        name: Symbol,
+        explicit: Option<&[Argument]>,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        if let Some(class) = self.types.library_class(object.ty) {
+            return self.call_library_method(
+                class,
+                object,
+                name,
+                explicit.unwrap_or_default(),
+                operands,
+                site,
+            );
+        }
+        match (self.find_in_type(object.ty, name), name.as_str()) {
+            (Entity::Functions(all), _) => {
+                self.call_functions(&all, explicit, Some(object), operands, site)
+            }
+            (_, "operator()") => self.call_object(object, operands, site),
+            (Entity::Missing, _) if self.mode == crate::flow::Mode::Unevaluated => {
+                Operand::of_type(Type::INVALID, site.span)
+            }
+            _ => match self.library_receiver(object, name, operands) {
+                Some(receiver) => self.call_method(&receiver, name, explicit, operands, site),
+                None => self.unknown_call(
+                    &[std::slice::from_ref(object), operands].concat(),
+                    Type::UNKNOWN,
+                    site.span,
+                ),
+            },
+        }
+    }
+
+    /// `object(operands)`.
+    pub(in crate::flow) fn call_object(
+        &mut self,
+        object: &Operand,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        if let Some(class) = self.class_of(object.ty)
+            && let Entity::Functions(all) = self.find_in_class(class, "operator()".into())
+        {
+            return self.call_functions(&all, None, Some(object), operands, site);
+        }
+        let (value, closure_type) = (self.peek(object), self.types.kind(object.ty).clone());
+        match value {
+            Value::Closure(closure) => {
+                if let Some(chosen) = self.candidate(Callee::Closure(closure.id), &[], operands) {
+                    return self.invoke(&chosen, None, Some(&closure), operands, site.span);
+                }
+            }
+            Value::Functions(all, explicit) => {
+                return self.call_functions(&all, explicit.as_deref(), None, operands, site);
+            }
+            Value::Wrapped(cell) => {
+                return self.call_object(
+                    &Operand::place(self.store[cell].ty, Place::Cell(cell), object.span),
+                    operands,
+                    site,
+                );
+            }
+            _ if self
+                .types
+                .library_class(object.ty)
+                .is_some_and(|class| class != library::Class::Function) =>
+            {
+                return self.call_method(object, "operator()".into(), None, operands, site);
+            }
+            // Its captures are lost, but what it launches is still compiled.
+            _ if matches!(closure_type, TypeKind::Closure(_)) => {
+                let unknown = Operand::of_type(object.ty, object.span);
+                let result = self.sandbox(crate::flow::Mode::Dead, |this| {
+                    this.call_object(&unknown, operands, site).ty
+                });
+                self.hidden_launches = true;
+                return self.unknown_call(operands, result, site.span);
+            }
+            _ => {}
+        }
+        self.unknown_call(
+            &[std::slice::from_ref(object), operands].concat(),
+            Type::UNKNOWN,
+            site.span,
+        )
+    }
+
+    /// A call of code that isn't seen, which may take each operand by reference.
+    pub(in crate::flow) fn unknown_call(
+        &mut self,
+        operands: &[Operand],
+        result: Type,
+        span: Span,
+    ) -> Operand {
+        let operand = self.unknown_library_call(operands, true, span);
+        self.unseen_code_runs(span);
+        self.unknown_result(result, operand.span)
+    }
+
+    /// The same for code that can't see the program's globals. Unless it `may_assign`, plain variables keep their values.
+    pub(in crate::flow) fn unknown_library_call(
+        &mut self,
+        operands: &[Operand],
+        may_assign: bool,
+        span: Span,
+    ) -> Operand {
+        self.taint(Constness::Unknown);
+        for operand in operands {
+            match !may_assign && self.is_scalar(operand.ty) {
+                true => {
+                    let value = self.peek(operand);
+                    self.escape(&value, operand.span);
+                }
+                false => self.escape_operand(operand),
+            }
+        }
+        // A value of unknown type may be a queue or an event.
+        if self.command.is_none()
+            && operands
+                .iter()
+                .any(|operand| operand.ty.is_unknown() && operand.is_lvalue())
+        {
+            self.emit(
+                crate::flow::graph::Event::Wait(crate::flow::graph::Wait::Unknown),
+                span,
+            );
+        }
+        Operand::unknown(span)
+    }
+
+    pub(in crate::flow) fn unknown_result(&mut self, ty: Type, span: Span) -> Operand {
+        match self.types.is_reference(ty) {
+            true => self.returned(ty, Value::Unknown, span),
+            false => self.temporary(ty, Value::Unknown, span),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Constant expressions, and the types of expressions that aren't run.
+
+use crate::flow::evaluator::ConstantContext;
+use crate::flow::value::{Form, Operand, Value};
+use crate::flow::{Evaluator, Mode};
+use crate::sema::entities::{Constness, Entity};
+use crate::sema::scope::ScopeId;
+use crate::sema::types::Type;
+use crate::syntax::ast::{Expr, ExprKind};
+
+/// The work that one constant expression may take.
+const CONSTANT_BUDGET: u64 = 200_000;
+
+impl<'a> Evaluator<'a> {
+    /// Also says whether all that it evaluated is a constant expression.
+    pub(in crate::flow) fn tracking_constness<T>(
+        &mut self,
+        required: bool,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Constness) {
+        let (outer, outer_limit) = (self.constant, self.work_limit);
+        if required && !outer.required {
+            self.work_limit = self.work + CONSTANT_BUDGET;
+        }
+        self.constant = ConstantContext {
+            required: required || outer.required,
+            constness: Constness::Constant,
+            first_serial: self.scopes.serial(),
+            depth: self.depth(),
+        };
+        let result = run(self);
+        let constness = self.constant.constness;
+        (self.constant, self.work_limit) = (outer, outer_limit);
+        (result, constness)
+    }
+
+    pub fn in_constant_context<T>(
+        &mut self,
+        scope: ScopeId,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Constness) {
+        self.sandbox(Mode::Unevaluated, |this| {
+            this.in_scope(scope, |this| this.tracking_constness(true, run))
+        })
+    }
+
+    pub fn constant_integer(&mut self, expr: &'a Expr, scope: ScopeId) -> Option<i128> {
+        if let ExprKind::Integer(value, _) = expr.kind {
+            return Some(value.into());
+        }
+        let (value, constness) = self.in_constant_context(scope, |this| {
+            let operand = this.evaluate(expr);
+            this.integer(&operand).value()
+        });
+        value.filter(|_| constness != Constness::RunTime)
+    }
+
+    /// For its type and value category.
+    pub fn unevaluated(&mut self, expr: &'a Expr, scope: ScopeId) -> Operand {
+        let outer = self.constant;
+        self.constant.required = false;
+        let operand = self.sandbox(Mode::Unevaluated, |this| {
+            this.in_scope(scope, |this| this.evaluate(expr))
+        });
+        self.constant = outer;
+        operand
+    }
+
+    /// `decltype`.
+    pub fn declared_type(&mut self, expr: &'a Expr, scope: ScopeId) -> Type {
+        if let ExprKind::Name(name) = &expr.kind {
+            match self.lookup(name, scope) {
+                Entity::Local(local) => return local.ty,
+                Entity::Field(class, position) => {
+                    return self
+                        .class_body(class)
+                        .and_then(|body| body.fields.get(position).map(|it| it.ty))
+                        .unwrap_or(Type::UNKNOWN);
+                }
+                _ => {}
+            }
+        }
+        let operand = self.unevaluated(expr, scope);
+        match (&expr.kind, &operand.form) {
+            (ExprKind::Name(_) | ExprKind::Member { .. }, _)
+            | (_, Form::Value(_) | Form::Temporary(_)) => operand.ty,
+            _ if operand.ty.is_unknown() => operand.ty,
+            (_, Form::Place(_)) => self.types.reference(operand.ty),
+            (_, Form::Expiring(_)) => self.types.rvalue_reference(operand.ty),
+        }
+    }
+
+    /// Whether the operand is a number known right now, without reading any memory.
+    pub(in crate::flow) fn is_concrete(&self, operand: &Operand) -> bool {
+        let value = match (
+            &operand.form,
+            operand.as_place().and_then(|place| place.cell()),
+        ) {
+            (Form::Value(value), _) => value,
+            (_, Some(cell)) => &self.store[cell].value,
+            _ => return false,
+        };
+        matches!(value, Value::Float(_))
+            || matches!(value, Value::Integer(size) if size.value().is_some())
+    }
+}

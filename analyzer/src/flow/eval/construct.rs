@@ -1,0 +1,550 @@
+//! Makes objects: constructors, aggregates, and class template argument deduction.
+
+use std::rc::Rc;
+
+use super::CallSite;
+use crate::flow::Evaluator;
+use crate::flow::graph::RegionKind;
+use crate::flow::size::Size;
+use crate::flow::value::{CellId, Form, Operand, Place, Value};
+use crate::sema::entities::{Callee, ClassBody, Field, TemplateId};
+use crate::sema::overload::{Resolution, without_const_reference};
+use crate::sema::types::{TemplateName, Type, TypeKind};
+use crate::source::Span;
+use crate::syntax::ast::{self, FunctionBody, Initializer, TypeExpr};
+
+impl<'a> Evaluator<'a> {
+    /// The type and value of an object of a written type. Without operands it is default-initialised.
+    pub(super) fn initial_value(
+        &mut self,
+        written: &'a TypeExpr,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) -> (Type, Value) {
+        let mut site = *site;
+        if let TypeExpr::Named(name) = without_const_reference(written) {
+            site.template_arguments = name.last_arguments().unwrap_or_default();
+            let entity = self.lookup(name, self.scope);
+            if let Some(template) = self.bare_template(&entity, name) {
+                let (ty, value) =
+                    self.construct_deduced(template, operands.unwrap_or_default(), &site);
+                return (ty.const_if(matches!(written, TypeExpr::Const(_))), value);
+            }
+        }
+        let ty = match (self.resolve_type(written, self.scope), written, operands) {
+            (ty, TypeExpr::Array(_, None), Some(operands)) => {
+                let is_text = matches!(operands, [only] if matches!(self.types.kind(only.ty), TypeKind::Array(..)));
+                let element = self.types.element(ty);
+                match is_text && element.builtin().is_some() {
+                    true => operands[0].ty.without_const().const_if(ty.is_const()),
+                    false => {
+                        let one_each = self.is_scalar(element)
+                            || operands
+                                .iter()
+                                .all(|it| it.list().is_some() || !self.is_scalar(it.ty));
+                        self.types
+                            .array(element, one_each.then_some(operands.len() as u64))
+                    }
+                }
+            }
+            (ty, ..) => ty,
+        };
+        let value = match (operands, written, self.types.kind(ty)) {
+            (None, TypeExpr::Array(_, Some(length)), TypeKind::Array(_, None)) => {
+                let length = self.evaluate(length);
+                let length = self.integer(&length);
+                Value::Container(self.new_elements(
+                    RegionKind::Variable,
+                    self.types.element(ty),
+                    length,
+                    None,
+                    site.span,
+                ))
+            }
+            (None, ..) => self.default_value(ty, site.span),
+            (Some(operands), ..) => self.construct(ty, operands, &site),
+        };
+        (ty, value)
+    }
+
+    pub(in crate::flow) fn default_value(&mut self, ty: Type, span: Span) -> Value {
+        match self.types.kind(ty) {
+            _ if self.is_scalar(ty) => Value::Uninitialized,
+            TypeKind::Array(..) => self.construct_array(ty, None, span),
+            _ if self.types.library_class(ty) == Some(crate::library::Class::Array) => {
+                self.construct_array(ty, None, span)
+            }
+            TypeKind::Class(_) => self.construct_class(ty, None, &CallSite::at(span)),
+            _ => self.construct(ty, &[], &CallSite::at(span)),
+        }
+    }
+
+    pub(in crate::flow) fn construct_temporary(
+        &mut self,
+        ty: Type,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        if let ([only], true) = (operands, self.types.is_reference(ty)) {
+            return self.cast(only.clone(), ty, site.span);
+        }
+        let value = self.construct(ty, operands, site);
+        self.temporary(ty.unqualified(), value, site.span)
+    }
+
+    /// `T(operands)` or `T{operands}`.
+    pub(in crate::flow) fn construct(
+        &mut self,
+        ty: Type,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Value {
+        match (self.types.kind(ty), operands) {
+            (_, [only]) if only.ty.unqualified() == ty.unqualified() && !ty.is_unknown() => {
+                self.take(only)
+            }
+            (TypeKind::Pointer(_) | TypeKind::Null, []) => Value::Null,
+            (TypeKind::Builtin(builtin), []) if builtin.is_float() => Value::Float(0.0),
+            (_, []) if self.is_scalar(ty) => Value::number(0),
+            (_, [only]) if self.is_scalar(ty) || self.types.is_reference(ty) => {
+                self.convert(only, ty)
+            }
+            (TypeKind::Array(..), _) => self.construct_array(ty, Some(operands), site.span),
+            (TypeKind::Class(_), _) => self.construct_class(ty, Some(operands), site),
+            (TypeKind::Library(..), _) => self.construct_library(ty, operands, site),
+            _ => {
+                self.unknown_call(operands, ty, site.span);
+                Value::Unknown
+            }
+        }
+    }
+
+    fn construct_class(
+        &mut self,
+        ty: Type,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) -> Value {
+        let record = self.blank_record(ty, Value::Uninitialized);
+        let cell = self.object_cell(ty.unqualified(), record);
+        self.deeper(site.span, (), |this| {
+            this.construct_in(cell, operands, site)
+        });
+        self.store[cell].value.clone()
+    }
+
+    /// Constructs in a cell that already holds a blank record, so that `this` is the object's own.
+    fn construct_in(&mut self, cell: CellId, operands: Option<&[Operand]>, site: &CallSite<'a>) {
+        let (ty, given) = (self.store[cell].ty, operands.unwrap_or_default());
+        let Some(body) = self.body_of(ty) else {
+            self.unknown_call(given, ty, site.span);
+            return self.store.set(cell, Value::Unknown);
+        };
+        let object = Operand::place(ty, Place::Cell(cell), site.span);
+        if let [only] = given
+            && self.base_path(only.ty, ty).is_some()
+            && self.copy_constructors(&body).is_empty()
+        {
+            let source = self.bind_reference(only, ty);
+            let copy = self.take(&Operand::place(ty, source, only.span));
+            return self.store.set(cell, copy);
+        }
+        let as_list = [Operand::value(
+            Type::UNKNOWN,
+            Value::List(given.into()),
+            site.span,
+        )];
+        let given = if site.is_braced && !given.is_empty() && self.takes_a_list(&body) {
+            &as_list
+        } else {
+            given
+        };
+        match self.resolve_overload(&body.constructors, None, None, given) {
+            Resolution::NoneViable if body.inherits_constructors && !given.is_empty() => {
+                self.initialize_parts(cell, &mut |this, position, part| {
+                    (position == 0)
+                        .then(|| this.construct_part(part, Some(given), site))
+                        .is_some()
+                });
+            }
+            Resolution::NoneViable
+                if body.constructors.is_empty() || given.is_empty() || self.is_aggregate(&body) =>
+            {
+                self.initialize_aggregate(cell, &body, operands, site);
+            }
+            resolution => drop(self.call_resolved(
+                resolution,
+                Default::default(),
+                Some(&object),
+                given,
+                &site.without_dispatch(),
+            )),
+        }
+    }
+
+    fn is_aggregate(&self, body: &ClassBody<'a>) -> bool {
+        body.constructors.iter().all(|&id| {
+            matches!(
+                self.entities[id].syntax.body,
+                FunctionBody::Defaulted | FunctionBody::Deleted
+            )
+        })
+    }
+
+    fn takes_a_list(&self, body: &ClassBody<'a>) -> bool {
+        body.constructors.iter().filter_map(|&id| self.entities[id].syntax.signature.parameters.first()).any(|first| {
+            matches!(without_const_reference(&first.ty), TypeExpr::Named(name) if name.last() == "initializer_list")
+        })
+    }
+
+    /// The copy and move constructors that the program wrote itself.
+    fn copy_constructors(
+        &mut self,
+        body: &ClassBody<'a>,
+    ) -> Vec<crate::sema::entities::FunctionId> {
+        let own = body.syntax.name.as_ref().map(ast::Name::last);
+        let copies = |syntax: &ast::Function| {
+            matches!(syntax.body, FunctionBody::Present(_) | FunctionBody::Absent)
+                && matches!(syntax.signature.parameters.as_slice(), [only]
+                    if matches!(without_const_reference(&only.ty), TypeExpr::Named(name) if Some(name.last()) == own))
+                && syntax.templates.is_empty()
+        };
+        body.constructors
+            .iter()
+            .copied()
+            .filter(|&id| copies(self.entities[id].syntax))
+            .collect()
+    }
+
+    pub(super) fn copy_by_constructor(&mut self, source: &Operand) -> Option<Value> {
+        let body = self.body_of(source.ty)?;
+        let constructors = self.copy_constructors(&body);
+        let operands = std::slice::from_ref(source);
+        let resolution = match self.resolve_overload(&constructors, None, None, operands) {
+            Resolution::NoneViable => return None,
+            other => other,
+        };
+        let record = self.blank_record(source.ty, Value::Uninitialized);
+        let cell = self.object_cell(source.ty.unqualified(), record);
+        let object = Operand::place(source.ty.unqualified(), Place::Cell(cell), source.span);
+        self.call_resolved(
+            resolution,
+            Default::default(),
+            Some(&object),
+            operands,
+            &CallSite::at(source.span).without_dispatch(),
+        );
+        Some(self.store[cell].value.clone())
+    }
+
+    fn initialize_aggregate(
+        &mut self,
+        cell: CellId,
+        body: &ClassBody<'a>,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) {
+        let mut rest = operands.unwrap_or_default();
+        self.initialize_parts(cell, &mut |this, position, part| {
+            let field = position
+                .checked_sub(body.bases.len())
+                .and_then(|position| body.fields.get(position));
+            let ty = this.store[part].ty;
+            let value = match rest.first().map(|first| &first.form) {
+                Some(Form::Value(Value::Designated(name, _)))
+                    if field.is_none_or(|field| field.name != *name) =>
+                {
+                    return false;
+                }
+                Some(Form::Value(Value::Designated(_, value))) => {
+                    rest = &rest[1..];
+                    this.convert(value, ty)
+                }
+                Some(_) => this.consume(ty, &mut rest, site.span),
+                None if operands.is_some()
+                    && field.is_none_or(|field| field.syntax.initializer.is_none()) =>
+                {
+                    this.construct(ty, &[], site)
+                }
+                None => return false,
+            };
+            this.store.set(part, value);
+            this.adopt_bases(part);
+            true
+        });
+        rest.iter().for_each(|extra| self.escape_operand(extra));
+    }
+
+    /// Initialises a member from the front of the operands; an inner aggregate without braces takes several.
+    pub(in crate::flow) fn consume(
+        &mut self,
+        ty: Type,
+        rest: &mut &[Operand],
+        span: Span,
+    ) -> Value {
+        let Some((first, after)) = rest.split_first() else {
+            return Value::Unknown;
+        };
+        let is_array = matches!(self.types.kind(ty), TypeKind::Array(..))
+            || self.types.library_class(ty) == Some(crate::library::Class::Array);
+        let is_aggregate = is_array
+            || self
+                .body_of(ty)
+                .is_some_and(|body| body.constructors.is_empty() && !body.inherits_constructors);
+        if !is_aggregate || first.list().is_some() || !self.is_scalar(first.ty) {
+            *rest = after;
+            return self.convert(first, ty);
+        }
+        let (taken, after) = rest.split_at(self.scalar_count(ty).clamp(1, rest.len()));
+        *rest = after;
+        self.construct(ty, taken, &CallSite::braced(span))
+    }
+
+    fn scalar_count(&mut self, ty: Type) -> usize {
+        let element = self.types.element(ty);
+        match self.part_types(ty).filter(|_| self.layout(ty).is_some()) {
+            Some(parts) => parts
+                .into_iter()
+                .map(|part| self.scalar_count(part))
+                .fold(0, usize::saturating_add),
+            None if self.is_scalar(ty) || element.is_unknown() => 1,
+            None => {
+                let length = self
+                    .size_of(ty)
+                    .zip(self.size_of(element))
+                    .and_then(|(whole, each)| whole.checked_div(each));
+                length.map_or(usize::MAX, |length| {
+                    (length as usize).saturating_mul(self.scalar_count(element))
+                })
+            }
+        }
+    }
+
+    /// Gives each base and member to `custom`, and those that it declines their default.
+    pub(super) fn initialize_parts(
+        &mut self,
+        cell: CellId,
+        custom: &mut dyn FnMut(&mut Self, usize, CellId) -> bool,
+    ) {
+        let ty = self.store[cell].ty;
+        let (Some(body), Value::Record(parts)) = (self.body_of(ty), self.store[cell].value.clone())
+        else {
+            return;
+        };
+        let span = body.syntax.span;
+        for (position, &part) in parts.iter().enumerate() {
+            let field = position
+                .checked_sub(body.bases.len())
+                .and_then(|position| body.fields.get(position));
+            let first = self.first_unnamed();
+            if !custom(self, position, part) {
+                let outer = self
+                    .frame
+                    .this
+                    .replace(Operand::place(ty, Place::Cell(cell), span));
+                self.in_scope(body.scope, |this| {
+                    this.initialize_default(part, field, span)
+                });
+                self.frame.this = outer;
+            }
+            if let Some(field) = field {
+                self.name_objects(&self.store[part].value.clone(), field.name, first, None);
+            }
+        }
+        // The members of a union share their bytes, so none of them keeps a value.
+        if body.syntax.union {
+            parts.iter().for_each(|&part| self.clobber(part, span));
+            parts
+                .iter()
+                .for_each(|&part| self.store[part].ty = self.store[part].ty.volatile());
+        }
+    }
+
+    fn initialize_default(&mut self, part: CellId, field: Option<&Field<'a>>, span: Span) {
+        let span = field.map_or(span, |field| field.syntax.span);
+        self.full_expression(span, |this| {
+            match field.and_then(|field| field.syntax.initializer.as_ref()) {
+                Some(Initializer::Copy(expr)) => {
+                    let operand = this.evaluate(expr);
+                    let value = this.convert(&operand, this.store[part].ty);
+                    this.store.set(part, value);
+                }
+                Some(Initializer::Arguments(arguments)) => {
+                    let operands = this.evaluate_all(&arguments.values);
+                    this.construct_part(part, Some(&operands), &CallSite::new(span, arguments));
+                }
+                None => this.construct_part(part, None, &CallSite::at(span)),
+            }
+        });
+    }
+
+    pub(super) fn construct_part(
+        &mut self,
+        part: CellId,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) {
+        let ty = self.store[part].ty;
+        let copies = matches!(operands, Some([only]) if only.ty.unqualified() == ty.unqualified());
+        if self.class_of(ty).is_some() && !copies {
+            let record = self.blank_record(ty, Value::Uninitialized);
+            self.store.set(part, record);
+            self.adopt_bases(part);
+            return self.deeper(site.span, (), |this| {
+                this.construct_in(part, operands, site)
+            });
+        }
+        let value = match operands {
+            Some(operands) => self.construct(ty, operands, site),
+            None => self.default_value(ty, site.span),
+        };
+        self.store.set(part, value);
+        self.adopt_bases(part);
+    }
+
+    /// The member initializers of a constructor, in the scope of its parameters.
+    pub(super) fn run_member_initializers(&mut self, syntax: &'a ast::Function, cell: CellId) {
+        let ty = self.store[cell].ty;
+        let Some(body) = self.body_of(ty) else { return };
+        let mut targets = Vec::new();
+        for (name, arguments) in &syntax.member_initializers {
+            let position = match body
+                .fields
+                .iter()
+                .position(|field| Some(field.name) == name.simple())
+            {
+                Some(position) => Some(body.bases.len() + position),
+                None => {
+                    let entity = self.lookup(name, self.scope);
+                    let named = self.named_type(entity, name, self.scope).unqualified();
+                    if named == ty.unqualified() {
+                        return self.full_expression(name.span, |this| {
+                            let operands = this.evaluate_all(&arguments.values);
+                            this.construct_in(
+                                cell,
+                                Some(&operands),
+                                &CallSite::new(name.span, arguments),
+                            );
+                        });
+                    }
+                    body.bases.iter().position(|&base| base == named)
+                }
+            };
+            targets.push((position, name.span.to(arguments.span), arguments));
+        }
+        self.initialize_parts(cell, &mut |this, position, part| {
+            let Some(&(_, span, arguments)) =
+                targets.iter().find(|target| target.0 == Some(position))
+            else {
+                return false;
+            };
+            this.full_expression(span, |this| {
+                let operands = this.evaluate_all(&arguments.values);
+                this.construct_part(part, Some(&operands), &CallSite::new(span, arguments));
+            });
+            true
+        });
+        for (_, span, arguments) in targets.into_iter().filter(|target| target.0.is_none()) {
+            let operands = self.evaluate_all(&arguments.values);
+            self.unknown_call(&operands, Type::VOID, span);
+        }
+    }
+
+    pub(super) fn construct_deduced(
+        &mut self,
+        template: TemplateName,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> (Type, Value) {
+        let site = CallSite {
+            is_deduced: true,
+            ..*site
+        };
+        let ty = match template {
+            TemplateName::Library(item) => self.deduce_library(item, operands, &site),
+            TemplateName::Class(id) => self.deduce_class(id, operands, site.span),
+            TemplateName::Alias(_) => Type::UNKNOWN,
+        };
+        (ty, self.construct(ty, operands, &site))
+    }
+
+    fn deduce_class(&mut self, id: TemplateId, operands: &[Operand], span: Span) -> Type {
+        if let [only] = operands
+            && self
+                .class_of(only.ty)
+                .is_some_and(|class| self.entities[class].template == id)
+        {
+            return only.ty.unqualified();
+        }
+        let (name, definition, home) = (
+            self.entities[id].name.unwrap_or_default(),
+            self.entities[id].definition,
+            self.entities[id].scope,
+        );
+        let guides = self.entities.guides.get(&name).cloned().unwrap_or_default();
+        if let Resolution::Chosen(guide) = self.resolve_overload(&guides, None, None, operands) {
+            let instance = self.instance_of(&guide);
+            return self.declared_result(instance).unwrap_or(Type::UNKNOWN);
+        }
+        let Some(class) = definition else {
+            return Type::UNKNOWN;
+        };
+        let constructors = class
+            .members
+            .iter()
+            .flatten()
+            .filter_map(|member| match member {
+                ast::Declaration::Function(function)
+                    if function.name.last() == name && function.templates.is_empty() =>
+                {
+                    Some(function)
+                }
+                _ => None,
+            });
+        let mut deduced: Vec<Rc<[_]>> = Vec::new();
+        for syntax in constructors {
+            let callee =
+                Callee::Function(self.entities.add_function(crate::sema::entities::Function {
+                    syntax,
+                    scope: home,
+                    head: class.templates.last(),
+                    class: None,
+                }));
+            deduced.extend(
+                self.candidate(callee, &[], operands)
+                    .map(|candidate| candidate.arguments),
+            );
+        }
+        deduced.dedup();
+        match deduced.as_slice() {
+            [only] => self.class_type(id, only.clone()),
+            [] if operands.is_empty() => Some(self.instantiate(TemplateName::Class(id), &[], span))
+                .filter(|ty| !ty.is_invalid())
+                .unwrap_or(Type::UNKNOWN),
+            _ => Type::UNKNOWN,
+        }
+    }
+
+    pub(in crate::flow) fn construct_array(
+        &mut self,
+        ty: Type,
+        operands: Option<&[Operand]>,
+        span: Span,
+    ) -> Value {
+        let length = match self.types.kind(ty) {
+            TypeKind::Array(_, length) => length.map(Size::from),
+            _ => self
+                .types
+                .value_argument(ty, 1)
+                .map(|length| Size::constant(length.into())),
+        };
+        let element = self.types.element(ty);
+        Value::Container(self.new_elements(
+            RegionKind::Variable,
+            element,
+            length.unwrap_or_else(Size::unknown_count),
+            operands,
+            span,
+        ))
+    }
+}

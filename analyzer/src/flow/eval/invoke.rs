@@ -1,0 +1,559 @@
+//! Runs a function's or lambda's body with its arguments.
+
+use std::rc::Rc;
+
+use crate::flow::graph::{Call, Event};
+use crate::flow::state::Jump;
+use crate::flow::value::{ClosureValue, Form, Operand, Place, Value};
+use crate::flow::{Evaluator, Mode};
+use crate::sema::entities::{Callee, Constness, Entity, InstanceId};
+use crate::sema::overload::Candidate;
+use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::types::{Type, TypeKind};
+use crate::source::Span;
+use crate::syntax::ast::{Block, Expr, ExprKind, FunctionBody, Parameter, TypeExpr};
+
+/// How many calls of one function may be under way at once, outside constant expressions.
+const MAX_RECURSION: u32 = 2;
+
+#[derive(Default)]
+pub struct Frame<'a> {
+    pub this: Option<Operand>,
+    pub instance: Option<InstanceId>,
+    /// The written return type, while it is still to be deduced.
+    deducing: Option<&'a TypeExpr>,
+    /// The position of its first variable among the cleanups.
+    pub first_cleanup: usize,
+    is_main: bool,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(in crate::flow) fn invoke(
+        &mut self,
+        chosen: &Candidate,
+        object: Option<&Operand>,
+        closure: Option<&ClosureValue>,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        let instance = self.instance_of(chosen);
+        let operands = self.with_default_arguments(chosen, operands);
+        let (this, is_constexpr) = match (self.entities[instance].callee, closure) {
+            (Callee::Function(id), _) => {
+                let declared = |callee| matches!(callee, Callee::Function(id) if self.entities[id].syntax.specifiers.is_static);
+                let object = object.filter(|_| !declared(chosen.callee));
+                (
+                    self.receiver(id, object),
+                    self.entities[id].syntax.specifiers.is_constexpr,
+                )
+            }
+            (Callee::Closure(_), closure) => {
+                (closure.and_then(|closure| closure.this.clone()), true)
+            }
+        };
+        if !is_constexpr {
+            self.taint(Constness::RunTime);
+        }
+        let is_function = closure.is_none();
+        let computes = is_constexpr
+            && (self.constant.required
+                || is_function && this.is_none() && operands.iter().all(|it| self.is_concrete(it)));
+        let result = self.declared_result(instance);
+        if !self.should_follow(instance, computes, result.is_none(), span) {
+            return self.skip_call(instance, this.as_ref(), &operands, span);
+        }
+        let outer_call = self.call.clone();
+        if let (Callee::Function(id), Mode::Live) = (self.entities[instance].callee, self.mode) {
+            let (function, arguments) = (self.entities[id], &self.entities[instance].arguments);
+            let callee = format!(
+                "{}{}",
+                function.syntax.name.last(),
+                self.show_arguments(arguments)
+            );
+            let is_template = !arguments.is_empty()
+                || function
+                    .class
+                    .is_some_and(|class| !self.entities[class].arguments.is_empty());
+            self.call = Some(Rc::new(Call {
+                callee,
+                is_template,
+                site: self.site(span),
+            }));
+        }
+        let (before, required) = (self.constant.constness, self.constant.required);
+        let run = |this_: &mut Self| {
+            this_.deeper(span, Value::Unknown, |this_| {
+                this_.run_instance(instance, this.clone(), closure, Some(&operands), span)
+            })
+        };
+        let value = match computes && !required {
+            true => {
+                let (value, constness) = self.tracking_constness(true, run);
+                self.constant.constness = before.max(constness);
+                value
+            }
+            false => run(self),
+        };
+        self.call = outer_call;
+        let ty = self.entities[instance].result.unwrap_or(Type::UNKNOWN);
+        self.returned(ty, value, span)
+    }
+
+    /// Runs something as part of a function of its own, outside any constant expression or command.
+    pub fn in_frame_of<T>(&mut self, this: Option<Operand>, run: impl FnOnce(&mut Self) -> T) -> T {
+        let frame = std::mem::replace(
+            &mut self.frame,
+            Frame {
+                this,
+                ..Frame::default()
+            },
+        );
+        let (constant, command) = (self.constant, self.command.take());
+        self.constant.required = false;
+        let result = run(self);
+        (self.frame, self.constant, self.command) = (frame, constant, command);
+        result
+    }
+
+    fn receiver(
+        &mut self,
+        id: crate::sema::entities::FunctionId,
+        object: Option<&Operand>,
+    ) -> Option<Operand> {
+        let (function, object) = (self.entities[id], object?);
+        let ty = self.entities[function.class?].ty;
+        let place = self.materialize(object);
+        Some(Operand::place(
+            ty.const_if(function.syntax.signature.is_const),
+            self.view_as(place, object.ty, ty),
+            object.span,
+        ))
+    }
+
+    pub(in crate::flow) fn body(&self, instance: InstanceId) -> Option<&'a Block> {
+        static NOTHING: std::sync::LazyLock<Block> = std::sync::LazyLock::new(Block::default);
+        match self.entities[instance].callee {
+            Callee::Closure(id) => Some(&self.entities[id].syntax.body),
+            Callee::Function(id) => match &self.entities[id].syntax.body {
+                FunctionBody::Present(body) => Some(body.block()),
+                FunctionBody::Defaulted
+                    if self.entities[id].syntax.signature.parameters.is_empty() =>
+                {
+                    Some(&NOTHING)
+                }
+                _ => None,
+            },
+        }
+    }
+
+    fn should_follow(
+        &mut self,
+        instance: InstanceId,
+        computes: bool,
+        deduces: bool,
+        span: Span,
+    ) -> bool {
+        let (callee, active) = (
+            self.entities[instance].callee,
+            self.entities[instance].active,
+        );
+        let is_defined = match callee {
+            Callee::Function(id) => !matches!(
+                self.entities[id].syntax.body,
+                FunctionBody::Absent | FunctionBody::Deleted
+            ),
+            Callee::Closure(_) => true,
+        };
+        let wanted = match self.mode {
+            _ if computes && !self.out_of_budget() => true,
+            _ if deduces && active == 0 => true,
+            Mode::Live => active < MAX_RECURSION && !self.out_of_budget(),
+            Mode::Dead => {
+                matches!(callee, Callee::Closure(_))
+                    && active == 0
+                    && !self.entities[instance].visited
+            }
+            Mode::Unevaluated => false,
+        };
+        if !is_defined || wanted {
+            return is_defined && self.body(instance).is_some() && self.can_go_deeper(span);
+        }
+        if self.mode != Mode::Unevaluated && !self.probing && self.command.is_none() {
+            self.deferred.push(instance);
+        }
+        if self.mode == Mode::Live && self.command.is_none() {
+            self.hidden_launches |= match callee {
+                Callee::Function(id) => self.may_launch(&[self.entities[id].syntax.name.last()]),
+                Callee::Closure(_) => true,
+            };
+            match self.out_of_budget() {
+                true => self.note_out_of_budget(span),
+                false => self.note_skipped(span, "recursion is not followed further, so what this call is given counts as unknown"),
+            }
+        }
+        false
+    }
+
+    /// A call whose body isn't run: its parameters' types say what it may do.
+    fn skip_call(
+        &mut self,
+        instance: InstanceId,
+        this: Option<&Operand>,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        let (parameters, result) = (
+            self.entities[instance].parameters.clone(),
+            self.entities[instance].result.unwrap_or(Type::UNKNOWN),
+        );
+        if let (Some(this), [source], Callee::Function(id)) =
+            (this, operands, self.entities[instance].callee)
+            && matches!(self.entities[id].syntax.body, FunctionBody::Defaulted)
+            && self.entities[id].syntax.name.last() != "operator=="
+        {
+            self.store_into(this, source, span);
+            return this.clone();
+        }
+        self.taint(Constness::Unknown);
+        this.into_iter().for_each(|this| self.escape_operand(this));
+        for (position, operand) in operands.iter().enumerate() {
+            let ty = parameters
+                .get(position)
+                .copied()
+                .unwrap_or_else(|| self.types.decay(operand.ty));
+            match self.convert(operand, ty) {
+                Value::Pointer(place) if !ty.is_unknown() => {
+                    let referee = if self.types.is_reference(ty) {
+                        self.types.referee(ty)
+                    } else {
+                        self.types.element(ty)
+                    };
+                    match self.types.is_reference(ty) {
+                        true => self.escape_operand(&Operand::place(referee, place, operand.span)),
+                        false => self.escape_place(&place, !referee.is_const(), operand.span),
+                    }
+                }
+                _ if ty.is_unknown() => self.escape_operand(operand),
+                value => self.escape(&value, operand.span),
+            }
+        }
+        self.unseen_code_runs(span);
+        self.unknown_result(result, span)
+    }
+
+    fn with_default_arguments(&mut self, chosen: &Candidate, operands: &[Operand]) -> Vec<Operand> {
+        let mut all = operands.to_vec();
+        let (head, signature, home) = self.callee_parts(chosen.callee);
+        let missing = signature
+            .parameters
+            .iter()
+            .skip(operands.len())
+            .filter_map(|parameter| parameter.default.as_ref());
+        for default in missing {
+            let scope = self.scopes.open(home, ScopeKind::Parameters);
+            head.into_iter()
+                .for_each(|head| self.bind_parameters(head, &chosen.arguments, scope));
+            all.push(self.in_scope(scope, |this| this.evaluate(default)));
+        }
+        all
+    }
+
+    /// A scope with the instance's template parameters bound.
+    pub(in crate::flow) fn call_scope(
+        &mut self,
+        instance: InstanceId,
+        closure: Option<&ClosureValue>,
+    ) -> ScopeId {
+        let (head, _, home) = self.callee_parts(self.entities[instance].callee);
+        let scope = self.scopes.open(
+            closure.map_or(home, |closure| closure.scope),
+            ScopeKind::Call(instance),
+        );
+        head.into_iter().for_each(|head| {
+            self.bind_parameters(head, &self.entities[instance].arguments.clone(), scope)
+        });
+        scope
+    }
+
+    /// None where it is deduced from a body that hasn't been looked at.
+    pub(in crate::flow) fn declared_result(&mut self, instance: InstanceId) -> Option<Type> {
+        if self.entities[instance].result.is_none() {
+            let callee = self.entities[instance].callee;
+            let (_, signature, _) = self.callee_parts(callee);
+            self.entities[instance].result = match &signature.result {
+                None if matches!(callee, Callee::Function(_)) => Some(Type::VOID),
+                Some(written) if !written.holds_auto() => {
+                    let (scope, parameters) = (
+                        self.call_scope(instance, None),
+                        self.entities[instance].parameters.clone(),
+                    );
+                    Some(self.resolve_result(written, &signature.parameters, &parameters, scope))
+                }
+                _ => None,
+            };
+        }
+        self.entities[instance].result
+    }
+
+    /// Without operands, the arguments are unknown and come from outside.
+    pub(in crate::flow) fn run_instance(
+        &mut self,
+        instance: InstanceId,
+        this: Option<Operand>,
+        closure: Option<&ClosureValue>,
+        operands: Option<&[Operand]>,
+        span: Span,
+    ) -> Value {
+        let Some(body) = self.body(instance) else {
+            return Value::Unknown;
+        };
+        let (callee, parameters) = (
+            self.entities[instance].callee,
+            self.entities[instance].parameters.clone(),
+        );
+        let (_, signature, _) = self.callee_parts(callee);
+        let function = match callee {
+            Callee::Function(id) => Some(self.entities[id].syntax),
+            Callee::Closure(id) => {
+                self.entities[id].called |= self.mode != Mode::Unevaluated;
+                None
+            }
+        };
+        let deducing = self
+            .declared_result(instance)
+            .is_none()
+            .then(|| signature.result.as_ref().unwrap_or(&TypeExpr::Auto));
+        let is_main =
+            operands.is_none() && function.is_some_and(|function| function.name.last() == "main");
+        let (scope, first_cleanup) = (self.call_scope(instance, closure), self.cleanups.len());
+        self.run_bodies.extend(
+            function
+                .filter(|_| self.mode == Mode::Live)
+                .map(|function| std::ptr::from_ref(function) as usize),
+        );
+        let entry = &mut self.entities[instance];
+        entry.visited |= self.mode != Mode::Unevaluated && !self.probing;
+        entry.ran |= self.mode == Mode::Live;
+        entry.active += 1;
+        // The arguments are converted where the call stands, and their temporaries outlive the call.
+        let call = self.call.clone();
+        self.call = call
+            .as_ref()
+            .filter(|_| function.is_some() && self.mode == Mode::Live)
+            .map_or(call.clone(), |call| call.site.call.clone());
+        let arguments = operands.map(|operands| self.pass_arguments(operands, &parameters));
+        self.call = call;
+        let frame = Frame {
+            this,
+            instance: Some(instance),
+            deducing,
+            first_cleanup,
+            is_main,
+        };
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let (value, _) = self.with_target(Jump::Return, span, |this| {
+            closure
+                .into_iter()
+                .for_each(|closure| this.declare_copies(closure, scope));
+            match arguments {
+                Some(places) => {
+                    this.declare_parameters(&signature.parameters, &parameters, places, scope)
+                }
+                None => this.declare_unknown_parameters(&signature.parameters, &parameters, scope),
+            }
+            this.in_scope(scope, |this| {
+                let is_constructor = |function: &&'a crate::syntax::ast::Function| {
+                    function.signature.result.is_none() && !function.name.last().starts_with('~')
+                };
+                if let (Some(function), Some(cell)) = (
+                    function.filter(is_constructor),
+                    this.frame
+                        .this
+                        .as_ref()
+                        .and_then(|it| it.as_place()?.cell()),
+                ) {
+                    this.run_member_initializers(function, cell);
+                }
+                this.execute_block(body);
+            });
+        });
+        self.frame = outer;
+        let entry = &mut self.entities[instance];
+        entry.active -= 1;
+        entry.result = entry
+            .result
+            .or(Some(Type::VOID).filter(|_| entry.active == 0));
+        value
+    }
+
+    /// A parameter passed by value is a temporary of the caller's, as in the Itanium ABI.
+    fn pass_arguments(&mut self, operands: &[Operand], parameters: &[Type]) -> Vec<Place> {
+        operands
+            .iter()
+            .skip(parameters.len())
+            .for_each(|extra| self.escape_operand(extra));
+        let pass = |(operand, &ty): (&Operand, &Type)| match self.types.is_reference(ty) {
+            true => self.bind_reference(operand, self.types.referee(ty)),
+            false => {
+                let value = self.convert(operand, ty);
+                Place::Cell(self.temporary_cell(ty, value))
+            }
+        };
+        operands.iter().zip(parameters).map(pass).collect()
+    }
+
+    pub fn declare_unknown_parameters(
+        &mut self,
+        written: &'a [Parameter],
+        parameters: &[Type],
+        scope: ScopeId,
+    ) {
+        let places = parameters
+            .iter()
+            .map(|&ty| Place::Cell(self.external_cell(self.types.referee(ty))))
+            .collect();
+        self.declare_parameters(written, parameters, places, scope);
+    }
+
+    pub(in crate::flow) fn external_cell(&mut self, ty: Type) -> crate::flow::value::CellId {
+        let cell = self.store.add(ty, Value::Unknown);
+        self.store[cell].external = true;
+        cell
+    }
+
+    fn declare_parameters(
+        &mut self,
+        written: &'a [Parameter],
+        parameters: &[Type],
+        places: Vec<Place>,
+        scope: ScopeId,
+    ) {
+        let pack_length = (parameters.len() + 1).saturating_sub(written.len());
+        let mut given = parameters.iter().copied().zip(places);
+        for parameter in written {
+            let name = parameter.name.unwrap_or_default();
+            let taken = given
+                .by_ref()
+                .take(if parameter.pack { pack_length } else { 1 });
+            let mut locals: Vec<Entity> = taken
+                .map(|(ty, place)| self.local(name, ty, place, Constness::RunTime, parameter.span))
+                .collect();
+            let entity = if parameter.pack {
+                Some(Entity::Pack(locals.into()))
+            } else {
+                locals.pop()
+            };
+            self.scopes
+                .declare(scope, name, entity.unwrap_or(Entity::Unknown));
+        }
+    }
+
+    /// The operand for what a function of this return type gave back.
+    pub(in crate::flow) fn returned(&mut self, ty: Type, value: Value, span: Span) -> Operand {
+        let place = |value| {
+            if let Value::Pointer(place) = value {
+                place
+            } else {
+                Place::Unknown
+            }
+        };
+        match *self.types.kind(ty) {
+            TypeKind::Reference(to) => Operand::place(to, place(value), span),
+            TypeKind::RvalueReference(to) => Operand {
+                ty: to,
+                form: Form::Expiring(place(value)),
+                span,
+            },
+            _ if value == Value::Empty
+                && ty != Type::VOID
+                && self.is_scalar(ty)
+                && !self.types.is_pointer(ty) =>
+            {
+                Operand::of_type(ty, span)
+            }
+            _ => self.temporary(ty.unqualified(), value, span),
+        }
+    }
+
+    pub(super) fn execute_return(&mut self, returned: Option<&'a Expr>, span: Span) {
+        let mut stolen = None;
+        let value = returned.map_or(Value::Empty, |expr| {
+            self.full_expression(span, |this| {
+                let operand = this.evaluate(expr);
+                let ty = this.result_type(&operand, expr);
+                stolen = this.returned_variable(expr, &operand, ty);
+                match stolen {
+                    Some(position) => this.store[this.cleanups[position].cell].value.clone(),
+                    None => this.convert(&operand, ty),
+                }
+            })
+        });
+        let value = if self.is_direct(Jump::Return) {
+            value
+        } else {
+            self.relocate(value)
+        };
+        if self.frame.is_main && value.known() == Some(true) {
+            self.emit(Event::Failure, span);
+        }
+        if self.depth() == 0 && !self.frame.is_main {
+            self.escape(&value, span);
+        }
+        stolen
+            .into_iter()
+            .for_each(|position| self.cleanups[position].is_claimed = true);
+        self.jump(Jump::Return, value, span);
+        stolen
+            .into_iter()
+            .for_each(|position| self.cleanups[position].is_claimed = false);
+    }
+
+    fn result_type(&mut self, operand: &Operand, expr: &Expr) -> Type {
+        let Some(instance) = self.frame.instance else {
+            return Type::UNKNOWN;
+        };
+        if let Some(written) = self
+            .frame
+            .deducing
+            .filter(|_| self.entities[instance].result.is_none_or(Type::is_unknown))
+        {
+            self.entities[instance].result = Some(match written {
+                TypeExpr::DecltypeAuto
+                    if operand.is_lvalue() && !matches!(expr.kind, ExprKind::Name(_)) =>
+                {
+                    self.types.reference(operand.ty)
+                }
+                _ => self.deduce_auto(written, operand),
+            });
+        }
+        self.entities[instance].result.unwrap_or(Type::UNKNOWN)
+    }
+
+    /// The position among the cleanups of the local object that `return name;` gives away without a copy.
+    fn returned_variable(&self, expr: &Expr, operand: &Operand, result: Type) -> Option<usize> {
+        let Form::Place(Place::Cell(cell)) = operand.form else {
+            return None;
+        };
+        let is_whole = expr.simple_name().is_some()
+            && operand.ty.unqualified() == result.unqualified()
+            && self.store[cell].value.owns();
+        let mut own = (self.frame.first_cleanup..self.cleanups.len()).rev();
+        own.find(|&position| {
+            is_whole
+                && self.cleanups[position].cell == cell
+                && !self.cleanups[position].is_temporary
+        })
+    }
+
+    /// The value in cells of its own, which the other paths through the function can't change.
+    fn relocate(&mut self, value: Value) -> Value {
+        let Value::Record(parts) = value else {
+            return value;
+        };
+        let part = |&cell: &crate::flow::value::CellId| {
+            let value = self.relocate(self.store[cell].value.clone());
+            self.object_cell(self.store[cell].ty, value)
+        };
+        Value::Record(parts.iter().map(part).collect())
+    }
+}

@@ -1,0 +1,226 @@
+//! Member access.
+
+use std::rc::Rc;
+
+use crate::flow::Evaluator;
+use crate::flow::value::{Form, Location, Operand, Place, Value};
+use crate::library::Class;
+use crate::sema::entities::{ClassId, Entity};
+use crate::sema::types::Type;
+use crate::source::Span;
+use crate::syntax::ast::{Expr, Name};
+
+/// How many `operator->` calls one arrow may go through.
+const MAX_ARROWS: usize = 8;
+
+impl<'a> Evaluator<'a> {
+    /// What stands before the dot, or what the pointer before the arrow points at.
+    pub(super) fn member_owner(&mut self, object: &'a Expr, arrow: bool) -> Operand {
+        let mut operand = self.evaluate(object);
+        if !arrow {
+            return operand;
+        }
+        for _ in 0..MAX_ARROWS {
+            match self
+                .class_of(operand.ty)
+                .and_then(|_| self.overloaded("->", std::slice::from_ref(&operand), object.span))
+            {
+                Some(pointer) => operand = pointer,
+                None => break,
+            }
+        }
+        self.dereference(&operand, object.span)
+    }
+
+    pub(super) fn member_entity(&mut self, owner: Type, name: &'a Name) -> Entity {
+        match name.segments.len() {
+            1 => self.find_in_type(owner, name.last()),
+            _ => self.lookup(name, self.scope),
+        }
+    }
+
+    pub(super) fn evaluate_member(
+        &mut self,
+        object: &'a Expr,
+        arrow: bool,
+        name: &'a Name,
+    ) -> Operand {
+        let before = self.constant.constness;
+        let owner = self.member_owner(object, arrow);
+        let entity = self.member_entity(owner.ty, name);
+        if matches!(
+            entity,
+            Entity::Static(_) | Entity::Constant(..) | Entity::Enumerator(..)
+        ) {
+            self.constant.constness = before;
+        }
+        self.member_operand(&owner, entity, name)
+    }
+
+    pub(super) fn member_operand(
+        &mut self,
+        owner: &Operand,
+        entity: Entity,
+        name: &'a Name,
+    ) -> Operand {
+        match (
+            entity,
+            self.types.library_class(owner.ty),
+            name.last().as_str(),
+        ) {
+            (Entity::Field(class, position), ..) => self.field(owner, class, position, name.span),
+            (_, Some(Class::Pair), "first") => self.tuple_element(owner, 0, name.span),
+            (_, Some(Class::Pair), "second") => self.tuple_element(owner, 1, name.span),
+            (
+                entity @ (Entity::Static(_)
+                | Entity::Constant(..)
+                | Entity::Enumerator(..)
+                | Entity::Missing),
+                ..,
+            ) => self.entity_operand(entity, name),
+            _ => self.unknown_part(owner, &[], name.span),
+        }
+    }
+
+    pub(super) fn field(
+        &mut self,
+        object: &Operand,
+        class: ClassId,
+        position: usize,
+        span: Span,
+    ) -> Operand {
+        let (owner, Some(body)) = (self.entities[class].ty, self.class_body(class)) else {
+            return Operand::unknown(span);
+        };
+        let Some(field) = body.fields.get(position) else {
+            return Operand::unknown(span);
+        };
+        let whole = self.materialize(object);
+        let whole = self.view_as(whole, object.ty, owner);
+        let place = self.part(&whole, owner, body.bases.len() + position, span);
+        let ty = if body.syntax.union {
+            field.ty.volatile()
+        } else {
+            field.ty
+        };
+        let mut member = self.member_at(
+            place,
+            ty,
+            object.ty.is_const() && !field.syntax.specifiers.is_mutable,
+            span,
+        );
+        if body.syntax.union || field.syntax.bit_width.is_some() {
+            member.ty = field.ty.const_if(object.ty.is_const());
+            member
+                .as_place()
+                .and_then(|place| place.cell())
+                .into_iter()
+                .for_each(|cell| self.clobber(cell, span));
+        }
+        member
+    }
+
+    pub(in crate::flow) fn tuple_element(
+        &mut self,
+        tuple: &Operand,
+        position: usize,
+        span: Span,
+    ) -> Operand {
+        let Some(&ty) = self
+            .part_types(tuple.ty)
+            .as_deref()
+            .and_then(|parts| parts.get(position))
+        else {
+            return self.unknown_part(tuple, &[], span);
+        };
+        let whole = self.materialize(tuple);
+        let place = self.part(&whole, tuple.ty, position, span);
+        self.member_at(place, ty, tuple.ty.is_const(), span)
+    }
+
+    fn member_at(&mut self, place: Place, ty: Type, is_const: bool, span: Span) -> Operand {
+        if !self.types.is_reference(ty) {
+            return Operand::place(ty.const_if(is_const), place, span);
+        }
+        let referent = match self.value_at(&place, ty, span) {
+            Value::Pointer(referent) => referent,
+            _ => Place::Unknown,
+        };
+        Operand::place(self.types.referee(ty), referent, span)
+    }
+
+    /// The operand's place; a value gets a temporary one.
+    pub(in crate::flow) fn materialize(&mut self, operand: &Operand) -> Place {
+        match &operand.form {
+            Form::Value(value) => Place::Cell(self.temporary_cell(operand.ty, value.clone())),
+            _ => operand.as_place().unwrap_or(Place::Unknown),
+        }
+    }
+
+    /// The base or member at this position of the record at `whole`.
+    pub(in crate::flow) fn part(
+        &mut self,
+        whole: &Place,
+        ty: Type,
+        position: usize,
+        span: Span,
+    ) -> Place {
+        let tracked = whole
+            .cell()
+            .filter(|&cell| self.store[cell].ty.unqualified() == ty.unqualified());
+        let cell = match tracked.map(|cell| self.cell_value(cell, span)) {
+            Some(Value::Record(parts)) => parts.get(position).copied(),
+            _ => None,
+        };
+        match (whole, cell) {
+            (Place::Memory(_), _) => self.somewhere_in(whole, ty, cell),
+            (_, Some(cell)) => Place::Cell(cell),
+            (_, None) => {
+                self.escape_place(whole, true, span);
+                Place::Unknown
+            }
+        }
+    }
+
+    /// A place inside the object in memory at `whole`.
+    pub(in crate::flow) fn somewhere_in(
+        &mut self,
+        whole: &Place,
+        ty: Type,
+        cell: Option<crate::flow::value::CellId>,
+    ) -> Place {
+        let Place::Memory(location) = whole else {
+            return Place::Unknown;
+        };
+        let size = self.size_of(ty);
+        let offset = location
+            .offset
+            .clone()
+            .filter(|_| location.inside.or(size).is_some());
+        Place::Memory(Rc::new(Location {
+            cell,
+            offset,
+            inside: location.inside.or(size).or(Some(1)),
+            ..(**location).clone()
+        }))
+    }
+
+    /// A member or element of an object whose type is not understood.
+    pub(in crate::flow) fn unknown_part(
+        &mut self,
+        owner: &Operand,
+        indices: &[Operand],
+        span: Span,
+    ) -> Operand {
+        self.taint(crate::sema::entities::Constness::Unknown);
+        indices.iter().for_each(|index| self.inspect(index));
+        let place = match owner.as_place() {
+            Some(whole @ Place::Memory(_)) => self.somewhere_in(&whole, owner.ty, None),
+            _ => {
+                self.escape_operand(owner);
+                Place::Unknown
+            }
+        };
+        Operand::place(Type::UNKNOWN, place, span)
+    }
+}

@@ -1,0 +1,23 @@
+//! The C++ language, evaluated over abstract values.
+
+mod arithmetic;
+mod branches;
+mod calls;
+mod constants;
+mod construct;
+mod convert;
+mod expressions;
+mod invoke;
+mod lambdas;
+mod lifetimes;
+mod loops;
+mod members;
+mod operators;
+mod statements;
+mod statics;
+mod variables;
+
+pub(super) use arithmetic::integer_operation;
+pub use calls::CallSite;
+pub use invoke::Frame;
+pub use statics::StaticStore;

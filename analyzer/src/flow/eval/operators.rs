@@ -1,0 +1,364 @@
+//! Sends each operator to the program's overload, the library's model, or the built-in one.
+
+use super::CallSite;
+use crate::flow::Evaluator;
+use crate::flow::graph::AccessKind;
+use crate::flow::size::Size;
+use crate::flow::value::{Form, Operand, Place, Value};
+use crate::library::Class;
+use crate::sema::entities::{Constness, Entity};
+use crate::sema::overload::Resolution;
+use crate::sema::types::{Type, TypeKind};
+use crate::source::Span;
+use crate::syntax::ast::{BinaryOperator, Symbol, UnaryOperator};
+
+impl Evaluator<'_> {
+    /// The result of the program's own operator, where it has one for these operands.
+    pub(in crate::flow) fn overloaded(
+        &mut self,
+        spelling: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        let is_class = |ty| {
+            matches!(
+                self.types.kind(ty),
+                TypeKind::Class(_) | TypeKind::Enum(_) | TypeKind::Library(..)
+            )
+        };
+        let [object, rest @ ..] = operands else {
+            return None;
+        };
+        if !operands.iter().any(|operand| is_class(operand.ty)) {
+            return None;
+        }
+        let name = Symbol::from(&["operator", spelling].concat());
+        let site = CallSite::at(span);
+        if let Some(Entity::Functions(members)) = self
+            .class_of(object.ty)
+            .map(|class| self.find_in_class(class, name))
+        {
+            match self.resolve_overload(&members, None, Some(object.ty), rest) {
+                Resolution::NoneViable => {}
+                resolution => {
+                    return Some(self.call_resolved(resolution, name, Some(object), rest, &site));
+                }
+            }
+        }
+        let namespace = self
+            .scopes
+            .outwards(self.scope)
+            .find(|&id| self.is_namespace(id));
+        let visible = namespace.and_then(|id| self.find(id, name, false));
+        let functions = self.with_associated(visible, name, operands);
+        // With an operand of unknown type, any overload may seem to fit.
+        let is_own = operands
+            .iter()
+            .any(|operand| self.class_of(operand.ty).is_some());
+        match self.resolve_overload(&functions, None, None, operands) {
+            Resolution::NoneViable => None,
+            Resolution::Chosen(chosen) if !is_own && !chosen.fits_exactly() => None,
+            Resolution::Ambiguous if !is_own => None,
+            resolution => Some(self.call_resolved(resolution, name, None, operands, &site)),
+        }
+    }
+
+    pub(super) fn unary(
+        &mut self,
+        operator: UnaryOperator,
+        operand: Operand,
+        span: Span,
+    ) -> Operand {
+        use UnaryOperator::*;
+        let spelling = match operator {
+            AddressOf => return self.address_of(&operand),
+            Plus => "+",
+            Minus => "-",
+            Not => "!",
+            Complement => "~",
+            Dereference => "*",
+            PreIncrement | PostIncrement => "++",
+            PreDecrement | PostDecrement => "--",
+        };
+        let number = |value: i128| Operand::integer(Type::INT, Size::constant(value), span);
+        let postfix = matches!(operator, PostIncrement | PostDecrement);
+        if !self.is_scalar(operand.ty) {
+            let operands: Vec<_> = [operand.clone()]
+                .into_iter()
+                .chain(postfix.then(|| number(0)))
+                .collect();
+            if let Some(result) = self.overloaded(spelling, &operands, span) {
+                return result;
+            }
+        }
+        match operator {
+            Dereference => self.dereference(&operand, span),
+            Not => Operand::value(Type::BOOL, self.truth(&operand).negation(), span),
+            Minus if self.is_scalar(operand.ty) => {
+                self.arithmetic(BinaryOperator::Subtract, &number(0), &operand, span)
+            }
+            Complement if self.is_scalar(operand.ty) => {
+                self.arithmetic(BinaryOperator::Subtract, &number(-1), &operand, span)
+            }
+            Plus if self.is_scalar(operand.ty) => {
+                self.binary(BinaryOperator::Add, operand, number(0), span)
+            }
+            Plus | Minus | Complement | AddressOf => self.opaque_operation(&[operand], span),
+            _ => {
+                let step = if spelling == "++" {
+                    BinaryOperator::Add
+                } else {
+                    BinaryOperator::Subtract
+                };
+                let old = self.update(step, &operand, number(1), span);
+                if postfix { old } else { operand }
+            }
+        }
+    }
+
+    pub(in crate::flow) fn address_of(&mut self, operand: &Operand) -> Operand {
+        let value = match &operand.form {
+            Form::Value(functions @ Value::Functions(..)) => {
+                return Operand::value(Type::UNKNOWN, functions.clone(), operand.span);
+            }
+            _ => operand.as_place().map_or(Value::Unknown, Value::Pointer),
+        };
+        Operand::value(self.types.pointer(operand.ty), value, operand.span)
+    }
+
+    pub(in crate::flow) fn dereference(&mut self, pointer: &Operand, span: Span) -> Operand {
+        if let Form::Value(Value::Functions(..)) = pointer.form {
+            return pointer.clone();
+        }
+        let (ty, place) = (self.types.element(pointer.ty), self.pointer(pointer));
+        Operand::place(ty, self.pointee(&place, ty), span)
+    }
+
+    pub(in crate::flow) fn binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        if operator == BinaryOperator::Comma {
+            return right;
+        }
+        if left.ty.builtin().is_some() && right.ty.builtin().is_some() {
+            return self.arithmetic(operator, &left, &right, span);
+        }
+        let operands = [left, right];
+        if let Some(result) = self.overloaded(operator.spelling(), &operands, span) {
+            return result;
+        }
+        let [left, right] = &operands;
+        if let Some(result) = self.library_operator(operator, left, right, span) {
+            return result;
+        }
+        let [left, right] = operands.map(|operand| self.through_conversion(operand));
+        let is_number =
+            |this: &mut Self, operand: &Operand| this.arithmetic_type(operand.ty).is_some();
+        let shifts = matches!(
+            operator,
+            BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight
+        );
+        match (is_number(self, &left), is_number(self, &right)) {
+            _ if !shifts
+                && (self.points(left.ty) || self.points(right.ty) && !left.ty.is_unknown()) =>
+            {
+                self.pointer_arithmetic(operator, &left, &right, span)
+            }
+            (true, true) => self.arithmetic(operator, &left, &right, span),
+            // Perhaps `stream >> variable`.
+            (false, _) if operator == BinaryOperator::ShiftRight => {
+                self.unknown_library_call(&[left, right], true, span)
+            }
+            _ => {
+                let result = self.opaque_operation(&[left, right], span);
+                if operator.compares() {
+                    Operand::unknown(span)
+                } else {
+                    result
+                }
+            }
+        }
+    }
+
+    /// An operator that only reads its operands, and whose result is like the first that is a class.
+    pub(in crate::flow) fn opaque_operation(
+        &mut self,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        self.taint(Constness::Unknown);
+        operands.iter().for_each(|operand| self.inspect(operand));
+        let keeps_type = |ty: &Type| {
+            matches!(
+                self.types.library_class(*ty),
+                Some(Class::Vec | Class::Marray | Class::Complex)
+            )
+        };
+        let known = operands.iter().all(|operand| !operand.ty.is_unknown());
+        let ty = operands
+            .iter()
+            .map(|operand| operand.ty.unqualified())
+            .find(keeps_type)
+            .filter(|_| known);
+        Operand::of_type(ty.unwrap_or(Type::UNKNOWN), span)
+    }
+
+    pub(in crate::flow) fn assign(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        if !self.is_scalar(left.ty) {
+            let spelling = [operator.map_or("", BinaryOperator::spelling), "="].concat();
+            if let Some(result) = self.overloaded(&spelling, &[left.clone(), right.clone()], span) {
+                return result;
+            }
+        }
+        match operator {
+            Some(operator) => drop(self.update(operator, &left, right, span)),
+            None => self.store_into(&left, &right, span),
+        }
+        left
+    }
+
+    pub(in crate::flow) fn store_into(&mut self, left: &Operand, right: &Operand, span: Span) {
+        if let Some(referent) = self.proxied(left) {
+            self.inspect(right);
+            return self.atomic_access(
+                &referent,
+                AccessKind::Write,
+                self.types.library_class(left.ty) == Some(Class::AtomicRef),
+                span,
+            );
+        }
+        let value = match left.ty.is_unknown() {
+            true => self.take(right),
+            false => self.convert(right, left.ty),
+        };
+        match left.as_place() {
+            Some(place) => self.assign_value(&place, left.ty, value, left.span),
+            None => self.escape(&value, span),
+        }
+    }
+
+    /// A record keeps its cells, which references to its members hold.
+    fn assign_value(&mut self, place: &Place, ty: Type, value: Value, span: Span) {
+        if let (Some(cell), Value::Record(new)) = (self.tracked_cell(place, ty), &value)
+            && let Value::Record(old) = self.store[cell].value.clone()
+            && old.len() == new.len()
+        {
+            if matches!(place, Place::Memory(_)) {
+                self.touch_object(place, ty, AccessKind::Write, span);
+            }
+            for (&old, &new) in old.iter().zip(new.iter()) {
+                let (ty, value) = (self.store[old].ty, self.store[new].value.clone());
+                match (self.types.is_reference(ty), self.store[old].value.clone()) {
+                    (true, Value::Pointer(referent)) => self.escape_place(&referent, true, span),
+                    _ => self.assign_value(&Place::Cell(old), ty, value, span),
+                }
+            }
+            return;
+        }
+        if let (Value::Container(source), Some(Value::Container(target))) = (
+            &value,
+            place.cell().map(|cell| self.store[cell].value.clone()),
+        ) {
+            return self.assign_elements(target, *source, span);
+        }
+        let value = self.named(value, place);
+        let old = self.write(place, ty, value, span);
+        self.release(old, span);
+    }
+
+    /// `target op= right`. Gives the old value.
+    fn update(
+        &mut self,
+        operator: BinaryOperator,
+        target: &Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        if let Some(referent) = self.proxied(target) {
+            self.inspect(&right);
+            self.atomic_access(
+                &referent,
+                AccessKind::Update,
+                self.types.library_class(target.ty) == Some(Class::AtomicRef),
+                span,
+            );
+            return Operand::of_type(referent.ty, span);
+        }
+        let is_modelled = self.is_scalar(target.ty)
+            || self.points(target.ty)
+            || matches!(
+                self.types.library_class(target.ty),
+                Some(Class::Id | Class::Range)
+            );
+        let Some(place) = target.as_place() else {
+            return self.opaque_operation(&[target.clone(), right], span);
+        };
+        if !is_modelled {
+            self.inspect(&right);
+        }
+        self.touch_object(&place, target.ty, AccessKind::Update, target.span);
+        let old = Operand::value(
+            target.ty.unqualified(),
+            self.value_at(&place, target.ty, span),
+            span,
+        );
+        if is_modelled {
+            let result = self.binary(operator, old.clone(), right, span);
+            let value = self.convert(&result, target.ty);
+            self.replace(&place, target.ty, value, span);
+        } else if let Some(cell) = place.cell() {
+            self.clobber(cell, span);
+        }
+        if is_modelled {
+            old
+        } else {
+            Operand::of_type(old.ty, span)
+        }
+    }
+
+    pub(in crate::flow) fn subscript(
+        &mut self,
+        object: Operand,
+        index: Operand,
+        span: Span,
+    ) -> Operand {
+        if self.class_of(object.ty).is_some() {
+            let operands = [object, index];
+            return self
+                .overloaded("[]", &operands, span)
+                .unwrap_or_else(|| self.unknown_call(&operands, Type::UNKNOWN, span));
+        }
+        if let Some(result) = self.library_subscript(&object, &index, span) {
+            return result;
+        }
+        let element = self.types.element(object.ty);
+        if self.types.library_class(object.ty) == Some(Class::Array)
+            && !object.ty.is_const()
+            && self.depth() == self.constant.depth
+        {
+            self.taint(Constness::RunTime);
+        }
+        if element.is_unknown()
+            && !self.points(object.ty)
+            && !matches!(
+                self.peek(&object),
+                Value::Pointer(_) | Value::Container(_) | Value::Owner(_)
+            )
+        {
+            return self.unknown_part(&object, &[index], span);
+        }
+        let (start, index) = (self.pointer(&object), self.integer(&index));
+        let place = self.advance(&start, &index, element, span);
+        Operand::place(element, self.pointee(&place, element), span)
+    }
+}

@@ -1,0 +1,528 @@
+//! Sends a construction, method or operator of a library class to its model.
+
+use crate::flow::graph::{AccessKind, Event, Wait};
+use crate::flow::value::{Operand, Place, Value};
+use crate::flow::{CallSite, Evaluator};
+use crate::library::{self, Class, Item, Kind};
+use crate::sema::entities::Constness;
+use crate::sema::types::{Argument, Type};
+use crate::source::Span;
+use crate::syntax::ast::{BinaryOperator, Name, Symbol};
+
+impl<'a> Evaluator<'a> {
+    /// The class that `Template{operands}` deduces.
+    pub(in crate::flow) fn deduce_library(
+        &mut self,
+        item: &'static Item,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Type {
+        let Kind::Class(class) = item.kind else {
+            return Type::UNKNOWN;
+        };
+        let first = operands.first().map_or(Type::UNKNOWN, |first| first.ty);
+        if operands.len() == 1 && self.types.library_item(first) == Some(item) {
+            return first.unqualified();
+        }
+        let count = |count: usize| {
+            if count == 0 {
+                Argument::Unknown
+            } else {
+                Argument::Value(Type::INT, count as i128)
+            }
+        };
+        let mut decayed: Vec<_> = operands
+            .iter()
+            .map(|operand| Argument::Type(self.types.decay(operand.ty)))
+            .collect();
+        let arguments = match class {
+            Class::Range | Class::Id | Class::NdRange
+                if class == Class::NdRange || self.dimensions_of(first).is_some() =>
+            {
+                vec![count(
+                    operands
+                        .first()
+                        .map_or(0, |first| self.dimensions_given(first)),
+                )]
+            }
+            Class::Range | Class::Id if operands.len() == 1 && first.is_unknown() => {
+                vec![Argument::Unknown]
+            }
+            Class::Range | Class::Id => vec![count(operands.len())],
+            Class::Buffer => self.deduce_buffer(operands),
+            Class::Accessor | Class::HostAccessor => self.deduce_accessor(class, operands),
+            Class::AccessorPropertyList | Class::Properties | Class::Pair | Class::Tuple => decayed,
+            Class::Array | Class::Vec | Class::Marray if self.is_scalar(first) => {
+                vec![decayed.swap_remove(0), count(operands.len())]
+            }
+            Class::Vector if site.is_braced && !decayed.is_empty() => vec![decayed.swap_remove(0)],
+            Class::Vector if operands.len() == 2 && first.builtin().is_some() => {
+                vec![decayed.swap_remove(1)]
+            }
+            Class::Span => vec![Argument::Type(self.types.element(first))],
+            Class::Annotated if item.name == "annotated_arg" => decayed,
+            Class::Annotated if !decayed.is_empty() => {
+                decayed[0] = Argument::Type(self.types.element(first));
+                decayed
+            }
+            Class::Empty => Vec::new(),
+            _ => vec![Argument::Unknown],
+        };
+        self.library(item.path(), &arguments)
+    }
+
+    pub(in crate::flow) fn construct_library(
+        &mut self,
+        ty: Type,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Value {
+        let (Some(class), span) = (self.types.library_class(ty), site.span) else {
+            return Value::Empty;
+        };
+        if !matches!(
+            class,
+            Class::Array
+                | Class::Pair
+                | Class::Tuple
+                | Class::IntegralConstant
+                | Class::IntegerSequence
+                | Class::Empty
+        ) {
+            self.taint(Constness::Unknown);
+        }
+        match class {
+            Class::Range | Class::Id => self.construct_index(ty, operands),
+            Class::NdRange => self.construct_nd_range(ty, operands),
+            Class::Buffer => self.construct_buffer(ty, operands, site),
+            Class::Accessor | Class::HostAccessor | Class::LocalAccessor => {
+                self.construct_accessor(ty, operands, site)
+            }
+            Class::Queue => self.construct_queue(operands, span),
+            Class::Event if operands.is_empty() => Value::Event(Default::default()),
+            Class::Property => self.construct_property(ty, operands, span),
+            Class::PropertyList | Class::AccessorPropertyList | Class::Properties => {
+                self.construct_list(class, ty, operands, span)
+            }
+            Class::MultiPtr | Class::Annotated | Class::AtomicRef | Class::Span => {
+                self.construct_pointer(class, ty, operands, span)
+            }
+            Class::SharedPointer | Class::UniquePointer => self.construct_owner(ty, operands, span),
+            Class::Vector | Class::InitializerList => self.construct_vector(ty, operands, site),
+            Class::Array => match operands {
+                [only]
+                    if let Some(inner) = only
+                        .list()
+                        .filter(|_| self.is_scalar(self.types.element(ty))) =>
+                {
+                    self.construct_array(ty, Some(inner), span)
+                }
+                _ => self.construct_array(ty, Some(operands), span),
+            },
+            Class::Pair | Class::Tuple => self.construct_tuple(ty, operands, span),
+            Class::Function | Class::LaunchConfig | Class::Item | Class::NdItem
+                if let [held, ..] = operands =>
+            {
+                self.wrap(class, held)
+            }
+            // It only keeps the handler to get accessors of its own.
+            Class::Stream => Value::Empty,
+            Class::Opaque | Class::Event | Class::Handler => {
+                self.unknown_library_call(operands, false, span);
+                Value::Unknown
+            }
+            _ => {
+                operands.iter().for_each(|operand| self.inspect(operand));
+                Value::Empty
+            }
+        }
+    }
+
+    fn wrap(&mut self, class: Class, held: &Operand) -> Value {
+        let value = self.take(held);
+        match class {
+            Class::Function if value != Value::Null => {
+                Value::Wrapped(self.object_cell(held.ty.unqualified(), value))
+            }
+            _ => value,
+        }
+    }
+
+    pub(in crate::flow) fn call_library_method(
+        &mut self,
+        class: Class,
+        object: &Operand,
+        name: Symbol,
+        explicit: &[Argument],
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let (span, method) = (site.span, name.as_str());
+        if !matches!(
+            class,
+            Class::Array | Class::IntegralConstant | Class::InitializerList
+        ) {
+            self.taint(Constness::Unknown);
+        }
+        let result = match class {
+            _ if method == "operator[]" && operands.len() == 1 => {
+                Some(self.subscript(object.clone(), operands[0].clone(), span))
+            }
+            _ if matches!(method, "get_info" | "get_profiling_info") => {
+                Some(self.query(class, object, explicit, operands, span))
+            }
+            Class::Buffer => self.buffer_method(object, method, explicit, operands, site),
+            Class::Accessor | Class::HostAccessor | Class::LocalAccessor => {
+                self.accessor_method(object, method, span)
+            }
+            Class::Queue => self.queue_method(object, method, explicit, operands, site),
+            Class::Handler => self.handler_method(object, method, explicit, operands, site),
+            Class::Event => self.event_method(object, method, span),
+            Class::Range | Class::Id | Class::NdRange => {
+                self.index_method(object, method, operands, span)
+            }
+            Class::Item
+            | Class::NdItem
+            | Class::Group
+            | Class::HierarchicalItem
+            | Class::SubGroup => self.work_item_method(class, object, method, operands, site),
+            Class::MultiPtr | Class::Annotated | Class::SharedPointer | Class::UniquePointer => {
+                self.pointer_method(object, method, operands, span)
+            }
+            Class::AtomicRef => self.atomic_method(object, method, operands, span),
+            Class::Vector | Class::Array | Class::Span | Class::InitializerList => {
+                self.container_method(class, object, method, operands, span)
+            }
+            Class::Vec | Class::Marray | Class::Complex | Class::Number(_) | Class::ExactWidth => {
+                Some(self.value_method(object, method, explicit, operands, span))
+            }
+            Class::Function if method == "operator()" => {
+                Some(self.call_object(object, operands, site))
+            }
+            Class::IntegralConstant => Some(Operand::value(
+                self.types.type_argument(object.ty, 0),
+                self.number(object),
+                span,
+            )),
+            Class::Opaque | Class::Function | Class::Pair | Class::Tuple | Class::UsmAllocator => {
+                None
+            }
+            _ => Some(self.inert_method(object, method, operands, span)),
+        };
+        result.unwrap_or_else(|| {
+            self.unknown_library_call(
+                &[std::slice::from_ref(object), operands].concat(),
+                true,
+                span,
+            )
+        })
+    }
+
+    /// Of a class that holds nothing that is tracked: strings, engines, devices, streams.
+    fn inert_method(
+        &mut self,
+        object: &Operand,
+        method: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        operands.iter().for_each(|operand| self.inspect(operand));
+        let owner = self
+            .types
+            .library_item(object.ty)
+            .map_or("", |item| item.name);
+        let ty = match (owner, method) {
+            ("string" | "string_view", "size" | "length" | "find") => Type::SIZE,
+            ("device", "has" | "is_gpu" | "is_cpu" | "is_accelerator") | ("string", "empty") => {
+                Type::BOOL
+            }
+            (_, "operator()") if owner.ends_with("_distribution") => {
+                self.types.type_argument(object.ty, 0)
+            }
+            _ => Type::UNKNOWN,
+        };
+        Operand::value(
+            ty,
+            if ty.is_unknown() {
+                Value::Empty
+            } else {
+                Value::Unknown
+            },
+            span,
+        )
+    }
+
+    fn query(
+        &mut self,
+        class: Class,
+        object: &Operand,
+        explicit: &[Argument],
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        operands.iter().for_each(|operand| self.inspect(operand));
+        if class == Class::Event {
+            self.escape_operand(object);
+            self.emit(Event::Wait(Wait::Unknown), span);
+        }
+        match explicit
+            .first()
+            .and_then(|descriptor| self.types.library_item(descriptor.ty()))
+            .map(|item| item.kind)
+        {
+            Some(Kind::Descriptor(builtin)) => Operand::of_type(Type::of(builtin), span),
+            _ => Operand::value(Type::UNKNOWN, Value::Empty, span),
+        }
+    }
+
+    /// `Class::name(operands)`.
+    pub(in crate::flow) fn call_library_static(
+        &mut self,
+        ty: Type,
+        name: Symbol,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let (span, first) = (site.span, self.types.type_argument(ty, 0));
+        match (self.types.library_class(ty), name.as_str(), operands) {
+            (Some(Class::Event), "wait" | "wait_and_throw", [events]) => {
+                self.wait_for(events, span)
+            }
+            (Some(Class::NumericLimits), method, []) => {
+                Operand::value(first, limit(first, method), span)
+            }
+            (Some(Class::Vec | Class::Marray | Class::IntegerSequence), "size", []) => {
+                self.value_method(&Operand::of_type(ty, span), "size", &[], &[], span)
+            }
+            (Some(Class::Pipe), method, _) => self.pipe_operation(ty, method, operands, span),
+            (Some(Class::Inert | Class::HostOnly), method, _) => {
+                self.inert_method(&Operand::of_type(ty, span), method, operands, span)
+            }
+            _ => self.unknown_library_call(operands, true, span),
+        }
+    }
+
+    fn pipe_operation(
+        &mut self,
+        pipe: Type,
+        method: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        self.taint(Constness::RunTime);
+        match &mut self.command {
+            Some(command) => command.synchronizes = true,
+            None => self.emit(Event::Wait(Wait::Unknown), span),
+        }
+        for operand in operands {
+            // The flag of a non-blocking call is set.
+            match operand
+                .as_place()
+                .filter(|_| operand.ty == Type::BOOL && (method == "read" || operands.len() > 1))
+            {
+                Some(flag) => drop(self.write(&flag, Type::BOOL, Value::Unknown, span)),
+                None => self.inspect(operand),
+            }
+        }
+        let ty = if method == "read" {
+            self.types.type_argument(pipe, 1)
+        } else {
+            Type::VOID
+        };
+        self.temporary(ty, Value::Unknown, span)
+    }
+
+    /// A constant of the library, such as `sycl::no_init` or `buffer_location<1>`.
+    pub(in crate::flow) fn library_object(
+        &mut self,
+        item: &'static Item,
+        name: &'a Name,
+    ) -> Operand {
+        let Kind::Object(class) = item.kind else {
+            return Operand::value(Type::UNKNOWN, Value::Empty, name.span);
+        };
+        let arguments = match (name.last_arguments(), item.name) {
+            (Some(written), "buffer_location") => vec![self.location_argument(written, name.span)],
+            _ => self.explicit_arguments(name).unwrap_or_default(),
+        };
+        let ty = self.library(class, &arguments);
+        let is_opaque = library::at(class)
+            .is_some_and(|class| matches!(class.kind, Kind::Class(Class::Opaque)));
+        let value = if is_opaque {
+            Value::Unknown
+        } else {
+            self.constant_of_type(ty)
+        };
+        Operand::value(ty, value, name.span)
+    }
+
+    fn constant_of_type(&mut self, ty: Type) -> Value {
+        match self.types.library_class(ty) {
+            Some(Class::Property) => Value::Property(self.property_of_type(ty)),
+            _ => Value::Empty,
+        }
+    }
+
+    pub(in crate::flow) fn library_stand_in(
+        &mut self,
+        class: Class,
+        ty: Type,
+        from_caller: bool,
+        span: Span,
+    ) -> Value {
+        match class {
+            Class::Range | Class::Id => self
+                .unknown_index(self.dimensions_of(ty).unwrap_or(0))
+                .map_or(Value::Unknown, Value::Index),
+            Class::NdRange => {
+                self.construct_nd_range(ty, &[Operand::unknown(span), Operand::unknown(span)])
+            }
+            Class::Property => self.constant_of_type(ty),
+            _ if self.command.is_some() => Value::Unknown,
+            Class::Buffer => self.unknown_buffer(ty, from_caller, span),
+            Class::Queue if from_caller => self.add_queue(None, true),
+            Class::Handler => Value::Handler(self.unknown_group()),
+            _ => Value::Unknown,
+        }
+    }
+
+    /// None where the built-in operator applies.
+    pub(in crate::flow) fn library_operator(
+        &mut self,
+        operator: BinaryOperator,
+        left: &Operand,
+        right: &Operand,
+        span: Span,
+    ) -> Option<Operand> {
+        if let (Some(Class::OutputStream | Class::Stream), BinaryOperator::ShiftLeft) =
+            (self.types.library_class(left.ty), operator)
+        {
+            self.taint(Constness::RunTime);
+            // Printing a pointer doesn't read what it points to, unless that is text.
+            match self.types.is_pointer(right.ty)
+                && self.size_of(self.types.element(right.ty)) != Some(1)
+            {
+                true => drop(self.peek(right)),
+                false => self.inspect(right),
+            }
+            return Some(left.clone());
+        }
+        self.index_operator(operator, left, right, span)
+    }
+
+    pub(in crate::flow) fn library_subscript(
+        &mut self,
+        object: &Operand,
+        index: &Operand,
+        span: Span,
+    ) -> Option<Operand> {
+        match self.types.library_class(object.ty) {
+            Some(Class::Accessor | Class::HostAccessor | Class::LocalAccessor) => {
+                Some(self.subscript_accessor(object, index, span))
+            }
+            Some(Class::Range | Class::Id | Class::Item | Class::Group) => {
+                Some(self.subscript_index(object, index, span))
+            }
+            Some(Class::Vec | Class::Marray | Class::ExactWidth) => {
+                self.inspect(index);
+                Some(self.lane(object, self.types.element(object.ty), span))
+            }
+            Some(Class::HostOnly | Class::Inert | Class::Reducer) => {
+                Some(self.inert_method(object, "operator[]", std::slice::from_ref(index), span))
+            }
+            _ => None,
+        }
+    }
+
+    /// The receiver for a method that the program's own class inherits from a library class, or for one
+    /// that only a queue or handler has, called on something of unknown type.
+    pub(in crate::flow) fn library_receiver(
+        &mut self,
+        object: &Operand,
+        name: Symbol,
+        operands: &[Operand],
+    ) -> Option<Operand> {
+        if let Some(body) = self.body_of(object.ty) {
+            let base = *body
+                .bases
+                .iter()
+                .find(|&&base| self.types.library_class(base).is_some())?;
+            let whole = self.materialize(object);
+            let position = body.bases.iter().position(|&other| other == base)?;
+            return Some(Operand::place(
+                base,
+                self.part(&whole, object.ty, position, object.span),
+                object.span,
+            ));
+        }
+        let takes_lambda = operands
+            .last()
+            .is_some_and(|last| self.parameter_count(last.ty).is_some());
+        let path = match name.as_str() {
+            _ if !object.ty.is_unknown() || !takes_lambda || self.command.is_some() => return None,
+            "submit" if operands.len() == 1 && self.parameter_count(operands[0].ty) == Some(1) => {
+                "sycl::queue"
+            }
+            "parallel_for" if operands.len() > 1 => "sycl::queue",
+            "single_task" => "sycl::queue",
+            _ => return None,
+        };
+        self.escape_operand(object);
+        Some(Operand::value(
+            self.library(path, &[]),
+            Value::Empty,
+            object.span,
+        ))
+    }
+
+    /// Code that keeps nothing reads the operand, and what it points to.
+    pub(in crate::flow) fn inspect(&mut self, operand: &Operand) {
+        self.use_without_keeping(operand, AccessKind::Read);
+    }
+
+    pub(in crate::flow) fn use_without_keeping(&mut self, operand: &Operand, kind: AccessKind) {
+        let span = operand.span;
+        if self.proxied(operand).is_some() {
+            return drop(self.number(operand));
+        }
+        let anywhere = |this: &mut Self, place: &Place| match place {
+            Place::Cell(cell) if this.store[*cell].region.is_none() && kind == AccessKind::Read => {
+            }
+            _ => this.use_range(place, kind, None, span),
+        };
+        if let Some((start, _)) = self
+            .elements(operand)
+            .filter(|(start, _)| *start != Place::Unknown)
+        {
+            return anywhere(self, &start);
+        }
+        match self.peek(operand) {
+            Value::Pointer(place) => anywhere(self, &place),
+            Value::Owner(region) => anywhere(self, &Place::start_of(region)),
+            Value::List(elements) => elements
+                .iter()
+                .for_each(|element| self.use_without_keeping(element, kind)),
+            Value::Record(parts) if kind == AccessKind::Read && self.is_plain_data(operand.ty) => {
+                drop(parts)
+            }
+            Value::Queue(_) | Value::Handler(_) | Value::Event(_) => {}
+            other => self.escape(&other, span),
+        }
+    }
+}
+
+fn limit(ty: Type, method: &str) -> Value {
+    let Some(builtin) = ty.builtin().filter(|builtin| builtin.is_integer()) else {
+        return Value::Unknown;
+    };
+    let highest = (1i128 << (8 * builtin.bytes() - u64::from(!builtin.is_unsigned()))) - 1;
+    match method {
+        "max" => Value::number(builtin.wrap(highest)),
+        "min" | "lowest" => Value::number(if builtin.is_unsigned() {
+            0
+        } else {
+            -highest - 1
+        }),
+        _ => Value::Unknown,
+    }
+}

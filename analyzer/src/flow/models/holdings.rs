@@ -1,0 +1,282 @@
+//! What a kernel or host task holds, and which of it a device can't be given.
+
+use crate::flow::Evaluator;
+use crate::flow::graph::{AccessorId, BadCapture, CaptureProblem, Kernel, Launch, RegionId};
+use crate::flow::value::{Operand, Place, Value};
+use crate::library::Class;
+use crate::sema::deduce::Match;
+use crate::sema::types::{Argument, Type, TypeKind};
+use crate::signature::HostFacts;
+use crate::source::Span;
+use crate::syntax::ast::{Name, Symbol};
+
+#[derive(Default)]
+pub struct Holdings {
+    pub accessors: Vec<AccessorId>,
+    pub pointers: Vec<(String, RegionId)>,
+    pub facts: HostFacts,
+}
+
+impl Evaluator<'_> {
+    pub(super) fn held_by(&mut self, body: &Operand) -> Holdings {
+        let (mut holdings, value) = (Holdings::default(), self.peek(body));
+        self.gather(&value, body.ty, "", &mut holdings, body.span);
+        holdings
+    }
+
+    pub(super) fn host_facts(&mut self, kernel: &Operand) -> HostFacts {
+        self.held_by(kernel).facts
+    }
+
+    /// `path` is spelled as in the sidecar.
+    fn gather(&mut self, value: &Value, ty: Type, path: &str, holdings: &mut Holdings, span: Span) {
+        let below = |name: &str| {
+            if path.is_empty() {
+                name.to_owned()
+            } else {
+                format!("{path}.{name}")
+            }
+        };
+        let parts: Vec<(String, Place)> = match value {
+            &Value::Accessor(id) => {
+                holdings.accessors.push(id);
+                let offset = &self.graph[id].offset;
+                return holdings.facts.note_offset(
+                    path,
+                    (!offset.is_empty() && offset.iter().all(|at| at.is_zero())).then_some(true),
+                );
+            }
+            Value::Pointer(place) | Value::View(place, _) => {
+                // From here on, a kernel's use of the variable is an event.
+                let region = self.in_memory(place, span).region();
+                if self.types.is_pointer(ty) {
+                    holdings
+                        .pointers
+                        .extend(region.map(|region| (path.to_owned(), region)));
+                }
+                return holdings
+                    .facts
+                    .note_allocation(path, region.map(|region| self.graph[region].kind));
+            }
+            Value::Closure(closure) => {
+                let this = closure
+                    .this
+                    .iter()
+                    .filter(|_| self.uses_this(closure.id))
+                    .filter_map(Operand::as_place)
+                    .collect::<Vec<_>>();
+                if !closure.owns_this {
+                    this.iter()
+                        .for_each(|place| drop(self.in_memory(place, span)));
+                }
+                let copies = closure
+                    .copies
+                    .iter()
+                    .map(|(name, local)| (below(name), local.place.clone()));
+                copies
+                    .chain(
+                        this.into_iter()
+                            .filter(|_| closure.owns_this)
+                            .map(|place| (below("this"), place)),
+                    )
+                    .collect()
+            }
+            Value::Record(cells) => {
+                let names = self.part_names(ty);
+                let name = |position: usize| {
+                    below(names.get(position).map_or("_base", |name| name.as_str()))
+                };
+                cells
+                    .iter()
+                    .enumerate()
+                    .map(|(position, &cell)| (name(position), Place::Cell(cell)))
+                    .collect()
+            }
+            &Value::Container(region) if !self.is_plain_data(self.regions[region.0].element) => {
+                let cells = self.tracked_elements(region).unwrap_or_default();
+                cells
+                    .iter()
+                    .enumerate()
+                    .map(|(position, &cell)| (format!("{path}[{position}]"), Place::Cell(cell)))
+                    .collect()
+            }
+            &Value::Wrapped(cell) => vec![(path.to_owned(), Place::Cell(cell))],
+            _ => Vec::new(),
+        };
+        for (path, cell) in parts
+            .into_iter()
+            .filter_map(|(path, place)| Some((path, place.cell()?)))
+        {
+            let ty = self.store[cell].ty;
+            if !self.is_plain_data(ty) {
+                let value = self.cell_value(cell, span);
+                self.deeper(span, (), |this| {
+                    this.gather(&value, ty, &path, holdings, span)
+                });
+            }
+        }
+    }
+
+    fn uses_this(&mut self, id: crate::sema::entities::ClosureId) -> bool {
+        self.capture_list(id)
+            .fields
+            .iter()
+            .any(|capture| capture.name == "this")
+    }
+
+    fn part_names(&mut self, ty: Type) -> Vec<Symbol> {
+        let names = |body: std::rc::Rc<crate::sema::entities::ClassBody>| {
+            body.bases
+                .iter()
+                .map(|_| Symbol::from("_base"))
+                .chain(body.fields.iter().map(|field| field.name))
+                .collect()
+        };
+        self.body_of(ty).map(names).unwrap_or_default()
+    }
+
+    pub(super) fn describe_kernel(
+        &mut self,
+        kernel: &Operand,
+        launch: Launch,
+        name: Option<&Argument>,
+    ) -> Kernel {
+        let Holdings {
+            accessors,
+            pointers,
+            ..
+        } = self.held_by(kernel);
+        let span = self.kernel_span(kernel.ty).unwrap_or(kernel.span);
+        Kernel {
+            name: self.kernel_name(kernel.ty, name.map(Argument::ty)),
+            site: self.site(span),
+            launch,
+            accessors,
+            pointers,
+            bad_captures: self.bad_captures(kernel.ty),
+            casts: Vec::new(),
+            has_reduction: false,
+        }
+    }
+
+    fn bad_captures(&mut self, ty: Type) -> Vec<BadCapture> {
+        let mut found = Vec::new();
+        match self.types.kind(ty).clone() {
+            TypeKind::Closure(id) => {
+                for capture in self
+                    .capture_list(id)
+                    .fields
+                    .iter()
+                    .filter(|capture| capture.is_certain)
+                {
+                    let problem = match (capture.name == "this", capture.by_reference) {
+                        (true, true) => {
+                            (!capture.is_explicit).then_some(CaptureProblem::ImplicitThis)
+                        }
+                        (false, true) => Some(CaptureProblem::ByReference),
+                        _ => self.copy_problem(capture.ty),
+                    };
+                    found.extend(problem.map(|problem| BadCapture {
+                        name: capture.name.to_string(),
+                        problem,
+                        site: self.site(capture.span),
+                    }));
+                }
+            }
+            TypeKind::Class(_) if !self.is_claimed_copyable(ty) => {
+                let body = self.body_of(ty);
+                for field in body.iter().flat_map(|body| &body.fields) {
+                    let problem = if self.types.is_reference(field.ty) {
+                        Some(CaptureProblem::ByReference)
+                    } else {
+                        self.copy_problem(field.ty)
+                    };
+                    found.extend(problem.map(|problem| BadCapture {
+                        name: field.name.to_string(),
+                        problem,
+                        site: self.site(field.syntax.span),
+                    }));
+                }
+            }
+            _ => {}
+        }
+        found
+    }
+
+    /// Why a value of the type certainly can't be copied to a device.
+    fn copy_problem(&mut self, ty: Type) -> Option<CaptureProblem> {
+        let refused = |this: &Self| {
+            Some(CaptureProblem::NotDeviceCopyable(
+                this.show_type(ty.unqualified()),
+            ))
+        };
+        if self.is_scalar(ty) || self.is_claimed_copyable(ty) {
+            return None;
+        }
+        match (self.types.kind(ty).clone(), self.types.library_class(ty)) {
+            (_, Some(Class::Buffer)) => Some(CaptureProblem::Buffer),
+            (
+                _,
+                Some(
+                    Class::Vector
+                    | Class::SharedPointer
+                    | Class::UniquePointer
+                    | Class::Function
+                    | Class::HostOnly
+                    | Class::Queue
+                    | Class::Event,
+                ),
+            ) => refused(self),
+            (TypeKind::Array(..), _) | (_, Some(Class::Array)) => {
+                self.copy_problem(self.types.element(ty))
+            }
+            (TypeKind::Closure(_), _) => self
+                .bad_captures(ty)
+                .into_iter()
+                .map(|inner| inner.problem)
+                .next(),
+            (TypeKind::Class(_), _) => {
+                let body = self.body_of(ty)?;
+                let destroys = body.destructor.is_some_and(|id| {
+                    matches!(
+                        self.entities[id].syntax.body,
+                        crate::syntax::ast::FunctionBody::Present(_)
+                    )
+                });
+                let parts = self.part_types(ty)?;
+                let holds = self.deeper(body.syntax.span, false, |this| {
+                    parts
+                        .into_iter()
+                        .any(|part| this.copy_problem(part).is_some())
+                });
+                // DPC++ still takes a class with a copy constructor of its own, if nothing destroys it.
+                if destroys || holds {
+                    refused(self)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a specialisation of `is_device_copyable` may cover the type.
+    fn is_claimed_copyable(&mut self, ty: Type) -> bool {
+        let arguments = [Argument::Type(ty.unqualified())];
+        self.entities
+            .copyable_claims
+            .clone()
+            .into_iter()
+            .any(|(claim, scope)| {
+                let written = claim
+                    .name
+                    .as_ref()
+                    .and_then(Name::last_arguments)
+                    .and_then(|all| all.get(..1))
+                    .unwrap_or_default();
+                self.match_pattern(&[], (claim.templates.last(), written, scope), &arguments)
+                    .0
+                    != Match::No
+            })
+    }
+}

@@ -1,0 +1,367 @@
+//! `range`, `id`, `nd_range` and the work-item classes.
+
+use std::rc::Rc;
+
+use crate::flow::eval::integer_operation;
+use crate::flow::graph::AccessKind;
+use crate::flow::size::Size;
+use crate::flow::value::{NdRange, Operand, Place, Value, WorkItem};
+use crate::flow::{CallSite, Evaluator};
+use crate::library::Class;
+use crate::sema::types::Type;
+use crate::source::Span;
+use crate::syntax::ast::{BinaryOperator, Builtin};
+
+const MAX_DIMENSIONS: usize = 3;
+
+pub fn product(sizes: &[Size]) -> Size {
+    sizes
+        .iter()
+        .fold(Size::from(1), |product, size| &product * size)
+}
+
+/// The position in row-major order.
+pub fn linear(position: &[Size], range: &[Size]) -> Size {
+    position
+        .iter()
+        .zip(range)
+        .fold(Size::default(), |linear, (at, side)| &(&linear * side) + at)
+}
+
+pub fn zeros(dimensions: usize) -> Rc<[Size]> {
+    vec![Size::default(); dimensions].into()
+}
+
+impl<'a> Evaluator<'a> {
+    /// Of a `range`, an `id` and their kin.
+    pub(super) fn dimensions_of(&self, ty: Type) -> Option<usize> {
+        use Class::*;
+        matches!(
+            self.types.library_class(ty)?,
+            Range | Id | NdRange | Item | NdItem | Group | HierarchicalItem
+        )
+        .then_some(())?;
+        usize::try_from(self.types.value_argument(ty, 0)?)
+            .ok()
+            .filter(|&count| count <= MAX_DIMENSIONS)
+    }
+
+    /// Of an operand that stands for a range; zero where unknown.
+    pub(super) fn dimensions_given(&mut self, operand: &Operand) -> usize {
+        match operand.list() {
+            Some([only]) => self.dimensions_given(only).max(1),
+            Some(elements) => elements.len(),
+            None => self
+                .dimensions_of(operand.ty)
+                .unwrap_or_else(|| self.arithmetic_type(operand.ty).is_some().into()),
+        }
+    }
+
+    pub(super) fn unknown_index(&self, dimensions: usize) -> Option<Rc<[Size]>> {
+        (1..=MAX_DIMENSIONS)
+            .contains(&dimensions)
+            .then(|| (0..dimensions).map(|_| Size::unknown_count()).collect())
+    }
+
+    /// The operand as a range or id of so many dimensions.
+    pub(super) fn sizes(&mut self, operand: &Operand, dimensions: usize) -> Rc<[Size]> {
+        let sizes: Rc<[Size]> = match operand.list() {
+            Some([]) => zeros(dimensions),
+            Some([only]) => self.sizes(only, dimensions),
+            Some(elements) => elements
+                .iter()
+                .map(|element| self.integer(element))
+                .collect(),
+            None if dimensions == 1 && self.dimensions_of(operand.ty).is_none() => {
+                Rc::new([self.integer(operand)])
+            }
+            None => match self.peek(operand) {
+                Value::Index(sizes) => sizes,
+                Value::WorkItem(item) => item.global_id.clone(),
+                _ => Rc::default(),
+            },
+        };
+        if sizes.len() == dimensions {
+            sizes
+        } else {
+            self.unknown_index(dimensions).unwrap_or_default()
+        }
+    }
+
+    pub(super) fn construct_index(&mut self, ty: Type, operands: &[Operand]) -> Value {
+        let list = Operand::value(Type::UNKNOWN, Value::List(operands.into()), Span::default());
+        let sizes = self.sizes(&list, self.dimensions_of(ty).unwrap_or(0));
+        if sizes.is_empty() {
+            Value::Unknown
+        } else {
+            Value::Index(sizes)
+        }
+    }
+
+    pub(super) fn construct_nd_range(&mut self, ty: Type, operands: &[Operand]) -> Value {
+        let (Some(dimensions), [global, local, rest @ ..]) = (self.dimensions_of(ty), operands)
+        else {
+            return Value::Unknown;
+        };
+        let (global, local) = (
+            self.sizes(global, dimensions),
+            self.sizes(local, dimensions),
+        );
+        let offset = rest.first().map_or_else(
+            || zeros(dimensions),
+            |offset| self.sizes(offset, dimensions),
+        );
+        Value::NdRange(Rc::new(NdRange {
+            global,
+            local,
+            offset,
+        }))
+    }
+
+    /// The whole `range` or `id`, or with an operand that one dimension of it.
+    pub(super) fn index_result(
+        &mut self,
+        path: &'static str,
+        sizes: Option<Rc<[Size]>>,
+        dimensions: usize,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        let Some(dimension) = operands.first() else {
+            let value = sizes
+                .filter(|sizes| !sizes.is_empty())
+                .map_or(Value::Unknown, Value::Index);
+            return Operand::value(self.dimensioned(path, dimensions), value, span);
+        };
+        let dimension = self
+            .integer(dimension)
+            .value()
+            .and_then(|dimension| usize::try_from(dimension).ok());
+        let size = sizes
+            .zip(dimension)
+            .and_then(|(sizes, dimension)| sizes.get(dimension).cloned());
+        Operand::integer(Type::SIZE, size.unwrap_or_else(Size::unknown_count), span)
+    }
+
+    pub(super) fn index_method(
+        &mut self,
+        object: &Operand,
+        method: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        let dimensions = self.dimensions_of(object.ty).unwrap_or(0);
+        let (path, sizes) = match (self.peek(object), method) {
+            (Value::Index(sizes), "size") => {
+                return Some(Operand::integer(Type::SIZE, product(&sizes), span));
+            }
+            (_, "size") => return Some(Operand::of_type(Type::SIZE, span)),
+            (Value::Index(sizes), "get") => ("sycl::id", Some(sizes)),
+            (Value::NdRange(range), "get_global_range") => {
+                ("sycl::range", Some(range.global.clone()))
+            }
+            (Value::NdRange(range), "get_local_range") => {
+                ("sycl::range", Some(range.local.clone()))
+            }
+            (Value::NdRange(range), "get_group_range") => ("sycl::range", Some(range.groups())),
+            (Value::NdRange(range), "get_offset") => ("sycl::id", Some(range.offset.clone())),
+            _ => ("sycl::range", None),
+        };
+        Some(self.index_result(path, sizes, dimensions, operands, span))
+    }
+
+    pub(super) fn subscript_index(
+        &mut self,
+        object: &Operand,
+        index: &Operand,
+        span: Span,
+    ) -> Operand {
+        let sizes = match (self.peek(object), self.types.library_class(object.ty)) {
+            (Value::Index(sizes), _) => Some(sizes),
+            (Value::WorkItem(item), Some(Class::Group)) => Some(item.group_id.clone()),
+            (Value::WorkItem(item), _) => Some(item.global_id.clone()),
+            _ => None,
+        };
+        let component = self.index_result("sycl::id", sizes, 0, std::slice::from_ref(index), span);
+        // A component of a variable may be assigned: it gets a cell that knows what it is part of.
+        let Some(whole @ Place::Cell(_)) = object.as_place().filter(|_| !object.ty.is_const())
+        else {
+            return component;
+        };
+        let value = self.peek(&component);
+        let cell = self.store.add(Type::SIZE, value);
+        self.store[cell].component_of = whole
+            .cell()
+            .map(|whole| (whole, self.integer(index).value()));
+        Operand::place(Type::SIZE, Place::Cell(cell), span)
+    }
+
+    /// Element by element, where one operand is a `range` or an `id`.
+    pub(super) fn index_operator(
+        &mut self,
+        operator: BinaryOperator,
+        left: &Operand,
+        right: &Operand,
+        span: Span,
+    ) -> Option<Operand> {
+        let is_index = |ty: &Type| {
+            matches!(
+                self.types.library_class(*ty),
+                Some(Class::Range | Class::Id)
+            )
+        };
+        let ty = [left.ty, right.ty]
+            .into_iter()
+            .find(is_index)?
+            .unqualified();
+        let dimensions = self.dimensions_of(ty).unwrap_or(0);
+        if self.points(left.ty)
+            || self.points(right.ty)
+            || left.ty.is_unknown() && operator == BinaryOperator::ShiftLeft
+        {
+            return None;
+        }
+        let is_float = |operand: &Operand| operand.ty.builtin().is_some_and(Builtin::is_float);
+        if is_float(left) || is_float(right) {
+            return None;
+        }
+        let [left, right] = [left, right].map(|operand| match self.dimensions_of(operand.ty) {
+            Some(_) => self.sizes(operand, dimensions),
+            None => vec![self.integer(operand); dimensions].into(),
+        });
+        Some(match (&*left, &*right) {
+            ([left], [right]) if operator.compares() => Operand::value(
+                Type::BOOL,
+                self.compare(operator, left, right, Builtin::UnsignedLong),
+                span,
+            ),
+            _ if operator.compares() => Operand::value(Type::UNKNOWN, Value::Empty, span),
+            ([], _) => Operand::of_type(ty, span),
+            _ => {
+                let each = left
+                    .iter()
+                    .zip(right.iter())
+                    .map(|(a, b)| integer_operation(operator, a, b, Builtin::UnsignedLong));
+                Operand::value(ty, Value::Index(each.collect()), span)
+            }
+        })
+    }
+
+    pub(super) fn work_item_method(
+        &mut self,
+        class: Class,
+        object: &Operand,
+        method: &str,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Option<Operand> {
+        let (span, value) = (site.span, self.peek(object));
+        let dimensions = if class == Class::SubGroup {
+            1
+        } else {
+            self.dimensions_of(object.ty).unwrap_or(0)
+        };
+        let item = match &value {
+            Value::WorkItem(item)
+                if !matches!(class, Class::SubGroup | Class::HierarchicalItem) =>
+            {
+                Some(&**item)
+            }
+            _ => None,
+        };
+        let pick = |part: fn(&WorkItem) -> &Rc<[Size]>| item.map(|item| part(item).clone());
+        let is_group = matches!(class, Class::Group | Class::SubGroup);
+        let (ids, ranges): (fn(&WorkItem) -> &Rc<[Size]>, fn(&WorkItem) -> &Rc<[Size]>) =
+            match method {
+                _ if method.contains("local") => (|it| &it.local_id, |it| &it.range.local),
+                _ if method.contains("group") || is_group && !method.contains("global") => {
+                    (|it| &it.group_id, |it| &it.groups)
+                }
+                _ => (|it| &it.global_id, |it| &it.range.global),
+            };
+        let count = if class == Class::SubGroup {
+            Type::of(Builtin::UnsignedInt)
+        } else {
+            Type::SIZE
+        };
+        Some(match method {
+            "get_group" if operands.is_empty() => {
+                Operand::value(self.dimensioned("sycl::group", dimensions), value, span)
+            }
+            "get_sub_group" => {
+                Operand::value(self.library("sycl::sub_group", &[]), Value::Empty, span)
+            }
+            "get_offset" => self.index_result(
+                "sycl::id",
+                pick(|it| &it.range.offset),
+                dimensions,
+                operands,
+                span,
+            ),
+            "barrier" | "mem_fence" | "wait_for" => Operand::void(span),
+            "leader" => Operand::of_type(Type::BOOL, span),
+            "parallel_for_work_item" => self.for_each_work_item(dimensions, operands, site),
+            _ if method.ends_with("linear_id") => {
+                let from_zero = |item: &WorkItem| item.range.offset.iter().all(Size::is_zero);
+                let position = item
+                    .filter(|item| from_zero(item))
+                    .map(|item| linear(ids(item), ranges(item)));
+                Operand::integer(count, position.unwrap_or_else(Size::unknown_count), span)
+            }
+            _ if method.ends_with("linear_range") => Operand::integer(
+                count,
+                item.map_or_else(Size::unknown_count, |it| product(ranges(it))),
+                span,
+            ),
+            _ if method.ends_with("_id") || method == "get_group" => {
+                self.index_result("sycl::id", pick(ids), dimensions, operands, span)
+            }
+            "get_nd_range" => {
+                Operand::of_type(self.dimensioned("sycl::nd_range", dimensions), span)
+            }
+            _ if method.ends_with("_range") => {
+                self.index_result("sycl::range", pick(ranges), dimensions, operands, span)
+            }
+            _ => {
+                operands
+                    .iter()
+                    .for_each(|operand| self.use_without_keeping(operand, AccessKind::Unknown));
+                Operand::value(Type::UNKNOWN, Value::Empty, span)
+            }
+        })
+    }
+
+    fn for_each_work_item(
+        &mut self,
+        dimensions: usize,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let item = Operand::value(
+            self.dimensioned("sycl::h_item", dimensions),
+            Value::Empty,
+            site.span,
+        );
+        if let Some(body) = operands.last() {
+            self.branch(&Value::Unknown, site.span, |this, taken| {
+                if taken {
+                    this.full_expression(site.span, |this| {
+                        this.call_object(body, std::slice::from_ref(&item), site)
+                    });
+                }
+                Value::Empty
+            });
+        }
+        Operand::void(site.span)
+    }
+}
+
+impl NdRange {
+    pub fn groups(&self) -> Rc<[Size]> {
+        self.global
+            .iter()
+            .zip(self.local.iter())
+            .map(|(global, local)| global.quotient(local))
+            .collect()
+    }
+}

@@ -1,0 +1,404 @@
+//! Decides what to run: `main`, then what nothing calls, then what is only compiled.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::evaluator::RUN_BUDGET;
+use super::graph::Run;
+use super::value::{Operand, Place, Value};
+use super::{Evaluator, Mode};
+use crate::preprocess::TokenKind;
+use crate::sema::entities::{Callee, ClosureId, FunctionId, InstanceId, TemplateId};
+use crate::sema::scope::Scopes;
+use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
+use crate::source::FileId;
+use crate::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
+
+const LAUNCHES: &[&str] = &[
+    "submit",
+    "parallel_for",
+    "single_task",
+    "parallel_for_work_group",
+    "nd_launch",
+    "submit_with_event",
+];
+const OTHER_WORK: &[&str] = &[
+    "buffer",
+    "accessor",
+    "host_accessor",
+    "get_access",
+    "get_host_access",
+    "malloc_device",
+    "malloc_host",
+    "malloc_shared",
+    "buffer_location",
+];
+
+/// Which functions, by name alone, may come to SYCL work through their calls.
+#[derive(Default)]
+pub struct Relevance {
+    launching: FxHashSet<Symbol>,
+    working: FxHashSet<Symbol>,
+    /// The names that some other function's body mentions.
+    mentioned: FxHashSet<Symbol>,
+}
+
+impl Relevance {
+    fn of(unit: &ast::Unit) -> Relevance {
+        let mut bodies = Vec::new();
+        unit.declarations
+            .iter()
+            .for_each(|declaration| collect_functions(declaration, &mut bodies));
+        let mut callers: FxHashMap<Symbol, Vec<Symbol>> = bodies
+            .iter()
+            .map(|function| (function.name.last(), Vec::new()))
+            .collect();
+        let (launches, other): (Vec<_>, Vec<_>) = (
+            LAUNCHES.iter().map(|&it| Symbol::from(it)).collect(),
+            OTHER_WORK.iter().map(|&it| Symbol::from(it)).collect(),
+        );
+        callers.extend(
+            launches
+                .iter()
+                .chain(&other)
+                .map(|&name| (name, Vec::new())),
+        );
+        for function in bodies {
+            let (FunctionBody::Present(body), own) = (&function.body, function.name.last()) else {
+                continue;
+            };
+            for token in body
+                .tokens()
+                .iter()
+                .filter(|token| token.kind == TokenKind::Identifier && token.text != own)
+            {
+                if let Some(known) = callers
+                    .get_mut(&token.text)
+                    .filter(|known| known.last() != Some(&own))
+                {
+                    known.push(own);
+                }
+            }
+        }
+        let reaching = |mut open: Vec<Symbol>| {
+            let mut all: FxHashSet<Symbol> = open.iter().copied().collect();
+            while let Some(name) = open.pop() {
+                open.extend(callers[&name].iter().filter(|&&caller| all.insert(caller)));
+            }
+            all
+        };
+        let mentioned = callers
+            .iter()
+            .filter(|(_, callers)| !callers.is_empty())
+            .map(|(&name, _)| name)
+            .collect();
+        Relevance {
+            working: reaching([&launches[..], &other].concat()),
+            launching: reaching(launches),
+            mentioned,
+        }
+    }
+}
+
+fn collect_functions<'a>(declaration: &'a Declaration, all: &mut Vec<&'a ast::Function>) {
+    match declaration {
+        Declaration::Namespace { members, .. } => members
+            .iter()
+            .for_each(|member| collect_functions(member, all)),
+        Declaration::Class(class) => class
+            .members
+            .iter()
+            .flatten()
+            .for_each(|member| collect_functions(member, all)),
+        Declaration::Function(function) => all.push(function),
+        _ => {}
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn may_launch(&self, names: &[Symbol]) -> bool {
+        names
+            .iter()
+            .any(|name| self.relevance.launching.contains(name))
+    }
+
+    /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
+    pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
+        self.relevance = Relevance::of(unit);
+        self.declare_all(&unit.declarations, Scopes::GLOBAL);
+        let free = (0..self.entities.functions.len()).map(FunctionId);
+        let mains: Vec<_> = free
+            .filter(|&id| {
+                self.entities[id].syntax.name.last() == "main"
+                    && self.entities[id].scope == Scopes::GLOBAL
+            })
+            .collect();
+        mains.into_iter().for_each(|main| self.run_function(main));
+        for (declaration, scope) in self.entities.explicit_instantiations.clone() {
+            self.run_instantiation(declaration, scope);
+        }
+        self.complete_working_classes(|_| false);
+        self.run_uncalled(
+            |function| function.head.is_none_or(|head| head.parameters.is_empty()),
+            true,
+        );
+        self.run_compiled();
+        self.uninstantiated_from = self.launches.len();
+        let is_own = |span: crate::source::Span| span.file == own;
+        self.complete_working_classes(|template| is_own(template.span));
+        let unresolved = self.unresolved.clone();
+        self.run_uncalled(
+            |function| {
+                is_own(function.syntax.name.span)
+                    || unresolved.contains(&function.syntax.name.last())
+            },
+            false,
+        );
+    }
+
+    /// Declares the members of the classes that do SYCL work: plain ones, and the templates that are `wanted`.
+    fn complete_working_classes(&mut self, wanted: impl Fn(&ast::Class) -> bool) {
+        let mut next = 0;
+        while let Some(template) = self.entities.templates.get(next) {
+            let id = TemplateId(next);
+            next += 1;
+            let works = |member: &Declaration| match member {
+                Declaration::Function(function) => {
+                    self.relevance.working.contains(&function.name.last())
+                }
+                other => matches!(other, Declaration::Class(_)),
+            };
+            let Some(class) = template
+                .definition
+                .filter(|class| class.members.iter().flatten().any(works))
+            else {
+                continue;
+            };
+            let is_used = self
+                .entities
+                .classes
+                .iter()
+                .any(|instance| instance.template == id && instance.body.is_some());
+            let is_local = self.scopes.instance(template.scope).is_some();
+            if !is_used && !is_local && (template.heads.is_empty() || wanted(class)) {
+                let ty = self.instantiate(
+                    TemplateName::Class(id),
+                    &unknown_arguments(template.heads.first().copied()),
+                    class.span,
+                );
+                self.body_of(ty);
+            }
+        }
+    }
+
+    /// Those that no other function mentions go first, since they may call the rest.
+    fn run_uncalled(
+        &mut self,
+        wanted: impl Fn(&crate::sema::entities::Function<'a>) -> bool,
+        only_compiled: bool,
+    ) {
+        for mentioned in [false, true] {
+            for id in (0..self.entities.functions.len()).map(FunctionId) {
+                let function = self.entities[id];
+                let name = function.syntax.name.last();
+                let is_working = self.relevance.working.contains(&name)
+                    && self.relevance.mentioned.contains(&name) == mentioned;
+                // A class template's members are compiled only where they are used, or virtual.
+                let in_template =
+                    self.is_in_template(function.scope) && !function.syntax.specifiers.is_virtual;
+                let is_guide = matches!(function.syntax.body, FunctionBody::Absent)
+                    && function.class.is_none();
+                if is_working
+                    && !is_guide
+                    && wanted(&function)
+                    && !(only_compiled && in_template)
+                    && !self.has_run(function.syntax)
+                {
+                    self.run_function(id);
+                }
+            }
+        }
+    }
+
+    fn has_run(&self, syntax: &ast::Function) -> bool {
+        self.run_bodies
+            .contains(&(std::ptr::from_ref(syntax) as usize))
+    }
+
+    fn run_instantiation(
+        &mut self,
+        declaration: &'a Declaration,
+        scope: crate::sema::scope::ScopeId,
+    ) {
+        match declaration {
+            Declaration::Function(function) => {
+                let crate::sema::entities::Entity::Functions(all) =
+                    self.lookup(&function.name, scope)
+                else {
+                    return;
+                };
+                let explicit = self.in_scope(scope, |this| this.explicit_arguments(&function.name));
+                let types = self.parameter_types(&function.signature.parameters, &[], scope);
+                let operands: Vec<_> = types
+                    .into_iter()
+                    .map(|ty| {
+                        Operand::place(self.types.referee(ty), Place::Unknown, function.name.span)
+                    })
+                    .collect();
+                if let crate::sema::overload::Resolution::Chosen(chosen) =
+                    self.resolve_overload(&all, explicit.as_deref(), None, &operands)
+                {
+                    let instance = self.instance_of(&chosen);
+                    self.run_root(instance, Mode::Live);
+                }
+            }
+            Declaration::Class(class) if let Some(name) = &class.name => {
+                let entity = self.lookup(name, scope);
+                let ty = self.named_type(entity, name, scope);
+                let Some(class) = self
+                    .class_of(ty)
+                    .filter(|&class| self.class_body(class).is_some())
+                else {
+                    return;
+                };
+                for id in (0..self.entities.functions.len()).map(FunctionId) {
+                    let function = self.entities[id];
+                    if function.class == Some(class)
+                        && function.head.is_none()
+                        && self
+                            .relevance
+                            .working
+                            .contains(&function.syntax.name.last())
+                    {
+                        self.run_function(id);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn run_function(&mut self, id: FunctionId) {
+        let instance = self.instance_with_unknowns(Callee::Function(id));
+        if !self.entities[instance].ran {
+            self.run_root(instance, Mode::Live);
+        }
+    }
+
+    fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {
+        let (head, signature, home) = self.callee_parts(callee);
+        let mut arguments = unknown_arguments(head);
+        let scope = self
+            .scopes
+            .open(home, crate::sema::scope::ScopeKind::Parameters);
+        if let Some(head) = head {
+            let packed = head.parameters.iter().map(|it| {
+                if it.pack {
+                    Argument::Pack([Argument::Unknown].into())
+                } else {
+                    Argument::Unknown
+                }
+            });
+            arguments = packed.collect();
+            self.bind_parameters(head, &arguments, scope);
+        }
+        let parameters = self.parameter_types(&signature.parameters, &[], scope);
+        arguments.extend(
+            signature
+                .parameters
+                .iter()
+                .filter(|it| it.ty.holds_auto())
+                .map(|_| Argument::Unknown),
+        );
+        self.instance_of(&crate::sema::overload::Candidate::assumed(
+            callee,
+            arguments.into(),
+            parameters.into(),
+        ))
+    }
+
+    /// Looks through what the compiler instantiates and no run has reached.
+    fn run_compiled(&mut self) {
+        let mut next_closure = 0;
+        while !self.gave_up() {
+            if let Some(instance) = self.deferred.pop() {
+                let is_relevant = match self.entities[instance].callee {
+                    Callee::Function(id) => {
+                        self.relevance
+                            .working
+                            .contains(&self.entities[id].syntax.name.last())
+                            || !self.entities[instance].arguments.is_empty()
+                    }
+                    Callee::Closure(_) => true,
+                };
+                if is_relevant && !self.entities[instance].visited {
+                    self.run_root(instance, Mode::Dead);
+                }
+            } else if let Some(closure) = self.entities.closures.get(next_closure) {
+                let id = ClosureId(next_closure);
+                next_closure += 1;
+                if !closure.called && self.may_launch(&self.names_in_closure(id)) {
+                    let instance = self.instance_with_unknowns(Callee::Closure(id));
+                    self.run_root(instance, Mode::Dead);
+                }
+            } else {
+                break;
+            }
+        }
+    }
+
+    fn run_root(&mut self, instance: InstanceId, mode: Mode) {
+        let (name, span, this, closure) = match self.entities[instance].callee {
+            Callee::Function(id) => {
+                let function = self.entities[id];
+                let class = function
+                    .class
+                    .filter(|_| !function.syntax.specifiers.is_static)
+                    .map(|class| self.entities[class].ty);
+                (
+                    function.syntax.name.last(),
+                    function.syntax.name.span,
+                    class,
+                    None,
+                )
+            }
+            Callee::Closure(id) => (
+                Symbol::default(),
+                self.entities[id].syntax.introducer,
+                self.entities[id].this,
+                Some(id),
+            ),
+        };
+        if self.body(instance).is_none() {
+            return;
+        }
+        let is_main = name == "main";
+        self.statics.begin_run(is_main);
+        self.work_limit = self.work + RUN_BUDGET;
+        let steps = self.sandbox(mode, |evaluator| {
+            let this = this
+                .map(|ty: Type| Operand::place(ty, Place::Cell(evaluator.external_cell(ty)), span));
+            let closure = closure
+                .map(|id| evaluator.types.intern(TypeKind::Closure(id)))
+                .map(|ty| evaluator.stand_in(ty, true, span));
+            let closure = if let Some(Value::Closure(closure)) = &closure {
+                Some(&**closure)
+            } else {
+                None
+            };
+            evaluator.run_instance(instance, this, closure, None, span);
+            std::mem::take(&mut evaluator.steps)
+        });
+        if mode == Mode::Live && !self.gave_up() {
+            self.graph.runs.push(Run {
+                name: name.to_string(),
+                span,
+                is_main,
+                steps,
+            });
+        }
+    }
+}
+
+fn unknown_arguments(head: Option<&TemplateHead>) -> Vec<Argument> {
+    vec![Argument::Unknown; head.map_or(0, |head| head.parameters.len())]
+}

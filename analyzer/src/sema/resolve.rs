@@ -1,0 +1,300 @@
+//! From written types and template arguments to resolved ones.
+
+use std::rc::Rc;
+
+use super::entities::{Constness, Entity};
+use super::scope::{ScopeId, ScopeKind};
+use super::types::{Argument, TemplateName, Type, TypeKind};
+use super::walk::Node;
+use crate::flow::Evaluator;
+use crate::library::Kind;
+use crate::source::Span;
+use crate::syntax::ast::{
+    ExprKind, Name, Symbol, TemplateArgument, TemplateArgumentKind, TypeExpr,
+};
+
+impl<'a> Evaluator<'a> {
+    pub fn resolve_type(&mut self, written: &'a TypeExpr, scope: ScopeId) -> Type {
+        self.resolve_with_auto(written, Type::UNKNOWN, scope)
+    }
+
+    /// With `auto` standing for the given type.
+    pub fn resolve_with_auto(&mut self, written: &'a TypeExpr, auto: Type, scope: ScopeId) -> Type {
+        let inner =
+            |this: &mut Self, inner: &'a TypeExpr| this.resolve_with_auto(inner, auto, scope);
+        match written {
+            TypeExpr::Builtin(builtin) => Type::of(*builtin),
+            TypeExpr::Auto | TypeExpr::DecltypeAuto => auto,
+            TypeExpr::Named(name) => {
+                let entity = self.lookup(name, scope);
+                let entity = match (entity.is_value(), name.simple()) {
+                    (true, Some(hidden)) => {
+                        self.find(scope, hidden, true).unwrap_or(Entity::Unknown)
+                    }
+                    _ => entity,
+                };
+                self.named_type(entity, name, scope)
+            }
+            TypeExpr::Elaborated(name) => {
+                let entity = match name.simple() {
+                    Some(simple) => self
+                        .find(scope, simple, true)
+                        .unwrap_or_else(|| self.declare_elaborated(name, scope)),
+                    None => self.lookup(name, scope),
+                };
+                self.named_type(entity, name, scope)
+            }
+            TypeExpr::Decltype(expr) => self.declared_type(expr, scope),
+            TypeExpr::Const(ty) | TypeExpr::Volatile(ty) | TypeExpr::Restrict(ty) => {
+                match (inner(self, ty), written) {
+                    (ty, _) if self.types.is_reference(ty) => ty,
+                    (ty, TypeExpr::Const(_)) => ty.constant(),
+                    (ty, TypeExpr::Volatile(_)) => ty.volatile(),
+                    (ty, _) => ty.restricted(),
+                }
+            }
+            TypeExpr::Pointer(ty) | TypeExpr::Reference(ty) | TypeExpr::RvalueReference(ty) => {
+                match (inner(self, ty), written) {
+                    (ty, TypeExpr::Pointer(_)) => self.types.pointer(ty),
+                    (ty, TypeExpr::Reference(_)) => self.types.reference(ty),
+                    (ty, _) => self.types.rvalue_reference(ty),
+                }
+            }
+            TypeExpr::Array(element, length) => {
+                let element = inner(self, element);
+                let length = length
+                    .as_ref()
+                    .and_then(|length| self.constant_integer(length, scope));
+                self.types
+                    .array(element, length.and_then(|length| length.try_into().ok()))
+            }
+            TypeExpr::Function(result, parameters) => {
+                let result = inner(self, result);
+                let parameters = self.parameter_types(parameters, &[], scope);
+                self.types
+                    .intern(TypeKind::Function(result, parameters.into()))
+            }
+            TypeExpr::Class(syntax) => {
+                let declared = syntax
+                    .name
+                    .as_ref()
+                    .and_then(|name| self.find(scope, name.last(), true));
+                let entity = match declared {
+                    Some(class @ Entity::Type(_)) => class,
+                    _ => self.new_class(syntax, scope),
+                };
+                self.entity_type(entity, None, syntax.span, scope)
+            }
+            TypeExpr::Enum(syntax) => self.declare_enum(syntax, scope),
+            TypeExpr::Unknown => Type::UNKNOWN,
+        }
+    }
+
+    pub fn named_type(&mut self, entity: Entity, name: &'a Name, scope: ScopeId) -> Type {
+        self.entity_type(entity, name.last_arguments(), name.span, scope)
+    }
+
+    fn entity_type(
+        &mut self,
+        entity: Entity,
+        written: Option<&'a [TemplateArgument]>,
+        span: Span,
+        scope: ScopeId,
+    ) -> Type {
+        let template = match entity {
+            Entity::Type(ty) => return ty,
+            Entity::OwnClass(class) if written.is_none() => return self.entities[class].ty,
+            Entity::Missing => return Type::INVALID,
+            _ => match self.template_name(&entity) {
+                Some(template) => template,
+                None => return Type::UNKNOWN,
+            },
+        };
+        let arguments = self.resolve_arguments(written.unwrap_or_default(), scope);
+        match entity {
+            Entity::Library(item, name) if matches!(item.kind, Kind::Trait) => {
+                self.trait_type(item, name, &arguments)
+            }
+            _ => self.instantiate(template, &arguments, span),
+        }
+    }
+
+    pub fn template_name(&self, entity: &Entity) -> Option<TemplateName> {
+        match *entity {
+            Entity::Template(id) => Some(TemplateName::Class(id)),
+            Entity::OwnClass(class) => Some(TemplateName::Class(self.entities[class].template)),
+            Entity::Alias(id) => Some(TemplateName::Alias(id)),
+            Entity::Library(item, _) if !entity.is_value() => Some(TemplateName::Library(item)),
+            _ => None,
+        }
+    }
+
+    /// What a segment before `::` stands for, with its arguments applied.
+    pub fn as_qualifier(
+        &mut self,
+        entity: Entity,
+        written: Option<&'a [TemplateArgument]>,
+        span: Span,
+        scope: ScopeId,
+    ) -> Entity {
+        match entity.is_type() {
+            true => Entity::Type(self.entity_type(entity, written, span, scope)),
+            false => entity,
+        }
+    }
+
+    /// With packs expanded.
+    pub fn resolve_arguments(
+        &mut self,
+        written: &'a [TemplateArgument],
+        scope: ScopeId,
+    ) -> Vec<Argument> {
+        let mut arguments = Vec::with_capacity(written.len());
+        for argument in written {
+            match argument
+                .expands
+                .then(|| self.expansion_scopes(argument.into(), scope))
+            {
+                None => arguments.push(self.resolve_argument(argument, scope)),
+                Some(None) => arguments.push(Argument::Unknown),
+                Some(Some(scopes)) => arguments.extend(
+                    scopes
+                        .into_iter()
+                        .map(|each| self.resolve_argument(argument, each)),
+                ),
+            }
+        }
+        arguments
+    }
+
+    pub fn resolve_argument(&mut self, written: &'a TemplateArgument, scope: ScopeId) -> Argument {
+        match &written.kind {
+            TemplateArgumentKind::Type(TypeExpr::Named(name)) => {
+                let entity = self.lookup(name, scope);
+                if let Some(template) = self.bare_template(&entity, name) {
+                    return Argument::Template(template);
+                }
+                match entity.is_type() || matches!(entity, Entity::Missing) {
+                    true => Argument::Type(self.named_type(entity, name, scope)),
+                    false => self.argument_value(written, scope).0,
+                }
+            }
+            TemplateArgumentKind::Type(ty) => Argument::Type(self.resolve_type(ty, scope)),
+            TemplateArgumentKind::Expression(_) => self.argument_value(written, scope).0,
+        }
+    }
+
+    /// The template, where the name is one's and has no arguments.
+    pub fn bare_template(&self, entity: &Entity, name: &Name) -> Option<TemplateName> {
+        let is_template = match *entity {
+            Entity::Template(_) => true,
+            Entity::Alias(id) => self.entities[id].syntax.template.is_some(),
+            Entity::Library(item, _) => super::library_types::is_template(item),
+            _ => false,
+        };
+        self.template_name(entity)
+            .filter(|_| is_template && name.last_arguments().is_none())
+    }
+
+    /// An argument that is no type, and whether it is a constant expression.
+    pub fn argument_value(
+        &mut self,
+        written: &'a TemplateArgument,
+        scope: ScopeId,
+    ) -> (Argument, Constness) {
+        let ((ty, value), constness) = self.in_constant_context(scope, |this| {
+            let operand = match &written.kind {
+                TemplateArgumentKind::Expression(expr) => this.evaluate(expr),
+                TemplateArgumentKind::Type(TypeExpr::Named(name)) => this.evaluate_name(name),
+                TemplateArgumentKind::Type(_) => return (Type::UNKNOWN, None),
+            };
+            match this.types.library_class(operand.ty) {
+                Some(crate::library::Class::IntegralConstant) => (
+                    this.types.type_argument(operand.ty, 0),
+                    this.integer(&operand).value(),
+                ),
+                _ if operand
+                    .ty
+                    .builtin()
+                    .is_some_and(|builtin| builtin.is_float()) =>
+                {
+                    (operand.ty, None)
+                }
+                _ => (operand.ty, this.integer(&operand).value()),
+            }
+        });
+        let argument = match value {
+            _ if ty.is_invalid() => Argument::Type(Type::INVALID),
+            Some(value) if constness != Constness::RunTime => {
+                Argument::Value(ty.unqualified(), value)
+            }
+            _ => Argument::Unknown,
+        };
+        (argument, constness)
+    }
+
+    /// The packs that the pattern names and doesn't expand itself.
+    pub fn packs_in(&mut self, pattern: Node<'a>, scope: ScopeId) -> Vec<(Symbol, Rc<[Entity]>)> {
+        let mut names = Vec::new();
+        unexpanded_names(pattern, &mut names);
+        let pack = |name| match self.find(scope, name, false)? {
+            Entity::Pack(elements) => Some((name, elements)),
+            _ => None,
+        };
+        names.into_iter().filter_map(pack).collect()
+    }
+
+    /// A scope for each element of the pattern's packs, in which each pack's name is that element.
+    pub fn expansion_scopes(&mut self, pattern: Node<'a>, scope: ScopeId) -> Option<Vec<ScopeId>> {
+        let packs = self.packs_in(pattern, scope);
+        let length = packs.iter().map(|(_, elements)| elements.len()).min()?;
+        let element_scope = |position: usize| {
+            let element = self
+                .scopes
+                .open(scope, ScopeKind::Expansion(position as u32));
+            for (name, elements) in &packs {
+                self.scopes
+                    .declare(element, *name, elements[position].clone());
+                self.scopes
+                    .declare(element, whole_pack(*name), Entity::Pack(elements.clone()));
+            }
+            element
+        };
+        Some((0..length).map(element_scope).collect())
+    }
+
+    /// `sizeof...`, which sees the whole pack inside an expansion of it too.
+    pub fn pack_length(&mut self, name: Symbol, scope: ScopeId) -> Option<usize> {
+        [name, whole_pack(name)].into_iter().find_map(|name| {
+            match self.find(scope, name, false)? {
+                Entity::Pack(elements) => Some(elements.len()),
+                _ => None,
+            }
+        })
+    }
+}
+
+fn whole_pack(name: Symbol) -> Symbol {
+    Symbol::from(&format!("{name}..."))
+}
+
+fn unexpanded_names(pattern: Node<'_>, names: &mut Vec<Symbol>) {
+    pattern.walk(&mut |node| match node {
+        Node::Expr(expr) => !matches!(expr.kind, ExprKind::Expansion(_) | ExprKind::Fold(..)),
+        Node::Name(name) => {
+            names.extend(name.first().filter(|first| !names.contains(first)));
+            if let crate::syntax::ast::NameRoot::Type(root) = &name.root {
+                unexpanded_names(Node::Type(root), names);
+            }
+            let arguments = name
+                .segments
+                .iter()
+                .flat_map(|segment| segment.arguments.iter().flatten());
+            arguments
+                .filter(|argument| !argument.expands)
+                .for_each(|argument| unexpanded_names(argument.into(), names));
+            false
+        }
+        _ => true,
+    });
+}

@@ -1,0 +1,510 @@
+//! Interned types: two types are the same exactly when they are equal.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::entities::{AliasId, ClassId, ClosureId, EnumId, TemplateId};
+use crate::library::{Class, Item, Kind};
+use crate::syntax::ast::Builtin;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    index: u32,
+    qualifiers: u8,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    Unknown,
+    /// Substitution failed, which rules a template out.
+    Invalid,
+    Null,
+    Builtin(Builtin),
+    Pointer(Type),
+    Reference(Type),
+    RvalueReference(Type),
+    Array(Type, Option<u64>),
+    Function(Type, Rc<[Type]>),
+    Class(ClassId),
+    Enum(EnumId),
+    Closure(ClosureId),
+    Library(&'static Item, Rc<[Argument]>),
+}
+
+/// A template's argument.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    Type(Type),
+    Value(Type, i128),
+    Template(TemplateName),
+    Pack(Rc<[Argument]>),
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TemplateName {
+    Class(TemplateId),
+    Alias(AliasId),
+    Library(&'static Item),
+}
+
+impl Argument {
+    pub fn ty(&self) -> Type {
+        match self {
+            Argument::Type(ty) => *ty,
+            _ => Type::UNKNOWN,
+        }
+    }
+
+    pub fn value(&self) -> Option<i128> {
+        match self {
+            Argument::Value(_, value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// The arguments with each pack's elements in its place.
+    pub fn flatten(arguments: &[Argument]) -> Vec<Argument> {
+        arguments
+            .iter()
+            .flat_map(Argument::elements)
+            .cloned()
+            .collect()
+    }
+
+    fn elements(&self) -> &[Argument] {
+        match self {
+            Argument::Pack(elements) => elements,
+            single => std::slice::from_ref(single),
+        }
+    }
+}
+
+const CONST: u8 = 1;
+const VOLATILE: u8 = 2;
+const RESTRICT: u8 = 4;
+const FIRST_BUILTIN: u32 = 3;
+
+/// In the order of the enumeration.
+const BUILTINS: [Builtin; 21] = {
+    use Builtin::*;
+    [
+        Void,
+        Bool,
+        Char,
+        SignedChar,
+        UnsignedChar,
+        WideChar,
+        Char8,
+        Char16,
+        Char32,
+        Short,
+        UnsignedShort,
+        Int,
+        UnsignedInt,
+        Long,
+        UnsignedLong,
+        LongLong,
+        UnsignedLongLong,
+        Float16,
+        Float,
+        Double,
+        LongDouble,
+    ]
+};
+
+impl Type {
+    pub const UNKNOWN: Type = Type::at(0);
+    pub const INVALID: Type = Type::at(1);
+    pub const NULL: Type = Type::at(2);
+    pub const VOID: Type = Type::of(Builtin::Void);
+    pub const BOOL: Type = Type::of(Builtin::Bool);
+    pub const INT: Type = Type::of(Builtin::Int);
+    pub const SIZE: Type = Type::of(Builtin::UnsignedLong);
+
+    const fn at(index: u32) -> Type {
+        Type {
+            index,
+            qualifiers: 0,
+        }
+    }
+
+    pub const fn of(builtin: Builtin) -> Type {
+        Type::at(FIRST_BUILTIN + builtin as u32)
+    }
+
+    pub fn builtin(self) -> Option<Builtin> {
+        BUILTINS
+            .get(self.index.checked_sub(FIRST_BUILTIN)? as usize)
+            .copied()
+    }
+
+    pub fn is_unknown(self) -> bool {
+        self.index < 2
+    }
+
+    pub fn is_invalid(self) -> bool {
+        self.index == 1
+    }
+
+    pub fn is_const(self) -> bool {
+        self.qualifiers & CONST != 0
+    }
+
+    pub fn is_volatile(self) -> bool {
+        self.qualifiers & VOLATILE != 0
+    }
+
+    pub fn is_restrict(self) -> bool {
+        self.qualifiers & RESTRICT != 0
+    }
+
+    pub fn unqualified(self) -> Type {
+        Type::at(self.index)
+    }
+
+    pub fn constant(self) -> Type {
+        self.const_if(true)
+    }
+
+    pub fn const_if(self, is_const: bool) -> Type {
+        Type {
+            qualifiers: self.qualifiers | if is_const { CONST } else { 0 },
+            ..self
+        }
+    }
+
+    pub fn volatile(self) -> Type {
+        Type {
+            qualifiers: self.qualifiers | VOLATILE,
+            ..self
+        }
+    }
+
+    pub fn restricted(self) -> Type {
+        Type {
+            qualifiers: self.qualifiers | RESTRICT,
+            ..self
+        }
+    }
+
+    pub fn without_const(self) -> Type {
+        Type {
+            qualifiers: self.qualifiers & !CONST,
+            ..self
+        }
+    }
+
+    pub fn without_volatile(self) -> Type {
+        Type {
+            qualifiers: self.qualifiers & !VOLATILE,
+            ..self
+        }
+    }
+}
+
+impl Builtin {
+    pub fn bytes(self) -> u64 {
+        use Builtin::*;
+        match self {
+            Void | Bool | Char | SignedChar | UnsignedChar | Char8 => 1,
+            Char16 | Short | UnsignedShort | Float16 => 2,
+            WideChar | Char32 | Int | UnsignedInt | Float => 4,
+            Long | UnsignedLong | LongLong | UnsignedLongLong | Double => 8,
+            LongDouble => 16,
+        }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(
+            self,
+            Builtin::Float16 | Builtin::Float | Builtin::Double | Builtin::LongDouble
+        )
+    }
+
+    pub fn is_integer(self) -> bool {
+        self != Builtin::Void && !self.is_float()
+    }
+
+    pub fn is_unsigned(self) -> bool {
+        use Builtin::*;
+        matches!(
+            self,
+            Bool | UnsignedChar
+                | Char8
+                | Char16
+                | Char32
+                | UnsignedShort
+                | UnsignedInt
+                | UnsignedLong
+                | UnsignedLongLong
+        )
+    }
+
+    /// The value after conversion to this integer type.
+    pub fn wrap(self, value: i128) -> i128 {
+        let unused = 128 - 8 * self.bytes().min(8) as u32;
+        match self {
+            Builtin::Bool => i128::from(value != 0),
+            _ if self.is_unsigned() => ((value as u128) << unused >> unused) as i128,
+            _ => value << unused >> unused,
+        }
+    }
+
+    pub fn promoted(self) -> Builtin {
+        match self {
+            Builtin::Char32 => Builtin::UnsignedInt,
+            _ if (self as u32) < Builtin::Int as u32 => Builtin::Int,
+            _ => self,
+        }
+    }
+
+    /// The usual arithmetic conversions.
+    pub fn common(self, other: Builtin) -> Builtin {
+        let mut both = [self.promoted(), other.promoted()];
+        both.sort_by_key(|builtin| *builtin as u32);
+        match both {
+            [Builtin::UnsignedLong, Builtin::LongLong] => Builtin::UnsignedLongLong,
+            [_, higher] => higher,
+        }
+    }
+}
+
+pub struct Types {
+    kinds: Vec<TypeKind>,
+    /// Whether anything in the type is unknown.
+    vague: Vec<bool>,
+    depths: Vec<u16>,
+    indices: FxHashMap<TypeKind, u32>,
+}
+
+/// A type nested deeper than this is unknown, which bounds every recursion over types.
+const MAX_TYPE_DEPTH: u16 = 256;
+
+impl Default for Types {
+    fn default() -> Types {
+        let special = [TypeKind::Unknown, TypeKind::Invalid, TypeKind::Null];
+        let kinds: Vec<_> = special
+            .into_iter()
+            .chain(BUILTINS.map(TypeKind::Builtin))
+            .collect();
+        let vague = (0..kinds.len()).map(|index| index < 2).collect();
+        Types {
+            depths: vec![0; kinds.len()],
+            kinds,
+            vague,
+            indices: FxHashMap::default(),
+        }
+    }
+}
+
+impl Types {
+    pub fn kind(&self, ty: Type) -> &TypeKind {
+        &self.kinds[ty.index as usize]
+    }
+
+    /// For every kind with parts but a class, whose arguments only the caller knows.
+    pub fn intern(&mut self, kind: TypeKind) -> Type {
+        let parts: Vec<Argument> = match &kind {
+            _ if let Some(&index) = self.indices.get(&kind) => return Type::at(index),
+            TypeKind::Pointer(inner)
+            | TypeKind::Reference(inner)
+            | TypeKind::RvalueReference(inner) => {
+                vec![Argument::Type(*inner)]
+            }
+            TypeKind::Array(element, length) => {
+                vec![
+                    Argument::Type(*element),
+                    length.map_or(Argument::Unknown, |_| Argument::Type(Type::SIZE)),
+                ]
+            }
+            TypeKind::Function(result, parameters) => parameters
+                .iter()
+                .chain([result])
+                .copied()
+                .map(Argument::Type)
+                .collect(),
+            TypeKind::Library(_, arguments) => arguments.to_vec(),
+            _ => Vec::new(),
+        };
+        self.intern_with_parts(kind, &parts)
+    }
+
+    pub fn intern_with_parts(&mut self, kind: TypeKind, parts: &[Argument]) -> Type {
+        let parts = Argument::flatten(parts);
+        let depth = parts
+            .iter()
+            .map(|part| self.depths[part.ty().index as usize] + 1)
+            .max()
+            .unwrap_or(0);
+        if parts.iter().any(|part| part.ty().is_invalid()) {
+            return Type::INVALID;
+        }
+        if depth > MAX_TYPE_DEPTH {
+            return Type::UNKNOWN;
+        }
+        let index = self.kinds.len() as u32;
+        self.vague
+            .push(parts.iter().any(|part| self.is_vague_argument(part)));
+        self.depths.push(depth);
+        self.kinds.push(kind.clone());
+        self.indices.insert(kind, index);
+        Type::at(index)
+    }
+
+    pub fn is_vague(&self, ty: Type) -> bool {
+        self.vague[ty.index as usize]
+    }
+
+    pub fn is_vague_argument(&self, argument: &Argument) -> bool {
+        match argument {
+            Argument::Type(ty) => self.is_vague(*ty),
+            Argument::Pack(elements) => elements
+                .iter()
+                .any(|element| self.is_vague_argument(element)),
+            Argument::Unknown => true,
+            Argument::Value(..) | Argument::Template(_) => false,
+        }
+    }
+
+    /// None where an unknown part leaves it open.
+    pub fn same(&self, a: Type, b: Type) -> Option<bool> {
+        if !self.is_vague(a) && !self.is_vague(b) {
+            return Some(a == b);
+        }
+        let different = match (self.kind(a), self.kind(b)) {
+            _ if a.is_unknown() || b.is_unknown() => false,
+            (TypeKind::Library(a, _), TypeKind::Library(b, _)) => a != b,
+            (a, b) => std::mem::discriminant(a) != std::mem::discriminant(b),
+        };
+        different.then_some(false)
+    }
+
+    pub fn pointer(&mut self, to: Type) -> Type {
+        self.intern(TypeKind::Pointer(self.referee(to)))
+    }
+
+    pub fn reference(&mut self, to: Type) -> Type {
+        self.intern(TypeKind::Reference(self.referee(to)))
+    }
+
+    pub fn rvalue_reference(&mut self, to: Type) -> Type {
+        match self.is_reference(to) {
+            true => to,
+            false => self.intern(TypeKind::RvalueReference(to)),
+        }
+    }
+
+    /// An array is as const as its elements.
+    pub fn array(&mut self, element: Type, length: Option<u64>) -> Type {
+        self.intern(TypeKind::Array(element.without_const(), length))
+            .const_if(element.is_const())
+    }
+
+    pub fn is_reference(&self, ty: Type) -> bool {
+        matches!(
+            self.kind(ty),
+            TypeKind::Reference(_) | TypeKind::RvalueReference(_)
+        )
+    }
+
+    /// The type without its reference.
+    pub fn referee(&self, ty: Type) -> Type {
+        match self.kind(ty) {
+            TypeKind::Reference(inner) | TypeKind::RvalueReference(inner) => *inner,
+            _ => ty,
+        }
+    }
+
+    /// The type of a copy: what `auto` deduces.
+    pub fn decay(&mut self, ty: Type) -> Type {
+        let ty = self.referee(ty);
+        match *self.kind(ty) {
+            TypeKind::Array(element, _) => self.pointer(element.const_if(ty.is_const())),
+            TypeKind::Function(..) => self.pointer(ty),
+            _ => ty.unqualified(),
+        }
+    }
+
+    pub fn is_pointer(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Pointer(_))
+    }
+
+    pub fn library_class(&self, ty: Type) -> Option<Class> {
+        match self.kind(ty) {
+            TypeKind::Library(
+                Item {
+                    kind: Kind::Class(class),
+                    ..
+                },
+                _,
+            ) => Some(*class),
+            _ => None,
+        }
+    }
+
+    pub fn library_item(&self, ty: Type) -> Option<&'static Item> {
+        match self.kind(ty) {
+            TypeKind::Library(item, _) => Some(item),
+            _ => None,
+        }
+    }
+
+    pub fn library_arguments(&self, ty: Type) -> Rc<[Argument]> {
+        match self.kind(ty) {
+            TypeKind::Library(_, arguments) => arguments.clone(),
+            _ => Rc::default(),
+        }
+    }
+
+    pub fn type_argument(&self, ty: Type, position: usize) -> Type {
+        self.library_arguments(ty)
+            .get(position)
+            .map_or(Type::UNKNOWN, Argument::ty)
+    }
+
+    pub fn value_argument(&self, ty: Type, position: usize) -> Option<i64> {
+        self.library_arguments(ty)
+            .get(position)?
+            .value()?
+            .try_into()
+            .ok()
+    }
+
+    /// What indexing a pointer, array, container or smart pointer gives.
+    pub fn element(&self, ty: Type) -> Type {
+        let first = || self.type_argument(ty, 0);
+        match (self.kind(ty), self.library_class(ty)) {
+            (TypeKind::Pointer(inner), _) => *inner,
+            (TypeKind::Array(inner, _), _) => inner.const_if(ty.is_const()),
+            (_, Some(Class::Vector | Class::Array | Class::Vec | Class::Marray)) => {
+                first().const_if(ty.is_const())
+            }
+            (_, Some(Class::InitializerList)) => first().constant(),
+            (_, Some(Class::SharedPointer | Class::UniquePointer)) => match self.kind(first()) {
+                TypeKind::Array(inner, _) => inner.const_if(first().is_const()),
+                _ => first(),
+            },
+            (_, Some(Class::Annotated))
+                if self
+                    .library_item(ty)
+                    .is_some_and(|item| item.name == "annotated_arg") =>
+            {
+                self.element(first())
+            }
+            (
+                _,
+                Some(
+                    Class::MultiPtr
+                    | Class::Annotated
+                    | Class::Span
+                    | Class::AtomicRef
+                    | Class::Buffer,
+                ),
+            ) => first(),
+            (_, Some(Class::Accessor | Class::HostAccessor | Class::LocalAccessor)) => first(),
+            _ => Type::UNKNOWN,
+        }
+    }
+}

@@ -1,0 +1,513 @@
+//! A lambda's captures, in Clang's order.
+//!
+//! Explicit captures come first. A variable is then captured where it is first used. A constant is
+//! captured only if it is odr-used, and then at the end of that full expression. In a generic lambda
+//! every capture waits for the end of its full expression, and a dependent one captures its constants too.
+
+use std::rc::Rc;
+
+use super::Gap;
+use crate::flow::value::{Operand, Place};
+use crate::flow::{Evaluator, Mode};
+use crate::sema::entities::{ClosureId, Constness, Entity, Local};
+use crate::sema::scope::ScopeKind;
+use crate::sema::types::Type;
+use crate::sema::walk::Node;
+use crate::source::Span;
+use crate::syntax::ast::*;
+
+#[derive(Default)]
+pub struct Captures {
+    pub fields: Vec<CaptureField>,
+    /// Why the list may be wrong.
+    pub gap: Option<Gap>,
+}
+
+#[derive(Clone)]
+pub struct CaptureField {
+    pub name: Symbol,
+    /// Its position in a pack.
+    pub element: Option<usize>,
+    /// Of the closure's member.
+    pub ty: Type,
+    pub by_reference: bool,
+    pub is_explicit: bool,
+    pub has_initializer: bool,
+    pub is_certain: bool,
+    /// The first use.
+    pub span: Span,
+}
+
+/// Whether a use needs the variable itself, or only its value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Need {
+    Value,
+    Object,
+    Unknown,
+}
+
+struct Pending {
+    name: Symbol,
+    span: Span,
+    need: Need,
+    constness: Constness,
+}
+
+pub(super) struct Walker<'e, 'a> {
+    pub evaluator: &'e mut Evaluator<'a>,
+    lambda: &'a Lambda,
+    pub this: Option<Type>,
+    captures: Captures,
+    /// Locals declared from here on are the lambda's own.
+    first_serial: u32,
+    /// The uses that wait for the end of the full expression.
+    pending: Vec<Pending>,
+    is_generic: bool,
+    /// The names that depend on a generic lambda's parameters.
+    dependent: Vec<Symbol>,
+    expression_depends: bool,
+    /// How many arms of an unknown `if constexpr` are open.
+    doubt: u32,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn captures(&mut self, id: ClosureId) -> Result<Vec<CaptureField>, Gap> {
+        let captures = self.capture_list(id);
+        captures
+            .gap
+            .clone()
+            .map_or_else(|| Ok(captures.fields.clone()), Err)
+    }
+
+    /// Where there is a gap, it errs towards more captures.
+    pub fn capture_list(&mut self, id: ClosureId) -> Rc<Captures> {
+        if let Some(known) = self.captures.get(&id) {
+            return known.clone();
+        }
+        let (lambda, scope, this) = (
+            self.entities[id].syntax,
+            self.entities[id].scope,
+            self.entities[id].this,
+        );
+        let gap = Some(Gap {
+            reason: "the lambda's captures depend on themselves".into(),
+            span: lambda.introducer,
+        });
+        self.captures.insert(
+            id,
+            Rc::new(Captures {
+                fields: Vec::new(),
+                gap,
+            }),
+        );
+        let captures = self.probe(scope, this, |evaluator| {
+            let first_serial = evaluator.scopes.serial();
+            let mut walker = Walker {
+                evaluator,
+                lambda,
+                this,
+                captures: Captures::default(),
+                first_serial,
+                pending: Vec::new(),
+                is_generic: false,
+                dependent: Vec::new(),
+                expression_depends: false,
+                doubt: 0,
+            };
+            walker.explicit_captures();
+            walker.lambda_body(lambda);
+            Rc::new(walker.captures)
+        });
+        self.captures.insert(id, captures.clone());
+        captures
+    }
+
+    fn probe<T>(
+        &mut self,
+        scope: crate::sema::scope::ScopeId,
+        this: Option<Type>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = std::mem::replace(&mut self.probing, true);
+        let this = this.map(|ty| Operand::place(ty, Place::Unknown, Span::default()));
+        let result = self.sandbox(Mode::Unevaluated, |evaluator| {
+            evaluator.in_frame_of(this, |evaluator| evaluator.in_scope(scope, run))
+        });
+        self.probing = outer;
+        result
+    }
+}
+
+impl<'a> Walker<'_, 'a> {
+    fn explicit_captures(&mut self) {
+        for capture in &self.lambda.captures {
+            let first = self.captures.fields.len();
+            self.add(capture.name, capture.mode, capture.span, true);
+            for field in &mut self.captures.fields[first..] {
+                (field.is_explicit, field.has_initializer) = (true, capture.initializer.is_some());
+            }
+        }
+    }
+
+    fn add(&mut self, name: Symbol, mode: CaptureMode, span: Span, is_certain: bool) {
+        if let Some(earlier) = self
+            .captures
+            .fields
+            .iter_mut()
+            .find(|field| field.name == name)
+        {
+            earlier.is_certain |= is_certain;
+            return;
+        }
+        let by_reference = mode == CaptureMode::Reference;
+        let types: Vec<(Option<usize>, Type)> =
+            match self.evaluator.find(self.evaluator.scope, name, false) {
+                _ if name == "this" => vec![(None, self.this.unwrap_or(Type::UNKNOWN))],
+                Some(Entity::Pack(elements)) => elements
+                    .iter()
+                    .map(local_type)
+                    .enumerate()
+                    .map(|(at, ty)| (Some(at), ty))
+                    .collect(),
+                entity => vec![(None, entity.as_ref().map_or(Type::UNKNOWN, local_type))],
+            };
+        for (element, ty) in types {
+            let ty = match (by_reference, name == "this") {
+                (true, true) => self.evaluator.types.pointer(ty),
+                (true, false) => self.evaluator.types.reference(ty),
+                (false, _) => self.evaluator.types.referee(ty),
+            };
+            let field = CaptureField {
+                name,
+                element,
+                ty,
+                by_reference,
+                is_explicit: false,
+                has_initializer: false,
+                is_certain,
+                span,
+            };
+            self.captures.fields.push(field);
+        }
+    }
+
+    pub(super) fn note_gap(&mut self, span: Span, reason: impl FnOnce() -> String) {
+        self.captures.gap.get_or_insert_with(|| Gap {
+            reason: reason(),
+            span,
+        });
+    }
+
+    fn capture(&mut self, name: Symbol, span: Span, is_certain: bool) {
+        let is_new = self.lambda.default.is_some()
+            && self.captures.fields.iter().all(|field| field.name != name);
+        if is_new && self.doubt > 0 {
+            self.note_gap(span, || {
+                format!("`{name}` is used under an `if constexpr` whose condition is unknown")
+            });
+        } else if is_new && !is_certain {
+            self.note_gap(span, || {
+                format!("whether this use of the constant `{name}` captures it is unknown")
+            });
+        }
+        if let Some(mode) = self.lambda.default {
+            self.add(
+                name,
+                if name == "this" {
+                    CaptureMode::Reference
+                } else {
+                    mode
+                },
+                span,
+                is_certain && self.doubt == 0,
+            );
+        }
+    }
+
+    fn in_block(&mut self, run: impl FnOnce(&mut Self)) {
+        let (outer, dependent) = (self.evaluator.scope, self.dependent.len());
+        self.evaluator.scope = self.evaluator.scopes.open(outer, ScopeKind::Block);
+        run(self);
+        self.evaluator.scope = outer;
+        self.dependent.truncate(dependent);
+    }
+
+    fn lambda_body(&mut self, lambda: &'a Lambda) {
+        let outer = (
+            std::mem::take(&mut self.pending),
+            self.is_generic,
+            self.expression_depends,
+        );
+        self.in_block(|this| {
+            let scope = this.evaluator.scope;
+            for name in lambda
+                .template
+                .iter()
+                .flat_map(|head| &head.parameters)
+                .filter_map(|parameter| parameter.name)
+            {
+                this.evaluator
+                    .scopes
+                    .declare(scope, name, Entity::Constant(Type::UNKNOWN, None));
+                this.dependent.push(name);
+                this.is_generic = true;
+            }
+            for parameter in &lambda.signature.parameters {
+                if parameter.ty.holds_auto() || this.depends(Node::Type(&parameter.ty)) {
+                    this.dependent.extend(parameter.name);
+                    this.is_generic = true;
+                }
+                let ty = this.evaluator.resolve_type(&parameter.ty, scope);
+                this.declare(parameter.name.unwrap_or_default(), ty, parameter.span);
+            }
+            lambda
+                .body
+                .statements
+                .iter()
+                .for_each(|statement| this.statement(statement));
+        });
+        (self.pending, self.is_generic, self.expression_depends) = outer;
+    }
+
+    fn declare(&mut self, name: Symbol, ty: Type, span: Span) {
+        let serial = self.evaluator.scopes.serial();
+        let local = Local {
+            ty,
+            place: Place::Unknown,
+            constness: Constness::RunTime,
+            span,
+            serial,
+        };
+        self.evaluator
+            .scopes
+            .declare(self.evaluator.scope, name, Entity::Local(Rc::new(local)));
+    }
+
+    fn depends(&self, node: Node<'a>) -> bool {
+        !self.dependent.is_empty() && node.any(&mut |node| matches!(node, Node::Name(name) if name.first().is_some_and(|it| self.dependent.contains(&it))))
+    }
+
+    pub(super) fn nested_lambda(&mut self, lambda: &'a Lambda) {
+        self.expression_depends |= self.is_generic;
+        self.in_block(|this| {
+            for capture in &lambda.captures {
+                match &capture.initializer {
+                    Some(value) => {
+                        this.expression(
+                            value,
+                            if capture.mode == CaptureMode::Copy {
+                                Need::Value
+                            } else {
+                                Need::Object
+                            },
+                        );
+                        let ty = this.evaluator.unevaluated(value, this.evaluator.scope).ty;
+                        this.declare(capture.name, ty, capture.span);
+                    }
+                    None if capture.name == "this"
+                        || this.outer_variable(capture.name).is_some() =>
+                    {
+                        this.capture(capture.name, capture.span, true)
+                    }
+                    None => {}
+                }
+            }
+            this.lambda_body(lambda);
+        });
+    }
+
+    /// The constness of the variable, where the name is one of an enclosing function's.
+    pub(super) fn outer_variable(&mut self, name: Symbol) -> Option<Constness> {
+        match self.evaluator.find(self.evaluator.scope, name, false)? {
+            Entity::Local(local) if local.serial < self.first_serial => Some(local.constness),
+            Entity::Pack(elements) => match elements.first()? {
+                Entity::Local(local) if local.serial < self.first_serial => {
+                    Some(Constness::RunTime)
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub(super) fn use_variable(
+        &mut self,
+        name: Symbol,
+        constness: Constness,
+        need: Need,
+        span: Span,
+    ) {
+        match constness {
+            Constness::RunTime if !self.is_generic => self.capture(name, span, true),
+            _ => self.pending.push(Pending {
+                name,
+                span,
+                need,
+                constness,
+            }),
+        }
+    }
+
+    pub(super) fn use_this(&mut self, span: Span) {
+        if self.this.is_some() {
+            self.use_variable("this".into(), Constness::RunTime, Need::Object, span);
+        }
+    }
+
+    fn full_expression(&mut self, node: Node<'a>, run: impl FnOnce(&mut Self)) {
+        self.expression_depends = self.depends(node);
+        run(self);
+        for Pending {
+            name,
+            span,
+            need,
+            constness,
+        } in std::mem::take(&mut self.pending)
+        {
+            match (constness, need) {
+                (Constness::RunTime, _) => self.capture(name, span, true),
+                _ if self.expression_depends => self.capture(name, span, true),
+                (Constness::Constant, Need::Value) => {}
+                // Even its place in the order is unknown unless it is a constant.
+                (constness, need) => self.capture(
+                    name,
+                    span,
+                    constness == Constness::Constant && need == Need::Object,
+                ),
+            }
+        }
+    }
+
+    fn value(&mut self, expr: &'a Expr) {
+        self.full_expression(Node::Expr(expr), |this| this.expression(expr, Need::Value));
+    }
+
+    fn scoped(&mut self, statement: &'a Statement) {
+        self.in_block(|this| this.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &'a Statement) {
+        match &statement.kind {
+            StatementKind::Declarations(all) => all
+                .iter()
+                .for_each(|declaration| self.declaration(declaration)),
+            StatementKind::If(branch) if branch.is_constexpr => {
+                self.in_block(|this| this.if_constexpr(branch))
+            }
+            StatementKind::RangeFor(each) => self.in_block(|this| {
+                each.init.iter().for_each(|init| this.statement(init));
+                this.full_expression(Node::Expr(&each.range), |this| {
+                    this.expression(&each.range, Need::Object)
+                });
+                let range = this
+                    .evaluator
+                    .unevaluated(&each.range, this.evaluator.scope)
+                    .ty;
+                this.loop_element(
+                    &each.element,
+                    this.evaluator.types.element(range),
+                    this.depends(Node::Expr(&each.range)),
+                );
+                this.scoped(&each.body);
+            }),
+            StatementKind::Unparsed(text) => self.unparsed(text),
+            _ => self.in_block(|this| {
+                Node::Statement(statement).children(&mut |child| match child {
+                    Node::Expr(expr) => this.value(expr),
+                    Node::Statement(inner) => this.statement(inner),
+                    _ => {}
+                });
+            }),
+        }
+    }
+
+    pub(super) fn unparsed(&mut self, text: &'a Unparsed) {
+        self.note_gap(text.span, || {
+            "part of the kernel could not be parsed".into()
+        });
+        for &name in &text.identifiers {
+            if self.outer_variable(name).is_some() {
+                self.capture(name, text.span, false);
+            }
+        }
+    }
+
+    fn loop_element(&mut self, element: &'a Declaration, ty: Type, depends: bool) {
+        match element {
+            Declaration::Variable(variable) => {
+                let ty = self.evaluator.resolve_with_auto(
+                    &variable.ty,
+                    ty.unqualified(),
+                    self.evaluator.scope,
+                );
+                self.declare(variable.name.last(), ty, variable.span);
+                self.dependent
+                    .extend((depends && variable.ty.holds_auto()).then(|| variable.name.last()));
+            }
+            other => self.evaluator.execute_declaration(other),
+        }
+    }
+
+    fn if_constexpr(&mut self, branch: &'a If) {
+        branch.init.iter().for_each(|init| self.statement(init));
+        let scope = self.evaluator.scope;
+        // A generic lambda outside any template is first compiled whole.
+        let keeps_both = self.depends(Node::Expr(&branch.condition))
+            || self.is_generic && !self.evaluator.is_in_template(scope);
+        let taken = if keeps_both {
+            None
+        } else {
+            self.evaluator.constant_condition(&branch.condition, scope)
+        };
+        if self.depends(Node::Expr(&branch.condition)) {
+            self.value(&branch.condition);
+        }
+        let doubted = u32::from(taken.is_none() && !keeps_both);
+        self.doubt += doubted;
+        for (arm, condition) in [
+            (Some(&branch.then), true),
+            (branch.otherwise.as_ref(), false),
+        ] {
+            arm.into_iter()
+                .filter(|_| taken != Some(!condition))
+                .for_each(|arm| self.scoped(arm));
+        }
+        self.doubt -= doubted;
+    }
+
+    fn declaration(&mut self, declaration: &'a Declaration) {
+        let node = Node::Declaration(declaration);
+        let depends = self.depends(node);
+        match declaration {
+            Declaration::Variable(variable) => {
+                self.full_expression(node, |this| this.initializer(variable));
+                let is_constant =
+                    variable.specifiers.is_constexpr || matches!(variable.ty, TypeExpr::Const(_));
+                let inherits = variable.ty.holds_auto()
+                    || is_constant
+                    || self.depends(Node::Type(&variable.ty));
+                self.dependent.retain(|&name| name != variable.name.last());
+                self.dependent
+                    .extend((depends && inherits).then(|| variable.name.last()));
+            }
+            Declaration::Bindings(bindings) => {
+                bindings.initializer.iter().for_each(|value| {
+                    self.full_expression(node, |this| this.expression(value, Need::Object))
+                });
+                self.dependent
+                    .extend(bindings.names.iter().filter(|_| depends));
+            }
+            Declaration::Alias(alias) => self.dependent.extend(depends.then_some(alias.name)),
+            Declaration::Unparsed(text) => return self.unparsed(text),
+            _ => {}
+        }
+        self.evaluator.execute_declaration(declaration);
+    }
+}
+
+fn local_type(entity: &Entity) -> Type {
+    match entity {
+        Entity::Local(local) => local.ty,
+        _ => Type::UNKNOWN,
+    }
+}

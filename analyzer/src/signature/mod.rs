@@ -1,0 +1,19 @@
+//! Each kernel's parameters and symbol, as DPC++'s front end builds them.
+
+mod captures;
+mod entries;
+mod host_facts;
+mod odr_use;
+mod parameters;
+
+pub use captures::Captures;
+pub use host_facts::HostFacts;
+
+use crate::source::Span;
+
+/// What was unknown, and where.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub reason: String,
+    pub span: Span,
+}

@@ -1,0 +1,460 @@
+//! The uses of variables in a lambda's expressions, and whether each needs the object or only its value.
+
+use super::captures::{Need, Walker};
+use crate::flow::value::Operand;
+use crate::library::{Class, Function, Kind};
+use crate::sema::entities::{Callee, Constness, Entity, FunctionId};
+use crate::sema::overload::Resolution;
+use crate::sema::types::{Type, TypeKind};
+use crate::sema::walk::Node;
+use crate::syntax::ast::*;
+
+impl<'a> Walker<'_, 'a> {
+    pub(super) fn expression(&mut self, expr: &'a Expr, need: Need) {
+        // An array's value is its address, and a class is copied from a reference.
+        let is_object = need == Need::Value
+            && !matches!(expr.kind, ExprKind::List(_) | ExprKind::Designated(..))
+            && self.may_be_constant(expr)
+            && {
+                let ty = self.type_of(expr);
+                !self.evaluator.is_scalar(ty) && !ty.is_unknown()
+            };
+        self.part(expr, if is_object { Need::Object } else { need });
+    }
+
+    /// `need` is that of the member or element that the expression leads to.
+    fn part(&mut self, expr: &'a Expr, need: Need) {
+        match &expr.kind {
+            ExprKind::Name(name) => self.name(name, need),
+            ExprKind::This => self.use_this(expr.span),
+            ExprKind::Lambda(lambda) => self.nested_lambda(lambda),
+            ExprKind::Unparsed(text) => self.unparsed(text),
+            ExprKind::SizeOf(_) | ExprKind::AlignOf(_) => {}
+            ExprKind::Unary(UnaryOperator::AddressOf, inner) => {
+                self.expression(inner, Need::Object)
+            }
+            ExprKind::Binary(BinaryOperator::Comma, left, right) => {
+                self.expression(left, Need::Value);
+                self.expression(right, need);
+            }
+            ExprKind::Binary(operator, left, right) => {
+                self.operand(left, |this| this.beside(*operator, right));
+                self.operand(right, |this| this.beside(*operator, left));
+            }
+            ExprKind::Assign(_, left, right) => {
+                self.expression(left, Need::Object);
+                self.operand(right, |this| this.beside(BinaryOperator::Comma, left));
+            }
+            ExprKind::Conditional(condition, then, otherwise) => {
+                self.expression(condition, Need::Value);
+                let is_lvalue = then.simple_name().is_some() && otherwise.simple_name().is_some();
+                [then, otherwise].into_iter().for_each(|arm| {
+                    self.expression(arm, if is_lvalue { need } else { Need::Value })
+                });
+            }
+            ExprKind::Member { object, arrow, .. } => {
+                self.part(object, if *arrow { Need::Value } else { need })
+            }
+            ExprKind::Subscript(object, index) => {
+                let ty = if self.may_be_constant(object) {
+                    self.type_of(object)
+                } else {
+                    Type::UNKNOWN
+                };
+                let need = match self.evaluator.types.kind(ty) {
+                    TypeKind::Array(..) => need,
+                    TypeKind::Pointer(_) => Need::Value,
+                    _ => Need::Object,
+                };
+                self.part(object, need);
+                self.operand(index, |this| this.as_subscript(object));
+            }
+            ExprKind::Call(callee, arguments) => self.call(callee, arguments),
+            ExprKind::Cast(ty, value) => {
+                if let TypeExpr::Named(name) = &**ty {
+                    self.name(name, Need::Value);
+                }
+                self.operand(value, |this| {
+                    let ty = this.evaluator.resolve_type(ty, this.evaluator.scope);
+                    this.as_initializer(ty, &[], 0)
+                });
+            }
+            ExprKind::Construct(ty, arguments) => self.construction(ty, &arguments.values),
+            ExprKind::List(arguments) => arguments
+                .values
+                .iter()
+                .for_each(|value| self.expression(value, need)),
+            _ => Node::Expr(expr).children(&mut |child| {
+                if let Node::Expr(inner) = child {
+                    self.expression(inner, Need::Value);
+                }
+            }),
+        }
+    }
+
+    fn name(&mut self, name: &'a Name, need: Need) {
+        if let Some((variable, constness)) = name
+            .simple()
+            .and_then(|variable| Some((variable, self.outer_variable(variable)?)))
+        {
+            return self.use_variable(variable, constness, need, name.span);
+        }
+        match self.evaluator.lookup(name, self.evaluator.scope) {
+            Entity::Field(..) => self.use_this(name.span),
+            Entity::Functions(all) => {
+                let is_method = |id: &FunctionId| {
+                    self.evaluator.entities[*id].class.is_some()
+                        && !self.evaluator.entities[*id].syntax.specifiers.is_static
+                };
+                let (any, every) = (all.iter().any(is_method), all.iter().all(is_method));
+                if any && !every {
+                    self.note_gap(name.span, || {
+                        format!("`{}` may or may not need `this`", name.last())
+                    });
+                }
+                if any {
+                    self.use_this(name.span);
+                }
+            }
+            Entity::Unparsed => self.note_gap(name.span, || {
+                format!(
+                    "`{}` may be declared by text that could not be parsed",
+                    name.last()
+                )
+            }),
+            Entity::Unknown if name.simple().is_some() && self.has_unknown_base() => {
+                self.note_gap(name.span, || {
+                    format!("`{}` may be a member of an unknown base class", name.last())
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn has_unknown_base(&mut self) -> bool {
+        let body = self.this.and_then(|this| self.evaluator.body_of(this));
+        body.is_some_and(|body| body.is_damaged || body.bases.iter().any(|base| base.is_unknown()))
+    }
+
+    fn type_of(&mut self, expr: &'a Expr) -> Type {
+        self.evaluator.unevaluated(expr, self.evaluator.scope).ty
+    }
+
+    /// Works out the need only where it can matter: where the operand may be an enclosing function's constant.
+    fn operand(&mut self, expr: &'a Expr, need: impl FnOnce(&mut Self) -> Need) {
+        let need = if self.may_be_constant(expr) {
+            need(self)
+        } else {
+            Need::Value
+        };
+        self.expression(expr, need);
+    }
+
+    fn may_be_constant(&mut self, expr: &'a Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Name(name) => name
+                .simple()
+                .and_then(|name| self.outer_variable(name))
+                .is_some_and(|it| it != Constness::RunTime),
+            ExprKind::Member { object: inner, .. }
+            | ExprKind::Subscript(inner, _)
+            | ExprKind::Designated(_, inner) => self.may_be_constant(inner),
+            ExprKind::Conditional(_, then, otherwise) => {
+                self.may_be_constant(then) || self.may_be_constant(otherwise)
+            }
+            ExprKind::List(arguments) => arguments
+                .values
+                .iter()
+                .any(|value| self.may_be_constant(value)),
+            _ => false,
+        }
+    }
+
+    /// Of a number that is an operand of an operator, beside `other`.
+    fn beside(&mut self, operator: BinaryOperator, other: &'a Expr) -> Need {
+        let ty = self.type_of(other);
+        match self.evaluator.types.library_class(ty) {
+            _ if matches!(operator, BinaryOperator::And | BinaryOperator::Or) => Need::Value,
+            _ if self.evaluator.is_scalar(ty) || self.evaluator.points(ty) => Need::Value,
+            Some(Class::Item | Class::Number(_) | Class::AtomicRef | Class::IntegralConstant) => {
+                Need::Value
+            }
+            Some(
+                Class::Id
+                | Class::Range
+                | Class::Stream
+                | Class::Vec
+                | Class::Marray
+                | Class::Complex
+                | Class::Reducer,
+            ) => Need::Object,
+            _ => Need::Unknown,
+        }
+    }
+
+    fn as_subscript(&mut self, object: &'a Expr) -> Need {
+        let ty = self.type_of(object);
+        match self
+            .evaluator
+            .class_of(ty)
+            .map(|class| self.evaluator.find_in_class(class, "operator[]".into()))
+        {
+            Some(Entity::Functions(all)) => self.by_declarations(&all, 0),
+            _ if ty.is_unknown() => Need::Unknown,
+            _ => Need::Value,
+        }
+    }
+
+    /// Where all overloads agree on whether the parameter is a reference.
+    fn by_declarations(&mut self, functions: &[FunctionId], position: usize) -> Need {
+        let parameter = |&id: &FunctionId| {
+            let parameters = &self.evaluator.entities[id].syntax.signature.parameters;
+            parameters
+                .get(position)
+                .or(parameters.last().filter(|last| last.pack))
+        };
+        let needs: Vec<Need> = functions
+            .iter()
+            .filter_map(parameter)
+            .map(|parameter| need_of(&parameter.ty))
+            .collect();
+        needs
+            .iter()
+            .copied()
+            .reduce(|a, b| if a == b { a } else { Need::Unknown })
+            .unwrap_or(Need::Unknown)
+    }
+
+    pub(super) fn initializer(&mut self, variable: &'a Variable) {
+        match &variable.initializer {
+            Some(Initializer::Copy(value)) if variable.ty.holds_auto() => {
+                self.expression(value, need_of(&variable.ty))
+            }
+            Some(Initializer::Copy(value)) => {
+                self.construction(&variable.ty, std::slice::from_ref(value))
+            }
+            Some(Initializer::Arguments(arguments)) => {
+                self.construction(&variable.ty, &arguments.values)
+            }
+            None => {}
+        }
+    }
+
+    fn construction(&mut self, written: &'a TypeExpr, values: &'a [Expr]) {
+        for (position, value) in values.iter().enumerate() {
+            self.operand(value, |this| match written {
+                TypeExpr::Named(name) => this.as_named_argument(name, values, position),
+                _ if written.holds_auto() => need_of(written),
+                _ => {
+                    let ty = this.evaluator.resolve_type(written, this.evaluator.scope);
+                    this.as_initializer(ty, values, position)
+                }
+            });
+        }
+    }
+
+    fn as_initializer(&mut self, ty: Type, values: &'a [Expr], position: usize) -> Need {
+        if let Some(body) = self.evaluator.body_of(ty) {
+            return match body.constructors.is_empty() {
+                true if self.evaluator.is_plain_data(ty) => Need::Value,
+                true => Need::Unknown,
+                false => self.by_resolution(&body.constructors, None, values, position),
+            };
+        }
+        match self.evaluator.types.kind(ty) {
+            TypeKind::Reference(_) | TypeKind::RvalueReference(_) => Need::Object,
+            TypeKind::Array(element, _) => self.as_initializer(*element, values, position),
+            TypeKind::Library(item, _) => class_need(item.kind),
+            _ if self.evaluator.is_scalar(ty) => Need::Value,
+            _ => Need::Unknown,
+        }
+    }
+
+    fn call(&mut self, callee: &'a Expr, arguments: &'a Arguments) {
+        match &callee.kind {
+            ExprKind::Member { object, arrow, .. } => {
+                self.expression(object, if *arrow { Need::Value } else { Need::Object })
+            }
+            _ => self.expression(callee, Need::Object),
+        }
+        let is_macro_like =
+            |name: Symbol| name.len() > 1 && !name.contains(|c: char| c.is_ascii_lowercase());
+        if let Some(name) = callee.simple_name().filter(|&name| {
+            is_macro_like(name)
+                && self
+                    .evaluator
+                    .find(self.evaluator.scope, name, false)
+                    .is_none()
+        }) {
+            self.note_gap(callee.span, || {
+                format!("`{name}` is not declared, and may be a macro")
+            });
+        }
+        let values = arguments.values.as_slice();
+        for (position, value) in values.iter().enumerate() {
+            self.operand(value, |this| match &callee.kind {
+                ExprKind::Name(name) => this.as_named_argument(name, values, position),
+                ExprKind::Member {
+                    object,
+                    arrow,
+                    name,
+                } => {
+                    let owner = this.type_of(object);
+                    this.as_method_argument(
+                        if *arrow {
+                            this.evaluator.types.element(owner)
+                        } else {
+                            owner
+                        },
+                        name,
+                        values,
+                        position,
+                    )
+                }
+                _ => Need::Unknown,
+            });
+        }
+    }
+
+    /// Of an argument of `name(values)`.
+    fn as_named_argument(&mut self, name: &'a Name, values: &'a [Expr], position: usize) -> Need {
+        let scope = self.evaluator.scope;
+        match self.evaluator.lookup(name, scope) {
+            Entity::Library(item, _) if let Kind::Function(function) = item.kind => {
+                function_need(function, item.is_sycl())
+            }
+            Entity::Library(item, _) if matches!(item.kind, Kind::Class(_)) => {
+                class_need(item.kind)
+            }
+            Entity::Functions(all) => self.by_resolution(&all, Some(name), values, position),
+            Entity::LibraryMember(ty, _)
+                if self.evaluator.types.library_class(ty) == Some(Class::Pipe) =>
+            {
+                Need::Object
+            }
+            entity if entity.is_type() => {
+                let ty = self.evaluator.named_type(entity, name, scope);
+                self.as_initializer(ty, values, position)
+            }
+            entity if entity.is_value() => {
+                let ty = self.evaluator.evaluate_name(name).ty;
+                match self.evaluator.types.kind(ty) {
+                    &TypeKind::Closure(id) => {
+                        let (_, signature, _) = self.evaluator.callee_parts(Callee::Closure(id));
+                        signature
+                            .parameters
+                            .get(position)
+                            .map_or(Need::Unknown, |parameter| need_of(&parameter.ty))
+                    }
+                    _ => match self.evaluator.find_in_type(ty, "operator()".into()) {
+                        Entity::Functions(all) => self.by_declarations(&all, position),
+                        _ => Need::Unknown,
+                    },
+                }
+            }
+            _ => match crate::library::find("sycl", name.last().as_str()).map(|item| item.kind) {
+                Some(Kind::Function(function)) if name.segments.len() == 1 => {
+                    function_need(function, true)
+                }
+                _ => Need::Unknown,
+            },
+        }
+    }
+
+    fn as_method_argument(
+        &mut self,
+        owner: Type,
+        name: &'a Name,
+        values: &'a [Expr],
+        position: usize,
+    ) -> Need {
+        match (
+            self.evaluator.find_in_type(owner, name.last()),
+            self.evaluator.types.library_class(owner),
+        ) {
+            (Entity::Functions(all), _) => self.by_resolution(&all, Some(name), values, position),
+            (_, Some(Class::Reducer)) => Need::Object,
+            (_, Some(Class::Array)) if name.last() == "fill" => Need::Object,
+            (_, Some(Class::Opaque | Class::Inert | Class::ExactWidth) | None) => Need::Unknown,
+            _ => Need::Value,
+        }
+    }
+
+    fn by_resolution(
+        &mut self,
+        functions: &[FunctionId],
+        name: Option<&'a Name>,
+        values: &'a [Expr],
+        position: usize,
+    ) -> Need {
+        if self.by_declarations(functions, position) == Need::Value
+            && functions.len() == 1
+            && self.evaluator.entities[functions[0]].head.is_some()
+        {
+            return Need::Value;
+        }
+        let scope = self.evaluator.scope;
+        let operands: Vec<Operand> = values
+            .iter()
+            .map(|value| self.evaluator.unevaluated(value, scope))
+            .collect();
+        let explicit = name
+            .and_then(Name::last_arguments)
+            .map(|written| self.evaluator.resolve_arguments(written, scope));
+        let Resolution::Chosen(chosen) =
+            self.evaluator
+                .resolve_overload(functions, explicit.as_deref(), None, &operands)
+        else {
+            return self.by_declarations(functions, position);
+        };
+        let (Some(&parameter), Some(operand)) =
+            (chosen.parameters.get(position), operands.get(position))
+        else {
+            return Need::Value;
+        };
+        let referee = self.evaluator.types.referee(parameter).unqualified();
+        match self.evaluator.types.is_reference(parameter) {
+            true if referee == operand.ty.unqualified() => Need::Object,
+            // It binds to a converted copy.
+            _ => self.as_initializer(referee, &[], 0),
+        }
+    }
+}
+
+fn need_of(parameter: &TypeExpr) -> Need {
+    if matches!(
+        parameter,
+        TypeExpr::Reference(_) | TypeExpr::RvalueReference(_)
+    ) {
+        Need::Object
+    } else {
+        Need::Value
+    }
+}
+
+/// Of a number given to a library class's constructor.
+fn class_need(kind: Kind) -> Need {
+    match kind {
+        Kind::Class(Class::Range | Class::Id | Class::NdRange | Class::Array | Class::Complex)
+        | Kind::Enum(_) => Need::Value,
+        Kind::Class(Class::Vec | Class::Marray | Class::Pair | Class::Tuple) => Need::Object,
+        _ => Need::Unknown,
+    }
+}
+
+fn function_need(function: Function, is_sycl: bool) -> Need {
+    match function {
+        Function::Pure(_)
+        | Function::Touches
+        | Function::Assert
+        | Function::CopyBytes
+        | Function::SetBytes => Need::Value,
+        Function::Minimum | Function::Maximum if is_sycl => Need::Value,
+        Function::Minimum
+        | Function::Maximum
+        | Function::PureByReference(_)
+        | Function::MakeTuple
+        | Function::Get => Need::Object,
+        _ => Need::Unknown,
+    }
+}
