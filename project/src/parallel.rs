@@ -23,7 +23,11 @@ pub(crate) fn map<T: Sync, R: Send>(
     let threads = match items.len() {
         // Counting the cores reads several files.
         few @ (0 | 1) => few,
-        many => jobs.or_else(cores).map_or(1, NonZeroUsize::get).min(many),
+        many => jobs
+            .or_else(cores)
+            .map_or(1, NonZeroUsize::get)
+            .min(many)
+            .min(room_for_threads()),
     };
     let next = AtomicUsize::new(0);
     let worker = || {
@@ -41,7 +45,7 @@ pub(crate) fn map<T: Sync, R: Send>(
                 .spawn_scoped(scope, worker)
                 .ok()
         };
-        // Under a memory cap, go on with as many threads as there was room for.
+        // Go on with as many threads as could be started.
         let workers: Vec<_> = (0..threads).map_while(spawn).collect();
         for (index, result) in workers
             .into_iter()
@@ -56,6 +60,17 @@ pub(crate) fn map<T: Sync, R: Send>(
         .into_iter()
         .map(|result| result.unwrap_or_else(no_thread))
         .collect()
+}
+
+/// Under `ulimit -v`, each stack counts in full, and so does each thread's heap arena.
+/// Half the room is left for the analysis.
+fn room_for_threads() -> usize {
+    #[cfg(target_os = "linux")]
+    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        const ARENA_BYTES: u64 = 128 << 20;
+        return (limit / 2 / (STACK_BYTES as u64 + ARENA_BYTES)).max(1) as usize;
+    }
+    usize::MAX
 }
 
 fn caught<R>(work: impl FnOnce() -> R) -> Result<R, String> {

@@ -136,6 +136,24 @@ fn a_closed_pipe_is_no_failure() {
     assert_eq!(child.wait_with_output().unwrap().status.code(), Some(0));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn many_threads_leave_room_under_a_memory_cap() {
+    let folder = Folder::new(&[]);
+    (0..32).for_each(|index| folder.write(&format!("{index}.cpp"), FILL));
+    let mut shell = Command::new("sh");
+    shell.args([
+        "-c",
+        r#"ulimit -v 2000000 && exec "$0" -j32"#,
+        env!("CARGO_BIN_EXE_syclcheck"),
+    ]);
+    let output = shell.current_dir(folder.path("")).output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("32 warnings"),
+        "{output:?}"
+    );
+}
+
 #[test]
 fn the_binary_documents_itself() {
     let folder = Folder::new(&[]);
