@@ -4,6 +4,7 @@
 mod baseline;
 mod board;
 mod check;
+mod conclude;
 mod config;
 mod database;
 mod discover;

@@ -1,96 +1,16 @@
-//! From the reports of many units to one list of findings.
-
-use std::path::Path;
+//! What many units say of one place, as one diagnostic with a fix that all of them accept.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syclcheck_analyzer::rules::{self, Level, Rule};
 use syclcheck_analyzer::source::{FileId, Sources, Span};
-use syclcheck_analyzer::{Diagnostic, Fix, Report, Skipped};
+use syclcheck_analyzer::{Diagnostic, Fix};
 
-use crate::outcome::order;
-use crate::suppress::Suppressions;
-use crate::{Analysis, Error, Finding, Outcome, Project, Summary};
+use crate::{Analysis, Outcome};
 
 /// A span's text, whichever expansion brought it.
-type Place = (FileId, u32, u32);
+pub(crate) type Place = (FileId, u32, u32);
 
-fn place(span: Span) -> Place {
+pub(crate) fn place(span: Span) -> Place {
     (span.file, span.start, span.end)
-}
-
-impl Project {
-    /// Fills in an outcome's findings, skipped places and summary from its analyses.
-    pub fn conclude(&self, sources: &Sources, outcome: &mut Outcome) -> Result<(), Error> {
-        let mut suppressions = Suppressions::new(sources);
-        let (mut findings, mut suppressed) = (Vec::new(), 0);
-        for (analysis, mut diagnostic) in merged(outcome, sources) {
-            // Even a finding that is off puts its suppression to use.
-            let is_silenced = suppressions.silence(&diagnostic);
-            if !self.reports(outcome, analysis, diagnostic.span, sources)? {
-                continue;
-            }
-            for edit in diagnostic.fix.clone().iter().flat_map(|fix| &fix.edits) {
-                if !sources.is_editable(edit.span)
-                    || !self.reports(outcome, analysis, edit.span, sources)?
-                {
-                    diagnostic.fix = None;
-                }
-            }
-            let included_from = include_chain(&analysis.report, diagnostic.span.file);
-            match self.finding(diagnostic, included_from, sources)? {
-                Some(_) if is_silenced => suppressed += 1,
-                finding => findings.extend(finding),
-            }
-        }
-        for diagnostic in suppressions.unused(outcome) {
-            findings.extend(self.finding(diagnostic, Vec::new(), sources)?);
-        }
-        findings
-            .sort_by_key(|finding| (order(finding.diagnostic.span, sources), finding.rule.name));
-        outcome.findings = findings;
-        outcome.skipped = skipped(outcome, sources);
-        outcome.summary = summary(outcome, sources, suppressed);
-        Ok(())
-    }
-
-    /// Library headers and excluded files are not the user's to change.
-    fn reports(
-        &self,
-        outcome: &Outcome,
-        analysis: &Analysis,
-        span: Span,
-        sources: &Sources,
-    ) -> Result<bool, Error> {
-        if outcome.was_asked_for(span, sources) {
-            return Ok(true);
-        }
-        let (path, options) = (sources.file(span.file).path(), &analysis.options);
-        let mut libraries = options
-            .system_include_dirs
-            .iter()
-            .chain(&options.sycl_include);
-        let holds_only_the_header =
-            |folder: &Path| path.starts_with(folder) && !analysis.unit.starts_with(folder);
-        let is_library = libraries.any(|folder| holds_only_the_header(folder));
-        Ok(!analysis.is_context && !is_library && !self.is_excluded(path)?)
-    }
-
-    fn finding(
-        &self,
-        diagnostic: Diagnostic,
-        included_from: Vec<Span>,
-        sources: &Sources,
-    ) -> Result<Option<Finding>, Error> {
-        let unknown = || Error::new(format!("internal error: no rule `{}`", diagnostic.rule));
-        let rule: &'static Rule = rules::find(diagnostic.rule).ok_or_else(unknown)?;
-        let level = self.level(rule, sources.file(diagnostic.span.file).path())?;
-        Ok((level != Level::Off).then_some(Finding {
-            rule,
-            level,
-            diagnostic,
-            included_from,
-        }))
-    }
 }
 
 /// Everything that the units say of one rule at one place.
@@ -103,7 +23,10 @@ struct Group<'a> {
     fix: Option<Fix>,
 }
 
-fn merged<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<(&'a Analysis, Diagnostic)> {
+pub(crate) fn merged<'a>(
+    outcome: &'a Outcome,
+    sources: &Sources,
+) -> Vec<(&'a Analysis, Diagnostic)> {
     let mut indices = FxHashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     let (asked_for, context): (Vec<_>, Vec<_>) = outcome
@@ -140,11 +63,20 @@ fn merged<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<(&'a Analysis, Dia
         .iter()
         .flat_map(|analysis| &analysis.report.vetoes);
     let vetoes: FxHashSet<_> = vetoes.map(|&(rule, span)| (rule, place(span))).collect();
+    let unsure = headers_with_unseen_uses(outcome);
     let mut merged = Vec::new();
     for group in groups {
         for diagnostic in group.diagnostics {
             let is_vetoed = vetoes.contains(&(diagnostic.rule, place(diagnostic.span)));
-            let fix = group.fix.clone().filter(|_| !is_vetoed);
+            let is_unsure = |fix: &Fix| {
+                fix.edits
+                    .iter()
+                    .any(|edit| unsure.contains(&edit.span.file))
+            };
+            let fix = group
+                .fix
+                .clone()
+                .filter(|fix| !is_vetoed && !is_unsure(fix));
             merged.push((
                 group.speaker,
                 Diagnostic {
@@ -155,6 +87,18 @@ fn merged<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<(&'a Analysis, Dia
         }
     }
     merged
+}
+
+/// A unit that hit a limit could not veto a fix in its headers. One that failed may hold any header.
+fn headers_with_unseen_uses(outcome: &Outcome) -> FxHashSet<FileId> {
+    let any_unread = !outcome.failures.is_empty() || !outcome.oversized.is_empty();
+    let reports = outcome.analyses.iter().map(|analysis| &analysis.report);
+    let partial =
+        reports.filter(|report| any_unread || report.skipped.iter().any(|region| region.limit));
+    partial
+        .flat_map(|report| report.files.iter().skip(1))
+        .map(|&(file, _)| file)
+        .collect()
 }
 
 /// The fix, if both make the same edits. It is safe only if it is so for both.
@@ -168,41 +112,4 @@ fn agreed(ours: Option<Fix>, theirs: Option<&Fix>) -> Option<Fix> {
     ours.safe &= theirs.safe;
     let same = edits(&ours).eq(edits(theirs));
     same.then_some(ours)
-}
-
-fn include_chain(report: &Report, file: FileId) -> Vec<Span> {
-    let included_at = |file| report.files.iter().find(|&&(id, _)| id == file)?.1;
-    let steps = std::iter::successors(included_at(file), |span| included_at(span.file));
-    let mut chain: Vec<Span> = steps.take(report.files.len()).collect();
-    chain.reverse();
-    chain
-}
-
-fn skipped(outcome: &Outcome, sources: &Sources) -> Vec<Skipped> {
-    let mut skipped: Vec<&Skipped> = Vec::new();
-    for analysis in &outcome.analyses {
-        let regions = analysis.report.skipped.iter();
-        skipped.extend(regions.filter(|region| outcome.heeds(analysis, region.span, sources)));
-    }
-    skipped.sort_by_key(|region| (order(region.span, sources), &region.reason));
-    skipped.dedup_by_key(|region| (place(region.span), &region.reason));
-    skipped.into_iter().cloned().collect()
-}
-
-fn summary(outcome: &Outcome, sources: &Sources, suppressed: usize) -> Summary {
-    let with_sycl = outcome
-        .analyses
-        .iter()
-        .filter(|analysis| analysis.report.uses_sycl);
-    let units: FxHashSet<_> = with_sycl.map(|analysis| &analysis.unit).collect();
-    let (kernels, kernels_incomplete) = outcome.kernel_counts(sources);
-    Summary {
-        files: outcome.files.len(),
-        sycl_units: units.len(),
-        kernels,
-        kernels_incomplete,
-        regions_skipped: outcome.skipped.len() + outcome.oversized.len(),
-        suppressed,
-        baselined: 0,
-    }
 }

@@ -56,6 +56,8 @@ impl Database {
             let message = format!("not a compile database: {error}");
             files.error(&path, message).at_line(error.line())
         })?;
+        // `ninja -t compdb` lists phony rules too.
+        entries.retain(|entry| entry.command.as_deref() != Some(""));
         if let Some(target) = cmake_target {
             entries.retain(|entry| entry.is_of_cmake_target(target));
             if entries.is_empty() {

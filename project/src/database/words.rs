@@ -18,9 +18,6 @@ pub(super) fn of(entry: &Entry, files: &Files) -> Result<Vec<String>, String> {
         (None, Some(command)) => (split(command, is_windows(command))?, is_windows(command)),
         (None, None) => return Err("it has neither `command` nor `arguments`".into()),
     };
-    if pending.is_empty() {
-        return Err("its command is empty".into());
-    }
     pending.reverse();
     let (mut words, mut response_files) = (Vec::new(), 0);
     while let Some(word) = pending.pop() {

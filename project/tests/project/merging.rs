@@ -1,4 +1,4 @@
-use syclcheck_analyzer::{KernelReport, Label};
+use syclcheck_analyzer::{KernelReport, Label, Skipped};
 use syclcheck_metadata::{AddressSpace, Allocation, Kernel, Parameter, Role, Target};
 
 use super::*;
@@ -58,6 +58,16 @@ fn a_fix_survives_only_if_every_unit_agrees() {
     assert_eq!(fix_beside(report([risky])), Some(false));
     assert_eq!(fix_beside(vetoing("unused-buffer")), Some(true));
     assert_eq!(fix_beside(vetoing(RULE)), None);
+    let cut_short = Report {
+        files: vec![(span.file, None)],
+        skipped: vec![Skipped {
+            span: tree.span("b.cpp", "second"),
+            reason: "budget".into(),
+            limit: true,
+        }],
+        ..report([])
+    };
+    assert_eq!(fix_beside(cut_short), None);
     assert_eq!(fix_beside(report([fixable(span, "y")])), None);
     assert_eq!(fix_beside(report([found(span)])), None);
 }

@@ -132,7 +132,8 @@ fn a_configuration_may_be_saved_as_windows_does() {
 #[test]
 fn a_file_is_checked_once_for_each_distinct_command() {
     let entry = |flag| json!({"directory": ".", "file": "a.cpp", "arguments": ["acpp", flag, "@flags.rsp", "@later.modmap"]});
-    let database = json!([entry("-DA"), entry("-DB"), entry("-DA")]).to_string();
+    let phony = json!({"directory": ".", "file": "a.cpp", "command": ""});
+    let database = json!([entry("-DA"), phony, entry("-DB"), entry("-DA")]).to_string();
     let tree = Tree::new(&[
         ("compile_commands.json", &database),
         ("flags.rsp", "-I'my headers'\r\n"),
