@@ -50,6 +50,8 @@ pub struct Evaluator<'a> {
     pub captures: FxHashMap<ClosureId, Rc<Captures>>,
     /// Some launch may run with arguments that no run shows.
     pub hidden_launches: bool,
+    /// Those that name something, in the order of their places.
+    pub attributes: Vec<&'a crate::syntax::ast::Attribute>,
     /// The launches from here on lie in templates that nothing is seen to instantiate.
     pub uninstantiated_from: usize,
 
@@ -122,6 +124,7 @@ impl<'a> Evaluator<'a> {
             skipped: Vec::new(),
             captures: FxHashMap::default(),
             hidden_launches: false,
+            attributes: Vec::new(),
             uninstantiated_from: usize::MAX,
             relevance: Default::default(),
             run_bodies: FxHashSet::default(),

@@ -2,14 +2,16 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::eval::collect_names;
 use super::evaluator::RUN_BUDGET;
 use super::graph::Run;
 use super::value::{Operand, Place, Value};
 use super::{Evaluator, Mode};
 use crate::preprocess::TokenKind;
-use crate::sema::entities::{Callee, ClosureId, FunctionId, InstanceId, TemplateId};
+use crate::sema::entities::{Callee, ClosureId, FunctionId, InstanceId, StaticId, TemplateId};
 use crate::sema::scope::Scopes;
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
+use crate::sema::walk::Node;
 use crate::source::FileId;
 use crate::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
 
@@ -43,7 +45,7 @@ pub struct Relevance {
 }
 
 impl Relevance {
-    fn of(unit: &ast::Unit) -> Relevance {
+    fn of<'a>(unit: &'a ast::Unit) -> Relevance {
         let mut bodies = Vec::new();
         unit.declarations
             .iter()
@@ -62,6 +64,19 @@ impl Relevance {
                 .chain(&other)
                 .map(|&name| (name, Vec::new())),
         );
+        let takes_sycl = |function: &&&'a ast::Function| {
+            let names_sycl = &mut |node| matches!(node, Node::Name(name) if matches!(name.last().as_str(), "queue" | "handler" | "buffer"));
+            function
+                .signature
+                .parameters
+                .iter()
+                .any(|parameter| Node::Type(&parameter.ty).any(names_sycl))
+        };
+        let receivers: Vec<Symbol> = bodies
+            .iter()
+            .filter(takes_sycl)
+            .map(|function| function.name.last())
+            .collect();
         for function in bodies {
             let (FunctionBody::Present(body), own) = (&function.body, function.name.last()) else {
                 continue;
@@ -92,7 +107,7 @@ impl Relevance {
             .map(|(&name, _)| name)
             .collect();
         Relevance {
-            working: reaching([&launches[..], &other].concat()),
+            working: reaching([&launches[..], &other, &receivers].concat()),
             launching: reaching(launches),
             mentioned,
         }
@@ -124,6 +139,12 @@ impl<'a> Evaluator<'a> {
     /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
     pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
         self.relevance = Relevance::of(unit);
+        self.attributes = unit
+            .attributes
+            .iter()
+            .filter(|it| !it.operands.is_empty())
+            .collect();
+        self.attributes.sort_by_key(|attribute| attribute.span);
         self.declare_all(&unit.declarations, Scopes::GLOBAL);
         let free = (0..self.entities.functions.len()).map(FunctionId);
         let mains: Vec<_> = free
@@ -136,6 +157,7 @@ impl<'a> Evaluator<'a> {
         for (declaration, scope) in self.entities.explicit_instantiations.clone() {
             self.run_instantiation(declaration, scope);
         }
+        self.run_launching_initializers();
         self.complete_working_classes(|_| false);
         self.run_uncalled(
             |function| function.head.is_none_or(|head| head.parameters.is_empty()),
@@ -153,6 +175,31 @@ impl<'a> Evaluator<'a> {
             },
             false,
         );
+    }
+
+    /// A global's constructor may launch a kernel, though nothing names the global.
+    fn run_launching_initializers(&mut self) {
+        for id in (0..self.entities.statics.len()).map(StaticId) {
+            let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
+            if !self.is_namespace(scope)
+                || !syntax.templates.is_empty()
+                || syntax.specifiers.is_constexpr
+            {
+                continue;
+            }
+            let ty = self.resolve_type(&syntax.ty, scope);
+            let class = self
+                .class_of(ty)
+                .and_then(|class| self.entities[self.entities[class].template].name);
+            let mut names: Vec<Symbol> = class.into_iter().collect();
+            syntax
+                .initial_values()
+                .iter()
+                .for_each(|value| collect_names(Node::Expr(value), &mut names));
+            if self.may_launch(&names) {
+                self.static_variable(id, None, syntax.span);
+            }
+        }
     }
 
     /// Declares the members of the classes that do SYCL work: plain ones, and the templates that are `wanted`.

@@ -170,6 +170,8 @@ pub enum Function {
     /// `submit(q, ..)` or `single_task(q, ..)`: the member of that name, on the first argument.
     Enqueue,
     PointerCast,
+    /// `make_buffer<Backend, T, Dimensions>`.
+    MakeBuffer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -165,7 +165,7 @@ pub(super) const ROWS: &[Row] = &[
     (INTEL_X, Class(C::Pipe), "pipe"),
     (INTEL, Object("sycl::device_selector"), "fpga_selector_v fpga_emulator_selector_v fpga_simulator_selector_v"),
     (INTEL, Class(C::HostOnly), "fpga_selector fpga_emulator_selector fpga_simulator_selector"),
-    (ONEAPI, From("sycl"), "atomic_ref memory_order memory_scope sub_group plus multiplies minimum maximum reduction"),
+    (ONEAPI, From("sycl"), "atomic_ref memory_order memory_scope sub_group bit_and bit_or bit_xor plus multiplies minimum maximum reduction"),
     (ONEAPI_X, Class(C::Annotated), "annotated_arg annotated_ptr"),
     (ONEAPI_X, Class(C::LaunchConfig), "launch_config"),
     (ONEAPI_X, Class(C::Opaque), "device_global work_group_memory"),
@@ -242,6 +242,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Function(F::Free), "free"),
     (ONEAPI_X, From("sycl"), "free"),
     ("sycl", Function(F::Reduction), "reduction"),
+    ("sycl", Function(F::MakeBuffer), "make_buffer"),
     ("sycl", Function(F::PointerCast), "address_space_cast make_ptr"),
     (ONEAPI_X, Function(F::Enqueue), "submit submit_with_event single_task parallel_for nd_launch memcpy copy memset fill \
         prefetch mem_advise barrier partial_barrier"),

@@ -112,6 +112,41 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The only function that takes so many arguments. The program compiles, so that is the one called,
+    /// even where a conversion to its parameters is not modelled.
+    pub fn only_possibility(
+        &mut self,
+        functions: &[FunctionId],
+        explicit: Option<&[Argument]>,
+        operands: &[Operand],
+    ) -> Option<Candidate> {
+        let untyped = |operand: &Operand| Operand::unknown(operand.span);
+        let mut possible: Vec<Candidate> = Vec::new();
+        for &id in functions {
+            let (head, signature, _) = self.callee_parts(Callee::Function(id));
+            let deduction = Deduction::new(head, self.entities[id].scope);
+            let deduces = |position: usize| {
+                signature
+                    .parameters
+                    .get(position)
+                    .is_none_or(|it| it.pack || deduction.depends(Node::Type(&it.ty)))
+            };
+            let loose: Vec<_> = operands
+                .iter()
+                .enumerate()
+                .map(|(at, it)| if deduces(at) { it.clone() } else { untyped(it) })
+                .collect();
+            let candidate =
+                self.candidate(Callee::Function(id), explicit.unwrap_or_default(), &loose);
+            possible.extend(candidate.filter(|candidate| {
+                !possible
+                    .iter()
+                    .any(|earlier| self.redeclares(earlier, candidate))
+            }));
+        }
+        possible.pop().filter(|_| possible.is_empty())
+    }
+
     /// Whether two candidates are declarations of one function.
     fn redeclares(&self, a: &Candidate, b: &Candidate) -> bool {
         let (Callee::Function(first), Callee::Function(second)) = (a.callee, b.callee) else {

@@ -213,6 +213,8 @@ impl<'a> Evaluator<'a> {
                     this.types.type_argument(operand.ty, 0),
                     this.integer(&operand).value(),
                 ),
+                // A property object has no state, so its type says all.
+                Some(crate::library::Class::Property) => (operand.ty, Some(0)),
                 _ if operand
                     .ty
                     .builtin()
@@ -223,6 +225,12 @@ impl<'a> Evaluator<'a> {
                 _ => (operand.ty, this.integer(&operand).value()),
             }
         });
+        let is_float = ty.builtin().is_some_and(|builtin| builtin.is_float());
+        let constness = if is_float {
+            Constness::RunTime
+        } else {
+            constness
+        };
         let argument = match value {
             _ if ty.is_invalid() => Argument::Type(Type::INVALID),
             Some(value) if constness != Constness::RunTime => {

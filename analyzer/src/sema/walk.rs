@@ -56,6 +56,16 @@ impl Name {
     }
 }
 
+impl Variable {
+    pub fn initial_values(&self) -> &[Expr] {
+        match &self.initializer {
+            Some(Initializer::Copy(value)) => std::slice::from_ref(value),
+            Some(Initializer::Arguments(arguments)) => &arguments.values,
+            None => &[],
+        }
+    }
+}
+
 impl Expr {
     pub fn simple_name(&self) -> Option<Symbol> {
         match &self.kind {
@@ -159,11 +169,7 @@ fn declaration_children<'a>(declaration: &'a Declaration, visit: &mut dyn FnMut(
         Declaration::Alias(alias) => visit(Node::Type(&alias.ty)),
         Declaration::Variable(variable) => {
             visit(Node::Type(&variable.ty));
-            match &variable.initializer {
-                Some(Initializer::Copy(value)) => visit(Node::Expr(value)),
-                Some(Initializer::Arguments(arguments)) => exprs(&arguments.values, visit),
-                None => {}
-            }
+            exprs(variable.initial_values(), visit);
         }
         Declaration::Bindings(bindings) => exprs(&bindings.initializer, visit),
         _ => {}

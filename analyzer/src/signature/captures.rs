@@ -66,8 +66,12 @@ pub(super) struct Walker<'e, 'a> {
     /// The names that depend on a generic lambda's parameters.
     dependent: Vec<Symbol>,
     expression_depends: bool,
+    /// Inside a right fold, which Clang expands from its last element.
+    pub reversed: bool,
     /// How many arms of an unknown `if constexpr` are open.
     doubt: u32,
+    /// The position of the first attribute that hasn't been passed yet.
+    next_attribute: usize,
 }
 
 impl<'a> Evaluator<'a> {
@@ -102,6 +106,10 @@ impl<'a> Evaluator<'a> {
         );
         let captures = self.probe(scope, this, |evaluator| {
             let first_serial = evaluator.scopes.serial();
+            let start = (lambda.introducer.file, lambda.introducer.start);
+            let next_attribute = evaluator
+                .attributes
+                .partition_point(|it| (it.span.file, it.span.start) < start);
             let mut walker = Walker {
                 evaluator,
                 lambda,
@@ -112,7 +120,9 @@ impl<'a> Evaluator<'a> {
                 is_generic: false,
                 dependent: Vec::new(),
                 expression_depends: false,
+                reversed: false,
                 doubt: 0,
+                next_attribute,
             };
             walker.explicit_captures();
             walker.lambda_body(lambda);
@@ -171,7 +181,12 @@ impl<'a> Walker<'_, 'a> {
                     .collect(),
                 entity => vec![(None, entity.as_ref().map_or(Type::UNKNOWN, local_type))],
             };
-        for (element, ty) in types {
+        let in_order: Vec<_> = if self.reversed {
+            types.into_iter().rev().collect()
+        } else {
+            types
+        };
+        for (element, ty) in in_order {
             let ty = match (by_reference, name == "this") {
                 (true, true) => self.evaluator.types.pointer(ty),
                 (true, false) => self.evaluator.types.reference(ty),
@@ -189,6 +204,28 @@ impl<'a> Walker<'_, 'a> {
             };
             self.captures.fields.push(field);
         }
+    }
+
+    /// Those captured or about to be, in order.
+    pub(super) fn captured_names(&self) -> Vec<Symbol> {
+        let mut names = Vec::new();
+        let waiting = self
+            .pending
+            .iter()
+            .filter(|it| it.constness == Constness::RunTime)
+            .map(|it| it.name);
+        for name in self
+            .captures
+            .fields
+            .iter()
+            .map(|field| field.name)
+            .chain(waiting)
+        {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
     }
 
     pub(super) fn note_gap(&mut self, span: Span, reason: impl FnOnce() -> String) {
@@ -260,6 +297,12 @@ impl<'a> Walker<'_, 'a> {
                 let ty = this.evaluator.resolve_type(&parameter.ty, scope);
                 this.declare(parameter.name.unwrap_or_default(), ty, parameter.span);
             }
+            let first = lambda
+                .body
+                .statements
+                .first()
+                .map_or(lambda.body.end, |first| first.span);
+            this.attributes_before(first, true);
             lambda
                 .body
                 .statements
@@ -337,6 +380,11 @@ impl<'a> Walker<'_, 'a> {
         need: Need,
         span: Span,
     ) {
+        if self.reversed && self.is_generic {
+            self.note_gap(span, || {
+                format!("the order of the captures of `{name}` in this fold is not known")
+            });
+        }
         match constness {
             Constness::RunTime if !self.is_generic => self.capture(name, span, true),
             _ => self.pending.push(Pending {
@@ -386,7 +434,37 @@ impl<'a> Walker<'_, 'a> {
         self.in_block(|this| this.statement(statement));
     }
 
+    /// Outside templates, Clang captures a variable that is an attribute's whole argument, even a constant.
+    fn attributes_before(&mut self, place: Span, on_lambda: bool) {
+        let is_passed =
+            |it: &&&Attribute| it.span.file == place.file && it.span.start <= place.start;
+        while let Some(&attribute) = self
+            .evaluator
+            .attributes
+            .get(self.next_attribute)
+            .filter(is_passed)
+        {
+            self.next_attribute += 1;
+            let is_instantiated = self.evaluator.is_in_template(self.evaluator.scope);
+            for &name in &attribute.operands {
+                match self.outer_variable(name) {
+                    Some(Constness::RunTime) => {
+                        self.capture(name, attribute.span, !self.is_generic)
+                    }
+                    Some(_) if is_instantiated || self.is_generic && on_lambda => {}
+                    Some(_) => self.capture(
+                        name,
+                        attribute.span,
+                        !self.is_generic && attribute.span.start < place.start,
+                    ),
+                    None => {}
+                }
+            }
+        }
+    }
+
     fn statement(&mut self, statement: &'a Statement) {
+        self.attributes_before(statement.span, false);
         match &statement.kind {
             StatementKind::Declarations(all) => all
                 .iter()
@@ -410,6 +488,22 @@ impl<'a> Walker<'_, 'a> {
                 );
                 this.scoped(&each.body);
             }),
+            StatementKind::Switch(switch) if self.depends(Node::Expr(&switch.value)) => self
+                .in_block(|this| {
+                    switch.init.iter().for_each(|init| this.statement(init));
+                    this.value(&switch.value);
+                    for (label, statements) in &switch.cases {
+                        // It can't be converted to the type of the value yet, and so counts as a use.
+                        label.iter().for_each(|label| {
+                            this.full_expression(Node::Expr(label), |this| {
+                                this.expression(label, Need::Object)
+                            })
+                        });
+                        statements
+                            .iter()
+                            .for_each(|statement| this.statement(statement));
+                    }
+                }),
             StatementKind::Unparsed(text) => self.unparsed(text),
             _ => self.in_block(|this| {
                 Node::Statement(statement).children(&mut |child| match child {
@@ -422,12 +516,27 @@ impl<'a> Walker<'_, 'a> {
     }
 
     pub(super) fn unparsed(&mut self, text: &'a Unparsed) {
-        self.note_gap(text.span, || {
-            "part of the kernel could not be parsed".into()
-        });
+        // An `asm` statement uses its operands in the order written.
+        let is_assembly = text
+            .identifiers
+            .first()
+            .is_some_and(|first| first.trim_matches('_') == "asm");
+        if !is_assembly {
+            self.note_gap(text.span, || {
+                "part of the kernel could not be parsed".into()
+            });
+        }
         for &name in &text.identifiers {
-            if self.outer_variable(name).is_some() {
-                self.capture(name, text.span, false);
+            match self.outer_variable(name) {
+                Some(constness) => self.capture(
+                    name,
+                    text.span,
+                    is_assembly && constness == Constness::RunTime,
+                ),
+                None if self.this.is_some() => {
+                    self.note_gap(text.span, || "an `asm` statement may use `this`".into())
+                }
+                None => {}
             }
         }
     }

@@ -69,6 +69,19 @@ impl<'a> Walker<'_, 'a> {
                 self.part(object, need);
                 self.operand(index, |this| this.as_subscript(object));
             }
+            ExprKind::Fold(_, Some(pattern), init) if self.expands(pattern) => {
+                init.iter()
+                    .for_each(|init| self.expression(init, Need::Value));
+                self.reversed = true;
+                self.expansion(pattern);
+                self.reversed = false;
+            }
+            ExprKind::Fold(_, init, Some(pattern)) => {
+                init.iter()
+                    .for_each(|init| self.expression(init, Need::Value));
+                self.expansion(pattern);
+            }
+            ExprKind::Expansion(pattern) => self.expansion(pattern),
             ExprKind::Call(callee, arguments) => self.call(callee, arguments),
             ExprKind::Cast(ty, value) => {
                 if let TypeExpr::Named(name) = &**ty {
@@ -89,6 +102,40 @@ impl<'a> Walker<'_, 'a> {
                     self.expression(inner, Need::Value);
                 }
             }),
+        }
+    }
+
+    fn expands(&mut self, pattern: &'a Expr) -> bool {
+        !self
+            .evaluator
+            .packs_in(Node::Expr(pattern), self.evaluator.scope)
+            .is_empty()
+    }
+
+    /// A pack's elements are captured together, which is their order unless the pattern has more to capture.
+    fn expansion(&mut self, pattern: &'a Expr) {
+        let packs = self
+            .evaluator
+            .packs_in(Node::Expr(pattern), self.evaluator.scope);
+        if packs.iter().any(|(_, elements)| elements.is_empty()) {
+            return;
+        }
+        let before = self.captured_names();
+        self.expression(pattern, Need::Value);
+        let is_long_pack = |name: &Symbol| {
+            packs
+                .iter()
+                .any(|(pack, elements)| pack == name && elements.len() > 1)
+        };
+        let after = self.captured_names();
+        if after
+            .get(before.len()..)
+            .and_then(<[_]>::split_last)
+            .is_some_and(|(_, earlier)| earlier.iter().any(is_long_pack))
+        {
+            self.note_gap(pattern.span, || {
+                "the order of the captures in this pack expansion is not known".into()
+            });
         }
     }
 

@@ -183,6 +183,9 @@ impl<'a> Evaluator<'a> {
             (Resolution::NoneViable, _, Entity::Missing) => {
                 Operand::of_type(Type::INVALID, site.span)
             }
+            (Resolution::NoneViable, ..) if !functions.is_empty() => {
+                self.call_functions(&functions, explicit, this.as_ref(), &operands, &site)
+            }
             (resolution, ..) => {
                 self.call_resolved(resolution, name.last(), this.as_ref(), &operands, &site)
             }
@@ -290,12 +293,28 @@ impl<'a> Evaluator<'a> {
         operands: &[Operand],
         site: &CallSite<'a>,
     ) -> Operand {
-        let resolution = self.resolve_overload(
+        let resolution = match self.resolve_overload(
             functions,
             explicit,
             object.map(|object| object.ty),
             operands,
-        );
+        ) {
+            Resolution::NoneViable
+                if self.mode != crate::flow::Mode::Unevaluated || self.probing =>
+            {
+                self.only_possibility(functions, explicit, operands)
+                    .map_or(Resolution::NoneViable, Resolution::Chosen)
+            }
+            // No other function could be meant by a member's name, so substitution fails.
+            Resolution::NoneViable
+                if functions
+                    .iter()
+                    .all(|&id| self.entities[id].class.is_some()) =>
+            {
+                return Operand::of_type(Type::INVALID, site.span);
+            }
+            resolution => resolution,
+        };
         let name = functions
             .first()
             .map(|&id| self.entities[id].syntax.name.last())

@@ -198,7 +198,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The copy and move constructors that the program wrote itself.
-    fn copy_constructors(
+    pub(in crate::flow) fn copy_constructors(
         &mut self,
         body: &ClassBody<'a>,
     ) -> Vec<crate::sema::entities::FunctionId> {

@@ -300,6 +300,9 @@ impl Evaluator<'_> {
 
     pub(in crate::flow) fn cast(&mut self, operand: Operand, ty: Type, span: Span) -> Operand {
         let referee = self.types.referee(ty);
+        if operand.ty.is_invalid() && self.mode == crate::flow::Mode::Unevaluated {
+            return operand;
+        }
         match (self.types.kind(ty), operand.as_place()) {
             (TypeKind::Reference(_), Some(place)) => {
                 Operand::place(referee, self.view_as(place, operand.ty, referee), span)

@@ -235,7 +235,9 @@ impl<'a> Evaluator<'a> {
                     span,
                 ),
             },
-            Entity::Constant(ty, value) => known(ty, value),
+            Entity::Constant(ty, value) => {
+                known(ty, value.filter(|_| self.is_scalar(ty) || ty.is_unknown()))
+            }
             Entity::Enumerator(id, position) => known(
                 self.types.intern(TypeKind::Enum(id)),
                 self.enumerator_value(id, position),

@@ -55,7 +55,13 @@ impl<'a> Evaluator<'a> {
             self.taint(Constness::RunTime);
         }
         let is_function = closure.is_none();
+        // Recursion ends only where its arguments are known.
+        let may_end = self.entities[instance].active < MAX_RECURSION
+            || operands
+                .iter()
+                .all(|it| self.is_concrete(it) || it.ty.builtin().is_none());
         let computes = is_constexpr
+            && may_end
             && (self.constant.required
                 || is_function && this.is_none() && operands.iter().all(|it| self.is_concrete(it)));
         let result = self.declared_result(instance);

@@ -84,8 +84,11 @@ impl<'a> Evaluator<'a> {
 
     fn copy_captures(&mut self, closure: &mut ClosureValue) {
         let captures = self.capture_list(closure.id);
-        for capture in captures
-            .fields
+        let mut fields = captures.fields.clone();
+        for pack in fields.chunk_by_mut(|a, b| a.name == b.name) {
+            pack.sort_by_key(|field| field.element);
+        }
+        for capture in fields
             .iter()
             .filter(|it| !it.by_reference && !it.has_initializer)
         {

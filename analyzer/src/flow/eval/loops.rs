@@ -336,7 +336,7 @@ impl<'a> Evaluator<'a> {
         shape: &Shape<'a>,
         mut counter: Option<Counter<'a>>,
     ) -> Option<Summary> {
-        for _ in 0..MAX_ATTEMPTS {
+        for attempt in 0..MAX_ATTEMPTS {
             let (launches, index) = (
                 self.launches.len(),
                 Variable::fresh(VariableKind::Iteration),
@@ -377,7 +377,7 @@ impl<'a> Evaluator<'a> {
             let sees_more = self.handles.oldest_exposed < start.mark.cells;
             self.handles.oldest_exposed = self.handles.oldest_exposed.min(exposed);
             let mut lost = Vec::new();
-            if self.cover(changes, &mut lost, shape.span) && counts && !sees_more {
+            if self.cover(changes, attempt > 0, &mut lost, shape.span) && counts && !sees_more {
                 let first = self.steps.len();
                 self.steps.extend(steps);
                 lost.iter().for_each(|value| self.escape(value, shape.span));
@@ -399,17 +399,29 @@ impl<'a> Evaluator<'a> {
 
     /// Widens the cells that a turn changed. True where they were all wide enough already; `lost` then
     /// holds what a turn leaves in them.
-    fn cover(&mut self, changes: Vec<(CellId, Value)>, lost: &mut Vec<Value>, span: Span) -> bool {
+    fn cover(
+        &mut self,
+        changes: Vec<(CellId, Value)>,
+        hurry: bool,
+        lost: &mut Vec<Value>,
+        span: Span,
+    ) -> bool {
         let mut covered = true;
         let mut dropped = Vec::new();
         for (cell, after) in changes {
             let before = self.store[cell].value.clone();
-            if before == after {
+            // A value passed down a row of cells would otherwise take an attempt for each.
+            if before == after
+                && !(hurry
+                    && self.store[cell].ty.builtin().is_some()
+                    && !self.control.widened.contains(&cell))
+            {
                 continue;
             }
             let is_wide = self.control.widened.contains(&cell);
             let mut differing = Vec::new();
             let joined = match (&before, &after) {
+                _ if before == after => Value::Unknown,
                 (Value::Record(_), Value::Record(_)) => {
                     differing.extend([before.clone(), after]);
                     Value::Unknown

@@ -20,4 +20,5 @@ mod variables;
 pub(super) use arithmetic::integer_operation;
 pub use calls::CallSite;
 pub use invoke::Frame;
+pub(super) use lambdas::collect_names;
 pub use statics::StaticStore;

@@ -118,6 +118,7 @@ impl Evaluator<'_> {
 
     pub(in crate::flow) fn address_of(&mut self, operand: &Operand) -> Operand {
         let value = match &operand.form {
+            _ if operand.ty.is_invalid() => return operand.clone(),
             Form::Value(functions @ Value::Functions(..)) => {
                 return Operand::value(Type::UNKNOWN, functions.clone(), operand.span);
             }
@@ -141,7 +142,10 @@ impl Evaluator<'_> {
         right: Operand,
         span: Span,
     ) -> Operand {
-        if operator == BinaryOperator::Comma {
+        if left.ty.is_invalid() {
+            return left;
+        }
+        if operator == BinaryOperator::Comma || right.ty.is_invalid() {
             return right;
         }
         if left.ty.builtin().is_some() && right.ty.builtin().is_some() {

@@ -11,6 +11,7 @@ use crate::sema::entities::{Constness, Entity, Local, StaticId};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::templates::Selection;
 use crate::sema::types::Argument;
+use crate::sema::walk::Node;
 use crate::source::Span;
 use crate::syntax::ast::{Declaration, Variable};
 
@@ -37,7 +38,7 @@ impl StaticStore {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn static_variable(
+    pub(in crate::flow) fn static_variable(
         &mut self,
         id: StaticId,
         arguments: Option<&[Argument]>,
@@ -136,7 +137,7 @@ impl<'a> Evaluator<'a> {
         if let Place::Cell(cell) = place {
             let is_number = self.is_scalar(ty)
                 && syntax.initializer.is_some()
-                && !self.is_literal(syntax)
+                && !is_literal(syntax)
                 && constness != Constness::Constant;
             let keeps_value =
                 !is_declared_only && (ty.is_const() || self.statics.pristine && !is_number);
@@ -167,19 +168,6 @@ impl<'a> Evaluator<'a> {
         Some(local)
     }
 
-    /// Whether the initializer names no variable, whose value might have changed since the program began.
-    fn is_literal(&mut self, syntax: &'a Variable) -> bool {
-        use crate::sema::walk::Node;
-        let exprs = match &syntax.initializer {
-            Some(crate::syntax::ast::Initializer::Copy(expr)) => std::slice::from_ref(expr),
-            Some(crate::syntax::ast::Initializer::Arguments(arguments)) => &arguments.values,
-            None => &[],
-        };
-        !exprs
-            .iter()
-            .any(|expr| Node::Expr(expr).any(&mut |node| matches!(node, Node::Name(_))))
-    }
-
     pub(in crate::flow) fn clobber_statics(&mut self, span: Span) {
         if self.mode != Mode::Live {
             return;
@@ -195,4 +183,10 @@ impl<'a> Evaluator<'a> {
         }
         self.statics.changeable.extend(changeable);
     }
+}
+
+/// Whether the initializer names no variable, whose value might have changed since the program began.
+fn is_literal(syntax: &Variable) -> bool {
+    let names = |value| Node::Expr(value).any(&mut |node| matches!(node, Node::Name(_)));
+    !syntax.initial_values().iter().any(names)
 }

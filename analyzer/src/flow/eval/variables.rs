@@ -172,6 +172,7 @@ impl<'a> Evaluator<'a> {
     ) -> Entity {
         if let (&Place::Cell(cell), false) = (&place, name.is_empty()) {
             self.store[cell].name.get_or_insert(name);
+            self.store[cell].declared.get_or_insert(span);
             let value = self.named(self.store[cell].value.clone(), &place);
             self.store[cell].value = value;
         }

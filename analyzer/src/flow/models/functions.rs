@@ -88,6 +88,11 @@ impl<'a> Evaluator<'a> {
                 let ty = self.library("sycl::multi_ptr", &[element, space]);
                 self.cast(pointer.clone(), ty, span)
             }
+            (Function::MakeBuffer, _) if explicit.len() > 1 => {
+                self.unknown_library_call(operands, false, span);
+                let ty = self.library("sycl::buffer", &explicit[1..]);
+                self.unknown_result(ty, span)
+            }
             (Function::MakeSmartPointer, _) => {
                 self.make_smart_pointer(item, explicit, operands, site)
             }

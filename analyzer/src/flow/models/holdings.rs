@@ -249,8 +249,7 @@ impl Evaluator<'_> {
                         .into_iter()
                         .any(|part| this.copy_problem(part).is_some())
                 });
-                // DPC++ still takes a class with a copy constructor of its own, if nothing destroys it.
-                if destroys || holds {
+                if destroys || holds || !self.copy_constructors(&body).is_empty() {
                     refused(self)
                 } else {
                     None

@@ -176,10 +176,11 @@ impl<'a> Evaluator<'a> {
                 .work_item(launch, method, range, span)
                 .into_iter()
                 .collect();
+            let reducer = this.library("sycl::reducer", &[]);
             arguments.extend(vec![
-                Operand::value(
-                    this.library("sycl::reducer", &[]),
-                    Value::Empty,
+                Operand::place(
+                    reducer,
+                    Place::Cell(this.store.add(reducer, Value::Empty)),
                     span
                 );
                 reducers

@@ -7,9 +7,13 @@ use std::rc::Rc;
 use super::Size;
 use crate::preprocess::Symbol;
 
+/// The numbers below are for what a run is given, which is older than any of its loops.
+const FIRST_NUMBER: u32 = 1 << 28;
+
 thread_local! {
     /// A unit is evaluated on one thread, and only the order of the numbers matters.
-    static NEXT_NUMBER: Cell<u32> = const { Cell::new(0) };
+    static NEXT_NUMBER: Cell<u32> = const { Cell::new(FIRST_NUMBER) };
+    static NEXT_GIVEN: Cell<u32> = const { Cell::new(0) };
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -61,12 +65,21 @@ impl Variable {
         }
     }
 
+    /// Runs something whose fresh variables stand for what the run was given.
+    pub fn as_given<T>(make: impl FnOnce() -> T) -> T {
+        let next = NEXT_NUMBER.replace(NEXT_GIVEN.get());
+        let made = make();
+        NEXT_GIVEN.set(NEXT_NUMBER.replace(next));
+        made
+    }
+
     pub fn next_number() -> u32 {
         NEXT_NUMBER.get()
     }
 
     pub fn restart_numbering() {
-        NEXT_NUMBER.set(0);
+        NEXT_NUMBER.set(FIRST_NUMBER);
+        NEXT_GIVEN.set(0);
     }
 
     pub fn number(&self) -> u32 {

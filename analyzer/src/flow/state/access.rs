@@ -172,7 +172,9 @@ impl Evaluator<'_> {
             (access.extent, access.dense) = (whole, access.certain);
         } else if let Some((subscript, width)) = self.subscript_and_width(location, &how) {
             if let Some(coverage) = self.path.coverage(&subscript, &width, first_range) {
-                access.certain &= coverage.tight;
+                // A read that starts late may come after a write that is listed after it.
+                access.certain &=
+                    coverage.tight && (how.kind == AccessKind::Write || !coverage.starts_late);
                 access.dense = access.certain && coverage.dense && location.inside.is_none();
                 access.extent = coverage.extent;
             }

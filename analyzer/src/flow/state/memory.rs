@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::flow::Evaluator;
 use crate::flow::graph::{Event, HostView, Object, Region, RegionId, RegionKind, Target};
-use crate::flow::size::Size;
+use crate::flow::size::{Size, Variable};
 use crate::flow::value::{CellId, ClosureValue, Form, Location, Operand, Place, Value};
 use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
@@ -108,7 +108,16 @@ impl Evaluator<'_> {
                 self.store[cell].born,
                 self.store[cell].external,
             );
-            let value = self.stand_in(ty, external, span);
+            // Laid out first, since that may evaluate constants.
+            self.layout(self.types.element(ty));
+            let is_given =
+                external && !self.control.is_widened(Some(cell)) && self.class_of(ty).is_none();
+            let mut make = || self.stand_in(ty, external, span);
+            let value = if is_given {
+                Variable::as_given(make)
+            } else {
+                make()
+            };
             self.store.backdate(mark, born, true);
             self.store[cell].value = self.named(value, &Place::Cell(cell));
             self.adopt_bases(cell);
@@ -332,7 +341,12 @@ impl Evaluator<'_> {
             } else {
                 RegionKind::Variable
             };
-            let region = self.add_region(kind, self.store[cell].ty, Some(Size::from(1)), span);
+            let region = self.add_region(
+                kind,
+                self.store[cell].ty,
+                Some(Size::from(1)),
+                self.store[cell].declared.unwrap_or(span),
+            );
             self.graph[region].name = self.store[cell].name.map(|name| name.to_string());
             self.graph[region].initialized = self.store[cell].value != Value::Uninitialized;
             self.graph[region].external |= self.store[cell].born == 0;

@@ -42,6 +42,8 @@ pub struct Coverage {
     pub extent: Vec<Interval>,
     pub tight: bool,
     pub dense: bool,
+    /// It is skipped in the first turns of a loop that doesn't move it.
+    pub starts_late: bool,
 }
 
 impl Path {
@@ -241,10 +243,12 @@ impl Path {
             && subscript
                 .iter()
                 .all(|size| leaves_no_gaps(size, width, ranges));
+        let starts_late = involved().any(|range| uses(range) == 0 && !range.start.is_zero());
         Some(Coverage {
             extent,
             tight,
             dense,
+            starts_late,
         })
     }
 }

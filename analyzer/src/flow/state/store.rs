@@ -7,12 +7,14 @@ use rustc_hash::FxHashSet;
 use crate::flow::graph::RegionId;
 use crate::flow::value::{CellId, Value};
 use crate::sema::types::Type;
+use crate::source::Span;
 use crate::syntax::ast::Symbol;
 
 pub struct Cell {
     pub value: Value,
     pub ty: Type,
     pub name: Option<Symbol>,
+    pub declared: Option<Span>,
     /// The number of cells when its object began. A part made on demand is as old as its whole.
     pub born: u32,
     /// For a base class's part, the object that derives from it.
@@ -47,6 +49,7 @@ impl Store {
             value,
             ty,
             name: None,
+            declared: None,
             born,
             derived: None,
             component_of: None,

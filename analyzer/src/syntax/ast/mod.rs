@@ -24,8 +24,10 @@ pub struct Unit {
 }
 
 /// `[[intel::name(..)]]` or `__attribute__((name(..)))`, without its namespace.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Attribute {
     pub name: Symbol,
+    /// The arguments that are one identifier each.
+    pub operands: Vec<Symbol>,
     pub span: Span,
 }

@@ -69,8 +69,17 @@ impl Cleaner<'_> {
         if let Some(plain) = text.strip_prefix("__").and_then(|t| t.strip_suffix("__")) {
             token.text = plain.into();
         }
+        let is_alone = |around: &[Token]| {
+            matches!(around[0].text.as_str(), "(" | ",")
+                && around[1].kind == TokenKind::Identifier
+                && matches!(around[2].text.as_str(), ")" | ",")
+        };
+        let alone = self.input[arguments.clone()]
+            .windows(3)
+            .filter(|around| is_alone(around));
         self.attributes.push(Attribute {
             name: token.text,
+            operands: alone.map(|around| around[1].text).collect(),
             span: token.span,
         });
         if bears_on_layout(&token.text) {
