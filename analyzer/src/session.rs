@@ -110,6 +110,7 @@ impl Session {
         let context =
             rules::Context::new(graph, options, self.sources(), &library, &tree.attributes);
         (report.diagnostics, report.vetoes) = rules::check(&context);
+        crate::transfers::fill(&mut report, &context, unit.usm_address_spaces);
         (
             report,
             if unit.depends_on_pass {

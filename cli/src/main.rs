@@ -10,6 +10,7 @@ mod metadata;
 mod output;
 mod progress;
 mod render;
+mod transfers;
 
 use std::process::ExitCode;
 
@@ -45,6 +46,7 @@ fn run(command: Command) -> Result<Status, Error> {
     match command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Metadata(arguments) => metadata::run(&arguments),
+        Command::Transfers(arguments) => transfers::run(&arguments),
         Command::Codegen(arguments) => codegen::run(&arguments),
         Command::Explain { rule } => explain::run(rule.as_deref()),
         Command::Completions { shell } => manual::completions(shell),

@@ -1,5 +1,7 @@
 //! What an editor shows of each buffer and accessor.
 
+mod collect;
+
 use syclcheck_metadata::AddressSpace;
 
 use crate::source::Span;

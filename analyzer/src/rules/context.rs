@@ -15,15 +15,15 @@ use crate::source::Sources;
 use crate::syntax::ast::Attribute;
 
 pub(crate) struct Context<'a> {
-    pub(super) graph: &'a Graph,
-    pub(super) options: &'a Options,
+    pub(crate) graph: &'a Graph,
+    pub(crate) options: &'a Options,
     /// For fixes alone.
     pub(super) sources: &'a Sources,
     pub(super) library: &'a LibraryFacts,
     pub(super) attributes: &'a [Attribute],
     pub(super) reached: Reached<'a>,
     /// One for each run.
-    pub(super) orders: Vec<Order<'a>>,
+    pub(crate) orders: Vec<Order<'a>>,
 }
 
 impl<'a> Context<'a> {

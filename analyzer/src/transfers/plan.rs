@@ -6,15 +6,18 @@ use crate::report::Label;
 use crate::source::Span;
 
 /// The copies of one successful run of `main`, or of a function that nothing calls.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
     pub function: String,
     pub span: Span,
     pub is_main: bool,
-    /// The buffer traffic, USM apart. Unknown where there are `doubts` about it.
+    /// The buffer traffic, USM apart.
     pub upload_bytes: Amount,
     pub download_bytes: Amount,
-    /// Why the totals can't be proved.
+    pub usm_bytes: Amount,
+    /// A proved bound on uploads and downloads together, whatever path the run takes.
+    pub most_bytes: Option<u64>,
+    /// Why the buffer traffic is unknown, or what its figures rest on.
     pub doubts: Vec<Label>,
     /// In program order.
     pub transfers: Vec<Transfer>,
@@ -27,7 +30,8 @@ pub struct Plan {
 impl Plan {
     /// The bytes uploaded and downloaded, where both are proved.
     pub fn exact_bytes(&self) -> Option<(u64, u64)> {
-        self.upload_bytes.value().zip(self.download_bytes.value())
+        let bytes = self.upload_bytes.value().zip(self.download_bytes.value());
+        bytes.filter(|_| self.doubts.is_empty())
     }
 }
 
@@ -94,7 +98,7 @@ pub struct Transfer {
     pub bytes: Amount,
     pub count: Amount,
     pub total_bytes: Amount,
-    /// Every successful run makes it `count` times. Otherwise it depends on the path, or on unseen code.
+    /// Every successful run makes it `count` times. Otherwise that is the most that is seen on any path.
     pub certain: bool,
     pub waste: Option<Waste>,
     /// Positions in [`Plan::nodes`].

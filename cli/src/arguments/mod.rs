@@ -6,7 +6,7 @@ mod project;
 use clap::{Parser, Subcommand};
 use syclcheck_project::Error;
 
-use crate::{check, codegen, metadata};
+use crate::{check, codegen, metadata, transfers};
 pub use project::ProjectArguments;
 
 pub const EXAMPLES: &str = "\
@@ -17,6 +17,7 @@ Examples:
   syclcheck --diff src/                   show the fixes; --fix applies them
   syclcheck --write-baseline known.json   accept today's findings
   syclcheck metadata src/ -o k.json       write each kernel's parameters
+  syclcheck transfers main.cpp            list every upload and download
   syclcheck explain redundant-copy-in     read about a rule
 
 Exit status: 0 with no error-level finding, 1 with one, 2 for a wrong call or a failure.";
@@ -45,6 +46,8 @@ pub enum Command {
     Check(check::Arguments),
     /// Write each kernel's parameters as a JSON sidecar
     Metadata(metadata::Arguments),
+    /// Show the copies that a program will make
+    Transfers(transfers::Arguments),
     /// Turn a sidecar into LLVM declarations or Rust launch bindings
     Codegen(codegen::Arguments),
     /// Print a rule's page, or list the rules

@@ -1,0 +1,106 @@
+//! Copies and doubts in words.
+
+use super::catalogue::{Copy, Doubt};
+use super::{Amount, Cause, Node};
+use crate::flow::graph::{AccessorKind, BufferId, CommandKind, Graph};
+use crate::flow::size::Size;
+use crate::options::Options;
+use crate::report::Label;
+use crate::source::Span;
+
+impl Amount {
+    pub(crate) fn of(size: &Size) -> Amount {
+        match size.value() {
+            Some(value) => u64::try_from(value).map_or(Amount::Unknown, Amount::Known),
+            None if size.as_variable().is_some() && !size.is_named() => Amount::Unknown,
+            None => Amount::Symbolic(size.to_string()),
+        }
+    }
+
+    /// For a sum, where a `?` could stand for any of several things.
+    pub(super) fn of_sum(size: &Size) -> Amount {
+        match size.is_named() {
+            true => Amount::of(size),
+            false => Amount::Unknown,
+        }
+    }
+}
+
+/// "buffer `a`", or "a buffer".
+pub(crate) fn named(noun: &str, name: Option<&String>) -> String {
+    let article = if noun.starts_with('a') { "an" } else { "a" };
+    name.map_or_else(
+        || format!("{article} {noun}"),
+        |name| format!("{noun} `{name}`"),
+    )
+}
+
+/// "1", or with a board "1 (QDR)".
+pub(crate) fn location(options: &Options, number: i64) -> String {
+    let memories = options.board_memories.as_deref().unwrap_or_default();
+    match usize::try_from(number).ok().and_then(|at| memories.get(at)) {
+        Some(name) => format!("{number} ({name})"),
+        None => number.to_string(),
+    }
+}
+
+pub(super) fn reason(graph: &Graph, copy: &Copy, nodes: &[Node]) -> String {
+    let accessor = copy.accessors.first().map(|&id| &graph[id]);
+    let name = accessor.and_then(|accessor| accessor.name.as_ref());
+    let command = match copy.command.map(|id| &graph[id].kind) {
+        Some(CommandKind::Kernel(kernel)) => named("kernel", kernel.name.as_ref()),
+        Some(CommandKind::HostTask(_)) => "a host task".into(),
+        Some(CommandKind::Copy { .. }) => "a copy".into(),
+        Some(CommandKind::Fill { .. }) => "a fill".into(),
+        _ => "a command group".into(),
+    };
+    let (from, to) = (&nodes[copy.ends.0].name, &nodes[copy.ends.1].name);
+    match copy.cause {
+        Cause::Accessor if accessor.is_some_and(|it| it.kind == AccessorKind::Reduction) => {
+            format!("the reduction of {command}")
+        }
+        Cause::Accessor | Cause::HostTask => format!("{} of {command}", named("accessor", name)),
+        Cause::HostAccessor => named("host accessor", name),
+        Cause::UpdateHost => "`update_host`".into(),
+        Cause::WriteBack if from == to => "write-back at its end".into(),
+        Cause::WriteBack => format!("write-back to `{to}`"),
+        Cause::Location => format!("{command} needs it at another location"),
+        Cause::Copy => format!("copy from `{from}` to `{to}`"),
+        Cause::UsmCopy => format!("USM copy from `{from}` to `{to}`"),
+    }
+}
+
+/// `run` is where to point when the doubt has no place of its own.
+pub(super) fn doubt(graph: &Graph, doubt: Doubt, run: Span) -> Label {
+    let buffer = |id: BufferId| named("buffer", graph[id].name.as_ref());
+    let (span, message) = match doubt {
+        Doubt::Escapes(id, span) => (
+            span,
+            format!("unseen code may use {} from here on", buffer(id)),
+        ),
+        Doubt::Outside(id) => (
+            graph[id].site.span,
+            format!("code outside this function may use {} too", buffer(id)),
+        ),
+        Doubt::UnknownUse(id, span) => (
+            span,
+            format!("it is not known what this does to {}", buffer(id)),
+        ),
+        Doubt::UnknownCall(span) => (
+            span,
+            "unseen code runs here, and may make copies of its own".into(),
+        ),
+        Doubt::UnknownCommand(span) => (span, "not all of this command group is understood".into()),
+        Doubt::UnknownBuffer(span) => (span, "this accessor's buffer is not known".into()),
+        Doubt::Reduction(span) => (
+            span,
+            "a reduction makes small copies of the library's own".into(),
+        ),
+        Doubt::TooManyPaths => (run, "there are too many paths to follow each one".into()),
+        Doubt::Turns(span) => (
+            span,
+            "the figures hold if this loop runs at least once".into(),
+        ),
+    };
+    Label { message, span }
+}
