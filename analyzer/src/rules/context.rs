@@ -1,5 +1,7 @@
 //! All that a rule may read.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
 use super::Finding;
@@ -22,6 +24,8 @@ pub(crate) struct Context<'a> {
     pub(super) library: &'a LibraryFacts,
     pub(super) attributes: &'a [Attribute],
     pub(super) reached: Reached<'a>,
+    /// The accessors that a macro's body uses, found when a fix first asks.
+    pub(super) used_in_macros: OnceCell<FxHashSet<AccessorId>>,
     /// One for each run.
     pub(crate) orders: Vec<Order<'a>>,
 }
@@ -41,6 +45,7 @@ impl<'a> Context<'a> {
             library,
             attributes,
             reached: Reached::new(graph),
+            used_in_macros: OnceCell::new(),
             orders: graph
                 .runs
                 .iter()

@@ -18,7 +18,7 @@ pub(super) fn settle(
     for (rule, findings) in found {
         let (mut agreed, vetoed) = agree_on_fixes(cx, &mut fixer, rule, &findings);
         vetoes.extend(vetoed.into_iter().map(|span| (rule.name, span)));
-        for mut diagnostic in merge_by_place(rule, findings) {
+        for mut diagnostic in merge_by_place(cx, rule, findings) {
             diagnostic.fix = agreed.remove(&place(diagnostic.span));
             diagnostics.push(diagnostic);
         }
@@ -47,12 +47,14 @@ pub(super) fn apply_precedence(found: &mut [(&'static Rule, Vec<Finding>)]) {
     }
 }
 
-fn merge_by_place(rule: &Rule, findings: Vec<Finding>) -> Vec<Diagnostic> {
+/// Two constructs in one macro's body share the span of its use, and are two places.
+fn merge_by_place(cx: &Context, rule: &Rule, findings: Vec<Finding>) -> Vec<Diagnostic> {
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
-    let mut positions: FxHashMap<Span, usize> = FxHashMap::default();
+    let mut positions: FxHashMap<(Span, Span), usize> = FxHashMap::default();
     for finding in findings {
+        let span = finding.site.span;
         let position = *positions
-            .entry(place(finding.site.span))
+            .entry((place(span), cx.sources.spelling(span)))
             .or_insert(diagnostics.len());
         let Some(first) = diagnostics.get_mut(position) else {
             diagnostics.push(Diagnostic {

@@ -1,7 +1,7 @@
 //! How a file spells SYCL.
 
 use super::arguments::{Call, is_path};
-use super::tokens::{Code, Tokens};
+use super::tokens::{Code, Tokens, is_name};
 use crate::flow::graph::{Form, Role};
 use crate::options::Runtime;
 use crate::rules::Context;
@@ -26,7 +26,12 @@ pub(super) fn qualifier(call: &Call) -> String {
         Form::Deduced | Form::Typed => call.head(),
         Form::GetAccessWithMode | Form::GetAccessForwarding => None,
     };
-    let nearby = [call.argument(Role::Tag), class, call.template_argument(0)];
+    let nearby = [
+        call.argument(Role::Tag),
+        class,
+        call.template_argument(0),
+        handler_type(call),
+    ];
     let mut written = (nearby.into_iter().flatten()).filter_map(|name| prefix_of(code, name));
     let found = written.find(|prefix| reaches_the_library(code, prefix));
     let fallback = || match code.contains(&["cl", "::", "sycl", "::"]) {
@@ -37,9 +42,21 @@ pub(super) fn qualifier(call: &Call) -> String {
     found.unwrap_or_else(|| fallback().into())
 }
 
+/// The name of the class in the nearest `handler &` before the call.
+fn handler_type(call: &Call) -> Option<Tokens> {
+    let code = call.code;
+    let class = (0..call.open).rfind(|&at| code.at(at) == "handler" && code.at(at + 1) == "&")?;
+    let mut start = class;
+    while code.before(start, 1) == "::" && is_name(code.before(start, 2)) {
+        start -= 2;
+    }
+    Some(start..class + 1)
+}
+
 /// What stands before the first of the library's own words in a name.
 fn prefix_of(code: &Code, name: Tokens) -> Option<String> {
-    const WORDS: [&str; 8] = [
+    const WORDS: [&str; 9] = [
+        "handler",
         "accessor",
         "host_accessor",
         "buffer",

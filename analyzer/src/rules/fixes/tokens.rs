@@ -1,6 +1,9 @@
 //! A file as it is written, macros unexpanded: just enough structure to place an edit.
 
+use std::cell::RefCell;
 use std::ops::Range;
+
+use rustc_hash::FxHashMap;
 
 use crate::report::Edit;
 use crate::source::{FileId, Span};
@@ -23,6 +26,8 @@ pub(super) struct Code<'a> {
     tokens: Vec<Token>,
     /// Where each `#if`, `#else`, `#endif` or the like starts.
     conditionals: Vec<usize>,
+    /// Every fix asks the same questions of the whole file.
+    searches: RefCell<FxHashMap<String, bool>>,
 }
 
 impl<'a> Code<'a> {
@@ -33,6 +38,7 @@ impl<'a> Code<'a> {
             text,
             tokens,
             conditionals,
+            searches: RefCell::default(),
         };
         let (mut at, mut open) = (0, Vec::new());
         while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
@@ -84,7 +90,8 @@ impl<'a> Code<'a> {
 
     pub fn contains(&self, words: &[&str]) -> bool {
         let matches = |start| (words.iter().zip(start..)).all(|(&word, at)| self.at(at) == word);
-        (0..self.tokens.len()).any(matches)
+        let mut searches = self.searches.borrow_mut();
+        *(searches.entry(words.join(" "))).or_insert_with(|| (0..self.tokens.len()).any(matches))
     }
 
     pub fn opener(&self, position: usize) -> Option<usize> {

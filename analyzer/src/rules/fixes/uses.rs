@@ -1,5 +1,7 @@
 //! How an accessor's variable is used, which decides whether its type may change.
 
+use rustc_hash::FxHashSet;
+
 use super::arguments::Call;
 use super::statements::Declaration;
 use super::tokens::{Code, is_name};
@@ -31,9 +33,23 @@ pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Use>> {
 /// The uses of an accessor whose type follows its call, and that no macro uses out of sight.
 pub(super) fn of_retypable(cx: &Context, call: &Call, id: AccessorId) -> Option<Vec<Use>> {
     let declaration = Declaration::of(call, cx.graph[id].name.as_deref())?;
-    let mut accesses = cx.accesses().filter(|a| a.target == Target::Accessor(id));
-    let is_hidden = accesses.any(|access| !cx.sources.is_editable(access.site.span));
+    let is_hidden = cx
+        .used_in_macros
+        .get_or_init(|| used_in_macros(cx))
+        .contains(&id);
     (declaration.follows_its_value(call) && !is_hidden).then(|| find(call.code, &declaration))?
+}
+
+fn used_in_macros(cx: &Context) -> FxHashSet<AccessorId> {
+    let hidden = cx
+        .accesses()
+        .filter(|access| !cx.sources.is_editable(access.site.span));
+    hidden
+        .filter_map(|access| match access.target {
+            Target::Accessor(id) => Some(id),
+            Target::Region(_) => None,
+        })
+        .collect()
 }
 
 fn classify(code: &Code, at: usize) -> Use {
@@ -62,13 +78,11 @@ fn classify(code: &Code, at: usize) -> Use {
 }
 
 /// Whether the element at these positions is only used as a value, and so may become `const`.
-pub(super) fn is_value(code: &Code, start: usize, mut end: usize, is_number: bool) -> bool {
-    let mut is_number = is_number;
+pub(super) fn is_value(code: &Code, mut start: usize, mut end: usize, mut is_number: bool) -> bool {
     while code.at(end) == "." && is_name(code.at(end + 1)) {
         // A field may be an array, or have operators of its own.
         (end, is_number) = (end + 2, false);
     }
-    let mut start = start;
     while code.before(start, 1) == "(" && code.at(end) == ")" && !is_call(code, start - 1) {
         (start, end) = (start - 1, end + 1);
     }

@@ -44,12 +44,15 @@ fn check(cx: &Context) -> Vec<Finding> {
     let understood = properties::lists_are_understood(cx);
     let mut findings = Vec::new();
     for (list, owner, site) in &facts.uses {
-        let holder = match (owner, list.kind) {
-            (Owner::Accessor, ListKind::Accessor) if understood => "the accessor",
-            (Owner::Annotated, ListKind::Experimental) => "the annotated pointer",
+        let kinds = properties::kinds(list);
+        let (holder, written) = match (owner, list.kind) {
+            (Owner::Accessor, ListKind::Accessor) if understood => ("the accessor", &list.site),
+            (Owner::Annotated, ListKind::Experimental) => {
+                ("the annotated pointer", behind_type(cx, site, &kinds))
+            }
             _ => continue,
         };
-        let finding = judge(cx, &list.site, &properties::kinds(list));
+        let finding = judge(cx, written, &kinds);
         findings.extend(finding.map(|finding| finding.label(site.span, holder)));
     }
     // Such a list is an error in itself, whatever it is given to.
@@ -57,12 +60,28 @@ fn check(cx: &Context) -> Vec<Finding> {
         findings.extend(judge(cx, &list.site, &properties::kinds(list)));
     }
     for accessor in cx.graph.accessors.iter().filter(|_| understood) {
+        let (site, kinds) = (&accessor.site, accessor.declared.properties());
         let given = accessor.given.as_ref().map(properties::kinds);
         if locations(&given.unwrap_or_default()).len() < 2 {
-            findings.extend(judge(cx, &accessor.site, accessor.declared.properties()));
+            let finding = judge(cx, behind_type(cx, site, kinds), kinds);
+            findings.extend(finding.map(|finding| finding.label(site.span, "the accessor")));
         }
     }
     findings
+}
+
+/// Where the faulty list in a type is written: within the type, or else behind an alias.
+fn behind_type<'a>(cx: &Context<'a>, holder: &'a Site, kinds: &[PropertyKind]) -> &'a Site {
+    if locations(kinds).len() < 2 {
+        return holder;
+    }
+    let lists = cx.graph.properties.lists.iter();
+    let equal = lists.filter(|list| properties::kinds(list) == kinds);
+    let outer = holder.span;
+    let is_outside = |site: &&Site| {
+        site.span.file != outer.file || !(outer.start..outer.end).contains(&site.span.start)
+    };
+    (equal.map(|list| &list.site).min_by_key(is_outside)).unwrap_or(holder)
 }
 
 fn locations(kinds: &[PropertyKind]) -> Vec<&PropertyKind> {

@@ -1,5 +1,6 @@
 use crate::library::headers::{Implementation, Shape};
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule};
+use crate::source::Span;
 
 use super::library_layout::accessor_lists;
 
@@ -43,6 +44,7 @@ fn check(cx: &Context) -> Vec<Finding> {
         header.included_at,
         "this header is no known SYCL implementation, so its names are assumed to have their standard meaning",
     )
+    .label(Span { file: header.file, ..Span::default() }, "the header")
     .help("if it is a stand-in, take it off the include path or name the real headers with `--sycl-include`");
     if !accessor_lists(cx).is_empty() {
         for shape in [

@@ -85,8 +85,13 @@ fn judge(
         .blaming(Cause::Accessor(id));
     // Moving only some of the subscripts would leave the kernel wrong in a new way.
     let positions = doubled.iter().map(|(position, _)| *position).collect();
-    let strays = (uses.iter())
-        .any(|(_, access)| !is_doubled(access) && geometry::overrun(accessor, access).is_some());
+    let counts_from_zero = |access: &Access| {
+        access
+            .subscript
+            .iter()
+            .all(|index| index.fixed_part().is_zero())
+    };
+    let strays = (uses.iter()).any(|(_, access)| !is_doubled(access) && !counts_from_zero(access));
     Some(match strays {
         true => finding,
         false => finding.risky_cure(Cure::RemoveDoubledOffset(command, positions)),
