@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Act, Footprint, Heading, History, Order, Point, Searched, Use, Visit};
-use crate::flow::graph::{BufferId, Interval};
+use crate::flow::graph::{Access, BufferId, Interval};
 
 /// With more touches than this between two points, nothing is claimed about them.
 const MAX_SCAN: usize = 400;
@@ -92,6 +92,14 @@ impl<'g> Order<'g> {
             _ => false,
         };
         before == Searched::Closed && !history.acts().any(written_meanwhile)
+    }
+
+    /// As [`super::Outline::together`], for an access at `later`, which may have a condition folded into it.
+    pub fn leads_to(&self, earlier: Point, later: Point, access: &Access) -> bool {
+        match access.certain {
+            true => self.outline.together(earlier, later),
+            false => self.outline.dominates(earlier, later),
+        }
     }
 
     /// Whether these bytes, named at this point, may differ between the turns of a loop around it.

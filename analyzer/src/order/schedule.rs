@@ -258,7 +258,7 @@ impl Builder {
         if is_stray {
             self.stray = Some(now);
         }
-        if may_be_awaited_unseen {
+        if may_be_awaited_unseen || command.synchronizes {
             self.finish(vec![now]);
         }
     }

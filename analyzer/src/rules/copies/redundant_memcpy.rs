@@ -163,10 +163,17 @@ fn polls(order: &Order, from: End) -> bool {
         return true;
     };
     (0..from.touch).rev().take(MAX_LOOK_BACK).any(|touch| {
-        matches!(from.history.act(touch), Act::Access(contact) if contact.may_write())
-            && (schedule.first_moment(from.history.point(touch))).is_some_and(|writer| {
-                writer < now && schedule.are_unordered(writer, now, |_| false)
-            })
+        let writer = match from.history.act(touch) {
+            Act::Access(contact) if contact.may_write() => contact.command,
+            _ => None,
+        };
+        let is_unordered = |writer| writer < now && schedule.are_unordered(writer, now, |_| false);
+        writer.is_some_and(|id| {
+            order.graph[id].synchronizes
+                || schedule
+                    .first_moment(from.history.point(touch))
+                    .is_some_and(is_unordered)
+        })
     })
 }
 

@@ -83,7 +83,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
             && read.reads()
             && read.footprint.meets(&bytes, memory.whole.as_ref())
             && !builds_a_buffer(order, there)
-            && order.outline.together(point, there)
+            && order.leads_to(point, there, read.access)
             && order.is_quiet(memory, order.outline.between(point, there), harmless);
         is_misled.then_some(read)
     })?;

@@ -24,7 +24,7 @@ const MANUAL: Manual = Manual {
 Commands run asynchronously, and the runtime orders only those that share a buffer. For USM and plain host memory the program must do it: with a wait, an event, a barrier or an in-order queue.
 The rule needs one of the two sides to write or free the memory.
 
-An in-order queue orders commands, not the host's reads or `free`. A host accessor, and the destructor of a host-backed buffer, wait for the commands on that buffer. Any call that isn't understood is taken to wait for everything.",
+An in-order queue orders commands, not the host's reads or `free`. A host accessor, and the destructor of a host-backed buffer, wait for the commands on that buffer. Any call that isn't understood is taken to wait for everything. Two atomic operations need no order, and a kernel that uses a pipe may be ordered by that.",
     bad: "
 int answer(sycl::queue &q) {
   int *cell = sycl::malloc_shared<int>(1, q);
@@ -192,19 +192,35 @@ impl<'g> Search<'_, 'g> {
             schedule.moments[later.moment],
         );
         let is_feasible = || match start < end {
+            true if let Some(access) = later.access => self.order.leads_to(start, end, access),
             true => outline.together(start, end),
             false => outline.next_turn(start, end).is_some(),
         };
         let changed = schedule.first_changed_symbol(earlier.moment, later.moment);
         (later.command.is_none() || schedule.are_unordered(earlier.moment, later.moment, |_| false))
-            && later
-                .access
-                .is_none_or(|access| self.overlap(region, [earlier.access, access], changed))
+            && later.access.is_none_or(|access| {
+                self.collide(
+                    region,
+                    [earlier.access, access],
+                    changed,
+                    outline.share_loop(start, end),
+                )
+            })
             && is_feasible()
     }
 
-    /// Symbols from `changed` on may have other values in the second access than in the first.
-    fn overlap(&self, region: RegionId, accesses: [&Access; 2], changed: u32) -> bool {
+    /// Symbols from `changed` on may have other values in the second access than in the first. In a loop,
+    /// the bounds of an access that isn't certain may be those of all turns together.
+    fn collide(
+        &self,
+        region: RegionId,
+        accesses: [&Access; 2],
+        changed: u32,
+        in_loop: bool,
+    ) -> bool {
+        if accesses.iter().all(|access| access.atomic) {
+            return false;
+        }
         let graph = self.order.graph;
         let whole = graph[region]
             .bytes
@@ -226,7 +242,9 @@ impl<'g> Search<'_, 'g> {
         };
         lies_in(&first, &second)
             || lies_in(&second, &first)
-            || (first.bounds.is_some() && first.bounds == second.bounds)
+            || (first.bounds.is_some()
+                && first.bounds == second.bounds
+                && (first.tight || second.tight || !in_loop))
     }
 
     fn describe(&self, region: RegionId, earlier: &Pending, later: &Later) -> Finding {

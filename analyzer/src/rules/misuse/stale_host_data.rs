@@ -215,7 +215,8 @@ impl Loan<'_, '_> {
                 .map(|bounds| bounds.shifted(&self.bytes.start));
             write.writes() && !written.is_some_and(|written| read.footprint.is_apart_from(&written))
         };
-        (outline.together(start, end) || (start > end && outline.next_turn(start, end).is_some()))
+        (self.order.leads_to(start, end, read.access)
+            || (start > end && outline.next_turn(start, end).is_some()))
             && self.history.contacts_beside(write).any(may_be_read)
     }
 }

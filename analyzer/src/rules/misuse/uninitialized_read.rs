@@ -85,7 +85,11 @@ fn is_copy(graph: &Graph, read: &Contact) -> bool {
 fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
     read.reads()
         && match history.storage {
-            Storage::Region(id) => matches!(graph[id].kind, RegionKind::Usm(_)),
+            // A kernel may wait on a pipe for one that is submitted after it.
+            Storage::Region(id) => {
+                matches!(graph[id].kind, RegionKind::Usm(_))
+                    && !read.command.is_some_and(|id| graph[id].synchronizes)
+            }
             Storage::Buffer(_) => true,
         }
 }
@@ -129,7 +133,7 @@ fn after_write_back<'a, 'g>(
                 _ if read.footprint.meets(&bytes, memory.whole.as_ref()) => None,
                 _ => return None,
             };
-            if !read.reads() || !order.outline.together(point, there) || !is_intact() {
+            if !read.reads() || !order.leads_to(point, there, read.access) || !is_intact() {
                 return None;
             }
             let footprint = Footprint {
