@@ -135,10 +135,6 @@ impl Footprint {
         self.bounds.as_ref().filter(|_| self.dense)
     }
 
-    pub fn covers(&self, bytes: &Interval) -> bool {
-        self.solid().is_some_and(|solid| solid.contains(bytes))
-    }
-
     pub fn is_apart_from(&self, bytes: &Interval) -> bool {
         (self.bounds.as_ref()).is_some_and(|bounds| bounds.is_apart_from(bytes))
     }

@@ -4,6 +4,7 @@
 //! Any two branches may be correlated: a fact is proved on all paths, or by [`Outline::together`].
 
 mod acts;
+mod collision;
 mod contents;
 mod copy_model;
 mod footprint;
@@ -22,6 +23,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use acts::*;
+pub use collision::collide;
 pub use copy_model::*;
 pub use footprint::*;
 pub use history::*;

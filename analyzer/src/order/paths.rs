@@ -52,11 +52,6 @@ impl<S> States<S> {
     pub fn before(&self, node: usize) -> Option<&[S]> {
         self.0.get(node)?.as_deref()
     }
-
-    /// Whether it is proved of every path to the node.
-    pub fn all(&self, node: usize, test: impl FnMut(&S) -> bool) -> bool {
-        (self.before(node)).is_some_and(|states| !states.is_empty() && states.iter().all(test))
-    }
 }
 
 impl Paths {

@@ -25,7 +25,7 @@ impl<'g> Order<'g> {
                 written.push(self.written_bytes(history, other, write)?);
             }
         }
-        let mut origins = Vec::new();
+        let (mut origins, mut elsewhere) = (Vec::new(), false);
         let outcome = history.search(touch, Heading::Backward, |earlier, act| match act {
             // An update can't be the first write.
             Act::Access(contact)
@@ -34,6 +34,10 @@ impl<'g> Order<'g> {
                 Visit::Pass
             }
             Act::Access(contact) => match self.written_bytes(history, earlier, contact) {
+                Some(bytes) if read.is_apart_from(bytes) => {
+                    elsewhere = true;
+                    Visit::Pass
+                }
                 Some(bytes)
                     if read.tight
                         && !read
@@ -74,7 +78,7 @@ impl<'g> Order<'g> {
             && (written.is_empty() || has_end_outside(read, &written));
         is_proved.then_some(Unwritten {
             origin,
-            partly: !written.is_empty(),
+            partly: elsewhere || !written.is_empty(),
         })
     }
 

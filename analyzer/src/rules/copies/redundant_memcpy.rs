@@ -219,14 +219,22 @@ fn overwritten<'g>(
         .find(|&&touch| order.outline.together(point, history.point(touch)))?;
     let is_dead = (outcome == Searched::Closed || (outcome == Searched::Open && !outlives_run))
         && order.sees_all_during(history, point..last + 1);
+    let (site, later) = (&order.graph[id].site, history.point(writer));
+    let (by, help) = match order.outline.site(later).span == site.span {
+        true => (
+            " by its own next run",
+            "copy only after the last run, where the data is needed",
+        ),
+        false => ("", "remove the copy"),
+    };
     let message = format!(
-        "{} is overwritten before anything reads it",
+        "{} is overwritten{by} before anything reads it",
         this_copy(order, id)
     );
     is_dead.then(|| {
-        Finding::new(&order.graph[id].site, message)
+        Finding::new(site, message)
             .label(order.site(history, writer).span, "overwritten here")
-            .help("remove the copy")
+            .help(help)
             .blaming(Cause::Copy(Saving::Copy(id)))
     })
 }

@@ -3,10 +3,10 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::graph::{
-    Access, AccessKind, CommandId, CommandKind, Event, Interval, RegionId, Site, Target,
+    Access, AccessKind, CommandId, CommandKind, Event, RegionId, Site, Target,
 };
-use crate::flow::size::Size;
-use crate::order::{Footprint, Moment, Order};
+
+use crate::order::{Moment, Order, collide};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -199,7 +199,8 @@ impl<'g> Search<'_, 'g> {
         let changed = schedule.first_changed_symbol(earlier.moment, later.moment);
         (later.command.is_none() || schedule.are_unordered(earlier.moment, later.moment, |_| false))
             && later.access.is_none_or(|access| {
-                self.collide(
+                collide(
+                    self.order.graph,
                     region,
                     [earlier.access, access],
                     changed,
@@ -207,44 +208,6 @@ impl<'g> Search<'_, 'g> {
                 )
             })
             && is_feasible()
-    }
-
-    /// Symbols from `changed` on may have other values in the second access than in the first. In a loop,
-    /// the bounds of an access that isn't certain may be those of all turns together.
-    fn collide(
-        &self,
-        region: RegionId,
-        accesses: [&Access; 2],
-        changed: u32,
-        in_loop: bool,
-    ) -> bool {
-        if accesses.iter().all(|access| access.atomic) {
-            return false;
-        }
-        let graph = self.order.graph;
-        let whole = graph[region]
-            .bytes
-            .as_ref()
-            .map(|bytes| Interval::sized(&Size::default(), bytes));
-        let [first, second] = accesses.map(|access| {
-            Some(Footprint::of_access(graph, access))
-                .filter(|footprint| {
-                    !footprint
-                        .bounds
-                        .as_ref()
-                        .is_some_and(|bounds| bounds.varies_since(changed))
-                })
-                .unwrap_or_default()
-        });
-        let lies_in = |a: &Footprint, b: &Footprint| {
-            b.solid()
-                .is_some_and(|solid| a.meets(solid, whole.as_ref()))
-        };
-        lies_in(&first, &second)
-            || lies_in(&second, &first)
-            || (first.bounds.is_some()
-                && first.bounds == second.bounds
-                && (first.tight || second.tight || !in_loop))
     }
 
     fn describe(&self, region: RegionId, earlier: &Pending, later: &Later) -> Finding {
