@@ -132,13 +132,20 @@ fn is_never_read(order: &Order, id: BufferId, view: &HostView, end: Point) -> bo
         return false;
     };
     let bytes = bytes_at(graph, id, view).filter(|bytes| !order.varies(bytes, end));
+    let mut is_dropped = false;
     let outcome = memory.search(returned, Heading::Forward, |touch, act| {
         match (act, &bytes) {
-            (Act::End, _) => Visit::Stop,
+            (Act::End, _) => {
+                is_dropped |= !order.outline.fails(memory.point(touch));
+                Visit::Stop
+            }
             (Act::Access(contact), Some(bytes)) if contact.footprint.is_apart_from(bytes) => {
                 Visit::Pass
             }
-            (Act::Access(_), Some(bytes)) if order.overwrites(memory, touch, bytes) => Visit::Stop,
+            (Act::Access(_), Some(bytes)) if order.overwrites(memory, touch, bytes) => {
+                is_dropped = true;
+                Visit::Stop
+            }
             (Act::Access(contact), _) if !contact.may_read() => Visit::Pass,
             (Act::Return(_), _) => Visit::Pass,
             _ => Visit::GiveUp,
@@ -150,7 +157,8 @@ fn is_never_read(order: &Order, id: BufferId, view: &HostView, end: Point) -> bo
         Some(_) => 0,
         None => end,
     };
-    (outcome == Searched::Closed || (outcome == Searched::Open && dies_with_run))
+    // A run that only aborts from here says nothing of what was meant to be read.
+    ((outcome == Searched::Closed && is_dropped) || (outcome == Searched::Open && dies_with_run))
         && is_known
         && order.sees_all_during(memory, first..order.outline.len())
 }

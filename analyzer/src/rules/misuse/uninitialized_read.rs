@@ -1,7 +1,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::flow::graph::{
-    AccessKind, AccessorId, AccessorKind, BufferId, CommandKind, Graph, RegionKind, Target,
+    AccessKind, AccessorId, AccessorKind, BufferId, CommandId, CommandKind, Graph, Operand,
+    RegionKind, Target,
 };
 use crate::order::{
     Act, Contact, Destination, Footprint, History, Order, Storage, Unwritten, bytes_at,
@@ -83,7 +84,17 @@ fn is_copy(graph: &Graph, read: &Contact) -> bool {
 
 /// What the host does with its own memory is for other tools, and sending it to a device does no harm yet.
 fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
+    let goes_nowhere = |id: CommandId| {
+        matches!(
+            graph[id].kind,
+            CommandKind::Copy {
+                to: Operand::Unknown,
+                ..
+            }
+        )
+    };
     read.reads()
+        && !read.command.is_some_and(goes_nowhere)
         && match history.storage {
             // A kernel may wait on a pipe for one that is submitted after it.
             Storage::Region(id) => {
