@@ -1,0 +1,125 @@
+//! From the reports of many units to one list of findings.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use syclcheck_analyzer::rules::{self, Level, Rule};
+use syclcheck_analyzer::source::{FileId, Sources, Span};
+use syclcheck_analyzer::{Diagnostic, Report, Skipped};
+
+use crate::merge::{merged, place};
+use crate::outcome::order;
+use crate::suppress::Suppressions;
+use crate::{Analysis, Error, Finding, Outcome, Project, Summary};
+
+impl Project {
+    /// Fills in an outcome's findings, skipped places and summary from its analyses.
+    pub fn conclude(&self, sources: &Sources, outcome: &mut Outcome) -> Result<(), Error> {
+        let mut suppressions = Suppressions::new(sources);
+        let (mut findings, mut suppressed) = (Vec::new(), 0);
+        for (analysis, mut diagnostic) in merged(outcome, sources) {
+            // Even a finding that is off puts its suppression to use.
+            let is_silenced = suppressions.silence(&diagnostic);
+            if !self.reports(outcome, analysis, diagnostic.span, sources)? {
+                continue;
+            }
+            for edit in diagnostic.fix.clone().iter().flat_map(|fix| &fix.edits) {
+                if !sources.is_editable(edit.span)
+                    || !self.reports(outcome, analysis, edit.span, sources)?
+                {
+                    diagnostic.fix = None;
+                }
+            }
+            let included_from = include_chain(&analysis.report, diagnostic.span.file);
+            match self.finding(diagnostic, included_from, sources)? {
+                Some(_) if is_silenced => suppressed += 1,
+                finding => findings.extend(finding),
+            }
+        }
+        for diagnostic in suppressions.unused(outcome) {
+            findings.extend(self.finding(diagnostic, Vec::new(), sources)?);
+        }
+        findings
+            .sort_by_key(|finding| (order(finding.diagnostic.span, sources), finding.rule.name));
+        outcome.findings = findings;
+        outcome.skipped = skipped(outcome, sources);
+        outcome.summary = summary(outcome, sources, suppressed);
+        Ok(())
+    }
+
+    /// Library headers and excluded files are not the user's to change.
+    fn reports(
+        &self,
+        outcome: &Outcome,
+        analysis: &Analysis,
+        span: Span,
+        sources: &Sources,
+    ) -> Result<bool, Error> {
+        if outcome.was_asked_for(span, sources) {
+            return Ok(true);
+        }
+        let (path, options) = (sources.file(span.file).path(), &analysis.options);
+        let mut libraries = options
+            .system_include_dirs
+            .iter()
+            .chain(&options.sycl_include);
+        let holds_only_the_header =
+            |folder: &Path| path.starts_with(folder) && !analysis.unit.starts_with(folder);
+        let is_library = libraries.any(|folder| holds_only_the_header(folder));
+        Ok(!analysis.is_context && !is_library && !self.is_excluded(path)?)
+    }
+
+    fn finding(
+        &self,
+        diagnostic: Diagnostic,
+        included_from: Vec<Span>,
+        sources: &Sources,
+    ) -> Result<Option<Finding>, Error> {
+        let unknown = || Error::new(format!("internal error: no rule `{}`", diagnostic.rule));
+        let rule: &'static Rule = rules::find(diagnostic.rule).ok_or_else(unknown)?;
+        let level = self.level(rule, sources.file(diagnostic.span.file).path())?;
+        Ok((level != Level::Off).then_some(Finding {
+            rule,
+            level,
+            diagnostic,
+            included_from,
+        }))
+    }
+}
+
+fn include_chain(report: &Report, file: FileId) -> Vec<Span> {
+    let included_at = |file| report.files.iter().find(|&&(id, _)| id == file)?.1;
+    let steps = std::iter::successors(included_at(file), |span| included_at(span.file));
+    let mut chain: Vec<Span> = steps.take(report.files.len()).collect();
+    chain.reverse();
+    chain
+}
+
+fn skipped(outcome: &Outcome, sources: &Sources) -> Vec<Skipped> {
+    let mut skipped: Vec<&Skipped> = Vec::new();
+    for analysis in &outcome.analyses {
+        let regions = analysis.report.skipped.iter();
+        skipped.extend(regions.filter(|region| outcome.heeds(analysis, region.span, sources)));
+    }
+    skipped.sort_by_key(|region| (order(region.span, sources), &region.reason));
+    skipped.dedup_by_key(|region| (place(region.span), &region.reason));
+    skipped.into_iter().cloned().collect()
+}
+
+fn summary(outcome: &Outcome, sources: &Sources, suppressed: usize) -> Summary {
+    let with_sycl = outcome
+        .analyses
+        .iter()
+        .filter(|analysis| analysis.report.uses_sycl);
+    let units: FxHashSet<_> = with_sycl.map(|analysis| &analysis.unit).collect();
+    let (kernels, kernels_incomplete) = outcome.kernel_counts(sources);
+    Summary {
+        files: outcome.files.len(),
+        sycl_units: units.len(),
+        kernels,
+        kernels_incomplete,
+        regions_skipped: outcome.skipped.len() + outcome.oversized.len(),
+        suppressed,
+        baselined: 0,
+    }
+}
