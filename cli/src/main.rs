@@ -5,6 +5,7 @@ mod check;
 mod codegen;
 mod explain;
 mod input;
+mod lsp;
 mod manual;
 mod metadata;
 mod output;
@@ -49,6 +50,7 @@ fn run(command: Command) -> Result<Status, Error> {
         Command::Transfers(arguments) => transfers::run(&arguments),
         Command::Codegen(arguments) => codegen::run(&arguments),
         Command::Explain { rule } => explain::run(rule.as_deref()),
+        Command::Lsp(arguments) => lsp::run(&arguments),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),
     }

@@ -35,3 +35,4 @@ pub use outcome::{Analysis, Finding, Outcome, Summary};
 pub use parallel::guarded;
 pub use project::Project;
 pub use settings::{Flags, Settings};
+pub use suppress::comments;

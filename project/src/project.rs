@@ -42,6 +42,11 @@ impl Project {
         }
     }
 
+    /// A new project with the same flags, whose paths keep their meaning.
+    pub fn moved_to(&self, working_directory: &Path) -> Self {
+        Project::new(working_directory, self.flags.clone())
+    }
+
     pub fn working_directory(&self) -> &Path {
         self.files.working_directory()
     }

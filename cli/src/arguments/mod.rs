@@ -6,7 +6,7 @@ mod project;
 use clap::{Parser, Subcommand};
 use syclcheck_project::Error;
 
-use crate::{check, codegen, metadata, transfers};
+use crate::{check, codegen, lsp, metadata, transfers};
 pub use project::ProjectArguments;
 
 pub const EXAMPLES: &str = "\
@@ -55,6 +55,8 @@ pub enum Command {
         /// A rule or a group of rules
         rule: Option<String>,
     },
+    /// Run the language server on standard input and output
+    Lsp(lsp::Arguments),
     /// Print a shell's completion script
     Completions {
         /// The shell

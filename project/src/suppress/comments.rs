@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// The comments with their delimiters, in order. Text in literals is no comment.
-pub(crate) fn comments(text: &str) -> Vec<Range<usize>> {
+pub fn comments(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     let mut at = 0;
     while let Some(rest) = text.as_bytes().get(at..).filter(|rest| !rest.is_empty()) {

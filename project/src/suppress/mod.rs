@@ -9,7 +9,7 @@ use syclcheck_analyzer::Diagnostic;
 use syclcheck_analyzer::rules::{self, Rule};
 use syclcheck_analyzer::source::{FileId, Sources, Span};
 
-pub(crate) use comments::comments;
+pub use comments::comments;
 use directive::{Directive, directives};
 
 pub(crate) struct Suppressions<'a> {

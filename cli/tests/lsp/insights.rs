@@ -1,0 +1,129 @@
+use serde_json::json;
+
+use crate::editor::Editor;
+use crate::*;
+
+fn assert_hover(text: &str, needle: &str, expected: &[&str]) {
+    let mut editor = Editor::new();
+    editor.open("a.cpp", text);
+    let hover = editor.ask_about(
+        "a.cpp",
+        "hover",
+        json!({ "position": position(text, needle) }),
+    );
+    let shown = hover["contents"]["value"].as_str().expect(needle);
+    let shown = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in expected {
+        assert!(shown.contains(part), "no {part:?} at {needle:?} in {shown}");
+    }
+}
+
+#[test]
+fn hover_on_an_accessor() {
+    let facts = [
+        "`in` of buffer `xs`",
+        "mode: `read`",
+        "range: 1000000",
+        "space: global",
+        "↑ 4 MB",
+    ];
+    assert_hover(SCALE, "in{xs", &facts);
+    assert_hover(SCALE, "in[i]", &facts);
+    let arguments = "sycl::range<1>{8}, sycl::id<1>{2}, sycl::read_only,
+        sycl::ext::oneapi::accessor_property_list{sycl::ext::intel::buffer_location<3>}";
+    let text = SCALE.replace("sycl::read_only", arguments);
+    assert_hover(&text, "in{xs", &["range: 8", "offset: 2", "location: 3"]);
+}
+
+#[test]
+fn hover_on_a_buffer() {
+    let life = [
+        "**buffer** `ys`",
+        "↑ 4 MB at line 14",
+        COPY_IN,
+        "↓ 4 MB at line 18",
+    ];
+    assert_hover(SCALE, "ys{y}", &life);
+    assert_hover(SCALE, "ys, h", &life);
+}
+
+#[test]
+fn hover_on_a_kernel() {
+    let table = [
+        "**kernel** `Scale`",
+        "| 0 | `out` | accessor-data | `float` | global pointer |",
+        "| 4 | `in` | accessor-data | `float` | global pointer, read-only |",
+        "| 7 | `in` | accessor-offset |",
+    ];
+    for needle in ["[=]", "Scale>", "parallel_for"] {
+        assert_hover(SCALE, needle, &table);
+    }
+}
+
+#[test]
+fn hover_tells_what_was_not_analysed_and_is_otherwise_silent() {
+    let text = format!("#include \"lost.hpp\"\n{SCALE}");
+    assert_hover(&text, "lost", &["Not analysed", "`lost.hpp` was not found"]);
+    let mut editor = Editor::new();
+    editor.open("a.cpp", SCALE);
+    for needle in ["return", "i) {", "q.submit"] {
+        let params = json!({ "position": position(SCALE, needle) });
+        assert_eq!(editor.ask_about("a.cpp", "hover", params), Value::Null);
+    }
+}
+
+#[test]
+fn hints_stand_where_hidden_copies_happen() {
+    let mut editor = Editor::new();
+    editor.open("a.cpp", &with_no_init(SCALE));
+    let hints = editor.ask_about("a.cpp", "inlayHint", json!({ "range": everything() }));
+    assert_eq!(each(&hints, "label"), ["↑ 4 MB", "↓ 4 MB"]);
+    assert_eq!(hints[0]["position"]["line"], 12);
+    assert_eq!(hints[1]["position"], json!({ "line": 17, "character": 3 }));
+    let mut range = everything();
+    range["start"]["line"] = 15.into();
+    let hints = editor.ask_about("a.cpp", "inlayHint", json!({ "range": range }));
+    assert_eq!(each(&hints, "label"), ["↓ 4 MB"]);
+}
+
+#[test]
+fn kernels_are_symbols() {
+    let nested = json!({ "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } });
+    for (capabilities, range) in [(nested, "/0/range"), (json!({}), "/0/location/range")] {
+        let mut editor = Editor::with(json!({ "textDocument": capabilities }));
+        editor.open("a.cpp", SCALE);
+        let symbols = editor.ask_about("a.cpp", "documentSymbol", json!({}));
+        assert_eq!(each(&symbols, "name"), ["Scale"]);
+        assert_eq!(
+            symbols.pointer(range).unwrap()["start"],
+            position(SCALE, "[=]")
+        );
+    }
+}
+
+#[test]
+fn a_kernels_lens_opens_the_dataflow_page() {
+    let mut editor = Editor::with(json!({ "window": { "showDocument": { "support": true } } }));
+    editor.open("a.cpp", SCALE);
+    let lenses = editor.ask_about("a.cpp", "codeLens", json!({}));
+    assert_eq!(lenses[0]["range"]["start"], position(SCALE, "[=]"));
+    assert_eq!(
+        lenses[0]["command"]["title"],
+        "Scale, 8 parameters: show dataflow"
+    );
+    editor.ask("workspace/executeCommand", lenses[0]["command"].clone());
+    let shown = editor.heard("window/showDocument");
+    let path = shown["uri"]
+        .as_str()
+        .unwrap()
+        .strip_prefix("file://")
+        .unwrap();
+    let page = std::fs::read_to_string(path).unwrap();
+    assert!(page.contains("<svg") && page.contains("Scale"), "{page}");
+    let params = json!({ "textDocument": { "uri": editor.uri("a.cpp") } });
+    assert_eq!(editor.ask("syclcheck/dataflow", params)["html"], page);
+
+    editor.notify("exit", Value::Null);
+    editor.exit_status();
+    assert!(!std::path::Path::new(path).exists());
+}

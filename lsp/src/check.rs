@@ -1,0 +1,233 @@
+//! Analysing one open document, and placing the result's spans for the editor.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use lsp_types::{Location, Range};
+use syclcheck_analyzer::rules::Group;
+use syclcheck_analyzer::source::{Overlay, Sources, Span};
+use syclcheck_analyzer::{Options, Report, Session};
+use syclcheck_project::{Baseline, Error, Outcome, Project, Request, is_header};
+
+use crate::client::Client;
+use crate::disk::{Stamps, lock};
+use crate::document::{Document, Snapshot};
+use crate::settled::Settled;
+use crate::text::Text;
+use crate::uri;
+
+/// While typing in a header, it is analysed through no more sources than this. Fixes heed them all.
+const MAX_INCLUDERS: usize = 4;
+
+/// All that an analysis depends on, apart from the disk.
+#[derive(Clone)]
+pub struct Subject {
+    pub path: PathBuf,
+    pub document: Document,
+    pub snapshot: Snapshot,
+    pub project: Arc<Project>,
+    pub client: Client,
+    /// For a header: the open sources that include it.
+    pub open_includers: BTreeSet<PathBuf>,
+    /// For a header: the project's sources that may include it, searched for once.
+    pub known_includers: Arc<OnceLock<Vec<PathBuf>>>,
+    pub settled: Option<Arc<Settled>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Typing,
+    /// Every includer of a header has its say on a fix there.
+    Fixing,
+    Dataflow,
+}
+
+pub struct Checked {
+    pub subject: Subject,
+    /// A session never forgets a file, so each analysis has its own.
+    session: Session,
+    pub outcome: Outcome,
+    /// Faults in the configuration, database, board or baseline.
+    pub setup_errors: Vec<Error>,
+    pub seen: Stamps,
+    vetted: OnceLock<Box<Checked>>,
+}
+
+impl Subject {
+    pub fn check(&self, purpose: Purpose) -> Checked {
+        self.check_on(self.snapshot.overlay(), purpose)
+    }
+
+    pub fn check_on(&self, overlay: Overlay, purpose: Purpose) -> Checked {
+        let seen = Arc::default();
+        let session = self.session(overlay, Arc::clone(&seen));
+        let (outcome, setup_errors) = match self.outcome(&session, purpose) {
+            Ok(outcome) => (outcome, Vec::new()),
+            Err(error) => (Outcome::default(), vec![error]),
+        };
+        let seen = std::mem::take(&mut *lock(&seen));
+        self.checked(session, outcome, setup_errors, seen)
+    }
+
+    /// The result of a check that panicked.
+    pub fn failed(&self, message: String) -> Checked {
+        let mut outcome = Outcome::default();
+        outcome.failures.push(Error::new(message));
+        let session = self.session(Overlay::in_memory(), Arc::default());
+        self.checked(session, outcome, Vec::new(), Stamps::default())
+    }
+
+    fn checked(
+        &self,
+        session: Session,
+        outcome: Outcome,
+        setup_errors: Vec<Error>,
+        seen: Stamps,
+    ) -> Checked {
+        Checked {
+            subject: self.clone(),
+            session,
+            outcome,
+            setup_errors,
+            seen,
+            vetted: OnceLock::new(),
+        }
+    }
+
+    fn session(&self, overlay: Overlay, seen: Arc<Mutex<Stamps>>) -> Session {
+        let files = self.snapshot.files(overlay, seen);
+        Session::new(files, self.project.working_directory())
+    }
+
+    fn outcome(&self, session: &Session, purpose: Purpose) -> Result<Outcome, Error> {
+        let project = &*self.project;
+        if project.is_excluded(&self.path)? {
+            return Ok(Outcome::default());
+        }
+        let mut includers = self.includers();
+        let is_partial = purpose != Purpose::Fixing && includers.len() > MAX_INCLUDERS;
+        if is_partial {
+            includers.truncate(MAX_INCLUDERS);
+        }
+        let adjust = |options: &mut Options| {
+            options.insights = purpose == Purpose::Typing;
+            options.transfers = purpose == Purpose::Dataflow;
+        };
+        let request = Request {
+            files: std::slice::from_ref(&self.path),
+            includers: is_header(&self.path).then_some(includers.as_slice()),
+            vet_fixes: purpose == Purpose::Fixing,
+            adjust: Some(&adjust),
+            progress: None,
+        };
+        let mut outcome = project.check(session, request)?;
+        if is_partial {
+            // A source that was left out may need the suppression.
+            (outcome.findings).retain(|finding| finding.rule.group != Group::Suppressions);
+        }
+        if let Some(path) = project.preferences(&self.path)?.baseline {
+            Baseline::read(&path, project)?.apply(project, &mut outcome, session.sources());
+        }
+        if let Some(settled) = self.settled.as_ref().filter(|it| it.has_new_gap(&outcome)) {
+            settled.hold_back(&self.path, &mut outcome, session.sources());
+        }
+        Ok(outcome)
+    }
+
+    /// The open ones first, then the nearest.
+    fn includers(&self) -> Vec<PathBuf> {
+        if !is_header(&self.path) {
+            return Vec::new();
+        }
+        let known = self.known_includers.get_or_init(|| {
+            let session = self.session(self.snapshot.overlay(), Arc::default());
+            let header = std::slice::from_ref(&self.path);
+            let mut found = self.project.includers(&session, header);
+            found.sort_by_key(|source| self.path.ancestors().position(|it| source.starts_with(it)));
+            found
+        });
+        let closed = known.iter().filter(|it| !self.open_includers.contains(*it));
+        let closed = closed.filter(|source| source.is_file());
+        self.open_includers.iter().chain(closed).cloned().collect()
+    }
+}
+
+impl Checked {
+    pub fn sources(&self) -> &Sources {
+        self.session.sources()
+    }
+
+    pub fn text(&self) -> &Text {
+        &self.subject.document.text
+    }
+
+    pub fn reports(&self) -> impl Iterator<Item = &Report> {
+        self.outcome.analyses.iter().map(|it| &it.report)
+    }
+
+    pub fn depends_on(&self, path: &Path) -> bool {
+        self.subject.path == path || self.seen.contains(path)
+    }
+
+    pub fn is_half_typed(&self) -> bool {
+        (self.subject.settled.iter()).any(|settled| settled.has_new_gap(&self.outcome))
+    }
+
+    /// The same text, checked for fixing. That may search the project, so it is done on demand.
+    pub fn vetted(&self) -> &Checked {
+        (self.vetted).get_or_init(|| Box::new(self.subject.check(Purpose::Fixing)))
+    }
+
+    pub fn path_of(&self, span: Span) -> &Path {
+        self.sources().file(span.file).path()
+    }
+
+    /// Whether a span lies in the document itself.
+    pub fn holds(&self, span: Span) -> bool {
+        self.path_of(span) == self.subject.path
+    }
+
+    /// For a span that the document holds.
+    pub fn range(&self, span: Span) -> Range {
+        self.text().range(offsets(span))
+    }
+
+    /// The open document that a span lies in.
+    pub fn document_of(&self, span: Span) -> Option<&Document> {
+        let (path, documents) = (self.path_of(span), &self.subject.snapshot.documents);
+        documents.get(path).or_else(|| {
+            let real = path.canonicalize().ok()?;
+            documents.values().find(|open| open.real_path == real)
+        })
+    }
+
+    pub fn text_of(&self, span: Span) -> Arc<Text> {
+        match self.document_of(span) {
+            Some(open) => Arc::clone(&open.text),
+            None => {
+                let text = self.sources().file(span.file).text();
+                Arc::new(Text::new(text.into(), self.subject.client.encoding))
+            }
+        }
+    }
+
+    pub fn location(&self, span: Span) -> Option<Location> {
+        let open = self.document_of(span).map(|open| open.uri.clone());
+        let uri = open.or_else(|| uri::from_path(self.path_of(span)))?;
+        Some(Location::new(uri, self.text_of(span).range(offsets(span))))
+    }
+
+    /// "line 7" in the document itself, else "src/a.hpp:7".
+    pub fn place(&self, span: Span) -> String {
+        let file = self.sources().file(span.file);
+        match self.holds(span) {
+            true => format!("line {}", file.line(span.start)),
+            false => format!("{}:{}", file.name(), file.line(span.start)),
+        }
+    }
+}
+
+pub fn offsets(span: Span) -> std::ops::Range<usize> {
+    span.start as usize..span.end as usize
+}

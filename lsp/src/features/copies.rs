@@ -1,0 +1,30 @@
+//! Copies in words, for hovers and hints.
+
+use syclcheck_analyzer::transfers::{Amount, Transfer};
+
+/// "↑ 4 MB", "↑ 4 MB × 10", or "↑ 4 MB?" where it is not certain.
+pub fn label(copy: &Transfer) -> String {
+    let times = match &copy.count {
+        Amount::Known(1) | Amount::Unknown => String::new(),
+        count => format!(" × {count}"),
+    };
+    let has_count = copy.count != Amount::Unknown;
+    let doubt = if copy.certain && has_count { "" } else { "?" };
+    let (arrow, bytes) = (copy.direction.arrow(), copy.bytes.as_bytes());
+    format!("{arrow} {bytes}{times}{doubt}")
+}
+
+/// "upload of `a`: accessor `in` of kernel `Saxpy`", and what is doubtful or wasteful about it.
+pub fn explanation(copy: &Transfer) -> String {
+    let (direction, subject) = (copy.direction.name(), &copy.subject);
+    let mut words = format!("{direction} of `{subject}`: {}", copy.reason);
+    if !copy.certain {
+        words += "; not proved for every run";
+    } else if copy.count == Amount::Unknown {
+        words += "; how often is unknown";
+    }
+    if let Some(waste) = &copy.waste {
+        words += &format!("; **avoidable** ({})", waste.rule);
+    }
+    words
+}

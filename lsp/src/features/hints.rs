@@ -1,0 +1,59 @@
+//! Inlay hints where a copy happens that the source doesn't spell out.
+
+use std::collections::BTreeMap;
+
+use lsp_types::{InlayHint, InlayHintParams, InlayHintTooltip, Position};
+use syclcheck_analyzer::transfers::Transfer;
+
+use super::{copies, distinct, markdown};
+use crate::check::Checked;
+
+/// At one place. A helper function may be called with many buffers.
+const MAX_HINTS: usize = 4;
+
+pub fn hints(checked: &Checked, params: &InlayHintParams) -> Vec<InlayHint> {
+    let mut by_place: BTreeMap<Position, Vec<&Transfer>> = BTreeMap::new();
+    let all = checked.reports().flat_map(|it| &it.insights.transfers);
+    for copy in all.filter(|copy| copy.cause.is_hidden()) {
+        // A copy in a header shows at the call that leads there.
+        let calls = copy.trace.iter().map(|call| call.span);
+        let mut places = std::iter::once(copy.span).chain(calls);
+        if let Some(span) = places.find(|&span| checked.holds(span)) {
+            let position = checked.range(span).end;
+            by_place.entry(position).or_default().push(copy);
+        }
+    }
+    by_place.retain(|position, _| (params.range.start..=params.range.end).contains(position));
+    (by_place.into_iter())
+        .flat_map(|(position, copies)| at_one_place(position, &copies))
+        .collect()
+}
+
+fn at_one_place(position: Position, copies: &[&Transfer]) -> Vec<InlayHint> {
+    let has_many_subjects = copies.windows(2).any(|it| it[0].subject != it[1].subject);
+    let mut texts = distinct(copies.iter().map(|copy| {
+        let label = match has_many_subjects {
+            true => format!("{} {}", copies::label(copy), copy.subject),
+            false => copies::label(copy),
+        };
+        (label, copies::explanation(copy))
+    }));
+    texts.dedup_by(|a, b| a.0 == b.0);
+    if texts.len() > MAX_HINTS {
+        let rest = texts.split_off(MAX_HINTS - 1);
+        let lines = rest.iter().map(|(label, why)| format!("- {label}, {why}"));
+        let tooltip = lines.collect::<Vec<_>>().join("\n");
+        texts.push((format!("+{} more", rest.len()), tooltip));
+    }
+    let hint = |(label, tooltip): (String, String)| InlayHint {
+        position,
+        label: label.into(),
+        tooltip: Some(InlayHintTooltip::MarkupContent(markdown(tooltip))),
+        padding_left: Some(true),
+        padding_right: None,
+        kind: None,
+        text_edits: None,
+        data: None,
+    };
+    texts.into_iter().map(hint).collect()
+}

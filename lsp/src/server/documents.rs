@@ -1,0 +1,221 @@
+//! The open documents, and which of their analyses still hold.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use syclcheck_project::{Project, is_header};
+
+use crate::check::{Checked, Subject};
+use crate::client::Client;
+use crate::disk::Stamps;
+use crate::document::{Document, Snapshot};
+use crate::settled::Settled;
+use crate::workspace::Workspace;
+
+pub struct Documents {
+    pub workspace: Workspace,
+    now: Snapshot,
+    states: BTreeMap<PathBuf, State>,
+    last_edited: Option<PathBuf>,
+    /// What changed since the running check began; `None` while none runs.
+    meanwhile: Option<Changes>,
+}
+
+#[derive(Default)]
+struct State {
+    checked: Option<Arc<Checked>>,
+    is_current: bool,
+    known_includers: Arc<OnceLock<Vec<PathBuf>>>,
+    settled: Option<Arc<Settled>>,
+}
+
+#[derive(Default)]
+struct Changes {
+    paths: BTreeSet<PathBuf>,
+    everything: bool,
+}
+
+impl Documents {
+    pub fn new(project: Project) -> Self {
+        Documents {
+            workspace: Workspace::new(project),
+            now: Snapshot::default(),
+            states: BTreeMap::new(),
+            last_edited: None,
+            meanwhile: None,
+        }
+    }
+
+    pub fn get(&self, path: &Path) -> Option<&Document> {
+        self.now.documents.get(path)
+    }
+
+    /// Its analysis, unless that is stale.
+    pub fn checked(&self, path: &Path) -> Option<&Arc<Checked>> {
+        let state = self.states.get(path).filter(|state| state.is_current)?;
+        state.checked.as_ref()
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.states.values().all(|state| state.is_current)
+    }
+
+    /// Opens a document, or replaces its text.
+    pub fn set(&mut self, path: PathBuf, document: Document) {
+        self.changed(&document.real_path);
+        self.changed(&path);
+        self.states.entry(path.clone()).or_default();
+        if self.now.documents.insert(path.clone(), document).is_none() {
+            self.forget_listings();
+        }
+        self.last_edited = Some(path);
+    }
+
+    pub fn close(&mut self, path: &Path) -> Option<Document> {
+        self.states.remove(path);
+        self.changed(path);
+        self.now.documents.remove(path)
+    }
+
+    fn changed(&mut self, path: &Path) {
+        for state in self.states.values_mut() {
+            state.is_current &= state
+                .checked
+                .as_ref()
+                .is_some_and(|it| !it.depends_on(path));
+        }
+        if let Some(changes) = &mut self.meanwhile {
+            changes.paths.insert(path.into());
+        }
+    }
+
+    pub fn forget_listings(&mut self) {
+        self.now.listings = Arc::default();
+    }
+
+    /// After files came or went, any `#include` may lead elsewhere.
+    pub fn forget_files(&mut self) {
+        self.forget_listings();
+        for state in self.states.values_mut() {
+            state.is_current = false;
+            state.known_includers = Arc::default();
+        }
+        if let Some(changes) = &mut self.meanwhile {
+            changes.everything = true;
+        }
+    }
+
+    pub fn reload(&mut self) {
+        self.workspace.reload();
+        self.settle();
+        self.forget_files();
+    }
+
+    /// Takes the texts as finished, so that nothing is held back any more.
+    pub fn settle(&mut self) {
+        let mut unsettled = Vec::new();
+        for (path, state) in &mut self.states {
+            if !state.is_current || state.checked.iter().any(|it| it.is_half_typed()) {
+                state.settled = None;
+                unsettled.push(path.clone());
+            }
+        }
+        for path in unsettled {
+            self.changed(&path);
+        }
+    }
+
+    pub fn look_at_disk(&mut self) {
+        let mut now = Stamps::default();
+        if self.workspace.is_outdated(&mut now) {
+            return self.reload();
+        }
+        let mut is_outdated = false;
+        for state in self.states.values_mut().filter(|state| state.is_current) {
+            let Some(checked) = &state.checked else {
+                continue;
+            };
+            let mut changed = checked.seen.changed(&mut now);
+            state.is_current = changed.all(|path| self.now.documents.contains_key(path));
+            is_outdated |= !state.is_current;
+        }
+        if is_outdated {
+            self.forget_listings();
+        }
+    }
+
+    /// The stale document that the user waits for most, unless a check is running.
+    pub fn start_check<'a>(
+        &mut self,
+        wanted: impl Iterator<Item = &'a Path>,
+        client: Client,
+    ) -> Option<Subject> {
+        if self.meanwhile.is_some() {
+            return None;
+        }
+        let wanted: Vec<&Path> = wanted.collect();
+        let stale = self.states.iter().filter(|(_, state)| !state.is_current);
+        let (path, state) = stale.min_by_key(|&(path, _)| {
+            let is_edited = self.last_edited.as_ref() == Some(path);
+            (
+                !is_edited,
+                !wanted.contains(&path.as_path()),
+                is_header(path),
+            )
+        })?;
+        let subject = Subject {
+            path: path.clone(),
+            document: self.get(path)?.clone(),
+            snapshot: self.now.clone(),
+            client,
+            open_includers: self.open_includers(path),
+            known_includers: Arc::clone(&state.known_includers),
+            settled: state.settled.clone(),
+            project: self.workspace.project(path),
+        };
+        self.meanwhile = Some(Changes::default());
+        Some(subject)
+    }
+
+    /// Whether the result of the running check still holds.
+    pub fn end_check(&mut self, checked: &Checked) -> bool {
+        let changes = self.meanwhile.take().unwrap_or_default();
+        !changes.everything && !changes.paths.iter().any(|path| checked.depends_on(path))
+    }
+
+    /// Stores a result that holds, and returns the one before it.
+    pub fn keep(&mut self, checked: Arc<Checked>) -> Option<Arc<Checked>> {
+        (self.workspace).watch(&checked.subject.project, &checked.setup_errors);
+        let state = self.states.get_mut(&checked.subject.path)?;
+        state.is_current = true;
+        if !checked.is_half_typed() {
+            let text = Arc::clone(&checked.subject.document.text);
+            let settled = Settled::new(text, &checked.outcome, checked.sources());
+            state.settled = Some(Arc::new(settled));
+        }
+        let previous = state.checked.replace(checked);
+        self.notice_new_includers();
+        previous
+    }
+
+    fn notice_new_includers(&mut self) {
+        let has_new_includer = |path: &&PathBuf| {
+            let used = self.checked(path).map(|it| &it.subject.open_includers);
+            used.is_some_and(|used| !self.open_includers(path).is_subset(used))
+        };
+        let headers = self.states.keys().filter(has_new_includer);
+        for header in headers.cloned().collect::<Vec<_>>() {
+            self.states.entry(header).or_default().is_current = false;
+        }
+    }
+
+    fn open_includers(&self, header: &Path) -> BTreeSet<PathBuf> {
+        if !is_header(header) {
+            return BTreeSet::new();
+        }
+        let checked = self.states.values().flat_map(|state| &state.checked);
+        let includers = checked.filter(|it| !is_header(&it.subject.path) && it.depends_on(header));
+        includers.map(|it| it.subject.path.clone()).collect()
+    }
+}
