@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::flow::Evaluator;
-use crate::library::headers::LibraryHeaders;
+use crate::library::headers::{Implementation, LibraryHeaders};
 use crate::preprocess::{self, Pass, Preprocessed, Preprocessor, ProblemKind};
+use crate::signature::Surroundings;
 use crate::source::{FileId, FileProvider, LoadError, Sources, Span};
 use crate::syntax::Parser;
 use crate::{Options, Report, Skipped, rules};
@@ -103,7 +104,13 @@ impl Session {
 
         let mut evaluator = Evaluator::new(options);
         evaluator.run_unit(&tree, file);
-        report.kernels = evaluator.kernel_reports(unit.usm_address_spaces, whole_file);
+        let surroundings = Surroundings {
+            tree: &tree,
+            misses_headers: !unit.missing_includes.is_empty(),
+            is_dpcpp: library.implementation == Implementation::Dpcpp,
+        };
+        report.kernels =
+            evaluator.kernel_reports(unit.usm_address_spaces, whole_file, &surroundings);
         report.skipped.append(&mut evaluator.skipped);
 
         let graph = &evaluator.graph;

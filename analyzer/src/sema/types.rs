@@ -304,6 +304,10 @@ impl Types {
         &self.kinds[ty.index as usize]
     }
 
+    pub fn all(&self) -> &[TypeKind] {
+        &self.kinds
+    }
+
     /// For every kind with parts but a class, whose arguments only the caller knows.
     pub fn intern(&mut self, kind: TypeKind) -> Type {
         let parts: Vec<Argument> = match &kind {

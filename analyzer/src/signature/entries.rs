@@ -4,13 +4,13 @@ use rustc_hash::FxHashMap;
 use syclcheck_metadata::Kernel;
 
 use super::parameters::Builder;
-use super::{Gap, HostFacts};
+use super::{Gap, HostFacts, Surroundings};
 use crate::flow::{Evaluator, LaunchRecord};
 use crate::report::KernelReport;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
     /// The lambda's `[`, or the functor's class name.
     pub fn kernel_span(&mut self, ty: Type) -> Option<Span> {
         match *self.types.kind(ty) {
@@ -26,7 +26,12 @@ impl Evaluator<'_> {
     }
 
     /// `usm_spaces` says that `global_device` and `global_host` are address spaces of their own.
-    pub fn kernel_reports(&mut self, usm_spaces: bool, unit: Span) -> Vec<KernelReport> {
+    pub fn kernel_reports(
+        &mut self,
+        usm_spaces: bool,
+        unit: Span,
+        surroundings: &Surroundings<'a>,
+    ) -> Vec<KernelReport> {
         let mut kernels: Vec<LaunchRecord> = Vec::new();
         let mut positions = FxHashMap::default();
         for (number, mut launch) in std::mem::take(&mut self.launches).into_iter().enumerate() {
@@ -53,10 +58,16 @@ impl Evaluator<'_> {
                 (facts, more) => *facts = facts.take().or(more),
             }
         }
-        let reports = kernels
+        let mut reports: Vec<_> = kernels
             .iter()
             .map(|launch| self.kernel_report(launch, usm_spaces))
             .collect();
+        for (report, symbol) in reports
+            .iter_mut()
+            .zip(self.kernel_symbols(&kernels, surroundings))
+        {
+            report.entry.symbol = symbol;
+        }
         if self.gave_up() {
             self.note_giving_up(unit);
         }

@@ -5,9 +5,11 @@ mod entries;
 mod host_facts;
 mod odr_use;
 mod parameters;
+mod symbol;
 
 pub use captures::Captures;
 pub use host_facts::HostFacts;
+pub use symbol::Surroundings;
 
 use crate::source::Span;
 

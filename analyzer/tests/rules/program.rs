@@ -130,6 +130,12 @@ impl Analysis {
             .collect()
     }
 
+    /// The line where the span's first token is written.
+    pub fn spelled_line(&self, span: Span) -> u32 {
+        let sources = self.session.sources();
+        sources.position(sources.spelling(span)).line
+    }
+
     pub fn describe(&self, diagnostic: &Diagnostic) -> String {
         let line = self.session.sources().position(diagnostic.span).line;
         format!("{} at line {line}: {}", diagnostic.rule, diagnostic.message)

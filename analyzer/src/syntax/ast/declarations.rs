@@ -202,6 +202,8 @@ pub struct Signature {
     pub variadic: bool,
     /// A `const` member function, or a lambda that isn't `mutable`.
     pub is_const: bool,
+    /// `volatile`, `&`, `&&`, `static` or a `requires` clause follows the parameters.
+    pub has_rare_suffix: bool,
 }
 
 #[derive(Debug)]

@@ -51,7 +51,15 @@ impl Lowering<'_> {
         }
         let arrow = code.find(extent.clone(), Word::Arrow);
         let qualifiers = extent.start..arrow.unwrap_or(extent.end);
-        signature.is_const = code.find(qualifiers, Word::Const).is_some();
+        signature.is_const = code.find(qualifiers.clone(), Word::Const).is_some();
+        let is_rare = |at| {
+            matches!(
+                code.word(at),
+                Word::Volatile | Word::Restrict | AMPERSAND | AND
+            ) || code.text(at) == "static"
+        };
+        signature.has_rare_suffix = code.outermost(qualifiers).any(is_rare)
+            || code.find(extent.clone(), Word::Requires).is_some();
         if let Some(arrow) = arrow {
             let end = code.result_end(arrow + 1..extent.end);
             signature.result = Some(self.type_id(arrow + 1..end)?);

@@ -1,0 +1,251 @@
+//! The library's types as DPC++ and libstdc++ really declare them.
+
+use std::rc::Rc;
+
+use super::term::{Name, Parent, Term, VOID};
+use super::writer;
+use crate::library::{Class, Item, Kind, mode, target};
+
+const INT: Term = Term::Code("i");
+const SIZE: Term = Term::Code("m");
+const CHAR: Term = Term::Code("c");
+
+/// The namespace that gives a type an ABI tag, as it is mangled.
+pub const TAGGED: &str = "7__cxx11";
+
+/// Whether the evaluator's idea of an expression of this type is the compiler's in every argument.
+pub fn is_deduced_exactly(item: &Item) -> bool {
+    !matches!(
+        item.kind,
+        Kind::Class(Class::Accessor | Class::HostAccessor | Class::LocalAccessor | Class::Item)
+    )
+}
+
+/// The type with its default arguments.
+pub fn term(item: &'static Item, given: Vec<Term>) -> Option<Term> {
+    let mut list = List {
+        given: given.into_iter(),
+        all: Vec::new(),
+    };
+    let path = item.path();
+    let path = match path {
+        "std::ostream" => return Some(Term::Code("So")),
+        "std::string" | "std::string_view" => {
+            list.all = vec![CHAR, instance("std::char_traits", [CHAR])];
+            if path == "std::string" {
+                list.all.push(instance("std::allocator", [CHAR]));
+                "std::__cxx11::basic_string"
+            } else {
+                "std::basic_string_view"
+            }
+        }
+        "sycl::half" => "sycl::detail::half_impl::half",
+        _ if item.is_sycl() && matches!(item.kind, Kind::Enum(_)) => path,
+        _ if item.is_sycl() => {
+            sycl_arguments(path.strip_prefix("sycl::")?, &mut list).map(|_| path)?
+        }
+        _ => standard_arguments(path.strip_prefix("std::")?, &mut list).map(|_| path)?,
+    };
+    (list.given.len() == 0).then(|| Term::named(name(path), list.all))
+}
+
+fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
+    match class {
+        "queue"
+        | "handler"
+        | "event"
+        | "device"
+        | "context"
+        | "platform"
+        | "kernel"
+        | "kernel_id"
+        | "kernel_handler"
+        | "stream"
+        | "exception_list"
+        | "property_list"
+        | "ext::oneapi::bfloat16" => {}
+        "range" | "id" | "nd_range" | "nd_item" | "group" | "h_item" => {
+            list.value(INT, Some(1))?;
+        }
+        "item" => {
+            list.value(INT, Some(1))?;
+            list.value(Term::Code("b"), Some(1))?;
+        }
+        "vec" | "marray" => {
+            list.ty(None)?;
+            list.value(if class == "vec" { INT } else { SIZE }, None)?;
+        }
+        "buffer" => {
+            let (element, dimensions) = (list.ty(None)?, list.value(INT, Some(1))?);
+            let allocator = instance("sycl::detail::aligned_allocator", [without_const(element)?]);
+            list.all.extend([allocator, enabled_for(&dimensions)?]);
+        }
+        "accessor" | "host_accessor" | "local_accessor" => accessor_arguments(class, list)?,
+        "usm_allocator" => {
+            list.ty(None)?;
+            list.value(plain("sycl::usm::alloc"), None)?;
+            list.value(SIZE, Some(0))?;
+        }
+        "minimum" | "maximum" => drop(list.ty(Some(VOID))?),
+        _ => return None,
+    }
+    Some(())
+}
+
+fn accessor_arguments(class: &str, list: &mut List) -> Option<()> {
+    list.ty(None)?;
+    list.value(INT, Some(1))?;
+    if class != "local_accessor" {
+        // DPC++ has this default for a `const` element too.
+        list.value(plain("sycl::access::mode"), Some(mode::READ_WRITE))?;
+    }
+    if class == "accessor" {
+        list.value(plain("sycl::access::target"), Some(target::DEVICE))?;
+        list.value(plain("sycl::access::placeholder"), Some(0))?;
+        let none = Term::Pack(Rc::default());
+        list.all.push(instance(
+            "sycl::ext::oneapi::accessor_property_list",
+            [none],
+        ));
+    }
+    Some(())
+}
+
+fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
+    match class {
+        "allocator" | "complex" | "shared_ptr" | "initializer_list" => drop(list.ty(None)?),
+        "plus" | "minus" | "multiplies" | "bit_and" | "bit_or" | "bit_xor" | "less" | "greater" => {
+            list.ty(Some(VOID))?;
+        }
+        "vector" | "unique_ptr" => {
+            let second = match class {
+                "vector" => "std::allocator",
+                _ => "std::default_delete",
+            };
+            let element = list.ty(None)?;
+            list.ty(Some(instance(second, [element])))?;
+        }
+        "array" => {
+            list.ty(None)?;
+            list.value(SIZE, None)?;
+        }
+        "pair" => {
+            list.ty(None)?;
+            list.ty(None)?;
+        }
+        "tuple" => list.pack(|it| it.is_type().then_some(it))?,
+        "integral_constant" | "integer_sequence" => {
+            let ty = list.ty(None).filter(|it| matches!(it, Term::Code(_)))?;
+            match class {
+                "integral_constant" => drop(list.value(ty, None)?),
+                _ => list.pack(|it| it.converted(ty.clone()))?,
+            }
+        }
+        _ => return None,
+    }
+    Some(())
+}
+
+/// Takes the given arguments one parameter at a time.
+struct List {
+    given: std::vec::IntoIter<Term>,
+    all: Vec<Term>,
+}
+
+impl List {
+    fn ty(&mut self, default: Option<Term>) -> Option<Term> {
+        let ty = self.given.next().or(default).filter(Term::is_type)?;
+        self.all.push(ty.clone());
+        Some(ty)
+    }
+
+    fn value(&mut self, ty: Term, default: Option<i64>) -> Option<Term> {
+        let value = match self.given.next() {
+            Some(given) => given.converted(ty)?,
+            None => Term::Value(Rc::new(ty), default?.into()),
+        };
+        self.all.push(value.clone());
+        Some(value)
+    }
+
+    fn pack(&mut self, fit: impl FnMut(Term) -> Option<Term>) -> Option<()> {
+        let elements = self.given.by_ref().map(fit).collect::<Option<_>>()?;
+        self.all.push(Term::Pack(elements));
+        Some(())
+    }
+}
+
+/// `std::remove_const_t`.
+fn without_const(ty: Term) -> Option<Term> {
+    match ty {
+        _ if ty.is_dependent() => Some(member_type(instance("std::remove_const", [ty]))),
+        Term::Derived("K", inner) => Some(Rc::unwrap_or_clone(inner)),
+        Term::Derived("VK", _) | Term::Array(..) => None,
+        plain => Some(plain),
+    }
+}
+
+/// A buffer's last argument, `std::enable_if_t<(dimensions > 0) && (dimensions <= 3)>`.
+fn enabled_for(dimensions: &Term) -> Option<Term> {
+    let Term::ValueParameter(index, ty) = dimensions else {
+        return Some(VOID);
+    };
+    let count = writer::parameter(*index);
+    let condition = Term::Expression(format!("aagt{count}Li0Ele{count}Li3E").into());
+    (**ty == INT).then(|| member_type(instance("std::enable_if", [condition, VOID])))
+}
+
+fn member_type(owner: Term) -> Term {
+    Term::Name(Parent::Scope(owner).child("type"))
+}
+
+fn plain(path: &'static str) -> Term {
+    Term::Name(name(path))
+}
+
+fn instance<const N: usize>(path: &'static str, arguments: [Term; N]) -> Term {
+    Term::Instance(name(path), arguments.into())
+}
+
+/// All of SYCL lies in the inline namespace `sycl::_V1`.
+fn name(path: &'static str) -> Rc<Name> {
+    let Some((namespace, last)) = path.rsplit_once("::") else {
+        return Parent::Global.child(path);
+    };
+    let parent = match namespace {
+        "std" => Parent::Std,
+        "sycl" => Parent::Scope(Term::Name(Parent::Scope(plain("sycl")).child("_V1"))),
+        _ => Parent::Scope(plain(namespace)),
+    };
+    parent.child(last)
+}
+
+/// Whether `class name` could refer to a class of the C, C++ or SYCL library, and so declare nothing.
+pub fn may_be_library_class(name: &str) -> bool {
+    let endings = [
+        "_t",
+        "_key",
+        "_tag",
+        "_error",
+        "_base",
+        "_mutex",
+        "_selector",
+        "_handle",
+    ];
+    endings.iter().any(|ending| name.ends_with(ending))
+        || ["_", "ur_", "bad_"].iter().any(|it| name.starts_with(it))
+        || CLASSES.split_ascii_whitespace().any(|it| it == name)
+}
+
+const CLASSES: &str = "any atomic_flag barrier bernoulli_distribution bfloat16 bindless_image_sampler \
+    build_options cache_config cl_version combination condition_variable condition_variable_any context \
+    context_bound device device_event dirent discard_events dynamic_command_group elem enable_profiling \
+    error_category error_code error_condition event event_mode exception exception_list external_mem \
+    external_semaphore file_status flock gslice handler image_descriptor image_mem image_sampler in_order \
+    include_files initialize_to_identity invalid_argument iovec itimerspec itimerval jthread kernel \
+    kernel_handler kernel_id latch lconv locale mem_channel memory_pool monostate mutex nested_exception \
+    no_alias no_init no_offset node noinit nontemporal obstack once_flag opportunistic_group option \
+    out_of_range path physical_mem pipe platform property_list queue random_data random_device \
+    raw_kernel_arg registered_names rlimit rusage sampler save_log sched_param seed_seq sigaction \
+    sigevent slice stat steady_clock stream sub_group sub_group_mask system_clock thread timespec timeval \
+    timex timezone tm tms type_index type_info use_host_ptr work_group_scratch_size";

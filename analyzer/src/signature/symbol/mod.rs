@@ -1,0 +1,90 @@
+//! Each kernel's Itanium symbol, as DPC++ gives it with libstdc++.
+//!
+//! Types become [`Term`]s, which `writer` spells. Every step gives `None` for a form that is not
+//! known for sure; `fixtures/symbols` holds the compiler's answers for those that are.
+
+mod functions;
+mod library;
+mod numbering;
+mod resolved;
+mod survey;
+mod term;
+mod unit;
+mod writer;
+mod written;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::flow::{Evaluator, LaunchRecord};
+use crate::sema::entities::InstanceId;
+use crate::sema::types::Type;
+use numbering::Numbers;
+use survey::Survey;
+use term::{Function, Term};
+use unit::Outline;
+pub use unit::Surroundings;
+
+/// How many written types one kernel's symbol may go through: aliases can multiply them.
+const STEPS: u32 = 100_000;
+
+struct Namer<'e, 'a> {
+    evaluator: &'e mut Evaluator<'a>,
+    unit: &'e Surroundings<'a>,
+    outline: Outline,
+    /// The element types of the containers, whose iterators the evaluator takes for pointers.
+    iterated: Option<FxHashSet<Type>>,
+    types: FxHashMap<Type, Option<Term>>,
+    functions: FxHashMap<InstanceId, Option<Rc<Function>>>,
+    surveys: FxHashMap<InstanceId, Rc<Survey<'a>>>,
+    numbers: FxHashMap<InstanceId, Numbers>,
+    steps: u32,
+    depth: u32,
+}
+
+impl<'a> Evaluator<'a> {
+    /// One for each launch.
+    pub(super) fn kernel_symbols(
+        &mut self,
+        launches: &[LaunchRecord],
+        unit: &Surroundings<'a>,
+    ) -> Vec<Option<String>> {
+        if launches.is_empty() || self.gave_up() || unit.has_mangled_attribute() {
+            return vec![None; launches.len()];
+        }
+        let mut namer = Namer {
+            evaluator: self,
+            unit,
+            outline: Outline::of(unit.tree),
+            iterated: None,
+            types: FxHashMap::default(),
+            functions: FxHashMap::default(),
+            surveys: FxHashMap::default(),
+            numbers: FxHashMap::default(),
+            steps: 0,
+            depth: 0,
+        };
+        launches.iter().map(|launch| namer.symbol(launch)).collect()
+    }
+}
+
+impl Namer<'_, '_> {
+    fn symbol(&mut self, launch: &LaunchRecord) -> Option<String> {
+        let named = launch.name.unwrap_or(launch.ty);
+        if launch.has_reduction || launch.is_doubtful || named != named.unqualified() {
+            return None;
+        }
+        self.steps = 0;
+        Some(format!("_ZTS{}", writer::spell(&[self.resolved(named)?])))
+    }
+}
+
+/// The address that identifies a piece of syntax.
+fn address<T>(syntax: &T) -> usize {
+    std::ptr::from_ref(syntax) as usize
+}
+
+fn is_macro_like(name: &str) -> bool {
+    name.len() > 2 && !name.chars().any(char::is_lowercase)
+}

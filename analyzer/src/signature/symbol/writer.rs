@@ -1,0 +1,171 @@
+//! Spells terms by the Itanium C++ ABI, with substitutions.
+
+use super::term::{Function, Length, Name, Parent, Part, Term};
+
+pub fn spell(terms: &[Term]) -> String {
+    let mut writer = Writer::default();
+    writer.all(terms);
+    writer.text
+}
+
+pub fn parameter(index: usize) -> String {
+    format!("T{}_", ordinal(index))
+}
+
+pub fn source_name(identifier: &str) -> String {
+    format!("{}{identifier}", identifier.len())
+}
+
+/// The first has no number, and the second has 0.
+fn ordinal(index: usize) -> String {
+    index
+        .checked_sub(1)
+        .map_or_else(String::new, |number| number.to_string())
+}
+
+fn base_36(number: usize) -> String {
+    let mut text = match number / 36 {
+        0 => String::new(),
+        higher => base_36(higher),
+    };
+    text.extend(char::from_digit((number % 36) as u32, 36).map(|it| it.to_ascii_uppercase()));
+    text
+}
+
+#[derive(Default)]
+struct Writer {
+    text: String,
+    substitutions: Vec<Term>,
+}
+
+impl Writer {
+    fn all(&mut self, terms: &[Term]) {
+        terms.iter().for_each(|term| self.term(term));
+    }
+
+    fn between(&mut self, open: &str, terms: &[Term]) {
+        self.text += open;
+        self.all(terms);
+        self.text += "E";
+    }
+
+    fn term(&mut self, term: &Term) {
+        match term {
+            Term::Code(code) => self.text += code,
+            Term::Pack(elements) => self.between("J", elements),
+            Term::Expression(text) => self.text += &format!("X{text}E"),
+            Term::ValueParameter(index, _) => self.text += &format!("X{}E", parameter(*index)),
+            Term::Value(ty, value) => {
+                self.text += "L";
+                self.term(ty);
+                let sign = if *value < 0 { "n" } else { "" };
+                self.text += &format!("{sign}{}E", value.unsigned_abs());
+            }
+            Term::Derived(code, inner) => self.once(term, |this| {
+                this.text += code;
+                this.term(inner);
+            }),
+            Term::Array(length, element) => self.once(term, |this| {
+                this.text += &match length {
+                    Length::Absent => "A_".into(),
+                    Length::Number(count) => format!("A{count}_"),
+                    Length::Parameter(index) => format!("A{}_", parameter(*index)),
+                };
+                this.term(element);
+            }),
+            Term::Parameter { index, .. } => {
+                self.once(term, |this| this.text += &parameter(*index))
+            }
+            Term::Name(_) | Term::Instance(..) => self.once(term, |this| this.name(term, false)),
+        }
+    }
+
+    /// Spells the term the first time, and refers back to that afterwards.
+    fn once(&mut self, term: &Term, spell: impl FnOnce(&mut Self)) {
+        if let Term::Name(name) = term
+            && name.parent == Parent::Std
+            && name.part == Part::Identifier("allocator")
+        {
+            return self.text += "Sa";
+        }
+        match self.substitutions.iter().position(|known| known == term) {
+            Some(0) => self.text += "S_",
+            Some(position) => self.text += &format!("S{}_", base_36(position - 1)),
+            None => {
+                spell(self);
+                self.substitutions.push(term.clone());
+            }
+        }
+    }
+
+    fn name(&mut self, term: &Term, is_const: bool) {
+        let outwards = std::iter::successors(term.name(), |name| match &name.parent {
+            Parent::Scope(scope) => scope.name(),
+            _ => None,
+        });
+        if let Some(Parent::Function(function)) = outwards.last().map(|name| &name.parent) {
+            self.local_to(function);
+        }
+        match term.name().map(|name| &name.parent) {
+            Some(Parent::Scope(_)) => {
+                self.text += if is_const { "NK" } else { "N" };
+                self.path(term);
+                self.text += "E";
+            }
+            _ => self.path(term),
+        }
+    }
+
+    fn local_to(&mut self, function: &Function) {
+        self.text += "Z";
+        self.name(&function.name, function.is_const);
+        self.between("", &function.signature);
+    }
+
+    /// The name from its function or the global namespace on, without brackets.
+    fn path(&mut self, term: &Term) {
+        match term {
+            Term::Instance(template, arguments) => {
+                self.prefix(&Term::Name(template.clone()));
+                self.between("I", arguments);
+            }
+            Term::Name(name) => self.simple_path(name),
+            _ => self.term(term),
+        }
+    }
+
+    fn prefix(&mut self, term: &Term) {
+        match term.name() {
+            Some(_) => self.once(term, |this| this.path(term)),
+            None => self.term(term),
+        }
+    }
+
+    fn simple_path(&mut self, name: &Name) {
+        match &name.parent {
+            Parent::Std => self.text += "St",
+            Parent::Scope(scope) => self.prefix(scope),
+            Parent::Global | Parent::Function(_) => {}
+        }
+        match &name.part {
+            Part::Identifier(identifier) => self.text += &source_name(identifier),
+            Part::Function(text, _) => self.text += text,
+            Part::Closure(parameters, earlier) => {
+                self.between("Ul", parameters);
+                self.text += &format!("{}_", ordinal(*earlier));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn substitutions_count_in_base_36() {
+        let array = |count| Term::Array(Length::Number(count), Term::Code("i").into());
+        let terms: Vec<Term> = (0..38).chain([0, 1, 11, 36, 37]).map(array).collect();
+        assert!(spell(&terms).ends_with("A37_iS_S0_SA_SZ_S10_"));
+    }
+}
