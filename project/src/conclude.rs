@@ -41,6 +41,7 @@ impl Project {
         }
         findings
             .sort_by_key(|finding| (order(finding.diagnostic.span, sources), finding.rule.name));
+        blame_each_header_once(&mut findings);
         outcome.findings = findings;
         outcome.skipped = skipped(outcome, sources);
         outcome.summary = summary(outcome, sources, suppressed);
@@ -85,6 +86,17 @@ impl Project {
             included_from,
         }))
     }
+}
+
+/// This rule points at an `#include`, but is about the header under its first label.
+fn blame_each_header_once(findings: &mut Vec<Finding>) {
+    let mut blamed = FxHashSet::default();
+    findings.retain(|finding| match finding.diagnostic.labels.first() {
+        Some(header) if finding.rule.name == "third-party-header" => {
+            blamed.insert(header.span.file)
+        }
+        _ => true,
+    });
 }
 
 fn include_chain(report: &Report, file: FileId) -> Vec<Span> {

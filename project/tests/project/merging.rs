@@ -33,6 +33,30 @@ fn a_finding_in_a_header_comes_once_whatever_each_unit_adds() {
 }
 
 #[test]
+fn a_third_party_header_is_blamed_once_for_all_its_includers() {
+    let tree = two_units();
+    let including = |unit, text| {
+        let labels = vec![Label {
+            message: "the header".into(),
+            span: tree.span("h.hpp", "shared"),
+        }];
+        (
+            unit,
+            report([Diagnostic {
+                rule: "third-party-header",
+                labels,
+                ..found(tree.span(unit, text))
+            }]),
+        )
+    };
+    let outcome = tree.outcome(vec![
+        including("a.cpp", "first"),
+        including("b.cpp", "second"),
+    ]);
+    assert_eq!(tree.listed(&outcome), ["a.cpp:1 third-party-header"]);
+}
+
+#[test]
 fn a_fix_survives_only_if_every_unit_agrees() {
     let tree = two_units();
     let span = tree.span("h.hpp", "shared");
