@@ -26,9 +26,14 @@ const MAX_NESTING: u32 = 16_384;
 /// Expressions evaluated in one run before its calls are no longer followed.
 pub const RUN_BUDGET: u64 = 1_000_000;
 /// The same, in one launch of a kernel.
-pub const KERNEL_BUDGET: u64 = 20_000;
+pub const KERNEL_BUDGET: u64 = 12_000;
+/// The same, in one call of a host function that can do no SYCL work.
+pub const HELPER_BUDGET: u64 = 12_000;
 /// Expressions evaluated in one unit before it is given up.
 const UNIT_BUDGET: u64 = 5_000_000;
+/// What stays in memory counts against it too.
+const STEPS_PER_CELL: u64 = 3;
+const STEPS_PER_INSTANCE: u64 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -86,6 +91,8 @@ pub struct Evaluator<'a> {
     pub(super) work: u64,
     /// The `work` at which calls are no longer followed.
     pub(super) work_limit: u64,
+    /// Inside a call that has a `HELPER_BUDGET`.
+    pub(super) in_helper: bool,
     budget_noted_at: u64,
     depth: u32,
     nesting: u32,
@@ -155,6 +162,7 @@ impl<'a> Evaluator<'a> {
             unresolved: FxHashSet::default(),
             work: 0,
             work_limit: RUN_BUDGET,
+            in_helper: false,
             budget_noted_at: 0,
             depth: 0,
             nesting: 0,
@@ -228,7 +236,19 @@ impl<'a> Evaluator<'a> {
 
     /// From here on nothing is evaluated, so no run may be trusted.
     pub fn gave_up(&self) -> bool {
-        self.work > UNIT_BUDGET
+        let made = self.entities.classes.len()
+            + self.entities.instances.len()
+            + self.entities.functions.len();
+        self.work
+            + STEPS_PER_CELL * u64::from(self.store.mark().cells)
+            + STEPS_PER_INSTANCE * made as u64
+            > UNIT_BUDGET
+    }
+
+    /// Counts work that is no expression's. False once the unit's budget is spent.
+    pub fn charge(&mut self, steps: usize) -> bool {
+        self.work += steps as u64;
+        !self.gave_up()
     }
 
     pub fn note_giving_up(&mut self, span: Span) {
@@ -248,6 +268,9 @@ impl<'a> Evaluator<'a> {
             && self.budget_noted_at != self.work_limit
         {
             self.budget_noted_at = self.work_limit;
+            if self.in_helper {
+                return self.note_skipped(span, &format!("this takes its function past {HELPER_BUDGET} steps, so all that it names counts as unknown"));
+            }
             self.note_limit(span, &format!("calls and loops from here on are not followed: the evaluator's budget of {RUN_BUDGET} steps for one run is spent"));
         }
     }

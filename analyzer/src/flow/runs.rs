@@ -130,6 +130,20 @@ fn collect_functions<'a>(declaration: &'a Declaration, all: &mut Vec<&'a ast::Fu
 }
 
 impl<'a> Evaluator<'a> {
+    pub(super) fn may_work(&self, names: &[Symbol]) -> bool {
+        names
+            .iter()
+            .any(|name| self.relevance.working.contains(name))
+    }
+
+    /// Code that names these isn't followed.
+    pub(super) fn pass_over(&mut self, names: &[Symbol], span: crate::source::Span) {
+        self.hidden_launches |= self.may_launch(names);
+        if self.may_work(names) {
+            self.emit(super::graph::Event::UnseenWork, span);
+        }
+    }
+
     pub(super) fn may_launch(&self, names: &[Symbol]) -> bool {
         names
             .iter()

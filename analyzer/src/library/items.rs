@@ -138,6 +138,8 @@ pub enum Function {
     PureByReference(Returns),
     /// May read and write through its arguments, and keeps nothing.
     Touches,
+    /// Looks at its arguments, but not at what they point to.
+    Query,
     Minimum,
     Maximum,
     Move,

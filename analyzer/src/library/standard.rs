@@ -50,7 +50,7 @@ pub(super) const ROWS: &[Row] = &[
 
     ("std", Trait, "is_same is_void is_integral is_floating_point is_arithmetic is_signed is_unsigned is_pointer is_array \
         is_enum is_class is_const is_reference is_lvalue_reference is_rvalue_reference is_scalar is_fundamental is_base_of \
-        is_convertible is_trivially_copyable conjunction disjunction negation tuple_size alignment_of extent rank \
+        is_convertible is_invocable is_trivially_copyable conjunction disjunction negation tuple_size alignment_of extent rank \
         conditional enable_if decay remove_const remove_volatile remove_cv remove_reference remove_cvref remove_pointer \
         remove_extent remove_all_extents add_const add_pointer add_lvalue_reference make_signed make_unsigned common_type \
         underlying_type tuple_element type_identity invoke_result void_t true_type false_type bool_constant \

@@ -152,7 +152,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Class(C::HostOnly), "device context platform exception exception_list kernel kernel_id kernel_bundle \
         default_selector gpu_selector cpu_selector host_selector accelerator_selector"),
     ("sycl", Class(C::Inert), "device_selector async_handler stream_manipulator specialization_id buffer_allocator"),
-    ("sycl", Class(C::Opaque), "image sampler interop_handle private_memory device_event is_device_copyable"),
+    ("sycl", Class(C::Opaque), "image unsampled_image sampled_image sampler interop_handle private_memory device_event is_device_copyable"),
     ("sycl", Object("sycl::device_selector"), "default_selector_v gpu_selector_v cpu_selector_v accelerator_selector_v"),
     ("sycl", Object("sycl::stream_manipulator"), "endl flush dec hex oct fixed scientific"),
     ("sycl", Alias("std::vector"), "vector_class"),
@@ -259,6 +259,7 @@ pub(super) const ROWS: &[Row] = &[
         isnan isinf isfinite isnormal isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater \
         isordered isunordered signbit any all ilogb nan upsample step smoothstep joint_reduce setprecision setw"),
     ("sycl", Function(F::PureByReference(R::Unknown)), "bit_cast"),
+    ("sycl", Function(F::Query), "get_pointer_type get_pointer_device get_kernel_bundle get_kernel_id has_kernel_bundle"),
     ("sycl", Function(F::Touches), "fract frexp modf remquo sincos lgamma_r joint_inclusive_scan joint_exclusive_scan"),
     (ONEAPI_X, Function(F::Pure(R::Scalar(B::Int))), "printf"),
     (INTEL, Function(F::Pure(R::Like(0))), "fpga_reg"),

@@ -25,6 +25,10 @@ impl<'a> Evaluator<'a> {
 
     /// None for a class that is only declared, or whose specialisation can't be told.
     pub fn class_body(&mut self, id: ClassId) -> Option<Rc<ClassBody<'a>>> {
+        // Every walk over bases and members comes through here, however they multiply.
+        if !self.charge(1) {
+            return None;
+        }
         let class = &self.entities[id];
         if class.body.is_some() || class.completing {
             return class.body.clone();

@@ -13,6 +13,8 @@ use crate::syntax::ast::{
     ExprKind, Name, Symbol, TemplateArgument, TemplateArgumentKind, TypeExpr,
 };
 
+const MAX_PACK: usize = 4096;
+
 impl<'a> Evaluator<'a> {
     pub fn resolve_type(&mut self, written: &'a TypeExpr, scope: ScopeId) -> Type {
         self.resolve_with_auto(written, Type::UNKNOWN, scope)
@@ -256,6 +258,16 @@ impl<'a> Evaluator<'a> {
     pub fn expansion_scopes(&mut self, pattern: Node<'a>, scope: ScopeId) -> Option<Vec<ScopeId>> {
         let packs = self.packs_in(pattern, scope);
         let length = packs.iter().map(|(_, elements)| elements.len()).min()?;
+        if !self.charge(4 * length) {
+            return None;
+        }
+        if length > MAX_PACK {
+            self.note_limit(
+                span_of(pattern),
+                &format!("a pack has more than {MAX_PACK} elements"),
+            );
+            return None;
+        }
         let element_scope = |position: usize| {
             let element = self
                 .scopes
@@ -280,6 +292,17 @@ impl<'a> Evaluator<'a> {
             }
         })
     }
+}
+
+fn span_of(pattern: Node<'_>) -> Span {
+    let mut span = Span::default();
+    pattern.any(&mut |node| {
+        if let Node::Name(name) = node {
+            span = name.span;
+        }
+        matches!(node, Node::Name(_))
+    });
+    span
 }
 
 fn whole_pack(name: Symbol) -> Symbol {

@@ -1,8 +1,9 @@
 //! The common parts of `<type_traits>` and `<utility>`.
 
-use super::entities::Entity;
+use super::entities::{Callee, Entity};
 use super::types::{Argument, Type, TypeKind};
-use crate::flow::Evaluator;
+use crate::flow::value::{Operand, Place};
+use crate::flow::{CallSite, Evaluator, Mode};
 use crate::library::{Class, Item};
 use crate::syntax::ast::{Builtin, Symbol};
 
@@ -132,6 +133,7 @@ impl Evaluator<'_> {
         let is_library_enum = matches!(kind, TypeKind::Library(..)) && self.is_scalar(ty);
         Some(match name {
             "is_same" => self.types.same(ty, second)?,
+            "is_invocable" => self.call_result(ty, &arguments[1..])? != Type::INVALID,
             "is_void" => ty.unqualified() == Type::VOID,
             "is_integral" => builtin.is_some_and(Builtin::is_integer),
             "is_floating_point" => builtin.is_some_and(Builtin::is_float),
@@ -164,6 +166,45 @@ impl Evaluator<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// Invalid where the call can't be made.
+    fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type> {
+        let (callee, span) = (self.types.referee(callee), crate::source::Span::default());
+        let operand = |argument: &Argument| match self.types.is_reference(argument.ty()) {
+            true => Operand::place(self.types.referee(argument.ty()), Place::Unknown, span),
+            false => Operand::of_type(argument.ty(), span),
+        };
+        let operands: Vec<_> = arguments.iter().map(operand).collect();
+        match self.types.kind(callee).clone() {
+            TypeKind::Builtin(_) | TypeKind::Array(..) | TypeKind::Enum(_) => {
+                return Some(Type::INVALID);
+            }
+            TypeKind::Closure(id)
+                if self
+                    .candidate(Callee::Closure(id), &[], &operands)
+                    .is_none() =>
+            {
+                return Some(Type::INVALID);
+            }
+            TypeKind::Class(id)
+                if matches!(self.find_in_class(id, "operator()".into()), Entity::Missing) =>
+            {
+                return Some(Type::INVALID);
+            }
+            TypeKind::Closure(_) | TypeKind::Class(_) => {}
+            _ => return None,
+        }
+        let call = |this: &mut Self| {
+            this.call_object(
+                &Operand::of_type(callee, span),
+                &operands,
+                &CallSite::at(span),
+            )
+            .ty
+        };
+        let result = self.sandbox(Mode::Unevaluated, call);
+        (result != Type::UNKNOWN || self.class_of(callee).is_none()).then_some(result)
     }
 
     fn member_value(&mut self, ty: Type) -> Option<bool> {
@@ -206,6 +247,7 @@ impl Evaluator<'_> {
                 .tuple_elements(at(1)?)?
                 .get(usize::try_from(flag?).ok()?)?,
             "type_identity" => ty,
+            "invoke_result" => self.call_result(ty, &arguments[1..])?,
             "decay" => self.types.decay(ty),
             "remove_const" => ty.without_const(),
             "remove_volatile" => ty.without_volatile(),

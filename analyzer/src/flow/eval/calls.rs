@@ -337,9 +337,12 @@ impl<'a> Evaluator<'a> {
                     .functions
                     .iter()
                     .any(|it| it.syntax.name.last() == name);
+            if !is_declared {
+                self.emit(crate::flow::graph::Event::UnseenWork, site.span);
+            }
             if is_declared && !self.probing && self.mode != crate::flow::Mode::Unevaluated {
                 self.unresolved.insert(name);
-                self.hidden_launches |= self.may_launch(&[name]);
+                self.pass_over(&[name], site.span);
                 if self.mode == crate::flow::Mode::Live && self.command.is_none() {
                     self.note_skipped(site.span, "the function that this calls could not be told, so what it is given counts as unknown");
                 }
@@ -358,7 +361,7 @@ impl<'a> Evaluator<'a> {
             match self.resolve_overload(&overrides, None, Some(whole.ty), operands) {
                 Resolution::Chosen(overriding) => (chosen, object) = (overriding, Some(whole)),
                 _ => {
-                    self.hidden_launches |= self.may_launch(&[name]);
+                    self.pass_over(&[name], site.span);
                     let instance = self.instance_of(&chosen);
                     let result = self.declared_result(instance).unwrap_or(Type::UNKNOWN);
                     return self.unknown_call(&[&[whole], operands].concat(), result, site.span);
@@ -432,22 +435,42 @@ impl<'a> Evaluator<'a> {
                 self.call_functions(&all, explicit, Some(object), operands, site)
             }
             (_, "operator()") => self.call_object(object, operands, site),
+            _ if self.is_inert(object) && operands.iter().all(|it| self.is_scalar(it.ty)) => {
+                self.inert_method(object, &name, operands, site.span)
+            }
             (Entity::Missing, _) if self.mode == crate::flow::Mode::Unevaluated => {
                 Operand::of_type(Type::INVALID, site.span)
             }
             _ => match self.library_receiver(object, name, operands) {
                 Some(receiver) => self.call_method(&receiver, name, explicit, operands, site),
-                None => self.unknown_call(
-                    &[std::slice::from_ref(object), operands].concat(),
-                    Type::UNKNOWN,
-                    site.span,
-                ),
+                None => {
+                    if !self.is_inert(object) {
+                        self.emit(crate::flow::graph::Event::UnseenWork, site.span);
+                    }
+                    self.unknown_call(
+                        &[std::slice::from_ref(object), operands].concat(),
+                        Type::UNKNOWN,
+                        site.span,
+                    )
+                }
             },
         }
     }
 
+    /// Whether it is of unknown type, but came from library code that gave it nothing of the program's.
+    pub(in crate::flow) fn is_inert(&self, operand: &Operand) -> bool {
+        let value = match (
+            &operand.form,
+            operand.as_place().and_then(|place| place.cell()),
+        ) {
+            (crate::flow::value::Form::Value(value), _) => Some(value),
+            (_, cell) => cell.map(|cell| &self.store[cell].value),
+        };
+        operand.ty.is_unknown() && value == Some(&Value::Empty)
+    }
+
     /// `object(operands)`.
-    pub(in crate::flow) fn call_object(
+    pub fn call_object(
         &mut self,
         object: &Operand,
         operands: &[Operand],
@@ -483,12 +506,14 @@ impl<'a> Evaluator<'a> {
                 return self.call_method(object, "operator()".into(), None, operands, site);
             }
             // Its captures are lost, but what it launches is still compiled.
-            _ if matches!(closure_type, TypeKind::Closure(_)) => {
+            _ if matches!(closure_type, TypeKind::Closure(_))
+                && self.mode == crate::flow::Mode::Live =>
+            {
                 let unknown = Operand::of_type(object.ty, object.span);
                 let result = self.sandbox(crate::flow::Mode::Dead, |this| {
                     this.call_object(&unknown, operands, site).ty
                 });
-                self.hidden_launches = true;
+                self.pass_over(&["submit".into()], site.span);
                 return self.unknown_call(operands, result, site.span);
             }
             _ => {}

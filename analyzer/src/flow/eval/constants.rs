@@ -59,8 +59,10 @@ impl<'a> Evaluator<'a> {
     pub fn unevaluated(&mut self, expr: &'a Expr, scope: ScopeId) -> Operand {
         let outer = self.constant;
         self.constant.required = false;
-        let operand = self.sandbox(Mode::Unevaluated, |this| {
-            this.in_scope(scope, |this| this.evaluate(expr))
+        let operand = self.deeper(expr.span, Operand::unknown(expr.span), |this| {
+            this.sandbox(Mode::Unevaluated, |this| {
+                this.in_scope(scope, |this| this.evaluate(expr))
+            })
         });
         self.constant = outer;
         operand

@@ -113,6 +113,7 @@ impl<'a> Evaluator<'a> {
             (TypeKind::Class(_), _) => self.construct_class(ty, Some(operands), site),
             (TypeKind::Library(..), _) => self.construct_library(ty, operands, site),
             _ => {
+                self.emit(crate::flow::graph::Event::UnseenWork, site.span);
                 self.unknown_call(operands, ty, site.span);
                 Value::Unknown
             }

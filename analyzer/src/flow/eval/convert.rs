@@ -88,7 +88,8 @@ impl Evaluator<'_> {
                 .and_then(|place| self.tracked_cell(&place, operand.ty))
             {
                 Some(cell)
-                    if operand.ty.is_unknown() && self.store[cell].value == Value::Unknown =>
+                    if operand.ty.is_unknown()
+                        && matches!(self.store[cell].value, Value::Unknown | Value::Empty) =>
                 {
                     let size = Size::unknown();
                     self.store[cell].value = Value::Integer(size.clone());

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::flow::evaluator::HELPER_BUDGET;
 use crate::flow::graph::{Call, Event};
 use crate::flow::state::Jump;
 use crate::flow::value::{ClosureValue, Form, Operand, Place, Value};
@@ -36,6 +37,7 @@ impl<'a> Evaluator<'a> {
         operands: &[Operand],
         span: Span,
     ) -> Operand {
+        self.charge(4 + operands.len());
         let instance = self.instance_of(chosen);
         let operands = self.with_default_arguments(chosen, operands);
         let (this, is_constexpr) = match (self.entities[instance].callee, closure) {
@@ -98,6 +100,13 @@ impl<'a> Evaluator<'a> {
                 self.constant.constness = before.max(constness);
                 value
             }
+            false if self.is_plain_helper(instance, &operands) => {
+                let limit = self.work_limit;
+                (self.work_limit, self.in_helper) = (limit.min(self.work + HELPER_BUDGET), true);
+                let value = run(self);
+                (self.work_limit, self.in_helper) = (limit, false);
+                value
+            }
             false => run(self),
         };
         self.call = outer_call;
@@ -119,6 +128,28 @@ impl<'a> Evaluator<'a> {
         let result = run(self);
         (self.frame, self.constant, self.command) = (frame, constant, command);
         result
+    }
+
+    /// Whether it is a host function that neither names nor is handed anything that could do SYCL work.
+    fn is_plain_helper(&mut self, instance: InstanceId, operands: &[Operand]) -> bool {
+        let Callee::Function(id) = self.entities[instance].callee else {
+            return false;
+        };
+        let function = self.entities[id];
+        let is_data = |operand: &Operand| {
+            !operand.ty.is_unknown()
+                && !matches!(
+                    self.types.kind(operand.ty),
+                    TypeKind::Class(_) | TypeKind::Closure(_)
+                )
+                && self.types.library_class(operand.ty) != Some(crate::library::Class::Function)
+        };
+        self.command.is_none()
+            && !self.in_helper
+            && !self.constant.required
+            && function.class.is_none()
+            && !self.may_work(&[function.syntax.name.last()])
+            && operands.iter().all(is_data)
     }
 
     fn receiver(
@@ -188,10 +219,11 @@ impl<'a> Evaluator<'a> {
             self.deferred.push(instance);
         }
         if self.mode == Mode::Live && self.command.is_none() {
-            self.hidden_launches |= match callee {
-                Callee::Function(id) => self.may_launch(&[self.entities[id].syntax.name.last()]),
-                Callee::Closure(_) => true,
+            let names = match callee {
+                Callee::Function(id) => vec![self.entities[id].syntax.name.last()],
+                Callee::Closure(id) => self.names_in_closure(id),
             };
+            self.pass_over(&names, span);
             match self.out_of_budget() {
                 true => self.note_out_of_budget(span),
                 false => self.note_skipped(span, "recursion is not followed further, so what this call is given counts as unknown"),
@@ -221,6 +253,10 @@ impl<'a> Evaluator<'a> {
             return this.clone();
         }
         self.taint(Constness::Unknown);
+        if matches!(self.entities[instance].callee, Callee::Function(id) if matches!(self.entities[id].syntax.body, FunctionBody::Absent))
+        {
+            self.emit(Event::UnseenWork, span);
+        }
         this.into_iter().for_each(|this| self.escape_operand(this));
         for (position, operand) in operands.iter().enumerate() {
             let ty = parameters
@@ -259,7 +295,11 @@ impl<'a> Evaluator<'a> {
             let scope = self.scopes.open(home, ScopeKind::Parameters);
             head.into_iter()
                 .for_each(|head| self.bind_parameters(head, &chosen.arguments, scope));
-            all.push(self.in_scope(scope, |this| this.evaluate(default)));
+            all.push(
+                self.deeper(default.span, Operand::unknown(default.span), |this| {
+                    this.in_scope(scope, |this| this.evaluate(default))
+                }),
+            );
         }
         all
     }

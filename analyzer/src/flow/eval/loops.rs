@@ -156,20 +156,35 @@ impl<'a> Evaluator<'a> {
     fn is_worth_unrolling(&mut self, shape: &Shape<'a>, key: usize) -> bool {
         let launches = self.launches.len();
         let first_region = self.regions.len();
-        let steps = self.sandbox(Mode::Live, |this| {
-            let start = this.steps.len();
+        let (steps, changes_objects) = self.sandbox(Mode::Live, |this| {
+            let (start, mark) = (this.steps.len(), this.store.mark());
             this.with_target(Jump::Break, shape.span, |this| {
                 this.assigned_cells(shape)
                     .into_iter()
                     .for_each(|cell| this.store.set(cell, Value::Unknown));
                 this.any_turn(shape, &Size::unknown_count(), true);
             });
-            this.steps.split_off(start)
+            let changed = this.store.changes(mark);
+            let is_number = |&(cell, _): &(CellId, Value)| {
+                this.store[cell].ty.builtin().is_some() || this.handles.is_count(cell)
+            };
+            let changes_objects =
+                !changed.iter().all(is_number) || this.assigned_cells(shape).len() > 1;
+            (this.steps.split_off(start), changes_objects)
         });
         self.launches[launches..]
             .iter_mut()
             .for_each(|launch| launch.facts = None);
-        let worth = steps.is_empty() || self.involves_objects(&steps, first_region);
+        let counter = shape
+            .step
+            .and_then(first_step)
+            .and_then(|(target, ..)| target.simple_name());
+        let reads_counter = counter.is_none()
+            || Node::Statement(shape.body)
+                .any(&mut |node| matches!(node, Node::Name(name) if name.first() == counter));
+        let turns_differ = changes_objects || reads_counter;
+        let worth =
+            turns_differ && (steps.is_empty() || self.involves_objects(&steps, first_region));
         self.unrolled_loops.insert(key, worth);
         worth
     }
@@ -297,11 +312,10 @@ impl<'a> Evaluator<'a> {
         else {
             return self.skip_loop(shape);
         };
-        let every_turn = !cut_short
-            && turns.as_ref().is_some_and(|turns| {
-                !turns.iterates() || self.command.is_some() && !self.varies_in_command(turns)
-            });
-        match fold_loop(steps, &counter, every_turn) {
+        let is_counted = turns.as_ref().is_some_and(|turns| {
+            !turns.iterates() || self.command.is_some() && !self.varies_in_command(turns)
+        });
+        match fold_loop(steps, &counter, is_counted, cut_short) {
             Ok(flat) => self.steps.extend(flat),
             Err(body) => self.steps.push(Step::Loop(LoopStep {
                 count: turns,
@@ -315,7 +329,7 @@ impl<'a> Evaluator<'a> {
                 .condition
                 .is_none_or(|it| matches!(it.kind, ExprKind::Integer(1.., _)));
         if endless {
-            self.stop(false, shape.span);
+            self.stop(true, shape.span);
         }
     }
 
@@ -583,7 +597,7 @@ impl<'a> Evaluator<'a> {
         shape
             .nodes()
             .for_each(|node| collect_names(node, &mut names));
-        self.hidden_launches |= self.may_launch(&names);
+        self.pass_over(&names, shape.span);
         self.escape_names(names, shape.span);
         shape
             .elements

@@ -208,7 +208,23 @@ impl Evaluator<'_> {
             .map(|operand| operand.ty.unqualified())
             .find(keeps_type)
             .filter(|_| known);
-        Operand::of_type(ty.unwrap_or(Type::UNKNOWN), span)
+        let is_inert = operands.iter().all(|it| {
+            self.is_inert(it)
+                || self.is_scalar(it.ty) && !self.points(it.ty)
+                || matches!(
+                    self.types.library_class(it.ty),
+                    Some(Class::Inert | Class::HostOnly)
+                )
+        });
+        Operand::value(
+            ty.unwrap_or(Type::UNKNOWN),
+            if ty.is_none() && is_inert {
+                Value::Empty
+            } else {
+                Value::Unknown
+            },
+            span,
+        )
     }
 
     pub(in crate::flow) fn assign(
@@ -351,6 +367,12 @@ impl Evaluator<'_> {
             && self.depth() == self.constant.depth
         {
             self.taint(Constness::RunTime);
+        }
+        let is_number = |ty: Type| {
+            ty.builtin().is_some() || matches!(self.types.kind(ty), TypeKind::Closure(_))
+        };
+        if object.ty.is_invalid() || is_number(object.ty) && is_number(index.ty) {
+            return Operand::of_type(Type::INVALID, span);
         }
         if element.is_unknown()
             && !self.points(object.ty)

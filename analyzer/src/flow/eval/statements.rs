@@ -116,7 +116,7 @@ impl<'a> Evaluator<'a> {
         self.skip_unparsed(text);
         self.taint(Constness::Unknown);
         self.escape_names(text.identifiers.iter().copied(), text.span);
-        self.hidden_launches |= self.may_launch(&text.identifiers);
+        self.pass_over(&text.identifiers, text.span);
         self.unresolved.extend(&text.identifiers);
         for &name in &text.identifiers {
             if self.find(self.scope, name, false).is_none() {

@@ -49,6 +49,9 @@ pub enum Event {
     Escape(Object),
     /// Unseen code runs. It may use what has escaped, and whatever is `Region::external`.
     UnknownCall,
+    /// Copies may be made that the graph doesn't show: by unseen code that can do SYCL work, or by the
+    /// library for a stream or an image.
+    UnseenWork,
     /// Sub-buffers and reinterpreted buffers too.
     CreateBuffer(BufferId),
     /// The last handle of a root buffer dies, the handles of its sub-buffers counted.

@@ -126,8 +126,14 @@ impl<'a> Evaluator<'a> {
                 self.wrap(class, held)
             }
             // It only keeps the handler to get accessors of its own.
-            Class::Stream => Value::Empty,
+            Class::Stream => {
+                self.emit(Event::UnseenWork, span);
+                Value::Empty
+            }
             Class::Opaque | Class::Event | Class::Handler => {
+                if self.types.library_item(ty).is_some_and(Item::is_sycl) {
+                    self.emit(Event::UnseenWork, span);
+                }
                 self.unknown_library_call(operands, false, span);
                 Value::Unknown
             }
@@ -219,7 +225,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Of a class that holds nothing that is tracked: strings, engines, devices, streams.
-    fn inert_method(
+    pub(in crate::flow) fn inert_method(
         &mut self,
         object: &Operand,
         method: &str,
@@ -398,13 +404,7 @@ impl<'a> Evaluator<'a> {
             (self.types.library_class(left.ty), operator)
         {
             self.taint(Constness::RunTime);
-            // Printing a pointer doesn't read what it points to, unless that is text.
-            match self.types.is_pointer(right.ty)
-                && self.size_of(self.types.element(right.ty)) != Some(1)
-            {
-                true => drop(self.peek(right)),
-                false => self.inspect(right),
-            }
+            self.print(right);
             return Some(left.clone());
         }
         self.index_operator(operator, left, right, span)
@@ -473,6 +473,17 @@ impl<'a> Evaluator<'a> {
             Value::Empty,
             object.span,
         ))
+    }
+
+    /// Printing a pointer doesn't read what it points to, unless that is text.
+    pub(super) fn print(&mut self, operand: &Operand) {
+        let element = self.types.element(operand.ty).unqualified();
+        match self.types.is_pointer(operand.ty)
+            && (element == Type::VOID || self.size_of(element) != Some(1))
+        {
+            true => drop(self.peek(operand)),
+            false => self.inspect(operand),
+        }
     }
 
     /// Code that keeps nothing reads the operand, and what it points to.

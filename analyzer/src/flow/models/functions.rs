@@ -35,6 +35,11 @@ impl<'a> Evaluator<'a> {
             },
         );
         match (function, operands) {
+            (Function::Pure(returns), _) if item.name.ends_with("printf") => {
+                operands.iter().for_each(|operand| self.print(operand));
+                self.call_pure(returns, explicit, &[], span)
+            }
+            (Function::Query, _) => Operand::value(Type::UNKNOWN, Value::Empty, span),
             (Function::Pure(returns) | Function::PureByReference(returns), _) => {
                 self.call_pure(returns, explicit, operands, span)
             }

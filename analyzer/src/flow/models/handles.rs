@@ -1,6 +1,6 @@
 //! Counts the handles of buffers and host accessors, to know where each one ends.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::Evaluator;
 use crate::flow::graph::{
@@ -15,13 +15,22 @@ pub struct Handles {
     /// For root buffers that the run made itself.
     buffers: FxHashMap<BufferId, CellId>,
     accessors: FxHashMap<AccessorId, CellId>,
+    counts: FxHashSet<CellId>,
     /// The age of the oldest cell that a command has come to see since a loop began to watch.
     pub oldest_exposed: u32,
 }
 
+impl Handles {
+    pub fn is_count(&self, cell: CellId) -> bool {
+        self.counts.contains(&cell)
+    }
+}
+
 impl Evaluator<'_> {
     fn new_count(&mut self) -> CellId {
-        self.store.add(Type::UNKNOWN, Value::number(1))
+        let cell = self.store.add(Type::UNKNOWN, Value::number(1));
+        self.handles.counts.insert(cell);
+        cell
     }
 
     pub(super) fn count_buffer(&mut self, buffer: BufferId) {

@@ -249,7 +249,8 @@ impl Evaluator<'_> {
                         .into_iter()
                         .any(|part| this.copy_problem(part).is_some())
                 });
-                if destroys || holds || !self.copy_constructors(&body).is_empty() {
+                if destroys || holds || body.is_dynamic || !self.copy_constructors(&body).is_empty()
+                {
                     refused(self)
                 } else {
                     None

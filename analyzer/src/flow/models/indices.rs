@@ -176,6 +176,15 @@ impl<'a> Evaluator<'a> {
         index: &Operand,
         span: Span,
     ) -> Operand {
+        if object.as_place().is_some_and(|place| {
+            matches!(place, Place::Memory(_)) && place.cell().is_none()
+                || place
+                    .cell()
+                    .is_some_and(|cell| self.store[cell].region.is_some())
+        }) {
+            self.inspect(index);
+            return self.lane(object, Type::SIZE.const_if(object.ty.is_const()), span);
+        }
         let sizes = match (self.peek(object), self.types.library_class(object.ty)) {
             (Value::Index(sizes), _) => Some(sizes),
             (Value::WorkItem(item), Some(Class::Group)) => Some(item.group_id.clone()),

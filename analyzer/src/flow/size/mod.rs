@@ -253,12 +253,42 @@ impl Size {
             }
         }
         merged.retain(|term| term.coefficient != 0);
-        let small = |value: i128| value.unsigned_abs() < 1 << 100;
-        let tame = |term: &Term| term.factors.len() <= MAX_DEGREE && small(term.coefficient);
-        (merged.len() <= MAX_TERMS && small(constant) && merged.iter().all(tame)).then(|| Size {
-            constant,
-            terms: (!merged.is_empty()).then(|| merged.into()),
-        })
+
+        let tame = |term: &Term| {
+            term.factors.len() <= MAX_DEGREE && small(Some(term.coefficient)).is_some()
+        };
+        (merged.len() <= MAX_TERMS && small(Some(constant)).is_some() && merged.iter().all(tame))
+            .then(|| Size {
+                constant,
+                terms: (!merged.is_empty()).then(|| merged.into()),
+            })
+    }
+
+    /// The terms keep their order, so nothing has to be normalised.
+    fn scaled(&self, factor: i128) -> Option<Size> {
+        let constant = small(self.constant.checked_mul(factor))?;
+        let terms = match (&self.terms, factor) {
+            (None, _) | (_, 0) => None,
+            (terms, 1) => terms.clone(),
+            (Some(terms), _) => {
+                if terms
+                    .iter()
+                    .any(|term| small(term.coefficient.checked_mul(factor)).is_none())
+                {
+                    return None;
+                }
+                Some(
+                    terms
+                        .iter()
+                        .map(|term| Term {
+                            factors: term.factors.clone(),
+                            coefficient: term.coefficient * factor,
+                        })
+                        .collect(),
+                )
+            }
+        };
+        Some(Size { constant, terms })
     }
 
     fn product(&self, other: &Size) -> Option<Size> {
@@ -283,6 +313,11 @@ impl Size {
         }
         Size::normalize(self.constant.checked_mul(other.constant)?, terms)
     }
+}
+
+/// Leaves room, so that no sum of two can overflow.
+fn small(value: Option<i128>) -> Option<i128> {
+    value.filter(|value| value.unsigned_abs() < 1 << 100)
 }
 
 impl From<u64> for Size {
@@ -313,6 +348,15 @@ impl From<Variable> for Size {
 impl Add for &Size {
     type Output = Size;
     fn add(self, other: &Size) -> Size {
+        if let (Some(constant), true) = (
+            small(self.constant.checked_add(other.constant)),
+            self.terms.is_none() || other.terms.is_none(),
+        ) {
+            return Size {
+                constant,
+                terms: self.terms.clone().or_else(|| other.terms.clone()),
+            };
+        }
         let terms = self.terms().iter().chain(other.terms()).cloned().collect();
         Size::from_terms(self.constant.saturating_add(other.constant), terms)
     }
@@ -321,7 +365,12 @@ impl Add for &Size {
 impl Mul for &Size {
     type Output = Size;
     fn mul(self, other: &Size) -> Size {
-        self.product(other).unwrap_or_else(Size::unknown)
+        let product = match (self.value(), other.value()) {
+            (Some(factor), _) => other.scaled(factor),
+            (_, Some(factor)) => self.scaled(factor),
+            _ => self.product(other),
+        };
+        product.unwrap_or_else(Size::unknown)
     }
 }
 
@@ -335,6 +384,10 @@ impl Neg for &Size {
 impl Sub for &Size {
     type Output = Size;
     fn sub(self, other: &Size) -> Size {
+        if self.terms == other.terms {
+            return small(self.constant.checked_sub(other.constant))
+                .map_or_else(Size::unknown, Size::constant);
+        }
         self + &-other
     }
 }

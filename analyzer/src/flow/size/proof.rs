@@ -2,7 +2,7 @@
 
 use super::{Atom, Operation, Size, VariableKind};
 
-const MAX_SUBSTITUTIONS: u32 = 3;
+const MAX_SUBSTITUTIONS: u32 = 2;
 
 /// Whether a signed variable may be negative.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,11 +35,14 @@ fn non_negative(size: &Size, signs: Signs, depth: u32) -> bool {
     let Some(depth) = depth.checked_sub(1) else {
         return false;
     };
-    size.atoms().take(6).any(|atom| {
-        lower_bounds(size, atom, signs)
-            .iter()
-            .any(|bound| non_negative(bound, signs, depth))
-    })
+    size.atoms()
+        .filter(|atom| matches!(atom, Atom::Operation(_)))
+        .take(3)
+        .any(|atom| {
+            lower_bounds(size, atom, signs)
+                .iter()
+                .any(|bound| non_negative(bound, signs, depth))
+        })
 }
 
 fn plainly_non_negative(size: &Size, signs: Signs) -> bool {

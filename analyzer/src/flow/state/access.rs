@@ -72,7 +72,8 @@ impl Evaluator<'_> {
         let held = self.store[cell].ty;
         let punned = held.unqualified() != ty.unqualified()
             && (held.builtin().is_some() || ty.builtin().is_some());
-        let changeable = self.is_scalar(held) || matches!(place, Place::Memory(_));
+        let changeable = !self.store[cell].value.owns() && self.class_of(held).is_none()
+            || matches!(place, Place::Memory(_));
         (!(volatile && changeable) && !punned).then_some(cell)
     }
 

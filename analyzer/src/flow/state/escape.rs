@@ -249,17 +249,28 @@ impl Evaluator<'_> {
                 let copied = closure.copies.iter().map(|(_, local)| local.place.clone());
                 copied.for_each(|place| self.reach_place(&place, true, reach, span));
                 let names = self.names_in_closure(closure.id);
-                self.hidden_launches |= self.may_launch(&names);
+                self.pass_over(&names, span);
+                let calls_on = closure.this.is_some()
+                    || names.iter().any(|&name| {
+                        matches!(
+                            self.find(closure.scope, name, false),
+                            Some(Entity::Functions(_) | Entity::Static(_))
+                        )
+                    });
                 let shared = names
                     .into_iter()
                     .filter(|name| closure.copies.iter().all(|(copy, _)| copy != name));
                 self.reach_names(shared, closure.scope, closure.this.clone(), reach, span);
-                self.unseen_code_runs(span);
+                if calls_on {
+                    self.unseen_code_runs(span);
+                }
             }
             Value::Functions(functions, _) => {
-                self.hidden_launches |= functions
+                let names: Vec<_> = functions
                     .iter()
-                    .any(|&id| self.may_launch(&[self.entities[id].syntax.name.last()]));
+                    .map(|&id| self.entities[id].syntax.name.last())
+                    .collect();
+                self.pass_over(&names, span);
                 self.unseen_code_runs(span);
             }
             Value::Accessor(accessor) | Value::Row(accessor, _) if self.command.is_some() => {

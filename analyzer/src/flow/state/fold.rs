@@ -12,6 +12,7 @@ pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
                 Event::Access(_)
                     | Event::Escape(_)
                     | Event::UnknownCall
+                    | Event::UnseenWork
                     | Event::Wait(Wait::Unknown)
             )
         }
@@ -24,6 +25,22 @@ pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
         }
         Step::Leave(label) => labels.contains(label),
         Step::Loop(_) | Step::Stop => false,
+    })
+}
+
+/// Whether the steps would fold but for paths that fail, as those of a loop that checks results.
+fn leaves_only_by_failing(steps: &[Step], labels: &mut Vec<Label>) -> bool {
+    let fails = |arm: &[Step]| {
+        arm.iter()
+            .any(|step| matches!(step, Step::Event(Event::Failure, _)))
+    };
+    steps.iter().all(|step| match step {
+        Step::Branch(branch) => branch
+            .arms
+            .iter()
+            .all(|arm| fails(arm) || leaves_only_by_failing(arm, labels)),
+        Step::Loop(turns) => leaves_only_by_failing(&turns.body, labels),
+        other => is_foldable(std::slice::from_ref(other), labels),
     })
 }
 
@@ -168,24 +185,26 @@ fn expose_old_contents(flat: &mut [Step], moves: impl Fn(&Access) -> bool) {
 }
 
 /// The steps that stand for a whole loop, or its body back where it must stay a loop.
-/// `every_turn` says that the counter runs through all of its range.
+/// `is_counted` says that the counter runs through all of its range, unless a jump cuts it short.
 pub fn fold_loop(
     mut body: Vec<Step>,
     counter: &Variable,
-    every_turn: bool,
+    is_counted: bool,
+    cut_short: bool,
 ) -> Result<Vec<Step>, Vec<Step>> {
     let moves = |access: &Access| access.subscript.iter().any(|size| size.mentions(counter));
     if !is_foldable(&body, &mut Vec::new()) {
         // Their extents are those of all turns together, which no single turn touches.
+        let ends_only_in_failure = is_counted && leaves_only_by_failing(&body, &mut Vec::new());
         each_access(&mut body, &mut |access| {
             if moves(access) {
-                (access.certain, access.dense) = (false, false);
+                (access.certain, access.dense) = (access.certain && ends_only_in_failure, false);
             }
         });
         return Err(body);
     }
     let mut flat = flatten(body);
-    if !every_turn {
+    if !is_counted || cut_short {
         weaken(&mut flat);
     }
     expose_old_contents(&mut flat, moves);

@@ -347,6 +347,10 @@ impl Evaluator<'_> {
                 Some(Size::from(1)),
                 self.store[cell].declared.unwrap_or(span),
             );
+            // A member's neighbours may be meant too.
+            if self.store[cell].declared.is_none() {
+                self.graph[region].bytes = None;
+            }
             self.graph[region].name = self.store[cell].name.map(|name| name.to_string());
             self.graph[region].initialized = self.store[cell].value != Value::Uninitialized;
             self.graph[region].external |= self.store[cell].born == 0;
