@@ -1,8 +1,8 @@
 use super::sized_buffer;
+use super::usage::host_uses_it_early;
 use crate::flow::graph::{BufferId, HostView, RegionKind};
 use crate::order::{
-    Act, Destination, Heading, History, Life, Order, Point, Saving, Searched, Side, Storage, Visit,
-    bytes_at,
+    Act, Destination, Heading, History, Order, Point, Saving, Searched, Storage, Visit, bytes_at,
 };
 use crate::rules::{Cause, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
 
@@ -102,25 +102,6 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
             .blaming(Cause::Copy(Saving::WriteBack(id)))
             .cure(Cure::DropWriteBack(id)),
     )
-}
-
-/// The host wants the result and takes it too soon, or frees the memory too soon. Other rules say so.
-fn host_uses_it_early(order: &Order, id: BufferId, history: &History) -> bool {
-    let Some(memory) = order.memory_of(id) else {
-        return false;
-    };
-    history.acts().any(|(touch, act)| {
-        let Act::Memory(there) = *act else {
-            return false;
-        };
-        match memory.act(there) {
-            Act::Access(contact) if contact.may_read() => !history.always(touch, |state| {
-                !state.modified || state.data == Some(Side::Host)
-            }),
-            Act::End => !history.always(touch, |state| state.life != Life::Alive),
-            _ => false,
-        }
-    })
 }
 
 fn is_never_read(order: &Order, id: BufferId, view: &HostView, end: Point) -> bool {

@@ -1,4 +1,5 @@
 use super::sized_buffer;
+use super::usage::host_uses_it_early;
 use crate::flow::graph::{BufferId, CommandId, Interval};
 use crate::order::{
     Act, Destination, History, Order, Point, Saving, Storage, Transfer, bytes_at, owned_memory,
@@ -158,6 +159,7 @@ impl Loan<'_, '_> {
         let is_same = self.order.memory_of(id)?.storage == self.memory.storage
             && bytes_in_units(self.order, id)? == self.bytes
             && history.downloads_at(end)
+            && !host_uses_it_early(self.order, id, history)
             && history.always(end, |state| *state.destination() == own);
         is_same.then_some((id, point))
     }

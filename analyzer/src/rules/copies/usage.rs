@@ -1,9 +1,11 @@
-//! What commands do with the accessors that they ask for.
+//! What commands and the host do with a buffer.
 
 use rustc_hash::FxHashMap;
 
-use crate::flow::graph::{Access, AccessorId, AccessorKind, CommandKind, Mode, Operand, Target};
-use crate::order::{History, Order, Use};
+use crate::flow::graph::{
+    Access, AccessorId, AccessorKind, BufferId, CommandKind, Mode, Operand, Target,
+};
+use crate::order::{Act, History, Life, Order, Side, Use};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Usage {
@@ -81,5 +83,24 @@ pub(super) fn may_rely_on_order(order: &Order, used: &Use) -> bool {
     used.command.is_none_or(|id| {
         let command = &order.graph[id];
         matches!(command.kind, CommandKind::HostTask(_)) || command.accesses.iter().any(is_direct)
+    })
+}
+
+/// The host wants the result and takes it too soon, or frees the memory too soon. Other rules say so.
+pub(super) fn host_uses_it_early(order: &Order, id: BufferId, history: &History) -> bool {
+    let Some(memory) = order.memory_of(id) else {
+        return false;
+    };
+    history.acts().any(|(touch, act)| {
+        let Act::Memory(there) = *act else {
+            return false;
+        };
+        match memory.act(there) {
+            Act::Access(contact) if contact.may_read() => !history.always(touch, |state| {
+                !state.modified || state.data == Some(Side::Host)
+            }),
+            Act::End => !history.always(touch, |state| state.life != Life::Alive),
+            _ => false,
+        }
     })
 }
