@@ -1,7 +1,7 @@
 """Seeded random SYCL programs that move buffers about."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 # The kernels are shared, so that hundreds of programs compile as fast as a few.
 PRELUDE = """\
@@ -17,6 +17,8 @@ template <class A> struct Poke {
   A a;
   void operator()() const { *a.begin() = 1; }
 };
+template <class B> struct Holder { B held; };
+template <class B> B pass(B b) { return b; }
 template <class B> void update(sycl::queue &q, B &b) {
   q.submit([&](sycl::handler &h) {
     sycl::accessor a{b, h};
@@ -57,6 +59,7 @@ class Writer:
         self.memory: list[str] = []
         self.names = 0
         self.has_long_loop = False
+        self.has_const_memory = False
 
     def program(self) -> str:
         body = self.scope([], 0)
@@ -87,7 +90,28 @@ class Writer:
                 bounds = f"{part.shape('id', 1, 0)}, {part.shape('range', 1, ROW)}"
                 lines.append(f"{part.spelled_type} {part.name}({buffer.name}, {bounds});")
                 buffers.append(part)
+            if self.chance(0.3):
+                line, handle = self.handle(buffer)
+                lines.append(line)
+                buffers.append(handle)
         return block("", lines + self.statements(buffers, depth, self.random.randint(2, 6)))
+
+    def handle(self, buffer: Buffer) -> tuple[str, Buffer]:
+        """Another way to the same storage."""
+        name, spelled, source = self.name("same"), buffer.spelled_type, buffer.name
+        kind = self.random.choice(("copy", "pass", "member", "vector", "pointer", "reinterpret"))
+        if kind == "reinterpret":
+            size = f"sycl::range<1>({buffer.rows * ROW})"
+            line = f"auto {name} = {source}.reinterpret<{buffer.element}, 1>({size});"
+            return line, replace(buffer, name=name, is_flat=True)
+        line, expression = {
+            "copy": (f"auto {name} = {source};", name),
+            "pass": (f"auto {name} = pass({source});", name),
+            "member": (f"Holder<{spelled}> {name}{{{source}}};", f"{name}.held"),
+            "vector": (f"std::vector<{spelled}> {name}; {name}.push_back({source});", f"{name}[0]"),
+            "pointer": (f"auto {name} = std::make_unique<{spelled}>({source});", f"(*{name})"),
+        }[kind]
+        return line, replace(buffer, name=expression)
 
     def construct(self, buffer: Buffer) -> list[str]:
         size, host = buffer.shape("range", buffer.rows, ROW), self.vector(buffer)
@@ -101,9 +125,13 @@ class Writer:
         if buffer.is_flat:
             forms += [host, host, f"{host}.begin(), {host}.end()"]
         form = self.random.choice(forms)
+        self.has_const_memory |= "const" in form
         if form == "shared":
             owner, array = self.name("owner"), f"new {buffer.element}[{buffer.rows * ROW}]()"
-            self.memory.append(f"std::shared_ptr<{buffer.element}[]> {owner}({array});")
+            if self.chance(0.3):
+                owner = f"std::shared_ptr<{buffer.element}[]>({array})"
+            else:
+                self.memory.append(f"std::shared_ptr<{buffer.element}[]> {owner}({array});")
             form = f"{owner}, {size}"
         return [f"{buffer.spelled_type} {buffer.name}({form});"]
 
@@ -155,12 +183,15 @@ class Writer:
                 return block("", [f"sycl::accessor a{{{buffer.name}}};", *group])
             case "host":
                 arguments = self.arguments(buffer, self.random.choice(TAGS))
+                if self.chance(0.3):
+                    return [f"{buffer.name}.get_host_access({arguments.removeprefix(', ')});"]
                 return block("", [f"sycl::host_accessor a{{{buffer.name}{arguments}}};"])
             case "task":
                 arguments = self.arguments(buffer, self.random.choice(TAGS) + "_host_task")
                 accessor = f"sycl::accessor a{{{buffer.name}, h{arguments}}};"
                 return submit([accessor, "h.host_task([=] { (void)a.size(); });"])
-            case "memory":
+            # DPC++ throws on these commands for a sub-buffer of two dimensions.
+            case "memory" if buffer.is_flat or not buffer.is_part:
                 return self.memory_command(buffer, buffers)
             case "setting" if not buffer.is_part:
                 settings = ("set_write_back(false)", "set_write_back(true)", "set_final_data(nullptr)")
@@ -191,6 +222,8 @@ class Writer:
             lines = [self.accessor("a", buffer, mode)]
         for _ in range(self.random.choice((0, 0, 1, 2))):
             lines.append(self.accessor(self.name("more"), self.random.choice(buffers), self.random.choice(TAGS)))
+        if self.chance(0.05):
+            return submit(lines)
         functor = "Peek" if mode in ("read", "read_only") else "Poke"
         return submit([*lines, f"h.single_task({functor}<decltype(a)>{{a}});"])
 
@@ -199,7 +232,9 @@ class Writer:
         if kind == "fill":
             return submit([self.accessor("a", buffer, "write_only"), f"h.fill(a, {buffer.element}(1));"])
         if kind == "update":
-            return submit([self.accessor("a", buffer, self.random.choice(TAGS)), "h.update_host(a);"])
+            # DPC++ crashes where this may write to a buffer on const memory.
+            tag = "read_only" if self.has_const_memory else self.random.choice(TAGS)
+            return submit([self.accessor("a", buffer, tag), "h.update_host(a);"])
         if kind == "in":
             return submit([self.accessor("a", buffer, "write_only"), f"h.copy({self.vector(buffer)}.data(), a);"])
         source = self.accessor("a", buffer, "read_only")

@@ -77,7 +77,7 @@ pub struct Use {
     pub accessors: SmallVec<[AccessorId; 1]>,
     /// Where it needs the data. None where unknown.
     pub side: Option<Side>,
-    /// As declared. None where unknown.
+    /// As declared, but `update_host` writes in no mode. None where unknown.
     pub may_write: Option<bool>,
     /// All its accessors have `no_init`. None where unknown.
     pub discards: Option<bool>,
@@ -100,10 +100,12 @@ impl Use {
             Some(false) => Some(true),
             _ => graph[*id].no_init.map(|no_init| !no_init),
         };
+        let only_updates =
+            command.is_some_and(|id| matches!(graph[id].kind, CommandKind::UpdateHost(_)));
         Use {
             command,
             side: command.map_or(Some(Side::Host), |id| side(graph, &graph[id], &accessors)),
-            may_write: any(accessors.iter().map(writes)),
+            may_write: any(accessors.iter().filter(|_| !only_updates).map(writes)),
             discards: any(accessors.iter().map(keeps)).map(|keeps| !keeps),
             accessors,
         }

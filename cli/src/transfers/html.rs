@@ -190,7 +190,7 @@ impl Links<'_> {
             let ends = starts.iter().skip(1).copied().chain([text.len() as u32]);
             for (line, (&start, end)) in (1u32..).zip(starts.iter().zip(ends)) {
                 let around = line.saturating_sub(CONTEXT_LINES)..=line + CONTEXT_LINES;
-                if linked.range(around).next().is_none() {
+                if start == end || linked.range(around).next().is_none() {
                     continue;
                 }
                 let code = escaped(text[start as usize..end as usize].trim_end());

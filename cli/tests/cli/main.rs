@@ -4,6 +4,7 @@ mod adoption;
 mod calls;
 mod fixes;
 mod sidecar;
+mod transfers;
 
 use std::io::Write;
 use std::path::PathBuf;
