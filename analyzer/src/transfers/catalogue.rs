@@ -58,7 +58,7 @@ pub(super) enum Doubt {
     Escapes(BufferId, Span),
     Outside(BufferId),
     UnknownUse(BufferId, Span),
-    UnknownCall(Span),
+    UnseenWork(Span),
     UnknownCommand(Span),
     UnknownBuffer(Span),
     Reduction(Span),

@@ -44,7 +44,7 @@ impl<'g> Catalogue<'g> {
     pub fn event(&mut self, event: &'g Event, site: &'g Site, all: &mut Buffers) -> Option<Tally> {
         let (graph, mut tally) = (self.graph, Tally::default());
         match *event {
-            Event::UnknownCall => tally = self.doubt(Doubt::UnknownCall(site.span)),
+            Event::UnseenWork => tally = self.doubt(Doubt::UnseenWork(site.span)),
             Event::CreateAccessor(id)
                 if is_host_accessor(graph, id) && graph[id].buffer.is_none() =>
             {

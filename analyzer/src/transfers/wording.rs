@@ -86,9 +86,9 @@ pub(super) fn doubt(graph: &Graph, doubt: Doubt, run: Span) -> Label {
             span,
             format!("it is not known what this does to {}", buffer(id)),
         ),
-        Doubt::UnknownCall(span) => (
+        Doubt::UnseenWork(span) => (
             span,
-            "unseen code runs here, and may make copies of its own".into(),
+            "code that is not seen may make copies of its own here".into(),
         ),
         Doubt::UnknownCommand(span) => (span, "not all of this command group is understood".into()),
         Doubt::UnknownBuffer(span) => (span, "this accessor's buffer is not known".into()),

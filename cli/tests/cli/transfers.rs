@@ -124,7 +124,9 @@ fn branches_must_agree_on_every_successful_path() {
 fn what_is_unseen_makes_the_plan_inexact() {
     let reduction = "buffer<int> sum{range{1}}; q.submit([&](handler &h) { \
         h.parallel_for(range{8}, reduction(sum, h, plus<>()), [=](id<1>, auto &s) { s += 1; }); });";
-    for body in ["unseen(b);", "undeclared(q);", reduction] {
+    let stream =
+        "q.submit([&](handler &h) { stream s(99, 9, h); h.single_task([=] { s << 1; }); });";
+    for body in ["unseen(b);", "undeclared(q);", reduction, stream] {
         assert_eq!(totals(&format!("bump(q, b); {body}")), None, "{body}");
     }
 }
