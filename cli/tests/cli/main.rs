@@ -3,6 +3,7 @@
 mod adoption;
 mod calls;
 mod fixes;
+mod saved;
 mod sidecar;
 mod transfers;
 
