@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::Finding;
+use super::fixes::Facts;
 use super::reached::Reached;
 use crate::flow::graph::{
     Access, AccessorId, AccessorKind, BufferId, Command, CommandId, CommandKind, Event, Graph,
@@ -24,8 +25,7 @@ pub(crate) struct Context<'a> {
     pub(super) library: &'a LibraryFacts,
     pub(super) attributes: &'a [Attribute],
     pub(super) reached: Reached<'a>,
-    /// The accessors that a macro's body uses, found when a fix first asks.
-    pub(super) used_in_macros: OnceCell<FxHashSet<AccessorId>>,
+    pub(super) fix_facts: OnceCell<Facts>,
     /// One for each run.
     pub(crate) orders: Vec<Order<'a>>,
 }
@@ -45,7 +45,7 @@ impl<'a> Context<'a> {
             library,
             attributes,
             reached: Reached::new(graph),
-            used_in_macros: OnceCell::new(),
+            fix_facts: OnceCell::new(),
             orders: graph
                 .runs
                 .iter()

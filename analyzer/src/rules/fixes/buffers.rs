@@ -1,5 +1,6 @@
 //! Edits that change or add a buffer.
 
+use super::Facts;
 use super::arguments::{Call, constructs, is_path, is_pure};
 use super::dialect::{is_legacy, qualifier};
 use super::statements::{Declaration, insert_after, insert_before};
@@ -27,9 +28,7 @@ fn mutable_declaration<'a>(call: &Call<'a>, buffer: &'a Buffer) -> Option<Declar
 
 pub(super) fn drop_write_back(cx: &Context, call: &Call, id: BufferId) -> Option<Fix> {
     let declaration = mutable_declaration(call, &cx.graph[id])?;
-    let is_set_later = cx.reached.events.iter().any(|(event, _)| {
-        matches!(event, Event::SetWriteBack(other, _) | Event::SetFinalData(other, _) if *other == id)
-    });
+    let is_set_later = Facts::of(cx).redirected.contains(&id);
     let statement = format!("{}.set_write_back(false);", declaration.name);
     (!is_set_later).then(|| Fix {
         title: "cancel the write-back".into(),
@@ -115,9 +114,17 @@ fn spell_type(
 /// A buffer on host memory may keep its data there, which a program can come to rely on.
 fn may_look_at_host_memory(cx: &Context, id: BufferId, region: RegionId) -> bool {
     let graph = cx.graph;
-    let events = cx.reached.events.iter().map(|&(event, _)| event);
-    let alive =
-        events.skip_while(|event| !matches!(event, Event::CreateBuffer(other) if *other == id));
+    let start = Facts::of(cx)
+        .created_at
+        .get(&id)
+        .copied()
+        .unwrap_or_default();
+    let alive = cx
+        .reached
+        .events
+        .iter()
+        .skip(start)
+        .map(|&(event, _)| event);
     let is_ours = |accessor: AccessorId| {
         graph[accessor]
             .buffer

@@ -6,11 +6,14 @@ use crate::flow::graph::{Form, Role};
 use crate::options::Runtime;
 use crate::rules::Context;
 
+/// How far back a call's handler is looked for.
+const NEARBY_TOKENS: usize = 1000;
+
 /// Whether the file keeps to SYCL 1.2.1, which has neither tags nor `no_init`.
 pub(super) fn is_legacy(cx: &Context, code: &Code) -> bool {
     !uses_2020_names(code)
         && (cx.options.runtime == Runtime::Legacy
-            || code.text.contains("CL/sycl.hpp")
+            || code.has_legacy_header
             || code.contains(&["cl", "::", "sycl"]))
 }
 
@@ -45,7 +48,8 @@ pub(super) fn qualifier(call: &Call) -> String {
 /// The name of the class in the nearest `handler &` before the call.
 fn handler_type(call: &Call) -> Option<Tokens> {
     let code = call.code;
-    let class = (0..call.open).rfind(|&at| code.at(at) == "handler" && code.at(at + 1) == "&")?;
+    let class = (call.open.saturating_sub(NEARBY_TOKENS)..call.open)
+        .rfind(|&at| code.at(at) == "handler" && code.at(at + 1) == "&")?;
     let mut start = class;
     while code.before(start, 1) == "::" && is_name(code.before(start, 2)) {
         start -= 2;

@@ -3,6 +3,7 @@
 mod arguments;
 mod buffers;
 mod dialect;
+mod facts;
 mod kernels;
 mod modes;
 mod statements;
@@ -16,6 +17,7 @@ use crate::flow::graph::{AccessorId, BufferId, CommandId};
 use crate::report::Fix;
 use crate::source::{FileId, Span};
 use arguments::Call;
+pub(super) use facts::Facts;
 use tokens::Code;
 
 /// A rule proves that the cure is right; its builder, that the edit can be written and will compile.

@@ -64,25 +64,26 @@ fn is_function_block(code: &Code, open: usize) -> bool {
 /// The statement that holds a token outside its brackets, if it lies directly in a block.
 pub(super) fn statement_around(code: &Code, position: usize) -> Option<Tokens> {
     let block = code.opener(position).filter(|&at| code.at(at) == "{")?;
-    let (mut start, mut at) = (block + 1, block + 1);
-    while at < code.closer(block)? {
-        let next = code.skip(at);
-        let ends_block = code.at(at) == "{" && (at == start || is_function_block(code, at));
-        if code.at(at) == ";" || (ends_block && at < position) {
-            if at >= position {
-                let mut words = code.split(start..at, ":").into_iter();
-                let is_labelled = words.nth(1).is_some() && !code.words(start..at).contains(&"?");
-                let is_governed = matches!(
-                    code.at(start),
-                    "if" | "else" | "for" | "while" | "do" | "case" | "default" | "return"
-                );
-                return (!is_labelled && !is_governed).then_some(start..next);
-            }
-            start = next;
+    let mut start = position;
+    while start > block + 1 {
+        let inner = code.opener(start - 1).filter(|&open| open != block);
+        let ends_block = |open| code.at(open) == "{" && is_function_block(code, open);
+        if code.before(start, 1) == ";" || inner.is_some_and(ends_block) {
+            break;
         }
-        at = next;
+        start = inner.unwrap_or(start - 1);
     }
-    None
+    let block_end = code.closer(block)?;
+    let end = std::iter::successors(Some(position), |&at| Some(code.skip(at)))
+        .take_while(|&at| at < block_end)
+        .find(|&at| code.at(at) == ";")?;
+    let is_labelled =
+        code.split(start..end, ":").len() > 1 && !code.words(start..end).contains(&"?");
+    let is_governed = matches!(
+        code.at(start),
+        "if" | "else" | "for" | "while" | "do" | "case" | "default" | "return"
+    );
+    (!is_labelled && !is_governed).then_some(start..end + 1)
 }
 
 /// What stands before a byte on its line.

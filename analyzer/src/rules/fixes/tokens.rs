@@ -23,6 +23,8 @@ struct Token {
 pub(super) struct Code<'a> {
     pub file: FileId,
     pub text: &'a str,
+    /// It names the header of SYCL 1.2.1.
+    pub has_legacy_header: bool,
     tokens: Vec<Token>,
     /// Where each `#if`, `#else`, `#endif` or the like starts.
     conditionals: Vec<usize>,
@@ -36,6 +38,7 @@ impl<'a> Code<'a> {
         let mut code = Code {
             file,
             text,
+            has_legacy_header: text.contains("CL/sycl.hpp"),
             tokens,
             conditionals,
             searches: RefCell::default(),
@@ -128,7 +131,10 @@ impl<'a> Code<'a> {
     /// Whether another configuration may compile these tokens differently.
     pub fn is_conditional(&self, tokens: &Tokens) -> bool {
         let bytes = self.bytes(tokens);
-        self.conditionals.iter().any(|at| bytes.contains(at))
+        let next = self.conditionals.partition_point(|&at| at < bytes.start);
+        self.conditionals
+            .get(next)
+            .is_some_and(|at| bytes.contains(at))
     }
 
     /// The parts between the separators that lie in no further bracket.

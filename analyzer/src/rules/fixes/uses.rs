@@ -1,11 +1,10 @@
 //! How an accessor's variable is used, which decides whether its type may change.
 
-use rustc_hash::FxHashSet;
-
+use super::Facts;
 use super::arguments::Call;
 use super::statements::Declaration;
 use super::tokens::{Code, is_name};
-use crate::flow::graph::{AccessorId, Target};
+use crate::flow::graph::AccessorId;
 use crate::rules::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,23 +32,8 @@ pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Use>> {
 /// The uses of an accessor whose type follows its call, and that no macro uses out of sight.
 pub(super) fn of_retypable(cx: &Context, call: &Call, id: AccessorId) -> Option<Vec<Use>> {
     let declaration = Declaration::of(call, cx.graph[id].name.as_deref())?;
-    let is_hidden = cx
-        .used_in_macros
-        .get_or_init(|| used_in_macros(cx))
-        .contains(&id);
+    let is_hidden = Facts::of(cx).used_in_macros.contains(&id);
     (declaration.follows_its_value(call) && !is_hidden).then(|| find(call.code, &declaration))?
-}
-
-fn used_in_macros(cx: &Context) -> FxHashSet<AccessorId> {
-    let hidden = cx
-        .accesses()
-        .filter(|access| !cx.sources.is_editable(access.site.span));
-    hidden
-        .filter_map(|access| match access.target {
-            Target::Accessor(id) => Some(id),
-            Target::Region(_) => None,
-        })
-        .collect()
 }
 
 fn classify(code: &Code, at: usize) -> Use {
