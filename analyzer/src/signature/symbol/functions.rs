@@ -7,7 +7,7 @@ use super::term::{Function, Parent, Part, Term};
 use super::{Namer, address, is_macro_like, library, writer};
 use crate::sema::entities::{self, Callee, Entity, InstanceId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
-use crate::sema::types::{Argument, TypeKind};
+use crate::sema::types::TypeKind;
 use crate::syntax::ast::{FunctionBody, TypeExpr};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,13 +47,10 @@ impl<'a> Namer<'_, 'a> {
                 (self.parent(scope)?, function_name(function, linkage)?)
             }
         };
-        if written.has_rare_suffix || !self.has_untagged_result(instance) {
-            return None;
-        }
-        // The evaluator takes a string literal for an rvalue, and so deduces an array without its reference.
-        let is_array =
-            |it: &Argument| matches!(self.evaluator.types.kind(it.ty()), TypeKind::Array(..));
-        if Argument::flatten(&arguments).iter().any(is_array) {
+        if written.has_rare_suffix
+            || !self.has_untagged_result(instance)
+            || !self.is_surely_deduced(instance)
+        {
             return None;
         }
         let bindings = self.bind_own(head, scope)?;

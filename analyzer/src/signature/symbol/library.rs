@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::term::{Name, Parent, Term, VOID};
 use super::writer;
-use crate::library::{Class, Item, Kind, mode, target};
+use crate::library::{Item, Kind, mode, target};
 
 const INT: Term = Term::Code("i");
 const SIZE: Term = Term::Code("m");
@@ -12,14 +12,6 @@ const CHAR: Term = Term::Code("c");
 
 /// The namespace that gives a type an ABI tag, as it is mangled.
 pub const TAGGED: &str = "7__cxx11";
-
-/// Whether the evaluator's idea of an expression of this type is the compiler's in every argument.
-pub fn is_deduced_exactly(item: &Item) -> bool {
-    !matches!(
-        item.kind,
-        Kind::Class(Class::Accessor | Class::HostAccessor | Class::LocalAccessor | Class::Item)
-    )
-}
 
 /// The type with its default arguments.
 pub fn term(item: &'static Item, given: Vec<Term>) -> Option<Term> {

@@ -3,6 +3,7 @@
 //! Types become [`Term`]s, which `writer` spells. Every step gives `None` for a form that is not
 //! known for sure; `fixtures/symbols` holds the compiler's answers for those that are.
 
+mod deduced;
 mod functions;
 mod library;
 mod numbering;

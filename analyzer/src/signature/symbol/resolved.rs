@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::term::{Length, Name, Parent, Term};
-use super::{Namer, library};
+use super::{Namer, deduced, library};
 use crate::library::{Class, Kind};
 use crate::sema::entities::{InstanceId, TemplateId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
@@ -52,7 +52,7 @@ impl Namer<'_, '_> {
                 self.type_name(name, scope).map(Term::Name)
             }
             TypeKind::Closure(id) => self.closure(id),
-            TypeKind::Library(item, arguments) if library::is_deduced_exactly(item) => {
+            TypeKind::Library(item, arguments) if deduced::is_exact(item, &arguments) => {
                 let arguments = self.arguments(&arguments)?;
                 self.library(item, arguments)
             }

@@ -31,6 +31,8 @@ pub(super) struct Outline {
     pub perhaps_declared: FxHashSet<Symbol>,
     /// The classes that a namespace first declares after a function has written `class K`.
     pub late: FxHashSet<Symbol>,
+    /// Some function calls `std::ref` or its kin, whose result the evaluator takes for their argument.
+    pub wraps_references: bool,
     elaborated: FxHashSet<Symbol>,
     seen: FxHashSet<(Vec<Option<Symbol>>, Symbol)>,
     path: Vec<Option<Symbol>>,
@@ -69,9 +71,21 @@ impl Outline {
                 members.for_each(|member| self.add_inside(member));
             }
             Declaration::Function(function) if let FunctionBody::Present(body) = &function.body => {
-                let pairs = body.tokens().windows(2);
-                let keyed = pairs.filter(|it| matches!(it[0].text.as_str(), "class" | "struct"));
-                self.elaborated.extend(keyed.map(|pair| pair[1].text));
+                for run in body.tokens().windows(3) {
+                    let [before, word, after] = [0, 1, 2].map(|at| run[at].text);
+                    match word.as_str() {
+                        "class" | "struct" => {
+                            self.elaborated.insert(after);
+                        }
+                        "ref" | "cref" | "as_const"
+                            if after == "("
+                                && matches!(before.as_str(), "::" | "(" | "," | "=") =>
+                        {
+                            self.wraps_references = true
+                        }
+                        _ => {}
+                    }
+                }
             }
             Declaration::Alias(alias) => Node::Type(&alias.ty).walk(&mut |node| {
                 if let Node::Type(TypeExpr::Elaborated(name)) = node {
