@@ -5,6 +5,7 @@ mod fixes;
 mod pages;
 mod program;
 mod symbols;
+mod trouble;
 
 use std::path::{Path, PathBuf};
 
