@@ -71,7 +71,7 @@ def measure(binary: Path, seeds: range) -> dict[int, Traffic]:
         pieces = re.split(r"@@ finished (\d+) @@", trace)
         for text, seed in zip(pieces[::2], pieces[1::2], strict=False):
             measured[int(seed)] = traffic(text)
-        first += len(pieces) // 2 + 1
+        first += max(1, len(pieces) // 2)
     return measured
 
 

@@ -58,6 +58,7 @@ pub(super) enum Doubt {
     Escapes(BufferId, Span),
     Outside(BufferId),
     UnknownUse(BufferId, Span),
+    OtherQueue(BufferId, Span),
     UnseenWork(Span),
     UnknownCommand(Span),
     UnknownBuffer(Span),

@@ -6,14 +6,11 @@ use std::rc::Rc;
 use super::catalogue::{Catalogue, Copy, Doubt};
 use super::tally::Tally;
 use super::{Cause, Direction};
-use crate::flow::graph::{
-    AccessorId, AccessorKind, BufferId, CommandId, CommandKind, Event, Mode, Operand, RegionKind,
-    Site, Target, UsmKind,
-};
+use crate::flow::graph::{AccessorId, BufferId, CommandKind, Event, Mode, QueueId, Site};
 use crate::flow::size::Size;
 use crate::order::{
     Act, CopyState, Destination, Life, Side, Storage, Transfer, Use, acts, is_host_accessor,
-    owned_memory, root_of, uses,
+    owned_memory, uses,
 };
 
 /// The root buffers that are alive on a path.
@@ -27,7 +24,9 @@ pub(super) struct Whereabouts {
     /// Where it was last needed, which is all that is known of a caller's buffer.
     side: Option<Side>,
     /// The `buffer_location` that it is at.
-    location: Option<i64>,
+    pub location: Option<i64>,
+    /// The queue that brought it to the device, or last used it there.
+    queue: Option<QueueId>,
 }
 
 /// Makes `buffers` stand for `other` too.
@@ -51,8 +50,14 @@ impl<'g> Catalogue<'g> {
                 tally = self.doubt(Doubt::UnknownBuffer(site.span));
             }
             Event::Submit(id) => {
-                for (root, used) in uses(graph, id) {
-                    self.act(root, &Act::Use(used), site, all, &mut tally);
+                for (root, mut used) in uses(graph, id) {
+                    // The runtime asks for nothing on behalf of an empty range.
+                    used.accessors
+                        .retain(|id| !graph[*id].range.iter().any(Size::is_zero));
+                    if !used.accessors.is_empty() {
+                        let used = Use::new(graph, Some(id), used.accessors);
+                        self.act(root, &Act::Use(used), site, all, &mut tally);
+                    }
                 }
                 self.command(id, all, &mut tally);
             }
@@ -82,6 +87,7 @@ impl<'g> Catalogue<'g> {
             has_escaped: false,
             side: None,
             location: None,
+            queue: None,
         });
         if known.is_none() && (now.state.life == Life::Lost || !matches!(act, Act::Begin)) {
             now.has_escaped = true;
@@ -107,80 +113,94 @@ impl<'g> Catalogue<'g> {
     }
 
     fn serve(&mut self, root: BufferId, used: &Use, now: &mut Whereabouts, tally: &mut Tally) {
-        let (graph, state) = (self.graph, &now.state);
-        let site = &graph[used.accessors[0]].site;
-        let mut transfer = state.transfer_for(used);
-        if self.is_legacy && !state.used && state.data == Some(Side::Host) && used.on_device() {
-            transfer = Transfer::Upload;
-        }
-        let is_unknown = transfer == Transfer::Unknown;
+        let graph = self.graph;
+        // Those with `no_init` ask for no data.
+        let asks =
+            |id: &AccessorId| used.discards == Some(true) || graph[*id].no_init != Some(true);
+        let accessors: Vec<_> = used.accessors.iter().copied().filter(asks).collect();
+        let site = &graph[*accessors.first().unwrap_or(&used.accessors[0])].site;
+        let is_unknown = now.state.transfer_for(used) == Transfer::Unknown;
         if !now.has_escaped && (is_unknown || used.side.is_none() || used.may_write.is_none()) {
             tally.add(&self.doubt(Doubt::UnknownUse(root, site.span)));
         }
-        let keeps = used.discards != Some(true);
         let side = used.side.unwrap_or(Side::Device);
-        let wanted = self.picture.location_of(used);
-        let location = wanted.or(now.location).filter(|_| side == Side::Device);
-        let crosses = match is_unknown {
-            true => keeps && now.side != Some(side),
-            false => transfer != Transfer::Nothing,
-        };
-        let migrates =
-            keeps && location.is_some() && now.location.is_some_and(|at| Some(at) != location);
-        let memory = owned_memory(graph, root).map(|view| view.region);
-        let picture = &mut self.picture;
-        let route = match side {
-            Side::Device if crosses => {
-                let ends = (
-                    picture.host(root, memory, false),
-                    picture.buffer(root, location),
-                );
-                Some((Direction::Upload, Cause::Accessor, ends))
-            }
-            Side::Host if crosses => {
-                let cause = match used.command.map(|id| &graph[id].kind) {
-                    None => Cause::HostAccessor,
-                    Some(CommandKind::UpdateHost(_)) => Cause::UpdateHost,
-                    Some(_) => Cause::HostTask,
-                };
-                let ends = (
-                    picture.buffer(root, now.location),
-                    picture.host(root, memory, true),
-                );
-                Some((Direction::Download, cause, ends))
-            }
-            Side::Device if migrates => {
-                let ends = (
-                    picture.buffer(root, now.location),
-                    picture.buffer(root, location),
-                );
-                Some((Direction::Move, Cause::Location, ends))
-            }
-            _ => None,
-        };
-        if let Some((direction, cause, ends)) = route {
-            // Those with `no_init` ask for no data.
-            let asks = |id: &AccessorId| graph[*id].no_init != Some(true);
-            let asking = used.accessors.iter().copied().find(asks);
-            tally.add(
-                &self.copy(Copy {
-                    direction,
-                    cause,
-                    site: asking.map_or(site, |id| &graph[id].site),
-                    root: Some(root),
-                    command: used.command,
-                    accessors: (used.accessors.iter().copied())
-                        .filter(|id| asking.is_none() || asks(id))
-                        .collect(),
-                    bytes: graph[root].bytes(),
-                    ends,
-                    is_doubtful: is_unknown || now.has_escaped,
-                    is_first_use: !state.used,
-                }),
-            );
+        let on_device = side == Side::Device;
+        let location = (self.picture.location_of(used).or(now.location)).filter(|_| on_device);
+        let queue = used
+            .command
+            .and_then(|id| graph[id].queue)
+            .filter(|_| on_device);
+        if self.changes_queue(now.queue, queue) {
+            tally.add(&self.doubt(Doubt::OtherQueue(root, site.span)));
+        }
+        if let Some((direction, cause)) = self.need(used, now, side, location) {
+            let ends = self.ends(root, direction, now.location, location);
+            tally.add(&self.copy(Copy {
+                direction,
+                cause,
+                site,
+                root: Some(root),
+                command: used.command,
+                accessors,
+                bytes: graph[root].bytes(),
+                ends,
+                is_doubtful: is_unknown || now.has_escaped,
+                is_first_use: !now.state.used,
+            }));
         }
         self.note_use(root, used, location);
-        (now.side, now.location) = (Some(side), location);
+        (now.side, now.location, now.queue) = (Some(side), location, queue);
+    }
+
+    /// Data that goes from one context to another passes through the host.
+    fn changes_queue(&self, from: Option<QueueId>, to: Option<QueueId>) -> bool {
+        from.zip(to).is_some_and(|(from, to)| from != to)
+    }
+
+    /// The copy that brings the buffer to where it is used.
+    fn need(
+        &self,
+        used: &Use,
+        now: &Whereabouts,
+        side: Side,
+        location: Option<i64>,
+    ) -> Option<(Direction, Cause)> {
+        let (state, keeps) = (&now.state, used.discards != Some(true));
+        let crosses = match state.transfer_for(used) {
+            Transfer::Upload | Transfer::Download => true,
+            Transfer::Unknown => keeps && now.side != Some(side),
+            // A legacy runtime uploads even what the first access discards.
+            Transfer::Nothing => {
+                self.is_legacy && !state.used && state.data == Some(Side::Host) && used.on_device()
+            }
+        };
+        let migrates = keeps && now.location.is_some() && now.location != location;
+        let host_cause = match used.command.map(|id| &self.graph[id].kind) {
+            None => Cause::HostAccessor,
+            Some(CommandKind::UpdateHost(_)) => Cause::UpdateHost,
+            Some(_) => Cause::HostTask,
+        };
+        match side {
+            Side::Host => crosses.then_some((Direction::Download, host_cause)),
+            Side::Device if crosses => Some((Direction::Upload, Cause::Accessor)),
+            Side::Device => migrates.then_some((Direction::Move, Cause::Location)),
+        }
+    }
+
+    fn ends(
+        &mut self,
+        root: BufferId,
+        direction: Direction,
+        from: Option<i64>,
+        to: Option<i64>,
+    ) -> (usize, usize) {
+        let memory = owned_memory(self.graph, root).map(|view| view.region);
+        let picture = &mut self.picture;
+        match direction {
+            Direction::Upload => (picture.host(root, memory, false), picture.buffer(root, to)),
+            Direction::Download => (picture.buffer(root, from), picture.host(root, memory, true)),
+            _ => (picture.buffer(root, from), picture.buffer(root, to)),
+        }
     }
 
     fn note_use(&mut self, root: BufferId, used: &Use, location: Option<i64>) {
@@ -227,86 +247,5 @@ impl<'g> Catalogue<'g> {
             is_doubtful: is_unknown || now.has_escaped,
             is_first_use: false,
         }));
-    }
-
-    /// What the command does once its buffers are in place.
-    fn command(&mut self, id: CommandId, all: &Buffers, tally: &mut Tally) {
-        let graph = self.graph;
-        let (command, span) = (&graph[id], graph[id].site.span);
-        if command.unknown_requirements || matches!(command.kind, CommandKind::Unknown) {
-            tally.add(&self.doubt(Doubt::UnknownCommand(span)));
-        }
-        for accessor in command.requirements.iter().map(|&id| &graph[id]) {
-            if accessor.buffer.is_none() && accessor.kind != AccessorKind::Local {
-                tally.add(&self.doubt(Doubt::UnknownBuffer(accessor.site.span)));
-            }
-        }
-        match &command.kind {
-            CommandKind::Copy { from, to, bytes } => {
-                let copy = self.explicit_copy(id, [from, to], bytes.clone(), all);
-                tally.add(&self.copy(copy));
-            }
-            CommandKind::Kernel(kernel) => {
-                if kernel.has_reduction {
-                    tally.add(&self.doubt(Doubt::Reduction(span)));
-                }
-                for access in &command.accesses {
-                    if let Target::Region(region) = access.target {
-                        self.picture.kernel_touches(id, region, access.kind);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn explicit_copy(
-        &mut self,
-        id: CommandId,
-        operands: [&Operand; 2],
-        bytes: Option<Size>,
-        all: &Buffers,
-    ) -> Copy<'g> {
-        let graph = self.graph;
-        let accessors = operands.map(|operand| match operand {
-            Operand::Accessor(id) => Some(*id),
-            _ => None,
-        });
-        let roots = accessors.map(|id| root_of(graph, id?));
-        let is_usm = accessors == [None, None];
-        let side = |operand: &Operand| match operand {
-            Operand::Accessor(_) => Some(Side::Device),
-            _ if !is_usm => Some(Side::Host),
-            Operand::Memory(view) => match graph[view.region].kind {
-                RegionKind::Usm(UsmKind::Device) => Some(Side::Device),
-                RegionKind::Usm(UsmKind::Shared) | RegionKind::Unknown => None,
-                _ => Some(Side::Host),
-            },
-            Operand::Unknown => None,
-        };
-        let mut node = |end: usize| match (roots[end], operands[end]) {
-            (Some(root), _) => {
-                (self.picture).buffer(root, all.get(&root).and_then(|it| it.location))
-            }
-            (_, Operand::Memory(view)) => self.picture.region(view.region, end == 1),
-            _ => self.picture.unknown(&graph[id].site, end == 1),
-        };
-        Copy {
-            direction: match operands.map(side) {
-                [Some(Side::Host), Some(Side::Device)] => Direction::Upload,
-                [Some(Side::Device), Some(Side::Host)] => Direction::Download,
-                [Some(Side::Device), Some(Side::Device)] => Direction::Move,
-                _ => Direction::Other,
-            },
-            cause: if is_usm { Cause::UsmCopy } else { Cause::Copy },
-            site: &graph[id].site,
-            root: roots[1].or(roots[0]),
-            command: Some(id),
-            accessors: accessors.into_iter().flatten().collect(),
-            bytes,
-            ends: (node(0), node(1)),
-            is_doubtful: false,
-            is_first_use: false,
-        }
     }
 }

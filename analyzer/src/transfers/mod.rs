@@ -1,6 +1,7 @@
 //! The copies that each run makes.
 
 mod catalogue;
+mod commands;
 mod effects;
 mod picture;
 mod plan;

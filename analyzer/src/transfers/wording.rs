@@ -86,6 +86,13 @@ pub(super) fn doubt(graph: &Graph, doubt: Doubt, run: Span) -> Label {
             span,
             format!("it is not known what this does to {}", buffer(id)),
         ),
+        Doubt::OtherQueue(id, span) => (
+            span,
+            format!(
+                "{} comes from another queue, and passes through the host if their contexts differ",
+                buffer(id)
+            ),
+        ),
         Doubt::UnseenWork(span) => (
             span,
             "code that is not seen may make copies of its own here".into(),

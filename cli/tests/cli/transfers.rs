@@ -152,6 +152,22 @@ fn update_host_leaves_nothing_to_write_back_whatever_its_mode() {
 }
 
 #[test]
+fn an_empty_range_asks_for_nothing() {
+    let body = "q.submit([&](handler &h) { accessor a{b, h, range{0}}; h.single_task([=] { (void)a.size(); }); });";
+    assert_eq!(totals(body), Some((0, 0)));
+}
+
+#[test]
+fn another_queue_may_have_another_context() {
+    let other = "queue r{context{q.get_device()}, q.get_device()};";
+    assert_eq!(totals(&format!("{other} bump(q, b); bump(r, b);")), None);
+    assert_eq!(
+        totals(&format!("{other} bump(q, b); peek(b); bump(r, b);")),
+        Some((800, 800))
+    );
+}
+
+#[test]
 fn explicit_copies_move_their_own_range_and_usm_stands_apart() {
     let plan = plan(
         "buffer<int> b{range{100}}; int *d = malloc_device<int>(100, q);
