@@ -10,8 +10,9 @@ use super::outline::Point;
 use super::unroll::Passage;
 use super::{Order, Storage, is_host_accessor, root_of, uses};
 use crate::flow::graph::{
-    AccessorId, AccessorKind, BufferId, BufferSource, CommandId, CommandKind, Event, FinalData,
-    Graph, GroupId, HostForm, Object, QueueId, Wait,
+    Access, AccessKind, AccessorId, AccessorKind, BufferId, BufferSource, CommandId, CommandKind,
+    Event, FinalData, Graph, GroupId, HostForm, Object, QueueId, RegionId, RegionKind, Target,
+    Wait,
 };
 
 /// A search for a chain of dependencies that passes more commands than this assumes that there is one.
@@ -132,6 +133,8 @@ struct Builder {
     /// The last command whose queue or requirements are unknown: any later one may wait for it.
     stray: Option<Moment>,
     with_final_data: FxHashSet<BufferId>,
+    /// The commands that may tell the host through each region how far they are.
+    signallers: FxHashMap<RegionId, Vec<Moment>>,
 }
 
 #[derive(Default)]
@@ -155,6 +158,17 @@ fn lane(graph: &Graph, queue: QueueId) -> Lane {
 
 fn identity(graph: &Graph, root: BufferId) -> Option<BufferId> {
     (!matches!(graph[root].source, BufferSource::Unknown)).then_some(root)
+}
+
+/// The region of an atomic access, or of a library object such as `std::atomic` or `std::mutex`.
+fn signal(graph: &Graph, access: &Access) -> Option<RegionId> {
+    let Target::Region(id) = access.target else {
+        return None;
+    };
+    let is_object = graph[id].kind == RegionKind::Variable
+        && access.subscript.is_empty()
+        && access.extent.is_empty();
+    (access.atomic || is_object).then_some(id)
 }
 
 impl Builder {
@@ -193,6 +207,9 @@ impl Builder {
                 self.users(graph, *id)
             }
             Event::Escape(Object::Buffer(id)) => self.users(graph, *id),
+            Event::Access(access) if let Some(region) = signal(graph, access) => {
+                self.signallers.remove(&region).unwrap_or_default()
+            }
             _ => return,
         };
         self.finish(awaited);
@@ -255,6 +272,13 @@ impl Builder {
         self.schedule.first_moments.entry(point).or_insert(now);
         self.groups.entry(command.group).or_default().push(now);
         self.unfinished.push(now);
+        let writes = command
+            .accesses
+            .iter()
+            .filter(|access| access.kind != AccessKind::Read);
+        for region in writes.filter_map(|access| signal(graph, access)) {
+            self.signallers.entry(region).or_default().push(now);
+        }
         if is_stray {
             self.stray = Some(now);
         }

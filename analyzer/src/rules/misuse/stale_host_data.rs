@@ -1,4 +1,6 @@
-use crate::flow::graph::{BufferId, BufferSource, CommandKind, HostForm, Interval, Site};
+use crate::flow::graph::{
+    BufferId, BufferSource, CommandKind, Graph, HostForm, Interval, PropertyKind, Site,
+};
 use crate::order::{Act, Contact, History, Life, Order, bytes_at, owned_memory};
 use crate::rules::{Cause, Finding, Group, Level, Manual, Rule, words};
 
@@ -17,7 +19,7 @@ const MANUAL: Manual = Manual {
 Host memory belongs to its buffer until the last handle dies. Waiting for the queue downloads nothing, so a read sees the old values; a write may never reach the device, and the write-back may undo it; a second buffer on the memory is undefined.
 All this works on a CPU device that shares the host's memory, and fails elsewhere.
 
-A buffer built from iterators owns nothing. The rule is also silent after a host accessor, host task or `update_host` has refreshed the memory.",
+A buffer built from iterators owns nothing. The rule is also silent after a host accessor, host task or `update_host` has refreshed the memory, and for a buffer with `use_mutex`.",
     bad: "
 int first_square(sycl::queue &q) {
   std::vector<int> values(1024, 3);
@@ -76,6 +78,7 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<V
     let states = history.states(Freshness::Unchanged, |state, touch, act| {
         *state = loan.freshness_after(*state, touch, act);
     });
+
     let (mut findings, mut last_reported) = (Vec::new(), None);
     for (touch, act) in history.acts() {
         let (&Act::Memory(there), Some(before)) = (act, states.before(touch)) else {
@@ -98,9 +101,25 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<V
             }
             _ => None,
         };
-        findings.extend(found);
+        let is_access = matches!(memory.act(there), Act::Access(_));
+        findings.extend(found.filter(|_| !(is_access && has_mutex(order.graph, id))));
     }
     Some(findings)
+}
+
+/// With `use_mutex`, the host may use the memory while it holds the lock.
+fn has_mutex(graph: &Graph, id: BufferId) -> bool {
+    let mutex = PropertyKind::Other("property::buffer::use_mutex");
+    let built = graph[id].site.span;
+    graph.properties.uses.iter().any(|(list, _, site)| {
+        site.span.file == built.file
+            && site.span.start < built.end
+            && built.start < site.span.end
+            && list
+                .properties
+                .iter()
+                .any(|property| property.kind == mutex)
+    })
 }
 
 impl Loan<'_, '_> {
