@@ -1,6 +1,8 @@
 use super::sized_buffer;
 use super::usage::{Usage, Usages, may_rely_on_order};
-use crate::flow::graph::{AccessorId, BufferId, CommandId, CommandKind, Mode};
+use crate::flow::graph::{
+    Access, AccessKind, AccessorId, BufferId, Command, CommandId, CommandKind, Mode, Target,
+};
 use crate::order::{Act, History, Order, Saving, Storage, Use};
 use crate::rules::{Cause, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
 
@@ -114,8 +116,10 @@ fn holds_up(
             .filter(|_| used.accessors.iter().all(only_reads))
     };
     let (start, end) = (history.point(first.0), history.point(second.0));
-    if reader(first.1).and(reader(second.1)).is_none()
-        || may_rely_on_order(order, first.1)
+    let are_independent = |(a, b): (CommandId, CommandId)| !share_memory(&graph[a], &graph[b]);
+    if !reader(first.1)
+        .zip(reader(second.1))
+        .is_some_and(are_independent)
         || !order.outline.together(start, end)
         || !order.sees_all_during(history, order.outline.between(start, end))
     {
@@ -135,4 +139,15 @@ fn holds_up(
     let schedule = order.schedule();
     (schedule.first_moment(start).zip(schedule.first_moment(end)))
         .is_some_and(|(start, end)| schedule.are_unordered(start, end, is_only_read))
+}
+
+/// Whether one writes memory that the other uses without an accessor, so that the wait is needed.
+fn share_memory(first: &Command, second: &Command) -> bool {
+    let is_direct = |access: &&Access| matches!(access.target, Target::Region(_));
+    first.accesses.iter().filter(is_direct).any(|a| {
+        second
+            .accesses
+            .iter()
+            .any(|b| a.target == b.target && [a.kind, b.kind] != [AccessKind::Read; 2])
+    })
 }
