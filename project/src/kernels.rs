@@ -112,8 +112,9 @@ fn sort_key(kernel: &Kernel) -> impl Ord {
 
 fn located(report: &KernelReport, sources: &Sources) -> Kernel {
     let mut kernel = report.entry.clone();
-    let position = sources.position(report.span);
-    kernel.file = sources.file(report.span.file).name().to_string();
+    let spelled = sources.spelling(report.span);
+    let position = sources.position(spelled);
+    kernel.file = sources.file(spelled.file).name().to_string();
     (kernel.line, kernel.column) = (position.line, position.column);
     if let (Some(reason), Some(span)) = (&mut kernel.reason, report.unknown_at) {
         let (file, at) = (sources.file(span.file).name(), sources.position(span));

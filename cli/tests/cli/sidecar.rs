@@ -31,6 +31,16 @@ fn a_kernel_in_a_header_appears_once_with_its_units() {
 }
 
 #[test]
+fn a_kernel_from_a_macro_is_placed_where_it_is_spelled() {
+    let program = "#include \"run.hpp\"\nint main() {\n  sycl::queue q;\n  RUN(q);\n}";
+    let header = "#include <sycl/sycl.hpp>\n#define RUN(q) q.single_task([=] {})";
+    let folder = Folder::new(&[("a.cpp", program), ("run.hpp", header)]);
+    let kernel = &folder.run("metadata a.cpp").json()["kernels"][0];
+    let place = json!([kernel["file"], kernel["line"], kernel["column"]]);
+    assert_eq!(place, json!(["run.hpp", 2, 30]));
+}
+
+#[test]
 fn a_layout_error_leaves_the_output_as_it_was() {
     let negative = "sycl::write_only, sycl::ext::oneapi::accessor_property_list{sycl::ext::intel::buffer_location<-2>}};";
     let folder = Folder::new(&[
