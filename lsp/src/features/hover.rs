@@ -112,17 +112,17 @@ fn accessor(checked: &Checked, accessor: &AccessorInsight, insights: &Insights) 
     let no_init = if accessor.no_init { ", `no_init`" } else { "" };
     let space = accessor.address_space.map_or("host", |space| space.name());
     let facts = [
-        format!("- mode: {mode}{no_init}"),
-        format!("- range: {}", extents(&accessor.range, " × ")),
-        format!("- offset: {}", extents(&accessor.offset, ", ")),
+        format!("mode: {mode}{no_init}"),
+        format!("range: {}", extents(&accessor.range, " × ")),
+        format!("offset: {}", extents(&accessor.offset, ", ")),
         format!(
-            "- location: {}",
+            "location: {}",
             accessor.location.as_deref().unwrap_or("none")
         ),
-        format!("- address space: {space}"),
+        format!("address space: {space}"),
     ];
     let copies = copy_list(checked, &accessor.transfers, insights);
-    format!("{title}\n\n{}\n\n{copies}", facts.join("\n"))
+    format!("{title}\n\n{}\n\n{copies}", facts.join(" · "))
 }
 
 fn buffer(checked: &Checked, buffer: &BufferInsight, insights: &Insights) -> String {
@@ -134,7 +134,7 @@ fn buffer(checked: &Checked, buffer: &BufferInsight, insights: &Insights) -> Str
     if buffer.escapes {
         copies += "\n\nCode that was not analysed may use it, and cause more copies.";
     }
-    format!("{title}\n\n- range: {range}{element}\n- size: {bytes}\n\n{copies}")
+    format!("{title}\n\nrange: {range}{element} · size: {bytes}\n\n{copies}")
 }
 
 fn copy_list(checked: &Checked, indices: &[usize], insights: &Insights) -> String {
@@ -147,7 +147,7 @@ fn copy_list(checked: &Checked, indices: &[usize], insights: &Insights) -> Strin
     shorten(&mut lines, MAX_COPIES);
     match lines.is_empty() {
         true => "No copies were found.".into(),
-        false => format!("Copies:\n\n{}", lines.join("\n")),
+        false => lines.join("\n"),
     }
 }
 
