@@ -3,6 +3,8 @@
 mod adoption;
 mod calls;
 mod fixes;
+#[cfg(target_os = "linux")]
+mod limits;
 mod saved;
 mod sidecar;
 mod transfers;
