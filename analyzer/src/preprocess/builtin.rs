@@ -66,7 +66,8 @@ impl Unit<'_> {
             Builtin::File => string(file.name()),
             Builtin::FileName => string(file.name().rsplit('/').next()?),
             Builtin::BaseFile => string(self.sources.file(self.frames.first()?.file).name()),
-            Builtin::Line => number(file.line(call.span.start)),
+            // In a macro call that spans lines, Clang counts the last.
+            Builtin::Line => number(file.line(call.span.end.saturating_sub(1))),
             Builtin::IncludeLevel => number(self.frames.len().saturating_sub(1) as u32),
             Builtin::Counter => {
                 self.counter += 1;

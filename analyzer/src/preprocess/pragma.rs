@@ -38,6 +38,7 @@ impl Unit<'_> {
         match name.text.as_str() {
             "once" => self.never_enter_again(),
             "pack" => self.pack(operands, name.span),
+            "omp" | "acc" => self.use_device_addresses(operands, name.span),
             "push_macro" => {
                 if let Some(name) = quoted_name() {
                     let definition = self.definition(name);
@@ -85,25 +86,46 @@ impl Unit<'_> {
         };
         self.pragmas.packing = size.unwrap_or(otherwise);
         if self.pragmas.packing != before {
-            self.announce_packing(span);
+            // For the parser.
+            self.emit_text(&format!("__pragma_pack({})", self.pragmas.packing), span);
         }
     }
 
-    /// Tells the parser, as `__pragma_pack ( N )`.
-    fn announce_packing(&mut self, span: Span) {
-        let size = self.pragmas.packing.to_string();
-        let tokens = [
-            (TokenKind::Identifier, "__pragma_pack"),
-            (TokenKind::Punctuator, "("),
-            (TokenKind::Number, &size),
-            (TokenKind::Punctuator, ")"),
-        ];
-        self.output.tokens.extend(tokens.map(|(kind, text)| Token {
-            kind,
-            text: text.into(),
-            span,
-        }));
+    /// In the statement that follows, the listed names mean their copies on a device. They go to an
+    /// unknown function, in a form that keeps that statement one statement.
+    fn use_device_addresses(&mut self, clauses: &[Item], span: Span) {
+        let names = device_names(&self.expand_alone(clauses));
+        if !names.is_empty() {
+            let addresses: Vec<_> = names.iter().map(|name| format!("&{name}")).collect();
+            let call = format!("__pragma_rebinds({})", addresses.join(","));
+            self.emit_text(&format!("if ({call}, false); else"), span);
+        }
     }
+
+    fn emit_text(&mut self, text: &str, span: Span) {
+        let tokens = tokenize(text);
+        let items = tokens.iter().map(|token| Item::new(token, span));
+        let tokens = items.map(|Item { kind, text, .. }| Token { kind, text, span });
+        self.output.tokens.extend(tokens);
+    }
+}
+
+/// The variables of OpenMP's and OpenACC's `use_device` clauses.
+fn device_names(clauses: &[Item]) -> Vec<Symbol> {
+    const CLAUSES: [&str; 3] = ["use_device", "use_device_ptr", "use_device_addr"];
+    let (mut names, mut depth, mut is_in_clause) = (Vec::new(), 0, false);
+    for (before, item) in clauses.iter().zip(clauses.iter().skip(1)) {
+        let (before, text) = (before.text.as_str(), item.text.as_str());
+        if depth == 0 {
+            is_in_clause = CLAUSES.contains(&before);
+        }
+        depth += i32::from(matches!(text, "(" | "[")) - i32::from(matches!(text, ")" | "]"));
+        let starts_item = depth == 1 && matches!(before, "(" | ",");
+        if is_in_clause && starts_item && item.kind == TokenKind::Identifier {
+            names.push(item.text);
+        }
+    }
+    names
 }
 
 fn string_content(item: &Item) -> Option<&'static str> {

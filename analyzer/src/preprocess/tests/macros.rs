@@ -169,3 +169,18 @@ fn packing_reaches_the_parser_at_each_change() {
         .replace(" )", "");
     assert_eq!(changes, "4 2 0 a 1 b 0");
 }
+
+#[test]
+fn the_line_of_a_call_is_its_last_and_an_argument_has_its_own() {
+    let text = "#define AT(x) __LINE__ x\nAT(\n__LINE__\n)";
+    assert_eq!(expanded(text), "4 3");
+}
+
+#[test]
+fn names_that_a_pragma_moves_to_a_device_go_to_an_unknown_call() {
+    let text = "#pragma omp parallel for private(i)
+        #pragma omp target data map(to: x[0:n]) use_device_ptr(a, b) use_device_addr(c[f(d, e):n])
+        {}";
+    let wanted = "if ( __pragma_rebinds ( & a , & b , & c ) , false ) ; else { }";
+    assert_eq!(expanded(text), wanted);
+}
