@@ -111,6 +111,9 @@ impl Session {
         };
         report.kernels =
             evaluator.kernel_reports(unit.usm_address_spaces, whole_file, &surroundings);
+        for kernel in &mut report.kernels {
+            kernel.span = self.sources().spelling(kernel.span);
+        }
         report.skipped.append(&mut evaluator.skipped);
 
         let graph = &evaluator.graph;

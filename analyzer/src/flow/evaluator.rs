@@ -225,6 +225,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         self.work += 1;
         self.nesting += 1;
+        if self.nesting > 2 * MAX_NESTING {
+            self.work += UNIT_BUDGET;
+        }
         let result = run(self);
         self.nesting -= 1;
         result

@@ -194,6 +194,8 @@ pub enum Returns {
     Scalar(Builtin),
     /// The type of the argument at this position.
     Like(usize),
+    /// The promoted type of its argument, where that is a number.
+    Promoted,
     /// As `<cmath>` does: `float` for `float` arguments, else `double`.
     Floating,
 }

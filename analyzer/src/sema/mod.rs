@@ -3,6 +3,7 @@
 //! Constants and `decltype` need expressions evaluated, and evaluation needs names resolved, so this
 //! module and `flow` extend one struct, [`Evaluator`](crate::flow::Evaluator). The tables here only grow.
 
+mod instances;
 mod classes;
 mod conversions;
 mod declare;

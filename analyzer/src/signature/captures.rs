@@ -46,32 +46,32 @@ pub(super) enum Need {
     Unknown,
 }
 
-struct Pending {
-    name: Symbol,
-    span: Span,
-    need: Need,
-    constness: Constness,
+pub(super) struct Pending {
+    pub name: Symbol,
+    pub span: Span,
+    pub need: Need,
+    pub constness: Constness,
 }
 
 pub(super) struct Walker<'e, 'a> {
     pub evaluator: &'e mut Evaluator<'a>,
-    lambda: &'a Lambda,
+    pub lambda: &'a Lambda,
     pub this: Option<Type>,
-    captures: Captures,
+    pub captures: Captures,
     /// Locals declared from here on are the lambda's own.
-    first_serial: u32,
+    pub first_serial: u32,
     /// The uses that wait for the end of the full expression.
-    pending: Vec<Pending>,
-    is_generic: bool,
+    pub pending: Vec<Pending>,
+    pub is_generic: bool,
     /// The names that depend on a generic lambda's parameters.
-    dependent: Vec<Symbol>,
-    expression_depends: bool,
+    pub dependent: Vec<Symbol>,
+    pub expression_depends: bool,
     /// Inside a right fold, which Clang expands from its last element.
     pub reversed: bool,
     /// How many arms of an unknown `if constexpr` are open.
-    doubt: u32,
+    pub doubt: u32,
     /// The position of the first attribute that hasn't been passed yet.
-    next_attribute: usize,
+    pub next_attribute: usize,
 }
 
 impl<'a> Evaluator<'a> {
@@ -235,7 +235,7 @@ impl<'a> Walker<'_, 'a> {
         });
     }
 
-    fn capture(&mut self, name: Symbol, span: Span, is_certain: bool) {
+    pub(super) fn capture(&mut self, name: Symbol, span: Span, is_certain: bool) {
         let is_new = self.lambda.default.is_some()
             && self.captures.fields.iter().all(|field| field.name != name);
         if is_new && self.doubt > 0 {
@@ -261,7 +261,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    fn in_block(&mut self, run: impl FnOnce(&mut Self)) {
+    pub(super) fn in_block(&mut self, run: impl FnOnce(&mut Self)) {
         let (outer, dependent) = (self.evaluator.scope, self.dependent.len());
         self.evaluator.scope = self.evaluator.scopes.open(outer, ScopeKind::Block);
         run(self);
@@ -312,7 +312,7 @@ impl<'a> Walker<'_, 'a> {
         (self.pending, self.is_generic, self.expression_depends) = outer;
     }
 
-    fn declare(&mut self, name: Symbol, ty: Type, span: Span) {
+    pub(super) fn declare(&mut self, name: Symbol, ty: Type, span: Span) {
         let serial = self.evaluator.scopes.serial();
         let local = Local {
             ty,
@@ -326,7 +326,7 @@ impl<'a> Walker<'_, 'a> {
             .declare(self.evaluator.scope, name, Entity::Local(Rc::new(local)));
     }
 
-    fn depends(&self, node: Node<'a>) -> bool {
+    pub(super) fn depends(&self, node: Node<'a>) -> bool {
         !self.dependent.is_empty() && node.any(&mut |node| matches!(node, Node::Name(name) if name.first().is_some_and(|it| self.dependent.contains(&it))))
     }
 
@@ -402,7 +402,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    fn full_expression(&mut self, node: Node<'a>, run: impl FnOnce(&mut Self)) {
+    pub(super) fn full_expression(&mut self, node: Node<'a>, run: impl FnOnce(&mut Self)) {
         self.expression_depends = self.depends(node);
         run(self);
         for Pending {
@@ -426,192 +426,13 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    fn value(&mut self, expr: &'a Expr) {
-        self.full_expression(Node::Expr(expr), |this| this.expression(expr, Need::Value));
-    }
 
-    fn scoped(&mut self, statement: &'a Statement) {
-        self.in_block(|this| this.statement(statement));
-    }
 
-    /// Outside templates, Clang captures a variable that is an attribute's whole argument, even a constant.
-    fn attributes_before(&mut self, place: Span, on_lambda: bool) {
-        let is_passed =
-            |it: &&&Attribute| it.span.file == place.file && it.span.start <= place.start;
-        while let Some(&attribute) = self
-            .evaluator
-            .attributes
-            .get(self.next_attribute)
-            .filter(is_passed)
-        {
-            self.next_attribute += 1;
-            let is_instantiated = self.evaluator.is_in_template(self.evaluator.scope);
-            for &name in &attribute.operands {
-                match self.outer_variable(name) {
-                    Some(Constness::RunTime) => {
-                        self.capture(name, attribute.span, !self.is_generic)
-                    }
-                    Some(_) if is_instantiated || self.is_generic && on_lambda => {}
-                    Some(_) => self.capture(
-                        name,
-                        attribute.span,
-                        !self.is_generic && attribute.span.start < place.start,
-                    ),
-                    None => {}
-                }
-            }
-        }
-    }
 
-    fn statement(&mut self, statement: &'a Statement) {
-        self.attributes_before(statement.span, false);
-        match &statement.kind {
-            StatementKind::Declarations(all) => all
-                .iter()
-                .for_each(|declaration| self.declaration(declaration)),
-            StatementKind::If(branch) if branch.is_constexpr => {
-                self.in_block(|this| this.if_constexpr(branch))
-            }
-            StatementKind::RangeFor(each) => self.in_block(|this| {
-                each.init.iter().for_each(|init| this.statement(init));
-                this.full_expression(Node::Expr(&each.range), |this| {
-                    this.expression(&each.range, Need::Object)
-                });
-                let range = this
-                    .evaluator
-                    .unevaluated(&each.range, this.evaluator.scope)
-                    .ty;
-                this.loop_element(
-                    &each.element,
-                    this.evaluator.types.element(range),
-                    this.depends(Node::Expr(&each.range)),
-                );
-                this.scoped(&each.body);
-            }),
-            StatementKind::Switch(switch) if self.depends(Node::Expr(&switch.value)) => self
-                .in_block(|this| {
-                    switch.init.iter().for_each(|init| this.statement(init));
-                    this.value(&switch.value);
-                    for (label, statements) in &switch.cases {
-                        // It can't be converted to the type of the value yet, and so counts as a use.
-                        label.iter().for_each(|label| {
-                            this.full_expression(Node::Expr(label), |this| {
-                                this.expression(label, Need::Object)
-                            })
-                        });
-                        statements
-                            .iter()
-                            .for_each(|statement| this.statement(statement));
-                    }
-                }),
-            StatementKind::Unparsed(text) => self.unparsed(text),
-            _ => self.in_block(|this| {
-                Node::Statement(statement).children(&mut |child| match child {
-                    Node::Expr(expr) => this.value(expr),
-                    Node::Statement(inner) => this.statement(inner),
-                    _ => {}
-                });
-            }),
-        }
-    }
 
-    pub(super) fn unparsed(&mut self, text: &'a Unparsed) {
-        // An `asm` statement uses its operands in the order written.
-        let is_assembly = text
-            .identifiers
-            .first()
-            .is_some_and(|first| first.trim_matches('_') == "asm");
-        if !is_assembly {
-            self.note_gap(text.span, || {
-                "part of the kernel could not be parsed".into()
-            });
-        }
-        for &name in &text.identifiers {
-            match self.outer_variable(name) {
-                Some(constness) => self.capture(
-                    name,
-                    text.span,
-                    is_assembly && constness == Constness::RunTime,
-                ),
-                None if self.this.is_some() => {
-                    self.note_gap(text.span, || "an `asm` statement may use `this`".into())
-                }
-                None => {}
-            }
-        }
-    }
 
-    fn loop_element(&mut self, element: &'a Declaration, ty: Type, depends: bool) {
-        match element {
-            Declaration::Variable(variable) => {
-                let ty = self.evaluator.resolve_with_auto(
-                    &variable.ty,
-                    ty.unqualified(),
-                    self.evaluator.scope,
-                );
-                self.declare(variable.name.last(), ty, variable.span);
-                self.dependent
-                    .extend((depends && variable.ty.holds_auto()).then(|| variable.name.last()));
-            }
-            other => self.evaluator.execute_declaration(other),
-        }
-    }
 
-    fn if_constexpr(&mut self, branch: &'a If) {
-        branch.init.iter().for_each(|init| self.statement(init));
-        let scope = self.evaluator.scope;
-        // A generic lambda outside any template is first compiled whole.
-        let keeps_both = self.depends(Node::Expr(&branch.condition))
-            || self.is_generic && !self.evaluator.is_in_template(scope);
-        let taken = if keeps_both {
-            None
-        } else {
-            self.evaluator.constant_condition(&branch.condition, scope)
-        };
-        if self.depends(Node::Expr(&branch.condition)) {
-            self.value(&branch.condition);
-        }
-        let doubted = u32::from(taken.is_none() && !keeps_both);
-        self.doubt += doubted;
-        for (arm, condition) in [
-            (Some(&branch.then), true),
-            (branch.otherwise.as_ref(), false),
-        ] {
-            arm.into_iter()
-                .filter(|_| taken != Some(!condition))
-                .for_each(|arm| self.scoped(arm));
-        }
-        self.doubt -= doubted;
-    }
 
-    fn declaration(&mut self, declaration: &'a Declaration) {
-        let node = Node::Declaration(declaration);
-        let depends = self.depends(node);
-        match declaration {
-            Declaration::Variable(variable) => {
-                self.full_expression(node, |this| this.initializer(variable));
-                let is_constant =
-                    variable.specifiers.is_constexpr || matches!(variable.ty, TypeExpr::Const(_));
-                let inherits = variable.ty.holds_auto()
-                    || is_constant
-                    || self.depends(Node::Type(&variable.ty));
-                self.dependent.retain(|&name| name != variable.name.last());
-                self.dependent
-                    .extend((depends && inherits).then(|| variable.name.last()));
-            }
-            Declaration::Bindings(bindings) => {
-                bindings.initializer.iter().for_each(|value| {
-                    self.full_expression(node, |this| this.expression(value, Need::Object))
-                });
-                self.dependent
-                    .extend(bindings.names.iter().filter(|_| depends));
-            }
-            Declaration::Alias(alias) => self.dependent.extend(depends.then_some(alias.name)),
-            Declaration::Unparsed(text) => return self.unparsed(text),
-            _ => {}
-        }
-        self.evaluator.execute_declaration(declaration);
-    }
 }
 
 fn local_type(entity: &Entity) -> Type {

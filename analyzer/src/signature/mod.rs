@@ -1,5 +1,6 @@
 //! Each kernel's parameters and symbol, as DPC++'s front end builds them.
 
+mod statements;
 mod captures;
 mod entries;
 mod host_facts;

@@ -241,9 +241,10 @@ impl<'a> Evaluator<'a> {
         let run_from = |this: &mut Self, entry: usize| {
             this.in_block(span, |this| {
                 for (_, statements) in &switch.cases[entry..] {
-                    if !this.path.dead {
-                        this.execute_all(statements);
+                    if this.path.dead || !this.charge(1) {
+                        break;
                     }
+                    this.execute_all(statements);
                 }
             });
         };

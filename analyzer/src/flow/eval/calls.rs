@@ -192,98 +192,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The program's own functions that a call by this name may go to.
-    pub fn callable_functions(
-        &mut self,
-        entity: &Entity,
-        name: &Name,
-        operands: &[Operand],
-    ) -> Vec<FunctionId> {
-        match entity {
-            Entity::Functions(all)
-                if name.segments.len() > 1
-                    || all.iter().any(|&id| self.entities[id].class.is_some()) =>
-            {
-                all.to_vec()
-            }
-            _ if name.segments.len() > 1 => Vec::new(),
-            _ => self.with_associated(Some(entity.clone()), name.last(), operands),
-        }
-    }
 
-    /// The library function that a call by this name may go to, found directly or through its arguments.
-    pub fn library_callee(
-        &mut self,
-        entity: &Entity,
-        name: &Name,
-        operands: &[Operand],
-    ) -> Option<&'static library::Item> {
-        let is_function = |item: &&library::Item| matches!(item.kind, Kind::Function(_));
-        match entity {
-            &Entity::Library(item, _) => return Some(item).filter(is_function),
-            Entity::Functions(all) if all.iter().any(|&id| self.entities[id].class.is_some()) => {
-                return None;
-            }
-            _ if name.segments.len() > 1 => return None,
-            _ => {}
-        }
-        let associated = operands
-            .iter()
-            .filter_map(|operand| self.types.library_item(operand.ty))
-            .map(|item| item.namespace);
-        let used = self
-            .scopes
-            .outwards(self.scope)
-            .flat_map(|id| self.scopes.usings(id))
-            .filter_map(|&id| match self.scopes.kind(id) {
-                ScopeKind::Namespace { library, .. } => library,
-                _ => None,
-            });
-        associated.chain(used).chain([""]).find_map(|namespace| {
-            library::find(namespace, name.last().as_str()).filter(is_function)
-        })
-    }
 
-    pub(in crate::flow) fn is_namespace(&self, scope: ScopeId) -> bool {
-        matches!(self.scopes.kind(scope), ScopeKind::Namespace { .. })
-    }
 
-    /// The visible functions, and those found through the arguments' classes and namespaces.
-    pub(super) fn with_associated(
-        &mut self,
-        visible: Option<Entity>,
-        name: Symbol,
-        operands: &[Operand],
-    ) -> Vec<FunctionId> {
-        let mut functions = match visible {
-            Some(Entity::Functions(all)) => all.to_vec(),
-            _ => Vec::new(),
-        };
-        for operand in operands {
-            let ty = if self.types.is_pointer(operand.ty) {
-                self.types.element(operand.ty)
-            } else {
-                operand.ty
-            };
-            let home = match *self.types.kind(ty) {
-                TypeKind::Class(class) => self.entities[self.entities[class].template].scope,
-                TypeKind::Enum(id) => self.entities[id].scope,
-                _ => continue,
-            };
-            let mut found = self.friends_of(ty, name);
-            if let Some(Entity::Functions(all)) = self
-                .scopes
-                .outwards(home)
-                .find(|&id| self.is_namespace(id))
-                .and_then(|id| self.scopes.get(id, name))
-            {
-                found.extend(all.iter());
-            }
-            found.retain(|id| !functions.contains(id));
-            functions.extend(found);
-        }
-        functions
-    }
 
     pub(in crate::flow) fn call_functions(
         &mut self,
@@ -371,45 +282,7 @@ impl<'a> Evaluator<'a> {
         self.invoke(&chosen, object.as_ref(), None, operands, site.span)
     }
 
-    /// For a virtual function: the whole object, and its functions of that name. There are none where
-    /// its dynamic type is unknown.
-    fn overrides(
-        &mut self,
-        id: FunctionId,
-        receiver: &Operand,
-    ) -> Option<(Operand, Vec<FunctionId>)> {
-        let function = self.entities[id];
-        let name = function.syntax.name.last();
-        if !self.is_virtual(self.entities[function.class?].ty, name) {
-            return None;
-        }
-        let cell = receiver.as_place().and_then(|place| place.cell());
-        let Some(whole) = std::iter::successors(cell, |&cell| self.store[cell].derived)
-            .last()
-            .filter(|&cell| !self.store[cell].external)
-        else {
-            return Some((receiver.clone(), Vec::new()));
-        };
-        let ty = self.store[whole].ty.const_if(receiver.ty.is_const());
-        let functions = match self.find_in_type(ty, name) {
-            Entity::Functions(all) => all.to_vec(),
-            _ => Vec::new(),
-        };
-        Some((
-            Operand::place(ty, Place::Cell(whole), receiver.span),
-            functions,
-        ))
-    }
 
-    fn is_virtual(&mut self, ty: Type, name: Symbol) -> bool {
-        let Some(body) = self.body_of(ty) else {
-            return false;
-        };
-        let declares = body.is_dynamic
-            && matches!(self.scopes.get(body.scope, name), Some(Entity::Functions(all))
-                if all.iter().any(|&id| self.entities[id].syntax.specifiers.is_virtual));
-        declares || body.bases.iter().any(|&base| self.is_virtual(base, name))
-    }
 
     /// `object.name(operands)`.
     pub(in crate::flow) fn call_method(
@@ -457,17 +330,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Whether it is of unknown type, but came from library code that gave it nothing of the program's.
-    pub(in crate::flow) fn is_inert(&self, operand: &Operand) -> bool {
-        let value = match (
-            &operand.form,
-            operand.as_place().and_then(|place| place.cell()),
-        ) {
-            (crate::flow::value::Form::Value(value), _) => Some(value),
-            (_, cell) => cell.map(|cell| &self.store[cell].value),
-        };
-        operand.ty.is_unknown() && value == Some(&Value::Empty)
-    }
 
     /// `object(operands)`.
     pub fn call_object(
@@ -525,53 +387,6 @@ impl<'a> Evaluator<'a> {
         )
     }
 
-    /// A call of code that isn't seen, which may take each operand by reference.
-    pub(in crate::flow) fn unknown_call(
-        &mut self,
-        operands: &[Operand],
-        result: Type,
-        span: Span,
-    ) -> Operand {
-        let operand = self.unknown_library_call(operands, true, span);
-        self.unseen_code_runs(span);
-        self.unknown_result(result, operand.span)
-    }
 
-    /// The same for code that can't see the program's globals. Unless it `may_assign`, plain variables keep their values.
-    pub(in crate::flow) fn unknown_library_call(
-        &mut self,
-        operands: &[Operand],
-        may_assign: bool,
-        span: Span,
-    ) -> Operand {
-        self.taint(Constness::Unknown);
-        for operand in operands {
-            match !may_assign && self.is_scalar(operand.ty) {
-                true => {
-                    let value = self.peek(operand);
-                    self.escape(&value, operand.span);
-                }
-                false => self.escape_operand(operand),
-            }
-        }
-        // A value of unknown type may be a queue or an event.
-        if self.command.is_none()
-            && operands
-                .iter()
-                .any(|operand| operand.ty.is_unknown() && operand.is_lvalue())
-        {
-            self.emit(
-                crate::flow::graph::Event::Wait(crate::flow::graph::Wait::Unknown),
-                span,
-            );
-        }
-        Operand::unknown(span)
-    }
 
-    pub(in crate::flow) fn unknown_result(&mut self, ty: Type, span: Span) -> Operand {
-        match self.types.is_reference(ty) {
-            true => self.returned(ty, Value::Unknown, span),
-            false => self.temporary(ty, Value::Unknown, span),
-        }
-    }
 }

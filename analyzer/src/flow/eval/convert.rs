@@ -288,6 +288,11 @@ impl Evaluator<'_> {
 
     /// The object that a reference to `ty` binds to: the operand's, or a temporary made from it.
     pub(in crate::flow) fn bind_reference(&mut self, operand: &Operand, ty: Type) -> Place {
+        let is_accessor = self.accessor_kind(operand.ty).is_some()
+            && self.types.element(operand.ty).unqualified() == ty.unqualified();
+        if let Some(element) = is_accessor.then(|| self.proxied(operand)).flatten() {
+            return self.materialize(&element);
+        }
         let compatible = self.types.same(operand.ty.unqualified(), ty.unqualified()) != Some(false)
             || self.base_path(operand.ty, ty).is_some();
         match operand.as_place() {

@@ -22,10 +22,10 @@ pub struct Frame<'a> {
     pub this: Option<Operand>,
     pub instance: Option<InstanceId>,
     /// The written return type, while it is still to be deduced.
-    deducing: Option<&'a TypeExpr>,
+    pub deducing: Option<&'a TypeExpr>,
     /// The position of its first variable among the cleanups.
     pub first_cleanup: usize,
-    is_main: bool,
+    pub is_main: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -152,20 +152,6 @@ impl<'a> Evaluator<'a> {
             && operands.iter().all(is_data)
     }
 
-    fn receiver(
-        &mut self,
-        id: crate::sema::entities::FunctionId,
-        object: Option<&Operand>,
-    ) -> Option<Operand> {
-        let (function, object) = (self.entities[id], object?);
-        let ty = self.entities[function.class?].ty;
-        let place = self.materialize(object);
-        Some(Operand::place(
-            ty.const_if(function.syntax.signature.is_const),
-            self.view_as(place, object.ty, ty),
-            object.span,
-        ))
-    }
 
     pub(in crate::flow) fn body(&self, instance: InstanceId) -> Option<&'a Block> {
         static NOTHING: std::sync::LazyLock<Block> = std::sync::LazyLock::new(Block::default);
@@ -283,26 +269,6 @@ impl<'a> Evaluator<'a> {
         self.unknown_result(result, span)
     }
 
-    fn with_default_arguments(&mut self, chosen: &Candidate, operands: &[Operand]) -> Vec<Operand> {
-        let mut all = operands.to_vec();
-        let (head, signature, home) = self.callee_parts(chosen.callee);
-        let missing = signature
-            .parameters
-            .iter()
-            .skip(operands.len())
-            .filter_map(|parameter| parameter.default.as_ref());
-        for default in missing {
-            let scope = self.scopes.open(home, ScopeKind::Parameters);
-            head.into_iter()
-                .for_each(|head| self.bind_parameters(head, &chosen.arguments, scope));
-            all.push(
-                self.deeper(default.span, Operand::unknown(default.span), |this| {
-                    this.in_scope(scope, |this| this.evaluate(default))
-                }),
-            );
-        }
-        all
-    }
 
     /// A scope with the instance's template parameters bound.
     pub(in crate::flow) fn call_scope(
@@ -321,25 +287,6 @@ impl<'a> Evaluator<'a> {
         scope
     }
 
-    /// None where it is deduced from a body that hasn't been looked at.
-    pub(in crate::flow) fn declared_result(&mut self, instance: InstanceId) -> Option<Type> {
-        if self.entities[instance].result.is_none() {
-            let callee = self.entities[instance].callee;
-            let (_, signature, _) = self.callee_parts(callee);
-            self.entities[instance].result = match &signature.result {
-                None if matches!(callee, Callee::Function(_)) => Some(Type::VOID),
-                Some(written) if !written.holds_auto() => {
-                    let (scope, parameters) = (
-                        self.call_scope(instance, None),
-                        self.entities[instance].parameters.clone(),
-                    );
-                    Some(self.resolve_result(written, &signature.parameters, &parameters, scope))
-                }
-                _ => None,
-            };
-        }
-        self.entities[instance].result
-    }
 
     /// Without operands, the arguments are unknown and come from outside.
     pub(in crate::flow) fn run_instance(
@@ -432,174 +379,12 @@ impl<'a> Evaluator<'a> {
         value
     }
 
-    /// A parameter passed by value is a temporary of the caller's, as in the Itanium ABI.
-    fn pass_arguments(&mut self, operands: &[Operand], parameters: &[Type]) -> Vec<Place> {
-        operands
-            .iter()
-            .skip(parameters.len())
-            .for_each(|extra| self.escape_operand(extra));
-        let pass = |(operand, &ty): (&Operand, &Type)| match self.types.is_reference(ty) {
-            true => self.bind_reference(operand, self.types.referee(ty)),
-            false => {
-                let value = self.convert(operand, ty);
-                Place::Cell(self.temporary_cell(ty, value))
-            }
-        };
-        operands.iter().zip(parameters).map(pass).collect()
-    }
 
-    pub fn declare_unknown_parameters(
-        &mut self,
-        written: &'a [Parameter],
-        parameters: &[Type],
-        scope: ScopeId,
-    ) {
-        let places = parameters
-            .iter()
-            .map(|&ty| Place::Cell(self.external_cell(self.types.referee(ty))))
-            .collect();
-        self.declare_parameters(written, parameters, places, scope);
-    }
 
-    pub(in crate::flow) fn external_cell(&mut self, ty: Type) -> crate::flow::value::CellId {
-        let cell = self.store.add(ty, Value::Unknown);
-        self.store[cell].external = true;
-        cell
-    }
 
-    fn declare_parameters(
-        &mut self,
-        written: &'a [Parameter],
-        parameters: &[Type],
-        places: Vec<Place>,
-        scope: ScopeId,
-    ) {
-        let pack_length = (parameters.len() + 1).saturating_sub(written.len());
-        let mut given = parameters.iter().copied().zip(places);
-        for parameter in written {
-            let name = parameter.name.unwrap_or_default();
-            let taken = given
-                .by_ref()
-                .take(if parameter.pack { pack_length } else { 1 });
-            let mut locals: Vec<Entity> = taken
-                .map(|(ty, place)| self.local(name, ty, place, Constness::RunTime, parameter.span))
-                .collect();
-            let entity = if parameter.pack {
-                Some(Entity::Pack(locals.into()))
-            } else {
-                locals.pop()
-            };
-            self.scopes
-                .declare(scope, name, entity.unwrap_or(Entity::Unknown));
-        }
-    }
 
-    /// The operand for what a function of this return type gave back.
-    pub(in crate::flow) fn returned(&mut self, ty: Type, value: Value, span: Span) -> Operand {
-        let place = |value| {
-            if let Value::Pointer(place) = value {
-                place
-            } else {
-                Place::Unknown
-            }
-        };
-        match *self.types.kind(ty) {
-            TypeKind::Reference(to) => Operand::place(to, place(value), span),
-            TypeKind::RvalueReference(to) => Operand {
-                ty: to,
-                form: Form::Expiring(place(value)),
-                span,
-            },
-            _ if value == Value::Empty
-                && ty != Type::VOID
-                && self.is_scalar(ty)
-                && !self.types.is_pointer(ty) =>
-            {
-                Operand::of_type(ty, span)
-            }
-            _ => self.temporary(ty.unqualified(), value, span),
-        }
-    }
 
-    pub(super) fn execute_return(&mut self, returned: Option<&'a Expr>, span: Span) {
-        let mut stolen = None;
-        let value = returned.map_or(Value::Empty, |expr| {
-            self.full_expression(span, |this| {
-                let operand = this.evaluate(expr);
-                let ty = this.result_type(&operand, expr);
-                stolen = this.returned_variable(expr, &operand, ty);
-                match stolen {
-                    Some(position) => this.store[this.cleanups[position].cell].value.clone(),
-                    None => this.convert(&operand, ty),
-                }
-            })
-        });
-        let value = if self.is_direct(Jump::Return) {
-            value
-        } else {
-            self.relocate(value)
-        };
-        if self.frame.is_main && value.known() == Some(true) {
-            self.emit(Event::Failure, span);
-        }
-        if self.depth() == 0 && !self.frame.is_main {
-            self.escape(&value, span);
-        }
-        stolen
-            .into_iter()
-            .for_each(|position| self.cleanups[position].is_claimed = true);
-        self.jump(Jump::Return, value, span);
-        stolen
-            .into_iter()
-            .for_each(|position| self.cleanups[position].is_claimed = false);
-    }
 
-    fn result_type(&mut self, operand: &Operand, expr: &Expr) -> Type {
-        let Some(instance) = self.frame.instance else {
-            return Type::UNKNOWN;
-        };
-        if let Some(written) = self
-            .frame
-            .deducing
-            .filter(|_| self.entities[instance].result.is_none_or(Type::is_unknown))
-        {
-            self.entities[instance].result = Some(match written {
-                TypeExpr::DecltypeAuto
-                    if operand.is_lvalue() && !matches!(expr.kind, ExprKind::Name(_)) =>
-                {
-                    self.types.reference(operand.ty)
-                }
-                _ => self.deduce_auto(written, operand),
-            });
-        }
-        self.entities[instance].result.unwrap_or(Type::UNKNOWN)
-    }
 
-    /// The position among the cleanups of the local object that `return name;` gives away without a copy.
-    fn returned_variable(&self, expr: &Expr, operand: &Operand, result: Type) -> Option<usize> {
-        let Form::Place(Place::Cell(cell)) = operand.form else {
-            return None;
-        };
-        let is_whole = expr.simple_name().is_some()
-            && operand.ty.unqualified() == result.unqualified()
-            && self.store[cell].value.owns();
-        let mut own = (self.frame.first_cleanup..self.cleanups.len()).rev();
-        own.find(|&position| {
-            is_whole
-                && self.cleanups[position].cell == cell
-                && !self.cleanups[position].is_temporary
-        })
-    }
 
-    /// The value in cells of its own, which the other paths through the function can't change.
-    fn relocate(&mut self, value: Value) -> Value {
-        let Value::Record(parts) = value else {
-            return value;
-        };
-        let part = |&cell: &crate::flow::value::CellId| {
-            let value = self.relocate(self.store[cell].value.clone());
-            self.object_cell(self.store[cell].ty, value)
-        };
-        Value::Record(parts.iter().map(part).collect())
-    }
 }

@@ -1,5 +1,6 @@
 //! Loops: unrolled where that is short and tells something, and otherwise run once for any turn.
 
+use super::loop_counters::first_step;
 use super::lambdas::collect_names;
 use crate::flow::graph::{Event, Loop as LoopStep, Step};
 use crate::flow::size::{Size, Variable, VariableKind};
@@ -17,45 +18,36 @@ use crate::syntax::ast::{
 const MAX_UNROLLED_TURNS: i128 = 32;
 /// Nested loops multiply, so none is unrolled inside this many turns of others.
 const MAX_UNROLLED_PRODUCT: i128 = 256;
-/// How often a body is run again with more of its variables unknown.
-const MAX_ATTEMPTS: usize = 5;
 
-struct Shape<'a> {
-    declaration: Option<&'a Statement>,
-    condition: Option<&'a Expr>,
-    step: Option<&'a Expr>,
-    body: &'a Statement,
+pub(super) struct Shape<'a> {
+    pub declaration: Option<&'a Statement>,
+    pub condition: Option<&'a Expr>,
+    pub step: Option<&'a Expr>,
+    pub body: &'a Statement,
     /// The first turn runs untested.
-    tests_last: bool,
-    elements: Option<Elements<'a>>,
-    span: Span,
+    pub tests_last: bool,
+    pub elements: Option<Elements<'a>>,
+    pub span: Span,
 }
 
 /// What a range-based `for` goes through.
-struct Elements<'a> {
-    declaration: &'a Declaration,
-    ty: Type,
-    start: Place,
-    count: Size,
+pub(super) struct Elements<'a> {
+    pub declaration: &'a Declaration,
+    pub ty: Type,
+    pub start: Place,
+    pub count: Size,
 }
 
 /// A variable that steps evenly to a fixed bound.
-struct Counter<'a> {
-    cell: Option<CellId>,
-    start: Size,
-    step: Size,
-    turns: Size,
+pub(super) struct Counter<'a> {
+    pub cell: Option<CellId>,
+    pub start: Size,
+    pub step: Size,
+    pub turns: Size,
     /// The bound and the step, which no turn may change.
-    fixed: Vec<(&'a Expr, Size)>,
+    pub fixed: Vec<(&'a Expr, Size)>,
 }
 
-/// The body, run once for any turn.
-struct Summary {
-    steps: Vec<Step>,
-    counter: Variable,
-    turns: Option<Size>,
-    cut_short: bool,
-}
 
 impl<'a> Evaluator<'a> {
     pub(super) fn execute_loop(&mut self, repeat: &'a Loop, span: Span) {
@@ -109,7 +101,7 @@ impl<'a> Evaluator<'a> {
         });
     }
 
-    fn run_loop(&mut self, shape: &Shape<'a>) {
+    pub(super) fn run_loop(&mut self, shape: &Shape<'a>) {
         if self.mode != Mode::Live && !self.constant.required {
             return self.sandbox(self.mode, |this| {
                 this.with_target(Jump::Break, shape.span, |this| {
@@ -256,7 +248,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// One turn, with its test taken as passed.
-    fn any_turn(&mut self, shape: &Shape<'a>, index: &Size, tested: bool) {
+    pub(super) fn any_turn(&mut self, shape: &Shape<'a>, index: &Size, tested: bool) {
         self.in_block(shape.span, |this| {
             if let Value::Test(test) = if tested {
                 this.loop_test(shape)
@@ -291,326 +283,20 @@ impl<'a> Evaluator<'a> {
         });
     }
 
-    fn summarize(&mut self, shape: &Shape<'a>) {
-        let first_symbol = Variable::next_number();
-        let (counter, outer) = (self.counter(shape), self.control.widened.len());
-        for cell in self.assigned_cells(shape) {
-            self.widen(cell, Value::Unknown);
-        }
-        let summary = self.find_summary(shape, counter);
-        for cell in self.control.widened.split_off(outer) {
-            if matches!(self.store[cell].value, Value::Integer(_) | Value::Index(_)) {
-                self.store.set(cell, Value::Unknown);
-            }
-        }
-        let Some(Summary {
-            steps,
-            counter,
-            turns,
-            cut_short,
-        }) = summary
-        else {
-            return self.skip_loop(shape);
-        };
-        let is_counted = turns.as_ref().is_some_and(|turns| {
-            !turns.iterates() || self.command.is_some() && !self.varies_in_command(turns)
-        });
-        match fold_loop(steps, &counter, is_counted, cut_short) {
-            Ok(flat) => self.steps.extend(flat),
-            Err(body) => self.steps.push(Step::Loop(LoopStep {
-                count: turns,
-                first_symbol,
-                body,
-                site: self.site(shape.span),
-            })),
-        }
-        let endless = shape.elements.is_none()
-            && shape
-                .condition
-                .is_none_or(|it| matches!(it.kind, ExprKind::Integer(1.., _)));
-        if endless {
-            self.stop(true, shape.span);
-        }
-    }
 
-    fn varies_in_command(&self, size: &Size) -> bool {
-        self.command
-            .as_ref()
-            .is_some_and(|command| size.has_symbol_since(command.first_symbol))
-    }
 
-    fn widen(&mut self, cell: CellId, value: Value) {
-        self.store.set(cell, value);
-        self.control.widened.push(cell);
-    }
 
-    /// Runs the body until the state at its start covers the state at its end.
-    fn find_summary(
-        &mut self,
-        shape: &Shape<'a>,
-        mut counter: Option<Counter<'a>>,
-    ) -> Option<Summary> {
-        for attempt in 0..MAX_ATTEMPTS {
-            let (launches, index) = (
-                self.launches.len(),
-                Variable::fresh(VariableKind::Iteration),
-            );
-            let exposed = std::mem::replace(&mut self.handles.oldest_exposed, u32::MAX);
-            let start = self.begin_trial();
-            self.path.iterate(
-                index.clone(),
-                counter
-                    .as_ref()
-                    .map_or_else(Size::unknown_count, |it| it.turns.clone()),
-                View::Independent,
-            );
-            let position = Size::from(index.clone());
-            let at = |counter: &Counter, turn: &Size| {
-                Value::Integer(&counter.start + &(&counter.step * turn))
-            };
-            if let Some((counter, cell)) = counter.as_ref().and_then(|it| Some((it, it.cell?))) {
-                self.store.set(cell, at(counter, &position));
-            }
-            self.any_turn(shape, &position, true);
-            let changes = if self.path.dead {
-                Vec::new()
-            } else {
-                self.store.changes(start.mark)
-            };
-            let counts = counter.as_ref().is_none_or(|counter| {
-                self.path.dead
-                    || counter.cell.is_none_or(|cell| {
-                        self.store[cell].value == at(counter, &(&position + &Size::from(1)))
-                    }) && counter
-                        .fixed
-                        .iter()
-                        .all(|(expr, before)| self.steady_integer(expr).as_ref() == Some(before))
-            });
-            let cut_short = self.jumped_since(&start);
-            let steps = self.end_trial(&start);
-            let sees_more = self.handles.oldest_exposed < start.mark.cells;
-            self.handles.oldest_exposed = self.handles.oldest_exposed.min(exposed);
-            let mut lost = Vec::new();
-            if self.cover(changes, attempt > 0, &mut lost, shape.span) && counts && !sees_more {
-                let first = self.steps.len();
-                self.steps.extend(steps);
-                lost.iter().for_each(|value| self.escape(value, shape.span));
-                return Some(Summary {
-                    steps: self.steps.split_off(first),
-                    counter: index,
-                    turns: counter.map(|it| it.turns),
-                    cut_short,
-                });
-            }
-            self.discard_jumps(&start);
-            self.launches[launches..]
-                .iter_mut()
-                .for_each(|launch| launch.facts = None);
-            counter = counter.filter(|_| counts);
-        }
-        None
-    }
 
-    /// Widens the cells that a turn changed. True where they were all wide enough already; `lost` then
-    /// holds what a turn leaves in them.
-    fn cover(
-        &mut self,
-        changes: Vec<(CellId, Value)>,
-        hurry: bool,
-        lost: &mut Vec<Value>,
-        span: Span,
-    ) -> bool {
-        let mut covered = true;
-        let mut dropped = Vec::new();
-        for (cell, after) in changes {
-            let before = self.store[cell].value.clone();
-            // A value passed down a row of cells would otherwise take an attempt for each.
-            if before == after
-                && !(hurry
-                    && self.store[cell].ty.builtin().is_some()
-                    && !self.control.widened.contains(&cell))
-            {
-                continue;
-            }
-            let is_wide = self.control.widened.contains(&cell);
-            let mut differing = Vec::new();
-            let joined = match (&before, &after) {
-                _ if before == after => Value::Unknown,
-                (Value::Record(_), Value::Record(_)) => {
-                    differing.extend([before.clone(), after]);
-                    Value::Unknown
-                }
-                _ => self.join(before.clone(), after, &mut differing),
-            };
-            if joined == before && is_wide
-                || is_wide && joined == Value::Unknown && self.is_stand_in(&before)
-                || before == Value::Unknown
-                    && joined == Value::Unknown
-                    && self.store[cell].ty.is_unknown()
-            {
-                lost.extend(differing);
-            } else {
-                covered = false;
-                self.widen(cell, joined);
-                dropped.extend(differing.into_iter().filter(|value| *value == before));
-            }
-        }
-        dropped.iter().for_each(|value| self.escape(value, span));
-        covered
-    }
 
-    /// Whether the value only stands for an unknown one.
-    fn is_stand_in(&self, value: &Value) -> bool {
-        match value {
-            Value::Pointer(place) => {
-                place
-                    .region()
-                    .is_some_and(|region| self.graph[region].external)
-                    && matches!(place, Place::Memory(it) if it.offset.is_some())
-            }
-            _ => true,
-        }
-    }
 
-    /// The numbers that the loop plainly assigns, to spare an attempt that would only find them.
-    fn assigned_cells(&mut self, shape: &Shape<'a>) -> Vec<CellId> {
-        let mut names = Vec::new();
-        for node in shape.nodes() {
-            node.walk(&mut |node| {
-                if let Node::Expr(expr) = node {
-                    names.extend(
-                        stepped(expr)
-                            .map(|(target, ..)| target)
-                            .or(match &expr.kind {
-                                ExprKind::Assign(_, target, _) => Some(target),
-                                _ => None,
-                            })
-                            .and_then(Expr::simple_name),
-                    );
-                }
-                true
-            });
-        }
-        let cells = names
-            .into_iter()
-            .filter_map(|name| self.variable_cell(name));
-        let mut cells: Vec<_> = cells
-            .collect::<Vec<_>>()
-            .into_iter()
-            .filter(|&cell| {
-                self.store[cell].ty.builtin().is_some() && !self.store[cell].ty.is_const()
-            })
-            .collect();
-        cells.sort_unstable();
-        cells.dedup();
-        cells
-    }
 
-    fn variable_cell(&mut self, name: crate::syntax::ast::Symbol) -> Option<CellId> {
-        match self.find(self.scope, name, false)? {
-            Entity::Local(local) => self.tracked_cell(&local.place, self.types.referee(local.ty)),
-            _ => None,
-        }
-    }
 
-    fn counter(&mut self, shape: &Shape<'a>) -> Option<Counter<'a>> {
-        if let Some(elements) = &shape.elements {
-            return Some(Counter {
-                cell: None,
-                start: Size::default(),
-                step: Size::from(1),
-                turns: elements.count.clone(),
-                fixed: Vec::new(),
-            });
-        }
-        let (target, rises, amount) = first_step(shape.step?)?;
-        let cell = self
-            .variable_cell(target.simple_name()?)
-            .filter(|&cell| self.store[cell].ty.builtin().is_some())?;
-        let Value::Integer(start) = self.cell_value(cell, shape.span) else {
-            return None;
-        };
-        let (operator, bound) = bound_of(shape)?;
-        let fixed = [bound]
-            .into_iter()
-            .chain(amount)
-            .map(|expr| Some((expr, self.steady_integer(expr)?)));
-        let fixed: Vec<_> = fixed.collect::<Option<_>>()?;
-        let (bound, amount) = (
-            fixed[0].1.clone(),
-            fixed
-                .get(1)
-                .map_or(Size::from(1), |(_, amount)| amount.clone()),
-        );
-        let (one, gap) = (
-            Size::from(1),
-            if rises {
-                &bound - &start
-            } else {
-                &start - &bound
-            },
-        );
-        let gap = match (operator, rises) {
-            (Op::Less, true) | (Op::Greater, false) => gap,
-            (Op::LessEqual, true) | (Op::GreaterEqual, false) => &gap + &one,
-            (Op::NotEqual, _) if amount == one && gap.value().is_none_or(|gap| gap >= 0) => gap,
-            _ => return None,
-        };
-        let turns = match (gap.value(), amount.value()) {
-            (_, Some(..=0)) => return None,
-            (Some(..=0), _) => Size::default(),
-            _ => gap
-                .exact_quotient(&amount)
-                .unwrap_or_else(|| (&(&gap + &amount) - &one).quotient(&amount)),
-        };
-        Some(Counter {
-            cell: Some(cell),
-            start,
-            step: if rises { amount } else { -&amount },
-            turns,
-            fixed,
-        })
-    }
 
-    /// The value of an expression that gives the same integer each time.
-    fn steady_integer(&mut self, expr: &'a Expr) -> Option<Size> {
-        let once = |this: &mut Self| {
-            let operand = this.evaluate(expr);
-            this.arithmetic_type(operand.ty)
-                .is_none_or(|it| it.is_integer())
-                .then(|| this.integer(&operand))
-        };
-        let (first, second) = self.sandbox(Mode::Live, |this| (once(this), once(this)));
-        first.filter(|first| Some(first) == second.as_ref())
-    }
 
-    /// Gives up on the loop: all that it names escapes.
-    fn skip_loop(&mut self, shape: &Shape<'a>) {
-        match self.out_of_budget() {
-            true => self.note_out_of_budget(shape.span),
-            false => self.note_skipped(
-                shape.span,
-                "what this loop changes could not be told, so all that it names counts as unknown",
-            ),
-        }
-        let mut names = Vec::new();
-        shape
-            .nodes()
-            .for_each(|node| collect_names(node, &mut names));
-        self.pass_over(&names, shape.span);
-        self.escape_names(names, shape.span);
-        shape
-            .elements
-            .iter()
-            .for_each(|elements| self.escape_place(&elements.start, true, shape.span));
-        self.lose_track(shape.span);
-        self.taint(crate::sema::entities::Constness::Unknown);
-        self.look_through(shape.body, |this| this.run_loop(shape));
-    }
 }
 
 impl<'a> Shape<'a> {
-    fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
         let exprs = self.condition.into_iter().chain(self.step).map(Node::Expr);
         exprs.chain(
             self.declaration
@@ -622,7 +308,7 @@ impl<'a> Shape<'a> {
 }
 
 impl Elements<'_> {
-    fn span(&self) -> Span {
+    pub(super) fn span(&self) -> Span {
         match self.declaration {
             Declaration::Variable(variable) => variable.span,
             Declaration::Bindings(bindings) => bindings.span,
@@ -631,39 +317,5 @@ impl Elements<'_> {
     }
 }
 
-/// The comparison of the stepped variable, as if it stood on the left, and what it is compared with.
-fn bound_of<'a>(shape: &Shape<'a>) -> Option<(Op, &'a Expr)> {
-    let name = first_step(shape.step?)?.0.simple_name();
-    let ExprKind::Binary(operator, left, right) = &shape.condition?.kind else {
-        return None;
-    };
-    match *operator {
-        _ if left.simple_name() == name => Some((*operator, right)),
-        _ if right.simple_name() != name => None,
-        Op::Less => Some((Op::Greater, left)),
-        Op::Greater => Some((Op::Less, left)),
-        Op::LessEqual => Some((Op::GreaterEqual, left)),
-        Op::GreaterEqual => Some((Op::LessEqual, left)),
-        other => Some((other, left)),
-    }
-}
 
-fn first_step(step: &Expr) -> Option<(&Expr, bool, Option<&Expr>)> {
-    match &step.kind {
-        ExprKind::Binary(Op::Comma, first, _) => first_step(first),
-        _ => stepped(step),
-    }
-}
 
-/// For `x++` or `x -= n`: the target, whether it rises, and the amount unless it is one.
-fn stepped(expr: &Expr) -> Option<(&Expr, bool, Option<&Expr>)> {
-    use UnaryOperator::*;
-    match &expr.kind {
-        ExprKind::Unary(PreIncrement | PostIncrement, target) => Some((target, true, None)),
-        ExprKind::Unary(PreDecrement | PostDecrement, target) => Some((target, false, None)),
-        ExprKind::Assign(Some(operator @ (Op::Add | Op::Subtract)), target, amount) => {
-            Some((target, *operator == Op::Add, Some(amount)))
-        }
-        _ => None,
-    }
-}

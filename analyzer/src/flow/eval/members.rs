@@ -213,7 +213,10 @@ impl<'a> Evaluator<'a> {
         span: Span,
     ) -> Operand {
         self.taint(crate::sema::entities::Constness::Unknown);
-        indices.iter().for_each(|index| self.inspect(index));
+        for index in indices {
+            let key = self.peek(index);
+            self.escape(&key, index.span);
+        }
         let place = match owner.as_place() {
             Some(whole @ Place::Memory(_)) => self.somewhere_in(&whole, owner.ty, None),
             _ => {

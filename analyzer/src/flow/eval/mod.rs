@@ -1,5 +1,12 @@
 //! The C++ language, evaluated over abstract values.
 
+mod parts;
+mod unseen;
+mod callees;
+mod arguments;
+mod returns;
+mod loop_counters;
+mod loop_summary;
 mod arithmetic;
 mod branches;
 mod calls;

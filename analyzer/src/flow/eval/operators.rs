@@ -93,6 +93,10 @@ impl Evaluator<'_> {
         }
         match operator {
             Dereference => self.dereference(&operand, span),
+            Not if self.types.library_class(operand.ty) == Some(Class::Vec) => Operand {
+                ty: Type::UNKNOWN,
+                ..self.opaque_operation(&[operand], span)
+            },
             Not => Operand::value(Type::BOOL, self.truth(&operand).negation(), span),
             Minus if self.is_scalar(operand.ty) => {
                 self.arithmetic(BinaryOperator::Subtract, &number(0), &operand, span)
@@ -168,7 +172,7 @@ impl Evaluator<'_> {
         );
         match (is_number(self, &left), is_number(self, &right)) {
             _ if !shifts
-                && (self.points(left.ty) || self.points(right.ty) && !left.ty.is_unknown()) =>
+                && (self.points(left.ty) || self.points(right.ty) && self.is_scalar(left.ty)) =>
             {
                 self.pointer_arithmetic(operator, &left, &right, span)
             }
@@ -385,6 +389,12 @@ impl Evaluator<'_> {
         }
         let (start, index) = (self.pointer(&object), self.integer(&index));
         let place = self.advance(&start, &index, element, span);
-        Operand::place(element, self.pointee(&place, element), span)
+        let is_bit =
+            self.types.library_class(object.ty) == Some(Class::Vector) && element == Type::BOOL;
+        Operand::place(
+            if is_bit { Type::UNKNOWN } else { element },
+            self.pointee(&place, element),
+            span,
+        )
     }
 }

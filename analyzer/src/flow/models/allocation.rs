@@ -78,6 +78,26 @@ impl Evaluator<'_> {
         )
     }
 
+    /// `get_pointer_type`.
+    pub(super) fn pointer_type(&mut self, pointer: &Operand, span: Span) -> Operand {
+        let kind = self
+            .pointer(pointer)
+            .region()
+            .map(|region| self.graph[region].kind);
+        let enumerator = match kind {
+            Some(RegionKind::Usm(kind)) => {
+                (0..3).find(|&enumerator| usm_kind(Some(enumerator)) == Some(kind))
+            }
+            Some(RegionKind::Heap | RegionKind::Variable) => Some(3),
+            _ => None,
+        };
+        Operand::value(
+            self.library("sycl::usm::alloc", &[]),
+            enumerator.map_or(Value::Unknown, |it| Value::number(it.into())),
+            span,
+        )
+    }
+
     pub(super) fn call_free(&mut self, operands: &[Operand], span: Span) -> Operand {
         if let Some(region) = operands
             .first()

@@ -29,10 +29,15 @@ impl<'a> Evaluator<'a> {
         } else {
             Argument::Value(Type::INT, dimensions as i128)
         };
-        vec![
-            Argument::Type(self.types.element(first).unqualified()),
-            dimensions,
-        ]
+        let allocator = operands
+            .iter()
+            .skip(1)
+            .find(|it| self.types.library_class(it.ty) == Some(Class::Empty));
+        let element = Argument::Type(self.types.element(first).unqualified());
+        [element, dimensions]
+            .into_iter()
+            .chain(allocator.map(|it| Argument::Type(it.ty.unqualified())))
+            .collect()
     }
 
     pub(super) fn buffer_dimensions(&self, ty: Type) -> usize {

@@ -39,6 +39,9 @@ impl<'a> Evaluator<'a> {
                 operands.iter().for_each(|operand| self.print(operand));
                 self.call_pure(returns, explicit, &[], span)
             }
+            (Function::Query, [pointer, ..]) if item.name == "get_pointer_type" => {
+                self.pointer_type(pointer, span)
+            }
             (Function::Query, _) => Operand::value(Type::UNKNOWN, Value::Empty, span),
             (Function::Pure(returns) | Function::PureByReference(returns), _) => {
                 self.call_pure(returns, explicit, operands, span)
@@ -130,7 +133,7 @@ impl<'a> Evaluator<'a> {
                 },
                 None => only.clone(),
             },
-            (Function::Forward, [only]) => match only.as_place() {
+            (Function::Forward, [only, ..]) => match only.as_place() {
                 Some(place)
                     if !named.is_unknown()
                         && !matches!(self.types.kind(named), TypeKind::Reference(_)) =>
@@ -230,6 +233,10 @@ impl<'a> Evaluator<'a> {
             Returns::Like(position) => operands
                 .get(position)
                 .map_or(Type::UNKNOWN, |like| like.ty.unqualified()),
+            Returns::Promoted => operands
+                .first()
+                .and_then(|only| only.ty.builtin())
+                .map_or(Type::UNKNOWN, |it| Type::of(it.promoted())),
             Returns::Floating
                 if operands
                     .iter()

@@ -221,8 +221,15 @@ impl<'a> Evaluator<'a> {
         };
         let ty = [left.ty, right.ty]
             .into_iter()
-            .find(is_index)?
+            .filter(is_index)
+            .min_by_key(|&ty| self.types.library_class(ty) != Some(Class::Id))?
             .unqualified();
+        // The other comparisons give an `id` or `range`, which only serves as a condition.
+        let truth = if matches!(operator, BinaryOperator::Equal | BinaryOperator::NotEqual) {
+            Type::BOOL
+        } else {
+            Type::UNKNOWN
+        };
         let dimensions = self.dimensions_of(ty).unwrap_or(0);
         if self.points(left.ty)
             || self.points(right.ty)
@@ -240,7 +247,7 @@ impl<'a> Evaluator<'a> {
         });
         Some(match (&*left, &*right) {
             ([left], [right]) if operator.compares() => Operand::value(
-                Type::BOOL,
+                truth,
                 self.compare(operator, left, right, Builtin::UnsignedLong),
                 span,
             ),

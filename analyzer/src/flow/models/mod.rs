@@ -1,5 +1,7 @@
 //! What the SYCL and standard libraries do, in terms of the abstract machine.
 
+mod work_items;
+mod inspection;
 mod accessor_uses;
 mod accessors;
 mod algorithms;

@@ -1,5 +1,6 @@
 //! The abstract machine: cells, memory, what is known on the current path, and how paths part and meet.
 
+mod stand_ins;
 mod access;
 mod control;
 mod escape;
