@@ -101,7 +101,7 @@ impl Use {
             _ => graph[*id].no_init.map(|no_init| !no_init),
         };
         let only_updates =
-            command.is_some_and(|id| matches!(graph[id].kind, CommandKind::UpdateHost(_)));
+            command.is_some_and(|id| matches!(graph[id].kind, CommandKind::UpdateHost));
         Use {
             command,
             side: command.map_or(Some(Side::Host), |id| side(graph, &graph[id], &accessors)),
@@ -136,7 +136,7 @@ fn side(graph: &Graph, command: &Command, accessors: &[AccessorId]) -> Option<Si
         graph[id].kind != AccessorKind::Device || command.accesses.iter().any(through)
     };
     match command.kind {
-        CommandKind::UpdateHost(_) => Some(Side::Host),
+        CommandKind::UpdateHost => Some(Side::Host),
         CommandKind::HostTask(_) => accessors.iter().all(on_host).then_some(Side::Host),
         CommandKind::Unknown => None,
         _ => Some(Side::Device),

@@ -1,18 +1,12 @@
 //! From a chosen declaration to the definition that runs.
 
-use std::rc::Rc;
-use super::deduce::{Deduction, Match, structure};
+use super::deduce::Match;
 use super::entities::*;
-use super::scope::ScopeId;
-use super::types::{Argument, Type, TypeKind};
-use super::walk::Node;
-use crate::flow::Evaluator;
-use crate::flow::value::Operand;
-use crate::syntax::ast::{
-    self, Declaration, FunctionBody, Parameter, Signature, TemplateHead, TypeExpr,
-};
 use super::overload::Candidate;
-
+use super::scope::ScopeId;
+use super::types::Argument;
+use crate::flow::Evaluator;
+use crate::syntax::ast::{Declaration, FunctionBody};
 
 impl<'a> Evaluator<'a> {
     /// The instance to run: that of the definition or explicit specialisation, where there is one.

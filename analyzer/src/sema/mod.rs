@@ -3,13 +3,13 @@
 //! Constants and `decltype` need expressions evaluated, and evaluation needs names resolved, so this
 //! module and `flow` extend one struct, [`Evaluator`](crate::flow::Evaluator). The tables here only grow.
 
-mod instances;
 mod classes;
 mod conversions;
 mod declare;
 pub mod deduce;
 mod display;
 pub mod entities;
+mod instances;
 pub mod layout;
 mod library_types;
 mod lookup;

@@ -9,9 +9,7 @@ use super::types::{Argument, Type, TypeKind};
 use super::walk::Node;
 use crate::flow::Evaluator;
 use crate::flow::value::Operand;
-use crate::syntax::ast::{
-    self, Declaration, FunctionBody, Parameter, Signature, TemplateHead, TypeExpr,
-};
+use crate::syntax::ast::{self, FunctionBody, Parameter, Signature, TemplateHead, TypeExpr};
 
 /// How well an argument fits a parameter, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -377,10 +375,6 @@ impl<'a> Evaluator<'a> {
         self.declare_unknown_parameters(written, parameters, scope);
         self.resolve_type(result, scope)
     }
-
-
-
-
 }
 
 impl Candidate {

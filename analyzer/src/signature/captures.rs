@@ -425,14 +425,6 @@ impl<'a> Walker<'_, 'a> {
             }
         }
     }
-
-
-
-
-
-
-
-
 }
 
 fn local_type(entity: &Entity) -> Type {

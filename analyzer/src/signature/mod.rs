@@ -1,11 +1,11 @@
 //! Each kernel's parameters and symbol, as DPC++'s front end builds them.
 
-mod statements;
 mod captures;
 mod entries;
 mod host_facts;
 mod odr_use;
 mod parameters;
+mod statements;
 mod symbol;
 
 pub use captures::Captures;

@@ -1,17 +1,11 @@
 //! Goes through a lambda's statements as Clang does while it collects captures.
 
-use std::rc::Rc;
-use super::Gap;
-use crate::flow::value::{Operand, Place};
-use crate::flow::{Evaluator, Mode};
-use crate::sema::entities::{ClosureId, Constness, Entity, Local};
-use crate::sema::scope::ScopeKind;
+use super::captures::{Need, Walker};
+use crate::sema::entities::Constness;
 use crate::sema::types::Type;
 use crate::sema::walk::Node;
 use crate::source::Span;
 use crate::syntax::ast::*;
-use super::captures::{Need, Walker};
-
 
 impl<'a> Walker<'_, 'a> {
     pub(super) fn value(&mut self, expr: &'a Expr) {

@@ -177,7 +177,7 @@ impl<'g> Catalogue<'g> {
         let migrates = keeps && now.location.is_some() && now.location != location;
         let host_cause = match used.command.map(|id| &self.graph[id].kind) {
             None => Cause::HostAccessor,
-            Some(CommandKind::UpdateHost(_)) => Cause::UpdateHost,
+            Some(CommandKind::UpdateHost) => Cause::UpdateHost,
             Some(_) => Cause::HostTask,
         };
         match side {

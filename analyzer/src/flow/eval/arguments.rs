@@ -1,21 +1,19 @@
 //! Passes arguments to parameters.
 
-use std::rc::Rc;
-use crate::flow::evaluator::HELPER_BUDGET;
-use crate::flow::graph::{Call, Event};
-use crate::flow::state::Jump;
-use crate::flow::value::{ClosureValue, Form, Operand, Place, Value};
-use crate::flow::{Evaluator, Mode};
-use crate::sema::entities::{Callee, Constness, Entity, InstanceId};
+use crate::flow::Evaluator;
+use crate::flow::value::{Operand, Place, Value};
+use crate::sema::entities::{Constness, Entity};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
-use crate::sema::types::{Type, TypeKind};
-use crate::source::Span;
-use crate::syntax::ast::{Block, Expr, ExprKind, FunctionBody, Parameter, TypeExpr};
-
+use crate::sema::types::Type;
+use crate::syntax::ast::Parameter;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn with_default_arguments(&mut self, chosen: &Candidate, operands: &[Operand]) -> Vec<Operand> {
+    pub(super) fn with_default_arguments(
+        &mut self,
+        chosen: &Candidate,
+        operands: &[Operand],
+    ) -> Vec<Operand> {
         let mut all = operands.to_vec();
         let (head, signature, home) = self.callee_parts(chosen.callee);
         let missing = signature
@@ -37,7 +35,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A parameter passed by value is a temporary of the caller's, as in the Itanium ABI.
-    pub(super) fn pass_arguments(&mut self, operands: &[Operand], parameters: &[Type]) -> Vec<Place> {
+    pub(super) fn pass_arguments(
+        &mut self,
+        operands: &[Operand],
+        parameters: &[Type],
+    ) -> Vec<Place> {
         operands
             .iter()
             .skip(parameters.len())

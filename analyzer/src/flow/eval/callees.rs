@@ -1,15 +1,12 @@
 //! The functions that a name may go to: through its arguments, the library, or an override.
 
 use crate::flow::Evaluator;
-use crate::flow::value::{Operand, Place, Value};
+use crate::flow::value::{Operand, Place};
 use crate::library::{self, Kind};
-use crate::sema::entities::{Callee, Constness, Entity, FunctionId};
-use crate::sema::overload::Resolution;
+use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::scope::{ScopeId, ScopeKind};
-use crate::sema::types::{Argument, Type, TypeKind};
-use crate::source::Span;
-use crate::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol, TemplateArgument};
-
+use crate::sema::types::{Type, TypeKind};
+use crate::syntax::ast::{Name, Symbol};
 
 impl<'a> Evaluator<'a> {
     /// The program's own functions that a call by this name may go to.

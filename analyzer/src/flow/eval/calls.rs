@@ -2,10 +2,9 @@
 
 use crate::flow::Evaluator;
 use crate::flow::value::{Operand, Place, Value};
-use crate::library::{self, Kind};
-use crate::sema::entities::{Callee, Constness, Entity, FunctionId};
+use crate::library::{self};
+use crate::sema::entities::{Callee, Entity, FunctionId};
 use crate::sema::overload::Resolution;
-use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Argument, Type, TypeKind};
 use crate::source::Span;
 use crate::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol, TemplateArgument};
@@ -192,10 +191,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-
-
-
-
     pub(in crate::flow) fn call_functions(
         &mut self,
         functions: &[FunctionId],
@@ -282,8 +277,6 @@ impl<'a> Evaluator<'a> {
         self.invoke(&chosen, object.as_ref(), None, operands, site.span)
     }
 
-
-
     /// `object.name(operands)`.
     pub(in crate::flow) fn call_method(
         &mut self,
@@ -329,7 +322,6 @@ impl<'a> Evaluator<'a> {
             },
         }
     }
-
 
     /// `object(operands)`.
     pub fn call_object(
@@ -386,7 +378,4 @@ impl<'a> Evaluator<'a> {
             site.span,
         )
     }
-
-
-
 }

@@ -6,12 +6,12 @@ use super::CallSite;
 use crate::flow::Evaluator;
 use crate::flow::graph::RegionKind;
 use crate::flow::size::Size;
-use crate::flow::value::{CellId, Form, Operand, Place, Value};
-use crate::sema::entities::{Callee, ClassBody, Field, TemplateId};
+use crate::flow::value::{CellId, Operand, Place, Value};
+use crate::sema::entities::{Callee, ClassBody, TemplateId};
 use crate::sema::overload::{Resolution, without_const_reference};
 use crate::sema::types::{TemplateName, Type, TypeKind};
 use crate::source::Span;
-use crate::syntax::ast::{self, FunctionBody, Initializer, TypeExpr};
+use crate::syntax::ast::{self, FunctionBody, TypeExpr};
 
 impl<'a> Evaluator<'a> {
     /// The type and value of an object of a written type. Without operands it is default-initialised.
@@ -135,7 +135,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Constructs in a cell that already holds a blank record, so that `this` is the object's own.
-    pub(super) fn construct_in(&mut self, cell: CellId, operands: Option<&[Operand]>, site: &CallSite<'a>) {
+    pub(super) fn construct_in(
+        &mut self,
+        cell: CellId,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) {
         let (ty, given) = (self.store[cell].ty, operands.unwrap_or_default());
         let Some(body) = self.body_of(ty) else {
             self.unknown_call(given, ty, site.span);
@@ -237,13 +242,6 @@ impl<'a> Evaluator<'a> {
         );
         Some(self.store[cell].value.clone())
     }
-
-
-
-
-
-
-
 
     pub(super) fn construct_deduced(
         &mut self,

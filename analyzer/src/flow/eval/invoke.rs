@@ -5,14 +5,14 @@ use std::rc::Rc;
 use crate::flow::evaluator::HELPER_BUDGET;
 use crate::flow::graph::{Call, Event};
 use crate::flow::state::Jump;
-use crate::flow::value::{ClosureValue, Form, Operand, Place, Value};
+use crate::flow::value::{ClosureValue, Operand, Value};
 use crate::flow::{Evaluator, Mode};
-use crate::sema::entities::{Callee, Constness, Entity, InstanceId};
+use crate::sema::entities::{Callee, Constness, InstanceId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
-use crate::syntax::ast::{Block, Expr, ExprKind, FunctionBody, Parameter, TypeExpr};
+use crate::syntax::ast::{Block, FunctionBody, TypeExpr};
 
 /// How many calls of one function may be under way at once, outside constant expressions.
 const MAX_RECURSION: u32 = 2;
@@ -152,7 +152,6 @@ impl<'a> Evaluator<'a> {
             && operands.iter().all(is_data)
     }
 
-
     pub(in crate::flow) fn body(&self, instance: InstanceId) -> Option<&'a Block> {
         static NOTHING: std::sync::LazyLock<Block> = std::sync::LazyLock::new(Block::default);
         match self.entities[instance].callee {
@@ -269,7 +268,6 @@ impl<'a> Evaluator<'a> {
         self.unknown_result(result, span)
     }
 
-
     /// A scope with the instance's template parameters bound.
     pub(in crate::flow) fn call_scope(
         &mut self,
@@ -286,7 +284,6 @@ impl<'a> Evaluator<'a> {
         });
         scope
     }
-
 
     /// Without operands, the arguments are unknown and come from outside.
     pub(in crate::flow) fn run_instance(
@@ -378,13 +375,4 @@ impl<'a> Evaluator<'a> {
             .or(Some(Type::VOID).filter(|_| entry.active == 0));
         value
     }
-
-
-
-
-
-
-
-
-
 }

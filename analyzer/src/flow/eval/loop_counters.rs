@@ -1,19 +1,12 @@
 //! Recognises the variable that counts a loop's turns.
 
-use super::lambdas::collect_names;
-use crate::flow::graph::{Event, Loop as LoopStep, Step};
-use crate::flow::size::{Size, Variable, VariableKind};
-use crate::flow::state::{Jump, View, fold_loop};
-use crate::flow::value::{CellId, Operand, Place, Value};
+use super::loops::{Counter, Shape};
+use crate::flow::size::Size;
+use crate::flow::value::{CellId, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::sema::entities::Entity;
-use crate::sema::types::Type;
 use crate::sema::walk::Node;
-use crate::source::Span;
-use crate::syntax::ast::{
-    BinaryOperator as Op, Declaration, Expr, ExprKind, Loop, RangeFor, Statement, UnaryOperator,
-};
-use super::loops::{Counter, Shape};
+use crate::syntax::ast::{BinaryOperator as Op, Expr, ExprKind, UnaryOperator};
 
 /// The comparison of the stepped variable, as if it stood on the left, and what it is compared with.
 fn bound_of<'a>(shape: &Shape<'a>) -> Option<(Op, &'a Expr)> {

@@ -1,19 +1,14 @@
 //! Runs a loop's body once, from a state wide enough to stand for any turn.
 
 use super::lambdas::collect_names;
-use crate::flow::graph::{Event, Loop as LoopStep, Step};
-use crate::flow::size::{Size, Variable, VariableKind};
-use crate::flow::state::{Jump, View, fold_loop};
-use crate::flow::value::{CellId, Operand, Place, Value};
-use crate::flow::{Evaluator, Mode};
-use crate::sema::entities::Entity;
-use crate::sema::types::Type;
-use crate::sema::walk::Node;
-use crate::source::Span;
-use crate::syntax::ast::{
-    BinaryOperator as Op, Declaration, Expr, ExprKind, Loop, RangeFor, Statement, UnaryOperator,
-};
 use super::loops::{Counter, Shape};
+use crate::flow::Evaluator;
+use crate::flow::graph::{Loop as LoopStep, Step};
+use crate::flow::size::{Size, Variable, VariableKind};
+use crate::flow::state::{View, fold_loop};
+use crate::flow::value::{CellId, Place, Value};
+use crate::source::Span;
+use crate::syntax::ast::ExprKind;
 
 /// How often a body is run again with more of its variables unknown.
 const MAX_ATTEMPTS: usize = 5;

@@ -1,19 +1,15 @@
 //! Loops: unrolled where that is short and tells something, and otherwise run once for any turn.
 
 use super::loop_counters::first_step;
-use super::lambdas::collect_names;
 use crate::flow::graph::{Event, Loop as LoopStep, Step};
-use crate::flow::size::{Size, Variable, VariableKind};
-use crate::flow::state::{Jump, View, fold_loop};
+use crate::flow::size::Size;
+use crate::flow::state::Jump;
 use crate::flow::value::{CellId, Operand, Place, Value};
 use crate::flow::{Evaluator, Mode};
-use crate::sema::entities::Entity;
 use crate::sema::types::Type;
 use crate::sema::walk::Node;
 use crate::source::Span;
-use crate::syntax::ast::{
-    BinaryOperator as Op, Declaration, Expr, ExprKind, Loop, RangeFor, Statement, UnaryOperator,
-};
+use crate::syntax::ast::{Declaration, Expr, ExprKind, Loop, RangeFor, Statement};
 
 const MAX_UNROLLED_TURNS: i128 = 32;
 /// Nested loops multiply, so none is unrolled inside this many turns of others.
@@ -47,7 +43,6 @@ pub(super) struct Counter<'a> {
     /// The bound and the step, which no turn may change.
     pub fixed: Vec<(&'a Expr, Size)>,
 }
-
 
 impl<'a> Evaluator<'a> {
     pub(super) fn execute_loop(&mut self, repeat: &'a Loop, span: Span) {
@@ -282,17 +277,6 @@ impl<'a> Evaluator<'a> {
             }
         });
     }
-
-
-
-
-
-
-
-
-
-
-
 }
 
 impl<'a> Shape<'a> {
@@ -316,6 +300,3 @@ impl Elements<'_> {
         }
     }
 }
-
-
-

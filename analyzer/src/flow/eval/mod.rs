@@ -1,14 +1,9 @@
 //! The C++ language, evaluated over abstract values.
 
-mod parts;
-mod unseen;
-mod callees;
 mod arguments;
-mod returns;
-mod loop_counters;
-mod loop_summary;
 mod arithmetic;
 mod branches;
+mod callees;
 mod calls;
 mod constants;
 mod construct;
@@ -17,11 +12,16 @@ mod expressions;
 mod invoke;
 mod lambdas;
 mod lifetimes;
+mod loop_counters;
+mod loop_summary;
 mod loops;
 mod members;
 mod operators;
+mod parts;
+mod returns;
 mod statements;
 mod statics;
+mod unseen;
 mod variables;
 
 pub(super) use arithmetic::integer_operation;

@@ -1,17 +1,12 @@
 //! Initialises the bases and members of an object.
 
-use std::rc::Rc;
 use super::CallSite;
 use crate::flow::Evaluator;
-use crate::flow::graph::RegionKind;
-use crate::flow::size::Size;
 use crate::flow::value::{CellId, Form, Operand, Place, Value};
-use crate::sema::entities::{Callee, ClassBody, Field, TemplateId};
-use crate::sema::overload::{Resolution, without_const_reference};
-use crate::sema::types::{TemplateName, Type, TypeKind};
+use crate::sema::entities::{ClassBody, Field};
+use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
-use crate::syntax::ast::{self, FunctionBody, Initializer, TypeExpr};
-
+use crate::syntax::ast::{self, Initializer};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn initialize_aggregate(

@@ -1,18 +1,13 @@
 //! What a function gives back, and the type that `auto` deduces from it.
 
-use std::rc::Rc;
-use crate::flow::evaluator::HELPER_BUDGET;
-use crate::flow::graph::{Call, Event};
+use crate::flow::Evaluator;
+use crate::flow::graph::Event;
 use crate::flow::state::Jump;
-use crate::flow::value::{ClosureValue, Form, Operand, Place, Value};
-use crate::flow::{Evaluator, Mode};
-use crate::sema::entities::{Callee, Constness, Entity, InstanceId};
-use crate::sema::overload::Candidate;
-use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::flow::value::{Form, Operand, Place, Value};
+use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
-use crate::syntax::ast::{Block, Expr, ExprKind, FunctionBody, Parameter, TypeExpr};
-
+use crate::syntax::ast::{Expr, ExprKind, TypeExpr};
 
 impl<'a> Evaluator<'a> {
     /// None where it is deduced from a body that hasn't been looked at.

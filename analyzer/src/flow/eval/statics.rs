@@ -15,10 +15,12 @@ use crate::sema::walk::Node;
 use crate::source::Span;
 use crate::syntax::ast::{Declaration, Variable};
 
+type StaticInstance = (StaticId, Rc<[Argument]>);
+
 #[derive(Default)]
 pub struct StaticStore {
     /// None while its initializer runs.
-    known: FxHashMap<(StaticId, Rc<[Argument]>), Option<Rc<Local>>>,
+    known: FxHashMap<StaticInstance, Option<Rc<Local>>>,
     /// Those that may have changed since unseen code last ran.
     changeable: Vec<Rc<Local>>,
     /// Nothing unseen has run yet, so a variable still has its first value.

@@ -1,15 +1,10 @@
 //! Calls of code that is not seen.
 
 use crate::flow::Evaluator;
-use crate::flow::value::{Operand, Place, Value};
-use crate::library::{self, Kind};
-use crate::sema::entities::{Callee, Constness, Entity, FunctionId};
-use crate::sema::overload::Resolution;
-use crate::sema::scope::{ScopeId, ScopeKind};
-use crate::sema::types::{Argument, Type, TypeKind};
+use crate::flow::value::{Operand, Value};
+use crate::sema::entities::Constness;
+use crate::sema::types::Type;
 use crate::source::Span;
-use crate::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol, TemplateArgument};
-
 
 impl<'a> Evaluator<'a> {
     /// Whether it is of unknown type, but came from library code that gave it nothing of the program's.

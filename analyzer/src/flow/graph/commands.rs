@@ -47,7 +47,7 @@ pub enum CommandKind {
         to: Operand,
         bytes: Option<Size>,
     },
-    UpdateHost(Option<AccessorId>),
+    UpdateHost,
     /// Waits for `dependencies`, or with `all` for every earlier command of the queue; later ones wait for it.
     Barrier {
         all: bool,

@@ -302,6 +302,7 @@ impl<'a> Evaluator<'a> {
                 let destination = operands.first().map_or(FinalData::Nowhere, |destination| {
                     self.final_data(destination)
                 });
+                self.handles.redirected.insert(self.graph.root(buffer));
                 self.emit(Event::SetFinalData(buffer, destination), span);
                 Operand::void(span)
             }

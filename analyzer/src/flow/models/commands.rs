@@ -55,13 +55,8 @@ impl<'a> Evaluator<'a> {
                 let bytes = rest.first().and_then(|count| self.bytes_of(count, element));
                 self.fill(group, to, bytes, span);
             }
-            ("update_host", [accessor]) => {
-                let accessor = if let Value::Accessor(accessor) = self.peek(accessor) {
-                    Some(accessor)
-                } else {
-                    None
-                };
-                self.issue_plain(group, CommandKind::UpdateHost(accessor), span);
+            ("update_host", [_]) => {
+                self.issue_plain(group, CommandKind::UpdateHost, span);
             }
             ("prefetch" | "mem_advise", _) => self.issue_plain(group, CommandKind::Nothing, span),
             ("ext_oneapi_barrier" | "barrier", _) => {
@@ -235,7 +230,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn make_reduction(&mut self, operands: &[Operand], span: Span) -> Operand {
         let list = self.given_properties(operands, Owner::Reduction, ListKind::Plain, span);
-        let from_identity =
+        let mut from_identity =
             list.is_some_and(|list| list.holds_named("initialize_to_identity") != Some(false));
         let Some(first) = operands.first() else {
             return Operand::unknown(span);
@@ -268,7 +263,10 @@ impl<'a> Evaluator<'a> {
                     Some(Size::default()),
                 )
             }
-            (Value::Accessor(accessor), _) => Place::at(Target::Accessor(accessor), None),
+            (Value::Accessor(accessor), _) => {
+                from_identity |= self.graph[accessor].no_init != Some(false);
+                Place::at(Target::Accessor(accessor), None)
+            }
             (Value::View(Place::Memory(location), _), _) => Place::at(location.target, None),
             _ => {
                 let place = self.pointer(first);

@@ -1,7 +1,7 @@
 //! Sends a construction, method or operator of a library class to its model.
 
-use crate::flow::graph::{AccessKind, Event, Wait};
-use crate::flow::value::{Operand, Place, Value};
+use crate::flow::graph::{Event, Wait};
+use crate::flow::value::{Operand, Value};
 use crate::flow::{CallSite, Evaluator};
 use crate::library::{self, Class, Item, Kind};
 use crate::sema::entities::Constness;
@@ -229,8 +229,6 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-
-
     /// `Class::name(operands)`.
     pub(in crate::flow) fn call_library_static(
         &mut self,
@@ -424,9 +422,6 @@ impl<'a> Evaluator<'a> {
             object.span,
         ))
     }
-
-
-
 }
 
 fn limit(ty: Type, method: &str) -> Value {

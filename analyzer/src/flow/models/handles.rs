@@ -16,6 +16,8 @@ pub struct Handles {
     buffers: FxHashMap<BufferId, CellId>,
     accessors: FxHashMap<AccessorId, CellId>,
     counts: FxHashSet<CellId>,
+    /// Those that `set_final_data` is called on, on any path.
+    pub(super) redirected: FxHashSet<BufferId>,
     /// The age of the oldest cell that a command has come to see since a loop began to watch.
     pub oldest_exposed: u32,
 }
@@ -82,6 +84,7 @@ impl Evaluator<'_> {
             return self.emit(Event::DestroyBuffer(root), span);
         };
         match self.store[self.regions[view.region.0].owners].value.clone() {
+            _ if self.handles.redirected.contains(&root) => {}
             Value::Integer(owners) if owners.value() == Some(1) => {
                 self.emit(Event::SetFinalData(root, FinalData::Nowhere), span)
             }

@@ -14,6 +14,9 @@ use crate::syntax::ast::{BinaryOperator, Builtin};
 
 const MAX_DIMENSIONS: usize = 3;
 
+/// Picks one of a work-item's ids or ranges.
+type Part = fn(&WorkItem) -> &Rc<[Size]>;
+
 pub fn product(sizes: &[Size]) -> Size {
     sizes
         .iter()
@@ -285,16 +288,15 @@ impl<'a> Evaluator<'a> {
             }
             _ => None,
         };
-        let pick = |part: fn(&WorkItem) -> &Rc<[Size]>| item.map(|item| part(item).clone());
+        let pick = |part: Part| item.map(|item| part(item).clone());
         let is_group = matches!(class, Class::Group | Class::SubGroup);
-        let (ids, ranges): (fn(&WorkItem) -> &Rc<[Size]>, fn(&WorkItem) -> &Rc<[Size]>) =
-            match method {
-                _ if method.contains("local") => (|it| &it.local_id, |it| &it.range.local),
-                _ if method.contains("group") || is_group && !method.contains("global") => {
-                    (|it| &it.group_id, |it| &it.groups)
-                }
-                _ => (|it| &it.global_id, |it| &it.range.global),
-            };
+        let (ids, ranges): (Part, Part) = match method {
+            _ if method.contains("local") => (|it| &it.local_id, |it| &it.range.local),
+            _ if method.contains("group") || is_group && !method.contains("global") => {
+                (|it| &it.group_id, |it| &it.groups)
+            }
+            _ => (|it| &it.global_id, |it| &it.range.global),
+        };
         let count = if class == Class::SubGroup {
             Type::of(Builtin::UnsignedInt)
         } else {

@@ -1,14 +1,11 @@
 //! Library code that uses its operands and keeps nothing of them.
 
+use crate::flow::Evaluator;
 use crate::flow::graph::{AccessKind, Event, Wait};
 use crate::flow::value::{Operand, Place, Value};
-use crate::flow::{CallSite, Evaluator};
-use crate::library::{self, Class, Item, Kind};
-use crate::sema::entities::Constness;
+use crate::library::{Class, Kind};
 use crate::sema::types::{Argument, Type};
 use crate::source::Span;
-use crate::syntax::ast::{BinaryOperator, Name, Symbol};
-
 
 impl<'a> Evaluator<'a> {
     /// Of a class that holds nothing that is tracked: strings, engines, devices, streams.

@@ -1,13 +1,10 @@
 //! Kernel launches and host tasks: their bodies are run once, for any work-item.
 
-use std::rc::Rc;
-
-use super::indices::zeros;
 use crate::flow::evaluator::KERNEL_BUDGET;
 use crate::flow::graph::*;
-use crate::flow::size::{Size, Variable, VariableKind};
-use crate::flow::state::{Use, View, fold_command};
-use crate::flow::value::{NdRange, Operand, Place, Value, WorkItem};
+use crate::flow::size::{Size, Variable};
+use crate::flow::state::{Use, fold_command};
+use crate::flow::value::{Operand, Place, Value};
 use crate::flow::{CallSite, Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::entities::{Callee, Entity};
@@ -241,8 +238,6 @@ impl<'a> Evaluator<'a> {
             drop(this.call_object(body, arguments, site))
         });
     }
-
-
 
     /// Runs a command's own copy of the body, and gives what it does to memory.
     fn run_command(

@@ -1,7 +1,5 @@
 //! What the SYCL and standard libraries do, in terms of the abstract machine.
 
-mod work_items;
-mod inspection;
 mod accessor_uses;
 mod accessors;
 mod algorithms;
@@ -14,11 +12,13 @@ mod functions;
 mod handles;
 mod holdings;
 mod indices;
+mod inspection;
 mod launches;
 mod pointers;
 mod properties;
 mod queues;
 mod values;
+mod work_items;
 
 pub use handles::Handles;
 pub use launches::{CommandContext, LaunchRecord};

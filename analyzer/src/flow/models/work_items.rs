@@ -1,20 +1,15 @@
 //! The iteration space of a launch.
 
-use std::rc::Rc;
 use super::indices::zeros;
-use crate::flow::evaluator::KERNEL_BUDGET;
+use crate::flow::Evaluator;
 use crate::flow::graph::*;
 use crate::flow::size::{Size, Variable, VariableKind};
-use crate::flow::state::{Use, View, fold_command};
-use crate::flow::value::{NdRange, Operand, Place, Value, WorkItem};
-use crate::flow::{CallSite, Evaluator, Mode};
+use crate::flow::state::View;
+use crate::flow::value::{NdRange, Operand, Value, WorkItem};
 use crate::library::Class;
-use crate::sema::entities::{Callee, Entity};
-use crate::sema::types::{Argument, Type, TypeKind};
-use crate::signature::HostFacts;
+use crate::sema::types::Type;
 use crate::source::Span;
-use crate::syntax::ast::{CaptureMode, Signature, Symbol};
-
+use std::rc::Rc;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn launch_range(

@@ -74,7 +74,7 @@ impl Evaluator<'_> {
             && (held.builtin().is_some() || ty.builtin().is_some());
         let changeable = !self.store[cell].value.owns() && self.class_of(held).is_none()
             || matches!(place, Place::Memory(_));
-        (!(volatile && changeable) && !punned).then_some(cell)
+        (!(punned || volatile && changeable)).then_some(cell)
     }
 
     /// Stores a value that the place then owns, and gives the one that it held.

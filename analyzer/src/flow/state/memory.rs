@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use crate::flow::Evaluator;
 use crate::flow::graph::{Event, HostView, Object, Region, RegionId, RegionKind, Target};
-use crate::flow::size::{Size, Variable};
-use crate::flow::value::{CellId, ClosureValue, Form, Location, Operand, Place, Value};
+use crate::flow::size::Size;
+use crate::flow::value::{CellId, Form, Location, Operand, Place, Value};
 use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
@@ -98,12 +98,6 @@ impl Evaluator<'_> {
             _ => None,
         }
     }
-
-
-
-
-
-
 
     /// The place `count` elements further on.
     pub(in crate::flow) fn advance(

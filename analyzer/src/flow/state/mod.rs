@@ -1,6 +1,5 @@
 //! The abstract machine: cells, memory, what is known on the current path, and how paths part and meet.
 
-mod stand_ins;
 mod access;
 mod control;
 mod escape;
@@ -8,6 +7,7 @@ mod fold;
 mod join;
 mod memory;
 mod path;
+mod stand_ins;
 mod store;
 
 pub use access::Use;

@@ -1,14 +1,13 @@
 //! The values that stand in for what is unknown.
 
-use std::rc::Rc;
 use crate::flow::Evaluator;
-use crate::flow::graph::{Event, HostView, Object, Region, RegionId, RegionKind, Target};
+use crate::flow::graph::{Event, Object, RegionKind, Target};
 use crate::flow::size::{Size, Variable};
-use crate::flow::value::{CellId, ClosureValue, Form, Location, Operand, Place, Value};
+use crate::flow::value::{CellId, ClosureValue, Operand, Place, Value};
 use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
-
+use std::rc::Rc;
 
 impl Evaluator<'_> {
     /// The cell's value. An unknown one is given a stand-in that later reads share.

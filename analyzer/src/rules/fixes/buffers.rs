@@ -136,7 +136,7 @@ fn may_look_at_host_memory(cx: &Context, id: BufferId, region: RegionId) -> bool
             Event::Access(ref access) => access.target == Target::Region(region),
             Event::Escape(object) => [Object::Buffer(id), Object::Region(region)].contains(&object),
             Event::CreateAccessor(made) => graph[made].kind == AccessorKind::Host && is_ours(made),
-            Event::Submit(command) => matches!(graph[command].kind, CommandKind::UpdateHost(_)),
+            Event::Submit(command) => matches!(graph[command].kind, CommandKind::UpdateHost),
             _ => false,
         };
         if looks {

@@ -60,7 +60,6 @@ pub struct TemplateParameter {
     pub kind: TemplateParameterKind,
     pub pack: bool,
     pub default: Option<TemplateArgument>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -108,7 +107,7 @@ pub struct Class {
 pub struct Base {
     pub ty: TypeExpr,
     pub is_virtual: bool,
-    pub public: bool,
+
     pub expands: bool,
 }
 

@@ -44,7 +44,7 @@ impl Lowering<'_> {
             let open = code.find(at..within.end, Word::OpenBrace);
             let open = open.ok_or(Failure::Syntax)?;
             for base in code.list(at + 1..open) {
-                bases.push(self.base(base, is_hidden)?);
+                bases.push(self.base(base)?);
             }
             let own = name.as_ref().and_then(|name| name.segments.last());
             members = Some(self.members(open, own.map(|own| own.identifier), is_hidden));
@@ -72,13 +72,13 @@ impl Lowering<'_> {
         at
     }
 
-    fn base(&mut self, extent: Extent, is_hidden: bool) -> Parsed<Base> {
+    fn base(&mut self, extent: Extent) -> Parsed<Base> {
         let code = self.code;
-        let (mut is_virtual, mut public) = (false, !is_hidden);
+        let mut is_virtual = false;
         let mut at = extent.start;
         loop {
             match code.word(at) {
-                Word::Access => public = code.text(at) == "public",
+                Word::Access => {}
                 Word::Specifier => is_virtual = true,
                 _ => break,
             }
@@ -88,7 +88,6 @@ impl Lowering<'_> {
         Ok(Base {
             ty: self.type_id(at..extent.end - usize::from(expands))?,
             is_virtual,
-            public,
             expands,
         })
     }

@@ -59,7 +59,6 @@ impl Lowering<'_> {
             kind,
             pack,
             default: equals.map(|equals| self.template_argument(equals + 1..extent.end)),
-            span: code.span(extent),
         })
     }
 

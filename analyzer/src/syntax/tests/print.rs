@@ -97,7 +97,7 @@ print_as! {
         (it.is_constexpr, "constexpr "), (it.is_inline, "inline "), (it.is_virtual, "virtual "),
         (it.is_explicit, "explicit "), (it.is_friend, "friend "), (it.is_mutable, "mutable "),
     ].map(|(set, word)| when(set, word)).concat();
-    Base: |it| text!(" :{}{}{}{}", when(it.is_virtual, "virtual "), when(!it.public, "hidden "), it.ty, when(it.expands, "..."));
+    Base: |it| text!(" :{}{}{}", when(it.is_virtual, "virtual "), it.ty, when(it.expands, "..."));
     Class: |it| text!(
         "{}{}{}{}{}{}", join(&it.templates, ""), if it.union { "union" } else { "class" }, after(" ", &it.name), it.layout,
         join(&it.bases, ""), it.members.iter().map(|m| text!(" {{{}}}", join(m, " "))).collect::<String>()
