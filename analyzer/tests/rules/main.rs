@@ -4,6 +4,7 @@ mod expectations;
 mod fixes;
 mod pages;
 mod program;
+mod signatures;
 mod symbols;
 mod trouble;
 
