@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::Gap;
 use crate::flow::value::{Operand, Place};
 use crate::flow::{Evaluator, Mode};
-use crate::sema::entities::{ClosureId, Constness, Entity, Local};
+use crate::sema::entities::{Callee, ClosureId, Constness, Entity, Local};
 use crate::sema::scope::ScopeKind;
 use crate::sema::types::Type;
 use crate::sema::walk::Node;
@@ -51,6 +51,8 @@ pub(super) struct Pending {
     pub span: Span,
     pub need: Need,
     pub constness: Constness,
+    /// Clang saw that only its value is needed before the enclosing generic lambda was instantiated.
+    pub settled: Option<bool>,
 }
 
 pub(super) struct Walker<'e, 'a> {
@@ -68,6 +70,8 @@ pub(super) struct Walker<'e, 'a> {
     pub expression_depends: bool,
     /// Inside a right fold, which Clang expands from its last element.
     pub reversed: bool,
+    /// The innermost operation around what is being looked at.
+    pub operation: Option<&'a Expr>,
     /// How many arms of an unknown `if constexpr` are open.
     pub doubt: u32,
     /// The position of the first attribute that hasn't been passed yet.
@@ -121,6 +125,7 @@ impl<'a> Evaluator<'a> {
                 dependent: Vec::new(),
                 expression_depends: false,
                 reversed: false,
+                operation: None,
                 doubt: 0,
                 next_attribute,
             };
@@ -387,12 +392,51 @@ impl<'a> Walker<'_, 'a> {
         }
         match constness {
             Constness::RunTime if !self.is_generic => self.capture(name, span, true),
-            _ => self.pending.push(Pending {
-                name,
-                span,
-                need,
-                constness,
-            }),
+            _ => {
+                let settled = if need == Need::Value {
+                    self.is_settled(name)
+                } else {
+                    Some(false)
+                };
+                self.pending.push(Pending {
+                    name,
+                    span,
+                    need,
+                    constness,
+                    settled,
+                });
+            }
+        }
+    }
+
+    /// Whether the constant lies outside an enclosing generic lambda, and the operation that it is an
+    /// operand of depends on no lambda's parameters.
+    fn is_settled(&mut self, name: Symbol) -> Option<bool> {
+        let evaluator = &*self.evaluator;
+        let is_generic_lambda = |&scope: &_| {
+            matches!(evaluator.scopes.kind(scope), ScopeKind::Call(instance)
+                if matches!(evaluator.entities[instance].callee, Callee::Closure(_)) && !evaluator.entities[instance].arguments.is_empty())
+        };
+        let Some(enclosing) = evaluator
+            .scopes
+            .outwards(evaluator.scope)
+            .find(is_generic_lambda)
+            .filter(|_| self.is_generic)
+        else {
+            return Some(false);
+        };
+        let inside = evaluator.scopes.opened_at(enclosing)..self.first_serial;
+        let mut is_inside = |name| matches!(self.evaluator.find(self.evaluator.scope, name, false), Some(Entity::Local(local)) if inside.contains(&local.serial));
+        if is_inside(name) {
+            return Some(false);
+        }
+        let operation = Node::Expr(self.operation?);
+        // A variable of the enclosing lambda may or may not have had a dependent type.
+        let is_open = operation.any(&mut |node| matches!(node, Node::Name(name) if name.first().is_some_and(&mut is_inside)));
+        if self.depends(operation) {
+            Some(false)
+        } else {
+            (!is_open).then_some(true)
         }
     }
 
@@ -410,11 +454,14 @@ impl<'a> Walker<'_, 'a> {
             span,
             need,
             constness,
+            settled,
         } in std::mem::take(&mut self.pending)
         {
             match (constness, need) {
                 (Constness::RunTime, _) => self.capture(name, span, true),
-                _ if self.expression_depends => self.capture(name, span, true),
+                _ if self.expression_depends && settled != Some(true) => {
+                    self.capture(name, span, settled.is_some())
+                }
                 (Constness::Constant, Need::Value) => {}
                 // Even its place in the order is unknown unless it is a constant.
                 (constness, need) => self.capture(

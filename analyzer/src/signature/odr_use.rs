@@ -24,6 +24,15 @@ impl<'a> Walker<'_, 'a> {
 
     /// `need` is that of the member or element that the expression leads to.
     fn part(&mut self, expr: &'a Expr, need: Need) {
+        let outer = self.operation;
+        if !matches!(expr.kind, ExprKind::Name(_) | ExprKind::Member { .. }) {
+            self.operation = Some(expr);
+        }
+        self.operands_of(expr, need);
+        self.operation = outer;
+    }
+
+    fn operands_of(&mut self, expr: &'a Expr, need: Need) {
         match &expr.kind {
             ExprKind::Name(name) => self.name(name, need),
             ExprKind::This => self.use_this(expr.span),

@@ -23,27 +23,51 @@ fn parameters_equal_the_compilers() {
     for path in crate::fixtures("signatures") {
         let analysis = Program::read(&path).analyse();
         let recorded = std::fs::read_to_string(path.with_extension("parameters")).unwrap();
-        assert_eq!(analysis.report.kernels.len(), recorded.lines().count(), "{}", path.display());
+        assert_eq!(
+            analysis.report.kernels.len(),
+            recorded.lines().count(),
+            "{}",
+            path.display()
+        );
         for row in recorded.lines() {
             let mut words = row.split_whitespace();
             let line: u32 = words.next().unwrap().parse().unwrap();
             let wanted: Vec<&str> = words.collect();
-            let kernel = analysis.report.kernels.iter().find(|it| analysis.spelled_line(it.span) == line).unwrap();
+            let kernel = analysis
+                .report
+                .kernels
+                .iter()
+                .find(|it| analysis.spelled_line(it.span) == line)
+                .unwrap();
             let given: Vec<String> = kernel.entry.parameters.iter().map(describe).collect();
             // `?` stands for a size that the compiler didn't report.
-            let agrees = |(given, wanted): (&String, &&str)| given == wanted || wanted.strip_suffix('?').is_some_and(|name| given.starts_with(name));
-            let same = kernel.entry.complete && given.len() == wanted.len() && given.iter().zip(&wanted).all(agrees);
+            let agrees = |(given, wanted): (&String, &&str)| {
+                given == wanted
+                    || wanted
+                        .strip_suffix('?')
+                        .is_some_and(|name| given.starts_with(name))
+            };
+            let same = kernel.entry.complete
+                && given.len() == wanted.len()
+                && given.iter().zip(&wanted).all(agrees);
             assert!(same, "{}:{line}: {given:?}, not {wanted:?}", path.display());
         }
     }
 }
 
 fn kernels(text: &str) -> Vec<Kernel> {
-    let (path, text) = (PathBuf::from("/program.cpp"), format!("#include <sycl/sycl.hpp>\nusing namespace sycl;\n{text}"));
+    let (path, text) = (
+        PathBuf::from("/program.cpp"),
+        format!("#include <sycl/sycl.hpp>\nusing namespace sycl;\n{text}"),
+    );
     let mut files = Overlay::in_memory();
     files.insert(&path, text.as_str());
     let report = Program { path, text, files }.analyse().report;
-    report.kernels.into_iter().map(|kernel| kernel.entry).collect()
+    report
+        .kernels
+        .into_iter()
+        .map(|kernel| kernel.entry)
+        .collect()
 }
 
 #[test]
@@ -57,7 +81,11 @@ fn an_allocation_is_named_only_where_every_launch_agrees() {
            add(q, sum, malloc_shared<int>(1, q));
          }",
     );
-    let allocations: Vec<_> = kernels[0].parameters.iter().map(|it| it.allocation).collect();
+    let allocations: Vec<_> = kernels[0]
+        .parameters
+        .iter()
+        .map(|it| it.allocation)
+        .collect();
     assert_eq!(allocations, [Some(Allocation::Device), None]);
 }
 
@@ -74,7 +102,10 @@ fn an_offset_is_always_zero_only_where_it_is_proved() {
          }",
     );
     let parameters = &kernels[0].parameters;
-    assert_eq!((parameters[3].always_zero, parameters[7].always_zero), (Some(true), None));
+    assert_eq!(
+        (parameters[3].always_zero, parameters[7].always_zero),
+        (Some(true), None)
+    );
 }
 
 #[test]
@@ -84,7 +115,10 @@ fn the_macro_puts_buffers_in_the_device_space_and_leaves_raw_pointers_global() {
          void f(handler &h, accessor<int> a, int *p) { h.single_task([=] { a[0] = *p; }); }",
     );
     let described: Vec<_> = kernels[0].parameters.iter().map(describe).collect();
-    assert_eq!(described, ["a:global_device", "a:8", "a:8", "a:8", "p:global"]);
+    assert_eq!(
+        described,
+        ["a:global_device", "a:8", "a:8", "a:8", "p:global"]
+    );
 }
 
 #[test]
@@ -95,14 +129,21 @@ fn kernels_that_never_run_are_listed_and_uninstantiated_ones_are_not() {
          struct Early { Early() { queue().single_task([] {}); } } early;
          int main() { queue q; if (false) launch(q, 1.0); return 0; launch(q, 'c'); }",
     );
-    let mut described: Vec<Vec<_>> = kernels.iter().map(|it| it.parameters.iter().map(describe).collect()).collect();
+    let mut described: Vec<Vec<_>> = kernels
+        .iter()
+        .map(|it| it.parameters.iter().map(describe).collect())
+        .collect();
     described.sort();
     assert_eq!(described, [vec![], vec!["value:1"], vec!["value:8"]]);
 }
 
 #[test]
 fn an_unknown_capture_makes_the_kernel_incomplete() {
-    let kernels = kernels("void f(queue &q, Mystery m, int *p) { q.single_task([=] { *p = m.x; }); }");
-    assert_eq!(kernels[0].reason.as_deref(), Some("`m` has a type that is not known"));
+    let kernels =
+        kernels("void f(queue &q, Mystery m, int *p) { q.single_task([=] { *p = m.x; }); }");
+    assert_eq!(
+        kernels[0].reason.as_deref(),
+        Some("`m` has a type that is not known")
+    );
     assert!(!kernels[0].complete && kernels[0].parameters.is_empty());
 }

@@ -26,6 +26,8 @@ pub struct Frame<'a> {
     /// The position of its first variable among the cleanups.
     pub first_cleanup: usize,
     pub is_main: bool,
+    /// What a function that nothing calls is about to return.
+    pub given_away: Option<Value>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -339,6 +341,7 @@ impl<'a> Evaluator<'a> {
             deducing,
             first_cleanup,
             is_main,
+            given_away: None,
         };
         let outer = std::mem::replace(&mut self.frame, frame);
         let (value, _) = self.with_target(Jump::Return, span, |this| {

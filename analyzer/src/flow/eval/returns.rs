@@ -79,7 +79,8 @@ impl<'a> Evaluator<'a> {
             self.emit(Event::Failure, span);
         }
         if self.depth() == 0 && !self.frame.is_main {
-            self.escape(&value, span);
+            // The caller gets it only after the locals have ended.
+            self.frame.given_away = Some(value.clone());
         }
         stolen
             .into_iter()

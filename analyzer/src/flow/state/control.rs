@@ -265,6 +265,9 @@ impl Evaluator<'_> {
         if self.path.dead {
             return;
         }
+        if let Some(value) = self.frame.given_away.take() {
+            self.escape(&value, span);
+        }
         let is_direct = self.is_direct(jump);
         let target = &mut self.control.targets[position];
         if is_direct {
