@@ -59,7 +59,6 @@ class Writer:
         self.memory: list[str] = []
         self.names = 0
         self.has_long_loop = False
-        self.has_const_memory = False
 
     def program(self) -> str:
         body = self.scope([], 0)
@@ -85,8 +84,9 @@ class Writer:
             buffer = Buffer(self.name("b"), element, self.random.randint(2, 40), self.chance(0.7))
             lines += self.construct(buffer)
             buffers.append(buffer)
-            if self.chance(0.15):
-                part = Buffer(self.name("part"), element, 1, buffer.is_flat, is_part=True)
+            # DPC++ fails to upload for a sub-buffer of two dimensions.
+            if buffer.is_flat and self.chance(0.2):
+                part = Buffer(self.name("part"), element, 1, is_flat=True, is_part=True)
                 bounds = f"{part.shape('id', 1, 0)}, {part.shape('range', 1, ROW)}"
                 lines.append(f"{part.spelled_type} {part.name}({buffer.name}, {bounds});")
                 buffers.append(part)
@@ -125,7 +125,6 @@ class Writer:
         if buffer.is_flat:
             forms += [host, host, f"{host}.begin(), {host}.end()"]
         form = self.random.choice(forms)
-        self.has_const_memory |= "const" in form
         if form == "shared":
             owner, array = self.name("owner"), f"new {buffer.element}[{buffer.rows * ROW}]()"
             if self.chance(0.3):
@@ -190,8 +189,7 @@ class Writer:
                 arguments = self.arguments(buffer, self.random.choice(TAGS) + "_host_task")
                 accessor = f"sycl::accessor a{{{buffer.name}, h{arguments}}};"
                 return submit([accessor, "h.host_task([=] { (void)a.size(); });"])
-            # DPC++ throws on these commands for a sub-buffer of two dimensions.
-            case "memory" if buffer.is_flat or not buffer.is_part:
+            case "memory":
                 return self.memory_command(buffer, buffers)
             case "setting" if not buffer.is_part:
                 settings = ("set_write_back(false)", "set_write_back(true)", "set_final_data(nullptr)")
@@ -232,9 +230,9 @@ class Writer:
         if kind == "fill":
             return submit([self.accessor("a", buffer, "write_only"), f"h.fill(a, {buffer.element}(1));"])
         if kind == "update":
-            # DPC++ crashes where this may write to a buffer on const memory.
-            tag = "read_only" if self.has_const_memory else self.random.choice(TAGS)
-            return submit([self.accessor("a", buffer, tag), "h.update_host(a);"])
+            # DPC++ may crash on `update_host` with `no_init`.
+            accessor = self.accessor("a", buffer, self.random.choice(TAGS))
+            return submit([accessor.replace(", sycl::no_init", ""), "h.update_host(a);"])
         if kind == "in":
             return submit([self.accessor("a", buffer, "write_only"), f"h.copy({self.vector(buffer)}.data(), a);"])
         source = self.accessor("a", buffer, "read_only")
