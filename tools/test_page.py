@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from playwright.sync_api import Page, expect, sync_playwright
+
 from random_programs import PRELUDE, Writer
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "transfers" / "blur.cpp"

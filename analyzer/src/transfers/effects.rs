@@ -154,7 +154,9 @@ impl<'g> Catalogue<'g> {
 
     /// Data that goes from one context to another passes through the host.
     fn changes_queue(&self, from: Option<QueueId>, to: Option<QueueId>) -> bool {
-        from.zip(to).is_some_and(|(from, to)| from != to)
+        let is_default = |id: QueueId| self.graph[id].is_default;
+        from.zip(to)
+            .is_some_and(|(from, to)| from != to && !(is_default(from) && is_default(to)))
     }
 
     /// The copy that brings the buffer to where it is used.

@@ -159,11 +159,22 @@ fn an_empty_range_asks_for_nothing() {
 
 #[test]
 fn another_queue_may_have_another_context() {
+    assert_eq!(totals("queue r; bump(q, b); bump(r, b);"), Some((400, 400)));
     let other = "queue r{context{q.get_device()}, q.get_device()};";
     assert_eq!(totals(&format!("{other} bump(q, b); bump(r, b);")), None);
     assert_eq!(
         totals(&format!("{other} bump(q, b); peek(b); bump(r, b);")),
         Some((800, 800))
+    );
+}
+
+#[test]
+fn a_shared_pointer_that_is_given_up_leaves_the_final_data() {
+    let owned = "buffer<int> c{std::shared_ptr<int[]>(new int[8]()), range{8}}; bump(q, c);";
+    assert_eq!(totals(owned), Some((32, 0)));
+    assert_eq!(
+        totals(&format!("{owned} c.set_final_data(data.data());")),
+        Some((32, 32))
     );
 }
 

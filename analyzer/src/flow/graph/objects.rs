@@ -160,6 +160,8 @@ impl Mode {
 pub struct Queue {
     /// None where unknown. A queue from an unknown caller may also be the same as another.
     pub in_order: Option<bool>,
+    /// It is built from properties at most, so it has the default device and context.
+    pub is_default: bool,
     pub external: bool,
 }
 

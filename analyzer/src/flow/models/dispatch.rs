@@ -1,6 +1,6 @@
 //! Sends a construction, method or operator of a library class to its model.
 
-use crate::flow::graph::{Event, Wait};
+use crate::flow::graph::{Event, Queue, Wait};
 use crate::flow::value::{Operand, Value};
 use crate::flow::{CallSite, Evaluator};
 use crate::library::{self, Class, Item, Kind};
@@ -334,7 +334,11 @@ impl<'a> Evaluator<'a> {
             Class::Property => self.constant_of_type(ty),
             _ if self.command.is_some() => Value::Unknown,
             Class::Buffer => self.unknown_buffer(ty, from_caller, span),
-            Class::Queue if from_caller => self.add_queue(None, true),
+            Class::Queue if from_caller => self.add_queue(Queue {
+                in_order: None,
+                is_default: false,
+                external: true,
+            }),
             Class::Handler => Value::Handler(self.unknown_group()),
             _ => Value::Unknown,
         }

@@ -19,8 +19,8 @@ pub struct GroupState {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn add_queue(&mut self, in_order: Option<bool>, external: bool) -> Value {
-        self.graph.queues.push(Queue { in_order, external });
+    pub(super) fn add_queue(&mut self, queue: Queue) -> Value {
+        self.graph.queues.push(queue);
         Value::Queue(QueueId(self.graph.queues.len() - 1))
     }
 
@@ -37,7 +37,15 @@ impl<'a> Evaluator<'a> {
             }
             None => Some(false),
         };
-        self.add_queue(in_order, false)
+        let is_default = operands.iter().all(|operand| {
+            let class = self.types.library_class(operand.ty);
+            matches!(class, Some(Class::Property | Class::PropertyList))
+        });
+        self.add_queue(Queue {
+            in_order,
+            is_default,
+            external: false,
+        })
     }
 
     fn open_group(&mut self, queue: Option<QueueId>) -> GroupId {
