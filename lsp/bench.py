@@ -78,14 +78,15 @@ class Editor:
             if params.get("uri") == self.uri and params.get("version") == self.version:
                 return list(params["diagnostics"])
 
-    def edit(self) -> Time:
-        """From an edit that declares a new name to that version's diagnostics."""
+    def edit(self, names: int | None = None) -> Time:
+        """From an edit to its diagnostics. It declares a new name, or one of a few `names`."""
         self.version += 1
         old = {
             "start": {"line": self.line, "character": 0},
             "end": {"line": self.line, "character": len(self.last_line)},
         }
-        self.last_line = f"int edit_{self.version} = {self.version};"
+        number = self.version % names if names else self.version
+        self.last_line = f"int edit_{number} = {number};"
         params = {
             "textDocument": {"uri": self.uri, "version": self.version},
             "contentChanges": [{"range": old, "text": self.last_line}],
@@ -162,14 +163,14 @@ def latency(server: list[str], file: Path, edits: int) -> None:
         print(f"{file.name}: {summary(times)}, {editor.resident_mib():.1f} MiB")
 
 
-def memory(server: list[str], edits: int) -> None:
+def memory(server: list[str], edits: int, names: int | None) -> None:
+    sizes = []
     with editing(server, SAMPLE, SAMPLE.parent) as editor:
         for count in range(1, edits + 1):
-            editor.edit()
+            editor.edit(names)
             if count in (edits // 100, edits // 10, edits // 2, edits):
-                print(
-                    f"{SAMPLE.name}: {editor.resident_mib():.1f} MiB after {count} edits"
-                )
+                sizes.append(f"{editor.resident_mib():.1f} MiB after {count} edits")
+    print(f"{SAMPLE.name}, {names or 'ever new'} names: {', '.join(sizes)}")
 
 
 def main() -> None:
@@ -192,7 +193,8 @@ def main() -> None:
     beside_clangd(server, arguments.clangd, arguments.rounds)
     for file in arguments.files:
         latency(server, file.resolve(), arguments.file_edits)
-    memory(server, arguments.memory_edits)
+    for names in (100, None):
+        memory(server, arguments.memory_edits, names)
 
 
 if __name__ == "__main__":

@@ -111,8 +111,6 @@ async function trustAndRestart(page: Page): Promise<void> {
   await runCommand(page, "Manage Workspace Trust");
   await page.getByRole("button", { name: /^Trust\b/ }).first().click();
   await waitForStarts(page, 1);
-  await page.keyboard.press("Escape");
-  await page.locator('.tab[data-resource-name="scale.cpp"]').click();
   await page.locator(".squiggly-warning").waitFor();
   const before = starts();
   await runCommand(page, "syclcheck: Restart Server");
