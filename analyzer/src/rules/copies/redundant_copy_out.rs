@@ -1,10 +1,12 @@
+use rustc_hash::FxHashSet;
+
 use super::sized_buffer;
 use super::usage::host_uses_it_early;
 use crate::flow::graph::{BufferId, HostView, RegionKind};
 use crate::order::{
     Act, Destination, Heading, History, Order, Point, Saving, Searched, Storage, Visit, bytes_at,
 };
-use crate::rules::{Cause, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
+use crate::rules::{Cause, Context, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
     "redundant-copy-out",
@@ -12,7 +14,7 @@ pub(super) static RULE: Rule = Rule::new(
     Level::Warning,
     "A buffer is downloaded into host memory that nothing reads again.",
     MANUAL,
-    |cx| cx.for_each_buffer(check),
+    check,
 )
 .yielding_to(&[
     "redundant-round-trip",
@@ -24,7 +26,9 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 A buffer on host memory that any accessor may have written is downloaded when its last handle dies.
-For scratch data that is wasted: the memory is then freed or overwritten, or the program ends. Asking a container for its size reads nothing.",
+For scratch data that is wasted: the memory is then freed or overwritten, or the program ends. Asking a container for its size reads nothing.
+
+In a function whose result only some callers ignore, the message says so, a note names the call, and there is no fix.",
     bad: "
 int total(sycl::queue &q) {
   std::vector<int> terms(1024, 3);
@@ -64,7 +68,31 @@ int total(sycl::queue &q) {
 }",
 };
 
-fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
+fn check(cx: &Context) -> Vec<Finding> {
+    let mut kept = FxHashSet::default();
+    let mut findings = cx.for_each_buffer(|order, id, history| {
+        let finding = needless_download(order, id, history);
+        kept.extend(finding.is_none().then_some(cx.graph[id].site.span));
+        finding
+    });
+    for finding in findings
+        .iter_mut()
+        .filter(|finding| kept.contains(&finding.site.span))
+    {
+        let run = if finding.site.call.is_some() {
+            "call"
+        } else {
+            "turn"
+        };
+        finding.message += &format!(" after this {run}");
+        finding.help = Some(format!(
+            "other {run}s may need the result, so cancel the write-back for this one alone: `set_write_back` takes a flag"
+        ));
+    }
+    findings
+}
+
+fn needless_download(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     let graph = order.graph;
     let is_download =
         |&end: &usize| history.downloads_at(end) && !order.outline.fails(history.point(end));
