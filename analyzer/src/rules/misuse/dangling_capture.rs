@@ -22,14 +22,18 @@ sycl::event scale_later(sycl::queue &q, float *value) {
   return q.submit([&](sycl::handler &h) {
     h.host_task([&weight, value] { *value *= weight; });
   });
-}",
+}
+
+void scale(sycl::queue &q, float *value) { scale_later(q, value).wait(); }",
     good: "
 sycl::event scale_later(sycl::queue &q, float *value) {
   float weight = *value / 2;
   return q.submit([&](sycl::handler &h) {
     h.host_task([weight, value] { *value *= weight; });
   });
-}",
+}
+
+void scale(sycl::queue &q, float *value) { scale_later(q, value).wait(); }",
 };
 
 fn check(order: &Order) -> Vec<Finding> {

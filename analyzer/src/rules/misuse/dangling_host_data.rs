@@ -19,11 +19,21 @@ A buffer that must outlive the memory can be built from iterators, which copies,
 sycl::buffer<int> ones(size_t n) {
   std::vector<int> values(n, 1);
   return sycl::buffer<int>{values.data(), sycl::range<1>{n}};
+}
+
+int first_one() {
+  sycl::buffer<int> data = ones(64);
+  return sycl::host_accessor{data, sycl::read_only}[0];
 }",
     good: "
 sycl::buffer<int> ones(size_t n) {
   std::vector<int> values(n, 1);
   return sycl::buffer<int>{values.begin(), values.end()};
+}
+
+int first_one() {
+  sycl::buffer<int> data = ones(64);
+  return sycl::host_accessor{data, sycl::read_only}[0];
 }",
 };
 
