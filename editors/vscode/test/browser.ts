@@ -3,7 +3,6 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
@@ -150,19 +149,21 @@ async function drive(url: string): Promise<void> {
 async function main(): Promise<void> {
   const quiet = ["--disable-telemetry", "--disable-update-check"];
   const server = spawn("code-server", [...prepare(), "--auth=none", "--bind-addr=127.0.0.1:0", ...quiet], {
+    detached: true,
     stdio: ["ignore", "pipe", "inherit"],
     env: { ...process.env, EXTENSIONS_GALLERY: "{}" },
   });
-  const exited = once(server, "exit");
-  try {
-    const url = await address(server.stdout);
-    server.stdout.resume();
-    await drive(url);
-  } finally {
-    server.kill();
-    await exited;
+  process.on("exit", () => {
+    // The command is a wrapper, so its whole process group has to go.
+    if (server.pid !== undefined && server.exitCode === null) {
+      process.kill(-server.pid, "SIGKILL");
+    }
     fs.rmSync(root, { recursive: true, force: true, maxRetries: 5 });
-  }
+  });
+  const url = await address(server.stdout);
+  server.stdout.resume();
+  await drive(url);
+  process.exit();
 }
 
 void main();
