@@ -107,7 +107,7 @@ async function seeFindingAndFixIt(page: Page): Promise<void> {
 
 async function trustAndRestart(page: Page): Promise<void> {
   assert.ok(!fs.existsSync(mark), "a workspace that is not trusted chose the program");
-  await runCommand(page, "Manage Workspace Trust");
+  await page.locator(".statusbar-item a", { hasText: "Restricted Mode" }).click();
   await page.getByRole("button", { name: /^Trust\b/ }).first().click();
   await waitForStarts(page, 1);
   await page.locator(".squiggly-warning").waitFor();
