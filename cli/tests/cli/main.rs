@@ -5,6 +5,7 @@ mod calls;
 mod fixes;
 #[cfg(target_os = "linux")]
 mod limits;
+mod readme;
 mod saved;
 mod sidecar;
 mod transfers;
