@@ -6,24 +6,18 @@ const PRELUDE: &str = include_str!("../../../fixtures/limits/prelude.hpp");
 const PROGRAMS: &str = include_str!("../../../fixtures/limits/programs.txt");
 
 /// Writes out each `«COUNT|text»`, where `@` counts from 1 and `^` from 0.
-fn expanded(mut rest: &str) -> String {
-    let mut text = String::new();
-    while let Some((before, repeated, after)) = repetition(rest) {
-        let (count, body) = repeated.split_once('|').unwrap();
-        text += before;
-        for number in 1..=count.parse::<u32>().unwrap() {
-            let line = body.replace('@', &number.to_string());
-            text += &(line.replace('^', &(number - 1).to_string()) + "\n");
-        }
-        rest = after;
-    }
-    text + rest
-}
-
-fn repetition(text: &str) -> Option<(&str, &str, &str)> {
-    let (start, after) = text.split_once('»')?;
-    let (before, repeated) = start.rsplit_once('«')?;
-    Some((before, repeated, after))
+fn expanded(text: &str) -> String {
+    let Some((start, after)) = text.split_once('»') else {
+        return text.into();
+    };
+    let (before, innermost) = start.rsplit_once('«').unwrap();
+    let (count, body) = innermost.split_once('|').unwrap();
+    let line = |number: u32| {
+        let line = body.replace('@', &number.to_string());
+        line.replace('^', &(number - 1).to_string()) + "\n"
+    };
+    let lines: String = (1..=count.parse().unwrap()).map(line).collect();
+    expanded(&format!("{before}{lines}{after}"))
 }
 
 /// The run must end well in 2 GB, name the limit, and go on to the next file.
