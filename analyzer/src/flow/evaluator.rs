@@ -287,6 +287,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn skip_unparsed(&mut self, text: &Unparsed) {
+        // The missing header has a note of its own.
+        if text.identifiers == [crate::preprocess::HOLE] {
+            return;
+        }
         self.note(
             text.span,
             text.limit.unwrap_or("this could not be parsed"),

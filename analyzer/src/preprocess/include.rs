@@ -22,6 +22,7 @@ pub(super) struct Includes {
     /// The files with `#pragma once`, by their content.
     once: FxHashMap<usize, Vec<FileId>>,
     recorded: FxHashSet<(Span, String)>,
+    holes: super::holes::Holes,
     forced_so_far: usize,
     count: usize,
     /// A file counts whole when it is entered, and a branch is taken off when it is skipped.
@@ -31,6 +32,7 @@ pub(super) struct Includes {
 impl Includes {
     pub(super) fn new(main: FileId, resolver: Resolver) -> Self {
         Includes {
+            holes: Default::default(),
             are_followed: true,
             main,
             resolver,
@@ -190,6 +192,7 @@ impl Unit<'_> {
     }
 
     fn record_missing(&mut self, name: String, span: Span) {
+        self.includes.holes.mark(&mut self.output.tokens, span);
         if self.includes.recorded.insert((span, name.clone())) {
             self.output
                 .missing_includes

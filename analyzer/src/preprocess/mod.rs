@@ -5,6 +5,7 @@ mod condition;
 mod directive;
 mod expand;
 mod header_names;
+mod holes;
 mod implementation;
 mod include;
 mod lexed;
@@ -24,6 +25,7 @@ mod tests;
 mod token;
 mod unit;
 
+pub(crate) use holes::HOLE;
 pub use implementation::{Implementation, SyclLibrary};
 pub use options::{MacroFlag, Options, Pass, Target};
 pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};

@@ -147,3 +147,12 @@ fn an_unknown_capture_makes_the_kernel_incomplete() {
     );
     assert!(!kernels[0].complete && kernels[0].parameters.is_empty());
 }
+
+#[test]
+fn a_body_from_a_missing_header_makes_the_kernel_incomplete() {
+    let kernels = kernels(
+        "namespace n {\n#include \"absent.h\"\nvoid f(queue &q, int *p) { q.single_task([=] {\n#include \"absent.inc\"\n}); q.single_task([=] { *p = 1; }); } }",
+    );
+    let complete: Vec<_> = kernels.iter().map(|kernel| kernel.complete).collect();
+    assert_eq!(complete, [false, true]);
+}

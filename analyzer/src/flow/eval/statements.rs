@@ -100,10 +100,15 @@ impl<'a> Evaluator<'a> {
             span,
             "`goto` is not followed, so the function's variables count as unknown from here",
         );
+        self.escape_variables(self.frame.first_cleanup, span);
+    }
+
+    /// Those alive, from this position on.
+    fn escape_variables(&mut self, first: usize, span: Span) {
         let cells: Vec<_> = self
             .cleanups
             .iter()
-            .skip(self.frame.first_cleanup)
+            .skip(first)
             .map(|cleanup| cleanup.cell)
             .collect();
         cells
@@ -114,6 +119,15 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn run_unparsed(&mut self, text: &'a Unparsed) {
         self.skip_unparsed(text);
+        if text
+            .identifiers
+            .iter()
+            .any(|name| *name == crate::preprocess::HOLE)
+        {
+            self.escape_variables(0, text.span);
+            self.escape_names(["this".into()], text.span);
+            self.pass_over(&["submit".into()], text.span);
+        }
         self.taint(Constness::Unknown);
         self.escape_names(text.identifiers.iter().copied(), text.span);
         self.pass_over(&text.identifiers, text.span);
