@@ -212,7 +212,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn can_go_deeper(&mut self, span: Span) -> bool {
         self.work += 1;
         let allowed = self.depth < MAX_DEPTH && self.nesting < MAX_NESTING;
-        if !allowed {
+        if self.nesting >= MAX_NESTING {
+            self.note_limit(span, &format!("expressions and statements nest more than {MAX_NESTING} deep, through all calls"));
+        } else if !allowed {
             self.note_limit(
                 span,
                 &format!("calls and template instantiations nest more than {MAX_DEPTH} deep"),
