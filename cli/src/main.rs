@@ -18,6 +18,10 @@ use std::process::ExitCode;
 use arguments::Command;
 use syclcheck_project::Error;
 
+/// The analysis makes many small, short-lived objects.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {

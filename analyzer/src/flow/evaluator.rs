@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::eval::{Frame, StaticStore};
+use super::eval::{Frame, LoopMemory, StaticStore};
 use super::graph::{Call, Event, Graph, Site, Step};
 use super::models::{CommandContext, GroupState, Handles, LaunchRecord};
 use super::size::Variable;
@@ -78,8 +78,7 @@ pub struct Evaluator<'a> {
     pub(super) cleanups: Vec<Cleanup>,
     pub(super) call: Option<Rc<Call>>,
     pub(super) command: Option<CommandContext>,
-    /// Whether each loop met so far is worth unrolling, by the address of its body.
-    pub(super) unrolled_loops: FxHashMap<usize, bool>,
+    pub(super) loops: LoopMemory,
     pub(super) seen_dead: FxHashSet<crate::sema::entities::LocalKey>,
     /// Instances that are compiled, but whose calls were not followed.
     pub(super) deferred: Vec<InstanceId>,
@@ -156,7 +155,7 @@ impl<'a> Evaluator<'a> {
             cleanups: Vec::new(),
             call: None,
             command: None,
-            unrolled_loops: FxHashMap::default(),
+            loops: LoopMemory::default(),
             seen_dead: FxHashSet::default(),
             deferred: Vec::new(),
             unresolved: FxHashSet::default(),

@@ -335,5 +335,5 @@ impl<'a> Evaluator<'a> {
 
 /// Friends are found only through their arguments, so they are kept under a name that nothing can spell.
 fn friend_name(name: Symbol) -> Symbol {
-    Symbol::from(&format!("friend {name}"))
+    Symbol::joined(&["friend ", &name])
 }

@@ -158,6 +158,8 @@ pub struct Instance {
     pub arguments: Rc<[Argument]>,
     /// With packs expanded.
     pub parameters: Rc<[Type]>,
+    /// The function's name with its template arguments, once a call has needed it.
+    pub shown: Option<Rc<str>>,
     /// As declared, or once deduced.
     pub result: Option<Type>,
     pub visited: bool,
@@ -181,6 +183,8 @@ pub struct Entities<'a> {
     pub instance_index: FxHashMap<(Callee, Rc<[Argument]>), InstanceId>,
     /// What a local declaration or lambda became, so that running it again gives the same type.
     pub local_index: FxHashMap<LocalKey, Entity>,
+    /// What the library's tables say of a name in one of its namespaces.
+    pub library_names: FxHashMap<(ScopeId, Symbol), Option<Entity>>,
     /// Members defined outside their class, by the names of the class and the member.
     pub outside_members: FxHashMap<(Symbol, Symbol), Vec<(&'a ast::Declaration, ScopeId)>>,
     /// Deduction guides, by the class's name.

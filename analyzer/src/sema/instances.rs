@@ -30,6 +30,7 @@ impl<'a> Evaluator<'a> {
                     callee,
                     arguments: chosen.arguments.clone(),
                     parameters: chosen.parameters.clone(),
+                    shown: None,
                     result: None,
                     visited: false,
                     ran: false,

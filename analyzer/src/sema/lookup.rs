@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::entities::Entity;
-use super::scope::{ScopeId, ScopeKind, Scopes};
+use super::scope::{ScopeId, ScopeKind, Scopes, View};
 use super::types::{Type, TypeKind};
 use crate::flow::Evaluator;
 use crate::library::{self, Kind};
@@ -74,24 +74,28 @@ impl<'a> Evaluator<'a> {
     pub fn find(&mut self, from: ScopeId, name: Symbol, types_only: bool) -> Option<Entity> {
         let wanted = |entity: &Entity| !(types_only && entity.is_value());
         let mut nominated: SmallVec<[ScopeId; 4]> = SmallVec::new();
-        let (mut current, mut visible) = (Some(from), u32::MAX);
-        while let Some(scope) = current {
+        let mut current = Some(View {
+            scope: from,
+            before: u32::MAX,
+        });
+        while let Some(View { scope, before }) = current {
             let found = match self.scopes.kind(scope) {
                 ScopeKind::Namespace { .. } => {
                     self.find_in_namespaces(scope, std::mem::take(&mut nominated), name)
                 }
                 ScopeKind::Class(class) => self.find_in_class_scope(class, scope, name),
                 ScopeKind::Block => {
-                    nominated.extend_from_slice(self.scopes.usings(scope));
-                    self.scopes.get_before(scope, name, visible).cloned()
+                    if let used @ [_, ..] = self.scopes.usings(scope) {
+                        nominated.extend_from_slice(used);
+                    }
+                    self.scopes.get_before(scope, name, before).cloned()
                 }
                 _ => self.scopes.get(scope, name).cloned(),
             };
             if let Some(entity) = found.filter(wanted) {
                 return Some(entity);
             }
-            visible = self.scopes.opened_at(scope);
-            current = self.scopes.parent(scope);
+            current = self.scopes.outer(scope);
         }
         None
     }
@@ -146,6 +150,17 @@ impl<'a> Evaluator<'a> {
         else {
             return None;
         };
+        if let Some(known) = self.entities.library_names.get(&(scope, name)) {
+            return known.clone();
+        }
+        let found = self.library_entity(path, name);
+        self.entities
+            .library_names
+            .insert((scope, name), found.clone());
+        found
+    }
+
+    fn library_entity(&mut self, path: &'static str, name: Symbol) -> Option<Entity> {
         let Some(item) =
             library::find(path, name.as_str()).or_else(|| trait_with_suffix(path, name))
         else {

@@ -306,7 +306,7 @@ fn span_of(pattern: Node<'_>) -> Span {
 }
 
 fn whole_pack(name: Symbol) -> Symbol {
-    Symbol::from(&format!("{name}..."))
+    Symbol::joined(&[&name, "..."])
 }
 
 fn unexpanded_names(pattern: Node<'_>, names: &mut Vec<Symbol>) {

@@ -26,29 +26,55 @@ pub enum ScopeKind {
     Parameters,
 }
 
+/// A scope with more names than this finds them by hash.
+const MAX_LISTED: u32 = 12;
+const NO_DECLARATION: u32 = u32::MAX;
+
 struct Scope {
     parent: Option<ScopeId>,
     kind: ScopeKind,
-    /// Of its local parents, it sees only what was declared before this.
+    /// The serial number of the next declaration at that time.
     opened_at: u32,
-    has_names: bool,
+    /// Where lookup goes on: past the blocks that were empty when this one was opened.
+    outer: Option<View>,
+    /// The `filter_bit`s of its names.
+    filter: u64,
+    newest: u32,
+    count: u32,
     has_usings: bool,
+}
+
+/// A scope as one inside it sees it.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub scope: ScopeId,
+    /// A block shows only what was declared before this.
+    pub before: u32,
+}
+
+struct Declared {
+    name: Symbol,
+    entity: Entity,
+    /// The one before it in its scope.
+    previous: u32,
 }
 
 pub struct Scopes {
     scopes: Vec<Scope>,
-    names: FxHashMap<(ScopeId, Symbol), (Entity, u32)>,
+    /// By serial number.
+    declared: Vec<Declared>,
+    /// The names of the scopes with more than `MAX_LISTED`.
+    hashed: FxHashMap<(ScopeId, Symbol), u32>,
     usings: FxHashMap<ScopeId, Vec<ScopeId>>,
-    serial: u32,
 }
 
 impl Default for Scopes {
     fn default() -> Scopes {
         let mut scopes = Scopes {
             scopes: Vec::new(),
-            names: FxHashMap::default(),
+            declared: Vec::new(),
+            hashed: FxHashMap::default(),
             usings: FxHashMap::default(),
-            serial: 0,
         };
         scopes.push(
             None,
@@ -69,11 +95,26 @@ impl Scopes {
     }
 
     fn push(&mut self, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {
+        let outer = parent.and_then(|id| match self.scope(id) {
+            empty @ Scope {
+                kind: ScopeKind::Block,
+                count: 0,
+                has_usings: false,
+                ..
+            } => empty.outer,
+            _ => Some(View {
+                scope: id,
+                before: self.serial(),
+            }),
+        });
         self.scopes.push(Scope {
             parent,
             kind,
-            opened_at: self.serial,
-            has_names: false,
+            opened_at: self.serial(),
+            outer,
+            filter: 0,
+            newest: NO_DECLARATION,
+            count: 0,
             has_usings: false,
         });
         ScopeId(self.scopes.len() as u32 - 1)
@@ -95,9 +136,14 @@ impl Scopes {
         self.scope(id).opened_at
     }
 
+    /// The next scope that lookup has to try.
+    pub fn outer(&self, id: ScopeId) -> Option<View> {
+        self.scope(id).outer
+    }
+
     /// The number that the next declaration gets.
     pub fn serial(&self) -> u32 {
-        self.serial
+        self.declared.len() as u32
     }
 
     /// The scope itself, then those around it.
@@ -106,23 +152,44 @@ impl Scopes {
     }
 
     pub fn declare(&mut self, id: ScopeId, name: Symbol, entity: Entity) {
-        self.scopes[id.0 as usize].has_names = true;
-        self.names.insert((id, name), (entity, self.serial));
-        self.serial += 1;
+        let serial = self.serial();
+        let scope = &mut self.scopes[id.0 as usize];
+        let previous = std::mem::replace(&mut scope.newest, serial);
+        self.declared.push(Declared {
+            name,
+            entity,
+            previous,
+        });
+        scope.filter |= name.filter_bit();
+        scope.count += 1;
+        if scope.count == MAX_LISTED + 1 {
+            for (earlier, declared) in newest_first(&self.declared, serial) {
+                self.hashed.entry((id, declared.name)).or_insert(earlier);
+            }
+        } else if scope.count > MAX_LISTED {
+            self.hashed.insert((id, name), serial);
+        }
     }
 
     pub fn get(&self, id: ScopeId, name: Symbol) -> Option<&Entity> {
         self.get_before(id, name, u32::MAX)
     }
 
-    pub fn get_before(&self, id: ScopeId, name: Symbol, serial: u32) -> Option<&Entity> {
-        if !self.scope(id).has_names {
+    #[inline]
+    pub fn get_before(&self, id: ScopeId, name: Symbol, before: u32) -> Option<&Entity> {
+        let scope = self.scope(id);
+        if scope.filter & name.filter_bit() == 0 {
             return None;
         }
-        self.names
-            .get(&(id, name))
-            .filter(|(_, declared)| *declared < serial)
-            .map(|(entity, _)| entity)
+        let serial = match scope.count > MAX_LISTED {
+            true => *self.hashed.get(&(id, name))?,
+            false => {
+                newest_first(&self.declared, scope.newest)
+                    .find(|(_, it)| it.name == name)?
+                    .0
+            }
+        };
+        (serial < before).then(|| &self.declared[serial as usize].entity)
     }
 
     pub fn add_using(&mut self, id: ScopeId, namespace: ScopeId) {
@@ -166,4 +233,10 @@ impl Scopes {
         }
         (address, None, position)
     }
+}
+
+/// One scope's declarations, with their serial numbers.
+fn newest_first(all: &[Declared], newest: u32) -> impl Iterator<Item = (u32, &Declared)> {
+    let at = |serial: u32| Some((serial, all.get(serial as usize)?));
+    std::iter::successors(at(newest), move |(_, declared)| at(declared.previous))
 }

@@ -56,6 +56,7 @@ impl Expansions {
     ) {
         let mut adopted: Vec<Option<ExpansionId>> = vec![None; draft.0.len()];
         let mut chain = Vec::new();
+        let mut ids = lock(&self.ids);
         for span in spans.filter(|span| span.expansion.is_some()) {
             let mut next = span.expansion;
             while let Some(index) = next.map(index_of).filter(|&i| adopted[i].is_none()) {
@@ -64,19 +65,17 @@ impl Expansions {
             }
             span.expansion = next.and_then(|id| adopted[index_of(id)]);
             while let Some(index) = chain.pop() {
-                span.expansion = Some(self.intern(Expansion {
+                let step = Expansion {
                     parent: span.expansion,
                     ..draft.0[index]
-                }));
+                };
+                span.expansion = Some(
+                    *ids.entry(step)
+                        .or_insert_with(|| id_at(self.all.push(step))),
+                );
                 adopted[index] = span.expansion;
             }
         }
-    }
-
-    fn intern(&self, expansion: Expansion) -> ExpansionId {
-        let mut ids = lock(&self.ids);
-        *ids.entry(expansion)
-            .or_insert_with(|| id_at(self.all.push(expansion)))
     }
 
     /// Innermost first.

@@ -10,6 +10,7 @@ use std::ops::Deref;
 use std::sync::Mutex;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::memo::lock;
 
@@ -49,6 +50,21 @@ impl Symbol {
             slot.set(Some(symbol));
             symbol
         })
+    }
+
+    /// The parts, one after another.
+    pub fn joined(parts: &[&str]) -> Symbol {
+        let mut bytes: SmallVec<[u8; 64]> = SmallVec::new();
+        for part in parts {
+            bytes.extend_from_slice(part.as_bytes());
+        }
+        Symbol::from(str::from_utf8(&bytes).unwrap_or_default())
+    }
+
+    /// One of 64 bits, for a filter that tells quickly which symbols a set lacks.
+    #[inline]
+    pub fn filter_bit(self) -> u64 {
+        1 << (self.0.hash >> 40 & 63)
     }
 
     #[inline]

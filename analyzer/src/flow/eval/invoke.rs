@@ -7,7 +7,7 @@ use crate::flow::graph::{Call, Event};
 use crate::flow::state::Jump;
 use crate::flow::value::{ClosureValue, Operand, Value};
 use crate::flow::{Evaluator, Mode};
-use crate::sema::entities::{Callee, Constness, InstanceId};
+use crate::sema::entities::{Callee, Constness, FunctionId, InstanceId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Type, TypeKind};
@@ -74,21 +74,7 @@ impl<'a> Evaluator<'a> {
         }
         let outer_call = self.call.clone();
         if let (Callee::Function(id), Mode::Live) = (self.entities[instance].callee, self.mode) {
-            let (function, arguments) = (self.entities[id], &self.entities[instance].arguments);
-            let callee = format!(
-                "{}{}",
-                function.syntax.name.last(),
-                self.show_arguments(arguments)
-            );
-            let is_template = !arguments.is_empty()
-                || function
-                    .class
-                    .is_some_and(|class| !self.entities[class].arguments.is_empty());
-            self.call = Some(Rc::new(Call {
-                callee,
-                is_template,
-                site: self.site(span),
-            }));
+            self.call = Some(self.describe_call(id, instance, span));
         }
         let (before, required) = (self.constant.constness, self.constant.required);
         let run = |this_: &mut Self| {
@@ -114,6 +100,24 @@ impl<'a> Evaluator<'a> {
         self.call = outer_call;
         let ty = self.entities[instance].result.unwrap_or(Type::UNKNOWN);
         self.returned(ty, value, span)
+    }
+
+    fn describe_call(&mut self, id: FunctionId, instance: InstanceId, span: Span) -> Rc<Call> {
+        let (function, entry) = (self.entities[id], &self.entities[instance]);
+        let callee = entry.shown.clone().unwrap_or_else(|| {
+            let arguments = self.show_arguments(&entry.arguments);
+            format!("{}{arguments}", function.syntax.name.last()).into()
+        });
+        let is_template = !entry.arguments.is_empty()
+            || function
+                .class
+                .is_some_and(|class| !self.entities[class].arguments.is_empty());
+        self.entities[instance].shown = Some(callee.clone());
+        Rc::new(Call {
+            callee,
+            is_template,
+            site: self.site(span),
+        })
     }
 
     /// Runs something as part of a function of its own, outside any constant expression or command.

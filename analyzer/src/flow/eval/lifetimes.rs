@@ -218,7 +218,7 @@ impl Evaluator<'_> {
                 &CallSite::at(span).without_dispatch(),
             );
         }
-        if !self.types.is_reference(ty) {
+        if self.store[cell].value.owns() && !self.types.is_reference(ty) {
             self.release(self.store[cell].value.clone(), span);
         }
     }

@@ -1,12 +1,16 @@
 //! Recognises the variable that counts a loop's turns.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
 use super::loops::{Counter, Shape};
 use crate::flow::size::Size;
 use crate::flow::value::{CellId, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::sema::entities::Entity;
 use crate::sema::walk::Node;
-use crate::syntax::ast::{BinaryOperator as Op, Expr, ExprKind, UnaryOperator};
+use crate::syntax::ast::{BinaryOperator as Op, Expr, ExprKind, Symbol, UnaryOperator};
 
 /// The comparison of the stepped variable, as if it stood on the left, and what it is compared with.
 fn bound_of<'a>(shape: &Shape<'a>) -> Option<(Op, &'a Expr)> {
@@ -45,42 +49,43 @@ fn stepped(expr: &Expr) -> Option<(&Expr, bool, Option<&Expr>)> {
     }
 }
 
+fn assigned_names(shape: &Shape) -> Rc<[Symbol]> {
+    let mut names = FxHashSet::default();
+    for node in shape.nodes() {
+        node.walk(&mut |node| {
+            let target = match node {
+                Node::Expr(Expr {
+                    kind: ExprKind::Assign(_, target, _),
+                    ..
+                }) => Some(&**target),
+                Node::Expr(expr) => stepped(expr).map(|(target, ..)| target),
+                _ => None,
+            };
+            names.extend(target.and_then(Expr::simple_name));
+            true
+        });
+    }
+    names.into_iter().collect()
+}
+
 impl<'a> Evaluator<'a> {
     /// The numbers that the loop plainly assigns, to spare an attempt that would only find them.
     pub(super) fn assigned_cells(&mut self, shape: &Shape<'a>) -> Vec<CellId> {
-        let mut names = Vec::new();
-        for node in shape.nodes() {
-            node.walk(&mut |node| {
-                if let Node::Expr(expr) = node {
-                    names.extend(
-                        stepped(expr)
-                            .map(|(target, ..)| target)
-                            .or(match &expr.kind {
-                                ExprKind::Assign(_, target, _) => Some(target),
-                                _ => None,
-                            })
-                            .and_then(Expr::simple_name),
-                    );
-                }
-                true
-            });
-        }
-        let cells = names
-            .into_iter()
-            .filter_map(|name| self.variable_cell(name));
-        let mut cells: Vec<_> = cells
-            .collect::<Vec<_>>()
-            .into_iter()
-            .filter(|&cell| {
-                self.store[cell].ty.builtin().is_some() && !self.store[cell].ty.is_const()
-            })
+        let known = self.loops.assigned_names.entry(shape.key());
+        let names = known.or_insert_with(|| assigned_names(shape)).clone();
+        let mut cells: Vec<_> = names
+            .iter()
+            .filter_map(|&name| self.variable_cell(name))
             .collect();
+        cells.retain(|&cell| {
+            self.store[cell].ty.builtin().is_some() && !self.store[cell].ty.is_const()
+        });
         cells.sort_unstable();
         cells.dedup();
         cells
     }
 
-    fn variable_cell(&mut self, name: crate::syntax::ast::Symbol) -> Option<CellId> {
+    fn variable_cell(&mut self, name: Symbol) -> Option<CellId> {
         match self.find(self.scope, name, false)? {
             Entity::Local(local) => self.tracked_cell(&local.place, self.types.referee(local.ty)),
             _ => None,

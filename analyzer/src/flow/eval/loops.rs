@@ -1,5 +1,9 @@
 //! Loops: unrolled where that is short and tells something, and otherwise run once for any turn.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use super::loop_counters::first_step;
 use crate::flow::graph::{Event, Loop as LoopStep, Step};
 use crate::flow::size::Size;
@@ -9,11 +13,18 @@ use crate::flow::{Evaluator, Mode};
 use crate::sema::types::Type;
 use crate::sema::walk::Node;
 use crate::source::Span;
-use crate::syntax::ast::{Declaration, Expr, ExprKind, Loop, RangeFor, Statement};
+use crate::syntax::ast::{Declaration, Expr, ExprKind, Loop, RangeFor, Statement, Symbol};
 
 const MAX_UNROLLED_TURNS: i128 = 32;
 /// Nested loops multiply, so none is unrolled inside this many turns of others.
 const MAX_UNROLLED_PRODUCT: i128 = 256;
+
+/// What is remembered of each loop met so far, by `Shape::key`.
+#[derive(Default)]
+pub struct LoopMemory {
+    worth_unrolling: FxHashMap<usize, bool>,
+    pub(super) assigned_names: FxHashMap<usize, Rc<[Symbol]>>,
+}
 
 pub(super) struct Shape<'a> {
     pub declaration: Option<&'a Statement>,
@@ -125,13 +136,13 @@ impl<'a> Evaluator<'a> {
                         && turns * this.control.unrolled.max(1) <= MAX_UNROLLED_PRODUCT
                 }),
             };
-            let key = std::ptr::from_ref(shape.body) as usize;
+
             let unrolls = this.constant.required
                 || runs_once
                 || turns.is_some_and(|turns| turns <= 1)
                 || is_short && this.command.is_none() && {
-                    let known = this.unrolled_loops.get(&key).copied();
-                    known.unwrap_or_else(|| this.is_worth_unrolling(shape, key))
+                    let known = this.loops.worth_unrolling.get(&shape.key()).copied();
+                    known.unwrap_or_else(|| this.is_worth_unrolling(shape))
                 };
             if !unrolls || !this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS)) {
                 this.summarize(shape);
@@ -140,7 +151,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A loop that only goes over plain memory is told better by its extents than by its turns.
-    fn is_worth_unrolling(&mut self, shape: &Shape<'a>, key: usize) -> bool {
+    fn is_worth_unrolling(&mut self, shape: &Shape<'a>) -> bool {
         let launches = self.launches.len();
         let first_region = self.regions.len();
         let (steps, changes_objects) = self.sandbox(Mode::Live, |this| {
@@ -172,7 +183,7 @@ impl<'a> Evaluator<'a> {
         let turns_differ = changes_objects || reads_counter;
         let worth =
             turns_differ && (steps.is_empty() || self.involves_objects(&steps, first_region));
-        self.unrolled_loops.insert(key, worth);
+        self.loops.worth_unrolling.insert(shape.key(), worth);
         worth
     }
 
@@ -280,6 +291,11 @@ impl<'a> Evaluator<'a> {
 }
 
 impl<'a> Shape<'a> {
+    /// The address of the body.
+    pub(super) fn key(&self) -> usize {
+        std::ptr::from_ref(self.body) as usize
+    }
+
     pub(super) fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
         let exprs = self.condition.into_iter().chain(self.step).map(Node::Expr);
         exprs.chain(

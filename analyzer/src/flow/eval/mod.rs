@@ -28,4 +28,5 @@ pub(super) use arithmetic::integer_operation;
 pub use calls::CallSite;
 pub use invoke::Frame;
 pub(super) use lambdas::collect_names;
+pub use loops::LoopMemory;
 pub use statics::StaticStore;

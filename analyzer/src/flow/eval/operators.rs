@@ -32,7 +32,7 @@ impl Evaluator<'_> {
         if !operands.iter().any(|operand| is_class(operand.ty)) {
             return None;
         }
-        let name = Symbol::from(&["operator", spelling].concat());
+        let name = Symbol::joined(&["operator", spelling]);
         let site = CallSite::at(span);
         if let Some(Entity::Functions(members)) = self
             .class_of(object.ty)

@@ -51,7 +51,7 @@ pub struct Site {
 #[derive(Debug)]
 pub struct Call {
     /// With its template arguments.
-    pub callee: String,
+    pub callee: Rc<str>,
     pub is_template: bool,
     pub site: Site,
 }

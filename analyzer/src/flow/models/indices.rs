@@ -202,9 +202,11 @@ impl<'a> Evaluator<'a> {
         };
         let value = self.peek(&component);
         let cell = self.store.add(Type::SIZE, value);
-        self.store[cell].component_of = whole
-            .cell()
-            .map(|whole| (whole, self.integer(index).value()));
+        let dimension = self
+            .integer(index)
+            .value()
+            .and_then(|it| it.try_into().ok());
+        self.store[cell].component_of = whole.cell().map(|whole| (whole, dimension));
         Operand::place(Type::SIZE, Place::Cell(cell), span)
     }
 

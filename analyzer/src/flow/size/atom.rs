@@ -1,8 +1,10 @@
 //! The factors that a size is made of.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::Size;
 use crate::preprocess::Symbol;
@@ -14,6 +16,8 @@ thread_local! {
     /// A unit is evaluated on one thread, and only the order of the numbers matters.
     static NEXT_NUMBER: Cell<u32> = const { Cell::new(FIRST_NUMBER) };
     static NEXT_GIVEN: Cell<u32> = const { Cell::new(0) };
+    /// By number. Most variables have none, and so cost no allocation.
+    static NAMES: RefCell<FxHashMap<u32, Symbol>> = RefCell::default();
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -44,7 +48,6 @@ impl Atom {
 pub struct Variable {
     number: u32,
     kind: VariableKind,
-    name: Rc<OnceCell<Symbol>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,11 +61,7 @@ pub enum VariableKind {
 impl Variable {
     pub fn fresh(kind: VariableKind) -> Variable {
         let number = NEXT_NUMBER.replace(Variable::next_number().wrapping_add(1));
-        Variable {
-            number,
-            kind,
-            name: Rc::default(),
-        }
+        Variable { number, kind }
     }
 
     /// Runs something whose fresh variables stand for what the run was given.
@@ -80,6 +79,7 @@ impl Variable {
     pub fn restart_numbering() {
         NEXT_NUMBER.set(FIRST_NUMBER);
         NEXT_GIVEN.set(0);
+        NAMES.take();
     }
 
     pub fn number(&self) -> u32 {
@@ -96,11 +96,11 @@ impl Variable {
 
     /// The program's variable that first held it.
     pub fn name(&self) -> Option<Symbol> {
-        self.name.get().copied()
+        NAMES.with_borrow(|names| names.get(&self.number).copied())
     }
 
     pub fn name_if_unnamed(&self, name: Symbol) {
-        self.name.get_or_init(|| name);
+        NAMES.with_borrow_mut(|names| _ = names.entry(self.number).or_insert(name));
     }
 }
 

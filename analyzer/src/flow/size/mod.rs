@@ -23,11 +23,13 @@ pub struct Size {
     terms: Option<Rc<[Term]>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Term {
     factors: SmallVec<[Atom; 2]>,
     coefficient: i128,
 }
+
+type Terms = SmallVec<[Term; 6]>;
 
 impl Size {
     pub fn constant(value: i128) -> Size {
@@ -53,6 +55,11 @@ impl Size {
 
     pub fn is_zero(&self) -> bool {
         self.value() == Some(0)
+    }
+
+    /// `self - other`, where that is a number.
+    pub fn lead_over(&self, other: &Size) -> Option<i128> {
+        (self.terms == other.terms).then(|| self.constant.checked_sub(other.constant))?
     }
 
     /// The variable that is all of this size.
@@ -113,6 +120,9 @@ impl Size {
     pub fn exact_quotient(&self, divisor: &Size) -> Option<Size> {
         if self == divisor && !divisor.is_zero() {
             return Some(Size::constant(1));
+        }
+        if let (Some(value), Some(divisor)) = (self.value(), divisor.value()) {
+            return (value.checked_rem(divisor)? == 0).then(|| Size::constant(value / divisor));
         }
         let (coefficient, factors) = match (divisor.constant, divisor.terms()) {
             (constant, []) => (constant, &[][..]),
@@ -218,7 +228,7 @@ impl Size {
 
     /// `(a, b)` such that the size is `a * atom + b`, and the atom is no factor in `b`.
     fn split_factor(&self, atom: &Atom) -> (Size, Size) {
-        let (mut with, mut without) = (Vec::new(), Vec::new());
+        let (mut with, mut without) = (Terms::new(), Terms::new());
         for mut term in self.terms().iter().cloned() {
             match term.factors.iter().position(|factor| factor == atom) {
                 Some(position) => {
@@ -234,13 +244,13 @@ impl Size {
         )
     }
 
-    fn from_terms(constant: i128, terms: Vec<Term>) -> Size {
+    fn from_terms(constant: i128, terms: Terms) -> Size {
         Size::normalize(constant, terms).unwrap_or_else(Size::unknown)
     }
 
-    fn normalize(mut constant: i128, mut terms: Vec<Term>) -> Option<Size> {
+    fn normalize(mut constant: i128, mut terms: Terms) -> Option<Size> {
         terms.sort_unstable();
-        let mut merged: Vec<Term> = Vec::with_capacity(terms.len());
+        let mut merged = Terms::new();
         for term in terms {
             match merged.last_mut() {
                 _ if term.factors.is_empty() => {
@@ -253,15 +263,51 @@ impl Size {
             }
         }
         merged.retain(|term| term.coefficient != 0);
-
-        let tame = |term: &Term| {
+        let is_tame = |term: &Term| {
             term.factors.len() <= MAX_DEGREE && small(Some(term.coefficient)).is_some()
         };
-        (merged.len() <= MAX_TERMS && small(Some(constant)).is_some() && merged.iter().all(tame))
-            .then(|| Size {
-                constant,
-                terms: (!merged.is_empty()).then(|| merged.into()),
-            })
+        merged.iter().all(is_tame).then_some(())?;
+        Size::from_normal_terms(small(Some(constant))?, merged)
+    }
+
+    fn from_normal_terms(constant: i128, mut terms: Terms) -> Option<Size> {
+        // A range has an exact length, so the terms move to the heap in one allocation.
+        let moved = |terms: &mut Terms| {
+            (0..terms.len())
+                .map(|at| std::mem::take(&mut terms[at]))
+                .collect()
+        };
+        (terms.len() <= MAX_TERMS).then(|| Size {
+            constant,
+            terms: (!terms.is_empty()).then(|| moved(&mut terms)),
+        })
+    }
+
+    /// `self + sign * other`, as one pass over the two sorted lists of terms.
+    fn plus_multiple(&self, other: &Size, sign: i128) -> Option<Size> {
+        let constant = small(self.constant.checked_add(other.constant.checked_mul(sign)?))?;
+        if other.terms.is_none() || self.terms.is_none() && sign == 1 {
+            let terms = self.terms.clone().or_else(|| other.terms.clone());
+            return Some(Size { constant, terms });
+        }
+        let mut own = self.terms().iter().peekable();
+        let mut sum = Terms::new();
+        for term in other.terms() {
+            while let Some(earlier) = own.next_if(|it| it.factors < term.factors) {
+                sum.push(earlier.clone());
+            }
+            let like = own.next_if(|it| it.factors == term.factors);
+            let before = like.map_or(0, |it| it.coefficient);
+            let coefficient = small(Some(before + sign * term.coefficient))?;
+            if coefficient != 0 {
+                sum.push(Term {
+                    factors: term.factors.clone(),
+                    coefficient,
+                });
+            }
+        }
+        sum.extend(own.cloned());
+        Size::from_normal_terms(constant, sum)
     }
 
     /// The terms keep their order, so nothing has to be normalised.
@@ -298,7 +344,7 @@ impl Size {
                 coefficient: term.coefficient.checked_mul(by)?,
             })
         };
-        let mut terms = Vec::new();
+        let mut terms = Terms::new();
         for term in other.terms() {
             terms.push(scaled(term, self.constant)?);
         }
@@ -348,17 +394,7 @@ impl From<Variable> for Size {
 impl Add for &Size {
     type Output = Size;
     fn add(self, other: &Size) -> Size {
-        if let (Some(constant), true) = (
-            small(self.constant.checked_add(other.constant)),
-            self.terms.is_none() || other.terms.is_none(),
-        ) {
-            return Size {
-                constant,
-                terms: self.terms.clone().or_else(|| other.terms.clone()),
-            };
-        }
-        let terms = self.terms().iter().chain(other.terms()).cloned().collect();
-        Size::from_terms(self.constant.saturating_add(other.constant), terms)
+        self.plus_multiple(other, 1).unwrap_or_else(Size::unknown)
     }
 }
 
@@ -384,11 +420,7 @@ impl Neg for &Size {
 impl Sub for &Size {
     type Output = Size;
     fn sub(self, other: &Size) -> Size {
-        if self.terms == other.terms {
-            return small(self.constant.checked_sub(other.constant))
-                .map_or_else(Size::unknown, Size::constant);
-        }
-        self + &-other
+        self.plus_multiple(other, -1).unwrap_or_else(Size::unknown)
     }
 }
 

@@ -14,7 +14,10 @@ enum Signs {
 impl Size {
     /// For sizes, offsets and counts, which a working program never makes from negative variables.
     pub fn at_most(&self, other: &Size) -> bool {
-        non_negative(&(other - self), Signs::AllCounts, MAX_SUBSTITUTIONS)
+        match other.lead_over(self) {
+            Some(lead) => lead >= 0,
+            None => non_negative(&(other - self), Signs::AllCounts, MAX_SUBSTITUTIONS),
+        }
     }
 
     /// Under the same terms as [`Size::at_most`].

@@ -133,7 +133,7 @@ impl Path {
                     .is_some_and(|(low, _)| low.is_never_negative())
             || known
                 .into_iter()
-                .any(|fact| (size - fact).value().is_some_and(|slack| slack >= 0))
+                .any(|fact| size.lead_over(fact).is_some_and(|slack| slack >= 0))
     }
 
     pub fn decide(&self, test: &Test) -> Option<bool> {

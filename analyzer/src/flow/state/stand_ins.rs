@@ -1,5 +1,7 @@
 //! The values that stand in for what is unknown.
 
+use std::rc::Rc;
+
 use crate::flow::Evaluator;
 use crate::flow::graph::{Event, Object, RegionKind, Target};
 use crate::flow::size::{Size, Variable};
@@ -7,12 +9,13 @@ use crate::flow::value::{CellId, ClosureValue, Operand, Place, Value};
 use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
-use std::rc::Rc;
+use crate::syntax::ast::Builtin;
 
 impl Evaluator<'_> {
     /// The cell's value. An unknown one is given a stand-in that later reads share.
     pub(in crate::flow) fn cell_value(&mut self, cell: CellId, span: Span) -> Value {
-        if self.store[cell].value == Value::Unknown {
+        let is_float = |ty: Type| ty.builtin().is_some_and(Builtin::is_float);
+        if matches!(self.store[cell].value, Value::Unknown) && !is_float(self.store[cell].ty) {
             let (mark, ty, born, external) = (
                 self.store.mark(),
                 self.store[cell].ty,
@@ -131,10 +134,10 @@ impl Evaluator<'_> {
 
     /// Lets the bases of the record in the cell find it again, for downcasts and virtual calls.
     pub(in crate::flow) fn adopt_bases(&mut self, cell: CellId) {
-        if let (Value::Record(parts), Some(body)) = (
-            self.store[cell].value.clone(),
-            self.body_of(self.store[cell].ty),
-        ) {
+        if let Some(body) = self.body_of(self.store[cell].ty)
+            && !body.bases.is_empty()
+            && let Value::Record(parts) = self.store[cell].value.clone()
+        {
             parts
                 .iter()
                 .take(body.bases.len())

@@ -20,7 +20,7 @@ pub struct Cell {
     /// For a base class's part, the object that derives from it.
     pub derived: Option<CellId>,
     /// For `index[d]`: the `range` or `id` that an assignment changes, and the dimension where known.
-    pub component_of: Option<(CellId, Option<i128>)>,
+    pub component_of: Option<(CellId, Option<u8>)>,
     /// Set once a command or buffer can see the cell: from then on its uses are events.
     pub region: Option<RegionId>,
     /// It came from outside the run, so its dynamic type and its past are unknown.
@@ -99,20 +99,21 @@ impl Store {
 
     /// Younger cells keep their values: only what was made since can reach them.
     pub fn undo(&mut self, to: Mark) {
-        for (id, old) in self.log.split_off(to.log).into_iter().rev() {
-            if self[id].born < to.cells {
-                self[id].value = old;
+        for (id, old) in self.log.drain(to.log..).rev() {
+            let cell = &mut self.cells[id.0 as usize];
+            if cell.born < to.cells {
+                cell.value = old;
             }
         }
     }
 }
 
-fn with_component(whole: &Value, dimension: Option<i128>, component: &Value) -> Option<Value> {
+fn with_component(whole: &Value, dimension: Option<u8>, component: &Value) -> Option<Value> {
     let (Value::Index(sizes), Value::Integer(component)) = (whole, component) else {
         return None;
     };
     let mut sizes = sizes.to_vec();
-    *sizes.get_mut(usize::try_from(dimension?).ok()?)? = component.clone();
+    *sizes.get_mut(usize::from(dimension?))? = component.clone();
     Some(Value::Index(sizes.into()))
 }
 
