@@ -9,7 +9,7 @@ use crate::preprocess::{self, Pass, Preprocessed, Preprocessor, ProblemKind};
 use crate::signature::Surroundings;
 use crate::source::{FileId, FileProvider, LoadError, Sources, Span};
 use crate::syntax::Parser;
-use crate::{Options, Report, Skipped, rules};
+use crate::{Options, Report, Skipped, rules, transfers};
 
 /// The stack that a thread needs to call [`Session::analyze`].
 pub const STACK_BYTES: usize = 256 << 20;
@@ -55,13 +55,13 @@ impl Session {
     pub fn analyze(&self, path: &Path, options: &Options) -> Result<Report, LoadError> {
         let (file, flags) = (self.sources().load(path)?, preprocess_options(options));
         let host = self.preprocessor.run(file, &flags, Pass::Host);
-        let needs_device_pass = host.depends_on_pass && host.reaches_sycl;
-        let (host, host_side) = self.analyze_pass(file, host, options);
-        if !needs_device_pass {
-            return Ok(host);
-        }
-        let device = self.preprocessor.run(file, &flags, Pass::Device);
-        let (device, device_side) = self.analyze_pass(file, device, options);
+        let device = (host.depends_on_pass && host.reaches_sycl)
+            .then(|| self.preprocessor.run(file, &flags, Pass::Device));
+        let Some(device) = device else {
+            return Ok(self.analyze_pass(file, host, options, Role::Only).0);
+        };
+        let (device, device_side) = self.analyze_pass(file, device, options, Role::Device);
+        let (host, host_side) = self.analyze_pass(file, host, options, Role::Host(&device_side));
         Ok(merge_passes(host, device, host_side == device_side))
     }
 
@@ -71,6 +71,7 @@ impl Session {
         file: FileId,
         mut unit: Preprocessed,
         options: &Options,
+        role: Role,
     ) -> (Report, Vec<Span>) {
         let mut report = Report {
             files: unit
@@ -97,39 +98,50 @@ impl Session {
         unit.tokens
             .retain(|token| !library.own_files.contains(&token.span.file));
         let tree = self.parser.parse(&unit.tokens);
-        let whole_file = Span {
-            file,
-            ..Span::default()
-        };
+        drop(std::mem::take(&mut unit.tokens));
 
         let mut evaluator = Evaluator::new(options);
         evaluator.run_unit(&tree, file);
-        let surroundings = Surroundings {
-            tree: &tree,
-            misses_headers: !unit.missing_includes.is_empty(),
-            is_dpcpp: library.implementation == Implementation::Dpcpp,
-        };
-        report.kernels =
-            evaluator.kernel_reports(unit.usm_address_spaces, whole_file, &surroundings);
+        if !matches!(role, Role::Host(_)) {
+            let surroundings = Surroundings {
+                tree: &tree,
+                misses_headers: !unit.missing_includes.is_empty(),
+                is_dpcpp: library.implementation == Implementation::Dpcpp,
+            };
+            report.kernels = evaluator.kernel_reports(unit.usm_address_spaces, &surroundings);
+        }
         for kernel in &mut report.kernels {
             kernel.span = self.sources().spelling(kernel.span);
         }
-        report.skipped.append(&mut evaluator.skipped);
+        let graph = evaluator.finish(file, &mut report.skipped);
 
-        let graph = &evaluator.graph;
-        let context =
-            rules::Context::new(graph, options, self.sources(), &library, &tree.attributes);
-        (report.diagnostics, report.vetoes) = rules::check(&context);
-        crate::transfers::fill(&mut report, &context, unit.usm_address_spaces);
-        (
-            report,
-            if unit.depends_on_pass {
-                graph.host_side()
-            } else {
-                Vec::new()
-            },
-        )
+        let host_side = match role {
+            Role::Only => Vec::new(),
+            _ => graph.host_side(),
+        };
+        let wants_findings = !matches!(role, Role::Host(other) if other == host_side);
+        let wants_plans = role != Role::Device && (options.transfers || options.insights);
+        if wants_findings || wants_plans {
+            let context =
+                rules::Context::new(&graph, options, self.sources(), &library, &tree.attributes);
+            if wants_findings {
+                (report.diagnostics, report.vetoes) = rules::check(&context);
+            }
+            if wants_plans {
+                transfers::fill(&mut report, &context, unit.usm_address_spaces);
+            }
+        }
+        (report, host_side)
     }
+}
+
+/// Which of a unit's passes is analysed. Each leaves out what `merge_passes` takes from the other.
+#[derive(Clone, Copy, PartialEq)]
+enum Role<'a> {
+    Only,
+    Device,
+    /// With the host's events as the device pass saw them.
+    Host(&'a [Span]),
 }
 
 /// Kernels are the device pass's. So are the findings, where both passes see one host program;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::eval::{Frame, LoopMemory, StaticStore};
 use super::graph::{Call, Event, Graph, Site, Step};
-use super::models::{CommandContext, GroupState, Handles, LaunchRecord};
+use super::models::{CommandContext, GroupState, Handles, LaunchRecord, Recordings};
 use super::size::Variable;
 use super::state::{Control, Path, RegionState, Store};
 use super::value::CellId;
@@ -16,7 +16,7 @@ use crate::sema::entities::{ClosureId, Constness, Entities, InstanceId};
 use crate::sema::scope::{ScopeId, Scopes};
 use crate::sema::types::Types;
 use crate::signature::Captures;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::syntax::ast::{Symbol, Unparsed};
 
 /// Calls and template instantiations, one inside another.
@@ -79,6 +79,11 @@ pub struct Evaluator<'a> {
     pub(super) call: Option<Rc<Call>>,
     pub(super) command: Option<CommandContext>,
     pub(super) loops: LoopMemory,
+    pub(super) recordings: Recordings,
+    /// How many literals each array's initializer holds, by the address of its variable.
+    pub(super) table_sizes: FxHashMap<usize, Option<usize>>,
+    /// How often a known condition has left code out.
+    pub(super) untaken_code: u64,
     pub(super) seen_dead: FxHashSet<crate::sema::entities::LocalKey>,
     /// Instances that are compiled, but whose calls were not followed.
     pub(super) deferred: Vec<InstanceId>,
@@ -156,6 +161,9 @@ impl<'a> Evaluator<'a> {
             call: None,
             command: None,
             loops: LoopMemory::default(),
+            recordings: Recordings::default(),
+            table_sizes: FxHashMap::default(),
+            untaken_code: 0,
             seen_dead: FxHashSet::default(),
             deferred: Vec::new(),
             unresolved: FxHashSet::default(),
@@ -255,14 +263,20 @@ impl<'a> Evaluator<'a> {
         !self.gave_up()
     }
 
-    pub fn note_giving_up(&mut self, span: Span) {
-        self.skipped.push(Skipped {
-            span,
+    /// Gives the graph, and adds the places that were not analysed to `skipped`.
+    pub fn finish(mut self, file: FileId, skipped: &mut Vec<Skipped>) -> Graph {
+        skipped.append(&mut self.skipped);
+        skipped.extend(self.gave_up().then(|| Skipped {
+            span: Span {
+                file,
+                ..Span::default()
+            },
             reason: format!(
                 "the file takes more than the evaluator's budget of {UNIT_BUDGET} steps"
             ),
             limit: true,
-        });
+        }));
+        self.graph
     }
 
     /// Told once for a run. A kernel's own budget only makes its accesses unknown.

@@ -434,6 +434,7 @@ impl<'a> Evaluator<'a> {
         }
         let is_main = name == "main";
         self.statics.begin_run(is_main);
+        self.recordings.clear();
         self.work_limit = self.work + RUN_BUDGET;
         let steps = self.sandbox(mode, |evaluator| {
             let this = this

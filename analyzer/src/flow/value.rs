@@ -98,7 +98,7 @@ impl PartialEq for ClosureValue {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct NdRange {
     pub global: Rc<[Size]>,
     pub local: Rc<[Size]>,

@@ -165,6 +165,8 @@ pub struct Instance {
     pub visited: bool,
     /// Its body was run as part of a run, not only looked through.
     pub ran: bool,
+    /// In a kernel, it only computes a floating-point number.
+    pub is_idle: bool,
     /// How many calls of it are under way.
     pub active: u32,
 }

@@ -34,6 +34,7 @@ impl<'a> Evaluator<'a> {
                     result: None,
                     visited: false,
                     ran: false,
+                    is_idle: false,
                     active: 0,
                 })
             });

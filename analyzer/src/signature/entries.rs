@@ -29,7 +29,7 @@ impl<'a> Evaluator<'a> {
     pub fn kernel_reports(
         &mut self,
         usm_spaces: bool,
-        unit: Span,
+
         surroundings: &Surroundings<'a>,
     ) -> Vec<KernelReport> {
         let mut kernels: Vec<LaunchRecord> = Vec::new();
@@ -67,9 +67,6 @@ impl<'a> Evaluator<'a> {
             .zip(self.kernel_symbols(&kernels, surroundings))
         {
             report.entry.symbol = symbol;
-        }
-        if self.gave_up() {
-            self.note_giving_up(unit);
         }
         reports
     }

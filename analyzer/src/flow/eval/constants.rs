@@ -10,6 +10,8 @@ use crate::syntax::ast::{Expr, ExprKind};
 
 /// The work that one constant expression may take.
 const CONSTANT_BUDGET: u64 = 200_000;
+/// The constants that a kernel runs share its budget, but each gets this much.
+const LATE_CONSTANT_BUDGET: u64 = 1_000;
 
 impl<'a> Evaluator<'a> {
     /// Also says whether all that it evaluated is a constant expression.
@@ -20,7 +22,10 @@ impl<'a> Evaluator<'a> {
     ) -> (T, Constness) {
         let (outer, outer_limit) = (self.constant, self.work_limit);
         if required && !outer.required {
-            self.work_limit = self.work + CONSTANT_BUDGET;
+            self.work_limit = match self.command.is_some() && self.mode == Mode::Live {
+                true => outer_limit.max(self.work + LATE_CONSTANT_BUDGET),
+                false => self.work + CONSTANT_BUDGET,
+            };
         }
         self.constant = ConstantContext {
             required: required || outer.required,

@@ -215,6 +215,9 @@ impl<'a> Evaluator<'a> {
                 if local.serial < self.constant.first_serial {
                     self.taint_by(&local);
                 }
+                if let Some(command) = &mut self.command {
+                    command.note_variable(&local);
+                }
                 Operand::place(self.types.referee(local.ty), local.place.clone(), span)
             }
             Entity::Static(id) => {
@@ -224,6 +227,11 @@ impl<'a> Evaluator<'a> {
                     return Operand::unknown(span);
                 };
                 self.taint_by(&local);
+                let is_fixed = local.constness == Constness::Constant
+                    || local.ty.is_const() && !local.ty.builtin().is_some_and(Builtin::is_integer);
+                if let Some(command) = &mut self.command {
+                    command.sees_host |= !is_fixed;
+                }
                 Operand::place(self.types.referee(local.ty), local.place.clone(), span)
             }
             Entity::Field(class, position) => match self.this_object() {

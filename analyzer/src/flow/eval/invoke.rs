@@ -95,6 +95,9 @@ impl<'a> Evaluator<'a> {
                 (self.work_limit, self.in_helper) = (limit, false);
                 value
             }
+            false if self.may_be_idle(instance, this.as_ref()) => {
+                self.run_unless_idle(instance, &operands, run)
+            }
             false => run(self),
         };
         self.call = outer_call;

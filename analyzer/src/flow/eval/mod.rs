@@ -9,6 +9,7 @@ mod constants;
 mod construct;
 mod convert;
 mod expressions;
+mod idle_calls;
 mod invoke;
 mod lambdas;
 mod lifetimes;
@@ -21,6 +22,7 @@ mod parts;
 mod returns;
 mod statements;
 mod statics;
+mod tables;
 mod unseen;
 mod variables;
 

@@ -101,6 +101,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn variable_value(&mut self, variable: &'a Variable, given: Option<Operand>) -> (Type, Value) {
+        if let Some(table) = self.literal_table(variable) {
+            return table;
+        }
         let written = &variable.ty;
         let (operands, site) = match (&variable.initializer, given) {
             (_, Some(operand)) => (Some(vec![operand]), CallSite::at(variable.span)),

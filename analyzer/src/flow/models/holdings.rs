@@ -24,10 +24,6 @@ impl Evaluator<'_> {
         holdings
     }
 
-    pub(super) fn host_facts(&mut self, kernel: &Operand) -> HostFacts {
-        self.held_by(kernel).facts
-    }
-
     /// `path` is spelled as in the sidecar.
     fn gather(&mut self, value: &Value, ty: Type, path: &str, holdings: &mut Holdings, span: Span) {
         let below = |name: &str| {
@@ -138,21 +134,17 @@ impl Evaluator<'_> {
     pub(super) fn describe_kernel(
         &mut self,
         kernel: &Operand,
+        holdings: Holdings,
         launch: Launch,
         name: Option<&Argument>,
     ) -> Kernel {
-        let Holdings {
-            accessors,
-            pointers,
-            ..
-        } = self.held_by(kernel);
         let span = self.kernel_span(kernel.ty).unwrap_or(kernel.span);
         Kernel {
             name: self.kernel_name(kernel.ty, name.map(Argument::ty)),
             site: self.site(span),
             launch,
-            accessors,
-            pointers,
+            accessors: holdings.accessors,
+            pointers: holdings.pointers,
             bad_captures: self.bad_captures(kernel.ty),
             casts: Vec::new(),
             has_reduction: false,

@@ -1,31 +1,19 @@
-//! Kernel launches and host tasks: their bodies are run once, for any work-item.
+//! Kernel launches: which operand is the kernel, and what it is called with.
 
-use crate::flow::evaluator::KERNEL_BUDGET;
-use crate::flow::graph::*;
-use crate::flow::size::{Size, Variable};
-use crate::flow::state::{Use, fold_command};
+use super::command_bodies::Body;
+use super::holdings::Holdings;
+use crate::flow::graph::{AccessKind, CommandKind, GroupId};
+use crate::flow::size::Size;
+use crate::flow::state::Use;
 use crate::flow::value::{Operand, Place, Value};
 use crate::flow::{CallSite, Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::entities::{Callee, Entity};
+use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Argument, Type, TypeKind};
 use crate::signature::HostFacts;
 use crate::source::Span;
-use crate::syntax::ast::{CaptureMode, Signature, Symbol};
-
-/// What is gathered while the body of a kernel or host task runs.
-#[derive(Default)]
-pub struct CommandContext {
-    /// Regions from here on are the body's own variables.
-    pub first_region: usize,
-    pub first_range: usize,
-    pub first_symbol: u32,
-    pub unknown_accesses: bool,
-    /// Something that was skipped may have left the body early.
-    pub unknown_control: bool,
-    pub synchronizes: bool,
-    pub casts: Vec<(PointerCast, Site)>,
-}
+use crate::syntax::ast::{Signature, Symbol};
 
 /// A launch that the compiler sees, whether or not it runs.
 pub struct LaunchRecord {
@@ -44,9 +32,32 @@ pub struct LaunchRecord {
     pub facts: Option<HostFacts>,
 }
 
+/// The operands of a launch, sorted out.
+struct LaunchCall<'o> {
+    method: &'o str,
+    kernel: &'o Operand,
+    /// The iteration space first; without the kernel and its properties.
+    others: Vec<&'o Operand>,
+    reductions: Vec<&'o Operand>,
+    /// How many reducers the kernel takes. An operand of unknown type may be a reduction too.
+    reducers: usize,
+    takes_kernel_handler: bool,
+}
+
+impl LaunchCall<'_> {
+    fn has_reduction(&self) -> bool {
+        self.reducers > 0 || !self.reductions.is_empty()
+    }
+
+    fn unknown_operands(&self) -> impl Iterator<Item = &Operand> {
+        let after_range = self.others.iter().skip(1).copied();
+        after_range.filter(|it| it.ty.is_unknown() && it.list().is_none())
+    }
+}
+
 impl<'a> Evaluator<'a> {
     /// The signatures of a lambda, or of a functor's call operators.
-    fn call_signatures(&mut self, ty: Type) -> Vec<(&'a Signature, crate::sema::scope::ScopeId)> {
+    fn call_signatures(&mut self, ty: Type) -> Vec<(&'a Signature, ScopeId)> {
         let callees = match (
             self.types.kind(ty).clone(),
             self.class_of(ty)
@@ -90,125 +101,140 @@ impl<'a> Evaluator<'a> {
         operands: &[Operand],
         site: &CallSite<'a>,
     ) {
-        let span = site.span;
-        let Some(position) = operands.iter().rposition(|it| {
+        let Some(call) = self.sort_operands(method, operands) else {
+            return self.launch_unknown(group, operands, site.span);
+        };
+        let holdings = (self.mode == Mode::Live).then(|| self.held_by(call.kernel));
+        if !self.probing {
+            self.launches.push(LaunchRecord {
+                ty: call.kernel.ty.unqualified(),
+                name: explicit.first().map(Argument::ty),
+                span: site.span,
+                has_reduction: call.has_reduction(),
+                takes_kernel_handler: call.takes_kernel_handler,
+                is_doubtful: self.control.doubt > 0,
+                function: self.enclosing_function(),
+                facts: holdings.as_ref().map(|it| it.facts.clone()),
+            });
+        }
+        if let Some(holdings) = holdings {
+            self.run_kernel(group, &call, holdings, explicit.first(), site);
+        }
+    }
+
+    /// None where no operand is known to be a kernel.
+    fn sort_operands<'o>(
+        &mut self,
+        method: &'o str,
+        operands: &'o [Operand],
+    ) -> Option<LaunchCall<'o>> {
+        let position = operands.iter().rposition(|it| {
             matches!(
                 self.types.kind(it.ty),
                 TypeKind::Closure(_) | TypeKind::Class(_)
             )
-        }) else {
-            if operands.last().is_some_and(|last| last.ty.is_unknown())
-                && self.mode != Mode::Unevaluated
-                && !self.probing
-                && !self.is_vague_scope(self.scope)
-            {
-                self.note_skipped(span, "the kernel that this launches could not be told");
-            }
-            self.unknown_library_call(operands, false, span);
-            return self.issue_plain(group, CommandKind::Unknown, span);
-        };
+        })?;
         let kernel = &operands[position];
-        let is_plain = |this: &Self, it: &Operand| {
-            !this.is_properties(it) && this.types.library_class(it.ty) != Some(Class::HostOnly)
-        };
-        let others: Vec<&Operand> = operands
-            .iter()
-            .enumerate()
-            .filter(|&(at, it)| at != position && is_plain(self, it))
-            .map(|(_, it)| it)
-            .collect();
         let takes_kernel_handler = self
             .parameter_type(kernel.ty, true)
             .is_some_and(|ty| self.types.library_class(ty) == Some(Class::KernelHandler));
-        let reductions: Vec<&Operand> = others
+        let is = |operand: &Operand, class| self.types.library_class(operand.ty) == Some(class);
+        let others: Vec<&Operand> = (operands[..position].iter())
+            .chain(&operands[position + 1..])
+            .filter(|it| !self.is_properties(it) && !is(it, Class::HostOnly))
+            .collect();
+        let reductions: Vec<_> = others
             .iter()
             .copied()
-            .filter(|it| self.types.library_class(it.ty) == Some(Class::Reducer))
+            .filter(|it| is(it, Class::Reducer))
             .collect();
-        let fixed = usize::from(method != "single_task") + usize::from(takes_kernel_handler);
-        let has_unknown = others
-            .iter()
-            .skip(1)
-            .any(|it| it.ty.is_unknown() && it.list().is_none());
-        let reducers = if has_unknown {
-            self.parameter_count(kernel.ty)
-                .unwrap_or(0)
-                .saturating_sub(fixed)
-        } else {
-            reductions.len()
+        let mut call = LaunchCall {
+            method,
+            kernel,
+            others,
+            reducers: reductions.len(),
+            reductions,
+            takes_kernel_handler,
         };
-        let has_reduction = reducers > 0 || !reductions.is_empty();
-        if !self.probing {
-            let facts = (self.mode == Mode::Live).then(|| self.host_facts(kernel));
-            let (ty, name) = (kernel.ty.unqualified(), explicit.first().map(Argument::ty));
-            let is_doubtful = self.control.doubt > 0;
-            self.launches.push(LaunchRecord {
-                ty,
-                name,
-                span,
-                has_reduction,
-                takes_kernel_handler,
-                is_doubtful,
-                function: self.enclosing_function(),
-                facts,
-            });
+        if call.unknown_operands().next().is_some() {
+            let fixed = usize::from(method != "single_task") + usize::from(takes_kernel_handler);
+            call.reducers = self
+                .parameter_count(kernel.ty)
+                .unwrap_or(0)
+                .saturating_sub(fixed);
         }
-        if self.mode != Mode::Live {
-            return;
+        Some(call)
+    }
+
+    fn launch_unknown(&mut self, group: GroupId, operands: &[Operand], span: Span) {
+        if operands.last().is_some_and(|last| last.ty.is_unknown())
+            && self.mode != Mode::Unevaluated
+            && !self.probing
+            && !self.is_vague_scope(self.scope)
+        {
+            self.note_skipped(span, "the kernel that this launches could not be told");
         }
-        others
-            .iter()
-            .skip(1)
-            .filter(|it| it.ty.is_unknown() && it.list().is_none())
+        self.unknown_library_call(operands, false, span);
+        self.issue_plain(group, CommandKind::Unknown, span);
+    }
+
+    fn run_kernel(
+        &mut self,
+        group: GroupId,
+        call: &LaunchCall,
+        holdings: Holdings,
+        name: Option<&Argument>,
+        site: &CallSite<'a>,
+    ) {
+        let span = site.span;
+        call.unknown_operands()
             .for_each(|unknown| self.escape_operand(unknown));
-        let (launch, range) = self.launch_range(method, kernel.ty, &others);
-        let mut description = self.describe_kernel(kernel, launch, explicit.first());
-        description.has_reduction = has_reduction;
-        let updates: Vec<(Value, Type)> = reductions
-            .iter()
+        let (launch, range) = self.launch_range(call.method, call.kernel.ty, &call.others);
+        let mut description = self.describe_kernel(call.kernel, holdings, launch, name);
+        description.has_reduction = call.has_reduction();
+        let updates: Vec<(Value, Type)> = (call.reductions.iter())
             .map(|it| (self.peek(it), self.types.type_argument(it.ty, 0)))
             .collect();
-        let (accesses, context) = self.run_command(kernel, span, |this, body| {
-            let mut arguments: Vec<Operand> = this
-                .work_item(launch, method, range, span)
-                .into_iter()
-                .collect();
-            let reducer = this.library("sycl::reducer", &[]);
-            arguments.extend(vec![
-                Operand::place(
-                    reducer,
-                    Place::Cell(this.store.add(reducer, Value::Empty)),
-                    span
-                );
-                reducers
-            ]);
-            arguments.extend(takes_kernel_handler.then(|| {
-                Operand::value(
-                    this.library("sycl::kernel_handler", &[]),
-                    Value::Empty,
-                    span,
-                )
-            }));
+        let body = match call.has_reduction() || call.method == "parallel_for_work_group" {
+            true => Body::OtherKernel,
+            false => Body::Kernel(launch, range.as_ref()),
+        };
+        let mut effects = self.run_command(call.kernel, body, span, |this, body| {
+            let item = this.work_item(launch, call.method, range.clone(), span);
+            let arguments = this.kernel_arguments(item, call, span);
             this.call_body(body, &arguments, site);
-            updates
-                .iter()
-                .for_each(|(update, element)| this.reduce_into(update, *element, span));
+            for (update, element) in &updates {
+                this.reduce_into(update, *element, span);
+            }
         });
-        description.casts = context.casts.clone();
-        self.issue_body(
-            group,
-            CommandKind::Kernel(description),
-            accesses,
-            &context,
-            span,
-        );
+        description.casts = std::mem::take(&mut effects.casts);
+        self.issue_body(group, CommandKind::Kernel(description), effects, span);
+    }
+
+    fn kernel_arguments(
+        &mut self,
+        item: Option<Operand>,
+        call: &LaunchCall,
+        span: Span,
+    ) -> Vec<Operand> {
+        let mut arguments: Vec<Operand> = item.into_iter().collect();
+        for _ in 0..call.reducers {
+            let reducer = self.library("sycl::reducer", &[]);
+            let place = Place::Cell(self.store.add(reducer, Value::Empty));
+            arguments.push(Operand::place(reducer, place, span));
+        }
+        if call.takes_kernel_handler {
+            let handler = self.library("sycl::kernel_handler", &[]);
+            arguments.push(Operand::value(handler, Value::Empty, span));
+        }
+        arguments
     }
 
     fn enclosing_function(&self) -> Option<Symbol> {
         self.scopes
             .outwards(self.scope)
             .find_map(|scope| match self.scopes.kind(scope) {
-                crate::sema::scope::ScopeKind::Call(instance)
+                ScopeKind::Call(instance)
                     if let Callee::Function(id) = self.entities[instance].callee =>
                 {
                     Some(self.entities[id].syntax.name.last())
@@ -230,147 +256,5 @@ impl<'a> Evaluator<'a> {
             }
             _ => self.touch(&Place::Unknown, Use::new(AccessKind::Unknown, None, span)),
         }
-    }
-
-    /// Without a frame of its own in the trace of calls.
-    fn call_body(&mut self, body: &Operand, arguments: &[Operand], site: &CallSite<'a>) {
-        self.full_expression(site.span, |this| {
-            drop(this.call_object(body, arguments, site))
-        });
-    }
-
-    /// Runs a command's own copy of the body, and gives what it does to memory.
-    fn run_command(
-        &mut self,
-        body: &Operand,
-        span: Span,
-        run: impl FnOnce(&mut Self, &Operand),
-    ) -> (Vec<Access>, CommandContext) {
-        let (first_region, limit) = (self.regions.len(), self.work_limit);
-        let start = self.begin_trial();
-        // Copying the body reads the host's arrays in it; the copies are the command's own.
-        let copy = self.take(&body.as_place().map_or(body.clone(), |place| {
-            Operand::place(body.ty, place, body.span)
-        }));
-        let copy = Operand::place(
-            body.ty.unqualified(),
-            Place::Cell(self.object_cell(body.ty.unqualified(), copy)),
-            body.span,
-        );
-        let host_steps = self.steps.len();
-        let context = CommandContext {
-            first_region,
-            first_range: self.path.range_count(),
-            first_symbol: Variable::next_number(),
-            ..Default::default()
-        };
-        let (outer, before) = (self.command.replace(context), self.work);
-        self.work_limit = self.work + KERNEL_BUDGET;
-        self.path.forget_writes();
-        run(self, &copy);
-        self.work_limit = limit + (self.work - before);
-        let context = std::mem::replace(&mut self.command, outer).unwrap_or_default();
-        let steps = self.steps.split_off(host_steps);
-        let changes = self.store.changes(start.mark);
-        self.end_trial(&start);
-        self.discard_jumps(&start);
-        for (cell, value) in changes
-            .into_iter()
-            .filter(|(cell, _)| {
-                self.store[*cell].name.is_some() || self.store[*cell].region.is_some()
-            })
-            .collect::<Vec<_>>()
-        {
-            if value != self.store[cell].value {
-                self.clobber(cell, span);
-            }
-        }
-        let mut accesses = Vec::new();
-        for step in fold_command(steps) {
-            match step {
-                Step::Event(Event::Access(mut access), _) => {
-                    access.certain &= !context.unknown_control;
-                    access.dense &= !context.unknown_control;
-                    accesses.push(access);
-                }
-                Step::Event(Event::Escape(_), _) => self.steps.push(step),
-                _ => {}
-            }
-        }
-        (accesses, context)
-    }
-
-    fn issue_body(
-        &mut self,
-        group: GroupId,
-        kind: CommandKind,
-        accesses: Vec<Access>,
-        context: &CommandContext,
-        span: Span,
-    ) {
-        let command = self.new_command(group, kind, span);
-        self.issue(Command {
-            accesses,
-            unknown_accesses: context.unknown_accesses,
-            synchronizes: context.synchronizes,
-            ..command
-        });
-    }
-
-    pub(super) fn host_task(&mut self, group: GroupId, task: &Operand, site: &CallSite<'a>) {
-        let span = site.span;
-        if self.mode != Mode::Live {
-            return;
-        }
-        let held = self.held_by(task);
-        let mut references = Vec::new();
-        if let Value::Closure(closure) = self.peek(task) {
-            let lambda = self.entities[closure.id].syntax;
-            for capture in self
-                .capture_list(closure.id)
-                .fields
-                .iter()
-                .filter(|it| it.by_reference && !it.has_initializer)
-            {
-                let Some(Entity::Local(local)) = self.find(closure.scope, capture.name, false)
-                else {
-                    continue;
-                };
-                let written = lambda
-                    .captures
-                    .iter()
-                    .find(|it| it.name == capture.name && it.mode == CaptureMode::Reference);
-                let region = match local
-                    .place
-                    .cell()
-                    .map(|cell| self.store[cell].value.clone())
-                {
-                    Some(Value::Container(region)) => Some(region),
-                    _ => self.in_memory(&local.place, span).region(),
-                };
-                references.extend(region.map(|region| {
-                    (
-                        region,
-                        self.site(written.map_or(lambda.introducer, |it| it.span)),
-                    )
-                }));
-            }
-        }
-        let takes_interop = self.parameter_count(task.ty) == Some(1);
-        let (accesses, context) = self.run_command(task, span, |this, body| {
-            let interop = takes_interop
-                .then(|| Operand::of_type(this.library("sycl::interop_handle", &[]), span));
-            this.call_body(body, interop.as_slice(), site);
-        });
-        self.issue_body(
-            group,
-            CommandKind::HostTask(HostTask {
-                accessors: held.accessors,
-                references,
-            }),
-            accesses,
-            &context,
-            span,
-        );
     }
 }

@@ -47,11 +47,7 @@ impl<'a> Evaluator<'a> {
             .get(1)
             .filter(|it| it.list().is_some() || self.dimensions_of(it.ty).is_some());
         let range = match (self.peek(first), first.list()) {
-            (Value::NdRange(range), _) => NdRange {
-                global: range.global.clone(),
-                local: range.local.clone(),
-                offset: range.offset.clone(),
-            },
+            (Value::NdRange(range), _) => NdRange::clone(&range),
             (_, Some([global, local]))
                 if launch == Launch::WorkGroups && method == "parallel_for" =>
             {

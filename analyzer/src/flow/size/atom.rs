@@ -60,8 +60,22 @@ pub enum VariableKind {
 
 impl Variable {
     pub fn fresh(kind: VariableKind) -> Variable {
-        let number = NEXT_NUMBER.replace(Variable::next_number().wrapping_add(1));
+        let number = Variable::reserve(1);
         Variable { number, kind }
+    }
+
+    /// The first of so many numbers that no fresh variable will get.
+    pub(super) fn reserve(count: u32) -> u32 {
+        NEXT_NUMBER.replace(Variable::next_number().wrapping_add(count))
+    }
+
+    /// Another variable of the same kind and name.
+    pub(super) fn twin(&self, number: u32) -> Variable {
+        let twin = Variable { number, ..*self };
+        if let Some(name) = self.name() {
+            twin.name_if_unnamed(name);
+        }
+        twin
     }
 
     /// Runs something whose fresh variables stand for what the run was given.

@@ -3,6 +3,7 @@
 mod atom;
 mod display;
 mod proof;
+mod renumber;
 
 use std::ops::{Add, Mul, Neg, Sub};
 use std::rc::Rc;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 pub use atom::{Atom, Operation, Variable, VariableKind};
+pub use renumber::Renumbering;
 
 /// Past these a polynomial is more cost than use, and becomes a symbol of its own.
 const MAX_TERMS: usize = 24;

@@ -14,5 +14,5 @@ pub use access::Use;
 pub use control::{Control, Jump};
 pub use fold::{fold_command, fold_loop};
 pub use memory::RegionState;
-pub use path::{Path, View};
+pub use path::{Assumptions, Path, View};
 pub use store::Store;

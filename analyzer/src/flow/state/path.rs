@@ -20,7 +20,7 @@ pub struct Path {
     written: Rc<Vec<(Target, Vec<Size>)>>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct IterationRange {
     pub variable: Variable,
     pub start: Size,
@@ -37,6 +37,10 @@ pub enum View {
     Grouped,
 }
 
+/// What a proof may take from the path.
+#[derive(PartialEq)]
+pub struct Assumptions(Vec<Test>, Option<Rc<Vec<IterationRange>>>);
+
 /// What a subscript covers over a set of iterations.
 pub struct Coverage {
     pub extent: Vec<Interval>,
@@ -49,6 +53,14 @@ pub struct Coverage {
 impl Path {
     pub fn range_count(&self) -> usize {
         self.ranges.len()
+    }
+
+    /// Those for sizes that hold no loop's counter, or `with_counters` for any.
+    pub fn assumptions(&self, with_counters: bool) -> Assumptions {
+        let matters =
+            |fact: &&Test| with_counters || !fact.at_least_zero.iter().all(Size::iterates);
+        let facts = self.facts.iter().filter(matters).cloned().collect();
+        Assumptions(facts, with_counters.then(|| self.ranges.clone()))
     }
 
     pub fn iterate(&mut self, variable: Variable, count: Size, view: View) {

@@ -1,0 +1,71 @@
+//! A function that a kernel hands only numbers, and that was seen to do nothing but compute a
+//! floating-point result, is not run again.
+
+use crate::flow::value::{Operand, Value};
+use crate::flow::{Evaluator, Mode};
+use crate::sema::entities::{Callee, InstanceId};
+use crate::sema::types::Type;
+use crate::syntax::ast::Builtin;
+
+impl Evaluator<'_> {
+    /// Whether the call's types leave it no way to matter but through events.
+    pub(super) fn may_be_idle(&self, instance: InstanceId, this: Option<&Operand>) -> bool {
+        let entry = &self.entities[instance];
+        self.mode == Mode::Live
+            && !self.constant.required
+            && self.command.as_ref().is_some_and(|it| it.is_kernel)
+            && this.is_none()
+            && matches!(entry.callee, Callee::Function(_))
+            && entry
+                .result
+                .and_then(Type::builtin)
+                .is_some_and(Builtin::is_float)
+            && entry.parameters.iter().all(|ty| ty.builtin().is_some())
+    }
+
+    /// For a call that `may_be_idle`.
+    pub(super) fn run_unless_idle(
+        &mut self,
+        instance: InstanceId,
+        operands: &[Operand],
+        run: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        if self.entities[instance].is_idle {
+            let parameters = self.entities[instance].parameters.clone();
+            self.pass_arguments(operands, &parameters);
+            return Value::Unknown;
+        }
+        let (steps, untaken, outer) = (self.steps.len(), self.untaken_code, self.take_traces());
+        let value = run(self);
+        let traces = self.take_traces();
+        self.set_traces(std::array::from_fn(|at| outer[at] || traces[at]));
+        // Where code was left out, other arguments may lead to it.
+        self.entities[instance].is_idle = value == Value::Unknown
+            && (steps, untaken) == (self.steps.len(), self.untaken_code)
+            && !self.path.dead
+            && !traces.contains(&true);
+        value
+    }
+
+    /// What a kernel's code leaves behind besides its steps.
+    fn traces(&mut self) -> Option<[&mut bool; 4]> {
+        let command = self.command.as_mut()?;
+        Some([
+            &mut command.unknown_accesses,
+            &mut command.unknown_control,
+            &mut command.synchronizes,
+            &mut command.sees_host,
+        ])
+    }
+
+    fn take_traces(&mut self) -> [bool; 4] {
+        self.traces()
+            .map_or([true; 4], |all| all.map(std::mem::take))
+    }
+
+    fn set_traces(&mut self, values: [bool; 4]) {
+        for (trace, value) in self.traces().into_iter().flatten().zip(values) {
+            *trace = value;
+        }
+    }
+}

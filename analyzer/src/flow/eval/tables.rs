@@ -1,0 +1,73 @@
+//! Long tables of literals, whose elements are not worth evaluating.
+
+use crate::flow::Evaluator;
+use crate::flow::graph::RegionKind;
+use crate::flow::size::Size;
+use crate::flow::value::Value;
+use crate::sema::types::{Type, TypeKind};
+use crate::syntax::ast::{Expr, ExprKind, TypeExpr, UnaryOperator, Variable};
+
+/// A table with fewer numbers is evaluated like any other array.
+const MIN_NUMBERS: usize = 257;
+
+impl<'a> Evaluator<'a> {
+    /// The variable as an array with unknown contents. A `constexpr` table of integers may be needed
+    /// for a type, so it is none.
+    pub(super) fn literal_table(&mut self, variable: &'a Variable) -> Option<(Type, Value)> {
+        let TypeExpr::Array(_, written_length) = &variable.ty else {
+            return None;
+        };
+        let rows = match variable.initial_values() {
+            [
+                Expr {
+                    kind: ExprKind::List(list),
+                    ..
+                },
+            ] => &list.values,
+            _ => return None,
+        };
+        let key = std::ptr::from_ref(variable) as usize;
+        let count = *self
+            .table_sizes
+            .entry(key)
+            .or_insert_with(|| literal_count(rows));
+        count.filter(|&count| count >= MIN_NUMBERS)?;
+        let ty = self.resolve_type(&variable.ty, self.scope);
+        let element = self.types.element(ty);
+        let number = self.innermost_element(element).builtin()?;
+        if variable.specifiers.is_constexpr && !number.is_float() {
+            return None;
+        }
+        let length = match self.types.kind(ty) {
+            TypeKind::Array(_, Some(length)) => *length,
+            _ if written_length.is_none() && element.builtin().is_some() => rows.len() as u64,
+            _ => return None,
+        };
+        let (kind, count) = (RegionKind::Variable, Some(Size::from(length)));
+        let region = self.allocate(kind, element.unqualified(), count, true, variable.span);
+        Some((
+            self.types.array(element, Some(length)),
+            Value::Container(region),
+        ))
+    }
+
+    fn innermost_element(&self, mut ty: Type) -> Type {
+        while let TypeKind::Array(element, _) = self.types.kind(ty) {
+            ty = *element;
+        }
+        ty
+    }
+}
+
+/// None where something is no literal.
+fn literal_count(values: &[Expr]) -> Option<usize> {
+    let count = |value: &Expr| match &value.kind {
+        ExprKind::Integer(..) | ExprKind::Float(..) => Some(1),
+        ExprKind::Unary(UnaryOperator::Minus | UnaryOperator::Plus, number) => {
+            literal_count(std::slice::from_ref(number))
+        }
+        ExprKind::List(list) => literal_count(&list.values),
+        _ => None,
+    };
+    values.iter().map(count).sum()
+}

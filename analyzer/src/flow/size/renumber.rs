@@ -1,0 +1,65 @@
+//! Fresh copies of the variables that a piece of evaluation made, for doing it again without running it.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Atom, Size, Term, Variable};
+
+/// It keeps the variables' order, and so every size's normal form.
+pub struct Renumbering {
+    old: Range<u32>,
+    first_new: u32,
+}
+
+impl Renumbering {
+    /// The sizes that it is applied to may hold no variable that is younger than these.
+    pub fn of(old: Range<u32>) -> Renumbering {
+        let first_new = Variable::reserve(old.len() as u32);
+        Renumbering { old, first_new }
+    }
+
+    pub fn apply(&self, size: &Size) -> Size {
+        if !size.has_symbol_since(self.old.start) {
+            return size.clone();
+        }
+        let term = |term: &Term| Term {
+            factors: term.factors.iter().map(|atom| self.atom(atom)).collect(),
+            coefficient: term.coefficient,
+        };
+        Size {
+            constant: size.constant,
+            terms: Some(size.terms().iter().map(term).collect()),
+        }
+    }
+
+    fn atom(&self, atom: &Atom) -> Atom {
+        match atom {
+            Atom::Variable(variable) if self.old.contains(&variable.number()) => {
+                let position = variable.number() - self.old.start;
+                Atom::Variable(variable.twin(self.first_new.wrapping_add(position)))
+            }
+            Atom::Variable(_) => atom.clone(),
+            Atom::Operation(parts) => {
+                let (left, right) = (self.apply(&parts.1), self.apply(&parts.2));
+                Atom::Operation(Rc::new((parts.0, left, right)))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_given_variables_become_new_ones() {
+        let given = Size::unknown_count();
+        let first = Variable::next_number();
+        let made = Size::unknown_count();
+        let renumbering = Renumbering::of(first..Variable::next_number());
+        let twin = renumbering.apply(&made);
+        assert_ne!(twin, made);
+        let size = |it: &Size| (&(it * &given) + &given).quotient(it);
+        assert_eq!(renumbering.apply(&size(&made)), size(&twin));
+    }
+}
