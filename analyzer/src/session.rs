@@ -119,7 +119,7 @@ impl Session {
         let graph = &evaluator.graph;
         let context =
             rules::Context::new(graph, options, self.sources(), &library, &tree.attributes);
-        (report.diagnostics, report.vetoes) = rules::check(&context);
+        (report.diagnostics, report.vetoes) = rules::check(&context, &mut report.skipped);
         crate::transfers::fill(&mut report, &context, unit.usm_address_spaces);
         (
             report,

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Act, Footprint, Heading, History, Order, Point, Searched, Use, Visit};
-use crate::flow::graph::{Access, BufferId, Interval};
+use super::{
+    Act, Footprint, Heading, History, Limit, Order, Point, Searched, Use, Visit, owned_memory,
+};
+use crate::flow::graph::{Access, BufferId, Interval, Site};
 
-/// With more touches than this between two points, nothing is claimed about them.
-const MAX_SCAN: usize = 400;
+/// Each round of [`Interval::is_covered_by`] tries every part.
+const MAX_PARTS: Limit = Limit::new(64, "parts that may cover one range together");
 
 impl<'g> Order<'g> {
     /// Whether nothing unseen happens to the storage at these points, and `harmless` holds for each touch.
@@ -16,10 +18,21 @@ impl<'g> Order<'g> {
         points: Range<Point>,
         mut harmless: impl FnMut(usize, &Act<'g>) -> bool,
     ) -> bool {
-        let mut touches = history.within(points.clone());
-        touches.len() <= MAX_SCAN
-            && self.sees_all_during(history, points)
-            && touches.all(|touch| harmless(touch, history.act(touch)))
+        let touches = history.within(points.clone());
+        self.sees_all_during(history, points.clone())
+            && self.all_within_limit(points.start, touches, |touch| {
+                harmless(touch, history.act(touch))
+            })
+    }
+
+    /// Whether the parts together hold all these bytes. None where they are too many to tell.
+    pub fn covers(&self, parts: &[&Interval], bytes: &Interval, site: &Site) -> Option<bool> {
+        let is_covered = bytes.is_covered_by(&parts[..parts.len().min(MAX_PARTS.count)]);
+        if !is_covered && parts.len() > MAX_PARTS.count {
+            self.cutoffs.record(MAX_PARTS, site.span);
+            return None;
+        }
+        Some(is_covered)
     }
 
     /// Whether the act leaves these bytes as they are. None stands for any.
@@ -45,12 +58,8 @@ impl<'g> Order<'g> {
         let parts: Vec<Footprint> = (used.accessors.iter())
             .map(|&id| Footprint::of_accessor(self.graph, id))
             .collect();
-        bytes.is_covered_by(
-            &parts
-                .iter()
-                .filter_map(Footprint::solid)
-                .collect::<Vec<_>>(),
-        )
+        let solid: Vec<&Interval> = parts.iter().filter_map(Footprint::solid).collect();
+        self.covers(&solid, bytes, &self.graph[used.accessors[0]].site) == Some(true)
     }
 
     /// Whether the event of this touch writes all these bytes, and reads none of them.
@@ -61,17 +70,17 @@ impl<'g> Order<'g> {
             .clone()
             .filter_map(|contact| contact.footprint.solid())
             .collect();
-        !contacts.clone().any(|contact| contact.may_read()) && bytes.is_covered_by(&written)
+        !contacts.clone().any(|contact| contact.may_read())
+            && self.covers(&written, bytes, history.site(touch)) == Some(true)
     }
 
     /// Whether the host memory of a root buffer has never been written, but for what the buffer does.
     pub fn starts_unwritten(&self, root: BufferId, history: &History<'g>) -> bool {
-        let (Some(memory), Some(view)) =
-            (self.memory_of(root), super::owned_memory(self.graph, root))
+        let (Some(memory), Some(view)) = (self.memory_of(root), owned_memory(self.graph, root))
         else {
             return false;
         };
-        if self.graph[view.region].initialized || memory.external || history.memory_omitted {
+        if self.graph[view.region].initialized || memory.external {
             return false;
         }
         let Some(lent) = history.touches.first().and_then(|first| {
@@ -91,7 +100,9 @@ impl<'g> Order<'g> {
             }
             _ => false,
         };
-        before == Searched::Closed && !history.acts().any(written_meanwhile)
+        before == Searched::Closed
+            && !history.acts().any(written_meanwhile)
+            && history.sees_memory()
     }
 
     /// As [`super::Outline::together`], for an access at `later`, which may have a condition folded into it.

@@ -64,10 +64,8 @@ impl Interval {
         self.start.has_symbol_since(first_symbol) || self.end.has_symbol_since(first_symbol)
     }
 
-    pub fn is_covered_by(&self, parts: &[&Interval]) -> bool {
-        /// Each round tries every part.
-        const MAX_PARTS: usize = 64;
-        let mut unused: Vec<&Interval> = parts.iter().copied().take(MAX_PARTS).collect();
+    pub(super) fn is_covered_by(&self, parts: &[&Interval]) -> bool {
+        let mut unused = parts.to_vec();
         let mut reached = &self.start;
         while let Some(position) = (unused.iter()).position(|part| {
             part.start.at_most(reached) && (reached.at_most(&part.end) || part.start == *reached)

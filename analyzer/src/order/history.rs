@@ -1,16 +1,26 @@
 //! All that one run does to one buffer or region.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::paths::{Heading, Paths, Searched, States, Visit};
-use super::{Act, Contact, CopyState, Outline, Point, Storage, Transfer, Use, whole_buffer};
-use crate::flow::graph::{BufferId, Graph, Interval};
+use rustc_hash::FxHashSet;
+
+use super::paths::{Heading, MAX_STATES, Paths, Searched, States, Visit};
+use super::{
+    Act, Contact, CopyState, Cutoffs, Life, Limit, MAX_EVENTS, Order, Point, Storage, Transfer,
+    Use, whole_buffer,
+};
+use crate::flow::graph::{BufferId, Graph, Interval, Site};
 use crate::flow::size::Size;
+
+/// For each touch of the run, so many may be repeated as `Act::Memory`.
+pub(super) const MAX_ECHOES: Limit = Limit::new(32, "live buffers on one piece of host memory");
 
 #[derive(Debug)]
 pub struct Touch<'g> {
     pub point: Point,
+    pub site: &'g Site,
     pub act: Act<'g>,
 }
 
@@ -24,8 +34,11 @@ pub struct History<'g> {
     pub first_escape: Option<Point>,
     /// Code outside the run can reach it.
     pub external: bool,
-    /// Of a buffer: `Act::Memory` is left out, as too many buffers share its host memory.
-    pub memory_omitted: bool,
+    /// False where `Act::Memory` is left out, as too many buffers share the host memory.
+    has_echoes: bool,
+    cutoffs: Rc<Cutoffs>,
+    /// The reads that may find their bytes written, which a later read of the same need not pass.
+    pub(super) served_reads: RefCell<FxHashSet<usize>>,
     graph: &'g Graph,
     paths: Paths,
     copy_states: OnceCell<Option<States<CopyState>>>,
@@ -33,11 +46,12 @@ pub struct History<'g> {
 
 impl<'g> History<'g> {
     pub(super) fn new(
-        graph: &'g Graph,
-        outline: &Outline,
+        order: &Order<'g>,
         storage: Storage,
         touches: Vec<Touch<'g>>,
+        has_echoes: bool,
     ) -> Self {
+        let graph = order.graph;
         let points: Vec<Point> = touches.iter().map(|touch| touch.point).collect();
         let (whole, external) = match storage {
             Storage::Buffer(id) => (whole_buffer(graph, id), graph[id].external),
@@ -55,16 +69,22 @@ impl<'g> History<'g> {
             first_escape: (touches.iter())
                 .find_map(|touch| matches!(touch.act, Act::Escape).then_some(touch.point)),
             external,
-            memory_omitted: false,
+            served_reads: RefCell::default(),
+            has_echoes,
+            cutoffs: Rc::clone(&order.cutoffs),
             touches,
             graph,
-            paths: Paths::new(outline, &points),
+            paths: Paths::new(&order.outline, &points),
             copy_states: OnceCell::new(),
         }
     }
 
     pub fn point(&self, touch: usize) -> Point {
         self.touches[touch].point
+    }
+
+    pub fn site(&self, touch: usize) -> &'g Site {
+        self.touches[touch].site
     }
 
     pub fn act(&self, touch: usize) -> &Act<'g> {
@@ -106,6 +126,30 @@ impl<'g> History<'g> {
         beside.filter_map(|touch| as_contact(&touch.act))
     }
 
+    /// Whether a buffer's history has all its `Act::Memory`. To ask in vain is a cut-off.
+    pub fn sees_memory(&self) -> bool {
+        if !self.has_echoes {
+            self.cutoffs.record(MAX_ECHOES, self.site(0).span);
+        }
+        self.has_echoes
+    }
+
+    /// The touches that a search from `start` passes, up to and with the first that is in its way.
+    pub fn scan<'a>(
+        &'a self,
+        start: &Site,
+        touches: impl Iterator<Item = usize> + 'a,
+        mut is_harmless: impl FnMut(usize, &Act<'g>) -> bool + 'a,
+    ) -> impl Iterator<Item = usize> + 'a {
+        let mut is_clear = true;
+        let reached = touches.take_while(move |&touch| {
+            let was_clear = is_clear;
+            is_clear = was_clear && is_harmless(touch, self.act(touch));
+            was_clear
+        });
+        self.cutoffs.limited(MAX_EVENTS, start.span, reached)
+    }
+
     /// Runs a state machine along every path.
     pub fn states<S: Clone + Eq>(
         &self,
@@ -116,6 +160,15 @@ impl<'g> History<'g> {
             .states(first, |state, touch| step(state, touch, self.act(touch)))
     }
 
+    /// The states that the paths to a touch arrive in. None where there are too many to keep.
+    pub fn before<'s, S>(&self, states: &'s States<S>, touch: usize) -> Option<&'s [S]> {
+        let before = states.before(touch);
+        if before.is_none() {
+            self.cutoffs.record(MAX_STATES, self.site(touch).span);
+        }
+        before
+    }
+
     /// Follows every path from a touch, which is itself visited only where a loop leads back to it.
     pub fn search<'a>(
         &'a self,
@@ -123,8 +176,13 @@ impl<'g> History<'g> {
         heading: Heading,
         mut visit: impl FnMut(usize, &'a Act<'g>) -> Visit,
     ) -> Searched {
-        self.paths
-            .search(from, heading, |touch| visit(touch, self.act(touch)))
+        let outcome = self
+            .paths
+            .search(from, heading, |touch| visit(touch, self.act(touch)));
+        if outcome == Searched::CutOff {
+            self.cutoffs.record(MAX_EVENTS, self.site(from).span);
+        }
+        outcome
     }
 
     pub fn buffer(&self) -> Option<BufferId> {
@@ -140,8 +198,8 @@ impl<'g> History<'g> {
             let first = CopyState::new(self.graph, self.buffer()?);
             Some(self.states(first, |state, _, act| _ = state.apply(act)))
         });
-        let states = states.as_ref()?.before(touch)?;
-        let lost = |state: &CopyState| state.life == super::Life::Lost;
+        let states = self.before(states.as_ref()?, touch)?;
+        let lost = |state: &CopyState| state.life == Life::Lost;
         (!states.is_empty() && !states.iter().any(lost)).then_some(states)
     }
 

@@ -7,6 +7,7 @@ mod acts;
 mod collision;
 mod contents;
 mod copy_model;
+mod cutoffs;
 mod footprint;
 mod history;
 mod outline;
@@ -19,12 +20,14 @@ mod unwritten;
 
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use acts::*;
 pub use collision::collide;
 pub use copy_model::*;
+pub use cutoffs::{Cutoffs, Limit, MAX_EVENTS};
 pub use footprint::*;
 pub use history::*;
 pub use outline::{Outline, Point};
@@ -34,11 +37,8 @@ pub use unwritten::Unwritten;
 
 use crate::flow::graph::{
     AccessorId, BufferId, CommandId, Event, FinalData, Graph, Object, RegionId, RegionKind, Run,
-    Site, Target,
+    Target,
 };
-
-/// For each touch of the run, so many may be repeated as `Act::Memory`.
-const MEMORY_ECHOES: usize = 32;
 
 pub struct Order<'g> {
     pub graph: &'g Graph,
@@ -46,6 +46,7 @@ pub struct Order<'g> {
     pub outline: Outline<'g>,
     /// Regions first, each kind in the order of first mention.
     pub histories: Vec<History<'g>>,
+    pub cutoffs: Rc<Cutoffs>,
     positions: FxHashMap<Storage, usize>,
     escaped_accessors: FxHashSet<AccessorId>,
     /// Where unseen code runs, or with a region, where memory of unknown origin is used.
@@ -60,6 +61,7 @@ impl<'g> Order<'g> {
             run,
             outline: Outline::new(&run.steps),
             histories: Vec::new(),
+            cutoffs: Rc::default(),
             positions: FxHashMap::default(),
             escaped_accessors: FxHashSet::default(),
             unseen: Vec::new(),
@@ -68,11 +70,11 @@ impl<'g> Order<'g> {
         (0..order.outline.len()).for_each(|point| order.note_unknowns(point));
         let mut touched = order.sort_touches();
         touched.sort_by_key(|(storage, _)| matches!(storage, Storage::Buffer(_)));
-        let mut echoes = MEMORY_ECHOES * touched.iter().map(|(_, all)| all.len()).sum::<usize>();
+        let count: usize = touched.iter().map(|(_, all)| all.len()).sum();
+        let mut echoes = MAX_ECHOES.count * count;
         for (storage, mut touches) in touched {
             let complete = order.echo_memory(storage, &mut touches, &mut echoes);
-            let mut history = History::new(graph, &order.outline, storage, touches);
-            history.memory_omitted = !complete;
+            let history = History::new(&order, storage, touches, complete);
             order.positions.insert(storage, order.histories.len());
             order.histories.push(history);
         }
@@ -113,7 +115,11 @@ impl<'g> Order<'g> {
                     touched.push((storage, Vec::new()));
                     touched.len() - 1
                 });
-                touched[position].1.push(Touch { point, act });
+                let site = match &act {
+                    Act::Access(contact) => &contact.access.site,
+                    _ => self.outline.site(point),
+                };
+                touched[position].1.push(Touch { point, site, act });
             };
             let event = self.outline.event(point);
             acts(self.graph, event, &mut add);
@@ -160,6 +166,7 @@ impl<'g> Order<'g> {
         let foreign = during.filter(|&touch| !matches!(memory.act(touch), Act::Return(_)));
         touches.extend(foreign.map(|touch| Touch {
             point: memory.point(touch),
+            site: memory.site(touch),
             act: Act::Memory(touch),
         }));
         touches.sort_by_key(|touch| touch.point);
@@ -178,13 +185,6 @@ impl<'g> Order<'g> {
     /// The history of the region that a root buffer owns.
     pub fn memory_of(&self, root: BufferId) -> Option<&History<'g>> {
         self.history(Storage::Region(owned_memory(self.graph, root)?.region))
-    }
-
-    pub fn site(&self, history: &History<'g>, touch: usize) -> &'g Site {
-        match history.act(touch) {
-            Act::Access(contact) => &contact.access.site,
-            _ => self.outline.site(history.point(touch)),
-        }
     }
 
     pub fn schedule(&self) -> &Schedule {
@@ -211,24 +211,34 @@ impl<'g> Order<'g> {
 
     /// Whether the history holds all that happens to its storage at these points.
     pub fn sees_all_during(&self, history: &History, points: Range<Point>) -> bool {
-        /// More uses of the region itself than this are not looked through.
-        const MAX_OWN: usize = 256;
-        let start = self
-            .unseen
-            .partition_point(|(point, _)| *point < points.start);
-        let mut during = self.unseen[start..]
-            .iter()
-            .take_while(|(point, _)| *point < points.end);
-        let harmless = |(_, region): &(Point, Option<RegionId>)| match history.storage {
-            Storage::Region(own) => *region == Some(own),
-            Storage::Buffer(_) => region.is_some(),
+        if self.has_escaped_by(history, points.end.saturating_sub(1)) {
+            return false;
+        }
+        let (own, of_unknown_origin) = match history.storage {
+            Storage::Region(id) => (Some(id), self.graph[id].kind == RegionKind::Unknown),
+            Storage::Buffer(_) => (None, false),
         };
-        let of_unknown_origin = match history.storage {
-            Storage::Region(id) => self.graph[id].kind == RegionKind::Unknown,
-            Storage::Buffer(_) => false,
+        let position = |point: Point| self.unseen.partition_point(|&(at, _)| at < point);
+        let start = position(points.start);
+        let during = &self.unseen[start..position(points.end).max(start)];
+        let is_harmless = |&(_, region): &(Point, Option<RegionId>)| {
+            region.is_some() && (own.is_none() || region == own)
         };
-        !self.has_escaped_by(history, points.end.saturating_sub(1))
-            && (!(history.external || of_unknown_origin)
-                || (during.by_ref().take(MAX_OWN).all(harmless) && during.next().is_none()))
+        !(history.external || of_unknown_origin)
+            || self.all_within_limit(points.start, during.iter(), is_harmless)
+    }
+
+    /// Whether `test` holds for all of a search from this point, and that is not too long.
+    fn all_within_limit<T>(
+        &self,
+        start: Point,
+        items: impl ExactSizeIterator<Item = T>,
+        test: impl FnMut(T) -> bool,
+    ) -> bool {
+        let count = items.len();
+        let span = || self.outline.site(start).span;
+        count == 0
+            || (self.cutoffs.limited(MAX_EVENTS, span(), items).all(test)
+                && count <= MAX_EVENTS.count)
     }
 }

@@ -6,12 +6,11 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::outline::{BlockId, Item, Outline, Point, ROOT, Role, may_not_run, may_repeat};
+use super::{Limit, MAX_EVENTS};
 use crate::flow::graph::Label;
 
-/// A search that passes more nodes than this proves nothing, which keeps the total cost linear.
-const MAX_SEARCH: usize = 400;
 /// Where more states than this meet, nothing is known from there on.
-const MAX_STATES: usize = 12;
+pub(super) const MAX_STATES: Limit = Limit::new(12, "states of one buffer that meet here");
 
 /// Nodes `0..count` are the chosen events; then come the run's start, its end, and junctions.
 pub struct Paths {
@@ -34,6 +33,8 @@ pub enum Searched {
     /// Some path reaches the run's end, or backward its start.
     Open,
     GaveUp,
+    /// It passed too many nodes.
+    CutOff,
 }
 
 /// What a search does at a node.
@@ -49,7 +50,7 @@ pub struct States<S>(Vec<Option<SmallVec<[S; 1]>>>);
 
 impl<S> States<S> {
     /// None where there are too many to keep.
-    pub fn before(&self, node: usize) -> Option<&[S]> {
+    pub(super) fn before(&self, node: usize) -> Option<&[S]> {
         self.0.get(node)?.as_deref()
     }
 }
@@ -93,7 +94,7 @@ impl Paths {
             };
             match &mut state {
                 Some(state) if known.contains(state) => continue,
-                Some(state) if known.len() < MAX_STATES => {
+                Some(state) if known.len() < MAX_STATES.count => {
                     known.push(state.clone());
                     if node < self.count {
                         step(state, node);
@@ -126,14 +127,15 @@ impl Paths {
             if node == self.count || node == self.count + 1 {
                 outcome = Searched::Open;
             }
-            match if node < self.count {
-                visit(node)
-            } else {
-                Visit::Pass
-            } {
-                Visit::Pass if seen.len() <= MAX_SEARCH => work.extend(edges[node].iter().copied()),
+            let verdict = match node < self.count {
+                true => visit(node),
+                false => Visit::Pass,
+            };
+            match verdict {
+                Visit::Pass if seen.len() > MAX_EVENTS.count => return Searched::CutOff,
+                Visit::Pass => work.extend(edges[node].iter().copied()),
                 Visit::Stop => {}
-                Visit::Pass | Visit::GiveUp => return Searched::GaveUp,
+                Visit::GiveUp => return Searched::GaveUp,
             }
         }
         outcome

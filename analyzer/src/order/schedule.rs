@@ -8,15 +8,12 @@ use smallvec::SmallVec;
 
 use super::outline::Point;
 use super::unroll::Passage;
-use super::{Order, Storage, is_host_accessor, root_of, uses};
+use super::{MAX_EVENTS, Order, Storage, is_host_accessor, root_of, uses};
 use crate::flow::graph::{
     Access, AccessKind, AccessorId, AccessorKind, BufferId, BufferSource, CommandId, CommandKind,
     Event, FinalData, Graph, GroupId, HostForm, Object, QueueId, RegionId, RegionKind, Target,
     Wait,
 };
-
-/// A search for a chain of dependencies that passes more commands than this assumes that there is one.
-const MAX_CHAIN_SEARCH: usize = 200;
 
 /// A position in [`Schedule::moments`].
 pub type Moment = usize;
@@ -25,10 +22,17 @@ pub type Moment = usize;
 pub struct Schedule {
     /// The run as one sequence, with two turns of each loop that submits.
     pub moments: Vec<Point>,
-    /// Where a loop's second turn starts, with its first symbol.
-    turns: Vec<(Moment, u32)>,
+    turns: Vec<Turn>,
     jobs: FxHashMap<Moment, Job>,
     first_moments: FxHashMap<Point, Moment>,
+}
+
+/// The start of a loop's second turn.
+struct Turn {
+    start: Moment,
+    first_symbol: u32,
+    /// The next turn whose symbol is lower, as that of a loop around this one is.
+    next_lower: Option<usize>,
 }
 
 struct Job {
@@ -49,10 +53,7 @@ impl Schedule {
         let mut builder = Builder::default();
         order.outline.unroll(&mut |passage| match passage {
             Passage::Event(point) => builder.visit(order, point),
-            Passage::Again(first_symbol) => {
-                let schedule = &mut builder.schedule;
-                schedule.turns.push((schedule.moments.len(), first_symbol));
-            }
+            Passage::Again(first_symbol) => builder.turn(first_symbol),
             Passage::LastTurn(point) => builder.wait_at(order, point),
         });
         builder.schedule
@@ -64,36 +65,37 @@ impl Schedule {
     }
 
     /// Whether two commands may run at once, if the buffers that `ignored` picks didn't order them.
+    /// None where the chain of dependencies is too long to follow.
     pub fn are_unordered(
         &self,
         first: Moment,
         second: Moment,
         ignored: impl Fn(BufferId) -> bool,
-    ) -> bool {
+    ) -> Option<bool> {
         let Some(sequence) = self.jobs.get(&first).map(|job| job.sequence) else {
-            return false;
+            return Some(false);
         };
         if !self.is_pending(first, second) {
-            return false;
+            return Some(false);
         }
         let (mut work, mut seen) = (vec![second], FxHashSet::default());
         while let Some(moment) = work.pop() {
             let Some(job) = self.jobs.get(&moment).filter(|_| moment != first) else {
-                return false;
+                return Some(false);
             };
             if job.after_all || (sequence.is_some() && job.sequence == sequence) {
-                return false;
+                return Some(false);
             }
             for &(before, reason) in &job.after {
                 if before >= first && !reason.is_some_and(&ignored) && seen.insert(before) {
                     work.push(before);
                 }
-                if seen.len() > MAX_CHAIN_SEARCH {
-                    return false;
+                if seen.len() > MAX_EVENTS.count {
+                    return seen.contains(&first).then_some(false);
                 }
             }
         }
-        true
+        Some(true)
     }
 
     /// Of a `Submit`, in the first turn of its loops.
@@ -103,17 +105,12 @@ impl Schedule {
 
     /// The lowest symbol that may have changed its value between two moments.
     pub fn first_changed_symbol(&self, earlier: Moment, later: Moment) -> u32 {
-        /// With more turns between them than this, any symbol may have changed.
-        const MAX_TURNS: usize = 64;
-        let position = |moment| self.turns.partition_point(|&(start, _)| start <= moment);
-        match self.turns.get(position(earlier)..position(later)) {
-            Some(turns) if turns.len() <= MAX_TURNS => turns
-                .iter()
-                .map(|&(_, symbol)| symbol)
-                .min()
-                .unwrap_or(u32::MAX),
-            _ => 0,
-        }
+        let next = self.turns.partition_point(|turn| turn.start <= earlier);
+        let falling = std::iter::successors(self.turns.get(next), |turn| {
+            self.turns.get(turn.next_lower?)
+        });
+        let lowest = falling.take_while(|turn| turn.start <= later).last();
+        lowest.map_or(u32::MAX, |turn| turn.first_symbol)
     }
 }
 
@@ -125,6 +122,8 @@ pub fn end_blocks(graph: &Graph, root: BufferId) -> bool {
 #[derive(Default)]
 struct Builder {
     schedule: Schedule,
+    /// The turns that have no `next_lower` yet.
+    lowest_turns: Vec<usize>,
     unfinished: Vec<Moment>,
     groups: FxHashMap<GroupId, Vec<Moment>>,
     lanes: FxHashMap<Lane, LaneState>,
@@ -178,6 +177,23 @@ impl Builder {
             _ => self.wait_at(order, point),
         }
         self.schedule.moments.push(point);
+    }
+
+    fn turn(&mut self, first_symbol: u32) {
+        let Schedule { turns, moments, .. } = &mut self.schedule;
+        let new = turns.len();
+        while let Some(higher) = self
+            .lowest_turns
+            .pop_if(|old| turns[*old].first_symbol > first_symbol)
+        {
+            turns[higher].next_lower = Some(new);
+        }
+        self.lowest_turns.push(new);
+        turns.push(Turn {
+            start: moments.len(),
+            first_symbol,
+            next_lower: None,
+        });
     }
 
     fn wait_at(&mut self, order: &Order, point: Point) {

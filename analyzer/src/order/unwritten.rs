@@ -1,6 +1,8 @@
 //! Proofs that a read finds bytes that nothing has written.
 
-use super::{Act, Contact, Footprint, Heading, History, Order, Searched, Storage, Use, Visit};
+use super::{
+    Act, Contact, Footprint, Heading, History, MAX_EVENTS, Order, Searched, Storage, Use, Visit,
+};
 use crate::flow::graph::{AccessKind, AccessorId, BufferSource, Interval};
 
 pub struct Unwritten {
@@ -19,32 +21,27 @@ impl<'g> Order<'g> {
         read: &Footprint,
         through: Option<AccessorId>,
     ) -> Option<Unwritten> {
-        let mut written = Vec::new();
-        if let Act::Access(contact) = history.act(touch) {
-            for (other, write) in later_in_folded_loops(history, touch, contact) {
-                written.push(self.written_bytes(history, other, write)?);
-            }
-        }
+        let (mut written, is_cut_off) = self.written_meanwhile(history, touch)?;
+        let keeps = through.is_none_or(|id| self.graph[id].no_init == Some(false));
+        let is_served = |earlier: usize, other: &Footprint| {
+            keeps
+                && history.served_reads.borrow().contains(&earlier)
+                && (&other.bounds, other.tight) == (&read.bounds, read.tight)
+        };
+        let leaves_some = |bytes: &Interval| {
+            read.tight && !(read.bounds.as_ref()).is_some_and(|read| bytes.contains(read))
+        };
         let (mut origins, mut elsewhere) = (Vec::new(), false);
         let outcome = history.search(touch, Heading::Backward, |earlier, act| match act {
+            Act::Access(contact) if is_served(earlier, &contact.footprint) => Visit::GiveUp,
             // An update can't be the first write.
-            Act::Access(contact)
-                if matches!(contact.access.kind, AccessKind::Read | AccessKind::Update) =>
-            {
-                Visit::Pass
-            }
+            Act::Access(contact) if contact.reads() => Visit::Pass,
             Act::Access(contact) => match self.written_bytes(history, earlier, contact) {
                 Some(bytes) if read.is_apart_from(bytes) => {
                     elsewhere = true;
                     Visit::Pass
                 }
-                Some(bytes)
-                    if read.tight
-                        && !read
-                            .bounds
-                            .as_ref()
-                            .is_some_and(|read| bytes.contains(read)) =>
-                {
+                Some(bytes) if leaves_some(bytes) => {
                     written.push(bytes);
                     Visit::Pass
                 }
@@ -59,27 +56,55 @@ impl<'g> Order<'g> {
                 origins.push(earlier);
                 Visit::Stop
             }
-            Act::Memory(there) => {
-                let memory = history.buffer().and_then(|id| self.memory_of(id));
-                match memory.is_some_and(|memory| self.preserves(memory.act(*there), None)) {
-                    true => Visit::Pass,
-                    false => Visit::GiveUp,
-                }
-            }
+            Act::Memory(there) if self.preserves_memory(history, *there) => Visit::Pass,
             Act::Use(_) | Act::Release(_) | Act::SetWriteBack(_) | Act::SetFinalData(_) => {
                 Visit::Pass
             }
             _ => Visit::GiveUp,
         });
+        let end = history.point(touch);
+        if outcome == Searched::GaveUp && self.outline.first_turn_symbol(end).is_none() {
+            history.served_reads.borrow_mut().insert(touch);
+        }
         let origin = origins.into_iter().min()?;
-        let (start, end) = (history.point(origin), history.point(touch));
+        let start = history.point(origin);
         let is_proved = outcome == Searched::Closed
-            && (start == end || self.sees_all_during(history, self.outline.between(start, end)))
-            && (written.is_empty() || has_end_outside(read, &written));
-        is_proved.then_some(Unwritten {
+            && (written.is_empty() || has_end_outside(read, &written))
+            && (start == end || self.sees_all_during(history, self.outline.between(start, end)));
+        if is_proved && is_cut_off {
+            self.cutoffs.record(MAX_EVENTS, history.site(touch).span);
+        }
+        (is_proved && !is_cut_off).then_some(Unwritten {
             origin,
             partly: elsewhere || !written.is_empty(),
         })
+    }
+
+    /// What other turns or work-items may write before a read, and whether the list is cut off.
+    fn written_meanwhile<'a>(
+        &self,
+        history: &'a History<'g>,
+        touch: usize,
+    ) -> Option<(Vec<&'a Interval>, bool)> {
+        let mut written = Vec::new();
+        let Act::Access(read) = history.act(touch) else {
+            return Some((written, false));
+        };
+        for (position, (other, write)) in rest_of_folded_loops(history, touch, read).enumerate() {
+            // A command's accesses are bounded by its own budget.
+            if read.command.is_none() && position == MAX_EVENTS.count {
+                return Some((written, true));
+            }
+            if may_come_first(write, read) {
+                written.push(self.written_bytes(history, other, write)?);
+            }
+        }
+        Some((written, false))
+    }
+
+    fn preserves_memory(&self, history: &History, touch: usize) -> bool {
+        let memory = history.buffer().and_then(|id| self.memory_of(id));
+        memory.is_some_and(|memory| self.preserves(memory.act(touch), None))
     }
 
     /// Whether it is known to start without contents.
@@ -123,36 +148,30 @@ impl<'g> Order<'g> {
     }
 }
 
-/// The writes that are listed after a read, and that another turn or work-item may run before it.
-fn later_in_folded_loops<'a, 'g>(
+/// The accesses that are listed after a read, and may be of the same loop or kernel.
+fn rest_of_folded_loops<'a, 'g>(
     history: &'a History<'g>,
     touch: usize,
     read: &'a Contact,
 ) -> impl Iterator<Item = (usize, &'a Contact<'g>)> {
-    /// The host's accesses from one loop follow each other.
-    const MAX_FOLDED: usize = 256;
     let is_looped = read.command.is_some()
         || !read.access.certain
         || read.access.subscript.iter().any(|index| index.iterates());
-    let following =
-        (touch + 1..history.touches.len()).map_while(move |later| match history.act(later) {
-            Act::Access(contact) if is_looped && contact.command == read.command => {
-                Some((later, contact))
-            }
-            _ => None,
-        });
-    let limit = if read.command.is_some() {
-        usize::MAX
-    } else {
-        MAX_FOLDED
-    };
-    following.take(limit).filter(move |(_, write)| {
-        let follows_this_read = read.access.certain
-            && !read.access.subscript.is_empty()
-            && (write.access.target, &write.access.subscript)
-                == (read.access.target, &read.access.subscript);
-        matches!(write.access.kind, AccessKind::Write | AccessKind::Unknown) && !follows_this_read
+    (touch + 1..history.touches.len()).map_while(move |later| match history.act(later) {
+        Act::Access(contact) if is_looped && contact.command == read.command => {
+            Some((later, contact))
+        }
+        _ => None,
     })
+}
+
+/// Whether one of those is a write that another turn or work-item may run before the read.
+fn may_come_first(write: &Contact, read: &Contact) -> bool {
+    let (write, read) = (write.access, read.access);
+    let follows_this_read = read.certain
+        && !read.subscript.is_empty()
+        && (write.target, &write.subscript) == (read.target, &read.subscript);
+    matches!(write.kind, AccessKind::Write | AccessKind::Unknown) && !follows_this_read
 }
 
 fn has_end_outside(read: &Footprint, written: &[&Interval]) -> bool {

@@ -24,7 +24,7 @@ use fixes::{Cure, FixScope};
 use rule::Manual;
 pub use rule::{Group, Level, Rule, index_page};
 
-use crate::report::Diagnostic;
+use crate::report::{Diagnostic, Skipped};
 use crate::source::Span;
 
 /// Every rule, group by group.
@@ -48,7 +48,17 @@ pub fn find(name: &str) -> Option<&'static Rule> {
 }
 
 /// The findings of every rule, and the places where this unit vetoes a rule's fix.
-pub(crate) fn check(cx: &Context) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
-    let found = all().iter().map(|&rule| (rule, (rule.check)(cx)));
-    settle::settle(cx, found.collect())
+///
+/// A rule that a limit has cut off adds a note to `skipped`, once for each run.
+pub(crate) fn check(
+    cx: &Context,
+    skipped: &mut Vec<Skipped>,
+) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
+    let mut found = Vec::new();
+    for &rule in all() {
+        found.push((rule, (rule.check)(cx)));
+        let cutoffs = cx.orders.iter().filter_map(|order| order.cutoffs.take());
+        skipped.extend(cutoffs.map(|(limit, span)| limit.note(&format!("`{}`", rule.name), span)));
+    }
+    settle::settle(cx, found)
 }

@@ -19,12 +19,12 @@ use crate::flow::graph::Run;
 use crate::flow::size::Size;
 use crate::insights::Insights;
 use crate::options::Options;
-use crate::order::Order;
+use crate::order::{Limit, Order};
 use crate::report::{Label, Report};
 use crate::rules::{self, Context};
 use catalogue::{Catalogue, Doubt, Listed, Savings};
 use tally::{Share, Tally};
-use walk::{Unfinished, Walk};
+use walk::{BUDGET, MAX_PATHS, Unfinished, Walk};
 
 /// Adds the plans and insights that the options ask for.
 pub(crate) fn fill(report: &mut Report, cx: &Context, usm_address_spaces: bool) {
@@ -34,8 +34,16 @@ pub(crate) fn fill(report: &mut Report, cx: &Context, usm_address_spaces: bool) 
     }
     let savings = rules::savings(cx).into_iter().rev();
     let savings: Savings = savings.map(|(rule, saving)| (saving, rule)).collect();
-    let plans = cx.orders.iter();
-    let plans: Vec<Plan> = plans.map(|order| plan(order, options, &savings)).collect();
+    let mut plans = Vec::new();
+    for order in &cx.orders {
+        let (plan, limit) = plan(order, options, &savings);
+        // An editor's hints claim no totals, so they lack nothing.
+        let limit = limit.filter(|_| options.transfers);
+        report
+            .skipped
+            .extend(limit.map(|limit| limit.note("the plan of copies", plan.span)));
+        plans.push(plan);
+    }
     if options.insights {
         report.insights = Insights::new(cx, &plans, usm_address_spaces);
     }
@@ -44,10 +52,22 @@ pub(crate) fn fill(report: &mut Report, cx: &Context, usm_address_spaces: bool) 
     }
 }
 
-fn plan<'g>(order: &Order<'g>, options: &'g Options, savings: &'g Savings) -> Plan {
+/// With the limit that keeps its totals from being known, if one does.
+fn plan<'g>(
+    order: &Order<'g>,
+    options: &'g Options,
+    savings: &'g Savings,
+) -> (Plan, Option<Limit>) {
     let (graph, run) = (order.graph, order.run);
     let mut catalogue = Catalogue::new(order, options, savings);
-    let (tally, mut doubts) = match count(&mut catalogue, run) {
+    let counted = count(&mut catalogue, run);
+    let is_blurred = |&id: &usize| catalogue.doubts[id] == Doubt::TooManyPaths;
+    let limit = match &counted {
+        Ok(tally) => tally.doubts.iter().any(is_blurred).then_some(MAX_PATHS),
+        Err(Unfinished::OutOfBudget) => Some(BUDGET),
+        Err(Unfinished::NeverSucceeds) => None,
+    };
+    let (tally, mut doubts) = match counted {
         Ok(tally) => (tally, Vec::new()),
         Err(why) => unfinished(&catalogue, run, why),
     };
@@ -70,7 +90,7 @@ fn plan<'g>(order: &Order<'g>, options: &'g Options, savings: &'g Savings) -> Pl
     }
     let mut seen = FxHashSet::default();
     doubts.retain(|doubt| seen.insert((doubt.span, doubt.message.clone())));
-    Plan {
+    let plan = Plan {
         function: run.name.clone(),
         span: run.span,
         is_main: run.is_main,
@@ -83,7 +103,8 @@ fn plan<'g>(order: &Order<'g>, options: &'g Options, savings: &'g Savings) -> Pl
         variables: variables(&catalogue, &tally),
         nodes: catalogue.picture.nodes,
         flows: catalogue.picture.flows,
-    }
+    };
+    (plan, limit)
 }
 
 /// The figures read best when each loop is taken to run. A second walk tells whether they rest on that.

@@ -8,11 +8,13 @@ use super::effects::{Buffers, lose_differences};
 use super::tally::{Ledger, Mark, Share, Tally};
 use crate::flow::graph::{Event, Label, Loop, Step};
 use crate::flow::size::Size;
+use crate::order::Limit;
 
 /// Paths that leave the buffers in different states are kept apart, up to so many.
-const MAX_PATHS: usize = 32;
+pub(super) const MAX_PATHS: Limit =
+    Limit::new(32, "paths that leave the buffers in different states");
 /// In steps taken and in figures added.
-const BUDGET: usize = 2_000_000;
+pub(super) const BUDGET: Limit = Limit::new(2_000_000, "steps");
 
 /// All the ways to a point that leave the buffers in one state.
 #[derive(Clone, Default)]
@@ -60,7 +62,7 @@ impl<'c, 'g> Walk<'c, 'g> {
     }
 
     fn is_exhausted(&self) -> bool {
-        self.ledger.work > BUDGET
+        self.ledger.work > BUDGET.count
     }
 
     fn steps(&mut self, steps: &'g [Step], mut paths: Vec<Path>) -> Vec<Path> {
@@ -122,7 +124,7 @@ impl<'c, 'g> Walk<'c, 'g> {
                 Some(same) => same.mark = self.ledger.merge(same.mark, path.mark),
                 None => distinct.push(path),
             }
-            if distinct.len() > MAX_PATHS {
+            if distinct.len() > MAX_PATHS.count {
                 let all = std::mem::take(&mut distinct).into_iter();
                 distinct.extend(all.reduce(|a, b| self.blurred(a, &b)));
             }
@@ -180,7 +182,7 @@ impl<'c, 'g> Walk<'c, 'g> {
             let mark = second.mark;
             for end in self.steps(&repeat.body, vec![Path { buffers, mark }]) {
                 let mut tally = self.ledger.between(mark, end.mark);
-                if reached.len() >= MAX_PATHS {
+                if reached.len() >= MAX_PATHS.count {
                     tally.add(&self.catalogue.doubt(Doubt::TooManyPaths));
                 } else if !reached.contains(&end.buffers) {
                     open.extend((end.buffers != second.buffers).then(|| end.buffers.clone()));

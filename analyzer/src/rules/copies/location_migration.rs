@@ -98,7 +98,11 @@ fn check(cx: &Context, order: &Order, id: BufferId, history: &History) -> Vec<Fi
                 && order.outline.together(start, end)
                 && order.is_quiet(history, order.outline.between(start, end), leaves_it_there)
         };
-        let from = latest.before(touch)?.iter().flatten().find(leads_here)?;
+        let from = history
+            .before(&latest, touch)?
+            .iter()
+            .flatten()
+            .find(leads_here)?;
         let finding = describe(cx, id, from, &to);
         Some(finding.blaming(Cause::Copy(Saving::Migration(id, used.command?))))
     };

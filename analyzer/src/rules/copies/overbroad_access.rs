@@ -3,7 +3,7 @@ use super::usage::{Usage, Usages, may_rely_on_order};
 use crate::flow::graph::{
     Access, AccessKind, AccessorId, BufferId, Command, CommandId, CommandKind, Mode, Target,
 };
-use crate::order::{Act, History, Order, Saving, Storage, Use};
+use crate::order::{Act, History, MAX_EVENTS, Order, Saving, Storage, Use};
 use crate::rules::{Cause, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -137,8 +137,17 @@ fn holds_up(
         })
     };
     let schedule = order.schedule();
-    (schedule.first_moment(start).zip(schedule.first_moment(end)))
-        .is_some_and(|(start, end)| schedule.are_unordered(start, end, is_only_read))
+    let (Some(start), Some(end)) = (schedule.first_moment(start), schedule.first_moment(end))
+    else {
+        return false;
+    };
+    let are_unordered = schedule.are_unordered(start, end, is_only_read);
+    if are_unordered.is_none() {
+        order
+            .cutoffs
+            .record(MAX_EVENTS, history.site(second.0).span);
+    }
+    are_unordered == Some(true)
 }
 
 /// Whether one writes memory that the other uses without an accessor, so that the wait is needed.

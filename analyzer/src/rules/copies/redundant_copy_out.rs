@@ -111,8 +111,8 @@ fn needless_download(order: &Order, id: BufferId, history: &History) -> Option<F
         }) && is_never_read(order, id, view, history.point(end))
     };
     if !history.ends().all(is_wasted)
-        || history.memory_omitted
         || host_uses_it_early(order, id, history)
+        || !history.sees_memory()
     {
         return None;
     }
@@ -122,7 +122,7 @@ fn needless_download(order: &Order, id: BufferId, history: &History) -> Option<F
         sized_buffer(graph, id)
     );
     let finding = Finding::new(&graph[id].site, message)
-        .label(order.site(history, end).span, "the buffer ends here")
+        .label(history.site(end).span, "the buffer ends here")
         .help("call `set_write_back(false)` on it, or build it from its range if it needs no host data");
     Some(
         finding

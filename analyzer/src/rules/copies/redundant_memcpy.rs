@@ -167,7 +167,8 @@ fn polls(order: &Order, from: End) -> bool {
             Act::Access(contact) if contact.may_write() => contact.command,
             _ => None,
         };
-        let is_unordered = |writer| writer < now && schedule.are_unordered(writer, now, |_| false);
+        let is_unordered =
+            |writer| writer < now && schedule.are_unordered(writer, now, |_| false) == Some(true);
         writer.is_some_and(|id| {
             order.graph[id].synchronizes
                 || schedule
@@ -233,7 +234,7 @@ fn overwritten<'g>(
     );
     is_dead.then(|| {
         Finding::new(site, message)
-            .label(order.site(history, writer).span, "overwritten here")
+            .label(history.site(writer).span, "overwritten here")
             .help(help)
             .blaming(Cause::Copy(Saving::Copy(id)))
     })

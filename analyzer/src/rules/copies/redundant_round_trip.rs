@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::sized_buffer;
 use super::usage::host_uses_it_early;
 use crate::flow::graph::{BufferId, CommandId, Interval};
@@ -42,9 +44,6 @@ void advance(sycl::queue &q, std::vector<float> &cells, int steps) {
 }",
 };
 
-/// So many touches are looked through for the buffer that had the memory before.
-const MAX_LOOK_BACK: usize = 64;
-
 /// The memory that a buffer is built on.
 struct Loan<'a, 'g> {
     order: &'a Order<'g>,
@@ -62,8 +61,8 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<F
         bytes: bytes_in_units(order, id)?,
         start: history.touches.first()?.point,
     };
-    let (earlier, end) = loan.in_sequence().or_else(|| loan.in_last_turn())?;
     let uploads = first_uploads(history)?;
+    let (earlier, end) = loan.in_sequence().or_else(|| loan.in_last_turn())?;
     let message = format!(
         "{} is uploaded from {} just after the same data was downloaded, with no host use between",
         sized_buffer(graph, id),
@@ -121,7 +120,7 @@ impl Loan<'_, '_> {
     /// The buffer whose download comes just before, and its end.
     fn in_sequence(&self) -> Option<(BufferId, Point)> {
         let outline = &self.order.outline;
-        let mut earlier = self.memory.within(0..self.start).rev().take(MAX_LOOK_BACK);
+        let mut earlier = self.look_back(0..self.start);
         earlier.find_map(|touch| {
             let (id, end) = self.download(touch)?;
             let is_direct = outline.together(end, self.start)
@@ -133,11 +132,7 @@ impl Loan<'_, '_> {
     /// The same, in the turn before.
     fn in_last_turn(&self) -> Option<(BufferId, Point)> {
         let (_, body) = self.order.outline.next_turn(self.start, self.start)?;
-        let mut later = self
-            .memory
-            .within(self.start..body.end)
-            .rev()
-            .take(MAX_LOOK_BACK);
+        let mut later = self.look_back(self.start..body.end);
         later.find_map(|touch| {
             let (id, end) = self.download(touch)?;
             let (repeat, body) = self.order.outline.next_turn(end, self.start)?;
@@ -164,25 +159,33 @@ impl Loan<'_, '_> {
         is_same.then_some((id, point))
     }
 
-    fn is_unused(&self, points: std::ops::Range<Point>, end: Point) -> bool {
-        let is_fixed = !self.order.varies(&self.bytes, self.start);
-        self.order
-            .is_quiet(self.memory, points, |touch, act| match *act {
-                _ if [end, self.start].contains(&self.memory.point(touch)) => true,
-                Act::Lend(other) | Act::Return(other) => {
-                    // Another way out of the earlier buffer's scope is no use of the memory.
-                    let is_other_exit = matches!(act, Act::Return(_))
-                        && !self
-                            .order
-                            .outline
-                            .reaches(self.memory.point(touch), self.start)
-                        && self.memory.point(touch) < self.start;
-                    is_other_exit
-                        || (is_fixed
-                            && bytes_in_units(self.order, other)
-                                .is_some_and(|other| other.is_apart_from(&self.bytes)))
-                }
-                _ => false,
-            })
+    /// The touches at these points, from the last one back to a use of the memory.
+    fn look_back(&self, points: Range<Point>) -> impl Iterator<Item = usize> {
+        let touches = self.memory.within(points).rev();
+        let site = self.order.outline.site(self.start);
+        self.memory
+            .scan(site, touches, |touch, _| self.is_no_use(touch))
+    }
+
+    fn is_unused(&self, points: Range<Point>, end: Point) -> bool {
+        let is_harmless = |touch, _: &Act| self.memory.point(touch) == end || self.is_no_use(touch);
+        self.order.is_quiet(self.memory, points, is_harmless)
+    }
+
+    fn is_no_use(&self, touch: usize) -> bool {
+        let (order, point) = (self.order, self.memory.point(touch));
+        match *self.memory.act(touch) {
+            _ if point == self.start => true,
+            // Another way out of the earlier buffer's scope.
+            Act::Return(_) if point < self.start && !order.outline.reaches(point, self.start) => {
+                true
+            }
+            Act::Lend(other) | Act::Return(other) => {
+                !order.varies(&self.bytes, self.start)
+                    && bytes_in_units(order, other)
+                        .is_some_and(|other| other.is_apart_from(&self.bytes))
+            }
+            _ => false,
+        }
     }
 }

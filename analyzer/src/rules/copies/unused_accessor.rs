@@ -115,5 +115,5 @@ fn causes_upload(
             _ => Visit::Pass,
         })
     };
-    first_time_uploads && later() != Searched::GaveUp
+    first_time_uploads && matches!(later(), Searched::Closed | Searched::Open)
 }

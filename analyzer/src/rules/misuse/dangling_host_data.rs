@@ -49,6 +49,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
         return None;
     }
     let (memory, region) = (order.memory_of(id)?, owned_memory(graph, id)?.region);
+    memory.ends().next().filter(|_| history.sees_memory())?;
     let (freed, _) = history.acts().find(|&(touch, act)| {
         matches!(act, Act::Memory(there) if matches!(memory.act(*there), Act::End))
             && history.always(touch, |state| state.life == Life::Alive)
@@ -70,7 +71,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     );
     let finding = Finding::new(&graph[id].site, message)
         .label(
-            order.site(history, freed).span,
+            history.site(freed).span,
             "the memory ends here, while the buffer lives",
         )
         .help("end the buffer's scope first, or build it from iterators, which copies the data");

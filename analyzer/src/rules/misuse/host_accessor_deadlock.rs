@@ -1,7 +1,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::flow::graph::{AccessorId, BufferId, CommandId, CommandKind, Event, Graph, Mode, Wait};
-use crate::order::{Act, History, Order, Point, end_blocks, is_host_accessor, root_of, uses};
+use crate::order::{
+    Act, History, Limit, Order, Point, end_blocks, is_host_accessor, root_of, uses,
+};
 use crate::rules::{Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -39,10 +41,9 @@ void seed_and_double(sycl::queue &q, sycl::buffer<int> &data) {
 }",
 };
 
-/// So many events are looked through after the first use that a host accessor holds up.
-const MAX_LOOK_AHEAD: usize = 4000;
-/// So many of the commands that it holds up are followed.
-const MAX_HELD: usize = 16;
+/// A host accessor often lives to the end of `main`, and most events cost this search nothing.
+const MAX_LOOK_AHEAD: Limit = Limit::new(4000, "events searched from here");
+const MAX_HELD: Limit = Limit::new(16, "commands that this host accessor holds up");
 
 /// A host accessor, with what it holds up.
 struct Hold<'a, 'g> {
@@ -52,6 +53,8 @@ struct Hold<'a, 'g> {
     start: Point,
     ends: &'a [Point],
     held: Vec<(Point, CommandId)>,
+    /// It holds up more than `held`.
+    holds_more: bool,
 }
 
 fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
@@ -83,6 +86,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
             start,
             ends,
             held: Vec::new(),
+            holds_more: false,
         };
         if let Some((point, finding)) = hold.deadlock(history) {
             stuck_at = Some(point);
@@ -110,10 +114,37 @@ impl Hold<'_, '_> {
     fn deadlock(&mut self, history: &History) -> Option<(Point, Finding)> {
         let writes = may_write(self.order.graph, self.accessor);
         let end = *self.ends.last()?;
-        let mut during = history.within(self.start + 1..end).take(MAX_LOOK_AHEAD);
-        let first = during.find(|&touch| matches!(history.act(touch), Act::Use(used) if conflict(writes, used.may_write)))?;
-        let mut points = (history.point(first)..end).take(MAX_LOOK_AHEAD);
-        points.find_map(|point| Some((point, self.visit(point)?)))
+        let (order, span) = (self.order, self.order.outline.site(self.start).span);
+        let is_held = |&touch: &usize| matches!(history.act(touch), Act::Use(used) if conflict(writes, used.may_write));
+        let during = history.within(self.start + 1..end);
+        let first = order
+            .cutoffs
+            .limited(MAX_LOOK_AHEAD, span, during)
+            .find(is_held)?;
+        let mut may_be_missed = false;
+        for point in order
+            .cutoffs
+            .limited(MAX_LOOK_AHEAD, span, history.point(first)..end)
+        {
+            if let Some(finding) = self.visit(point) {
+                return Some((point, finding));
+            }
+            may_be_missed |= self.holds_more && self.may_wait(point);
+        }
+        if may_be_missed {
+            order.cutoffs.record(MAX_HELD, span);
+        }
+        None
+    }
+
+    fn may_wait(&self, point: Point) -> bool {
+        let graph = self.order.graph;
+        match *self.order.outline.event(point) {
+            Event::Wait(_) => true,
+            Event::DestroyBuffer(buffer) => buffer != self.buffer && end_blocks(graph, buffer),
+            Event::CreateAccessor(id) => is_host_accessor(graph, id),
+            _ => false,
+        }
     }
 
     fn is_live(&self, point: Point) -> bool {
@@ -137,8 +168,9 @@ impl Hold<'_, '_> {
             Event::Submit(id) => {
                 let is_held =
                     blocks_use(graph, id, self.buffer, writes) || self.follows_held(point, id);
-                if is_held && self.held.len() < MAX_HELD && self.is_live(point) {
-                    self.held.push((point, id));
+                if is_held && self.is_live(point) {
+                    self.holds_more = self.held.len() == MAX_HELD.count;
+                    self.held.extend((!self.holds_more).then_some((point, id)));
                 }
                 return None;
             }

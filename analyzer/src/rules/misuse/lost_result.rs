@@ -41,9 +41,6 @@ int negated(sycl::queue &q) {
 }",
 };
 
-/// Of the host memory, so many touches after the kernel are looked at.
-const MAX_LOOK_AHEAD: usize = 32;
-
 fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     let graph = order.graph;
     let BufferSource::Host {
@@ -67,18 +64,16 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     }
     let memory = order.history(Storage::Region(view.region))?;
     let bytes = bytes_at(graph, id, view)?;
-    let mut later = memory
-        .within(point + 1..order.outline.len())
-        .take(MAX_LOOK_AHEAD);
+    let keeps_it = |act: &Act| {
+        matches!(act, Act::Return(own) if *own == id) || order.preserves(act, Some(&bytes))
+    };
+    let later = memory.within(point + 1..order.outline.len());
+    let mut later = memory.scan(&write.access.site, later, |_, act| keeps_it(act));
     let read = later.find_map(|touch| {
         let (Act::Access(read), there) = (memory.act(touch), memory.point(touch)) else {
             return None;
         };
-        let harmless = |other, act: &Act| {
-            other == touch
-                || matches!(act, Act::Return(own) if *own == id)
-                || order.preserves(act, Some(&bytes))
-        };
+        let harmless = |other, act: &Act| other == touch || keeps_it(act);
         let is_misled = read.command.is_none()
             && read.reads()
             && read.footprint.meets(&bytes, memory.whole.as_ref())

@@ -5,8 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::flow::graph::{
     Access, AccessKind, CommandId, CommandKind, Event, RegionId, Site, Target,
 };
-
-use crate::order::{Moment, Order, collide};
+use crate::order::{Limit, MAX_EVENTS, Moment, Order, collide};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -44,14 +43,23 @@ int answer(sycl::queue &q) {
 }",
 };
 
-/// Of each region, so many of the latest reading and of the latest writing accesses are kept.
-const MAX_REMEMBERED: usize = 8;
+/// For the reads of each region, and for its writes. The latest are kept.
+const MAX_PENDING: Limit = Limit::new(32, "pending uses of the same memory");
 
 /// A command's access that may not have finished.
 struct Pending<'g> {
     moment: Moment,
     command: CommandId,
     access: &'g Access,
+}
+
+/// The reads or the writes of one region.
+#[derive(Default)]
+struct Recent<'g> {
+    /// Latest first.
+    kept: VecDeque<Pending<'g>>,
+    /// The last one that there was no room for.
+    dropped: Option<Pending<'g>>,
 }
 
 /// What comes later: an access, or with none the region's end.
@@ -65,7 +73,7 @@ struct Later<'g> {
 struct Search<'a, 'g> {
     order: &'a Order<'g>,
     /// By region, and by whether they write.
-    pending: FxHashMap<(RegionId, bool), VecDeque<Pending<'g>>>,
+    pending: FxHashMap<(RegionId, bool), Recent<'g>>,
     /// One missing wait is reported once.
     reported: FxHashSet<CommandId>,
     findings: Vec<Finding>,
@@ -161,53 +169,75 @@ impl<'g> Search<'_, 'g> {
         let Some(key) = region_of(new.access) else {
             return;
         };
-        let list = self.pending.entry(key).or_default();
-        list.retain(|old| old.command != new.command || old.moment == new.moment);
-        if list.len() == MAX_REMEMBERED {
-            list.pop_back();
+        let schedule = self.order.schedule();
+        let Recent { kept, dropped } = self.pending.entry(key).or_default();
+        kept.retain(|old| {
+            (old.command != new.command || old.moment == new.moment)
+                && schedule.is_pending(old.moment, new.moment)
+        });
+        if kept.len() == MAX_PENDING.count {
+            *dropped = kept.pop_back();
         }
-        list.push_front(new);
+        kept.push_front(new);
     }
 
     fn meet(&mut self, region: RegionId, writes: bool, later: &Later<'g>) {
-        let lists = [true, false].into_iter().filter(|&wrote| wrote || writes);
-        let mut pending = lists
-            .filter_map(|wrote| self.pending.get(&(region, wrote)))
-            .flatten();
-        if let Some(earlier) = pending.find(|earlier| {
-            !self.reported.contains(&earlier.command) && self.races(region, earlier, later)
-        }) {
+        let kinds = [true, false].into_iter().filter(|&wrote| wrote || writes);
+        let lists = kinds.filter_map(|wrote| self.pending.get(&(region, wrote)));
+        let is_new = |earlier: &&Pending| !self.reported.contains(&earlier.command);
+        let mut kept = lists.clone().flat_map(|list| &list.kept).filter(is_new);
+        if let Some(earlier) = kept.find(|earlier| self.races(region, earlier, later)) {
             self.findings.push(self.describe(region, earlier, later));
             self.reported.insert(earlier.command);
+            return;
+        }
+        let mut dropped = lists.flat_map(|list| &list.dropped).filter(is_new);
+        if dropped.any(|earlier| self.run_at_once(earlier, later) != Some(false)) {
+            self.order.cutoffs.record(MAX_PENDING, later.site.span);
+        }
+    }
+
+    /// None where that is not known.
+    fn run_at_once(&self, earlier: &Pending, later: &Later) -> Option<bool> {
+        let schedule = self.order.schedule();
+        match later.command {
+            Some(_) => schedule.are_unordered(earlier.moment, later.moment, |_| false),
+            None => Some(schedule.is_pending(earlier.moment, later.moment)),
         }
     }
 
     fn races(&self, region: RegionId, earlier: &Pending, later: &Later) -> bool {
-        let (schedule, outline) = (self.order.schedule(), &self.order.outline);
-        if !schedule.is_pending(earlier.moment, later.moment) {
+        let at_once = self.run_at_once(earlier, later);
+        if at_once == Some(false) || !self.conflict(region, earlier, later) {
             return false;
         }
-        let (start, end) = (
-            schedule.moments[earlier.moment],
-            schedule.moments[later.moment],
-        );
-        let is_feasible = || match start < end {
-            true if let Some(access) = later.access => self.order.leads_to(start, end, access),
-            true => outline.together(start, end),
-            false => outline.next_turn(start, end).is_some(),
+        if at_once.is_none() {
+            self.order.cutoffs.record(MAX_EVENTS, later.site.span);
+        }
+        at_once.is_some()
+    }
+
+    /// Whether one run has both, and they meet at a byte.
+    fn conflict(&self, region: RegionId, earlier: &Pending, later: &Later) -> bool {
+        let (order, schedule, outline) = (self.order, self.order.schedule(), &self.order.outline);
+        let [start, end] = [earlier.moment, later.moment].map(|moment| schedule.moments[moment]);
+        let collides = |access| {
+            let changed = schedule.first_changed_symbol(earlier.moment, later.moment);
+            let in_loop = outline.share_loop(start, end);
+            collide(
+                order.graph,
+                region,
+                [earlier.access, access],
+                changed,
+                in_loop,
+            )
         };
-        let changed = schedule.first_changed_symbol(earlier.moment, later.moment);
-        (later.command.is_none() || schedule.are_unordered(earlier.moment, later.moment, |_| false))
-            && later.access.is_none_or(|access| {
-                collide(
-                    self.order.graph,
-                    region,
-                    [earlier.access, access],
-                    changed,
-                    outline.share_loop(start, end),
-                )
-            })
-            && is_feasible()
+        later.access.is_none_or(collides)
+            && match later.access {
+                _ if start >= end => outline.next_turn(start, end).is_some(),
+                Some(access) => order.leads_to(start, end, access),
+                None => outline.together(start, end),
+            }
     }
 
     fn describe(&self, region: RegionId, earlier: &Pending, later: &Later) -> Finding {

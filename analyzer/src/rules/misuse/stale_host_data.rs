@@ -63,9 +63,9 @@ struct Loan<'a, 'g> {
 }
 
 fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<Vec<Finding>> {
-    history
-        .acts()
-        .find(|(_, act)| matches!(act, Act::Memory(_)))?;
+    if !history.sees_memory() || !history.acts().any(|(_, act)| matches!(act, Act::Memory(_))) {
+        return None;
+    }
     let memory = order.memory_of(id)?;
     let bytes = bytes_at(order.graph, id, owned_memory(order.graph, id)?)?;
     let loan = Loan {
@@ -81,12 +81,15 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<V
 
     let (mut findings, mut last_reported) = (Vec::new(), None);
     for (touch, act) in history.acts() {
-        let (&Act::Memory(there), Some(before)) = (act, states.before(touch)) else {
+        let Act::Memory(there) = *act else {
             continue;
         };
         if !history.always(touch, |state| state.life == Life::Alive) {
             continue;
         }
+        let Some(before) = history.before(&states, touch) else {
+            continue;
+        };
         let found = match memory.act(there) {
             Act::Lend(second) => loan.second_buffer(*second),
             Act::Access(_) if before.contains(&Freshness::Refreshed) => None,
@@ -216,10 +219,9 @@ impl Loan<'_, '_> {
             "the host reads {}, and may not see what a command has written",
             self.owned()
         );
-        let finding = self.finding(site, message).label(
-            self.order.site(self.history, write).span,
-            "written on the device here",
-        );
+        let finding = self
+            .finding(site, message)
+            .label(self.history.site(write).span, "written on the device here");
         Some(finding.help("read through a `host_accessor`, or end the buffer's scope first; waiting for the queue downloads nothing"))
     }
 

@@ -41,9 +41,6 @@ void count(sycl::queue &q, sycl::buffer<int> &totals) {
 }",
 };
 
-/// Of each buffer's host memory, so many touches after the write-back are looked at.
-const MAX_AFTER_WRITE_BACK: usize = 32;
-
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = local_memory(cx);
     for order in &cx.orders {
@@ -126,34 +123,34 @@ fn after_write_back<'a, 'g>(
         }) {
             return None;
         }
-        let later = memory
-            .within(point + 1..order.outline.len())
-            .take(MAX_AFTER_WRITE_BACK);
-        later.into_iter().find_map(|touch| {
-            let (Act::Access(read), there) = (memory.act(touch), memory.point(touch)) else {
-                return None;
-            };
-            let is_intact = || {
-                let harmless = |other, act: &Act| {
-                    other == touch || memory.point(other) == point || order.preserves(act, None)
+        let keeps_it =
+            |touch, act: &Act| memory.point(touch) == point || order.preserves(act, None);
+        let later = memory.within(point + 1..order.outline.len());
+        memory
+            .scan(history.site(end), later, keeps_it)
+            .find_map(|touch| {
+                let (Act::Access(read), there) = (memory.act(touch), memory.point(touch)) else {
+                    return None;
                 };
-                order.is_quiet(memory, order.outline.between(point, there), harmless)
-            };
-            let bounds = match &read.footprint.bounds {
-                Some(bounds) if bytes.contains(bounds) => Some(bounds.shifted(&-&bytes.start)),
-                _ if read.footprint.meets(&bytes, memory.whole.as_ref()) => None,
-                _ => return None,
-            };
-            if !read.reads() || !order.leads_to(point, there, read.access) || !is_intact() {
-                return None;
-            }
-            let footprint = Footprint {
-                tight: read.footprint.tight && bounds.is_some(),
-                bounds,
-                dense: false,
-            };
-            Some((order.unwritten(history, end, &footprint, None)?, read))
-        })
+                let is_intact = || {
+                    let harmless = |other, act: &Act| other == touch || keeps_it(other, act);
+                    order.is_quiet(memory, order.outline.between(point, there), harmless)
+                };
+                let bounds = match &read.footprint.bounds {
+                    Some(bounds) if bytes.contains(bounds) => Some(bounds.shifted(&-&bytes.start)),
+                    _ if read.footprint.meets(&bytes, memory.whole.as_ref()) => None,
+                    _ => return None,
+                };
+                if !read.reads() || !order.leads_to(point, there, read.access) || !is_intact() {
+                    return None;
+                }
+                let footprint = Footprint {
+                    tight: read.footprint.tight && bounds.is_some(),
+                    bounds,
+                    dense: false,
+                };
+                Some((order.unwritten(history, end, &footprint, None)?, read))
+            })
     })
 }
 

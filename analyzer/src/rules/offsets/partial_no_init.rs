@@ -1,5 +1,5 @@
 use crate::flow::graph::{BufferId, BufferSource, Interval};
-use crate::order::{Act, Footprint, Heading, History, Order, Use, Visit};
+use crate::order::{Act, Footprint, Heading, History, Order, Searched, Use, Visit};
 use crate::rules::{Cause, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -103,7 +103,7 @@ fn rest_is_replaced(
 ) -> bool {
     let mut replaced = parts.to_vec();
     let mut in_turns = false;
-    history.search(touch, Heading::Forward, |later, act| {
+    let outcome = history.search(touch, Heading::Forward, |later, act| {
         let written = match act {
             Act::Use(used) if used.discards == Some(true) => {
                 self::parts(order, used).unwrap_or_default()
@@ -130,5 +130,8 @@ fn rest_is_replaced(
         }
         Visit::Pass
     });
-    in_turns || whole.is_covered_by(&replaced.iter().collect::<Vec<_>>())
+    let replaced: Vec<&Interval> = replaced.iter().collect();
+    in_turns
+        || outcome == Searched::CutOff
+        || order.covers(&replaced, whole, history.site(touch)) != Some(false)
 }
