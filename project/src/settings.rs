@@ -58,7 +58,7 @@ impl Settings {
         }
     }
 
-    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         (self.include_dirs.iter_mut())
             .chain(&mut self.system_include_dirs)
             .chain(&mut self.sycl_include)

@@ -27,7 +27,6 @@ pub(super) struct Declaration {
 pub(super) struct Parameter {
     /// What stands before `=`. Never empty.
     pub(super) tokens: Vec<Token>,
-    pub(super) default: Vec<Token>,
 }
 
 enum Scope {
@@ -192,7 +191,6 @@ fn template_parameters(tokens: &[Token]) -> Option<(Vec<Parameter>, &[Token])> {
             let split = equals.take().unwrap_or(index);
             parameters.extend((split > start).then(|| Parameter {
                 tokens: inside[start..split].to_vec(),
-                default: inside.get(split + 1..index).unwrap_or_default().to_vec(),
             }));
             start = index + 1;
         }

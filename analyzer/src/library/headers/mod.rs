@@ -4,6 +4,8 @@ mod declarations;
 mod entered;
 mod installed;
 mod shape;
+#[cfg(test)]
+mod tests;
 
 use crate::preprocess::{Preprocessed, Preprocessor, SyclLibrary};
 use crate::source::{FileId, Memo, Span};
@@ -25,14 +27,23 @@ pub struct LibraryFacts {
     /// `property::buffer_location::instance<int>`
     pub buffer_location: Shape,
     pub has_intel_properties: bool,
-    /// Whether `accessor<const T>` reads only, as the specification says and DPC++ doesn't.
-    pub const_defaults_to_read: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LibraryHeader {
     pub file: FileId,
     pub included_at: Span,
+}
+
+impl LibraryFacts {
+    /// All that an accessor's location rests on.
+    pub fn shapes(&self) -> [&Shape; 3] {
+        [
+            &self.accessor_list_parameter,
+            &self.property_list,
+            &self.buffer_location,
+        ]
+    }
 }
 
 /// DPC++, unseen.
@@ -46,7 +57,6 @@ impl Default for LibraryFacts {
             property_list: Shape::Expected(None),
             buffer_location: Shape::Expected(None),
             has_intel_properties: true,
-            const_defaults_to_read: false,
         }
     }
 }
@@ -80,6 +90,3 @@ impl LibraryHeaders {
             .unwrap_or_default()
     }
 }
-
-#[cfg(test)]
-mod tests;

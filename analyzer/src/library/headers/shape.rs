@@ -4,7 +4,6 @@ use super::declarations::{Declaration, Parameter};
 use super::{Implementation, LibraryFacts};
 use crate::source::Span;
 
-const MODE_PARAMETER: usize = 2;
 const LIST_PARAMETER: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +39,6 @@ pub(super) fn facts(implementation: Implementation, declarations: &[Declaration]
         property_list: judge(&lists, check_list),
         has_intel_properties: is_dpcpp || buffer_location != Shape::Absent,
         buffer_location,
-        const_defaults_to_read: const_defaults_to_read(&accessors).unwrap_or(!is_dpcpp),
         ..LibraryFacts::default()
     }
 }
@@ -167,14 +165,4 @@ fn counted(parameters: &[Parameter]) -> String {
         1 => "1 template parameter".into(),
         count => format!("{count} template parameters"),
     }
-}
-
-/// Any default but a plain `read_write` is taken to look at the element type.
-fn const_defaults_to_read(accessors: &[&Declaration]) -> Option<bool> {
-    let modes = accessors
-        .iter()
-        .filter_map(|it| it.parameters.as_ref()?.get(MODE_PARAMETER));
-    let default = modes.map(|mode| &mode.default).find(|it| !it.is_empty())?;
-    let is_plain = default.last()?.text == "read_write" && default.iter().all(|it| it.text != "?");
-    Some(!is_plain)
 }

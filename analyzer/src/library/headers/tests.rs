@@ -54,16 +54,9 @@ fn facts_of(files: &[(&str, &str)]) -> (LibraryFacts, Arc<Sources>) {
     )
 }
 
-fn shapes(facts: &LibraryFacts) -> [&Shape; 3] {
-    [
-        &facts.accessor_list_parameter,
-        &facts.property_list,
-        &facts.buffer_location,
-    ]
-}
-
 fn is_sound(facts: &LibraryFacts) -> bool {
-    shapes(facts)
+    facts
+        .shapes()
         .iter()
         .all(|it| matches!(it, Shape::Expected(Some(_))))
 }
@@ -77,7 +70,7 @@ fn faults(accessor: &str, list: &str, instance: &str) -> String {
         Shape::Absent => "absent".into(),
         Shape::Malformed { why, at } => format!("{}: {why}", sources.slice(*at)),
     };
-    shapes(&facts).map(describe).concat()
+    facts.shapes().map(describe).concat()
 }
 
 #[test]
@@ -90,7 +83,7 @@ fn dpcpp_is_assumed_without_a_header() {
         (facts.implementation, facts.header),
         (Implementation::Dpcpp, None)
     );
-    assert_eq!(shapes(&facts), [&Shape::Expected(None); 3]);
+    assert_eq!(facts.shapes(), [&Shape::Expected(None); 3]);
 }
 
 #[test]
@@ -104,10 +97,7 @@ fn declarations_are_found_behind_includes_of_any_name() {
         ("lib/sycl/b.hpp", &sound()),
         ("lib/sycl/define_vendors.hpp", DPCPP),
     ]);
-    assert!(
-        is_sound(&facts) && !facts.const_defaults_to_read,
-        "{facts:?}"
-    );
+    assert!(is_sound(&facts), "{facts:?}");
     assert_eq!(facts.implementation, Implementation::Dpcpp);
     assert_eq!(
         sources.slice(facts.header.unwrap().included_at),
@@ -183,11 +173,8 @@ fn other_implementations_lack_the_extensions() {
             ),
         ]);
         assert_eq!(facts.implementation, implementation);
-        assert!(
-            !facts.has_intel_properties && facts.const_defaults_to_read,
-            "{name}"
-        );
-        assert_eq!(shapes(&facts)[1..], [&Shape::Absent; 2]);
+        assert!(!facts.has_intel_properties, "{name}");
+        assert_eq!(facts.shapes()[1..], [&Shape::Absent; 2]);
     }
 }
 

@@ -24,14 +24,10 @@ pub(super) fn is_location(kind: &PropertyKind) -> bool {
 
 /// Whether the library declares accessor lists and locations so that they mean what they do in DPC++.
 pub(super) fn lists_are_understood(cx: &Context) -> bool {
-    let library = cx.library;
-    [
-        &library.accessor_list_parameter,
-        &library.property_list,
-        &library.buffer_location,
-    ]
-    .iter()
-    .all(|shape| !matches!(shape, Shape::Malformed { .. }))
+    cx.library
+        .shapes()
+        .iter()
+        .all(|shape| !matches!(shape, Shape::Malformed { .. }))
 }
 
 /// As it is written, in backticks.

@@ -40,18 +40,17 @@ fn check(cx: &Context) -> Vec<Finding> {
     else {
         return Vec::new();
     };
-    let mut finding = Finding::at(
-        header.included_at,
-        "this header is no known SYCL implementation, so its names are assumed to have their standard meaning",
-    )
-    .label(Span { file: header.file, ..Span::default() }, "the header")
-    .help("if it is a stand-in, take it off the include path or name the real headers with `--sycl-include`");
+    let message = "this header is no known SYCL implementation, so its names are assumed to have their standard meaning";
+    let help = "if it is a stand-in, take it off the include path or name the real headers with `--sycl-include`";
+    let start = Span {
+        file: header.file,
+        ..Span::default()
+    };
+    let mut finding = Finding::at(header.included_at, message)
+        .label(start, "the header")
+        .help(help);
     if !accessor_lists(cx).is_empty() {
-        for shape in [
-            &library.accessor_list_parameter,
-            &library.property_list,
-            &library.buffer_location,
-        ] {
+        for shape in library.shapes() {
             if let Shape::Malformed { why, at } = shape {
                 finding = finding.label(*at, format!("{why}, so accessors get location -1"));
             }
