@@ -30,7 +30,7 @@ fn page(name: &str) -> Result<String, Error> {
             )
             .collect());
     }
-    let group = Group::ALL.into_iter().find(|group| group.name() == name);
+    let group = Group::find(name);
     group.map(|group| list(&[group])).ok_or_else(|| {
         let names = rules::all().iter().map(|rule| rule.name);
         Error::new(unknown_name(

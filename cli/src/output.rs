@@ -7,6 +7,7 @@ use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
 use syclcheck_project::{Error, write_atomically};
 
 pub const BOLD: Style = Style::new().bold();
@@ -109,4 +110,9 @@ pub fn printable_json(json: &str) -> String {
         }
     }
     escaped
+}
+
+pub fn to_json(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).expect("every key is a string");
+    printable_json(&json) + "\n"
 }

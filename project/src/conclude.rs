@@ -124,12 +124,12 @@ fn summary(outcome: &Outcome, sources: &Sources, suppressed: usize) -> Summary {
         .iter()
         .filter(|analysis| analysis.report.uses_sycl);
     let units: FxHashSet<_> = with_sycl.map(|analysis| &analysis.unit).collect();
-    let (kernels, kernels_incomplete) = outcome.kernel_counts(sources);
+    let kernels = outcome.all_kernels(sources);
     Summary {
         files: outcome.files.len(),
         sycl_units: units.len(),
-        kernels,
-        kernels_incomplete,
+        kernels: kernels.len(),
+        kernels_incomplete: kernels.iter().filter(|kernel| !kernel.complete).count(),
         regions_skipped: outcome.skipped.len() + outcome.oversized.len(),
         suppressed,
         baselined: 0,

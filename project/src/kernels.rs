@@ -46,15 +46,6 @@ impl Outcome {
         })
     }
 
-    /// How many kernels there are, and how many of them are incomplete.
-    pub(crate) fn kernel_counts(&self, sources: &Sources) -> (usize, usize) {
-        let kernels = self.all_kernels(sources);
-        (
-            kernels.len(),
-            kernels.iter().filter(|kernel| !kernel.complete).count(),
-        )
-    }
-
     fn targets_by_unit(&self) -> BTreeMap<&Path, Vec<Target>> {
         let mut targets: BTreeMap<&Path, Vec<Target>> = BTreeMap::new();
         for analysis in self

@@ -39,7 +39,7 @@ impl FromStr for Selector {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let rule = rules::all().iter().position(|rule| rule.name == name);
-        let group = Group::ALL.into_iter().find(|group| group.name() == name);
+        let group = Group::find(name);
         (rule.map(Selector::Rule))
             .or(group.map(Selector::Group))
             .or((name == EVERYTHING).then_some(Selector::Everything))

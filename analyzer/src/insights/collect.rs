@@ -13,9 +13,9 @@ use crate::flow::graph::{
 use crate::flow::size::Size;
 use crate::options::Options;
 use crate::order::Order;
-use crate::rules::Context;
+use crate::rules::{Context, location_name};
 use crate::source::Span;
-use crate::transfers::wording::{location, named};
+use crate::transfers::wording::named;
 use crate::transfers::{Amount, Plan};
 
 /// By the place where a buffer or accessor is made, so that all its instances share their lists.
@@ -140,7 +140,7 @@ fn accessor(graph: &Graph, options: &Options, id: AccessorId, usm_spaces: bool) 
         no_init: accessor.no_init == Some(true),
         range: amounts(&accessor.range),
         offset: amounts(&accessor.offset),
-        location: (accessor.declared.location()).map(|number| location(options, number)),
+        location: (accessor.declared.location()).map(|number| location_name(options, number)),
         address_space: match accessor.kind {
             AccessorKind::Host | AccessorKind::HostTask => None,
             AccessorKind::Local => Some(AddressSpace::Local),

@@ -114,8 +114,16 @@ impl Use {
     pub fn on_device(&self) -> bool {
         self.side == Some(Side::Device)
     }
+
+    /// The `buffer_location` that it asks for, and by which accessor. Only a kernel asks for one.
+    pub fn location(&self, graph: &Graph) -> Option<(AccessorId, i64)> {
+        let is_kernel = matches!(graph[self.command?].kind, CommandKind::Kernel(_));
+        let mut accessors = self.accessors.iter().filter(|_| is_kernel);
+        accessors.find_map(|&id| Some((id, graph[id].declared.location()?)))
+    }
 }
 
+/// None where no fact is true and some are unknown.
 fn any(facts: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     let mut known = true;
     for fact in facts {

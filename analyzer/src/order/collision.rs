@@ -1,8 +1,7 @@
 //! Whether two accesses to one region, run at once, can meet at a byte.
 
-use super::Footprint;
+use super::{Footprint, whole_region};
 use crate::flow::graph::{Access, Graph, Interval, RegionId};
-use crate::flow::size::Size;
 
 /// Symbols from `changed` on may have other values in the second access than in the first. In a loop,
 /// the bounds of an access that isn't certain may be those of all turns together.
@@ -16,8 +15,7 @@ pub fn collide(
     if accesses.iter().all(|access| access.atomic) {
         return false;
     }
-    let whole =
-        (graph[region].bytes.as_ref()).map(|bytes| Interval::sized(&Size::default(), bytes));
+    let whole = whole_region(graph, region);
     let [first, second] = accesses.map(|access| {
         let is_fixed = |footprint: &Footprint| {
             !(footprint.bounds.as_ref()).is_some_and(|bounds| bounds.varies_since(changed))

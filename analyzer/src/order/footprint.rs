@@ -1,7 +1,7 @@
 //! The bytes of a region or root buffer that an access, an accessor or a buffer reaches.
 
 use crate::flow::graph::{
-    Access, AccessorId, BufferId, BufferSource, Graph, HostView, Interval, Target,
+    Access, AccessorId, BufferId, BufferSource, Graph, HostView, Interval, RegionId, Target,
 };
 use crate::flow::size::Size;
 
@@ -155,6 +155,10 @@ pub fn whole_buffer(graph: &Graph, root: BufferId) -> Option<Interval> {
     (!buffer.range.is_empty()).then(|| Interval::sized(&Size::default(), &length))
 }
 
+pub(super) fn whole_region(graph: &Graph, id: RegionId) -> Option<Interval> {
+    Some(Interval::sized(&Size::default(), graph[id].bytes.as_ref()?))
+}
+
 /// The bytes of `view`'s region that a buffer there takes up.
 pub fn bytes_at(graph: &Graph, root: BufferId, view: &HostView) -> Option<Interval> {
     Some(Interval::sized(
@@ -163,7 +167,7 @@ pub fn bytes_at(graph: &Graph, root: BufferId, view: &HostView) -> Option<Interv
     ))
 }
 
-fn product(sides: &[Size]) -> Size {
+pub fn product(sides: &[Size]) -> Size {
     sides
         .iter()
         .fold(Size::from(1), |product, side| &product * side)
@@ -211,7 +215,8 @@ fn in_root(graph: &Graph, buffer: BufferId, sides: &[Interval]) -> Option<(Inter
     Some((elements_in_root(graph, buffer, &elements)?, contiguous))
 }
 
-fn linear(position: impl Iterator<Item = Size>, range: &[Size]) -> Size {
+/// A position in a box of elements, counted row by row.
+pub fn linear(position: impl Iterator<Item = Size>, range: &[Size]) -> Size {
     (position.zip(range)).fold(Size::default(), |outer, (index, side)| {
         &(&outer * side) + &index
     })

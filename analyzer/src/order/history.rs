@@ -8,11 +8,10 @@ use rustc_hash::FxHashSet;
 
 use super::paths::{Heading, MAX_STATES, Paths, Searched, States, Visit};
 use super::{
-    Act, Contact, CopyState, Cutoffs, Life, Limit, MAX_EVENTS, Order, Point, Storage, Transfer,
-    Use, whole_buffer,
+    Act, Contact, CopyState, Cutoffs, Destination, Life, Limit, MAX_EVENTS, Order, Point, Storage,
+    Transfer, Use, whole_buffer, whole_region,
 };
-use crate::flow::graph::{BufferId, Graph, Interval, Site};
-use crate::flow::size::Size;
+use crate::flow::graph::{BufferId, Graph, HostView, Interval, Site};
 
 /// For each touch of the run, so many may be repeated as `Act::Memory`.
 pub(super) const MAX_ECHOES: Limit = Limit::new(32, "live buffers on one piece of host memory");
@@ -55,13 +54,7 @@ impl<'g> History<'g> {
         let points: Vec<Point> = touches.iter().map(|touch| touch.point).collect();
         let (whole, external) = match storage {
             Storage::Buffer(id) => (whole_buffer(graph, id), graph[id].external),
-            Storage::Region(id) => {
-                let whole = graph[id]
-                    .bytes
-                    .as_ref()
-                    .map(|bytes| Interval::sized(&Size::default(), bytes));
-                (whole, graph[id].external)
-            }
+            Storage::Region(id) => (whole_region(graph, id), graph[id].external),
         };
         History {
             storage,
@@ -214,6 +207,15 @@ impl<'g> History<'g> {
         let downloads = |state: &CopyState| state.transfer(&Act::End) == Transfer::Download;
         self.always(end, |state| !state.modified || downloads(state))
             && !self.always(end, |state| !state.modified)
+    }
+
+    /// The memory that the buffer's end writes to on the first path that has modified it.
+    pub fn written_back_to(&self, end: usize) -> Option<(&Destination, &HostView)> {
+        let modified = self.copy_states(end)?.iter().find(|state| state.modified)?;
+        match modified.destination() {
+            destination @ Destination::Host(Some(view)) => Some((destination, view)),
+            _ => None,
+        }
     }
 
     /// The uses that are the buffer's first on some path. None where they aren't all known.

@@ -92,9 +92,13 @@ impl Finding {
         self
     }
 
-    pub fn risky_cure(mut self, cure: Cure) -> Finding {
-        self.risky = true;
-        self.cure(cure)
+    pub fn risky_cure(self, cure: Cure) -> Finding {
+        self.cure(cure).risky_if(true)
+    }
+
+    pub fn risky_if(mut self, risky: bool) -> Finding {
+        self.risky = risky;
+        self
     }
 
     /// The calls that led to the finding, innermost first.

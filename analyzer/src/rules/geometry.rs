@@ -2,6 +2,7 @@
 
 use crate::flow::graph::{Access, Accessor};
 use crate::flow::size::Size;
+use crate::order::product;
 
 /// Whether `end` lies past `limit`, for sizes and offsets. An empty `limit` is left aside, so that
 /// `4 * n` exceeds `n`.
@@ -23,10 +24,6 @@ pub(super) fn vanishes_only_with(size: &Size, whole: &Size) -> bool {
     }
     let is_multiple = |times: Size| zero.less_than(&times);
     whole.exact_quotient(size).is_some() || size.exact_quotient(whole).is_some_and(is_multiple)
-}
-
-pub(super) fn product(sides: &[Size]) -> Size {
-    (sides.iter()).fold(Size::from(1), |product, side| &product * side)
 }
 
 /// The size of its range.

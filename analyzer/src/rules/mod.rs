@@ -23,6 +23,7 @@ use finding::{Cause, Finding, grouped};
 use fixes::{Cure, FixScope};
 use rule::Manual;
 pub use rule::{Group, Level, Rule, index_page};
+pub(crate) use words::location_name;
 
 use crate::report::{Diagnostic, Skipped};
 use crate::source::Span;

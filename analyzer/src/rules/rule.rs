@@ -69,6 +69,10 @@ impl Group {
         }
     }
 
+    pub fn find(name: &str) -> Option<Group> {
+        Group::ALL.into_iter().find(|group| group.name() == name)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Group::Layout => "Layout and properties",

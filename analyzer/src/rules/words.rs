@@ -3,6 +3,7 @@
 use super::Context;
 use crate::flow::graph::{AccessorId, BufferId, Graph, RegionId};
 use crate::flow::size::Size;
+use crate::options::Options;
 
 /// "4096 bytes", or "`4 * n` bytes". None where a part of the size has no name.
 pub(super) fn bytes(size: &Size) -> Option<String> {
@@ -72,7 +73,14 @@ pub(super) fn dimension(dimension: usize, count: usize) -> String {
 
 /// "location 1", or with a board "location 1 (QDR)".
 pub(super) fn location(cx: &Context, number: i64) -> String {
-    let memories = cx.options.board_memories.as_deref().unwrap_or_default();
-    let name = usize::try_from(number).ok().and_then(|at| memories.get(at));
-    format!("location {number}{}", aside(name.cloned()))
+    format!("location {}", location_name(cx.options, number))
+}
+
+/// "1", or with a board "1 (QDR)".
+pub(crate) fn location_name(options: &Options, number: i64) -> String {
+    let memories = options.board_memories.as_deref().unwrap_or_default();
+    match usize::try_from(number).ok().and_then(|at| memories.get(at)) {
+        Some(name) => format!("{number} ({name})"),
+        None => number.to_string(),
+    }
 }

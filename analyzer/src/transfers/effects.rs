@@ -125,7 +125,8 @@ impl<'g> Catalogue<'g> {
         }
         let side = used.side.unwrap_or(Side::Device);
         let on_device = side == Side::Device;
-        let location = (self.picture.location_of(used).or(now.location)).filter(|_| on_device);
+        let asked = used.location(graph).map(|(_, location)| location);
+        let location = asked.or(now.location).filter(|_| on_device);
         let queue = used
             .command
             .and_then(|id| graph[id].queue)

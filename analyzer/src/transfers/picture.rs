@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Amount, Flow, Node, NodeKind, wording};
+use super::{Amount, Flow, Node, NodeKind};
 use crate::flow::graph::{
     AccessKind, BufferId, CommandId, CommandKind, Event, Graph, RegionId, RegionKind, Site, UsmKind,
 };
 use crate::options::Options;
-use crate::order::{Order, Use, uses};
+use crate::order::{Order, uses};
+use crate::rules::location_name;
 use crate::source::Span;
 
 pub(super) struct Picture<'g> {
@@ -57,19 +58,12 @@ impl<'g> Picture<'g> {
                 continue;
             };
             for (root, used) in uses(graph, id) {
-                if let Some(location) = picture.location_of(&used) {
+                if let Some((_, location)) = used.location(graph) {
                     picture.first_locations.entry(root).or_insert(location);
                 }
             }
         }
         picture
-    }
-
-    /// Only a kernel's accessors place a buffer.
-    pub fn location_of(&self, used: &Use) -> Option<i64> {
-        let is_kernel = matches!(self.graph[used.command?].kind, CommandKind::Kernel(_));
-        let mut accessors = used.accessors.iter().filter(|_| is_kernel);
-        accessors.find_map(|&id| self.graph[id].declared.location())
     }
 
     fn node(
@@ -110,7 +104,7 @@ impl<'g> Picture<'g> {
                     plain => plain.to_string(),
                 });
                 let shape: Vec<_> = sides.chain(buffer.element_type.clone()).collect();
-                match location.map(|number| wording::location(options, number)) {
+                match location.map(|number| location_name(options, number)) {
                     Some(location) => format!("{}, location {location}", shape.join(" × ")),
                     None => shape.join(" × "),
                 }

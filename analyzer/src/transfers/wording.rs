@@ -4,7 +4,7 @@ use super::catalogue::{Copy, Doubt};
 use super::{Amount, Cause, Node};
 use crate::flow::graph::{AccessorKind, BufferId, CommandKind, Graph};
 use crate::flow::size::Size;
-use crate::options::Options;
+
 use crate::report::Label;
 use crate::source::Span;
 
@@ -33,15 +33,6 @@ pub(crate) fn named(noun: &str, name: Option<&String>) -> String {
         || format!("{article} {noun}"),
         |name| format!("{noun} `{name}`"),
     )
-}
-
-/// "1", or with a board "1 (QDR)".
-pub(crate) fn location(options: &Options, number: i64) -> String {
-    let memories = options.board_memories.as_deref().unwrap_or_default();
-    match usize::try_from(number).ok().and_then(|at| memories.get(at)) {
-        Some(name) => format!("{number} ({name})"),
-        None => number.to_string(),
-    }
 }
 
 pub(super) fn reason(graph: &Graph, copy: &Copy, nodes: &[Node]) -> String {

@@ -17,7 +17,8 @@ use syclcheck_analyzer::source::{Sources, Span};
 use syclcheck_analyzer::{Fix, Label};
 use syclcheck_project::{Finding, Format, Outcome, StaleEntry};
 
-use crate::{Status, output};
+use crate::Status;
+use crate::output::{self, to_json};
 pub use summary::{counted, sidecar_summary, statistics, summary};
 
 /// All that a run has to tell.
@@ -68,11 +69,6 @@ pub fn findings(format: Format, results: &Results) -> String {
         Format::Sarif => to_json(&sarif::log(results)),
         Format::Gitlab => to_json(&gitlab::issues(results)),
     }
-}
-
-fn to_json(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("every key is a string");
-    output::printable_json(&json) + "\n"
 }
 
 /// A span as people and tools count: from 1, in characters, up to but without its end.

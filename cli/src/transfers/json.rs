@@ -5,7 +5,7 @@ use syclcheck_analyzer::Label;
 use syclcheck_analyzer::source::{Sources, Span};
 use syclcheck_analyzer::transfers::{Amount, Plan, Transfer};
 
-use crate::output::printable_json;
+use crate::output::to_json;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -84,8 +84,7 @@ pub fn render(plans: &[Plan], sources: &Sources) -> String {
         events: events.collect(),
         functions: plans.iter().map(|plan| function(plan, sources)).collect(),
     };
-    let json = serde_json::to_string_pretty(&document).expect("it holds no map");
-    printable_json(&json) + "\n"
+    to_json(&document)
 }
 
 fn totals(plan: &Plan) -> Totals {

@@ -36,10 +36,7 @@ pub(super) fn directives(file: &SourceFile) -> Vec<Directive> {
     let mut found: Vec<Directive> = Vec::new();
     // The open blocks, by their names: as in clang-tidy, an end repeats those of its beginning.
     let mut open: FxHashMap<Vec<&str>, Vec<usize>> = FxHashMap::default();
-    let line_of = |marker: &Marker| {
-        let starts = file.line_starts();
-        starts.partition_point(|&start| start as usize <= marker.range.start) as u32
-    };
+    let line_of = |marker: &Marker| file.line(marker.range.start as u32);
     for (suffix, marker) in markers(text) {
         let line = line_of(&marker);
         let names = || {

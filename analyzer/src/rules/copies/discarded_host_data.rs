@@ -69,8 +69,10 @@ fn check(cx: &Context, order: &Order, id: BufferId, history: &History) -> Option
         finding = finding.label(graph[*used.accessors.first()?].site.span, "discarded here");
         finding = finding.blaming(Cause::Copy(Saving::ForCommand(id, used.command?)));
     }
-    Some(match history.first_escape {
-        None => finding.cure(Cure::BufferFromRange(id)),
-        Some(_) => finding.risky_cure(Cure::BufferFromRange(id)),
-    })
+    let has_escaped = history.first_escape.is_some();
+    Some(
+        finding
+            .cure(Cure::BufferFromRange(id))
+            .risky_if(has_escaped),
+    )
 }

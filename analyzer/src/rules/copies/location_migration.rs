@@ -1,5 +1,5 @@
 use super::sized_buffer;
-use crate::flow::graph::{AccessorId, BufferId, CommandKind};
+use crate::flow::graph::{AccessorId, BufferId};
 use crate::order::{Act, History, Order, Saving, Use};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
 
@@ -55,18 +55,12 @@ struct Placement {
 }
 
 fn placement(order: &Order, touch: usize, used: &Use) -> Option<Placement> {
-    let is_kernel = matches!(order.graph[used.command?].kind, CommandKind::Kernel(_));
-    used.accessors
-        .iter()
-        .filter(|_| is_kernel)
-        .find_map(|&accessor| {
-            let location = order.graph[accessor].declared.location()?;
-            Some(Placement {
-                touch,
-                accessor,
-                location,
-            })
-        })
+    let (accessor, location) = used.location(order.graph)?;
+    Some(Placement {
+        touch,
+        accessor,
+        location,
+    })
 }
 
 fn check(cx: &Context, order: &Order, id: BufferId, history: &History) -> Vec<Finding> {

@@ -50,9 +50,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     };
     let uses: Vec<(usize, &Use)> = history.uses().collect();
     let downloads = usages.write_back_is_needless(order, history);
-    let is_risky = uses
-        .iter()
-        .any(|(_, used)| used.command.is_some() && may_rely_on_order(order, used));
+    let is_risky = may_rely_on_order(order, history);
     let mut findings = Vec::new();
     for (position, &(touch, used)) in uses.iter().enumerate() {
         for &accessor in used.accessors.iter().filter(is_overbroad) {
@@ -61,37 +59,33 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
                 words::accessor(graph, accessor)
             );
             let site = &graph[accessor].site;
-            let next = uses
-                .get(position + 1)
-                .filter(|next| holds_up(order, history, &usages, (touch, used), **next));
+            let next = || {
+                uses.get(position + 1)
+                    .filter(|next| holds_up(order, history, &usages, (touch, used), **next))
+            };
             let finding = if downloads {
-                Finding::new(
-                    site,
-                    format!(
-                        "{fault}, so {} is downloaded unchanged",
-                        sized_buffer(graph, id)
-                    ),
-                )
-                .label(
-                    graph[id].site.span,
-                    "this buffer is written back at its end",
-                )
-                .blaming(Cause::Copy(Saving::WriteBack(id)))
-            } else if let Some(&other) = next.and_then(|(_, next)| next.accessors.first()) {
+                let buffer = sized_buffer(graph, id);
+                let message = format!("{fault}, so {buffer} is downloaded unchanged");
+                Finding::new(site, message)
+                    .label(
+                        graph[id].site.span,
+                        "this buffer is written back at its end",
+                    )
+                    .blaming(Cause::Copy(Saving::WriteBack(id)))
+            } else if let Some(&other) = next().and_then(|(_, next)| next.accessors.first()) {
                 let buffer = words::buffer(graph, id);
-                Finding::new(
-                    site,
-                    format!("{fault}, so the next kernel that reads {buffer} waits for this one"),
-                )
-                .label(graph[other].site.span, "this reader is held up")
+                let message =
+                    format!("{fault}, so the next kernel that reads {buffer} waits for this one");
+                Finding::new(site, message).label(graph[other].site.span, "this reader is held up")
             } else {
                 continue;
             };
             let finding = finding.help("make it `read_only`");
-            findings.push(match is_risky {
-                true => finding.risky_cure(Cure::NarrowToRead(accessor)),
-                false => finding.cure(Cure::NarrowToRead(accessor)),
-            });
+            findings.push(
+                finding
+                    .cure(Cure::NarrowToRead(accessor))
+                    .risky_if(is_risky),
+            );
         }
     }
     findings

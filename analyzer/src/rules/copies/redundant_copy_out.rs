@@ -97,14 +97,7 @@ fn needless_download(order: &Order, id: BufferId, history: &History) -> Option<F
     let is_download =
         |&end: &usize| history.downloads_at(end) && !order.outline.fails(history.point(end));
     let end = history.ends().find(is_download)?;
-    let destination = history
-        .copy_states(end)?
-        .iter()
-        .find(|state| state.modified)?
-        .destination();
-    let Destination::Host(Some(view)) = destination else {
-        return None;
-    };
+    let (destination, view) = history.written_back_to(end)?;
     let is_wasted = |end: usize| {
         history.always(end, |state| {
             !state.modified || [destination, &Destination::Nowhere].contains(&state.destination())

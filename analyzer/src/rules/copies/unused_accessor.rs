@@ -45,18 +45,12 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     let is_unused = |&&id: &&AccessorId| usages.of(id) == Usage::Unused;
     let is_idle = |used: &Use| used.accessors.iter().all(|id| is_unused(&id));
     let write_back = usages.write_back_is_needless(order, history);
-    let is_risky = history
-        .uses()
-        .any(|(_, used)| used.command.is_some() && may_rely_on_order(order, used));
+    let is_risky = may_rely_on_order(order, history);
     let mut findings = Vec::new();
     // Once an unused accessor has caused the upload, removing it only leaves that to the next one.
     let mut idle_upload = false;
     for (touch, used) in history.uses() {
-        let Some(command) = used
-            .command
-            .filter(|_| is_idle(used))
-            .or(used.command.filter(|_| write_back))
-        else {
+        let Some(command) = used.command.filter(|_| is_idle(used) || write_back) else {
             idle_upload = false;
             continue;
         };
@@ -84,10 +78,8 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
             )
             .help("remove the accessor");
             let finding = causes.fold(finding, Finding::blaming);
-            findings.push(match is_risky {
-                true => finding.risky_cure(Cure::RemoveAccessor(accessor)),
-                false => finding.cure(Cure::RemoveAccessor(accessor)),
-            });
+            let cure = Cure::RemoveAccessor(accessor);
+            findings.push(finding.cure(cure).risky_if(is_risky));
         }
     }
     findings

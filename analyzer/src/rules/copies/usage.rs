@@ -77,13 +77,18 @@ fn usage(order: &Order, history: &History, touch: usize, used: &Use, id: Accesso
     }
 }
 
-/// Whether the command reaches memory without an accessor, so that an accessor may be all that orders it.
-pub(super) fn may_rely_on_order(order: &Order, used: &Use) -> bool {
+/// Whether one of the buffer's commands reaches memory without an accessor, so that an accessor may
+/// be all that orders it.
+pub(super) fn may_rely_on_order(order: &Order, history: &History) -> bool {
     let is_direct = |access: &Access| matches!(access.target, Target::Region(_));
-    used.command.is_none_or(|id| {
-        let command = &order.graph[id];
-        matches!(command.kind, CommandKind::HostTask(_)) || command.accesses.iter().any(is_direct)
-    })
+    history
+        .uses()
+        .filter_map(|(_, used)| used.command)
+        .any(|id| {
+            let command = &order.graph[id];
+            matches!(command.kind, CommandKind::HostTask(_))
+                || command.accesses.iter().any(is_direct)
+        })
 }
 
 /// The host wants the result and takes it too soon, or frees the memory too soon. Other rules say so.

@@ -151,13 +151,11 @@ pub(super) fn use_sub_buffer(cx: &Context, call: &Call, id: AccessorId) -> Optio
     let declaration = Declaration::of(call, cx.graph[id].name.as_deref())?;
     let (range, offset) = (call.argument(Role::Range)?, call.argument(Role::Offset)?);
     let parent = call.argument(Role::Buffer).or_else(|| call.head())?;
-    // `get_offset()` and the pointers would change their meaning.
-    let keeps_meaning = |found| matches!(found, Use::Subscript(..) | Use::Neutral);
+
     let name = format!("{}_buffer", declaration.name);
-    if cx.library.implementation != Implementation::Dpcpp
-        || !uses::of_retypable(cx, call, id)?
-            .into_iter()
-            .all(keeps_meaning)
+    // `get_offset()` and the pointers would change their meaning.
+    if !uses::all(cx, call, id, Use::is_subscript_or_neutral)
+        || cx.library.implementation != Implementation::Dpcpp
         || !is_path(code, parent.clone())
         || code.at(parent.end) == "->"
         || code.contains(&[&name])

@@ -28,10 +28,6 @@ fn replace_last(call: &Call, name: &Tokens, word: &str) -> Edit {
     call.code.replace(name.end - 1..name.end, word)
 }
 
-fn all_uses(cx: &Context, call: &Call, id: AccessorId, is_fine: impl Fn(Use) -> bool) -> bool {
-    uses::of_retypable(cx, call, id).is_some_and(|uses| uses.into_iter().all(is_fine))
-}
-
 /// `get_access(h)`, which names no mode and may take a tag as well as a template argument.
 fn is_bare_get_access(call: &Call) -> bool {
     call.form() == Form::GetAccessWithMode
@@ -82,7 +78,7 @@ fn use_discard_mode(cx: &Context, call: &Call, id: AccessorId) -> Option<Fix> {
         None if is_bare_get_access(call) => give_mode(call, mode)?,
         None => return None,
     };
-    (call.argument(Role::Tag).is_none() && all_uses(cx, call, id, |found| found != Use::Other))
+    (call.argument(Role::Tag).is_none() && uses::all(cx, call, id, |found| found != Use::Other))
         .then(|| safe_fix(format!("use `{mode}`"), vec![edit]))
 }
 
@@ -118,7 +114,7 @@ fn add_property(cx: &Context, call: &Call, id: AccessorId) -> Option<Edit> {
     }
     let (open, class) = call.inline_list()?;
     let keeps_type = class == "property_list" || call.form() == Form::Typed;
-    (keeps_type || all_uses(cx, call, id, |found| found != Use::Other))
+    (keeps_type || uses::all(cx, call, id, |found| found != Use::Other))
         .then(|| call.add_to_list(open, &no_init))
 }
 
@@ -131,7 +127,7 @@ pub(super) fn narrow_to_read(cx: &Context, call: &Call, id: AccessorId) -> Optio
         Use::Neutral | Use::Operand => true,
         Use::Other => false,
     };
-    if accessor.no_init != Some(false) || !all_uses(cx, call, id, may_be_const) {
+    if accessor.no_init != Some(false) || !uses::all(cx, call, id, may_be_const) {
         return None;
     }
     let tag = match call.argument(Role::Tag) {
@@ -201,9 +197,9 @@ fn narrow_template_arguments(cx: &Context, call: &Call, kind: AccessorKind) -> O
 
 pub(super) fn add_no_offset(cx: &Context, call: &Call, id: AccessorId) -> Option<Fix> {
     let is_deduced = matches!(call.form(), Form::Deduced | Form::GetAccessForwarding);
-    let only_subscripted = |found| matches!(found, Use::Subscript(..) | Use::Neutral);
+
     if !(is_deduced || is_bare_get_access(call) && !is_legacy(cx, call.code))
-        || !all_uses(cx, call, id, only_subscripted)
+        || !uses::all(cx, call, id, Use::is_subscript_or_neutral)
     {
         return None;
     }

@@ -18,6 +18,12 @@ pub(super) enum Use {
     Other,
 }
 
+impl Use {
+    pub fn is_subscript_or_neutral(self) -> bool {
+        matches!(self, Use::Subscript(..) | Use::Neutral)
+    }
+}
+
 /// Every mention in the rest of its scope. None where an `#if` there may hide some from the analysis.
 pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Use>> {
     let scope = declaration.statement.end..declaration.scope_end;
@@ -29,11 +35,19 @@ pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Use>> {
     (!code.is_conditional(&whole)).then(|| mentions.map(|at| classify(code, at)).collect())
 }
 
-/// The uses of an accessor whose type follows its call, and that no macro uses out of sight.
-pub(super) fn of_retypable(cx: &Context, call: &Call, id: AccessorId) -> Option<Vec<Use>> {
-    let declaration = Declaration::of(call, cx.graph[id].name.as_deref())?;
-    let is_hidden = Facts::of(cx).used_in_macros.contains(&id);
-    (declaration.follows_its_value(call) && !is_hidden).then(|| find(call.code, &declaration))?
+/// Whether the accessor's type follows its call, no macro uses it out of sight, and each use is fine.
+pub(super) fn all(
+    cx: &Context,
+    call: &Call,
+    id: AccessorId,
+    is_fine: impl Fn(Use) -> bool,
+) -> bool {
+    let Some(declaration) = Declaration::of(call, cx.graph[id].name.as_deref()) else {
+        return false;
+    };
+    declaration.follows_its_value(call)
+        && !Facts::of(cx).used_in_macros.contains(&id)
+        && find(call.code, &declaration).is_some_and(|uses| uses.into_iter().all(is_fine))
 }
 
 fn classify(code: &Code, at: usize) -> Use {

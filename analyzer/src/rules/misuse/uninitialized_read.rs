@@ -4,9 +4,7 @@ use crate::flow::graph::{
     AccessKind, AccessorId, AccessorKind, BufferId, CommandId, CommandKind, Graph, Operand,
     RegionKind, Target,
 };
-use crate::order::{
-    Act, Contact, Destination, Footprint, History, Order, Storage, Unwritten, bytes_at,
-};
+use crate::order::{Act, Contact, Footprint, History, Order, Storage, Unwritten, bytes_at};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -44,31 +42,39 @@ void count(sycl::queue &q, sycl::buffer<int> &totals) {
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = local_memory(cx);
     for order in &cx.orders {
-        for history in &order.histories {
-            let discards = history.uses().any(|(_, used)| used.discards == Some(true));
-            if !discards && !order.starts_empty(history) {
-                continue;
-            }
-            let direct = history
-                .contacts()
-                .filter(|(_, read)| is_of_interest(cx.graph, history, read));
-            let direct = direct.filter_map(|(touch, read)| {
-                Some((
-                    order.unwritten(history, touch, &read.footprint, read.accessor())?,
-                    read,
-                ))
-            });
-            let indirect = history
-                .buffer()
-                .into_iter()
-                .flat_map(|id| after_write_back(order, id, history));
-            let mut reported = FxHashSet::default();
-            for (unwritten, read) in direct.chain(indirect) {
-                let is_harmless = unwritten.partly && is_copy(cx.graph, read);
-                if !is_harmless && reported.insert(unwritten.origin) {
-                    findings.push(describe(cx.graph, history, &unwritten, read));
-                }
-            }
+        findings.extend(
+            order
+                .histories
+                .iter()
+                .flat_map(|history| check_storage(order, history)),
+        );
+    }
+    findings
+}
+
+fn check_storage<'g>(order: &Order<'g>, history: &History<'g>) -> Vec<Finding> {
+    let discards = history.uses().any(|(_, used)| used.discards == Some(true));
+    if !discards && !order.starts_empty(history) {
+        return Vec::new();
+    }
+    let graph = order.graph;
+    let reads = history
+        .contacts()
+        .filter(|(_, read)| is_of_interest(graph, history, read));
+    let direct = reads.filter_map(|(touch, read)| {
+        let unwritten = order.unwritten(history, touch, &read.footprint, read.accessor())?;
+        Some((unwritten, read))
+    });
+    let indirect = history.buffer().and_then(|id| {
+        history
+            .ends()
+            .find_map(|end| after_write_back(order, id, history, end))
+    });
+    let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
+    for (unwritten, read) in direct.chain(indirect) {
+        let is_harmless = unwritten.partly && is_copy(graph, read);
+        if !is_harmless && reported.insert(unwritten.origin) {
+            findings.push(describe(graph, history, &unwritten, read));
         }
     }
     findings
@@ -102,56 +108,48 @@ fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
         }
 }
 
+/// The first read of the host memory that finds what this end has filled with nothing.
 fn after_write_back<'a, 'g>(
     order: &'a Order<'g>,
     id: BufferId,
     history: &History<'g>,
+    end: usize,
 ) -> Option<(Unwritten, &'a Contact<'g>)> {
-    history.ends().find_map(|end| {
-        let destination = history
-            .copy_states(end)?
-            .iter()
-            .find(|state| state.modified)?
-            .destination();
-        let Destination::Host(Some(view)) = destination else {
-            return None;
-        };
-        let memory = order.history(Storage::Region(view.region))?;
-        let (point, bytes) = (history.point(end), bytes_at(order.graph, id, view)?);
-        if !history.always(end, |state| {
-            state.modified && state.destination() == destination
-        }) {
-            return None;
-        }
-        let keeps_it =
-            |touch, act: &Act| memory.point(touch) == point || order.preserves(act, None);
-        let later = memory.within(point + 1..order.outline.len());
-        memory
-            .scan(history.site(end), later, keeps_it)
-            .find_map(|touch| {
-                let (Act::Access(read), there) = (memory.act(touch), memory.point(touch)) else {
-                    return None;
-                };
-                let is_intact = || {
-                    let harmless = |other, act: &Act| other == touch || keeps_it(other, act);
-                    order.is_quiet(memory, order.outline.between(point, there), harmless)
-                };
-                let bounds = match &read.footprint.bounds {
-                    Some(bounds) if bytes.contains(bounds) => Some(bounds.shifted(&-&bytes.start)),
-                    _ if read.footprint.meets(&bytes, memory.whole.as_ref()) => None,
-                    _ => return None,
-                };
-                if !read.reads() || !order.leads_to(point, there, read.access) || !is_intact() {
-                    return None;
-                }
-                let footprint = Footprint {
-                    tight: read.footprint.tight && bounds.is_some(),
-                    bounds,
-                    dense: false,
-                };
-                Some((order.unwritten(history, end, &footprint, None)?, read))
-            })
-    })
+    let (destination, view) = history.written_back_to(end)?;
+    let memory = order.history(Storage::Region(view.region))?;
+    let (point, bytes) = (history.point(end), bytes_at(order.graph, id, view)?);
+    if !history.always(end, |state| {
+        state.modified && state.destination() == destination
+    }) {
+        return None;
+    }
+    let keeps_it = |touch, act: &Act| memory.point(touch) == point || order.preserves(act, None);
+    let later = memory.within(point + 1..order.outline.len());
+    memory
+        .scan(history.site(end), later, keeps_it)
+        .find_map(|touch| {
+            let (Act::Access(read), there) = (memory.act(touch), memory.point(touch)) else {
+                return None;
+            };
+            let is_intact = || {
+                let harmless = |other, act: &Act| other == touch || keeps_it(other, act);
+                order.is_quiet(memory, order.outline.between(point, there), harmless)
+            };
+            let bounds = match &read.footprint.bounds {
+                Some(bounds) if bytes.contains(bounds) => Some(bounds.shifted(&-&bytes.start)),
+                _ if read.footprint.meets(&bytes, memory.whole.as_ref()) => None,
+                _ => return None,
+            };
+            if !read.reads() || !order.leads_to(point, there, read.access) || !is_intact() {
+                return None;
+            }
+            let footprint = Footprint {
+                tight: read.footprint.tight && bounds.is_some(),
+                bounds,
+                dense: false,
+            };
+            Some((order.unwritten(history, end, &footprint, None)?, read))
+        })
 }
 
 fn describe(graph: &Graph, history: &History, unwritten: &Unwritten, read: &Contact) -> Finding {

@@ -131,7 +131,11 @@ fn elements(graph: &Graph, id: AccessorId) -> Option<Vec<Interval>> {
         }
     }
     let sides = starts.into_iter().zip(part.range);
-    Some(sides.map(|(start, length)| run(start, length)).collect())
+    Some(
+        sides
+            .map(|(start, length)| Interval::sized(&start, length))
+            .collect(),
+    )
 }
 
 /// The accessor's bytes in its root buffer, where they are one run.
@@ -145,14 +149,8 @@ fn bytes(graph: &Graph, id: AccessorId) -> Option<Interval> {
         start = &start + &(&origin * &Size::from(graph[sub].element_bytes?));
     }
     let length = geometry::accessor_bytes(accessor)?;
-    part.is_contiguous()?.then(|| run(start, &length))
-}
-
-fn run(start: Size, length: &Size) -> Interval {
-    Interval {
-        end: &start + length,
-        start,
-    }
+    part.is_contiguous()?
+        .then(|| Interval::sized(&start, &length))
 }
 
 /// Whether they share an element, unless one is empty at run time.
@@ -177,8 +175,7 @@ fn touch_apart(
         accesses
             .map(|access| {
                 let sides = access.extent.iter().zip(place);
-                let moved = sides
-                    .map(|(side, at)| run(&at.start + &side.start, &(&side.end - &side.start)));
+                let moved = sides.map(|(side, at)| side.shifted(&at.start));
                 (access.extent.len() == place.len() && !access.through_pointer)
                     .then(|| moved.collect())
             })
@@ -187,6 +184,6 @@ fn touch_apart(
     let (Some(a), Some(b)) = (touched(a), touched(b)) else {
         return false;
     };
-    let apart = |(a, b): (&Interval, &Interval)| a.end.at_most(&b.start) || b.end.at_most(&a.start);
+    let apart = |(a, b): (&Interval, &Interval)| a.is_apart_from(b);
     (a.iter()).all(|a| b.iter().all(|b| a.iter().zip(b).any(apart)))
 }

@@ -2,6 +2,7 @@
 
 use crate::flow::graph::{BufferId, BufferSource, Graph, Object};
 use crate::flow::size::Size;
+use crate::order::linear;
 use crate::rules::geometry::exceeds;
 use crate::rules::words;
 
@@ -112,10 +113,7 @@ impl<'a> Part<'a> {
 
     /// The position of its first element, in elements.
     pub fn origin(&self) -> Size {
-        let sides = self.offset.iter().zip(self.whole);
-        sides.fold(Size::default(), |origin, (offset, side)| {
-            &(&origin * side) + offset
-        })
+        linear(self.offset.iter().cloned(), self.whole)
     }
 }
 
