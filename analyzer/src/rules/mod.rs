@@ -9,6 +9,7 @@ mod geometry;
 mod layout;
 mod misuse;
 mod offsets;
+mod pages;
 mod reached;
 mod rule;
 mod settle;
@@ -21,8 +22,9 @@ pub(crate) use context::Context;
 pub(crate) use copies::savings;
 use finding::{Cause, Finding, grouped};
 use fixes::{Cure, FixScope};
+pub use pages::index_page;
 use rule::Manual;
-pub use rule::{Group, Level, Rule, index_page};
+pub use rule::{Group, Level, Rule};
 pub(crate) use words::location_name;
 
 use crate::report::{Diagnostic, Skipped};

@@ -1,6 +1,6 @@
-//! What the registry knows of a rule, and the manual pages made from that.
+//! What the registry knows of a rule.
 
-use std::fmt::Write;
+use std::fmt;
 
 use super::{Context, Finding, FixScope};
 
@@ -133,55 +133,10 @@ impl Rule {
         self.marks_unused = true;
         self
     }
-
-    /// The manual page, in Markdown.
-    pub fn page(&self) -> String {
-        let Manual { text, bad, good } = self.manual;
-        let level = match self.level {
-            Level::Off => format!("off; `-W{}` turns it on", self.name),
-            level => level.name().to_string(),
-        };
-        let fix = if self.fixable { " Has a fix." } else { "" };
-        format!(
-            "# {}\n\n{}\n\nGroup: `{}`. Default: {level}.{fix}\n\n{}\n\n\
-             ## Bad\n\n```cpp\n{}\n```\n\n## Good\n\n```cpp\n{}\n```\n",
-            self.name,
-            self.summary,
-            self.group.name(),
-            text.trim(),
-            bad.trim(),
-            good.trim(),
-        )
-    }
 }
 
-impl std::fmt::Debug for Rule {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.name)
     }
-}
-
-/// The table of all rules, in Markdown, with links to their pages.
-pub fn index_page() -> String {
-    let mut page = String::from(
-        "# Rules\n\nA rule fires only on what the analysis has proved, and one cause gets one diagnostic.\n\
-         `syclcheck explain RULE` prints a rule's page. The examples leave out `#include <sycl/sycl.hpp>`.\n",
-    );
-    for group in Group::ALL {
-        let _ = write!(
-            page,
-            "\n## {} (`{}`)\n\n| rule | default | fix | finds |\n|---|---|---|---|\n",
-            group.title(),
-            group.name()
-        );
-        for rule in super::all().iter().filter(|rule| rule.group == group) {
-            let (name, level, summary) = (rule.name, rule.level.name(), rule.summary);
-            let fix = if rule.fixable { "yes" } else { "" };
-            let _ = writeln!(
-                page,
-                "| [{name}]({name}.md) | {level} | {fix} | {summary} |"
-            );
-        }
-    }
-    page
 }

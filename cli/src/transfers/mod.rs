@@ -4,6 +4,9 @@ mod diagram;
 mod dot;
 mod html;
 mod json;
+mod links;
+mod max_bytes;
+mod placing;
 mod svg;
 mod text;
 mod words;
@@ -12,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use syclcheck_analyzer::rules::{self, Level};
 use syclcheck_analyzer::source::Sources;
-use syclcheck_analyzer::transfers::{Cause, Plan};
+use syclcheck_analyzer::transfers::Plan;
 use syclcheck_analyzer::{Options, Session};
 use syclcheck_project::{Error, Outcome, Project, Request, is_header};
 
@@ -105,7 +108,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     }
     Ok(arguments
         .max_bytes
-        .map_or(Status::Clean, |limit| judge(&plans, limit)))
+        .map_or(Status::Clean, |limit| max_bytes::judge(&plans, limit)))
 }
 
 struct Planner {
@@ -188,43 +191,4 @@ fn tell_gaps(outcome: &Outcome, sources: &Sources) {
             "the compile database builds this file in {ways} ways; the first is shown"
         )),
     }
-}
-
-/// Without `main`, each function is held to the limit.
-fn judge(plans: &[Plan], limit: u64) -> Status {
-    let mut transfers = plans.iter().flat_map(|plan| &plan.transfers);
-    if transfers.any(|transfer| transfer.cause == Cause::UsmCopy) {
-        output::warning("USM copies don't count towards `--max-bytes`");
-    }
-    let mut faults: Vec<String> = plans
-        .iter()
-        .filter_map(|plan| excess(plan, limit))
-        .collect();
-    if plans.is_empty() {
-        faults.push(
-            "there is no `main` and no function that copies, so `--max-bytes` has nothing to check"
-                .into(),
-        );
-    }
-    faults.iter().for_each(output::error);
-    match faults.is_empty() {
-        true => Status::Clean,
-        false => Status::Findings,
-    }
-}
-
-fn excess(plan: &Plan, limit: u64) -> Option<String> {
-    let function = &plan.function;
-    let Some(bytes) = plan.most_bytes else {
-        let advice = words::variables(std::slice::from_ref(plan)).map_or(String::new(), |names| {
-            format!("; give {names} with `--assume`")
-        });
-        return Some(format!(
-            "`{function}` can't be proved to copy at most {limit} bytes{advice}"
-        ));
-    };
-    let copies = plan.exact_bytes().map_or("may copy", |_| "copies");
-    (bytes > limit).then(|| {
-        format!("`{function}` {copies} {bytes} bytes, more than the {limit} of `--max-bytes`")
-    })
 }

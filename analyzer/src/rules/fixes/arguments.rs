@@ -1,6 +1,7 @@
 //! The written call that makes a buffer or an accessor.
 
-use super::tokens::{Code, Tokens, is_name};
+use super::scan::is_name;
+use super::tokens::{Code, Tokens};
 use crate::flow::graph::{Form, Role, Spelling};
 use crate::report::Edit;
 

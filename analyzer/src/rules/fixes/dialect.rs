@@ -1,7 +1,8 @@
 //! How a file spells SYCL.
 
 use super::arguments::{Call, is_path};
-use super::tokens::{Code, Tokens, is_name};
+use super::scan::is_name;
+use super::tokens::{Code, Tokens};
 use crate::flow::graph::{Form, Role};
 use crate::options::Runtime;
 use crate::rules::Context;

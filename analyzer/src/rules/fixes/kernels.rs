@@ -1,8 +1,9 @@
 //! Edits in and around a launch.
 
 use super::arguments::{Call, constructs};
+use super::scan::is_name;
 use super::statements::{insert_before, statement_around};
-use super::tokens::{Code, Tokens, is_name};
+use super::tokens::{Code, Tokens};
 use crate::flow::graph::{Access, Accessor, CommandId, Role, Target};
 use crate::report::{Edit, Fix};
 use crate::rules::Context;

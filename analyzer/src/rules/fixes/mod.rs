@@ -6,6 +6,7 @@ mod dialect;
 mod facts;
 mod kernels;
 mod modes;
+mod scan;
 mod statements;
 mod tokens;
 mod uses;

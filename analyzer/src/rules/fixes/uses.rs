@@ -2,8 +2,9 @@
 
 use super::Facts;
 use super::arguments::Call;
+use super::scan::is_name;
 use super::statements::Declaration;
-use super::tokens::{Code, is_name};
+use super::tokens::Code;
 use crate::flow::graph::AccessorId;
 use crate::rules::Context;
 

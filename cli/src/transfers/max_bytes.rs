@@ -1,0 +1,45 @@
+//! `--max-bytes`.
+
+use syclcheck_analyzer::transfers::{Cause, Plan};
+
+use super::words;
+use crate::{Status, output};
+
+/// Without `main`, each function is held to the limit.
+pub fn judge(plans: &[Plan], limit: u64) -> Status {
+    let mut transfers = plans.iter().flat_map(|plan| &plan.transfers);
+    if transfers.any(|transfer| transfer.cause == Cause::UsmCopy) {
+        output::warning("USM copies don't count towards `--max-bytes`");
+    }
+    let mut faults: Vec<String> = plans
+        .iter()
+        .filter_map(|plan| excess(plan, limit))
+        .collect();
+    if plans.is_empty() {
+        faults.push(
+            "there is no `main` and no function that copies, so `--max-bytes` has nothing to check"
+                .into(),
+        );
+    }
+    faults.iter().for_each(output::error);
+    match faults.is_empty() {
+        true => Status::Clean,
+        false => Status::Findings,
+    }
+}
+
+fn excess(plan: &Plan, limit: u64) -> Option<String> {
+    let function = &plan.function;
+    let Some(bytes) = plan.most_bytes else {
+        let advice = words::variables(std::slice::from_ref(plan)).map_or(String::new(), |names| {
+            format!("; give {names} with `--assume`")
+        });
+        return Some(format!(
+            "`{function}` can't be proved to copy at most {limit} bytes{advice}"
+        ));
+    };
+    let copies = plan.exact_bytes().map_or("may copy", |_| "copies");
+    (bytes > limit).then(|| {
+        format!("`{function}` {copies} {bytes} bytes, more than the {limit} of `--max-bytes`")
+    })
+}
