@@ -14,7 +14,7 @@ pub struct Arguments {
     /// The output of `syclcheck metadata`, or - for standard input
     sidecar: PathBuf,
     /// What to generate
-    #[arg(long, value_parser = PossibleValuesParser::new(["llvm", "rust"]).try_map(|name| name.parse::<Emit>()))]
+    #[arg(long, value_parser = emit())]
     emit: Emit,
     /// Fail where a kernel would be left out
     #[arg(long)]
@@ -22,6 +22,10 @@ pub struct Arguments {
     /// Replace this file instead of printing
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+}
+
+fn emit() -> impl TypedValueParser<Value = Emit> {
+    PossibleValuesParser::new(["llvm", "rust"]).try_map(|name| name.parse::<Emit>())
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status, Error> {

@@ -5,7 +5,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use syclcheck_project::Error;
 
-use crate::arguments::Cli;
+use crate::arguments::{Cli, EXAMPLES};
 use crate::{Status, output};
 
 pub fn completions(shell: Shell) -> Result<Status, Error> {
@@ -60,7 +60,7 @@ fn subcommand_section(subcommand: &clap::Command, top: &clap::Command) -> Result
 }
 
 fn examples() -> String {
-    crate::arguments::EXAMPLES
+    EXAMPLES
         .trim_start_matches("Examples:\n")
         .replace('-', "\\-")
 }

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use syclcheck_analyzer::rules::{self, Level};
 use syclcheck_analyzer::source::Sources;
 
+use crate::files::Files;
 use crate::fingerprint::CodeReader;
-use crate::{Error, Outcome, Project, write_atomically};
+use crate::{Error, Finding, Outcome, Project, write_atomically};
 
 const VERSION: u64 = 1;
 const LIMIT_MIB: u64 = 64;
@@ -154,9 +155,9 @@ fn folder_of(path: &Path, project: &Project) -> PathBuf {
 }
 
 fn entries(outcome: &Outcome, sources: &Sources, folder: &Path) -> Vec<Entry> {
-    let from_folder = crate::files::Files::new(folder.to_path_buf());
+    let from_folder = Files::new(folder.to_path_buf());
     let mut reader = CodeReader::new(sources);
-    let entry = |finding: &crate::Finding| {
+    let entry = |finding: &Finding| {
         let span = finding.diagnostic.span;
         Entry {
             file: from_folder.shown(sources.file(span.file).path()),

@@ -1,6 +1,7 @@
 //! Reading the files that steer a run, and replacing the files that it writes.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -38,7 +39,7 @@ impl Files {
         if shown.is_empty() { ".".into() } else { shown }
     }
 
-    pub fn error(&self, path: &Path, message: impl std::fmt::Display) -> Error {
+    pub fn error(&self, path: &Path, message: impl Display) -> Error {
         Error::in_file(self.shown(path), message)
     }
 

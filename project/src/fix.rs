@@ -1,6 +1,7 @@
 //! Applying fixes: in memory until they settle, then to the files.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
@@ -125,9 +126,8 @@ impl Fixer {
 impl FixedFile {
     /// Replaces the file, unless it has changed since it was read.
     pub fn write(&self) -> Result<(), Error> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            Error::in_file(&self.name, format!("not fixed: {cause}"))
-        };
+        let failed =
+            |cause: &dyn Display| Error::in_file(&self.name, format!("not fixed: {cause}"));
         let current = Disk.read(&self.path).map_err(|cause| failed(&cause))?;
         // Reached under two names, it may have had these fixes already.
         if current == self.after {

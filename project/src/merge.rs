@@ -27,6 +27,38 @@ pub(crate) fn merged<'a>(
     outcome: &'a Outcome,
     sources: &Sources,
 ) -> Vec<(&'a Analysis, Diagnostic)> {
+    let vetoes = outcome
+        .analyses
+        .iter()
+        .flat_map(|analysis| &analysis.report.vetoes);
+    let vetoes: FxHashSet<_> = vetoes.map(|&(rule, span)| (rule, place(span))).collect();
+    let unsure = headers_with_unseen_uses(outcome);
+    let mut merged = Vec::new();
+    for group in groups(outcome, sources) {
+        for diagnostic in group.diagnostics {
+            let is_vetoed = vetoes.contains(&(diagnostic.rule, place(diagnostic.span)));
+            let is_unsure = |fix: &Fix| {
+                fix.edits
+                    .iter()
+                    .any(|edit| unsure.contains(&edit.span.file))
+            };
+            let fix = group
+                .fix
+                .clone()
+                .filter(|fix| !is_vetoed && !is_unsure(fix));
+            merged.push((
+                group.speaker,
+                Diagnostic {
+                    fix,
+                    ..diagnostic.clone()
+                },
+            ));
+        }
+    }
+    merged
+}
+
+fn groups<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<Group<'a>> {
     let mut indices = FxHashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     let (asked_for, context): (Vec<_>, Vec<_>) = outcome
@@ -58,35 +90,7 @@ pub(crate) fn merged<'a>(
             }
         }
     }
-    let vetoes = outcome
-        .analyses
-        .iter()
-        .flat_map(|analysis| &analysis.report.vetoes);
-    let vetoes: FxHashSet<_> = vetoes.map(|&(rule, span)| (rule, place(span))).collect();
-    let unsure = headers_with_unseen_uses(outcome);
-    let mut merged = Vec::new();
-    for group in groups {
-        for diagnostic in group.diagnostics {
-            let is_vetoed = vetoes.contains(&(diagnostic.rule, place(diagnostic.span)));
-            let is_unsure = |fix: &Fix| {
-                fix.edits
-                    .iter()
-                    .any(|edit| unsure.contains(&edit.span.file))
-            };
-            let fix = group
-                .fix
-                .clone()
-                .filter(|fix| !is_vetoed && !is_unsure(fix));
-            merged.push((
-                group.speaker,
-                Diagnostic {
-                    fix,
-                    ..diagnostic.clone()
-                },
-            ));
-        }
-    }
-    merged
+    groups
 }
 
 /// A unit that hit a limit could not veto a fix in its headers. One that failed may hold any header.

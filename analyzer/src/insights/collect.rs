@@ -21,8 +21,9 @@ use crate::transfers::{Amount, Plan};
 /// By the place where a buffer or accessor is made, so that all its instances share their lists.
 type ByPlace<T> = FxHashMap<Span, Vec<T>>;
 
+/// Those that the runs reach, with their uses.
 #[derive(Default)]
-struct Reached {
+struct Objects {
     accessors: Vec<AccessorId>,
     buffers: Vec<BufferId>,
     escaped: FxHashSet<BufferId>,
@@ -33,7 +34,7 @@ struct Reached {
 impl Insights {
     pub(crate) fn new(cx: &Context, plans: &[Plan], usm_spaces: bool) -> Self {
         let (graph, options) = (cx.graph, cx.options);
-        let reached = Reached::new(&cx.orders);
+        let objects = Objects::new(&cx.orders);
         let transfers: Vec<_> = plans
             .iter()
             .flat_map(|plan| plan.transfers.clone())
@@ -47,21 +48,21 @@ impl Insights {
                 by_buffer.entry(span).or_default().push(position);
             }
         }
-        let accessors = reached.accessors.iter();
+        let accessors = objects.accessors.iter();
         let mut accessors = distinct(accessors.map(|&id| accessor(graph, options, id, usm_spaces)));
         for insight in &mut accessors {
-            insight.uses = listed(&reached.accessor_uses, insight.span);
+            insight.uses = listed(&objects.accessor_uses, insight.span);
             insight.transfers = listed(&by_accessor, insight.span);
         }
-        let buffers = reached.buffers.iter().map(|&id| {
+        let buffers = objects.buffers.iter().map(|&id| {
             let root = graph.root(id);
-            let escapes = graph[root].external || reached.escaped.contains(&root);
+            let escapes = graph[root].external || objects.escaped.contains(&root);
             (buffer(graph, id, escapes), graph[root].site.span)
         });
         let buffers = distinct(buffers)
             .into_iter()
             .map(|(insight, root)| BufferInsight {
-                uses: listed(&reached.buffer_uses, insight.span),
+                uses: listed(&objects.buffer_uses, insight.span),
                 transfers: listed(&by_buffer, root),
                 ..insight
             });
@@ -82,13 +83,13 @@ fn listed<T: Clone + Eq + Hash>(lists: &ByPlace<T>, place: Span) -> Vec<T> {
     distinct(lists.get(&place).into_iter().flatten().cloned())
 }
 
-impl Reached {
+impl Objects {
     fn new(orders: &[Order]) -> Self {
-        let mut reached = Reached::default();
+        let mut objects = Objects::default();
         for Order { graph, outline, .. } in orders {
-            (0..outline.len()).for_each(|point| reached.add(graph, outline.event(point)));
+            (0..outline.len()).for_each(|point| objects.add(graph, outline.event(point)));
         }
-        reached
+        objects
     }
 
     fn add(&mut self, graph: &Graph, event: &Event) {

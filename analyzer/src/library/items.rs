@@ -1,11 +1,13 @@
 //! What a name of the SYCL or standard library means.
 
+use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use super::{standard, sycl};
 use crate::flow::graph::UsmKind;
+use crate::preprocess::Symbol;
 use crate::syntax::ast::Builtin;
 
 /// A namespace, what the names mean, and the names, separated by spaces.
@@ -22,9 +24,7 @@ impl Item {
     pub fn path(&self) -> &'static str {
         match self.namespace {
             "" => self.name,
-            namespace => {
-                crate::preprocess::Symbol::from(&format!("{namespace}::{}", self.name)).as_str()
-            }
+            namespace => Symbol::from(&format!("{namespace}::{}", self.name)).as_str(),
         }
     }
 
@@ -41,8 +41,8 @@ impl PartialEq for Item {
 
 impl Eq for Item {}
 
-impl std::hash::Hash for Item {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+impl Hash for Item {
+    fn hash<H: Hasher>(&self, state: &mut H) {
         std::ptr::hash(self, state);
     }
 }

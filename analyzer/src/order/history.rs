@@ -219,10 +219,14 @@ impl<'g> History<'g> {
     }
 
     /// The uses that are the buffer's first on some path. None where they aren't all known.
-    pub fn first_uses(&self, counts: impl Fn(&CopyState) -> bool) -> Option<Vec<(usize, &Use)>> {
+    pub fn first_uses(&self, was_used: impl Fn(&CopyState) -> bool) -> Option<Vec<(usize, &Use)>> {
         let mut first = Vec::new();
         for (touch, used) in self.uses() {
-            if self.copy_states(touch)?.iter().any(|state| !counts(state)) {
+            if self
+                .copy_states(touch)?
+                .iter()
+                .any(|state| !was_used(state))
+            {
                 first.push((touch, used));
             }
         }

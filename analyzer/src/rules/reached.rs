@@ -1,5 +1,7 @@
 //! What the runs reach, without the branches and loops around it.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashSet;
 
 use crate::flow::graph::{AccessorId, BufferId, CommandId, Event, Graph, Site, Step};
@@ -50,7 +52,7 @@ impl<'a> Reached<'a> {
     }
 }
 
-fn keep_first<T: Copy + Eq + std::hash::Hash>(items: &mut Vec<T>) {
+fn keep_first<T: Copy + Eq + Hash>(items: &mut Vec<T>) {
     let mut seen = FxHashSet::default();
     items.retain(|&item| seen.insert(item));
 }

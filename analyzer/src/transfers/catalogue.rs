@@ -28,7 +28,7 @@ pub(super) struct Catalogue<'g> {
 }
 
 /// One event's copy of one thing.
-pub(super) struct Copy<'g> {
+pub(super) struct SeenCopy<'g> {
     pub direction: Direction,
     pub cause: Cause,
     pub site: &'g Site,
@@ -47,7 +47,7 @@ pub(super) struct Copy<'g> {
 type CopyKey = (*const Site, Cause, Option<CommandId>, (usize, usize));
 
 pub(super) struct Listed<'g> {
-    pub copy: Copy<'g>,
+    pub copy: SeenCopy<'g>,
     pub rule: Option<&'static str>,
     /// The rule saves all but one of its runs in a loop.
     pub is_needed_once: bool,
@@ -95,7 +95,7 @@ impl<'g> Catalogue<'g> {
     }
 
     /// The tally of making the copy once.
-    pub fn copy(&mut self, copy: Copy<'g>) -> Tally {
+    pub fn copy(&mut self, copy: SeenCopy<'g>) -> Tally {
         let bytes = copy.bytes.clone().unwrap_or_else(Size::unknown_count);
         let (uncertain, mut tally) = (copy.is_doubtful, Tally::default());
         match (copy.cause, copy.direction) {
@@ -121,7 +121,7 @@ impl<'g> Catalogue<'g> {
         tally
     }
 
-    fn list(&mut self, copy: Copy<'g>) -> usize {
+    fn list(&mut self, copy: SeenCopy<'g>) -> usize {
         let key = (&raw const *copy.site, copy.cause, copy.command, copy.ends);
         *self.copy_positions.entry(key).or_insert_with(|| {
             let (every, repeats) = savings_of(&copy);
@@ -137,7 +137,7 @@ impl<'g> Catalogue<'g> {
 }
 
 /// The saving that would remove every run of the copy, and the one that would remove its repeats.
-fn savings_of(copy: &Copy) -> (Option<Saving>, Option<Saving>) {
+fn savings_of(copy: &SeenCopy) -> (Option<Saving>, Option<Saving>) {
     let both = copy.root.zip(copy.command);
     let round_trips = copy.root.map(Saving::RoundTrips);
     match copy.cause {

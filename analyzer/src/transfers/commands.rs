@@ -1,6 +1,6 @@
 //! What a command itself copies or hides, once its buffers are in place.
 
-use super::catalogue::{Catalogue, Copy, Doubt};
+use super::catalogue::{Catalogue, Doubt, SeenCopy};
 use super::effects::Buffers;
 use super::tally::Tally;
 use super::{Cause, Direction};
@@ -47,7 +47,7 @@ impl<'g> Catalogue<'g> {
         operands: [&Operand; 2],
         bytes: Option<Size>,
         all: &Buffers,
-    ) -> Copy<'g> {
+    ) -> SeenCopy<'g> {
         let graph = self.graph;
         let accessors = operands.map(|operand| match operand {
             Operand::Accessor(id) => Some(*id),
@@ -72,7 +72,7 @@ impl<'g> Catalogue<'g> {
             (_, Operand::Memory(view)) => self.picture.region(view.region, end == 1),
             _ => self.picture.unknown(&graph[id].site, end == 1),
         };
-        Copy {
+        SeenCopy {
             direction: match operands.map(side) {
                 [Some(Side::Host), Some(Side::Device)] => Direction::Upload,
                 [Some(Side::Device), Some(Side::Host)] => Direction::Download,

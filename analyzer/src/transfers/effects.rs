@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::catalogue::{Catalogue, Copy, Doubt};
+use super::catalogue::{Catalogue, Doubt, SeenCopy};
 use super::tally::Tally;
 use super::{Cause, Direction};
 use crate::flow::graph::{AccessorId, BufferId, CommandKind, Event, Mode, QueueId, Site};
@@ -136,7 +136,7 @@ impl<'g> Catalogue<'g> {
         }
         if let Some((direction, cause)) = self.need(used, now, side, location) {
             let ends = self.ends(root, direction, now.location, location);
-            tally.add(&self.copy(Copy {
+            tally.add(&self.copy(SeenCopy {
                 direction,
                 cause,
                 site,
@@ -238,7 +238,7 @@ impl<'g> Catalogue<'g> {
         };
         let from = self.picture.buffer(root, now.location);
         let ends = (from, self.picture.host(root, memory, true));
-        tally.add(&self.copy(Copy {
+        tally.add(&self.copy(SeenCopy {
             direction: Direction::Download,
             cause: Cause::WriteBack,
             site,

@@ -1,6 +1,6 @@
 //! Copies and doubts in words.
 
-use super::catalogue::{Copy, Doubt};
+use super::catalogue::{Doubt, SeenCopy};
 use super::{Amount, Cause, Node};
 use crate::flow::graph::{AccessorKind, BufferId, CommandKind, Graph};
 use crate::flow::size::Size;
@@ -35,7 +35,7 @@ pub(crate) fn named(noun: &str, name: Option<&String>) -> String {
     )
 }
 
-pub(super) fn reason(graph: &Graph, copy: &Copy, nodes: &[Node]) -> String {
+pub(super) fn reason(graph: &Graph, copy: &SeenCopy, nodes: &[Node]) -> String {
     let accessor = copy.accessors.first().map(|&id| &graph[id]);
     let name = accessor.and_then(|accessor| accessor.name.as_ref());
     let command = match copy.command.map(|id| &graph[id].kind) {

@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use clap::CommandFactory;
 use syclcheck_project::{Error, unknown_name};
 
+use super::Cli;
+
 const LONG_FLAGS: [&str; 3] = ["isystem", "include", "std"];
 const SHORT_FLAGS: [char; 11] = ['I', 'D', 'U', 'W', 'w', 'p', 'j', 'o', 'v', 'h', 'V'];
 
@@ -36,7 +38,7 @@ fn long_form(flag: &str) -> Result<String, Error> {
         }
         Some((name, value)) => Ok(format!("--{name}={value}")),
         None => {
-            let command = super::Cli::command();
+            let command = Cli::command();
             let names = command
                 .get_arguments()
                 .filter_map(|argument| argument.get_long());

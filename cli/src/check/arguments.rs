@@ -54,7 +54,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", help_heading = BASELINE)]
     baseline: Option<PathBuf>,
     /// Record today's findings as a baseline
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["fix", "unsafe_fixes", "diff"], help_heading = BASELINE)]
+    #[arg(long, value_name = "FILE", help_heading = BASELINE)]
+    #[arg(conflicts_with_all = ["fix", "unsafe_fixes", "diff"])]
     pub write_baseline: Option<PathBuf>,
 
     #[command(flatten)]

@@ -8,8 +8,8 @@ use std::io::IsTerminal;
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use syclcheck_analyzer::Session;
 use syclcheck_analyzer::source::Overlay;
+use syclcheck_analyzer::{Edit, Session};
 use syclcheck_project::{
     Baseline, Error, FixedFile, Fixer, Format, Outcome, Preferences, Project, Request, StaleEntry,
 };
@@ -109,9 +109,7 @@ impl<'a> Check<'a> {
         outcome.failures.extend(self.input.failures.iter().cloned());
         if let Some((path, _)) = self.input.stdin.as_ref().filter(|_| self.arguments.fixes()) {
             // Only the text that came in goes out again.
-            let is_elsewhere = |edit: &syclcheck_analyzer::Edit| {
-                session.sources().file(edit.span.file).path() != path
-            };
+            let is_elsewhere = |edit: &Edit| session.sources().file(edit.span.file).path() != path;
             for finding in &mut outcome.findings {
                 finding
                     .diagnostic

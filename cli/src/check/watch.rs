@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use notify::{Event, EventKind, RecursiveMode, Watcher};
 use syclcheck_project::{CONFIG_NAME, DATABASE_NAME, Error, is_header, is_source};
@@ -48,8 +48,8 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         let is_change =
             |event: notify::Result<Event>| event.is_ok_and(|event| matters(&event, &read));
         while !is_change(events.recv().map_err(Error::new)?) {}
-        let deadline = std::time::Instant::now() + QUIET_TIME * 10;
-        while events.recv_timeout(QUIET_TIME).is_ok() && std::time::Instant::now() < deadline {}
+        let deadline = Instant::now() + QUIET_TIME * 10;
+        while events.recv_timeout(QUIET_TIME).is_ok() && Instant::now() < deadline {}
     }
 }
 

@@ -11,6 +11,8 @@ mod summary;
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
+
 use serde::Serialize;
 use syclcheck_analyzer::rules::Level;
 use syclcheck_analyzer::source::{Sources, Span};
@@ -98,8 +100,8 @@ impl<'a> Region<'a> {
     }
 }
 
-impl std::fmt::Display for Region<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Region<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
             "{}:{}:{}",

@@ -1,6 +1,7 @@
 //! SARIF 2.1.0.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -33,7 +34,8 @@ pub fn log(results: &Results) -> Value {
         files.map(|(level, error)| json!({"level": level, "message": message(&error.to_string())}));
     let skipped = outcome.skipped.iter().map(|region| {
         let text = format!("not analysed: {}", region.reason);
-        json!({"level": "note", "message": message(&text), "locations": [location(region.span, sources)]})
+        let locations = [location(region.span, sources)];
+        json!({"level": "note", "message": message(&text), "locations": locations})
     });
     json!({
         "$schema": SCHEMA,
@@ -107,7 +109,10 @@ fn fix(fix: &Fix, sources: &Sources) -> Value {
     let mut by_file: BTreeMap<&str, Vec<Value>> = BTreeMap::new();
     for edit in &fix.edits {
         let deleted = Region::new(edit.span, sources);
-        let replacement = json!({"deletedRegion": region(deleted), "insertedContent": {"text": edit.replacement}});
+        let replacement = json!({
+            "deletedRegion": region(deleted),
+            "insertedContent": {"text": edit.replacement},
+        });
         by_file.entry(deleted.file).or_default().push(replacement);
     }
     let changes = by_file
@@ -127,7 +132,7 @@ fn location(span: Span, sources: &Sources) -> Value {
 
 fn artifact(file: &str) -> Value {
     let path = utf8_percent_encode(file, ESCAPED_IN_URI).to_string();
-    match std::path::Path::new(file).is_absolute() {
+    match Path::new(file).is_absolute() {
         true => json!({"uri": format!("file:///{}", path.trim_start_matches('/'))}),
         false => json!({"uri": path}),
     }

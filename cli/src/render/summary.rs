@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use syclcheck_analyzer::rules::Level;
+use syclcheck_project::StaleEntry;
 
 use super::{Region, Results};
 use crate::Status;
@@ -44,60 +45,33 @@ fn around(headline: String, results: &Results, verbose: bool) -> String {
 
 /// A limit is always told, because the user can't see it in the code.
 fn notes(results: &Results, verbose: bool) -> String {
-    let Results {
-        outcome, sources, ..
-    } = *results;
+    let (outcome, sources) = (results.outcome, results.sources);
     let mut text = String::new();
-    let mut note = |place: &str, message: &str| {
-        let _ = writeln!(
-            text,
-            "{}: {CYAN}note{CYAN:#}: {}",
-            printable(place),
-            printable(message)
-        );
+    let mut note = |place: &str, message: String| {
+        let (place, message) = (printable(place), printable(&message));
+        let _ = writeln!(text, "{place}: {CYAN}note{CYAN:#}: {message}");
     };
-    for region in outcome
-        .skipped
-        .iter()
-        .filter(|region| verbose || region.limit)
-    {
-        note(
-            &Region::new(region.span, sources).to_string(),
-            &format!("not analysed: {}", region.reason),
-        );
+    for region in outcome.skipped.iter().filter(|it| verbose || it.limit) {
+        let place = Region::new(region.span, sources).to_string();
+        note(&place, format!("not analysed: {}", region.reason));
     }
     for error in &outcome.oversized {
+        let file = error.file.as_deref().unwrap_or_default();
+        note(file, format!("not analysed: {}", error.message));
+    }
+    let kernels = verbose.then(|| outcome.all_kernels(sources));
+    for kernel in kernels.iter().flatten().filter(|kernel| !kernel.complete) {
+        let name = (kernel.name.as_ref()).map_or(String::new(), |name| format!(" `{name}`"));
+        let reason = kernel.reason.as_deref().unwrap_or_default();
         note(
-            error.file.as_deref().unwrap_or_default(),
-            &format!("not analysed: {}", error.message),
+            &kernel.place(),
+            format!("kernel{name} is incomplete: {reason}"),
         );
     }
-    if verbose {
-        for kernel in outcome
-            .all_kernels(sources)
-            .iter()
-            .filter(|kernel| !kernel.complete)
-        {
-            let name = kernel
-                .name
-                .as_ref()
-                .map_or(String::new(), |name| format!(" `{name}`"));
-            note(
-                &kernel.place(),
-                &format!(
-                    "kernel{name} is incomplete: {}",
-                    kernel.reason.as_deref().unwrap_or_default()
-                ),
-            );
-        }
-    }
-    for entry in results.stale {
+    for StaleEntry { file, rule, code } in results.stale {
         note(
-            &entry.file,
-            &format!(
-                "the baseline's `{}` at `{}` no longer occurs",
-                entry.rule, entry.code
-            ),
+            file,
+            format!("the baseline's `{rule}` at `{code}` no longer occurs"),
         );
     }
     text

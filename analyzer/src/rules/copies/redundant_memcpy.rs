@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::flow::graph::{AccessKind, CommandId, CommandKind, Interval, RegionKind};
@@ -114,7 +116,7 @@ fn repeats<'g>(
     same: Option<Point>,
 ) -> Option<Finding> {
     let (outline, point) = (&order.outline, to.point());
-    let unchanged = |points: std::ops::Range<Point>| {
+    let unchanged = |points: Range<Point>| {
         [from, to].iter().all(|end| {
             let bytes = Some(end.bytes).filter(|bytes| !order.varies(bytes, point));
             let harmless =

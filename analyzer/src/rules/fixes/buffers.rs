@@ -5,7 +5,7 @@ use super::arguments::{Call, constructs, is_path, is_pure};
 use super::dialect::{is_legacy, qualifier};
 use super::statements::{Declaration, insert_after, insert_before};
 use super::tokens::Tokens;
-use super::uses::{self, Use};
+use super::uses::{self, Mention};
 use crate::flow::graph::{
     AccessorId, AccessorKind, Buffer, BufferId, BufferSource, CommandKind, Event, Form, HostForm,
     Object, RegionId, Role, Target,
@@ -154,7 +154,7 @@ pub(super) fn use_sub_buffer(cx: &Context, call: &Call, id: AccessorId) -> Optio
 
     let name = format!("{}_buffer", declaration.name);
     // `get_offset()` and the pointers would change their meaning.
-    if !uses::all(cx, call, id, Use::is_subscript_or_neutral)
+    if !uses::all(cx, call, id, Mention::is_subscript_or_neutral)
         || cx.library.implementation != Implementation::Dpcpp
         || !is_path(code, parent.clone())
         || code.at(parent.end) == "->"

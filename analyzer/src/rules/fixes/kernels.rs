@@ -30,7 +30,9 @@ pub(super) fn add_require(cx: &Context, code: &Code, id: CommandId, at: usize) -
     let handler = code.at(launch.start);
     let group = code.opener(launch.start)?;
     // The handler is a parameter of the function or lambda around the launch; a queue has no `require`.
-    let is_handler = |at: usize| matches!(code.words(at..at + 3)[..], ["handler" | "auto", "&", name] if name == handler);
+    let is_handler = |at: usize| {
+        matches!(code.at(at), "handler" | "auto") && code.words(at + 1..at + 3) == ["&", handler]
+    };
     let parameters = code.opener(group.checked_sub(1)?)?..group;
     let is_handlers = parameters.clone().any(is_handler)
         && (code.words(parameters).contains(&"handler") || lies_in_submit(code, group));

@@ -3,7 +3,7 @@
 use super::arguments::{Call, is_path};
 use super::dialect::{is_legacy, qualifier, uses_2020_names};
 use super::tokens::Tokens;
-use super::uses::{self, Use};
+use super::uses::{self, Mention};
 use crate::flow::graph::{AccessorId, AccessorKind, Form, Mode, Role};
 use crate::report::{Edit, Fix};
 use crate::rules::Context;
@@ -78,7 +78,7 @@ fn use_discard_mode(cx: &Context, call: &Call, id: AccessorId) -> Option<Fix> {
         None if is_bare_get_access(call) => give_mode(call, mode)?,
         None => return None,
     };
-    (call.argument(Role::Tag).is_none() && uses::all(cx, call, id, |found| found != Use::Other))
+    (call.argument(Role::Tag).is_none() && uses::all(cx, call, id, |found| found != Mention::Other))
         .then(|| safe_fix(format!("use `{mode}`"), vec![edit]))
 }
 
@@ -114,7 +114,7 @@ fn add_property(cx: &Context, call: &Call, id: AccessorId) -> Option<Edit> {
     }
     let (open, class) = call.inline_list()?;
     let keeps_type = class == "property_list" || call.form() == Form::Typed;
-    (keeps_type || uses::all(cx, call, id, |found| found != Use::Other))
+    (keeps_type || uses::all(cx, call, id, |found| found != Mention::Other))
         .then(|| call.add_to_list(open, &no_init))
 }
 
@@ -123,9 +123,9 @@ pub(super) fn narrow_to_read(cx: &Context, call: &Call, id: AccessorId) -> Optio
     let element = cx.graph[accessor.buffer?].element_type.as_deref();
     let is_number = element.is_some_and(uses::is_number_type);
     let may_be_const = |found| match found {
-        Use::Subscript(start, end) => uses::is_value(call.code, start, end, is_number),
-        Use::Neutral | Use::Operand => true,
-        Use::Other => false,
+        Mention::Subscript(start, end) => uses::is_value(call.code, start, end, is_number),
+        Mention::Neutral | Mention::Operand => true,
+        Mention::Other => false,
     };
     if accessor.no_init != Some(false) || !uses::all(cx, call, id, may_be_const) {
         return None;
@@ -199,7 +199,7 @@ pub(super) fn add_no_offset(cx: &Context, call: &Call, id: AccessorId) -> Option
     let is_deduced = matches!(call.form(), Form::Deduced | Form::GetAccessForwarding);
 
     if !(is_deduced || is_bare_get_access(call) && !is_legacy(cx, call.code))
-        || !uses::all(cx, call, id, Use::is_subscript_or_neutral)
+        || !uses::all(cx, call, id, Mention::is_subscript_or_neutral)
     {
         return None;
     }

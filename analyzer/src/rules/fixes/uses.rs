@@ -9,7 +9,7 @@ use crate::flow::graph::AccessorId;
 use crate::rules::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Use {
+pub(super) enum Mention {
     /// From the name to the position after the last `]`.
     Subscript(usize, usize),
     /// `size()`, `get_range()` and the like, or a place in a capture list.
@@ -19,14 +19,14 @@ pub(super) enum Use {
     Other,
 }
 
-impl Use {
+impl Mention {
     pub fn is_subscript_or_neutral(self) -> bool {
-        matches!(self, Use::Subscript(..) | Use::Neutral)
+        matches!(self, Mention::Subscript(..) | Mention::Neutral)
     }
 }
 
 /// Every mention in the rest of its scope. None where an `#if` there may hide some from the analysis.
-pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Use>> {
+pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Mention>> {
     let scope = declaration.statement.end..declaration.scope_end;
     let is_mention = |&at: &usize| {
         code.at(at) == declaration.name && !matches!(code.before(at, 1), "." | "->" | "::")
@@ -41,7 +41,7 @@ pub(super) fn all(
     cx: &Context,
     call: &Call,
     id: AccessorId,
-    is_fine: impl Fn(Use) -> bool,
+    is_fine: impl Fn(Mention) -> bool,
 ) -> bool {
     let Some(declaration) = Declaration::of(call, cx.graph[id].name.as_deref()) else {
         return false;
@@ -51,7 +51,7 @@ pub(super) fn all(
         && find(call.code, &declaration).is_some_and(|uses| uses.into_iter().all(is_fine))
 }
 
-fn classify(code: &Code, at: usize) -> Use {
+fn classify(code: &Code, at: usize) -> Mention {
     let bracket = code.opener(at).unwrap_or(at);
     let is_item = matches!(code.before(at, 1), "(" | "[" | ",");
     match (code.at(at + 1), code.at(at + 2)) {
@@ -60,19 +60,19 @@ fn classify(code: &Code, at: usize) -> Use {
             while code.at(end) == "[" {
                 end = code.skip(end);
             }
-            Use::Subscript(at, end)
+            Mention::Subscript(at, end)
         }
         (".", "size" | "get_range" | "get_count" | "get_size" | "byte_size" | "empty") => {
-            Use::Neutral
+            Mention::Neutral
         }
-        ("," | "]", _) if is_item && code.at(bracket) == "[" => Use::Neutral,
+        ("," | "]", _) if is_item && code.at(bracket) == "[" => Mention::Neutral,
         ("," | ")", _) if is_item && code.before(bracket, 2) == "." => {
             match code.before(bracket, 1) {
-                "copy" | "fill" | "update_host" | "require" => Use::Operand,
-                _ => Use::Other,
+                "copy" | "fill" | "update_host" | "require" => Mention::Operand,
+                _ => Mention::Other,
             }
         }
-        _ => Use::Other,
+        _ => Mention::Other,
     }
 }
 

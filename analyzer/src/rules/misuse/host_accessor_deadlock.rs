@@ -115,7 +115,10 @@ impl Hold<'_, '_> {
         let writes = may_write(self.order.graph, self.accessor);
         let end = *self.ends.last()?;
         let (order, span) = (self.order, self.order.outline.site(self.start).span);
-        let is_held = |&touch: &usize| matches!(history.act(touch), Act::Use(used) if conflict(writes, used.may_write));
+        let is_held = |&touch: &usize| match history.act(touch) {
+            Act::Use(used) => conflict(writes, used.may_write),
+            _ => false,
+        };
         let during = history.within(self.start + 1..end);
         let first = order
             .cutoffs

@@ -1,4 +1,6 @@
-use crate::flow::graph::{AccessKind, BufferId, BufferSource, CommandId, Event, HostForm, Target};
+use crate::flow::graph::{
+    AccessKind, BufferId, BufferSource, CommandId, Event, HostForm, HostView, Site, Target,
+};
 use crate::order::{Act, Contact, Destination, History, Order, Point, Storage, bytes_at, root_of};
 use crate::rules::{Cause, Finding, Group, Level, Manual, Rule, words};
 
@@ -62,27 +64,20 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     {
         return None;
     }
-    let memory = order.history(Storage::Region(view.region))?;
-    let bytes = bytes_at(graph, id, view)?;
-    let keeps_it = |act: &Act| {
-        matches!(act, Act::Return(own) if *own == id) || order.preserves(act, Some(&bytes))
-    };
-    let later = memory.within(point + 1..order.outline.len());
-    let mut later = memory.scan(&write.access.site, later, |_, act| keeps_it(act));
-    let read = later.find_map(|touch| {
-        let (Act::Access(read), there) = (memory.act(touch), memory.point(touch)) else {
-            return None;
-        };
-        let harmless = |other, act: &Act| other == touch || keeps_it(act);
-        let is_misled = read.command.is_none()
-            && read.reads()
-            && read.footprint.meets(&bytes, memory.whole.as_ref())
-            && !builds_a_buffer(order, there)
-            && order.leads_to(point, there, read.access)
-            && order.is_quiet(memory, order.outline.between(point, there), harmless);
-        is_misled.then_some(read)
-    })?;
-    let (why, help) = match form {
+    let read = misled_read(order, id, view, point, &write.access.site)?;
+    let (why, help) = why_not_written_back(*form);
+    let (buffer, original) = (words::buffer(graph, id), words::region(graph, view.region));
+    let message = format!(
+        "what a kernel writes to {buffer} never reaches {original}, which the host then reads: {why}"
+    );
+    let finding = Finding::new(&graph[id].site, message)
+        .label(write.access.site.span, "written here")
+        .label(read.access.site.span, "this reads the original memory");
+    Some(finding.help(help).blaming(Cause::Buffer(id)))
+}
+
+fn why_not_written_back(form: HostForm) -> (&'static str, &'static str) {
+    match form {
         HostForm::Iterators => (
             "it is built from iterators",
             "build it from the container or a pointer, or call `set_final_data`",
@@ -95,15 +90,38 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
             "its write-back is cancelled",
             "keep the write-back, or read the result through a `host_accessor`",
         ),
+    }
+}
+
+/// The host's first read of the original memory after the write at `point`.
+fn misled_read<'a, 'g>(
+    order: &'a Order<'g>,
+    id: BufferId,
+    view: &HostView,
+    point: Point,
+    site: &Site,
+) -> Option<&'a Contact<'g>> {
+    let graph = order.graph;
+    let memory = order.history(Storage::Region(view.region))?;
+    let bytes = bytes_at(graph, id, view)?;
+    let keeps_it = |act: &Act| {
+        matches!(act, Act::Return(own) if *own == id) || order.preserves(act, Some(&bytes))
     };
-    let (buffer, original) = (words::buffer(graph, id), words::region(graph, view.region));
-    let message = format!(
-        "what a kernel writes to {buffer} never reaches {original}, which the host then reads: {why}"
-    );
-    let finding = Finding::new(&graph[id].site, message)
-        .label(write.access.site.span, "written here")
-        .label(read.access.site.span, "this reads the original memory");
-    Some(finding.help(help).blaming(Cause::Buffer(id)))
+    let later = memory.within(point + 1..order.outline.len());
+    let mut later = memory.scan(site, later, |_, act| keeps_it(act));
+    later.find_map(|touch| {
+        let (Act::Access(read), there) = (memory.act(touch), memory.point(touch)) else {
+            return None;
+        };
+        let harmless = |other, act: &Act| other == touch || keeps_it(act);
+        let is_misled = read.command.is_none()
+            && read.reads()
+            && read.footprint.meets(&bytes, memory.whole.as_ref())
+            && !builds_a_buffer(order, there)
+            && order.leads_to(point, there, read.access)
+            && order.is_quiet(memory, order.outline.between(point, there), harmless);
+        is_misled.then_some(read)
+    })
 }
 
 /// Whether the read at this point is that of another buffer's iterators, which want the original.
@@ -123,8 +141,10 @@ fn builds_a_buffer(order: &Order, point: Point) -> bool {
 /// Whether anything may take up the last write: a later use, or its own kernel for another result.
 fn is_consumed(order: &Order, id: BufferId, history: &History, point: Point) -> bool {
     let graph = order.graph;
-
-    let is_ours = |target: Target| matches!(target, Target::Accessor(accessor) if root_of(graph, accessor) == Some(id));
+    let is_ours = |target: Target| match target {
+        Target::Accessor(accessor) => root_of(graph, accessor) == Some(id),
+        Target::Region(_) => false,
+    };
     let has_other_results = |command: CommandId| {
         (graph[command].accesses.iter())
             .any(|access| access.kind != AccessKind::Read && !is_ours(access.target))

@@ -251,24 +251,17 @@ impl<'g> Search<'_, 'g> {
         };
         let reads = |access: &Access| access.kind == AccessKind::Read;
         let name = words::region(graph, region);
-        let action = match (later.access, later.command) {
-            (None, _) => format!("{name} is freed"),
-            (Some(access), command) => {
-                let who = command.map_or("the host".into(), |id| format!("this {}", noun(id)));
-                format!(
-                    "{who} {} {name}",
-                    if reads(access) { "reads" } else { "writes" }
-                )
-            }
+        let who = (later.command).map_or("the host".into(), |id| format!("this {}", noun(id)));
+        let action = match later.access {
+            None => format!("{name} is freed"),
+            Some(access) if reads(access) => format!("{who} reads {name}"),
+            Some(_) => format!("{who} writes {name}"),
         };
-        let (other, doing) = (
-            noun(earlier.command),
-            if reads(earlier.access) {
-                "reading"
-            } else {
-                "writing"
-            },
-        );
+        let other = noun(earlier.command);
+        let doing = match reads(earlier.access) {
+            true => "reading",
+            false => "writing",
+        };
         let (which, help) = match later.command {
             Some(id) if id == earlier.command => (
                 "the previous turn's",
@@ -283,15 +276,11 @@ impl<'g> Search<'_, 'g> {
                 "wait for the command's event or its queue first",
             ),
         };
-        Finding::new(
-            later.site,
-            format!("{action} while {which} {other} may still be {doing} it"),
-        )
-        .label(
-            graph[earlier.command].site.span,
-            format!("nothing waits for this {other}"),
-        )
-        .help(help)
-        .blaming(Cause::Command(earlier.command))
+        let message = format!("{action} while {which} {other} may still be {doing} it");
+        let label = format!("nothing waits for this {other}");
+        Finding::new(later.site, message)
+            .label(graph[earlier.command].site.span, label)
+            .help(help)
+            .blaming(Cause::Command(earlier.command))
     }
 }

@@ -45,7 +45,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     };
     let destroys = |(touch, used): (usize, &Use)| {
         let parts =
-            parts(order, used).filter(|_| used.on_device() && used.discards == Some(true))?;
+            bounds(order, used).filter(|_| used.on_device() && used.discards == Some(true))?;
         let is_first = history.always(touch, |state| !state.used)
             || starts_a_loop(order, history, touch, &parts);
         let is_partial = parts.iter().all(|part| part.ends_before(whole))
@@ -75,7 +75,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     history.uses().filter_map(destroys).collect()
 }
 
-fn parts(order: &Order, used: &Use) -> Option<Vec<Interval>> {
+fn bounds(order: &Order, used: &Use) -> Option<Vec<Interval>> {
     (used.accessors.iter())
         .map(|&id| Footprint::of_accessor(order.graph, id).bounds)
         .collect()
@@ -106,7 +106,7 @@ fn rest_is_replaced(
     let outcome = history.search(touch, Heading::Forward, |later, act| {
         let written = match act {
             Act::Use(used) if used.discards == Some(true) => {
-                self::parts(order, used).unwrap_or_default()
+                bounds(order, used).unwrap_or_default()
             }
             Act::Access(contact) if !contact.may_read() => {
                 contact.footprint.solid().cloned().into_iter().collect()

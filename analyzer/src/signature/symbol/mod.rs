@@ -28,7 +28,7 @@ use unit::Outline;
 pub use unit::Surroundings;
 
 /// How many written types one kernel's symbol may go through: aliases can multiply them.
-const STEPS: u32 = 100_000;
+const MAX_STEPS: u32 = 100_000;
 
 struct Namer<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::survey::{Event, Found, Place, Survey};
-use super::term::{Parent, Part, Term};
+use super::term::{Parent, Part, Term, VOID};
 use super::{Namer, address, writer};
 use crate::sema::entities::{Callee, ClosureId, Entity, InstanceId};
 use crate::sema::scope::{ScopeId, ScopeKind};
@@ -14,7 +14,7 @@ use crate::sema::walk::Node;
 use crate::syntax::ast::{Lambda, TemplateHead};
 
 /// After this many lambdas that can't be counted, no later one is numbered.
-const MOST_UNCOUNTED: usize = 64;
+const MAX_UNCOUNTED: usize = 64;
 
 /// Parameters and number, by the lambda's address.
 pub type Numbers = FxHashMap<usize, (Rc<[Term]>, usize)>;
@@ -56,7 +56,7 @@ impl<'a> Namer<'_, 'a> {
         let (mut numbers, mut counts) = (Numbers::default(), FxHashMap::default());
         let mut uncounted: Vec<Shape> = Vec::new();
         for (position, (event, scope)) in survey.events.iter().zip(scopes).enumerate() {
-            let Some(scope) = scope.filter(|_| uncounted.len() <= MOST_UNCOUNTED) else {
+            let Some(scope) = scope.filter(|_| uncounted.len() <= MAX_UNCOUNTED) else {
                 break;
             };
             let found = match event {
@@ -180,7 +180,7 @@ fn differs(shape: &Shape, parameters: &[Term]) -> bool {
             || pairs.any(|(theirs, own)| match theirs {
                 Some(theirs) => theirs != own,
                 // It is a type, and `v` stands for having none.
-                None => *own == super::term::VOID,
+                None => *own == VOID,
             })
     })
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::term::{Length, Name, Parent, Term};
 use super::{Namer, deduced, library};
-use crate::library::{Class, Kind};
+use crate::library::{Class, Item, Kind};
 use crate::sema::entities::{InstanceId, TemplateId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
@@ -60,7 +60,7 @@ impl Namer<'_, '_> {
         }
     }
 
-    pub fn library(&self, item: &'static crate::library::Item, given: Vec<Term>) -> Option<Term> {
+    pub fn library(&self, item: &'static Item, given: Vec<Term>) -> Option<Term> {
         library::term(item, given).filter(|_| self.unit.is_dpcpp || !item.is_sycl())
     }
 

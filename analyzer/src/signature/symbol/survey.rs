@@ -89,10 +89,10 @@ impl<'a> Survey<'a> {
 
     /// Whether the node, which stands before the event at `position`, would mean the same at any later one.
     pub fn is_settled(&self, node: Node<'a>, position: usize) -> bool {
-        !node.any(&mut |node| {
-            matches!(node, Node::Name(name)
-                if name.first().and_then(|it| self.settled.get(&it)).is_some_and(|&from| from > position))
-        })
+        let changes_later = |name| self.settled.get(&name).is_some_and(|&from| from > position);
+        !node.any(
+            &mut |node| matches!(node, Node::Name(name) if name.first().is_some_and(changes_later)),
+        )
     }
 
     fn body(&mut self, body: &'a Block) {
@@ -226,27 +226,17 @@ impl<'a> Survey<'a> {
     }
 }
 
+const BEFORE_A_LAMBDA: [&str; 13] = [
+    "(", ",", "=", "{", ";", "?", ":", "!", "+", "==", "||", "case", "return",
+];
+
 /// Whether the tokens hold a lambda that the tree leaves out, as it does in `static_assert`.
 fn hides_lambda(body: &LazyBody) -> bool {
     let mut introducers = FxHashSet::default();
     collect_introducers(body, &mut introducers);
     body.tokens().windows(2).any(|pair| {
         pair[1].text == "["
-            && matches!(
-                pair[0].text.as_str(),
-                "(" | ","
-                    | "="
-                    | "{"
-                    | ";"
-                    | "?"
-                    | ":"
-                    | "!"
-                    | "+"
-                    | "=="
-                    | "||"
-                    | "case"
-                    | "return"
-            )
+            && BEFORE_A_LAMBDA.contains(&pair[0].text.as_str())
             && !introducers.contains(&pair[1].span)
     })
 }

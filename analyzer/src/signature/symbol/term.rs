@@ -65,7 +65,7 @@ pub struct Function {
     pub signature: Vec<Term>,
 }
 
-const MOST_PARTS: usize = 4_096;
+const MAX_PARTS: usize = 4_096;
 
 pub const VOID: Term = Term::Code("v");
 
@@ -181,7 +181,7 @@ impl Term {
         let mut parts = 0;
         !self.any(&mut |_| {
             parts += 1;
-            parts > MOST_PARTS
+            parts > MAX_PARTS
         })
     }
 
@@ -192,9 +192,11 @@ impl Term {
             Term::Instance(_, all) | Term::Pack(all) => all,
             _ => &[],
         };
-        test(self)
-            || parts.iter().any(|part| part.any(test))
-            || matches!(self.name().map(|it| &it.parent), Some(Parent::Scope(scope)) if scope.any(test))
+        let scope = match self.name().map(|it| &it.parent) {
+            Some(Parent::Scope(scope)) => Some(scope),
+            _ => None,
+        };
+        test(self) || parts.iter().chain(scope).any(|part| part.any(test))
     }
 
     pub fn name(&self) -> Option<&Name> {

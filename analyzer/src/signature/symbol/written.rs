@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::resolved::identifier;
 use super::term::{Length, Parent, Term, VOID};
-use super::{Namer, STEPS};
+use super::{MAX_STEPS, Namer};
 use crate::library::Kind;
 use crate::sema::entities::{AliasId, Entity, TemplateId};
 use crate::sema::scope::ScopeId;
@@ -143,7 +143,7 @@ impl<'a> Namer<'_, 'a> {
 
     fn written(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
         self.steps = self.steps.saturating_add(1);
-        if self.steps > STEPS || self.depth >= MAX_DEPTH {
+        if self.steps > MAX_STEPS || self.depth >= MAX_DEPTH {
             return None;
         }
         self.depth += 1;
