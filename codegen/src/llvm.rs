@@ -39,7 +39,8 @@ impl<'a> Declaration<'a> {
         let second_node = first_node + 1;
         format!(
             "\n; {name}, from {place}\n\
-             declare !kernel_arg_addr_space !{first_node} !kernel_arg_buffer_location !{second_node} \
+             declare !kernel_arg_addr_space !{first_node} !kernel_arg_buffer_location \
+             !{second_node} \
              {convention} void {symbol}({parameters})\n\
              !{first_node} = {spaces}\n\
              !{second_node} = {locations}\n"

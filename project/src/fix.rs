@@ -61,7 +61,8 @@ impl Fixer {
         if self.passes > MAX_PASSES {
             let (rule, file) = (chosen[0].rule, sources.file(chosen[0].span.file).name());
             let message = format!(
-                "the fixes for `{rule}` did not settle in {MAX_PASSES} passes, so no file was changed"
+                "the fixes for `{rule}` did not settle in {MAX_PASSES} passes, so no file \
+                 was changed"
             );
             return Err(Error::in_file(file, message));
         }

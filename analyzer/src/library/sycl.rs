@@ -60,6 +60,11 @@ const SPACES: &[(&str, i64)] = &[
     ("generic_space", 6),
 ];
 
+const FENCES: &[(&str, i64)] = &[
+    ("local_space", 0),
+    ("global_space", 1),
+    ("global_and_local", 2),
+];
 const ORDERS: &[(&str, i64)] = &[
     ("relaxed", 0),
     ("acquire", 1),
@@ -113,7 +118,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::access", Enum(SPACES), "address_space"),
     ("sycl::access", Enum(&[("false_t", 0), ("true_t", 1)]), "placeholder"),
     ("sycl::access", Enum(&[("no", 0), ("yes", 1), ("legacy", 2)]), "decorated"),
-    ("sycl::access", Enum(&[("local_space", 0), ("global_space", 1), ("global_and_local", 2)]), "fence_space"),
+    ("sycl::access", Enum(FENCES), "fence_space"),
     ("sycl::usm", Enum(&[("host", 0), ("device", 1), ("shared", 2), ("unknown", 3)]), "alloc"),
     ("sycl", Enum(ORDERS), "memory_order"),
     ("sycl", Enum(SCOPES), "memory_scope"),
@@ -149,11 +154,15 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Class(C::UsmAllocator), "usm_allocator"),
     ("sycl", Class(C::Empty), "minimum maximum logical_and logical_or"),
     ("sycl", From("std"), "plus multiplies bit_and bit_or bit_xor byte"),
-    ("sycl", Class(C::HostOnly), "device context platform exception exception_list kernel kernel_id kernel_bundle \
-        default_selector gpu_selector cpu_selector host_selector accelerator_selector"),
-    ("sycl", Class(C::Inert), "device_selector async_handler stream_manipulator specialization_id buffer_allocator"),
-    ("sycl", Class(C::Opaque), "image unsampled_image sampled_image sampler interop_handle private_memory device_event is_device_copyable"),
-    ("sycl", Object("sycl::device_selector"), "default_selector_v gpu_selector_v cpu_selector_v accelerator_selector_v"),
+    ("sycl", Class(C::HostOnly), "device context platform exception exception_list kernel \
+        kernel_id kernel_bundle default_selector gpu_selector cpu_selector host_selector \
+        accelerator_selector"),
+    ("sycl", Class(C::Inert), "device_selector async_handler stream_manipulator \
+        specialization_id buffer_allocator"),
+    ("sycl", Class(C::Opaque), "image unsampled_image sampled_image sampler interop_handle \
+        private_memory device_event is_device_copyable"),
+    ("sycl", Object("sycl::device_selector"), "default_selector_v gpu_selector_v cpu_selector_v \
+        accelerator_selector_v"),
     ("sycl", Object("sycl::stream_manipulator"), "endl flush dec hex oct fixed scientific"),
     ("sycl", Alias("std::vector"), "vector_class"),
     ("sycl", Alias("std::string"), "string_class"),
@@ -163,9 +172,11 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Alias("sycl::ext::intel::pipe"), "pipe"),
     (INTEL, Class(C::Pipe), "pipe kernel_readable_io_pipe kernel_writeable_io_pipe"),
     (INTEL_X, Class(C::Pipe), "pipe"),
-    (INTEL, Object("sycl::device_selector"), "fpga_selector_v fpga_emulator_selector_v fpga_simulator_selector_v"),
+    (INTEL, Object("sycl::device_selector"), "fpga_selector_v fpga_emulator_selector_v \
+        fpga_simulator_selector_v"),
     (INTEL, Class(C::HostOnly), "fpga_selector fpga_emulator_selector fpga_simulator_selector"),
-    (ONEAPI, From("sycl"), "atomic_ref memory_order memory_scope sub_group bit_and bit_or bit_xor plus multiplies minimum maximum reduction"),
+    (ONEAPI, From("sycl"), "atomic_ref memory_order memory_scope sub_group bit_and bit_or \
+        bit_xor plus multiplies minimum maximum reduction"),
     (ONEAPI_X, Class(C::Annotated), "annotated_arg annotated_ptr"),
     (ONEAPI_X, Class(C::LaunchConfig), "launch_config"),
     (ONEAPI_X, Class(C::Opaque), "device_global work_group_memory"),
@@ -179,7 +190,7 @@ pub(super) const ROWS: &[Row] = &[
     (INTEL, PointerAlias(space::HOST), "host_ptr raw_host_ptr decorated_host_ptr"),
     ("sycl", From(INTEL), "device_ptr host_ptr"),
 
-    // Access tags. Their classes have no names in SYCL, and live in a namespace that no program can spell.
+    // Access tags. Their classes have no names, and live in a namespace that no program can spell.
     ("sycl tags", Class(C::Tag(mode::READ, target::DEVICE)), "read_only"),
     ("sycl tags", Class(C::Tag(mode::WRITE, target::DEVICE)), "write_only"),
     ("sycl tags", Class(C::Tag(mode::READ_WRITE, target::DEVICE)), "read_write"),
@@ -204,14 +215,16 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::property", Class(C::Property), "no_init"),
     ("sycl::property", Alias("sycl::property::no_init"), "noinit"),
     ("sycl", Object("sycl::property::no_init"), "no_init noinit"),
-    ("sycl::property::buffer", Class(C::Property), "use_host_ptr use_mutex context_bound mem_channel"),
+    ("sycl::property::buffer", Class(C::Property), "use_host_ptr use_mutex context_bound \
+        mem_channel"),
     ("sycl::property::image", Class(C::Property), "use_host_ptr use_mutex context_bound"),
     ("sycl::property::queue", Class(C::Property), "in_order enable_profiling"),
     ("sycl::property::reduction", Class(C::Property), "initialize_to_identity"),
     ("sycl::ext::oneapi::property", Namespace, "buffer queue usm"),
     ("sycl::ext::oneapi::property", Class(C::Property), "no_alias no_offset"),
     ("sycl::ext::oneapi::property::buffer", Class(C::Property), "use_pinned_host_memory"),
-    ("sycl::ext::oneapi::property::queue", Class(C::Property), "discard_events priority_low priority_normal priority_high"),
+    ("sycl::ext::oneapi::property::queue", Class(C::Property), "discard_events priority_low \
+        priority_normal priority_high"),
     ("sycl::ext::oneapi::property::usm", Class(C::Property), "device_read_only"),
     (ONEAPI, Object("sycl::ext::oneapi::property::no_alias"), "no_alias"),
     (ONEAPI, Object("sycl::ext::oneapi::property::no_offset"), "no_offset"),
@@ -221,10 +234,12 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::ext::intel::experimental::property::usm", Class(C::Property), "buffer_location"),
     (INTEL_X, Class(C::Property), "buffer_location_key interface_key"),
     (INTEL_X, Object("sycl::ext::intel::experimental::buffer_location_key"), "buffer_location"),
-    (INTEL_X, Object("sycl::ext::intel::experimental::interface_key"), "awidth dwidth latency maxburst conduit stable \
-        register_map read_write_mode read_write_mode_read read_write_mode_write read_write_mode_readwrite \
-        wait_request wait_request_requested wait_request_not_requested"),
-    (ONEAPI_X, Class(C::Property), "alignment_key unaliased_key usm_kind_device_key usm_kind_host_key usm_kind_shared_key"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::interface_key"), "awidth dwidth latency \
+        maxburst conduit stable register_map read_write_mode read_write_mode_read \
+        read_write_mode_write read_write_mode_readwrite wait_request wait_request_requested \
+        wait_request_not_requested"),
+    (ONEAPI_X, Class(C::Property), "alignment_key unaliased_key usm_kind_device_key \
+        usm_kind_host_key usm_kind_shared_key"),
     (ONEAPI_X, Object("sycl::ext::oneapi::experimental::alignment_key"), "alignment"),
     (ONEAPI_X, Object("sycl::ext::oneapi::experimental::unaliased_key"), "unaliased"),
     (ONEAPI_X, Object("sycl::ext::oneapi::experimental::usm_kind_device_key"), "usm_kind_device"),
@@ -236,55 +251,71 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Function(F::Allocate(Some(UsmKind::Device))), "malloc_device aligned_alloc_device"),
     ("sycl", Function(F::Allocate(Some(UsmKind::Host))), "malloc_host aligned_alloc_host"),
     ("sycl", Function(F::Allocate(Some(UsmKind::Shared))), "malloc_shared aligned_alloc_shared"),
-    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Device))), "malloc_device_annotated aligned_alloc_device_annotated"),
-    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Host))), "malloc_host_annotated aligned_alloc_host_annotated"),
-    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Shared))), "malloc_shared_annotated aligned_alloc_shared_annotated"),
+    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Device))), "malloc_device_annotated \
+        aligned_alloc_device_annotated"),
+    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Host))), "malloc_host_annotated \
+        aligned_alloc_host_annotated"),
+    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Shared))), "malloc_shared_annotated \
+        aligned_alloc_shared_annotated"),
     ("sycl", Function(F::Free), "free"),
     (ONEAPI_X, From("sycl"), "free"),
     ("sycl", Function(F::Reduction), "reduction"),
     ("sycl", Function(F::MakeBuffer), "make_buffer"),
     ("sycl", Function(F::PointerCast), "address_space_cast make_ptr"),
-    (ONEAPI_X, Function(F::Enqueue), "submit submit_with_event single_task parallel_for nd_launch memcpy copy memset fill \
-        prefetch mem_advise barrier partial_barrier"),
-    ("sycl::khr", Function(F::Enqueue), "submit submit_tracked launch launch_task memcpy copy memset fill"),
+    (ONEAPI_X, Function(F::Enqueue), "submit submit_with_event single_task parallel_for \
+        nd_launch memcpy copy memset fill prefetch mem_advise barrier partial_barrier"),
+    ("sycl::khr", Function(F::Enqueue), "submit submit_tracked launch launch_task memcpy copy \
+        memset fill"),
     ("sycl", Function(F::Minimum), "min"),
     ("sycl", Function(F::Maximum), "max"),
     ("sycl", Function(F::Pure(R::Like(0))), MATH),
     ("sycl::native", Function(F::Pure(R::Like(0))), FAST_MATH),
     ("sycl::half_precision", Function(F::Pure(R::Like(0))), FAST_MATH),
-    ("sycl", Function(F::Pure(R::Like(1))), "group_broadcast select_from_group shift_group_left shift_group_right \
-        permute_group_by_xor reduce_over_group inclusive_scan_over_group exclusive_scan_over_group"),
-    ("sycl", Function(F::Pure(R::Scalar(B::Bool))), "any_of_group all_of_group none_of_group joint_any_of joint_all_of joint_none_of"),
-    ("sycl", Function(F::Pure(R::Unknown)), "group_barrier atomic_fence dot length distance fast_length fast_distance \
-        isnan isinf isfinite isnormal isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater \
-        isordered isunordered signbit any all ilogb nan upsample step smoothstep joint_reduce setprecision setw"),
+    ("sycl", Function(F::Pure(R::Like(1))), "group_broadcast select_from_group shift_group_left \
+        shift_group_right permute_group_by_xor reduce_over_group inclusive_scan_over_group \
+        exclusive_scan_over_group"),
+    ("sycl", Function(F::Pure(R::Scalar(B::Bool))), "any_of_group all_of_group none_of_group \
+        joint_any_of joint_all_of joint_none_of"),
+    ("sycl", Function(F::Pure(R::Unknown)), "group_barrier atomic_fence dot length distance \
+        fast_length fast_distance isnan isinf isfinite isnormal isequal isnotequal isgreater \
+        isgreaterequal isless islessequal islessgreater isordered isunordered signbit any all \
+        ilogb nan upsample step smoothstep joint_reduce setprecision setw"),
     ("sycl", Function(F::PureByReference(R::Unknown)), "bit_cast"),
-    ("sycl", Function(F::Query), "get_pointer_type get_pointer_device get_kernel_bundle get_kernel_id has_kernel_bundle"),
-    ("sycl", Function(F::Touches), "fract frexp modf remquo sincos lgamma_r joint_inclusive_scan joint_exclusive_scan"),
+    ("sycl", Function(F::Query), "get_pointer_type get_pointer_device get_kernel_bundle \
+        get_kernel_id has_kernel_bundle"),
+    ("sycl", Function(F::Touches), "fract frexp modf remquo sincos lgamma_r joint_inclusive_scan \
+        joint_exclusive_scan"),
     (ONEAPI_X, Function(F::Pure(R::Scalar(B::Int))), "printf"),
     (INTEL, Function(F::Pure(R::Like(0))), "fpga_reg"),
 
-    ("sycl::info::device", Descriptor(B::UnsignedLong), "max_work_group_size local_mem_size global_mem_size max_mem_alloc_size \
-        global_mem_cache_size max_constant_buffer_size max_parameter_size profiling_timer_resolution"),
-    ("sycl::info::device", Descriptor(B::UnsignedInt), "max_compute_units max_work_item_dimensions max_num_sub_groups \
-        max_clock_frequency mem_base_addr_align global_mem_cache_line_size address_bits vendor_id \
-        native_vector_width_char native_vector_width_short native_vector_width_int native_vector_width_long \
-        native_vector_width_float native_vector_width_double native_vector_width_half preferred_vector_width_char \
-        preferred_vector_width_short preferred_vector_width_int preferred_vector_width_long \
-        preferred_vector_width_float preferred_vector_width_double preferred_vector_width_half"),
-    ("sycl::info::event_profiling", Descriptor(B::UnsignedLong), "command_submit command_start command_end"),
-    ("sycl::info::kernel_device_specific", Descriptor(B::UnsignedLong), "work_group_size preferred_work_group_size_multiple"),
+    ("sycl::info::device", Descriptor(B::UnsignedLong), "max_work_group_size local_mem_size \
+        global_mem_size max_mem_alloc_size global_mem_cache_size max_constant_buffer_size \
+        max_parameter_size profiling_timer_resolution"),
+    ("sycl::info::device", Descriptor(B::UnsignedInt), "max_compute_units \
+        max_work_item_dimensions max_num_sub_groups max_clock_frequency mem_base_addr_align \
+        global_mem_cache_line_size address_bits vendor_id native_vector_width_char \
+        native_vector_width_short native_vector_width_int native_vector_width_long \
+        native_vector_width_float native_vector_width_double native_vector_width_half \
+        preferred_vector_width_char preferred_vector_width_short preferred_vector_width_int \
+        preferred_vector_width_long preferred_vector_width_float preferred_vector_width_double \
+        preferred_vector_width_half"),
+    ("sycl::info::event_profiling", Descriptor(B::UnsignedLong), "command_submit command_start \
+        command_end"),
+    ("sycl::info::kernel_device_specific", Descriptor(B::UnsignedLong), "work_group_size \
+        preferred_work_group_size_multiple"),
 ];
 
-const MATH: &str = "abs abs_diff acos acosh acospi add_sat asin asinh asinpi atan atan2 atanh atanpi atan2pi bitselect \
-    cbrt ceil clamp clz copysign cos cosh cospi cross ctz degrees erf erfc exp exp2 exp10 expm1 fabs fast_normalize fdim \
-    floor fma fmax fmin fmod hadd hypot ldexp lgamma log log2 log10 log1p logb mad mad24 mad_hi mad_sat maxmag minmag mix \
-    mul24 mul_hi nextafter normalize popcount pow pown powr radians remainder rhadd rint rootn rotate round rsqrt select \
-    sign sin sinh sinpi sqrt sub_sat tan tanh tanpi tgamma trunc";
+const MATH: &str = "abs abs_diff acos acosh acospi add_sat asin asinh asinpi atan atan2 atanh \
+    atanpi atan2pi bitselect cbrt ceil clamp clz copysign cos cosh cospi cross ctz degrees erf \
+    erfc exp exp2 exp10 expm1 fabs fast_normalize fdim floor fma fmax fmin fmod hadd hypot ldexp \
+    lgamma log log2 log10 log1p logb mad mad24 mad_hi mad_sat maxmag minmag mix mul24 mul_hi \
+    nextafter normalize popcount pow pown powr radians remainder rhadd rint rootn rotate round \
+    rsqrt select sign sin sinh sinpi sqrt sub_sat tan tanh tanpi tgamma trunc";
 
 const FAST_MATH: &str = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan";
 
-/// For `float4`, `cl_int2` and `mdouble3`: the class, the element type (none for `half`), and the count.
+/// For `float4`, `cl_int2` and `mdouble3`: the class, the element type (none for `half`), and the
+/// count.
 pub fn short_vector(name: &str) -> Option<(&'static str, Option<B>, u64)> {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let count = name[stem.len()..]

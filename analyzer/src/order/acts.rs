@@ -31,7 +31,8 @@ pub enum Act<'g> {
     Lend(BufferId),
     /// A buffer ends that owned the region, or had it as its final data.
     Return(BufferId),
-    /// While the buffer may live, something happens to its host memory: that touch of the region's history.
+    /// While the buffer may live, something happens to its host memory: that touch of the region's
+    /// history.
     Memory(usize),
 }
 

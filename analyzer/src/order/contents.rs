@@ -11,7 +11,8 @@ use crate::flow::graph::{Access, BufferId, Interval, Site};
 const MAX_PARTS: Limit = Limit::new(64, "parts that may cover one range together");
 
 impl<'g> Order<'g> {
-    /// Whether nothing unseen happens to the storage at these points, and `harmless` holds for each touch.
+    /// Whether nothing unseen happens to the storage at these points, and `harmless` holds for each
+    /// touch.
     pub fn is_quiet(
         &self,
         history: &History<'g>,
@@ -105,7 +106,8 @@ impl<'g> Order<'g> {
             && history.sees_memory()
     }
 
-    /// As [`super::Outline::together`], for an access at `later`, which may have a condition folded into it.
+    /// As [`super::Outline::together`], for an access at `later`, which may have a condition folded
+    /// into it.
     pub fn leads_to(&self, earlier: Point, later: Point, access: &Access) -> bool {
         match access.certain {
             true => self.outline.together(earlier, later),

@@ -1,4 +1,5 @@
-//! Where a buffer's data is and what moves it, as measured with DPC++ 2025.3 on a device with its own memory.
+//! Where a buffer's data is and what moves it, as measured with DPC++ 2025.3 on a device with its
+//! own memory.
 
 use super::{Act, Side, Use};
 use crate::flow::graph::{BufferId, BufferSource, CommandId, FinalData, Graph, HostForm, HostView};

@@ -78,7 +78,8 @@ fn merge_by_place(cx: &Context, rule: &Rule, findings: Vec<Finding>) -> Vec<Diag
     diagnostics
 }
 
-/// The fix for each place where every object that it stands for gets the same one, and all other places.
+/// The fix for each place where every object that it stands for gets the same one, and all other
+/// places.
 fn agree_on_fixes(
     cx: &Context,
     fixer: &mut Fixer,

@@ -98,7 +98,8 @@ pub struct Transfer {
     pub bytes: Amount,
     pub count: Amount,
     pub total_bytes: Amount,
-    /// Every successful run makes it `count` times. Otherwise that is the most that is seen on any path.
+    /// Every successful run makes it `count` times.
+    /// Otherwise that is the most that is seen on any path.
     pub certain: bool,
     pub waste: Option<Waste>,
     /// Positions in [`Plan::nodes`].

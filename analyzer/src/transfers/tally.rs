@@ -17,7 +17,8 @@ pub(super) struct Tally {
     pub doubts: BTreeSet<usize>,
 }
 
-/// The part of one copy in a tally. Where paths differ it is `uncertain`, and holds the largest figures.
+/// The part of one copy in a tally.
+/// Where paths differ it is `uncertain`, and holds the largest figures.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Share {
     pub count: Size,

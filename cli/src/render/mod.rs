@@ -112,7 +112,8 @@ impl fmt::Display for Region<'_> {
     }
 }
 
-/// The macros, calls and instantiations that led to a finding. As in Clang, a long chain loses its middle.
+/// The macros, calls and instantiations that led to a finding.
+/// As in Clang, a long chain loses its middle.
 fn chain(finding: &Finding, sources: &Sources) -> Vec<Label> {
     const KEPT_AT_EACH_END: usize = 4;
     let shortened = |mut steps: Vec<Label>| {

@@ -59,7 +59,8 @@ fn attributes(edge: &Edge, sources: &Sources) -> String {
     let style = if transfer.certain { "solid" } else { "dashed" };
     let (tooltip, width) = (quoted(&[&diagram::tooltip(transfer, sources)]), edge.width);
     format!(
-        "label={label}, tooltip={tooltip}, penwidth={width:.1}, style={style}, color={colour}, fontcolor={colour}"
+        "label={label}, tooltip={tooltip}, penwidth={width:.1}, style={style}, color={colour}, \
+         fontcolor={colour}"
     )
 }
 

@@ -12,9 +12,10 @@ use crate::output::printable;
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-const LEGEND: &str = "<ul class=\"legend\"><li class=\"host\">host memory<li class=\"buffer\">buffer\
-    <li class=\"usm\">USM<li class=\"kernel\">kernel<li class=\"line copy\">copy\
-    <li class=\"line wasted\">wasted copy<li class=\"line use\">use, no copy</ul>";
+const LEGEND: &str = "<ul class=\"legend\"><li class=\"host\">host memory\
+    <li class=\"buffer\">buffer<li class=\"usm\">USM<li class=\"kernel\">kernel\
+    <li class=\"line copy\">copy<li class=\"line wasted\">wasted copy\
+    <li class=\"line use\">use, no copy</ul>";
 
 pub fn page(plans: &[Plan], sources: &Sources) -> String {
     let mut links = Links::new(sources);
@@ -61,7 +62,8 @@ fn section(plan: &Plan, links: &mut Links) -> String {
     let figure = svg::figure(plan, links);
     let legend = if figure.is_empty() { "" } else { LEGEND };
     format!(
-        "<section>\n<header><h2><a href=\"{target}\">{function}</a> {verdict}</h2>\n{}</header>\n{figure}{legend}{}{}</section>\n",
+        "<section>\n<header><h2><a href=\"{target}\">{function}</a> {verdict}</h2>\n{}</header>\n\
+         {figure}{legend}{}{}</section>\n",
         totals(plan),
         table(plan, links),
         doubts(plan, links),
@@ -91,7 +93,8 @@ fn table(plan: &Plan, links: &mut Links) -> String {
     }
     let rows: String = plan.transfers.iter().map(|it| row(it, links)).collect();
     format!(
-        "<table>\n<thead><tr><th>place<th>copy<th>of<th class=\"number\">bytes<th class=\"number\">times<th>cause</thead>\n\
+        "<table>\n<thead><tr><th>place<th>copy<th>of\
+         <th class=\"number\">bytes<th class=\"number\">times<th>cause</thead>\n\
          <tbody>\n{rows}</tbody></table>\n"
     )
 }
@@ -106,7 +109,8 @@ fn row(transfer: &Transfer, links: &mut Links) -> String {
         None => ("", String::new()),
     };
     format!(
-        "<tr{class}><td>{}<td class=\"direction\">{} {}<td><code>{}</code><td class=\"number\">{}<td class=\"number\">{}<td>{}{waste}\n",
+        "<tr{class}><td>{}<td class=\"direction\">{} {}<td><code>{}</code>\
+         <td class=\"number\">{}<td class=\"number\">{}<td>{}{waste}\n",
         links.link(transfer.span),
         transfer.direction.arrow(),
         transfer.direction.name(),

@@ -145,7 +145,8 @@ impl Planner {
                 let open = words::variables(plans)
                     .map_or(String::new(), |names| format!("; they depend on {names}"));
                 output::warning(format!(
-                    "`--assume {name}={value}` changes nothing: the copies depend on no run-time integer named `{name}`{open}"
+                    "`--assume {name}={value}` changes nothing: the copies depend on no run-time \
+                     integer named `{name}`{open}"
                 ));
             }
         }

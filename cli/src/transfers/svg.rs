@@ -47,8 +47,9 @@ pub fn figure(plan: &Plan, links: &mut Links) -> String {
         false => "<p class=\"note\">Only the largest copies are drawn; the table has all.</p>",
     };
     format!(
-        "<figure><svg role=\"group\" aria-label=\"Dataflow graph\" viewBox=\"{x:.0} {y:.0} {width:.0} {height:.0}\" \
-         width=\"{width:.0}\" style=\"min-width:{:.0}px\">\n{shapes}</svg></figure>{note}\n",
+        "<figure><svg role=\"group\" aria-label=\"Dataflow graph\" \
+         viewBox=\"{x:.0} {y:.0} {width:.0} {height:.0}\" width=\"{width:.0}\" \
+         style=\"min-width:{:.0}px\">\n{shapes}</svg></figure>{note}\n",
         width * 0.65
     )
 }
@@ -124,7 +125,8 @@ fn edge_markup(edge: &Edge, curve: &Curve, label: Option<&Point>, links: &mut Li
     };
     let maybe = if transfer.certain { "" } else { " maybe" };
     format!(
-        "<a class=\"copy{wasted}{maybe}\" href=\"{}\"><title>{}</title>{line}<text x=\"{x:.1}\" y=\"{y:.1}\">{}</text></a>\n",
+        "<a class=\"copy{wasted}{maybe}\" href=\"{}\"><title>{}</title>{line}\
+         <text x=\"{x:.1}\" y=\"{y:.1}\">{}</text></a>\n",
         links.to(transfer.span),
         escaped(&diagram::tooltip(transfer, links.sources)),
         escaped(&shortened(&words::brief(transfer))),
@@ -140,8 +142,9 @@ fn node_markup(node: &Node, position: &Position, links: &mut Links) -> String {
     };
     let (Point { x, y }, width) = (position.center(), position.size(false).x);
     format!(
-        "<a class=\"node {class}\" href=\"{}\" transform=\"translate({x:.1} {y:.1})\"><title>{}</title>\
-         <rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"{NODE_HEIGHT}\" rx=\"{radius}\"/>\
+        "<a class=\"node {class}\" href=\"{}\" transform=\"translate({x:.1} {y:.1})\">\
+         <title>{}</title><rect x=\"{:.1}\" y=\"{:.1}\" \
+         width=\"{width:.1}\" height=\"{NODE_HEIGHT}\" rx=\"{radius}\"/>\
          <text y=\"-7\" class=\"name\">{}</text><text y=\"10\">{}</text></a>\n",
         links.to(node.span),
         escaped(&format!(

@@ -57,7 +57,8 @@ fn judge(cx: &Context, cast: &PointerCast, site: &Site) -> Option<Finding> {
     };
     let name = words::region(cx.graph, cast.region);
     let message = format!(
-        "{name} is a {actual} allocation cast to `{claimed}_ptr`, so an FPGA looks for it in the wrong memory"
+        "{name} is a {actual} allocation cast to `{claimed}_ptr`, so an FPGA looks for it in the \
+         wrong memory"
     );
     let finding = Finding::new(site, message)
         .label(region.site.span, format!("allocated in {actual} memory"))

@@ -46,7 +46,8 @@ fn check(cx: &Context) -> Vec<Finding> {
             let region = &cx.graph[id];
             let name = words::region(cx.graph, id);
             let message = format!(
-                "the kernel dereferences {name}, which is plain host memory that a device can't reach"
+                "the kernel dereferences {name}, which is plain host memory that a device \
+                 can't reach"
             );
             let (origin, help) = match region.kind {
                 RegionKind::Heap => (
@@ -55,7 +56,8 @@ fn check(cx: &Context) -> Vec<Finding> {
                 ),
                 _ => (
                     "a variable of the host",
-                    "capture its value (`[*this]` for an object's members), or put it in USM or a buffer",
+                    "capture its value (`[*this]` for an object's members), or put it in USM or \
+                     a buffer",
                 ),
             };
             let finding = Finding::new(first, message).label(region.site.span, origin);

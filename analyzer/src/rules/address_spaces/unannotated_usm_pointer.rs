@@ -5,7 +5,8 @@ pub(super) static RULE: Rule = Rule::new(
     "unannotated-usm-pointer",
     Group::AddressSpaces,
     Level::Off,
-    "A kernel dereferences a raw pointer that always comes from `malloc_device`, or always from `malloc_host`.",
+    "A kernel dereferences a raw pointer that always comes from `malloc_device`, or always from \
+     `malloc_host`.",
     MANUAL,
     check,
 );
@@ -50,7 +51,8 @@ fn check(cx: &Context) -> Vec<Finding> {
                 continue;
             }
             let message = format!(
-                "`{name}` always comes from `malloc_{space}`, but as a raw pointer it needs a load-store unit that reaches every memory"
+                "`{name}` always comes from `malloc_{space}`, but as a raw pointer it needs a \
+                 load-store unit that reaches every memory"
             );
             let finding = Finding::new(&kernel.site, message)
                 .label(region.site.span, format!("`{name}` is in {space} memory"))

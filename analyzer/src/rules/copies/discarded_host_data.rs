@@ -16,7 +16,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Runtimes of the SYCL 1.2.1 era upload a buffer's host memory even when the first accessor discards it. Today's DPC++ doesn't.
+Runtimes of the SYCL 1.2.1 era upload a buffer's host memory even when the first accessor \
+discards it. Today's DPC++ doesn't.
 A buffer built from its range has nothing to upload on any runtime, and `set_final_data` still brings the result home.
 
 The rule looks at the modes `discard_write` and `discard_read_write`, and under `--runtime legacy` at `no_init` too.",
@@ -60,7 +61,8 @@ fn check(cx: &Context, order: &Order, id: BufferId, history: &History) -> Option
         return None;
     }
     let message = format!(
-        "{} is built on host data that its first access discards; runtimes of the SYCL 1.2.1 era upload it all the same, today's DPC++ doesn't",
+        "{} is built on host data that its first access discards; runtimes of the SYCL 1.2.1 era \
+         upload it all the same, today's DPC++ doesn't",
         sized_buffer(graph, id)
     );
     let mut finding = Finding::new(&graph[id].site, message)

@@ -19,8 +19,10 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-The runtime goes by an accessor's declared mode, not by what the kernel does, and an accessor without a tag is `read_write`.
-So an input is downloaded at its buffer's end, and the next kernel that reads it waits for this one. The rule is silent where it costs neither.",
+The runtime goes by an accessor's declared mode, not by what the kernel does, and an accessor \
+without a tag is `read_write`.
+So an input is downloaded at its buffer's end, and the next kernel that reads it waits for this \
+one. The rule is silent where it costs neither.",
     bad: "
 void weigh(sycl::queue &q, std::vector<int> &weights, sycl::buffer<int> &scores) {
   sycl::buffer input{weights};

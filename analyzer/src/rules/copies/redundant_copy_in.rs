@@ -16,8 +16,10 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-The runtime uploads a buffer before its first command unless the accessor has `no_init`. `write_only` is not enough, as it keeps the elements that the kernel skips.
-The upload is wasted when, on every path, the first command overwrites the whole buffer, or when the host memory was never written (`new T[n]`, `malloc`).
+The runtime uploads a buffer before its first command unless the accessor has `no_init`. \
+`write_only` is not enough, as it keeps the elements that the kernel skips.
+The upload is wasted when, on every path, the first command overwrites the whole buffer, or when \
+the host memory was never written (`new T[n]`, `malloc`).
 
 A ranged accessor or a sub-buffer is never reported: `no_init` on a part loses the rest (see `partial-no-init`).",
     bad: "

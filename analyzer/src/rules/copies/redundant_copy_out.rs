@@ -26,7 +26,8 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 A buffer on host memory that any accessor may have written is downloaded when its last handle dies.
-For scratch data that is wasted: the memory is then freed or overwritten, or the program ends. Asking a container for its size reads nothing.
+For scratch data that is wasted: the memory is then freed or overwritten, or the program ends. \
+Asking a container for its size reads nothing.
 
 In a function whose result only some callers ignore, the message says so, a note names the call, and there is no fix.",
     bad: "
@@ -86,7 +87,8 @@ fn check(cx: &Context) -> Vec<Finding> {
         };
         finding.message += &format!(" after this {run}");
         finding.help = Some(format!(
-            "other {run}s may need the result, so cancel the write-back for this one alone: `set_write_back` takes a flag"
+            "other {run}s may need the result, so cancel the write-back for this one alone: \
+             `set_write_back` takes a flag"
         ));
     }
     findings
@@ -116,7 +118,10 @@ fn needless_download(order: &Order, id: BufferId, history: &History) -> Option<F
     );
     let finding = Finding::new(&graph[id].site, message)
         .label(history.site(end).span, "the buffer ends here")
-        .help("call `set_write_back(false)` on it, or build it from its range if it needs no host data");
+        .help(
+            "call `set_write_back(false)` on it, or build it from its range if it needs no \
+             host data",
+        );
     Some(
         finding
             .blaming(Cause::Buffer(id))

@@ -17,7 +17,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Two habits cost a transfer for nothing: sending an output array to the device along with the inputs, and sending a constant table again in each turn of a loop.
+Two habits cost a transfer for nothing: sending an output array to the device along with the \
+inputs, and sending a constant table again in each turn of a loop.
 The rule covers `memcpy` and `copy`, between pointers and accessors alike.",
     bad: "
 void accumulate(sycl::queue &q, float *totals, int rounds) {

@@ -21,7 +21,8 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 A buffer that ends is downloaded, and a new one on the same memory is uploaded again.
-Where the host doesn't touch the memory in between, one longer-lived buffer saves both copies. This is common in time loops, and in helpers that each wrap a pointer in a buffer of their own.",
+Where the host doesn't touch the memory in between, one longer-lived buffer saves both copies. \
+This is common in time loops, and in helpers that each wrap a pointer in a buffer of their own.",
     bad: "
 void advance(sycl::queue &q, std::vector<float> &cells, int steps) {
   for (int step = 0; step < steps; ++step) {
@@ -75,7 +76,8 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<F
         )
         .label(order.outline.site(end).span, "downloaded here");
     finding = match graph[earlier].site.span == graph[id].site.span {
-        // The first upload and the last download are of this very place, so the other rules yield over them too.
+        // The first upload and the last download are of this very place, so the other rules yield
+        // over them too.
         true => (finding.help("build the buffer once, outside the loop or the repeated call"))
             .blaming(Cause::Buffer(earlier))
             .blaming(Cause::Buffer(id)),

@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-No accessor or reduction is made on the buffer, through any handle or sub-buffer. That costs no copy, but it is either a leftover or a sign that a kernel was given the wrong buffer.
+No accessor or reduction is made on the buffer, through any handle or sub-buffer. That costs no \
+copy, but it is either a leftover or a sign that a kernel was given the wrong buffer.
 Asking for its range or size is no access.",
     bad: "
 void clear(sycl::queue &q, sycl::buffer<int> &data) {

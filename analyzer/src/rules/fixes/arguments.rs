@@ -74,7 +74,8 @@ impl<'a> Call<'a> {
         Some(self.code.edit(before.end..argument.end, ""))
     }
 
-    /// The opening bracket of a property list that is built right here with deduced types, and its class.
+    /// The opening bracket of a property list that is built right here with deduced types, and its
+    /// class.
     pub fn inline_list(&self) -> Option<(usize, &'a str)> {
         let list = self.argument(Role::Properties)?;
         let open = self

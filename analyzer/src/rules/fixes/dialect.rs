@@ -76,7 +76,8 @@ fn prefix_of(code: &Code, name: Tokens) -> Option<String> {
     (prefix.is_empty() || is_path(code, prefix.clone())).then(|| code.words(prefix).concat())
 }
 
-/// A using-declaration, or a namespace of the project, may offer one name of the library and lack another.
+/// A using-declaration, or a namespace of the project, may offer one name of the library and lack
+/// another.
 fn reaches_the_library(code: &Code, prefix: &str) -> bool {
     let spellings: [&[&str]; 3] = [
         &["sycl", ";"],

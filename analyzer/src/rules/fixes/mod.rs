@@ -34,7 +34,8 @@ pub(super) enum Cure {
     DropWriteBack(BufferId),
     /// Builds it from its range alone, and hands the host memory to `set_final_data`.
     BufferFromRange(BufferId),
-    /// With the positions in the command's accesses of one accessor's subscripts, the reported one first.
+    /// With the positions in the command's accesses of one accessor's subscripts, the reported one
+    /// first.
     RemoveDoubledOffset(CommandId, Vec<usize>),
     /// With the position in the command's accesses of a use of the placeholder.
     AddRequire(CommandId, usize),

@@ -120,9 +120,9 @@ fn is_arithmetic_on_field(code: &Code, end: usize) -> bool {
 }
 
 fn takes_values(code: &Code, open: usize) -> bool {
-    const BY_VALUE: &str = "if while switch float double int unsigned long size_t abs fabs sqrt rsqrt exp exp2 \
-        log log2 log10 pow sin cos tan tanh atan atan2 floor ceil round min max fmin fmax fma mad clamp \
-        isnan reduce_over_group group_broadcast";
+    const BY_VALUE: &str = "if while switch float double int unsigned long size_t abs fabs sqrt \
+        rsqrt exp exp2 log log2 log10 pow sin cos tan tanh atan atan2 floor ceil round min max \
+        fmin fmax fma mad clamp isnan reduce_over_group group_broadcast";
     match code.before(open, 1) {
         ">" => code.before(open, 4) == "static_cast" && code.before(open, 2) != "&",
         ")" => false,

@@ -37,10 +37,14 @@ fn check(cx: &Context) -> Vec<Finding> {
             let name = attribute.name.as_str().trim_matches('_');
             matches!(name, "buffer_location" | "kernel_arg_buffer_location").then(|| {
                 let message = format!(
-                    "only the compiler may attach `{name}`: DPC++ ignores this attribute, and the kernel gets no location"
+                    "only the compiler may attach `{name}`: DPC++ ignores this attribute, and \
+                     the kernel gets no location"
                 );
                 Finding::at(attribute.span, message)
-                    .help("put `buffer_location<N>` in an accessor's `accessor_property_list`, or in the properties of an `annotated_arg`")
+                    .help(
+                        "put `buffer_location<N>` in an accessor's `accessor_property_list`, or \
+                         in the properties of an `annotated_arg`",
+                    )
                     .blaming(Cause::Library)
             })
         })

@@ -142,17 +142,20 @@ fn disagreement(cx: &Context, accessor: &Accessor) -> Option<Finding> {
     {
         let (kept, lost) = (words::location(cx, kept), words::location(cx, lost));
         format!(
-            "the accessor's type says {kept} and its constructor's list says {lost}; the kernel silently gets {kept}"
+            "the accessor's type says {kept} and its constructor's list says {lost}; the kernel \
+             silently gets {kept}"
         )
     } else if let Some(lost) = given.iter().find(|kind| !declared.contains(kind)) {
         format!(
-            "the constructor's list has {} and the accessor's type doesn't, so the kernel silently goes without it",
+            "the constructor's list has {} and the accessor's type doesn't, so the kernel \
+             silently goes without it",
             spelled(lost)
         )
     } else {
         let missing = declared.iter().find(|kind| !given.contains(kind))?;
         format!(
-            "the accessor's type has {}, so its constructor needs an `accessor_property_list` with the same",
+            "the accessor's type has {}, so its constructor needs an `accessor_property_list` \
+             with the same",
             spelled(missing)
         )
     };

@@ -8,7 +8,8 @@ pub(super) static RULE: Rule = Rule::new(
     "library-layout",
     Group::Layout,
     Level::Error,
-    "An accessor has a property list, and the SYCL library declares a type that this needs in a form that can't be interpreted.",
+    "An accessor has a property list, and the SYCL library declares a type that this needs in a \
+     form that can't be interpreted.",
     MANUAL,
     check,
 );

@@ -40,8 +40,10 @@ fn check(cx: &Context) -> Vec<Finding> {
     else {
         return Vec::new();
     };
-    let message = "this header is no known SYCL implementation, so its names are assumed to have their standard meaning";
-    let help = "if it is a stand-in, take it off the include path or name the real headers with `--sycl-include`";
+    let message = "this header is no known SYCL implementation, so its names are assumed to have \
+        their standard meaning";
+    let help = "if it is a stand-in, take it off the include path or name the real headers with \
+        `--sycl-include`";
     let start = Span {
         file: header.file,
         ..Span::default()

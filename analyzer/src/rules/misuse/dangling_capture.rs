@@ -15,7 +15,9 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A host task runs later, on another thread. What it captures by reference must live until then, and `[&]` also takes the locals of the command group, accessors included, which die when `submit` returns.",
+A host task runs later, on another thread. What it captures by reference must live until then, \
+and `[&]` also takes the locals of the command group, accessors included, which die when `submit` \
+returns.",
     bad: "
 sycl::event scale_later(sycl::queue &q, float *value) {
   float weight = *value / 2;
@@ -60,7 +62,8 @@ fn check(order: &Order) -> Vec<Finding> {
                 {
                     let name = words::region(graph, local);
                     let message = format!(
-                        "the host task refers to {name}, which dies before anything waits for the task"
+                        "the host task refers to {name}, which dies before anything waits for \
+                         the task"
                     );
                     let finding = Finding::new(capture, message)
                         .label(outline.site(point).span, "it dies here")

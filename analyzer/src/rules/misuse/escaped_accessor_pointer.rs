@@ -8,14 +8,16 @@ pub(super) static RULE: Rule = Rule::new(
     "escaped-accessor-pointer",
     Group::Misuse,
     Level::Error,
-    "A pointer outlives its host accessor, or a device or local accessor's pointer is taken outside a command.",
+    "A pointer outlives its host accessor, or a device or local accessor's pointer is taken \
+     outside a command.",
     MANUAL,
     check,
 );
 
 const MANUAL: Manual = Manual {
     text: "
-A host accessor's pointer is good only while the accessor lives: after that the runtime may move, change or free the data. A temporary accessor dies at the end of its statement.
+A host accessor's pointer is good only while the accessor lives: after that the runtime may move, \
+change or free the data. A temporary accessor dies at the end of its statement.
 A device or local accessor has an address only inside its kernel, so take the pointer there.",
     bad: "
 int fifth(sycl::buffer<int> &table) {
@@ -85,7 +87,8 @@ fn used_too_late(order: &Order, history: &History) -> Vec<Finding> {
                 ends.remove(&id);
                 let name = words::named("host accessor", graph[id].name.as_deref());
                 let message = format!(
-                    "this pointer or reference is used after {name} has ended, so the data may have moved or changed"
+                    "this pointer or reference is used after {name} has ended, so the data may \
+                     have moved or changed"
                 );
                 let finding = Finding::new(&contact.access.site, message)
                     .label(graph[id].site.span, "the accessor is built here")

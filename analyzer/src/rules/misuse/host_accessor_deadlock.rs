@@ -17,8 +17,10 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-While a host accessor lives, commands and other host accessors on its buffer can't start, unless both sides only read. Ranges and sub-buffers make no difference in DPC++.
-`submit` still returns, but a wait for that command never does: on its queue or event, by another host accessor, or in the destructor of another host-backed buffer that it uses.",
+While a host accessor lives, commands and other host accessors on its buffer can't start, unless \
+both sides only read. Ranges and sub-buffers make no difference in DPC++.
+`submit` still returns, but a wait for that command never does: on its queue or event, by another \
+host accessor, or in the destructor of another host-backed buffer that it uses.",
     bad: "
 void seed_and_double(sycl::queue &q, sycl::buffer<int> &data) {
   sycl::host_accessor seed{data};
@@ -227,7 +229,8 @@ impl Hold<'_, '_> {
         let buffer = words::buffer(graph, self.buffer);
         let message = match command {
             Some(_) => format!(
-                "{waiter} never returns: it needs a command that can't start while {holder} holds {buffer}"
+                "{waiter} never returns: it needs a command that can't start while {holder} \
+                 holds {buffer}"
             ),
             None => format!("{waiter} never returns: {holder} still holds {buffer}"),
         };

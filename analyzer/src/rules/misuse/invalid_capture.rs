@@ -5,7 +5,8 @@ pub(super) static RULE: Rule = Rule::new(
     "invalid-capture",
     Group::Misuse,
     Level::Error,
-    "A kernel captures something by reference, `this` implicitly, a buffer, or a value that is not device-copyable.",
+    "A kernel captures something by reference, `this` implicitly, a buffer, or a value that is \
+     not device-copyable.",
     MANUAL,
     check,
 );
@@ -59,7 +60,8 @@ fn describe(kernel: &Kernel, capture: &BadCapture) -> Finding {
         ),
         CaptureProblem::NotDeviceCopyable(type_name) => (
             format!("`{name}`, whose type `{type_name}` is not device-copyable"),
-            "capture the plain values that it needs, or specialise `sycl::is_device_copyable` if a copy of the bytes is valid",
+            "capture the plain values that it needs, or specialise `sycl::is_device_copyable` if \
+             a copy of the bytes is valid",
         ),
     };
     let message = format!("the kernel captures {what}, which the compiler rejects");

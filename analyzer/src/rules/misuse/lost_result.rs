@@ -15,8 +15,10 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A buffer built from iterators, from a pointer to const or from a const container is never written back, and neither is one after `set_write_back(false)` or `set_final_data(nullptr)`.
-When a kernel writes such a buffer, nothing reads the buffer, and the host then reads the original memory, the program looks for the result in the wrong place.",
+A buffer built from iterators, from a pointer to const or from a const container is never written \
+back, and neither is one after `set_write_back(false)` or `set_final_data(nullptr)`.
+When a kernel writes such a buffer, nothing reads the buffer, and the host then reads the \
+original memory, the program looks for the result in the wrong place.",
     bad: "
 int negated(sycl::queue &q) {
   std::vector<int> values(1024, 3);
@@ -68,7 +70,8 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     let (why, help) = why_not_written_back(*form);
     let (buffer, original) = (words::buffer(graph, id), words::region(graph, view.region));
     let message = format!(
-        "what a kernel writes to {buffer} never reaches {original}, which the host then reads: {why}"
+        "what a kernel writes to {buffer} never reaches {original}, which the host then \
+         reads: {why}"
     );
     let finding = Finding::new(&graph[id].site, message)
         .label(write.access.site.span, "written here")

@@ -20,10 +20,14 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Commands run asynchronously, and the runtime orders only those that share a buffer. For USM and plain host memory the program must do it: with a wait, an event, a barrier or an in-order queue.
+Commands run asynchronously, and the runtime orders only those that share a buffer. For USM and \
+plain host memory the program must do it: with a wait, an event, a barrier or an in-order queue.
 The rule needs one of the two sides to write or free the memory.
 
-An in-order queue orders commands, not the host's reads or `free`. A host accessor, and the destructor of a host-backed buffer, wait for the commands on that buffer. Any call that isn't understood is taken to wait for everything. Two atomic operations need no order, and a kernel that uses a pipe may be ordered by that.",
+An in-order queue orders commands, not the host's reads or `free`. A host accessor, and the \
+destructor of a host-backed buffer, wait for the commands on that buffer. Any call that isn't \
+understood is taken to wait for everything. Two atomic operations need no order, and a kernel \
+that uses a pipe may be ordered by that.",
     bad: "
 int answer(sycl::queue &q) {
   int *cell = sycl::malloc_shared<int>(1, q);

@@ -7,7 +7,8 @@ pub(super) static RULE: Rule = Rule::new(
     "out-of-bounds",
     Group::Misuse,
     Level::Error,
-    "A subscript lies outside its accessor, or a `fill`, `copy`, `memset` or `memcpy` exceeds its allocation.",
+    "A subscript lies outside its accessor, or a `fill`, `copy`, `memset` or `memcpy` exceeds \
+     its allocation.",
     MANUAL,
     check,
 )

@@ -16,10 +16,13 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Host memory belongs to its buffer until the last handle dies. Waiting for the queue downloads nothing, so a read sees the old values; a write may never reach the device, and the write-back may undo it; a second buffer on the memory is undefined.
+Host memory belongs to its buffer until the last handle dies. Waiting for the queue downloads \
+nothing, so a read sees the old values; a write may never reach the device, and the write-back \
+may undo it; a second buffer on the memory is undefined.
 All this works on a CPU device that shares the host's memory, and fails elsewhere.
 
-A buffer built from iterators owns nothing. The rule is also silent after a host accessor, host task or `update_host` has refreshed the memory, and for a buffer with `use_mutex`.",
+A buffer built from iterators owns nothing. The rule is also silent after a host accessor, host \
+task or `update_host` has refreshed the memory, and for a buffer with `use_mutex`.",
     bad: "
 int first_square(sycl::queue &q) {
   std::vector<int> values(1024, 3);
@@ -94,7 +97,8 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<V
             Act::Lend(second) => loan.second_buffer(*second),
             Act::Access(_) if before.contains(&Freshness::Refreshed) => None,
             Act::Access(contact) if loan.is_reached_by(contact) => {
-                // One finding for the reads, and one for the writes, that follow the same use of the buffer.
+                // One finding for the reads, and one for the writes, that follow the same use of
+                // the buffer.
                 let key = (contact.writes(), before);
                 let found = loan
                     .host_access(touch, contact, before)
@@ -222,7 +226,10 @@ impl Loan<'_, '_> {
         let finding = self
             .finding(site, message)
             .label(self.history.site(write).span, "written on the device here");
-        Some(finding.help("read through a `host_accessor`, or end the buffer's scope first; waiting for the queue downloads nothing"))
+        Some(finding.help(
+            "read through a `host_accessor`, or end the buffer's scope first; waiting for the \
+             queue downloads nothing",
+        ))
     }
 
     fn makes_stale(&self, write: usize, touch: usize, read: &Contact) -> bool {

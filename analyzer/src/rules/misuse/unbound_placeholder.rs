@@ -64,7 +64,8 @@ fn check(cx: &Context) -> Vec<Finding> {
         for (used, (position, site), others) in grouped(uses) {
             let name = words::named("placeholder", graph[used].name.as_deref());
             let message = format!(
-                "the kernel uses {name}, which its command group never `require`d, so the launch throws"
+                "the kernel uses {name}, which its command group never `require`d, so the \
+                 launch throws"
             );
             let finding = Finding::new(site, message)
                 .label(command.site.span, "launched here")

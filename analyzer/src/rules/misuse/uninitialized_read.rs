@@ -19,7 +19,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-`no_init` and the `discard` modes leave the accessor's elements indeterminate. So are a buffer built from a range, a USM allocation, local memory and `new T[n]`, until something writes them.
+`no_init` and the `discard` modes leave the accessor's elements indeterminate. So are a buffer \
+built from a range, a USM allocation, local memory and `new T[n]`, until something writes them.
 Such a program often works on a CPU device, which shares the host's memory, and fails elsewhere.
 
 `+=` and atomic updates read. So does the host, when it looks at elements that the write-back has filled with nothing.",
@@ -85,7 +86,8 @@ fn is_copy(graph: &Graph, read: &Contact) -> bool {
         .is_some_and(|id| matches!(graph[id].kind, CommandKind::Copy { .. }))
 }
 
-/// What the host does with its own memory is for other tools, and sending it to a device does no harm yet.
+/// What the host does with its own memory is for other tools, and sending it to a device does no
+/// harm yet.
 fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
     let goes_nowhere = |id: CommandId| {
         matches!(

@@ -67,7 +67,8 @@ fn judge(cx: &Context, id: AccessorId) -> Option<Finding> {
     }
     let name = words::named("sub-buffer", graph[sub].name.as_deref());
     let message = format!(
-        "the origin of {name}{} is no multiple of {required} bytes, so a device can't access it and `submit` throws",
+        "the origin of {name}{} is no multiple of {required} bytes, so a device can't access it \
+         and `submit` throws",
         words::bytes_aside(Some(&origin))
     );
     let start = match required.checked_rem(element) {

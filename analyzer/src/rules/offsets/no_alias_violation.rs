@@ -87,7 +87,8 @@ fn judge(
     }
     let name = |id| words::accessor(graph, id);
     let message = format!(
-        "{} has `no_alias` and overlaps {} in {}; the kernel writes through {}, so its result is undefined",
+        "{} has `no_alias` and overlaps {} in {}; the kernel writes through {}, so its result is \
+         undefined",
         name(unique),
         name(other),
         words::buffer(graph, root),

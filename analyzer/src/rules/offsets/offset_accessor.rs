@@ -47,10 +47,12 @@ fn check(cx: &Context) -> Vec<Finding> {
                 return None;
             };
             let message = format!(
-                "{}, which its subscripts add and its pointers don't; no sub-buffer fits, as {reason}",
+                "{}, which its subscripts add and its pointers don't; no sub-buffer fits, as \
+                 {reason}",
                 describe(cx, id)
             );
-            let help = "access the whole buffer and add the offset in the kernel, which copies no more";
+            let help = "access the whole buffer and add the offset in the kernel, which \
+                copies no more";
             Some(Finding::new(&cx.graph[id].site, message).help(help))
         })
         .collect()

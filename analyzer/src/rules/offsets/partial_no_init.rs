@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 By the specification, `no_init` on a ranged accessor or a sub-buffer discards only that part.
-DPC++ 2025.3 skips the whole upload and later downloads the whole buffer, so on a device with its own memory the host data outside the part is destroyed.
+DPC++ 2025.3 skips the whole upload and later downloads the whole buffer, so on a device with its \
+own memory the host data outside the part is destroyed.
 intel/llvm#22925 is reported to mend this.
 
 The rule is silent where the host memory was never written, or where later commands overwrite the rest.",
@@ -63,7 +64,8 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
             .filter(|_| parts.len() == 1)
             .map(|all| &all - &parts[0].length());
         let message = format!(
-            "`no_init` on a part of {} destroys the host data outside that part{}: DPC++ 2025.3 skips the whole upload and downloads the whole buffer",
+            "`no_init` on a part of {} destroys the host data outside that part{}: DPC++ 2025.3 \
+             skips the whole upload and downloads the whole buffer",
             words::buffer(graph, id),
             words::bytes_aside(lost.as_ref())
         );

@@ -62,11 +62,13 @@ fn check(cx: &Context) -> Vec<Finding> {
             Fit::Certain | Fit::Likely { aligned: true } => String::new(),
         };
         let message = format!(
-            "{}, which its subscripts add and its pointers don't; a sub-buffer would give both one origin{condition}",
+            "{}, which its subscripts add and its pointers don't; a sub-buffer would give both \
+             one origin{condition}",
             describe(cx, id)
         );
         let finding = Finding::new(&cx.graph[id].site, message).help(
-            "access a sub-buffer, `buffer(parent, offset, range)`; that saves no transfer, and allows `no_offset`",
+            "access a sub-buffer, `buffer(parent, offset, range)`; that saves no transfer, and \
+             allows `no_offset`",
         );
         findings.push(match fit {
             Fit::Certain => finding.risky_cure(Cure::UseSubBuffer(id)),

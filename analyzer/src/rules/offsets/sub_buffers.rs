@@ -77,8 +77,8 @@ impl<'a> Part<'a> {
         )
     }
 
-    /// Whether DPC++ takes it for contiguous: with the last offset other than zero in dimension `d`, the
-    /// dimensions before `d` must have one element and those after it must be full.
+    /// Whether DPC++ takes it for contiguous: with the last offset other than zero in dimension
+    /// `d`, the dimensions before `d` must have one element and those after it must be full.
     pub fn is_accepted(&self) -> Option<bool> {
         let mut verdicts = Vec::new();
         for last in (0..self.whole.len()).rev() {

@@ -52,7 +52,8 @@ fn check(cx: &Context) -> Vec<Finding> {
     held.filter(|&id| could_take_it(&graph[id]) && !with_offset.contains(&graph[id].site.span))
         .map(|id| {
             let message = format!(
-                "the offset of {} is always zero, and the kernel still takes an argument of {} bytes and adds it",
+                "the offset of {} is always zero, and the kernel still takes an argument of {} \
+                 bytes and adds it",
                 words::accessor(graph, id),
                 8 * graph[id].offset.len(),
             );

@@ -229,15 +229,17 @@ pub fn may_be_library_class(name: &str) -> bool {
         || CLASSES.split_ascii_whitespace().any(|it| it == name)
 }
 
-const CLASSES: &str = "any atomic_flag barrier bernoulli_distribution bfloat16 bindless_image_sampler \
-    build_options cache_config cl_version combination condition_variable condition_variable_any context \
-    context_bound device device_event dirent discard_events dynamic_command_group elem enable_profiling \
-    error_category error_code error_condition event event_mode exception exception_list external_mem \
-    external_semaphore file_status flock gslice handler image_descriptor image_mem image_sampler in_order \
-    include_files initialize_to_identity invalid_argument iovec itimerspec itimerval jthread kernel \
-    kernel_handler kernel_id latch lconv locale mem_channel memory_pool monostate mutex nested_exception \
-    no_alias no_init no_offset node noinit nontemporal obstack once_flag opportunistic_group option \
-    out_of_range path physical_mem pipe platform property_list queue random_data random_device \
-    raw_kernel_arg registered_names rlimit rusage sampler save_log sched_param seed_seq sigaction \
-    sigevent slice stat steady_clock stream sub_group sub_group_mask system_clock thread timespec timeval \
-    timex timezone tm tms type_index type_info use_host_ptr work_group_scratch_size";
+const CLASSES: &str = "any atomic_flag barrier bernoulli_distribution bfloat16 \
+    bindless_image_sampler build_options cache_config cl_version combination condition_variable \
+    condition_variable_any context context_bound device device_event dirent discard_events \
+    dynamic_command_group elem enable_profiling error_category error_code error_condition event \
+    event_mode exception exception_list external_mem external_semaphore file_status flock gslice \
+    handler image_descriptor image_mem image_sampler in_order include_files \
+    initialize_to_identity invalid_argument iovec itimerspec itimerval jthread kernel \
+    kernel_handler kernel_id latch lconv locale mem_channel memory_pool monostate mutex \
+    nested_exception no_alias no_init no_offset node noinit nontemporal obstack once_flag \
+    opportunistic_group option out_of_range path physical_mem pipe platform property_list queue \
+    random_data random_device raw_kernel_arg registered_names rlimit rusage sampler save_log \
+    sched_param seed_seq sigaction sigevent slice stat steady_clock stream sub_group \
+    sub_group_mask system_clock thread timespec timeval timex timezone tm tms type_index \
+    type_info use_host_ptr work_group_scratch_size";

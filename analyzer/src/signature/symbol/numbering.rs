@@ -143,8 +143,8 @@ impl<'a> Namer<'_, 'a> {
         certain.then_some(true)
     }
 
-    /// Whether the code comes from a template, where a discarded arm is not compiled. None in an explicit
-    /// specialisation.
+    /// Whether the code comes from a template, where a discarded arm is not compiled.
+    /// None in an explicit specialisation.
     fn is_instantiated(&self, scope: ScopeId) -> Option<bool> {
         let (scopes, entities) = (&self.evaluator.scopes, &self.evaluator.entities);
         for scope in scopes.outwards(scope) {

@@ -137,8 +137,8 @@ impl Namer<'_, '_> {
         !self.unit.misses_headers && !library::may_be_library_class(&name)
     }
 
-    /// Whether the class is surely local, and the only one of its name there. Others get a discriminator,
-    /// which depends on the order in which the compiler happens to mangle them.
+    /// Whether the class is surely local, and the only one of its name there. Others get a
+    /// discriminator, which depends on the order in which the compiler happens to mangle them.
     fn is_only_local(&mut self, name: Symbol, scope: ScopeId) -> bool {
         let scopes = &self.evaluator.scopes;
         let bodies: Vec<InstanceId> = (scopes.outwards(scope))

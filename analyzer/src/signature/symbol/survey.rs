@@ -87,7 +87,8 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    /// Whether the node, which stands before the event at `position`, would mean the same at any later one.
+    /// Whether the node, which stands before the event at `position`, would mean the same at any
+    /// later one.
     pub fn is_settled(&self, node: Node<'a>, position: usize) -> bool {
         let changes_later = |name| self.settled.get(&name).is_some_and(|&from| from > position);
         !node.any(

@@ -14,7 +14,8 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
-    /// Whether some attribute, which the tree doesn't attach to its declaration, changes a mangled name.
+    /// Whether some attribute, which the tree doesn't attach to its declaration, changes a mangled
+    /// name.
     pub(super) fn has_mangled_attribute(&self) -> bool {
         let mangled = ["abi_tag", "enable_if", "pass_object_size", "regcall"];
         let mut attributes = self.tree.attributes.iter();
