@@ -125,7 +125,7 @@ impl Session {
             let context =
                 rules::Context::new(&graph, options, self.sources(), &library, &tree.attributes);
             if wants_findings {
-                (report.diagnostics, report.vetoes) = rules::check(&context);
+                (report.diagnostics, report.vetoes) = rules::check(&context, &mut report.skipped);
             }
             if wants_plans {
                 transfers::fill(&mut report, &context, unit.usm_address_spaces);

@@ -1,7 +1,7 @@
 //! The bytes of a region or root buffer that an access, an accessor or a buffer reaches.
 
 use crate::flow::graph::{
-    Access, AccessorId, BufferId, BufferSource, Graph, HostView, Interval, Target,
+    Access, AccessorId, BufferId, BufferSource, Graph, HostView, Interval, RegionId, Target,
 };
 use crate::flow::size::Size;
 
@@ -64,10 +64,8 @@ impl Interval {
         self.start.has_symbol_since(first_symbol) || self.end.has_symbol_since(first_symbol)
     }
 
-    pub fn is_covered_by(&self, parts: &[&Interval]) -> bool {
-        /// Each round tries every part.
-        const MAX_PARTS: usize = 64;
-        let mut unused: Vec<&Interval> = parts.iter().copied().take(MAX_PARTS).collect();
+    pub(super) fn is_covered_by(&self, parts: &[&Interval]) -> bool {
+        let mut unused = parts.to_vec();
         let mut reached = &self.start;
         while let Some(position) = (unused.iter()).position(|part| {
             part.start.at_most(reached) && (reached.at_most(&part.end) || part.start == *reached)
@@ -157,6 +155,10 @@ pub fn whole_buffer(graph: &Graph, root: BufferId) -> Option<Interval> {
     (!buffer.range.is_empty()).then(|| Interval::sized(&Size::default(), &length))
 }
 
+pub(super) fn whole_region(graph: &Graph, id: RegionId) -> Option<Interval> {
+    Some(Interval::sized(&Size::default(), graph[id].bytes.as_ref()?))
+}
+
 /// The bytes of `view`'s region that a buffer there takes up.
 pub fn bytes_at(graph: &Graph, root: BufferId, view: &HostView) -> Option<Interval> {
     Some(Interval::sized(
@@ -165,7 +167,7 @@ pub fn bytes_at(graph: &Graph, root: BufferId, view: &HostView) -> Option<Interv
     ))
 }
 
-fn product(sides: &[Size]) -> Size {
+pub fn product(sides: &[Size]) -> Size {
     sides
         .iter()
         .fold(Size::from(1), |product, side| &product * side)
@@ -213,7 +215,8 @@ fn in_root(graph: &Graph, buffer: BufferId, sides: &[Interval]) -> Option<(Inter
     Some((elements_in_root(graph, buffer, &elements)?, contiguous))
 }
 
-fn linear(position: impl Iterator<Item = Size>, range: &[Size]) -> Size {
+/// A position in a box of elements, counted row by row.
+pub fn linear(position: impl Iterator<Item = Size>, range: &[Size]) -> Size {
     (position.zip(range)).fold(Size::default(), |outer, (index, side)| {
         &(&outer * side) + &index
     })

@@ -1,10 +1,10 @@
 //! Copies and doubts in words.
 
-use super::catalogue::{Copy, Doubt};
+use super::catalogue::{Doubt, SeenCopy};
 use super::{Amount, Cause, Node};
 use crate::flow::graph::{AccessorKind, BufferId, CommandKind, Graph};
 use crate::flow::size::Size;
-use crate::options::Options;
+
 use crate::report::Label;
 use crate::source::Span;
 
@@ -35,16 +35,7 @@ pub(crate) fn named(noun: &str, name: Option<&String>) -> String {
     )
 }
 
-/// "1", or with a board "1 (QDR)".
-pub(crate) fn location(options: &Options, number: i64) -> String {
-    let memories = options.board_memories.as_deref().unwrap_or_default();
-    match usize::try_from(number).ok().and_then(|at| memories.get(at)) {
-        Some(name) => format!("{number} ({name})"),
-        None => number.to_string(),
-    }
-}
-
-pub(super) fn reason(graph: &Graph, copy: &Copy, nodes: &[Node]) -> String {
+pub(super) fn reason(graph: &Graph, copy: &SeenCopy, nodes: &[Node]) -> String {
     let accessor = copy.accessors.first().map(|&id| &graph[id]);
     let name = accessor.and_then(|accessor| accessor.name.as_ref());
     let command = match copy.command.map(|id| &graph[id].kind) {

@@ -11,13 +11,16 @@ mod summary;
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
+
 use serde::Serialize;
 use syclcheck_analyzer::rules::Level;
 use syclcheck_analyzer::source::{Sources, Span};
 use syclcheck_analyzer::{Fix, Label};
 use syclcheck_project::{Finding, Format, Outcome, StaleEntry};
 
-use crate::{Status, output};
+use crate::Status;
+use crate::output::{self, to_json};
 pub use summary::{counted, sidecar_summary, statistics, summary};
 
 /// All that a run has to tell.
@@ -70,11 +73,6 @@ pub fn findings(format: Format, results: &Results) -> String {
     }
 }
 
-fn to_json(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("every key is a string");
-    output::printable_json(&json) + "\n"
-}
-
 /// A span as people and tools count: from 1, in characters, up to but without its end.
 #[derive(Clone, Copy, Serialize)]
 struct Region<'a> {
@@ -102,8 +100,8 @@ impl<'a> Region<'a> {
     }
 }
 
-impl std::fmt::Display for Region<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Region<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
             "{}:{}:{}",
@@ -114,7 +112,8 @@ impl std::fmt::Display for Region<'_> {
     }
 }
 
-/// The macros, calls and instantiations that led to a finding. As in Clang, a long chain loses its middle.
+/// The macros, calls and instantiations that led to a finding.
+/// As in Clang, a long chain loses its middle.
 fn chain(finding: &Finding, sources: &Sources) -> Vec<Label> {
     const KEPT_AT_EACH_END: usize = 4;
     let shortened = |mut steps: Vec<Label>| {

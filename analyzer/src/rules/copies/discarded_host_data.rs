@@ -16,7 +16,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Runtimes of the SYCL 1.2.1 era upload a buffer's host memory even when the first accessor discards it. Today's DPC++ doesn't.
+Runtimes of the SYCL 1.2.1 era upload a buffer's host memory even when the first accessor \
+discards it. Today's DPC++ doesn't.
 A buffer built from its range has nothing to upload on any runtime, and `set_final_data` still brings the result home.
 
 The rule looks at the modes `discard_write` and `discard_read_write`, and under `--runtime legacy` at `no_init` too.",
@@ -60,7 +61,8 @@ fn check(cx: &Context, order: &Order, id: BufferId, history: &History) -> Option
         return None;
     }
     let message = format!(
-        "{} is built on host data that its first access discards; runtimes of the SYCL 1.2.1 era upload it all the same, today's DPC++ doesn't",
+        "{} is built on host data that its first access discards; runtimes of the SYCL 1.2.1 era \
+         upload it all the same, today's DPC++ doesn't",
         sized_buffer(graph, id)
     );
     let mut finding = Finding::new(&graph[id].site, message)
@@ -69,8 +71,10 @@ fn check(cx: &Context, order: &Order, id: BufferId, history: &History) -> Option
         finding = finding.label(graph[*used.accessors.first()?].site.span, "discarded here");
         finding = finding.blaming(Cause::Copy(Saving::ForCommand(id, used.command?)));
     }
-    Some(match history.first_escape {
-        None => finding.cure(Cure::BufferFromRange(id)),
-        Some(_) => finding.risky_cure(Cure::BufferFromRange(id)),
-    })
+    let has_escaped = history.first_escape.is_some();
+    Some(
+        finding
+            .cure(Cure::BufferFromRange(id))
+            .risky_if(has_escaped),
+    )
 }

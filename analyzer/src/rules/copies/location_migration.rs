@@ -1,5 +1,5 @@
 use super::sized_buffer;
-use crate::flow::graph::{AccessorId, BufferId, CommandKind};
+use crate::flow::graph::{AccessorId, BufferId};
 use crate::order::{Act, History, Order, Saving, Use};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
 
@@ -14,7 +14,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A `buffer_location` names one of the board's memories. When the next kernel asks for the same buffer in another, the runtime moves all of it there first.
+A `buffer_location` names one of the board's memories. When the next kernel asks for the same \
+buffer in another, the runtime moves all of it there first.
 An accessor without a location moves nothing, and neither does one with `no_init`.",
     bad: "
 using sycl::ext::intel::buffer_location;
@@ -55,18 +56,12 @@ struct Placement {
 }
 
 fn placement(order: &Order, touch: usize, used: &Use) -> Option<Placement> {
-    let is_kernel = matches!(order.graph[used.command?].kind, CommandKind::Kernel(_));
-    used.accessors
-        .iter()
-        .filter(|_| is_kernel)
-        .find_map(|&accessor| {
-            let location = order.graph[accessor].declared.location()?;
-            Some(Placement {
-                touch,
-                accessor,
-                location,
-            })
-        })
+    let (accessor, location) = used.location(order.graph)?;
+    Some(Placement {
+        touch,
+        accessor,
+        location,
+    })
 }
 
 fn check(cx: &Context, order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
@@ -98,7 +93,11 @@ fn check(cx: &Context, order: &Order, id: BufferId, history: &History) -> Vec<Fi
                 && order.outline.together(start, end)
                 && order.is_quiet(history, order.outline.between(start, end), leaves_it_there)
         };
-        let from = latest.before(touch)?.iter().flatten().find(leads_here)?;
+        let from = history
+            .before(&latest, touch)?
+            .iter()
+            .flatten()
+            .find(leads_here)?;
         let finding = describe(cx, id, from, &to);
         Some(finding.blaming(Cause::Copy(Saving::Migration(id, used.command?))))
     };

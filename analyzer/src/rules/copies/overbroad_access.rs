@@ -3,7 +3,7 @@ use super::usage::{Usage, Usages, may_rely_on_order};
 use crate::flow::graph::{
     Access, AccessKind, AccessorId, BufferId, Command, CommandId, CommandKind, Mode, Target,
 };
-use crate::order::{Act, History, Order, Saving, Storage, Use};
+use crate::order::{Act, History, MAX_EVENTS, Order, Saving, Storage, Use};
 use crate::rules::{Cause, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -19,8 +19,10 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-The runtime goes by an accessor's declared mode, not by what the kernel does, and an accessor without a tag is `read_write`.
-So an input is downloaded at its buffer's end, and the next kernel that reads it waits for this one. The rule is silent where it costs neither.",
+The runtime goes by an accessor's declared mode, not by what the kernel does, and an accessor \
+without a tag is `read_write`.
+So an input is downloaded at its buffer's end, and the next kernel that reads it waits for this \
+one. The rule is silent where it costs neither.",
     bad: "
 void weigh(sycl::queue &q, std::vector<int> &weights, sycl::buffer<int> &scores) {
   sycl::buffer input{weights};
@@ -50,9 +52,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     };
     let uses: Vec<(usize, &Use)> = history.uses().collect();
     let downloads = usages.write_back_is_needless(order, history);
-    let is_risky = uses
-        .iter()
-        .any(|(_, used)| used.command.is_some() && may_rely_on_order(order, used));
+    let is_risky = may_rely_on_order(order, history);
     let mut findings = Vec::new();
     for (position, &(touch, used)) in uses.iter().enumerate() {
         for &accessor in used.accessors.iter().filter(is_overbroad) {
@@ -61,37 +61,33 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
                 words::accessor(graph, accessor)
             );
             let site = &graph[accessor].site;
-            let next = uses
-                .get(position + 1)
-                .filter(|next| holds_up(order, history, &usages, (touch, used), **next));
+            let next = || {
+                uses.get(position + 1)
+                    .filter(|next| holds_up(order, history, &usages, (touch, used), **next))
+            };
             let finding = if downloads {
-                Finding::new(
-                    site,
-                    format!(
-                        "{fault}, so {} is downloaded unchanged",
-                        sized_buffer(graph, id)
-                    ),
-                )
-                .label(
-                    graph[id].site.span,
-                    "this buffer is written back at its end",
-                )
-                .blaming(Cause::Copy(Saving::WriteBack(id)))
-            } else if let Some(&other) = next.and_then(|(_, next)| next.accessors.first()) {
+                let buffer = sized_buffer(graph, id);
+                let message = format!("{fault}, so {buffer} is downloaded unchanged");
+                Finding::new(site, message)
+                    .label(
+                        graph[id].site.span,
+                        "this buffer is written back at its end",
+                    )
+                    .blaming(Cause::Copy(Saving::WriteBack(id)))
+            } else if let Some(&other) = next().and_then(|(_, next)| next.accessors.first()) {
                 let buffer = words::buffer(graph, id);
-                Finding::new(
-                    site,
-                    format!("{fault}, so the next kernel that reads {buffer} waits for this one"),
-                )
-                .label(graph[other].site.span, "this reader is held up")
+                let message =
+                    format!("{fault}, so the next kernel that reads {buffer} waits for this one");
+                Finding::new(site, message).label(graph[other].site.span, "this reader is held up")
             } else {
                 continue;
             };
             let finding = finding.help("make it `read_only`");
-            findings.push(match is_risky {
-                true => finding.risky_cure(Cure::NarrowToRead(accessor)),
-                false => finding.cure(Cure::NarrowToRead(accessor)),
-            });
+            findings.push(
+                finding
+                    .cure(Cure::NarrowToRead(accessor))
+                    .risky_if(is_risky),
+            );
         }
     }
     findings
@@ -137,8 +133,17 @@ fn holds_up(
         })
     };
     let schedule = order.schedule();
-    (schedule.first_moment(start).zip(schedule.first_moment(end)))
-        .is_some_and(|(start, end)| schedule.are_unordered(start, end, is_only_read))
+    let (Some(start), Some(end)) = (schedule.first_moment(start), schedule.first_moment(end))
+    else {
+        return false;
+    };
+    let are_unordered = schedule.are_unordered(start, end, is_only_read);
+    if are_unordered.is_none() {
+        order
+            .cutoffs
+            .record(MAX_EVENTS, history.site(second.0).span);
+    }
+    are_unordered == Some(true)
 }
 
 /// Whether one writes memory that the other uses without an accessor, so that the wait is needed.

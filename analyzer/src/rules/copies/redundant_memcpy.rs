@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::flow::graph::{AccessKind, CommandId, CommandKind, Interval, RegionKind};
@@ -15,7 +17,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Two habits cost a transfer for nothing: sending an output array to the device along with the inputs, and sending a constant table again in each turn of a loop.
+Two habits cost a transfer for nothing: sending an output array to the device along with the \
+inputs, and sending a constant table again in each turn of a loop.
 The rule covers `memcpy` and `copy`, between pointers and accessors alike.",
     bad: "
 void accumulate(sycl::queue &q, float *totals, int rounds) {
@@ -114,7 +117,7 @@ fn repeats<'g>(
     same: Option<Point>,
 ) -> Option<Finding> {
     let (outline, point) = (&order.outline, to.point());
-    let unchanged = |points: std::ops::Range<Point>| {
+    let unchanged = |points: Range<Point>| {
         [from, to].iter().all(|end| {
             let bytes = Some(end.bytes).filter(|bytes| !order.varies(bytes, point));
             let harmless =
@@ -167,7 +170,8 @@ fn polls(order: &Order, from: End) -> bool {
             Act::Access(contact) if contact.may_write() => contact.command,
             _ => None,
         };
-        let is_unordered = |writer| writer < now && schedule.are_unordered(writer, now, |_| false);
+        let is_unordered =
+            |writer| writer < now && schedule.are_unordered(writer, now, |_| false) == Some(true);
         writer.is_some_and(|id| {
             order.graph[id].synchronizes
                 || schedule
@@ -233,7 +237,7 @@ fn overwritten<'g>(
     );
     is_dead.then(|| {
         Finding::new(site, message)
-            .label(order.site(history, writer).span, "overwritten here")
+            .label(history.site(writer).span, "overwritten here")
             .help(help)
             .blaming(Cause::Copy(Saving::Copy(id)))
     })

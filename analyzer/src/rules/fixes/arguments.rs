@@ -1,6 +1,7 @@
 //! The written call that makes a buffer or an accessor.
 
-use super::tokens::{Code, Tokens, is_name};
+use super::scan::is_name;
+use super::tokens::{Code, Tokens};
 use crate::flow::graph::{Form, Role, Spelling};
 use crate::report::Edit;
 
@@ -73,7 +74,8 @@ impl<'a> Call<'a> {
         Some(self.code.edit(before.end..argument.end, ""))
     }
 
-    /// The opening bracket of a property list that is built right here with deduced types, and its class.
+    /// The opening bracket of a property list that is built right here with deduced types, and its
+    /// class.
     pub fn inline_list(&self) -> Option<(usize, &'a str)> {
         let list = self.argument(Role::Properties)?;
         let open = self

@@ -2,13 +2,14 @@
 
 use super::Facts;
 use super::arguments::Call;
+use super::scan::is_name;
 use super::statements::Declaration;
-use super::tokens::{Code, is_name};
+use super::tokens::Code;
 use crate::flow::graph::AccessorId;
 use crate::rules::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Use {
+pub(super) enum Mention {
     /// From the name to the position after the last `]`.
     Subscript(usize, usize),
     /// `size()`, `get_range()` and the like, or a place in a capture list.
@@ -18,8 +19,14 @@ pub(super) enum Use {
     Other,
 }
 
+impl Mention {
+    pub fn is_subscript_or_neutral(self) -> bool {
+        matches!(self, Mention::Subscript(..) | Mention::Neutral)
+    }
+}
+
 /// Every mention in the rest of its scope. None where an `#if` there may hide some from the analysis.
-pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Use>> {
+pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Mention>> {
     let scope = declaration.statement.end..declaration.scope_end;
     let is_mention = |&at: &usize| {
         code.at(at) == declaration.name && !matches!(code.before(at, 1), "." | "->" | "::")
@@ -29,14 +36,22 @@ pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Use>> {
     (!code.is_conditional(&whole)).then(|| mentions.map(|at| classify(code, at)).collect())
 }
 
-/// The uses of an accessor whose type follows its call, and that no macro uses out of sight.
-pub(super) fn of_retypable(cx: &Context, call: &Call, id: AccessorId) -> Option<Vec<Use>> {
-    let declaration = Declaration::of(call, cx.graph[id].name.as_deref())?;
-    let is_hidden = Facts::of(cx).used_in_macros.contains(&id);
-    (declaration.follows_its_value(call) && !is_hidden).then(|| find(call.code, &declaration))?
+/// Whether the accessor's type follows its call, no macro uses it out of sight, and each use is fine.
+pub(super) fn all(
+    cx: &Context,
+    call: &Call,
+    id: AccessorId,
+    is_fine: impl Fn(Mention) -> bool,
+) -> bool {
+    let Some(declaration) = Declaration::of(call, cx.graph[id].name.as_deref()) else {
+        return false;
+    };
+    declaration.follows_its_value(call)
+        && !Facts::of(cx).used_in_macros.contains(&id)
+        && find(call.code, &declaration).is_some_and(|uses| uses.into_iter().all(is_fine))
 }
 
-fn classify(code: &Code, at: usize) -> Use {
+fn classify(code: &Code, at: usize) -> Mention {
     let bracket = code.opener(at).unwrap_or(at);
     let is_item = matches!(code.before(at, 1), "(" | "[" | ",");
     match (code.at(at + 1), code.at(at + 2)) {
@@ -45,19 +60,19 @@ fn classify(code: &Code, at: usize) -> Use {
             while code.at(end) == "[" {
                 end = code.skip(end);
             }
-            Use::Subscript(at, end)
+            Mention::Subscript(at, end)
         }
         (".", "size" | "get_range" | "get_count" | "get_size" | "byte_size" | "empty") => {
-            Use::Neutral
+            Mention::Neutral
         }
-        ("," | "]", _) if is_item && code.at(bracket) == "[" => Use::Neutral,
+        ("," | "]", _) if is_item && code.at(bracket) == "[" => Mention::Neutral,
         ("," | ")", _) if is_item && code.before(bracket, 2) == "." => {
             match code.before(bracket, 1) {
-                "copy" | "fill" | "update_host" | "require" => Use::Operand,
-                _ => Use::Other,
+                "copy" | "fill" | "update_host" | "require" => Mention::Operand,
+                _ => Mention::Other,
             }
         }
-        _ => Use::Other,
+        _ => Mention::Other,
     }
 }
 
@@ -105,9 +120,9 @@ fn is_arithmetic_on_field(code: &Code, end: usize) -> bool {
 }
 
 fn takes_values(code: &Code, open: usize) -> bool {
-    const BY_VALUE: &str = "if while switch float double int unsigned long size_t abs fabs sqrt rsqrt exp exp2 \
-        log log2 log10 pow sin cos tan tanh atan atan2 floor ceil round min max fmin fmax fma mad clamp \
-        isnan reduce_over_group group_broadcast";
+    const BY_VALUE: &str = "if while switch float double int unsigned long size_t abs fabs sqrt \
+        rsqrt exp exp2 log log2 log10 pow sin cos tan tanh atan atan2 floor ceil round min max \
+        fmin fmax fma mad clamp isnan reduce_over_group group_broadcast";
     match code.before(open, 1) {
         ">" => code.before(open, 4) == "static_cast" && code.before(open, 2) != "&",
         ")" => false,

@@ -13,8 +13,10 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A buffer built from a pointer or a container doesn't copy the data: it may read that memory for any command, and writes it at its end. Waiting for the queue changes nothing about that.
-A buffer that must outlive the memory can be built from iterators, which copies, or from a `shared_ptr`, which keeps it alive.",
+A buffer built from a pointer or a container doesn't copy the data: it may read that memory for \
+any command, and writes it at its end. Waiting for the queue changes nothing about that.
+A buffer that must outlive the memory can be built from iterators, which copies, or from a \
+`shared_ptr`, which keeps it alive.",
     bad: "
 sycl::buffer<int> ones(size_t n) {
   std::vector<int> values(n, 1);
@@ -49,6 +51,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
         return None;
     }
     let (memory, region) = (order.memory_of(id)?, owned_memory(graph, id)?.region);
+    memory.ends().next().filter(|_| history.sees_memory())?;
     let (freed, _) = history.acts().find(|&(touch, act)| {
         matches!(act, Act::Memory(there) if matches!(memory.act(*there), Act::End))
             && history.always(touch, |state| state.life == Life::Alive)
@@ -70,7 +73,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     );
     let finding = Finding::new(&graph[id].site, message)
         .label(
-            order.site(history, freed).span,
+            history.site(freed).span,
             "the memory ends here, while the buffer lives",
         )
         .help("end the buffer's scope first, or build it from iterators, which copies the data");

@@ -16,10 +16,13 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Host memory belongs to its buffer until the last handle dies. Waiting for the queue downloads nothing, so a read sees the old values; a write may never reach the device, and the write-back may undo it; a second buffer on the memory is undefined.
+Host memory belongs to its buffer until the last handle dies. Waiting for the queue downloads \
+nothing, so a read sees the old values; a write may never reach the device, and the write-back \
+may undo it; a second buffer on the memory is undefined.
 All this works on a CPU device that shares the host's memory, and fails elsewhere.
 
-A buffer built from iterators owns nothing. The rule is also silent after a host accessor, host task or `update_host` has refreshed the memory, and for a buffer with `use_mutex`.",
+A buffer built from iterators owns nothing. The rule is also silent after a host accessor, host \
+task or `update_host` has refreshed the memory, and for a buffer with `use_mutex`.",
     bad: "
 int first_square(sycl::queue &q) {
   std::vector<int> values(1024, 3);
@@ -63,9 +66,9 @@ struct Loan<'a, 'g> {
 }
 
 fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<Vec<Finding>> {
-    history
-        .acts()
-        .find(|(_, act)| matches!(act, Act::Memory(_)))?;
+    if !history.sees_memory() || !history.acts().any(|(_, act)| matches!(act, Act::Memory(_))) {
+        return None;
+    }
     let memory = order.memory_of(id)?;
     let bytes = bytes_at(order.graph, id, owned_memory(order.graph, id)?)?;
     let loan = Loan {
@@ -81,17 +84,21 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<V
 
     let (mut findings, mut last_reported) = (Vec::new(), None);
     for (touch, act) in history.acts() {
-        let (&Act::Memory(there), Some(before)) = (act, states.before(touch)) else {
+        let Act::Memory(there) = *act else {
             continue;
         };
         if !history.always(touch, |state| state.life == Life::Alive) {
             continue;
         }
+        let Some(before) = history.before(&states, touch) else {
+            continue;
+        };
         let found = match memory.act(there) {
             Act::Lend(second) => loan.second_buffer(*second),
             Act::Access(_) if before.contains(&Freshness::Refreshed) => None,
             Act::Access(contact) if loan.is_reached_by(contact) => {
-                // One finding for the reads, and one for the writes, that follow the same use of the buffer.
+                // One finding for the reads, and one for the writes, that follow the same use of
+                // the buffer.
                 let key = (contact.writes(), before);
                 let found = loan
                     .host_access(touch, contact, before)
@@ -216,11 +223,13 @@ impl Loan<'_, '_> {
             "the host reads {}, and may not see what a command has written",
             self.owned()
         );
-        let finding = self.finding(site, message).label(
-            self.order.site(self.history, write).span,
-            "written on the device here",
-        );
-        Some(finding.help("read through a `host_accessor`, or end the buffer's scope first; waiting for the queue downloads nothing"))
+        let finding = self
+            .finding(site, message)
+            .label(self.history.site(write).span, "written on the device here");
+        Some(finding.help(
+            "read through a `host_accessor`, or end the buffer's scope first; waiting for the \
+             queue downloads nothing",
+        ))
     }
 
     fn makes_stale(&self, write: usize, touch: usize, read: &Contact) -> bool {

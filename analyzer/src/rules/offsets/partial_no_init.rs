@@ -1,5 +1,5 @@
 use crate::flow::graph::{BufferId, BufferSource, Interval};
-use crate::order::{Act, Footprint, Heading, History, Order, Use, Visit};
+use crate::order::{Act, Footprint, Heading, History, Order, Searched, Use, Visit};
 use crate::rules::{Cause, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 By the specification, `no_init` on a ranged accessor or a sub-buffer discards only that part.
-DPC++ 2025.3 skips the whole upload and later downloads the whole buffer, so on a device with its own memory the host data outside the part is destroyed.
+DPC++ 2025.3 skips the whole upload and later downloads the whole buffer, so on a device with its \
+own memory the host data outside the part is destroyed.
 intel/llvm#22925 is reported to mend this.
 
 The rule is silent where the host memory was never written, or where later commands overwrite the rest.",
@@ -45,7 +46,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     };
     let destroys = |(touch, used): (usize, &Use)| {
         let parts =
-            parts(order, used).filter(|_| used.on_device() && used.discards == Some(true))?;
+            bounds(order, used).filter(|_| used.on_device() && used.discards == Some(true))?;
         let is_first = history.always(touch, |state| !state.used)
             || starts_a_loop(order, history, touch, &parts);
         let is_partial = parts.iter().all(|part| part.ends_before(whole))
@@ -63,7 +64,8 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
             .filter(|_| parts.len() == 1)
             .map(|all| &all - &parts[0].length());
         let message = format!(
-            "`no_init` on a part of {} destroys the host data outside that part{}: DPC++ 2025.3 skips the whole upload and downloads the whole buffer",
+            "`no_init` on a part of {} destroys the host data outside that part{}: DPC++ 2025.3 \
+             skips the whole upload and downloads the whole buffer",
             words::buffer(graph, id),
             words::bytes_aside(lost.as_ref())
         );
@@ -75,7 +77,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     history.uses().filter_map(destroys).collect()
 }
 
-fn parts(order: &Order, used: &Use) -> Option<Vec<Interval>> {
+fn bounds(order: &Order, used: &Use) -> Option<Vec<Interval>> {
     (used.accessors.iter())
         .map(|&id| Footprint::of_accessor(order.graph, id).bounds)
         .collect()
@@ -103,10 +105,10 @@ fn rest_is_replaced(
 ) -> bool {
     let mut replaced = parts.to_vec();
     let mut in_turns = false;
-    history.search(touch, Heading::Forward, |later, act| {
+    let outcome = history.search(touch, Heading::Forward, |later, act| {
         let written = match act {
             Act::Use(used) if used.discards == Some(true) => {
-                self::parts(order, used).unwrap_or_default()
+                bounds(order, used).unwrap_or_default()
             }
             Act::Access(contact) if !contact.may_read() => {
                 contact.footprint.solid().cloned().into_iter().collect()
@@ -130,5 +132,8 @@ fn rest_is_replaced(
         }
         Visit::Pass
     });
-    in_turns || whole.is_covered_by(&replaced.iter().collect::<Vec<_>>())
+    let replaced: Vec<&Interval> = replaced.iter().collect();
+    in_turns
+        || outcome == Searched::CutOff
+        || order.covers(&replaced, whole, history.site(touch)) != Some(false)
 }

@@ -2,6 +2,7 @@
 
 use crate::flow::graph::{BufferId, BufferSource, Graph, Object};
 use crate::flow::size::Size;
+use crate::order::linear;
 use crate::rules::geometry::exceeds;
 use crate::rules::words;
 
@@ -76,8 +77,8 @@ impl<'a> Part<'a> {
         )
     }
 
-    /// Whether DPC++ takes it for contiguous: with the last offset other than zero in dimension `d`, the
-    /// dimensions before `d` must have one element and those after it must be full.
+    /// Whether DPC++ takes it for contiguous: with the last offset other than zero in dimension
+    /// `d`, the dimensions before `d` must have one element and those after it must be full.
     pub fn is_accepted(&self) -> Option<bool> {
         let mut verdicts = Vec::new();
         for last in (0..self.whole.len()).rev() {
@@ -112,10 +113,7 @@ impl<'a> Part<'a> {
 
     /// The position of its first element, in elements.
     pub fn origin(&self) -> Size {
-        let sides = self.offset.iter().zip(self.whole);
-        sides.fold(Size::default(), |origin, (offset, side)| {
-            &(&origin * side) + offset
-        })
+        linear(self.offset.iter().cloned(), self.whole)
     }
 }
 

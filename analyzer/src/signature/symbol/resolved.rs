@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::term::{Length, Name, Parent, Term};
 use super::{Namer, deduced, library};
-use crate::library::{Class, Kind};
+use crate::library::{Class, Item, Kind};
 use crate::sema::entities::{InstanceId, TemplateId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
@@ -60,7 +60,7 @@ impl Namer<'_, '_> {
         }
     }
 
-    pub fn library(&self, item: &'static crate::library::Item, given: Vec<Term>) -> Option<Term> {
+    pub fn library(&self, item: &'static Item, given: Vec<Term>) -> Option<Term> {
         library::term(item, given).filter(|_| self.unit.is_dpcpp || !item.is_sycl())
     }
 
@@ -137,8 +137,8 @@ impl Namer<'_, '_> {
         !self.unit.misses_headers && !library::may_be_library_class(&name)
     }
 
-    /// Whether the class is surely local, and the only one of its name there. Others get a discriminator,
-    /// which depends on the order in which the compiler happens to mangle them.
+    /// Whether the class is surely local, and the only one of its name there. Others get a
+    /// discriminator, which depends on the order in which the compiler happens to mangle them.
     fn is_only_local(&mut self, name: Symbol, scope: ScopeId) -> bool {
         let scopes = &self.evaluator.scopes;
         let bodies: Vec<InstanceId> = (scopes.outwards(scope))

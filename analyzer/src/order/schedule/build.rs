@@ -1,130 +1,32 @@
-//! Which commands may still be running, and which may wait for which.
-//!
-//! All errors lie on the side of order: the arms of a branch count as one sequence, and whatever is
-//! unknown waits for everything. So only "pending" and "unordered" are proofs.
+//! Makes the schedule in one pass over the unrolled run.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
-use super::outline::Point;
-use super::unroll::Passage;
-use super::{Order, Storage, is_host_accessor, root_of, uses};
+use super::{Job, Lane, Moment, Schedule, Turn, end_blocks};
 use crate::flow::graph::{
     Access, AccessKind, AccessorId, AccessorKind, BufferId, BufferSource, CommandId, CommandKind,
-    Event, FinalData, Graph, GroupId, HostForm, Object, QueueId, RegionId, RegionKind, Target,
-    Wait,
+    Event, FinalData, Graph, GroupId, Object, QueueId, RegionId, RegionKind, Target, Wait,
 };
-
-/// A search for a chain of dependencies that passes more commands than this assumes that there is one.
-const MAX_CHAIN_SEARCH: usize = 200;
-
-/// A position in [`Schedule::moments`].
-pub type Moment = usize;
-
-#[derive(Default)]
-pub struct Schedule {
-    /// The run as one sequence, with two turns of each loop that submits.
-    pub moments: Vec<Point>,
-    /// Where a loop's second turn starts, with its first symbol.
-    turns: Vec<(Moment, u32)>,
-    jobs: FxHashMap<Moment, Job>,
-    first_moments: FxHashMap<Point, Moment>,
-}
-
-struct Job {
-    /// Those that it may wait for, each with the buffer that is the reason, if one is.
-    after: SmallVec<[(Moment, Option<BufferId>); 2]>,
-    after_all: bool,
-    /// An in-order queue.
-    sequence: Option<Lane>,
-    /// The first wait that may cover it.
-    done: Option<Moment>,
-}
-
-/// A queue. Those from unknown callers may all be the same.
-type Lane = Option<QueueId>;
+use crate::order::unroll::Passage;
+use crate::order::{Order, Point, Storage, is_host_accessor, root_of, uses};
 
 impl Schedule {
-    pub(super) fn new(order: &Order) -> Schedule {
+    pub(in crate::order) fn new(order: &Order) -> Schedule {
         let mut builder = Builder::default();
         order.outline.unroll(&mut |passage| match passage {
             Passage::Event(point) => builder.visit(order, point),
-            Passage::Again(first_symbol) => {
-                let schedule = &mut builder.schedule;
-                schedule.turns.push((schedule.moments.len(), first_symbol));
-            }
+            Passage::Again(first_symbol) => builder.turn(first_symbol),
             Passage::LastTurn(point) => builder.wait_at(order, point),
         });
         builder.schedule
     }
-
-    /// Whether nothing has waited for the command of `submitted` when `now` starts.
-    pub fn is_pending(&self, submitted: Moment, now: Moment) -> bool {
-        (self.jobs.get(&submitted)).is_some_and(|job| job.done.is_none_or(|done| done > now))
-    }
-
-    /// Whether two commands may run at once, if the buffers that `ignored` picks didn't order them.
-    pub fn are_unordered(
-        &self,
-        first: Moment,
-        second: Moment,
-        ignored: impl Fn(BufferId) -> bool,
-    ) -> bool {
-        let Some(sequence) = self.jobs.get(&first).map(|job| job.sequence) else {
-            return false;
-        };
-        if !self.is_pending(first, second) {
-            return false;
-        }
-        let (mut work, mut seen) = (vec![second], FxHashSet::default());
-        while let Some(moment) = work.pop() {
-            let Some(job) = self.jobs.get(&moment).filter(|_| moment != first) else {
-                return false;
-            };
-            if job.after_all || (sequence.is_some() && job.sequence == sequence) {
-                return false;
-            }
-            for &(before, reason) in &job.after {
-                if before >= first && !reason.is_some_and(&ignored) && seen.insert(before) {
-                    work.push(before);
-                }
-                if seen.len() > MAX_CHAIN_SEARCH {
-                    return false;
-                }
-            }
-        }
-        true
-    }
-
-    /// Of a `Submit`, in the first turn of its loops.
-    pub fn first_moment(&self, point: Point) -> Option<Moment> {
-        self.first_moments.get(&point).copied()
-    }
-
-    /// The lowest symbol that may have changed its value between two moments.
-    pub fn first_changed_symbol(&self, earlier: Moment, later: Moment) -> u32 {
-        /// With more turns between them than this, any symbol may have changed.
-        const MAX_TURNS: usize = 64;
-        let position = |moment| self.turns.partition_point(|&(start, _)| start <= moment);
-        match self.turns.get(position(earlier)..position(later)) {
-            Some(turns) if turns.len() <= MAX_TURNS => turns
-                .iter()
-                .map(|&(_, symbol)| symbol)
-                .min()
-                .unwrap_or(u32::MAX),
-            _ => 0,
-        }
-    }
-}
-
-/// Whether a root buffer's destructor waits for its commands, whatever is set on it later.
-pub fn end_blocks(graph: &Graph, root: BufferId) -> bool {
-    matches!(graph[root].source, BufferSource::Host { form, .. } if form != HostForm::Iterators)
 }
 
 #[derive(Default)]
 struct Builder {
     schedule: Schedule,
+    /// The turns that have no `next_lower` yet.
+    lowest_turns: Vec<usize>,
     unfinished: Vec<Moment>,
     groups: FxHashMap<GroupId, Vec<Moment>>,
     lanes: FxHashMap<Lane, LaneState>,
@@ -178,6 +80,23 @@ impl Builder {
             _ => self.wait_at(order, point),
         }
         self.schedule.moments.push(point);
+    }
+
+    fn turn(&mut self, first_symbol: u32) {
+        let Schedule { turns, moments, .. } = &mut self.schedule;
+        let new = turns.len();
+        while let Some(higher) = self
+            .lowest_turns
+            .pop_if(|old| turns[*old].first_symbol > first_symbol)
+        {
+            turns[higher].next_lower = Some(new);
+        }
+        self.lowest_turns.push(new);
+        turns.push(Turn {
+            start: moments.len(),
+            first_symbol,
+            next_lower: None,
+        });
     }
 
     fn wait_at(&mut self, order: &Order, point: Point) {
