@@ -224,6 +224,6 @@ impl<'a> Evaluator<'a> {
             .for_each(|elements| self.escape_place(&elements.start, true, shape.span));
         self.lose_track(shape.span);
         self.taint(crate::sema::entities::Constness::Unknown);
-        self.look_through(shape.body, |this| this.run_loop(shape));
+        self.look_through(shape.body, |this| this.look_through_loop(shape));
     }
 }

@@ -109,11 +109,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn run_loop(&mut self, shape: &Shape<'a>) {
         if self.mode != Mode::Live && !self.constant.required {
-            return self.sandbox(self.mode, |this| {
-                this.with_target(Jump::Break, shape.span, |this| {
-                    this.any_turn(shape, &Size::unknown_count(), true)
-                });
-            });
+            return self.sandbox(self.mode, |this| this.look_through_loop(shape));
         }
         if self.out_of_budget() {
             return self.skip_loop(shape);
@@ -147,6 +143,13 @@ impl<'a> Evaluator<'a> {
             if !unrolls || !this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS)) {
                 this.summarize(shape);
             }
+        });
+    }
+
+    /// Goes through the body once, for its types and for what it instantiates.
+    pub(super) fn look_through_loop(&mut self, shape: &Shape<'a>) {
+        self.with_target(Jump::Break, shape.span, |this| {
+            this.any_turn(shape, &Size::unknown_count(), true)
         });
     }
 

@@ -34,8 +34,12 @@ impl<'a> Evaluator<'a> {
         count.filter(|&count| count >= MIN_NUMBERS)?;
         let ty = self.resolve_type(&variable.ty, self.scope);
         let element = self.types.element(ty);
-        let number = self.innermost_element(element).builtin()?;
-        if variable.specifiers.is_constexpr && !number.is_float() {
+        let number = self.innermost_element(element);
+        let is_needless = match number.builtin() {
+            Some(builtin) => builtin.is_float() || !variable.specifiers.is_constexpr,
+            None => number.is_unknown() && self.command.is_some(),
+        };
+        if !is_needless {
             return None;
         }
         let length = match self.types.kind(ty) {
