@@ -3,7 +3,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::flow::graph::{AccessKind, CommandId, CommandKind, Interval, RegionKind};
-use crate::order::{Act, Heading, History, Order, Point, Saving, Searched, Storage, Visit};
+use crate::order::{
+    Act, Heading, History, MAX_EVENTS, Order, Point, Saving, Searched, Storage, Visit,
+};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -159,13 +161,17 @@ fn repeats<'g>(
 
 /// Whether a command that is still running may be changing the source.
 fn polls(order: &Order, from: End) -> bool {
-    /// Writers further back than this have long been waited for.
-    const MAX_LOOK_BACK: usize = 32;
     let schedule = order.schedule();
     let Some(now) = schedule.first_moment(from.point()) else {
         return true;
     };
-    (0..from.touch).rev().take(MAX_LOOK_BACK).any(|touch| {
+    (0..from.touch).rev().enumerate().any(|(distance, touch)| {
+        if distance == MAX_EVENTS.count {
+            order
+                .cutoffs
+                .record(MAX_EVENTS, from.history.site(from.touch).span);
+            return true;
+        }
         let writer = match from.history.act(touch) {
             Act::Access(contact) if contact.may_write() => contact.command,
             _ => None,

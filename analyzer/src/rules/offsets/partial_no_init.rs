@@ -17,7 +17,7 @@ const MANUAL: Manual = Manual {
 By the specification, `no_init` on a ranged accessor or a sub-buffer discards only that part.
 DPC++ 2025.3 skips the whole upload and later downloads the whole buffer, so on a device with its \
 own memory the host data outside the part is destroyed.
-intel/llvm#22925 is reported to mend this.
+A later change to DPC++ is reported to mend this.
 
 The rule is silent where the host memory was never written, or where later commands overwrite the rest.",
     bad: "
