@@ -129,10 +129,18 @@ impl Subject {
         if let Some(path) = project.preferences(&self.path)?.baseline {
             Baseline::read(&path, project)?.apply(project, &mut outcome, session.sources());
         }
-        if let Some(settled) = self.settled.as_ref().filter(|it| it.has_new_gap(&outcome)) {
-            settled.hold_back(&self.path, &mut outcome, session.sources());
+        if let Some(settled) = self.left_version(&outcome) {
+            settled.restore(&self.path, &mut outcome, session.sources());
         }
         Ok(outcome)
+    }
+
+    /// The last finished version, where this one is half typed.
+    fn left_version(&self, outcome: &Outcome) -> Option<&Settled> {
+        let text = self.document.text.as_str();
+        self.settled
+            .as_deref()
+            .filter(|it| it.is_left_by(text, outcome))
     }
 
     /// The open ones first, then the nearest.
@@ -171,7 +179,7 @@ impl Checked {
     }
 
     pub fn is_half_typed(&self) -> bool {
-        (self.subject.settled.iter()).any(|settled| settled.has_new_gap(&self.outcome))
+        self.subject.left_version(&self.outcome).is_some()
     }
 
     /// The same text, checked for fixing. That may search the project, so it is done on demand.

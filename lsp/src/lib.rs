@@ -3,6 +3,7 @@
 //! One loop owns all state (`server`). A worker turns a `Snapshot` of it into a `Checked`
 //! document, and each feature is a function from that to the protocol's types (`features`).
 
+mod change;
 mod check;
 mod client;
 mod disk;

@@ -32,7 +32,7 @@ pub use fingerprint::fingerprints;
 pub use fix::{FixedFile, Fixer};
 pub use levels::WarningFlag;
 pub use outcome::{Analysis, Finding, Outcome, Summary};
-pub use parallel::guarded;
+pub use parallel::{caught, spawn_analyst};
 pub use project::Project;
 pub use settings::{Flags, Settings};
 pub use suppress::comments;

@@ -1,16 +1,24 @@
 //! Running the analyzer on threads with the stack that it needs, where a panic fails one item.
 
+use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::{io, thread};
 
 use syclcheck_analyzer::STACK_BYTES;
 
-/// Runs one call of the analyzer. `Err` describes a panic.
-pub fn guarded<R: Send>(work: impl Fn() -> R + Sync) -> Result<R, String> {
-    let mut results = map(&[()], None, |()| work());
-    results.pop().unwrap_or_else(|| Err("no result".into()))
+thread_local! {
+    static HAS_DEEP_STACK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Starts a thread that analyses single files itself, and so keeps its caches between them.
+pub fn spawn_analyst(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+        HAS_DEEP_STACK.set(true);
+        work();
+    });
+    thread.map(drop)
 }
 
 /// One result for each item, in the items' order. `Err` describes a panic.
@@ -29,6 +37,9 @@ pub(crate) fn map<T: Sync, R: Send>(
             .min(many)
             .min(room_for_threads()),
     };
+    if threads <= 1 && HAS_DEEP_STACK.get() {
+        return items.iter().map(|item| caught(|| work(item))).collect();
+    }
     let next = AtomicUsize::new(0);
     let worker = || {
         let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
@@ -73,7 +84,8 @@ fn room_for_threads() -> usize {
     usize::MAX
 }
 
-fn caught<R>(work: impl FnOnce() -> R) -> Result<R, String> {
+/// `Err` describes a panic.
+pub fn caught<R>(work: impl FnOnce() -> R) -> Result<R, String> {
     panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied());

@@ -2,6 +2,7 @@
 //!
 //! The `ustr` crate offers the same, but its first use clears 8 MB: as long as a small file's whole check.
 
+use std::borrow::Borrow;
 use std::cell::Cell;
 use std::cmp::Ordering;
 use std::fmt;
@@ -9,7 +10,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Mutex;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use super::memo::lock;
@@ -25,11 +26,27 @@ struct Entry {
     text: &'static str,
 }
 
+/// A symbol as the table of all finds it: in one word, since the table is never emptied.
+#[derive(PartialEq, Eq)]
+struct ByText(Symbol);
+
+impl Borrow<str> for ByText {
+    fn borrow(&self) -> &str {
+        self.0.as_str()
+    }
+}
+
+impl Hash for ByText {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.as_str().hash(state);
+    }
+}
+
 const SHARDS: usize = 32;
 const RECENT_SYMBOLS: usize = 2048;
 
-static ALL: [Mutex<FxHashMap<&str, Symbol>>; SHARDS] =
-    [const { Mutex::new(FxHashMap::with_hasher(FxBuildHasher)) }; SHARDS];
+static ALL: [Mutex<FxHashSet<ByText>>; SHARDS] =
+    [const { Mutex::new(FxHashSet::with_hasher(FxBuildHasher)) }; SHARDS];
 
 thread_local! {
     /// Spares most look-ups the lock.
@@ -75,12 +92,12 @@ impl Symbol {
     fn intern(text: &str, hash: u64) -> Symbol {
         // The maps use the hash's lowest and highest bits, so the shard is chosen by others.
         let mut shard = lock(&ALL[(hash >> 32) as usize % SHARDS]);
-        if let Some(&symbol) = shard.get(text) {
-            return symbol;
+        if let Some(known) = shard.get(text) {
+            return known.0;
         }
         let text: &'static str = Box::leak(Box::from(text));
         let symbol = Symbol(Box::leak(Box::new(Entry { hash, text })));
-        shard.insert(text, symbol);
+        shard.insert(ByText(symbol));
         symbol
     }
 }

@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::editor::{Editor, framed};
 use crate::*;
@@ -52,6 +52,47 @@ fn what_a_half_typed_line_causes_is_held_back_until_the_text_is_saved() {
     assert_eq!(editor.rules("b.cpp"), NONE);
     editor.replace("b.cpp", 2, &format!("{SCALE}void f() {{ sycl::"));
     assert_eq!(editor.rules("b.cpp"), [COPY_IN]);
+}
+
+#[test]
+fn a_fragment_anywhere_leaves_the_findings_of_its_own_function_as_they_were() {
+    let mut editor = Editor::new();
+    editor.open("a.cpp", SCALE);
+    let line = |published: &Value| published["diagnostics"][0]["range"]["start"]["line"].as_u64();
+    let found_at = line(&editor.published("a.cpp")).unwrap();
+    let fragments = [
+        "sycl::",
+        "y",
+        "fill(q, y",
+        "if (n)",
+        "return",
+        "int *p = &",
+        "{",
+        "q.",
+    ];
+    let lines: Vec<&str> = SCALE.lines().collect();
+    let mut version = 1;
+    for at in (1..lines.len()).filter(|&at| lines[at - 1].ends_with(';')) {
+        for fragment in fragments {
+            let text = [&lines[..at], &[fragment], &lines[at..]]
+                .concat()
+                .join("\n")
+                + "\n";
+            version += 1;
+            editor.replace("a.cpp", version, &text);
+            let published = editor.published("a.cpp");
+            assert_eq!(
+                published["diagnostics"].as_array().unwrap().len(),
+                1,
+                "{text}"
+            );
+            assert_eq!(published["diagnostics"][0]["code"], COPY_IN, "{text}");
+            assert_eq!(
+                line(&published),
+                Some(found_at + u64::from(at as u64 <= found_at))
+            );
+        }
+    }
 }
 
 #[test]

@@ -191,7 +191,12 @@ impl Documents {
         state.is_current = true;
         if !checked.is_half_typed() {
             let text = Arc::clone(&checked.subject.document.text);
-            let settled = Settled::new(text, &checked.outcome, checked.sources());
+            let settled = Settled::new(
+                &checked.subject.path,
+                text,
+                &checked.outcome,
+                checked.sources(),
+            );
             state.settled = Some(Arc::new(settled));
         }
         let previous = state.checked.replace(checked);

@@ -17,7 +17,7 @@ use lsp_types::notification::{LogMessage, Notification, PublishDiagnostics};
 use lsp_types::{Diagnostic, LogMessageParams, MessageType, PublishDiagnosticsParams, Uri};
 use serde::Serialize;
 use serde_json::Value;
-use syclcheck_project::Project;
+use syclcheck_project::{Project, caught};
 
 use crate::check::{Checked, Purpose};
 use crate::client::Client;
@@ -26,7 +26,7 @@ use crate::transport::{self, Malformed};
 use crate::{Ending, PageRenderer};
 use documents::Documents;
 use requests::{Reply, Waiting};
-use worker::{Worker, caught};
+use worker::Worker;
 
 /// How often the disk and the client's process are looked at.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);

@@ -11,8 +11,8 @@ use lsp_types::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use syclcheck_project::caught;
 
-use super::worker::caught;
 use super::{Answer, Event, Phase, Server, is_running};
 use crate::check::Checked;
 use crate::client::Client;
