@@ -29,6 +29,8 @@ pub const RUN_BUDGET: u64 = 1_000_000;
 pub const KERNEL_BUDGET: u64 = 12_000;
 /// The same, in one call of a host function that can do no SYCL work.
 pub const HELPER_BUDGET: u64 = 12_000;
+/// The same, in one constant expression.
+pub const CONSTANT_BUDGET: u64 = 200_000;
 /// Expressions evaluated in one unit before it is given up.
 const UNIT_BUDGET: u64 = 5_000_000;
 /// What stays in memory counts against it too.
@@ -84,6 +86,8 @@ pub struct Evaluator<'a> {
     pub(super) table_sizes: FxHashMap<usize, Option<usize>>,
     /// How often a known condition has left code out.
     pub(super) untaken_code: u64,
+    /// Where a bit-field was last named, and its width.
+    pub(super) last_bit_field: Option<(Span, Option<i128>)>,
     pub(super) seen_dead: FxHashSet<crate::sema::entities::LocalKey>,
     /// Instances that are compiled, but whose calls were not followed.
     pub(super) deferred: Vec<InstanceId>,
@@ -164,6 +168,7 @@ impl<'a> Evaluator<'a> {
             recordings: Recordings::default(),
             table_sizes: FxHashMap::default(),
             untaken_code: 0,
+            last_bit_field: None,
             seen_dead: FxHashSet::default(),
             deferred: Vec::new(),
             unresolved: FxHashSet::default(),
@@ -213,6 +218,9 @@ impl<'a> Evaluator<'a> {
         self.depth += 1;
         let result = run(self);
         self.depth -= 1;
+        if let Some(limit) = self.types.exceeded_limit.take() {
+            self.note_limit(span, limit);
+        }
         result
     }
 
@@ -220,7 +228,10 @@ impl<'a> Evaluator<'a> {
         self.work += 1;
         let allowed = self.depth < MAX_DEPTH && self.nesting < MAX_NESTING;
         if self.nesting >= MAX_NESTING {
-            self.note_limit(span, &format!("expressions and statements nest more than {MAX_NESTING} deep, through all calls"));
+            let reason = format!(
+                "expressions and statements nest more than {MAX_NESTING} deep, through all calls"
+            );
+            self.note_limit(span, &reason);
         } else if !allowed {
             self.note_limit(
                 span,
@@ -279,17 +290,30 @@ impl<'a> Evaluator<'a> {
         self.graph
     }
 
-    /// Told once for a run. A kernel's own budget only makes its accesses unknown.
+    /// Told once for each budget. A kernel's is told at its launch.
     pub(super) fn note_out_of_budget(&mut self, span: Span) {
-        if self.command.is_none()
-            && !self.constant.required
-            && self.budget_noted_at != self.work_limit
-        {
-            self.budget_noted_at = self.work_limit;
-            if self.in_helper {
-                return self.note_skipped(span, &format!("this takes its function past {HELPER_BUDGET} steps, so all that it names counts as unknown"));
-            }
-            self.note_limit(span, &format!("calls and loops from here on are not followed: the evaluator's budget of {RUN_BUDGET} steps for one run is spent"));
+        if self.command.is_some() || self.probing || self.budget_noted_at == self.work_limit {
+            return;
+        }
+        self.budget_noted_at = self.work_limit;
+        if self.constant.required {
+            let reason = format!(
+                "this takes a constant expression past {CONSTANT_BUDGET} steps, \
+                 so its value is unknown"
+            );
+            self.note_skipped(span, &reason);
+        } else if self.in_helper {
+            let reason = format!(
+                "this takes its function past {HELPER_BUDGET} steps, \
+                 so all that it names counts as unknown"
+            );
+            self.note_skipped(span, &reason);
+        } else {
+            let reason = format!(
+                "calls and loops from here on are not followed: \
+                 the evaluator's budget of {RUN_BUDGET} steps for one run is spent"
+            );
+            self.note_limit(span, &reason);
         }
     }
 

@@ -13,6 +13,9 @@ use crate::source::{Expansion, ExpansionId, Span};
 /// New text counts against the macro budget as one token for this many bytes.
 const BYTES_PER_TOKEN: usize = 8;
 
+/// In a macro with more parts, a row of numbers has one origin for all its tokens.
+const TABLE_PARTS: usize = 1024;
+
 /// One use of a macro.
 pub(super) struct Call<'m> {
     pub(super) definition: &'m Definition,
@@ -59,7 +62,15 @@ impl Unit<'_> {
     ) -> Option<()> {
         let mut pasted_to: Option<&Part> = None;
         let mut left_is_empty = true;
+        let mut table_row = None;
         for part in parts {
+            if parts.len() > TABLE_PARTS && pasted_to.is_none() && is_table_entry(part) {
+                let span = *table_row.get_or_insert_with(|| self.body_span(call, part));
+                out.push(Item::new(&part.token, span));
+                self.spend(1, call.span)?;
+                continue;
+            }
+            table_row = None;
             let start = out.len();
             self.append(call, part, pasted_to.is_some(), out)?;
             self.spend((out.len() - start).max(1), call.span)?;
@@ -203,6 +214,11 @@ impl Unit<'_> {
             parent: call.name.span.expansion,
         })
     }
+}
+
+fn is_table_entry(part: &Part) -> bool {
+    let is_entry = part.token.kind == TokenKind::Number || matches!(&*part.token.text, "," | "-");
+    is_entry && !part.is_pasted
 }
 
 /// The tokens as written, with one space wherever there was any.

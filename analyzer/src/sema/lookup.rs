@@ -79,6 +79,10 @@ impl<'a> Evaluator<'a> {
             before: u32::MAX,
         });
         while let Some(View { scope, before }) = current {
+            current = self.scopes.outer(scope);
+            if self.scopes.surely_lacks(scope, name) {
+                continue;
+            }
             let found = match self.scopes.kind(scope) {
                 ScopeKind::Namespace { .. } => {
                     self.find_in_namespaces(scope, std::mem::take(&mut nominated), name)
@@ -95,7 +99,6 @@ impl<'a> Evaluator<'a> {
             if let Some(entity) = found.filter(wanted) {
                 return Some(entity);
             }
-            current = self.scopes.outer(scope);
         }
         None
     }
@@ -107,8 +110,11 @@ impl<'a> Evaluator<'a> {
         nominated: SmallVec<[ScopeId; 4]>,
         name: Symbol,
     ) -> Option<Entity> {
-        let mut all: SmallVec<[ScopeId; 8]> = smallvec::smallvec![home];
-        all.extend(nominated);
+        if nominated.is_empty() && self.scopes.usings(home).is_empty() {
+            return self.declared_in(home, name);
+        }
+        let mut all: SmallVec<[ScopeId; 8]> = SmallVec::from_slice(&[home]);
+        all.extend_from_slice(&nominated);
         let mut best: Option<Entity> = None;
         let mut next = 0;
         while let Some(&namespace) = all.get(next) {

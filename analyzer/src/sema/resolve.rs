@@ -10,7 +10,7 @@ use crate::flow::Evaluator;
 use crate::library::Kind;
 use crate::source::Span;
 use crate::syntax::ast::{
-    ExprKind, Name, Symbol, TemplateArgument, TemplateArgumentKind, TypeExpr,
+    Builtin, Expr, ExprKind, Name, Symbol, TemplateArgument, TemplateArgumentKind, TypeExpr,
 };
 
 const MAX_PACK: usize = 4096;
@@ -176,12 +176,23 @@ impl<'a> Evaluator<'a> {
                 if let Some(template) = self.bare_template(&entity, name) {
                     return Argument::Template(template);
                 }
-                match entity.is_type() || matches!(entity, Entity::Missing) {
-                    true => Argument::Type(self.named_type(entity, name, scope)),
-                    false => self.argument_value(written, scope).0,
+                match entity {
+                    Entity::Constant(ty, Some(value))
+                        if ty.builtin().is_some_and(Builtin::is_integer) =>
+                    {
+                        Argument::Value(ty.unqualified(), value)
+                    }
+                    _ if entity.is_type() || matches!(entity, Entity::Missing) => {
+                        Argument::Type(self.named_type(entity, name, scope))
+                    }
+                    _ => self.argument_value(written, scope).0,
                 }
             }
             TemplateArgumentKind::Type(ty) => Argument::Type(self.resolve_type(ty, scope)),
+            &TemplateArgumentKind::Expression(Expr {
+                kind: ExprKind::Integer(value, ty),
+                ..
+            }) => Argument::Value(Type::of(ty), ty.wrap(value.into())),
             TemplateArgumentKind::Expression(_) => self.argument_value(written, scope).0,
         }
     }

@@ -171,6 +171,18 @@ impl Scopes {
         }
     }
 
+    /// Whether lookup can pass the scope by. A namespace or class has more names than its own.
+    #[inline]
+    pub fn surely_lacks(&self, id: ScopeId, name: Symbol) -> bool {
+        let scope = self.scope(id);
+        let has_more = scope.has_usings
+            || matches!(
+                scope.kind,
+                ScopeKind::Namespace { .. } | ScopeKind::Class(_)
+            );
+        !has_more && scope.filter & name.filter_bit() == 0
+    }
+
     pub fn get(&self, id: ScopeId, name: Symbol) -> Option<&Entity> {
         self.get_before(id, name, u32::MAX)
     }

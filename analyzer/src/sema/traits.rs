@@ -73,6 +73,9 @@ impl Evaluator<'_> {
     }
 
     fn sequence(&mut self, ty: Argument, length: Option<i128>) -> Type {
+        if length.is_some_and(|length| length > MAX_SEQUENCE) {
+            self.types.exceeded_limit = Some("an integer sequence has more than 4096 elements");
+        }
         let Some(length) = length.filter(|length| (0..=MAX_SEQUENCE).contains(length)) else {
             return Type::UNKNOWN;
         };

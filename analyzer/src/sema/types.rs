@@ -277,6 +277,8 @@ pub struct Types {
     vague: Vec<bool>,
     depths: Vec<u16>,
     indices: FxHashMap<TypeKind, u32>,
+    /// The limit that has made a type unknown, until that is told.
+    pub exceeded_limit: Option<&'static str>,
 }
 
 /// A type nested deeper than this is unknown, which bounds every recursion over types.
@@ -295,6 +297,7 @@ impl Default for Types {
             kinds,
             vague,
             indices: FxHashMap::default(),
+            exceeded_limit: None,
         }
     }
 }
@@ -346,6 +349,7 @@ impl Types {
             return Type::INVALID;
         }
         if depth > MAX_TYPE_DEPTH {
+            self.exceeded_limit = Some("a type nests more than 256 deep");
             return Type::UNKNOWN;
         }
         let index = self.kinds.len() as u32;

@@ -1,15 +1,13 @@
 //! Constant expressions, and the types of expressions that aren't run.
 
-use crate::flow::evaluator::ConstantContext;
+use crate::flow::evaluator::{CONSTANT_BUDGET, ConstantContext};
 use crate::flow::value::{Form, Operand, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::sema::entities::{Constness, Entity};
-use crate::sema::scope::ScopeId;
+use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::Type;
-use crate::syntax::ast::{Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind, Variable};
 
-/// The work that one constant expression may take.
-const CONSTANT_BUDGET: u64 = 200_000;
 /// The constants that a kernel runs share its budget, but each gets this much.
 const LATE_CONSTANT_BUDGET: u64 = 1_000;
 
@@ -20,12 +18,44 @@ impl<'a> Evaluator<'a> {
         required: bool,
         run: impl FnOnce(&mut Self) -> T,
     ) -> (T, Constness) {
-        let (outer, outer_limit) = (self.constant, self.work_limit);
-        if required && !outer.required {
-            self.work_limit = match self.command.is_some() && self.mode == Mode::Live {
-                true => outer_limit.max(self.work + LATE_CONSTANT_BUDGET),
-                false => self.work + CONSTANT_BUDGET,
-            };
+        let budget = match self.command.is_some() && self.mode == Mode::Live {
+            true => self
+                .work_limit
+                .saturating_sub(self.work)
+                .max(LATE_CONSTANT_BUDGET),
+            false => CONSTANT_BUDGET,
+        };
+        self.tracking_within(required.then_some(budget), run)
+    }
+
+    /// The same for a variable's initializer.
+    pub(super) fn tracking_initializer<T>(
+        &mut self,
+        variable: &Variable,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Constness) {
+        let is_local =
+            self.scopes.kind(self.scope) == ScopeKind::Block && !variable.specifiers.is_static;
+        // A lambda's own table, filled by a constructor, hardly ever decides what the lambda captures.
+        match self.probing
+            && is_local
+            && variable.initializer.is_none()
+            && variable.specifiers.is_constexpr
+        {
+            true => self.tracking_within(Some(LATE_CONSTANT_BUDGET), run),
+            false => self.tracking_constness(variable.specifiers.is_constexpr, run),
+        }
+    }
+
+    /// With a budget, the expression must be a constant.
+    fn tracking_within<T>(
+        &mut self,
+        budget: Option<u64>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Constness) {
+        let (outer, outer_limit, required) = (self.constant, self.work_limit, budget.is_some());
+        if let Some(budget) = budget.filter(|_| !outer.required) {
+            self.work_limit = self.work + budget;
         }
         self.constant = ConstantContext {
             required: required || outer.required,

@@ -89,7 +89,7 @@ impl<'a> Evaluator<'a> {
             return self.cast(only.clone(), ty, site.span);
         }
         let value = self.construct(ty, operands, site);
-        self.temporary(ty.unqualified(), value, site.span)
+        self.temporary(self.as_prvalue(ty), value, site.span)
     }
 
     /// `T(operands)` or `T{operands}`.

@@ -320,7 +320,7 @@ impl Evaluator<'_> {
             },
             _ => {
                 let value = self.convert(&operand, referee);
-                self.temporary(referee.unqualified(), value, span)
+                self.temporary(self.as_prvalue(referee), value, span)
             }
         }
     }

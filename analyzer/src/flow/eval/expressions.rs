@@ -49,7 +49,12 @@ impl<'a> Evaluator<'a> {
             ExprKind::Name(name) => self.evaluate_name(name),
             ExprKind::Parenthesized(inner) | ExprKind::Expansion(inner) => self.evaluate(inner),
             ExprKind::Unary(operator, inner) => {
-                let operand = self.evaluate(inner);
+                let operand = match operator {
+                    UnaryOperator::Plus | UnaryOperator::Minus | UnaryOperator::Complement => {
+                        self.evaluate_promoted(inner)
+                    }
+                    _ => self.evaluate(inner),
+                };
                 self.unary(*operator, operand, span)
             }
             ExprKind::Binary(
@@ -61,7 +66,11 @@ impl<'a> Evaluator<'a> {
                 self.logical(*operator, left, right, self.scope)
             }
             ExprKind::Binary(operator, left, right) => {
-                let (left, right) = (self.evaluate(left), self.evaluate(right));
+                let evaluate = match operator {
+                    BinaryOperator::Comma => Self::evaluate,
+                    _ => Self::evaluate_promoted,
+                };
+                let (left, right) = (evaluate(self, left), evaluate(self, right));
                 self.binary(*operator, left, right, span)
             }
             ExprKind::Assign(operator, left, right) => {

@@ -209,6 +209,9 @@ impl<'a> Evaluator<'a> {
         if !is_defined || wanted {
             return is_defined && self.body(instance).is_some() && self.can_go_deeper(span);
         }
+        if computes && self.constant.required {
+            self.note_out_of_budget(span);
+        }
         if self.mode != Mode::Unevaluated && !self.probing && self.command.is_none() {
             self.deferred.push(instance);
         }
@@ -220,7 +223,11 @@ impl<'a> Evaluator<'a> {
             self.pass_over(&names, span);
             match self.out_of_budget() {
                 true => self.note_out_of_budget(span),
-                false => self.note_skipped(span, "recursion is not followed further, so what this call is given counts as unknown"),
+                false => self.note_skipped(
+                    span,
+                    "recursion is not followed further, \
+                     so what this call is given counts as unknown",
+                ),
             }
         }
         false

@@ -21,6 +21,12 @@ impl Evaluator<'_> {
         Operand { ty, form, span }
     }
 
+    /// Only a class keeps its `const` as a temporary.
+    pub(super) fn as_prvalue(&self, ty: Type) -> Type {
+        ty.unqualified()
+            .const_if(ty.is_const() && !self.is_scalar(ty))
+    }
+
     pub(in crate::flow) fn temporary_cell(&mut self, ty: Type, value: Value) -> CellId {
         let cell = self.object_cell(ty, value);
         self.cleanups.push(Cleanup {

@@ -8,7 +8,7 @@ use crate::library::Class;
 use crate::sema::entities::{ClassId, Entity};
 use crate::sema::types::Type;
 use crate::source::Span;
-use crate::syntax::ast::{Expr, Name};
+use crate::syntax::ast::{Builtin, Expr, ExprKind, Name};
 
 /// How many `operator->` calls one arrow may go through.
 const MAX_ARROWS: usize = 8;
@@ -103,12 +103,13 @@ impl<'a> Evaluator<'a> {
         } else {
             field.ty
         };
-        let mut member = self.member_at(
-            place,
-            ty,
-            object.ty.is_const() && !field.syntax.specifiers.is_mutable,
-            span,
-        );
+        let mut member = self.member_at(object, place, ty, span);
+        if field.syntax.specifiers.is_mutable {
+            member.ty = member.ty.without_const();
+        }
+        if let Some(width) = &field.syntax.bit_width {
+            self.last_bit_field = Some((span, self.constant_integer(width, body.scope)));
+        }
         if body.syntax.union || field.syntax.bit_width.is_some() {
             member.ty = field.ty.const_if(object.ty.is_const());
             member
@@ -118,6 +119,24 @@ impl<'a> Evaluator<'a> {
                 .for_each(|cell| self.clobber(cell, span));
         }
         member
+    }
+
+    /// An operand of arithmetic, where a bit-field that `int` can hold is one.
+    pub(super) fn evaluate_promoted(&mut self, expr: &'a Expr) -> Operand {
+        let operand = self.evaluate(expr);
+        let (ExprKind::Name(name) | ExprKind::Member { name, .. }) = &expr.kind else {
+            return operand;
+        };
+        let Some((_, width)) = self.last_bit_field.take().filter(|it| it.0 == name.span) else {
+            return operand;
+        };
+        let ty = match (operand.ty.builtin(), width) {
+            (None, _) | (_, Some(33..)) => return operand,
+            (_, None) => Type::UNKNOWN,
+            (Some(builtin), Some(32)) if builtin.is_unsigned() => Type::of(Builtin::UnsignedInt),
+            _ => Type::INT,
+        };
+        self.cast(operand, ty, expr.span)
     }
 
     pub(in crate::flow) fn tuple_element(
@@ -135,12 +154,20 @@ impl<'a> Evaluator<'a> {
         };
         let whole = self.materialize(tuple);
         let place = self.part(&whole, tuple.ty, position, span);
-        self.member_at(place, ty, tuple.ty.is_const(), span)
+        self.member_at(tuple, place, ty, span)
     }
 
-    fn member_at(&mut self, place: Place, ty: Type, is_const: bool, span: Span) -> Operand {
+    fn member_at(&mut self, whole: &Operand, place: Place, ty: Type, span: Span) -> Operand {
         if !self.types.is_reference(ty) {
-            return Operand::place(ty.const_if(is_const), place, span);
+            let form = match whole.is_lvalue() {
+                true => Form::Place(place),
+                false => Form::Expiring(place),
+            };
+            return Operand {
+                ty: ty.const_if(whole.ty.is_const()),
+                form,
+                span,
+            };
         }
         let referent = match self.value_at(&place, ty, span) {
             Value::Pointer(referent) => referent,

@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
             {
                 Operand::of_type(ty, span)
             }
-            _ => self.temporary(ty.unqualified(), value, span),
+            _ => self.temporary(self.as_prvalue(ty), value, span),
         }
     }
 

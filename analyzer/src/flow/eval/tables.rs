@@ -37,7 +37,7 @@ impl<'a> Evaluator<'a> {
         let number = self.innermost_element(element);
         let is_needless = match number.builtin() {
             Some(builtin) => builtin.is_float() || !variable.specifiers.is_constexpr,
-            None => number.is_unknown() && self.command.is_some(),
+            None => number.is_unknown() && (self.command.is_some() || self.probing),
         };
         if !is_needless {
             return None;

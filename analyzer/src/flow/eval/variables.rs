@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
         let (is_constexpr, is_given) = (variable.specifiers.is_constexpr, given.is_some());
         let start = self.cleanups.len();
         let ((ty, value), constness) =
-            self.tracking_constness(is_constexpr, |this| this.variable_value(variable, given));
+            self.tracking_initializer(variable, |this| this.variable_value(variable, given));
         let ty = ty.const_if(is_constexpr && !self.types.is_reference(ty));
         let (place, owned) = match value {
             Value::Pointer(place) if self.types.is_reference(ty) => {

@@ -98,7 +98,7 @@ impl<'a> Evaluator<'a> {
         };
         let host_steps = self.steps.len();
         if replayed.is_none() {
-            context = self.in_command(context, |this| run(this, &copy));
+            context = self.in_command(context, span, |this| run(this, &copy));
         }
         let steps = self.steps.split_off(host_steps);
         let mut changes = self.store.changes(start.mark);
@@ -134,12 +134,20 @@ impl<'a> Evaluator<'a> {
     fn in_command(
         &mut self,
         context: CommandContext,
+        span: Span,
         run: impl FnOnce(&mut Self),
     ) -> CommandContext {
         let (outer, before, limit) = (self.command.replace(context), self.work, self.work_limit);
         self.work_limit = self.work + KERNEL_BUDGET;
         self.path.forget_writes();
         run(self);
+        if self.out_of_budget() {
+            let reason = format!(
+                "its body takes more than {KERNEL_BUDGET} steps, \
+                 so what its later calls and loops do is unknown"
+            );
+            self.note_skipped(span, &reason);
+        }
         self.work_limit = limit + (self.work - before);
         std::mem::replace(&mut self.command, outer).unwrap_or_default()
     }

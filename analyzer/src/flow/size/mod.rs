@@ -114,6 +114,30 @@ impl Size {
 
     /// `(a, b)` such that the size is `a * variable + b`, and neither mentions the variable.
     pub fn linear_in(&self, variable: &Variable) -> Option<(Size, Size)> {
+        let mentions = |term: &Term| {
+            term.factors
+                .iter()
+                .any(|it| it.any_variable(&mut |other| other == variable))
+        };
+        let mut with = self
+            .terms()
+            .iter()
+            .enumerate()
+            .filter(|(_, term)| mentions(term));
+        // The usual case needs nothing sorted.
+        if let (Some((at, term)), None) = (with.next(), with.next())
+            && let [Atom::Variable(_)] = term.factors.as_slice()
+        {
+            let others = self.terms()[..at].iter().chain(&self.terms()[at + 1..]);
+            let terms = (self.terms().len() > 1).then(|| others.cloned().collect());
+            return Some((
+                Size::constant(term.coefficient),
+                Size {
+                    constant: self.constant,
+                    terms,
+                },
+            ));
+        }
         let (slope, rest) = self.split_factor(&Atom::Variable(variable.clone()));
         (!slope.mentions(variable) && !rest.mentions(variable)).then_some((slope, rest))
     }

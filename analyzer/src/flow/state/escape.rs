@@ -1,6 +1,7 @@
 //! What happens to the things that unseen code can reach.
 
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::Use;
 use crate::flow::graph::{AccessKind, BufferSource, Event, Object, RegionId, Target, Wait};
@@ -14,9 +15,9 @@ use crate::syntax::ast::Symbol;
 /// A list rather than recursion, since objects may point at each other without end.
 #[derive(Default)]
 struct Reach {
-    values: Vec<Value>,
+    values: SmallVec<[Value; 2]>,
     /// With whether the cell may be written.
-    cells: Vec<(CellId, bool)>,
+    cells: SmallVec<[(CellId, bool); 4]>,
     seen: FxHashSet<(CellId, bool)>,
 }
 
@@ -34,7 +35,7 @@ impl Evaluator<'_> {
         ) {
             self.drain(
                 Reach {
-                    values: vec![value.clone()],
+                    values: smallvec![value.clone()],
                     ..Reach::default()
                 },
                 span,

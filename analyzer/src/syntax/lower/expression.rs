@@ -20,11 +20,23 @@ impl Lowering<'_> {
     pub(super) fn try_expression(&mut self, extent: Extent) -> Parsed<Expr> {
         let code = self.code;
         require(!extent.is_empty())?;
-        // A lone operand has no structure to find. This keeps tables of literals cheap.
+        // A lone operand or a negative number has no structure to find. This keeps tables of literals cheap.
         if code.word(extent.start) != Word::Tilde
             && operand_end(code, extent.clone()) == Some(extent.end)
         {
             return self.leaf(extent);
+        }
+        if extent.len() == 2
+            && code.word(extent.start) == MINUS
+            && code
+                .text(extent.start + 1)
+                .starts_with(|c: char| c.is_ascii_digit())
+        {
+            let number = self.below(1, |this| this.leaf(extent.start + 1..extent.end))?;
+            return Ok(Expr {
+                kind: ExprKind::Unary(UnaryOperator::Minus, number.into()),
+                span: code.span(extent),
+            });
         }
         let mut phrase = Phrase::expression();
         spell(code, extent, &mut phrase)?;
