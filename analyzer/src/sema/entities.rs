@@ -187,6 +187,10 @@ pub struct Entities<'a> {
     pub local_index: FxHashMap<LocalKey, Entity>,
     /// What the library's tables say of a name in one of its namespaces.
     pub library_names: FxHashMap<(ScopeId, Symbol), Option<Entity>>,
+    /// The library's types without arguments, by their paths.
+    pub plain_library_types: FxHashMap<&'static str, Type>,
+    /// What a name means in a namespace and those that it uses, with `Scopes::namespace_changes` then.
+    pub namespace_lookups: FxHashMap<(ScopeId, Symbol), (u32, Option<Entity>)>,
     /// Members defined outside their class, by the names of the class and the member.
     pub outside_members: FxHashMap<(Symbol, Symbol), Vec<(&'a ast::Declaration, ScopeId)>>,
     /// Deduction guides, by the class's name.

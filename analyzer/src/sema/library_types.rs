@@ -46,7 +46,17 @@ pub fn deduced_as(item: &Item) -> Option<(&'static str, usize)> {
 impl Evaluator<'_> {
     /// The library class at this path.
     pub fn library(&mut self, path: &'static str, arguments: &[Argument]) -> Type {
-        library::at(path).map_or(Type::UNKNOWN, |item| self.with_defaults(item, arguments))
+        if arguments.is_empty()
+            && let Some(&ty) = self.entities.plain_library_types.get(path)
+        {
+            return ty;
+        }
+        let ty =
+            library::at(path).map_or(Type::UNKNOWN, |item| self.with_defaults(item, arguments));
+        if arguments.is_empty() {
+            self.entities.plain_library_types.insert(path, ty);
+        }
+        ty
     }
 
     /// `range<N>`, `id<N>` and their kin.
@@ -92,7 +102,8 @@ impl Evaluator<'_> {
 
     /// Each value takes its parameter's type, so that every spelling of a type is one type.
     fn with_defaults(&mut self, item: &'static Item, given: &[Argument]) -> Type {
-        let mut arguments = given.to_vec();
+        let mut arguments = Vec::with_capacity(given.len() + 5);
+        arguments.extend_from_slice(given);
         let Kind::Class(class) = item.kind else {
             return self.types.intern(TypeKind::Library(item, arguments.into()));
         };

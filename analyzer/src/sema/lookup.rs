@@ -85,7 +85,9 @@ impl<'a> Evaluator<'a> {
             }
             let found = match self.scopes.kind(scope) {
                 ScopeKind::Namespace { .. } => {
-                    self.find_in_namespaces(scope, std::mem::take(&mut nominated), name)
+                    let found = self.find_in_namespaces(scope, &nominated, name);
+                    nominated.clear();
+                    found
                 }
                 ScopeKind::Class(class) => self.find_in_class_scope(class, scope, name),
                 ScopeKind::Block => {
@@ -107,14 +109,36 @@ impl<'a> Evaluator<'a> {
     fn find_in_namespaces(
         &mut self,
         home: ScopeId,
-        nominated: SmallVec<[ScopeId; 4]>,
+        nominated: &[ScopeId],
         name: Symbol,
     ) -> Option<Entity> {
-        if nominated.is_empty() && self.scopes.usings(home).is_empty() {
+        if !nominated.is_empty() {
+            return self.search_namespaces(home, nominated, name);
+        }
+        if self.scopes.usings(home).is_empty() {
             return self.declared_in(home, name);
         }
-        let mut all: SmallVec<[ScopeId; 8]> = SmallVec::from_slice(&[home]);
-        all.extend_from_slice(&nominated);
+        let changes = self.scopes.namespace_changes;
+        if let Some((then, known)) = self.entities.namespace_lookups.get(&(home, name))
+            && *then == changes
+        {
+            return known.clone();
+        }
+        let found = self.search_namespaces(home, &[], name);
+        self.entities
+            .namespace_lookups
+            .insert((home, name), (changes, found.clone()));
+        found
+    }
+
+    fn search_namespaces(
+        &mut self,
+        home: ScopeId,
+        nominated: &[ScopeId],
+        name: Symbol,
+    ) -> Option<Entity> {
+        let mut all: SmallVec<[ScopeId; 8]> = smallvec::smallvec![home];
+        all.extend(nominated.iter().copied());
         let mut best: Option<Entity> = None;
         let mut next = 0;
         while let Some(&namespace) = all.get(next) {
@@ -204,9 +228,7 @@ impl<'a> Evaluator<'a> {
         match *owner {
             Entity::Namespace(scope) => {
                 let found = match self.declared_in(scope, name) {
-                    None | Some(Entity::Functions(_)) => {
-                        self.find_in_namespaces(scope, SmallVec::new(), name)
-                    }
+                    None | Some(Entity::Functions(_)) => self.find_in_namespaces(scope, &[], name),
                     own => own,
                 };
                 found.unwrap_or(match self.scopes.kind(scope) {

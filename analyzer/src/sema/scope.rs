@@ -66,6 +66,8 @@ pub struct Scopes {
     /// The names of the scopes with more than `MAX_LISTED`.
     hashed: FxHashMap<(ScopeId, Symbol), u32>,
     usings: FxHashMap<ScopeId, Vec<ScopeId>>,
+    /// How often a namespace has gained a name or a `using`.
+    pub namespace_changes: u32,
 }
 
 impl Default for Scopes {
@@ -75,6 +77,7 @@ impl Default for Scopes {
             declared: Vec::new(),
             hashed: FxHashMap::default(),
             usings: FxHashMap::default(),
+            namespace_changes: 0,
         };
         scopes.push(
             None,
@@ -152,6 +155,7 @@ impl Scopes {
     }
 
     pub fn declare(&mut self, id: ScopeId, name: Symbol, entity: Entity) {
+        self.note_change(id);
         let serial = self.serial();
         let scope = &mut self.scopes[id.0 as usize];
         let previous = std::mem::replace(&mut scope.newest, serial);
@@ -169,6 +173,10 @@ impl Scopes {
         } else if scope.count > MAX_LISTED {
             self.hashed.insert((id, name), serial);
         }
+    }
+
+    fn note_change(&mut self, id: ScopeId) {
+        self.namespace_changes += u32::from(matches!(self.kind(id), ScopeKind::Namespace { .. }));
     }
 
     /// Whether lookup can pass the scope by. A namespace or class has more names than its own.
@@ -205,6 +213,7 @@ impl Scopes {
     }
 
     pub fn add_using(&mut self, id: ScopeId, namespace: ScopeId) {
+        self.note_change(id);
         self.scopes[id.0 as usize].has_usings = true;
         let usings = self.usings.entry(id).or_default();
         if id != namespace && !usings.contains(&namespace) {

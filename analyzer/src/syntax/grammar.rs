@@ -84,7 +84,7 @@ impl Phrase {
 
     pub fn push(&mut self, spelling: &str, tokens: Extent) {
         self.text.push(b'\n');
-        self.text.extend_from_slice(spelling.as_bytes());
+        spelling.bytes().for_each(|byte| self.text.push(byte));
         self.pieces.push(tokens);
     }
 

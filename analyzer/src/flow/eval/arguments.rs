@@ -84,19 +84,13 @@ impl<'a> Evaluator<'a> {
         let mut given = parameters.iter().copied().zip(places);
         for parameter in written {
             let name = parameter.name.unwrap_or_default();
-            let taken = given
-                .by_ref()
-                .take(if parameter.pack { pack_length } else { 1 });
-            let mut locals: Vec<Entity> = taken
-                .map(|(ty, place)| self.local(name, ty, place, Constness::RunTime, parameter.span))
-                .collect();
-            let entity = if parameter.pack {
-                Some(Entity::Pack(locals.into()))
-            } else {
-                locals.pop()
+            let local =
+                |(ty, place)| self.local(name, ty, place, Constness::RunTime, parameter.span);
+            let entity = match parameter.pack {
+                true => Entity::Pack(given.by_ref().take(pack_length).map(local).collect()),
+                false => given.next().map_or(Entity::Unknown, local),
             };
-            self.scopes
-                .declare(scope, name, entity.unwrap_or(Entity::Unknown));
+            self.scopes.declare(scope, name, entity);
         }
     }
 

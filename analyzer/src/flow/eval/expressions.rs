@@ -236,11 +236,7 @@ impl<'a> Evaluator<'a> {
                     return Operand::unknown(span);
                 };
                 self.taint_by(&local);
-                let is_fixed = local.constness == Constness::Constant
-                    || local.ty.is_const() && !local.ty.builtin().is_some_and(Builtin::is_integer);
-                if let Some(command) = &mut self.command {
-                    command.sees_host |= !is_fixed;
-                }
+                self.note_static(&local);
                 Operand::place(self.types.referee(local.ty), local.place.clone(), span)
             }
             Entity::Field(class, position) => match self.this_object() {

@@ -6,10 +6,11 @@ use crate::flow::graph::{
 };
 use crate::flow::size::Variable;
 use crate::flow::state::fold_command;
-use crate::flow::value::{NdRange, Operand, Place};
+use crate::flow::value::{CellId, NdRange, Operand, Place, Value};
 use crate::flow::{CallSite, Evaluator};
 use crate::sema::entities::{Constness, Local};
 use crate::source::Span;
+use crate::syntax::ast::Builtin;
 
 /// What is gathered while the body of a kernel or host task runs.
 #[derive(Default)]
@@ -61,6 +62,18 @@ pub(super) enum Body<'r> {
 }
 
 impl<'a> Evaluator<'a> {
+    /// A global that says the same to every launch doesn't count as the host's state.
+    pub(in crate::flow) fn note_static(&mut self, global: &Local) {
+        let is_blank =
+            |cell: CellId| global.ty.is_unknown() && self.store[cell].value == Value::Unknown;
+        let is_fixed = global.constness == Constness::Constant
+            || global.ty.is_const() && !global.ty.builtin().is_some_and(Builtin::is_integer)
+            || global.place.cell().is_some_and(is_blank);
+        if let Some(command) = &mut self.command {
+            command.sees_host |= !is_fixed;
+        }
+    }
+
     /// Without a frame of its own in the trace of calls.
     pub(super) fn call_body(&mut self, body: &Operand, arguments: &[Operand], site: &CallSite<'a>) {
         self.full_expression(site.span, |this| {

@@ -15,6 +15,8 @@ pub(super) fn scan(text: &str) -> (usize, bool) {
         (text[from..].find(end)).map_or(text.len(), |at| from + at + end.len())
     };
     match first {
+        ' ' | '\n' => (text.len() - text.trim_ascii_start().len(), false),
+        '(' | ')' | ',' | ';' | '.' | '{' | '}' | '[' | ']' => (1, true),
         _ if first.is_whitespace() || first == '\\' => (first.len_utf8(), false),
         '/' if text.starts_with("/*") => (through(2, "*/"), false),
         '/' if text.starts_with("//") => (logical_line(text), false),
