@@ -5,6 +5,7 @@ pub mod insights;
 pub mod library;
 mod options;
 mod order;
+mod pass;
 pub mod preprocess;
 mod report;
 pub mod rules;

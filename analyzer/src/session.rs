@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::flow::Evaluator;
-use crate::library::headers::{Implementation, LibraryHeaders};
-use crate::preprocess::{self, Pass, Preprocessed, Preprocessor, ProblemKind};
-use crate::signature::Surroundings;
-use crate::source::{FileId, FileProvider, LoadError, Sources, Span};
+use crate::flow::size::Variable;
+use crate::library::headers::LibraryHeaders;
+use crate::pass::{Evaluated, Findings, Kernels, Reading};
+use crate::preprocess::{self, Pass, Preprocessed, Preprocessor};
+use crate::source::{FileId, FileProvider, LoadError, Sources};
 use crate::syntax::Parser;
-use crate::{Options, Report, Skipped, rules, transfers};
+use crate::{Options, Report};
 
 /// The stack that a thread needs to call [`Session::analyze`].
 pub const STACK_BYTES: usize = 256 << 20;
@@ -55,100 +55,71 @@ impl Session {
     pub fn analyze(&self, path: &Path, options: &Options) -> Result<Report, LoadError> {
         let (file, flags) = (self.sources().load(path)?, preprocess_options(options));
         let host = self.preprocessor.run(file, &flags, Pass::Host);
-        let device = (host.depends_on_pass && host.reaches_sycl)
-            .then(|| self.preprocessor.run(file, &flags, Pass::Device));
-        let Some(device) = device else {
-            return Ok(self.analyze_pass(file, host, options, Role::Only).0);
+        let read = |pass: Evaluated, findings, plans| {
+            pass.read(Reading { findings, plans }, options, self.sources())
         };
-        let (device, device_side) = self.analyze_pass(file, device, options, Role::Device);
-        let (host, host_side) = self.analyze_pass(file, host, options, Role::Host(&device_side));
-        Ok(merge_passes(host, device, host_side == device_side))
+        Variable::restart_numbering();
+        if !(host.depends_on_pass && host.reaches_sycl) {
+            let only = self.evaluate(file, host, options, Kernels::Described);
+            return Ok(read(only, Findings::All, true));
+        }
+        let mut device = self.preprocessor.run(file, &flags, Pass::Device);
+        if device.tokens == host.tokens && !device.aborted {
+            let only = self.evaluate(file, host, options, Kernels::Described);
+            let (host, device) = (
+                read(only, Findings::All, true),
+                Evaluated::blank(&mut device),
+            );
+            return Ok(merge_files(host, device.report));
+        }
+        let host = self.evaluate(file, host, options, Kernels::Left);
+        let device = self.evaluate(file, device, options, Kernels::Described);
+        let same_host_side = host.has_host_side_of(&device);
+        let host = read(
+            host,
+            if same_host_side {
+                Findings::None
+            } else {
+                Findings::All
+            },
+            true,
+        );
+        let findings = if same_host_side {
+            Findings::All
+        } else {
+            Findings::Like(&host)
+        };
+        let device = read(device, findings, false);
+        Ok(merge_passes(host, device, same_host_side))
     }
 
-    /// Also gives the places of the host's events, by which two passes are compared.
-    fn analyze_pass(
+    fn evaluate(
         &self,
         file: FileId,
         mut unit: Preprocessed,
         options: &Options,
-        role: Role,
-    ) -> (Report, Vec<Span>) {
-        let mut report = Report {
-            files: unit
-                .files
-                .iter()
-                .map(|read| (read.file, read.included_at))
-                .collect(),
-            uses_sycl: unit.reaches_sycl,
-            skipped: not_preprocessed(&unit),
-            inactive: std::mem::take(&mut unit.inactive),
-            ..Report::default()
-        };
+        kernels: Kernels,
+    ) -> Evaluated {
         if !unit.reaches_sycl || unit.aborted {
-            return (report, Vec::new());
+            return Evaluated::blank(&mut unit);
         }
         let library = self.headers.facts(&self.preprocessor, &unit);
-        if let Some(header) = library
-            .header
-            .as_ref()
-            .filter(|header| report.files.iter().all(|(read, _)| *read != header.file))
-        {
-            report.files.push((header.file, Some(header.included_at)));
-        }
-        unit.tokens
-            .retain(|token| !library.own_files.contains(&token.span.file));
-        let tree = self.parser.parse(&unit.tokens);
-        drop(std::mem::take(&mut unit.tokens));
-
-        let mut evaluator = Evaluator::new(options);
-        evaluator.run_unit(&tree, file);
-        if !matches!(role, Role::Host(_)) {
-            let surroundings = Surroundings {
-                tree: &tree,
-                misses_headers: !unit.missing_includes.is_empty(),
-                is_dpcpp: library.implementation == Implementation::Dpcpp,
-            };
-            report.kernels = evaluator.kernel_reports(unit.usm_address_spaces, &surroundings);
-        }
-        for kernel in &mut report.kernels {
-            kernel.span = self.sources().spelling(kernel.span);
-        }
-        let graph = evaluator.finish(file, &mut report.skipped);
-
-        let host_side = match role {
-            Role::Only => Vec::new(),
-            _ => graph.host_side(),
-        };
-        let wants_findings = !matches!(role, Role::Host(other) if other == host_side);
-        let wants_plans = role != Role::Device && (options.transfers || options.insights);
-        if wants_findings || wants_plans {
-            let context =
-                rules::Context::new(&graph, options, self.sources(), &library, &tree.attributes);
-            if wants_findings {
-                (report.diagnostics, report.vetoes) = rules::check(&context, &mut report.skipped);
-            }
-            if wants_plans {
-                transfers::fill(&mut report, &context, unit.usm_address_spaces);
-            }
-        }
-        (report, host_side)
+        Evaluated::new(
+            (file, unit),
+            library,
+            (&self.parser, self.sources()),
+            options,
+            kernels,
+        )
     }
-}
-
-/// Which of a unit's passes is analysed. Each leaves out what `merge_passes` takes from the other.
-#[derive(Clone, Copy, PartialEq)]
-enum Role<'a> {
-    Only,
-    Device,
-    /// With the host's events as the device pass saw them.
-    Host(&'a [Span]),
 }
 
 /// Kernels are the device pass's. So are the findings, where both passes see one host program;
 /// otherwise only those that hold in both are proved.
 fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> Report {
     if same_host_side {
-        (host.diagnostics, host.vetoes) = (device.diagnostics, device.vetoes);
+        host.diagnostics = std::mem::take(&mut device.diagnostics);
+        host.vetoes = std::mem::take(&mut device.vetoes);
     } else {
         host.diagnostics.retain(|found| {
             device
@@ -165,7 +136,12 @@ fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> R
             (parameter.allocation, parameter.always_zero) = (None, None);
         }
     }
-    host.kernels = device.kernels;
+    host.kernels = std::mem::take(&mut device.kernels);
+    merge_files(host, device)
+}
+
+/// What was read, and what was left out.
+fn merge_files(mut host: Report, mut device: Report) -> Report {
     device
         .skipped
         .retain(|skipped| !host.skipped.contains(skipped));
@@ -189,18 +165,4 @@ fn preprocess_options(options: &Options) -> preprocess::Options {
         target: options.target,
         project_root: options.project_root.clone(),
     }
-}
-
-fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
-    let problems = unit.problems.iter().map(|problem| Skipped {
-        span: problem.span,
-        reason: problem.message.clone(),
-        limit: problem.kind == ProblemKind::Limit,
-    });
-    let missing = unit.missing_includes.iter().map(|include| Skipped {
-        span: include.span,
-        reason: format!("the header `{}` was not found", include.name),
-        limit: false,
-    });
-    problems.chain(missing).collect()
 }

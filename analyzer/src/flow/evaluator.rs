@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::eval::{Frame, LoopMemory, StaticStore};
 use super::graph::{Call, Event, Graph, Site, Step};
 use super::models::{CommandContext, GroupState, Handles, LaunchRecord, Recordings};
-use super::size::Variable;
+
 use super::state::{Control, Path, RegionState, Store};
 use super::value::CellId;
 use crate::options::Options;
@@ -128,7 +128,6 @@ pub(super) struct Cleanup {
 
 impl<'a> Evaluator<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Variable::restart_numbering();
         Evaluator {
             options,
             types: Types::default(),

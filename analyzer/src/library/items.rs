@@ -24,7 +24,7 @@ impl Item {
     pub fn path(&self) -> &'static str {
         match self.namespace {
             "" => self.name,
-            namespace => Symbol::from(&format!("{namespace}::{}", self.name)).as_str(),
+            namespace => Symbol::joined(&[namespace, "::", self.name]).as_str(),
         }
     }
 
@@ -235,8 +235,11 @@ pub fn find(namespace: &'static str, name: &'static str) -> Option<&'static Item
 }
 
 pub fn at(path: &'static str) -> Option<&'static Item> {
-    let (namespace, name) = path.rsplit_once("::").unwrap_or(("", path));
-    find(namespace, name)
+    let start = path
+        .bytes()
+        .rposition(|byte| byte == b':')
+        .map_or(0, |at| at + 1);
+    find(&path[..start.saturating_sub(2)], &path[start..])
 }
 
 #[cfg(test)]

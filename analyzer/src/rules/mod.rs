@@ -18,6 +18,8 @@ mod words;
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use context::Context;
 pub(crate) use copies::savings;
 use finding::{Cause, Finding, grouped};
@@ -50,15 +52,24 @@ pub fn find(name: &str) -> Option<&'static Rule> {
     all().iter().copied().find(|rule| rule.name == name)
 }
 
-/// The findings of every rule, and the places where this unit vetoes a rule's fix.
+/// The findings of the wanted rules and of those that they yield to, and the places where this unit vetoes a rule's fix.
 ///
 /// A rule that a limit has cut off adds a note to `skipped`, once for each run.
 pub(crate) fn check(
     cx: &Context,
+    is_wanted: impl Fn(&str) -> bool,
     skipped: &mut Vec<Skipped>,
 ) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
     let mut found = Vec::new();
-    for &rule in all() {
+    // Only the device pass can veto a fix in code that the host never sees.
+    let edits_kernels = |rule: &Rule| matches!(rule.fix_scope, Some(FixScope::Accesses));
+    let wanted = all()
+        .iter()
+        .filter(|rule| is_wanted(rule.name) || edits_kernels(rule));
+    let needed: FxHashSet<&str> = wanted
+        .flat_map(|rule| rule.yields_to.iter().copied().chain([rule.name]))
+        .collect();
+    for &rule in all().iter().filter(|rule| needed.contains(rule.name)) {
         found.push((rule, (rule.check)(cx)));
         let cutoffs = cx.orders.iter().filter_map(|order| order.cutoffs.take());
         skipped.extend(cutoffs.map(|(limit, span)| limit.note(&format!("`{}`", rule.name), span)));

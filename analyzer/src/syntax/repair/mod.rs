@@ -6,6 +6,7 @@ mod brackets;
 mod macros;
 mod names;
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
@@ -15,7 +16,12 @@ use super::code::{Mark, Stream};
 use super::word::{SHIFT_RIGHT, Word};
 use crate::preprocess::Token;
 
-const RECENT_WORDS: usize = 1024;
+const RECENT_WORDS: usize = 2048;
+
+thread_local! {
+    /// Spares most tokens the comparison with every keyword.
+    static RECENT: [Cell<Option<(Symbol, Word)>>; RECENT_WORDS] = const { [const { Cell::new(None) }; RECENT_WORDS] };
+}
 
 pub fn repair(tokens: &[Token]) -> (Stream, Vec<Attribute>) {
     let mut cleaner = Cleaner::new(tokens);
@@ -35,8 +41,6 @@ struct Cleaner<'a> {
     pack: u8,
     /// No bracket that opens before this index is closed in its statement.
     unclosed_until: usize,
-    /// Spares most tokens the comparison with every keyword.
-    recent_words: [Option<(Symbol, Word)>; RECENT_WORDS],
 }
 
 impl<'a> Cleaner<'a> {
@@ -52,7 +56,6 @@ impl<'a> Cleaner<'a> {
             attributes: Vec::new(),
             pack: 0,
             unclosed_until: 0,
-            recent_words: [None; RECENT_WORDS],
         }
     }
 
@@ -62,7 +65,7 @@ impl<'a> Cleaner<'a> {
 
     /// Copies or drops what starts at `at`, and returns the index after it.
     fn take(&mut self, at: usize, token: &Token) -> usize {
-        let word = self.word(token);
+        let word = word_of(token);
         let dropped = match word {
             Word::OpenBracket if self.text(at + 1) == "[" => self.standard_attributes(at),
             Word::Extension => self.extension(at),
@@ -86,18 +89,6 @@ impl<'a> Cleaner<'a> {
         }
     }
 
-    fn word(&mut self, token: &Token) -> Word {
-        let slot = FxBuildHasher.hash_one(token.text) as usize % RECENT_WORDS;
-        match self.recent_words[slot] {
-            Some((text, word)) if text == token.text => word,
-            _ => {
-                self.recent_words[slot]
-                    .insert((token.text, Word::of(token)))
-                    .1
-            }
-        }
-    }
-
     #[inline]
     fn push(&mut self, token: Token, word: Word) {
         let mark = Mark {
@@ -116,4 +107,16 @@ impl<'a> Cleaner<'a> {
         self.output.push(first, Mark { jump: 1, ..mark });
         self.output.push(second, Mark::new(Word::Stray));
     }
+}
+
+fn word_of(token: &Token) -> Word {
+    RECENT.with(|recent| {
+        let slot = &recent[FxBuildHasher.hash_one(token.text) as usize % RECENT_WORDS];
+        let known = slot.get().filter(|(text, _)| *text == token.text);
+        known.map(|(_, word)| word).unwrap_or_else(|| {
+            let word = Word::of(token);
+            slot.set(Some((token.text, word)));
+            word
+        })
+    })
 }

@@ -1,0 +1,157 @@
+//! One pass over a unit, host or device, from its tokens to its program graph.
+
+use crate::flow::Evaluator;
+use crate::flow::graph::Graph;
+use crate::library::headers::{Implementation, LibraryFacts};
+use crate::preprocess::{Preprocessed, ProblemKind};
+use crate::signature::Surroundings;
+use crate::source::{FileId, Sources};
+use crate::syntax::Parser;
+use crate::syntax::ast::Attribute;
+use crate::{Options, Report, Skipped, rules, transfers};
+
+pub(crate) struct Evaluated {
+    /// Without findings and plans so far.
+    pub report: Report,
+    /// None where the unit reaches no SYCL, or could not be preprocessed.
+    program: Option<Program>,
+}
+
+struct Program {
+    graph: Graph,
+    library: LibraryFacts,
+    attributes: Vec<Attribute>,
+    usm_address_spaces: bool,
+}
+
+/// What a pass is wanted for besides its graph.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kernels {
+    Described,
+    Left,
+}
+
+/// What is read from a pass's graph.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'r> {
+    pub findings: Findings<'r>,
+    pub plans: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Findings<'r> {
+    None,
+    All,
+    /// Only to confirm those of the other pass.
+    Like(&'r Report),
+}
+
+impl Evaluated {
+    /// A pass that has only been preprocessed.
+    pub fn blank(unit: &mut Preprocessed) -> Self {
+        let files = unit.files.iter().map(|read| (read.file, read.included_at));
+        let report = Report {
+            files: files.collect(),
+            uses_sycl: unit.reaches_sycl,
+            skipped: not_preprocessed(unit),
+            inactive: std::mem::take(&mut unit.inactive),
+            ..Report::default()
+        };
+        Evaluated {
+            report,
+            program: None,
+        }
+    }
+
+    pub fn new(
+        (file, mut unit): (FileId, Preprocessed),
+        library: LibraryFacts,
+        (parser, sources): (&Parser, &Sources),
+        options: &Options,
+        kernels: Kernels,
+    ) -> Self {
+        let Evaluated { mut report, .. } = Evaluated::blank(&mut unit);
+        let is_unlisted = |file| report.files.iter().all(|(read, _)| *read != file);
+        if let Some(header) = library.header.as_ref().filter(|it| is_unlisted(it.file)) {
+            report.files.push((header.file, Some(header.included_at)));
+        }
+        let mut tokens = unit.tokens;
+        if !library.own_files.is_empty() {
+            tokens.retain(|token| !library.own_files.contains(&token.span.file));
+        }
+        let tree = parser.parse(&tokens);
+        drop(tokens);
+
+        let mut evaluator = Evaluator::new(options);
+        evaluator.run_unit(&tree, file);
+        if kernels == Kernels::Described {
+            let surroundings = Surroundings {
+                tree: &tree,
+                misses_headers: !unit.missing_includes.is_empty(),
+                is_dpcpp: library.implementation == Implementation::Dpcpp,
+            };
+            report.kernels = evaluator.kernel_reports(unit.usm_address_spaces, &surroundings);
+        }
+        for kernel in &mut report.kernels {
+            kernel.span = sources.spelling(kernel.span);
+        }
+        let program = Some(Program {
+            graph: evaluator.finish(file, &mut report.skipped),
+            library,
+            attributes: tree.attributes,
+            usm_address_spaces: unit.usm_address_spaces,
+        });
+        Evaluated { report, program }
+    }
+
+    /// Whether the host does the same in both, whatever their kernels do.
+    pub fn has_host_side_of(&self, other: &Evaluated) -> bool {
+        let side = |pass: &Evaluated| pass.program.as_ref().map(|it| it.graph.host_side());
+        side(self).unwrap_or_default() == side(other).unwrap_or_default()
+    }
+
+    pub fn read(self, reading: Reading, options: &Options, sources: &Sources) -> Report {
+        let Evaluated {
+            mut report,
+            program,
+        } = self;
+        let plans = reading.plans && (options.transfers || options.insights);
+        let is_wanted = plans || !matches!(reading.findings, Findings::None);
+        let Some(Program {
+            graph,
+            library,
+            attributes,
+            usm_address_spaces,
+        }) = program.filter(|_| is_wanted)
+        else {
+            return report;
+        };
+        let context = rules::Context::new(&graph, options, sources, &library, &attributes);
+        (report.diagnostics, report.vetoes) = match reading.findings {
+            Findings::None => Default::default(),
+            Findings::All => rules::check(&context, |_| true, &mut report.skipped),
+            Findings::Like(other) => {
+                let is_found = |rule: &str| other.diagnostics.iter().any(|it| it.rule == rule);
+                rules::check(&context, is_found, &mut report.skipped)
+            }
+        };
+        if plans {
+            transfers::fill(&mut report, &context, usm_address_spaces);
+        }
+        report
+    }
+}
+
+fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
+    let problems = unit.problems.iter().map(|problem| Skipped {
+        span: problem.span,
+        reason: problem.message.clone(),
+        limit: problem.kind == ProblemKind::Limit,
+    });
+    let missing = unit.missing_includes.iter().map(|include| Skipped {
+        span: include.span,
+        reason: format!("the header `{}` was not found", include.name),
+        limit: false,
+    });
+    problems.chain(missing).collect()
+}
