@@ -34,4 +34,4 @@ fn analyse(bytes: &[u8]) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| stack::with_large_stack(|| analyse(bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| stack::with_large_stack(analyse, bytes));

@@ -30,4 +30,4 @@ fn preprocess(bytes: &[u8]) {
     }
 }
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| stack::with_large_stack(|| preprocess(bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| stack::with_large_stack(preprocess, bytes));
