@@ -1,6 +1,8 @@
 //! Deciding which translation units to analyse, and running them.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -111,7 +113,7 @@ impl Run<'_> {
             reports
         });
         for ((unit, _), result) in units.into_iter().zip(results) {
-            let error = |cause: &dyn std::fmt::Display| self.project.files.error(&unit, cause);
+            let error = |cause: &dyn Display| self.project.files.error(&unit, cause);
             match result {
                 Ok(Ok(reports)) => self.keep(&unit, reports, is_context),
                 Ok(Err(cause @ LoadError::TooLarge)) => self.outcome.oversized.push(error(&cause)),
@@ -209,7 +211,7 @@ impl Run<'_> {
         files.into_iter().map(with_options).collect()
     }
 
-    fn jobs(&self) -> Option<std::num::NonZeroUsize> {
+    fn jobs(&self) -> Option<NonZeroUsize> {
         self.project.jobs(self.outcome.files.first()?)
     }
 }

@@ -4,14 +4,16 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_analyzer::Options;
 use syclcheck_analyzer::rules::{Level, Rule};
 
 use crate::config::Config;
 use crate::database::Database;
 use crate::files::{Files, lock};
-use crate::{CONFIG_NAME, DATABASE_NAME, Error, Flags, Preferences, Settings, board, levels};
+use crate::{
+    CONFIG_NAME, DATABASE_NAME, Error, Flags, Preferences, Settings, board, is_source, levels,
+};
 
 /// Reads each configuration and database once, so make a new one when they change.
 pub struct Project {
@@ -89,7 +91,7 @@ impl Project {
         if layers.is_empty() {
             layers.push(Settings::default());
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let ways = layers
             .iter()
             .map(|layer| settings.over(layer).into_options(board.clone()));
@@ -130,7 +132,7 @@ impl Project {
         };
         let mut found = Vec::new();
         for file in self.database(path)?.files() {
-            if crate::is_source(file) && file.exists() && !self.is_excluded(file)? {
+            if is_source(file) && file.exists() && !self.is_excluded(file)? {
                 found.push(file.to_path_buf());
             }
         }

@@ -7,17 +7,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::eval::{Frame, LoopMemory, StaticStore};
 use super::graph::{Call, Event, Graph, Site, Step};
 use super::models::{CommandContext, GroupState, Handles, LaunchRecord, Recordings};
+use super::runs::Relevance;
+use crate::preprocess::HOLE;
 
 use super::state::{Control, Path, RegionState, Store};
 use super::value::CellId;
 use crate::options::Options;
 use crate::report::Skipped;
-use crate::sema::entities::{ClosureId, Constness, Entities, InstanceId};
+use crate::sema::entities::{ClosureId, Constness, Entities, InstanceId, LocalKey};
 use crate::sema::scope::{ScopeId, Scopes};
 use crate::sema::types::Types;
 use crate::signature::Captures;
 use crate::source::{FileId, Span};
-use crate::syntax::ast::{Symbol, Unparsed};
+use crate::syntax::ast::{Attribute, Symbol, Unparsed};
 
 /// Calls and template instantiations, one inside another.
 const MAX_DEPTH: u32 = 2_048;
@@ -58,7 +60,7 @@ pub struct Evaluator<'a> {
     /// Some launch may run with arguments that no run shows.
     pub hidden_launches: bool,
     /// Those that name something, in the order of their places.
-    pub attributes: Vec<&'a crate::syntax::ast::Attribute>,
+    pub attributes: Vec<&'a Attribute>,
     /// The launches from here on lie in templates that nothing is seen to instantiate.
     pub uninstantiated_from: usize,
 
@@ -88,12 +90,12 @@ pub struct Evaluator<'a> {
     pub(super) untaken_code: u64,
     /// Where a bit-field was last named, and its width.
     pub(super) last_bit_field: Option<(Span, Option<i128>)>,
-    pub(super) seen_dead: FxHashSet<crate::sema::entities::LocalKey>,
+    pub(super) seen_dead: FxHashSet<LocalKey>,
     /// Instances that are compiled, but whose calls were not followed.
     pub(super) deferred: Vec<InstanceId>,
     /// The names of calls that could not be resolved.
     pub unresolved: FxHashSet<Symbol>,
-    pub(super) relevance: super::runs::Relevance,
+    pub(super) relevance: Relevance,
     /// The addresses of the functions whose bodies some run has gone through.
     pub(super) run_bodies: FxHashSet<usize>,
     pub(super) work: u64,
@@ -326,7 +328,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn skip_unparsed(&mut self, text: &Unparsed) {
         // The missing header has a note of its own.
-        if text.identifiers == [crate::preprocess::HOLE] {
+        if text.identifiers == [HOLE] {
             return;
         }
         self.note(

@@ -4,15 +4,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::eval::collect_names;
 use super::evaluator::RUN_BUDGET;
-use super::graph::Run;
+use super::graph::{Event, Run};
 use super::value::{Operand, Place, Value};
 use super::{Evaluator, Mode};
 use crate::preprocess::TokenKind;
-use crate::sema::entities::{Callee, ClosureId, FunctionId, InstanceId, StaticId, TemplateId};
-use crate::sema::scope::Scopes;
+use crate::sema::entities::{
+    Callee, ClosureId, Entity, Function, FunctionId, InstanceId, StaticId, TemplateId,
+};
+use crate::sema::overload::{Candidate, Resolution};
+use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
 use crate::sema::walk::Node;
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 use crate::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
 
 const LAUNCHES: &[&str] = &[
@@ -137,10 +140,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Code that names these isn't followed.
-    pub(super) fn pass_over(&mut self, names: &[Symbol], span: crate::source::Span) {
+    pub(super) fn pass_over(&mut self, names: &[Symbol], span: Span) {
         self.hidden_launches |= self.may_launch(names);
         if self.may_work(names) {
-            self.emit(super::graph::Event::UnseenWork, span);
+            self.emit(Event::UnseenWork, span);
         }
     }
 
@@ -179,7 +182,7 @@ impl<'a> Evaluator<'a> {
         );
         self.run_compiled();
         self.uninstantiated_from = self.launches.len();
-        let is_own = |span: crate::source::Span| span.file == own;
+        let is_own = |span: Span| span.file == own;
         self.complete_working_classes(|template| is_own(template.span));
         let unresolved = self.unresolved.clone();
         self.run_uncalled(
@@ -252,11 +255,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Those that no other function mentions go first, since they may call the rest.
-    fn run_uncalled(
-        &mut self,
-        wanted: impl Fn(&crate::sema::entities::Function<'a>) -> bool,
-        only_compiled: bool,
-    ) {
+    fn run_uncalled(&mut self, wanted: impl Fn(&Function<'a>) -> bool, only_compiled: bool) {
         for mentioned in [false, true] {
             for id in (0..self.entities.functions.len()).map(FunctionId) {
                 let function = self.entities[id];
@@ -285,16 +284,10 @@ impl<'a> Evaluator<'a> {
             .contains(&(std::ptr::from_ref(syntax) as usize))
     }
 
-    fn run_instantiation(
-        &mut self,
-        declaration: &'a Declaration,
-        scope: crate::sema::scope::ScopeId,
-    ) {
+    fn run_instantiation(&mut self, declaration: &'a Declaration, scope: ScopeId) {
         match declaration {
             Declaration::Function(function) => {
-                let crate::sema::entities::Entity::Functions(all) =
-                    self.lookup(&function.name, scope)
-                else {
+                let Entity::Functions(all) = self.lookup(&function.name, scope) else {
                     return;
                 };
                 let explicit = self.in_scope(scope, |this| this.explicit_arguments(&function.name));
@@ -305,7 +298,7 @@ impl<'a> Evaluator<'a> {
                         Operand::place(self.types.referee(ty), Place::Unknown, function.name.span)
                     })
                     .collect();
-                if let crate::sema::overload::Resolution::Chosen(chosen) =
+                if let Resolution::Chosen(chosen) =
                     self.resolve_overload(&all, explicit.as_deref(), None, &operands)
                 {
                     let instance = self.instance_of(&chosen);
@@ -348,9 +341,7 @@ impl<'a> Evaluator<'a> {
     fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {
         let (head, signature, home) = self.callee_parts(callee);
         let mut arguments = unknown_arguments(head);
-        let scope = self
-            .scopes
-            .open(home, crate::sema::scope::ScopeKind::Parameters);
+        let scope = self.scopes.open(home, ScopeKind::Parameters);
         if let Some(head) = head {
             let packed = head.parameters.iter().map(|it| {
                 if it.pack {
@@ -370,7 +361,7 @@ impl<'a> Evaluator<'a> {
                 .filter(|it| it.ty.holds_auto())
                 .map(|_| Argument::Unknown),
         );
-        self.instance_of(&crate::sema::overload::Candidate::assumed(
+        self.instance_of(&Candidate::assumed(
             callee,
             arguments.into(),
             parameters.into(),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::holes::Holes;
 use super::lexed::LexedFile;
 use super::limits::{Limit, MAX_INCLUDE_DEPTH, MAX_INCLUDES, MAX_SOURCE_TOKENS};
 use super::predefined::Group;
@@ -22,7 +23,7 @@ pub(super) struct Includes {
     /// The files with `#pragma once`, by their content.
     once: FxHashMap<usize, Vec<FileId>>,
     recorded: FxHashSet<(Span, String)>,
-    holes: super::holes::Holes,
+    holes: Holes,
     forced_so_far: usize,
     count: usize,
     /// A file counts whole when it is entered, and a branch is taken off when it is skipped.

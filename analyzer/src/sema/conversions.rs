@@ -1,11 +1,11 @@
 //! How well an argument converts to a parameter.
 
-use super::entities::Entity;
+use super::entities::{ClassId, Entity};
 use super::overload::Rank;
 use super::types::{Type, TypeKind};
 use crate::flow::Evaluator;
 use crate::flow::value::Operand;
-use crate::library::Class;
+use crate::library::{Class, Kind};
 use crate::syntax::ast::Builtin;
 
 /// None where there is no conversion, and `Some(None)` where an unknown leaves it open.
@@ -76,7 +76,7 @@ impl Evaluator<'_> {
 
     pub fn is_scalar(&self, ty: Type) -> bool {
         match self.types.kind(ty) {
-            TypeKind::Library(item, _) => matches!(item.kind, crate::library::Kind::Enum(_)),
+            TypeKind::Library(item, _) => matches!(item.kind, Kind::Enum(_)),
             kind => matches!(
                 kind,
                 TypeKind::Builtin(_) | TypeKind::Enum(_) | TypeKind::Pointer(_) | TypeKind::Null
@@ -213,7 +213,7 @@ impl Evaluator<'_> {
         if converts { found } else { None }
     }
 
-    fn rank_constructors(&mut self, from: Type, class: super::entities::ClassId) -> Fit {
+    fn rank_constructors(&mut self, from: Type, class: ClassId) -> Fit {
         let Some(body) = self
             .class_body(class)
             .filter(|body| !body.is_damaged && !body.inherits_constructors)

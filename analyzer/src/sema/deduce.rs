@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use super::entities::Entity;
+use super::library_types::deduced_as;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
 use super::walk::Node;
 use crate::flow::Evaluator;
 use crate::syntax::ast::{
-    Name, TemplateArgument, TemplateArgumentKind, TemplateHead, TemplateParameter, TypeExpr,
+    ExprKind, Name, TemplateArgument, TemplateArgumentKind, TemplateHead, TemplateParameter,
+    TypeExpr,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -191,9 +193,7 @@ impl<'a> Evaluator<'a> {
                     Argument::Value(Type::SIZE, count.into())
                 });
                 let length = match length.as_deref().map(|length| &length.kind) {
-                    Some(crate::syntax::ast::ExprKind::Name(name)) => {
-                        self.deduce_name(name, count, deduction)
-                    }
+                    Some(ExprKind::Name(name)) => self.deduce_name(name, count, deduction),
                     _ => Match::Yes,
                 };
                 length.min(self.deduce(inner, element.const_if(actual.is_const()), deduction))
@@ -266,7 +266,7 @@ impl<'a> Evaluator<'a> {
         }
         let entity = self.lookup(name, deduction.scope);
         if let Entity::Library(item, _) = entity
-            && let Some((wanted, skipped)) = super::library_types::deduced_as(item)
+            && let Some((wanted, skipped)) = deduced_as(item)
         {
             return match self.template_of(actual) {
                 Some((TemplateName::Library(item), arguments)) if item.name == wanted => self

@@ -3,7 +3,7 @@
 use super::deduce::Match;
 use super::entities::*;
 use super::overload::Candidate;
-use super::scope::ScopeId;
+use super::scope::{ScopeId, ScopeKind};
 use super::types::Argument;
 use crate::flow::Evaluator;
 use crate::syntax::ast::{Declaration, FunctionBody};
@@ -100,9 +100,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn has_signature(&mut self, function: Function<'a>, chosen: &Candidate) -> bool {
-        let scope = self
-            .scopes
-            .open(function.scope, super::scope::ScopeKind::Parameters);
+        let scope = self.scopes.open(function.scope, ScopeKind::Parameters);
         let own = function.head.map_or(0, |head| head.parameters.len());
         if let Some(head) = function.head {
             self.bind_parameters(head, &chosen.arguments, scope);

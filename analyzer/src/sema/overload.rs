@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::deduce::{Deduction, Match, structure};
 use super::entities::*;
-use super::scope::ScopeId;
+use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, Type, TypeKind};
 use super::walk::Node;
 use crate::flow::Evaluator;
@@ -371,7 +371,7 @@ impl<'a> Evaluator<'a> {
         if !Node::Type(result).any(&mut |node| matches!(node, Node::Expr(_))) {
             return self.resolve_type(result, scope);
         }
-        let scope = self.scopes.open(scope, super::scope::ScopeKind::Parameters);
+        let scope = self.scopes.open(scope, ScopeKind::Parameters);
         self.declare_unknown_parameters(written, parameters, scope);
         self.resolve_type(result, scope)
     }

@@ -3,14 +3,16 @@
 use std::rc::Rc;
 
 use super::entities::{Constness, Entity};
+use super::library_types::is_template;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
 use super::walk::Node;
 use crate::flow::Evaluator;
-use crate::library::Kind;
+use crate::library::{Class, Kind};
 use crate::source::Span;
 use crate::syntax::ast::{
-    Builtin, Expr, ExprKind, Name, Symbol, TemplateArgument, TemplateArgumentKind, TypeExpr,
+    Builtin, Expr, ExprKind, Name, NameRoot, Symbol, TemplateArgument, TemplateArgumentKind,
+    TypeExpr,
 };
 
 const MAX_PACK: usize = 4096;
@@ -202,7 +204,7 @@ impl<'a> Evaluator<'a> {
         let is_template = match *entity {
             Entity::Template(_) => true,
             Entity::Alias(id) => self.entities[id].syntax.template.is_some(),
-            Entity::Library(item, _) => super::library_types::is_template(item),
+            Entity::Library(item, _) => is_template(item),
             _ => false,
         };
         self.template_name(entity)
@@ -222,12 +224,12 @@ impl<'a> Evaluator<'a> {
                 TemplateArgumentKind::Type(_) => return (Type::UNKNOWN, None),
             };
             match this.types.library_class(operand.ty) {
-                Some(crate::library::Class::IntegralConstant) => (
+                Some(Class::IntegralConstant) => (
                     this.types.type_argument(operand.ty, 0),
                     this.integer(&operand).value(),
                 ),
                 // A property object has no state, so its type says all.
-                Some(crate::library::Class::Property) => (operand.ty, Some(0)),
+                Some(Class::Property) => (operand.ty, Some(0)),
                 _ if operand
                     .ty
                     .builtin()
@@ -325,7 +327,7 @@ fn unexpanded_names(pattern: Node<'_>, names: &mut Vec<Symbol>) {
         Node::Expr(expr) => !matches!(expr.kind, ExprKind::Expansion(_) | ExprKind::Fold(..)),
         Node::Name(name) => {
             names.extend(name.first().filter(|first| !names.contains(first)));
-            if let crate::syntax::ast::NameRoot::Type(root) = &name.root {
+            if let NameRoot::Type(root) = &name.root {
                 unexpanded_names(Node::Type(root), names);
             }
             let arguments = name

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::deduce::{Deduction, Match};
+use super::deduce::{Deduction, Match, structure};
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
@@ -308,7 +308,7 @@ fn specificity((head, written, _): Pattern<'_>) -> i64 {
     };
     let each = written.iter().map(|argument| match argument.expands {
         true => -1,
-        false => 4 * super::deduce::structure(argument.into(), head),
+        false => 4 * structure(argument.into(), head),
     });
     each.sum::<i64>()
         - head

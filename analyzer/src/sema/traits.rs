@@ -5,6 +5,7 @@ use super::types::{Argument, Type, TypeKind};
 use crate::flow::value::{Operand, Place};
 use crate::flow::{CallSite, Evaluator, Mode};
 use crate::library::{Class, Item};
+use crate::source::Span;
 use crate::syntax::ast::{Builtin, Symbol};
 
 /// The longest `make_index_sequence` that is expanded.
@@ -173,7 +174,7 @@ impl Evaluator<'_> {
 
     /// Invalid where the call can't be made.
     fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type> {
-        let (callee, span) = (self.types.referee(callee), crate::source::Span::default());
+        let (callee, span) = (self.types.referee(callee), Span::default());
         let operand = |argument: &Argument| match self.types.is_reference(argument.ty()) {
             true => Operand::place(self.types.referee(argument.ty()), Place::Unknown, span),
             false => Operand::of_type(argument.ty(), span),

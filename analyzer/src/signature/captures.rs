@@ -10,7 +10,7 @@ use super::Gap;
 use crate::flow::value::{Operand, Place};
 use crate::flow::{Evaluator, Mode};
 use crate::sema::entities::{Callee, ClosureId, Constness, Entity, Local};
-use crate::sema::scope::ScopeKind;
+use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::Type;
 use crate::sema::walk::Node;
 use crate::source::Span;
@@ -139,7 +139,7 @@ impl<'a> Evaluator<'a> {
 
     fn probe<T>(
         &mut self,
-        scope: crate::sema::scope::ScopeId,
+        scope: ScopeId,
         this: Option<Type>,
         run: impl FnOnce(&mut Self) -> T,
     ) -> T {

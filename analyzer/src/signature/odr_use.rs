@@ -2,7 +2,7 @@
 
 use super::captures::{Need, Walker};
 use crate::flow::value::Operand;
-use crate::library::{Class, Function, Kind};
+use crate::library::{self, Class, Function, Kind};
 use crate::sema::entities::{Callee, Constness, Entity, FunctionId};
 use crate::sema::overload::Resolution;
 use crate::sema::types::{Type, TypeKind};
@@ -408,7 +408,7 @@ impl<'a> Walker<'_, 'a> {
                     },
                 }
             }
-            _ => match crate::library::find("sycl", name.last().as_str()).map(|item| item.kind) {
+            _ => match library::find("sycl", name.last().as_str()).map(|item| item.kind) {
                 Some(Kind::Function(function)) if name.segments.len() == 1 => {
                     function_need(function, true)
                 }

@@ -5,7 +5,7 @@ use syclcheck_metadata::{AddressSpace, Class as ValueClass, Parameter, Role, Tar
 use super::{Gap, HostFacts};
 use crate::flow::Evaluator;
 use crate::flow::graph::{AccessorKind, Mode, PropertyKind, TypeList};
-use crate::library::Class;
+use crate::library::{Class, target};
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
 use crate::syntax::ast::Builtin;
@@ -296,8 +296,8 @@ impl Builder<'_, '_> {
         {
             return Err(unknown("property list"));
         }
-        let is_constant = self.evaluator.types.value_argument(ty, 3)
-            == Some(crate::library::target::CONSTANT_BUFFER);
+        let is_constant =
+            self.evaluator.types.value_argument(ty, 3) == Some(target::CONSTANT_BUFFER);
         let space = match (is_local, is_constant) {
             (true, _) => AddressSpace::Local,
             (_, true) => AddressSpace::Global,

@@ -1,8 +1,8 @@
 //! Passes arguments to parameters.
 
 use crate::flow::Evaluator;
-use crate::flow::value::{Operand, Place, Value};
-use crate::sema::entities::{Constness, Entity};
+use crate::flow::value::{CellId, Operand, Place, Value};
+use crate::sema::entities::{Constness, Entity, FunctionId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::Type;
@@ -67,7 +67,7 @@ impl<'a> Evaluator<'a> {
         self.declare_parameters(written, parameters, places, scope);
     }
 
-    pub(in crate::flow) fn external_cell(&mut self, ty: Type) -> crate::flow::value::CellId {
+    pub(in crate::flow) fn external_cell(&mut self, ty: Type) -> CellId {
         let cell = self.store.add(ty, Value::Unknown);
         self.store[cell].external = true;
         cell
@@ -94,11 +94,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn receiver(
-        &mut self,
-        id: crate::sema::entities::FunctionId,
-        object: Option<&Operand>,
-    ) -> Option<Operand> {
+    pub(super) fn receiver(&mut self, id: FunctionId, object: Option<&Operand>) -> Option<Operand> {
         let (function, object) = (self.entities[id], object?);
         let ty = self.entities[function.class?].ty;
         let place = self.materialize(object);

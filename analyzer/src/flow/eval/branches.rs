@@ -7,7 +7,7 @@ use crate::flow::state::Jump;
 use crate::flow::value::{Operand, Place, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::sema::entities::Constness;
-use crate::sema::scope::ScopeId;
+use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOperator, Block, Expr, If, Parameter, Switch};
@@ -86,7 +86,6 @@ impl<'a> Evaluator<'a> {
 
     /// Whether the scope is part of an instantiation, where `if constexpr` discards an arm.
     pub fn is_in_template(&self, scope: ScopeId) -> bool {
-        use crate::sema::scope::ScopeKind;
         self.scopes
             .outwards(scope)
             .any(|id| match self.scopes.kind(id) {

@@ -1,8 +1,9 @@
 //! Finds what a call goes to.
 
-use crate::flow::Evaluator;
+use crate::flow::graph::Event;
 use crate::flow::value::{Operand, Place, Value};
-use crate::library::{self};
+use crate::flow::{Evaluator, Mode};
+use crate::library::Class;
 use crate::sema::entities::{Callee, Entity, FunctionId};
 use crate::sema::overload::Resolution;
 use crate::sema::types::{Argument, Type, TypeKind};
@@ -205,12 +206,9 @@ impl<'a> Evaluator<'a> {
             object.map(|object| object.ty),
             operands,
         ) {
-            Resolution::NoneViable
-                if self.mode != crate::flow::Mode::Unevaluated || self.probing =>
-            {
-                self.only_possibility(functions, explicit, operands)
-                    .map_or(Resolution::NoneViable, Resolution::Chosen)
-            }
+            Resolution::NoneViable if self.mode != Mode::Unevaluated || self.probing => self
+                .only_possibility(functions, explicit, operands)
+                .map_or(Resolution::NoneViable, Resolution::Chosen),
             // No other function could be meant by a member's name, so substitution fails.
             Resolution::NoneViable
                 if functions
@@ -244,12 +242,12 @@ impl<'a> Evaluator<'a> {
                     .iter()
                     .any(|it| it.syntax.name.last() == name);
             if !is_declared {
-                self.emit(crate::flow::graph::Event::UnseenWork, site.span);
+                self.emit(Event::UnseenWork, site.span);
             }
-            if is_declared && !self.probing && self.mode != crate::flow::Mode::Unevaluated {
+            if is_declared && !self.probing && self.mode != Mode::Unevaluated {
                 self.unresolved.insert(name);
                 self.pass_over(&[name], site.span);
-                if self.mode == crate::flow::Mode::Live && self.command.is_none() {
+                if self.mode == Mode::Live && self.command.is_none() {
                     self.note_skipped(site.span, "the function that this calls could not be told, so what it is given counts as unknown");
                 }
             }
@@ -304,14 +302,14 @@ impl<'a> Evaluator<'a> {
             _ if self.is_inert(object) && operands.iter().all(|it| self.is_scalar(it.ty)) => {
                 self.inert_method(object, &name, operands, site.span)
             }
-            (Entity::Missing, _) if self.mode == crate::flow::Mode::Unevaluated => {
+            (Entity::Missing, _) if self.mode == Mode::Unevaluated => {
                 Operand::of_type(Type::INVALID, site.span)
             }
             _ => match self.library_receiver(object, name, operands) {
                 Some(receiver) => self.call_method(&receiver, name, explicit, operands, site),
                 None => {
                     if !self.is_inert(object) {
-                        self.emit(crate::flow::graph::Event::UnseenWork, site.span);
+                        self.emit(Event::UnseenWork, site.span);
                     }
                     self.unknown_call(
                         &[std::slice::from_ref(object), operands].concat(),
@@ -355,16 +353,14 @@ impl<'a> Evaluator<'a> {
             _ if self
                 .types
                 .library_class(object.ty)
-                .is_some_and(|class| class != library::Class::Function) =>
+                .is_some_and(|class| class != Class::Function) =>
             {
                 return self.call_method(object, "operator()".into(), None, operands, site);
             }
             // Its captures are lost, but what it launches is still compiled.
-            _ if matches!(closure_type, TypeKind::Closure(_))
-                && self.mode == crate::flow::Mode::Live =>
-            {
+            _ if matches!(closure_type, TypeKind::Closure(_)) && self.mode == Mode::Live => {
                 let unknown = Operand::of_type(object.ty, object.span);
-                let result = self.sandbox(crate::flow::Mode::Dead, |this| {
+                let result = self.sandbox(Mode::Dead, |this| {
                     this.call_object(&unknown, operands, site).ty
                 });
                 self.pass_over(&["submit".into()], site.span);

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::CallSite;
 use crate::flow::Evaluator;
-use crate::flow::graph::RegionKind;
+use crate::flow::graph::{Event, RegionKind};
 use crate::flow::size::Size;
 use crate::flow::value::{CellId, Operand, Place, Value};
-use crate::sema::entities::{Callee, ClassBody, TemplateId};
+use crate::library::Class;
+use crate::sema::entities::{Callee, ClassBody, Function, FunctionId, TemplateId};
 use crate::sema::overload::{Resolution, without_const_reference};
 use crate::sema::types::{TemplateName, Type, TypeKind};
 use crate::source::Span;
@@ -71,7 +72,7 @@ impl<'a> Evaluator<'a> {
         match self.types.kind(ty) {
             _ if self.is_scalar(ty) => Value::Uninitialized,
             TypeKind::Array(..) => self.construct_array(ty, None, span),
-            _ if self.types.library_class(ty) == Some(crate::library::Class::Array) => {
+            _ if self.types.library_class(ty) == Some(Class::Array) => {
                 self.construct_array(ty, None, span)
             }
             TypeKind::Class(_) => self.construct_class(ty, None, &CallSite::at(span)),
@@ -113,7 +114,7 @@ impl<'a> Evaluator<'a> {
             (TypeKind::Class(_), _) => self.construct_class(ty, Some(operands), site),
             (TypeKind::Library(..), _) => self.construct_library(ty, operands, site),
             _ => {
-                self.emit(crate::flow::graph::Event::UnseenWork, site.span);
+                self.emit(Event::UnseenWork, site.span);
                 self.unknown_call(operands, ty, site.span);
                 Value::Unknown
             }
@@ -204,10 +205,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The copy and move constructors that the program wrote itself.
-    pub(in crate::flow) fn copy_constructors(
-        &mut self,
-        body: &ClassBody<'a>,
-    ) -> Vec<crate::sema::entities::FunctionId> {
+    pub(in crate::flow) fn copy_constructors(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
         let own = body.syntax.name.as_ref().map(ast::Name::last);
         let copies = |syntax: &ast::Function| {
             matches!(syntax.body, FunctionBody::Present(_) | FunctionBody::Absent)
@@ -296,13 +294,12 @@ impl<'a> Evaluator<'a> {
             });
         let mut deduced: Vec<Rc<[_]>> = Vec::new();
         for syntax in constructors {
-            let callee =
-                Callee::Function(self.entities.add_function(crate::sema::entities::Function {
-                    syntax,
-                    scope: home,
-                    head: class.templates.last(),
-                    class: None,
-                }));
+            let callee = Callee::Function(self.entities.add_function(Function {
+                syntax,
+                scope: home,
+                head: class.templates.last(),
+                class: None,
+            }));
             deduced.extend(
                 self.candidate(callee, &[], operands)
                     .map(|candidate| candidate.arguments),

@@ -2,10 +2,10 @@
 
 use super::CallSite;
 use super::arithmetic::{as_float, wrapped};
-use crate::flow::Evaluator;
 use crate::flow::graph::AccessKind;
 use crate::flow::size::Size;
 use crate::flow::value::{Form, Operand, Place, Value};
+use crate::flow::{Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::types::{Type, TypeKind};
@@ -306,7 +306,7 @@ impl Evaluator<'_> {
 
     pub(in crate::flow) fn cast(&mut self, operand: Operand, ty: Type, span: Span) -> Operand {
         let referee = self.types.referee(ty);
-        if operand.ty.is_invalid() && self.mode == crate::flow::Mode::Unevaluated {
+        if operand.ty.is_invalid() && self.mode == Mode::Unevaluated {
             return operand;
         }
         match (self.types.kind(ty), operand.as_place()) {

@@ -1,18 +1,20 @@
 //! Runs a function's or lambda's body with its arguments.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use crate::flow::evaluator::HELPER_BUDGET;
 use crate::flow::graph::{Call, Event};
 use crate::flow::state::Jump;
 use crate::flow::value::{ClosureValue, Operand, Value};
 use crate::flow::{Evaluator, Mode};
+use crate::library::Class;
 use crate::sema::entities::{Callee, Constness, FunctionId, InstanceId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
-use crate::syntax::ast::{Block, FunctionBody, TypeExpr};
+use crate::syntax::ast::{Block, Function, FunctionBody, TypeExpr};
 
 /// How many calls of one function may be under way at once, outside constant expressions.
 const MAX_RECURSION: u32 = 2;
@@ -151,7 +153,7 @@ impl<'a> Evaluator<'a> {
                     self.types.kind(operand.ty),
                     TypeKind::Class(_) | TypeKind::Closure(_)
                 )
-                && self.types.library_class(operand.ty) != Some(crate::library::Class::Function)
+                && self.types.library_class(operand.ty) != Some(Class::Function)
         };
         self.command.is_none()
             && !self.in_helper
@@ -162,7 +164,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(in crate::flow) fn body(&self, instance: InstanceId) -> Option<&'a Block> {
-        static NOTHING: std::sync::LazyLock<Block> = std::sync::LazyLock::new(Block::default);
+        static NOTHING: LazyLock<Block> = LazyLock::new(Block::default);
         match self.entities[instance].callee {
             Callee::Closure(id) => Some(&self.entities[id].syntax.body),
             Callee::Function(id) => match &self.entities[id].syntax.body {
@@ -369,7 +371,7 @@ impl<'a> Evaluator<'a> {
                 None => this.declare_unknown_parameters(&signature.parameters, &parameters, scope),
             }
             this.in_scope(scope, |this| {
-                let is_constructor = |function: &&'a crate::syntax::ast::Function| {
+                let is_constructor = |function: &&'a Function| {
                     function.signature.result.is_none() && !function.name.last().starts_with('~')
                 };
                 if let (Some(function), Some(cell)) = (

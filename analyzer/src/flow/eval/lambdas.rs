@@ -6,7 +6,7 @@ use crate::flow::Evaluator;
 use crate::flow::value::{ClosureValue, Operand, Place, Value};
 use crate::sema::entities::{Closure, ClosureId, Constness, Entity, Local};
 use crate::sema::scope::{ScopeId, ScopeKind};
-use crate::sema::types::{Type, TypeKind};
+use crate::sema::types::{Argument, Type, TypeKind};
 use crate::sema::walk::Node;
 use crate::source::Span;
 use crate::syntax::ast::{CaptureMode, ExprKind, Lambda, StatementKind, Symbol};
@@ -24,7 +24,7 @@ impl<'a> Evaluator<'a> {
             let id = this.entities.add_closure(closure);
             let vague: Vec<_> = this
                 .is_vague_scope(scope)
-                .then_some(crate::sema::types::Argument::Unknown)
+                .then_some(Argument::Unknown)
                 .into_iter()
                 .collect();
             Entity::Type(this.types.intern_with_parts(TypeKind::Closure(id), &vague))

@@ -7,6 +7,7 @@ use crate::flow::graph::{Loop as LoopStep, Step};
 use crate::flow::size::{Size, Variable, VariableKind};
 use crate::flow::state::{View, fold_loop};
 use crate::flow::value::{CellId, Place, Value};
+use crate::sema::entities::Constness;
 use crate::source::Span;
 use crate::syntax::ast::ExprKind;
 
@@ -223,7 +224,7 @@ impl<'a> Evaluator<'a> {
             .iter()
             .for_each(|elements| self.escape_place(&elements.start, true, shape.span));
         self.lose_track(shape.span);
-        self.taint(crate::sema::entities::Constness::Unknown);
+        self.taint(Constness::Unknown);
         self.look_through(shape.body, |this| this.look_through_loop(shape));
     }
 }

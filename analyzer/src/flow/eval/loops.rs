@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::loop_counters::first_step;
-use crate::flow::graph::{Event, Loop as LoopStep, Step};
+use crate::flow::graph::{Event, Loop as LoopStep, RegionKind, Step, Target};
 use crate::flow::size::Size;
 use crate::flow::state::Jump;
 use crate::flow::value::{CellId, Operand, Place, Value};
@@ -191,7 +191,6 @@ impl<'a> Evaluator<'a> {
     }
 
     fn involves_objects(&mut self, steps: &[Step], first_region: usize) -> bool {
-        use crate::flow::graph::{RegionKind, Target};
         steps.iter().any(|step| match step {
             Step::Event(Event::Access(access), _) => {
                 matches!(access.target, Target::Region(region) if region.0 < first_region && !self.is_plain_data(self.regions[region.0].element)

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use crate::flow::Evaluator;
-use crate::flow::value::{Form, Location, Operand, Place, Value};
+use crate::flow::value::{CellId, Form, Location, Operand, Place, Value};
 use crate::library::Class;
-use crate::sema::entities::{ClassId, Entity};
+use crate::sema::entities::{ClassId, Constness, Entity};
 use crate::sema::types::Type;
 use crate::source::Span;
 use crate::syntax::ast::{Builtin, Expr, ExprKind, Name};
@@ -214,7 +214,7 @@ impl<'a> Evaluator<'a> {
         &mut self,
         whole: &Place,
         ty: Type,
-        cell: Option<crate::flow::value::CellId>,
+        cell: Option<CellId>,
     ) -> Place {
         let Place::Memory(location) = whole else {
             return Place::Unknown;
@@ -239,7 +239,7 @@ impl<'a> Evaluator<'a> {
         indices: &[Operand],
         span: Span,
     ) -> Operand {
-        self.taint(crate::sema::entities::Constness::Unknown);
+        self.taint(Constness::Unknown);
         for index in indices {
             let key = self.peek(index);
             self.escape(&key, index.span);

@@ -3,6 +3,7 @@
 use super::CallSite;
 use crate::flow::Evaluator;
 use crate::flow::value::{CellId, Form, Operand, Place, Value};
+use crate::library::Class;
 use crate::sema::entities::{ClassBody, Field};
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
@@ -58,7 +59,7 @@ impl<'a> Evaluator<'a> {
             return Value::Unknown;
         };
         let is_array = matches!(self.types.kind(ty), TypeKind::Array(..))
-            || self.types.library_class(ty) == Some(crate::library::Class::Array);
+            || self.types.library_class(ty) == Some(Class::Array);
         let is_aggregate = is_array
             || self
                 .body_of(ty)

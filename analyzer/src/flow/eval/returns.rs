@@ -3,7 +3,7 @@
 use crate::flow::Evaluator;
 use crate::flow::graph::Event;
 use crate::flow::state::Jump;
-use crate::flow::value::{Form, Operand, Place, Value};
+use crate::flow::value::{CellId, Form, Operand, Place, Value};
 use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
@@ -133,7 +133,7 @@ impl<'a> Evaluator<'a> {
         let Value::Record(parts) = value else {
             return value;
         };
-        let part = |&cell: &crate::flow::value::CellId| {
+        let part = |&cell: &CellId| {
             let value = self.relocate(self.store[cell].value.clone());
             self.object_cell(self.store[cell].ty, value)
         };

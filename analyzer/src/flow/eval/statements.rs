@@ -4,6 +4,7 @@ use crate::flow::graph::{Event, Wait};
 use crate::flow::state::Jump;
 use crate::flow::value::{Place, Value};
 use crate::flow::{Evaluator, Mode};
+use crate::preprocess::HOLE;
 use crate::sema::entities::{Constness, Entity};
 use crate::sema::scope::ScopeKind;
 use crate::source::Span;
@@ -120,11 +121,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn run_unparsed(&mut self, text: &'a Unparsed) {
         self.skip_unparsed(text);
-        if text
-            .identifiers
-            .iter()
-            .any(|name| *name == crate::preprocess::HOLE)
-        {
+        if text.identifiers.iter().any(|name| *name == HOLE) {
             self.escape_variables(0, text.span);
             self.escape_names(["this".into()], text.span);
             self.pass_over(&["submit".into()], text.span);

@@ -4,9 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::flow::graph::{BufferSource, RegionKind};
+use crate::flow::evaluator::KERNEL_BUDGET;
+use crate::flow::graph::{BufferId, BufferSource, RegionKind};
 use crate::flow::value::{Place, Value};
 use crate::flow::{Evaluator, Mode};
+use crate::library::Class;
 use crate::sema::entities::{Constness, Entity, Local, StaticId};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::templates::Selection;
@@ -106,7 +108,7 @@ impl<'a> Evaluator<'a> {
         let (command, call, limit) = (self.command.take(), self.call.take(), self.work_limit);
         let required = std::mem::replace(&mut self.constant.required, false);
         let this = self.frame.this.take();
-        self.work_limit = self.work + crate::flow::evaluator::KERNEL_BUDGET;
+        self.work_limit = self.work + KERNEL_BUDGET;
         let (ty, place, constness) = self.sandbox(Mode::Live, |this| {
             this.in_scope(scope, |this| this.initialize_variable(syntax, None))
         });
@@ -131,7 +133,7 @@ impl<'a> Evaluator<'a> {
                 self.graph.buffers[buffer].external,
                 self.graph.buffers[buffer].source,
             ) = (true, BufferSource::Unknown);
-            self.lose_buffer_count(crate::flow::graph::BufferId(buffer));
+            self.lose_buffer_count(BufferId(buffer));
         }
         let is_declared_only = syntax.initializer.is_none()
             && (syntax.specifiers.is_extern
@@ -149,8 +151,7 @@ impl<'a> Evaluator<'a> {
                 }
                 Value::Uninitialized => self.store[cell].value = Value::Unknown,
                 Value::Container(region)
-                    if !keeps_value
-                        && self.types.library_class(ty) != Some(crate::library::Class::Vector) =>
+                    if !keeps_value && self.types.library_class(ty) != Some(Class::Vector) =>
                 {
                     self.store[self.regions[region.0].contents].value = Value::Unknown;
                 }

@@ -1,7 +1,8 @@
 //! Calls of code that is not seen.
 
 use crate::flow::Evaluator;
-use crate::flow::value::{Operand, Value};
+use crate::flow::graph::{Event, Wait};
+use crate::flow::value::{Form, Operand, Value};
 use crate::sema::entities::Constness;
 use crate::sema::types::Type;
 use crate::source::Span;
@@ -13,7 +14,7 @@ impl<'a> Evaluator<'a> {
             &operand.form,
             operand.as_place().and_then(|place| place.cell()),
         ) {
-            (crate::flow::value::Form::Value(value), _) => Some(value),
+            (Form::Value(value), _) => Some(value),
             (_, cell) => cell.map(|cell| &self.store[cell].value),
         };
         operand.ty.is_unknown() && value == Some(&Value::Empty)
@@ -54,10 +55,7 @@ impl<'a> Evaluator<'a> {
                 .iter()
                 .any(|operand| operand.ty.is_unknown() && operand.is_lvalue())
         {
-            self.emit(
-                crate::flow::graph::Event::Wait(crate::flow::graph::Wait::Unknown),
-                span,
-            );
+            self.emit(Event::Wait(Wait::Unknown), span);
         }
         Operand::unknown(span)
     }

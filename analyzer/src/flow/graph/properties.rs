@@ -1,6 +1,6 @@
 //! Property lists, wherever they are written: these facts hold in dead code and in types too.
 
-use super::Site;
+use super::{AccessorId, Site};
 use crate::source::Span;
 
 /// The same place may be listed many times.
@@ -119,7 +119,7 @@ pub enum LocationValue {
 #[derive(Clone, Debug)]
 pub struct Conversion {
     pub site: Site,
-    pub accessor: super::AccessorId,
+    pub accessor: AccessorId,
     pub from: TypeList,
     pub to: TypeList,
 }

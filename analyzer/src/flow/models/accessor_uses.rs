@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::indices::{linear, product};
-use crate::flow::Evaluator;
 use crate::flow::graph::{self, AccessorId, AccessorKind, Event, Target};
 use crate::flow::size::Size;
 use crate::flow::value::{Location, Operand, Place, Value};
+use crate::flow::{CallSite, Evaluator};
 use crate::sema::types::{Argument, Type};
 use crate::source::Span;
 
@@ -203,7 +203,7 @@ impl Evaluator<'_> {
         if let Some((start, count)) = self.elements(&range) {
             return (self.types.element(range.ty), start, count);
         }
-        let site = crate::flow::CallSite::at(span);
+        let site = CallSite::at(span);
         let [first, last] = ["begin", "end"]
             .map(|method| self.call_method(&range, method.into(), None, &[], &site));
         let element = self.types.element(first.ty);

@@ -2,8 +2,9 @@
 
 use crate::flow::Evaluator;
 use crate::flow::graph::AccessKind;
-use crate::flow::value::{Operand, Value};
+use crate::flow::value::{Operand, Place, Value};
 use crate::library::Algorithm;
+use crate::sema::entities::Entity;
 use crate::sema::types::Type;
 use crate::source::Span;
 
@@ -83,11 +84,7 @@ impl Evaluator<'_> {
                 let names = self.names_in_closure(closure.id);
                 let touches_state =
                     |this: &mut Self, name| match this.find(closure.scope, name, false) {
-                        Some(
-                            crate::sema::entities::Entity::Library(..)
-                            | crate::sema::entities::Entity::Namespace(_),
-                        )
-                        | None => false,
+                        Some(Entity::Library(..) | Entity::Namespace(_)) | None => false,
                         Some(entity) => entity.is_value(),
                     };
                 if names.into_iter().any(|name| touches_state(self, name)) {
@@ -118,12 +115,7 @@ impl Evaluator<'_> {
     }
 
     /// Pointers that are copied as bytes are no longer followed.
-    pub(super) fn escape_copied_pointers(
-        &mut self,
-        source: &crate::flow::value::Place,
-        element: Type,
-        span: Span,
-    ) {
+    pub(super) fn escape_copied_pointers(&mut self, source: &Place, element: Type, span: Span) {
         let tracked = source
             .region()
             .and_then(|region| self.tracked_elements(region))

@@ -1,12 +1,12 @@
 //! Arrays, `std::array` and `std::vector`: regions whose elements are tracked where they are few.
 
-use crate::flow::graph::{AccessKind, RegionId, RegionKind, UsmKind};
+use crate::flow::graph::{AccessKind, RegionId, RegionKind, Target, UsmKind};
 use crate::flow::size::Size;
 use crate::flow::state::Use;
-use crate::flow::value::{CellId, Operand, Place, Value};
+use crate::flow::value::{CellId, Form, Operand, Place, Value};
 use crate::flow::{CallSite, Evaluator};
 use crate::library::Class;
-use crate::sema::types::Type;
+use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
 
 /// The most elements that are tracked one by one: of objects and pointers, of plain numbers, and in a constant.
@@ -51,8 +51,7 @@ impl<'a> Evaluator<'a> {
             span,
         );
         let mut rest = operands.unwrap_or_default();
-        let is_text =
-            matches!(rest, [only] if only.form == crate::flow::value::Form::Value(Value::Empty));
+        let is_text = matches!(rest, [only] if only.form == Form::Value(Value::Empty));
         if let Some(count) = self
             .tracks(element, &count)
             .filter(|_| !is_text || element.builtin().is_none())
@@ -93,7 +92,7 @@ impl<'a> Evaluator<'a> {
                         .part_types(ty)
                         .is_some_and(|parts| parts.into_iter().all(|part| self.is_trivial(part)))
             }
-            _ if matches!(self.types.kind(ty), crate::sema::types::TypeKind::Array(..))
+            _ if matches!(self.types.kind(ty), TypeKind::Array(..))
                 || self.types.library_class(ty) == Some(Class::Array) =>
             {
                 self.is_trivial(self.types.element(ty))
@@ -417,7 +416,7 @@ impl<'a> Evaluator<'a> {
         let length = &old + &Size::from(1);
         self.graph[region].bytes = None;
         self.touch(
-            &Place::at(crate::flow::graph::Target::Region(region), None),
+            &Place::at(Target::Region(region), None),
             Use::new(AccessKind::Write, None, span),
         );
         match self

@@ -1,14 +1,17 @@
 //! What a kernel or host task holds, and which of it a device can't be given.
 
+use std::rc::Rc;
+
 use crate::flow::Evaluator;
 use crate::flow::graph::{AccessorId, BadCapture, CaptureProblem, Kernel, Launch, RegionId};
 use crate::flow::value::{Operand, Place, Value};
 use crate::library::Class;
 use crate::sema::deduce::Match;
+use crate::sema::entities::{ClassBody, ClosureId};
 use crate::sema::types::{Argument, Type, TypeKind};
 use crate::signature::HostFacts;
 use crate::source::Span;
-use crate::syntax::ast::{Name, Symbol};
+use crate::syntax::ast::{FunctionBody, Name, Symbol};
 
 #[derive(Default)]
 pub struct Holdings {
@@ -113,7 +116,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn uses_this(&mut self, id: crate::sema::entities::ClosureId) -> bool {
+    fn uses_this(&mut self, id: ClosureId) -> bool {
         self.capture_list(id)
             .fields
             .iter()
@@ -121,7 +124,7 @@ impl Evaluator<'_> {
     }
 
     fn part_names(&mut self, ty: Type) -> Vec<Symbol> {
-        let names = |body: std::rc::Rc<crate::sema::entities::ClassBody>| {
+        let names = |body: Rc<ClassBody>| {
             body.bases
                 .iter()
                 .map(|_| Symbol::from("_base"))
@@ -230,10 +233,7 @@ impl Evaluator<'_> {
             (TypeKind::Class(_), _) => {
                 let body = self.body_of(ty)?;
                 let destroys = body.destructor.is_some_and(|id| {
-                    matches!(
-                        self.entities[id].syntax.body,
-                        crate::syntax::ast::FunctionBody::Present(_)
-                    )
+                    matches!(self.entities[id].syntax.body, FunctionBody::Present(_))
                 });
                 let parts = self.part_types(ty)?;
                 let holds = self.deeper(body.syntax.span, false, |this| {

@@ -1,10 +1,10 @@
 //! Classes that stand for a pointer or a reference: `multi_ptr`, annotated and smart pointers, spans, atomics.
 
-use crate::flow::Evaluator;
 use crate::flow::graph::{AccessKind, Event, PointerCast, RegionId};
 use crate::flow::size::Size;
 use crate::flow::state::Use;
 use crate::flow::value::{Operand, Place, Value};
+use crate::flow::{Evaluator, Mode};
 use crate::library::{Class, space};
 use crate::sema::types::Type;
 use crate::source::Span;
@@ -59,9 +59,7 @@ impl Evaluator<'_> {
             self.site(span),
         );
         match &mut self.command {
-            Some(command) if self.mode == crate::flow::Mode::Live => {
-                command.casts.push((cast, site))
-            }
+            Some(command) if self.mode == Mode::Live => command.casts.push((cast, site)),
             _ => self.emit(Event::Cast(cast), span),
         }
     }

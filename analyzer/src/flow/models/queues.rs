@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::flow::graph::*;
-use crate::flow::value::{CellId, Operand, Place, Value};
+use crate::flow::value::{CellId, Form, Operand, Place, Value};
 use crate::flow::{CallSite, Evaluator};
 use crate::library::Class;
 use crate::sema::types::{Argument, Type};
@@ -29,7 +29,7 @@ impl<'a> Evaluator<'a> {
             Some(list) => list.holds_named("in_order"),
             // An operand of unknown type may be the list, or another queue.
             None if operands.last().is_some_and(|last| {
-                last.ty.is_unknown() && last.form == crate::flow::value::Form::Value(Value::Unknown)
+                last.ty.is_unknown() && last.form == Form::Value(Value::Unknown)
                     || last.ty.is_unknown() && last.is_lvalue()
             }) =>
             {

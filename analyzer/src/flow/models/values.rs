@@ -1,9 +1,9 @@
 //! Classes that are plain data, whose contents aren't tracked: `vec`, `marray`, `half`, `complex`. And tuples.
 
-use crate::flow::Evaluator;
 use crate::flow::graph::AccessKind;
 use crate::flow::size::Size;
 use crate::flow::value::{Operand, Place, Value};
+use crate::flow::{CallSite, Evaluator};
 use crate::library::Class;
 use crate::sema::types::{Argument, Type};
 use crate::source::Span;
@@ -126,7 +126,7 @@ impl Evaluator<'_> {
         let part = |(position, ty): (usize, Type)| {
             let value = match operands.get(position) {
                 Some(operand) => self.convert(operand, ty),
-                None => self.construct(ty, &[], &crate::flow::CallSite::at(span)),
+                None => self.construct(ty, &[], &CallSite::at(span)),
             };
             self.object_cell(ty, value)
         };

@@ -1,5 +1,7 @@
 //! The iteration space of a launch.
 
+use std::rc::Rc;
+
 use super::indices::zeros;
 use crate::flow::Evaluator;
 use crate::flow::graph::*;
@@ -9,7 +11,6 @@ use crate::flow::value::{NdRange, Operand, Value, WorkItem};
 use crate::library::Class;
 use crate::sema::types::Type;
 use crate::source::Span;
-use std::rc::Rc;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn launch_range(

@@ -9,6 +9,7 @@ use crate::flow::value::{CellId, Form, Operand, Place, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::entities::Entity;
+use crate::sema::scope::ScopeId;
 use crate::source::Span;
 use crate::syntax::ast::Symbol;
 
@@ -310,7 +311,7 @@ impl Evaluator<'_> {
     fn reach_names(
         &mut self,
         names: impl IntoIterator<Item = Symbol>,
-        scope: crate::sema::scope::ScopeId,
+        scope: ScopeId,
         this: Option<Operand>,
         reach: &mut Reach,
         span: Span,

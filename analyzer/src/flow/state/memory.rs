@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::flow::Evaluator;
 use crate::flow::graph::{Event, HostView, Object, Region, RegionId, RegionKind, Target};
 use crate::flow::size::Size;
 use crate::flow::value::{CellId, Form, Location, Operand, Place, Value};
+use crate::flow::{Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
@@ -244,7 +244,7 @@ impl Evaluator<'_> {
     }
 
     pub(in crate::flow) fn make_volatile(&mut self, region: RegionId, span: Span) {
-        if self.mode == crate::flow::Mode::Live && !self.regions[region.0].volatile {
+        if self.mode == Mode::Live && !self.regions[region.0].volatile {
             self.forget_contents(region, span);
             self.regions[region.0].volatile = true;
             if self.store[self.regions[region.0].contents].value != Value::Unknown {

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::flow::Evaluator;
 use crate::flow::graph::{Event, Object, RegionKind, Target};
 use crate::flow::size::{Size, Variable};
 use crate::flow::value::{CellId, ClosureValue, Operand, Place, Value};
+use crate::flow::{Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
@@ -78,7 +78,7 @@ impl Evaluator<'_> {
             }
             (TypeKind::Array(_, length), _) if on_host => Value::Container(region(self, length)),
             (TypeKind::Class(_), _) => self.blank_record(ty, Value::Unknown),
-            (TypeKind::Closure(id), _) if self.mode != crate::flow::Mode::Live => {
+            (TypeKind::Closure(id), _) if self.mode != Mode::Live => {
                 let (scope, this) = (self.entities[id].scope, self.entities[id].this);
                 let this = this.map(|ty| {
                     Operand::place(ty, Place::Cell(self.store.add(ty, Value::Unknown)), span)

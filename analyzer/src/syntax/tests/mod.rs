@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::Parser;
 use super::ast::{Declaration, FunctionBody, StatementKind, Unit};
 use crate::preprocess::{Options, Pass, Preprocessor, Token};
-use crate::source::{Overlay, Sources};
+use crate::source::{Overlay, Sources, Span};
 use print::join;
 
 fn preprocessor(files: &[(&str, &str)]) -> Preprocessor {
@@ -115,7 +115,7 @@ fn spans_cover_what_was_written() {
     let Declaration::Variable(variable) = &declarations[0] else {
         panic!("no variable");
     };
-    let slice = |span: crate::source::Span| &text[span.start as usize..span.end as usize];
+    let slice = |span: Span| &text[span.start as usize..span.end as usize];
     let whole = "static const A<B<int>> *a = (x + y) * z;";
     assert_eq!(slice(variable.statement.unwrap()), whole);
     assert_eq!(slice(variable.span), whole.trim_end_matches(';'));
