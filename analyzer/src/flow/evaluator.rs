@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::eval::{Frame, LoopMemory, StaticStore};
 use super::graph::{Call, Event, Graph, Site, Step};
 use super::models::{CommandContext, GroupState, Handles, LaunchRecord, Recordings};
-use super::runs::Relevance;
+use super::relevance::Relevance;
 use crate::preprocess::HOLE;
 
 use super::state::{Control, Path, RegionState, Store};
@@ -142,7 +142,7 @@ impl<'a> Evaluator<'a> {
             hidden_launches: false,
             attributes: Vec::new(),
             uninstantiated_from: usize::MAX,
-            relevance: Default::default(),
+            relevance: Relevance::default(),
             run_bodies: FxHashSet::default(),
             scope: Scopes::GLOBAL,
             mode: Mode::Live,

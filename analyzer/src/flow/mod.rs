@@ -4,6 +4,7 @@ mod eval;
 mod evaluator;
 pub mod graph;
 mod models;
+mod relevance;
 mod runs;
 pub mod size;
 mod state;

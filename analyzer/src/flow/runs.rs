@@ -1,13 +1,11 @@
 //! Decides what to run: `main`, then what nothing calls, then what is only compiled.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::eval::collect_names;
 use super::evaluator::RUN_BUDGET;
-use super::graph::{Event, Run};
+use super::graph::Run;
+use super::relevance::Relevance;
 use super::value::{Operand, Place, Value};
 use super::{Evaluator, Mode};
-use crate::preprocess::TokenKind;
 use crate::sema::entities::{
     Callee, ClosureId, Entity, Function, FunctionId, InstanceId, StaticId, TemplateId,
 };
@@ -18,141 +16,7 @@ use crate::sema::walk::Node;
 use crate::source::{FileId, Span};
 use crate::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
 
-const LAUNCHES: &[&str] = &[
-    "submit",
-    "parallel_for",
-    "single_task",
-    "parallel_for_work_group",
-    "nd_launch",
-    "submit_with_event",
-];
-const OTHER_WORK: &[&str] = &[
-    "buffer",
-    "accessor",
-    "host_accessor",
-    "get_access",
-    "get_host_access",
-    "malloc_device",
-    "malloc_host",
-    "malloc_shared",
-    "buffer_location",
-];
-
-/// Which functions, by name alone, may come to SYCL work through their calls.
-#[derive(Default)]
-pub struct Relevance {
-    launching: FxHashSet<Symbol>,
-    working: FxHashSet<Symbol>,
-    /// The names that some other function's body mentions.
-    mentioned: FxHashSet<Symbol>,
-}
-
-impl Relevance {
-    fn of<'a>(unit: &'a ast::Unit) -> Relevance {
-        let mut bodies = Vec::new();
-        unit.declarations
-            .iter()
-            .for_each(|declaration| collect_functions(declaration, &mut bodies));
-        let mut callers: FxHashMap<Symbol, Vec<Symbol>> = bodies
-            .iter()
-            .map(|function| (function.name.last(), Vec::new()))
-            .collect();
-        let (launches, other): (Vec<_>, Vec<_>) = (
-            LAUNCHES.iter().map(|&it| Symbol::from(it)).collect(),
-            OTHER_WORK.iter().map(|&it| Symbol::from(it)).collect(),
-        );
-        callers.extend(
-            launches
-                .iter()
-                .chain(&other)
-                .map(|&name| (name, Vec::new())),
-        );
-        let takes_sycl = |function: &&&'a ast::Function| {
-            let names_sycl = &mut |node| matches!(node, Node::Name(name) if matches!(name.last().as_str(), "queue" | "handler" | "buffer"));
-            function
-                .signature
-                .parameters
-                .iter()
-                .any(|parameter| Node::Type(&parameter.ty).any(names_sycl))
-        };
-        let receivers: Vec<Symbol> = bodies
-            .iter()
-            .filter(takes_sycl)
-            .map(|function| function.name.last())
-            .collect();
-        for function in bodies {
-            let (FunctionBody::Present(body), own) = (&function.body, function.name.last()) else {
-                continue;
-            };
-            for token in body
-                .tokens()
-                .iter()
-                .filter(|token| token.kind == TokenKind::Identifier && token.text != own)
-            {
-                if let Some(known) = callers
-                    .get_mut(&token.text)
-                    .filter(|known| known.last() != Some(&own))
-                {
-                    known.push(own);
-                }
-            }
-        }
-        let reaching = |mut open: Vec<Symbol>| {
-            let mut all: FxHashSet<Symbol> = open.iter().copied().collect();
-            while let Some(name) = open.pop() {
-                open.extend(callers[&name].iter().filter(|&&caller| all.insert(caller)));
-            }
-            all
-        };
-        let mentioned = callers
-            .iter()
-            .filter(|(_, callers)| !callers.is_empty())
-            .map(|(&name, _)| name)
-            .collect();
-        Relevance {
-            working: reaching([&launches[..], &other, &receivers].concat()),
-            launching: reaching(launches),
-            mentioned,
-        }
-    }
-}
-
-fn collect_functions<'a>(declaration: &'a Declaration, all: &mut Vec<&'a ast::Function>) {
-    match declaration {
-        Declaration::Namespace { members, .. } => members
-            .iter()
-            .for_each(|member| collect_functions(member, all)),
-        Declaration::Class(class) => class
-            .members
-            .iter()
-            .flatten()
-            .for_each(|member| collect_functions(member, all)),
-        Declaration::Function(function) => all.push(function),
-        _ => {}
-    }
-}
-
 impl<'a> Evaluator<'a> {
-    pub(super) fn may_work(&self, names: &[Symbol]) -> bool {
-        names
-            .iter()
-            .any(|name| self.relevance.working.contains(name))
-    }
-
-    /// Code that names these isn't followed.
-    pub(super) fn pass_over(&mut self, names: &[Symbol], span: Span) {
-        self.hidden_launches |= self.may_launch(names);
-        if self.may_work(names) {
-            self.emit(Event::UnseenWork, span);
-        }
-    }
-
-    pub(super) fn may_launch(&self, names: &[Symbol]) -> bool {
-        names
-            .iter()
-            .any(|name| self.relevance.launching.contains(name))
-    }
-
     /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
     pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
         self.relevance = Relevance::of(unit);
@@ -226,9 +90,7 @@ impl<'a> Evaluator<'a> {
             let id = TemplateId(next);
             next += 1;
             let works = |member: &Declaration| match member {
-                Declaration::Function(function) => {
-                    self.relevance.working.contains(&function.name.last())
-                }
+                Declaration::Function(function) => self.relevance.may_work(function.name.last()),
                 other => matches!(other, Declaration::Class(_)),
             };
             let Some(class) = template
@@ -260,8 +122,8 @@ impl<'a> Evaluator<'a> {
             for id in (0..self.entities.functions.len()).map(FunctionId) {
                 let function = self.entities[id];
                 let name = function.syntax.name.last();
-                let is_working = self.relevance.working.contains(&name)
-                    && self.relevance.mentioned.contains(&name) == mentioned;
+                let is_working =
+                    self.relevance.may_work(name) && self.relevance.is_mentioned(name) == mentioned;
                 // A class template's members are compiled only where they are used, or virtual.
                 let in_template =
                     self.is_in_template(function.scope) && !function.syntax.specifiers.is_virtual;
@@ -318,10 +180,7 @@ impl<'a> Evaluator<'a> {
                     let function = self.entities[id];
                     if function.class == Some(class)
                         && function.head.is_none()
-                        && self
-                            .relevance
-                            .working
-                            .contains(&function.syntax.name.last())
+                        && self.relevance.may_work(function.syntax.name.last())
                     {
                         self.run_function(id);
                     }
@@ -376,8 +235,7 @@ impl<'a> Evaluator<'a> {
                 let is_relevant = match self.entities[instance].callee {
                     Callee::Function(id) => {
                         self.relevance
-                            .working
-                            .contains(&self.entities[id].syntax.name.last())
+                            .may_work(self.entities[id].syntax.name.last())
                             || !self.entities[instance].arguments.is_empty()
                     }
                     Callee::Closure(_) => true,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
-use super::types::{Type, TypeKind};
+use super::types::Type;
 use crate::flow::Evaluator;
 use crate::library;
 use crate::syntax::ast::{self, Declaration, Symbol};
@@ -99,7 +99,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A header that implements SYCL declares the library's names, but the tables give them their meaning.
-    fn belongs_to_library(&self, name: Symbol, scope: ScopeId) -> bool {
+    pub(super) fn belongs_to_library(&self, name: Symbol, scope: ScopeId) -> bool {
         matches!(self.scopes.kind(scope), ScopeKind::Namespace { library: Some(path), .. }
             if !path.is_empty() && library::find(path, name.as_str()).is_some())
     }
@@ -227,102 +227,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn declare_class(&mut self, syntax: &'a ast::Class, scope: ScopeId) {
-        let Some(name) = &syntax.name else {
-            return;
-        };
-        if name.last() == "is_device_copyable" {
-            return self.entities.copyable_claims.push((syntax, scope));
-        }
-        let home = match name.segments.len() {
-            1 => Some(scope),
-            count => {
-                let qualifier = self.lookup_qualifier(name, count - 1, scope);
-                self.member_scope(&qualifier)
-            }
-        };
-        let Some(home) = home.filter(|&home| !self.belongs_to_library(name.last(), home)) else {
-            return;
-        };
-        let earlier = match self.scopes.get(home, name.last()) {
-            Some(&Entity::Template(id)) => Some(id),
-            Some(&Entity::Type(ty)) => self.class_of(ty).map(|class| self.entities[class].template),
-            _ => None,
-        };
-        match earlier {
-            Some(id) if name.last_arguments().is_some() => {
-                self.entities[id].specializations.push((syntax, scope))
-            }
-            None if name.last_arguments().is_some() => {}
-            Some(id) => {
-                let template = &mut self.entities[id];
-                template.heads.extend(
-                    syntax
-                        .templates
-                        .last()
-                        .filter(|_| !template.heads.is_empty()),
-                );
-                template.definition = template
-                    .definition
-                    .or(syntax.members.is_some().then_some(syntax));
-            }
-            None => {
-                let entity = self.new_class(syntax, home);
-                self.scopes.declare(home, name.last(), entity);
-            }
-        }
-    }
-
-    /// The class that this syntax declares. Running a function again declares the same local classes.
-    pub fn new_class(&mut self, syntax: &'a ast::Class, scope: ScopeId) -> Entity {
-        self.once_per_instance(syntax, scope, |this| {
-            this.new_template(Template {
-                name: syntax.name.as_ref().map(ast::Name::last),
-                scope,
-                heads: syntax.templates.last().into_iter().collect(),
-                definition: syntax.members.is_some().then_some(syntax),
-                specializations: Vec::new(),
-            })
-        })
-    }
-
-    /// `class Name` where no such class is known, as kernel names are written.
-    pub fn declare_elaborated(&mut self, name: &'a ast::Name, scope: ScopeId) -> Entity {
-        let holds_classes = |&id: &ScopeId| {
-            matches!(
-                self.scopes.kind(id),
-                ScopeKind::Block | ScopeKind::Namespace { .. }
-            )
-        };
-        let home = self
-            .scopes
-            .outwards(scope)
-            .find(holds_classes)
-            .unwrap_or(scope);
-        let entity = self.once_per_instance(name, home, |this| {
-            this.new_template(Template {
-                name: Some(name.last()),
-                scope: home,
-                heads: Vec::new(),
-                definition: None,
-                specializations: Vec::new(),
-            })
-        });
-        if self.scopes.get(home, name.last()).is_none() {
-            self.scopes.declare(home, name.last(), entity.clone());
-        }
-        entity
-    }
-
-    fn new_template(&mut self, template: Template<'a>) -> Entity {
-        let plain = template.heads.is_empty();
-        let id = self.entities.add_template(template);
-        match plain {
-            true => Entity::Type(self.class_type(id, Rc::default())),
-            false => Entity::Template(id),
-        }
-    }
-
     pub fn once_per_instance<T>(
         &mut self,
         syntax: &T,
@@ -336,78 +240,5 @@ impl<'a> Evaluator<'a> {
         let entity = make(self);
         self.entities.local_index.insert(key, entity.clone());
         entity
-    }
-
-    pub fn declare_enum(&mut self, syntax: &'a ast::Enum, scope: ScopeId) -> Type {
-        let entity = self.once_per_instance(syntax, scope, |this| {
-            let own = this.scopes.open(scope, ScopeKind::Parameters);
-            let id = this.entities.add_enum(Enumeration {
-                syntax,
-                scope: own,
-                values: Vec::new(),
-                evaluating: false,
-            });
-            for (position, (name, _)) in syntax.enumerators.iter().enumerate() {
-                this.scopes
-                    .declare(own, *name, Entity::Enumerator(id, position));
-            }
-            Entity::Type(this.types.intern(TypeKind::Enum(id)))
-        });
-        let Entity::Type(ty) = entity else {
-            return Type::UNKNOWN;
-        };
-        if let (&TypeKind::Enum(id), false) = (self.types.kind(ty), syntax.scoped) {
-            for (position, (name, _)) in syntax.enumerators.iter().enumerate() {
-                self.scopes
-                    .declare(scope, *name, Entity::Enumerator(id, position));
-            }
-        }
-        if let Some(name) = syntax
-            .name
-            .filter(|&name| !self.belongs_to_library(name, scope))
-        {
-            self.scopes.declare(scope, name, entity);
-        }
-        ty
-    }
-
-    pub fn enumerator_value(&mut self, id: EnumId, position: usize) -> Option<i128> {
-        let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
-        if !std::mem::replace(&mut self.entities[id].evaluating, true) {
-            for (_, written) in &syntax.enumerators {
-                let value = match (written, self.entities[id].values.last()) {
-                    (Some(expr), _) => self.constant_integer(expr, scope),
-                    (None, Some(previous)) => previous.map(|previous| previous + 1),
-                    (None, None) => Some(0),
-                };
-                self.entities[id].values.push(value);
-            }
-        }
-        *self.entities[id].values.get(position)?
-    }
-
-    /// The integer type that holds the enumeration.
-    pub fn underlying_type(&mut self, id: EnumId) -> Option<ast::Builtin> {
-        let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
-        if let Some(written) = &syntax.underlying {
-            return self.resolve_type(written, scope).builtin();
-        }
-        if syntax.scoped {
-            return Some(ast::Builtin::Int);
-        }
-        self.enumerator_value(id, 0);
-        let values: Vec<i128> = self.entities[id]
-            .values
-            .iter()
-            .copied()
-            .collect::<Option<_>>()?;
-        [
-            ast::Builtin::UnsignedInt,
-            ast::Builtin::Int,
-            ast::Builtin::UnsignedLong,
-            ast::Builtin::Long,
-        ]
-        .into_iter()
-        .find(|candidate| values.iter().all(|&value| candidate.wrap(value) == value))
     }
 }

@@ -4,7 +4,7 @@ use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
 use crate::flow::Evaluator;
 use crate::library::Kind;
-use crate::syntax::ast::{Builtin, Symbol};
+use crate::syntax::ast::Symbol;
 
 /// Nested types double in length with each level, so what lies deeper is left out.
 const MAX_SHOWN_DEPTH: usize = 6;
@@ -25,7 +25,7 @@ impl Evaluator<'_> {
             _ if depth > MAX_SHOWN_DEPTH => "...".into(),
             TypeKind::Unknown | TypeKind::Invalid => return "?".into(),
             TypeKind::Null => "std::nullptr_t".into(),
-            TypeKind::Builtin(builtin) => builtin_name(*builtin).into(),
+            TypeKind::Builtin(builtin) => builtin.name().into(),
             TypeKind::Pointer(to) => {
                 return format!(
                     "{} *{}",
@@ -129,31 +129,5 @@ impl Evaluator<'_> {
             }
         }
         text
-    }
-}
-
-fn builtin_name(builtin: Builtin) -> &'static str {
-    match builtin {
-        Builtin::Void => "void",
-        Builtin::Bool => "bool",
-        Builtin::Char => "char",
-        Builtin::SignedChar => "signed char",
-        Builtin::UnsignedChar => "unsigned char",
-        Builtin::WideChar => "wchar_t",
-        Builtin::Char8 => "char8_t",
-        Builtin::Char16 => "char16_t",
-        Builtin::Char32 => "char32_t",
-        Builtin::Short => "short",
-        Builtin::UnsignedShort => "unsigned short",
-        Builtin::Int => "int",
-        Builtin::UnsignedInt => "unsigned int",
-        Builtin::Long => "long",
-        Builtin::UnsignedLong => "unsigned long",
-        Builtin::LongLong => "long long",
-        Builtin::UnsignedLongLong => "unsigned long long",
-        Builtin::Float16 => "_Float16",
-        Builtin::Float => "float",
-        Builtin::Double => "double",
-        Builtin::LongDouble => "long double",
     }
 }

@@ -20,61 +20,6 @@ impl<'a> From<&'a TemplateArgument> for Node<'a> {
     }
 }
 
-impl Name {
-    /// The identifier, where that is all of the name.
-    pub fn simple(&self) -> Option<Symbol> {
-        match (&self.root, self.segments.as_slice()) {
-            (
-                NameRoot::Relative,
-                [
-                    Segment {
-                        identifier,
-                        arguments: None,
-                    },
-                ],
-            ) => Some(*identifier),
-            _ => None,
-        }
-    }
-
-    /// The identifier that ordinary lookup starts from.
-    pub fn first(&self) -> Option<Symbol> {
-        matches!(self.root, NameRoot::Relative)
-            .then(|| self.segments.first())
-            .flatten()
-            .map(|first| first.identifier)
-    }
-
-    pub fn last(&self) -> Symbol {
-        self.segments
-            .last()
-            .map_or_else(Symbol::default, |last| last.identifier)
-    }
-
-    pub fn last_arguments(&self) -> Option<&[TemplateArgument]> {
-        self.segments.last()?.arguments.as_deref()
-    }
-}
-
-impl Variable {
-    pub fn initial_values(&self) -> &[Expr] {
-        match &self.initializer {
-            Some(Initializer::Copy(value)) => std::slice::from_ref(value),
-            Some(Initializer::Arguments(arguments)) => &arguments.values,
-            None => &[],
-        }
-    }
-}
-
-impl Expr {
-    pub fn simple_name(&self) -> Option<Symbol> {
-        match &self.kind {
-            ExprKind::Name(name) => name.simple(),
-            _ => None,
-        }
-    }
-}
-
 impl<'a> Node<'a> {
     /// Visits the node and, wherever `visit` returns true, what lies inside.
     pub fn walk(self, visit: &mut dyn FnMut(Node<'a>) -> bool) {
@@ -90,6 +35,10 @@ impl<'a> Node<'a> {
             !found
         });
         found
+    }
+
+    pub fn any_name(self, mut test: impl FnMut(&'a Name) -> bool) -> bool {
+        self.any(&mut |node| matches!(node, Node::Name(name) if test(name)))
     }
 
     /// The bodies of local classes are not entered.

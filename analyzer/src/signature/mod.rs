@@ -3,10 +3,12 @@
 mod captures;
 mod entries;
 mod host_facts;
+mod needs;
 mod odr_use;
 mod parameters;
 mod statements;
 mod symbol;
+mod walker;
 
 pub use captures::Captures;
 pub use host_facts::HostFacts;

@@ -1,6 +1,6 @@
 //! Goes through a lambda's statements as Clang does while it collects captures.
 
-use super::captures::{Need, Walker};
+use super::walker::{Need, Walker};
 use crate::sema::entities::Constness;
 use crate::sema::types::Type;
 use crate::sema::walk::Node;

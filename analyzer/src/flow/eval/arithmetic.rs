@@ -10,39 +10,6 @@ use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOperator as Op, Builtin};
 
-impl Op {
-    pub fn compares(self) -> bool {
-        matches!(
-            self,
-            Op::Equal | Op::NotEqual | Op::Less | Op::LessEqual | Op::Greater | Op::GreaterEqual
-        )
-    }
-
-    pub fn spelling(self) -> &'static str {
-        match self {
-            Op::Add => "+",
-            Op::Subtract => "-",
-            Op::Multiply => "*",
-            Op::Divide => "/",
-            Op::Remainder => "%",
-            Op::ShiftLeft => "<<",
-            Op::ShiftRight => ">>",
-            Op::BitAnd => "&",
-            Op::BitOr => "|",
-            Op::BitXor => "^",
-            Op::And => "&&",
-            Op::Or => "||",
-            Op::Equal => "==",
-            Op::NotEqual => "!=",
-            Op::Less => "<",
-            Op::LessEqual => "<=",
-            Op::Greater => ">",
-            Op::GreaterEqual => ">=",
-            Op::Comma => ",",
-        }
-    }
-}
-
 impl Evaluator<'_> {
     /// The built-in type that an operand of this type takes part in arithmetic as.
     pub fn arithmetic_type(&mut self, ty: Type) -> Option<Builtin> {

@@ -1,6 +1,4 @@
-//! Makes objects: constructors, aggregates, and class template argument deduction.
-
-use std::rc::Rc;
+//! Makes objects, by their constructors or as aggregates.
 
 use super::CallSite;
 use crate::flow::Evaluator;
@@ -8,9 +6,9 @@ use crate::flow::graph::{Event, RegionKind};
 use crate::flow::size::Size;
 use crate::flow::value::{CellId, Operand, Place, Value};
 use crate::library::Class;
-use crate::sema::entities::{Callee, ClassBody, Function, FunctionId, TemplateId};
-use crate::sema::overload::{Resolution, without_const_reference};
-use crate::sema::types::{TemplateName, Type, TypeKind};
+use crate::sema::entities::{ClassBody, FunctionId};
+use crate::sema::overload::Resolution;
+use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
 use crate::syntax::ast::{self, FunctionBody, TypeExpr};
 
@@ -23,7 +21,7 @@ impl<'a> Evaluator<'a> {
         site: &CallSite<'a>,
     ) -> (Type, Value) {
         let mut site = *site;
-        if let TypeExpr::Named(name) = without_const_reference(written) {
+        if let TypeExpr::Named(name) = written.without_const_reference() {
             site.template_arguments = name.last_arguments().unwrap_or_default();
             let entity = self.lookup(name, self.scope);
             if let Some(template) = self.bare_template(&entity, name) {
@@ -200,7 +198,7 @@ impl<'a> Evaluator<'a> {
 
     fn takes_a_list(&self, body: &ClassBody<'a>) -> bool {
         body.constructors.iter().filter_map(|&id| self.entities[id].syntax.signature.parameters.first()).any(|first| {
-            matches!(without_const_reference(&first.ty), TypeExpr::Named(name) if name.last() == "initializer_list")
+            matches!(first.ty.without_const_reference(), TypeExpr::Named(name) if name.last() == "initializer_list")
         })
     }
 
@@ -210,7 +208,7 @@ impl<'a> Evaluator<'a> {
         let copies = |syntax: &ast::Function| {
             matches!(syntax.body, FunctionBody::Present(_) | FunctionBody::Absent)
                 && matches!(syntax.signature.parameters.as_slice(), [only]
-                    if matches!(without_const_reference(&only.ty), TypeExpr::Named(name) if Some(name.last()) == own))
+                    if matches!(only.ty.without_const_reference(), TypeExpr::Named(name) if Some(name.last()) == own))
                 && syntax.templates.is_empty()
         };
         body.constructors
@@ -239,80 +237,6 @@ impl<'a> Evaluator<'a> {
             &CallSite::at(source.span).without_dispatch(),
         );
         Some(self.store[cell].value.clone())
-    }
-
-    pub(super) fn construct_deduced(
-        &mut self,
-        template: TemplateName,
-        operands: &[Operand],
-        site: &CallSite<'a>,
-    ) -> (Type, Value) {
-        let site = CallSite {
-            is_deduced: true,
-            ..*site
-        };
-        let ty = match template {
-            TemplateName::Library(item) => self.deduce_library(item, operands, &site),
-            TemplateName::Class(id) => self.deduce_class(id, operands, site.span),
-            TemplateName::Alias(_) => Type::UNKNOWN,
-        };
-        (ty, self.construct(ty, operands, &site))
-    }
-
-    fn deduce_class(&mut self, id: TemplateId, operands: &[Operand], span: Span) -> Type {
-        if let [only] = operands
-            && self
-                .class_of(only.ty)
-                .is_some_and(|class| self.entities[class].template == id)
-        {
-            return only.ty.unqualified();
-        }
-        let (name, definition, home) = (
-            self.entities[id].name.unwrap_or_default(),
-            self.entities[id].definition,
-            self.entities[id].scope,
-        );
-        let guides = self.entities.guides.get(&name).cloned().unwrap_or_default();
-        if let Resolution::Chosen(guide) = self.resolve_overload(&guides, None, None, operands) {
-            let instance = self.instance_of(&guide);
-            return self.declared_result(instance).unwrap_or(Type::UNKNOWN);
-        }
-        let Some(class) = definition else {
-            return Type::UNKNOWN;
-        };
-        let constructors = class
-            .members
-            .iter()
-            .flatten()
-            .filter_map(|member| match member {
-                ast::Declaration::Function(function)
-                    if function.name.last() == name && function.templates.is_empty() =>
-                {
-                    Some(function)
-                }
-                _ => None,
-            });
-        let mut deduced: Vec<Rc<[_]>> = Vec::new();
-        for syntax in constructors {
-            let callee = Callee::Function(self.entities.add_function(Function {
-                syntax,
-                scope: home,
-                head: class.templates.last(),
-                class: None,
-            }));
-            deduced.extend(
-                self.candidate(callee, &[], operands)
-                    .map(|candidate| candidate.arguments),
-            );
-        }
-        deduced.dedup();
-        match deduced.as_slice() {
-            [only] => self.class_type(id, only.clone()),
-            [] if operands.is_empty() => Some(self.instantiate(TemplateName::Class(id), &[], span))
-                .filter(|ty| !ty.is_invalid())
-                .unwrap_or(Type::UNKNOWN),
-            _ => Type::UNKNOWN,
-        }
     }
 
     pub(in crate::flow) fn construct_array(

@@ -4,12 +4,10 @@ use std::rc::Rc;
 
 use super::CallSite;
 use crate::flow::Evaluator;
-use crate::flow::graph::RegionKind;
 use crate::flow::size::Size;
-use crate::flow::value::{Form, Operand, Place, Value};
-use crate::library::Kind;
-use crate::sema::entities::{Constness, Entity, Local};
-use crate::sema::types::{Argument, Type, TypeKind};
+use crate::flow::value::{Operand, Value};
+use crate::sema::entities::Constness;
+use crate::sema::types::Type;
 use crate::sema::walk::Node;
 use crate::source::Span;
 use crate::syntax::ast::*;
@@ -153,30 +151,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn assign_to(
-        &mut self,
-        operator: Option<BinaryOperator>,
-        target: &'a Expr,
-        value: Operand,
-        span: Span,
-    ) -> Operand {
-        let ExprKind::Conditional(condition, then, otherwise) = &target.kind else {
-            let target = self.evaluate(target);
-            return self.assign(operator, target, value, span);
-        };
-        let condition = self.condition(condition);
-        self.branch(&condition, span, |this, taken| {
-            this.assign_to(
-                operator,
-                if taken { then } else { otherwise },
-                value.clone(),
-                span,
-            );
-            Value::Empty
-        });
-        Operand::unknown(span)
-    }
-
     /// With packs expanded.
     pub(in crate::flow) fn evaluate_all(&mut self, exprs: &'a [Expr]) -> Vec<Operand> {
         let mut operands = Vec::with_capacity(exprs.len());
@@ -207,100 +181,6 @@ impl<'a> Evaluator<'a> {
                 this.escape_operand(&operand);
             }
         });
-    }
-
-    pub fn evaluate_name(&mut self, name: &'a Name) -> Operand {
-        let entity = self.lookup(name, self.scope);
-        self.entity_operand(entity, name)
-    }
-
-    pub(in crate::flow) fn entity_operand(&mut self, entity: Entity, name: &'a Name) -> Operand {
-        let span = name.span;
-        let known = |ty, value: Option<i128>| {
-            Operand::value(ty, value.map_or(Value::Unknown, Value::number), span)
-        };
-        match entity {
-            Entity::Local(local) => {
-                if local.serial < self.constant.first_serial {
-                    self.taint_by(&local);
-                }
-                if let Some(command) = &mut self.command {
-                    command.note_variable(&local);
-                }
-                Operand::place(self.types.referee(local.ty), local.place.clone(), span)
-            }
-            Entity::Static(id) => {
-                let arguments = self.explicit_arguments(name);
-                let Some(local) = self.static_variable(id, arguments.as_deref(), span) else {
-                    self.taint(Constness::Unknown);
-                    return Operand::unknown(span);
-                };
-                self.taint_by(&local);
-                self.note_static(&local);
-                Operand::place(self.types.referee(local.ty), local.place.clone(), span)
-            }
-            Entity::Field(class, position) => match self.this_object() {
-                Some(this) => self.field(&this, class, position, span),
-                None => self.field(
-                    &Operand::place(self.entities[class].ty, Place::Unknown, span),
-                    class,
-                    position,
-                    span,
-                ),
-            },
-            Entity::Constant(ty, value) => {
-                known(ty, value.filter(|_| self.is_scalar(ty) || ty.is_unknown()))
-            }
-            Entity::Enumerator(id, position) => known(
-                self.types.intern(TypeKind::Enum(id)),
-                self.enumerator_value(id, position),
-            ),
-            Entity::Functions(all) => Operand::value(
-                Type::UNKNOWN,
-                Value::Functions(all, self.explicit_arguments(name).map(Rc::from)),
-                span,
-            ),
-            Entity::Library(item, _) if matches!(item.kind, Kind::Trait) => {
-                let arguments = self.explicit_arguments(name).unwrap_or_default();
-                let (ty, value) = self
-                    .trait_value(item, &arguments)
-                    .unwrap_or((Type::UNKNOWN, None));
-                known(ty, value)
-            }
-            Entity::Library(item, _) => self.library_object(item, name),
-            Entity::Missing => Operand::of_type(Type::INVALID, span),
-            _ => {
-                self.taint(Constness::Unknown);
-                Operand::unknown(span)
-            }
-        }
-    }
-
-    /// Naming a variable ends a constant expression, unless only its type can matter.
-    fn taint_by(&mut self, local: &Local) {
-        use crate::library::Class::{Array, IntegralConstant};
-        match self.types.library_class(self.types.referee(local.ty)) {
-            Some(Array | IntegralConstant) if self.types.is_reference(local.ty) => {
-                self.taint(local.constness.min(Constness::Unknown))
-            }
-            Some(Array | IntegralConstant) => {}
-            _ if local.constness == Constness::RunTime
-                && self.layout(local.ty).is_some_and(|it| it.is_empty()) => {}
-            _ if local.ty.is_unknown() => self.taint(local.constness.min(Constness::Unknown)),
-            _ => self.taint(local.constness),
-        }
-    }
-
-    pub(in crate::flow) fn explicit_arguments(&mut self, name: &'a Name) -> Option<Vec<Argument>> {
-        name.last_arguments()
-            .map(|written| self.resolve_arguments(written, self.scope))
-    }
-
-    pub(in crate::flow) fn this_object(&mut self) -> Option<Operand> {
-        if self.depth() == self.constant.depth {
-            self.taint(Constness::RunTime);
-        }
-        self.frame.this.clone()
     }
 
     fn measured_type(&mut self, operand: &'a TemplateArgument) -> Type {
@@ -334,120 +214,6 @@ impl<'a> Evaluator<'a> {
         }
         let (ty, operand) = (self.resolve_type(written, self.scope), self.evaluate(value));
         self.cast(operand, ty, span)
-    }
-
-    fn evaluate_new(&mut self, new: &'a New, span: Span) -> Operand {
-        self.taint(Constness::RunTime);
-        let placement = self.evaluate_all(&new.placement);
-        let count = new
-            .count
-            .as_ref()
-            .map(|count| self.evaluate(count))
-            .map(|count| self.integer(&count));
-        let operands = new
-            .arguments
-            .as_ref()
-            .map(|arguments| self.evaluate_all(&arguments.values));
-        let site = new
-            .arguments
-            .as_ref()
-            .map_or(CallSite::at(span), |arguments| {
-                CallSite::new(span, arguments)
-            });
-        let (ty, place) = match count {
-            Some(count) => {
-                let ty = self.resolve_type(&new.ty, self.scope);
-                (
-                    ty,
-                    Place::start_of(self.new_elements(
-                        RegionKind::Heap,
-                        ty,
-                        count,
-                        operands.as_deref(),
-                        span,
-                    )),
-                )
-            }
-            None => {
-                let (ty, value) = self.initial_value(&new.ty, operands.as_deref(), &site);
-                (ty, Place::start_of(self.new_object(ty, value, span)))
-            }
-        };
-        let pointer = self.types.pointer(ty);
-        match placement
-            .iter()
-            .find(|operand| self.types.is_pointer(operand.ty))
-        {
-            Some(storage) => {
-                self.escape_place(&place, true, span);
-                let storage = self.pointer(storage);
-                self.escape_place(&storage, true, span);
-                Operand::value(pointer, Value::Pointer(storage), span)
-            }
-            None => Operand::value(pointer, Value::Pointer(place), span),
-        }
-    }
-
-    fn delete(&mut self, pointer: &Operand, span: Span) -> Operand {
-        match self.pointer(pointer) {
-            place if let Some(region) = place.region() => self.destroy_region(region, span),
-            place => self.escape_place(&place, true, span),
-        }
-        Operand::void(span)
-    }
-
-    fn fold_expression(
-        &mut self,
-        operator: BinaryOperator,
-        left: Option<&'a Expr>,
-        right: Option<&'a Expr>,
-        span: Span,
-    ) -> Operand {
-        let mut parts = Vec::new();
-        for side in left.into_iter().chain(right) {
-            let scopes = self
-                .expansion_scopes(Node::Expr(side), self.scope)
-                .unwrap_or_else(|| vec![self.scope]);
-            parts.extend(scopes.into_iter().map(|scope| (side, scope)));
-        }
-        let from_right =
-            left.is_some_and(|left| !self.packs_in(Node::Expr(left), self.scope).is_empty());
-        if from_right
-            && !matches!(
-                operator,
-                BinaryOperator::And | BinaryOperator::Or | BinaryOperator::Comma
-            )
-        {
-            let operands: Vec<_> = parts
-                .into_iter()
-                .map(|(expr, scope)| self.in_scope(scope, |this| this.evaluate(expr)))
-                .collect();
-            let folded = operands
-                .into_iter()
-                .rev()
-                .reduce(|right, left| self.binary(operator, left, right, span));
-            return folded.unwrap_or(Operand::unknown(span));
-        }
-        let mut result: Option<Operand> = None;
-        for (expr, scope) in parts {
-            result = Some(match result {
-                Some(left) if matches!(operator, BinaryOperator::And | BinaryOperator::Or) => {
-                    self.logical(operator, left, expr, scope)
-                }
-                earlier => {
-                    let right = self.in_scope(scope, |this| this.evaluate(expr));
-                    match earlier {
-                        Some(left) => self.binary(operator, left, right, span),
-                        None => right,
-                    }
-                }
-            });
-        }
-        result.unwrap_or(Operand {
-            ty: Type::BOOL,
-            form: Form::Value(Value::boolean(operator == BinaryOperator::And)),
-            span,
-        })
     }
 }
 

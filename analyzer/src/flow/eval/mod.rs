@@ -2,13 +2,18 @@
 
 mod arguments;
 mod arithmetic;
+mod assignment;
 mod branches;
 mod callees;
 mod calls;
+mod class_deduction;
 mod constants;
 mod construct;
 mod convert;
 mod expressions;
+mod folds;
+mod following;
+mod heap;
 mod idle_calls;
 mod invoke;
 mod lambdas;
@@ -17,6 +22,7 @@ mod loop_counters;
 mod loop_summary;
 mod loops;
 mod members;
+mod names;
 mod operators;
 mod parts;
 mod returns;

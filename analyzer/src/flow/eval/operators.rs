@@ -2,9 +2,8 @@
 
 use super::CallSite;
 use crate::flow::Evaluator;
-use crate::flow::graph::AccessKind;
 use crate::flow::size::Size;
-use crate::flow::value::{Form, Operand, Place, Value};
+use crate::flow::value::{Form, Operand, Value};
 use crate::library::Class;
 use crate::sema::entities::{Constness, Entity};
 use crate::sema::overload::Resolution;
@@ -229,125 +228,6 @@ impl Evaluator<'_> {
             },
             span,
         )
-    }
-
-    pub(in crate::flow) fn assign(
-        &mut self,
-        operator: Option<BinaryOperator>,
-        left: Operand,
-        right: Operand,
-        span: Span,
-    ) -> Operand {
-        if !self.is_scalar(left.ty) {
-            let spelling = [operator.map_or("", BinaryOperator::spelling), "="].concat();
-            if let Some(result) = self.overloaded(&spelling, &[left.clone(), right.clone()], span) {
-                return result;
-            }
-        }
-        match operator {
-            Some(operator) => drop(self.update(operator, &left, right, span)),
-            None => self.store_into(&left, &right, span),
-        }
-        left
-    }
-
-    pub(in crate::flow) fn store_into(&mut self, left: &Operand, right: &Operand, span: Span) {
-        if let Some(referent) = self.proxied(left) {
-            self.inspect(right);
-            return self.atomic_access(
-                &referent,
-                AccessKind::Write,
-                self.types.library_class(left.ty) == Some(Class::AtomicRef),
-                span,
-            );
-        }
-        let value = match left.ty.is_unknown() {
-            true => self.take(right),
-            false => self.convert(right, left.ty),
-        };
-        match left.as_place() {
-            Some(place) => self.assign_value(&place, left.ty, value, left.span),
-            None => self.escape(&value, span),
-        }
-    }
-
-    /// A record keeps its cells, which references to its members hold.
-    fn assign_value(&mut self, place: &Place, ty: Type, value: Value, span: Span) {
-        if let (Some(cell), Value::Record(new)) = (self.tracked_cell(place, ty), &value)
-            && let Value::Record(old) = self.store[cell].value.clone()
-            && old.len() == new.len()
-        {
-            if matches!(place, Place::Memory(_)) {
-                self.touch_object(place, ty, AccessKind::Write, span);
-            }
-            for (&old, &new) in old.iter().zip(new.iter()) {
-                let (ty, value) = (self.store[old].ty, self.store[new].value.clone());
-                match (self.types.is_reference(ty), self.store[old].value.clone()) {
-                    (true, Value::Pointer(referent)) => self.escape_place(&referent, true, span),
-                    _ => self.assign_value(&Place::Cell(old), ty, value, span),
-                }
-            }
-            return;
-        }
-        if let (Value::Container(source), Some(Value::Container(target))) = (
-            &value,
-            place.cell().map(|cell| self.store[cell].value.clone()),
-        ) {
-            return self.assign_elements(target, *source, span);
-        }
-        let value = self.named(value, place);
-        let old = self.write(place, ty, value, span);
-        self.release(old, span);
-    }
-
-    /// `target op= right`. Gives the old value.
-    fn update(
-        &mut self,
-        operator: BinaryOperator,
-        target: &Operand,
-        right: Operand,
-        span: Span,
-    ) -> Operand {
-        if let Some(referent) = self.proxied(target) {
-            self.inspect(&right);
-            self.atomic_access(
-                &referent,
-                AccessKind::Update,
-                self.types.library_class(target.ty) == Some(Class::AtomicRef),
-                span,
-            );
-            return Operand::of_type(referent.ty, span);
-        }
-        let is_modelled = self.is_scalar(target.ty)
-            || self.points(target.ty)
-            || matches!(
-                self.types.library_class(target.ty),
-                Some(Class::Id | Class::Range)
-            );
-        let Some(place) = target.as_place() else {
-            return self.opaque_operation(&[target.clone(), right], span);
-        };
-        if !is_modelled {
-            self.inspect(&right);
-        }
-        self.touch_object(&place, target.ty, AccessKind::Update, target.span);
-        let old = Operand::value(
-            target.ty.unqualified(),
-            self.value_at(&place, target.ty, span),
-            span,
-        );
-        if is_modelled {
-            let result = self.binary(operator, old.clone(), right, span);
-            let value = self.convert(&result, target.ty);
-            self.replace(&place, target.ty, value, span);
-        } else if let Some(cell) = place.cell() {
-            self.clobber(cell, span);
-        }
-        if is_modelled {
-            old
-        } else {
-            Operand::of_type(old.ty, span)
-        }
     }
 
     pub(in crate::flow) fn subscript(

@@ -11,7 +11,6 @@ use crate::flow::value::{Operand, Place, Value};
 use crate::library::Class;
 use crate::sema::deduce::Deduction;
 use crate::sema::entities::{Constness, Entity, Local};
-use crate::sema::overload::without_const_reference;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
 use crate::syntax::ast::{Bindings, Declaration, Initializer, Symbol, TypeExpr, Variable};
@@ -145,7 +144,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether the type is a class template without its arguments.
     fn is_deduced(&mut self, written: &'a TypeExpr) -> bool {
-        let TypeExpr::Named(name) = without_const_reference(written) else {
+        let TypeExpr::Named(name) = written.without_const_reference() else {
             return false;
         };
         let entity = self.lookup(name, self.scope);

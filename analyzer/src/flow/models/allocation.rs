@@ -1,6 +1,5 @@
 //! `malloc` and `free`, of C and of SYCL.
 
-use super::containers::usm_kind;
 use crate::flow::Evaluator;
 use crate::flow::graph::{ListKind, Owner, RegionKind, UsmKind};
 use crate::flow::size::Size;
@@ -107,4 +106,11 @@ impl Evaluator<'_> {
         }
         Operand::void(span)
     }
+}
+
+/// From an enumerator of `usm::alloc`.
+pub(super) fn usm_kind(enumerator: Option<i64>) -> Option<UsmKind> {
+    [UsmKind::Host, UsmKind::Device, UsmKind::Shared]
+        .get(usize::try_from(enumerator?).ok()?)
+        .copied()
 }

@@ -1,6 +1,6 @@
-//! Arrays, `std::array` and `std::vector`: regions whose elements are tracked where they are few.
+//! Arrays and containers: regions whose elements are tracked where they are few.
 
-use crate::flow::graph::{AccessKind, RegionId, RegionKind, Target, UsmKind};
+use crate::flow::graph::{AccessKind, RegionId, RegionKind};
 use crate::flow::size::Size;
 use crate::flow::state::Use;
 use crate::flow::value::{CellId, Form, Operand, Place, Value};
@@ -15,7 +15,7 @@ const MAX_TRACKED_NUMBERS: i128 = 16;
 const MAX_TRACKED_CONSTANTS: i128 = 4096;
 
 impl<'a> Evaluator<'a> {
-    fn tracks(&mut self, element: Type, count: &Size) -> Option<usize> {
+    pub(super) fn tracks(&mut self, element: Type, count: &Size) -> Option<usize> {
         let most = match self.is_plain_data(element) {
             _ if self.constant.required => MAX_TRACKED_CONSTANTS,
             true if self.is_scalar(element) => MAX_TRACKED_NUMBERS,
@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a> {
             .map(|count| count as usize)
     }
 
-    fn track(&mut self, region: RegionId, cells: Vec<CellId>) {
+    pub(super) fn track(&mut self, region: RegionId, cells: Vec<CellId>) {
         self.store
             .set(self.regions[region.0].contents, Value::Record(cells.into()));
     }
@@ -115,98 +115,6 @@ impl<'a> Evaluator<'a> {
         region
     }
 
-    pub(super) fn construct_vector(
-        &mut self,
-        ty: Type,
-        operands: &[Operand],
-        site: &CallSite<'a>,
-    ) -> Value {
-        let (element, span) = (self.types.element(ty).unqualified(), site.span);
-        let allocator = self.types.type_argument(ty, 1);
-        let kind = match self.types.library_class(allocator) {
-            Some(Class::UsmAllocator) => usm_kind(self.types.value_argument(allocator, 1))
-                .map_or(RegionKind::Unknown, RegionKind::Usm),
-            Some(Class::Empty) => RegionKind::Heap,
-            _ if self.types.library_class(ty) == Some(Class::InitializerList) => {
-                RegionKind::Variable
-            }
-            _ => RegionKind::Unknown,
-        };
-        let is_allocator = |it: &Operand| {
-            it.ty.unqualified() == allocator
-                || self.types.library_class(allocator) == Some(Class::UsmAllocator)
-                    && self
-                        .types
-                        .library_class(it.ty)
-                        .is_some_and(|class| matches!(class, Class::Queue | Class::UsmAllocator))
-        };
-        let operands = match operands {
-            [rest @ .., last] if is_allocator(last) && !allocator.is_unknown() => rest,
-            all => all,
-        };
-        let is_iterators = matches!(operands, [first, last] if self.points(first.ty) && self.points(last.ty) && !self.points(element) && self.is_plain_data(element));
-        let counts = matches!(operands, [count, ..] if self.arithmetic_type(count.ty).is_some() && operands.len() <= 2)
-            && self.rank(&operands[0], element).is_none();
-        let region = match operands {
-            [list]
-                if let Some(elements) = list
-                    .list()
-                    .filter(|_| !site.is_braced || self.is_scalar(element)) =>
-            {
-                self.new_elements(
-                    kind,
-                    element,
-                    Size::from(elements.len() as u64),
-                    Some(elements),
-                    span,
-                )
-            }
-            all if all.is_empty() || site.is_braced && !is_iterators && !counts => {
-                self.new_elements(kind, element, Size::from(all.len() as u64), Some(all), span)
-            }
-            [first, last] if self.points(first.ty) => {
-                let (start, end) = (self.pointer(first), self.pointer(last));
-                let count = self.distance(&start, &end, self.types.element(first.ty));
-                self.use_elements(
-                    &start,
-                    AccessKind::Read,
-                    count.as_ref(),
-                    self.types.element(first.ty),
-                    span,
-                );
-                start
-                    .region()
-                    .into_iter()
-                    .filter(|_| !is_iterators)
-                    .for_each(|source| self.forget_contents(source, span));
-                self.allocate(kind, element, count, true, span)
-            }
-            [count, filler @ ..] if self.arithmetic_type(count.ty).is_some() => {
-                let count = self.integer(count);
-                let copies =
-                    filler
-                        .first()
-                        .zip(self.tracks(element, &count))
-                        .map(|(filler, count)| {
-                            let place = self.bind_reference(filler, element);
-                            vec![Operand::place(element, place, filler.span); count]
-                        });
-                self.new_elements(
-                    kind,
-                    element,
-                    count,
-                    Some(copies.as_deref().unwrap_or(filler)),
-                    span,
-                )
-            }
-            unknown => {
-                unknown.iter().for_each(|operand| self.inspect(operand));
-                self.allocate(kind, element, None, true, span)
-            }
-        };
-        Value::Container(region)
-    }
-
     pub(in crate::flow) fn copy_elements(&mut self, source: RegionId, span: Span) -> RegionId {
         let (element, count) = (self.regions[source.0].element, self.length_of(source));
         let kind = self.graph[source].kind;
@@ -256,7 +164,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn set_length(&mut self, region: RegionId, length: Size, span: Span) {
+    pub(super) fn set_length(&mut self, region: RegionId, length: Size, span: Span) {
         let old = self.length_of(region);
         if old == length {
             return;
@@ -369,79 +277,4 @@ impl<'a> Evaluator<'a> {
         let pointer = pointer(self, &position, element);
         Some(self.dereference(&pointer, span))
     }
-
-    fn change_vector(
-        &mut self,
-        region: RegionId,
-        method: &str,
-        operands: &[Operand],
-        span: Span,
-    ) -> Option<Operand> {
-        let (element, start) = (self.regions[region.0].element, Place::start_of(region));
-        match (method, operands) {
-            // Room beyond the size is often used all the same.
-            ("reserve", _) => self.graph[region].bytes = None,
-            ("shrink_to_fit", _) => {}
-            ("clear", _) => {
-                self.set_length(region, Size::default(), span);
-                self.track(region, Vec::new());
-            }
-            ("resize" | "assign", [count, filler @ ..])
-                if self.arithmetic_type(count.ty).is_some() =>
-            {
-                filler.iter().for_each(|filler| self.inspect(filler));
-                let (count, was_empty) = (self.integer(count), self.length_of(region).is_zero());
-                self.set_length(region, count.clone(), span);
-                match was_empty || method == "assign" {
-                    true => {
-                        self.use_elements(&start, AccessKind::Write, Some(&count), element, span)
-                    }
-                    false => self.use_range(&start, AccessKind::Unknown, None, span),
-                }
-            }
-            ("push_back" | "emplace_back", _) => {
-                let value = match (method, operands) {
-                    ("push_back", [only]) => self.convert(only, element),
-                    _ => self.construct(element, operands, &CallSite::at(span)),
-                };
-                self.append(region, value, span);
-            }
-            _ => return None,
-        }
-        Some(Operand::void(span))
-    }
-
-    fn append(&mut self, region: RegionId, value: Value, span: Span) {
-        let (element, old) = (self.regions[region.0].element, self.length_of(region));
-        let length = &old + &Size::from(1);
-        self.graph[region].bytes = None;
-        self.touch(
-            &Place::at(Target::Region(region), None),
-            Use::new(AccessKind::Write, None, span),
-        );
-        match self
-            .tracked_elements(region)
-            .filter(|_| self.tracks(element, &length).is_some())
-        {
-            Some(cells) => {
-                let cell = self.object_cell(element, value);
-                self.store
-                    .set(self.regions[region.0].length, Value::Integer(length));
-                self.track(region, cells.iter().copied().chain([cell]).collect());
-            }
-            None => {
-                self.set_length(region, length, span);
-                if !matches!(value, Value::Event(_) | Value::Queue(_)) {
-                    self.escape(&value, span);
-                }
-            }
-        }
-    }
-}
-
-/// From an enumerator of `usm::alloc`.
-pub(super) fn usm_kind(enumerator: Option<i64>) -> Option<UsmKind> {
-    [UsmKind::Host, UsmKind::Device, UsmKind::Shared]
-        .get(usize::try_from(enumerator?).ok()?)
-        .copied()
 }

@@ -1,81 +1,15 @@
 //! Sends a construction, method or operator of a library class to its model.
 
-use crate::flow::graph::{Event, Queue, Wait};
+use crate::flow::graph::{Event, Queue};
 use crate::flow::value::{Operand, Value};
 use crate::flow::{CallSite, Evaluator};
-use crate::library::{self, Class, Item, Kind};
+use crate::library::{Class, Item};
 use crate::sema::entities::Constness;
 use crate::sema::types::{Argument, Type};
 use crate::source::Span;
-use crate::syntax::ast::{BinaryOperator, Name, Symbol};
+use crate::syntax::ast::{BinaryOperator, Symbol};
 
 impl<'a> Evaluator<'a> {
-    /// The class that `Template{operands}` deduces.
-    pub(in crate::flow) fn deduce_library(
-        &mut self,
-        item: &'static Item,
-        operands: &[Operand],
-        site: &CallSite<'a>,
-    ) -> Type {
-        let Kind::Class(class) = item.kind else {
-            return Type::UNKNOWN;
-        };
-        let first = operands.first().map_or(Type::UNKNOWN, |first| first.ty);
-        if operands.len() == 1 && self.types.library_item(first) == Some(item) {
-            return first.unqualified();
-        }
-        let count = |count: usize| {
-            if count == 0 {
-                Argument::Unknown
-            } else {
-                Argument::Value(Type::INT, count as i128)
-            }
-        };
-        let mut decayed: Vec<_> = operands
-            .iter()
-            .map(|operand| Argument::Type(self.types.decay(operand.ty)))
-            .collect();
-        let arguments = match class {
-            Class::Range | Class::Id | Class::NdRange
-                if class == Class::NdRange || self.dimensions_of(first).is_some() =>
-            {
-                vec![count(
-                    operands
-                        .first()
-                        .map_or(0, |first| self.dimensions_given(first)),
-                )]
-            }
-            Class::Range | Class::Id if operands.len() == 1 && first.is_unknown() => {
-                vec![Argument::Unknown]
-            }
-            Class::Range | Class::Id => vec![count(operands.len())],
-            Class::Buffer => self.deduce_buffer(operands),
-            Class::Accessor | Class::HostAccessor => self.deduce_accessor(class, operands),
-            Class::Tuple
-                if self.types.library_class(first) == Some(Class::Pair) && operands.len() == 1 =>
-            {
-                self.types.library_arguments(first).to_vec()
-            }
-            Class::AccessorPropertyList | Class::Properties | Class::Pair | Class::Tuple => decayed,
-            Class::Array | Class::Vec | Class::Marray if self.is_scalar(first) => {
-                vec![decayed.swap_remove(0), count(operands.len())]
-            }
-            Class::Vector if site.is_braced && !decayed.is_empty() => vec![decayed.swap_remove(0)],
-            Class::Vector if operands.len() == 2 && first.builtin().is_some() => {
-                vec![decayed.swap_remove(1)]
-            }
-            Class::Span => vec![Argument::Type(self.types.element(first))],
-            Class::Annotated if item.name == "annotated_arg" => decayed,
-            Class::Annotated if !decayed.is_empty() => {
-                decayed[0] = Argument::Type(self.types.element(first));
-                decayed
-            }
-            Class::Empty => Vec::new(),
-            _ => vec![Argument::Unknown],
-        };
-        self.library(item.path(), &arguments)
-    }
-
     pub(in crate::flow) fn construct_library(
         &mut self,
         ty: Type,
@@ -229,94 +163,6 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// `Class::name(operands)`.
-    pub(in crate::flow) fn call_library_static(
-        &mut self,
-        ty: Type,
-        name: Symbol,
-        operands: &[Operand],
-        site: &CallSite<'a>,
-    ) -> Operand {
-        let (span, first) = (site.span, self.types.type_argument(ty, 0));
-        match (self.types.library_class(ty), name.as_str(), operands) {
-            (Some(Class::Event), "wait" | "wait_and_throw", [events]) => {
-                self.wait_for(events, span)
-            }
-            (Some(Class::NumericLimits), method, []) => {
-                Operand::value(first, limit(first, method), span)
-            }
-            (Some(Class::Vec | Class::Marray | Class::IntegerSequence), "size", []) => {
-                self.value_method(&Operand::of_type(ty, span), "size", &[], &[], span)
-            }
-            (Some(Class::Pipe), method, _) => self.pipe_operation(ty, method, operands, span),
-            (Some(Class::Inert | Class::HostOnly), method, _) => {
-                self.inert_method(&Operand::of_type(ty, span), method, operands, span)
-            }
-            _ => self.unknown_library_call(operands, true, span),
-        }
-    }
-
-    fn pipe_operation(
-        &mut self,
-        pipe: Type,
-        method: &str,
-        operands: &[Operand],
-        span: Span,
-    ) -> Operand {
-        self.taint(Constness::RunTime);
-        match &mut self.command {
-            Some(command) => command.synchronizes = true,
-            None => self.emit(Event::Wait(Wait::Unknown), span),
-        }
-        for operand in operands {
-            // The flag of a non-blocking call is set.
-            match operand
-                .as_place()
-                .filter(|_| operand.ty == Type::BOOL && (method == "read" || operands.len() > 1))
-            {
-                Some(flag) => drop(self.write(&flag, Type::BOOL, Value::Unknown, span)),
-                None => self.inspect(operand),
-            }
-        }
-        let ty = if method == "read" {
-            self.types.type_argument(pipe, 1)
-        } else {
-            Type::VOID
-        };
-        self.temporary(ty, Value::Unknown, span)
-    }
-
-    /// A constant of the library, such as `sycl::no_init` or `buffer_location<1>`.
-    pub(in crate::flow) fn library_object(
-        &mut self,
-        item: &'static Item,
-        name: &'a Name,
-    ) -> Operand {
-        let Kind::Object(class) = item.kind else {
-            return Operand::value(Type::UNKNOWN, Value::Empty, name.span);
-        };
-        let arguments = match (name.last_arguments(), item.name) {
-            (Some(written), "buffer_location") => vec![self.location_argument(written, name.span)],
-            _ => self.explicit_arguments(name).unwrap_or_default(),
-        };
-        let ty = self.library(class, &arguments);
-        let is_opaque = library::at(class)
-            .is_some_and(|class| matches!(class.kind, Kind::Class(Class::Opaque)));
-        let value = if is_opaque {
-            Value::Unknown
-        } else {
-            self.constant_of_type(ty)
-        };
-        Operand::value(ty, value, name.span)
-    }
-
-    fn constant_of_type(&mut self, ty: Type) -> Value {
-        match self.types.library_class(ty) {
-            Some(Class::Property) => Value::Property(self.property_of_type(ty)),
-            _ => Value::Empty,
-        }
-    }
-
     pub(in crate::flow) fn library_stand_in(
         &mut self,
         class: Class,
@@ -425,21 +271,5 @@ impl<'a> Evaluator<'a> {
             Value::Empty,
             object.span,
         ))
-    }
-}
-
-fn limit(ty: Type, method: &str) -> Value {
-    let Some(builtin) = ty.builtin().filter(|builtin| builtin.is_integer()) else {
-        return Value::Unknown;
-    };
-    let highest = (1i128 << (8 * builtin.bytes() - u64::from(!builtin.is_unsigned()))) - 1;
-    match method {
-        "max" => Value::number(builtin.wrap(highest)),
-        "min" | "lowest" => Value::number(if builtin.is_unsigned() {
-            0
-        } else {
-            -highest - 1
-        }),
-        _ => Value::Unknown,
     }
 }

@@ -1,11 +1,11 @@
 //! Symbolic integers: polynomials over what is known only at run time.
 
+mod arithmetic;
 mod atom;
 mod display;
 mod proof;
 mod renumber;
 
-use std::ops::{Add, Mul, Neg, Sub};
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -13,9 +13,7 @@ use smallvec::SmallVec;
 pub use atom::{Atom, Operation, Variable, VariableKind};
 pub use renumber::Renumbering;
 
-/// Past these a polynomial is more cost than use, and becomes a symbol of its own.
-const MAX_TERMS: usize = 24;
-const MAX_DEGREE: usize = 6;
+/// Operations nested deeper than this become a symbol of their own.
 const MAX_NESTING: usize = 5;
 
 /// Kept in a normal form, so `==` proves that two sizes are equal. `!=` proves nothing.
@@ -269,127 +267,6 @@ impl Size {
             Size::from_terms(self.constant, without),
         )
     }
-
-    fn from_terms(constant: i128, terms: Terms) -> Size {
-        Size::normalize(constant, terms).unwrap_or_else(Size::unknown)
-    }
-
-    fn normalize(mut constant: i128, mut terms: Terms) -> Option<Size> {
-        terms.sort_unstable();
-        let mut merged = Terms::new();
-        for term in terms {
-            match merged.last_mut() {
-                _ if term.factors.is_empty() => {
-                    constant = constant.checked_add(term.coefficient)?
-                }
-                Some(last) if last.factors == term.factors => {
-                    last.coefficient = last.coefficient.checked_add(term.coefficient)?;
-                }
-                _ => merged.push(term),
-            }
-        }
-        merged.retain(|term| term.coefficient != 0);
-        let is_tame = |term: &Term| {
-            term.factors.len() <= MAX_DEGREE && small(Some(term.coefficient)).is_some()
-        };
-        merged.iter().all(is_tame).then_some(())?;
-        Size::from_normal_terms(small(Some(constant))?, merged)
-    }
-
-    fn from_normal_terms(constant: i128, mut terms: Terms) -> Option<Size> {
-        // A range has an exact length, so the terms move to the heap in one allocation.
-        let moved = |terms: &mut Terms| {
-            (0..terms.len())
-                .map(|at| std::mem::take(&mut terms[at]))
-                .collect()
-        };
-        (terms.len() <= MAX_TERMS).then(|| Size {
-            constant,
-            terms: (!terms.is_empty()).then(|| moved(&mut terms)),
-        })
-    }
-
-    /// `self + sign * other`, as one pass over the two sorted lists of terms.
-    fn plus_multiple(&self, other: &Size, sign: i128) -> Option<Size> {
-        let constant = small(self.constant.checked_add(other.constant.checked_mul(sign)?))?;
-        if other.terms.is_none() || self.terms.is_none() && sign == 1 {
-            let terms = self.terms.clone().or_else(|| other.terms.clone());
-            return Some(Size { constant, terms });
-        }
-        let mut own = self.terms().iter().peekable();
-        let mut sum = Terms::new();
-        for term in other.terms() {
-            while let Some(earlier) = own.next_if(|it| it.factors < term.factors) {
-                sum.push(earlier.clone());
-            }
-            let like = own.next_if(|it| it.factors == term.factors);
-            let before = like.map_or(0, |it| it.coefficient);
-            let coefficient = small(Some(before + sign * term.coefficient))?;
-            if coefficient != 0 {
-                sum.push(Term {
-                    factors: term.factors.clone(),
-                    coefficient,
-                });
-            }
-        }
-        sum.extend(own.cloned());
-        Size::from_normal_terms(constant, sum)
-    }
-
-    /// The terms keep their order, so nothing has to be normalised.
-    fn scaled(&self, factor: i128) -> Option<Size> {
-        let constant = small(self.constant.checked_mul(factor))?;
-        let terms = match (&self.terms, factor) {
-            (None, _) | (_, 0) => None,
-            (terms, 1) => terms.clone(),
-            (Some(terms), _) => {
-                if terms
-                    .iter()
-                    .any(|term| small(term.coefficient.checked_mul(factor)).is_none())
-                {
-                    return None;
-                }
-                Some(
-                    terms
-                        .iter()
-                        .map(|term| Term {
-                            factors: term.factors.clone(),
-                            coefficient: term.coefficient * factor,
-                        })
-                        .collect(),
-                )
-            }
-        };
-        Some(Size { constant, terms })
-    }
-
-    fn product(&self, other: &Size) -> Option<Size> {
-        let scaled = |term: &Term, by: i128| {
-            Some(Term {
-                factors: term.factors.clone(),
-                coefficient: term.coefficient.checked_mul(by)?,
-            })
-        };
-        let mut terms = Terms::new();
-        for term in other.terms() {
-            terms.push(scaled(term, self.constant)?);
-        }
-        for term in self.terms() {
-            terms.push(scaled(term, other.constant)?);
-            for factor in other.terms() {
-                let mut product = scaled(term, factor.coefficient)?;
-                product.factors.extend(factor.factors.iter().cloned());
-                product.factors.sort_unstable();
-                terms.push(product);
-            }
-        }
-        Size::normalize(self.constant.checked_mul(other.constant)?, terms)
-    }
-}
-
-/// Leaves room, so that no sum of two can overflow.
-fn small(value: Option<i128>) -> Option<i128> {
-    value.filter(|value| value.unsigned_abs() < 1 << 100)
 }
 
 impl From<u64> for Size {
@@ -414,39 +291,6 @@ impl From<Atom> for Size {
 impl From<Variable> for Size {
     fn from(variable: Variable) -> Size {
         Size::from(Atom::Variable(variable))
-    }
-}
-
-impl Add for &Size {
-    type Output = Size;
-    fn add(self, other: &Size) -> Size {
-        self.plus_multiple(other, 1).unwrap_or_else(Size::unknown)
-    }
-}
-
-impl Mul for &Size {
-    type Output = Size;
-    fn mul(self, other: &Size) -> Size {
-        let product = match (self.value(), other.value()) {
-            (Some(factor), _) => other.scaled(factor),
-            (_, Some(factor)) => self.scaled(factor),
-            _ => self.product(other),
-        };
-        product.unwrap_or_else(Size::unknown)
-    }
-}
-
-impl Neg for &Size {
-    type Output = Size;
-    fn neg(self) -> Size {
-        self * &Size::constant(-1)
-    }
-}
-
-impl Sub for &Size {
-    type Output = Size;
-    fn sub(self, other: &Size) -> Size {
-        self.plus_multiple(other, -1).unwrap_or_else(Size::unknown)
     }
 }
 

@@ -222,3 +222,13 @@ pub struct Parameter {
     pub default: Option<Expr>,
     pub span: Span,
 }
+
+impl Variable {
+    pub fn initial_values(&self) -> &[Expr] {
+        match &self.initializer {
+            Some(Initializer::Copy(value)) => std::slice::from_ref(value),
+            Some(Initializer::Arguments(arguments)) => &arguments.values,
+            None => &[],
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The typed syntax tree. It keeps what evaluation needs, and names are not resolved yet.
 
+mod builtin;
 mod declarations;
 mod expressions;
 mod statements;
@@ -7,6 +8,7 @@ mod types;
 
 use std::sync::Arc;
 
+pub use builtin::Builtin;
 pub use declarations::*;
 pub use expressions::*;
 pub use statements::*;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Class, Enum, Expr, Parameter, Symbol};
+use super::{Builtin, Class, Enum, Expr, Parameter, Symbol};
 use crate::source::Span;
 
 /// `::a::b<int>::c`. Operators are named as in `operator()`, `operator+=`, `operator new`; destructors as in `~T`.
@@ -70,28 +70,62 @@ pub enum TypeExpr {
     Unknown,
 }
 
-/// Only the language's keywords: `size_t` and `uint8_t` are `Named`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Builtin {
-    Void,
-    Bool,
-    Char,
-    SignedChar,
-    UnsignedChar,
-    WideChar,
-    Char8,
-    Char16,
-    Char32,
-    Short,
-    UnsignedShort,
-    Int,
-    UnsignedInt,
-    Long,
-    UnsignedLong,
-    LongLong,
-    UnsignedLongLong,
-    Float16,
-    Float,
-    Double,
-    LongDouble,
+impl Name {
+    /// The identifier, where that is all of the name.
+    pub fn simple(&self) -> Option<Symbol> {
+        match (&self.root, self.segments.as_slice()) {
+            (
+                NameRoot::Relative,
+                [
+                    Segment {
+                        identifier,
+                        arguments: None,
+                    },
+                ],
+            ) => Some(*identifier),
+            _ => None,
+        }
+    }
+
+    /// The identifier that ordinary lookup starts from.
+    pub fn first(&self) -> Option<Symbol> {
+        matches!(self.root, NameRoot::Relative)
+            .then(|| self.segments.first())
+            .flatten()
+            .map(|first| first.identifier)
+    }
+
+    pub fn last(&self) -> Symbol {
+        self.segments
+            .last()
+            .map_or_else(Symbol::default, |last| last.identifier)
+    }
+
+    pub fn last_arguments(&self) -> Option<&[TemplateArgument]> {
+        self.segments.last()?.arguments.as_deref()
+    }
+}
+
+impl TypeExpr {
+    pub fn holds_auto(&self) -> bool {
+        match self {
+            TypeExpr::Auto | TypeExpr::DecltypeAuto => true,
+            TypeExpr::Const(inner)
+            | TypeExpr::Volatile(inner)
+            | TypeExpr::Restrict(inner)
+            | TypeExpr::Pointer(inner)
+            | TypeExpr::Reference(inner)
+            | TypeExpr::RvalueReference(inner) => inner.holds_auto(),
+            _ => false,
+        }
+    }
+
+    pub fn without_const_reference(&self) -> &TypeExpr {
+        match self {
+            TypeExpr::Const(inner)
+            | TypeExpr::Reference(inner)
+            | TypeExpr::RvalueReference(inner) => inner.without_const_reference(),
+            other => other,
+        }
+    }
 }

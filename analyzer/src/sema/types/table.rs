@@ -1,275 +1,15 @@
-//! Interned types: two types are the same exactly when they are equal.
+//! The table that holds each type once, and what it tells of a type.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::entities::{AliasId, ClassId, ClosureId, EnumId, TemplateId};
+use super::{Argument, Type, TypeKind};
 use crate::library::{Class, Item, Kind};
 use crate::syntax::ast::Builtin;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Type {
-    index: u32,
-    qualifiers: u8,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum TypeKind {
-    Unknown,
-    /// Substitution failed, which rules a template out.
-    Invalid,
-    Null,
-    Builtin(Builtin),
-    Pointer(Type),
-    Reference(Type),
-    RvalueReference(Type),
-    Array(Type, Option<u64>),
-    Function(Type, Rc<[Type]>),
-    Class(ClassId),
-    Enum(EnumId),
-    Closure(ClosureId),
-    Library(&'static Item, Rc<[Argument]>),
-}
-
-/// A template's argument.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Argument {
-    Type(Type),
-    Value(Type, i128),
-    Template(TemplateName),
-    Pack(Rc<[Argument]>),
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum TemplateName {
-    Class(TemplateId),
-    Alias(AliasId),
-    Library(&'static Item),
-}
-
-impl Argument {
-    pub fn ty(&self) -> Type {
-        match self {
-            Argument::Type(ty) => *ty,
-            _ => Type::UNKNOWN,
-        }
-    }
-
-    pub fn value(&self) -> Option<i128> {
-        match self {
-            Argument::Value(_, value) => Some(*value),
-            _ => None,
-        }
-    }
-
-    /// The arguments with each pack's elements in its place.
-    pub fn flatten(arguments: &[Argument]) -> Vec<Argument> {
-        arguments
-            .iter()
-            .flat_map(Argument::elements)
-            .cloned()
-            .collect()
-    }
-
-    fn elements(&self) -> &[Argument] {
-        match self {
-            Argument::Pack(elements) => elements,
-            single => std::slice::from_ref(single),
-        }
-    }
-}
-
-const CONST: u8 = 1;
-const VOLATILE: u8 = 2;
-const RESTRICT: u8 = 4;
-const FIRST_BUILTIN: u32 = 3;
-
-/// In the order of the enumeration.
-const BUILTINS: [Builtin; 21] = {
-    use Builtin::*;
-    [
-        Void,
-        Bool,
-        Char,
-        SignedChar,
-        UnsignedChar,
-        WideChar,
-        Char8,
-        Char16,
-        Char32,
-        Short,
-        UnsignedShort,
-        Int,
-        UnsignedInt,
-        Long,
-        UnsignedLong,
-        LongLong,
-        UnsignedLongLong,
-        Float16,
-        Float,
-        Double,
-        LongDouble,
-    ]
-};
-
-impl Type {
-    pub const UNKNOWN: Type = Type::at(0);
-    pub const INVALID: Type = Type::at(1);
-    pub const NULL: Type = Type::at(2);
-    pub const VOID: Type = Type::of(Builtin::Void);
-    pub const BOOL: Type = Type::of(Builtin::Bool);
-    pub const INT: Type = Type::of(Builtin::Int);
-    pub const SIZE: Type = Type::of(Builtin::UnsignedLong);
-
-    const fn at(index: u32) -> Type {
-        Type {
-            index,
-            qualifiers: 0,
-        }
-    }
-
-    pub const fn of(builtin: Builtin) -> Type {
-        Type::at(FIRST_BUILTIN + builtin as u32)
-    }
-
-    pub fn builtin(self) -> Option<Builtin> {
-        BUILTINS
-            .get(self.index.checked_sub(FIRST_BUILTIN)? as usize)
-            .copied()
-    }
-
-    pub fn is_unknown(self) -> bool {
-        self.index < 2
-    }
-
-    pub fn is_invalid(self) -> bool {
-        self.index == 1
-    }
-
-    pub fn is_const(self) -> bool {
-        self.qualifiers & CONST != 0
-    }
-
-    pub fn is_volatile(self) -> bool {
-        self.qualifiers & VOLATILE != 0
-    }
-
-    pub fn is_restrict(self) -> bool {
-        self.qualifiers & RESTRICT != 0
-    }
-
-    pub fn unqualified(self) -> Type {
-        Type::at(self.index)
-    }
-
-    pub fn constant(self) -> Type {
-        self.const_if(true)
-    }
-
-    pub fn const_if(self, is_const: bool) -> Type {
-        Type {
-            qualifiers: self.qualifiers | if is_const { CONST } else { 0 },
-            ..self
-        }
-    }
-
-    pub fn volatile(self) -> Type {
-        Type {
-            qualifiers: self.qualifiers | VOLATILE,
-            ..self
-        }
-    }
-
-    pub fn restricted(self) -> Type {
-        Type {
-            qualifiers: self.qualifiers | RESTRICT,
-            ..self
-        }
-    }
-
-    pub fn without_const(self) -> Type {
-        Type {
-            qualifiers: self.qualifiers & !CONST,
-            ..self
-        }
-    }
-
-    pub fn without_volatile(self) -> Type {
-        Type {
-            qualifiers: self.qualifiers & !VOLATILE,
-            ..self
-        }
-    }
-}
-
-impl Builtin {
-    pub fn bytes(self) -> u64 {
-        use Builtin::*;
-        match self {
-            Void | Bool | Char | SignedChar | UnsignedChar | Char8 => 1,
-            Char16 | Short | UnsignedShort | Float16 => 2,
-            WideChar | Char32 | Int | UnsignedInt | Float => 4,
-            Long | UnsignedLong | LongLong | UnsignedLongLong | Double => 8,
-            LongDouble => 16,
-        }
-    }
-
-    pub fn is_float(self) -> bool {
-        matches!(
-            self,
-            Builtin::Float16 | Builtin::Float | Builtin::Double | Builtin::LongDouble
-        )
-    }
-
-    pub fn is_integer(self) -> bool {
-        self != Builtin::Void && !self.is_float()
-    }
-
-    pub fn is_unsigned(self) -> bool {
-        use Builtin::*;
-        matches!(
-            self,
-            Bool | UnsignedChar
-                | Char8
-                | Char16
-                | Char32
-                | UnsignedShort
-                | UnsignedInt
-                | UnsignedLong
-                | UnsignedLongLong
-        )
-    }
-
-    /// The value after conversion to this integer type.
-    pub fn wrap(self, value: i128) -> i128 {
-        let unused = 128 - 8 * self.bytes().min(8) as u32;
-        match self {
-            Builtin::Bool => i128::from(value != 0),
-            _ if self.is_unsigned() => ((value as u128) << unused >> unused) as i128,
-            _ => value << unused >> unused,
-        }
-    }
-
-    pub fn promoted(self) -> Builtin {
-        match self {
-            Builtin::Char32 => Builtin::UnsignedInt,
-            _ if (self as u32) < Builtin::Int as u32 => Builtin::Int,
-            _ => self,
-        }
-    }
-
-    /// The usual arithmetic conversions.
-    pub fn common(self, other: Builtin) -> Builtin {
-        let mut both = [self.promoted(), other.promoted()];
-        both.sort_by_key(|builtin| *builtin as u32);
-        match both {
-            [Builtin::UnsignedLong, Builtin::LongLong] => Builtin::UnsignedLongLong,
-            [_, higher] => higher,
-        }
-    }
-}
+/// A type nested deeper than this is unknown, which bounds every recursion over types.
+const MAX_TYPE_DEPTH: u16 = 256;
 
 pub struct Types {
     kinds: Vec<TypeKind>,
@@ -281,17 +21,16 @@ pub struct Types {
     pub exceeded_limit: Option<&'static str>,
 }
 
-/// A type nested deeper than this is unknown, which bounds every recursion over types.
-const MAX_TYPE_DEPTH: u16 = 256;
-
 impl Default for Types {
     fn default() -> Types {
         let special = [TypeKind::Unknown, TypeKind::Invalid, TypeKind::Null];
         let kinds: Vec<_> = special
             .into_iter()
-            .chain(BUILTINS.map(TypeKind::Builtin))
+            .chain(Builtin::ALL.iter().copied().map(TypeKind::Builtin))
             .collect();
-        let vague = (0..kinds.len()).map(|index| index < 2).collect();
+        let vague = (0..kinds.len())
+            .map(|index| Type::at(index as u32).is_unknown())
+            .collect();
         Types {
             depths: vec![0; kinds.len()],
             kinds,
