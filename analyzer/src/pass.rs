@@ -24,11 +24,11 @@ struct Program {
     usm_address_spaces: bool,
 }
 
-/// What a pass is wanted for besides its graph.
+/// Whether a pass also works out its kernels' signatures.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kernels {
     Described,
-    Left,
+    Omitted,
 }
 
 /// What is read from a pass's graph.
@@ -64,9 +64,11 @@ impl Evaluated {
     }
 
     pub fn new(
-        (file, mut unit): (FileId, Preprocessed),
+        file: FileId,
+        mut unit: Preprocessed,
         library: LibraryFacts,
-        (parser, sources): (&Parser, &Sources),
+        parser: &Parser,
+        sources: &Sources,
         options: &Options,
         kernels: Kernels,
     ) -> Self {

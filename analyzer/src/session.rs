@@ -66,30 +66,22 @@ impl Session {
         let mut device = self.preprocessor.run(file, &flags, Pass::Device);
         if device.tokens == host.tokens && !device.aborted {
             let only = self.evaluate(file, host, options, Kernels::Described);
-            let (host, device) = (
-                read(only, Findings::All, true),
-                Evaluated::blank(&mut device),
-            );
-            return Ok(merge_files(host, device.report));
+            let host = read(only, Findings::All, true);
+            return Ok(merge_files(host, Evaluated::blank(&mut device).report));
         }
-        let host = self.evaluate(file, host, options, Kernels::Left);
+        let host = self.evaluate(file, host, options, Kernels::Omitted);
         let device = self.evaluate(file, device, options, Kernels::Described);
         let same_host_side = host.has_host_side_of(&device);
-        let host = read(
-            host,
-            if same_host_side {
-                Findings::None
-            } else {
-                Findings::All
-            },
-            true,
-        );
-        let findings = if same_host_side {
-            Findings::All
+        let (host, device) = if same_host_side {
+            (
+                read(host, Findings::None, true),
+                read(device, Findings::All, false),
+            )
         } else {
-            Findings::Like(&host)
+            let host = read(host, Findings::All, true);
+            let device = read(device, Findings::Like(&host), false);
+            (host, device)
         };
-        let device = read(device, findings, false);
         Ok(merge_passes(host, device, same_host_side))
     }
 
@@ -105,9 +97,11 @@ impl Session {
         }
         let library = self.headers.facts(&self.preprocessor, &unit);
         Evaluated::new(
-            (file, unit),
+            file,
+            unit,
             library,
-            (&self.parser, self.sources()),
+            &self.parser,
+            self.sources(),
             options,
             kernels,
         )

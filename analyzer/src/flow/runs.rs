@@ -148,45 +148,49 @@ impl<'a> Evaluator<'a> {
 
     fn run_instantiation(&mut self, declaration: &'a Declaration, scope: ScopeId) {
         match declaration {
-            Declaration::Function(function) => {
-                let Entity::Functions(all) = self.lookup(&function.name, scope) else {
-                    return;
-                };
-                let explicit = self.in_scope(scope, |this| this.explicit_arguments(&function.name));
-                let types = self.parameter_types(&function.signature.parameters, &[], scope);
-                let operands: Vec<_> = types
-                    .into_iter()
-                    .map(|ty| {
-                        Operand::place(self.types.referee(ty), Place::Unknown, function.name.span)
-                    })
-                    .collect();
-                if let Resolution::Chosen(chosen) =
-                    self.resolve_overload(&all, explicit.as_deref(), None, &operands)
-                {
-                    let instance = self.instance_of(&chosen);
-                    self.run_root(instance, Mode::Live);
-                }
-            }
+            Declaration::Function(function) => self.run_instantiated_function(function, scope),
             Declaration::Class(class) if let Some(name) = &class.name => {
-                let entity = self.lookup(name, scope);
-                let ty = self.named_type(entity, name, scope);
-                let Some(class) = self
-                    .class_of(ty)
-                    .filter(|&class| self.class_body(class).is_some())
-                else {
-                    return;
-                };
-                for id in (0..self.entities.functions.len()).map(FunctionId) {
-                    let function = self.entities[id];
-                    if function.class == Some(class)
-                        && function.head.is_none()
-                        && self.relevance.may_work(function.syntax.name.last())
-                    {
-                        self.run_function(id);
-                    }
-                }
+                self.run_instantiated_class(name, scope)
             }
             _ => {}
+        }
+    }
+
+    fn run_instantiated_class(&mut self, name: &'a ast::Name, scope: ScopeId) {
+        let entity = self.lookup(name, scope);
+        let ty = self.named_type(entity, name, scope);
+        let Some(class) = self
+            .class_of(ty)
+            .filter(|&class| self.class_body(class).is_some())
+        else {
+            return;
+        };
+        for id in (0..self.entities.functions.len()).map(FunctionId) {
+            let function = self.entities[id];
+            if function.class == Some(class)
+                && function.head.is_none()
+                && self.relevance.may_work(function.syntax.name.last())
+            {
+                self.run_function(id);
+            }
+        }
+    }
+
+    fn run_instantiated_function(&mut self, function: &'a ast::Function, scope: ScopeId) {
+        let Entity::Functions(all) = self.lookup(&function.name, scope) else {
+            return;
+        };
+        let explicit = self.in_scope(scope, |this| this.explicit_arguments(&function.name));
+        let types = self.parameter_types(&function.signature.parameters, &[], scope);
+        let operands: Vec<_> = types
+            .into_iter()
+            .map(|ty| Operand::place(self.types.referee(ty), Place::Unknown, function.name.span))
+            .collect();
+        if let Resolution::Chosen(chosen) =
+            self.resolve_overload(&all, explicit.as_deref(), None, &operands)
+        {
+            let instance = self.instance_of(&chosen);
+            self.run_root(instance, Mode::Live);
         }
     }
 

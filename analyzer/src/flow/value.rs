@@ -214,6 +214,16 @@ impl Operand {
         Operand::value(ty, Value::Unknown, span)
     }
 
+    /// A `size_t`, which is some count where it is not known.
+    pub fn count(size: Option<Size>, span: Span) -> Operand {
+        Operand::integer(Type::SIZE, size.unwrap_or_else(Size::unknown_count), span)
+    }
+
+    /// Of unknown type, but holding nothing of the program's.
+    pub fn inert(span: Span) -> Operand {
+        Operand::value(Type::UNKNOWN, Value::Empty, span)
+    }
+
     pub fn unknown(span: Span) -> Operand {
         Operand::of_type(Type::UNKNOWN, span)
     }
@@ -242,6 +252,15 @@ impl Operand {
             Form::Value(_) => None,
             Form::Place(place) | Form::Expiring(place) => Some(place.clone()),
             Form::Temporary(cell) => Some(Place::Cell(*cell)),
+        }
+    }
+
+    /// Where its value is tracked.
+    pub fn cell(&self) -> Option<CellId> {
+        match &self.form {
+            Form::Value(_) => None,
+            Form::Place(place) | Form::Expiring(place) => place.cell(),
+            Form::Temporary(cell) => Some(*cell),
         }
     }
 }

@@ -8,7 +8,7 @@ pub const HOLE: &str = "__missing_header";
 
 /// Follows the braces of the output, as far as it has been asked about.
 #[derive(Default)]
-pub struct Holes {
+pub(super) struct Holes {
     scanned: usize,
     /// The braces open since the outermost that is no namespace's.
     depth: usize,
@@ -16,7 +16,7 @@ pub struct Holes {
 }
 
 impl Holes {
-    pub fn mark(&mut self, tokens: &mut Vec<Token>, span: Span) {
+    pub(super) fn mark(&mut self, tokens: &mut Vec<Token>, span: Span) {
         for token in &tokens[self.scanned..] {
             match token.text.as_str() {
                 "namespace" | "extern" => self.opens_namespace = true,

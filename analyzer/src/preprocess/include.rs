@@ -33,7 +33,7 @@ pub(super) struct Includes {
 impl Includes {
     pub(super) fn new(main: FileId, resolver: Resolver) -> Self {
         Includes {
-            holes: Default::default(),
+            holes: Holes::default(),
             are_followed: true,
             main,
             resolver,

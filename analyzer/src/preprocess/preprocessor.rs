@@ -85,10 +85,6 @@ impl Preprocessor {
         self.lexed.get(&source.content_id(), lex)
     }
 
-    pub(super) fn resolver(&self, main: &Path, options: &Options) -> Resolver {
-        Resolver::new(self, main, options)
-    }
-
     pub(super) fn library(&self, folder: &Path, header: &Path) -> SyclLibrary {
         let identify = || SyclLibrary::identify(&self.sources, folder, header);
         self.libraries.get(header, identify)
@@ -117,7 +113,7 @@ impl<'a> Closure<'a> {
         let main: Arc<Path> = main.into();
         let mut closure = Closure {
             session,
-            resolver: session.resolver(&main, options),
+            resolver: Resolver::new(session, &main, options),
             seen: FxHashSet::from_iter([Arc::clone(&main)]),
             unscanned: vec![main],
             may_reach_sycl: false,

@@ -118,7 +118,7 @@ impl Unit<'_> {
         }
         if part.is_stringified {
             self.spend_on_text(&out[start..], call.span)?;
-            let text = stringify(&out[start..]);
+            let text = string_literal(&spell(&out[start..]));
             out.truncate(start);
             out.push(self.made_token(call, part, TokenKind::String, &text));
         }
@@ -231,10 +231,6 @@ pub(super) fn spell(items: &[Item]) -> String {
         text.push_str(&item.text);
     }
     text
-}
-
-fn stringify(items: &[Item]) -> String {
-    string_literal(&spell(items))
 }
 
 pub(super) fn string_literal(content: &str) -> String {

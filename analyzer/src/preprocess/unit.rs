@@ -11,6 +11,7 @@ use super::limits::{Limit, MAX_EXPANDED_BYTES, MAX_MACRO_TOKENS, MAX_PROBLEMS};
 use super::macros::{Definition, Macro};
 use super::pragma::Pragmas;
 use super::predefined::Predefined;
+use super::resolve::Resolver;
 use super::{
     MacroFlag, Options, Pass, Preprocessed, Preprocessor, Problem, ProblemKind, Symbol, Target,
     Token, TokenKind,
@@ -114,13 +115,14 @@ impl<'a> Unit<'a> {
         pass: Pass,
     ) -> Self {
         let sources = session.sources();
+        let resolver = Resolver::new(session, sources.file(main).path(), options);
         Unit {
             session,
             sources,
             options,
             output: Preprocessed::default(),
             frames: Vec::new(),
-            includes: Includes::new(main, session.resolver(sources.file(main).path(), options)),
+            includes: Includes::new(main, resolver),
             pragmas: Pragmas::default(),
             macros: FxHashMap::default(),
             predefined: Predefined::new(options, pass),

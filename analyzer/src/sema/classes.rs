@@ -158,21 +158,15 @@ impl<'a> Evaluator<'a> {
             }
             Declaration::Variable(syntax) => self.declare_static(syntax, scope),
             Declaration::Function(syntax) if syntax.specifiers.is_friend => {
-                let function = self.entities.add_function(Function {
-                    syntax,
-                    scope,
-                    head: syntax.templates.last(),
-                    class: None,
-                });
+                let function = self
+                    .entities
+                    .add_function(Function::new(syntax, scope, None));
                 self.add_overload(friend_name(syntax.name.last()), function, scope);
             }
             Declaration::Function(syntax) => {
-                let function = self.entities.add_function(Function {
-                    syntax,
-                    scope,
-                    head: syntax.templates.last(),
-                    class: Some(id),
-                });
+                let function = self
+                    .entities
+                    .add_function(Function::new(syntax, scope, Some(id)));
                 body.is_dynamic |= syntax.specifiers.is_virtual;
                 match syntax.name.last() {
                     name if Some(name) == own_name => body.constructors.push(function),
@@ -180,7 +174,9 @@ impl<'a> Evaluator<'a> {
                     name => self.add_overload(name, function, scope),
                 }
             }
-            Declaration::Using(name) if matches!(name.segments.as_slice(), [.., a, b] if a.identifier == b.identifier) =>
+            Declaration::Using(name)
+                if let [.., base, member] = name.segments.as_slice()
+                    && base.identifier == member.identifier =>
             {
                 body.inherits_constructors = true;
             }

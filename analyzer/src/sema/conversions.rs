@@ -157,10 +157,8 @@ impl Evaluator<'_> {
         let is_number =
             |ty: Type| ty.builtin().is_some() || matches!(self.types.kind(ty), TypeKind::Enum(_));
         let converts = match (self.types.library_class(from), self.types.library_class(to)) {
-            (Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth), _) => {
-                return OPEN;
-            }
-            (_, Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth)) => {
+            (Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth), _)
+            | (_, Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth)) => {
                 return OPEN;
             }
             (

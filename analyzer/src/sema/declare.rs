@@ -58,12 +58,9 @@ impl<'a> Evaluator<'a> {
             }
             Declaration::Function(function) => self.declare_function(function, scope),
             Declaration::Guide(syntax) => {
-                let id = self.entities.add_function(Function {
-                    syntax,
-                    scope,
-                    head: syntax.templates.last(),
-                    class: None,
-                });
+                let id = self
+                    .entities
+                    .add_function(Function::new(syntax, scope, None));
                 self.entities
                     .guides
                     .entry(syntax.name.last())
@@ -155,12 +152,9 @@ impl<'a> Evaluator<'a> {
                 .map_or(Type::UNKNOWN, |ty| self.resolve_type(ty, scope));
             self.scopes.declare(scope, name, Entity::Constant(ty, None));
         } else if !self.belongs_to_library(name, scope) {
-            let id = self.entities.add_function(Function {
-                syntax,
-                scope,
-                head: syntax.templates.last(),
-                class: None,
-            });
+            let id = self
+                .entities
+                .add_function(Function::new(syntax, scope, None));
             self.add_overload(name, id, scope);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::entities::Entity;
+use super::entities::{AliasId, Entity};
 use super::library_types::deduced_as;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
@@ -85,9 +85,7 @@ impl<'a> Deduction<'a> {
     }
 
     fn packs_in(&self, pattern: Node<'a>) -> Vec<usize> {
-        let named = |position| {
-            pattern.any(&mut |node| matches!(node, Node::Name(name) if self.position(name) == Some(position)))
-        };
+        let named = |position| pattern.any_name(|name| self.position(name) == Some(position));
         (self.fixed..self.parameters.len())
             .filter(|&position| self.parameters[position].pack && named(position))
             .collect()
@@ -281,24 +279,7 @@ impl<'a> Evaluator<'a> {
         }
         match self.template_name(&entity) {
             Some(TemplateName::Alias(id)) => self.deeper(name.span, Match::Maybe, |this| {
-                let alias = &this.entities[id];
-                let (syntax, mut inner) = (
-                    alias.syntax,
-                    Deduction::new(alias.syntax.template.as_ref(), alias.scope),
-                );
-                let through = this.deduce(&syntax.ty, actual, &mut inner);
-                let pairs = written
-                    .iter()
-                    .zip(inner.found)
-                    .filter_map(|(pattern, found)| Some((pattern, found?)));
-                let each = pairs.map(|(pattern, found)| {
-                    this.deduce_arguments(
-                        std::slice::from_ref(pattern),
-                        &Argument::flatten(&[found]),
-                        deduction,
-                    )
-                });
-                each.fold(through, Match::min)
+                this.deduce_through_alias(id, written, actual, deduction)
             }),
             Some(template) => match self.instance_among_bases(template, actual) {
                 Ok(arguments) => self.deduce_arguments(written, &arguments, deduction),
@@ -306,6 +287,25 @@ impl<'a> Evaluator<'a> {
             },
             None => Match::Maybe,
         }
+    }
+
+    /// Deduces the alias's own parameters, and from those the arguments written for them.
+    fn deduce_through_alias(
+        &mut self,
+        id: AliasId,
+        written: &'a [TemplateArgument],
+        actual: Type,
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
+        let mut inner = Deduction::new(syntax.template.as_ref(), scope);
+        let mut result = self.deduce(&syntax.ty, actual, &mut inner);
+        for (pattern, found) in written.iter().zip(inner.found) {
+            let Some(found) = found else { continue };
+            let (pattern, found) = (std::slice::from_ref(pattern), Argument::flatten(&[found]));
+            result = result.min(self.deduce_arguments(pattern, &found, deduction));
+        }
+        result
     }
 
     fn template_of(&self, ty: Type) -> Option<(TemplateName, Vec<Argument>)> {

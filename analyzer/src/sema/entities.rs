@@ -27,7 +27,7 @@ pub enum Entity {
     /// A global, a static member or local, or a variable template.
     Static(StaticId),
     Field(ClassId, usize),
-    /// A template parameter's value, or an enumerator. None where it isn't known.
+    /// A template parameter's value, or a constant of the library. None where it isn't known.
     Constant(Type, Option<i128>),
     Enumerator(EnumId, usize),
     Pack(Rc<[Entity]>),
@@ -133,6 +133,17 @@ pub struct Function<'a> {
     /// Its own template head, not its class's.
     pub head: Option<&'a ast::TemplateHead>,
     pub class: Option<ClassId>,
+}
+
+impl<'a> Function<'a> {
+    pub fn new(syntax: &'a ast::Function, scope: ScopeId, class: Option<ClassId>) -> Self {
+        Function {
+            syntax,
+            scope,
+            head: syntax.templates.last(),
+            class,
+        }
+    }
 }
 
 /// The type of a lambda in one instance of the code around it.

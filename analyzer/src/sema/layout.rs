@@ -284,10 +284,8 @@ impl<'a> Evaluator<'a> {
     /// By the C++03 definition, which decides whether a derived class reuses the tail padding.
     fn is_plain_old_data(&mut self, body: &ClassBody<'a>) -> bool {
         let assigns = self.scopes.get(body.scope, "operator=".into()).is_some();
-        let plain_field = |this: &mut Self, syntax: &ast::Variable, mut ty: Type| {
-            while let TypeKind::Array(element, _) = *this.types.kind(ty) {
-                ty = element;
-            }
+        let plain_field = |this: &mut Self, syntax: &ast::Variable, ty: Type| {
+            let ty = this.types.innermost_element(ty);
             let plain_type = match this.body_of(ty) {
                 Some(body) => this.is_plain_old_data(&body),
                 None => this.is_scalar(ty) || this.types.library_class(ty) == Some(Class::Array),

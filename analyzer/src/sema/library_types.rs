@@ -61,12 +61,7 @@ impl Evaluator<'_> {
 
     /// `range<N>`, `id<N>` and their kin.
     pub fn dimensioned(&mut self, path: &'static str, dimensions: usize) -> Type {
-        let argument = if dimensions == 0 {
-            Argument::Unknown
-        } else {
-            Argument::Value(Type::INT, dimensions as i128)
-        };
-        self.library(path, &[argument])
+        self.library(path, &[Argument::dimensions(dimensions)])
     }
 
     pub fn library_type(&mut self, item: &'static Item, given: &[Argument], span: Span) -> Type {
@@ -74,12 +69,9 @@ impl Evaluator<'_> {
             Kind::Scalar(builtin) => Type::of(builtin),
             Kind::PointerAlias(space) => {
                 let decoration = match item.name.split_once('_') {
-                    Some(("raw", _)) => Argument::Value(Type::INT, 0),
-                    Some(("decorated", _)) => Argument::Value(Type::INT, 1),
-                    _ => given
-                        .get(1)
-                        .cloned()
-                        .unwrap_or(Argument::Value(Type::INT, 2)),
+                    Some(("raw", _)) => Argument::int(0),
+                    Some(("decorated", _)) => Argument::int(1),
+                    _ => given.get(1).cloned().unwrap_or(Argument::int(2)),
                 };
                 let element = given.first().cloned().unwrap_or(Argument::Unknown);
                 self.library(

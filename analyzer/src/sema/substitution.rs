@@ -86,18 +86,7 @@ impl<'a> Evaluator<'a> {
             && unnamed
                 .into_iter()
                 .all(|(_, argument)| !self.types.is_vague_argument(argument));
-        let specificity = head.map_or(i64::MAX, |head| {
-            written
-                .iter()
-                .map(|it| {
-                    if it.pack {
-                        -1
-                    } else {
-                        2 * structure(Node::Type(it.ty.without_const_reference()), head)
-                    }
-                })
-                .sum()
-        });
+        let specificity = head.map_or(i64::MAX, |head| specificity(written, head));
         let arguments = if autos.is_empty() {
             arguments
         } else {
@@ -249,4 +238,12 @@ fn may_fail(result: &TypeExpr) -> bool {
         Node::Type(ty) => matches!(ty, TypeExpr::Decltype(_)),
         _ => false,
     })
+}
+
+fn specificity(parameters: &[Parameter], head: &TemplateHead) -> i64 {
+    let weight = |parameter: &Parameter| match parameter.pack {
+        true => -1,
+        false => 2 * structure(Node::Type(parameter.ty.without_const_reference()), head),
+    };
+    parameters.iter().map(weight).sum()
 }

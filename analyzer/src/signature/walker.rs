@@ -262,7 +262,9 @@ impl<'e, 'a> Walker<'e, 'a> {
     }
 
     pub(super) fn depends(&self, node: Node<'a>) -> bool {
-        !self.dependent.is_empty() && node.any(&mut |node| matches!(node, Node::Name(name) if name.first().is_some_and(|it| self.dependent.contains(&it))))
+        let is_dependent =
+            |name: &Name| name.first().is_some_and(|it| self.dependent.contains(&it));
+        !self.dependent.is_empty() && node.any_name(is_dependent)
     }
 
     pub(super) fn nested_lambda(&mut self, lambda: &'a Lambda) {
@@ -343,9 +345,12 @@ impl<'e, 'a> Walker<'e, 'a> {
     /// operand of depends on no lambda's parameters.
     fn is_settled(&mut self, name: Symbol) -> Option<bool> {
         let evaluator = &*self.evaluator;
-        let is_generic_lambda = |&scope: &_| {
-            matches!(evaluator.scopes.kind(scope), ScopeKind::Call(instance)
-                if matches!(evaluator.entities[instance].callee, Callee::Closure(_)) && !evaluator.entities[instance].arguments.is_empty())
+        let is_generic_lambda = |&scope: &_| match evaluator.scopes.kind(scope) {
+            ScopeKind::Call(id) => {
+                let instance = &evaluator.entities[id];
+                matches!(instance.callee, Callee::Closure(_)) && !instance.arguments.is_empty()
+            }
+            _ => false,
         };
         let Some(enclosing) = evaluator
             .scopes
@@ -356,13 +361,16 @@ impl<'e, 'a> Walker<'e, 'a> {
             return Some(false);
         };
         let inside = evaluator.scopes.opened_at(enclosing)..self.first_serial;
-        let mut is_inside = |name| matches!(self.evaluator.find(self.evaluator.scope, name, false), Some(Entity::Local(local)) if inside.contains(&local.serial));
+        let mut is_inside = |name| match self.evaluator.find(self.evaluator.scope, name, false) {
+            Some(Entity::Local(local)) => inside.contains(&local.serial),
+            _ => false,
+        };
         if is_inside(name) {
             return Some(false);
         }
         let operation = Node::Expr(self.operation?);
         // A variable of the enclosing lambda may or may not have had a dependent type.
-        let is_open = operation.any(&mut |node| matches!(node, Node::Name(name) if name.first().is_some_and(&mut is_inside)));
+        let is_open = operation.any_name(|name| name.first().is_some_and(&mut is_inside));
         if self.depends(operation) {
             Some(false)
         } else {

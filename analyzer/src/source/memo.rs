@@ -32,6 +32,6 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
 }
 
 /// A panic in one file must not take the caches away from the others.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

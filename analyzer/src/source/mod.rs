@@ -23,5 +23,5 @@ pub use symbol::Symbol;
 
 pub(crate) use encoding::ascii_compatible;
 pub(crate) use expansion::{DraftExpansions, Expansion};
-pub(crate) use memo::Memo;
+pub(crate) use memo::{Memo, lock};
 pub(crate) use search::FileSearch;

@@ -1,12 +1,13 @@
 //! The declarations of headers, kept for the next unit that expands them alike.
 
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::ast::Declaration;
 use super::code::{Code, Stream};
+use crate::source::lock;
 
 /// A token and its share of the tree take about 100 bytes, and two generations are kept.
 const GENERATION_TOKENS: usize = 300_000;
@@ -42,7 +43,7 @@ impl Cache {
         lower: impl FnOnce(&Arc<Stream>) -> Vec<Arc<Declaration>>,
     ) {
         let key = key_of(code);
-        let known = self.lock().get(key);
+        let known = lock(&self.0).get(key);
         if let Some(entry) = known.filter(|entry| entry.stream.code() == code) {
             output.extend_from_slice(&entry.declarations);
             return;
@@ -54,13 +55,9 @@ impl Cache {
             stream,
             declarations,
         };
-        let expired = self.lock().insert(key, Arc::new(entry));
+        let expired = lock(&self.0).insert(key, Arc::new(entry));
         // Freeing a generation takes a while, so it happens outside the lock.
         drop(expired);
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Generations> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -97,7 +97,10 @@ pub fn symbols(checked: &Checked, _: &DocumentSymbolParams) -> Vec<Value> {
         let (name, range, kind) = (kernel.name(), kernel.range, SymbolKind::FUNCTION);
         if checked.subject.client.nests_symbols {
             let detail = format!("kernel, {}", kernel.summary());
-            json!({ "name": name, "kind": kind, "detail": detail, "range": range, "selectionRange": range })
+            json!({
+                "name": name, "kind": kind, "detail": detail,
+                "range": range, "selectionRange": range,
+            })
         } else {
             let location = Location::new(checked.subject.document.uri.clone(), range);
             json!({ "name": name, "kind": kind, "location": location })

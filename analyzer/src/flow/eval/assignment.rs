@@ -56,12 +56,7 @@ impl<'a> Evaluator<'a> {
     pub(in crate::flow) fn store_into(&mut self, left: &Operand, right: &Operand, span: Span) {
         if let Some(referent) = self.proxied(left) {
             self.inspect(right);
-            return self.atomic_access(
-                &referent,
-                AccessKind::Write,
-                self.types.library_class(left.ty) == Some(Class::AtomicRef),
-                span,
-            );
+            return self.proxy_access(left, &referent, AccessKind::Write, span);
         }
         let value = match left.ty.is_unknown() {
             true => self.take(right),
@@ -112,12 +107,7 @@ impl<'a> Evaluator<'a> {
     ) -> Operand {
         if let Some(referent) = self.proxied(target) {
             self.inspect(&right);
-            self.atomic_access(
-                &referent,
-                AccessKind::Update,
-                self.types.library_class(target.ty) == Some(Class::AtomicRef),
-                span,
-            );
+            self.proxy_access(target, &referent, AccessKind::Update, span);
             return Operand::of_type(referent.ty, span);
         }
         let is_modelled = self.is_scalar(target.ty)

@@ -212,31 +212,7 @@ impl<'a> Evaluator<'a> {
         self.execute_all(&switch.init);
         let operand = self.evaluate(&switch.value);
         let value = self.integer(&operand).value();
-        let labels: Vec<_> = switch
-            .cases
-            .iter()
-            .map(|(label, _)| {
-                label
-                    .as_ref()
-                    .map(|it| self.constant_integer(it, self.scope))
-            })
-            .collect();
-        let default = labels
-            .iter()
-            .position(Option::is_none)
-            .unwrap_or(labels.len());
-        let entries: Vec<usize> = match value.filter(|_| !labels.contains(&Some(None))) {
-            Some(_) => vec![
-                labels
-                    .iter()
-                    .position(|label| *label == Some(value))
-                    .unwrap_or(default),
-            ],
-            None => (0..labels.len())
-                .filter(|&at| !switch.cases[at].1.is_empty())
-                .chain((default == labels.len()).then_some(default))
-                .collect(),
-        };
+        let entries = self.switch_entries(switch, value);
         let run_from = |this: &mut Self, entry: usize| {
             this.in_block(span, |this| {
                 for (_, statements) in &switch.cases[entry..] {
@@ -267,6 +243,35 @@ impl<'a> Evaluator<'a> {
                 (Value::Empty, false)
             })),
         });
+    }
+
+    /// The positions of the cases that control may enter. One past the last stands for none.
+    fn switch_entries(&mut self, switch: &'a Switch, value: Option<i128>) -> Vec<usize> {
+        let labels: Vec<_> = switch
+            .cases
+            .iter()
+            .map(|(label, _)| {
+                label
+                    .as_ref()
+                    .map(|it| self.constant_integer(it, self.scope))
+            })
+            .collect();
+        let default = labels
+            .iter()
+            .position(Option::is_none)
+            .unwrap_or(labels.len());
+        match value.filter(|_| !labels.contains(&Some(None))) {
+            Some(_) => vec![
+                labels
+                    .iter()
+                    .position(|label| *label == Some(value))
+                    .unwrap_or(default),
+            ],
+            None => (0..labels.len())
+                .filter(|&at| !switch.cases[at].1.is_empty())
+                .chain((default == labels.len()).then_some(default))
+                .collect(),
+        }
     }
 
     /// A handler is a failing path that may follow the block. A `throw` itself ends its path.

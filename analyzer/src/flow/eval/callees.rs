@@ -114,7 +114,7 @@ impl<'a> Evaluator<'a> {
         if !self.is_virtual(self.entities[function.class?].ty, name) {
             return None;
         }
-        let cell = receiver.as_place().and_then(|place| place.cell());
+        let cell = receiver.cell();
         let Some(whole) = std::iter::successors(cell, |&cell| self.store[cell].derived)
             .last()
             .filter(|&cell| !self.store[cell].external)

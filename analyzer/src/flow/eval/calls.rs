@@ -235,27 +235,16 @@ impl<'a> Evaluator<'a> {
         site: &CallSite<'a>,
     ) -> Operand {
         let Resolution::Chosen(mut chosen) = resolution else {
+            let mut functions = self.entities.functions.iter();
             let is_declared = matches!(resolution, Resolution::Ambiguous)
-                || self
-                    .entities
-                    .functions
-                    .iter()
-                    .any(|it| it.syntax.name.last() == name);
+                || functions.any(|it| it.syntax.name.last() == name);
             if !is_declared {
                 self.emit(Event::UnseenWork, site.span);
+                return self.unknown_call(operands, Type::UNKNOWN, site.span);
             }
-            if is_declared && !self.probing && self.mode != Mode::Unevaluated {
-                self.unresolved.insert(name);
-                self.pass_over(&[name], site.span);
-                if self.mode == Mode::Live && self.command.is_none() {
-                    self.note_skipped(site.span, "the function that this calls could not be told, so what it is given counts as unknown");
-                }
-            }
-            return self.unknown_call(
-                &[object.filter(|_| is_declared).cloned().as_slice(), operands].concat(),
-                Type::UNKNOWN,
-                site.span,
-            );
+            self.note_unresolved(name, site.span);
+            let all = [object.cloned().as_slice(), operands].concat();
+            return self.unknown_call(&all, Type::UNKNOWN, site.span);
         };
         let mut object = object.cloned();
         if let (Callee::Function(id), Some(receiver), true) =
@@ -273,6 +262,20 @@ impl<'a> Evaluator<'a> {
             }
         }
         self.invoke(&chosen, object.as_ref(), None, operands, site.span)
+    }
+
+    /// The call goes to one of the program's functions, but not to one that is known.
+    fn note_unresolved(&mut self, name: Symbol, span: Span) {
+        if self.probing || self.mode == Mode::Unevaluated {
+            return;
+        }
+        self.unresolved.insert(name);
+        self.pass_over(&[name], span);
+        if self.mode == Mode::Live && self.command.is_none() {
+            let reason = "the function that this calls could not be told, \
+                so what it is given counts as unknown";
+            self.note_skipped(span, reason);
+        }
     }
 
     /// `object.name(operands)`.

@@ -129,10 +129,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether the operand is a number known right now, without reading any memory.
     pub(in crate::flow) fn is_concrete(&self, operand: &Operand) -> bool {
-        let value = match (
-            &operand.form,
-            operand.as_place().and_then(|place| place.cell()),
-        ) {
+        let value = match (&operand.form, operand.cell()) {
             (Form::Value(value), _) => value,
             (_, Some(cell)) => &self.store[cell].value,
             _ => return false,

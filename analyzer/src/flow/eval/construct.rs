@@ -5,12 +5,11 @@ use crate::flow::Evaluator;
 use crate::flow::graph::{Event, RegionKind};
 use crate::flow::size::Size;
 use crate::flow::value::{CellId, Operand, Place, Value};
-use crate::library::Class;
 use crate::sema::entities::{ClassBody, FunctionId};
 use crate::sema::overload::Resolution;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
-use crate::syntax::ast::{self, FunctionBody, TypeExpr};
+use crate::syntax::ast::{self, FunctionBody, Symbol, TypeExpr};
 
 impl<'a> Evaluator<'a> {
     /// The type and value of an object of a written type. Without operands it is default-initialised.
@@ -31,21 +30,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         let ty = match (self.resolve_type(written, self.scope), written, operands) {
-            (ty, TypeExpr::Array(_, None), Some(operands)) => {
-                let is_text = matches!(operands, [only] if matches!(self.types.kind(only.ty), TypeKind::Array(..)));
-                let element = self.types.element(ty);
-                match is_text && element.builtin().is_some() {
-                    true => operands[0].ty.without_const().const_if(ty.is_const()),
-                    false => {
-                        let one_each = self.is_scalar(element)
-                            || operands
-                                .iter()
-                                .all(|it| it.list().is_some() || !self.is_scalar(it.ty));
-                        self.types
-                            .array(element, one_each.then_some(operands.len() as u64))
-                    }
-                }
-            }
+            (ty, TypeExpr::Array(_, None), Some(operands)) => self.with_length_of(ty, operands),
             (ty, ..) => ty,
         };
         let value = match (operands, written, self.types.kind(ty)) {
@@ -66,13 +51,25 @@ impl<'a> Evaluator<'a> {
         (ty, value)
     }
 
+    /// The type of `T name[] = {operands}`.
+    fn with_length_of(&mut self, array: Type, operands: &[Operand]) -> Type {
+        let element = self.types.element(array);
+        if let [text] = operands
+            && matches!(self.types.kind(text.ty), TypeKind::Array(..))
+            && element.builtin().is_some()
+        {
+            return text.ty.without_const().const_if(array.is_const());
+        }
+        let is_whole = |it: &Operand| it.list().is_some() || !self.is_scalar(it.ty);
+        let one_each = self.is_scalar(element) || operands.iter().all(is_whole);
+        self.types
+            .array(element, one_each.then_some(operands.len() as u64))
+    }
+
     pub(in crate::flow) fn default_value(&mut self, ty: Type, span: Span) -> Value {
         match self.types.kind(ty) {
             _ if self.is_scalar(ty) => Value::Uninitialized,
-            TypeKind::Array(..) => self.construct_array(ty, None, span),
-            _ if self.types.library_class(ty) == Some(Class::Array) => {
-                self.construct_array(ty, None, span)
-            }
+            _ if self.types.is_any_array(ty) => self.construct_array(ty, None, span),
             TypeKind::Class(_) => self.construct_class(ty, None, &CallSite::at(span)),
             _ => self.construct(ty, &[], &CallSite::at(span)),
         }
@@ -197,18 +194,21 @@ impl<'a> Evaluator<'a> {
     }
 
     fn takes_a_list(&self, body: &ClassBody<'a>) -> bool {
-        body.constructors.iter().filter_map(|&id| self.entities[id].syntax.signature.parameters.first()).any(|first| {
-            matches!(first.ty.without_const_reference(), TypeExpr::Named(name) if name.last() == "initializer_list")
+        body.constructors.iter().any(|&id| {
+            let first = self.entities[id].syntax.signature.parameters.first();
+            first
+                .and_then(plain_type_name)
+                .is_some_and(|name| name == "initializer_list")
         })
     }
 
     /// The copy and move constructors that the program wrote itself.
     pub(in crate::flow) fn copy_constructors(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
         let own = body.syntax.name.as_ref().map(ast::Name::last);
-        let copies = |syntax: &ast::Function| {
+        let is_own = |parameter| own.is_some() && plain_type_name(parameter) == own;
+        let copies = |syntax: &'a ast::Function| {
             matches!(syntax.body, FunctionBody::Present(_) | FunctionBody::Absent)
-                && matches!(syntax.signature.parameters.as_slice(), [only]
-                    if matches!(only.ty.without_const_reference(), TypeExpr::Named(name) if Some(name.last()) == own))
+                && matches!(syntax.signature.parameters.as_slice(), [only] if is_own(only))
                 && syntax.templates.is_empty()
         };
         body.constructors
@@ -260,5 +260,13 @@ impl<'a> Evaluator<'a> {
             operands,
             span,
         ))
+    }
+}
+
+/// The `T` of `const a::T<int> &`.
+fn plain_type_name(parameter: &ast::Parameter) -> Option<Symbol> {
+    match parameter.ty.without_const_reference() {
+        TypeExpr::Named(name) => Some(name.last()),
+        _ => None,
     }
 }

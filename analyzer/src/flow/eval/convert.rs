@@ -44,12 +44,7 @@ impl Evaluator<'_> {
             };
         }
         if let Some(referent) = self.proxied(operand) {
-            self.atomic_access(
-                &referent,
-                AccessKind::Read,
-                self.types.library_class(operand.ty) == Some(Class::AtomicRef),
-                operand.span,
-            );
+            self.proxy_access(operand, &referent, AccessKind::Read, operand.span);
             return self.stand_in(referent.ty, false, operand.span);
         }
         if self.types.library_class(operand.ty) == Some(Class::IntegralConstant) {

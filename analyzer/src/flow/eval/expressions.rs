@@ -7,6 +7,7 @@ use crate::flow::Evaluator;
 use crate::flow::size::Size;
 use crate::flow::value::{Operand, Value};
 use crate::sema::entities::Constness;
+use crate::sema::layout::Layout;
 use crate::sema::types::Type;
 use crate::sema::walk::Node;
 use crate::source::Span;
@@ -55,21 +56,8 @@ impl<'a> Evaluator<'a> {
                 };
                 self.unary(*operator, operand, span)
             }
-            ExprKind::Binary(
-                operator @ (BinaryOperator::And | BinaryOperator::Or),
-                left,
-                right,
-            ) => {
-                let left = self.evaluate(left);
-                self.logical(*operator, left, right, self.scope)
-            }
             ExprKind::Binary(operator, left, right) => {
-                let evaluate = match operator {
-                    BinaryOperator::Comma => Self::evaluate,
-                    _ => Self::evaluate_promoted,
-                };
-                let (left, right) = (evaluate(self, left), evaluate(self, right));
-                self.binary(*operator, left, right, span)
+                self.evaluate_binary(*operator, left, right, span)
             }
             ExprKind::Assign(operator, left, right) => {
                 let right = self.evaluate(right);
@@ -96,25 +84,11 @@ impl<'a> Evaluator<'a> {
                 self.subscript(object, index, span)
             }
             ExprKind::Cast(ty, value) => self.evaluate_cast(ty, value, span),
-            ExprKind::SizeOf(operand) | ExprKind::AlignOf(operand) => {
-                let ty = self.measured_type(operand);
-                let wants_size = matches!(expr.kind, ExprKind::SizeOf(_));
-                let bytes = self
-                    .layout(self.types.referee(ty))
-                    .map(|it| if wants_size { it.size } else { it.alignment });
-                Operand::integer(
-                    Type::SIZE,
-                    bytes.map_or_else(Size::unknown_count, Size::from),
-                    span,
-                )
-            }
+            ExprKind::SizeOf(operand) => self.measure(operand, |layout| layout.size, span),
+            ExprKind::AlignOf(operand) => self.measure(operand, |layout| layout.alignment, span),
             ExprKind::SizeOfPack(name) => {
                 let length = self.pack_length(*name, self.scope);
-                Operand::integer(
-                    Type::SIZE,
-                    length.map_or_else(Size::unknown_count, |length| Size::from(length as u64)),
-                    span,
-                )
+                Operand::count(length.map(|length| Size::from(length as u64)), span)
             }
             ExprKind::New(new) => self.evaluate_new(new, span),
             ExprKind::Delete(pointer) => {
@@ -151,6 +125,24 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    fn evaluate_binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: &'a Expr,
+        right: &'a Expr,
+        span: Span,
+    ) -> Operand {
+        let (left, right) = match operator {
+            BinaryOperator::And | BinaryOperator::Or => {
+                let left = self.evaluate(left);
+                return self.logical(operator, left, right, self.scope);
+            }
+            BinaryOperator::Comma => (self.evaluate(left), self.evaluate(right)),
+            _ => (self.evaluate_promoted(left), self.evaluate_promoted(right)),
+        };
+        self.binary(operator, left, right, span)
+    }
+
     /// With packs expanded.
     pub(in crate::flow) fn evaluate_all(&mut self, exprs: &'a [Expr]) -> Vec<Operand> {
         let mut operands = Vec::with_capacity(exprs.len());
@@ -181,6 +173,17 @@ impl<'a> Evaluator<'a> {
                 this.escape_operand(&operand);
             }
         });
+    }
+
+    fn measure(
+        &mut self,
+        operand: &'a TemplateArgument,
+        pick: fn(Layout) -> u64,
+        span: Span,
+    ) -> Operand {
+        let ty = self.measured_type(operand);
+        let bytes = self.layout(self.types.referee(ty)).map(pick);
+        Operand::count(bytes.map(Size::from), span)
     }
 
     fn measured_type(&mut self, operand: &'a TemplateArgument) -> Type {

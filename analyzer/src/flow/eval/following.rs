@@ -45,6 +45,11 @@ impl Evaluator<'_> {
         if !is_defined || wanted {
             return is_defined && self.body(instance).is_some() && self.can_go_deeper(span);
         }
+        self.leave_unfollowed(instance, computes, span);
+        false
+    }
+
+    fn leave_unfollowed(&mut self, instance: InstanceId, computes: bool, span: Span) {
         if computes && self.constant.required {
             self.note_out_of_budget(span);
         }
@@ -52,7 +57,7 @@ impl Evaluator<'_> {
             self.deferred.push(instance);
         }
         if self.mode == Mode::Live && self.command.is_none() {
-            let names = match callee {
+            let names = match self.entities[instance].callee {
                 Callee::Function(id) => vec![self.entities[id].syntax.name.last()],
                 Callee::Closure(id) => self.names_in_closure(id),
             };
@@ -66,7 +71,6 @@ impl Evaluator<'_> {
                 ),
             }
         }
-        false
     }
 
     /// Whether it is a host function that neither names nor is handed anything that could do SYCL work.
@@ -112,7 +116,8 @@ impl Evaluator<'_> {
             return this.clone();
         }
         self.taint(Constness::Unknown);
-        if matches!(self.entities[instance].callee, Callee::Function(id) if matches!(self.entities[id].syntax.body, FunctionBody::Absent))
+        if let Callee::Function(id) = self.entities[instance].callee
+            && matches!(self.entities[id].syntax.body, FunctionBody::Absent)
         {
             self.emit(Event::UnseenWork, span);
         }
@@ -122,23 +127,24 @@ impl Evaluator<'_> {
                 .get(position)
                 .copied()
                 .unwrap_or_else(|| self.types.decay(operand.ty));
-            match self.convert(operand, ty) {
-                Value::Pointer(place) if !ty.is_unknown() => {
-                    let referee = if self.types.is_reference(ty) {
-                        self.types.referee(ty)
-                    } else {
-                        self.types.element(ty)
-                    };
-                    match self.types.is_reference(ty) {
-                        true => self.escape_operand(&Operand::place(referee, place, operand.span)),
-                        false => self.escape_place(&place, !referee.is_const(), operand.span),
-                    }
-                }
-                _ if ty.is_unknown() => self.escape_operand(operand),
-                value => self.escape(&value, operand.span),
-            }
+            self.pass_unseen(operand, ty);
         }
         self.unseen_code_runs(span);
         self.unknown_result(result, span)
+    }
+
+    fn pass_unseen(&mut self, operand: &Operand, parameter: Type) {
+        match self.convert(operand, parameter) {
+            _ if parameter.is_unknown() => self.escape_operand(operand),
+            Value::Pointer(place) if self.types.is_reference(parameter) => {
+                let referee = self.types.referee(parameter);
+                self.escape_operand(&Operand::place(referee, place, operand.span));
+            }
+            Value::Pointer(place) => {
+                let writable = !self.types.element(parameter).is_const();
+                self.escape_place(&place, writable, operand.span);
+            }
+            value => self.escape(&value, operand.span),
+        }
     }
 }

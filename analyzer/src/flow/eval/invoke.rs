@@ -41,10 +41,12 @@ impl<'a> Evaluator<'a> {
         self.charge(4 + operands.len());
         let instance = self.instance_of(chosen);
         let operands = self.with_default_arguments(chosen, operands);
-        let (this, is_constexpr) = match (self.entities[instance].callee, closure) {
+        let (receiver, is_constexpr) = match (self.entities[instance].callee, closure) {
             (Callee::Function(id), _) => {
-                let declared = |callee| matches!(callee, Callee::Function(id) if self.entities[id].syntax.specifiers.is_static);
-                let object = object.filter(|_| !declared(chosen.callee));
+                // Only the declaration in the class says `static`.
+                let is_static = matches!(chosen.callee, Callee::Function(declared)
+                    if self.entities[declared].syntax.specifiers.is_static);
+                let object = object.filter(|_| !is_static);
                 (
                     self.receiver(id, object),
                     self.entities[id].syntax.specifiers.is_constexpr,
@@ -66,19 +68,21 @@ impl<'a> Evaluator<'a> {
         let computes = is_constexpr
             && may_end
             && (self.constant.required
-                || is_function && this.is_none() && operands.iter().all(|it| self.is_concrete(it)));
+                || is_function
+                    && receiver.is_none()
+                    && operands.iter().all(|it| self.is_concrete(it)));
         let result = self.declared_result(instance);
         if !self.should_follow(instance, computes, result.is_none(), span) {
-            return self.skip_call(instance, this.as_ref(), &operands, span);
+            return self.skip_call(instance, receiver.as_ref(), &operands, span);
         }
         let outer_call = self.call.clone();
         if let (Callee::Function(id), Mode::Live) = (self.entities[instance].callee, self.mode) {
             self.call = Some(self.describe_call(id, instance, span));
         }
         let (before, required) = (self.constant.constness, self.constant.required);
-        let run = |this_: &mut Self| {
-            this_.deeper(span, Value::Unknown, |this_| {
-                this_.run_instance(instance, this.clone(), closure, Some(&operands), span)
+        let run = |this: &mut Self| {
+            this.deeper(span, Value::Unknown, |this| {
+                this.run_instance(instance, receiver.clone(), closure, Some(&operands), span)
             })
         };
         let value = match computes && !required {
@@ -87,14 +91,8 @@ impl<'a> Evaluator<'a> {
                 self.constant.constness = before.max(constness);
                 value
             }
-            false if self.is_plain_helper(instance, &operands) => {
-                let limit = self.work_limit;
-                (self.work_limit, self.in_helper) = (limit.min(self.work + HELPER_BUDGET), true);
-                let value = run(self);
-                (self.work_limit, self.in_helper) = (limit, false);
-                value
-            }
-            false if self.may_be_idle(instance, this.as_ref()) => {
+            false if self.is_plain_helper(instance, &operands) => self.within_helper_budget(run),
+            false if self.may_be_idle(instance, receiver.as_ref()) => {
                 self.run_unless_idle(instance, &operands, run)
             }
             false => run(self),
@@ -102,6 +100,14 @@ impl<'a> Evaluator<'a> {
         self.call = outer_call;
         let ty = self.entities[instance].result.unwrap_or(Type::UNKNOWN);
         self.returned(ty, value, span)
+    }
+
+    fn within_helper_budget(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {
+        let limit = self.work_limit;
+        (self.work_limit, self.in_helper) = (limit.min(self.work + HELPER_BUDGET), true);
+        let value = run(self);
+        (self.work_limit, self.in_helper) = (limit, false);
+        value
     }
 
     fn describe_call(&mut self, id: FunctionId, instance: InstanceId, span: Span) -> Rc<Call> {
@@ -228,7 +234,7 @@ impl<'a> Evaluator<'a> {
             given_away: None,
         };
         let outer = std::mem::replace(&mut self.frame, frame);
-        let (value, _) = self.with_target(Jump::Return, span, |this| {
+        let value = self.with_target(Jump::Return, span, |this| {
             closure
                 .into_iter()
                 .for_each(|closure| this.declare_copies(closure, scope));
@@ -238,21 +244,7 @@ impl<'a> Evaluator<'a> {
                 }
                 None => this.declare_unknown_parameters(&signature.parameters, &parameters, scope),
             }
-            this.in_scope(scope, |this| {
-                let is_constructor = |function: &&'a Function| {
-                    function.signature.result.is_none() && !function.name.last().starts_with('~')
-                };
-                if let (Some(function), Some(cell)) = (
-                    function.filter(is_constructor),
-                    this.frame
-                        .this
-                        .as_ref()
-                        .and_then(|it| it.as_place()?.cell()),
-                ) {
-                    this.run_member_initializers(function, cell);
-                }
-                this.execute_block(body);
-            });
+            this.in_scope(scope, |this| this.run_body(function, body));
         });
         self.frame = outer;
         let entry = &mut self.entities[instance];
@@ -261,5 +253,18 @@ impl<'a> Evaluator<'a> {
             .result
             .or(Some(Type::VOID).filter(|_| entry.active == 0));
         value
+    }
+
+    /// `function` is none for a lambda.
+    fn run_body(&mut self, function: Option<&'a Function>, body: &'a Block) {
+        let is_constructor =
+            |it: &&Function| it.signature.result.is_none() && !it.name.last().starts_with('~');
+        if let Some(constructor) = function.filter(is_constructor)
+            && let Some(this) = &self.frame.this
+            && let Some(cell) = this.cell()
+        {
+            self.run_member_initializers(constructor, cell);
+        }
+        self.execute_block(body);
     }
 }

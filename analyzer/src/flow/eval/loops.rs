@@ -125,25 +125,28 @@ impl<'a> Evaluator<'a> {
                 );
             let counter = this.counter(shape).filter(|_| !this.constant.required);
             let turns = counter.as_ref().and_then(|counter| counter.turns.value());
-            let is_short = match (&counter, turns) {
-                (None, _) => this.command.is_none(),
-                (_, turns) => turns.is_some_and(|turns| {
-                    turns <= MAX_UNROLLED_TURNS
-                        && turns * this.control.unrolled.max(1) <= MAX_UNROLLED_PRODUCT
-                }),
-            };
-
             let unrolls = this.constant.required
                 || runs_once
-                || turns.is_some_and(|turns| turns <= 1)
-                || is_short && this.command.is_none() && {
-                    let known = this.loops.worth_unrolling.get(&shape.key()).copied();
-                    known.unwrap_or_else(|| this.is_worth_unrolling(shape))
-                };
+                || this.should_unroll(shape, counter.is_some(), turns);
             if !unrolls || !this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS)) {
                 this.summarize(shape);
             }
         });
+    }
+
+    fn should_unroll(&mut self, shape: &Shape<'a>, is_counted: bool, turns: Option<i128>) -> bool {
+        if turns.is_some_and(|turns| turns <= 1) {
+            return true;
+        }
+        let is_short = |turns| {
+            turns <= MAX_UNROLLED_TURNS
+                && turns * self.control.unrolled.max(1) <= MAX_UNROLLED_PRODUCT
+        };
+        if self.command.is_some() || is_counted && !turns.is_some_and(is_short) {
+            return false;
+        }
+        let known = self.loops.worth_unrolling.get(&shape.key()).copied();
+        known.unwrap_or_else(|| self.is_worth_unrolling(shape))
     }
 
     /// Goes through the body once, for its types and for what it instantiates.
@@ -181,8 +184,7 @@ impl<'a> Evaluator<'a> {
             .and_then(first_step)
             .and_then(|(target, ..)| target.simple_name());
         let reads_counter = counter.is_none()
-            || Node::Statement(shape.body)
-                .any(&mut |node| matches!(node, Node::Name(name) if name.first() == counter));
+            || Node::Statement(shape.body).any_name(|name| name.first() == counter);
         let turns_differ = changes_objects || reads_counter;
         let worth =
             turns_differ && (steps.is_empty() || self.involves_objects(&steps, first_region));
@@ -192,16 +194,29 @@ impl<'a> Evaluator<'a> {
 
     fn involves_objects(&mut self, steps: &[Step], first_region: usize) -> bool {
         steps.iter().any(|step| match step {
-            Step::Event(Event::Access(access), _) => {
-                matches!(access.target, Target::Region(region) if region.0 < first_region && !self.is_plain_data(self.regions[region.0].element)
-                    && self.tracked_elements(region).is_some())
+            Step::Event(event, _) => self.is_about_objects(event, first_region),
+            Step::Branch(branch) => {
+                let mut arms = branch.arms.iter();
+                arms.any(|arm| self.involves_objects(arm, first_region))
             }
-            Step::Event(Event::Allocate(region), _) => matches!(self.graph[*region].kind, RegionKind::Usm(_)),
-            Step::Event(event, _) => matches!(event, Event::CreateBuffer(_) | Event::CreateAccessor(_) | Event::Submit(_)),
-            Step::Branch(branch) => branch.arms.iter().any(|arm| self.involves_objects(arm, first_region)),
-            Step::Scope(_, body) | Step::Loop(LoopStep { body, .. }) => self.involves_objects(body, first_region),
+            Step::Scope(_, body) | Step::Loop(LoopStep { body, .. }) => {
+                self.involves_objects(body, first_region)
+            }
             Step::Leave(_) | Step::Stop => false,
         })
+    }
+
+    fn is_about_objects(&mut self, event: &Event, first_region: usize) -> bool {
+        match event {
+            Event::Access(access) if let Target::Region(region) = access.target => {
+                region.0 < first_region
+                    && !self.is_plain_data(self.regions[region.0].element)
+                    && self.tracked_elements(region).is_some()
+            }
+            Event::Allocate(region) => matches!(self.graph[*region].kind, RegionKind::Usm(_)),
+            Event::CreateBuffer(_) | Event::CreateAccessor(_) | Event::Submit(_) => true,
+            _ => false,
+        }
     }
 
     /// False where the loop goes on past what can be decided.

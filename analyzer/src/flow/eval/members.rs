@@ -113,8 +113,7 @@ impl<'a> Evaluator<'a> {
         if body.syntax.union || field.syntax.bit_width.is_some() {
             member.ty = field.ty.const_if(object.ty.is_const());
             member
-                .as_place()
-                .and_then(|place| place.cell())
+                .cell()
                 .into_iter()
                 .for_each(|cell| self.clobber(cell, span));
         }

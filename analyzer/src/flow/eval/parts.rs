@@ -3,9 +3,8 @@
 use super::CallSite;
 use crate::flow::Evaluator;
 use crate::flow::value::{CellId, Form, Operand, Place, Value};
-use crate::library::Class;
 use crate::sema::entities::{ClassBody, Field};
-use crate::sema::types::{Type, TypeKind};
+use crate::sema::types::Type;
 use crate::source::Span;
 use crate::syntax::ast::{self, Initializer};
 
@@ -58,8 +57,7 @@ impl<'a> Evaluator<'a> {
         let Some((first, after)) = rest.split_first() else {
             return Value::Unknown;
         };
-        let is_array = matches!(self.types.kind(ty), TypeKind::Array(..))
-            || self.types.library_class(ty) == Some(Class::Array);
+        let is_array = self.types.is_any_array(ty);
         let is_aggregate = is_array
             || self
                 .body_of(ty)

@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 
 use crate::flow::evaluator::KERNEL_BUDGET;
 use crate::flow::graph::{BufferId, BufferSource, RegionKind};
-use crate::flow::value::{Place, Value};
+use crate::flow::value::{CellId, Place, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::entities::{Constness, Entity, Local, StaticId};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::templates::Selection;
-use crate::sema::types::Argument;
+use crate::sema::types::{Argument, Type};
 use crate::sema::walk::Node;
 use crate::source::Span;
 use crate::syntax::ast::{Declaration, Variable};
@@ -120,21 +120,7 @@ impl<'a> Evaluator<'a> {
             self.frame.this,
         ) = (command, call, limit, required, this);
 
-        // Its initializer's events are not part of any run.
-        for region in &mut self.graph.regions[regions..] {
-            (region.external, region.initialized) = (true, true);
-            // A constant is compiled into the device's code too.
-            if ty.is_const() {
-                region.kind = RegionKind::Unknown;
-            }
-        }
-        for buffer in buffers..self.graph.buffers.len() {
-            (
-                self.graph.buffers[buffer].external,
-                self.graph.buffers[buffer].source,
-            ) = (true, BufferSource::Unknown);
-            self.lose_buffer_count(BufferId(buffer));
-        }
+        self.make_external(regions, buffers, ty);
         let is_declared_only = syntax.initializer.is_none()
             && (syntax.specifiers.is_extern
                 || matches!(self.scopes.kind(scope), ScopeKind::Class(_)));
@@ -145,19 +131,7 @@ impl<'a> Evaluator<'a> {
                 && constness != Constness::Constant;
             let keeps_value =
                 !is_declared_only && (ty.is_const() || self.statics.pristine && !is_number);
-            match self.store[cell].value {
-                Value::Uninitialized if keeps_value && !self.types.is_pointer(ty) => {
-                    self.store[cell].value = Value::number(0)
-                }
-                Value::Uninitialized => self.store[cell].value = Value::Unknown,
-                Value::Container(region)
-                    if !keeps_value && self.types.library_class(ty) != Some(Class::Vector) =>
-                {
-                    self.store[self.regions[region.0].contents].value = Value::Unknown;
-                }
-                _ if !keeps_value => self.store[cell].value = Value::Unknown,
-                _ => {}
-            }
+            self.set_first_value(cell, ty, keeps_value);
         }
         self.store.backdate(mark, 0, !ty.is_const());
         let Entity::Local(local) =
@@ -169,6 +143,41 @@ impl<'a> Evaluator<'a> {
             self.statics.changeable.push(local.clone());
         }
         Some(local)
+    }
+
+    /// Unless it `keeps_value`, it may have changed since the program began.
+    fn set_first_value(&mut self, cell: CellId, ty: Type, keeps_value: bool) {
+        match self.store[cell].value {
+            Value::Uninitialized if keeps_value && !self.types.is_pointer(ty) => {
+                self.store[cell].value = Value::number(0)
+            }
+            Value::Uninitialized => self.store[cell].value = Value::Unknown,
+            Value::Container(region)
+                if !keeps_value && self.types.library_class(ty) != Some(Class::Vector) =>
+            {
+                self.store[self.regions[region.0].contents].value = Value::Unknown;
+            }
+            _ if !keeps_value => self.store[cell].value = Value::Unknown,
+            _ => {}
+        }
+    }
+
+    /// The regions and buffers that a global's initializer made, whose events are part of no run.
+    fn make_external(&mut self, first_region: usize, first_buffer: usize, ty: Type) {
+        for region in &mut self.graph.regions[first_region..] {
+            (region.external, region.initialized) = (true, true);
+            // A constant is compiled into the device's code too.
+            if ty.is_const() {
+                region.kind = RegionKind::Unknown;
+            }
+        }
+        for buffer in first_buffer..self.graph.buffers.len() {
+            (
+                self.graph.buffers[buffer].external,
+                self.graph.buffers[buffer].source,
+            ) = (true, BufferSource::Unknown);
+            self.lose_buffer_count(BufferId(buffer));
+        }
     }
 
     pub(in crate::flow) fn clobber_statics(&mut self, span: Span) {
@@ -190,6 +199,6 @@ impl<'a> Evaluator<'a> {
 
 /// Whether the initializer names no variable, whose value might have changed since the program began.
 fn is_literal(syntax: &Variable) -> bool {
-    let names = |value| Node::Expr(value).any(&mut |node| matches!(node, Node::Name(_)));
+    let names = |value| Node::Expr(value).any_name(|_| true);
     !syntax.initial_values().iter().any(names)
 }

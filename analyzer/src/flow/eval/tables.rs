@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
         count.filter(|&count| count >= MIN_NUMBERS)?;
         let ty = self.resolve_type(&variable.ty, self.scope);
         let element = self.types.element(ty);
-        let number = self.innermost_element(element);
+        let number = self.types.innermost_element(element);
         let is_needless = match number.builtin() {
             Some(builtin) => builtin.is_float() || !variable.specifiers.is_constexpr,
             None => number.is_unknown() && (self.command.is_some() || self.probing),
@@ -53,13 +53,6 @@ impl<'a> Evaluator<'a> {
             self.types.array(element, Some(length)),
             Value::Container(region),
         ))
-    }
-
-    fn innermost_element(&self, mut ty: Type) -> Type {
-        while let TypeKind::Array(element, _) = self.types.kind(ty) {
-            ty = *element;
-        }
-        ty
     }
 }
 

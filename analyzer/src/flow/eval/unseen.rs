@@ -10,10 +10,7 @@ use crate::source::Span;
 impl<'a> Evaluator<'a> {
     /// Whether it is of unknown type, but came from library code that gave it nothing of the program's.
     pub(in crate::flow) fn is_inert(&self, operand: &Operand) -> bool {
-        let value = match (
-            &operand.form,
-            operand.as_place().and_then(|place| place.cell()),
-        ) {
+        let value = match (&operand.form, operand.cell()) {
             (Form::Value(value), _) => Some(value),
             (_, cell) => cell.map(|cell| &self.store[cell].value),
         };

@@ -8,10 +8,9 @@ use crate::flow::evaluator::Cleanup;
 use crate::flow::graph::{Spelling, Target};
 use crate::flow::size::Size;
 use crate::flow::value::{Operand, Place, Value};
-use crate::library::Class;
 use crate::sema::deduce::Deduction;
 use crate::sema::entities::{Constness, Entity, Local};
-use crate::sema::types::{Type, TypeKind};
+use crate::sema::types::Type;
 use crate::source::Span;
 use crate::syntax::ast::{Bindings, Declaration, Initializer, Symbol, TypeExpr, Variable};
 
@@ -192,6 +191,8 @@ impl<'a> Evaluator<'a> {
         let Some(name) = place.cell().and_then(|cell| self.store[cell].name) else {
             return value;
         };
+        let give_name =
+            |known: &mut Option<String>| _ = known.get_or_insert_with(|| name.to_string());
         match &value {
             Value::Integer(size) if size.value().is_none() && !size.iterates() => {
                 let assumed = self
@@ -211,25 +212,13 @@ impl<'a> Evaluator<'a> {
             Value::Pointer(Place::Memory(location))
                 if let Target::Region(region) = location.target =>
             {
-                self.graph[region]
-                    .name
-                    .get_or_insert_with(|| name.to_string());
+                give_name(&mut self.graph[region].name)
             }
-            &Value::Container(region) | &Value::Owner(region) => drop(
-                self.graph[region]
-                    .name
-                    .get_or_insert_with(|| name.to_string()),
-            ),
-            &Value::Buffer(buffer) => drop(
-                self.graph[buffer]
-                    .name
-                    .get_or_insert_with(|| name.to_string()),
-            ),
-            &Value::Accessor(accessor) => drop(
-                self.graph[accessor]
-                    .name
-                    .get_or_insert_with(|| name.to_string()),
-            ),
+            &Value::Container(region) | &Value::Owner(region) => {
+                give_name(&mut self.graph[region].name)
+            }
+            &Value::Buffer(buffer) => give_name(&mut self.graph[buffer].name),
+            &Value::Accessor(accessor) => give_name(&mut self.graph[accessor].name),
             _ => {}
         }
         value
@@ -298,8 +287,7 @@ impl<'a> Evaluator<'a> {
         let whole = Operand::place(ty, place, span);
         let bases = self.body_of(ty).map_or(0, |body| body.bases.len());
         for (position, &name) in bindings.names.iter().enumerate() {
-            let is_array = matches!(self.types.kind(ty), TypeKind::Array(..))
-                || self.types.library_class(ty) == Some(Class::Array);
+            let is_array = self.types.is_any_array(ty);
             let part = match is_array {
                 true => self.subscript(
                     whole.clone(),

@@ -123,9 +123,7 @@ impl Evaluator<'_> {
             known.map(|it| Rc::from(it.offset.as_slice())),
         );
         let count = known.map(|accessor| product(&accessor.range));
-        let size = |size: Option<Size>| {
-            Operand::integer(Type::SIZE, size.unwrap_or_else(Size::unknown_count), span)
-        };
+        let size = |size| Operand::count(size, span);
         Some(match method {
             "size" | "get_count" => size(count),
             "byte_size" | "get_size" => size(

@@ -3,6 +3,7 @@
 use super::buffers::spelling;
 use super::indices::zeros;
 use crate::flow::graph::{self, *};
+use crate::flow::size::Size;
 use crate::flow::value::{Operand, Value};
 use crate::flow::{CallSite, Evaluator};
 use crate::library::{Class, mode, target};
@@ -33,36 +34,30 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn deduce_accessor(&mut self, class: Class, operands: &[Operand]) -> Vec<Argument> {
         let roles = self.roles(operands);
-        let with_role = |role| {
-            operands
-                .iter()
-                .zip(&roles)
-                .find(|(_, own)| **own == role)
-                .map(|(operand, _)| operand.ty)
-        };
+        let with_role = |role| operand_with(role, operands, &roles).map(|operand| operand.ty);
         let buffer = self
             .types
             .library_arguments(with_role(Role::Buffer).unwrap_or(Type::UNKNOWN));
-        let is_vague = operands
-            .iter()
-            .zip(&roles)
-            .any(|(operand, role)| *role == Role::Other && operand.list().is_none());
-        let value = |value: i64| Argument::Value(Type::INT, value.into());
+        let is_vague = has_vague_operand(operands, &roles);
+
         let (mode, target) =
             match with_role(Role::Tag).and_then(|tag| self.types.library_class(tag)) {
-                Some(Class::Tag(mode, target)) => (value(mode), value(target)),
+                Some(Class::Tag(mode, target)) => (Argument::int(mode), Argument::int(target)),
                 _ if is_vague => (Argument::Unknown, Argument::Unknown),
-                _ => (value(mode::READ_WRITE), value(target::DEVICE)),
+                _ => (
+                    Argument::int(mode::READ_WRITE),
+                    Argument::int(target::DEVICE),
+                ),
             };
         let part = |position: usize| buffer.get(position).cloned().unwrap_or(Argument::Unknown);
         let mut arguments = vec![part(0), part(1), mode];
         if class == Class::Accessor {
-            arguments.extend([target, value(with_role(Role::Handler).is_none().into())]);
-            let after_tag = operands
-                .iter()
-                .zip(&roles)
-                .skip_while(|(_, role)| **role != Role::Tag)
-                .any(|(it, role)| *role == Role::Other && it.list().is_none());
+            arguments.extend([
+                target,
+                Argument::int(with_role(Role::Handler).is_none().into()),
+            ]);
+            let tag = roles.iter().position(|&role| role == Role::Tag);
+            let after_tag = tag.is_some_and(|at| has_vague_operand(&operands[at..], &roles[at..]));
             match with_role(Role::Properties) {
                 Some(list)
                     if self.types.library_class(list) == Some(Class::AccessorPropertyList) =>
@@ -104,7 +99,6 @@ impl<'a> Evaluator<'a> {
             let arguments = self.deduce_accessor(class, &all);
             self.library(path, &arguments)
         } else {
-            let value = |value: i64| Argument::Value(Type::INT, value.into());
             let own = self.types.library_arguments(buffer.ty);
             let default_target = match has(Role::Handler) {
                 false
@@ -114,12 +108,15 @@ impl<'a> Evaluator<'a> {
                 {
                     Argument::Unknown
                 }
-                false => value(target::HOST_BUFFER),
-                true => value(target::DEVICE),
+                false => Argument::int(target::HOST_BUFFER),
+                true => Argument::int(target::DEVICE),
             };
             let part = |position: usize| own.get(position).cloned().unwrap_or(Argument::Unknown);
             let (mode, target) = (
-                explicit.first().cloned().unwrap_or(value(mode::READ_WRITE)),
+                explicit
+                    .first()
+                    .cloned()
+                    .unwrap_or(Argument::int(mode::READ_WRITE)),
                 explicit.get(1).cloned().unwrap_or(default_target),
             );
             self.library("sycl::accessor", &[part(0), part(1), mode, target])
@@ -200,24 +197,11 @@ impl<'a> Evaluator<'a> {
         }
         let (declared, mut roles) = (self.accessor_list(ty), self.roles(operands));
         let kind = self.accessor_kind(ty);
-        let owner = match kind {
-            Some(AccessorKind::Local) => Owner::LocalAccessor,
-            _ if self.types.library_class(ty) == Some(Class::HostAccessor) => Owner::HostAccessor,
-            _ => Owner::Accessor,
-        };
-        let braces = if declared == TypeList::Absent {
-            ListKind::Plain
-        } else {
-            ListKind::Accessor
-        };
-        let given = self.given_properties(operands, owner, braces, span);
+        let given = self.accessor_properties(ty, &declared, operands, span);
         if kind == Some(AccessorKind::Local) && roles.first() == Some(&Role::Buffer) {
             roles[0] = Role::Range;
         }
-        let is_vague = operands
-            .iter()
-            .zip(&roles)
-            .any(|(operand, role)| *role == Role::Other && operand.list().is_none());
+        let is_vague = has_vague_operand(operands, &roles);
         let Some(kind) =
             kind.filter(|_| !is_vague && !operands.is_empty() && self.command.is_none())
         else {
@@ -228,13 +212,7 @@ impl<'a> Evaluator<'a> {
                 Value::Unknown
             };
         };
-        let with_role = |role| {
-            operands
-                .iter()
-                .zip(&roles)
-                .find(|(_, own)| **own == role)
-                .map(|(operand, _)| operand)
-        };
+        let with_role = |role| operand_with(role, operands, &roles);
         let buffer = match with_role(Role::Buffer).map(|buffer| self.peek(buffer)) {
             Some(Value::Buffer(buffer)) => Some(buffer),
             _ => None,
@@ -250,15 +228,7 @@ impl<'a> Evaluator<'a> {
         } else {
             kind
         };
-        let dimensions = self.buffer_dimensions(ty);
-        let range = match (with_role(Role::Range), buffer) {
-            (Some(range), _) => self.sizes(range, dimensions).to_vec(),
-            (None, Some(buffer)) if self.types.value_argument(ty, 1) != Some(0) => {
-                self.graph[buffer].range.clone()
-            }
-            _ if self.types.value_argument(ty, 1) == Some(0) => vec![1.into()],
-            _ => self.unknown_index(dimensions).unwrap_or_default().to_vec(),
-        };
+        let range = self.accessor_range(ty, with_role(Role::Range), buffer);
         let offset = with_role(Role::Offset)
             .map_or_else(
                 || zeros(range.len()),
@@ -290,17 +260,43 @@ impl<'a> Evaluator<'a> {
             declared,
             given,
             deduced: site.is_deduced,
-            spelling: spelling(
-                site,
-                if site.is_deduced {
-                    graph::Form::Deduced
-                } else {
-                    graph::Form::Typed
-                },
-                arguments,
-            ),
+            spelling: spelling(site, arguments),
         };
         Value::Accessor(self.add_accessor(accessor, span))
+    }
+
+    fn accessor_properties(
+        &mut self,
+        ty: Type,
+        declared: &TypeList,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<PropertyList> {
+        let owner = match self.accessor_kind(ty) {
+            Some(AccessorKind::Local) => Owner::LocalAccessor,
+            _ if self.types.library_class(ty) == Some(Class::HostAccessor) => Owner::HostAccessor,
+            _ => Owner::Accessor,
+        };
+        let braces = match declared {
+            TypeList::Absent => ListKind::Plain,
+            _ => ListKind::Accessor,
+        };
+        self.given_properties(operands, owner, braces, span)
+    }
+
+    fn accessor_range(
+        &mut self,
+        ty: Type,
+        given: Option<&Operand>,
+        buffer: Option<BufferId>,
+    ) -> Vec<Size> {
+        let dimensions = self.buffer_dimensions(ty);
+        match (given, buffer) {
+            (Some(range), _) => self.sizes(range, dimensions).to_vec(),
+            _ if self.types.value_argument(ty, 1) == Some(0) => vec![1.into()],
+            (None, Some(buffer)) => self.graph[buffer].range.clone(),
+            (None, None) => self.unknown_index(dimensions).unwrap_or_default().to_vec(),
+        }
     }
 
     pub(super) fn add_accessor(&mut self, accessor: Accessor, span: Span) -> AccessorId {
@@ -331,4 +327,14 @@ impl<'a> Evaluator<'a> {
         }
         value
     }
+}
+
+fn operand_with<'o>(role: Role, operands: &'o [Operand], roles: &[Role]) -> Option<&'o Operand> {
+    operands.get(roles.iter().position(|&own| own == role)?)
+}
+
+/// Whether some operand may be for anything.
+fn has_vague_operand(operands: &[Operand], roles: &[Role]) -> bool {
+    let mut all = operands.iter().zip(roles);
+    all.any(|(operand, role)| *role == Role::Other && operand.list().is_none())
 }

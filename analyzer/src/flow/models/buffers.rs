@@ -24,17 +24,13 @@ impl<'a> Evaluator<'a> {
             }
             _ => usize::from(!first.is_unknown()),
         };
-        let dimensions = if dimensions == 0 {
-            Argument::Unknown
-        } else {
-            Argument::Value(Type::INT, dimensions as i128)
-        };
+
         let allocator = operands
             .iter()
             .skip(1)
             .find(|it| self.types.library_class(it.ty) == Some(Class::Empty));
         let element = Argument::Type(self.types.element(first).unqualified());
-        [element, dimensions]
+        [element, Argument::dimensions(dimensions)]
             .into_iter()
             .chain(allocator.map(|it| Argument::Type(it.ty.unqualified())))
             .collect()
@@ -119,15 +115,7 @@ impl<'a> Evaluator<'a> {
             .iter()
             .map(|operand| (role(operand), operand.span))
             .collect();
-        self.graph[buffer].spelling = spelling(
-            site,
-            if site.is_deduced {
-                Form::Deduced
-            } else {
-                Form::Typed
-            },
-            arguments,
-        );
+        self.graph[buffer].spelling = spelling(site, arguments);
         self.graph[buffer].use_host_ptr =
             properties.is_some_and(|list| list.holds_named("use_host_ptr") == Some(true));
         self.count_buffer(buffer);
@@ -180,27 +168,14 @@ impl<'a> Evaluator<'a> {
                         Some(Class::SharedPointer | Class::UniquePointer)
                     ) =>
             {
-                let (start, form) = match class(self, data) {
-                    _ if data.ty == Type::NULL => {
-                        return Some((
-                            BufferSource::Range,
-                            self.sizes(range, dimensions).to_vec(),
-                            &[Role::Other, Role::Range],
-                        ));
-                    }
-                    Some(Class::SharedPointer | Class::UniquePointer) => match self.take(data) {
-                        Value::Owner(region) => (Place::start_of(region), HostForm::SharedPointer),
-                        _ => (Place::Unknown, HostForm::SharedPointer),
-                    },
-                    _ if self.peek(data) == Value::Null => return None,
-                    _ => (self.pointer(data), HostForm::Pointer),
+                let (source, roles): (_, &[Role]) = match data.ty == Type::NULL {
+                    true => (BufferSource::Range, &[Role::Other, Role::Range]),
+                    false => (
+                        self.pointed_memory(data, span)?,
+                        &[Role::HostData, Role::Range],
+                    ),
                 };
-                let source = self.owned_memory(&start, form, self.types.element(data.ty), span);
-                Some((
-                    source,
-                    self.sizes(range, dimensions).to_vec(),
-                    &[Role::HostData, Role::Range],
-                ))
+                Some((source, self.sizes(range, dimensions).to_vec(), roles))
             }
             [range]
                 if range.list().is_some()
@@ -228,6 +203,19 @@ impl<'a> Evaluator<'a> {
             }
             _ => None,
         }
+    }
+
+    /// From a raw or smart pointer. None where a raw one is null.
+    fn pointed_memory(&mut self, data: &Operand, span: Span) -> Option<BufferSource> {
+        let (start, form) = match self.types.library_class(data.ty) {
+            Some(Class::SharedPointer | Class::UniquePointer) => match self.take(data) {
+                Value::Owner(region) => (Place::start_of(region), HostForm::SharedPointer),
+                _ => (Place::Unknown, HostForm::SharedPointer),
+            },
+            _ if self.peek(data) == Value::Null => return None,
+            _ => (self.pointer(data), HostForm::Pointer),
+        };
+        Some(self.owned_memory(&start, form, self.types.element(data.ty), span))
     }
 
     fn owned_memory(
@@ -276,9 +264,7 @@ impl<'a> Evaluator<'a> {
                 .then(|| Operand::of_type(Type::SIZE, span));
         };
         let range = self.graph[buffer].range.clone();
-        let count = |size: Option<Size>| {
-            Operand::integer(Type::SIZE, size.unwrap_or_else(Size::unknown_count), span)
-        };
+        let count = |size| Operand::count(size, span);
         Some(match method {
             "size" | "get_count" => count((!range.is_empty()).then(|| product(&range))),
             "byte_size" | "get_size" => count(self.graph[buffer].bytes()),
@@ -290,7 +276,7 @@ impl<'a> Evaluator<'a> {
                 span,
             ),
             "is_sub_buffer" | "has_property" => Operand::of_type(Type::BOOL, span),
-            "get_property" | "get_allocator" => Operand::value(Type::UNKNOWN, Value::Empty, span),
+            "get_property" | "get_allocator" => Operand::inert(span),
             "set_write_back" => {
                 let flag = operands
                     .first()
@@ -370,18 +356,17 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-pub(super) fn spelling(
-    site: &CallSite<'_>,
-    form: Form,
-    arguments: Vec<(Role, Span)>,
-) -> Option<Spelling> {
+pub(super) fn spelling(site: &CallSite<'_>, arguments: Vec<(Role, Span)>) -> Option<Spelling> {
     let template_arguments = site
         .template_arguments
         .iter()
         .map(|argument| argument.span)
         .collect();
     Some(Spelling {
-        form,
+        form: match site.is_deduced {
+            true => Form::Deduced,
+            false => Form::Typed,
+        },
         template_arguments,
         brackets: site.brackets?,
         arguments,

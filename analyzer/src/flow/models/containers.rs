@@ -6,7 +6,7 @@ use crate::flow::state::Use;
 use crate::flow::value::{CellId, Form, Operand, Place, Value};
 use crate::flow::{CallSite, Evaluator};
 use crate::library::Class;
-use crate::sema::types::{Type, TypeKind};
+use crate::sema::types::Type;
 use crate::source::Span;
 
 /// The most elements that are tracked one by one: of objects and pointers, of plain numbers, and in a constant.
@@ -92,11 +92,7 @@ impl<'a> Evaluator<'a> {
                         .part_types(ty)
                         .is_some_and(|parts| parts.into_iter().all(|part| self.is_trivial(part)))
             }
-            _ if matches!(self.types.kind(ty), TypeKind::Array(..))
-                || self.types.library_class(ty) == Some(Class::Array) =>
-            {
-                self.is_trivial(self.types.element(ty))
-            }
+            _ if self.types.is_any_array(ty) => self.is_trivial(self.types.element(ty)),
             _ => self.is_scalar(ty),
         }
     }

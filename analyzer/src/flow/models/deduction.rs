@@ -20,13 +20,7 @@ impl<'a> Evaluator<'a> {
         if operands.len() == 1 && self.types.library_item(first) == Some(item) {
             return first.unqualified();
         }
-        let count = |count: usize| {
-            if count == 0 {
-                Argument::Unknown
-            } else {
-                Argument::Value(Type::INT, count as i128)
-            }
-        };
+        let count = Argument::dimensions;
         let mut decayed: Vec<_> = operands
             .iter()
             .map(|operand| Argument::Type(self.types.decay(operand.ty)))

@@ -1,7 +1,7 @@
 //! The library's free functions.
 
 use crate::flow::graph::{AccessKind, RegionKind};
-use crate::flow::value::{Operand, Value};
+use crate::flow::value::Operand;
 use crate::flow::{CallSite, Evaluator};
 use crate::library::{Class, Function, Item, Kind, Returns};
 use crate::sema::entities::Constness;
@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
             (Function::Query, [pointer, ..]) if item.name == "get_pointer_type" => {
                 self.pointer_type(pointer, span)
             }
-            (Function::Query, _) => Operand::value(Type::UNKNOWN, Value::Empty, span),
+            (Function::Query, _) => Operand::inert(span),
             (Function::Pure(returns) | Function::PureByReference(returns), _) => {
                 self.call_pure(returns, explicit, operands, span)
             }
@@ -50,7 +50,7 @@ impl<'a> Evaluator<'a> {
                 operands
                     .iter()
                     .for_each(|operand| self.use_without_keeping(operand, AccessKind::Unknown));
-                Operand::value(Type::UNKNOWN, Value::Empty, span)
+                Operand::inert(span)
             }
             (Function::Allocate(kind), _) => {
                 self.call_allocate(item, kind, explicit, operands, span)
@@ -146,7 +146,7 @@ impl<'a> Evaluator<'a> {
         if is_data {
             Operand::of_type(ty, span)
         } else {
-            Operand::value(Type::UNKNOWN, Value::Empty, span)
+            Operand::inert(span)
         }
     }
 

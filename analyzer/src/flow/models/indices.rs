@@ -139,7 +139,7 @@ impl<'a> Evaluator<'a> {
         let size = sizes
             .zip(dimension)
             .and_then(|(sizes, dimension)| sizes.get(dimension).cloned());
-        Operand::integer(Type::SIZE, size.unwrap_or_else(Size::unknown_count), span)
+        Operand::count(size, span)
     }
 
     pub(super) fn index_method(
@@ -252,7 +252,7 @@ impl<'a> Evaluator<'a> {
                 self.compare(operator, left, right, Builtin::UnsignedLong),
                 span,
             ),
-            _ if operator.compares() => Operand::value(Type::UNKNOWN, Value::Empty, span),
+            _ if operator.compares() => Operand::inert(span),
             ([], _) => Operand::of_type(ty, span),
             _ => {
                 let each = left

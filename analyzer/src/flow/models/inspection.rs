@@ -61,7 +61,7 @@ impl<'a> Evaluator<'a> {
             .map(|item| item.kind)
         {
             Some(Kind::Descriptor(builtin)) => Operand::of_type(Type::of(builtin), span),
-            _ => Operand::value(Type::UNKNOWN, Value::Empty, span),
+            _ => Operand::inert(span),
         }
     }
 

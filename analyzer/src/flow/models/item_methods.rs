@@ -93,7 +93,7 @@ impl<'a> Evaluator<'a> {
                 operands
                     .iter()
                     .for_each(|operand| self.use_without_keeping(operand, AccessKind::Unknown));
-                Operand::value(Type::UNKNOWN, Value::Empty, span)
+                Operand::inert(span)
             }
         })
     }

@@ -1,7 +1,5 @@
 //! All that a kernel's accesses depend on, in a form that two launches can be compared by.
 
-use std::rc::Rc;
-
 use crate::flow::Evaluator;
 use crate::flow::graph::{AccessorId, Launch, RegionId, Target};
 use crate::flow::size::Size;
@@ -76,7 +74,7 @@ impl Evaluator<'_> {
             inputs.add_sizes(range.global.iter().chain(range.offset.iter()));
             inputs.add_sizes(range.local.iter().filter(|_| launch == Launch::WorkGroups));
         }
-        self.add_cell(kernel.as_place()?.cell()?, &mut inputs)?;
+        self.add_cell(kernel.cell()?, &mut inputs)?;
         inputs.assumptions = Some(self.path.assumptions(inputs.iterates));
         Some(inputs)
     }
@@ -120,14 +118,14 @@ impl Evaluator<'_> {
         self.add_cells(&self.tracked_elements(region).unwrap_or_default(), inputs)
     }
 
-    fn add_closure(&mut self, closure: &Rc<ClosureValue>, inputs: &mut Inputs) -> Option<()> {
+    fn add_closure(&mut self, closure: &ClosureValue, inputs: &mut Inputs) -> Option<()> {
         let captures = self.capture_list(closure.id);
         if captures.fields.iter().any(|capture| capture.by_reference) {
             return None;
         }
         let this = closure.this.iter().filter(|_| closure.owns_this);
         let copies = closure.copies.iter().map(|(_, local)| local.place.cell());
-        let cells = copies.chain(this.map(|this| this.as_place()?.cell()));
+        let cells = copies.chain(this.map(|this| this.cell()));
         self.add_cells(&cells.collect::<Option<Vec<_>>>()?, inputs)
     }
 

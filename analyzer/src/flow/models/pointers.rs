@@ -141,13 +141,7 @@ impl Evaluator<'_> {
         ))
     }
 
-    pub(in crate::flow) fn atomic_access(
-        &mut self,
-        referent: &Operand,
-        kind: AccessKind,
-        atomic: bool,
-        span: Span,
-    ) {
+    fn atomic_access(&mut self, referent: &Operand, kind: AccessKind, atomic: bool, span: Span) {
         let (place, bytes) = (
             referent.as_place().unwrap_or(Place::Unknown),
             self.size_of(referent.ty).map(Size::from),
@@ -162,6 +156,18 @@ impl Evaluator<'_> {
         if kind != AccessKind::Read {
             self.replace(&place, referent.ty, Value::Unknown, span);
         }
+    }
+
+    /// Of the `referent` that `proxy` stands for.
+    pub(in crate::flow) fn proxy_access(
+        &mut self,
+        proxy: &Operand,
+        referent: &Operand,
+        kind: AccessKind,
+        span: Span,
+    ) {
+        let atomic = self.types.library_class(proxy.ty) == Some(Class::AtomicRef);
+        self.atomic_access(referent, kind, atomic, span);
     }
 
     pub(super) fn atomic_method(

@@ -29,8 +29,8 @@ impl<'a> Evaluator<'a> {
             Some(list) => list.holds_named("in_order"),
             // An operand of unknown type may be the list, or another queue.
             None if operands.last().is_some_and(|last| {
-                last.ty.is_unknown() && last.form == Form::Value(Value::Unknown)
-                    || last.ty.is_unknown() && last.is_lvalue()
+                last.ty.is_unknown()
+                    && (last.is_lvalue() || last.form == Form::Value(Value::Unknown))
             }) =>
             {
                 return Value::Unknown;
@@ -283,9 +283,7 @@ impl<'a> Evaluator<'a> {
             "get_device" => Operand::value(self.library("sycl::device", &[]), Value::Empty, span),
             "get_context" => Operand::value(self.library("sycl::context", &[]), Value::Empty, span),
             "is_in_order" | "has_property" | "is_host" => Operand::of_type(Type::BOOL, span),
-            "throw_asynchronous" | "get_backend" | "get_property" => {
-                Operand::value(Type::UNKNOWN, Value::Empty, span)
-            }
+            "throw_asynchronous" | "get_backend" | "get_property" => Operand::inert(span),
             "submit" => {
                 let function = operands
                     .iter()
@@ -330,11 +328,9 @@ impl<'a> Evaluator<'a> {
                 self.store
                     .set(self.group(group).dependencies, Value::Unknown);
             }
-            if let (Some(_), Value::Accessor(accessor)) = (
-                self.accessor_kind(operand.ty),
-                self.accessor_kind(operand.ty)
-                    .map_or(Value::Empty, |_| self.peek(operand)),
-            ) {
+            if self.accessor_kind(operand.ty).is_some()
+                && let Value::Accessor(accessor) = self.peek(operand)
+            {
                 self.require(group, accessor);
             }
         }

@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a> {
         name: &'a Name,
     ) -> Operand {
         let Kind::Object(class) = item.kind else {
-            return Operand::value(Type::UNKNOWN, Value::Empty, name.span);
+            return Operand::inert(name.span);
         };
         let arguments = match (name.last_arguments(), item.name) {
             (Some(written), "buffer_location") => vec![self.location_argument(written, name.span)],

@@ -68,21 +68,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
             (Function::MakeTuple | Function::Tie, _) => {
-                let part =
-                    |operand: &Operand| match function == Function::Tie && operand.is_lvalue() {
-                        true => Argument::Type(self.types.reference(operand.ty)),
-                        false => Argument::Type(self.types.decay(operand.ty)),
-                    };
-                let parts: Vec<_> = operands.iter().map(part).collect();
-                let ty = self.library(
-                    if item.name == "make_pair" {
-                        "std::pair"
-                    } else {
-                        "std::tuple"
-                    },
-                    &parts,
-                );
-                self.construct_temporary(ty, operands, site)
+                self.make_tuple(function, item, operands, site)
             }
             (Function::Apply, [callee, tuple]) => {
                 let elements: Vec<_> = (0..self.part_types(tuple.ty)?.len())
@@ -98,18 +84,15 @@ impl<'a> Evaluator<'a> {
                 _ => self.call_method(only, item.name.into(), None, &[], site),
             },
             (Function::Advance, [iterator, rest @ ..]) if self.points(iterator.ty) => {
-                let count =
-                    rest.first()
-                        .cloned()
-                        .unwrap_or(Operand::integer(Type::INT, 1.into(), span));
+                let one = Operand::integer(Type::INT, 1.into(), span);
+                let operator = match item.name {
+                    "next" => BinaryOperator::Add,
+                    _ => BinaryOperator::Subtract,
+                };
                 self.binary(
-                    if item.name == "next" {
-                        BinaryOperator::Add
-                    } else {
-                        BinaryOperator::Subtract
-                    },
+                    operator,
                     iterator.clone(),
-                    count,
+                    rest.first().cloned().unwrap_or(one),
                     span,
                 )
             }
@@ -118,6 +101,26 @@ impl<'a> Evaluator<'a> {
             }
             _ => return None,
         })
+    }
+
+    fn make_tuple(
+        &mut self,
+        function: Function,
+        item: &Item,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let part = |operand: &Operand| match function == Function::Tie && operand.is_lvalue() {
+            true => Argument::Type(self.types.reference(operand.ty)),
+            false => Argument::Type(self.types.decay(operand.ty)),
+        };
+        let parts: Vec<_> = operands.iter().map(part).collect();
+        let path = match item.name {
+            "make_pair" => "std::pair",
+            _ => "std::tuple",
+        };
+        let ty = self.library(path, &parts);
+        self.construct_temporary(ty, operands, site)
     }
 
     fn extreme(

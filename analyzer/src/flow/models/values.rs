@@ -37,13 +37,7 @@ impl Evaluator<'_> {
             self.types.element(object.ty),
             self.types.library_arguments(object.ty),
         );
-        let size = |size: Option<i128>| {
-            Operand::integer(
-                Type::SIZE,
-                size.map_or_else(Size::unknown_count, Size::constant),
-                span,
-            )
-        };
+        let size = |size: Option<i128>| Operand::count(size.map(Size::constant), span);
         let is_one_lane = matches!(method, "x" | "y" | "z" | "w" | "r" | "g" | "b" | "a")
             || method.len() == 2 && method.starts_with('s');
         match (method, operands) {
@@ -54,23 +48,7 @@ impl Evaluator<'_> {
             ("byte_size" | "get_size", []) => size(self.size_of(object.ty).map(i128::from)),
             (_, []) if is_one_lane => self.lane(object, element, span),
             ("load" | "store", [offset, pointer]) => {
-                let (own, other) = if method == "load" {
-                    (AccessKind::Write, AccessKind::Read)
-                } else {
-                    (AccessKind::Read, AccessKind::Write)
-                };
-                let count = arguments
-                    .get(1)
-                    .and_then(Argument::value)
-                    .map_or_else(Size::unknown_count, Size::constant);
-                let (first, start) = (&self.integer(offset) * &count, self.pointer(pointer));
-                let start = self.advance(&start, &first, element, span);
-                self.use_elements(&start, other, Some(&count), element, span);
-                object
-                    .as_place()
-                    .into_iter()
-                    .for_each(|place| self.touch_object(&place, object.ty, own, span));
-                Operand::void(span)
+                self.load_or_store(object, method == "load", offset, pointer, span)
             }
             (
                 "convert" | "as" | "real" | "imag" | "to_int" | "to_uint" | "to_double" | "slc",
@@ -102,5 +80,34 @@ impl Evaluator<'_> {
                 Operand::unknown(span)
             }
         }
+    }
+
+    fn load_or_store(
+        &mut self,
+        object: &Operand,
+        loads: bool,
+        offset: &Operand,
+        pointer: &Operand,
+        span: Span,
+    ) -> Operand {
+        let element = self.types.element(object.ty);
+        let arguments = self.types.library_arguments(object.ty);
+        let (own, other) = if loads {
+            (AccessKind::Write, AccessKind::Read)
+        } else {
+            (AccessKind::Read, AccessKind::Write)
+        };
+        let count = arguments
+            .get(1)
+            .and_then(Argument::value)
+            .map_or_else(Size::unknown_count, Size::constant);
+        let (first, start) = (&self.integer(offset) * &count, self.pointer(pointer));
+        let start = self.advance(&start, &first, element, span);
+        self.use_elements(&start, other, Some(&count), element, span);
+        object
+            .as_place()
+            .into_iter()
+            .for_each(|place| self.touch_object(&place, object.ty, own, span));
+        Operand::void(span)
     }
 }

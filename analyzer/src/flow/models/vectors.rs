@@ -19,15 +19,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value {
         let (element, span) = (self.types.element(ty).unqualified(), site.span);
         let allocator = self.types.type_argument(ty, 1);
-        let kind = match self.types.library_class(allocator) {
-            Some(Class::UsmAllocator) => usm_kind(self.types.value_argument(allocator, 1))
-                .map_or(RegionKind::Unknown, RegionKind::Usm),
-            Some(Class::Empty) => RegionKind::Heap,
-            _ if self.types.library_class(ty) == Some(Class::InitializerList) => {
-                RegionKind::Variable
-            }
-            _ => RegionKind::Unknown,
-        };
+        let kind = self.storage_of(ty, allocator);
         let is_allocator = |it: &Operand| {
             it.ty.unqualified() == allocator
                 || self.types.library_class(allocator) == Some(Class::UsmAllocator)
@@ -40,9 +32,21 @@ impl<'a> Evaluator<'a> {
             [rest @ .., last] if is_allocator(last) && !allocator.is_unknown() => rest,
             all => all,
         };
-        let is_iterators = matches!(operands, [first, last] if self.points(first.ty) && self.points(last.ty) && !self.points(element) && self.is_plain_data(element));
-        let counts = matches!(operands, [count, ..] if self.arithmetic_type(count.ty).is_some() && operands.len() <= 2)
-            && self.rank(&operands[0], element).is_none();
+        let is_iterators = match operands {
+            [first, last] => {
+                self.points(first.ty)
+                    && self.points(last.ty)
+                    && !self.points(element)
+                    && self.is_plain_data(element)
+            }
+            _ => false,
+        };
+        let counts = match operands {
+            [count] | [count, _] => {
+                self.arithmetic_type(count.ty).is_some() && self.rank(count, element).is_none()
+            }
+            _ => false,
+        };
         let region = match operands {
             [list]
                 if let Some(elements) = list
@@ -79,21 +83,7 @@ impl<'a> Evaluator<'a> {
             }
             [count, filler @ ..] if self.arithmetic_type(count.ty).is_some() => {
                 let count = self.integer(count);
-                let copies =
-                    filler
-                        .first()
-                        .zip(self.tracks(element, &count))
-                        .map(|(filler, count)| {
-                            let place = self.bind_reference(filler, element);
-                            vec![Operand::place(element, place, filler.span); count]
-                        });
-                self.new_elements(
-                    kind,
-                    element,
-                    count,
-                    Some(copies.as_deref().unwrap_or(filler)),
-                    span,
-                )
+                self.filled_elements(kind, element, count, filler, span)
             }
             unknown => {
                 unknown.iter().for_each(|operand| self.inspect(operand));
@@ -101,6 +91,36 @@ impl<'a> Evaluator<'a> {
             }
         };
         Value::Container(region)
+    }
+
+    fn storage_of(&self, vector: Type, allocator: Type) -> RegionKind {
+        match self.types.library_class(allocator) {
+            Some(Class::UsmAllocator) => usm_kind(self.types.value_argument(allocator, 1))
+                .map_or(RegionKind::Unknown, RegionKind::Usm),
+            Some(Class::Empty) => RegionKind::Heap,
+            _ if self.types.library_class(vector) == Some(Class::InitializerList) => {
+                RegionKind::Variable
+            }
+            _ => RegionKind::Unknown,
+        }
+    }
+
+    /// `vector(count)` or `vector(count, filler)`.
+    fn filled_elements(
+        &mut self,
+        kind: RegionKind,
+        element: Type,
+        count: Size,
+        filler: &[Operand],
+        span: Span,
+    ) -> RegionId {
+        let tracked = filler.first().zip(self.tracks(element, &count));
+        let copies = tracked.map(|(filler, count)| {
+            let place = self.bind_reference(filler, element);
+            vec![Operand::place(element, place, filler.span); count]
+        });
+        let operands = copies.as_deref().unwrap_or(filler);
+        self.new_elements(kind, element, count, Some(operands), span)
     }
 
     pub(super) fn change_vector(

@@ -173,14 +173,13 @@ impl Evaluator<'_> {
             .extend(if foldable { flatten(steps) } else { steps });
     }
 
-    /// Runs a piece of code that `jump` ends early. Gives the value that it was left with, and
-    /// whether any path jumped.
+    /// Runs a piece of code that `jump` ends early. Gives the value that it was left with.
     pub(in crate::flow) fn with_target(
         &mut self,
         jump: Jump,
         span: Span,
         run: impl FnOnce(&mut Self),
-    ) -> (Value, bool) {
+    ) -> Value {
         let (label, mark, exits) = (
             Label(self.control.labels),
             self.store.mark(),
@@ -203,7 +202,7 @@ impl Evaluator<'_> {
         run(self);
         if let Some(value) = self.control.targets.pop().and_then(|target| target.direct) {
             self.path.dead = false;
-            return (value, true);
+            return value;
         }
         let (own, outer): (Vec<_>, Vec<_>) = self
             .control
@@ -213,7 +212,7 @@ impl Evaluator<'_> {
             .partition(|exit| exit.0 == label);
         self.control.exits.extend(outer);
         if own.is_empty() {
-            return (Value::Empty, false);
+            return Value::Empty;
         }
         let mut outcomes: Vec<Outcome> = own.into_iter().map(|(_, outcome)| outcome).collect();
         if !self.path.dead {
@@ -228,14 +227,10 @@ impl Evaluator<'_> {
         if !body.is_empty() {
             self.push_folded(Step::Scope(label, body));
         }
-        (
-            if is_last {
-                Value::Empty
-            } else {
-                self.merge(outcomes, span)
-            },
-            true,
-        )
+        match is_last {
+            true => Value::Empty,
+            false => self.merge(outcomes, span),
+        }
     }
 
     fn target_for(&self, jump: Jump) -> Option<usize> {

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::Use;
 use crate::flow::graph::{AccessKind, BufferSource, Event, Object, RegionId, Target, Wait};
-use crate::flow::value::{CellId, Form, Operand, Place, Value};
+use crate::flow::value::{CellId, ClosureValue, Form, Operand, Place, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::entities::Entity;
@@ -192,15 +192,7 @@ impl Evaluator<'_> {
             Place::Memory(location) => match location.target {
                 Target::Region(region) => self.reach_region(region, writable, reach, span),
                 Target::Accessor(accessor) => {
-                    let kind = if writable {
-                        AccessKind::Unknown
-                    } else {
-                        AccessKind::Read
-                    };
-                    self.touch(
-                        &Place::at(Target::Accessor(accessor), None),
-                        Use::new(kind, None, span),
-                    );
+                    self.touch_anywhere(Target::Accessor(accessor), writable, span)
                 }
             },
             Place::Unknown => self.touch(place, Use::new(AccessKind::Unknown, None, span)),
@@ -215,19 +207,17 @@ impl Evaluator<'_> {
                 .map(|&cell| (cell, writable)),
         );
         match self.command {
-            Some(_) => {
-                let kind = if writable {
-                    AccessKind::Unknown
-                } else {
-                    AccessKind::Read
-                };
-                self.touch(
-                    &Place::at(Target::Region(region), None),
-                    Use::new(kind, None, span),
-                );
-            }
+            Some(_) => self.touch_anywhere(Target::Region(region), writable, span),
             None => self.emit(Event::Escape(Object::Region(region)), span),
         }
+    }
+
+    fn touch_anywhere(&mut self, target: Target, writable: bool, span: Span) {
+        let kind = match writable {
+            true => AccessKind::Unknown,
+            false => AccessKind::Read,
+        };
+        self.touch(&Place::at(target, None), Use::new(kind, None, span));
     }
 
     fn reach_value(&mut self, value: Value, reach: &mut Reach, span: Span) {
@@ -247,26 +237,7 @@ impl Evaluator<'_> {
                 .iter()
                 .for_each(|element| self.escape_operand(element)),
             Value::Designated(_, element) => self.escape_operand(&element),
-            Value::Closure(closure) => {
-                let copied = closure.copies.iter().map(|(_, local)| local.place.clone());
-                copied.for_each(|place| self.reach_place(&place, true, reach, span));
-                let names = self.names_in_closure(closure.id);
-                self.pass_over(&names, span);
-                let calls_on = closure.this.is_some()
-                    || names.iter().any(|&name| {
-                        matches!(
-                            self.find(closure.scope, name, false),
-                            Some(Entity::Functions(_) | Entity::Static(_))
-                        )
-                    });
-                let shared = names
-                    .into_iter()
-                    .filter(|name| closure.copies.iter().all(|(copy, _)| copy != name));
-                self.reach_names(shared, closure.scope, closure.this.clone(), reach, span);
-                if calls_on {
-                    self.unseen_code_runs(span);
-                }
-            }
+            Value::Closure(closure) => self.reach_closure(&closure, reach, span),
             Value::Functions(functions, _) => {
                 let names: Vec<_> = functions
                     .iter()
@@ -276,10 +247,7 @@ impl Evaluator<'_> {
                 self.unseen_code_runs(span);
             }
             Value::Accessor(accessor) | Value::Row(accessor, _) if self.command.is_some() => {
-                self.touch(
-                    &Place::at(Target::Accessor(accessor), None),
-                    Use::new(AccessKind::Unknown, None, span),
-                );
+                self.touch_anywhere(Target::Accessor(accessor), true, span);
             }
             Value::Accessor(accessor) | Value::Row(accessor, _) => {
                 self.emit(Event::Escape(Object::Accessor(accessor)), span);
@@ -305,6 +273,27 @@ impl Evaluator<'_> {
                 .extend(accessors.iter().copied().map(Value::Accessor)),
             Value::Queue(_) | Value::Event(_) => self.emit(Event::Wait(Wait::Unknown), span),
             _ => {}
+        }
+    }
+
+    fn reach_closure(&mut self, closure: &ClosureValue, reach: &mut Reach, span: Span) {
+        let copied = closure.copies.iter().map(|(_, local)| local.place.clone());
+        copied.for_each(|place| self.reach_place(&place, true, reach, span));
+        let names = self.names_in_closure(closure.id);
+        self.pass_over(&names, span);
+        let calls_on = closure.this.is_some()
+            || names.iter().any(|&name| {
+                matches!(
+                    self.find(closure.scope, name, false),
+                    Some(Entity::Functions(_) | Entity::Static(_))
+                )
+            });
+        let shared = names
+            .into_iter()
+            .filter(|name| closure.copies.iter().all(|(copy, _)| copy != name));
+        self.reach_names(shared, closure.scope, closure.this.clone(), reach, span);
+        if calls_on {
+            self.unseen_code_runs(span);
         }
     }
 

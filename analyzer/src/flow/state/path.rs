@@ -21,12 +21,12 @@ pub struct Path {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct IterationRange {
-    pub variable: Variable,
-    pub start: Size,
-    pub end: Size,
-    pub view: View,
-    pub narrowed: bool,
+struct IterationRange {
+    variable: Variable,
+    start: Size,
+    end: Size,
+    view: View,
+    narrowed: bool,
 }
 
 /// A work-item's global index, and its local and group indices, are two views of one thing.
@@ -305,8 +305,8 @@ fn leaves_no_gaps(size: &Size, width: &Size, ranges: &[IterationRange]) -> bool 
     digits.is_empty()
 }
 
-/// Not negative exactly when the size is.
-pub fn below_zero(size: &Size) -> Size {
+/// Not negative exactly when the size is negative.
+fn below_zero(size: &Size) -> Size {
     &Size::constant(-1) - size
 }
 

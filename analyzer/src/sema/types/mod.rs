@@ -66,6 +66,18 @@ impl Argument {
         }
     }
 
+    pub fn int(value: i64) -> Argument {
+        Argument::Value(Type::INT, value.into())
+    }
+
+    /// A number of dimensions, where zero stands for an unknown one.
+    pub fn dimensions(count: usize) -> Argument {
+        match count {
+            0 => Argument::Unknown,
+            _ => Argument::Value(Type::INT, count as i128),
+        }
+    }
+
     /// The arguments with each pack's elements in its place.
     pub fn flatten(arguments: &[Argument]) -> Vec<Argument> {
         arguments

@@ -178,6 +178,11 @@ impl Types {
         matches!(self.kind(ty), TypeKind::Pointer(_))
     }
 
+    /// A built-in array, or `std::array`.
+    pub fn is_any_array(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Array(..)) || self.library_class(ty) == Some(Class::Array)
+    }
+
     pub fn library_class(&self, ty: Type) -> Option<Class> {
         match self.kind(ty) {
             TypeKind::Library(
@@ -253,5 +258,13 @@ impl Types {
             (_, Some(Class::Accessor | Class::HostAccessor | Class::LocalAccessor)) => first(),
             _ => Type::UNKNOWN,
         }
+    }
+
+    /// The type without its array bounds.
+    pub fn innermost_element(&self, mut ty: Type) -> Type {
+        while let TypeKind::Array(element, _) = self.kind(ty) {
+            ty = *element;
+        }
+        ty
     }
 }

@@ -146,11 +146,7 @@ impl Lowering<'_> {
     /// `TEST(a, "b") { .. }`, where the macro's header is missing: a function without parameters.
     pub(super) fn macro_function(&mut self, extent: Extent) -> Option<Declaration> {
         let (code, at) = (self.code, extent.start);
-        let body = code.after(at + 1);
-        let words = [at, at + 1, body].map(|at| code.word(at));
-        if words != [Word::Identifier, Word::OpenParen, Word::OpenBrace] {
-            return None;
-        }
+        let body = code.macro_body(at)?;
         Some(Declaration::Function(Function {
             templates: Vec::new(),
             specifiers: Default::default(),

@@ -15,6 +15,7 @@ mod specifiers;
 mod spelling;
 mod statement;
 mod template;
+mod variable;
 
 use std::sync::Arc;
 

@@ -135,9 +135,7 @@ impl Lowering<'_> {
     /// `SECTION("a") { .. }`, where the macro's header is missing: the block may or may not run.
     fn macro_block(&mut self, extent: Extent) -> Parsed<StatementKind> {
         let (code, start) = (self.code, extent.start);
-        let body = code.after(start + 1);
-        let words = [start, start + 1, body].map(|at| code.word(at));
-        require(words == [Word::Identifier, Word::OpenParen, Word::OpenBrace])?;
+        let body = code.macro_body(start).ok_or(Failure::Syntax)?;
         require(code.after(body) == extent.end)?;
         Ok(StatementKind::If(Box::new(If {
             is_constexpr: false,

@@ -20,7 +20,8 @@ const RECENT_WORDS: usize = 2048;
 
 thread_local! {
     /// Spares most tokens the comparison with every keyword.
-    static RECENT: [Cell<Option<(Symbol, Word)>>; RECENT_WORDS] = const { [const { Cell::new(None) }; RECENT_WORDS] };
+    static RECENT: [Cell<Option<(Symbol, Word)>>; RECENT_WORDS] =
+        const { [const { Cell::new(None) }; RECENT_WORDS] };
 }
 
 pub fn repair(tokens: &[Token]) -> (Stream, Vec<Attribute>) {

@@ -95,6 +95,13 @@ impl Code<'_> {
         at
     }
 
+    /// The `{` of the `NAME(..) {` at `at`.
+    pub fn macro_body(self, at: usize) -> Option<usize> {
+        let body = self.after(at + 1);
+        let words = [at, at + 1, body].map(|at| self.word(at));
+        (words == [Word::Identifier, Word::OpenParen, Word::OpenBrace]).then_some(body)
+    }
+
     /// Past the `requires` clause at `at`.
     pub fn constraint_end(self, mut at: usize) -> usize {
         loop {
