@@ -188,7 +188,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// From inside the class, where a name that an unknown base may hold is still looked for further out.
+    /// From inside the class, where a name that an unknown base may hold is still looked for
+    /// further out.
     pub fn find_in_class_scope(
         &mut self,
         id: ClassId,

@@ -105,7 +105,8 @@ impl<'a> Evaluator<'a> {
         None
     }
 
-    /// Looks in a namespace and in those that it and `nominated` use. The program's own names come first.
+    /// Looks in a namespace and in those that it and `nominated` use.
+    /// The program's own names come first.
     fn find_in_namespaces(
         &mut self,
         home: ScopeId,

@@ -1,7 +1,8 @@
 //! Scopes, lookup, types and templates, worked out on demand.
 //!
-//! Constants and `decltype` need expressions evaluated, and evaluation needs names resolved, so this
-//! module and `flow` extend one struct, [`Evaluator`](crate::flow::Evaluator). The tables here only grow.
+//! Constants and `decltype` need expressions evaluated, and evaluation needs names resolved, so
+//! this module and `flow` extend one struct, [`Evaluator`](crate::flow::Evaluator). The tables here
+//! only grow.
 
 mod classes;
 mod conversions;

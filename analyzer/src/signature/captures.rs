@@ -1,8 +1,9 @@
 //! A lambda's captures, in Clang's order.
 //!
 //! Explicit captures come first. A variable is then captured where it is first used. A constant is
-//! captured only if it is odr-used, and then at the end of that full expression. In a generic lambda
-//! every capture waits for the end of its full expression, and a dependent one captures its constants too.
+//! captured only if it is odr-used, and then at the end of that full expression. In a generic
+//! lambda every capture waits for the end of its full expression, and a dependent one captures its
+//! constants too.
 
 use std::rc::Rc;
 

@@ -81,7 +81,8 @@ impl FileSearch {
 
     /// The file below `root` and nearest to `start` whose path ends in `name`.
     ///
-    /// Another letter case is a last resort. `None` also where the nearest are several with different contents.
+    /// Another letter case is a last resort.
+    /// `None` also where the nearest are several with different contents.
     pub(crate) fn by_suffix(
         &self,
         sources: &Sources,

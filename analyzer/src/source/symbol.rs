@@ -1,6 +1,7 @@
 //! Interned text.
 //!
-//! The `ustr` crate offers the same, but its first use clears 8 MB: as long as a small file's whole check.
+//! The `ustr` crate offers the same, but its first use clears 8 MB: as long as a small file's whole
+//! check.
 
 use std::borrow::Borrow;
 use std::cell::Cell;

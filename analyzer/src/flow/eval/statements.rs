@@ -41,7 +41,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Goes through code that doesn't run here, once for each instance, since it is compiled all the same.
+    /// Goes through code that doesn't run here, once for each instance, since it is compiled all
+    /// the same.
     pub(super) fn look_through<T>(&mut self, syntax: &T, run: impl FnOnce(&mut Self)) {
         self.untaken_code += 1;
         let deduces = self

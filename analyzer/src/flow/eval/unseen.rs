@@ -29,7 +29,8 @@ impl<'a> Evaluator<'a> {
         self.unknown_result(result, operand.span)
     }
 
-    /// The same for code that can't see the program's globals. Unless it `may_assign`, plain variables keep their values.
+    /// The same for code that can't see the program's globals.
+    /// Unless it `may_assign`, plain variables keep their values.
     pub(in crate::flow) fn unknown_library_call(
         &mut self,
         operands: &[Operand],

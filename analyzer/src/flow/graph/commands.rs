@@ -48,7 +48,8 @@ pub enum CommandKind {
         bytes: Option<Size>,
     },
     UpdateHost,
-    /// Waits for `dependencies`, or with `all` for every earlier command of the queue; later ones wait for it.
+    /// Waits for `dependencies`, or with `all` for every earlier command of the queue; later ones
+    /// wait for it.
     Barrier {
         all: bool,
     },

@@ -94,7 +94,8 @@ pub enum HostForm {
     Const,
     /// Copied at once, which is an `Access` of its own; neither owned nor written back.
     Iterators,
-    /// Kept alive by the buffer. Where the program has given it up, a `SetFinalData(Nowhere)` precedes the end.
+    /// Kept alive by the buffer.
+    /// Where the program has given it up, a `SetFinalData(Nowhere)` precedes the end.
     SharedPointer,
 }
 

@@ -26,8 +26,9 @@ pub struct Branch {
     pub splits_iterations: bool,
 }
 
-/// The body stands for any one turn, so an object made in it is made anew in each. Sizes that differ from
-/// turn to turn hold a symbol numbered `first_symbol` or above: see [`Size::has_symbol_since`].
+/// The body stands for any one turn, so an object made in it is made anew in each. Sizes that
+/// differ from turn to turn hold a symbol numbered `first_symbol` or above: see
+/// [`Size::has_symbol_since`].
 #[derive(Clone, Debug)]
 pub struct Loop {
     /// The turns that run unless a `Leave` or `Stop` cuts them short.
@@ -39,7 +40,8 @@ pub struct Loop {
 
 #[derive(Clone, Debug)]
 pub enum Event {
-    /// Absent for memory that was there before: arguments, globals, and variables whose address is taken.
+    /// Absent for memory that was there before: arguments, globals, and variables whose address is
+    /// taken.
     Allocate(RegionId),
     /// `free`, `delete`, or the end of a variable's scope.
     Free(RegionId),
@@ -113,8 +115,8 @@ pub struct Access {
     pub target: Target,
     pub kind: AccessKind,
     pub site: Site,
-    /// One for each dimension of an accessor, as the program passes it, so without the accessor's offset.
-    /// For a region, the one offset in bytes. Empty where unknown.
+    /// One for each dimension of an accessor, as the program passes it, so without the accessor's
+    /// offset. For a region, the one offset in bytes. Empty where unknown.
     pub subscript: Vec<Size>,
     /// Bounds on what is touched, in the units of `subscript`. Empty where unknown.
     pub extent: Vec<Interval>,

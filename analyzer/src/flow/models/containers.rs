@@ -9,7 +9,8 @@ use crate::library::Class;
 use crate::sema::types::Type;
 use crate::source::Span;
 
-/// The most elements that are tracked one by one: of objects and pointers, of plain numbers, and in a constant.
+/// The most elements that are tracked one by one: of objects and pointers, of plain numbers, and in
+/// a constant.
 const MAX_TRACKED_OBJECTS: i128 = 64;
 const MAX_TRACKED_NUMBERS: i128 = 16;
 const MAX_TRACKED_CONSTANTS: i128 = 4096;
@@ -165,7 +166,8 @@ impl<'a> Evaluator<'a> {
         if old == length {
             return;
         }
-        // Its size in the graph holds for its whole life, which only a first sizing of an empty vector keeps true.
+        // Its size in the graph holds for its whole life, which only a first sizing of an empty
+        // vector keeps true.
         let first =
             self.graph[region].bytes.as_ref().is_some_and(Size::is_zero) && !length.iterates();
         self.graph[region].bytes = self

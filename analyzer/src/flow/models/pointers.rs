@@ -1,4 +1,4 @@
-//! Classes that stand for a pointer or a reference: `multi_ptr`, annotated and smart pointers, spans, atomics.
+//! Classes that stand for a pointer or a reference: `multi_ptr`, smart pointers, spans and atomics.
 
 use crate::flow::graph::{AccessKind, Event, PointerCast, RegionId};
 use crate::flow::size::Size;
@@ -120,7 +120,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The object that the operand reads and writes in its place: an atomic's, or a zero-dimensional accessor's.
+    /// The object that the operand reads and writes in its place: an atomic's, or a
+    /// zero-dimensional accessor's.
     pub(in crate::flow) fn proxied(&mut self, operand: &Operand) -> Option<Operand> {
         let is_atomic = self.types.library_class(operand.ty)? == Class::AtomicRef;
         if !is_atomic

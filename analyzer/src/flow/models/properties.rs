@@ -241,7 +241,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The list among a call's operands, noted as given to the owner. Bare braces make a list of kind `braces`.
+    /// The list among a call's operands, noted as given to the owner.
+    /// Bare braces make a list of kind `braces`.
     pub(super) fn given_properties(
         &mut self,
         operands: &[Operand],

@@ -187,7 +187,8 @@ impl Evaluator<'_> {
         self.emit(Event::Access(access), how.span);
     }
 
-    /// Notes a write, or drops the reading half of an access to what was just written. False where nothing is left.
+    /// Notes a write, or drops the reading half of an access to what was just written.
+    /// False where nothing is left.
     fn sees_own_write(&mut self, access: &mut Access, width: Size, is_whole: bool) -> bool {
         if self.command.is_none() && self.path.range_count() == 0 || access.atomic {
             return true;

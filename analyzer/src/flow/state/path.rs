@@ -1,4 +1,4 @@
-//! What is known on the current path: the ranges of loop counters and work-items, and the conditions passed.
+//! What the current path knows: the ranges of its counters and work-items, and the tests passed.
 
 use std::rc::Rc;
 

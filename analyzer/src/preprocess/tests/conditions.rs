@@ -35,7 +35,8 @@ fn feature_tests_answer_as_dpcpp_does() {
         "__has_include(\"main.cpp\") && !__has_include(<none.h>) && !__has_include(<windows.h>)"
     ));
     assert!(holds(
-        "__has_builtin(__builtin_expect) && __has_attribute(aligned) && !__has_feature(address_sanitizer)"
+        "__has_builtin(__builtin_expect) && __has_attribute(aligned) \
+         && !__has_feature(address_sanitizer)"
     ));
     assert!(holds(
         "__has_cpp_attribute(nodiscard) == 201907 && !__has_cpp_attribute(msvc::noinline)"
@@ -47,7 +48,8 @@ fn feature_tests_answer_as_dpcpp_does() {
 
 #[test]
 fn only_the_first_true_branch_is_read() {
-    let text = "#if 0\n#if 1\na\n#else\n#error\n#endif\n#elifdef NO\nb\n#elifndef NO\nc\n#elif 1/0\nd\n#else\ne\n#endif\nf";
+    let text = "#if 0\n#if 1\na\n#else\n#error\n#endif\n#elifdef NO\nb\n\
+                #elifndef NO\nc\n#elif 1/0\nd\n#else\ne\n#endif\nf";
     assert_eq!(expanded(text), "c f");
 }
 

@@ -20,7 +20,8 @@ pub enum Declaration {
     Using(Name),
     /// `using A = B;` and `typedef`.
     Alias(Alias),
-    /// A definition or a forward declaration. One with declarators comes first as this, where it has a name.
+    /// A definition or a forward declaration.
+    /// One with declarators comes first as this, where it has a name.
     Class(Arc<Class>),
     Enum(Arc<Enum>),
     /// One for each declarator; data members too.
@@ -96,7 +97,8 @@ pub struct Class {
     pub name: Option<Name>,
     pub union: bool,
     pub bases: Vec<Base>,
-    /// None for a forward declaration. An anonymous union or struct member is a `Variable` with an empty name.
+    /// None for a forward declaration.
+    /// An anonymous union or struct member is a `Variable` with an empty name.
     pub members: Option<Vec<Declaration>>,
     pub layout: LayoutAttributes,
     /// The last identifier of the name, or else the class key.
@@ -146,7 +148,8 @@ pub struct Variable {
     pub initializer: Option<Initializer>,
     pub bit_width: Option<Expr>,
     pub layout: LayoutAttributes,
-    /// From the first specifier (for later declarators, from the declarator) to the end of the initializer.
+    /// From the first specifier (for later declarators, from the declarator) to the end of the
+    /// initializer.
     pub span: Span,
     /// The declaration as a whole, with its `;`, where this is its only declarator.
     pub statement: Option<Span>,
@@ -195,7 +198,8 @@ pub struct Function {
 pub struct Signature {
     /// Empty for `(void)`.
     pub parameters: Vec<Parameter>,
-    /// The trailing return type where there is one. None for constructors, destructors and lambdas without one.
+    /// The trailing return type where there is one.
+    /// None for constructors, destructors and lambdas without one.
     pub result: Option<TypeExpr>,
     /// Ends in a C `...`.
     pub variadic: bool,

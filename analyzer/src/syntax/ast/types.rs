@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{Builtin, Class, Enum, Expr, Parameter, Symbol};
 use crate::source::Span;
 
-/// `::a::b<int>::c`. Operators are named as in `operator()`, `operator+=`, `operator new`; destructors as in `~T`.
+/// `::a::b<int>::c`.
+/// Operators are named as in `operator()`, `operator+=`, `operator new`; destructors as in `~T`.
 #[derive(Clone, Debug)]
 pub struct Name {
     pub root: NameRoot,
@@ -36,8 +37,8 @@ pub struct TemplateArgument {
     pub span: Span,
 }
 
-/// A bare name is always `Type`, whatever it turns out to name. `f(x)` and `a[1]` are always `Expression`,
-/// unless they start with a type keyword.
+/// A bare name is always `Type`, whatever it turns out to name.
+/// `f(x)` and `a[1]` are always `Expression`, unless they start with a type keyword.
 #[derive(Clone, Debug)]
 pub enum TemplateArgumentKind {
     Type(TypeExpr),

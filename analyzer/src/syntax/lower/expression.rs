@@ -20,7 +20,8 @@ impl Lowering<'_> {
     pub(super) fn try_expression(&mut self, extent: Extent) -> Parsed<Expr> {
         let code = self.code;
         require(!extent.is_empty())?;
-        // A lone operand or a negative number has no structure to find. This keeps tables of literals cheap.
+        // A lone operand or a negative number has no structure to find.
+        // This keeps tables of literals cheap.
         if code.word(extent.start) != Word::Tilde
             && operand_end(code, extent.clone()) == Some(extent.end)
         {

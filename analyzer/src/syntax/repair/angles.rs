@@ -1,7 +1,8 @@
 //! Decides which `<` and `>` are brackets. No grammar can without names: `a<b>(c)` reads both ways.
 //!
 //! Nobody compares the result of a comparison, so `a<b>` is a template unless a comma or a logical
-//! operator lies between the two. What follows the `>` settles most of the rest, and names the remainder.
+//! operator lies between the two. What follows the `>` settles most of the rest, and names the
+//! remainder.
 
 use super::macros;
 use super::names::Names;

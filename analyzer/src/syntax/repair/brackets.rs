@@ -60,7 +60,8 @@ fn pair_brackets(marks: &mut [Mark], ends_at_semicolon: Test) -> bool {
     !abandon(marks, &mut open, |_, _| true) && open.is_empty() && whole
 }
 
-/// Gives up on the open brackets above the innermost brace, while `hopeless` says so. Returns whether it did.
+/// Gives up on the open brackets above the innermost brace, while `hopeless` says so.
+/// Returns whether it did.
 fn abandon(marks: &mut [Mark], open: &mut Vec<usize>, hopeless: Test) -> bool {
     let before = open.len();
     while let Some(at) =
@@ -88,7 +89,8 @@ enum Open {
     Paren,
 }
 
-/// Adds the missing braces: before a `)` that needs one, before a definition that can't be local, or at the end.
+/// Adds the missing braces: before a `)` that needs one, before a definition that can't be local,
+/// or at the end.
 fn close_braces(stream: Stream) -> Stream {
     let code = stream.code();
     let count = |word| code.marks.iter().filter(|mark| mark.word == word).count();

@@ -58,7 +58,9 @@ impl<T: Print> Print for std::sync::Arc<T> {
 print_as! {
     str: |it| it.to_owned();
     Symbol: |it| it.to_string();
-    Unparsed: |it| text!("?[{}{}]", it.limit.unwrap_or(""), when(it.limit.is_none(), &join(&it.identifiers, " ")));
+    Unparsed: |it| text!(
+        "?[{}{}]", it.limit.unwrap_or(""), when(it.limit.is_none(), &join(&it.identifiers, " "))
+    );
     Segment: |it| match &it.arguments {
         Some(arguments) => text!("{}<{}>", it.identifier, join(arguments, ", ")),
         None => it.identifier.print(),
@@ -72,14 +74,21 @@ print_as! {
         TemplateArgumentKind::Type(ty) => ty.print(),
         TemplateArgumentKind::Expression(value) => text!("={}", value),
     } + when(it.expands, "...");
-    TemplateHead: |it| text!("template<{}>{} ", join(&it.parameters, ", "), when(it.constrained, " requires"));
+    TemplateHead: |it| text!(
+        "template<{}>{} ", join(&it.parameters, ", "), when(it.constrained, " requires")
+    );
     TemplateParameter: |it| match &it.kind {
         TemplateParameterKind::Type => text!("class"),
         TemplateParameterKind::Template => text!("template"),
         TemplateParameterKind::Value(ty) => ty.print(),
     } + when(it.pack, "...") + &after(" ", &it.name) + &after(" = ", &it.default);
-    Parameter: |it| it.ty.print() + when(it.pack, "...") + &after(" ", &it.name) + &after(" = ", &it.default);
-    Signature: |it| text!("({}{}){}{}", join(&it.parameters, ", "), when(it.variadic, " ..."), when(it.is_const, " const"), after(" -> ", &it.result));
+    Parameter: |it|
+        it.ty.print() + when(it.pack, "...") + &after(" ", &it.name) + &after(" = ", &it.default);
+    Signature: |it| text!(
+        "({}{}){}{}",
+        join(&it.parameters, ", "), when(it.variadic, " ..."), when(it.is_const, " const"),
+        after(" -> ", &it.result)
+    );
     Arguments: |it| match it.braced {
         true => text!("{{{}}}", join(&it.values, ", ")),
         false => text!("({})", join(&it.values, ", ")),
@@ -93,35 +102,57 @@ print_as! {
         + &it.pack.map(|pack| format!(" pack({pack})")).unwrap_or_default()
         + when(it.unknown, " odd");
     Specifiers: |it| [
-        (it.is_hidden, "hidden "), (it.c_linkage, "C "), (it.is_static, "static "), (it.is_extern, "extern "),
+        (it.is_hidden, "hidden "), (it.c_linkage, "C "), (it.is_static, "static "),
+        (it.is_extern, "extern "),
         (it.is_constexpr, "constexpr "), (it.is_inline, "inline "), (it.is_virtual, "virtual "),
         (it.is_explicit, "explicit "), (it.is_friend, "friend "), (it.is_mutable, "mutable "),
     ].map(|(set, word)| when(set, word)).concat();
     Base: |it| text!(" :{}{}{}", when(it.is_virtual, "virtual "), it.ty, when(it.expands, "..."));
     Class: |it| text!(
-        "{}{}{}{}{}{}", join(&it.templates, ""), if it.union { "union" } else { "class" }, after(" ", &it.name), it.layout,
-        join(&it.bases, ""), it.members.iter().map(|m| text!(" {{{}}}", join(m, " "))).collect::<String>()
+        "{}{}{}{}{}{}", join(&it.templates, ""),
+        if it.union { "union" } else { "class" }, after(" ", &it.name), it.layout,
+        join(&it.bases, ""),
+        it.members.iter().map(|m| text!(" {{{}}}", join(m, " "))).collect::<String>()
     );
     (Symbol, Option<Expr>): |it| it.0.print() + &after(" = ", &it.1);
-    Enum: |it| text!("enum{}{}{} {{{}}}", when(it.scoped, " class"), after(" ", &it.name), after(" :", &it.underlying), join(&it.enumerators, ", "));
+    Enum: |it| text!(
+        "enum{}{}{} {{{}}}",
+        when(it.scoped, " class"), after(" ", &it.name), after(" :", &it.underlying),
+        join(&it.enumerators, ", ")
+    );
     (Name, Arguments): |it| text!(" :{}{}", it.0, it.1);
-    Function: |it| text!("{}{}fn {}{}{}{}", join(&it.templates, ""), it.specifiers, it.name, it.signature, join(&it.member_initializers, ""), it.body);
+    Function: |it| text!(
+        "{}{}fn {}{}{}{}",
+        join(&it.templates, ""), it.specifiers, it.name, it.signature,
+        join(&it.member_initializers, ""), it.body
+    );
     FunctionBody: |it| match it {
         FunctionBody::Absent => text!(";"),
         FunctionBody::Defaulted => text!(" = default;"),
         FunctionBody::Deleted => text!(" = delete;"),
         FunctionBody::Present(body) => text!(" {}", body.block()),
     };
-    Variable: |it| text!("{}{}let {}: {}{}{}{};", join(&it.templates, ""), it.specifiers, it.name, it.ty, it.layout, after(" :", &it.bit_width), it.initializer);
+    Variable: |it| text!(
+        "{}{}let {}: {}{}{}{};",
+        join(&it.templates, ""), it.specifiers, it.name, it.ty, it.layout,
+        after(" :", &it.bit_width), it.initializer
+    );
     Block: |it| text!("{{{}}}", join(&it.statements, " "));
     (Option<Parameter>, Block): |it| text!(" catch ({}) {}", it.0, it.1);
     (Option<Expr>, Vec<Statement>): |it| text!("case {}: {}", it.0, join(&it.1, " "));
-    Capture: |it| text!("{}{}{}", when(it.mode == CaptureMode::Reference, "&"), it.name, after(" = ", &it.initializer));
+    Capture: |it| text!(
+        "{}{}{}",
+        when(it.mode == CaptureMode::Reference, "&"), it.name, after(" = ", &it.initializer)
+    );
     CaptureMode: |it| if *it == CaptureMode::Copy { text!("=") } else { text!("&") };
-    Lambda: |it| text!("[{}|{}]{}{} {}", it.default, join(&it.captures, ", "), it.template, it.signature, it.body);
+    Lambda: |it| text!(
+        "[{}|{}]{}{} {}", it.default, join(&it.captures, ", "), it.template, it.signature, it.body
+    );
     New: |it| text!("new({}) {} [{}]{}", join(&it.placement, ", "), it.ty, it.count, it.arguments);
-    BinaryOperator: |it| "+ - * / % << >> & | ^ && || == != < <= > >= ,".split(' ').nth(*it as usize).unwrap().to_owned();
-    UnaryOperator: |it| "+ - ! ~ * & ++ -- post++ post--".split(' ').nth(*it as usize).unwrap().to_owned();
+    BinaryOperator: |it|
+        "+ - * / % << >> & | ^ && || == != < <= > >= ,".split(' ').nth(*it as usize).unwrap().to_owned();
+    UnaryOperator: |it|
+        "+ - ! ~ * & ++ -- post++ post--".split(' ').nth(*it as usize).unwrap().to_owned();
 }
 
 impl Print for TypeExpr {
