@@ -30,11 +30,7 @@ impl Snapshot {
     pub fn overlay(&self) -> Overlay {
         let mut overlay = Overlay::on_disk();
         for (path, document) in &self.documents {
-            // The analyzer would drop a byte order mark, and every offset would be off by it.
-            match document.text.as_str().strip_prefix('\u{feff}') {
-                Some(rest) => overlay.insert(path, format!("   {rest}")),
-                None => overlay.insert(path, document.text.as_str()),
-            }
+            overlay.insert(path, document.text.for_analysis());
         }
         overlay
     }

@@ -47,7 +47,8 @@ impl Settled {
         let Ok(file) = sources.load(document) else {
             return;
         };
-        let change = Change::between(self.text.as_str(), sources.file(file).text());
+        let before = self.text.for_analysis();
+        let change = Change::between(&before, sources.file(file).text());
         let finished = change.finished_part();
         outcome.findings.retain(|finding| {
             let span = finding.diagnostic.span;

@@ -43,6 +43,14 @@ impl Text {
         &self.string
     }
 
+    /// With blanks for a byte order mark. The analyzer would drop it, and every offset would be off.
+    pub fn for_analysis(&self) -> String {
+        match self.string.strip_prefix('\u{feff}') {
+            Some(rest) => format!("   {rest}"),
+            None => self.string.clone(),
+        }
+    }
+
     /// With `range` replaced, or everything.
     pub fn edited(&self, range: Option<Range>, new: &str) -> Text {
         let old = range.map_or(0..self.string.len(), |range| self.offsets(range));

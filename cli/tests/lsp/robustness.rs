@@ -56,8 +56,17 @@ fn what_a_half_typed_line_causes_is_held_back_until_the_text_is_saved() {
 
 #[test]
 fn a_fragment_anywhere_leaves_the_findings_of_its_own_function_as_they_were() {
+    type_fragments_into(SCALE);
+}
+
+#[test]
+fn a_byte_order_mark_makes_no_difference_to_a_fragment() {
+    type_fragments_into(&format!("\u{feff}{SCALE}"));
+}
+
+fn type_fragments_into(finished: &str) {
     let mut editor = Editor::new();
-    editor.open("a.cpp", SCALE);
+    editor.open("a.cpp", finished);
     let line = |published: &Value| published["diagnostics"][0]["range"]["start"]["line"].as_u64();
     let found_at = line(&editor.published("a.cpp")).unwrap();
     let fragments = [
@@ -70,7 +79,7 @@ fn a_fragment_anywhere_leaves_the_findings_of_its_own_function_as_they_were() {
         "{",
         "q.",
     ];
-    let lines: Vec<&str> = SCALE.lines().collect();
+    let lines: Vec<&str> = finished.lines().collect();
     let mut version = 1;
     for at in (1..lines.len()).filter(|&at| lines[at - 1].ends_with(';')) {
         for fragment in fragments {
