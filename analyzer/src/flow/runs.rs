@@ -83,8 +83,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Declares the members of the classes that do SYCL work: plain ones, and the templates that
-    /// are `wanted`.
+    /// Declares the members of the classes that do SYCL work: plain ones, and `wanted` templates.
     fn complete_working_classes(&mut self, wanted: impl Fn(&ast::Class) -> bool) {
         let mut next = 0;
         while let Some(template) = self.entities.templates.get(next) {

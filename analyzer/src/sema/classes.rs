@@ -174,6 +174,7 @@ impl<'a> Evaluator<'a> {
                     name => self.add_overload(name, function, scope),
                 }
             }
+            // `using Base::Base;`
             Declaration::Using(name)
                 if let [.., base, member] = name.segments.as_slice()
                     && base.identifier == member.identifier =>
@@ -188,8 +189,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// From inside the class, where a name that an unknown base may hold is still looked for
-    /// further out.
+    /// From inside the class, where a name that an unknown base may hold is sought further out.
     pub fn find_in_class_scope(
         &mut self,
         id: ClassId,

@@ -95,8 +95,7 @@ impl<'a> Evaluator<'a> {
         namespace
     }
 
-    /// A header that implements SYCL declares the library's names, but the tables give them their
-    /// meaning.
+    /// A header that implements SYCL declares the library's names, but the tables say what they mean.
     pub(super) fn belongs_to_library(&self, name: Symbol, scope: ScopeId) -> bool {
         matches!(self.scopes.kind(scope), ScopeKind::Namespace { library: Some(path), .. }
             if !path.is_empty() && library::find(path, name.as_str()).is_some())

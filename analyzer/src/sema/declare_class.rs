@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use crate::flow::Evaluator;
-use crate::syntax::ast::{self};
+use crate::syntax::ast;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn declare_class(&mut self, syntax: &'a ast::Class, scope: ScopeId) {

@@ -4,7 +4,7 @@ use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Type, TypeKind};
 use crate::flow::Evaluator;
-use crate::syntax::ast::{self};
+use crate::syntax::ast;
 
 impl<'a> Evaluator<'a> {
     pub fn declare_enum(&mut self, syntax: &'a ast::Enum, scope: ScopeId) -> Type {

@@ -13,8 +13,7 @@ pub struct Layout {
     pub alignment: u64,
     /// Where a derived class's members may start: short of `size` where tail padding is reused.
     data_size: u64,
-    /// It holds or derives from an empty class, which may not share its address with another of
-    /// that type.
+    /// It has an empty member or base, which may not share its address with another of its type.
     has_empty_part: bool,
 }
 

@@ -151,8 +151,7 @@ impl Candidate {
         }
     }
 
-    /// A library function of the same name is the likelier target where this one needs a class
-    /// conversion.
+    /// A library function of the same name is likelier where this one needs a class conversion.
     pub fn is_plausible_beside_library(&self) -> bool {
         self.ranks
             .iter()

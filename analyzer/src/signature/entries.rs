@@ -36,8 +36,7 @@ impl<'a> Evaluator<'a> {
         let mut positions = FxHashMap::default();
         for (number, mut launch) in std::mem::take(&mut self.launches).into_iter().enumerate() {
             if number >= self.uninstantiated_from {
-                // The compiler has no such kernel, unless a call that could not be resolved
-                // instantiates it.
+                // The compiler has no such kernel, unless an unresolved call instantiates it.
                 if !launch
                     .function
                     .is_some_and(|name| self.unresolved.contains(&name))

@@ -119,8 +119,7 @@ impl<'a> Walker<'_, 'a> {
             .is_empty()
     }
 
-    /// A pack's elements are captured together, which is their order unless the pattern has more to
-    /// capture.
+    /// A pack's elements are captured together, which is wrong if the pattern captures more.
     fn expansion(&mut self, pattern: &'a Expr) {
         let packs = self
             .evaluator
@@ -195,8 +194,7 @@ impl<'a> Walker<'_, 'a> {
         self.evaluator.unevaluated(expr, self.evaluator.scope).ty
     }
 
-    /// Works out the need only where it can matter: where the operand may be an enclosing
-    /// function's constant.
+    /// Works out the need only where it matters: for what may be an enclosing function's constant.
     fn operand(&mut self, expr: &'a Expr, need: impl FnOnce(&mut Self) -> Need) {
         let need = if self.may_be_constant(expr) {
             need(self)

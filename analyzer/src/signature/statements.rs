@@ -16,8 +16,7 @@ impl<'a> Walker<'_, 'a> {
         self.in_block(|this| this.statement(statement));
     }
 
-    /// Outside templates, Clang captures a variable that is an attribute's whole argument, even a
-    /// constant.
+    /// Outside templates, Clang captures even a constant that is an attribute's whole argument.
     pub(super) fn attributes_before(&mut self, place: Span, on_lambda: bool) {
         let is_passed =
             |it: &&&Attribute| it.span.file == place.file && it.span.start <= place.start;

@@ -16,7 +16,6 @@ pub use encoding::EditError;
 pub use expansion::MacroStep;
 pub use file::{Position, SourceFile};
 pub use provider::{Disk, Entry, FileProvider, LoadError, MAX_FILE_BYTES, Overlay};
-pub use search::MAX_SEARCH_ENTRIES;
 pub use sources::Sources;
 pub use span::{ExpansionId, FileId, Span};
 pub use symbol::Symbol;

@@ -10,7 +10,7 @@ use super::memo::lock;
 use super::{Entry, FileProvider, Memo, Sources};
 
 /// The outward search stops short of a folder that holds more files and folders than this.
-pub const MAX_SEARCH_ENTRIES: usize = 250_000;
+const MAX_SEARCH_ENTRIES: usize = 250_000;
 
 /// Bounds the walk's recursion.
 const MAX_PATH_DEPTH: usize = 100;

@@ -1,7 +1,6 @@
 //! Interned text.
 //!
-//! The `ustr` crate offers the same, but its first use clears 8 MB: as long as a small file's whole
-//! check.
+//! The `ustr` crate does the same, but first clears 8 MB, which takes as long as a small check.
 
 use std::borrow::Borrow;
 use std::cell::Cell;

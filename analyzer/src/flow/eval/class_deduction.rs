@@ -9,7 +9,7 @@ use crate::sema::entities::{Callee, Function, TemplateId};
 use crate::sema::overload::Resolution;
 use crate::sema::types::{TemplateName, Type};
 use crate::source::Span;
-use crate::syntax::ast::{self};
+use crate::syntax::ast;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn construct_deduced(

@@ -47,8 +47,7 @@ impl<'a> Evaluator<'a> {
         rest.iter().for_each(|extra| self.escape_operand(extra));
     }
 
-    /// Initialises a member from the front of the operands; an inner aggregate without braces takes
-    /// several.
+    /// Initialises a member from the front of the operands. An aggregate without braces takes several.
     pub(in crate::flow) fn consume(
         &mut self,
         ty: Type,

@@ -112,8 +112,7 @@ impl<'a> Evaluator<'a> {
         self.entities[instance].result.unwrap_or(Type::UNKNOWN)
     }
 
-    /// The position among the cleanups of the local object that `return name;` gives away without a
-    /// copy.
+    /// The position among the cleanups of the local that `return name;` gives away without a copy.
     fn returned_variable(&self, expr: &Expr, operand: &Operand, result: Type) -> Option<usize> {
         let Form::Place(Place::Cell(cell)) = operand.form else {
             return None;

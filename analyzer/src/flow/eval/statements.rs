@@ -41,8 +41,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Goes through code that doesn't run here, once for each instance, since it is compiled all
-    /// the same.
+    /// Code that doesn't run here is compiled all the same, so each instance goes through it once.
     pub(super) fn look_through<T>(&mut self, syntax: &T, run: impl FnOnce(&mut Self)) {
         self.untaken_code += 1;
         let deduces = self

@@ -120,8 +120,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The object that the operand reads and writes in its place: an atomic's, or a
-    /// zero-dimensional accessor's.
+    /// The object that an atomic or a zero-dimensional accessor reads and writes in its own place.
     pub(in crate::flow) fn proxied(&mut self, operand: &Operand) -> Option<Operand> {
         let is_atomic = self.types.library_class(operand.ty)? == Class::AtomicRef;
         if !is_atomic

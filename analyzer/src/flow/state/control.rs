@@ -16,8 +16,7 @@ pub struct Control {
     /// How many branches, loops and trials are open.
     forks: u32,
     labels: u32,
-    /// How many `if constexpr` with an unknown condition are open: what lies in them may not be
-    /// compiled.
+    /// How many `if constexpr` with an unknown condition are open. Their code may not be compiled.
     pub doubt: u32,
     /// The cells that the open loops change from turn to turn.
     pub widened: Vec<CellId>,

@@ -170,8 +170,7 @@ pub fn weaken(steps: &mut [Step]) {
     });
 }
 
-/// A write that moves from turn to turn hides nothing from a read that other turns make of the same
-/// memory.
+/// A write that moves from turn to turn hides nothing from other turns' reads of the same memory.
 fn expose_old_contents(flat: &mut [Step], moves: impl Fn(&Access) -> bool) {
     let mut read: Vec<Target> = accesses(flat)
         .filter(|it| it.kind != AccessKind::Write)

@@ -148,8 +148,7 @@ pub struct Variable {
     pub initializer: Option<Initializer>,
     pub bit_width: Option<Expr>,
     pub layout: LayoutAttributes,
-    /// From the first specifier (for later declarators, from the declarator) to the end of the
-    /// initializer.
+    /// From the first specifier, or from a later declarator, to the end of the initializer.
     pub span: Span,
     /// The declaration as a whole, with its `;`, where this is its only declarator.
     pub statement: Option<Span>,

@@ -23,7 +23,7 @@ impl Code<'_> {
         Some(end)
     }
 
-    pub fn segment_end(self, start: usize) -> Option<usize> {
+    fn segment_end(self, start: usize) -> Option<usize> {
         let end = self.identifier_end(self.skip(start, Word::Template))?;
         Some(self.skip(end, Word::OpenAngle))
     }
