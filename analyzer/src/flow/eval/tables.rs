@@ -11,21 +11,13 @@ use crate::syntax::ast::{Expr, ExprKind, TypeExpr, UnaryOperator, Variable};
 const MIN_NUMBERS: usize = 257;
 
 impl<'a> Evaluator<'a> {
-    /// The variable as an array with unknown contents. A `constexpr` table of integers may be needed
-    /// for a type, so it is none.
+    /// The variable as an array with unknown contents. None for a table of integers in a constant
+    /// expression, which may be needed for a type.
     pub(super) fn literal_table(&mut self, variable: &'a Variable) -> Option<(Type, Value)> {
         let TypeExpr::Array(_, written_length) = &variable.ty else {
             return None;
         };
-        let rows = match variable.initial_values() {
-            [
-                Expr {
-                    kind: ExprKind::List(list),
-                    ..
-                },
-            ] => &list.values,
-            _ => return None,
-        };
+        let rows = variable.initial_values();
         let key = std::ptr::from_ref(variable) as usize;
         let count = *self
             .table_sizes
@@ -36,7 +28,7 @@ impl<'a> Evaluator<'a> {
         let element = self.types.element(ty);
         let number = self.types.innermost_element(element);
         let is_needless = match number.builtin() {
-            Some(builtin) => builtin.is_float() || !variable.specifiers.is_constexpr,
+            Some(builtin) => builtin.is_float() || !self.constant.required,
             None => number.is_unknown() && (self.command.is_some() || self.probing),
         };
         if !is_needless {
