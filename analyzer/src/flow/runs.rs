@@ -1,155 +1,22 @@
 //! Decides what to run: `main`, then what nothing calls, then what is only compiled.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::eval::collect_names;
 use super::evaluator::RUN_BUDGET;
 use super::graph::Run;
+use super::relevance::Relevance;
 use super::value::{Operand, Place, Value};
 use super::{Evaluator, Mode};
-use crate::preprocess::TokenKind;
-use crate::sema::entities::{Callee, ClosureId, FunctionId, InstanceId, StaticId, TemplateId};
-use crate::sema::scope::Scopes;
+use crate::sema::entities::{
+    Callee, ClosureId, Entity, Function, FunctionId, InstanceId, StaticId, TemplateId,
+};
+use crate::sema::overload::{Candidate, Resolution};
+use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
 use crate::sema::walk::Node;
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 use crate::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
 
-const LAUNCHES: &[&str] = &[
-    "submit",
-    "parallel_for",
-    "single_task",
-    "parallel_for_work_group",
-    "nd_launch",
-    "submit_with_event",
-];
-const OTHER_WORK: &[&str] = &[
-    "buffer",
-    "accessor",
-    "host_accessor",
-    "get_access",
-    "get_host_access",
-    "malloc_device",
-    "malloc_host",
-    "malloc_shared",
-    "buffer_location",
-];
-
-/// Which functions, by name alone, may come to SYCL work through their calls.
-#[derive(Default)]
-pub struct Relevance {
-    launching: FxHashSet<Symbol>,
-    working: FxHashSet<Symbol>,
-    /// The names that some other function's body mentions.
-    mentioned: FxHashSet<Symbol>,
-}
-
-impl Relevance {
-    fn of<'a>(unit: &'a ast::Unit) -> Relevance {
-        let mut bodies = Vec::new();
-        unit.declarations
-            .iter()
-            .for_each(|declaration| collect_functions(declaration, &mut bodies));
-        let mut callers: FxHashMap<Symbol, Vec<Symbol>> = bodies
-            .iter()
-            .map(|function| (function.name.last(), Vec::new()))
-            .collect();
-        let (launches, other): (Vec<_>, Vec<_>) = (
-            LAUNCHES.iter().map(|&it| Symbol::from(it)).collect(),
-            OTHER_WORK.iter().map(|&it| Symbol::from(it)).collect(),
-        );
-        callers.extend(
-            launches
-                .iter()
-                .chain(&other)
-                .map(|&name| (name, Vec::new())),
-        );
-        let takes_sycl = |function: &&&'a ast::Function| {
-            let names_sycl = &mut |node| matches!(node, Node::Name(name) if matches!(name.last().as_str(), "queue" | "handler" | "buffer"));
-            function
-                .signature
-                .parameters
-                .iter()
-                .any(|parameter| Node::Type(&parameter.ty).any(names_sycl))
-        };
-        let receivers: Vec<Symbol> = bodies
-            .iter()
-            .filter(takes_sycl)
-            .map(|function| function.name.last())
-            .collect();
-        for function in bodies {
-            let (FunctionBody::Present(body), own) = (&function.body, function.name.last()) else {
-                continue;
-            };
-            for token in body
-                .tokens()
-                .iter()
-                .filter(|token| token.kind == TokenKind::Identifier && token.text != own)
-            {
-                if let Some(known) = callers
-                    .get_mut(&token.text)
-                    .filter(|known| known.last() != Some(&own))
-                {
-                    known.push(own);
-                }
-            }
-        }
-        let reaching = |mut open: Vec<Symbol>| {
-            let mut all: FxHashSet<Symbol> = open.iter().copied().collect();
-            while let Some(name) = open.pop() {
-                open.extend(callers[&name].iter().filter(|&&caller| all.insert(caller)));
-            }
-            all
-        };
-        let mentioned = callers
-            .iter()
-            .filter(|(_, callers)| !callers.is_empty())
-            .map(|(&name, _)| name)
-            .collect();
-        Relevance {
-            working: reaching([&launches[..], &other, &receivers].concat()),
-            launching: reaching(launches),
-            mentioned,
-        }
-    }
-}
-
-fn collect_functions<'a>(declaration: &'a Declaration, all: &mut Vec<&'a ast::Function>) {
-    match declaration {
-        Declaration::Namespace { members, .. } => members
-            .iter()
-            .for_each(|member| collect_functions(member, all)),
-        Declaration::Class(class) => class
-            .members
-            .iter()
-            .flatten()
-            .for_each(|member| collect_functions(member, all)),
-        Declaration::Function(function) => all.push(function),
-        _ => {}
-    }
-}
-
 impl<'a> Evaluator<'a> {
-    pub(super) fn may_work(&self, names: &[Symbol]) -> bool {
-        names
-            .iter()
-            .any(|name| self.relevance.working.contains(name))
-    }
-
-    /// Code that names these isn't followed.
-    pub(super) fn pass_over(&mut self, names: &[Symbol], span: crate::source::Span) {
-        self.hidden_launches |= self.may_launch(names);
-        if self.may_work(names) {
-            self.emit(super::graph::Event::UnseenWork, span);
-        }
-    }
-
-    pub(super) fn may_launch(&self, names: &[Symbol]) -> bool {
-        names
-            .iter()
-            .any(|name| self.relevance.launching.contains(name))
-    }
-
     /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
     pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
         self.relevance = Relevance::of(unit);
@@ -179,7 +46,7 @@ impl<'a> Evaluator<'a> {
         );
         self.run_compiled();
         self.uninstantiated_from = self.launches.len();
-        let is_own = |span: crate::source::Span| span.file == own;
+        let is_own = |span: Span| span.file == own;
         self.complete_working_classes(|template| is_own(template.span));
         let unresolved = self.unresolved.clone();
         self.run_uncalled(
@@ -216,16 +83,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Declares the members of the classes that do SYCL work: plain ones, and the templates that are `wanted`.
+    /// Declares the members of the classes that do SYCL work: plain ones, and `wanted` templates.
     fn complete_working_classes(&mut self, wanted: impl Fn(&ast::Class) -> bool) {
         let mut next = 0;
         while let Some(template) = self.entities.templates.get(next) {
             let id = TemplateId(next);
             next += 1;
             let works = |member: &Declaration| match member {
-                Declaration::Function(function) => {
-                    self.relevance.working.contains(&function.name.last())
-                }
+                Declaration::Function(function) => self.relevance.may_work(function.name.last()),
                 other => matches!(other, Declaration::Class(_)),
             };
             let Some(class) = template
@@ -252,17 +117,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Those that no other function mentions go first, since they may call the rest.
-    fn run_uncalled(
-        &mut self,
-        wanted: impl Fn(&crate::sema::entities::Function<'a>) -> bool,
-        only_compiled: bool,
-    ) {
+    fn run_uncalled(&mut self, wanted: impl Fn(&Function<'a>) -> bool, only_compiled: bool) {
         for mentioned in [false, true] {
             for id in (0..self.entities.functions.len()).map(FunctionId) {
                 let function = self.entities[id];
                 let name = function.syntax.name.last();
-                let is_working = self.relevance.working.contains(&name)
-                    && self.relevance.mentioned.contains(&name) == mentioned;
+                let is_working =
+                    self.relevance.may_work(name) && self.relevance.is_mentioned(name) == mentioned;
                 // A class template's members are compiled only where they are used, or virtual.
                 let in_template =
                     self.is_in_template(function.scope) && !function.syntax.specifiers.is_virtual;
@@ -285,56 +146,51 @@ impl<'a> Evaluator<'a> {
             .contains(&(std::ptr::from_ref(syntax) as usize))
     }
 
-    fn run_instantiation(
-        &mut self,
-        declaration: &'a Declaration,
-        scope: crate::sema::scope::ScopeId,
-    ) {
+    fn run_instantiation(&mut self, declaration: &'a Declaration, scope: ScopeId) {
         match declaration {
-            Declaration::Function(function) => {
-                let crate::sema::entities::Entity::Functions(all) =
-                    self.lookup(&function.name, scope)
-                else {
-                    return;
-                };
-                let explicit = self.in_scope(scope, |this| this.explicit_arguments(&function.name));
-                let types = self.parameter_types(&function.signature.parameters, &[], scope);
-                let operands: Vec<_> = types
-                    .into_iter()
-                    .map(|ty| {
-                        Operand::place(self.types.referee(ty), Place::Unknown, function.name.span)
-                    })
-                    .collect();
-                if let crate::sema::overload::Resolution::Chosen(chosen) =
-                    self.resolve_overload(&all, explicit.as_deref(), None, &operands)
-                {
-                    let instance = self.instance_of(&chosen);
-                    self.run_root(instance, Mode::Live);
-                }
-            }
+            Declaration::Function(function) => self.run_instantiated_function(function, scope),
             Declaration::Class(class) if let Some(name) = &class.name => {
-                let entity = self.lookup(name, scope);
-                let ty = self.named_type(entity, name, scope);
-                let Some(class) = self
-                    .class_of(ty)
-                    .filter(|&class| self.class_body(class).is_some())
-                else {
-                    return;
-                };
-                for id in (0..self.entities.functions.len()).map(FunctionId) {
-                    let function = self.entities[id];
-                    if function.class == Some(class)
-                        && function.head.is_none()
-                        && self
-                            .relevance
-                            .working
-                            .contains(&function.syntax.name.last())
-                    {
-                        self.run_function(id);
-                    }
-                }
+                self.run_instantiated_class(name, scope)
             }
             _ => {}
+        }
+    }
+
+    fn run_instantiated_class(&mut self, name: &'a ast::Name, scope: ScopeId) {
+        let entity = self.lookup(name, scope);
+        let ty = self.named_type(entity, name, scope);
+        let Some(class) = self
+            .class_of(ty)
+            .filter(|&class| self.class_body(class).is_some())
+        else {
+            return;
+        };
+        for id in (0..self.entities.functions.len()).map(FunctionId) {
+            let function = self.entities[id];
+            if function.class == Some(class)
+                && function.head.is_none()
+                && self.relevance.may_work(function.syntax.name.last())
+            {
+                self.run_function(id);
+            }
+        }
+    }
+
+    fn run_instantiated_function(&mut self, function: &'a ast::Function, scope: ScopeId) {
+        let Entity::Functions(all) = self.lookup(&function.name, scope) else {
+            return;
+        };
+        let explicit = self.in_scope(scope, |this| this.explicit_arguments(&function.name));
+        let types = self.parameter_types(&function.signature.parameters, &[], scope);
+        let operands: Vec<_> = types
+            .into_iter()
+            .map(|ty| Operand::place(self.types.referee(ty), Place::Unknown, function.name.span))
+            .collect();
+        if let Resolution::Chosen(chosen) =
+            self.resolve_overload(&all, explicit.as_deref(), None, &operands)
+        {
+            let instance = self.instance_of(&chosen);
+            self.run_root(instance, Mode::Live);
         }
     }
 
@@ -348,9 +204,7 @@ impl<'a> Evaluator<'a> {
     fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {
         let (head, signature, home) = self.callee_parts(callee);
         let mut arguments = unknown_arguments(head);
-        let scope = self
-            .scopes
-            .open(home, crate::sema::scope::ScopeKind::Parameters);
+        let scope = self.scopes.open(home, ScopeKind::Parameters);
         if let Some(head) = head {
             let packed = head.parameters.iter().map(|it| {
                 if it.pack {
@@ -370,7 +224,7 @@ impl<'a> Evaluator<'a> {
                 .filter(|it| it.ty.holds_auto())
                 .map(|_| Argument::Unknown),
         );
-        self.instance_of(&crate::sema::overload::Candidate::assumed(
+        self.instance_of(&Candidate::assumed(
             callee,
             arguments.into(),
             parameters.into(),
@@ -385,8 +239,7 @@ impl<'a> Evaluator<'a> {
                 let is_relevant = match self.entities[instance].callee {
                     Callee::Function(id) => {
                         self.relevance
-                            .working
-                            .contains(&self.entities[id].syntax.name.last())
+                            .may_work(self.entities[id].syntax.name.last())
                             || !self.entities[instance].arguments.is_empty()
                     }
                     Callee::Closure(_) => true,

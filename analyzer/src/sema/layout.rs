@@ -13,7 +13,7 @@ pub struct Layout {
     pub alignment: u64,
     /// Where a derived class's members may start: short of `size` where tail padding is reused.
     data_size: u64,
-    /// It holds or derives from an empty class, which may not share its address with another of that type.
+    /// It has an empty member or base, which may not share its address with another of its type.
     has_empty_part: bool,
 }
 
@@ -284,10 +284,8 @@ impl<'a> Evaluator<'a> {
     /// By the C++03 definition, which decides whether a derived class reuses the tail padding.
     fn is_plain_old_data(&mut self, body: &ClassBody<'a>) -> bool {
         let assigns = self.scopes.get(body.scope, "operator=".into()).is_some();
-        let plain_field = |this: &mut Self, syntax: &ast::Variable, mut ty: Type| {
-            while let TypeKind::Array(element, _) = *this.types.kind(ty) {
-                ty = element;
-            }
+        let plain_field = |this: &mut Self, syntax: &ast::Variable, ty: Type| {
+            let ty = this.types.innermost_element(ty);
             let plain_type = match this.body_of(ty) {
                 Some(body) => this.is_plain_old_data(&body),
                 None => this.is_scalar(ty) || this.types.library_class(ty) == Some(Class::Array),

@@ -16,12 +16,11 @@ pub use encoding::EditError;
 pub use expansion::MacroStep;
 pub use file::{Position, SourceFile};
 pub use provider::{Disk, Entry, FileProvider, LoadError, MAX_FILE_BYTES, Overlay};
-pub use search::MAX_SEARCH_ENTRIES;
 pub use sources::Sources;
 pub use span::{ExpansionId, FileId, Span};
 pub use symbol::Symbol;
 
 pub(crate) use encoding::ascii_compatible;
 pub(crate) use expansion::{DraftExpansions, Expansion};
-pub(crate) use memo::Memo;
+pub(crate) use memo::{Memo, lock};
 pub(crate) use search::FileSearch;

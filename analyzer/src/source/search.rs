@@ -10,7 +10,7 @@ use super::memo::lock;
 use super::{Entry, FileProvider, Memo, Sources};
 
 /// The outward search stops short of a folder that holds more files and folders than this.
-pub const MAX_SEARCH_ENTRIES: usize = 250_000;
+const MAX_SEARCH_ENTRIES: usize = 250_000;
 
 /// Bounds the walk's recursion.
 const MAX_PATH_DEPTH: usize = 100;
@@ -81,7 +81,8 @@ impl FileSearch {
 
     /// The file below `root` and nearest to `start` whose path ends in `name`.
     ///
-    /// Another letter case is a last resort. `None` also where the nearest are several with different contents.
+    /// Another letter case is a last resort.
+    /// `None` also where the nearest are several with different contents.
     pub(crate) fn by_suffix(
         &self,
         sources: &Sources,

@@ -1,17 +1,15 @@
-//! Makes objects: constructors, aggregates, and class template argument deduction.
-
-use std::rc::Rc;
+//! Makes objects, by their constructors or as aggregates.
 
 use super::CallSite;
 use crate::flow::Evaluator;
-use crate::flow::graph::RegionKind;
+use crate::flow::graph::{Event, RegionKind};
 use crate::flow::size::Size;
 use crate::flow::value::{CellId, Operand, Place, Value};
-use crate::sema::entities::{Callee, ClassBody, TemplateId};
-use crate::sema::overload::{Resolution, without_const_reference};
-use crate::sema::types::{TemplateName, Type, TypeKind};
+use crate::sema::entities::{ClassBody, FunctionId};
+use crate::sema::overload::Resolution;
+use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
-use crate::syntax::ast::{self, FunctionBody, TypeExpr};
+use crate::syntax::ast::{self, FunctionBody, Symbol, TypeExpr};
 
 impl<'a> Evaluator<'a> {
     /// The type and value of an object of a written type. Without operands it is default-initialised.
@@ -22,7 +20,7 @@ impl<'a> Evaluator<'a> {
         site: &CallSite<'a>,
     ) -> (Type, Value) {
         let mut site = *site;
-        if let TypeExpr::Named(name) = without_const_reference(written) {
+        if let TypeExpr::Named(name) = written.without_const_reference() {
             site.template_arguments = name.last_arguments().unwrap_or_default();
             let entity = self.lookup(name, self.scope);
             if let Some(template) = self.bare_template(&entity, name) {
@@ -32,21 +30,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         let ty = match (self.resolve_type(written, self.scope), written, operands) {
-            (ty, TypeExpr::Array(_, None), Some(operands)) => {
-                let is_text = matches!(operands, [only] if matches!(self.types.kind(only.ty), TypeKind::Array(..)));
-                let element = self.types.element(ty);
-                match is_text && element.builtin().is_some() {
-                    true => operands[0].ty.without_const().const_if(ty.is_const()),
-                    false => {
-                        let one_each = self.is_scalar(element)
-                            || operands
-                                .iter()
-                                .all(|it| it.list().is_some() || !self.is_scalar(it.ty));
-                        self.types
-                            .array(element, one_each.then_some(operands.len() as u64))
-                    }
-                }
-            }
+            (ty, TypeExpr::Array(_, None), Some(operands)) => self.with_length_of(ty, operands),
             (ty, ..) => ty,
         };
         let value = match (operands, written, self.types.kind(ty)) {
@@ -67,13 +51,25 @@ impl<'a> Evaluator<'a> {
         (ty, value)
     }
 
+    /// The type of `T name[] = {operands}`.
+    fn with_length_of(&mut self, array: Type, operands: &[Operand]) -> Type {
+        let element = self.types.element(array);
+        if let [text] = operands
+            && matches!(self.types.kind(text.ty), TypeKind::Array(..))
+            && element.builtin().is_some()
+        {
+            return text.ty.without_const().const_if(array.is_const());
+        }
+        let is_whole = |it: &Operand| it.list().is_some() || !self.is_scalar(it.ty);
+        let one_each = self.is_scalar(element) || operands.iter().all(is_whole);
+        self.types
+            .array(element, one_each.then_some(operands.len() as u64))
+    }
+
     pub(in crate::flow) fn default_value(&mut self, ty: Type, span: Span) -> Value {
         match self.types.kind(ty) {
             _ if self.is_scalar(ty) => Value::Uninitialized,
-            TypeKind::Array(..) => self.construct_array(ty, None, span),
-            _ if self.types.library_class(ty) == Some(crate::library::Class::Array) => {
-                self.construct_array(ty, None, span)
-            }
+            _ if self.types.is_any_array(ty) => self.construct_array(ty, None, span),
             TypeKind::Class(_) => self.construct_class(ty, None, &CallSite::at(span)),
             _ => self.construct(ty, &[], &CallSite::at(span)),
         }
@@ -113,7 +109,7 @@ impl<'a> Evaluator<'a> {
             (TypeKind::Class(_), _) => self.construct_class(ty, Some(operands), site),
             (TypeKind::Library(..), _) => self.construct_library(ty, operands, site),
             _ => {
-                self.emit(crate::flow::graph::Event::UnseenWork, site.span);
+                self.emit(Event::UnseenWork, site.span);
                 self.unknown_call(operands, ty, site.span);
                 Value::Unknown
             }
@@ -198,21 +194,21 @@ impl<'a> Evaluator<'a> {
     }
 
     fn takes_a_list(&self, body: &ClassBody<'a>) -> bool {
-        body.constructors.iter().filter_map(|&id| self.entities[id].syntax.signature.parameters.first()).any(|first| {
-            matches!(without_const_reference(&first.ty), TypeExpr::Named(name) if name.last() == "initializer_list")
+        body.constructors.iter().any(|&id| {
+            let first = self.entities[id].syntax.signature.parameters.first();
+            first
+                .and_then(plain_type_name)
+                .is_some_and(|name| name == "initializer_list")
         })
     }
 
     /// The copy and move constructors that the program wrote itself.
-    pub(in crate::flow) fn copy_constructors(
-        &mut self,
-        body: &ClassBody<'a>,
-    ) -> Vec<crate::sema::entities::FunctionId> {
+    pub(in crate::flow) fn copy_constructors(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
         let own = body.syntax.name.as_ref().map(ast::Name::last);
-        let copies = |syntax: &ast::Function| {
+        let is_own = |parameter| own.is_some() && plain_type_name(parameter) == own;
+        let copies = |syntax: &'a ast::Function| {
             matches!(syntax.body, FunctionBody::Present(_) | FunctionBody::Absent)
-                && matches!(syntax.signature.parameters.as_slice(), [only]
-                    if matches!(without_const_reference(&only.ty), TypeExpr::Named(name) if Some(name.last()) == own))
+                && matches!(syntax.signature.parameters.as_slice(), [only] if is_own(only))
                 && syntax.templates.is_empty()
         };
         body.constructors
@@ -243,81 +239,6 @@ impl<'a> Evaluator<'a> {
         Some(self.store[cell].value.clone())
     }
 
-    pub(super) fn construct_deduced(
-        &mut self,
-        template: TemplateName,
-        operands: &[Operand],
-        site: &CallSite<'a>,
-    ) -> (Type, Value) {
-        let site = CallSite {
-            is_deduced: true,
-            ..*site
-        };
-        let ty = match template {
-            TemplateName::Library(item) => self.deduce_library(item, operands, &site),
-            TemplateName::Class(id) => self.deduce_class(id, operands, site.span),
-            TemplateName::Alias(_) => Type::UNKNOWN,
-        };
-        (ty, self.construct(ty, operands, &site))
-    }
-
-    fn deduce_class(&mut self, id: TemplateId, operands: &[Operand], span: Span) -> Type {
-        if let [only] = operands
-            && self
-                .class_of(only.ty)
-                .is_some_and(|class| self.entities[class].template == id)
-        {
-            return only.ty.unqualified();
-        }
-        let (name, definition, home) = (
-            self.entities[id].name.unwrap_or_default(),
-            self.entities[id].definition,
-            self.entities[id].scope,
-        );
-        let guides = self.entities.guides.get(&name).cloned().unwrap_or_default();
-        if let Resolution::Chosen(guide) = self.resolve_overload(&guides, None, None, operands) {
-            let instance = self.instance_of(&guide);
-            return self.declared_result(instance).unwrap_or(Type::UNKNOWN);
-        }
-        let Some(class) = definition else {
-            return Type::UNKNOWN;
-        };
-        let constructors = class
-            .members
-            .iter()
-            .flatten()
-            .filter_map(|member| match member {
-                ast::Declaration::Function(function)
-                    if function.name.last() == name && function.templates.is_empty() =>
-                {
-                    Some(function)
-                }
-                _ => None,
-            });
-        let mut deduced: Vec<Rc<[_]>> = Vec::new();
-        for syntax in constructors {
-            let callee =
-                Callee::Function(self.entities.add_function(crate::sema::entities::Function {
-                    syntax,
-                    scope: home,
-                    head: class.templates.last(),
-                    class: None,
-                }));
-            deduced.extend(
-                self.candidate(callee, &[], operands)
-                    .map(|candidate| candidate.arguments),
-            );
-        }
-        deduced.dedup();
-        match deduced.as_slice() {
-            [only] => self.class_type(id, only.clone()),
-            [] if operands.is_empty() => Some(self.instantiate(TemplateName::Class(id), &[], span))
-                .filter(|ty| !ty.is_invalid())
-                .unwrap_or(Type::UNKNOWN),
-            _ => Type::UNKNOWN,
-        }
-    }
-
     pub(in crate::flow) fn construct_array(
         &mut self,
         ty: Type,
@@ -339,5 +260,13 @@ impl<'a> Evaluator<'a> {
             operands,
             span,
         ))
+    }
+}
+
+/// The `T` of `const a::T<int> &`.
+fn plain_type_name(parameter: &ast::Parameter) -> Option<Symbol> {
+    match parameter.ty.without_const_reference() {
+        TypeExpr::Named(name) => Some(name.last()),
+        _ => None,
     }
 }

@@ -2,10 +2,10 @@
 
 use super::CallSite;
 use super::arithmetic::{as_float, wrapped};
-use crate::flow::Evaluator;
 use crate::flow::graph::AccessKind;
 use crate::flow::size::Size;
 use crate::flow::value::{Form, Operand, Place, Value};
+use crate::flow::{Evaluator, Mode};
 use crate::library::Class;
 use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::types::{Type, TypeKind};
@@ -44,12 +44,7 @@ impl Evaluator<'_> {
             };
         }
         if let Some(referent) = self.proxied(operand) {
-            self.atomic_access(
-                &referent,
-                AccessKind::Read,
-                self.types.library_class(operand.ty) == Some(Class::AtomicRef),
-                operand.span,
-            );
+            self.proxy_access(operand, &referent, AccessKind::Read, operand.span);
             return self.stand_in(referent.ty, false, operand.span);
         }
         if self.types.library_class(operand.ty) == Some(Class::IntegralConstant) {
@@ -306,7 +301,7 @@ impl Evaluator<'_> {
 
     pub(in crate::flow) fn cast(&mut self, operand: Operand, ty: Type, span: Span) -> Operand {
         let referee = self.types.referee(ty);
-        if operand.ty.is_invalid() && self.mode == crate::flow::Mode::Unevaluated {
+        if operand.ty.is_invalid() && self.mode == Mode::Unevaluated {
             return operand;
         }
         match (self.types.kind(ty), operand.as_place()) {

@@ -1,21 +1,20 @@
 //! Runs a function's or lambda's body with its arguments.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use super::following::MAX_RECURSION;
 use crate::flow::evaluator::HELPER_BUDGET;
-use crate::flow::graph::{Call, Event};
+use crate::flow::graph::Call;
 use crate::flow::state::Jump;
 use crate::flow::value::{ClosureValue, Operand, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::sema::entities::{Callee, Constness, FunctionId, InstanceId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
-use crate::sema::types::{Type, TypeKind};
+use crate::sema::types::Type;
 use crate::source::Span;
-use crate::syntax::ast::{Block, FunctionBody, TypeExpr};
-
-/// How many calls of one function may be under way at once, outside constant expressions.
-const MAX_RECURSION: u32 = 2;
+use crate::syntax::ast::{Block, Function, FunctionBody, TypeExpr};
 
 #[derive(Default)]
 pub struct Frame<'a> {
@@ -42,10 +41,12 @@ impl<'a> Evaluator<'a> {
         self.charge(4 + operands.len());
         let instance = self.instance_of(chosen);
         let operands = self.with_default_arguments(chosen, operands);
-        let (this, is_constexpr) = match (self.entities[instance].callee, closure) {
+        let (receiver, is_constexpr) = match (self.entities[instance].callee, closure) {
             (Callee::Function(id), _) => {
-                let declared = |callee| matches!(callee, Callee::Function(id) if self.entities[id].syntax.specifiers.is_static);
-                let object = object.filter(|_| !declared(chosen.callee));
+                // Only the declaration in the class says `static`.
+                let is_static = matches!(chosen.callee, Callee::Function(declared)
+                    if self.entities[declared].syntax.specifiers.is_static);
+                let object = object.filter(|_| !is_static);
                 (
                     self.receiver(id, object),
                     self.entities[id].syntax.specifiers.is_constexpr,
@@ -67,19 +68,21 @@ impl<'a> Evaluator<'a> {
         let computes = is_constexpr
             && may_end
             && (self.constant.required
-                || is_function && this.is_none() && operands.iter().all(|it| self.is_concrete(it)));
+                || is_function
+                    && receiver.is_none()
+                    && operands.iter().all(|it| self.is_concrete(it)));
         let result = self.declared_result(instance);
         if !self.should_follow(instance, computes, result.is_none(), span) {
-            return self.skip_call(instance, this.as_ref(), &operands, span);
+            return self.skip_call(instance, receiver.as_ref(), &operands, span);
         }
         let outer_call = self.call.clone();
         if let (Callee::Function(id), Mode::Live) = (self.entities[instance].callee, self.mode) {
             self.call = Some(self.describe_call(id, instance, span));
         }
         let (before, required) = (self.constant.constness, self.constant.required);
-        let run = |this_: &mut Self| {
-            this_.deeper(span, Value::Unknown, |this_| {
-                this_.run_instance(instance, this.clone(), closure, Some(&operands), span)
+        let run = |this: &mut Self| {
+            this.deeper(span, Value::Unknown, |this| {
+                this.run_instance(instance, receiver.clone(), closure, Some(&operands), span)
             })
         };
         let value = match computes && !required {
@@ -88,14 +91,8 @@ impl<'a> Evaluator<'a> {
                 self.constant.constness = before.max(constness);
                 value
             }
-            false if self.is_plain_helper(instance, &operands) => {
-                let limit = self.work_limit;
-                (self.work_limit, self.in_helper) = (limit.min(self.work + HELPER_BUDGET), true);
-                let value = run(self);
-                (self.work_limit, self.in_helper) = (limit, false);
-                value
-            }
-            false if self.may_be_idle(instance, this.as_ref()) => {
+            false if self.is_plain_helper(instance, &operands) => self.within_helper_budget(run),
+            false if self.may_be_idle(instance, receiver.as_ref()) => {
                 self.run_unless_idle(instance, &operands, run)
             }
             false => run(self),
@@ -103,6 +100,14 @@ impl<'a> Evaluator<'a> {
         self.call = outer_call;
         let ty = self.entities[instance].result.unwrap_or(Type::UNKNOWN);
         self.returned(ty, value, span)
+    }
+
+    fn within_helper_budget(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {
+        let limit = self.work_limit;
+        (self.work_limit, self.in_helper) = (limit.min(self.work + HELPER_BUDGET), true);
+        let value = run(self);
+        (self.work_limit, self.in_helper) = (limit, false);
+        value
     }
 
     fn describe_call(&mut self, id: FunctionId, instance: InstanceId, span: Span) -> Rc<Call> {
@@ -139,30 +144,8 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// Whether it is a host function that neither names nor is handed anything that could do SYCL work.
-    fn is_plain_helper(&mut self, instance: InstanceId, operands: &[Operand]) -> bool {
-        let Callee::Function(id) = self.entities[instance].callee else {
-            return false;
-        };
-        let function = self.entities[id];
-        let is_data = |operand: &Operand| {
-            !operand.ty.is_unknown()
-                && !matches!(
-                    self.types.kind(operand.ty),
-                    TypeKind::Class(_) | TypeKind::Closure(_)
-                )
-                && self.types.library_class(operand.ty) != Some(crate::library::Class::Function)
-        };
-        self.command.is_none()
-            && !self.in_helper
-            && !self.constant.required
-            && function.class.is_none()
-            && !self.may_work(&[function.syntax.name.last()])
-            && operands.iter().all(is_data)
-    }
-
     pub(in crate::flow) fn body(&self, instance: InstanceId) -> Option<&'a Block> {
-        static NOTHING: std::sync::LazyLock<Block> = std::sync::LazyLock::new(Block::default);
+        static NOTHING: LazyLock<Block> = LazyLock::new(Block::default);
         match self.entities[instance].callee {
             Callee::Closure(id) => Some(&self.entities[id].syntax.body),
             Callee::Function(id) => match &self.entities[id].syntax.body {
@@ -175,113 +158,6 @@ impl<'a> Evaluator<'a> {
                 _ => None,
             },
         }
-    }
-
-    fn should_follow(
-        &mut self,
-        instance: InstanceId,
-        computes: bool,
-        deduces: bool,
-        span: Span,
-    ) -> bool {
-        let (callee, active) = (
-            self.entities[instance].callee,
-            self.entities[instance].active,
-        );
-        let is_defined = match callee {
-            Callee::Function(id) => !matches!(
-                self.entities[id].syntax.body,
-                FunctionBody::Absent | FunctionBody::Deleted
-            ),
-            Callee::Closure(_) => true,
-        };
-        let wanted = match self.mode {
-            _ if computes && !self.out_of_budget() => true,
-            _ if deduces && active == 0 => true,
-            Mode::Live => active < MAX_RECURSION && !self.out_of_budget(),
-            Mode::Dead => {
-                matches!(callee, Callee::Closure(_))
-                    && active == 0
-                    && !self.entities[instance].visited
-            }
-            Mode::Unevaluated => false,
-        };
-        if !is_defined || wanted {
-            return is_defined && self.body(instance).is_some() && self.can_go_deeper(span);
-        }
-        if computes && self.constant.required {
-            self.note_out_of_budget(span);
-        }
-        if self.mode != Mode::Unevaluated && !self.probing && self.command.is_none() {
-            self.deferred.push(instance);
-        }
-        if self.mode == Mode::Live && self.command.is_none() {
-            let names = match callee {
-                Callee::Function(id) => vec![self.entities[id].syntax.name.last()],
-                Callee::Closure(id) => self.names_in_closure(id),
-            };
-            self.pass_over(&names, span);
-            match self.out_of_budget() {
-                true => self.note_out_of_budget(span),
-                false => self.note_skipped(
-                    span,
-                    "recursion is not followed further, \
-                     so what this call is given counts as unknown",
-                ),
-            }
-        }
-        false
-    }
-
-    /// A call whose body isn't run: its parameters' types say what it may do.
-    fn skip_call(
-        &mut self,
-        instance: InstanceId,
-        this: Option<&Operand>,
-        operands: &[Operand],
-        span: Span,
-    ) -> Operand {
-        let (parameters, result) = (
-            self.entities[instance].parameters.clone(),
-            self.entities[instance].result.unwrap_or(Type::UNKNOWN),
-        );
-        if let (Some(this), [source], Callee::Function(id)) =
-            (this, operands, self.entities[instance].callee)
-            && matches!(self.entities[id].syntax.body, FunctionBody::Defaulted)
-            && self.entities[id].syntax.name.last() != "operator=="
-        {
-            self.store_into(this, source, span);
-            return this.clone();
-        }
-        self.taint(Constness::Unknown);
-        if matches!(self.entities[instance].callee, Callee::Function(id) if matches!(self.entities[id].syntax.body, FunctionBody::Absent))
-        {
-            self.emit(Event::UnseenWork, span);
-        }
-        this.into_iter().for_each(|this| self.escape_operand(this));
-        for (position, operand) in operands.iter().enumerate() {
-            let ty = parameters
-                .get(position)
-                .copied()
-                .unwrap_or_else(|| self.types.decay(operand.ty));
-            match self.convert(operand, ty) {
-                Value::Pointer(place) if !ty.is_unknown() => {
-                    let referee = if self.types.is_reference(ty) {
-                        self.types.referee(ty)
-                    } else {
-                        self.types.element(ty)
-                    };
-                    match self.types.is_reference(ty) {
-                        true => self.escape_operand(&Operand::place(referee, place, operand.span)),
-                        false => self.escape_place(&place, !referee.is_const(), operand.span),
-                    }
-                }
-                _ if ty.is_unknown() => self.escape_operand(operand),
-                value => self.escape(&value, operand.span),
-            }
-        }
-        self.unseen_code_runs(span);
-        self.unknown_result(result, span)
     }
 
     /// A scope with the instance's template parameters bound.
@@ -358,7 +234,7 @@ impl<'a> Evaluator<'a> {
             given_away: None,
         };
         let outer = std::mem::replace(&mut self.frame, frame);
-        let (value, _) = self.with_target(Jump::Return, span, |this| {
+        let value = self.with_target(Jump::Return, span, |this| {
             closure
                 .into_iter()
                 .for_each(|closure| this.declare_copies(closure, scope));
@@ -368,21 +244,7 @@ impl<'a> Evaluator<'a> {
                 }
                 None => this.declare_unknown_parameters(&signature.parameters, &parameters, scope),
             }
-            this.in_scope(scope, |this| {
-                let is_constructor = |function: &&'a crate::syntax::ast::Function| {
-                    function.signature.result.is_none() && !function.name.last().starts_with('~')
-                };
-                if let (Some(function), Some(cell)) = (
-                    function.filter(is_constructor),
-                    this.frame
-                        .this
-                        .as_ref()
-                        .and_then(|it| it.as_place()?.cell()),
-                ) {
-                    this.run_member_initializers(function, cell);
-                }
-                this.execute_block(body);
-            });
+            this.in_scope(scope, |this| this.run_body(function, body));
         });
         self.frame = outer;
         let entry = &mut self.entities[instance];
@@ -391,5 +253,18 @@ impl<'a> Evaluator<'a> {
             .result
             .or(Some(Type::VOID).filter(|_| entry.active == 0));
         value
+    }
+
+    /// `function` is none for a lambda.
+    fn run_body(&mut self, function: Option<&'a Function>, body: &'a Block) {
+        let is_constructor =
+            |it: &&Function| it.signature.result.is_none() && !it.name.last().starts_with('~');
+        if let Some(constructor) = function.filter(is_constructor)
+            && let Some(this) = &self.frame.this
+            && let Some(cell) = this.cell()
+        {
+            self.run_member_initializers(constructor, cell);
+        }
+        self.execute_block(body);
     }
 }

@@ -4,7 +4,7 @@ use super::CallSite;
 use crate::flow::Evaluator;
 use crate::flow::value::{CellId, Form, Operand, Place, Value};
 use crate::sema::entities::{ClassBody, Field};
-use crate::sema::types::{Type, TypeKind};
+use crate::sema::types::Type;
 use crate::source::Span;
 use crate::syntax::ast::{self, Initializer};
 
@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
         rest.iter().for_each(|extra| self.escape_operand(extra));
     }
 
-    /// Initialises a member from the front of the operands; an inner aggregate without braces takes several.
+    /// Initialises a member from the front of the operands. An aggregate without braces takes several.
     pub(in crate::flow) fn consume(
         &mut self,
         ty: Type,
@@ -57,8 +57,7 @@ impl<'a> Evaluator<'a> {
         let Some((first, after)) = rest.split_first() else {
             return Value::Unknown;
         };
-        let is_array = matches!(self.types.kind(ty), TypeKind::Array(..))
-            || self.types.library_class(ty) == Some(crate::library::Class::Array);
+        let is_array = self.types.is_any_array(ty);
         let is_aggregate = is_array
             || self
                 .body_of(ty)

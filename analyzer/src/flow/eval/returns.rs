@@ -3,7 +3,7 @@
 use crate::flow::Evaluator;
 use crate::flow::graph::Event;
 use crate::flow::state::Jump;
-use crate::flow::value::{Form, Operand, Place, Value};
+use crate::flow::value::{CellId, Form, Operand, Place, Value};
 use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
@@ -112,7 +112,7 @@ impl<'a> Evaluator<'a> {
         self.entities[instance].result.unwrap_or(Type::UNKNOWN)
     }
 
-    /// The position among the cleanups of the local object that `return name;` gives away without a copy.
+    /// The position among the cleanups of the local that `return name;` gives away without a copy.
     fn returned_variable(&self, expr: &Expr, operand: &Operand, result: Type) -> Option<usize> {
         let Form::Place(Place::Cell(cell)) = operand.form else {
             return None;
@@ -133,7 +133,7 @@ impl<'a> Evaluator<'a> {
         let Value::Record(parts) = value else {
             return value;
         };
-        let part = |&cell: &crate::flow::value::CellId| {
+        let part = |&cell: &CellId| {
             let value = self.relocate(self.store[cell].value.clone());
             self.object_cell(self.store[cell].ty, value)
         };

@@ -4,6 +4,7 @@ use crate::flow::graph::{Event, Wait};
 use crate::flow::state::Jump;
 use crate::flow::value::{Place, Value};
 use crate::flow::{Evaluator, Mode};
+use crate::preprocess::HOLE;
 use crate::sema::entities::{Constness, Entity};
 use crate::sema::scope::ScopeKind;
 use crate::source::Span;
@@ -40,7 +41,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Goes through code that doesn't run here, once for each instance, since it is compiled all the same.
+    /// Code that doesn't run here is compiled all the same, so each instance goes through it once.
     pub(super) fn look_through<T>(&mut self, syntax: &T, run: impl FnOnce(&mut Self)) {
         self.untaken_code += 1;
         let deduces = self
@@ -120,11 +121,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn run_unparsed(&mut self, text: &'a Unparsed) {
         self.skip_unparsed(text);
-        if text
-            .identifiers
-            .iter()
-            .any(|name| *name == crate::preprocess::HOLE)
-        {
+        if text.identifiers.iter().any(|name| *name == HOLE) {
             self.escape_variables(0, text.span);
             self.escape_names(["this".into()], text.span);
             self.pass_over(&["submit".into()], text.span);

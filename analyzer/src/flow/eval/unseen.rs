@@ -1,7 +1,8 @@
 //! Calls of code that is not seen.
 
 use crate::flow::Evaluator;
-use crate::flow::value::{Operand, Value};
+use crate::flow::graph::{Event, Wait};
+use crate::flow::value::{Form, Operand, Value};
 use crate::sema::entities::Constness;
 use crate::sema::types::Type;
 use crate::source::Span;
@@ -9,11 +10,8 @@ use crate::source::Span;
 impl<'a> Evaluator<'a> {
     /// Whether it is of unknown type, but came from library code that gave it nothing of the program's.
     pub(in crate::flow) fn is_inert(&self, operand: &Operand) -> bool {
-        let value = match (
-            &operand.form,
-            operand.as_place().and_then(|place| place.cell()),
-        ) {
-            (crate::flow::value::Form::Value(value), _) => Some(value),
+        let value = match (&operand.form, operand.cell()) {
+            (Form::Value(value), _) => Some(value),
             (_, cell) => cell.map(|cell| &self.store[cell].value),
         };
         operand.ty.is_unknown() && value == Some(&Value::Empty)
@@ -31,7 +29,8 @@ impl<'a> Evaluator<'a> {
         self.unknown_result(result, operand.span)
     }
 
-    /// The same for code that can't see the program's globals. Unless it `may_assign`, plain variables keep their values.
+    /// The same for code that can't see the program's globals.
+    /// Unless it `may_assign`, plain variables keep their values.
     pub(in crate::flow) fn unknown_library_call(
         &mut self,
         operands: &[Operand],
@@ -54,10 +53,7 @@ impl<'a> Evaluator<'a> {
                 .iter()
                 .any(|operand| operand.ty.is_unknown() && operand.is_lvalue())
         {
-            self.emit(
-                crate::flow::graph::Event::Wait(crate::flow::graph::Wait::Unknown),
-                span,
-            );
+            self.emit(Event::Wait(Wait::Unknown), span);
         }
         Operand::unknown(span)
     }

@@ -1,10 +1,10 @@
-//! Classes that stand for a pointer or a reference: `multi_ptr`, annotated and smart pointers, spans, atomics.
+//! Classes that stand for a pointer or a reference: `multi_ptr`, smart pointers, spans and atomics.
 
-use crate::flow::Evaluator;
 use crate::flow::graph::{AccessKind, Event, PointerCast, RegionId};
 use crate::flow::size::Size;
 use crate::flow::state::Use;
 use crate::flow::value::{Operand, Place, Value};
+use crate::flow::{Evaluator, Mode};
 use crate::library::{Class, space};
 use crate::sema::types::Type;
 use crate::source::Span;
@@ -59,9 +59,7 @@ impl Evaluator<'_> {
             self.site(span),
         );
         match &mut self.command {
-            Some(command) if self.mode == crate::flow::Mode::Live => {
-                command.casts.push((cast, site))
-            }
+            Some(command) if self.mode == Mode::Live => command.casts.push((cast, site)),
             _ => self.emit(Event::Cast(cast), span),
         }
     }
@@ -122,7 +120,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The object that the operand reads and writes in its place: an atomic's, or a zero-dimensional accessor's.
+    /// The object that an atomic or a zero-dimensional accessor reads and writes in its own place.
     pub(in crate::flow) fn proxied(&mut self, operand: &Operand) -> Option<Operand> {
         let is_atomic = self.types.library_class(operand.ty)? == Class::AtomicRef;
         if !is_atomic
@@ -143,13 +141,7 @@ impl Evaluator<'_> {
         ))
     }
 
-    pub(in crate::flow) fn atomic_access(
-        &mut self,
-        referent: &Operand,
-        kind: AccessKind,
-        atomic: bool,
-        span: Span,
-    ) {
+    fn atomic_access(&mut self, referent: &Operand, kind: AccessKind, atomic: bool, span: Span) {
         let (place, bytes) = (
             referent.as_place().unwrap_or(Place::Unknown),
             self.size_of(referent.ty).map(Size::from),
@@ -164,6 +156,18 @@ impl Evaluator<'_> {
         if kind != AccessKind::Read {
             self.replace(&place, referent.ty, Value::Unknown, span);
         }
+    }
+
+    /// Of the `referent` that `proxy` stands for.
+    pub(in crate::flow) fn proxy_access(
+        &mut self,
+        proxy: &Operand,
+        referent: &Operand,
+        kind: AccessKind,
+        span: Span,
+    ) {
+        let atomic = self.types.library_class(proxy.ty) == Some(Class::AtomicRef);
+        self.atomic_access(referent, kind, atomic, span);
     }
 
     pub(super) fn atomic_method(
