@@ -5,7 +5,7 @@ use crate::flow::Evaluator;
 use crate::flow::graph::{Event, RegionKind};
 use crate::flow::size::Size;
 use crate::flow::value::{CellId, Operand, Place, Value};
-use crate::sema::entities::{ClassBody, FunctionId};
+use crate::sema::entities::{ClassBody, Function, FunctionId};
 use crate::sema::overload::Resolution;
 use crate::sema::types::{Type, TypeKind};
 use crate::source::Span;
@@ -211,11 +211,25 @@ impl<'a> Evaluator<'a> {
                 && matches!(syntax.signature.parameters.as_slice(), [only] if is_own(only))
                 && syntax.templates.is_empty()
         };
-        body.constructors
-            .iter()
-            .copied()
+        let constructors = body.constructors.iter().copied();
+        let mut found: Vec<_> = constructors
             .filter(|&id| copies(self.entities[id].syntax))
-            .collect()
+            .collect();
+        // `Vec<3>(const Vec<4> &)` has the name, but another type.
+        found.retain(|&id| {
+            let Function {
+                syntax,
+                scope,
+                class,
+                ..
+            } = self.entities[id];
+            let given = self.resolve_type(
+                syntax.signature.parameters[0].ty.without_const_reference(),
+                scope,
+            );
+            class.is_none_or(|class| self.types.same(given, self.entities[class].ty) != Some(false))
+        });
+        found
     }
 
     pub(super) fn copy_by_constructor(&mut self, source: &Operand) -> Option<Value> {

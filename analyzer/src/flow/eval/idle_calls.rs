@@ -5,6 +5,7 @@ use crate::flow::value::{Operand, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::types::Type;
+use crate::source::Span;
 use crate::syntax::ast::Builtin;
 
 impl Evaluator<'_> {
@@ -23,18 +24,27 @@ impl Evaluator<'_> {
             && entry.parameters.iter().all(|ty| ty.builtin().is_some())
     }
 
-    /// For a call that `may_be_idle`.
-    pub(super) fn run_unless_idle(
+    /// Its arguments are still read.
+    pub(super) fn pass_over_idle(
         &mut self,
         instance: InstanceId,
         operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        let parameters = self.entities[instance].parameters.clone();
+        self.pass_arguments(operands, &parameters);
+        self.unknown_result(
+            self.entities[instance].result.unwrap_or(Type::UNKNOWN),
+            span,
+        )
+    }
+
+    /// For a call that `may_be_idle`.
+    pub(super) fn run_and_note_idleness(
+        &mut self,
+        instance: InstanceId,
         run: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        if self.entities[instance].is_idle {
-            let parameters = self.entities[instance].parameters.clone();
-            self.pass_arguments(operands, &parameters);
-            return Value::Unknown;
-        }
         let (steps, untaken, outer) = (self.steps.len(), self.untaken_code, self.take_traces());
         let value = run(self);
         let traces = self.take_traces();

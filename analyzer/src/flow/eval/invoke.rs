@@ -75,6 +75,10 @@ impl<'a> Evaluator<'a> {
         if !self.should_follow(instance, computes, result.is_none(), span) {
             return self.skip_call(instance, receiver.as_ref(), &operands, span);
         }
+        let may_be_idle = !computes && self.may_be_idle(instance, receiver.as_ref());
+        if may_be_idle && self.entities[instance].is_idle {
+            return self.pass_over_idle(instance, &operands, span);
+        }
         let outer_call = self.call.clone();
         if let (Callee::Function(id), Mode::Live) = (self.entities[instance].callee, self.mode) {
             self.call = Some(self.describe_call(id, instance, span));
@@ -92,9 +96,7 @@ impl<'a> Evaluator<'a> {
                 value
             }
             false if self.is_plain_helper(instance, &operands) => self.within_helper_budget(run),
-            false if self.may_be_idle(instance, receiver.as_ref()) => {
-                self.run_unless_idle(instance, &operands, run)
-            }
+            false if may_be_idle => self.run_and_note_idleness(instance, run),
             false => run(self),
         };
         self.call = outer_call;

@@ -29,6 +29,7 @@ impl<'a> Evaluator<'a> {
         for cell in self.assigned_cells(shape) {
             self.widen(cell, Value::Unknown);
         }
+        let has_plain_test = counter.is_none() && shape.condition.is_some();
         let summary = self.find_summary(shape, counter);
         for cell in self.control.widened.split_off(outer) {
             if matches!(self.store[cell].value, Value::Integer(_) | Value::Index(_)) {
@@ -62,6 +63,9 @@ impl<'a> Evaluator<'a> {
                 .is_none_or(|it| matches!(it.kind, ExprKind::Integer(1.., _)));
         if endless {
             self.stop(true, shape.span);
+        } else if has_plain_test && !self.path.dead {
+            // The test that ends the loop reads what the last turn has written.
+            self.in_block(shape.span, |this| this.loop_test(shape));
         }
     }
 
@@ -88,7 +92,7 @@ impl<'a> Evaluator<'a> {
                 Variable::fresh(VariableKind::Iteration),
             );
             let exposed = std::mem::replace(&mut self.handles.oldest_exposed, u32::MAX);
-            let start = self.begin_trial();
+            let (commands, start) = (self.graph.commands.len(), self.begin_trial());
             self.path.iterate(
                 index.clone(),
                 counter
@@ -120,7 +124,12 @@ impl<'a> Evaluator<'a> {
             });
             let cut_short = self.jumped_since(&start);
             let steps = self.end_trial(&start);
-            let sees_more = self.handles.oldest_exposed < start.mark.cells;
+            // After a turn's command, the next turn reads more than the writes before the loop.
+            let hid_reads = self.graph.commands.len() > commands && self.path.knows_writes();
+            if hid_reads {
+                self.path.forget_writes();
+            }
+            let sees_more = hid_reads || self.handles.oldest_exposed < start.mark.cells;
             self.handles.oldest_exposed = self.handles.oldest_exposed.min(exposed);
             let mut lost = Vec::new();
             if self.cover(changes, attempt > 0, &mut lost, shape.span) && counts && !sees_more {

@@ -260,7 +260,7 @@ impl<'a> Evaluator<'a> {
         ended
     }
 
-    fn loop_test(&mut self, shape: &Shape<'a>) -> Value {
+    pub(super) fn loop_test(&mut self, shape: &Shape<'a>) -> Value {
         shape
             .declaration
             .into_iter()

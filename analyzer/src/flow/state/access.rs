@@ -193,7 +193,14 @@ impl Evaluator<'_> {
         if self.command.is_none() && self.path.range_count() == 0 || access.atomic {
             return true;
         }
-        let key = [access.subscript.clone(), vec![width]].concat();
+        // Any later command may have written the element again.
+        let commands = Size::from(self.graph.commands.len() as u64);
+        let key: Vec<Size> = access
+            .subscript
+            .iter()
+            .cloned()
+            .chain([width, commands])
+            .collect();
         let written = self.path.has_written(access.target, &key);
         match access.kind {
             AccessKind::Read => return !written,

@@ -88,6 +88,10 @@ impl Path {
             .any(|(known, at)| *known == target && at == subscript)
     }
 
+    pub fn knows_writes(&self) -> bool {
+        !self.written.is_empty()
+    }
+
     pub fn forget_writes(&mut self) {
         self.written = Rc::default();
     }
