@@ -10,6 +10,7 @@ use super::models::{CommandContext, GroupState, Handles, LaunchRecord, Recording
 use super::relevance::Relevance;
 use crate::preprocess::HOLE;
 
+use super::stack::StackGuard;
 use super::state::{Control, Path, RegionState, Store};
 use super::value::CellId;
 use crate::options::Options;
@@ -107,6 +108,7 @@ pub struct Evaluator<'a> {
     depth: u32,
     nesting: u32,
     skipped_spans: FxHashSet<Span>,
+    stack: StackGuard,
 }
 
 #[derive(Clone, Copy)]
@@ -180,6 +182,7 @@ impl<'a> Evaluator<'a> {
             depth: 0,
             nesting: 0,
             skipped_spans: FxHashSet::default(),
+            stack: StackGuard::here(),
         }
     }
 
@@ -267,6 +270,7 @@ impl<'a> Evaluator<'a> {
             + STEPS_PER_CELL * u64::from(self.store.mark().cells)
             + STEPS_PER_INSTANCE * made as u64
             > UNIT_BUDGET
+            || self.stack.ran_low()
     }
 
     /// Counts work that is no expression's. False once the unit's budget is spent.
@@ -278,15 +282,23 @@ impl<'a> Evaluator<'a> {
     /// Gives the graph, and adds the places that were not analysed to `skipped`.
     pub fn finish(mut self, file: FileId, skipped: &mut Vec<Skipped>) -> Graph {
         skipped.append(&mut self.skipped);
-        skipped.extend(self.gave_up().then(|| Skipped {
-            span: Span {
-                file,
-                ..Span::default()
-            },
-            reason: format!(
-                "the file takes more than the evaluator's budget of {UNIT_BUDGET} steps"
-            ),
-            limit: true,
+        skipped.extend(self.gave_up().then(|| {
+            Skipped {
+                span: Span {
+                    file,
+                    ..Span::default()
+                },
+                reason: match self.stack.ran_low() {
+                    true => {
+                        "its objects or conversions nest deeper than the evaluator's stack allows"
+                            .into()
+                    }
+                    false => format!(
+                        "the file takes more than the evaluator's budget of {UNIT_BUDGET} steps"
+                    ),
+                },
+                limit: true,
+            }
         }));
         self.graph
     }

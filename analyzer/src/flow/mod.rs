@@ -7,6 +7,7 @@ mod models;
 mod relevance;
 mod runs;
 pub mod size;
+mod stack;
 mod state;
 pub mod value;
 
