@@ -1,7 +1,7 @@
 //! The last guard against a stack overflow.
 //!
-//! Calls and expressions count their depth. A walk over the parts of a class that holds itself does
-//! not, and would reach the stack's end before the budget's.
+//! Calls and expressions count their depth. A walk over an object's parts or a chain of conversions
+//! does not, and could reach the stack's end before the budget's.
 
 use std::cell::Cell;
 

@@ -9,6 +9,7 @@ use super::templates::Selection;
 use super::types::{Type, TypeKind};
 use super::walk::Node;
 use crate::flow::Evaluator;
+use crate::library::Class;
 use crate::syntax::ast::{self, Declaration, Symbol};
 
 impl<'a> Evaluator<'a> {
@@ -91,7 +92,7 @@ impl<'a> Evaluator<'a> {
         let mut body = ClassBody {
             syntax,
             scope,
-            bases: self.resolve_bases(id, syntax, parameters),
+            bases: self.resolve_bases(syntax, parameters),
             fields: Vec::new(),
             constructors: Vec::new(),
             destructor: None,
@@ -111,12 +112,38 @@ impl<'a> Evaluator<'a> {
             self.declare_member(id, member, own_name, &mut body);
         }
         for field in &mut body.fields {
-            field.ty = self.resolve_type(&field.syntax.ty, scope);
+            let ty = self.resolve_type(&field.syntax.ty, scope);
+            field.ty = if self.holds_open_class(ty) {
+                Type::UNKNOWN
+            } else {
+                ty
+            };
         }
         self.entities[id].body = Some(Rc::new(body));
     }
 
-    fn resolve_bases(&mut self, id: ClassId, syntax: &'a ast::Class, scope: ScopeId) -> Vec<Type> {
+    /// Whether a member of the type would hold a class that is being completed, and so itself.
+    /// That doesn't compile, and no walk over such an object would end.
+    fn holds_open_class(&mut self, ty: Type) -> bool {
+        match (self.types.kind(ty), self.types.library_class(ty)) {
+            (&TypeKind::Class(id), _) => {
+                // Completing it now finds a longer cycle at its last member.
+                self.class_body(id);
+                self.entities[id].completing
+            }
+            (TypeKind::Array(..), _) | (_, Some(Class::Array)) => {
+                self.holds_open_class(self.types.element(ty))
+            }
+            (_, Some(Class::Pair | Class::Tuple)) => {
+                let parts = self.types.library_arguments(ty);
+                self.charge(parts.len())
+                    && parts.iter().any(|part| self.holds_open_class(part.ty()))
+            }
+            _ => false,
+        }
+    }
+
+    fn resolve_bases(&mut self, syntax: &'a ast::Class, scope: ScopeId) -> Vec<Type> {
         let mut bases = Vec::new();
         for base in &syntax.bases {
             let scopes = base
@@ -126,9 +153,9 @@ impl<'a> Evaluator<'a> {
             for scope in scopes.unwrap_or_else(|| vec![scope]) {
                 let ty = self.resolve_type(&base.ty, scope).unqualified();
                 // Only a complete class can be a base, which also rules out cycles.
-                let usable = self
-                    .class_of(ty)
-                    .is_none_or(|base| base != id && self.class_body(base).is_some());
+                let usable = self.class_of(ty).is_none_or(|base| {
+                    self.class_body(base).is_some() && !self.entities[base].completing
+                });
                 bases.push(if usable { ty } else { Type::UNKNOWN });
             }
         }
