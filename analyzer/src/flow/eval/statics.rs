@@ -108,6 +108,7 @@ impl<'a> Evaluator<'a> {
         let (command, call, limit) = (self.command.take(), self.call.take(), self.work_limit);
         let required = std::mem::replace(&mut self.constant.required, false);
         let this = self.frame.this.take();
+        let before = self.work;
         self.work_limit = self.work + KERNEL_BUDGET;
         let (ty, place, constness) = self.sandbox(Mode::Live, |this| {
             this.in_scope(scope, |this| this.initialize_variable(syntax, None))
@@ -119,6 +120,10 @@ impl<'a> Evaluator<'a> {
             self.constant.required,
             self.frame.this,
         ) = (command, call, limit, required, this);
+        // The kernel that happens to name it first doesn't pay for it.
+        if self.command.is_some() {
+            self.work_limit += self.work - before;
+        }
 
         self.make_external(regions, buffers, ty);
         let is_declared_only = syntax.initializer.is_none()

@@ -2,6 +2,7 @@
 
 use crate::flow::Evaluator;
 use crate::flow::graph::RegionKind;
+use crate::flow::models::MAX_TRACKED_CONSTANTS;
 use crate::flow::size::Size;
 use crate::flow::value::Value;
 use crate::sema::types::{Type, TypeKind};
@@ -27,8 +28,9 @@ impl<'a> Evaluator<'a> {
         let ty = self.resolve_type(&variable.ty, self.scope);
         let element = self.types.element(ty);
         let number = self.types.innermost_element(element);
+        let is_untracked = rows.len() as i128 > MAX_TRACKED_CONSTANTS;
         let is_needless = match number.builtin() {
-            Some(builtin) => builtin.is_float() || !self.constant.required,
+            Some(builtin) => builtin.is_float() || !self.constant.required || is_untracked,
             None => number.is_unknown() && (self.command.is_some() || self.probing),
         };
         if !is_needless {

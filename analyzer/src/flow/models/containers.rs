@@ -13,7 +13,7 @@ use crate::source::Span;
 /// a constant.
 const MAX_TRACKED_OBJECTS: i128 = 64;
 const MAX_TRACKED_NUMBERS: i128 = 16;
-const MAX_TRACKED_CONSTANTS: i128 = 4096;
+pub const MAX_TRACKED_CONSTANTS: i128 = 4096;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn tracks(&mut self, element: Type, count: &Size) -> Option<usize> {

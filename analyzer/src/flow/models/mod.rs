@@ -32,6 +32,7 @@ mod vectors;
 mod work_items;
 
 pub use command_bodies::CommandContext;
+pub use containers::MAX_TRACKED_CONSTANTS;
 pub use handles::Handles;
 pub use kernel_replay::Recordings;
 pub use launches::LaunchRecord;
