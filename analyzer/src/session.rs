@@ -59,16 +59,19 @@ impl Session {
             pass.read(Reading { findings, plans }, options, self.sources())
         };
         Variable::restart_numbering();
-        if !(host.depends_on_pass && host.reaches_sycl) {
-            let only = self.evaluate(file, host, options, Kernels::Described);
-            return Ok(read(only, Findings::All, true));
-        }
-        let mut device = self.preprocessor.run(file, &flags, Pass::Device);
-        if device.tokens == host.tokens && !device.aborted {
-            let only = self.evaluate(file, host, options, Kernels::Described);
-            let host = read(only, Findings::All, true);
-            return Ok(merge_files(host, Evaluated::blank(&mut device).report));
-        }
+        let device = (host.depends_on_pass && host.reaches_sycl)
+            .then(|| self.preprocessor.run(file, &flags, Pass::Device));
+        let device = match device {
+            Some(device) if device.tokens != host.tokens || device.aborted => device,
+            alike => {
+                let only = self.evaluate(file, host, options, Kernels::Described);
+                let report = read(only, Findings::All, true);
+                return Ok(match alike {
+                    Some(mut device) => merge_files(report, Evaluated::blank(&mut device).report),
+                    None => report,
+                });
+            }
+        };
         let host = self.evaluate(file, host, options, Kernels::Omitted);
         let device = self.evaluate(file, device, options, Kernels::Described);
         let same_host_side = host.has_host_side_of(&device);

@@ -1,6 +1,7 @@
 //! A function that a kernel hands only numbers, and that was seen to do nothing but compute a
 //! floating-point result, is not run again.
 
+use crate::flow::models::Traces;
 use crate::flow::value::{Operand, Value};
 use crate::flow::{Evaluator, Mode};
 use crate::sema::entities::{Callee, InstanceId};
@@ -47,35 +48,21 @@ impl Evaluator<'_> {
     ) -> Value {
         let (steps, untaken, outer) = (self.steps.len(), self.untaken_code, self.take_traces());
         let value = run(self);
-        let traces = self.take_traces();
-        self.set_traces(std::array::from_fn(|at| outer[at] || traces[at]));
+        let Some(command) = &mut self.command else {
+            return value;
+        };
+        let left_none = command.traces == Traces::default();
+        command.traces.add(outer);
         // Where code was left out, other arguments may lead to it.
         self.entities[instance].is_idle = value == Value::Unknown
             && (steps, untaken) == (self.steps.len(), self.untaken_code)
             && !self.path.dead
-            && !traces.contains(&true);
+            && left_none;
         value
     }
 
-    /// What a kernel's code leaves behind besides its steps.
-    fn traces(&mut self) -> Option<[&mut bool; 4]> {
-        let command = self.command.as_mut()?;
-        Some([
-            &mut command.unknown_accesses,
-            &mut command.unknown_control,
-            &mut command.synchronizes,
-            &mut command.sees_host,
-        ])
-    }
-
-    fn take_traces(&mut self) -> [bool; 4] {
-        self.traces()
-            .map_or([true; 4], |all| all.map(std::mem::take))
-    }
-
-    fn set_traces(&mut self, values: [bool; 4]) {
-        for (trace, value) in self.traces().into_iter().flatten().zip(values) {
-            *trace = value;
-        }
+    fn take_traces(&mut self) -> Traces {
+        let command = self.command.as_mut();
+        command.map_or_else(Traces::default, |it| std::mem::take(&mut it.traces))
     }
 }

@@ -144,9 +144,7 @@ impl<'a> Evaluator<'a> {
                 });
             }
             self.discard_jumps(&start);
-            self.launches[launches..]
-                .iter_mut()
-                .for_each(|launch| launch.facts = None);
+            self.forget_launch_facts(launches);
             counter = counter.filter(|_| counts);
         }
         None

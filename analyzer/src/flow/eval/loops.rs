@@ -176,9 +176,7 @@ impl<'a> Evaluator<'a> {
                 !changed.iter().all(is_number) || this.assigned_cells(shape).len() > 1;
             (this.steps.split_off(start), changes_objects)
         });
-        self.launches[launches..]
-            .iter_mut()
-            .for_each(|launch| launch.facts = None);
+        self.forget_launch_facts(launches);
         let counter = shape
             .step
             .and_then(first_step)

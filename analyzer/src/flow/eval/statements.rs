@@ -141,7 +141,12 @@ impl<'a> Evaluator<'a> {
     /// What was skipped may have waited, or have left the kernel.
     pub(super) fn lose_track(&mut self, span: Span) {
         match &mut self.command {
-            Some(command) => (command.unknown_accesses, command.unknown_control) = (true, true),
+            Some(command) => {
+                (
+                    command.traces.unknown_accesses,
+                    command.traces.unknown_control,
+                ) = (true, true)
+            }
             None => self.emit(Event::Wait(Wait::Unknown), span),
         }
     }

@@ -23,13 +23,28 @@ pub struct CommandContext {
     first_cell: u32,
     first_serial: u32,
     pub is_kernel: bool,
+    pub traces: Traces,
+    pub casts: Vec<(PointerCast, Site)>,
+}
+
+/// What a body's code leaves behind besides its steps.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Traces {
     pub unknown_accesses: bool,
     /// Something that was skipped may have left the body early.
     pub unknown_control: bool,
     pub synchronizes: bool,
     /// It read or changed something of the host's that it doesn't hold.
     pub sees_host: bool,
-    pub casts: Vec<(PointerCast, Site)>,
+}
+
+impl Traces {
+    pub fn add(&mut self, other: Traces) {
+        self.unknown_accesses |= other.unknown_accesses;
+        self.unknown_control |= other.unknown_control;
+        self.synchronizes |= other.synchronizes;
+        self.sees_host |= other.sees_host;
+    }
 }
 
 impl CommandContext {
@@ -39,7 +54,7 @@ impl CommandContext {
             .cell()
             .is_some_and(|cell| cell.0 >= self.first_cell);
         let is_own = is_copy || local.serial >= self.first_serial;
-        self.sees_host |= !is_own && local.constness != Constness::Constant;
+        self.traces.sees_host |= !is_own && local.constness != Constness::Constant;
     }
 }
 
@@ -70,7 +85,7 @@ impl<'a> Evaluator<'a> {
             || global.ty.is_const() && !global.ty.builtin().is_some_and(Builtin::is_integer)
             || global.place.cell().is_some_and(is_blank);
         if let Some(command) = &mut self.command {
-            command.sees_host |= !is_fixed;
+            command.traces.sees_host |= !is_fixed;
         }
     }
 
@@ -122,7 +137,7 @@ impl<'a> Evaluator<'a> {
         });
         for (cell, value) in changes {
             if value != self.store[cell].value {
-                context.sees_host = true;
+                context.traces.sees_host = true;
                 self.clobber(cell, span);
             }
         }
@@ -150,7 +165,8 @@ impl<'a> Evaluator<'a> {
         span: Span,
         run: impl FnOnce(&mut Self),
     ) -> CommandContext {
-        let (outer, before, limit) = (self.command.replace(context), self.work, self.work_limit);
+        let (before, limit) = (context.first_step, self.work_limit);
+        let outer = self.command.replace(context);
         self.work_limit = self.work + KERNEL_BUDGET;
         self.path.forget_writes();
         run(self);
@@ -170,12 +186,12 @@ impl<'a> Evaluator<'a> {
         for step in fold_command(steps) {
             match step {
                 Step::Event(Event::Access(mut access), _) => {
-                    access.certain &= !context.unknown_control;
-                    access.dense &= !context.unknown_control;
+                    access.certain &= !context.traces.unknown_control;
+                    access.dense &= !context.traces.unknown_control;
                     accesses.push(access);
                 }
                 Step::Event(Event::Escape(_), _) => {
-                    context.sees_host = true;
+                    context.traces.sees_host = true;
                     self.steps.push(step);
                 }
                 _ => {}
@@ -184,8 +200,8 @@ impl<'a> Evaluator<'a> {
         Effects {
             accesses,
             casts: std::mem::take(&mut context.casts),
-            unknown_accesses: context.unknown_accesses,
-            synchronizes: context.synchronizes,
+            unknown_accesses: context.traces.unknown_accesses,
+            synchronizes: context.traces.synchronizes,
         }
     }
 

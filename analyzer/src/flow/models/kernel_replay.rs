@@ -40,7 +40,7 @@ impl Evaluator<'_> {
     ) {
         let is_held = |access: &Access| inputs.targets.contains(&access.target);
         if self.work - context.first_step < MIN_STEPS
-            || context.sees_host
+            || context.traces.sees_host
             || !effects.casts.is_empty()
             || !effects.accesses.iter().all(is_held)
         {

@@ -122,6 +122,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The launches from this one on were part of a discarded trial, and prove nothing of the host.
+    pub(in crate::flow) fn forget_launch_facts(&mut self, first: usize) {
+        for launch in &mut self.launches[first..] {
+            launch.facts = None;
+        }
+    }
+
     /// None where no operand is known to be a kernel.
     fn sort_operands<'o>(
         &mut self,

@@ -31,7 +31,7 @@ mod values;
 mod vectors;
 mod work_items;
 
-pub use command_bodies::CommandContext;
+pub use command_bodies::{CommandContext, Traces};
 pub use containers::MAX_TRACKED_CONSTANTS;
 pub use handles::Handles;
 pub use kernel_replay::Recordings;

@@ -46,7 +46,7 @@ impl<'a> Evaluator<'a> {
     ) -> Operand {
         self.taint(Constness::RunTime);
         match &mut self.command {
-            Some(command) => command.synchronizes = true,
+            Some(command) => command.traces.synchronizes = true,
             None => self.emit(Event::Wait(Wait::Unknown), span),
         }
         for operand in operands {

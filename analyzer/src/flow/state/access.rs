@@ -144,7 +144,7 @@ impl Evaluator<'_> {
             Place::Unknown => self
                 .command
                 .iter_mut()
-                .for_each(|command| command.unknown_accesses = true),
+                .for_each(|command| command.traces.unknown_accesses = true),
         }
     }
 

@@ -106,7 +106,7 @@ impl Evaluator<'_> {
     /// Code of the program's own runs unseen, and may change any global.
     pub(in crate::flow) fn unseen_code_runs(&mut self, span: Span) {
         match &mut self.command {
-            Some(command) => command.unknown_accesses = true,
+            Some(command) => command.traces.unknown_accesses = true,
             None => {
                 self.emit(Event::UnknownCall, span);
                 self.clobber_statics(span);
