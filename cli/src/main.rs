@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod codegen;
+mod depfile;
 mod explain;
 mod input;
 mod lsp;

@@ -1,6 +1,5 @@
 //! `syclcheck metadata`.
 
-use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +10,7 @@ use syclcheck_project::{Error, Format, Outcome, Project, Request};
 use crate::arguments::ProjectArguments;
 use crate::input::{self, Input};
 use crate::render::{self, Results};
-use crate::{Status, output, progress};
+use crate::{Status, depfile, output, progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -86,27 +85,11 @@ fn write(
     if let (Some(depfile), Some(target)) = (&arguments.depfile, &arguments.output) {
         output::deliver(
             Some(depfile),
-            make_rule(target, &project.files_read(session, outcome)),
+            depfile::make_rule(target, &project.files_read(session, outcome))?,
         )?;
     }
     output::deliver(
         arguments.output.as_deref(),
         output::printable_json(&sidecar.to_json()),
     )
-}
-
-/// As `cc -MD -MP` writes it: the empty rules let a build go on after a file is removed.
-fn make_rule(target: &Path, read: &BTreeSet<PathBuf>) -> String {
-    let escape = |path: &Path| {
-        let text = path
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
-        text.replace('$', "$$")
-            .replace('#', "\\#")
-            .replace(' ', "\\ ")
-    };
-    let read: Vec<String> = read.iter().map(|path| escape(path)).collect();
-    let prerequisites: String = read.iter().map(|path| format!(" \\\n  {path}")).collect();
-    let empty_rules: String = read.iter().map(|path| format!("{path}:\n")).collect();
-    format!("{}:{prerequisites}\n{empty_rules}", escape(target))
 }
