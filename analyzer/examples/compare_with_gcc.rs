@@ -143,9 +143,9 @@ fn header_folders(sources: &Sources, ours: &Preprocessed) -> Vec<PathBuf> {
 }
 
 fn write_macro_headers(folder: &Path) -> Result<()> {
-    let compiler = include_str!("../src/preprocess/predefined/compiler.txt");
-    let standard = include_str!("../src/preprocess/predefined/standard.txt");
-    let sycl = include_str!("../src/preprocess/predefined/sycl.txt");
+    let compiler = include_str!("../front/src/preprocess/predefined/compiler.txt");
+    let standard = include_str!("../front/src/preprocess/predefined/standard.txt");
+    let sycl = include_str!("../front/src/preprocess/predefined/sycl.txt");
     let headers = [
         (
             "compiler",

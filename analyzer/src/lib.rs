@@ -1,21 +1,13 @@
 //! Reads SYCL C++ and says what is proved about it. See docs/architecture.md for the code map.
 
-mod flow;
-pub mod insights;
-pub mod library;
-mod options;
-mod order;
 mod pass;
-pub mod preprocess;
 mod report;
-pub mod rules;
-mod sema;
 mod session;
-mod signature;
-pub mod source;
-mod syntax;
-pub mod transfers;
 
-pub use options::*;
 pub use report::*;
-pub use session::{STACK_BYTES, Session};
+pub use session::Session;
+pub use syclcheck_checks::{Diagnostic, Edit, Fix, Label, insights, rules, transfers};
+pub use syclcheck_engine::{KernelReport, STACK_BYTES};
+pub use syclcheck_front::options::*;
+pub use syclcheck_front::{preprocess, source};
+pub use syclcheck_graph::Skipped;

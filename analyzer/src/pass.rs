@@ -1,14 +1,16 @@
 //! One pass over a unit, host or device, from its tokens to its program graph.
 
-use crate::flow::Evaluator;
-use crate::flow::graph::Graph;
-use crate::library::headers::{Implementation, LibraryFacts};
-use crate::preprocess::{Preprocessed, ProblemKind};
-use crate::signature::Surroundings;
-use crate::source::{FileId, Sources};
-use crate::syntax::Parser;
-use crate::syntax::ast::Attribute;
-use crate::{Options, Report, Skipped, rules, transfers};
+use syclcheck_checks::{rules, transfers};
+use syclcheck_engine::{Evaluator, Surroundings};
+use syclcheck_front::headers::{Implementation, LibraryFacts};
+use syclcheck_front::options::Options;
+use syclcheck_front::preprocess::{Preprocessed, ProblemKind};
+use syclcheck_front::source::{FileId, Sources};
+use syclcheck_front::syntax::Parser;
+use syclcheck_front::syntax::ast::Attribute;
+use syclcheck_graph::{Graph, Skipped};
+
+use crate::Report;
 
 pub(crate) struct Evaluated {
     /// Without findings and plans so far.
@@ -138,7 +140,8 @@ impl Evaluated {
             }
         };
         if plans {
-            transfers::fill(&mut report, &context, usm_address_spaces);
+            (report.plans, report.insights) =
+                transfers::plans_and_insights(&context, usm_address_spaces, &mut report.skipped);
         }
         report
     }

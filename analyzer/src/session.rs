@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::flow::size::Variable;
-use crate::library::headers::LibraryHeaders;
-use crate::pass::{Evaluated, Findings, Kernels, Reading};
-use crate::preprocess::{self, Pass, Preprocessed, Preprocessor};
-use crate::source::{FileId, FileProvider, LoadError, Sources};
-use crate::syntax::Parser;
-use crate::{Options, Report};
+use syclcheck_front::headers::LibraryHeaders;
+use syclcheck_front::options::Options;
+use syclcheck_front::preprocess::{self, Pass, Preprocessed, Preprocessor};
+use syclcheck_front::source::{FileId, FileProvider, LoadError, Sources};
+use syclcheck_front::syntax::Parser;
+use syclcheck_graph::size::Variable;
 
-/// The stack that a thread needs to call [`Session::analyze`].
-pub const STACK_BYTES: usize = 256 << 20;
+use crate::Report;
+use crate::pass::{Evaluated, Findings, Kernels, Reading};
 
 /// Caches what it reads for all its threads, so make a new one when files change.
 pub struct Session {

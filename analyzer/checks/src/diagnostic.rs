@@ -1,0 +1,38 @@
+//! A finding, as a rule hands it over.
+
+use syclcheck_front::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub rule: &'static str,
+    pub message: String,
+    pub span: Span,
+    /// The other places involved.
+    pub labels: Vec<Label>,
+    /// The calls and instantiations that led to `span`, innermost first.
+    pub trace: Vec<Label>,
+    /// What to write instead.
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub message: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    /// It can't change what the program computes.
+    pub safe: bool,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    /// With `\n` for a line end, whatever the file uses.
+    pub replacement: String,
+}

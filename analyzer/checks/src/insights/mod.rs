@@ -1,0 +1,64 @@
+//! What an editor shows of each buffer and accessor.
+
+mod collect;
+
+use syclcheck_front::source::Span;
+use syclcheck_metadata::AddressSpace;
+
+use crate::transfers::{Amount, Transfer};
+
+/// A place that is reached with different facts, as in a template, has an entry for each.
+#[derive(Clone, Debug, Default)]
+pub struct Insights {
+    pub accessors: Vec<AccessorInsight>,
+    pub buffers: Vec<BufferInsight>,
+    /// Those of every run, in program order. Their `from` and `to` belong to their own plans.
+    pub transfers: Vec<Transfer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AccessorInsight {
+    pub name: Option<String>,
+    /// Where it is made.
+    pub span: Span,
+    /// The whole statement, where that declares it as a local variable.
+    pub statement: Option<Span>,
+    /// "accessor", "placeholder accessor", "host accessor", "local accessor" and so on.
+    pub kind: &'static str,
+    /// The name of its buffer.
+    pub buffer: Option<String>,
+    /// As in `access_mode`, such as "read_write". None where unknown.
+    pub mode: Option<&'static str>,
+    pub no_init: bool,
+    /// One for each dimension; empty where their number is unknown.
+    pub range: Vec<Amount>,
+    pub offset: Vec<Amount>,
+    /// Its `buffer_location`, with the board's name for it: "1", or "1 (QDR)".
+    pub location: Option<String>,
+    /// None for one that the host uses.
+    pub address_space: Option<AddressSpace>,
+    /// The expressions that read or write through it.
+    pub uses: Vec<Span>,
+    /// The copies that it causes, as positions in [`Insights::transfers`].
+    pub transfers: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct BufferInsight {
+    pub name: Option<String>,
+    /// Where it is made.
+    pub span: Span,
+    /// The whole statement, where that declares it as a local variable.
+    pub statement: Option<Span>,
+    /// What it is built from, such as "host memory `a`", "a range" or "part of buffer `b`".
+    pub origin: String,
+    pub element_type: Option<String>,
+    pub range: Vec<Amount>,
+    pub bytes: Amount,
+    /// The arguments that name it where an accessor is made.
+    pub uses: Vec<Span>,
+    /// Its life of copies, as positions in [`Insights::transfers`]. A sub-buffer has its parent's.
+    pub transfers: Vec<usize>,
+    /// Unseen code may use it, so there may be more copies.
+    pub escapes: bool,
+}

@@ -1,0 +1,9 @@
+//! Reads the program graph for findings, fixes and transfer plans. It knows nothing of the evaluator.
+
+mod diagnostic;
+pub mod insights;
+mod order;
+pub mod rules;
+pub mod transfers;
+
+pub use diagnostic::*;

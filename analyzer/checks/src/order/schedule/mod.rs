@@ -1,0 +1,106 @@
+//! Which commands may still be running, and which may wait for which.
+//!
+//! All errors lie on the side of order: the arms of a branch count as one sequence, and whatever is
+//! unknown waits for everything. So only "pending" and "unordered" are proofs.
+
+mod build;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use syclcheck_graph::{BufferId, BufferSource, Graph, HostForm, QueueId};
+
+use super::{MAX_EVENTS, Point};
+
+/// A position in [`Schedule::moments`].
+pub type Moment = usize;
+
+#[derive(Default)]
+pub struct Schedule {
+    /// The run as one sequence, with two turns of each loop that submits.
+    pub moments: Vec<Point>,
+    turns: Vec<Turn>,
+    jobs: FxHashMap<Moment, Job>,
+    first_moments: FxHashMap<Point, Moment>,
+}
+
+/// The start of a loop's second turn.
+struct Turn {
+    start: Moment,
+    first_symbol: u32,
+    /// The next turn whose symbol is lower, as that of a loop around this one is.
+    next_lower: Option<usize>,
+}
+
+struct Job {
+    /// Those that it may wait for, each with the buffer that is the reason, if one is.
+    after: SmallVec<[(Moment, Option<BufferId>); 2]>,
+    after_all: bool,
+    /// An in-order queue.
+    sequence: Option<Lane>,
+    /// The first wait that may cover it.
+    done: Option<Moment>,
+}
+
+/// A queue. Those from unknown callers may all be the same.
+type Lane = Option<QueueId>;
+
+impl Schedule {
+    /// Whether nothing has waited for the command of `submitted` when `now` starts.
+    pub fn is_pending(&self, submitted: Moment, now: Moment) -> bool {
+        (self.jobs.get(&submitted)).is_some_and(|job| job.done.is_none_or(|done| done > now))
+    }
+
+    /// Whether two commands may run at once, if the buffers that `ignored` picks didn't order them.
+    /// None where the chain of dependencies is too long to follow.
+    pub fn are_unordered(
+        &self,
+        first: Moment,
+        second: Moment,
+        ignored: impl Fn(BufferId) -> bool,
+    ) -> Option<bool> {
+        let Some(sequence) = self.jobs.get(&first).map(|job| job.sequence) else {
+            return Some(false);
+        };
+        if !self.is_pending(first, second) {
+            return Some(false);
+        }
+        let (mut work, mut seen) = (vec![second], FxHashSet::default());
+        while let Some(moment) = work.pop() {
+            let Some(job) = self.jobs.get(&moment).filter(|_| moment != first) else {
+                return Some(false);
+            };
+            if job.after_all || (sequence.is_some() && job.sequence == sequence) {
+                return Some(false);
+            }
+            for &(before, reason) in &job.after {
+                if before >= first && !reason.is_some_and(&ignored) && seen.insert(before) {
+                    work.push(before);
+                }
+                if seen.len() > MAX_EVENTS.count {
+                    return seen.contains(&first).then_some(false);
+                }
+            }
+        }
+        Some(true)
+    }
+
+    /// Of a `Submit`, in the first turn of its loops.
+    pub fn first_moment(&self, point: Point) -> Option<Moment> {
+        self.first_moments.get(&point).copied()
+    }
+
+    /// The lowest symbol that may have changed its value between two moments.
+    pub fn first_changed_symbol(&self, earlier: Moment, later: Moment) -> u32 {
+        let next = self.turns.partition_point(|turn| turn.start <= earlier);
+        let falling = std::iter::successors(self.turns.get(next), |turn| {
+            self.turns.get(turn.next_lower?)
+        });
+        let lowest = falling.take_while(|turn| turn.start <= later).last();
+        lowest.map_or(u32::MAX, |turn| turn.first_symbol)
+    }
+}
+
+/// Whether a root buffer's destructor waits for its commands, whatever is set on it later.
+pub fn end_blocks(graph: &Graph, root: BufferId) -> bool {
+    matches!(graph[root].source, BufferSource::Host { form, .. } if form != HostForm::Iterators)
+}

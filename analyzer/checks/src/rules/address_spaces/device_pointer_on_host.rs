@@ -1,0 +1,58 @@
+use syclcheck_graph::{AccessKind, RegionId, RegionKind, Target, UsmKind};
+
+use crate::rules::{Context, Finding, Group, Level, Manual, Rule, grouped, words};
+
+pub(super) static RULE: Rule = Rule::new(
+    "device-pointer-on-host",
+    Group::AddressSpaces,
+    Level::Error,
+    "Host code dereferences `malloc_device` memory.",
+    MANUAL,
+    check,
+);
+
+const MANUAL: Manual = Manual {
+    text: "
+Only the device can read or write a device allocation; a host task is host code too. The program compiles, works
+on a CPU device, and crashes on one with memory of its own. The host may do arithmetic on the pointer.",
+    bad: "
+int answer(sycl::queue &q) {
+  int *cell = sycl::malloc_device<int>(1, q);
+  q.single_task([=] { *cell = 42; }).wait();
+  const int value = *cell;
+  sycl::free(cell, q);
+  return value;
+}",
+    good: "
+int answer(sycl::queue &q) {
+  int *cell = sycl::malloc_device<int>(1, q);
+  q.single_task([=] { *cell = 42; }).wait();
+  int value = 0;
+  q.memcpy(&value, cell, sizeof value).wait();
+  sycl::free(cell, q);
+  return value;
+}",
+};
+
+fn check(cx: &Context) -> Vec<Finding> {
+    let on_device = |id: RegionId| cx.graph[id].kind == RegionKind::Usm(UsmKind::Device);
+    let uses = cx.host_accesses().filter_map(|access| match access.target {
+        Target::Region(id) if access.kind != AccessKind::Unknown && on_device(id) => {
+            Some((id, access))
+        }
+        _ => None,
+    });
+    let findings = grouped(uses).into_iter().map(|(id, first, others)| {
+        let verb = match first.kind {
+            AccessKind::Read => "reads",
+            _ => "writes",
+        };
+        let name = words::region(cx.graph, id);
+        let message = format!("the host {verb} {name}, which only the device can reach");
+        Finding::new(&first.site, message)
+            .label(cx.graph[id].site.span, "allocated in device memory")
+            .also_at(others.iter().map(|access| &access.site))
+            .help("copy it with `queue::memcpy`, or allocate it with `malloc_shared`")
+    });
+    findings.collect()
+}

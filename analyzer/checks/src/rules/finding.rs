@@ -1,0 +1,131 @@
+//! What a rule says about one object of the graph.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+use syclcheck_graph::{AccessorId, BufferId, CommandId, Site};
+
+use super::Cure;
+use crate::Label;
+use crate::order::Saving;
+
+/// Further places with the same fault are left out past this many labels.
+pub(super) const MAX_LABELS: usize = 8;
+
+#[derive(Clone, Debug)]
+pub(super) struct Finding {
+    pub site: Site,
+    pub message: String,
+    pub labels: Vec<Label>,
+    pub help: Option<String>,
+    pub causes: Vec<Cause>,
+    pub cure: Option<Cure>,
+    /// The cure may change what the program computes, whatever its builder finds.
+    pub risky: bool,
+}
+
+/// What a finding blames. A rule yields to another only over a cause that both name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Cause {
+    /// A copy that the finding would save.
+    Copy(Saving),
+    Buffer(BufferId),
+    Accessor(AccessorId),
+    Command(CommandId),
+    /// Every finding names its own main span.
+    Place(Span),
+    /// Every finding of the layout group names this.
+    Library,
+}
+
+impl Finding {
+    pub fn new(site: &Site, message: impl Into<String>) -> Finding {
+        Finding {
+            site: site.clone(),
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+            causes: vec![Cause::Place(site.span)],
+            cure: None,
+            risky: false,
+        }
+    }
+
+    /// At a place that no call leads to.
+    pub fn at(span: Span, message: impl Into<String>) -> Finding {
+        Finding::new(&Site { span, call: None }, message)
+    }
+
+    /// The labels of all findings at one place are shown together, so each must make sense alone.
+    pub fn label(mut self, span: Span, message: impl Into<String>) -> Finding {
+        if span != self.site.span && span != Span::default() {
+            let message = message.into();
+            self.labels.push(Label { message, span });
+        }
+        self
+    }
+
+    /// Labels the other places that have the same fault, for the same cause.
+    pub fn also_at<'a>(mut self, sites: impl IntoIterator<Item = &'a Site>) -> Finding {
+        for site in sites {
+            let known = self.labels.iter().any(|label| label.span == site.span);
+            if !known && self.labels.len() < MAX_LABELS {
+                self = self.label(site.span, "and here");
+            }
+        }
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Finding {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn blaming(mut self, cause: Cause) -> Finding {
+        self.causes.push(cause);
+        self
+    }
+
+    pub fn cure(mut self, cure: Cure) -> Finding {
+        self.cure = Some(cure);
+        self
+    }
+
+    pub fn risky_cure(self, cure: Cure) -> Finding {
+        self.cure(cure).risky_if(true)
+    }
+
+    pub fn risky_if(mut self, risky: bool) -> Finding {
+        self.risky = risky;
+        self
+    }
+
+    /// The calls that led to the finding, innermost first.
+    pub fn trace(&self) -> Vec<Label> {
+        let calls = self.site.calls().map(|call| Label {
+            message: match call.is_template {
+                true => format!("in the instantiation of `{}`, called here", call.callee),
+                false => format!("in `{}`, called here", call.callee),
+            },
+            span: call.site.span,
+        });
+        calls.collect()
+    }
+}
+
+/// Each key with its first value and its others, in order of first appearance.
+pub(super) fn grouped<K: Copy + Eq + Hash, V>(
+    pairs: impl Iterator<Item = (K, V)>,
+) -> Vec<(K, V, Vec<V>)> {
+    let mut groups: Vec<(K, V, Vec<V>)> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for (key, value) in pairs {
+        let position = *positions.entry(key).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some((_, _, others)) => others.push(value),
+            None => groups.push((key, value, Vec::new())),
+        }
+    }
+    groups
+}

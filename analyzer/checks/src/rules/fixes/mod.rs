@@ -1,0 +1,130 @@
+//! Edits that cure a finding. Only this part of the rules reads source text.
+
+mod arguments;
+mod buffers;
+mod dialect;
+mod facts;
+mod kernels;
+mod modes;
+mod scan;
+mod statements;
+mod tokens;
+mod uses;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::{FileId, Span};
+use syclcheck_graph::{AccessorId, BufferId, CommandId};
+
+use super::Context;
+use crate::Fix;
+use arguments::Call;
+use tokens::Code;
+
+pub(super) use facts::Facts;
+
+/// A rule proves that the cure is right; its builder, that the edit can be written and will compile.
+#[derive(Clone, Debug)]
+pub(super) enum Cure {
+    /// `no_init`, or a `discard` mode where the mode is a template argument.
+    AddNoInit(AccessorId),
+    AddNoOffset(AccessorId),
+    NarrowToRead(AccessorId),
+    RemoveAccessor(AccessorId),
+    UseSubBuffer(AccessorId),
+    /// `set_write_back(false)` after the declaration.
+    DropWriteBack(BufferId),
+    /// Builds it from its range alone, and hands the host memory to `set_final_data`.
+    BufferFromRange(BufferId),
+    /// With the positions in the command's accesses of one accessor's subscripts, the reported one
+    /// first.
+    RemoveDoubledOffset(CommandId, Vec<usize>),
+    /// With the position in the command's accesses of a use of the placeholder.
+    AddRequire(CommandId, usize),
+}
+
+/// The objects that a rule's fix must hold for. Its findings lie at the sites of those.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum FixScope {
+    Accessors,
+    Buffers,
+    Accesses,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Subject {
+    Accessor(AccessorId),
+    Buffer(BufferId),
+    Access(CommandId, usize),
+}
+
+impl Cure {
+    pub fn subject(&self) -> Subject {
+        match *self {
+            Cure::AddNoInit(id)
+            | Cure::AddNoOffset(id)
+            | Cure::NarrowToRead(id)
+            | Cure::RemoveAccessor(id)
+            | Cure::UseSubBuffer(id) => Subject::Accessor(id),
+            Cure::DropWriteBack(id) | Cure::BufferFromRange(id) => Subject::Buffer(id),
+            Cure::RemoveDoubledOffset(id, ref accesses) => {
+                Subject::Access(id, accesses.first().copied().unwrap_or_default())
+            }
+            Cure::AddRequire(id, access) => Subject::Access(id, access),
+        }
+    }
+}
+
+impl FixScope {
+    pub fn subjects(self, cx: &Context) -> Vec<(Subject, Span)> {
+        let (graph, reached) = (cx.graph, &cx.reached);
+        match self {
+            FixScope::Accessors => (reached.accessors.iter())
+                .map(|&id| (Subject::Accessor(id), graph[id].site.span))
+                .collect(),
+            FixScope::Buffers => (reached.buffers.iter())
+                .map(|&id| (Subject::Buffer(id), graph[id].site.span))
+                .collect(),
+            FixScope::Accesses => (reached.commands.iter())
+                .flat_map(|&id| {
+                    let accesses = graph[id].accesses.iter().enumerate();
+                    accesses.map(move |(at, access)| (Subject::Access(id, at), access.site.span))
+                })
+                .collect(),
+        }
+    }
+}
+
+pub(super) struct Fixer<'a> {
+    cx: &'a Context<'a>,
+    files: FxHashMap<FileId, Code<'a>>,
+}
+
+impl<'a> Fixer<'a> {
+    pub fn new(cx: &'a Context<'a>) -> Self {
+        let files = FxHashMap::default();
+        Fixer { cx, files }
+    }
+
+    pub fn build(&mut self, cure: &Cure) -> Option<Fix> {
+        let (cx, graph) = (self.cx, self.cx.graph);
+        let (span, spelling) = match cure.subject() {
+            Subject::Accessor(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
+            Subject::Buffer(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
+            Subject::Access(id, at) => (graph[id].accesses.get(at)?.site.span, None),
+        };
+        let code = &*(self.files.entry(span.file))
+            .or_insert_with(|| Code::new(span.file, cx.sources.file(span.file).text()));
+        let call = || Call::new(code, spelling?);
+        match *cure {
+            Cure::AddNoInit(id) => modes::add_no_init(cx, &call()?, id),
+            Cure::NarrowToRead(id) => modes::narrow_to_read(cx, &call()?, id),
+            Cure::AddNoOffset(id) => modes::add_no_offset(cx, &call()?, id),
+            Cure::RemoveAccessor(id) => statements::remove_accessor(cx, &call()?, id),
+            Cure::UseSubBuffer(id) => buffers::use_sub_buffer(cx, &call()?, id),
+            Cure::DropWriteBack(id) => buffers::drop_write_back(cx, &call()?, id),
+            Cure::BufferFromRange(id) => buffers::build_from_range(cx, &call()?, id),
+            Cure::RemoveDoubledOffset(id, ref at) => kernels::remove_offset(cx, code, id, at),
+            Cure::AddRequire(id, at) => kernels::add_require(cx, code, id, at),
+        }
+    }
+}

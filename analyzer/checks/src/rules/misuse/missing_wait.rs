@@ -1,0 +1,288 @@
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use syclcheck_graph::{Access, AccessKind, CommandId, CommandKind, Event, RegionId, Site, Target};
+
+use crate::order::{Limit, MAX_EVENTS, Moment, Order, collide};
+use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
+
+pub(super) static RULE: Rule = Rule::new(
+    "missing-wait",
+    Group::Misuse,
+    Level::Warning,
+    "Memory is used or freed while a pending command uses it.",
+    MANUAL,
+    check,
+)
+.yielding_to(&["dangling-capture", "device-pointer-on-host"]);
+
+const MANUAL: Manual = Manual {
+    text: "
+Commands run asynchronously, and the runtime orders only those that share a buffer. For USM and \
+plain host memory the program must do it: with a wait, an event, a barrier or an in-order queue.
+The rule needs one of the two sides to write or free the memory.
+
+An in-order queue orders commands, not the host's reads or `free`. A host accessor, and the \
+destructor of a host-backed buffer, wait for the commands on that buffer. Any call that isn't \
+understood is taken to wait for everything. Two atomic operations need no order, and a kernel \
+that uses a pipe may be ordered by that.",
+    bad: "
+int answer(sycl::queue &q) {
+  int *cell = sycl::malloc_shared<int>(1, q);
+  q.single_task([=] { *cell = 42; });
+  const int value = *cell;
+  q.wait();
+  sycl::free(cell, q);
+  return value;
+}",
+    good: "
+int answer(sycl::queue &q) {
+  int *cell = sycl::malloc_shared<int>(1, q);
+  q.single_task([=] { *cell = 42; }).wait();
+  const int value = *cell;
+  sycl::free(cell, q);
+  return value;
+}",
+};
+
+/// For the reads of each region, and for its writes. The latest are kept.
+const MAX_PENDING: Limit = Limit::new(32, "pending uses of the same memory");
+
+/// A command's access that may not have finished.
+struct Pending<'g> {
+    moment: Moment,
+    command: CommandId,
+    access: &'g Access,
+}
+
+/// The reads or the writes of one region.
+#[derive(Default)]
+struct Recent<'g> {
+    /// Latest first.
+    kept: VecDeque<Pending<'g>>,
+    /// The last one that there was no room for.
+    dropped: Option<Pending<'g>>,
+}
+
+/// What comes later: an access, or with none the region's end.
+struct Later<'g> {
+    moment: Moment,
+    command: Option<CommandId>,
+    access: Option<&'g Access>,
+    site: &'g Site,
+}
+
+struct Search<'a, 'g> {
+    order: &'a Order<'g>,
+    /// By region, and by whether they write.
+    pending: FxHashMap<(RegionId, bool), Recent<'g>>,
+    /// One missing wait is reported once.
+    reported: FxHashSet<CommandId>,
+    findings: Vec<Finding>,
+}
+
+fn check(cx: &Context) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for order in &cx.orders {
+        let mut search = Search {
+            order,
+            pending: FxHashMap::default(),
+            reported: FxHashSet::default(),
+            findings,
+        };
+        for (moment, &point) in order.schedule().moments.iter().enumerate() {
+            search.visit(
+                moment,
+                order.outline.event(point),
+                order.outline.site(point),
+            );
+        }
+        findings = search.findings;
+    }
+    findings
+}
+
+/// With whether it writes.
+fn region_of(access: &Access) -> Option<(RegionId, bool)> {
+    match (access.target, access.kind) {
+        (Target::Accessor(_), _) | (_, AccessKind::Unknown) => None,
+        (Target::Region(id), kind) => Some((id, kind != AccessKind::Read)),
+    }
+}
+
+impl<'g> Search<'_, 'g> {
+    fn visit(&mut self, moment: Moment, event: &'g Event, site: &'g Site) {
+        let graph = self.order.graph;
+        match event {
+            Event::Access(access) => self.access(moment, None, access, &access.site),
+            Event::Submit(id) => {
+                let command = &graph[*id];
+                for access in &command.accesses {
+                    self.access(moment, Some(*id), access, &command.site);
+                }
+                for access in &command.accesses {
+                    self.remember(Pending {
+                        moment,
+                        command: *id,
+                        access,
+                    });
+                }
+            }
+            Event::Free(id) => self.meet(
+                *id,
+                true,
+                &Later {
+                    moment,
+                    command: None,
+                    access: None,
+                    site,
+                },
+            ),
+            Event::Allocate(id) => {
+                self.pending.remove(&(*id, false));
+                self.pending.remove(&(*id, true));
+            }
+            _ => {}
+        }
+    }
+
+    fn access(
+        &mut self,
+        moment: Moment,
+        command: Option<CommandId>,
+        access: &'g Access,
+        site: &'g Site,
+    ) {
+        if let Some((region, writes)) = region_of(access) {
+            self.meet(
+                region,
+                writes,
+                &Later {
+                    moment,
+                    command,
+                    access: Some(access),
+                    site,
+                },
+            );
+        }
+    }
+
+    fn remember(&mut self, new: Pending<'g>) {
+        let Some(key) = region_of(new.access) else {
+            return;
+        };
+        let schedule = self.order.schedule();
+        let Recent { kept, dropped } = self.pending.entry(key).or_default();
+        kept.retain(|old| {
+            (old.command != new.command || old.moment == new.moment)
+                && schedule.is_pending(old.moment, new.moment)
+        });
+        if kept.len() == MAX_PENDING.count {
+            *dropped = kept.pop_back();
+        }
+        kept.push_front(new);
+    }
+
+    fn meet(&mut self, region: RegionId, writes: bool, later: &Later<'g>) {
+        let kinds = [true, false].into_iter().filter(|&wrote| wrote || writes);
+        let lists = kinds.filter_map(|wrote| self.pending.get(&(region, wrote)));
+        let is_new = |earlier: &&Pending| !self.reported.contains(&earlier.command);
+        let mut kept = lists.clone().flat_map(|list| &list.kept).filter(is_new);
+        if let Some(earlier) = kept.find(|earlier| self.races(region, earlier, later)) {
+            self.findings.push(self.describe(region, earlier, later));
+            self.reported.insert(earlier.command);
+            return;
+        }
+        let mut dropped = lists.flat_map(|list| &list.dropped).filter(is_new);
+        if dropped.any(|earlier| self.run_at_once(earlier, later) != Some(false)) {
+            self.order.cutoffs.record(MAX_PENDING, later.site.span);
+        }
+    }
+
+    /// None where that is not known.
+    fn run_at_once(&self, earlier: &Pending, later: &Later) -> Option<bool> {
+        let schedule = self.order.schedule();
+        match later.command {
+            Some(_) => schedule.are_unordered(earlier.moment, later.moment, |_| false),
+            None => Some(schedule.is_pending(earlier.moment, later.moment)),
+        }
+    }
+
+    fn races(&self, region: RegionId, earlier: &Pending, later: &Later) -> bool {
+        let at_once = self.run_at_once(earlier, later);
+        if at_once == Some(false) || !self.conflict(region, earlier, later) {
+            return false;
+        }
+        if at_once.is_none() {
+            self.order.cutoffs.record(MAX_EVENTS, later.site.span);
+        }
+        at_once.is_some()
+    }
+
+    /// Whether one run has both, and they meet at a byte.
+    fn conflict(&self, region: RegionId, earlier: &Pending, later: &Later) -> bool {
+        let (order, schedule, outline) = (self.order, self.order.schedule(), &self.order.outline);
+        let [start, end] = [earlier.moment, later.moment].map(|moment| schedule.moments[moment]);
+        let collides = |access| {
+            let changed = schedule.first_changed_symbol(earlier.moment, later.moment);
+            let in_loop = outline.share_loop(start, end);
+            collide(
+                order.graph,
+                region,
+                [earlier.access, access],
+                changed,
+                in_loop,
+            )
+        };
+        later.access.is_none_or(collides)
+            && match later.access {
+                _ if start >= end => outline.next_turn(start, end).is_some(),
+                Some(access) => order.leads_to(start, end, access),
+                None => outline.together(start, end),
+            }
+    }
+
+    fn describe(&self, region: RegionId, earlier: &Pending, later: &Later) -> Finding {
+        let graph = self.order.graph;
+        let noun = |id: CommandId| match graph[id].kind {
+            CommandKind::Kernel(_) => "kernel",
+            CommandKind::HostTask(_) => "host task",
+            CommandKind::Copy { .. } => "copy",
+            CommandKind::Fill { .. } => "fill",
+            _ => "command",
+        };
+        let reads = |access: &Access| access.kind == AccessKind::Read;
+        let name = words::region(graph, region);
+        let who = (later.command).map_or("the host".into(), |id| format!("this {}", noun(id)));
+        let action = match later.access {
+            None => format!("{name} is freed"),
+            Some(access) if reads(access) => format!("{who} reads {name}"),
+            Some(_) => format!("{who} writes {name}"),
+        };
+        let other = noun(earlier.command);
+        let doing = match reads(earlier.access) {
+            true => "reading",
+            false => "writing",
+        };
+        let (which, help) = match later.command {
+            Some(id) if id == earlier.command => (
+                "the previous turn's",
+                "wait for its event in each turn, or use an in-order queue",
+            ),
+            Some(_) => (
+                "an earlier",
+                "pass the earlier command's event as a dependency, or use an in-order queue",
+            ),
+            None => (
+                "a pending",
+                "wait for the command's event or its queue first",
+            ),
+        };
+        let message = format!("{action} while {which} {other} may still be {doing} it");
+        let label = format!("nothing waits for this {other}");
+        Finding::new(later.site, message)
+            .label(graph[earlier.command].site.span, label)
+            .help(help)
+            .blaming(Cause::Command(earlier.command))
+    }
+}

@@ -1,0 +1,79 @@
+//! The rules, which read the program graph and nothing of syntax trees or files.
+
+mod address_spaces;
+mod context;
+mod copies;
+mod finding;
+mod fixes;
+mod geometry;
+mod layout;
+mod misuse;
+mod offsets;
+mod pages;
+mod reached;
+mod rule;
+mod settle;
+mod unused_suppression;
+mod words;
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+use syclcheck_front::source::Span;
+use syclcheck_graph::Skipped;
+
+use crate::Diagnostic;
+use finding::{Cause, Finding, grouped};
+use fixes::{Cure, FixScope};
+use rule::Manual;
+
+pub use context::Context;
+pub(crate) use copies::savings;
+pub use pages::index_page;
+pub use rule::{Group, Level, Rule};
+pub(crate) use words::location_name;
+
+/// Every rule, group by group.
+pub fn all() -> &'static [&'static Rule] {
+    static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+        [
+            layout::RULES,
+            copies::RULES,
+            offsets::RULES,
+            address_spaces::RULES,
+            misuse::RULES,
+            &[&unused_suppression::RULE],
+        ]
+        .concat()
+    });
+    &ALL
+}
+
+pub fn find(name: &str) -> Option<&'static Rule> {
+    all().iter().copied().find(|rule| rule.name == name)
+}
+
+/// The findings of the wanted rules and of those that they yield to, and the places where this unit vetoes a rule's fix.
+///
+/// A rule that a limit has cut off adds a note to `skipped`, once for each run.
+pub fn check(
+    cx: &Context,
+    is_wanted: impl Fn(&str) -> bool,
+    skipped: &mut Vec<Skipped>,
+) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
+    let mut found = Vec::new();
+    // Only the device pass can veto a fix in code that the host never sees.
+    let edits_kernels = |rule: &Rule| matches!(rule.fix_scope, Some(FixScope::Accesses));
+    let wanted = all()
+        .iter()
+        .filter(|rule| is_wanted(rule.name) || edits_kernels(rule));
+    let needed: FxHashSet<&str> = wanted
+        .flat_map(|rule| rule.yields_to.iter().copied().chain([rule.name]))
+        .collect();
+    for &rule in all().iter().filter(|rule| needed.contains(rule.name)) {
+        found.push((rule, (rule.check)(cx)));
+        let cutoffs = cx.orders.iter().filter_map(|order| order.cutoffs.take());
+        skipped.extend(cutoffs.map(|(limit, span)| limit.note(&format!("`{}`", rule.name), span)));
+    }
+    settle::settle(cx, found)
+}

@@ -1,0 +1,127 @@
+//! From findings about graph objects to diagnostics about places in the source.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use syclcheck_front::source::Span;
+
+use super::finding::MAX_LABELS;
+use super::fixes::{Fixer, Subject};
+use super::{Cause, Context, Finding, Rule};
+use crate::{Diagnostic, Fix};
+
+pub(super) fn settle(
+    cx: &Context,
+    mut found: Vec<(&'static Rule, Vec<Finding>)>,
+) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
+    apply_precedence(&mut found);
+    let (mut diagnostics, mut vetoes) = (Vec::new(), Vec::new());
+    let mut fixer = Fixer::new(cx);
+    for (rule, findings) in found {
+        let (mut agreed, vetoed) = agree_on_fixes(cx, &mut fixer, rule, &findings);
+        vetoes.extend(vetoed.into_iter().map(|span| (rule.name, span)));
+        for mut diagnostic in merge_by_place(cx, rule, findings) {
+            diagnostic.fix = agreed.remove(&place(diagnostic.span));
+            diagnostics.push(diagnostic);
+        }
+    }
+    (diagnostics, vetoes)
+}
+
+/// A macro may repeat its argument, which is one place all the same.
+fn place(span: Span) -> Span {
+    Span {
+        expansion: None,
+        ..span
+    }
+}
+
+pub(super) fn apply_precedence(found: &mut [(&'static Rule, Vec<Finding>)]) {
+    let mut blamed: FxHashSet<(&str, Cause)> = FxHashSet::default();
+    for (rule, findings) in found.iter() {
+        let causes = findings.iter().flat_map(|finding| &finding.causes);
+        blamed.extend(causes.map(|&cause| (rule.name, cause)));
+    }
+    for (rule, findings) in found {
+        let taken =
+            |cause: Cause| (rule.yields_to.iter()).any(|&other| blamed.contains(&(other, cause)));
+        findings.retain(|finding| !finding.causes.iter().copied().any(taken));
+    }
+}
+
+/// Two constructs in one macro's body share the span of its use, and are two places.
+fn merge_by_place(cx: &Context, rule: &Rule, findings: Vec<Finding>) -> Vec<Diagnostic> {
+    let mut diagnostics: Vec<Diagnostic> = Vec::new();
+    let mut positions: FxHashMap<(Span, Span), usize> = FxHashMap::default();
+    for finding in findings {
+        let span = finding.site.span;
+        let position = *positions
+            .entry((place(span), cx.sources.spelling(span)))
+            .or_insert(diagnostics.len());
+        let Some(first) = diagnostics.get_mut(position) else {
+            diagnostics.push(Diagnostic {
+                rule: rule.name,
+                trace: finding.trace(),
+                message: finding.message,
+                span: finding.site.span,
+                labels: finding.labels,
+                help: finding.help,
+                fix: None,
+            });
+            continue;
+        };
+        for label in finding.labels {
+            let known = (first.labels.iter()).any(|other| place(other.span) == place(label.span));
+            if !known && first.labels.len() < MAX_LABELS {
+                first.labels.push(label);
+            }
+        }
+    }
+    diagnostics
+}
+
+/// The fix for each place where every object that it stands for gets the same one, and all other
+/// places.
+fn agree_on_fixes(
+    cx: &Context,
+    fixer: &mut Fixer,
+    rule: &Rule,
+    findings: &[Finding],
+) -> (FxHashMap<Span, Fix>, Vec<Span>) {
+    let Some(scope) = rule.fix_scope else {
+        return Default::default();
+    };
+    let mut cures: FxHashMap<Subject, &Finding> = FxHashMap::default();
+    for finding in findings {
+        if let Some(cure) = &finding.cure {
+            cures.entry(cure.subject()).or_insert(finding);
+        }
+    }
+    let mut agreed: FxHashMap<Span, Fix> = FxHashMap::default();
+    let mut vetoed = Vec::new();
+    let mut refused: FxHashSet<Span> = FxHashSet::default();
+    for (subject, span) in scope.subjects(cx) {
+        if refused.contains(&place(span)) {
+            continue;
+        }
+        let fix = cures.get(&subject).and_then(|finding| {
+            let mut fix = fixer.build(finding.cure.as_ref()?)?;
+            fix.safe &= !finding.risky;
+            Some(fix)
+        });
+        match (fix, agreed.get_mut(&place(span))) {
+            (Some(fix), None) => drop(agreed.insert(place(span), fix)),
+            (Some(fix), Some(earlier)) if same_edits(&fix, earlier) => earlier.safe &= fix.safe,
+            _ => {
+                agreed.remove(&place(span));
+                refused.insert(place(span));
+                vetoed.push(span);
+            }
+        }
+    }
+    (agreed, vetoed)
+}
+
+fn same_edits(a: &Fix, b: &Fix) -> bool {
+    a.edits.len() == b.edits.len()
+        && (a.edits.iter().zip(&b.edits))
+            .all(|(a, b)| place(a.span) == place(b.span) && a.replacement == b.replacement)
+}

@@ -1,0 +1,213 @@
+//! A run's copies as plain data.
+
+use std::fmt::{self, Display, Formatter};
+
+use syclcheck_front::source::Span;
+
+use crate::Label;
+
+/// The copies of one successful run of `main`, or of a function that nothing calls.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    pub function: String,
+    pub span: Span,
+    pub is_main: bool,
+    /// The buffer traffic, USM apart.
+    pub upload_bytes: Amount,
+    pub download_bytes: Amount,
+    pub usm_bytes: Amount,
+    /// A proved bound on uploads and downloads together, whatever path the run takes.
+    pub most_bytes: Option<u64>,
+    /// Why the buffer traffic is unknown, or what its figures rest on.
+    pub doubts: Vec<Label>,
+    /// In program order.
+    pub transfers: Vec<Transfer>,
+    pub nodes: Vec<Node>,
+    pub flows: Vec<Flow>,
+    /// The run-time variables that its sizes and counts are made of.
+    pub variables: Vec<String>,
+}
+
+impl Plan {
+    /// The bytes uploaded and downloaded, where both are proved.
+    pub fn exact_bytes(&self) -> Option<(u64, u64)> {
+        let bytes = self.upload_bytes.value().zip(self.download_bytes.value());
+        bytes.filter(|_| self.doubts.is_empty())
+    }
+}
+
+/// A number of bytes, elements or times.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Amount {
+    Known(u64),
+    /// A C++ expression in the program's own names, with `?` for a value that has none.
+    Symbolic(String),
+    Unknown,
+}
+
+impl Amount {
+    pub fn value(&self) -> Option<u64> {
+        match self {
+            Amount::Known(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// "512 B", "4.1 kB", "4 MB", "4 * n B" or "? B".
+    pub fn as_bytes(&self) -> String {
+        let Amount::Known(bytes @ 1000..) = *self else {
+            return format!("{self} B");
+        };
+        let mut scaled = bytes as f64 / 1000.0;
+        let mut units = ["kB", "MB", "GB", "TB", "PB", "EB"].as_slice();
+        while scaled >= 999.5 && units.len() > 1 {
+            (scaled, units) = (scaled / 1000.0, &units[1..]);
+        }
+        let digits = format!("{scaled:.*}", usize::from(scaled < 100.0));
+        format!("{} {}", digits.trim_end_matches(".0"), units[0])
+    }
+}
+
+impl Display for Amount {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Amount::Known(value) => write!(out, "{value}"),
+            Amount::Symbolic(text) => out.write_str(text),
+            Amount::Unknown => out.write_str("?"),
+        }
+    }
+}
+
+/// The copies of one size that one place makes, when reached by the same calls.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Transfer {
+    pub direction: Direction,
+    pub cause: Cause,
+    /// The cause in words, such as "accessor `in` of kernel `Saxpy`".
+    pub reason: String,
+    /// The name of the buffer or memory that is copied.
+    pub subject: String,
+    /// The accessor, the copy command, or for a write-back the place where the buffer dies.
+    pub span: Span,
+    /// The calls that led to `span`, innermost first.
+    pub trace: Vec<Label>,
+    /// Where the buffer that owns the storage is made. None for a USM copy.
+    pub buffer: Option<Span>,
+    /// Where the accessors that cause it are made. For a write-back, those that may write.
+    pub accessors: Vec<Span>,
+    /// Of one copy.
+    pub bytes: Amount,
+    pub count: Amount,
+    pub total_bytes: Amount,
+    /// Every successful run makes it `count` times.
+    /// Otherwise that is the most that is seen on any path.
+    pub certain: bool,
+    pub waste: Option<Waste>,
+    /// Positions in [`Plan::nodes`].
+    pub from: usize,
+    pub to: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Direction {
+    Upload,
+    Download,
+    /// Within the device, or between its memories.
+    Move,
+    /// A USM copy with an end that is shared, or not known to be on one side.
+    Other,
+}
+
+impl Direction {
+    pub fn name(self) -> &'static str {
+        match self {
+            Direction::Upload => "upload",
+            Direction::Download => "download",
+            Direction::Move => "move",
+            Direction::Other => "copy",
+        }
+    }
+
+    pub fn arrow(self) -> char {
+        match self {
+            Direction::Upload => '↑',
+            Direction::Download => '↓',
+            Direction::Move => '→',
+            Direction::Other => '↔',
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Cause {
+    /// A command on the device needs the buffer.
+    Accessor,
+    HostAccessor,
+    HostTask,
+    UpdateHost,
+    WriteBack,
+    /// A kernel needs the buffer at another `buffer_location`.
+    Location,
+    /// `handler::copy` with an accessor.
+    Copy,
+    /// `memcpy` or `copy` between pointers.
+    UsmCopy,
+}
+
+impl Cause {
+    pub fn name(self) -> &'static str {
+        match self {
+            Cause::Accessor => "accessor",
+            Cause::HostAccessor => "host-accessor",
+            Cause::HostTask => "host-task",
+            Cause::UpdateHost => "update-host",
+            Cause::WriteBack => "write-back",
+            Cause::Location => "location",
+            Cause::Copy => "copy",
+            Cause::UsmCopy => "usm-copy",
+        }
+    }
+
+    /// Whether nothing in the source spells the copy out.
+    pub fn is_hidden(self) -> bool {
+        !matches!(self, Cause::Copy | Cause::UsmCopy)
+    }
+}
+
+/// What following a finding would save.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Waste {
+    pub rule: &'static str,
+    /// Of the transfer's `total_bytes`.
+    pub bytes: Amount,
+}
+
+/// A box of the dataflow graph. The objects that a loop makes at one place share one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Node {
+    pub kind: NodeKind,
+    pub name: String,
+    /// Such as "1024 × float, location 1". May be empty.
+    pub detail: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NodeKind {
+    /// Memory that is uploaded has another node than the same memory when it is downloaded to.
+    HostMemory,
+    Buffer,
+    /// A device or shared allocation, or memory of unknown origin.
+    Usm,
+    Kernel,
+}
+
+/// A kernel's use of a buffer or USM allocation: as declared for the one, as seen for the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flow {
+    /// Positions in [`Plan::nodes`].
+    pub kernel: usize,
+    pub memory: usize,
+    pub reads: bool,
+    pub writes: bool,
+}

@@ -1,0 +1,145 @@
+//! Assignment, plain and compound.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{BinaryOperator, Expr, ExprKind};
+use syclcheck_graph::AccessKind;
+
+use crate::flow::Evaluator;
+use crate::flow::value::{Operand, Place, Value};
+use crate::library::Class;
+use crate::sema::types::Type;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn assign_to(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        target: &'a Expr,
+        value: Operand,
+        span: Span,
+    ) -> Operand {
+        let ExprKind::Conditional(condition, then, otherwise) = &target.kind else {
+            let target = self.evaluate(target);
+            return self.assign(operator, target, value, span);
+        };
+        let condition = self.condition(condition);
+        self.branch(&condition, span, |this, taken| {
+            this.assign_to(
+                operator,
+                if taken { then } else { otherwise },
+                value.clone(),
+                span,
+            );
+            Value::Empty
+        });
+        Operand::unknown(span)
+    }
+
+    pub(in crate::flow) fn assign(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        if !self.is_scalar(left.ty) {
+            let spelling = [operator.map_or("", BinaryOperator::spelling), "="].concat();
+            if let Some(result) = self.overloaded(&spelling, &[left.clone(), right.clone()], span) {
+                return result;
+            }
+        }
+        match operator {
+            Some(operator) => drop(self.update(operator, &left, right, span)),
+            None => self.store_into(&left, &right, span),
+        }
+        left
+    }
+
+    pub(in crate::flow) fn store_into(&mut self, left: &Operand, right: &Operand, span: Span) {
+        if let Some(referent) = self.proxied(left) {
+            self.inspect(right);
+            return self.proxy_access(left, &referent, AccessKind::Write, span);
+        }
+        let value = match left.ty.is_unknown() {
+            true => self.take(right),
+            false => self.convert(right, left.ty),
+        };
+        match left.as_place() {
+            Some(place) => self.assign_value(&place, left.ty, value, left.span),
+            None => self.escape(&value, span),
+        }
+    }
+
+    /// A record keeps its cells, which references to its members hold.
+    fn assign_value(&mut self, place: &Place, ty: Type, value: Value, span: Span) {
+        if let (Some(cell), Value::Record(new)) = (self.tracked_cell(place, ty), &value)
+            && let Value::Record(old) = self.store[cell].value.clone()
+            && old.len() == new.len()
+        {
+            if matches!(place, Place::Memory(_)) {
+                self.touch_object(place, ty, AccessKind::Write, span);
+            }
+            for (&old, &new) in old.iter().zip(new.iter()) {
+                let (ty, value) = (self.store[old].ty, self.store[new].value.clone());
+                match (self.types.is_reference(ty), self.store[old].value.clone()) {
+                    (true, Value::Pointer(referent)) => self.escape_place(&referent, true, span),
+                    _ => self.assign_value(&Place::Cell(old), ty, value, span),
+                }
+            }
+            return;
+        }
+        if let (Value::Container(source), Some(Value::Container(target))) = (
+            &value,
+            place.cell().map(|cell| self.store[cell].value.clone()),
+        ) {
+            return self.assign_elements(target, *source, span);
+        }
+        let value = self.named(value, place);
+        let old = self.write(place, ty, value, span);
+        self.release(old, span);
+    }
+
+    /// `target op= right`. Gives the old value.
+    pub(super) fn update(
+        &mut self,
+        operator: BinaryOperator,
+        target: &Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        if let Some(referent) = self.proxied(target) {
+            self.inspect(&right);
+            self.proxy_access(target, &referent, AccessKind::Update, span);
+            return Operand::of_type(referent.ty, span);
+        }
+        let is_modelled = self.is_scalar(target.ty)
+            || self.points(target.ty)
+            || matches!(
+                self.types.library_class(target.ty),
+                Some(Class::Id | Class::Range)
+            );
+        let Some(place) = target.as_place() else {
+            return self.opaque_operation(&[target.clone(), right], span);
+        };
+        if !is_modelled {
+            self.inspect(&right);
+        }
+        self.touch_object(&place, target.ty, AccessKind::Update, target.span);
+        let old = Operand::value(
+            target.ty.unqualified(),
+            self.value_at(&place, target.ty, span),
+            span,
+        );
+        if is_modelled {
+            let result = self.binary(operator, old.clone(), right, span);
+            let value = self.convert(&result, target.ty);
+            self.replace(&place, target.ty, value, span);
+        } else if let Some(cell) = place.cell() {
+            self.clobber(cell, span);
+        }
+        if is_modelled {
+            old
+        } else {
+            Operand::of_type(old.ty, span)
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! Makes objects, by their constructors or as aggregates.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{self, FunctionBody, Symbol, TypeExpr};
+use syclcheck_graph::size::Size;
+use syclcheck_graph::{Event, RegionKind};
+
+use super::CallSite;
+use crate::flow::Evaluator;
+use crate::flow::value::{CellId, Operand, Place, Value};
+use crate::sema::entities::{ClassBody, Function, FunctionId};
+use crate::sema::overload::Resolution;
+use crate::sema::types::{Type, TypeKind};
+
+impl<'a> Evaluator<'a> {
+    /// The type and value of an object of a written type. Without operands it is default-initialised.
+    pub(super) fn initial_value(
+        &mut self,
+        written: &'a TypeExpr,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) -> (Type, Value) {
+        let mut site = *site;
+        if let TypeExpr::Named(name) = written.without_const_reference() {
+            site.template_arguments = name.last_arguments().unwrap_or_default();
+            let entity = self.lookup(name, self.scope);
+            if let Some(template) = self.bare_template(&entity, name) {
+                let (ty, value) =
+                    self.construct_deduced(template, operands.unwrap_or_default(), &site);
+                return (ty.const_if(matches!(written, TypeExpr::Const(_))), value);
+            }
+        }
+        let ty = match (self.resolve_type(written, self.scope), written, operands) {
+            (ty, TypeExpr::Array(_, None), Some(operands)) => self.with_length_of(ty, operands),
+            (ty, ..) => ty,
+        };
+        let value = match (operands, written, self.types.kind(ty)) {
+            (None, TypeExpr::Array(_, Some(length)), TypeKind::Array(_, None)) => {
+                let length = self.evaluate(length);
+                let length = self.integer(&length);
+                Value::Container(self.new_elements(
+                    RegionKind::Variable,
+                    self.types.element(ty),
+                    length,
+                    None,
+                    site.span,
+                ))
+            }
+            (None, ..) => self.default_value(ty, site.span),
+            (Some(operands), ..) => self.construct(ty, operands, &site),
+        };
+        (ty, value)
+    }
+
+    /// The type of `T name[] = {operands}`.
+    fn with_length_of(&mut self, array: Type, operands: &[Operand]) -> Type {
+        let element = self.types.element(array);
+        if let [text] = operands
+            && matches!(self.types.kind(text.ty), TypeKind::Array(..))
+            && element.builtin().is_some()
+        {
+            return text.ty.without_const().const_if(array.is_const());
+        }
+        let is_whole = |it: &Operand| it.list().is_some() || !self.is_scalar(it.ty);
+        let one_each = self.is_scalar(element) || operands.iter().all(is_whole);
+        self.types
+            .array(element, one_each.then_some(operands.len() as u64))
+    }
+
+    pub(in crate::flow) fn default_value(&mut self, ty: Type, span: Span) -> Value {
+        match self.types.kind(ty) {
+            _ if self.is_scalar(ty) => Value::Uninitialized,
+            _ if self.types.is_any_array(ty) => self.construct_array(ty, None, span),
+            TypeKind::Class(_) => self.construct_class(ty, None, &CallSite::at(span)),
+            _ => self.construct(ty, &[], &CallSite::at(span)),
+        }
+    }
+
+    pub(in crate::flow) fn construct_temporary(
+        &mut self,
+        ty: Type,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        if let ([only], true) = (operands, self.types.is_reference(ty)) {
+            return self.cast(only.clone(), ty, site.span);
+        }
+        let value = self.construct(ty, operands, site);
+        self.temporary(self.as_prvalue(ty), value, site.span)
+    }
+
+    /// `T(operands)` or `T{operands}`.
+    pub(in crate::flow) fn construct(
+        &mut self,
+        ty: Type,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Value {
+        match (self.types.kind(ty), operands) {
+            (_, [only]) if only.ty.unqualified() == ty.unqualified() && !ty.is_unknown() => {
+                self.take(only)
+            }
+            (TypeKind::Pointer(_) | TypeKind::Null, []) => Value::Null,
+            (TypeKind::Builtin(builtin), []) if builtin.is_float() => Value::Float(0.0),
+            (_, []) if self.is_scalar(ty) => Value::number(0),
+            (_, [only]) if self.is_scalar(ty) || self.types.is_reference(ty) => {
+                self.convert(only, ty)
+            }
+            (TypeKind::Array(..), _) => self.construct_array(ty, Some(operands), site.span),
+            (TypeKind::Class(_), _) => self.construct_class(ty, Some(operands), site),
+            (TypeKind::Library(..), _) => self.construct_library(ty, operands, site),
+            _ => {
+                self.emit(Event::UnseenWork, site.span);
+                self.unknown_call(operands, ty, site.span);
+                Value::Unknown
+            }
+        }
+    }
+
+    fn construct_class(
+        &mut self,
+        ty: Type,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) -> Value {
+        let record = self.blank_record(ty, Value::Uninitialized);
+        let cell = self.object_cell(ty.unqualified(), record);
+        self.deeper(site.span, (), |this| {
+            this.construct_in(cell, operands, site)
+        });
+        self.store[cell].value.clone()
+    }
+
+    /// Constructs in a cell that already holds a blank record, so that `this` is the object's own.
+    pub(super) fn construct_in(
+        &mut self,
+        cell: CellId,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) {
+        let (ty, given) = (self.store[cell].ty, operands.unwrap_or_default());
+        let Some(body) = self.body_of(ty) else {
+            self.unknown_call(given, ty, site.span);
+            return self.store.set(cell, Value::Unknown);
+        };
+        let object = Operand::place(ty, Place::Cell(cell), site.span);
+        if let [only] = given
+            && self.base_path(only.ty, ty).is_some()
+            && self.copy_constructors(&body).is_empty()
+        {
+            let source = self.bind_reference(only, ty);
+            let copy = self.take(&Operand::place(ty, source, only.span));
+            return self.store.set(cell, copy);
+        }
+        let as_list = [Operand::value(
+            Type::UNKNOWN,
+            Value::List(given.into()),
+            site.span,
+        )];
+        let given = if site.is_braced && !given.is_empty() && self.takes_a_list(&body) {
+            &as_list
+        } else {
+            given
+        };
+        match self.resolve_overload(&body.constructors, None, None, given) {
+            Resolution::NoneViable if body.inherits_constructors && !given.is_empty() => {
+                self.initialize_parts(cell, &mut |this, position, part| {
+                    (position == 0)
+                        .then(|| this.construct_part(part, Some(given), site))
+                        .is_some()
+                });
+            }
+            Resolution::NoneViable
+                if body.constructors.is_empty() || given.is_empty() || self.is_aggregate(&body) =>
+            {
+                self.initialize_aggregate(cell, &body, operands, site);
+            }
+            resolution => drop(self.call_resolved(
+                resolution,
+                Default::default(),
+                Some(&object),
+                given,
+                &site.without_dispatch(),
+            )),
+        }
+    }
+
+    pub(super) fn is_aggregate(&self, body: &ClassBody<'a>) -> bool {
+        body.constructors.iter().all(|&id| {
+            matches!(
+                self.entities[id].syntax.body,
+                FunctionBody::Defaulted | FunctionBody::Deleted
+            )
+        })
+    }
+
+    fn takes_a_list(&self, body: &ClassBody<'a>) -> bool {
+        body.constructors.iter().any(|&id| {
+            let first = self.entities[id].syntax.signature.parameters.first();
+            first
+                .and_then(plain_type_name)
+                .is_some_and(|name| name == "initializer_list")
+        })
+    }
+
+    /// The copy and move constructors that the program wrote itself.
+    pub(in crate::flow) fn copy_constructors(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
+        let own = body.syntax.name.as_ref().map(ast::Name::last);
+        let is_own = |parameter| own.is_some() && plain_type_name(parameter) == own;
+        let copies = |syntax: &'a ast::Function| {
+            matches!(syntax.body, FunctionBody::Present(_) | FunctionBody::Absent)
+                && matches!(syntax.signature.parameters.as_slice(), [only] if is_own(only))
+                && syntax.templates.is_empty()
+        };
+        let constructors = body.constructors.iter().copied();
+        let mut found: Vec<_> = constructors
+            .filter(|&id| copies(self.entities[id].syntax))
+            .collect();
+        // `Vec<3>(const Vec<4> &)` has the name, but another type.
+        found.retain(|&id| {
+            let Function {
+                syntax,
+                scope,
+                class,
+                ..
+            } = self.entities[id];
+            let given = self.resolve_type(
+                syntax.signature.parameters[0].ty.without_const_reference(),
+                scope,
+            );
+            class.is_none_or(|class| self.types.same(given, self.entities[class].ty) != Some(false))
+        });
+        found
+    }
+
+    pub(super) fn copy_by_constructor(&mut self, source: &Operand) -> Option<Value> {
+        let body = self.body_of(source.ty)?;
+        let constructors = self.copy_constructors(&body);
+        let operands = std::slice::from_ref(source);
+        let resolution = match self.resolve_overload(&constructors, None, None, operands) {
+            Resolution::NoneViable => return None,
+            other => other,
+        };
+        let record = self.blank_record(source.ty, Value::Uninitialized);
+        let cell = self.object_cell(source.ty.unqualified(), record);
+        let object = Operand::place(source.ty.unqualified(), Place::Cell(cell), source.span);
+        self.call_resolved(
+            resolution,
+            Default::default(),
+            Some(&object),
+            operands,
+            &CallSite::at(source.span).without_dispatch(),
+        );
+        Some(self.store[cell].value.clone())
+    }
+
+    pub(in crate::flow) fn construct_array(
+        &mut self,
+        ty: Type,
+        operands: Option<&[Operand]>,
+        span: Span,
+    ) -> Value {
+        let length = match self.types.kind(ty) {
+            TypeKind::Array(_, length) => length.map(Size::from),
+            _ => self
+                .types
+                .value_argument(ty, 1)
+                .map(|length| Size::constant(length.into())),
+        };
+        let element = self.types.element(ty);
+        Value::Container(self.new_elements(
+            RegionKind::Variable,
+            element,
+            length.unwrap_or_else(Size::unknown_count),
+            operands,
+            span,
+        ))
+    }
+}
+
+/// The `T` of `const a::T<int> &`.
+fn plain_type_name(parameter: &ast::Parameter) -> Option<Symbol> {
+    match parameter.ty.without_const_reference() {
+        TypeExpr::Named(name) => Some(name.last()),
+        _ => None,
+    }
+}

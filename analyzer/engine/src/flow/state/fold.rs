@@ -1,0 +1,221 @@
+//! Folds control flow that holds nothing but accesses into a flat list of them.
+
+use syclcheck_graph::size::Variable;
+use syclcheck_graph::{Access, AccessKind, Branch, Event, Label, Step, Target, Wait};
+
+/// Whether the steps only touch memory, and leave by no label but those given and their own.
+pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
+    steps.iter().all(|step| match step {
+        Step::Event(event, _) => {
+            matches!(
+                event,
+                Event::Access(_)
+                    | Event::Escape(_)
+                    | Event::UnknownCall
+                    | Event::UnseenWork
+                    | Event::Wait(Wait::Unknown)
+            )
+        }
+        Step::Branch(branch) => branch.arms.iter().all(|arm| is_foldable(arm, labels)),
+        Step::Scope(label, body) => {
+            labels.push(*label);
+            let foldable = is_foldable(body, labels);
+            labels.pop();
+            foldable
+        }
+        Step::Leave(label) => labels.contains(label),
+        Step::Loop(_) | Step::Stop => false,
+    })
+}
+
+/// Whether the steps would fold but for paths that fail, as those of a loop that checks results.
+fn leaves_only_by_failing(steps: &[Step], labels: &mut Vec<Label>) -> bool {
+    let fails = |arm: &[Step]| {
+        arm.iter()
+            .any(|step| matches!(step, Step::Event(Event::Failure, _)))
+    };
+    steps.iter().all(|step| match step {
+        Step::Branch(branch) => branch
+            .arms
+            .iter()
+            .all(|arm| fails(arm) || leaves_only_by_failing(arm, labels)),
+        Step::Loop(turns) => leaves_only_by_failing(&turns.body, labels),
+        other => is_foldable(std::slice::from_ref(other), labels),
+    })
+}
+
+pub fn flatten(steps: Vec<Step>) -> Vec<Step> {
+    let mut flat = Vec::with_capacity(steps.len());
+    flatten_into(steps, &mut flat, &mut Vec::new());
+    flat
+}
+
+/// `left` holds the labels that control may already have left by.
+fn flatten_into(steps: Vec<Step>, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
+    for mut step in steps {
+        match step {
+            Step::Event(..) => {
+                if !left.is_empty() {
+                    weaken(std::slice::from_mut(&mut step));
+                }
+                flat.push(step);
+            }
+            Step::Scope(label, body) => {
+                flatten_into(body, flat, left);
+                left.retain(|other| *other != label);
+            }
+            Step::Leave(label) => left.push(label),
+            Step::Branch(branch) => flatten_branch(branch, flat, left),
+            Step::Loop(mut turns) => {
+                weaken(&mut turns.body);
+                flatten_into(turns.body, flat, left);
+            }
+            Step::Stop => {}
+        }
+    }
+}
+
+fn flatten_branch(branch: Branch, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
+    let before = left.clone();
+    let mut arms = Vec::new();
+    for arm in branch.arms {
+        let (mut steps, mut arm_left) = (Vec::new(), before.clone());
+        flatten_into(arm, &mut steps, &mut arm_left);
+        if !branch.splits_iterations {
+            left.extend(arm_left.into_iter().skip(before.len()));
+        }
+        arms.push(steps);
+    }
+    let certain: Vec<Vec<Access>> = arms
+        .iter_mut()
+        .map(|arm| {
+            accesses(arm)
+                .filter(|it| it.certain)
+                .map(|it| it.clone())
+                .collect()
+        })
+        .collect();
+    for access in arms.iter_mut().flat_map(|arm| accesses(arm)) {
+        let twins: Option<Vec<&Access>> = certain
+            .iter()
+            .map(|arm| arm.iter().find(|other| same_element(access, other)))
+            .collect();
+        match twins.filter(|_| access.certain) {
+            Some(twins) if twins.iter().all(|twin| twin.extent == access.extent) => {
+                access.dense &= twins.iter().all(|twin| twin.dense)
+            }
+            Some(twins) if branch.splits_iterations => widen_to_neighbour(access, &twins),
+            None if branch.splits_iterations => {}
+            _ => (access.certain, access.dense) = (false, false),
+        }
+    }
+    flat.extend(arms.into_iter().flatten());
+}
+
+fn same_element(a: &Access, b: &Access) -> bool {
+    a.target == b.target
+        && a.kind == b.kind
+        && !a.subscript.is_empty()
+        && a.subscript == b.subscript
+}
+
+/// `if (i < k) a[i] = x; else a[i] = y;` writes both parts, and so the whole.
+fn widen_to_neighbour(access: &mut Access, twins: &[&Access]) {
+    let [first, second] = twins else { return };
+    let mut differing = first
+        .extent
+        .iter()
+        .zip(&second.extent)
+        .enumerate()
+        .filter(|(_, (a, b))| a != b);
+    if let (Some((dimension, (a, b))), None, true) = (
+        differing.next(),
+        differing.next(),
+        first.dense && second.dense,
+    ) && let Some((low, high)) = [(a, b), (b, a)]
+        .into_iter()
+        .find(|(low, high)| low.end == high.start)
+        && let Some(interval) = access.extent.get_mut(dimension)
+    {
+        (interval.start, interval.end) = (low.start.clone(), high.end.clone());
+    }
+}
+
+fn accesses(steps: &mut [Step]) -> impl Iterator<Item = &mut Access> {
+    steps.iter_mut().filter_map(|step| match step {
+        Step::Event(Event::Access(access), _) => Some(access),
+        _ => None,
+    })
+}
+
+fn each_access(steps: &mut [Step], visit: &mut dyn FnMut(&mut Access)) {
+    for step in steps {
+        match step {
+            Step::Event(Event::Access(access), _) => visit(access),
+            Step::Branch(branch) => branch
+                .arms
+                .iter_mut()
+                .for_each(|arm| each_access(arm, visit)),
+            Step::Scope(_, body) => each_access(body, visit),
+            Step::Loop(turns) => each_access(&mut turns.body, visit),
+            _ => {}
+        }
+    }
+}
+
+/// The accesses may not happen.
+pub fn weaken(steps: &mut [Step]) {
+    each_access(steps, &mut |access| {
+        (access.certain, access.dense) = (false, false)
+    });
+}
+
+/// A write that moves from turn to turn hides nothing from other turns' reads of the same memory.
+fn expose_old_contents(flat: &mut [Step], moves: impl Fn(&Access) -> bool) {
+    let mut read: Vec<Target> = accesses(flat)
+        .filter(|it| it.kind != AccessKind::Write)
+        .map(|it| it.target)
+        .collect();
+    read.dedup();
+    for write in
+        accesses(flat).filter(|it| it.kind == AccessKind::Write && read.contains(&it.target))
+    {
+        write.dense &= !moves(write);
+    }
+}
+
+/// The steps that stand for a whole loop, or its body back where it must stay a loop.
+/// `is_counted` says that the counter runs through all of its range, unless a jump cuts it short.
+pub fn fold_loop(
+    mut body: Vec<Step>,
+    counter: &Variable,
+    is_counted: bool,
+    cut_short: bool,
+) -> Result<Vec<Step>, Vec<Step>> {
+    let moves = |access: &Access| access.subscript.iter().any(|size| size.mentions(counter));
+    if !is_foldable(&body, &mut Vec::new()) {
+        // Their extents are those of all turns together, which no single turn touches.
+        let ends_only_in_failure = is_counted && leaves_only_by_failing(&body, &mut Vec::new());
+        each_access(&mut body, &mut |access| {
+            if moves(access) {
+                (access.certain, access.dense) = (access.certain && ends_only_in_failure, false);
+            }
+        });
+        return Err(body);
+    }
+    let mut flat = flatten(body);
+    if !is_counted || cut_short {
+        weaken(&mut flat);
+    }
+    expose_old_contents(&mut flat, moves);
+    Ok(flat)
+}
+
+/// The events of a kernel or host task, without any control flow.
+pub fn fold_command(steps: Vec<Step>) -> Vec<Step> {
+    let mut flat = flatten(steps);
+    expose_old_contents(&mut flat, |access| {
+        access.subscript.iter().any(|size| size.iterates())
+    });
+    flat
+}

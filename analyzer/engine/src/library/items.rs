@@ -1,0 +1,265 @@
+//! What a name of the SYCL or standard library means.
+
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::preprocess::Symbol;
+use syclcheck_front::syntax::ast::Builtin;
+use syclcheck_graph::UsmKind;
+
+use super::{standard, sycl};
+
+/// A namespace, what the names mean, and the names, separated by spaces.
+pub(super) type Row = (&'static str, Kind, &'static str);
+
+#[derive(Debug)]
+pub struct Item {
+    pub namespace: &'static str,
+    pub name: &'static str,
+    pub kind: Kind,
+}
+
+impl Item {
+    pub fn path(&self) -> &'static str {
+        match self.namespace {
+            "" => self.name,
+            namespace => Symbol::joined(&[namespace, "::", self.name]).as_str(),
+        }
+    }
+
+    pub fn is_sycl(&self) -> bool {
+        self.namespace.starts_with("sycl")
+    }
+}
+
+impl PartialEq for Item {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Item {}
+
+impl Hash for Item {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Namespace,
+    /// Another name for the item at this path.
+    Alias(&'static str),
+    /// Another name for the item of the same name in this namespace.
+    From(&'static str),
+    Scalar(Builtin),
+    Enum(&'static [(&'static str, i64)]),
+    Class(Class),
+    /// `global_ptr<T>` and its kin: a `multi_ptr` to this enumerator of `address_space`.
+    PointerAlias(i64),
+    /// A constant object of the class at this path. Template arguments pass on to the class.
+    Object(&'static str),
+    Function(Function),
+    /// A type trait, with its `_t` and `_v` forms.
+    Trait,
+    /// An `info` descriptor whose answer has this type.
+    Descriptor(Builtin),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Buffer,
+    Accessor,
+    HostAccessor,
+    LocalAccessor,
+    Queue,
+    Handler,
+    Event,
+    Range,
+    Id,
+    NdRange,
+    Item,
+    NdItem,
+    Group,
+    SubGroup,
+    HierarchicalItem,
+    KernelHandler,
+    Stream,
+    Vec,
+    Marray,
+    /// A class that stands in for a number of this many bytes.
+    Number(u8),
+    MultiPtr,
+    Annotated,
+    AtomicRef,
+    Reducer,
+    /// An access tag, with the enumerators of its mode and target.
+    Tag(i64, i64),
+    Property,
+    PropertyList,
+    AccessorPropertyList,
+    Properties,
+    LaunchConfig,
+    UsmAllocator,
+    Pipe,
+    /// Intel's `ac_int<Width, Signed>` and `ac_fixed<Width, Integer, Signed, ..>`.
+    ExactWidth,
+    Vector,
+    Array,
+    Span,
+    InitializerList,
+    SharedPointer,
+    UniquePointer,
+    Pair,
+    Tuple,
+    Function,
+    Complex,
+    IntegralConstant,
+    IntegerSequence,
+    NumericLimits,
+    OutputStream,
+    /// It has no data.
+    Empty,
+    /// It can't be copied to a device, and can't reach the program's memory.
+    HostOnly,
+    /// It can't reach the program's memory, and its layout is not modelled.
+    Inert,
+    /// Nothing is known of it but its name.
+    Opaque,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Function {
+    /// Takes values, reads what they point to, and keeps nothing.
+    Pure(Returns),
+    /// The same, but its parameters are references.
+    PureByReference(Returns),
+    /// May read and write through its arguments, and keeps nothing.
+    Touches,
+    /// Looks at its arguments, but not at what they point to.
+    Query,
+    Minimum,
+    Maximum,
+    Move,
+    Forward,
+    AddressOf,
+    Declval,
+    Swap,
+    Get,
+    MakeTuple,
+    Tie,
+    Apply,
+    Invoke,
+    MakeSmartPointer,
+    /// `std::begin(c)`, which is `c.begin()`.
+    MemberCall,
+    Advance,
+    Distance,
+    /// `malloc` and `aligned_alloc`: of C, or of SYCL where they are given a queue or context.
+    Allocate(Option<UsmKind>),
+    AllocateZeroed,
+    Free,
+    CopyBytes,
+    SetBytes,
+    /// An algorithm over iterators.
+    Algorithm(Algorithm),
+    Exit,
+    Abort,
+    Assert,
+    Reduction,
+    /// `submit(q, ..)` or `single_task(q, ..)`: the member of that name, on the first argument.
+    Enqueue,
+    PointerCast,
+    /// `make_buffer<Backend, T, Dimensions>`.
+    MakeBuffer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Algorithm {
+    /// Reads a range.
+    Scan,
+    /// Assigns all of a range.
+    Fill,
+    /// Reads and writes a range.
+    Permute,
+    /// Reads one range, and assigns as much of another.
+    Copy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Returns {
+    Unknown,
+    Scalar(Builtin),
+    /// The type of the argument at this position.
+    Like(usize),
+    /// The promoted type of its argument, where that is a number.
+    Promoted,
+    /// As `<cmath>` does: `float` for `float` arguments, else `double`.
+    Floating,
+}
+
+type Table = FxHashMap<(&'static str, &'static str), Item>;
+
+static ITEMS: LazyLock<Table> = LazyLock::new(|| {
+    let mut table = Table::with_capacity_and_hasher(1500, Default::default());
+    for &(namespace, kind, names) in sycl::ROWS.iter().chain(standard::ROWS) {
+        for name in names.split_ascii_whitespace() {
+            table.insert(
+                (namespace, name),
+                Item {
+                    namespace,
+                    name,
+                    kind,
+                },
+            );
+        }
+    }
+    table
+});
+
+/// The item, with aliases followed. `std` also holds the C library's global names.
+pub fn find(namespace: &'static str, name: &'static str) -> Option<&'static Item> {
+    let item = match ITEMS.get(&(namespace, name)) {
+        None if namespace == "std" => ITEMS
+            .get(&("", name))
+            .filter(|item| !matches!(item.kind, Kind::Namespace))?,
+        found => found?,
+    };
+    match item.kind {
+        Kind::Alias(path) => at(path),
+        Kind::From(namespace) => find(namespace, name),
+        _ => Some(item),
+    }
+}
+
+pub fn at(path: &'static str) -> Option<&'static Item> {
+    let start = path
+        .bytes()
+        .rposition(|byte| byte == b':')
+        .map_or(0, |at| at + 1);
+    find(&path[..start.saturating_sub(2)], &path[start..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_alias_and_object_leads_to_an_item() {
+        for (&(namespace, name), item) in ITEMS.iter() {
+            assert!(find(namespace, name).is_some(), "{namespace}::{name}");
+            if let Kind::Object(class) = item.kind {
+                assert!(at(class).is_some(), "{class}");
+            }
+        }
+    }
+
+    #[test]
+    fn old_and_new_spellings_are_one_item() {
+        assert_eq!(at("cl::sycl"), at("sycl"));
+        assert_eq!(at("sycl::access_mode"), at("sycl::access::mode"));
+        assert_eq!(at("std::size_t"), at("size_t"));
+    }
+}

@@ -1,0 +1,364 @@
+//! Completes classes, and finds their members.
+
+use std::rc::Rc;
+
+use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
+
+use super::deduce::Match;
+use super::entities::*;
+use super::scope::{ScopeId, ScopeKind};
+use super::templates::Selection;
+use super::types::{Type, TypeKind};
+use super::walk::Node;
+use crate::flow::Evaluator;
+use crate::library::Class;
+
+impl<'a> Evaluator<'a> {
+    pub fn class_of(&self, ty: Type) -> Option<ClassId> {
+        match *self.types.kind(ty) {
+            TypeKind::Class(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn body_of(&mut self, ty: Type) -> Option<Rc<ClassBody<'a>>> {
+        self.class_body(self.class_of(ty)?)
+    }
+
+    /// None for a class that is only declared, or whose specialisation can't be told.
+    pub fn class_body(&mut self, id: ClassId) -> Option<Rc<ClassBody<'a>>> {
+        // Every walk over bases and members comes through here, however they multiply.
+        if !self.charge(1) {
+            return None;
+        }
+        let class = &self.entities[id];
+        if class.body.is_some() || class.completing {
+            return class.body.clone();
+        }
+        self.entities[id].completing = true;
+        if let Some((syntax, parameters)) = self.choose_definition(id) {
+            self.deeper(syntax.span, (), |this| {
+                this.complete(id, syntax, parameters)
+            });
+        }
+        self.entities[id].completing = false;
+        self.entities[id].body.clone()
+    }
+
+    fn choose_definition(&mut self, id: ClassId) -> Option<(&'a ast::Class, ScopeId)> {
+        let arguments = self.entities[id].arguments.clone();
+        let template = &self.entities[self.entities[id].template];
+        let (heads, definition, home) =
+            (template.heads.clone(), template.definition, template.scope);
+        let defined: Vec<_> = template
+            .specializations
+            .iter()
+            .filter(|(syntax, _)| syntax.members.is_some())
+            .copied()
+            .collect();
+        let pattern = |&(syntax, scope): &(&'a ast::Class, ScopeId)| {
+            (
+                syntax.templates.last(),
+                syntax
+                    .name
+                    .as_ref()
+                    .and_then(ast::Name::last_arguments)
+                    .unwrap_or_default(),
+                scope,
+            )
+        };
+        match self.select_specialization(
+            &heads,
+            &defined.iter().map(pattern).collect::<Vec<_>>(),
+            &arguments,
+        ) {
+            Selection::Specialization(position, scope) => Some((defined[position].0, scope)),
+            Selection::Unknown => None,
+            Selection::Primary => {
+                let (syntax, scope) = (definition?, self.scopes.open(home, ScopeKind::Parameters));
+                if let Some(head) = syntax.templates.last() {
+                    self.bind_parameters(head, &arguments, scope);
+                }
+                Some((syntax, scope))
+            }
+        }
+    }
+
+    fn complete(&mut self, id: ClassId, syntax: &'a ast::Class, parameters: ScopeId) {
+        let scope = self.scopes.open(parameters, ScopeKind::Class(id));
+        let own_name = syntax.name.as_ref().map(ast::Name::last);
+        if let Some(name) = own_name {
+            self.scopes.declare(scope, name, Entity::OwnClass(id));
+        }
+        let mut body = ClassBody {
+            syntax,
+            scope,
+            bases: self.resolve_bases(syntax, parameters),
+            fields: Vec::new(),
+            constructors: Vec::new(),
+            destructor: None,
+            inherits_constructors: false,
+            is_dynamic: syntax.bases.iter().any(|base| base.is_virtual),
+            is_damaged: false,
+        };
+        // Members' types may name the class's other members and its bases', so those are visible first.
+        self.entities[id].body = Some(Rc::new(ClassBody {
+            bases: body.bases.clone(),
+            fields: Vec::new(),
+            constructors: Vec::new(),
+            is_damaged: true,
+            ..body
+        }));
+        for member in syntax.members.iter().flatten() {
+            self.declare_member(id, member, own_name, &mut body);
+        }
+        for field in &mut body.fields {
+            let ty = self.resolve_type(&field.syntax.ty, scope);
+            field.ty = if self.holds_open_class(ty) {
+                Type::UNKNOWN
+            } else {
+                ty
+            };
+        }
+        self.entities[id].body = Some(Rc::new(body));
+    }
+
+    /// Whether a member of the type would hold a class that is being completed, and so itself.
+    /// That doesn't compile, and no walk over such an object would end.
+    fn holds_open_class(&mut self, ty: Type) -> bool {
+        match (self.types.kind(ty), self.types.library_class(ty)) {
+            (&TypeKind::Class(id), _) => {
+                // Completing it now finds a longer cycle at its last member.
+                self.class_body(id);
+                self.entities[id].completing
+            }
+            (TypeKind::Array(..), _) | (_, Some(Class::Array)) => {
+                self.holds_open_class(self.types.element(ty))
+            }
+            (_, Some(Class::Pair | Class::Tuple)) => {
+                let parts = self.types.library_arguments(ty);
+                self.charge(parts.len())
+                    && parts.iter().any(|part| self.holds_open_class(part.ty()))
+            }
+            _ => false,
+        }
+    }
+
+    fn resolve_bases(&mut self, syntax: &'a ast::Class, scope: ScopeId) -> Vec<Type> {
+        let mut bases = Vec::new();
+        for base in &syntax.bases {
+            let scopes = base
+                .expands
+                .then(|| self.expansion_scopes(Node::Type(&base.ty), scope))
+                .flatten();
+            for scope in scopes.unwrap_or_else(|| vec![scope]) {
+                let ty = self.resolve_type(&base.ty, scope).unqualified();
+                // Only a complete class can be a base, which also rules out cycles.
+                let usable = self.class_of(ty).is_none_or(|base| {
+                    self.class_body(base).is_some() && !self.entities[base].completing
+                });
+                bases.push(if usable { ty } else { Type::UNKNOWN });
+            }
+        }
+        bases
+    }
+
+    fn declare_member(
+        &mut self,
+        id: ClassId,
+        member: &'a Declaration,
+        own_name: Option<Symbol>,
+        body: &mut ClassBody<'a>,
+    ) {
+        let scope = body.scope;
+        match member {
+            Declaration::Variable(syntax) if !syntax.specifiers.is_static => {
+                self.scopes.declare(
+                    scope,
+                    syntax.name.last(),
+                    Entity::Field(id, body.fields.len()),
+                );
+                body.fields.push(Field {
+                    name: syntax.name.last(),
+                    ty: Type::UNKNOWN,
+                    syntax,
+                });
+            }
+            Declaration::Variable(syntax) => self.declare_static(syntax, scope),
+            Declaration::Function(syntax) if syntax.specifiers.is_friend => {
+                let function = self
+                    .entities
+                    .add_function(Function::new(syntax, scope, None));
+                self.add_overload(friend_name(syntax.name.last()), function, scope);
+            }
+            Declaration::Function(syntax) => {
+                let function = self
+                    .entities
+                    .add_function(Function::new(syntax, scope, Some(id)));
+                body.is_dynamic |= syntax.specifiers.is_virtual;
+                match syntax.name.last() {
+                    name if Some(name) == own_name => body.constructors.push(function),
+                    name if name.starts_with('~') => body.destructor = Some(function),
+                    name => self.add_overload(name, function, scope),
+                }
+            }
+            // `using Base::Base;`
+            Declaration::Using(name)
+                if let [.., base, member] = name.segments.as_slice()
+                    && base.identifier == member.identifier =>
+            {
+                body.inherits_constructors = true;
+            }
+            Declaration::Unparsed(text) => {
+                body.is_damaged = true;
+                self.skip_unparsed(text);
+            }
+            other => self.declare(other, scope),
+        }
+    }
+
+    /// From inside the class, where a name that an unknown base may hold is sought further out.
+    pub fn find_in_class_scope(
+        &mut self,
+        id: ClassId,
+        scope: ScopeId,
+        name: Symbol,
+    ) -> Option<Entity> {
+        if let Some(own) = self.scopes.get(scope, name) {
+            return Some(own.clone());
+        }
+        // A template parameter hides a base's member.
+        let parameter = self
+            .scopes
+            .parent(scope)
+            .is_some_and(|parameters| self.scopes.get(parameters, name).is_some());
+        match self.find_in_class(id, name) {
+            Entity::Missing | Entity::Unknown | Entity::LibraryMember(..) => None,
+            inherited => (!parameter).then_some(inherited),
+        }
+    }
+
+    pub fn find_in_class(&mut self, id: ClassId, name: Symbol) -> Entity {
+        let Some(body) = self.class_body(id) else {
+            return Entity::Unknown;
+        };
+        if let Some(own) = self.scopes.get(body.scope, name) {
+            return own.clone();
+        }
+        let mut result = if body.is_damaged {
+            Entity::Unknown
+        } else {
+            Entity::Missing
+        };
+        for &base in &body.bases {
+            match self.find_in_type(base, name) {
+                Entity::Missing => {}
+                vague @ (Entity::Unknown | Entity::LibraryMember(..)) => result = vague,
+                found => return found,
+            }
+        }
+        // The members of an anonymous union are not modelled.
+        if body.fields.iter().any(|field| field.name.is_empty()) {
+            Entity::Unknown
+        } else {
+            result
+        }
+    }
+
+    /// The friend functions of this name that the class defines.
+    pub fn friends_of(&mut self, ty: Type, name: Symbol) -> Vec<FunctionId> {
+        match self
+            .class_of(ty)
+            .map(|class| self.find_in_class(class, friend_name(name)))
+        {
+            Some(Entity::Functions(friends)) => friends.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The positions of the bases that lead from `derived` to `base`.
+    pub fn base_path(&mut self, derived: Type, base: Type) -> Option<Vec<usize>> {
+        if derived.unqualified() == base.unqualified() {
+            return Some(Vec::new());
+        }
+        let body = self.body_of(derived)?;
+        body.bases
+            .iter()
+            .enumerate()
+            .find_map(|(position, &direct)| {
+                let mut path = self.base_path(direct, base)?;
+                path.insert(0, position);
+                Some(path)
+            })
+    }
+
+    /// The definitions of a member that are written outside its class, each with a scope that binds
+    /// the class's parameters by the names used there, and whether a template head was spent on them.
+    pub fn outside_definitions(
+        &mut self,
+        id: ClassId,
+        name: Symbol,
+    ) -> Vec<(&'a Declaration, ScopeId, bool)> {
+        let template = &self.entities[self.entities[id].template];
+        let (heads, own_name) = (template.heads.clone(), template.name.unwrap_or_default());
+        let candidates = self
+            .entities
+            .outside_members
+            .get(&(own_name, name))
+            .cloned()
+            .unwrap_or_default();
+        let Some(body) = self.class_body(id) else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        for (declaration, home) in candidates {
+            let (name, templates) = match declaration {
+                Declaration::Function(function) => (&function.name, &function.templates),
+                Declaration::Variable(variable) => (&variable.name, &variable.templates),
+                _ => continue,
+            };
+            let [.., owner, _] = name.segments.as_slice() else {
+                continue;
+            };
+            let Some(written) = owner.arguments.as_deref() else {
+                let named = self.lookup_qualifier(name, name.segments.len() - 1, home);
+                if matches!(named, Entity::Type(ty) if ty == self.entities[id].ty) {
+                    found.push((declaration, body.scope, false));
+                }
+                continue;
+            };
+            let arguments = self.entities[id].arguments.clone();
+            if let (Match::Yes | Match::Maybe, bound) =
+                self.match_pattern(&heads, (templates.first(), written, home), &arguments)
+            {
+                let scope = self.scopes.open(body.scope, ScopeKind::Parameters);
+                for name in templates
+                    .iter()
+                    .take(1)
+                    .flat_map(|head| &head.parameters)
+                    .filter_map(|parameter| parameter.name)
+                {
+                    let entity = self
+                        .scopes
+                        .get(bound, name)
+                        .cloned()
+                        .unwrap_or(Entity::Unknown);
+                    self.scopes.declare(scope, name, entity);
+                }
+                let is_explicit = templates
+                    .first()
+                    .is_none_or(|head| head.parameters.is_empty());
+                found.insert(
+                    if is_explicit { 0 } else { found.len() },
+                    (declaration, scope, true),
+                );
+            }
+        }
+        found
+    }
+}
+
+/// Friends are found only through their arguments, so they are kept under a name that nothing can spell.
+fn friend_name(name: Symbol) -> Symbol {
+    Symbol::joined(&["friend ", &name])
+}

@@ -1,0 +1,245 @@
+//! How well an argument converts to a parameter.
+
+use syclcheck_front::syntax::ast::Builtin;
+
+use super::entities::{ClassId, Entity};
+use super::overload::Rank;
+use super::types::{Type, TypeKind};
+use crate::flow::Evaluator;
+use crate::flow::value::Operand;
+use crate::library::{Class, Kind};
+
+/// None where there is no conversion, and `Some(None)` where an unknown leaves it open.
+type Fit = Option<Option<Rank>>;
+
+const OPEN: Fit = Some(None);
+
+impl Evaluator<'_> {
+    pub fn rank(&mut self, operand: &Operand, parameter: Type) -> Fit {
+        let target = self.types.referee(parameter);
+        let binding = match *self.types.kind(parameter) {
+            _ if operand.ty.is_unknown() || target.is_unknown() => Rank::Exact,
+            TypeKind::Reference(_)
+                if !target.is_const() && (!operand.is_lvalue() || operand.ty.is_const()) =>
+            {
+                return None;
+            }
+            TypeKind::Reference(_)
+                if target.is_const() && (!operand.is_lvalue() || !operand.ty.is_const()) =>
+            {
+                Rank::Qualified
+            }
+            TypeKind::RvalueReference(_)
+                if operand.is_lvalue() && operand.ty.unqualified() == target.unqualified() =>
+            {
+                return None;
+            }
+            _ => Rank::Exact,
+        };
+        if let Some(elements) = operand.list() {
+            return self.rank_list(elements, target);
+        }
+        let source = match self.types.kind(target) {
+            TypeKind::Array(..) => operand.ty.unqualified(),
+            _ => self.types.decay(operand.ty),
+        };
+        if self.types.is_pointer(target) && operand.is_literal_zero() {
+            return Some(Some(Rank::Conversion));
+        }
+        let fit = self.rank_types(source, target.unqualified(), true)?;
+        let needs_temporary = fit.is_some_and(|rank| rank > Rank::Qualified)
+            && self.base_path(source, target).is_none();
+        if needs_temporary
+            && matches!(self.types.kind(parameter), TypeKind::Reference(_))
+            && !target.is_const()
+        {
+            return None;
+        }
+        Some(fit.map(|rank| rank.max(binding)))
+    }
+
+    fn rank_list(&mut self, elements: &[Operand], target: Type) -> Fit {
+        match (elements, self.types.library_class(target)) {
+            (_, Some(Class::InitializerList)) => Some(Some(Rank::Exact)),
+            (_, Some(Class::Range | Class::Id))
+                if self
+                    .types
+                    .value_argument(target, 0)
+                    .is_some_and(|it| it as usize != elements.len()) =>
+            {
+                None
+            }
+            ([only], _) if self.is_scalar(target) => self.rank(only, target),
+            ([_, _, ..], _) if self.is_scalar(target) => None,
+            _ => Some(Some(Rank::UserDefined)),
+        }
+    }
+
+    pub fn is_scalar(&self, ty: Type) -> bool {
+        match self.types.kind(ty) {
+            TypeKind::Library(item, _) => matches!(item.kind, Kind::Enum(_)),
+            kind => matches!(
+                kind,
+                TypeKind::Builtin(_) | TypeKind::Enum(_) | TypeKind::Pointer(_) | TypeKind::Null
+            ),
+        }
+    }
+
+    pub fn rank_types(&mut self, from: Type, to: Type, user_defined: bool) -> Fit {
+        let known = |rank| Some(Some(rank));
+        match (self.types.kind(from).clone(), self.types.kind(to).clone()) {
+            (TypeKind::Unknown, _) | (_, TypeKind::Unknown) => OPEN,
+            _ if from == to => known(Rank::Exact),
+            (TypeKind::Builtin(from), TypeKind::Builtin(to)) => {
+                let promotes =
+                    from.promoted() == to || (from, to) == (Builtin::Float, Builtin::Double);
+                known(if promotes {
+                    Rank::Promotion
+                } else {
+                    Rank::Conversion
+                })
+            }
+            (TypeKind::Enum(id), TypeKind::Builtin(to)) if !self.entities[id].syntax.scoped => {
+                known(if to == Builtin::Int {
+                    Rank::Promotion
+                } else {
+                    Rank::Conversion
+                })
+            }
+            (TypeKind::Null, TypeKind::Pointer(_))
+            | (TypeKind::Pointer(_), TypeKind::Builtin(Builtin::Bool)) => known(Rank::Conversion),
+            (TypeKind::Pointer(from), TypeKind::Pointer(to)) => {
+                match self.types.same(from.unqualified(), to.unqualified()) {
+                    _ if from.is_const() && !to.is_const() => None,
+                    Some(true) => known(Rank::Qualified),
+                    _ if to.unqualified() == Type::VOID => known(Rank::Conversion),
+                    Some(false) if self.types.is_pointer(from) && self.types.is_pointer(to) => OPEN,
+                    Some(false) => self.base_path(from, to).map(|_| Some(Rank::Conversion)),
+                    None => OPEN,
+                }
+            }
+            (TypeKind::Array(..), TypeKind::Array(..)) => {
+                self.types.same(from, to).is_none().then_some(None)
+            }
+            _ if self.base_path(from, to).is_some() => known(Rank::Conversion),
+            _ if self.is_scalar(from) && self.is_scalar(to) => None,
+            (TypeKind::Class(a), TypeKind::Class(b))
+                if self.types.same(from, to).is_none()
+                    && self.entities[a].template == self.entities[b].template =>
+            {
+                OPEN
+            }
+            (TypeKind::Library(a, _), TypeKind::Library(b, _))
+                if a == b && self.types.same(from, to).is_none() =>
+            {
+                OPEN
+            }
+            _ if user_defined => self.rank_user_defined(from, to),
+            _ => None,
+        }
+    }
+
+    fn rank_user_defined(&mut self, from: Type, to: Type) -> Fit {
+        let found = Some(Some(Rank::UserDefined));
+        if let Some(class) = self.class_of(from) {
+            match self.find_in_class(class, "operator".into()) {
+                Entity::Missing => {}
+                Entity::Functions(_) if self.is_scalar(to) => return found,
+                _ => return OPEN,
+            }
+        }
+        if let Some(class) = self.class_of(to) {
+            return self.rank_constructors(from, class);
+        }
+        let dimensions_agree = |position| {
+            self.types.value_argument(from, position) == self.types.value_argument(to, position)
+        };
+        let one_dimensional = |ty| self.types.value_argument(ty, 0) == Some(1);
+        let is_number =
+            |ty: Type| ty.builtin().is_some() || matches!(self.types.kind(ty), TypeKind::Enum(_));
+        let converts = match (self.types.library_class(from), self.types.library_class(to)) {
+            (Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth), _)
+            | (_, Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth)) => {
+                return OPEN;
+            }
+            (
+                _,
+                Some(
+                    Class::HostOnly
+                    | Class::PropertyList
+                    | Class::AccessorPropertyList
+                    | Class::Span,
+                ),
+            ) if !is_number(from) => return OPEN,
+            (_, Some(Class::Function)) => !is_number(from),
+            (Some(Class::Item), Some(Class::Id | Class::Item))
+            | (Some(Class::Range), Some(Class::Id)) => dimensions_agree(0),
+            (Some(Class::Accessor), Some(Class::Accessor))
+            | (Some(Class::HostAccessor), Some(Class::HostAccessor)) => dimensions_agree(1),
+            (
+                Some(Class::Accessor | Class::LocalAccessor),
+                Some(Class::MultiPtr | Class::LocalAccessor),
+            ) => true,
+            (Some(Class::UniquePointer), Some(Class::SharedPointer)) => true,
+            (Some(a), Some(b)) if a == b => matches!(
+                a,
+                Class::MultiPtr
+                    | Class::SharedPointer
+                    | Class::UniquePointer
+                    | Class::Pair
+                    | Class::Tuple
+                    | Class::Complex
+            ),
+            (Some(Class::Vector | Class::Array), Some(Class::Buffer)) => true,
+            (Some(Class::Id | Class::Item), None) => one_dimensional(from) && is_number(to),
+            (Some(Class::Number(_) | Class::IntegralConstant | Class::AtomicRef), _) => {
+                is_number(to)
+            }
+            (Some(Class::Accessor | Class::LocalAccessor | Class::HostAccessor), None) => {
+                self.types.value_argument(from, 1) == Some(0)
+            }
+            (Some(Class::MultiPtr), None) => self.types.is_pointer(to),
+            (None, Some(Class::Range | Class::Id)) => one_dimensional(to) && is_number(from),
+            (None, Some(Class::Number(_) | Class::Complex | Class::Marray)) => is_number(from),
+            (None, Some(Class::MultiPtr | Class::SharedPointer | Class::UniquePointer)) => {
+                self.types.is_pointer(from) || from == Type::NULL
+            }
+            (None, None) => {
+                matches!(self.types.kind(from), TypeKind::Closure(_)) && self.types.is_pointer(to)
+            }
+            _ => false,
+        };
+        if converts { found } else { None }
+    }
+
+    fn rank_constructors(&mut self, from: Type, class: ClassId) -> Fit {
+        let Some(body) = self
+            .class_body(class)
+            .filter(|body| !body.is_damaged && !body.inherits_constructors)
+        else {
+            return OPEN;
+        };
+        let mut best = None;
+        for &id in &body.constructors {
+            let function = self.entities[id];
+            let [first, rest @ ..] = function.syntax.signature.parameters.as_slice() else {
+                continue;
+            };
+            if function.syntax.specifiers.is_explicit
+                || rest.iter().any(|it| it.default.is_none() && !it.pack)
+            {
+                continue;
+            }
+            if function.head.is_some() {
+                best = OPEN;
+                continue;
+            }
+            let parameter = self.resolve_type(&first.ty, function.scope);
+            match self.rank_types(from, self.types.referee(parameter).unqualified(), false) {
+                Some(Some(_)) => return Some(Some(Rank::UserDefined)),
+                open => best = best.or(open),
+            }
+        }
+        best
+    }
+}

@@ -1,0 +1,239 @@
+//! Enters declarations into scopes. Nothing is resolved here that a later use can resolve.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
+
+use super::entities::*;
+use super::scope::{ScopeId, ScopeKind};
+use super::types::Type;
+use crate::flow::Evaluator;
+use crate::library;
+
+impl<'a> Evaluator<'a> {
+    pub fn declare_all(&mut self, declarations: &'a [Arc<Declaration>], scope: ScopeId) {
+        for declaration in declarations {
+            self.declare(declaration, scope);
+        }
+    }
+
+    /// Variables are declared as statics: a local or a field is its caller's to declare.
+    pub fn declare(&mut self, declaration: &'a Declaration, scope: ScopeId) {
+        match declaration {
+            Declaration::Namespace {
+                name,
+                inline,
+                members,
+            } => {
+                let namespace = self.open_namespace(*name, *inline, scope);
+                self.declare_all(members, namespace);
+            }
+            Declaration::NamespaceAlias(name, target) => {
+                let entity = self.lookup_qualifier(target, target.segments.len(), scope);
+                self.scopes.declare(scope, *name, entity);
+            }
+            Declaration::UsingNamespace(name) => {
+                if let Entity::Namespace(namespace) =
+                    self.lookup_qualifier(name, name.segments.len(), scope)
+                {
+                    self.scopes.add_using(scope, namespace);
+                }
+            }
+            Declaration::Using(name) => match self.lookup(name, scope) {
+                Entity::Functions(functions) => functions
+                    .iter()
+                    .for_each(|&id| self.add_overload(name.last(), id, scope)),
+                Entity::Missing => {}
+                entity => self.scopes.declare(scope, name.last(), entity),
+            },
+            Declaration::Alias(syntax) => self.declare_alias(syntax, scope),
+            Declaration::Class(class) => self.declare_class(class, scope),
+            Declaration::Enum(enumeration) => drop(self.declare_enum(enumeration, scope)),
+            Declaration::Variable(variable) if variable.name.segments.len() > 1 => {
+                self.declare_outside(&variable.name, declaration, scope);
+            }
+            Declaration::Variable(variable) => self.declare_static(variable, scope),
+            Declaration::Function(function) if function.name.segments.len() > 1 => {
+                self.declare_outside(&function.name, declaration, scope);
+            }
+            Declaration::Function(function) => self.declare_function(function, scope),
+            Declaration::Guide(syntax) => {
+                let id = self
+                    .entities
+                    .add_function(Function::new(syntax, scope, None));
+                self.entities
+                    .guides
+                    .entry(syntax.name.last())
+                    .or_default()
+                    .push(id);
+            }
+            Declaration::Instantiation(inner) => {
+                self.entities.explicit_instantiations.push((inner, scope))
+            }
+            Declaration::Bindings(_) => {}
+            Declaration::Unparsed(text) => self.skip_unparsed(text),
+        }
+    }
+
+    fn open_namespace(&mut self, name: Option<Symbol>, inline: bool, scope: ScopeId) -> ScopeId {
+        let key = name.unwrap_or_default();
+        if let Some(Entity::Namespace(namespace)) = self.declared_in(scope, key) {
+            return namespace;
+        }
+        let namespace = self.scopes.open(
+            scope,
+            ScopeKind::Namespace {
+                name,
+                library: None,
+            },
+        );
+        self.scopes
+            .declare(scope, key, Entity::Namespace(namespace));
+        if inline || name.is_none() {
+            self.scopes.add_using(scope, namespace);
+        }
+        namespace
+    }
+
+    /// A header that implements SYCL declares the library's names, but the tables say what they mean.
+    pub(super) fn belongs_to_library(&self, name: Symbol, scope: ScopeId) -> bool {
+        matches!(self.scopes.kind(scope), ScopeKind::Namespace { library: Some(path), .. }
+            if !path.is_empty() && library::find(path, name.as_str()).is_some())
+    }
+
+    fn declare_alias(&mut self, syntax: &'a ast::Alias, scope: ScopeId) {
+        // `typedef struct A A;` must not hide the class that it names.
+        if let ast::TypeExpr::Elaborated(name) | ast::TypeExpr::Named(name) = &syntax.ty
+            && name.simple() == Some(syntax.name)
+        {
+            let ty = self.resolve_type(&syntax.ty, scope);
+            return self.scopes.declare(scope, syntax.name, Entity::Type(ty));
+        }
+        if !self.belongs_to_library(syntax.name, scope) {
+            let id = self.entities.add_alias(Alias {
+                syntax,
+                scope,
+                instances: Default::default(),
+            });
+            self.scopes.declare(scope, syntax.name, Entity::Alias(id));
+        }
+    }
+
+    pub fn declare_static(&mut self, syntax: &'a ast::Variable, scope: ScopeId) {
+        let name = syntax.name.last();
+        match self.scopes.get(scope, name) {
+            Some(&Entity::Static(id)) if syntax.name.last_arguments().is_some() => {
+                self.entities[id].specializations.push(syntax);
+            }
+            Some(&Entity::Static(id)) => {
+                if !syntax.specifiers.is_extern || syntax.initializer.is_some() {
+                    self.entities[id].syntax = syntax;
+                }
+            }
+            _ if self.belongs_to_library(name, scope) => {}
+            _ => {
+                let id = self.entities.add_static(Static {
+                    syntax,
+                    scope,
+                    specializations: Vec::new(),
+                });
+                self.scopes.declare(scope, name, Entity::Static(id));
+            }
+        }
+    }
+
+    fn declare_function(&mut self, syntax: &'a ast::Function, scope: ScopeId) {
+        let name = syntax.name.last();
+        if self.is_variable_in_disguise(syntax, scope) {
+            let ty = syntax
+                .signature
+                .result
+                .as_ref()
+                .map_or(Type::UNKNOWN, |ty| self.resolve_type(ty, scope));
+            self.scopes.declare(scope, name, Entity::Constant(ty, None));
+        } else if !self.belongs_to_library(name, scope) {
+            let id = self
+                .entities
+                .add_function(Function::new(syntax, scope, None));
+            self.add_overload(name, id, scope);
+        }
+    }
+
+    /// `T x(y);` declares a variable when `y` is one.
+    fn is_variable_in_disguise(&mut self, syntax: &'a ast::Function, scope: ScopeId) -> bool {
+        let Some(ast::Parameter {
+            name: None,
+            ty: ast::TypeExpr::Named(first),
+            ..
+        }) = syntax.signature.parameters.first()
+        else {
+            return false;
+        };
+        matches!(syntax.body, ast::FunctionBody::Absent)
+            && syntax.templates.is_empty()
+            && self.lookup(first, scope).is_value()
+    }
+
+    pub fn add_overload(&mut self, name: Symbol, id: FunctionId, scope: ScopeId) {
+        let mut all = match self.scopes.get(scope, name) {
+            Some(Entity::Functions(earlier)) => earlier.to_vec(),
+            _ => Vec::new(),
+        };
+        all.push(id);
+        self.scopes
+            .declare(scope, name, Entity::Functions(Rc::new(all)));
+    }
+
+    /// `void N::f() {}` joins its namespace now; a class's member waits until the class is instantiated.
+    fn declare_outside(
+        &mut self,
+        name: &'a ast::Name,
+        declaration: &'a Declaration,
+        scope: ScopeId,
+    ) {
+        let [.., owner, member] = name.segments.as_slice() else {
+            return;
+        };
+        let plain = name
+            .segments
+            .iter()
+            .rev()
+            .skip(1)
+            .all(|segment| segment.arguments.is_none());
+        match (
+            plain.then(|| self.lookup_qualifier(name, name.segments.len() - 1, scope)),
+            declaration,
+        ) {
+            (Some(Entity::Namespace(home)), Declaration::Function(function)) => {
+                self.declare_function(function, home)
+            }
+            (Some(Entity::Namespace(home)), Declaration::Variable(variable)) => {
+                self.declare_static(variable, home)
+            }
+            _ => {
+                let key = (owner.identifier, member.identifier);
+                self.entities
+                    .outside_members
+                    .entry(key)
+                    .or_default()
+                    .push((declaration, scope));
+            }
+        }
+    }
+
+    pub fn once_per_instance<T>(
+        &mut self,
+        syntax: &T,
+        scope: ScopeId,
+        make: impl FnOnce(&mut Self) -> Entity,
+    ) -> Entity {
+        let key = self.scopes.local_key(scope, syntax);
+        if let Some(entity) = self.entities.local_index.get(&key) {
+            return entity.clone();
+        }
+        let entity = make(self);
+        self.entities.local_index.insert(key, entity.clone());
+        entity
+    }
+}

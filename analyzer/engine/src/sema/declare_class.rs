@@ -1,0 +1,107 @@
+//! Enters classes and class templates into scopes.
+
+use std::rc::Rc;
+
+use syclcheck_front::syntax::ast;
+
+use super::entities::*;
+use super::scope::{ScopeId, ScopeKind};
+use crate::flow::Evaluator;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn declare_class(&mut self, syntax: &'a ast::Class, scope: ScopeId) {
+        let Some(name) = &syntax.name else {
+            return;
+        };
+        if name.last() == "is_device_copyable" {
+            return self.entities.copyable_claims.push((syntax, scope));
+        }
+        let home = match name.segments.len() {
+            1 => Some(scope),
+            count => {
+                let qualifier = self.lookup_qualifier(name, count - 1, scope);
+                self.member_scope(&qualifier)
+            }
+        };
+        let Some(home) = home.filter(|&home| !self.belongs_to_library(name.last(), home)) else {
+            return;
+        };
+        let earlier = match self.scopes.get(home, name.last()) {
+            Some(&Entity::Template(id)) => Some(id),
+            Some(&Entity::Type(ty)) => self.class_of(ty).map(|class| self.entities[class].template),
+            _ => None,
+        };
+        match earlier {
+            Some(id) if name.last_arguments().is_some() => {
+                self.entities[id].specializations.push((syntax, scope))
+            }
+            None if name.last_arguments().is_some() => {}
+            Some(id) => {
+                let template = &mut self.entities[id];
+                template.heads.extend(
+                    syntax
+                        .templates
+                        .last()
+                        .filter(|_| !template.heads.is_empty()),
+                );
+                template.definition = template
+                    .definition
+                    .or(syntax.members.is_some().then_some(syntax));
+            }
+            None => {
+                let entity = self.new_class(syntax, home);
+                self.scopes.declare(home, name.last(), entity);
+            }
+        }
+    }
+
+    /// The class that this syntax declares. Running a function again declares the same local classes.
+    pub fn new_class(&mut self, syntax: &'a ast::Class, scope: ScopeId) -> Entity {
+        self.once_per_instance(syntax, scope, |this| {
+            this.new_template(Template {
+                name: syntax.name.as_ref().map(ast::Name::last),
+                scope,
+                heads: syntax.templates.last().into_iter().collect(),
+                definition: syntax.members.is_some().then_some(syntax),
+                specializations: Vec::new(),
+            })
+        })
+    }
+
+    /// `class Name` where no such class is known, as kernel names are written.
+    pub fn declare_elaborated(&mut self, name: &'a ast::Name, scope: ScopeId) -> Entity {
+        let holds_classes = |&id: &ScopeId| {
+            matches!(
+                self.scopes.kind(id),
+                ScopeKind::Block | ScopeKind::Namespace { .. }
+            )
+        };
+        let home = self
+            .scopes
+            .outwards(scope)
+            .find(holds_classes)
+            .unwrap_or(scope);
+        let entity = self.once_per_instance(name, home, |this| {
+            this.new_template(Template {
+                name: Some(name.last()),
+                scope: home,
+                heads: Vec::new(),
+                definition: None,
+                specializations: Vec::new(),
+            })
+        });
+        if self.scopes.get(home, name.last()).is_none() {
+            self.scopes.declare(home, name.last(), entity.clone());
+        }
+        entity
+    }
+
+    fn new_template(&mut self, template: Template<'a>) -> Entity {
+        let plain = template.heads.is_empty();
+        let id = self.entities.add_template(template);
+        match plain {
+            true => Entity::Type(self.class_type(id, Rc::default())),
+            false => Entity::Template(id),
+        }
+    }
+}

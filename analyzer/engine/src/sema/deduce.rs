@@ -1,0 +1,454 @@
+//! Template argument deduction: matches written patterns against resolved types.
+
+use std::rc::Rc;
+
+use syclcheck_front::syntax::ast::{
+    ExprKind, Name, TemplateArgument, TemplateArgumentKind, TemplateHead, TemplateParameter,
+    TypeExpr,
+};
+
+use super::entities::{AliasId, Entity};
+use super::library_types::deduced_as;
+use super::scope::{ScopeId, ScopeKind};
+use super::types::{Argument, TemplateName, Type, TypeKind};
+use super::walk::Node;
+use crate::flow::Evaluator;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Match {
+    No,
+    /// An unknown leaves it open.
+    Maybe,
+    Yes,
+}
+
+impl From<Option<bool>> for Match {
+    fn from(known: Option<bool>) -> Match {
+        match known {
+            Some(true) => Match::Yes,
+            Some(false) => Match::No,
+            None => Match::Maybe,
+        }
+    }
+}
+
+pub struct Deduction<'a> {
+    parameters: &'a [TemplateParameter],
+    scope: ScopeId,
+    found: Vec<Option<Argument>>,
+    /// How many parameters were given explicitly, and so are not deduced.
+    fixed: usize,
+    /// What `auto` stood for, where the pattern holds one.
+    pub auto: Option<Type>,
+}
+
+impl<'a> Deduction<'a> {
+    pub fn new(head: Option<&'a TemplateHead>, scope: ScopeId) -> Self {
+        let parameters = head.map_or(&[][..], |head| &head.parameters);
+        Deduction {
+            parameters,
+            scope,
+            found: vec![None; parameters.len()],
+            fixed: 0,
+            auto: None,
+        }
+    }
+
+    /// False where there are too many.
+    pub fn give(&mut self, mut explicit: &[Argument]) -> bool {
+        for (parameter, slot) in self.parameters.iter().zip(&mut self.found) {
+            let [first, rest @ ..] = explicit else { break };
+            (*slot, explicit) = match parameter.pack {
+                true => (Some(Argument::Pack(explicit.into())), &[][..]),
+                false => (Some(first.clone()), rest),
+            };
+            self.fixed += 1;
+        }
+        explicit.is_empty()
+    }
+
+    fn position(&self, name: &Name) -> Option<usize> {
+        let first = name.first().filter(|_| name.segments.len() == 1)?;
+        self.parameters
+            .iter()
+            .position(|parameter| parameter.name == Some(first))
+    }
+
+    /// Whether the pattern names a parameter that is still to be deduced, or holds `auto`.
+    pub fn depends(&self, pattern: Node<'a>) -> bool {
+        pattern.any(&mut |node| match node {
+            Node::Name(name) => self
+                .position(name)
+                .is_some_and(|position| position >= self.fixed),
+            Node::Type(ty) => matches!(ty, TypeExpr::Auto | TypeExpr::DecltypeAuto),
+            _ => false,
+        })
+    }
+
+    fn packs_in(&self, pattern: Node<'a>) -> Vec<usize> {
+        let named = |position| pattern.any_name(|name| self.position(name) == Some(position));
+        (self.fixed..self.parameters.len())
+            .filter(|&position| self.parameters[position].pack && named(position))
+            .collect()
+    }
+
+    /// `T&&` or `auto&&`.
+    fn forwards(&self, inner: &TypeExpr) -> bool {
+        match inner {
+            TypeExpr::Named(name) => name.simple().is_some() && self.position(name).is_some(),
+            other => matches!(other, TypeExpr::Auto),
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// From a call's argument, or a variable's initializer.
+    pub fn deduce_from_value(
+        &mut self,
+        pattern: &'a TypeExpr,
+        actual: Type,
+        is_lvalue: bool,
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        if !deduction.depends(Node::Type(pattern)) {
+            return Match::Yes;
+        }
+        let (pattern, actual) = match pattern {
+            TypeExpr::RvalueReference(inner) if is_lvalue && deduction.forwards(inner) => {
+                (&**inner, self.types.reference(actual))
+            }
+            TypeExpr::Reference(inner) | TypeExpr::RvalueReference(inner) => (&**inner, actual),
+            TypeExpr::Array(element, _) => {
+                let element_type = self.types.element(actual);
+                return self.deduce(element, element_type, deduction);
+            }
+            _ => (pattern, self.types.decay(actual)),
+        };
+        self.deduce(pattern, actual, deduction)
+    }
+
+    /// Deduces the packs of `pattern` from one element after another.
+    pub fn deduce_pack(
+        &mut self,
+        pattern: Node<'a>,
+        count: usize,
+        deduction: &mut Deduction<'a>,
+        mut element: impl FnMut(&mut Self, usize, &mut Deduction<'a>) -> Match,
+    ) -> Match {
+        let packs = deduction.packs_in(pattern);
+        let mut collected = vec![Vec::new(); packs.len()];
+        let mut result = Match::Yes;
+        for index in 0..count {
+            packs
+                .iter()
+                .for_each(|&position| deduction.found[position] = None);
+            result = result.min(element(self, index, deduction));
+            for (&position, elements) in packs.iter().zip(&mut collected) {
+                elements.push(
+                    deduction.found[position]
+                        .take()
+                        .unwrap_or(Argument::Unknown),
+                );
+            }
+        }
+        for (position, elements) in packs.into_iter().zip(collected) {
+            deduction.found[position] = Some(Argument::Pack(elements.into()));
+        }
+        result
+    }
+
+    /// Parts that deduce nothing match anything: the caller checks them after substitution.
+    fn deduce(
+        &mut self,
+        pattern: &'a TypeExpr,
+        actual: Type,
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        match (pattern, self.types.kind(actual).clone()) {
+            (TypeExpr::Auto | TypeExpr::DecltypeAuto, _) => {
+                deduction.auto = Some(actual);
+                Match::Yes
+            }
+            (TypeExpr::Const(inner), _) => self.deduce(inner, actual.without_const(), deduction),
+            (TypeExpr::Volatile(inner), _) => {
+                self.deduce(inner, actual.without_volatile(), deduction)
+            }
+            (TypeExpr::Restrict(inner), _) => self.deduce(inner, actual.unqualified(), deduction),
+            (TypeExpr::Named(name), _) if name.simple().is_some() => {
+                self.deduce_name(name, Argument::Type(actual), deduction)
+            }
+            _ if !deduction.depends(Node::Type(pattern)) => Match::Yes,
+            (_, TypeKind::Unknown) => Match::Maybe,
+            (TypeExpr::Named(name) | TypeExpr::Elaborated(name), _) => {
+                self.deduce_template_id(name, actual, deduction)
+            }
+            (TypeExpr::Pointer(inner), TypeKind::Pointer(to))
+            | (TypeExpr::Reference(inner), TypeKind::Reference(to))
+            | (TypeExpr::RvalueReference(inner), TypeKind::RvalueReference(to)) => {
+                self.deduce(inner, to, deduction)
+            }
+            (TypeExpr::Array(inner, length), TypeKind::Array(element, count)) => {
+                let count = count.map_or(Argument::Unknown, |count| {
+                    Argument::Value(Type::SIZE, count.into())
+                });
+                let length = match length.as_deref().map(|length| &length.kind) {
+                    Some(ExprKind::Name(name)) => self.deduce_name(name, count, deduction),
+                    _ => Match::Yes,
+                };
+                length.min(self.deduce(inner, element.const_if(actual.is_const()), deduction))
+            }
+            (TypeExpr::Decltype(_), _) => Match::Yes,
+            (TypeExpr::Function(..) | TypeExpr::Unknown, _) => Match::Maybe,
+            _ => Match::No,
+        }
+    }
+
+    fn deduce_name(
+        &mut self,
+        name: &Name,
+        actual: Argument,
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        let Some(position) = deduction
+            .position(name)
+            .filter(|&position| position >= deduction.fixed)
+        else {
+            return Match::Yes;
+        };
+        match &deduction.found[position] {
+            Some(earlier) if !self.types.is_vague_argument(earlier) => {
+                match self.same_argument(earlier, &actual) {
+                    Match::No => Match::No,
+                    _ => Match::Yes,
+                }
+            }
+            _ => {
+                deduction.found[position] = Some(actual);
+                Match::Yes
+            }
+        }
+    }
+
+    fn deduce_template_id(
+        &mut self,
+        name: &'a Name,
+        actual: Type,
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        let Some(written) = name.last_arguments() else {
+            return Match::Yes;
+        };
+        let qualifiers = name
+            .segments
+            .iter()
+            .rev()
+            .skip(1)
+            .flat_map(|segment| segment.arguments.iter().flatten());
+        let dependent_owner = name.segments.len() > 1
+            && deduction
+                .parameters
+                .iter()
+                .any(|parameter| parameter.name == name.first());
+        if dependent_owner
+            || qualifiers
+                .into_iter()
+                .any(|argument| deduction.depends(argument.into()))
+        {
+            return Match::Yes;
+        }
+        if deduction.position(name).is_some() {
+            let Some((template, arguments)) = self.template_of(actual) else {
+                return Match::No;
+            };
+            let template = self.deduce_name(name, Argument::Template(template), deduction);
+            return template.min(self.deduce_arguments(written, &arguments, deduction));
+        }
+        let entity = self.lookup(name, deduction.scope);
+        if let Entity::Library(item, _) = entity
+            && let Some((wanted, skipped)) = deduced_as(item)
+        {
+            return match self.template_of(actual) {
+                Some((TemplateName::Library(item), arguments)) if item.name == wanted => self
+                    .deduce_arguments(
+                        written,
+                        arguments.get(skipped..).unwrap_or_default(),
+                        deduction,
+                    ),
+                _ if wanted.is_empty() => Match::Yes,
+                _ => Match::No,
+            };
+        }
+        match self.template_name(&entity) {
+            Some(TemplateName::Alias(id)) => self.deeper(name.span, Match::Maybe, |this| {
+                this.deduce_through_alias(id, written, actual, deduction)
+            }),
+            Some(template) => match self.instance_among_bases(template, actual) {
+                Ok(arguments) => self.deduce_arguments(written, &arguments, deduction),
+                Err(verdict) => verdict,
+            },
+            None => Match::Maybe,
+        }
+    }
+
+    /// Deduces the alias's own parameters, and from those the arguments written for them.
+    fn deduce_through_alias(
+        &mut self,
+        id: AliasId,
+        written: &'a [TemplateArgument],
+        actual: Type,
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
+        let mut inner = Deduction::new(syntax.template.as_ref(), scope);
+        let mut result = self.deduce(&syntax.ty, actual, &mut inner);
+        for (pattern, found) in written.iter().zip(inner.found) {
+            let Some(found) = found else { continue };
+            let (pattern, found) = (std::slice::from_ref(pattern), Argument::flatten(&[found]));
+            result = result.min(self.deduce_arguments(pattern, &found, deduction));
+        }
+        result
+    }
+
+    fn template_of(&self, ty: Type) -> Option<(TemplateName, Vec<Argument>)> {
+        match self.types.kind(ty) {
+            TypeKind::Library(item, arguments) => {
+                Some((TemplateName::Library(item), arguments.to_vec()))
+            }
+            &TypeKind::Class(id) => {
+                let class = &self.entities[id];
+                Some((
+                    TemplateName::Class(class.template),
+                    Argument::flatten(&class.arguments),
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    fn instance_among_bases(
+        &mut self,
+        template: TemplateName,
+        ty: Type,
+    ) -> Result<Vec<Argument>, Match> {
+        if let Some((_, arguments)) = self.template_of(ty).filter(|(own, _)| *own == template) {
+            return Ok(arguments);
+        }
+        let mut verdict = if ty.is_unknown() {
+            Match::Maybe
+        } else {
+            Match::No
+        };
+        for base in self
+            .body_of(ty)
+            .map(|body| body.bases.clone())
+            .unwrap_or_default()
+        {
+            match self.instance_among_bases(template, base) {
+                Err(other) => verdict = verdict.max(other),
+                found => return found,
+            }
+        }
+        Err(verdict)
+    }
+
+    pub fn deduce_arguments(
+        &mut self,
+        written: &'a [TemplateArgument],
+        actual: &[Argument],
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        let mut result = Match::Yes;
+        for (position, pattern) in written.iter().enumerate() {
+            let rest = actual.get(position..).unwrap_or_default();
+            result = result.min(match rest.first() {
+                _ if pattern.expands => self.deduce_pack(
+                    pattern.into(),
+                    rest.len(),
+                    deduction,
+                    |this, index, deduction| this.deduce_argument(pattern, &rest[index], deduction),
+                ),
+                Some(argument) => self.deduce_argument(pattern, argument, deduction),
+                None if actual
+                    .iter()
+                    .any(|argument| self.types.is_vague_argument(argument)) =>
+                {
+                    Match::Maybe
+                }
+                None => Match::No,
+            });
+        }
+        result
+    }
+
+    fn deduce_argument(
+        &mut self,
+        pattern: &'a TemplateArgument,
+        actual: &Argument,
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        match (&pattern.kind, actual) {
+            (TemplateArgumentKind::Type(TypeExpr::Named(name)), _) if name.simple().is_some() => {
+                self.deduce_name(name, actual.clone(), deduction)
+            }
+            (TemplateArgumentKind::Type(ty), Argument::Type(_) | Argument::Unknown) => {
+                self.deduce(ty, actual.ty(), deduction)
+            }
+            _ => Match::Yes,
+        }
+    }
+
+    /// The arguments with defaults filled in, and a scope that binds them. With `vague`, what was not
+    /// deduced is unknown rather than a failure.
+    pub fn finish_deduction(
+        &mut self,
+        deduction: Deduction<'a>,
+        vague: bool,
+    ) -> Option<(Rc<[Argument]>, ScopeId)> {
+        if deduction.parameters.is_empty() {
+            return Some((Rc::default(), deduction.scope));
+        }
+        let scope = self.scopes.open(deduction.scope, ScopeKind::Parameters);
+        let mut arguments = Vec::with_capacity(deduction.found.len());
+        for (parameter, found) in deduction.parameters.iter().zip(deduction.found) {
+            let argument = match (found, &parameter.default) {
+                (Some(argument), _) => argument,
+                (None, Some(default)) if !vague || parameter.name.is_none() => {
+                    self.resolve_argument(default, scope)
+                }
+                (None, _) if vague => Argument::Unknown,
+                (None, _) if parameter.pack => Argument::Pack(Rc::default()),
+                (None, _) => return None,
+            };
+            let argument = self.fit_argument(parameter, argument, scope)?;
+            if let Some(name) = parameter.name {
+                let entity = self.argument_entity(parameter, &argument, scope);
+                self.scopes.declare(scope, name, entity);
+            }
+            arguments.push(argument);
+        }
+        Some((arguments.into(), scope))
+    }
+}
+
+/// How much of a pattern is spelled out rather than left to a parameter.
+pub fn structure(pattern: Node<'_>, head: &TemplateHead) -> i64 {
+    let is_parameter = |name: &Name| {
+        name.simple()
+            .is_some_and(|name| head.parameters.iter().any(|it| it.name == Some(name)))
+    };
+    let mut weight = 0;
+    pattern.walk(&mut |node| {
+        weight += match node {
+            Node::Name(name) => i64::from(!is_parameter(name)),
+            Node::Type(
+                TypeExpr::Named(_)
+                | TypeExpr::Auto
+                | TypeExpr::Reference(_)
+                | TypeExpr::RvalueReference(_),
+            ) => 0,
+            _ => 1,
+        };
+        true
+    });
+    weight
+}

@@ -1,0 +1,251 @@
+//! What a name can stand for, and the tables behind each kind.
+
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{self, Symbol};
+
+use super::layout::Layout;
+use super::scope::ScopeId;
+use super::types::{Argument, Type};
+use crate::flow::value::Place;
+use crate::library::Item;
+
+#[derive(Clone, Debug)]
+pub enum Entity {
+    Namespace(ScopeId),
+    Type(Type),
+    /// A class template. A plain class is a `Type`.
+    Template(TemplateId),
+    /// Inside a class template, its own name: the type, or with arguments the template.
+    OwnClass(ClassId),
+    Alias(AliasId),
+    Functions(Rc<Vec<FunctionId>>),
+    Local(Rc<Local>),
+    /// A global, a static member or local, or a variable template.
+    Static(StaticId),
+    Field(ClassId, usize),
+    /// A template parameter's value, or a constant of the library. None where it isn't known.
+    Constant(Type, Option<i128>),
+    Enumerator(EnumId, usize),
+    Pack(Rc<[Entity]>),
+    /// With the name as written, which tells a trait's `_t` and `_v` forms apart.
+    Library(&'static Item, Symbol),
+    /// A static member function of a library class.
+    LibraryMember(Type, Symbol),
+    /// A name below `std::` or `sycl::` that the tables don't hold.
+    UnlistedLibrary,
+    /// Perhaps declared by text that could not be parsed.
+    Unparsed,
+    /// A member that its class is known not to have.
+    Missing,
+    Unknown,
+}
+
+/// A variable or parameter of one call.
+#[derive(Debug)]
+pub struct Local {
+    /// As declared, so with its reference.
+    pub ty: Type,
+    pub place: Place,
+    pub constness: Constness,
+    pub span: Span,
+    /// Its position among all declarations, in the order that they were run.
+    pub serial: u32,
+}
+
+/// Whether something is a constant expression, or usable in one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Constness {
+    Constant,
+    Unknown,
+    RunTime,
+}
+
+/// A class or class template, as declared.
+pub struct Template<'a> {
+    pub name: Option<Symbol>,
+    pub scope: ScopeId,
+    /// Every declaration's head, since any of them may hold the defaults. Empty for a plain class.
+    pub heads: Vec<&'a ast::TemplateHead>,
+    pub definition: Option<&'a ast::Class>,
+    pub specializations: Vec<(&'a ast::Class, ScopeId)>,
+}
+
+pub struct ClassInstance<'a> {
+    pub template: TemplateId,
+    /// One for each parameter.
+    pub arguments: Rc<[Argument]>,
+    pub ty: Type,
+    pub body: Option<Rc<ClassBody<'a>>>,
+    pub completing: bool,
+    pub layout: Option<Option<Layout>>,
+}
+
+pub struct ClassBody<'a> {
+    pub syntax: &'a ast::Class,
+    pub scope: ScopeId,
+    pub bases: Vec<Type>,
+    pub fields: Vec<Field<'a>>,
+    pub constructors: Vec<FunctionId>,
+    pub destructor: Option<FunctionId>,
+    pub inherits_constructors: bool,
+    /// It declares a virtual function or base.
+    pub is_dynamic: bool,
+    /// A member could not be parsed.
+    pub is_damaged: bool,
+}
+
+pub struct Field<'a> {
+    pub name: Symbol,
+    pub ty: Type,
+    pub syntax: &'a ast::Variable,
+}
+
+pub struct Enumeration<'a> {
+    pub syntax: &'a ast::Enum,
+    /// It holds the enumerators.
+    pub scope: ScopeId,
+    /// Those worked out so far.
+    pub values: Vec<Option<i128>>,
+    pub evaluating: bool,
+}
+
+pub struct Alias<'a> {
+    pub syntax: &'a ast::Alias,
+    pub scope: ScopeId,
+    pub instances: FxHashMap<Rc<[Argument]>, Type>,
+}
+
+pub struct Static<'a> {
+    pub syntax: &'a ast::Variable,
+    pub scope: ScopeId,
+    pub specializations: Vec<&'a ast::Variable>,
+}
+
+/// One declaration of a function. A class template's members are declared anew for each instance.
+#[derive(Clone, Copy)]
+pub struct Function<'a> {
+    pub syntax: &'a ast::Function,
+    pub scope: ScopeId,
+    /// Its own template head, not its class's.
+    pub head: Option<&'a ast::TemplateHead>,
+    pub class: Option<ClassId>,
+}
+
+impl<'a> Function<'a> {
+    pub fn new(syntax: &'a ast::Function, scope: ScopeId, class: Option<ClassId>) -> Self {
+        Function {
+            syntax,
+            scope,
+            head: syntax.templates.last(),
+            class,
+        }
+    }
+}
+
+/// The type of a lambda in one instance of the code around it.
+pub struct Closure<'a> {
+    pub syntax: &'a ast::Lambda,
+    /// Where it was first made.
+    pub scope: ScopeId,
+    /// The type of `*this` there.
+    pub this: Option<Type>,
+    pub called: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Function(FunctionId),
+    Closure(ClosureId),
+}
+
+/// A function or lambda with its template arguments.
+pub struct Instance {
+    pub callee: Callee,
+    /// One for each template parameter, then one for each `auto` parameter.
+    pub arguments: Rc<[Argument]>,
+    /// With packs expanded.
+    pub parameters: Rc<[Type]>,
+    /// The function's name with its template arguments, once a call has needed it.
+    pub shown: Option<Rc<str>>,
+    /// As declared, or once deduced.
+    pub result: Option<Type>,
+    pub visited: bool,
+    /// Its body was run as part of a run, not only looked through.
+    pub ran: bool,
+    /// In a kernel, it only computes a floating-point number.
+    pub is_idle: bool,
+    /// How many calls of it are under way.
+    pub active: u32,
+}
+
+#[derive(Default)]
+pub struct Entities<'a> {
+    pub templates: Vec<Template<'a>>,
+    pub classes: Vec<ClassInstance<'a>>,
+    pub enums: Vec<Enumeration<'a>>,
+    pub aliases: Vec<Alias<'a>>,
+    pub statics: Vec<Static<'a>>,
+    pub functions: Vec<Function<'a>>,
+    pub closures: Vec<Closure<'a>>,
+    pub instances: Vec<Instance>,
+    pub class_index: FxHashMap<(TemplateId, Rc<[Argument]>), ClassId>,
+    pub instance_index: FxHashMap<(Callee, Rc<[Argument]>), InstanceId>,
+    /// What a local declaration or lambda became, so that running it again gives the same type.
+    pub local_index: FxHashMap<LocalKey, Entity>,
+    /// What the library's tables say of a name in one of its namespaces.
+    pub library_names: FxHashMap<(ScopeId, Symbol), Option<Entity>>,
+    /// The library's types without arguments, by their paths.
+    pub plain_library_types: FxHashMap<&'static str, Type>,
+    /// What a name means in a namespace and those that it uses, with `Scopes::namespace_changes` then.
+    pub namespace_lookups: FxHashMap<(ScopeId, Symbol), (u32, Option<Entity>)>,
+    /// Members defined outside their class, by the names of the class and the member.
+    pub outside_members: FxHashMap<(Symbol, Symbol), Vec<(&'a ast::Declaration, ScopeId)>>,
+    /// Deduction guides, by the class's name.
+    pub guides: FxHashMap<Symbol, Vec<FunctionId>>,
+    /// Specialisations of `sycl::is_device_copyable`.
+    pub copyable_claims: Vec<(&'a ast::Class, ScopeId)>,
+    pub explicit_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,
+}
+
+/// The address of the syntax, the instance that it lies in, and its position in pack expansions there.
+pub type LocalKey = (usize, Option<InstanceId>, u32);
+
+macro_rules! table {
+    ($id:ident, $item:ty, $field:ident, $add:ident) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $id(pub usize);
+
+        impl<'a> Entities<'a> {
+            pub fn $add(&mut self, item: $item) -> $id {
+                self.$field.push(item);
+                $id(self.$field.len() - 1)
+            }
+        }
+
+        impl<'a> Index<$id> for Entities<'a> {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0]
+            }
+        }
+
+        impl<'a> IndexMut<$id> for Entities<'a> {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.0]
+            }
+        }
+    };
+}
+
+table!(TemplateId, Template<'a>, templates, add_template);
+table!(ClassId, ClassInstance<'a>, classes, add_class);
+table!(EnumId, Enumeration<'a>, enums, add_enum);
+table!(AliasId, Alias<'a>, aliases, add_alias);
+table!(StaticId, Static<'a>, statics, add_static);
+table!(FunctionId, Function<'a>, functions, add_function);
+table!(ClosureId, Closure<'a>, closures, add_closure);
+table!(InstanceId, Instance, instances, add_instance);

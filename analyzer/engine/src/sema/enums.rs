@@ -1,0 +1,83 @@
+//! Enumerations: their names, their values and the types that hold them.
+
+use syclcheck_front::syntax::ast;
+
+use super::entities::*;
+use super::scope::{ScopeId, ScopeKind};
+use super::types::{Type, TypeKind};
+use crate::flow::Evaluator;
+
+impl<'a> Evaluator<'a> {
+    pub fn declare_enum(&mut self, syntax: &'a ast::Enum, scope: ScopeId) -> Type {
+        let entity = self.once_per_instance(syntax, scope, |this| {
+            let own = this.scopes.open(scope, ScopeKind::Parameters);
+            let id = this.entities.add_enum(Enumeration {
+                syntax,
+                scope: own,
+                values: Vec::new(),
+                evaluating: false,
+            });
+            for (position, (name, _)) in syntax.enumerators.iter().enumerate() {
+                this.scopes
+                    .declare(own, *name, Entity::Enumerator(id, position));
+            }
+            Entity::Type(this.types.intern(TypeKind::Enum(id)))
+        });
+        let Entity::Type(ty) = entity else {
+            return Type::UNKNOWN;
+        };
+        if let (&TypeKind::Enum(id), false) = (self.types.kind(ty), syntax.scoped) {
+            for (position, (name, _)) in syntax.enumerators.iter().enumerate() {
+                self.scopes
+                    .declare(scope, *name, Entity::Enumerator(id, position));
+            }
+        }
+        if let Some(name) = syntax
+            .name
+            .filter(|&name| !self.belongs_to_library(name, scope))
+        {
+            self.scopes.declare(scope, name, entity);
+        }
+        ty
+    }
+
+    pub fn enumerator_value(&mut self, id: EnumId, position: usize) -> Option<i128> {
+        let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
+        if !std::mem::replace(&mut self.entities[id].evaluating, true) {
+            for (_, written) in &syntax.enumerators {
+                let value = match (written, self.entities[id].values.last()) {
+                    (Some(expr), _) => self.constant_integer(expr, scope),
+                    (None, Some(previous)) => previous.map(|previous| previous + 1),
+                    (None, None) => Some(0),
+                };
+                self.entities[id].values.push(value);
+            }
+        }
+        *self.entities[id].values.get(position)?
+    }
+
+    /// The integer type that holds the enumeration.
+    pub fn underlying_type(&mut self, id: EnumId) -> Option<ast::Builtin> {
+        let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
+        if let Some(written) = &syntax.underlying {
+            return self.resolve_type(written, scope).builtin();
+        }
+        if syntax.scoped {
+            return Some(ast::Builtin::Int);
+        }
+        self.enumerator_value(id, 0);
+        let values: Vec<i128> = self.entities[id]
+            .values
+            .iter()
+            .copied()
+            .collect::<Option<_>>()?;
+        [
+            ast::Builtin::UnsignedInt,
+            ast::Builtin::Int,
+            ast::Builtin::UnsignedLong,
+            ast::Builtin::Long,
+        ]
+        .into_iter()
+        .find(|candidate| values.iter().all(|&value| candidate.wrap(value) == value))
+    }
+}

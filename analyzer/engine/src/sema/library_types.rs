@@ -1,0 +1,273 @@
+//! The library's classes as types: their default arguments and their member types.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{Builtin, Symbol};
+
+use super::entities::Entity;
+use super::types::{Argument, Type, TypeKind};
+use crate::flow::Evaluator;
+use crate::library::{self, Class, Item, Kind, mode, target};
+
+pub fn is_template(item: &Item) -> bool {
+    match item.kind {
+        Kind::Class(class) => !matches!(
+            class,
+            Class::Queue
+                | Class::Handler
+                | Class::Event
+                | Class::SubGroup
+                | Class::KernelHandler
+                | Class::Stream
+                | Class::Number(_)
+                | Class::Tag(..)
+                | Class::Property
+                | Class::PropertyList
+                | Class::OutputStream
+                | Class::HostOnly
+                | Class::Inert
+                | Class::Opaque
+        ),
+        Kind::Trait => !matches!(item.name, "true_type" | "false_type"),
+        kind => matches!(kind, Kind::PointerAlias(_)),
+    }
+}
+
+/// For an alias of the library: the class that it deduces from, and how many of that one's arguments it
+/// fixes. A trait that deduces nothing has an empty name.
+pub fn deduced_as(item: &Item) -> Option<(&'static str, usize)> {
+    match (item.kind, item.name) {
+        (Kind::PointerAlias(_), _) => Some(("multi_ptr", 0)),
+        (Kind::Trait, "index_sequence") => Some(("integer_sequence", 1)),
+        (Kind::Trait, "bool_constant") => Some(("integral_constant", 1)),
+        (Kind::Trait, _) => Some(("", 0)),
+        _ => None,
+    }
+}
+
+impl Evaluator<'_> {
+    /// The library class at this path.
+    pub fn library(&mut self, path: &'static str, arguments: &[Argument]) -> Type {
+        if arguments.is_empty()
+            && let Some(&ty) = self.entities.plain_library_types.get(path)
+        {
+            return ty;
+        }
+        let ty =
+            library::at(path).map_or(Type::UNKNOWN, |item| self.with_defaults(item, arguments));
+        if arguments.is_empty() {
+            self.entities.plain_library_types.insert(path, ty);
+        }
+        ty
+    }
+
+    /// `range<N>`, `id<N>` and their kin.
+    pub fn dimensioned(&mut self, path: &'static str, dimensions: usize) -> Type {
+        self.library(path, &[Argument::dimensions(dimensions)])
+    }
+
+    pub fn library_type(&mut self, item: &'static Item, given: &[Argument], span: Span) -> Type {
+        match item.kind {
+            Kind::Scalar(builtin) => Type::of(builtin),
+            Kind::PointerAlias(space) => {
+                let decoration = match item.name.split_once('_') {
+                    Some(("raw", _)) => Argument::int(0),
+                    Some(("decorated", _)) => Argument::int(1),
+                    _ => given.get(1).cloned().unwrap_or(Argument::int(2)),
+                };
+                let element = given.first().cloned().unwrap_or(Argument::Unknown);
+                self.library(
+                    "sycl::multi_ptr",
+                    &[
+                        element,
+                        Argument::Value(Type::INT, space.into()),
+                        decoration,
+                    ],
+                )
+            }
+            Kind::Trait => self.trait_type(item, item.name.into(), given),
+            _ => {
+                let ty = self.with_defaults(item, given);
+                self.note_property_type(ty, span);
+                ty
+            }
+        }
+    }
+
+    /// Each value takes its parameter's type, so that every spelling of a type is one type.
+    fn with_defaults(&mut self, item: &'static Item, given: &[Argument]) -> Type {
+        let mut arguments = Vec::with_capacity(given.len() + 5);
+        arguments.extend_from_slice(given);
+        let Kind::Class(class) = item.kind else {
+            return self.types.intern(TypeKind::Library(item, arguments.into()));
+        };
+        let element = given.first().map_or(Type::UNKNOWN, Argument::ty);
+        for (position, ty, default) in self.value_parameters(class, element) {
+            let is_next = position == arguments.len();
+            match (arguments.get_mut(position), default) {
+                (Some(Argument::Value(given, _)), _) => *given = ty,
+                (None, Some(default)) if is_next => {
+                    arguments.push(Argument::Value(ty, default.into()))
+                }
+                _ => {}
+            }
+        }
+        match class {
+            Class::Accessor if arguments.len() == 5 => {
+                arguments.push(Argument::Type(
+                    self.library("sycl::ext::oneapi::accessor_property_list", &[]),
+                ));
+            }
+            Class::Vector if arguments.len() == 1 => {
+                arguments.push(Argument::Type(self.library("std::allocator", given)))
+            }
+            Class::Empty if arguments.is_empty() => arguments.push(Argument::Type(Type::VOID)),
+            Class::IntegralConstant | Class::IntegerSequence => {
+                for argument in arguments.iter_mut().skip(1) {
+                    if let Argument::Value(ty, _) = argument {
+                        *ty = element;
+                    }
+                }
+            }
+            _ => {}
+        }
+        self.types.intern(TypeKind::Library(item, arguments.into()))
+    }
+
+    /// The position, type and default of each parameter that is a value.
+    fn value_parameters(&mut self, class: Class, element: Type) -> Vec<(usize, Type, Option<i64>)> {
+        let mut enumeration = |path| self.library(path, &[]);
+        let default_mode = if element.is_const() {
+            mode::READ
+        } else {
+            mode::READ_WRITE
+        };
+        match class {
+            Class::Range
+            | Class::Id
+            | Class::NdRange
+            | Class::NdItem
+            | Class::Group
+            | Class::HierarchicalItem => {
+                vec![(0, Type::INT, Some(1))]
+            }
+            Class::Item => vec![(0, Type::INT, Some(1)), (1, Type::BOOL, Some(1))],
+            Class::Buffer | Class::LocalAccessor => vec![(1, Type::INT, Some(1))],
+            Class::HostAccessor => vec![
+                (1, Type::INT, Some(1)),
+                (2, enumeration("sycl::access::mode"), Some(default_mode)),
+            ],
+            Class::Accessor => vec![
+                (1, Type::INT, Some(1)),
+                (2, enumeration("sycl::access::mode"), Some(default_mode)),
+                (3, enumeration("sycl::access::target"), Some(target::DEVICE)),
+                (4, enumeration("sycl::access::placeholder"), Some(0)),
+            ],
+            Class::MultiPtr => {
+                vec![
+                    (1, enumeration("sycl::access::address_space"), None),
+                    (2, enumeration("sycl::access::decorated"), Some(2)),
+                ]
+            }
+            Class::Vec => vec![(1, Type::INT, None)],
+            Class::Marray | Class::Array => vec![(1, Type::SIZE, None)],
+            Class::Property => vec![(0, Type::INT, None)],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn short_vector_type(&mut self, name: Symbol) -> Option<Type> {
+        let (class, element, count) = library::short_vector(name.as_str())?;
+        let element = element.map_or_else(|| self.library("sycl::half", &[]), Type::of);
+        Some(self.library(
+            class,
+            &[
+                Argument::Type(element),
+                Argument::Value(Type::INT, count.into()),
+            ],
+        ))
+    }
+
+    /// What `Class::name` is.
+    pub fn library_member(&mut self, ty: Type, name: Symbol) -> Entity {
+        let Some(item) = self.types.library_item(ty) else {
+            return Entity::Unknown;
+        };
+        let class = match item.kind {
+            Kind::Enum(enumerators) => {
+                let found = enumerators
+                    .iter()
+                    .find(|(known, _)| *known == name.as_str());
+                return Entity::Constant(ty, found.map(|(_, value)| (*value).into()));
+            }
+            Kind::Trait => return self.trait_member(item, &self.types.library_arguments(ty), name),
+            Kind::Class(class) => class,
+            _ => return Entity::UnlistedLibrary,
+        };
+        let (first, element) = (self.types.type_argument(ty, 0), self.types.element(ty));
+        let value = |position| {
+            self.types
+                .library_arguments(ty)
+                .get(position)
+                .and_then(Argument::value)
+        };
+        match (class, name.as_str()) {
+            (Class::Property, "instance") => Entity::Library(item, name),
+            (Class::IntegralConstant, "value") => Entity::Constant(first, value(1)),
+            (Class::IntegralConstant, "type") => Entity::Type(ty),
+            (Class::IntegralConstant | Class::IntegerSequence | Class::Complex, "value_type")
+            | (Class::Pair, "first_type") => Entity::Type(first),
+            (Class::Pair, "second_type") => Entity::Type(self.types.type_argument(ty, 1)),
+            (Class::NumericLimits, "digits" | "is_signed" | "is_integer") => {
+                limit_constant(first.builtin(), name.as_str())
+            }
+            (
+                Class::Range
+                | Class::Id
+                | Class::Item
+                | Class::NdItem
+                | Class::NdRange
+                | Class::Group,
+                "dimensions",
+            ) => Entity::Constant(Type::INT, value(0)),
+            (Class::ExactWidth, "width") => Entity::Constant(Type::INT, value(0)),
+            _ if element.is_unknown() => Entity::LibraryMember(ty, name),
+            (Class::Accessor | Class::HostAccessor, "value_type") => {
+                Entity::Type(element.const_if(value(2) == Some(mode::READ.into())))
+            }
+            (_, "value_type" | "element_type") => Entity::Type(element),
+            (_, "size_type") => Entity::Type(Type::SIZE),
+            (_, "difference_type") => Entity::Type(Type::of(Builtin::Long)),
+            (Class::Vector | Class::Array, "iterator" | "pointer") => {
+                Entity::Type(self.types.pointer(element))
+            }
+            (Class::Vector | Class::Array, "const_iterator" | "const_pointer") => {
+                Entity::Type(self.types.pointer(element.constant()))
+            }
+            (Class::Vector | Class::Array, "reference") => {
+                Entity::Type(self.types.reference(element))
+            }
+            _ => Entity::LibraryMember(ty, name),
+        }
+    }
+}
+
+fn limit_constant(builtin: Option<Builtin>, name: &str) -> Entity {
+    match name {
+        "digits" => {
+            let integer =
+                builtin.filter(|builtin| builtin.is_integer() && *builtin != Builtin::Bool);
+            Entity::Constant(
+                Type::INT,
+                integer.map(|it| i128::from(8 * it.bytes()) - i128::from(!it.is_unsigned())),
+            )
+        }
+        "is_signed" => Entity::Constant(
+            Type::BOOL,
+            builtin.map(|builtin| (!builtin.is_unsigned()).into()),
+        ),
+        _ => Entity::Constant(
+            Type::BOOL,
+            builtin.map(|builtin| builtin.is_integer().into()),
+        ),
+    }
+}

@@ -1,0 +1,280 @@
+//! Name lookup.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
+
+use super::entities::Entity;
+use super::scope::{ScopeId, ScopeKind, Scopes, View};
+use super::types::{Type, TypeKind};
+use crate::flow::Evaluator;
+use crate::library::{self, Kind};
+
+impl Entity {
+    pub fn is_value(&self) -> bool {
+        match self {
+            Entity::Library(item, written) => {
+                matches!(item.kind, Kind::Object(_) | Kind::Function(_))
+                    || matches!(item.kind, Kind::Trait) && written.ends_with("_v")
+            }
+            Entity::Local(_) | Entity::Static(_) | Entity::Field(..) | Entity::Functions(_) => true,
+            Entity::Constant(..) | Entity::Enumerator(..) | Entity::LibraryMember(..) => true,
+            _ => false,
+        }
+    }
+
+    pub fn is_type(&self) -> bool {
+        match self {
+            Entity::Library(..) => !self.is_value(),
+            Entity::Type(_) | Entity::Template(_) | Entity::OwnClass(_) | Entity::Alias(_) => true,
+            _ => false,
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// What the name stands for. The arguments of its last segment are the caller's to apply.
+    pub fn lookup(&mut self, name: &'a Name, scope: ScopeId) -> Entity {
+        match (&name.root, name.segments.as_slice()) {
+            (NameRoot::Relative, [only]) => self
+                .find(scope, only.identifier, false)
+                .unwrap_or(Entity::Unknown),
+            (_, [qualifiers @ .., last]) => {
+                let owner = self.lookup_qualifier(name, qualifiers.len(), scope);
+                self.find_member(&owner, last.identifier)
+            }
+            (_, []) => self.lookup_qualifier(name, 0, scope),
+        }
+    }
+
+    /// The namespace or type that the first `count` segments name.
+    pub fn lookup_qualifier(&mut self, name: &'a Name, count: usize, scope: ScopeId) -> Entity {
+        let mut owner = match &name.root {
+            NameRoot::Relative => None,
+            NameRoot::Global => Some(Entity::Namespace(Scopes::GLOBAL)),
+            NameRoot::Type(ty) => {
+                let ty = self.resolve_type(ty, scope);
+                Some(Entity::Type(self.types.referee(ty)))
+            }
+        };
+        for segment in name.segments.iter().take(count) {
+            let found = match &owner {
+                None => self
+                    .find(scope, segment.identifier, true)
+                    .unwrap_or(Entity::Unknown),
+                Some(owner) => self.find_member(owner, segment.identifier),
+            };
+            owner = Some(self.as_qualifier(found, segment.arguments.as_deref(), name.span, scope));
+        }
+        owner.unwrap_or(Entity::Unknown)
+    }
+
+    /// Ordinary lookup, from the scope outwards.
+    pub fn find(&mut self, from: ScopeId, name: Symbol, types_only: bool) -> Option<Entity> {
+        let wanted = |entity: &Entity| !(types_only && entity.is_value());
+        let mut nominated: SmallVec<[ScopeId; 4]> = SmallVec::new();
+        let mut current = Some(View {
+            scope: from,
+            before: u32::MAX,
+        });
+        while let Some(View { scope, before }) = current {
+            current = self.scopes.outer(scope);
+            if self.scopes.surely_lacks(scope, name) {
+                continue;
+            }
+            let found = match self.scopes.kind(scope) {
+                ScopeKind::Namespace { .. } => {
+                    let found = self.find_in_namespaces(scope, &nominated, name);
+                    nominated.clear();
+                    found
+                }
+                ScopeKind::Class(class) => self.find_in_class_scope(class, scope, name),
+                ScopeKind::Block => {
+                    if let used @ [_, ..] = self.scopes.usings(scope) {
+                        nominated.extend_from_slice(used);
+                    }
+                    self.scopes.get_before(scope, name, before).cloned()
+                }
+                _ => self.scopes.get(scope, name).cloned(),
+            };
+            if let Some(entity) = found.filter(wanted) {
+                return Some(entity);
+            }
+        }
+        None
+    }
+
+    /// Looks in a namespace and in those that it and `nominated` use.
+    /// The program's own names come first.
+    fn find_in_namespaces(
+        &mut self,
+        home: ScopeId,
+        nominated: &[ScopeId],
+        name: Symbol,
+    ) -> Option<Entity> {
+        if !nominated.is_empty() {
+            return self.search_namespaces(home, nominated, name);
+        }
+        if self.scopes.usings(home).is_empty() {
+            return self.declared_in(home, name);
+        }
+        let changes = self.scopes.namespace_changes;
+        if let Some((then, known)) = self.entities.namespace_lookups.get(&(home, name))
+            && *then == changes
+        {
+            return known.clone();
+        }
+        let found = self.search_namespaces(home, &[], name);
+        self.entities
+            .namespace_lookups
+            .insert((home, name), (changes, found.clone()));
+        found
+    }
+
+    fn search_namespaces(
+        &mut self,
+        home: ScopeId,
+        nominated: &[ScopeId],
+        name: Symbol,
+    ) -> Option<Entity> {
+        let mut all: SmallVec<[ScopeId; 8]> = smallvec::smallvec![home];
+        all.extend(nominated.iter().copied());
+        let mut best: Option<Entity> = None;
+        let mut next = 0;
+        while let Some(&namespace) = all.get(next) {
+            next += 1;
+            for used in self.scopes.usings(namespace) {
+                if !all.contains(used) {
+                    all.push(*used);
+                }
+            }
+            best = match (best, self.declared_in(namespace, name)) {
+                (Some(Entity::Functions(a)), Some(Entity::Functions(b))) => {
+                    let more = b.iter().filter(|id| !a.contains(id));
+                    Some(Entity::Functions(Rc::new(
+                        a.iter().chain(more).copied().collect(),
+                    )))
+                }
+                (Some(Entity::Library(..)), Some(own)) if !matches!(own, Entity::Library(..)) => {
+                    Some(own)
+                }
+                // The C library's functions are the least specific overloads.
+                (Some(Entity::Library(item, _)), Some(other)) if item.namespace.is_empty() => {
+                    Some(other)
+                }
+                (best, found) => best.or(found),
+            };
+        }
+        best
+    }
+
+    /// What this very scope declares, or the library does in it.
+    pub fn declared_in(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
+        if let Some(entity) = self.scopes.get(scope, name) {
+            return Some(entity.clone());
+        }
+        let ScopeKind::Namespace {
+            library: Some(path),
+            ..
+        } = self.scopes.kind(scope)
+        else {
+            return None;
+        };
+        if let Some(known) = self.entities.library_names.get(&(scope, name)) {
+            return known.clone();
+        }
+        let found = self.library_entity(path, name);
+        self.entities
+            .library_names
+            .insert((scope, name), found.clone());
+        found
+    }
+
+    fn library_entity(&mut self, path: &'static str, name: Symbol) -> Option<Entity> {
+        let Some(item) =
+            library::find(path, name.as_str()).or_else(|| trait_with_suffix(path, name))
+        else {
+            return (path == "sycl")
+                .then(|| self.short_vector_type(name))
+                .flatten()
+                .map(Entity::Type);
+        };
+        Some(match item.kind {
+            Kind::Namespace => Entity::Namespace(self.library_namespace(item)),
+            _ => Entity::Library(item, name),
+        })
+    }
+
+    fn library_namespace(&mut self, item: &'static library::Item) -> ScopeId {
+        let parent = library::at(item.namespace)
+            .map_or(Scopes::GLOBAL, |parent| self.library_namespace(parent));
+        let name = Symbol::from(item.name);
+        if let Some(&Entity::Namespace(scope)) = self.scopes.get(parent, name) {
+            return scope;
+        }
+        let scope = self.scopes.open(
+            parent,
+            ScopeKind::Namespace {
+                name: Some(name),
+                library: Some(item.path()),
+            },
+        );
+        self.scopes.declare(parent, name, Entity::Namespace(scope));
+        scope
+    }
+
+    /// Qualified lookup.
+    pub fn find_member(&mut self, owner: &Entity, name: Symbol) -> Entity {
+        match *owner {
+            Entity::Namespace(scope) => {
+                let found = match self.declared_in(scope, name) {
+                    None | Some(Entity::Functions(_)) => self.find_in_namespaces(scope, &[], name),
+                    own => own,
+                };
+                found.unwrap_or(match self.scopes.kind(scope) {
+                    ScopeKind::Namespace {
+                        library: Some(path),
+                        ..
+                    } if !path.is_empty() => Entity::UnlistedLibrary,
+                    _ => Entity::Unknown,
+                })
+            }
+            Entity::Type(ty) => self.find_in_type(ty, name),
+            Entity::UnlistedLibrary | Entity::Missing => owner.clone(),
+            _ => Entity::Unknown,
+        }
+    }
+
+    pub fn find_in_type(&mut self, ty: Type, name: Symbol) -> Entity {
+        match *self.types.kind(ty) {
+            TypeKind::Class(class) => self.find_in_class(class, name),
+            TypeKind::Enum(id) => self
+                .scopes
+                .get(self.entities[id].scope, name)
+                .cloned()
+                .unwrap_or(Entity::Missing),
+            TypeKind::Library(..) => self.library_member(ty.unqualified(), name),
+            // An iterator is modelled as a pointer, but may well have members.
+            TypeKind::Unknown | TypeKind::Closure(_) | TypeKind::Pointer(_) => Entity::Unknown,
+            _ => Entity::Missing,
+        }
+    }
+
+    /// The scope that holds the members of a namespace or class.
+    pub fn member_scope(&mut self, owner: &Entity) -> Option<ScopeId> {
+        match *owner {
+            Entity::Namespace(scope) => Some(scope),
+            Entity::Type(ty) => self.body_of(ty).map(|body| body.scope),
+            _ => None,
+        }
+    }
+}
+
+fn trait_with_suffix(namespace: &'static str, name: Symbol) -> Option<&'static library::Item> {
+    let stem = name
+        .as_str()
+        .strip_suffix("_t")
+        .or_else(|| name.as_str().strip_suffix("_v"))?;
+    library::find(namespace, stem).filter(|item| matches!(item.kind, Kind::Trait))
+}

@@ -1,0 +1,253 @@
+//! From written types and template arguments to resolved ones.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{
+    Builtin, Expr, ExprKind, Name, TemplateArgument, TemplateArgumentKind, TypeExpr,
+};
+
+use super::entities::{Constness, Entity};
+use super::library_types::is_template;
+use super::scope::ScopeId;
+use super::types::{Argument, TemplateName, Type, TypeKind};
+use crate::flow::Evaluator;
+use crate::library::{Class, Kind};
+
+impl<'a> Evaluator<'a> {
+    pub fn resolve_type(&mut self, written: &'a TypeExpr, scope: ScopeId) -> Type {
+        self.resolve_with_auto(written, Type::UNKNOWN, scope)
+    }
+
+    /// With `auto` standing for the given type.
+    pub fn resolve_with_auto(&mut self, written: &'a TypeExpr, auto: Type, scope: ScopeId) -> Type {
+        let inner =
+            |this: &mut Self, inner: &'a TypeExpr| this.resolve_with_auto(inner, auto, scope);
+        match written {
+            TypeExpr::Builtin(builtin) => Type::of(*builtin),
+            TypeExpr::Auto | TypeExpr::DecltypeAuto => auto,
+            TypeExpr::Named(name) => {
+                let entity = self.lookup(name, scope);
+                let entity = match (entity.is_value(), name.simple()) {
+                    (true, Some(hidden)) => {
+                        self.find(scope, hidden, true).unwrap_or(Entity::Unknown)
+                    }
+                    _ => entity,
+                };
+                self.named_type(entity, name, scope)
+            }
+            TypeExpr::Elaborated(name) => {
+                let entity = match name.simple() {
+                    Some(simple) => self
+                        .find(scope, simple, true)
+                        .unwrap_or_else(|| self.declare_elaborated(name, scope)),
+                    None => self.lookup(name, scope),
+                };
+                self.named_type(entity, name, scope)
+            }
+            TypeExpr::Decltype(expr) => self.declared_type(expr, scope),
+            TypeExpr::Const(ty) | TypeExpr::Volatile(ty) | TypeExpr::Restrict(ty) => {
+                match (inner(self, ty), written) {
+                    (ty, _) if self.types.is_reference(ty) => ty,
+                    (ty, TypeExpr::Const(_)) => ty.constant(),
+                    (ty, TypeExpr::Volatile(_)) => ty.volatile(),
+                    (ty, _) => ty.restricted(),
+                }
+            }
+            TypeExpr::Pointer(ty) | TypeExpr::Reference(ty) | TypeExpr::RvalueReference(ty) => {
+                match (inner(self, ty), written) {
+                    (ty, TypeExpr::Pointer(_)) => self.types.pointer(ty),
+                    (ty, TypeExpr::Reference(_)) => self.types.reference(ty),
+                    (ty, _) => self.types.rvalue_reference(ty),
+                }
+            }
+            TypeExpr::Array(element, length) => {
+                let element = inner(self, element);
+                let length = length
+                    .as_ref()
+                    .and_then(|length| self.constant_integer(length, scope));
+                self.types
+                    .array(element, length.and_then(|length| length.try_into().ok()))
+            }
+            TypeExpr::Function(result, parameters) => {
+                let result = inner(self, result);
+                let parameters = self.parameter_types(parameters, &[], scope);
+                self.types
+                    .intern(TypeKind::Function(result, parameters.into()))
+            }
+            TypeExpr::Class(syntax) => {
+                let declared = syntax
+                    .name
+                    .as_ref()
+                    .and_then(|name| self.find(scope, name.last(), true));
+                let entity = match declared {
+                    Some(class @ Entity::Type(_)) => class,
+                    _ => self.new_class(syntax, scope),
+                };
+                self.entity_type(entity, None, syntax.span, scope)
+            }
+            TypeExpr::Enum(syntax) => self.declare_enum(syntax, scope),
+            TypeExpr::Unknown => Type::UNKNOWN,
+        }
+    }
+
+    pub fn named_type(&mut self, entity: Entity, name: &'a Name, scope: ScopeId) -> Type {
+        self.entity_type(entity, name.last_arguments(), name.span, scope)
+    }
+
+    fn entity_type(
+        &mut self,
+        entity: Entity,
+        written: Option<&'a [TemplateArgument]>,
+        span: Span,
+        scope: ScopeId,
+    ) -> Type {
+        let template = match entity {
+            Entity::Type(ty) => return ty,
+            Entity::OwnClass(class) if written.is_none() => return self.entities[class].ty,
+            Entity::Missing => return Type::INVALID,
+            _ => match self.template_name(&entity) {
+                Some(template) => template,
+                None => return Type::UNKNOWN,
+            },
+        };
+        let arguments = self.resolve_arguments(written.unwrap_or_default(), scope);
+        match entity {
+            Entity::Library(item, name) if matches!(item.kind, Kind::Trait) => {
+                self.trait_type(item, name, &arguments)
+            }
+            _ => self.instantiate(template, &arguments, span),
+        }
+    }
+
+    pub fn template_name(&self, entity: &Entity) -> Option<TemplateName> {
+        match *entity {
+            Entity::Template(id) => Some(TemplateName::Class(id)),
+            Entity::OwnClass(class) => Some(TemplateName::Class(self.entities[class].template)),
+            Entity::Alias(id) => Some(TemplateName::Alias(id)),
+            Entity::Library(item, _) if !entity.is_value() => Some(TemplateName::Library(item)),
+            _ => None,
+        }
+    }
+
+    /// What a segment before `::` stands for, with its arguments applied.
+    pub fn as_qualifier(
+        &mut self,
+        entity: Entity,
+        written: Option<&'a [TemplateArgument]>,
+        span: Span,
+        scope: ScopeId,
+    ) -> Entity {
+        match entity.is_type() {
+            true => Entity::Type(self.entity_type(entity, written, span, scope)),
+            false => entity,
+        }
+    }
+
+    /// With packs expanded.
+    pub fn resolve_arguments(
+        &mut self,
+        written: &'a [TemplateArgument],
+        scope: ScopeId,
+    ) -> Vec<Argument> {
+        let mut arguments = Vec::with_capacity(written.len());
+        for argument in written {
+            match argument
+                .expands
+                .then(|| self.expansion_scopes(argument.into(), scope))
+            {
+                None => arguments.push(self.resolve_argument(argument, scope)),
+                Some(None) => arguments.push(Argument::Unknown),
+                Some(Some(scopes)) => arguments.extend(
+                    scopes
+                        .into_iter()
+                        .map(|each| self.resolve_argument(argument, each)),
+                ),
+            }
+        }
+        arguments
+    }
+
+    pub fn resolve_argument(&mut self, written: &'a TemplateArgument, scope: ScopeId) -> Argument {
+        match &written.kind {
+            TemplateArgumentKind::Type(TypeExpr::Named(name)) => {
+                let entity = self.lookup(name, scope);
+                if let Some(template) = self.bare_template(&entity, name) {
+                    return Argument::Template(template);
+                }
+                match entity {
+                    Entity::Constant(ty, Some(value))
+                        if ty.builtin().is_some_and(Builtin::is_integer) =>
+                    {
+                        Argument::Value(ty.unqualified(), value)
+                    }
+                    _ if entity.is_type() || matches!(entity, Entity::Missing) => {
+                        Argument::Type(self.named_type(entity, name, scope))
+                    }
+                    _ => self.argument_value(written, scope).0,
+                }
+            }
+            TemplateArgumentKind::Type(ty) => Argument::Type(self.resolve_type(ty, scope)),
+            &TemplateArgumentKind::Expression(Expr {
+                kind: ExprKind::Integer(value, ty),
+                ..
+            }) => Argument::Value(Type::of(ty), ty.wrap(value.into())),
+            TemplateArgumentKind::Expression(_) => self.argument_value(written, scope).0,
+        }
+    }
+
+    /// The template, where the name is one's and has no arguments.
+    pub fn bare_template(&self, entity: &Entity, name: &Name) -> Option<TemplateName> {
+        let is_template = match *entity {
+            Entity::Template(_) => true,
+            Entity::Alias(id) => self.entities[id].syntax.template.is_some(),
+            Entity::Library(item, _) => is_template(item),
+            _ => false,
+        };
+        self.template_name(entity)
+            .filter(|_| is_template && name.last_arguments().is_none())
+    }
+
+    /// An argument that is no type, and whether it is a constant expression.
+    pub fn argument_value(
+        &mut self,
+        written: &'a TemplateArgument,
+        scope: ScopeId,
+    ) -> (Argument, Constness) {
+        let ((ty, value), constness) = self.in_constant_context(scope, |this| {
+            let operand = match &written.kind {
+                TemplateArgumentKind::Expression(expr) => this.evaluate(expr),
+                TemplateArgumentKind::Type(TypeExpr::Named(name)) => this.evaluate_name(name),
+                TemplateArgumentKind::Type(_) => return (Type::UNKNOWN, None),
+            };
+            match this.types.library_class(operand.ty) {
+                Some(Class::IntegralConstant) => (
+                    this.types.type_argument(operand.ty, 0),
+                    this.integer(&operand).value(),
+                ),
+                // A property object has no state, so its type says all.
+                Some(Class::Property) => (operand.ty, Some(0)),
+                _ if operand
+                    .ty
+                    .builtin()
+                    .is_some_and(|builtin| builtin.is_float()) =>
+                {
+                    (operand.ty, None)
+                }
+                _ => (operand.ty, this.integer(&operand).value()),
+            }
+        });
+        let is_float = ty.builtin().is_some_and(|builtin| builtin.is_float());
+        let constness = if is_float {
+            Constness::RunTime
+        } else {
+            constness
+        };
+        let argument = match value {
+            _ if ty.is_invalid() => Argument::Type(Type::INVALID),
+            Some(value) if constness != Constness::RunTime => {
+                Argument::Value(ty.unqualified(), value)
+            }
+            _ => Argument::Unknown,
+        };
+        (argument, constness)
+    }
+}

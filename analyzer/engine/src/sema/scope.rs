@@ -1,0 +1,263 @@
+//! Nested scopes and the names declared in each.
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::syntax::ast::Symbol;
+
+use super::entities::{ClassId, Entity, InstanceId, LocalKey};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ScopeId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScopeKind {
+    Namespace {
+        /// None for the global namespace and an unnamed one.
+        name: Option<Symbol>,
+        /// Its path in the library's tables.
+        library: Option<&'static str>,
+    },
+    Class(ClassId),
+    /// A function's template parameters and parameters.
+    Call(InstanceId),
+    Block,
+    /// One element of a pack expansion.
+    Expansion(u32),
+    /// Template parameters, or an enumeration's enumerators.
+    Parameters,
+}
+
+/// A scope with more names than this finds them by hash.
+const MAX_LISTED: u32 = 12;
+const NO_DECLARATION: u32 = u32::MAX;
+
+struct Scope {
+    parent: Option<ScopeId>,
+    kind: ScopeKind,
+    /// The serial number of the next declaration at that time.
+    opened_at: u32,
+    /// Where lookup goes on: past the blocks that were empty when this one was opened.
+    outer: Option<View>,
+    /// The `filter_bit`s of its names.
+    filter: u64,
+    newest: u32,
+    count: u32,
+    has_usings: bool,
+}
+
+/// A scope as one inside it sees it.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub scope: ScopeId,
+    /// A block shows only what was declared before this.
+    pub before: u32,
+}
+
+struct Declared {
+    name: Symbol,
+    entity: Entity,
+    /// The one before it in its scope.
+    previous: u32,
+}
+
+pub struct Scopes {
+    scopes: Vec<Scope>,
+    /// By serial number.
+    declared: Vec<Declared>,
+    /// The names of the scopes with more than `MAX_LISTED`.
+    hashed: FxHashMap<(ScopeId, Symbol), u32>,
+    usings: FxHashMap<ScopeId, Vec<ScopeId>>,
+    /// How often a namespace has gained a name or a `using`.
+    pub namespace_changes: u32,
+}
+
+impl Default for Scopes {
+    fn default() -> Scopes {
+        let mut scopes = Scopes {
+            scopes: Vec::new(),
+            declared: Vec::new(),
+            hashed: FxHashMap::default(),
+            usings: FxHashMap::default(),
+            namespace_changes: 0,
+        };
+        scopes.push(
+            None,
+            ScopeKind::Namespace {
+                name: None,
+                library: Some(""),
+            },
+        );
+        scopes
+    }
+}
+
+impl Scopes {
+    pub const GLOBAL: ScopeId = ScopeId(0);
+
+    pub fn open(&mut self, parent: ScopeId, kind: ScopeKind) -> ScopeId {
+        self.push(Some(parent), kind)
+    }
+
+    fn push(&mut self, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {
+        let outer = parent.and_then(|id| match self.scope(id) {
+            empty @ Scope {
+                kind: ScopeKind::Block,
+                count: 0,
+                has_usings: false,
+                ..
+            } => empty.outer,
+            _ => Some(View {
+                scope: id,
+                before: self.serial(),
+            }),
+        });
+        self.scopes.push(Scope {
+            parent,
+            kind,
+            opened_at: self.serial(),
+            outer,
+            filter: 0,
+            newest: NO_DECLARATION,
+            count: 0,
+            has_usings: false,
+        });
+        ScopeId(self.scopes.len() as u32 - 1)
+    }
+
+    fn scope(&self, id: ScopeId) -> &Scope {
+        &self.scopes[id.0 as usize]
+    }
+
+    pub fn kind(&self, id: ScopeId) -> ScopeKind {
+        self.scope(id).kind
+    }
+
+    pub fn parent(&self, id: ScopeId) -> Option<ScopeId> {
+        self.scope(id).parent
+    }
+
+    pub fn opened_at(&self, id: ScopeId) -> u32 {
+        self.scope(id).opened_at
+    }
+
+    /// The next scope that lookup has to try.
+    pub fn outer(&self, id: ScopeId) -> Option<View> {
+        self.scope(id).outer
+    }
+
+    /// The number that the next declaration gets.
+    pub fn serial(&self) -> u32 {
+        self.declared.len() as u32
+    }
+
+    /// The scope itself, then those around it.
+    pub fn outwards(&self, id: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(id), |&id| self.parent(id))
+    }
+
+    pub fn declare(&mut self, id: ScopeId, name: Symbol, entity: Entity) {
+        self.note_change(id);
+        let serial = self.serial();
+        let scope = &mut self.scopes[id.0 as usize];
+        let previous = std::mem::replace(&mut scope.newest, serial);
+        self.declared.push(Declared {
+            name,
+            entity,
+            previous,
+        });
+        scope.filter |= name.filter_bit();
+        scope.count += 1;
+        if scope.count == MAX_LISTED + 1 {
+            for (earlier, declared) in newest_first(&self.declared, serial) {
+                self.hashed.entry((id, declared.name)).or_insert(earlier);
+            }
+        } else if scope.count > MAX_LISTED {
+            self.hashed.insert((id, name), serial);
+        }
+    }
+
+    fn note_change(&mut self, id: ScopeId) {
+        self.namespace_changes += u32::from(matches!(self.kind(id), ScopeKind::Namespace { .. }));
+    }
+
+    /// Whether lookup can pass the scope by. A namespace or class has more names than its own.
+    #[inline]
+    pub fn surely_lacks(&self, id: ScopeId, name: Symbol) -> bool {
+        let scope = self.scope(id);
+        let has_more = scope.has_usings
+            || matches!(
+                scope.kind,
+                ScopeKind::Namespace { .. } | ScopeKind::Class(_)
+            );
+        !has_more && scope.filter & name.filter_bit() == 0
+    }
+
+    pub fn get(&self, id: ScopeId, name: Symbol) -> Option<&Entity> {
+        self.get_before(id, name, u32::MAX)
+    }
+
+    #[inline]
+    pub fn get_before(&self, id: ScopeId, name: Symbol, before: u32) -> Option<&Entity> {
+        let scope = self.scope(id);
+        if scope.filter & name.filter_bit() == 0 {
+            return None;
+        }
+        let serial = match scope.count > MAX_LISTED {
+            true => *self.hashed.get(&(id, name))?,
+            false => {
+                newest_first(&self.declared, scope.newest)
+                    .find(|(_, it)| it.name == name)?
+                    .0
+            }
+        };
+        (serial < before).then(|| &self.declared[serial as usize].entity)
+    }
+
+    pub fn add_using(&mut self, id: ScopeId, namespace: ScopeId) {
+        self.note_change(id);
+        self.scopes[id.0 as usize].has_usings = true;
+        let usings = self.usings.entry(id).or_default();
+        if id != namespace && !usings.contains(&namespace) {
+            usings.push(namespace);
+        }
+    }
+
+    pub fn usings(&self, id: ScopeId) -> &[ScopeId] {
+        match self.scope(id).has_usings {
+            true => self.usings.get(&id).map_or(&[], Vec::as_slice),
+            false => &[],
+        }
+    }
+
+    /// The function or lambda that the scope lies in.
+    pub fn instance(&self, id: ScopeId) -> Option<InstanceId> {
+        self.outwards(id).find_map(|id| match self.kind(id) {
+            ScopeKind::Call(instance) => Some(instance),
+            _ => None,
+        })
+    }
+
+    /// What identifies a piece of syntax as it is instantiated in this scope.
+    pub fn local_key<T>(&self, id: ScopeId, syntax: &T) -> LocalKey {
+        let address = std::ptr::from_ref(syntax) as usize;
+        let mut position = 0u32;
+        for id in self.outwards(id) {
+            match self.kind(id) {
+                ScopeKind::Call(instance) => return (address, Some(instance), position),
+                ScopeKind::Expansion(index) => {
+                    position = position.wrapping_mul(4099).wrapping_add(index + 1)
+                }
+                ScopeKind::Class(class) => {
+                    return (address, None, position.wrapping_add(class.0 as u32));
+                }
+                _ => {}
+            }
+        }
+        (address, None, position)
+    }
+}
+
+/// One scope's declarations, with their serial numbers.
+fn newest_first(all: &[Declared], newest: u32) -> impl Iterator<Item = (u32, &Declared)> {
+    let at = |serial: u32| Some((serial, all.get(serial as usize)?));
+    std::iter::successors(at(newest), move |(_, declared)| at(declared.previous))
+}

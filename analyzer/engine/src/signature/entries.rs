@@ -1,0 +1,128 @@
+//! One sidecar entry for each kernel that the launches instantiate.
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+use syclcheck_metadata::Kernel;
+
+use super::parameters::Builder;
+use super::{Gap, HostFacts, Surroundings};
+use crate::flow::{Evaluator, LaunchRecord};
+use crate::sema::types::{Type, TypeKind};
+use crate::signature::KernelReport;
+
+impl<'a> Evaluator<'a> {
+    /// The lambda's `[`, or the functor's class name.
+    pub fn kernel_span(&mut self, ty: Type) -> Option<Span> {
+        match *self.types.kind(ty) {
+            TypeKind::Closure(id) => Some(self.entities[id].syntax.introducer),
+            _ => self.body_of(ty).map(|body| body.syntax.span),
+        }
+    }
+
+    pub fn kernel_name(&self, ty: Type, name: Option<Type>) -> Option<String> {
+        let named = name.unwrap_or(ty).unqualified();
+        (!named.is_unknown() && !matches!(self.types.kind(named), TypeKind::Closure(_)))
+            .then(|| self.show_type(named))
+    }
+
+    /// `usm_spaces` says that `global_device` and `global_host` are address spaces of their own.
+    pub fn kernel_reports(
+        &mut self,
+        usm_spaces: bool,
+
+        surroundings: &Surroundings<'a>,
+    ) -> Vec<KernelReport> {
+        let mut kernels: Vec<LaunchRecord> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for (number, mut launch) in std::mem::take(&mut self.launches).into_iter().enumerate() {
+            if number >= self.uninstantiated_from {
+                // The compiler has no such kernel, unless an unresolved call instantiates it.
+                if !launch
+                    .function
+                    .is_some_and(|name| self.unresolved.contains(&name))
+                {
+                    continue;
+                }
+                (launch.is_doubtful, launch.facts) = (true, None);
+            }
+            let position = *positions
+                .entry((launch.ty, launch.name))
+                .or_insert(kernels.len());
+            let Some(known) = kernels.get_mut(position) else {
+                kernels.push(launch);
+                continue;
+            };
+            known.is_doubtful &= launch.is_doubtful;
+            match (&mut known.facts, launch.facts) {
+                (Some(facts), Some(more)) => facts.intersect(&more),
+                (facts, more) => *facts = facts.take().or(more),
+            }
+        }
+        let mut reports: Vec<_> = kernels
+            .iter()
+            .map(|launch| self.kernel_report(launch, usm_spaces))
+            .collect();
+        for (report, symbol) in reports
+            .iter_mut()
+            .zip(self.kernel_symbols(&kernels, surroundings))
+        {
+            report.entry.symbol = symbol;
+        }
+        reports
+    }
+
+    fn kernel_report(&mut self, launch: &LaunchRecord, usm_spaces: bool) -> KernelReport {
+        let span = self.kernel_span(launch.ty).unwrap_or(launch.span);
+        let (mut entry, unknown_at) = match self.parameters(launch, span, usm_spaces) {
+            Ok(parameters) => (Kernel::complete(parameters), None),
+            Err(gap) => (Kernel::incomplete(gap.reason), Some(gap.span)),
+        };
+        entry.name = self.kernel_name(launch.ty, launch.name);
+        KernelReport {
+            span,
+            entry,
+            unknown_at,
+        }
+    }
+
+    fn parameters(
+        &mut self,
+        launch: &LaunchRecord,
+        span: Span,
+        usm_spaces: bool,
+    ) -> Result<Vec<syclcheck_metadata::Parameter>, Gap> {
+        let gap = |reason: &str| {
+            Err(Gap {
+                reason: reason.into(),
+                span: launch.span,
+            })
+        };
+        if launch.has_reduction {
+            return gap("it has a reduction, so the library wraps it in a kernel of its own");
+        }
+        if self.gave_up() {
+            return gap("the evaluator's budget for the file is spent");
+        }
+        if launch.is_doubtful {
+            return gap("whether the compiler instantiates it, and with what, is not known");
+        }
+        let none = HostFacts::default();
+        let facts = launch
+            .facts
+            .as_ref()
+            .filter(|_| !self.hidden_launches)
+            .unwrap_or(&none);
+        let mut builder = Builder {
+            target: self.options.target,
+            evaluator: self,
+            usm_spaces,
+            facts,
+            parameters: Vec::new(),
+        };
+        builder.kernel_object(launch.ty, span)?;
+        if launch.takes_kernel_handler {
+            builder.specialization_constants();
+        }
+        Ok(builder.parameters)
+    }
+}

@@ -1,0 +1,163 @@
+//! The names and signatures of the functions that local classes and lambdas lie in.
+
+use std::rc::Rc;
+
+use syclcheck_front::syntax::ast::{FunctionBody, TypeExpr};
+
+use super::resolved::identifier;
+use super::term::{Function, Parent, Part, Term};
+use super::{Namer, address, is_macro_like, library, writer};
+use crate::sema::entities::{self, Callee, Entity, InstanceId};
+use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
+use crate::sema::types::TypeKind;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Linkage {
+    External,
+    Static,
+    C,
+}
+
+impl<'a> Namer<'_, 'a> {
+    pub fn function(&mut self, instance: InstanceId) -> Option<Rc<Function>> {
+        if !self.functions.contains_key(&instance) {
+            self.functions.insert(instance, None);
+            let function = self.encoding(instance).map(Rc::new);
+            self.functions.insert(instance, function);
+        }
+        self.functions.get(&instance)?.clone()
+    }
+
+    fn encoding(&mut self, instance: InstanceId) -> Option<Function> {
+        let entry = &self.evaluator.entities[instance];
+        let (callee, arguments) = (entry.callee, entry.arguments.clone());
+        let (head, written, scope) = self.evaluator.callee_parts(callee);
+        let (parent, text) = match callee {
+            Callee::Closure(id) => (Parent::Scope(self.closure(id)?), "cl".into()),
+            Callee::Function(id) => {
+                let function = self.evaluator.entities[id];
+                let linkage = self.linkage(function)?;
+                let name = function.syntax.name.last();
+                if scope == Scopes::GLOBAL && (name == "main" || linkage == Linkage::C) {
+                    return Some(Function {
+                        name: Term::Name(Parent::Global.child(identifier(name)?)),
+                        is_const: false,
+                        signature: Vec::new(),
+                    });
+                }
+                (self.parent(scope)?, function_name(function, linkage)?)
+            }
+        };
+        if written.has_rare_suffix
+            || !self.has_untagged_result(instance)
+            || !self.is_surely_deduced(instance)
+        {
+            return None;
+        }
+        let bindings = self.bind_own(head, scope)?;
+        let result = match (&written.result, callee) {
+            _ if arguments.is_empty() => None,
+            (Some(result), _) => Some(self.result(result, &bindings)?),
+            (None, Callee::Closure(_)) => Some(self.result(&TypeExpr::Auto, &bindings)?),
+            (None, Callee::Function(_)) => None,
+        };
+        let parameters = self.each_parameter(written, &bindings)?;
+        let name = parent.with(Part::Function(text, address(written)));
+        Some(Function {
+            name: Term::named(name, self.arguments(&arguments)?),
+            is_const: written.is_const,
+            signature: result
+                .map(Some)
+                .into_iter()
+                .chain(parameters)
+                .collect::<Option<_>>()?,
+        })
+    }
+
+    /// An earlier declaration may be the one that says `static` or `extern "C"`.
+    fn linkage(&mut self, function: entities::Function<'a>) -> Option<Linkage> {
+        if function.class.is_some() {
+            return Some(Linkage::External);
+        }
+        let mut linkage = stated_linkage(function)?;
+        let name = function.syntax.name.last();
+        // A friend is not found under its name.
+        let Entity::Functions(all) = self.evaluator.scopes.get(function.scope, name)?.clone()
+        else {
+            return None;
+        };
+        for &id in all.iter() {
+            let other = self.evaluator.entities[id];
+            let stated = stated_linkage(other)?;
+            if matches!(other.syntax.body, FunctionBody::Absent)
+                && other.scope == function.scope
+                && ![linkage, Linkage::External].contains(&stated)
+                && self.parameters_of(other)? == self.parameters_of(function)?
+            {
+                linkage = (linkage == Linkage::External).then_some(stated)?;
+            }
+        }
+        Some(match linkage {
+            Linkage::Static if self.is_in_unnamed_namespace(function.scope) => Linkage::External,
+            _ => linkage,
+        })
+    }
+
+    fn parameters_of(&mut self, function: entities::Function<'a>) -> Option<Vec<Term>> {
+        let bindings = self.bind_own(function.head, function.scope)?;
+        let each = self.each_parameter(&function.syntax.signature, &bindings)?;
+        each.into_iter().collect()
+    }
+
+    fn is_in_unnamed_namespace(&self, scope: ScopeId) -> bool {
+        let scopes = &self.evaluator.scopes;
+        scopes.outwards(scope).any(|it| {
+            it != Scopes::GLOBAL
+                && matches!(scopes.kind(it), ScopeKind::Namespace { name: None, .. })
+        })
+    }
+
+    /// A function that returns a `std::string`, or something made of one, takes on its ABI tag.
+    fn has_untagged_result(&mut self, instance: InstanceId) -> bool {
+        let evaluator = &*self.evaluator;
+        let Some(mut ty) = evaluator.entities[instance].result else {
+            return false;
+        };
+        while let TypeKind::Pointer(to) | TypeKind::Reference(to) = evaluator.types.kind(ty) {
+            ty = *to;
+        }
+        if let TypeKind::Closure(id) = evaluator.types.kind(ty)
+            && evaluator.scopes.instance(evaluator.entities[*id].scope) == Some(instance)
+        {
+            return true;
+        }
+        self.resolved(ty)
+            .is_some_and(|term| !writer::spell(&[term]).contains(library::TAGGED))
+    }
+}
+
+fn stated_linkage(function: entities::Function<'_>) -> Option<Linkage> {
+    let specifiers = function.syntax.specifiers;
+    match (specifiers.is_static, specifiers.c_linkage) {
+        (false, false) => Some(Linkage::External),
+        (true, false) => Some(Linkage::Static),
+        (false, true) => Some(Linkage::C),
+        (true, true) => None,
+    }
+}
+
+fn function_name(function: entities::Function<'_>, linkage: Linkage) -> Option<String> {
+    let (name, signature) = (function.syntax.name.last(), &function.syntax.signature);
+    // `TEST(a, b) { .. }` is read as a function where the macro's header is missing.
+    let may_be_macro = is_macro_like(&name) && signature.parameters.is_empty();
+    match (name.as_str(), linkage) {
+        _ if function.syntax.specifiers.is_friend => None,
+        ("operator()", _) => Some("cl".into()),
+        ("operator", _) | (_, Linkage::C) => None,
+        _ if name.starts_with('~') => Some("D1".into()),
+        _ if signature.result.is_none() => Some("C1".into()),
+        _ if may_be_macro && function.class.is_none() => None,
+        (_, Linkage::Static) => Some(format!("L{}", writer::source_name(identifier(name)?))),
+        (_, Linkage::External) => Some(writer::source_name(identifier(name)?)),
+    }
+}

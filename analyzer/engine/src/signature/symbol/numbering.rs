@@ -1,0 +1,186 @@
+//! Numbers a body's lambdas: each counts the earlier ones with the same parameters.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::syntax::ast::{Lambda, TemplateHead};
+
+use super::survey::{Event, Found, Place, Survey};
+use super::term::{Parent, Part, Term, VOID};
+use super::{Namer, address, writer};
+use crate::sema::entities::{Callee, ClosureId, Entity, InstanceId};
+use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::types::TypeKind;
+use crate::sema::walk::Node;
+
+/// After this many lambdas that can't be counted, no later one is numbered.
+const MAX_UNCOUNTED: usize = 64;
+
+/// Parameters and number, by the lambda's address.
+pub type Numbers = FxHashMap<usize, (Rc<[Term]>, usize)>;
+
+/// A lambda's parameters, each if it is known; none where even their number is not.
+type Shape = Option<Vec<Option<Term>>>;
+
+impl<'a> Namer<'_, 'a> {
+    pub fn closure(&mut self, id: ClosureId) -> Option<Term> {
+        let closure = &self.evaluator.entities[id];
+        let (lambda, scope) = (closure.syntax, closure.scope);
+        let instance = self.evaluator.scopes.local_key(scope, lambda).1?;
+        let function = self.function(instance)?;
+        if !self.numbers.contains_key(&instance) {
+            // A parameter may be of an earlier lambda's type, which then has no number.
+            self.numbers.insert(instance, Numbers::default());
+            let numbers = self.number_all(instance);
+            self.numbers.insert(instance, numbers);
+        }
+        let (parameters, earlier) = self.numbers.get(&instance)?.get(&address(lambda))?.clone();
+        let name = Parent::Function(function).with(Part::Closure(parameters, earlier));
+        Some(Term::Name(name))
+    }
+
+    pub fn survey(&mut self, instance: InstanceId) -> Rc<Survey<'a>> {
+        let entities = &self.evaluator.entities;
+        let survey = self.surveys.entry(instance).or_insert_with(|| {
+            Rc::new(match entities[instance].callee {
+                Callee::Function(id) => Survey::of_function(entities[id].syntax),
+                Callee::Closure(id) => Survey::of_lambda(entities[id].syntax),
+            })
+        });
+        survey.clone()
+    }
+
+    fn number_all(&mut self, instance: InstanceId) -> Numbers {
+        let survey = self.survey(instance);
+        let scopes = self.next_scopes(&survey, instance);
+        let (mut numbers, mut counts) = (Numbers::default(), FxHashMap::default());
+        let mut uncounted: Vec<Shape> = Vec::new();
+        for (position, (event, scope)) in survey.events.iter().zip(scopes).enumerate() {
+            let Some(scope) = scope.filter(|_| uncounted.len() <= MAX_UNCOUNTED) else {
+                break;
+            };
+            let found = match event {
+                // With a template head it is unlike any lambda without one.
+                Event::Lambda(found) if found.lambda.template.is_some() => continue,
+                Event::Lambda(found) => found,
+                Event::MacroLike(name) if self.evaluator.find(scope, *name, false).is_some() => {
+                    continue;
+                }
+                _ => break,
+            };
+            let exists = self.exists(found, &survey, scope);
+            if exists == Some(false) {
+                continue;
+            }
+            let mut types = found.lambda.signature.parameters.iter();
+            let readable = self.made_in(found.lambda, instance).is_some()
+                || types.all(|it| survey.is_settled(Node::Type(&it.ty), position));
+            let shape = readable.then(|| self.shape(found.lambda, scope)).flatten();
+            let known: Option<Rc<[Term]>> =
+                shape.as_ref().and_then(|it| it.iter().cloned().collect());
+            if let Some(parameters) = &known {
+                let count: &mut usize = counts.entry(writer::spell(parameters)).or_default();
+                if found.place == Place::Body && uncounted.iter().all(|it| differs(it, parameters))
+                {
+                    numbers.insert(address(found.lambda), (parameters.clone(), *count));
+                }
+                *count += 1;
+            }
+            if known.is_none() || exists.is_none() {
+                uncounted.push(shape);
+            }
+        }
+        numbers
+    }
+
+    /// For each event, the scope of the first lambda from there on that the evaluator has met.
+    fn next_scopes(&self, survey: &Survey<'a>, instance: InstanceId) -> Vec<Option<ScopeId>> {
+        let mut next = None;
+        let mut scopes: Vec<_> = (survey.events.iter().rev())
+            .map(|event| {
+                if let Event::Lambda(found) = event {
+                    next = self.made_in(found.lambda, instance).or(next);
+                }
+                next
+            })
+            .collect();
+        scopes.reverse();
+        scopes
+    }
+
+    fn made_in(&self, lambda: &Lambda, instance: InstanceId) -> Option<ScopeId> {
+        let entities = &self.evaluator.entities;
+        let key = (address(lambda), Some(instance), 0);
+        match entities.local_index.get(&key)? {
+            Entity::Type(ty) if let TypeKind::Closure(id) = self.evaluator.types.kind(*ty) => {
+                Some(entities[*id].scope)
+            }
+            _ => None,
+        }
+    }
+
+    fn shape(&mut self, lambda: &'a Lambda, scope: ScopeId) -> Shape {
+        let signature = &lambda.signature;
+        let bindings = self.bind_own(None, scope)?;
+        let parameters = self.each_parameter(signature, &bindings);
+        parameters.filter(|_| !signature.has_rare_suffix)
+    }
+
+    /// Whether the compiler makes the lambda once (true) or never (false).
+    fn exists(&mut self, found: &Found<'a>, survey: &Survey<'a>, scope: ScopeId) -> Option<bool> {
+        let mut certain = found.place != Place::Expansion;
+        if !found.guards.is_empty() && self.is_instantiated(scope)? {
+            for guard in &found.guards {
+                let value = survey
+                    .is_settled(Node::Expr(guard.condition), guard.position)
+                    .then(|| self.evaluator.constant_condition(guard.condition, scope));
+                match value.flatten() {
+                    Some(value) if value != guard.arm => return Some(false),
+                    value => certain &= value.is_some(),
+                }
+            }
+        }
+        certain.then_some(true)
+    }
+
+    /// Whether the code comes from a template, where a discarded arm is not compiled.
+    /// None in an explicit specialisation.
+    fn is_instantiated(&self, scope: ScopeId) -> Option<bool> {
+        let (scopes, entities) = (&self.evaluator.scopes, &self.evaluator.entities);
+        for scope in scopes.outwards(scope) {
+            let (heads, arguments): (&[TemplateHead], _) = match scopes.kind(scope) {
+                ScopeKind::Call(instance) => match entities[instance].callee {
+                    Callee::Function(id) => (
+                        &entities[id].syntax.templates,
+                        &entities[instance].arguments,
+                    ),
+                    Callee::Closure(_) => (&[], &entities[instance].arguments),
+                },
+                ScopeKind::Class(class) => (
+                    &entities[class].body.as_ref()?.syntax.templates,
+                    &entities[class].arguments,
+                ),
+                _ => continue,
+            };
+            if heads.iter().any(|head| head.parameters.is_empty()) {
+                return None;
+            }
+            if !arguments.is_empty() {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+}
+
+fn differs(shape: &Shape, parameters: &[Term]) -> bool {
+    shape.as_ref().is_some_and(|shape| {
+        let mut pairs = shape.iter().zip(parameters);
+        shape.len() != parameters.len()
+            || pairs.any(|(theirs, own)| match theirs {
+                Some(theirs) => theirs != own,
+                // It is a type, and `v` stands for having none.
+                None => *own == VOID,
+            })
+    })
+}

@@ -1,0 +1,199 @@
+//! Terms for the evaluator's types.
+
+use std::rc::Rc;
+
+use syclcheck_front::syntax::ast::Symbol;
+
+use super::term::{Length, Name, Parent, Term};
+use super::{Namer, deduced, library};
+use crate::library::{Class, Item, Kind};
+use crate::sema::entities::{InstanceId, TemplateId};
+use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
+use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
+
+impl Namer<'_, '_> {
+    pub fn resolved(&mut self, ty: Type) -> Option<Term> {
+        if self.evaluator.types.is_vague(ty) || ty.is_restrict() {
+            return None;
+        }
+        let plain = ty.unqualified();
+        if !self.types.contains_key(&plain) {
+            // What is part of its own name has none.
+            self.types.insert(plain, None);
+            let term = self.unqualified(plain).filter(Term::is_small);
+            self.types.insert(plain, term);
+        }
+        let term = self.types.get(&plain)?.clone()?;
+        Some(term.qualified(ty.is_const(), ty.is_volatile()))
+    }
+
+    fn unqualified(&mut self, ty: Type) -> Option<Term> {
+        match self.evaluator.types.kind(ty).clone() {
+            TypeKind::Builtin(builtin) => Some(Term::builtin(builtin)),
+            TypeKind::Pointer(to) if !self.may_be_iterator(to) => {
+                Some(self.resolved(to)?.derived("P"))
+            }
+            TypeKind::Reference(to) => Some(self.resolved(to)?.derived("R")),
+            TypeKind::RvalueReference(to) => Some(self.resolved(to)?.derived("O")),
+            TypeKind::Array(element, length) => Some(Term::Array(
+                Length::Number(length?),
+                Rc::new(self.resolved(element)?),
+            )),
+            TypeKind::Class(id) => {
+                let class = &self.evaluator.entities[id];
+                let (template, arguments) = (class.template, class.arguments.clone());
+                Some(Term::named(
+                    self.class_name(template)?,
+                    self.arguments(&arguments)?,
+                ))
+            }
+            TypeKind::Enum(id) => {
+                let enumeration = &self.evaluator.entities[id];
+                let (name, scope) = (enumeration.syntax.name?, enumeration.scope);
+                self.type_name(name, scope).map(Term::Name)
+            }
+            TypeKind::Closure(id) => self.closure(id),
+            TypeKind::Library(item, arguments) if deduced::is_exact(item, &arguments) => {
+                let arguments = self.arguments(&arguments)?;
+                self.library(item, arguments)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn library(&self, item: &'static Item, given: Vec<Term>) -> Option<Term> {
+        library::term(item, given).filter(|_| self.unit.is_dpcpp || !item.is_sycl())
+    }
+
+    fn may_be_iterator(&mut self, element: Type) -> bool {
+        let types = &self.evaluator.types;
+        let iterated = self.iterated.get_or_insert_with(|| {
+            let element = |kind: &TypeKind| match kind {
+                TypeKind::Library(item, arguments) => match item.kind {
+                    Kind::Class(
+                        Class::Vector
+                        | Class::Span
+                        | Class::Accessor
+                        | Class::HostAccessor
+                        | Class::LocalAccessor,
+                    ) => Some(arguments.first()?.ty().unqualified()),
+                    _ => None,
+                },
+                _ => None,
+            };
+            types.all().iter().filter_map(element).collect()
+        });
+        iterated.contains(&element.unqualified())
+    }
+
+    pub fn arguments(&mut self, arguments: &[Argument]) -> Option<Vec<Term>> {
+        arguments.iter().map(|it| self.argument(it)).collect()
+    }
+
+    pub fn argument(&mut self, argument: &Argument) -> Option<Term> {
+        match *argument {
+            Argument::Type(ty) => self.resolved(ty),
+            Argument::Value(ty, value) if self.is_integral(ty) => Some(Term::Value(
+                Rc::new(self.resolved(ty.unqualified())?),
+                value,
+            )),
+            Argument::Template(TemplateName::Class(id)) => self.class_name(id).map(Term::Name),
+            Argument::Pack(ref elements) => Some(Term::Pack(self.arguments(elements)?.into())),
+            _ => None,
+        }
+    }
+
+    fn is_integral(&self, ty: Type) -> bool {
+        match self.evaluator.types.kind(ty) {
+            TypeKind::Builtin(builtin) => builtin.is_integer(),
+            TypeKind::Library(item, _) => matches!(item.kind, Kind::Enum(_)),
+            kind => matches!(kind, TypeKind::Enum(_)),
+        }
+    }
+
+    pub fn class_name(&mut self, id: TemplateId) -> Option<Rc<Name>> {
+        let template = &self.evaluator.entities[id];
+        let (name, scope) = (template.name?, template.scope);
+        if let ScopeKind::Namespace { .. } = self.evaluator.scopes.kind(scope) {
+            let is_own = self.outline.declared.contains(&name) || self.is_new_class(name);
+            if !is_own || self.outline.late.contains(&name) {
+                return None;
+            }
+        }
+        self.type_name(name, scope)
+    }
+
+    fn type_name(&mut self, name: Symbol, scope: ScopeId) -> Option<Rc<Name>> {
+        let parent = self.parent(scope)?;
+        if let Parent::Function(_) = parent
+            && !self.is_only_local(name, scope)
+        {
+            return None;
+        }
+        Some(parent.child(identifier(name)?))
+    }
+
+    /// Whether no header that is left unread can have declared the class.
+    fn is_new_class(&self, name: Symbol) -> bool {
+        !self.unit.misses_headers && !library::may_be_library_class(&name)
+    }
+
+    /// Whether the class is surely local, and the only one of its name there. Others get a
+    /// discriminator, which depends on the order in which the compiler happens to mangle them.
+    fn is_only_local(&mut self, name: Symbol, scope: ScopeId) -> bool {
+        let scopes = &self.evaluator.scopes;
+        let bodies: Vec<InstanceId> = (scopes.outwards(scope))
+            .filter_map(|scope| match scopes.kind(scope) {
+                ScopeKind::Call(instance) => Some(instance),
+                _ => None,
+            })
+            .collect();
+        let mut declarations = (bodies.into_iter()).map(|body| {
+            self.survey(body)
+                .classes
+                .get(&name)
+                .copied()
+                .unwrap_or_default()
+        });
+        let own = declarations.next().unwrap_or_default();
+        own.count == 1
+            && (!own.in_place
+                || declarations.all(|outer| outer.count == 0)
+                    && self.is_new_class(name)
+                    && !self.outline.declared.contains(&name)
+                    && !self.outline.perhaps_declared.contains(&name))
+    }
+
+    /// The namespace, class or function that a declaration in this scope belongs to.
+    pub fn parent(&mut self, scope: ScopeId) -> Option<Parent> {
+        let scopes = &self.evaluator.scopes;
+        let scope = scopes.outwards(scope).find(|&it| {
+            !matches!(
+                scopes.kind(it),
+                ScopeKind::Block | ScopeKind::Expansion(_) | ScopeKind::Parameters
+            )
+        })?;
+        match scopes.kind(scope) {
+            _ if scope == Scopes::GLOBAL => Some(Parent::Global),
+            ScopeKind::Namespace {
+                name,
+                library: None,
+            } => {
+                let outer = scopes.parent(scope)?;
+                let name = name.map_or(Some("_GLOBAL__N_1"), identifier)?;
+                Some(Parent::Scope(Term::Name(self.parent(outer)?.child(name))))
+            }
+            ScopeKind::Class(id) => self
+                .resolved(self.evaluator.entities[id].ty)
+                .map(Parent::Scope),
+            ScopeKind::Call(instance) => self.function(instance).map(Parent::Function),
+            _ => None,
+        }
+    }
+}
+
+/// None for an operator, and for a name with an escape in it.
+pub fn identifier(name: Symbol) -> Option<&'static str> {
+    let is_plain = |it: char| it == '_' || it.is_alphanumeric();
+    (!name.is_empty() && name.chars().all(is_plain)).then(|| name.as_str())
+}

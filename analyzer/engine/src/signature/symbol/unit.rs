@@ -1,0 +1,101 @@
+//! What the translation unit as a whole says about a name.
+
+use rustc_hash::FxHashSet;
+use syclcheck_front::syntax::ast::{Declaration, FunctionBody, Symbol, TypeExpr, Unit};
+
+use crate::sema::walk::Node;
+
+pub struct Surroundings<'a> {
+    pub tree: &'a Unit,
+    /// A header was not found, and may declare anything.
+    pub misses_headers: bool,
+    /// The SYCL library is DPC++'s, whose namespaces are known.
+    pub is_dpcpp: bool,
+}
+
+impl Surroundings<'_> {
+    /// Whether some attribute, which the tree doesn't attach to its declaration, changes a mangled
+    /// name.
+    pub(super) fn has_mangled_attribute(&self) -> bool {
+        let mangled = ["abi_tag", "enable_if", "pass_object_size", "regcall"];
+        let mut attributes = self.tree.attributes.iter();
+        attributes.any(|it| mangled.contains(&it.name.as_str()))
+    }
+}
+
+/// The evaluator sees every namespace's names at once. `class K` means what was declared before it.
+#[derive(Default)]
+pub(super) struct Outline {
+    /// The classes that some namespace declares by a declaration of their own.
+    pub declared: FxHashSet<Symbol>,
+    /// The names that an alias or unparsed text may declare as classes of a namespace.
+    pub perhaps_declared: FxHashSet<Symbol>,
+    /// The classes that a namespace first declares after a function has written `class K`.
+    pub late: FxHashSet<Symbol>,
+    /// Some function calls `std::ref` or its kin, whose result the evaluator takes for their argument.
+    pub wraps_references: bool,
+    elaborated: FxHashSet<Symbol>,
+    seen: FxHashSet<(Vec<Option<Symbol>>, Symbol)>,
+    path: Vec<Option<Symbol>>,
+}
+
+impl Outline {
+    pub fn of(tree: &Unit) -> Outline {
+        let mut outline = Outline::default();
+        tree.declarations.iter().for_each(|it| outline.add(it));
+        outline
+    }
+
+    fn add(&mut self, declaration: &Declaration) {
+        match declaration {
+            Declaration::Namespace { name, members, .. } => {
+                self.path.push(*name);
+                members.iter().for_each(|member| self.add(member));
+                self.path.pop();
+            }
+            Declaration::Class(class) if let Some(name) = &class.name => {
+                let name = name.last();
+                if self.seen.insert((self.path.clone(), name)) && self.elaborated.contains(&name) {
+                    self.late.insert(name);
+                }
+                self.declared.insert(name);
+                self.add_inside(declaration);
+            }
+            _ => self.add_inside(declaration),
+        }
+    }
+
+    fn add_inside(&mut self, declaration: &Declaration) {
+        match declaration {
+            Declaration::Class(class) => {
+                let members = class.members.iter().flatten();
+                members.for_each(|member| self.add_inside(member));
+            }
+            Declaration::Function(function) if let FunctionBody::Present(body) = &function.body => {
+                for run in body.tokens().windows(3) {
+                    let [before, word, after] = [0, 1, 2].map(|at| run[at].text);
+                    match word.as_str() {
+                        "class" | "struct" => {
+                            self.elaborated.insert(after);
+                        }
+                        "ref" | "cref" | "as_const"
+                            if after == "("
+                                && matches!(before.as_str(), "::" | "(" | "," | "=") =>
+                        {
+                            self.wraps_references = true
+                        }
+                        _ => {}
+                    }
+                }
+            }
+            Declaration::Alias(alias) => Node::Type(&alias.ty).walk(&mut |node| {
+                if let Node::Type(TypeExpr::Elaborated(name)) = node {
+                    self.perhaps_declared.insert(name.last());
+                }
+                true
+            }),
+            Declaration::Unparsed(text) => self.perhaps_declared.extend(&text.identifiers),
+            _ => {}
+        }
+    }
+}

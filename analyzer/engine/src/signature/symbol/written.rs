@@ -1,0 +1,321 @@
+//! Terms for types as they are written, in which a function's template parameters stay symbolic.
+
+use std::rc::Rc;
+
+use syclcheck_front::syntax::ast::{
+    Expr, ExprKind, Name, NameRoot, Parameter, Signature, Symbol, TemplateArgument,
+    TemplateArgumentKind, TemplateHead, TemplateParameter, TemplateParameterKind, TypeExpr,
+};
+
+use super::resolved::identifier;
+use super::term::{Length, Parent, Term, VOID};
+use super::{MAX_STEPS, Namer};
+use crate::library::Kind;
+use crate::sema::entities::{AliasId, Entity, TemplateId};
+use crate::sema::scope::ScopeId;
+use crate::sema::types::{Argument, TemplateName};
+use crate::sema::walk::Node;
+
+/// Types and aliases, one inside another.
+const MAX_DEPTH: u32 = 256;
+
+/// What the names in a written type stand for: these template parameters, or else what the scope holds.
+#[derive(Clone)]
+pub struct Bindings {
+    names: Vec<(Symbol, Term)>,
+    /// How many template parameters come before those that `auto` parameters add.
+    count: usize,
+    auto: Option<Term>,
+    scope: ScopeId,
+}
+
+impl Bindings {
+    fn new(scope: ScopeId) -> Bindings {
+        Bindings {
+            names: Vec::new(),
+            count: 0,
+            auto: None,
+            scope,
+        }
+    }
+
+    fn get(&self, name: Option<Symbol>) -> Option<&Term> {
+        let found = self.names.iter().find(|(known, _)| Some(*known) == name);
+        found.map(|(_, term)| term)
+    }
+
+    fn occur_in(&self, node: Node<'_>) -> bool {
+        !self.names.is_empty()
+            && node.any(&mut |node| match node {
+                Node::Name(name) => self.get(name.first()).is_some(),
+                Node::Expr(expr) => matches!(
+                    expr.kind,
+                    ExprKind::SizeOfPack(_) | ExprKind::Opaque | ExprKind::Unparsed(_)
+                ),
+                _ => false,
+            })
+    }
+
+    fn with_auto(&self, auto: Term) -> Bindings {
+        Bindings {
+            auto: Some(auto),
+            ..self.clone()
+        }
+    }
+}
+
+impl<'a> Namer<'_, 'a> {
+    /// A function's own template parameters, each standing for itself.
+    pub fn bind_own(&mut self, head: Option<&'a TemplateHead>, scope: ScopeId) -> Option<Bindings> {
+        let mut bindings = Bindings::new(scope);
+        if head.is_some_and(|head| head.constrained || head.parameters.is_empty()) {
+            return None;
+        }
+        for parameter in head.iter().flat_map(|head| &head.parameters) {
+            let (index, pack) = (bindings.count, parameter.pack);
+            let term = match &parameter.kind {
+                TemplateParameterKind::Type => Term::Parameter { index, pack },
+                TemplateParameterKind::Value(ty) => {
+                    Term::ValueParameter(index, Rc::new(self.value_type(ty, &bindings)?))
+                }
+                TemplateParameterKind::Template => return None,
+            };
+            bindings
+                .names
+                .extend(parameter.name.map(|name| (name, term)));
+            bindings.count += 1;
+        }
+        Some(bindings)
+    }
+
+    fn value_type(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+        let term = self.written(ty, bindings)?.decayed();
+        (!bindings.occur_in(Node::Type(ty))).then_some(term)
+    }
+
+    pub fn result(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+        match ty {
+            TypeExpr::DecltypeAuto => Some(Term::Code("Dc")),
+            _ => self.written(ty, &bindings.with_auto(Term::Code("Da"))),
+        }
+    }
+
+    /// Each parameter as it is mangled, if it is known; none where even their number is not.
+    pub fn each_parameter(
+        &mut self,
+        signature: &'a Signature,
+        bindings: &Bindings,
+    ) -> Option<Vec<Option<Term>>> {
+        let (mut all, mut bindings) = (Vec::new(), bindings.clone());
+        for parameter in &signature.parameters {
+            let Parameter { ty, pack, .. } = parameter;
+            if ty.holds_auto() {
+                let (index, pack) = (bindings.count, *pack);
+                bindings.auto = Some(Term::Parameter { index, pack });
+                bindings.count += 1;
+            }
+            if !pack {
+                all.push(self.parameter(ty, &bindings));
+            } else if ty.holds_auto() || bindings.occur_in(Node::Type(ty)) {
+                all.push(Some(self.parameter(ty, &bindings)?.derived("Dp")));
+            } else {
+                for scope in self
+                    .evaluator
+                    .expansion_scopes(Node::Type(ty), bindings.scope)?
+                {
+                    all.push(self.parameter(ty, &Bindings::new(scope)));
+                }
+            }
+        }
+        match signature.variadic {
+            true => all.push(Some(Term::Code("z"))),
+            false if all.is_empty() => all.push(Some(VOID)),
+            false => {}
+        }
+        Some(all)
+    }
+
+    fn parameter(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+        match ty {
+            TypeExpr::Restrict(inner) => self.parameter(inner, bindings),
+            _ => self.written(ty, bindings).map(Term::decayed),
+        }
+    }
+
+    fn written(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+        self.steps = self.steps.saturating_add(1);
+        if self.steps > MAX_STEPS || self.depth >= MAX_DEPTH {
+            return None;
+        }
+        self.depth += 1;
+        let term = self.written_kind(ty, bindings);
+        self.depth -= 1;
+        term.filter(Term::is_small)
+    }
+
+    fn written_kind(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+        Some(match ty {
+            TypeExpr::Builtin(builtin) => Term::builtin(*builtin),
+            TypeExpr::Auto => bindings.auto.clone()?,
+            TypeExpr::Const(inner) => self.written(inner, bindings)?.qualified(true, false),
+            TypeExpr::Volatile(inner) => self.written(inner, bindings)?.qualified(false, true),
+            TypeExpr::Pointer(to) => self.written(to, bindings)?.derived("P"),
+            TypeExpr::Reference(to) => self.written(to, bindings)?.derived("R"),
+            TypeExpr::RvalueReference(to) => self.written(to, bindings)?.derived("O"),
+            TypeExpr::Array(element, length) => {
+                let length = match length {
+                    Some(length) => self.length(length, bindings)?,
+                    None => Length::Absent,
+                };
+                Term::Array(length, Rc::new(self.written(element, bindings)?))
+            }
+            TypeExpr::Named(name) => self.named(name, ty, bindings)?,
+            TypeExpr::Elaborated(_) => self.evaluated(ty, bindings)?,
+            _ => return None,
+        })
+    }
+
+    /// The evaluator's answer, for a type in which no template parameter occurs.
+    fn evaluated(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+        if bindings.occur_in(Node::Type(ty)) {
+            return None;
+        }
+        let ty = self.evaluator.resolve_type(ty, bindings.scope);
+        self.resolved(ty)
+    }
+
+    fn length(&mut self, expr: &'a Expr, bindings: &Bindings) -> Option<Length> {
+        let count = match bindings.get(expr.simple_name()) {
+            Some(Term::ValueParameter(index, _)) => return Some(Length::Parameter(*index)),
+            Some(Term::Value(_, count)) => *count,
+            _ if bindings.occur_in(Node::Expr(expr)) => return None,
+            _ => self.evaluator.constant_integer(expr, bindings.scope)?,
+        };
+        count.try_into().ok().map(Length::Number)
+    }
+
+    fn named(&mut self, name: &'a Name, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+        let (last, qualifiers) = name.segments.split_last()?;
+        if let Some(first) = bindings.get(name.first()) {
+            return match (qualifiers, first, &last.arguments) {
+                ([], _, None) => Some(first.clone()),
+                ([_], Term::Parameter { .. }, None) => {
+                    let member = Parent::Scope(first.clone()).child(identifier(last.identifier)?);
+                    Some(Term::Name(member))
+                }
+                _ => None,
+            };
+        }
+        let mut outer = qualifiers
+            .iter()
+            .flat_map(|it| it.arguments.iter().flatten());
+        if matches!(name.root, NameRoot::Type(_)) || outer.any(|it| bindings.occur_in(it.into())) {
+            return None;
+        }
+        let entity = self.evaluator.lookup(name, bindings.scope);
+        match (self.evaluator.template_name(&entity), &entity) {
+            (_, Entity::Library(item, _)) if matches!(item.kind, Kind::Class(_)) => {
+                let given = self.written_arguments(name, bindings)?;
+                self.library(item, given)
+            }
+            (_, Entity::Alias(id)) => {
+                (self.alias(*id, name, bindings)).or_else(|| self.evaluated(ty, bindings))
+            }
+            (Some(TemplateName::Class(id)), _) if last.arguments.is_some() => {
+                (self.class(id, name, bindings)).or_else(|| self.evaluated(ty, bindings))
+            }
+            _ => self.evaluated(ty, bindings),
+        }
+    }
+
+    fn class(&mut self, id: TemplateId, name: &'a Name, bindings: &Bindings) -> Option<Term> {
+        let template = &self.evaluator.entities[id];
+        let (heads, home) = (template.heads.clone(), template.scope);
+        let given = self.written_arguments(name, bindings)?;
+        let (arguments, _) = self.bind_given(&heads, given, home)?;
+        Some(Term::named(self.class_name(id)?, arguments))
+    }
+
+    fn alias(&mut self, id: AliasId, name: &'a Name, bindings: &Bindings) -> Option<Term> {
+        let alias = &self.evaluator.entities[id];
+        let (syntax, home) = (alias.syntax, alias.scope);
+        let given = self.written_arguments(name, bindings)?;
+        let (_, inner) = self.bind_given(syntax.template.as_ref().as_slice(), given, home)?;
+        self.written(&syntax.ty, &inner)
+    }
+
+    fn written_arguments(&mut self, name: &'a Name, bindings: &Bindings) -> Option<Vec<Term>> {
+        let all = name.last_arguments().unwrap_or_default().iter();
+        all.map(|it| self.written_argument(it, bindings)).collect()
+    }
+
+    fn written_argument(
+        &mut self,
+        argument: &'a TemplateArgument,
+        bindings: &Bindings,
+    ) -> Option<Term> {
+        match (&argument.kind, bindings.occur_in(argument.into())) {
+            _ if argument.expands => None,
+            (TemplateArgumentKind::Type(ty), true) => self.written(ty, bindings),
+            (TemplateArgumentKind::Expression(_), true) => None,
+            (kind, false) => match (
+                self.evaluator.resolve_argument(argument, bindings.scope),
+                kind,
+            ) {
+                (Argument::Type(_), TemplateArgumentKind::Type(ty)) => self.written(ty, bindings),
+                (other, _) => self.argument(&other),
+            },
+        }
+    }
+
+    /// One argument for each parameter of a class or alias template, and its names bound to them.
+    fn bind_given(
+        &mut self,
+        heads: &[&'a TemplateHead],
+        given: Vec<Term>,
+        home: ScopeId,
+    ) -> Option<(Vec<Term>, Bindings)> {
+        let (mut given, mut all, mut bindings) =
+            (given.into_iter(), Vec::new(), Bindings::new(home));
+        let parameters = heads.iter().take(1).flat_map(|head| &head.parameters);
+        for (position, parameter) in parameters.enumerate() {
+            let declared = heads
+                .iter()
+                .filter_map(|head| head.parameters.get(position));
+            let term = if parameter.pack {
+                let each = given.by_ref().map(|it| self.fit(parameter, it, &bindings));
+                Term::Pack(each.collect::<Option<_>>()?)
+            } else {
+                let term = given.next().or_else(|| {
+                    let default = declared.clone().find_map(|it| it.default.as_ref())?;
+                    self.written_argument(default, &bindings)
+                })?;
+                self.fit(parameter, term, &bindings)?
+            };
+            let names = declared.filter_map(|it| it.name);
+            bindings
+                .names
+                .extend(names.map(|name| (name, term.clone())));
+            all.push(term);
+        }
+        given.next().is_none().then_some((all, bindings))
+    }
+
+    fn fit(
+        &mut self,
+        parameter: &'a TemplateParameter,
+        term: Term,
+        bindings: &Bindings,
+    ) -> Option<Term> {
+        match &parameter.kind {
+            TemplateParameterKind::Type => term.is_type().then_some(term),
+            TemplateParameterKind::Value(ty) => {
+                let ty = self.value_type(ty, bindings)?;
+                // A conversion is not spelled, yet it keeps two types from sharing a substitution.
+                let converts = matches!(&term, Term::ValueParameter(_, own) if **own != ty);
+                term.converted(ty).filter(|_| !converts)
+            }
+            TemplateParameterKind::Template => None,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Includes, macros and conditionals. Every token keeps its origin.
+
+mod builtin;
+mod condition;
+mod directive;
+mod expand;
+mod header_names;
+mod holes;
+mod implementation;
+mod include;
+mod lexed;
+mod lexer;
+mod limits;
+mod macros;
+mod options;
+mod output;
+mod pragma;
+mod predefined;
+mod preprocessor;
+mod resolve;
+mod scan;
+mod substitute;
+#[cfg(test)]
+mod tests;
+mod token;
+mod unit;
+
+pub use holes::HOLE;
+pub use implementation::{Implementation, SyclLibrary};
+pub use options::{MacroFlag, Options, Pass, Target};
+pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};
+pub use preprocessor::Preprocessor;
+pub(crate) use scan::includes as scan_includes;
+pub use token::{Symbol, Token, TokenKind};

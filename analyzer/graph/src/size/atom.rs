@@ -1,0 +1,145 @@
+//! The factors that a size is made of.
+
+use std::cell::{Cell, RefCell};
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::preprocess::Symbol;
+
+use super::Size;
+
+/// The numbers below are for what a run is given, which is older than any of its loops.
+const FIRST_NUMBER: u32 = 1 << 28;
+
+thread_local! {
+    /// A unit is evaluated on one thread, and only the order of the numbers matters.
+    static NEXT_NUMBER: Cell<u32> = const { Cell::new(FIRST_NUMBER) };
+    static NEXT_GIVEN: Cell<u32> = const { Cell::new(0) };
+    /// By number. Most variables have none, and so cost no allocation.
+    static NAMES: RefCell<FxHashMap<u32, Symbol>> = RefCell::default();
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Atom {
+    Variable(Variable),
+    Operation(Rc<(Operation, Size, Size)>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Operation {
+    Quotient,
+    Remainder,
+    Minimum,
+    Maximum,
+}
+
+impl Atom {
+    pub(super) fn any_variable(&self, test: &mut dyn FnMut(&Variable) -> bool) -> bool {
+        match self {
+            Atom::Variable(variable) => test(variable),
+            Atom::Operation(parts) => parts.1.any_variable(test) || parts.2.any_variable(test),
+        }
+    }
+}
+
+/// A value that is known only at run time.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    number: u32,
+    kind: VariableKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VariableKind {
+    Signed,
+    Count,
+    /// A work-item's index or a loop's counter, from zero.
+    Iteration,
+}
+
+impl Variable {
+    pub fn fresh(kind: VariableKind) -> Variable {
+        let number = Variable::reserve(1);
+        Variable { number, kind }
+    }
+
+    /// The first of so many numbers that no fresh variable will get.
+    pub(super) fn reserve(count: u32) -> u32 {
+        NEXT_NUMBER.replace(Variable::next_number().wrapping_add(count))
+    }
+
+    /// Another variable of the same kind and name.
+    pub(super) fn twin(&self, number: u32) -> Variable {
+        let twin = Variable { number, ..*self };
+        if let Some(name) = self.name() {
+            twin.name_if_unnamed(name);
+        }
+        twin
+    }
+
+    /// Runs something whose fresh variables stand for what the run was given.
+    pub fn as_given<T>(make: impl FnOnce() -> T) -> T {
+        let next = NEXT_NUMBER.replace(NEXT_GIVEN.get());
+        let made = make();
+        NEXT_GIVEN.set(NEXT_NUMBER.replace(next));
+        made
+    }
+
+    pub fn next_number() -> u32 {
+        NEXT_NUMBER.get()
+    }
+
+    pub fn restart_numbering() {
+        NEXT_NUMBER.set(FIRST_NUMBER);
+        NEXT_GIVEN.set(0);
+        NAMES.take();
+    }
+
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    pub fn kind(&self) -> VariableKind {
+        self.kind
+    }
+
+    pub fn iterates(&self) -> bool {
+        self.kind == VariableKind::Iteration
+    }
+
+    /// The program's variable that first held it.
+    pub fn name(&self) -> Option<Symbol> {
+        NAMES.with_borrow(|names| names.get(&self.number).copied())
+    }
+
+    pub fn name_if_unnamed(&self, name: Symbol) {
+        NAMES.with_borrow_mut(|names| _ = names.entry(self.number).or_insert(name));
+    }
+}
+
+impl PartialEq for Variable {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl Eq for Variable {}
+
+impl Hash for Variable {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+    }
+}
+
+impl Ord for Variable {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.number.cmp(&other.number)
+    }
+}
+
+impl PartialOrd for Variable {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}

@@ -1,0 +1,12 @@
+//! The places that were not analysed.
+
+use syclcheck_front::source::Span;
+
+/// Something that was not analysed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Skipped {
+    pub span: Span,
+    pub reason: String,
+    /// A stated limit was hit, which is told even without `--verbose`.
+    pub limit: bool,
+}

@@ -1,9 +1,0 @@
-//! What is known about the SYCL and standard libraries.
-
-pub mod headers;
-mod items;
-mod standard;
-mod sycl;
-
-pub(crate) use items::{Algorithm, Class, Function, Item, Kind, Returns, at, find};
-pub(crate) use sycl::{mode, short_vector, space, target};
