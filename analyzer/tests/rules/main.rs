@@ -14,19 +14,38 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// The `.cpp` files in a folder of fixtures, at any depth.
-fn fixtures(folder: &str) -> Vec<PathBuf> {
-    let (mut open, mut files) = (vec![repository().join("fixtures").join(folder)], Vec::new());
+/// A folder that holds this file is one fixture.
+const FOLDER_CASE: &str = "case.cpp";
+
+/// At any depth, sorted.
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let (mut open, mut files) = (vec![folder.to_path_buf()], Vec::new());
     while let Some(path) = open.pop() {
-        if path.is_dir() {
-            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-        } else if path.extension().is_some_and(|ending| ending == "cpp") {
-            files.push(path);
+        match path.read_dir() {
+            Ok(entries) => open.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => files.push(path),
         }
     }
-    assert!(!files.is_empty(), "no fixtures in {folder}");
     files.sort();
     files
+}
+
+/// The fixtures of one file in a group, at any depth.
+fn fixtures(group: &str) -> Vec<PathBuf> {
+    let mut files = files_in(&repository().join("fixtures").join(group));
+    let folders = folder_cases(group);
+    files.retain(|path| {
+        path.extension().is_some_and(|ending| ending == "cpp")
+            && !folders.iter().any(|folder| path.starts_with(folder))
+    });
+    assert!(!files.is_empty(), "no fixtures in {group}");
+    files
+}
+
+fn folder_cases(group: &str) -> Vec<PathBuf> {
+    let files = files_in(&repository().join("fixtures").join(group));
+    let cases = files.iter().filter(|path| path.ends_with(FOLDER_CASE));
+    cases.map(|path| path.parent().unwrap().into()).collect()
 }
 
 #[track_caller]

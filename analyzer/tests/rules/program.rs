@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use syclcheck_analyzer::rules::{self, Level};
-use syclcheck_analyzer::source::{Overlay, Span};
+use syclcheck_analyzer::source::{Overlay, Sources, Span};
 use syclcheck_analyzer::{Diagnostic, MacroFlag, Options, Report, Runtime, STACK_BYTES, Session};
 
 #[derive(Clone)]
@@ -29,7 +29,12 @@ impl Program {
     }
 
     pub fn name(&self) -> String {
-        self.path.file_name().unwrap().to_string_lossy().into()
+        let folder = self
+            .path
+            .parent()
+            .filter(|_| self.path.ends_with(crate::FOLDER_CASE));
+        let name = folder.unwrap_or(&self.path).file_name().unwrap();
+        name.to_string_lossy().into()
     }
 
     /// The words of its `// KEY:` lines.
@@ -117,17 +122,8 @@ impl Analysis {
         self.session.sources().file(span.file).path() == self.path
     }
 
-    /// The program's lines that a diagnostic points to. A long span counts for its first five.
-    pub fn touched_lines(&self, diagnostic: &Diagnostic) -> Vec<u32> {
-        let labels = diagnostic.labels.iter().map(|label| label.span);
-        (labels.chain([diagnostic.span]))
-            .filter(|&span| self.is_in_program(span))
-            .flat_map(|span| {
-                let file = self.session.sources().file(span.file);
-                let first = file.position(span.start).line;
-                first..=file.position(span.end).line.min(first + 4)
-            })
-            .collect()
+    pub fn sources(&self) -> &Sources {
+        self.session.sources()
     }
 
     /// The line where the span's first token is written.
