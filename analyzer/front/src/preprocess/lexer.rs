@@ -1,5 +1,7 @@
 //! Splits text into preprocessing tokens.
 
+pub(super) mod raw;
+
 use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr2, memmem};

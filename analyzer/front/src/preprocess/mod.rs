@@ -27,6 +27,7 @@ mod unit;
 
 pub use holes::HOLE;
 pub use implementation::{Implementation, SyclLibrary};
+pub use lexer::raw::{RawLexer, RawToken, comments};
 pub use options::{MacroFlag, Options, Pass, Target};
 pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};
 pub use preprocessor::Preprocessor;
