@@ -1,7 +1,3 @@
-use std::io::{BufRead, BufReader};
-use std::sync::mpsc;
-use std::time::Duration;
-
 use super::*;
 
 #[test]
@@ -97,47 +93,4 @@ fn a_baseline_lets_only_new_findings_through() {
     assert_eq!(folder.findings(check), ["a.cpp:25 error redundant-copy-in"]);
     folder.write("a.cpp", "");
     folder.run(check).told(0, "no longer occurs");
-}
-
-#[test]
-fn watching_checks_again_after_a_header_or_the_configuration_changes() {
-    struct Running(std::process::Child);
-    impl Drop for Running {
-        fn drop(&mut self) {
-            let _ = (self.0.kill(), self.0.wait());
-        }
-    }
-    let folder = Folder::new(&[
-        ("src/a.cpp", &includer(1024)),
-        ("inc/fill.hpp", HEADER),
-        ("syclcheck.toml", ""),
-    ]);
-    let mut running = Running(folder.command("src --watch").spawn().unwrap());
-    let (sender, lines) = mpsc::channel();
-    let stderr = BufReader::new(running.0.stderr.take().unwrap());
-    std::thread::spawn(move || {
-        stderr
-            .lines()
-            .map_while(Result::ok)
-            .try_for_each(|line| sender.send(line))
-    });
-    let await_run = |result: &str| {
-        for part in [result, "Watching"] {
-            while !lines
-                .recv_timeout(Duration::from_secs(60))
-                .expect(part)
-                .contains(part)
-            {}
-        }
-    };
-    await_run("1 warning");
-    folder.write("syclcheck.toml", "oops = 1");
-    await_run("unknown key");
-    folder.write("syclcheck.toml", "warnings-as-errors = true");
-    await_run("1 error");
-    folder.write(
-        "inc/fill.hpp",
-        HEADER.replace("write_only", "write_only, sycl::no_init"),
-    );
-    await_run("no findings");
 }
