@@ -3,7 +3,7 @@ description: Check SYCL C++ and annotate the findings. Needs no SYCL toolchain.
 
 inputs:
   args:
-    description: Paths and flags for `syclcheck check`, quoted as in a shell.
+    description: Paths and flags for `syclcheck check`, quoted as in a shell. A folder is checked without a checkout of syclcheck in it.
     default: .
   sarif:
     description: Also write the findings to this SARIF file.

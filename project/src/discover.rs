@@ -181,11 +181,15 @@ fn is_cpp_file(entry: &DirEntry) -> bool {
     (is_source(path) || is_header(path)) && entry.file_type().is_some_and(is_file)
 }
 
-/// The helper headers that SYCLomatic copies into each project that it migrates.
+/// The helper headers that SYCLomatic copies into each project that it migrates, or a checkout of
+/// syclcheck, whose fixtures are wrong on purpose.
 fn is_copied_library(folder: &Path) -> bool {
     let is_library =
         |name: &&str| folder.ends_with(name) && folder.join(name).with_extension("hpp").is_file();
-    ["dpct", "syclcompat"].iter().any(is_library)
+    let is_syclcheck = ["cmake/Syclcheck.cmake", "action.yml"]
+        .iter()
+        .all(|name| folder.join(name).is_file());
+    is_syclcheck || ["dpct", "syclcompat"].iter().any(is_library)
 }
 
 fn repository(path: &Path) -> Option<&Path> {
