@@ -41,7 +41,8 @@ impl Project {
         }
         findings
             .sort_by_key(|finding| (order(finding.diagnostic.span, sources), finding.rule.name));
-        blame_each_header_once(&mut findings);
+        blame_each_header_once(&mut findings, sources);
+        findings.sort_by_key(|finding| sources.file(finding.diagnostic.span.file).name());
         outcome.findings = findings;
         outcome.skipped = skipped(outcome, sources);
         outcome.summary = summary(outcome, sources, suppressed);
@@ -89,7 +90,9 @@ impl Project {
 }
 
 /// This rule points at an `#include`, but is about the header under its first label.
-fn blame_each_header_once(findings: &mut Vec<Finding>) {
+/// The first by its absolute path stays, so that the working directory has no part in the choice.
+fn blame_each_header_once(findings: &mut Vec<Finding>, sources: &Sources) {
+    findings.sort_by_key(|it| sources.file(it.diagnostic.span.file).path().as_os_str());
     let mut blamed = FxHashSet::default();
     findings.retain(|finding| match finding.diagnostic.labels.first() {
         Some(header) if finding.rule.name == "third-party-header" => {

@@ -4,24 +4,24 @@ use std::hash::Hasher;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use syclcheck_analyzer::preprocess::comments;
 use syclcheck_analyzer::source::{FileId, Sources, Span};
 
-use crate::Finding;
-use crate::suppress::comments;
+use crate::{Finding, ReportRoot};
 
 /// Baselines store these, so they can change only with the baseline's version.
 const CODE_CHARS: usize = 120;
 const CONTEXT_CHARS: usize = 60;
 
 /// A stable identifier for each finding, no two alike.
-pub fn fingerprints(findings: &[Finding], sources: &Sources) -> Vec<String> {
+pub fn fingerprints(findings: &[Finding], sources: &Sources, root: &ReportRoot) -> Vec<String> {
     let mut reader = CodeReader::new(sources);
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
     let fingerprint = |finding: &Finding| {
         let span = finding.diagnostic.span;
         let identity = [
             finding.rule.name,
-            sources.file(span.file).name(),
+            &root.name_with_links(sources.file(span.file).path()),
             &reader.code(span),
         ]
         .join("\0");

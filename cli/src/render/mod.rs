@@ -5,6 +5,7 @@ mod excerpt;
 mod github;
 mod gitlab;
 mod json;
+mod places;
 mod rich;
 mod sarif;
 mod summary;
@@ -63,9 +64,7 @@ pub fn findings(format: Format, results: &Results) -> String {
         Format::Short => findings
             .map(|finding| clang::short(finding, sources))
             .collect(),
-        Format::Github => findings
-            .map(|finding| github::annotation(finding, sources))
-            .collect(),
+        Format::Github => github::annotations(results),
         Format::Rich => rich::render(results),
         Format::Json => to_json(&json::document(results)),
         Format::Sarif => to_json(&sarif::log(results)),

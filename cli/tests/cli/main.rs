@@ -2,13 +2,17 @@
 
 mod adoption;
 mod calls;
+#[cfg(unix)]
+mod depfile;
 mod fixes;
 #[cfg(target_os = "linux")]
 mod limits;
 mod readme;
+mod reports;
 mod saved;
 mod sidecar;
 mod transfers;
+mod watch;
 
 use std::io::Write;
 use std::path::PathBuf;

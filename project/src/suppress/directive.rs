@@ -1,12 +1,13 @@
 //! The `NOLINT` directives of one file.
 
 use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
 
+use globset::{Glob, GlobMatcher};
 use rustc_hash::FxHashMap;
-use syclcheck_analyzer::rules::Rule;
+use syclcheck_analyzer::preprocess::comments;
+use syclcheck_analyzer::rules::{self, Rule};
 use syclcheck_analyzer::source::SourceFile;
-
-use super::comments;
 
 const KEYWORD: &str = "NOLINT";
 
@@ -18,6 +19,8 @@ pub(super) struct Marker {
     pub range: Range<usize>,
     /// `None` for a bare one, which silences every rule.
     pub names: Option<Vec<Range<usize>>>,
+    /// The names of the rules that it silences.
+    rules: Rc<[&'static str]>,
 }
 
 pub(super) struct Directive {
@@ -77,6 +80,8 @@ pub(super) fn directives(file: &SourceFile) -> Vec<Directive> {
 /// Each marker, with the letters that follow its keyword.
 fn markers(text: &str) -> Vec<(&str, Marker)> {
     let mut found = Vec::new();
+    // A file repeats a few lists many times, and compiling a pattern is slow.
+    let mut rules_by_list = FxHashMap::default();
     for comment in comments(text) {
         let mut at = comment.start;
         while let Some(offset) = text[at..comment.end].find(KEYWORD) {
@@ -97,12 +102,19 @@ fn markers(text: &str) -> Vec<(&str, Marker)> {
                 });
                 at += 1 + length + usize::from(is_closed);
             }
+            let list = names.as_ref().map(|names: &Vec<Range<usize>>| {
+                Vec::from_iter(names.iter().map(|name| &text[name.clone()]))
+            });
+            let rules = rules_by_list
+                .entry(list)
+                .or_insert_with_key(|list| silenced_rules(list.as_deref()));
             found.push((
                 suffix,
                 Marker {
                     comment: comment.clone(),
                     range: start..at,
                     names,
+                    rules: Rc::clone(rules),
                 },
             ));
         }
@@ -121,35 +133,35 @@ fn name_ranges(list: &str, mut at: usize) -> Vec<Range<usize>> {
 }
 
 impl Marker {
-    /// As in clang-tidy, the last name that fits decides, and `-name` takes a rule out again.
-    pub fn covers(&self, rule: &Rule, text: &str) -> bool {
-        let Some(names) = &self.names else {
-            return true;
-        };
-        let verdict = names.iter().rev().find_map(|name| {
-            let name = &text[name.clone()];
-            let pattern = name.strip_prefix('-').unwrap_or(name);
-            (pattern == rule.group.name() || glob_matches(pattern, rule.name))
-                .then_some(pattern == name)
-        });
-        verdict == Some(true)
+    pub fn covers(&self, rule: &Rule) -> bool {
+        self.rules.contains(&rule.name)
     }
 }
 
-fn glob_matches(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else {
-        return pattern == name;
-    };
-    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let between = name
-        .strip_prefix(head)
-        .and_then(|rest| rest.strip_suffix(last));
-    let mut parts = middle.split('*');
-    between.is_some_and(|rest| {
-        parts
-            .try_fold(rest, |rest, part| {
-                Some(&rest[rest.find(part)? + part.len()..])
-            })
-            .is_some()
-    })
+/// As in clang-tidy, the last name that fits decides, and `-name` takes a rule out again.
+fn silenced_rules(names: Option<&[&str]>) -> Rc<[&'static str]> {
+    let mut silenced = Vec::from_iter(rules::all().iter().map(|rule| (rule, names.is_none())));
+    for &name in names.unwrap_or_default() {
+        let pattern = name.strip_prefix('-').unwrap_or(name);
+        let glob = glob(pattern);
+        for (rule, is_silenced) in &mut silenced {
+            let is_named = [rule.name, rule.group.name()].contains(&pattern);
+            if is_named || glob.as_ref().is_some_and(|glob| glob.is_match(rule.name)) {
+                *is_silenced = pattern == name;
+            }
+        }
+    }
+    silenced.retain(|&(_, is_silenced)| is_silenced);
+    silenced.iter().map(|(rule, _)| rule.name).collect()
+}
+
+/// `None` for a plain name, and for a pattern that no rule's name can fit. Only `*` is special.
+fn glob(pattern: &str) -> Option<GlobMatcher> {
+    const LONGEST: usize = 128;
+    let is_in_a_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-';
+    let can_fit = pattern
+        .bytes()
+        .all(|byte| is_in_a_name(byte) || byte == b'*');
+    let is_glob = can_fit && pattern.contains('*') && pattern.len() <= LONGEST;
+    Some(is_glob.then(|| Glob::new(pattern))?.ok()?.compile_matcher())
 }

@@ -1,6 +1,5 @@
 //! `NOLINT` comments, as clang-tidy reads them.
 
-mod comments;
 mod directive;
 mod unused;
 
@@ -9,7 +8,6 @@ use syclcheck_analyzer::Diagnostic;
 use syclcheck_analyzer::rules::{self, Rule};
 use syclcheck_analyzer::source::{FileId, Sources, Span};
 
-pub use comments::comments;
 use directive::{Directive, directives};
 
 pub(crate) struct Suppressions<'a> {
@@ -56,7 +54,7 @@ impl<'a> Suppressions<'a> {
                 .lines
                 .as_ref()
                 .is_ok_and(|lines| lines.contains(&line))
-                && directive.marker.covers(rule, file.text())
+                && directive.marker.covers(rule)
             {
                 self.used.insert((span.file, index, rule.name));
                 is_silenced = true;

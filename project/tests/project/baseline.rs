@@ -1,4 +1,4 @@
-use syclcheck_project::{Baseline, StaleEntry, fingerprints};
+use syclcheck_project::{Baseline, ReportRoot, StaleEntry, fingerprints};
 
 use super::*;
 
@@ -36,9 +36,13 @@ fn after_change(old: &str, new: &str) -> (Vec<String>, Vec<StaleEntry>) {
 fn entries_survive_moved_lines_and_reformatting() {
     let (old, new) = ("bad(a, b);", "int x;\r\n\r\n\tbad (\r\n a, // why\r\n b );");
     assert_eq!(after_change(old, new), (vec![], vec![]));
-    let ids = [old, new]
-        .map(checked)
-        .map(|(tree, outcome)| fingerprints(&outcome.findings, &tree.sources));
+    let ids = [old, new].map(checked).map(|(tree, outcome)| {
+        fingerprints(
+            &outcome.findings,
+            &tree.sources,
+            &ReportRoot::of(&[], &tree.root),
+        )
+    });
     assert_eq!(ids[0], ids[1]);
 }
 
@@ -48,7 +52,11 @@ fn of_two_identical_findings_the_new_one_is_reported() {
     let (findings, _) = after_change(&old, &format!("bad(a);\n{old}"));
     assert_eq!(findings, ["src/a.cpp:1 redundant-copy-in"]);
     let (tree, outcome) = checked("bad(a); bad(a);");
-    let ids = fingerprints(&outcome.findings, &tree.sources);
+    let ids = fingerprints(
+        &outcome.findings,
+        &tree.sources,
+        &ReportRoot::of(&[], &tree.root),
+    );
     assert_ne!(ids[0], ids[1]);
 }
 
