@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use syclcheck_analyzer::preprocess::{RawLexer, RawToken};
+
 pub struct Change<'t> {
-    before: &'t [u8],
-    now: &'t [u8],
+    before: &'t str,
+    now: &'t str,
     start: usize,
     /// The length of the common end.
     rest: usize,
@@ -12,11 +14,15 @@ pub struct Change<'t> {
 
 impl<'t> Change<'t> {
     pub fn between(before: &'t str, now: &'t str) -> Self {
-        let (before, now) = (before.as_bytes(), now.as_bytes());
-        let is_same = |(old, new): &(&u8, &u8)| old == new;
-        let start = before.iter().zip(now).take_while(is_same).count();
-        let from_end = before[start..].iter().rev().zip(now[start..].iter().rev());
+        let is_same = |(old, new): &(u8, u8)| old == new;
+        let start = before.bytes().zip(now.bytes()).take_while(is_same).count();
+        let start = now.floor_char_boundary(start);
+        let from_end = before[start..]
+            .bytes()
+            .rev()
+            .zip(now[start..].bytes().rev());
         let rest = from_end.take_while(is_same).count();
+        let rest = now.len() - now.ceil_char_boundary(now.len() - rest);
         Change {
             before,
             now,
@@ -34,27 +40,36 @@ impl<'t> Change<'t> {
         }
     }
 
+    /// What was replaced, and what stands there now.
+    pub fn replacement(&self) -> (Range<usize>, &'t str) {
+        let new = &self.now[self.start..self.now.len() - self.rest];
+        (self.start..self.before.len() - self.rest, new)
+    }
+
     /// The new text, up to the last statement that ends in it or on its last line.
     pub fn finished_part(&self) -> Range<usize> {
-        let code = last_code(self.up_to_common_lines(self.now));
-        let finished = code.iter().rposition(|&byte| byte == b';').unwrap_or(0);
+        let lexer = RawLexer::new(self.up_to_common_lines(self.now));
+        let last_end = lexer.tokens().filter(|it| it.text == ";").last();
+        let finished = last_end.map_or(0, |it| it.range.start);
         self.start..finished.min(self.now.len() - self.rest)
     }
 
     /// Whether its last line now runs on into the next, and did not before. Such a fragment may
     /// well parse, as `sycl::` does above a call.
     pub fn ends_open(&self) -> bool {
-        let is_closed = |text| match last_code(self.up_to_common_lines(text)) {
-            [.., b':', b':'] => false,
-            [] | [.., b';' | b'{' | b'}' | b',' | b'(' | b':'] | [.., b'*', b'/'] => true,
-            _ => false,
+        let is_closed = |text| {
+            let lexer = RawLexer::new(self.up_to_common_lines(text));
+            let counts =
+                |it: &RawToken| it.is_unclosed_comment() || !it.is_comment() && !it.in_directive;
+            let last = lexer.tokens().filter(counts).last();
+            last.is_none_or(|it| matches!(it.text, ";" | "{" | "}" | "," | "(" | ":"))
         };
-        is_closed(self.before) && !is_closed(self.now)
+        !is_closed(self.now) && is_closed(self.before)
     }
 
     /// Either version, without the lines that both end with.
-    fn up_to_common_lines(&self, text: &'t [u8]) -> &'t [u8] {
-        let lines = |text: &'t [u8]| text.split_inclusive(is_break).rev();
+    fn up_to_common_lines(&self, text: &'t str) -> &'t str {
+        let lines = |text: &'t str| text.as_bytes().split_inclusive(is_break).rev();
         let common = lines(self.before)
             .zip(lines(self.now))
             .take_while(|(a, b)| a == b);
@@ -64,20 +79,6 @@ impl<'t> Change<'t> {
 
 fn is_break(byte: &u8) -> bool {
     matches!(byte, b'\n' | b'\r')
-}
-
-/// The text without the blank lines, directives and `//` comments at its end.
-fn last_code(text: &[u8]) -> &[u8] {
-    let mut start = text.len();
-    for line in text.split_inclusive(is_break).rev() {
-        start -= line.len();
-        let comment = line.windows(2).position(|pair| pair == b"//");
-        let code = line[..comment.unwrap_or(line.len())].trim_ascii_end();
-        if !matches!(code.trim_ascii_start(), [] | [b'#', ..]) {
-            return &text[..start + code.len()];
-        }
-    }
-    &[]
 }
 
 #[cfg(test)]
@@ -95,6 +96,10 @@ mod tests {
         assert!(!ends_open("\n\n", "\n#include <x>\n"));
         assert!(!ends_open("b +", "b -"));
         assert!(!ends_open("why", "because"));
+        assert!(!ends_open("f();", "f(\"http://x\");"));
+        assert!(!ends_open("#if A", "#define A \\\n  1 +"));
+        assert!(ends_open("f();", "f() /* later */"));
+        assert!(ends_open("f();", "f(); /* to do;"));
     }
 
     #[test]

@@ -6,16 +6,16 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use lsp_types::{Location, Range};
 use syclcheck_analyzer::rules::Group;
-use syclcheck_analyzer::source::{Overlay, Sources, Span};
+use syclcheck_analyzer::source::{MAX_FILE_BYTES, Sources, Span};
 use syclcheck_analyzer::{Options, Report, Session};
-use syclcheck_project::{Baseline, Error, Outcome, Project, Request, is_header};
+use syclcheck_project::{Baseline, Error, Outcome, Project, Request, file_uri, is_header};
 
 use crate::client::Client;
-use crate::disk::{Stamps, lock};
-use crate::document::{Document, Snapshot};
+use crate::disk::{RecordingFiles, Stamps, lock};
+use crate::document::{Document, MAX_OPEN_BYTES, Snapshot};
 use crate::settled::Settled;
 use crate::text::Text;
-use crate::uri;
+use crate::transport::MAX_MESSAGE_BYTES;
 
 /// While typing in a header, it is analysed through no more sources than this. Fixes heed them all.
 const MAX_INCLUDERS: usize = 4;
@@ -51,30 +51,44 @@ pub struct Checked {
     /// Faults in the configuration, database, board or baseline.
     pub setup_errors: Vec<Error>,
     pub seen: Stamps,
+    pub is_half_typed: bool,
     vetted: OnceLock<Box<Checked>>,
 }
 
 impl Subject {
     pub fn check(&self, purpose: Purpose) -> Checked {
-        self.check_on(self.snapshot.overlay(), purpose)
-    }
-
-    pub fn check_on(&self, overlay: Overlay, purpose: Purpose) -> Checked {
         let seen = Arc::default();
-        let session = self.session(overlay, Arc::clone(&seen));
-        let (outcome, setup_errors) = match self.outcome(&session, purpose) {
+        let session = self.session(Arc::clone(&seen));
+        let (mut outcome, setup_errors) = match self.outcome(&session, purpose) {
             Ok(outcome) => (outcome, Vec::new()),
             Err(error) => (Outcome::default(), vec![error]),
         };
+        let left = self
+            .left_version(&outcome)
+            .filter(|_| setup_errors.is_empty());
+        if let Some(settled) = left {
+            settled.restore(&self.path, &mut outcome, session.sources());
+        }
         let seen = std::mem::take(&mut *lock(&seen));
-        self.checked(session, outcome, setup_errors, seen)
+        Checked {
+            is_half_typed: left.is_some(),
+            ..self.checked(session, outcome, setup_errors, seen)
+        }
+    }
+
+    /// The same document with another text.
+    pub fn with_text(&self, text: String) -> Subject {
+        let mut subject = self.clone();
+        subject.document.text = Arc::new(Text::new(text, self.client.encoding));
+        (subject.snapshot.documents).insert(self.path.clone(), subject.document.clone());
+        subject
     }
 
     /// The result of a check that panicked.
     pub fn failed(&self, message: String) -> Checked {
         let mut outcome = Outcome::default();
         outcome.failures.push(Error::new(message));
-        let session = self.session(Overlay::in_memory(), Arc::default());
+        let session = self.session(Arc::default());
         self.checked(session, outcome, Vec::new(), Stamps::default())
     }
 
@@ -91,12 +105,13 @@ impl Subject {
             outcome,
             setup_errors,
             seen,
+            is_half_typed: false,
             vetted: OnceLock::new(),
         }
     }
 
-    fn session(&self, overlay: Overlay, seen: Arc<Mutex<Stamps>>) -> Session {
-        let files = self.snapshot.files(overlay, seen);
+    fn session(&self, seen: Arc<Mutex<Stamps>>) -> Session {
+        let files = RecordingFiles::new(self.snapshot.clone(), seen);
         Session::new(files, self.project.working_directory())
     }
 
@@ -104,6 +119,14 @@ impl Subject {
         let project = &*self.project;
         if project.is_excluded(&self.path)? {
             return Ok(Outcome::default());
+        }
+        if self.document.is_dropped {
+            return Err(Error::new(format!(
+                "it is past the server's limits of {} MiB for a message and {} MiB for all open \
+                 documents; close it and open it again once it fits",
+                MAX_MESSAGE_BYTES >> 20,
+                MAX_OPEN_BYTES >> 20
+            )));
         }
         let mut includers = self.includers();
         let is_partial = purpose != Purpose::Fixing && includers.len() > MAX_INCLUDERS;
@@ -129,17 +152,14 @@ impl Subject {
         if let Some(path) = project.preferences(&self.path)?.baseline {
             Baseline::read(&path, project)?.apply(project, &mut outcome, session.sources());
         }
-        if let Some(settled) = self.left_version(&outcome) {
-            settled.restore(&self.path, &mut outcome, session.sources());
-        }
         Ok(outcome)
     }
 
     /// The last finished version, where this one is half typed.
     fn left_version(&self, outcome: &Outcome) -> Option<&Settled> {
         let text = self.document.text.as_str();
-        self.settled
-            .as_deref()
+        (self.settled.as_deref())
+            .filter(|_| text.len() <= MAX_FILE_BYTES)
             .filter(|it| it.is_left_by(text, outcome))
     }
 
@@ -149,7 +169,7 @@ impl Subject {
             return Vec::new();
         }
         let known = self.known_includers.get_or_init(|| {
-            let session = self.session(self.snapshot.overlay(), Arc::default());
+            let session = self.session(Arc::default());
             let header = std::slice::from_ref(&self.path);
             let mut found = self.project.includers(&session, header);
             found.sort_by_key(|source| self.path.ancestors().position(|it| source.starts_with(it)));
@@ -176,10 +196,6 @@ impl Checked {
 
     pub fn depends_on(&self, path: &Path) -> bool {
         self.subject.path == path || self.seen.contains(path)
-    }
-
-    pub fn is_half_typed(&self) -> bool {
-        self.subject.left_version(&self.outcome).is_some()
     }
 
     /// The same text, checked for fixing. That may search the project, so it is done on demand.
@@ -222,7 +238,7 @@ impl Checked {
 
     pub fn location(&self, span: Span) -> Option<Location> {
         let open = self.document_of(span).map(|open| open.uri.clone());
-        let uri = open.or_else(|| uri::from_path(self.path_of(span)))?;
+        let uri = open.or_else(|| file_uri(self.path_of(span)))?;
         Some(Location::new(uri, self.text_of(span).range(offsets(span))))
     }
 

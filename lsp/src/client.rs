@@ -8,7 +8,8 @@ use lsp_types::*;
 use serde_json::{Value, json};
 use syclcheck_project::{CONFIG_NAME, DATABASE_NAME};
 
-use crate::features::{actions, dataflow};
+use crate::features::markup::Markup;
+use crate::features::{actions, commands, dataflow};
 use crate::text::Encoding;
 
 pub const NAME: &str = "syclcheck";
@@ -16,7 +17,13 @@ pub const NAME: &str = "syclcheck";
 #[derive(Clone, Copy, Debug)]
 pub struct Client {
     pub encoding: Encoding,
+    pub markup: Markup,
     pub pulls_diagnostics: bool,
+    pub takes_related_places: bool,
+    pub fades_unused: bool,
+    pub takes_action_literals: bool,
+    pub takes_preferred_actions: bool,
+    pub applies_edits: bool,
     pub takes_versioned_edits: bool,
     pub resolves_edits: bool,
     pub shows_documents: bool,
@@ -41,17 +48,46 @@ impl Client {
             _ => None,
         });
         let mut resolved = list("/textDocument/codeAction/resolveSupport/properties");
+        let mut formats = list("/textDocument/hover/contentFormat");
+        let markup = formats.find_map(|name| match name.as_str()? {
+            "markdown" => Some(Markup::Markdown),
+            "plaintext" => Some(Markup::Plain),
+            _ => None,
+        });
+        let (push, pull) = (
+            at("/textDocument/publishDiagnostics"),
+            at("/textDocument/diagnostic"),
+        );
+        let refreshes_diagnostics = can("/workspace/diagnostics/refreshSupport");
+        // A client that can't be told to pull again would miss a change on disk.
+        let pulls_diagnostics = pull.is_object() && (refreshes_diagnostics || !push.is_object());
+        // Before version 3.18 of the protocol, those of pushing stood for pulling too.
+        let of_diagnostics = |name| match &pull[name] {
+            own if pulls_diagnostics && !own.is_null() => own,
+            _ => &push[name],
+        };
+        let tags = of_diagnostics("tagSupport")["valueSet"].as_array();
+        let takes_action_literals =
+            at("/textDocument/codeAction/codeActionLiteralSupport").is_object();
         Client {
             encoding: encoding.unwrap_or(Encoding::Utf16),
-            pulls_diagnostics: at("/textDocument/diagnostic").is_object(),
+            markup: markup.unwrap_or(Markup::Plain),
+            pulls_diagnostics,
+            takes_related_places: of_diagnostics("relatedInformation") == true,
+            fades_unused: tags
+                .is_some_and(|tags| tags.contains(&json!(DiagnosticTag::UNNECESSARY))),
+            takes_action_literals,
+            takes_preferred_actions: can("/textDocument/codeAction/isPreferredSupport"),
+            applies_edits: can("/workspace/applyEdit"),
             takes_versioned_edits: can("/workspace/workspaceEdit/documentChanges"),
-            resolves_edits: can("/textDocument/codeAction/dataSupport")
+            resolves_edits: takes_action_literals
+                && can("/textDocument/codeAction/dataSupport")
                 && resolved.any(|property| property == "edit"),
             shows_documents: can("/window/showDocument/support"),
             nests_symbols: can("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
             takes_snippets: can("/textDocument/completion/completionItem/snippetSupport"),
             watches_files: can("/workspace/didChangeWatchedFiles/dynamicRegistration"),
-            refreshes_diagnostics: can("/workspace/diagnostics/refreshSupport"),
+            refreshes_diagnostics,
             refreshes_hints: can("/workspace/inlayHint/refreshSupport"),
             refreshes_lenses: can("/workspace/codeLens/refreshSupport"),
         }
@@ -96,6 +132,10 @@ impl Client {
             resolve_provider: Some(true),
             ..Default::default()
         };
+        let mut offered_commands = vec![dataflow::COMMAND.into()];
+        if !self.takes_action_literals {
+            offered_commands.push(commands::APPLY_EDIT.into());
+        }
         ServerCapabilities {
             position_encoding: Some(match self.encoding {
                 Encoding::Utf8 => PositionEncodingKind::UTF8,
@@ -103,7 +143,10 @@ impl Client {
             }),
             text_document_sync: Some(sync.into()),
             diagnostic_provider: self.pulls_diagnostics.then_some(pull),
-            code_action_provider: Some(actions.into()),
+            code_action_provider: Some(match self.takes_action_literals {
+                true => actions.into(),
+                false => true.into(),
+            }),
             hover_provider: Some(true.into()),
             inlay_hint_provider: Some(OneOf::Left(true)),
             document_symbol_provider: Some(OneOf::Left(true)),
@@ -115,7 +158,7 @@ impl Client {
                 ..Default::default()
             }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![dataflow::COMMAND.into()],
+                commands: offered_commands,
                 ..Default::default()
             }),
             workspace: Some(WorkspaceServerCapabilities {

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use syclcheck_analyzer::source::{Entry, FileProvider, LoadError, Overlay};
+use syclcheck_analyzer::source::{Entry, FileProvider, LoadError, MAX_FILE_BYTES, Overlay};
+
+use crate::document::{Document, Snapshot};
 
 /// `None` where there is no such file.
 type Stamp = Option<(Option<SystemTime>, u64)>;
@@ -49,45 +51,59 @@ pub type Listings = Arc<Mutex<HashMap<PathBuf, Vec<Entry>>>>;
 
 /// Unsaved text over the disk, with a record of what was looked at.
 pub struct RecordingFiles {
-    pub overlay: Overlay,
-    /// Each open document's path without links, and as the editor has it.
-    pub open: Vec<(PathBuf, PathBuf)>,
-    pub listings: Listings,
-    pub seen: Arc<Mutex<Stamps>>,
+    /// A text is copied only for an analysis that reads it.
+    open: Snapshot,
+    /// The disk, with an empty file for each open document.
+    names: Overlay,
+    seen: Arc<Mutex<Stamps>>,
 }
 
 impl RecordingFiles {
-    /// The open document that a path leads to through links.
-    fn document<'a>(&'a self, path: &Path) -> Option<&'a Path> {
-        let has_the_name = |(real, _): &(PathBuf, _)| real.file_name() == path.file_name();
-        if self.open.iter().any(|(_, open)| open == path) || !self.open.iter().any(has_the_name) {
-            return None;
+    pub fn new(open: Snapshot, seen: Arc<Mutex<Stamps>>) -> Self {
+        let mut names = Overlay::on_disk();
+        for path in open.documents.keys() {
+            names.insert(path, "");
         }
-        let target = path.canonicalize().ok()?;
-        let found = self.open.iter().find(|(real, _)| *real == target);
-        found.map(|(_, open)| open.as_path())
+        RecordingFiles { open, names, seen }
+    }
+
+    /// The open document that a path names, or leads to through links.
+    fn document(&self, path: &Path) -> Option<(&PathBuf, &Document)> {
+        let documents = &self.open.documents;
+        documents.get_key_value(path).or_else(|| {
+            let has_the_name = |it: &&Document| it.real_path.file_name() == path.file_name();
+            documents.values().find(has_the_name)?;
+            let target = path.canonicalize().ok()?;
+            documents.iter().find(|(_, it)| it.real_path == target)
+        })
     }
 }
 
 impl FileProvider for RecordingFiles {
     fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
-        let path = self.document(path).unwrap_or(path);
+        let Some((path, document)) = self.document(path) else {
+            lock(&self.seen).note(path);
+            return self.names.read(path);
+        };
         lock(&self.seen).note(path);
-        self.overlay.read(path)
+        match document.is_dropped || document.text.as_str().len() > MAX_FILE_BYTES {
+            true => Err(LoadError::TooLarge),
+            false => Ok(document.text.for_analysis().into_bytes()),
+        }
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        lock(&self.seen).note(path).is_some() || self.open.iter().any(|(_, open)| open == path)
+        lock(&self.seen).note(path).is_some() || self.open.documents.contains_key(path)
     }
 
     fn entries(&self, folder: &Path) -> Vec<Entry> {
-        let mut listings = lock(&self.listings);
+        let mut listings = lock(&self.open.listings);
         let listing = listings.entry(folder.into());
-        (listing.or_insert_with(|| self.overlay.entries(folder))).clone()
+        (listing.or_insert_with(|| self.names.entries(folder))).clone()
     }
 
     fn canonical(&self, path: &Path) -> Option<PathBuf> {
-        self.overlay.canonical(path)
+        self.names.canonical(path)
     }
 }
 

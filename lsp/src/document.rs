@@ -2,22 +2,33 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use lsp_types::Uri;
-use syclcheck_analyzer::source::Overlay;
+use lsp_types::Url;
 
-use crate::disk::{Listings, RecordingFiles, Stamps};
+use crate::disk::Listings;
 use crate::text::Text;
+
+/// For the texts of all open documents together.
+pub const MAX_OPEN_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Document {
     /// As the client spells it.
-    pub uri: Uri,
+    pub uri: Url,
     /// Without links.
     pub real_path: PathBuf,
     pub version: i32,
     pub text: Arc<Text>,
+    /// The server could not hold its text. `text` is empty until the client sends all of it again.
+    pub is_dropped: bool,
+}
+
+impl Document {
+    pub fn drop_text(&mut self) {
+        self.text = Arc::new(self.text.emptied());
+        self.is_dropped = true;
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -27,21 +38,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn overlay(&self) -> Overlay {
-        let mut overlay = Overlay::on_disk();
-        for (path, document) in &self.documents {
-            overlay.insert(path, document.text.for_analysis());
-        }
-        overlay
-    }
-
-    pub fn files(&self, overlay: Overlay, seen: Arc<Mutex<Stamps>>) -> RecordingFiles {
-        let open = self.documents.iter();
-        RecordingFiles {
-            overlay,
-            open: (open.map(|(path, it)| (it.real_path.clone(), path.clone()))).collect(),
-            listings: Arc::clone(&self.listings),
-            seen,
-        }
+    /// The document to drop, where the open ones are too large together.
+    pub fn largest_over_limit(&mut self) -> Option<(&PathBuf, &mut Document)> {
+        let size = |document: &Document| document.text.as_str().len();
+        let total: usize = self.documents.values().map(size).sum();
+        let largest = self.documents.iter_mut().max_by_key(|(_, it)| size(it));
+        largest.filter(|_| total > MAX_OPEN_BYTES)
     }
 }

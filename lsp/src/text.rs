@@ -4,6 +4,8 @@ use std::ops;
 
 use lsp_types::{Position, Range};
 
+const BLOCK_BYTES: usize = 512;
+
 /// What a position's `character` counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -24,19 +26,41 @@ impl Encoding {
 #[derive(Clone, Debug)]
 pub struct Text {
     string: String,
-    line_starts: Vec<usize>,
+    /// For each block, how many lines end before it. An entry for each line could take eight
+    /// times the text's size. While edits are applied, the blocks after the first edit are missing.
+    lines_before: Vec<usize>,
     encoding: Encoding,
 }
 
 impl Text {
     pub fn new(string: String, encoding: Encoding) -> Self {
-        let ends = string.match_indices(['\n', '\r']).map(|(at, _)| at);
-        let ends = ends.filter(|&at| !string[at..].starts_with("\r\n"));
-        Text {
-            line_starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect(),
+        let mut text = Text {
             string,
+            lines_before: vec![0],
             encoding,
+        };
+        text.count_lines();
+        text
+    }
+
+    fn count_lines(&mut self) {
+        for block in self.lines_before.len() - 1..self.string.len() / BLOCK_BYTES {
+            let start = block * BLOCK_BYTES;
+            let lines = self.line_ends(start..start + BLOCK_BYTES).count();
+            self.lines_before.push(self.lines_before[block] + lines);
         }
+    }
+
+    /// The offset after each line break whose last byte is in the range.
+    fn line_ends(&self, range: ops::Range<usize>) -> impl Iterator<Item = usize> {
+        let (bytes, start) = (self.string.as_bytes(), range.start);
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', &bytes[range]);
+        let ends = breaks.map(move |at| start + at + 1);
+        ends.filter(|&end| bytes[end - 1] == b'\n' || bytes.get(end) != Some(&b'\n'))
+    }
+
+    pub fn emptied(&self) -> Text {
+        Text::new(String::new(), self.encoding)
     }
 
     pub fn as_str(&self) -> &str {
@@ -51,11 +75,20 @@ impl Text {
         }
     }
 
-    /// With `range` replaced, or everything.
-    pub fn edited(&self, range: Option<Range>, new: &str) -> Text {
-        let old = range.map_or(0..self.string.len(), |range| self.offsets(range));
-        let parts = [&self.string[..old.start], new, &self.string[old.end..]];
-        Text::new(parts.concat(), self.encoding)
+    /// With each range replaced in turn. `None` is the whole text.
+    pub fn edited(&self, edits: impl IntoIterator<Item = (Option<Range>, String)>) -> Text {
+        let mut text = self.clone();
+        for (range, new) in edits {
+            let old = range.map_or(0..text.string.len(), |range| text.offsets(range));
+            // The edit may part a CRLF or make one, which changes the byte before it.
+            (text.lines_before).truncate(old.start.saturating_sub(1) / BLOCK_BYTES + 1);
+            text.string
+                .reserve_exact(new.len().saturating_sub(old.len()));
+            text.string.replace_range(old, &new);
+        }
+        text.string.shrink_to_fit();
+        text.count_lines();
+        text
     }
 
     /// The offsets of a line, without its end.
@@ -66,7 +99,12 @@ impl Text {
     }
 
     pub fn line_start(&self, line: usize) -> usize {
-        *self.line_starts.get(line).unwrap_or(&self.string.len())
+        let Some(previous) = line.checked_sub(1) else {
+            return 0;
+        };
+        let block = self.lines_before.partition_point(|&lines| lines < line) - 1;
+        let mut ends = self.line_ends(block * BLOCK_BYTES..self.string.len());
+        (ends.nth(previous - self.lines_before[block])).unwrap_or(self.string.len())
     }
 
     /// How the first line ends.
@@ -95,8 +133,9 @@ impl Text {
 
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.string.floor_char_boundary(offset);
-        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-        let before = self.string[self.line_starts[line]..offset].chars();
+        let block = offset / BLOCK_BYTES;
+        let line = self.lines_before[block] + self.line_ends(block * BLOCK_BYTES..offset).count();
+        let before = self.string[self.line_start(line)..offset].chars();
         let units: usize = before.map(|it| self.encoding.width(it)).sum();
         Position::new(line as u32, units as u32)
     }
@@ -143,6 +182,27 @@ mod tests {
         assert_eq!(text.position(3), Position::new(0, 1));
         assert_eq!(text.position(99), Position::new(1, 1));
         let backwards = Range::new(Position::new(1, 0), Position::new(0, 1));
-        assert_eq!(text.edited(Some(backwards), "-").as_str(), "a-b");
+        assert_eq!(text.edited([(Some(backwards), "-".into())]).as_str(), "a-b");
+    }
+
+    #[test]
+    fn lines_are_found_across_blocks_and_edits() {
+        // With three bytes a line, some CRLF lies across two blocks.
+        let mut lines = vec!["x\r\n".to_string(); BLOCK_BYTES * 2];
+        let text = Text::new(lines.concat(), Encoding::Utf8);
+        let edits = [700, 3, 171, 170, 1000].map(|line| {
+            let new = "y".repeat(line);
+            lines[line].insert_str(0, &new);
+            let start = Position::new(line as u32, 0);
+            (Some(Range::new(start, start)), new)
+        });
+        let (text, mut offset) = (text.edited(edits), 0);
+        assert_eq!(text.as_str(), lines.concat());
+        for (number, line) in (0..).zip(&lines) {
+            let end = Position::new(number, line.len() as u32 - 2);
+            assert_eq!(text.line(number), offset..offset + line.len() - 2);
+            assert_eq!(text.position(offset + line.len() - 2), end);
+            offset += line.len();
+        }
     }
 }

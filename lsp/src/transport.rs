@@ -1,11 +1,50 @@
 //! Messages on a byte stream. Unlike lsp-server's own reader, this one outlives a bad message.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
-use lsp_server::{ErrorCode, Message};
+use lsp_server::{ErrorCode, Message, RequestId};
+use lsp_types::OptionalVersionedTextDocumentIdentifier;
+use serde::Deserialize;
 use serde_json::{Value, json};
+use syclcheck_analyzer::source::MAX_FILE_BYTES;
 
 const MAX_HEADER_BYTES: u64 = 4096;
+/// Room for the largest file that is analysed, with JSON's escapes.
+pub const MAX_MESSAGE_BYTES: usize = 3 * MAX_FILE_BYTES;
+/// A parsed value takes up to a hundred times the room of its text.
+const MAX_VALUES: usize = 500_000;
+
+pub enum Incoming {
+    Message(Message),
+    Oversized(Oversized),
+    Malformed(Malformed),
+}
+
+/// What a message past the limits is about. The rest of it is read and never held.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Oversized {
+    pub id: Option<RequestId>,
+    pub method: Option<String>,
+    pub params: OversizedParams,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct OversizedParams {
+    pub text_document: Option<OptionalVersionedTextDocumentIdentifier>,
+}
+
+impl Oversized {
+    fn read(body: impl Read) -> Self {
+        serde_json::from_reader(BufReader::new(body)).unwrap_or_default()
+    }
+
+    pub fn cause() -> String {
+        let mebibytes = MAX_MESSAGE_BYTES >> 20;
+        format!("it is past the limit of {mebibytes} MiB or {MAX_VALUES} values for a message")
+    }
+}
 
 /// A message that could not be understood.
 pub struct Malformed {
@@ -15,13 +54,40 @@ pub struct Malformed {
 }
 
 /// `None` at the end of the stream. After `Err`, nobody can tell where the next message starts.
-pub fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Message, Malformed>>> {
+pub fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
     let Some(length) = content_length(input)? else {
         return Ok(None);
     };
-    let mut body = Vec::new();
-    input.take(length).read_to_end(&mut body)?;
-    Ok((body.len() as u64 == length).then(|| parse(&String::from_utf8_lossy(&body))))
+    let mut body = input.take(length);
+    let message = if length > MAX_MESSAGE_BYTES as u64 {
+        let message = Oversized::read(&mut body);
+        io::copy(&mut body, &mut io::sink())?;
+        Incoming::Oversized(message)
+    } else {
+        let mut bytes = Vec::with_capacity(length as usize);
+        body.read_to_end(&mut bytes)?;
+        match has_too_many_values(&bytes) {
+            true => Incoming::Oversized(Oversized::read(bytes.as_slice())),
+            false => parse(&String::from_utf8_lossy(&bytes))
+                .map_or_else(Incoming::Malformed, Incoming::Message),
+        }
+    };
+    Ok((body.limit() == 0).then_some(message))
+}
+
+/// Counts them without building them: each follows a comma or a bracket that is in no string.
+fn has_too_many_values(json: &[u8]) -> bool {
+    let (mut rest, mut in_string, mut values) = (json, false, 0);
+    while let [byte, after @ ..] = rest {
+        rest = after;
+        match byte {
+            b'\\' => rest = after.get(1..).unwrap_or_default(),
+            b'"' => in_string = !in_string,
+            b',' | b'[' | b'{' if !in_string => values += 1,
+            _ => {}
+        }
+    }
+    values > MAX_VALUES
 }
 
 fn content_length(input: &mut impl BufRead) -> io::Result<Option<u64>> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lsp_types::Uri;
+use lsp_types::Url;
 use syclcheck_project::{CONFIG_NAME, DATABASE_NAME, Error, Project};
 
 use crate::disk::Stamps;
@@ -30,19 +30,18 @@ impl Workspace {
         }
     }
 
-    pub fn add_folder(&mut self, folder: &Uri) {
+    pub fn add_folder(&mut self, folder: &Url) {
         self.folders.push(self.path(folder));
     }
 
-    pub fn remove_folder(&mut self, folder: &Uri) {
+    pub fn remove_folder(&mut self, folder: &Url) {
         let folder = self.path(folder);
         self.folders.retain(|known| *known != folder);
     }
 
     /// The path that the analyzer knows a document by.
-    pub fn path(&self, uri: &Uri) -> PathBuf {
-        let path = uri::to_path(uri).unwrap_or_else(|| uri::stand_in_name(uri).into());
-        self.base.absolute(&path)
+    pub fn path(&self, uri: &Url) -> PathBuf {
+        self.base.absolute(&uri::to_path(uri))
     }
 
     /// As the command line would have it, if run in the innermost folder that holds the file.

@@ -39,4 +39,3 @@ pub use project::Project;
 pub use report_root::ReportRoot;
 pub use settings::{Flags, Settings};
 pub use uri::file_uri;
-pub use syclcheck_analyzer::preprocess::comments;

@@ -41,6 +41,11 @@ fn each_list_offers_its_own_properties() {
             " ext::oneapi::no_alias",
         ),
         (
+            "property_list{f(\");\"), no_i|",
+            "no_init",
+            " sycl::no_init",
+        ),
+        (
             "accessor_property_list<|",
             "no_init",
             "<sycl::property::no_init",
@@ -70,6 +75,8 @@ fn nothing_is_offered_elsewhere() {
         "property_list{f(|",
         "property_list{ // a, |",
         "property_list{a.|",
+        "property_list{ /* a, |",
+        "puts(\"property_list{|",
         "buffer_location<|",
     ] {
         assert_eq!(complete(&mut editor, code), Value::Null, "{code}");

@@ -160,7 +160,7 @@ fn any_name_of_a_document_works() {
     editor.open("untitled:Untitled-1", SCALE);
     assert_eq!(editor.rules("untitled:Untitled-1"), [COPY_IN]);
     editor.open("é%20[1]/a.cpp", FILL_SOURCE);
-    let found = editor.published("%C3%A9%20%5B1%5D/a.cpp")["diagnostics"][0].take();
+    let found = editor.published("%C3%A9%20[1]/a.cpp")["diagnostics"][0].take();
     let header = &found["relatedInformation"][0]["location"]["uri"];
     assert_eq!(*header, editor.uri("%C3%A9%20%5B1%5D/fill.hpp"));
 }

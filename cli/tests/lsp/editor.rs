@@ -26,9 +26,22 @@ pub struct Editor {
 
 impl Editor {
     pub fn uninitialized(flags: &[&str]) -> Editor {
-        let folder = tempfile::Builder::new().prefix("lsp").tempdir().unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_syclcheck"));
-        command.arg("lsp").args(flags).current_dir(folder.path());
+        command.arg("lsp").args(flags);
+        Editor::start(command)
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn in_two_gigabytes() -> Editor {
+        let mut command = Command::new("sh");
+        let script = "ulimit -v 2000000; exec \"$0\" lsp";
+        command.args(["-c", script, env!("CARGO_BIN_EXE_syclcheck")]);
+        Editor::start(command).initialize(json!({ "capabilities": usual_capabilities() }))
+    }
+
+    fn start(mut command: Command) -> Editor {
+        let folder = tempfile::Builder::new().prefix("lsp").tempdir().unwrap();
+        command.current_dir(folder.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = command.spawn().unwrap();
         let mut output = BufReader::new(process.stdout.take().unwrap());
@@ -50,7 +63,13 @@ impl Editor {
         Editor::with(json!({}))
     }
 
-    pub fn with(capabilities: Value) -> Editor {
+    pub fn with(more_capabilities: Value) -> Editor {
+        let mut capabilities = usual_capabilities();
+        merge(&mut capabilities, &more_capabilities);
+        Editor::with_only(capabilities)
+    }
+
+    pub fn with_only(capabilities: Value) -> Editor {
         Editor::uninitialized(&[]).initialize(json!({ "capabilities": capabilities }))
     }
 
@@ -194,6 +213,24 @@ impl Drop for Editor {
     fn drop(&mut self) {
         _ = self.process.kill();
         _ = self.process.wait();
+    }
+}
+
+fn usual_capabilities() -> Value {
+    let literals = json!({ "codeActionKind": { "valueSet": ["quickfix", "source"] } });
+    json!({ "textDocument": {
+        "codeAction": { "codeActionLiteralSupport": literals, "isPreferredSupport": true },
+        "hover": { "contentFormat": ["markdown", "plaintext"] },
+        "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1, 2] } },
+    } })
+}
+
+fn merge(into: &mut Value, more: &Value) {
+    match more.as_object().filter(|_| into.is_object()) {
+        Some(fields) => fields
+            .iter()
+            .for_each(|(name, it)| merge(&mut into[name], it)),
+        None => *into = more.clone(),
     }
 }
 

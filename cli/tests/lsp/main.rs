@@ -1,9 +1,12 @@
 //! The language server, through the protocol, against the real binary.
 
 mod actions;
+mod capabilities;
 mod completion;
 mod diagnostics;
 mod editor;
+#[cfg(target_os = "linux")]
+mod huge;
 mod insights;
 mod robustness;
 mod workspace;

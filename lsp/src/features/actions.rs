@@ -4,20 +4,25 @@ use lsp_types::*;
 use serde_json::json;
 use similar::{DiffTag, TextDiff};
 use syclcheck_analyzer::rules::Group;
+use syclcheck_analyzer::source::{FileProvider, Overlay};
 use syclcheck_analyzer::{Edit, Fix};
 use syclcheck_project::{Error, Finding, Fixer, is_header};
 
-use super::{dataflow, diagnostics, kernels, silence};
+use super::{commands, dataflow, diagnostics, kernels, silence};
+use crate::change::Change;
 use crate::check::{Checked, Purpose, offsets};
 
 const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.syclcheck");
 const DATAFLOW: CodeActionKind = CodeActionKind::new("source.dataflow.syclcheck");
 pub const KINDS: [CodeActionKind; 3] = [CodeActionKind::QUICKFIX, FIX_ALL, DATAFLOW];
 
-/// The edits to one file, with its version if it is open.
-type FileEdits = (Uri, Option<i32>, Vec<TextEdit>);
+/// Comparing lines takes memory for each, so a longer document gets one edit for all its fixes.
+const MAX_COMPARED_LINES: u32 = 200_000;
 
-pub fn actions(checked: &Checked, params: &CodeActionParams) -> Result<Vec<CodeAction>, Error> {
+/// The edits to one file, with its version if it is open.
+type FileEdits = (Url, Option<i32>, Vec<TextEdit>);
+
+pub fn actions(checked: &Checked, params: &CodeActionParams) -> Result<CodeActionResponse, Error> {
     let only = params.context.only.as_deref();
     let wants =
         |kind: &CodeActionKind| only.is_none_or(|only| only.iter().any(|it| covers(it, kind)));
@@ -43,7 +48,8 @@ pub fn actions(checked: &Checked, params: &CodeActionParams) -> Result<Vec<CodeA
             ..CodeAction::default()
         });
     }
-    Ok(actions)
+    let offer = |action| commands::for_client(checked, action);
+    Ok(actions.into_iter().filter_map(offer).collect())
 }
 
 /// Kinds form a tree: `source` covers `source.fixAll`.
@@ -60,7 +66,7 @@ fn quick_fix(checked: &Checked, finding: &Finding) -> Option<CodeAction> {
     };
     let edit = workspace_edit(checked, by_file(source, &fix.edits)?);
     Some(CodeAction {
-        is_preferred: Some(fix.safe),
+        is_preferred: (checked.subject.client.takes_preferred_actions).then_some(fix.safe),
         ..for_finding(checked, finding, title, edit)
     })
 }
@@ -147,13 +153,17 @@ fn allows_unsafe_fixes(checked: &Checked) -> bool {
 /// What `--fix` would do, but to this document only: editors run it on saving.
 pub fn fix_all(checked: &Checked) -> Result<WorkspaceEdit, Error> {
     let subject = &checked.subject;
-    let mut fixer = Fixer::new(subject.snapshot.overlay(), allows_unsafe_fixes(checked));
+    let mut original = Overlay::in_memory();
+    original.insert(&subject.path, checked.text().for_analysis());
+    let mut fixer = Fixer::new(original, allows_unsafe_fixes(checked));
     let purpose = match is_header(&subject.path) {
         true => Purpose::Fixing,
         false => Purpose::Typing,
     };
     loop {
-        let pass = subject.check_on(fixer.overlay(), purpose);
+        let text = fixer.overlay().read(&subject.path).map_err(Error::new)?;
+        let text = String::from_utf8(text).map_err(Error::new)?;
+        let pass = subject.with_text(text).check(purpose);
         let mut findings = pass.outcome.findings.clone();
         findings.retain(|it| (it.diagnostic.fix.iter()).all(|fix| stays_in_document(&pass, fix)));
         if !fixer.pass(&findings, pass.sources())? {
@@ -169,7 +179,12 @@ pub fn fix_all(checked: &Checked) -> Result<WorkspaceEdit, Error> {
 
 /// Small edits leave the cursor and the folds where they are.
 fn changed_lines(checked: &Checked, before: &str, after: &str) -> Vec<TextEdit> {
-    let (text, diff) = (checked.text(), TextDiff::from_lines(before, after));
+    let text = checked.text();
+    if text.position(before.len()).line > MAX_COMPARED_LINES {
+        let (old, new) = Change::between(before, after).replacement();
+        return vec![TextEdit::new(text.range(old), new.into())];
+    }
+    let diff = TextDiff::from_lines(before, after);
     let changes = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
     let edit = |op: &similar::DiffOp| {
         let old = op.old_range();

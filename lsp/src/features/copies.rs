@@ -2,6 +2,8 @@
 
 use syclcheck_analyzer::transfers::{Amount, Transfer};
 
+use super::markup::Markup;
+
 /// "↑ 4 MB", "↑ 4 MB × 10", or "↑ 4 MB?" where it is not certain.
 pub fn label(copy: &Transfer) -> String {
     let times = match &copy.count {
@@ -15,7 +17,7 @@ pub fn label(copy: &Transfer) -> String {
 }
 
 /// "upload of `a`: accessor `in` of kernel `Saxpy`", and what is doubtful or wasteful about it.
-pub fn explanation(copy: &Transfer) -> String {
+pub fn explanation(copy: &Transfer, markup: Markup) -> String {
     let (direction, subject) = (copy.direction.name(), &copy.subject);
     let mut words = format!("{direction} of `{subject}`: {}", copy.reason);
     if !copy.certain {
@@ -24,7 +26,7 @@ pub fn explanation(copy: &Transfer) -> String {
         words += "; how often is unknown";
     }
     if let Some(waste) = &copy.waste {
-        words += &format!("; **avoidable** ({})", waste.rule);
+        words += &format!("; {} ({})", markup.bold("avoidable"), waste.rule);
     }
     words
 }

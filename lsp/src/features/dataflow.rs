@@ -3,14 +3,14 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Mutex;
 
-use lsp_types::{Command, Uri};
+use lsp_types::{Command, Url};
 use serde_json::json;
-use syclcheck_project::{Error, write_atomically};
+use syclcheck_project::{Error, file_uri, write_atomically};
 use tempfile::TempDir;
 
+use crate::PageRenderer;
 use crate::check::{Checked, Purpose};
 use crate::disk::lock;
-use crate::{PageRenderer, uri};
 
 /// Opens the page in the user's browser. Its argument is the document's URI.
 pub const COMMAND: &str = "syclcheck.openDataflow";
@@ -49,7 +49,7 @@ impl Pages {
     }
 
     /// Writes the page. A document always has the same file, so that a browser can reload it.
-    pub fn file(&self, checked: &Checked) -> Result<Uri, Error> {
+    pub fn file(&self, checked: &Checked) -> Result<Url, Error> {
         let html = self.html(checked)?;
         let unwritten = |cause| Error::new(format!("the dataflow page was not written: {cause}"));
         let mut slot = lock(&self.folder);
@@ -62,7 +62,7 @@ impl Pages {
         let name = format!("dataflow-{:x}.html", hasher.finish());
         let path = slot.insert(folder).path().join(name);
         write_atomically(&path, html.as_bytes()).map_err(unwritten)?;
-        uri::from_path(&path).ok_or_else(|| Error::new("the temporary folder has no URI"))
+        file_uri(&path).ok_or_else(|| Error::new("the temporary folder has no URI"))
     }
 
     pub fn remove(&self) {

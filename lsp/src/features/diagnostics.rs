@@ -48,10 +48,19 @@ pub fn of_finding(checked: &Checked, finding: &Finding) -> Diagnostic {
         true => found.message.clone(),
         false => format!("in {}: {}", checked.place(found.span), found.message),
     };
+    let client = checked.subject.client;
+    if !client.takes_related_places {
+        for (span, note) in notes(checked, finding) {
+            message += &format!("\nnote: {}: {note}", checked.place(span));
+        }
+    }
     if let Some(help) = &found.help {
         message += &format!("\nhelp: {help}");
     }
-    let related = related(checked, finding);
+    let related = client
+        .takes_related_places
+        .then(|| related(checked, finding));
+    let is_faded = is_here && finding.rule.marks_unused && client.fades_unused;
     Diagnostic {
         range: range(checked, finding),
         severity: Some(match finding.level {
@@ -61,8 +70,8 @@ pub fn of_finding(checked: &Checked, finding: &Finding) -> Diagnostic {
         code: Some(NumberOrString::String(finding.rule.name.into())),
         source: Some(NAME.into()),
         message,
-        related_information: (!related.is_empty()).then_some(related),
-        tags: (is_here && finding.rule.marks_unused).then(|| vec![DiagnosticTag::UNNECESSARY]),
+        related_information: related.filter(|places| !places.is_empty()),
+        tags: is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..Diagnostic::default()
     }
 }
@@ -70,16 +79,22 @@ pub fn of_finding(checked: &Checked, finding: &Finding) -> Diagnostic {
 fn related(checked: &Checked, finding: &Finding) -> Vec<DiagnosticRelatedInformation> {
     let found = &finding.diagnostic;
     let own = (!checked.holds(found.span)).then(|| (found.span, "the finding is here".into()));
-    let labels = found.labels.iter().chain(&found.trace);
-    let labels = labels.map(|label| (label.span, label.message.clone()));
-    let macros = checked.sources().macro_chain(found.span).into_iter();
-    let macros = macros.map(|step| (step.place, format!("expanded from macro `{}`", step.name)));
     let information = |(span, message): (Span, String)| {
         let location = checked.location(span)?;
         Some(DiagnosticRelatedInformation { location, message })
     };
-    let places = own.into_iter().chain(labels).chain(macros);
+    let places = own.into_iter().chain(notes(checked, finding));
     places.filter_map(information).collect()
+}
+
+/// The other places of a finding, each with what happens there.
+fn notes(checked: &Checked, finding: &Finding) -> Vec<(Span, String)> {
+    let found = &finding.diagnostic;
+    let labels = found.labels.iter().chain(&found.trace);
+    let labels = labels.map(|label| (label.span, label.message.clone()));
+    let macros = checked.sources().macro_chain(found.span).into_iter();
+    let macros = macros.map(|step| (step.place, format!("expanded from macro `{}`", step.name)));
+    labels.chain(macros).collect()
 }
 
 fn of_limit(checked: &Checked, skipped: &Skipped) -> Diagnostic {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use lsp_types::{InlayHint, InlayHintParams, InlayHintTooltip, Position};
 use syclcheck_analyzer::transfers::Transfer;
 
-use super::{copies, distinct, markdown};
+use super::markup::Markup;
+use super::{copies, distinct};
 use crate::check::Checked;
 
 /// At one place. A helper function may be called with many buffers.
@@ -25,18 +26,20 @@ pub fn hints(checked: &Checked, params: &InlayHintParams) -> Vec<InlayHint> {
     }
     by_place.retain(|position, _| (params.range.start..=params.range.end).contains(position));
     (by_place.into_iter())
-        .flat_map(|(position, copies)| at_one_place(position, &copies))
+        .flat_map(|(position, copies)| {
+            at_one_place(position, &copies, checked.subject.client.markup)
+        })
         .collect()
 }
 
-fn at_one_place(position: Position, copies: &[&Transfer]) -> Vec<InlayHint> {
+fn at_one_place(position: Position, copies: &[&Transfer], markup: Markup) -> Vec<InlayHint> {
     let has_many_subjects = copies.windows(2).any(|it| it[0].subject != it[1].subject);
     let mut texts = distinct(copies.iter().map(|copy| {
         let label = match has_many_subjects {
             true => format!("{} {}", copies::label(copy), copy.subject),
             false => copies::label(copy),
         };
-        (label, copies::explanation(copy))
+        (label, copies::explanation(copy, markup))
     }));
     texts.dedup_by(|a, b| a.0 == b.0);
     if texts.len() > MAX_HINTS {
@@ -48,7 +51,10 @@ fn at_one_place(position: Position, copies: &[&Transfer]) -> Vec<InlayHint> {
     let hint = |(label, tooltip): (String, String)| InlayHint {
         position,
         label: label.into(),
-        tooltip: Some(InlayHintTooltip::MarkupContent(markdown(tooltip))),
+        tooltip: Some(match markup {
+            Markup::Markdown => InlayHintTooltip::MarkupContent(markup.content(tooltip)),
+            Markup::Plain => InlayHintTooltip::String(tooltip),
+        }),
         padding_left: Some(true),
         padding_right: None,
         kind: None,

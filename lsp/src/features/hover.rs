@@ -7,7 +7,7 @@ use syclcheck_analyzer::insights::{AccessorInsight, BufferInsight, Insights};
 use syclcheck_analyzer::source::Span;
 use syclcheck_analyzer::transfers::Amount;
 
-use super::{copies, distinct, kernels, markdown};
+use super::{copies, distinct, kernels};
 use crate::check::{Checked, offsets};
 
 /// A template may have many instantiations, and a buffer many copies.
@@ -43,8 +43,9 @@ pub fn hover(checked: &Checked, params: &HoverParams) -> Option<Hover> {
     candidates.retain(|(range, _)| *range == innermost);
     let mut variants = distinct(candidates.into_iter().map(|(_, text)| text));
     shorten(&mut variants, MAX_VARIANTS);
+    let markup = checked.subject.client.markup;
     Some(Hover {
-        contents: HoverContents::Markup(markdown(variants.join("\n\n---\n\n"))),
+        contents: HoverContents::Markup(markup.content(variants.join(markup.separator()))),
         range: Some(text.range(innermost)),
     })
 }
@@ -102,7 +103,8 @@ impl Cursor<'_> {
 }
 
 fn accessor(checked: &Checked, accessor: &AccessorInsight, insights: &Insights) -> String {
-    let mut title = format!("**{}**{}", accessor.kind, named(&accessor.name));
+    let kind = checked.subject.client.markup.bold(accessor.kind);
+    let mut title = format!("{kind}{}", named(&accessor.name));
     if let Some(buffer) = &accessor.buffer {
         title += &format!(" of buffer `{buffer}`");
     }
@@ -126,7 +128,8 @@ fn accessor(checked: &Checked, accessor: &AccessorInsight, insights: &Insights) 
 }
 
 fn buffer(checked: &Checked, buffer: &BufferInsight, insights: &Insights) -> String {
-    let title = format!("**buffer**{}, from {}", named(&buffer.name), buffer.origin);
+    let kind = checked.subject.client.markup.bold("buffer");
+    let title = format!("{kind}{}, from {}", named(&buffer.name), buffer.origin);
     let element = buffer.element_type.as_ref();
     let element = element.map_or(String::new(), |name| format!(" of `{name}`"));
     let (range, bytes) = (extents(&buffer.range, " × "), buffer.bytes.as_bytes());
@@ -140,7 +143,10 @@ fn buffer(checked: &Checked, buffer: &BufferInsight, insights: &Insights) -> Str
 fn copy_list(checked: &Checked, indices: &[usize], insights: &Insights) -> String {
     let found = indices.iter().filter_map(|&at| insights.transfers.get(at));
     let line = |copy| {
-        let (label, why) = (copies::label(copy), copies::explanation(copy));
+        let (label, why) = (
+            copies::label(copy),
+            copies::explanation(copy, checked.subject.client.markup),
+        );
         format!("- {label} at {}, {why}", checked.place(copy.span))
     };
     let mut lines: Vec<String> = found.map(line).collect();

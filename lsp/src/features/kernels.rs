@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use syclcheck_analyzer::KernelReport;
 use syclcheck_metadata::{NO_LOCATION, Parameter};
 
-use super::{dataflow, distinct, table};
+use super::{dataflow, distinct};
 use crate::check::{Checked, offsets};
 use crate::text::is_word;
 
@@ -129,7 +129,8 @@ pub fn descriptions(checked: &Checked, offset: usize) -> Vec<(ops::Range<usize>,
 
 fn description(checked: &Checked, report: &KernelReport) -> String {
     let kernel = &report.entry;
-    let mut title = String::from("**kernel**");
+    let markup = checked.subject.client.markup;
+    let mut title = markup.bold("kernel");
     title.extend(kernel.name.iter().map(|name| format!(" `{name}`")));
     title.extend(kernel.symbol.iter().map(|it| format!(", symbol `{it}`")));
     let body = if !kernel.complete {
@@ -141,7 +142,7 @@ fn description(checked: &Checked, report: &KernelReport) -> String {
         "It has no parameters.".into()
     } else {
         let head = ["#", "name", "role", "type", "passed as", "location"];
-        table(head, kernel.parameters.iter().enumerate().map(row))
+        markup.table(head, kernel.parameters.iter().enumerate().map(row))
     };
     format!("{title}\n\n{body}")
 }

@@ -1,7 +1,9 @@
 //! Where a `NOLINT` comment goes.
 
+use std::ops::Range;
+
 use lsp_types::TextEdit;
-use syclcheck_project::comments;
+use syclcheck_analyzer::preprocess::RawLexer;
 
 use crate::text::Text;
 
@@ -12,16 +14,26 @@ pub fn edit(text: &Text, start: usize, rule: &str) -> TextEdit {
     let code = text.as_str();
     let insert = |at: usize, new: String| TextEdit::new(text.range(at..at), new);
     let line = text.line(text.position(start).line);
-    let lists = code[line.clone()].match_indices(OPENING);
-    let mut lists = lists.map(|(at, _)| line.start + at + OPENING.len());
-    if let Some(list) = lists.find(|at| comments(code).iter().any(|it| it.contains(at))) {
-        return insert(list, format!("{rule}, "));
-    }
     // In a macro's definition or a raw string, a comment at the end would change the program.
     let trailing = format!(" // {OPENING}{rule})");
     let before = &code[..line.end];
     let with_comment = format!("{before}{trailing}");
-    let is_comment = comments(&with_comment).last().map(|it| it.end) == Some(with_comment.len());
+    let lexer = RawLexer::new(&with_comment);
+    let comments = lexer
+        .tokens()
+        .filter(|it| it.is_comment() && it.range.end > line.start);
+    let comments: Vec<_> = comments.map(|it| it.range).collect();
+    let list_in = |comment: &Range<usize>| {
+        let start = comment.start.max(line.start);
+        let found = before
+            .get(start..comment.end.min(line.end))?
+            .find(OPENING)?;
+        Some(start + found + OPENING.len())
+    };
+    if let Some(list) = comments.iter().find_map(list_in) {
+        return insert(list, format!("{rule}, "));
+    }
+    let is_comment = comments.last().map(|it| it.end) == Some(with_comment.len());
     match is_comment && !before.trim_end().ends_with('\\') {
         true => insert(line.end, trailing),
         false => insert(start, format!("/* {OPENING}{rule}) */ ")),
@@ -46,7 +58,7 @@ mod tests {
             let text = Text::new(before.into(), Encoding::Utf16);
             let edit = edit(&text, 0, "r");
             assert_eq!(
-                text.edited(Some(edit.range), &edit.new_text).as_str(),
+                text.edited([(Some(edit.range), edit.new_text)]).as_str(),
                 after
             );
         }

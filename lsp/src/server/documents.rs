@@ -70,6 +70,11 @@ impl Documents {
             self.forget_listings();
         }
         self.last_edited = Some(path);
+        while let Some((path, document)) = self.now.largest_over_limit() {
+            document.drop_text();
+            let path = path.clone();
+            self.changed(&path);
+        }
     }
 
     pub fn close(&mut self, path: &Path) -> Option<Document> {
@@ -116,7 +121,7 @@ impl Documents {
     pub fn settle(&mut self) {
         let mut unsettled = Vec::new();
         for (path, state) in &mut self.states {
-            if !state.is_current || state.checked.iter().any(|it| it.is_half_typed()) {
+            if !state.is_current || state.checked.iter().any(|it| it.is_half_typed) {
                 state.settled = None;
                 unsettled.push(path.clone());
             }
@@ -189,7 +194,7 @@ impl Documents {
         (self.workspace).watch(&checked.subject.project, &checked.setup_errors);
         let state = self.states.get_mut(&checked.subject.path)?;
         state.is_current = true;
-        if !checked.is_half_typed() {
+        if !checked.is_half_typed {
             let text = Arc::clone(&checked.subject.document.text);
             let settled = Settled::new(
                 &checked.subject.path,

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use lsp_server::{Message, RequestId, ResponseError};
 use lsp_types::notification::{LogMessage, Notification, PublishDiagnostics};
-use lsp_types::{Diagnostic, LogMessageParams, MessageType, PublishDiagnosticsParams, Uri};
+use lsp_types::{Diagnostic, LogMessageParams, MessageType, PublishDiagnosticsParams, Url};
 use serde::Serialize;
 use serde_json::Value;
 use syclcheck_project::{Project, caught};
@@ -22,7 +22,7 @@ use syclcheck_project::{Project, caught};
 use crate::check::{Checked, Purpose};
 use crate::client::Client;
 use crate::features::{dataflow::Pages, diagnostics};
-use crate::transport::{self, Malformed};
+use crate::transport::{self, Incoming};
 use crate::{Ending, PageRenderer};
 use documents::Documents;
 use requests::{Reply, Waiting};
@@ -34,7 +34,7 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 type Answer<T = Value> = Result<T, ResponseError>;
 
 enum Event {
-    Received(Result<Message, Malformed>),
+    Received(Incoming),
     InputEnded(io::Result<()>),
     Checked(Arc<Checked>, Vec<Diagnostic>),
     Answered(RequestId, Answer<Reply>),
@@ -141,10 +141,15 @@ impl Server {
 
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Received(Ok(Message::Request(request))) => self.on_request(request),
-            Event::Received(Ok(Message::Notification(note))) => self.on_notification(note),
-            Event::Received(Ok(Message::Response(_))) | Event::Skipped => {}
-            Event::Received(Err(malformed)) => {
+            Event::Received(Incoming::Message(Message::Request(request))) => {
+                self.on_request(request)
+            }
+            Event::Received(Incoming::Message(Message::Notification(note))) => {
+                self.on_notification(note)
+            }
+            Event::Received(Incoming::Message(Message::Response(_))) | Event::Skipped => {}
+            Event::Received(Incoming::Oversized(message)) => self.on_oversized(message),
+            Event::Received(Incoming::Malformed(malformed)) => {
                 let written = malformed.answer(&mut self.output);
                 self.end_unless(written);
             }
@@ -189,7 +194,7 @@ impl Server {
         self.needs_refresh |= previous.is_some_and(|it| it.subject.document.version == version);
     }
 
-    fn publish(&mut self, uri: Uri, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
+    fn publish(&mut self, uri: Url, diagnostics: Vec<Diagnostic>, version: Option<i32>) {
         if !self.client.pulls_diagnostics {
             let params = PublishDiagnosticsParams::new(uri, diagnostics, version);
             self.notify::<PublishDiagnostics>(params);

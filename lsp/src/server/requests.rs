@@ -16,13 +16,13 @@ use syclcheck_project::caught;
 use super::{Answer, Event, Phase, Server, is_running};
 use crate::check::Checked;
 use crate::client::Client;
+use crate::features::commands::{self, OfferedEdit};
 use crate::features::{actions, completion, dataflow, diagnostics, hints, hover, kernels};
-use crate::uri;
 
 pub enum Reply {
     Result(Value),
     /// A page for the user's browser.
-    Show(Uri),
+    Show(Url),
 }
 
 type Handler = Box<dyn FnOnce(&Checked) -> Answer<Reply> + Send>;
@@ -51,7 +51,7 @@ pub struct Waiting {
 
 enum Route {
     Now(Value),
-    Later(Uri, Kind, Handler),
+    Later(Url, Kind, Handler),
 }
 
 pub fn error(code: ErrorCode, message: impl Display) -> ResponseError {
@@ -62,10 +62,7 @@ pub fn error(code: ErrorCode, message: impl Display) -> ResponseError {
     }
 }
 
-pub fn parse<P: DeserializeOwned>(mut params: Value) -> Answer<P> {
-    if let Some(Value::String(spelled)) = params.pointer_mut("/textDocument/uri") {
-        *spelled = uri::repaired(spelled);
-    }
+pub fn parse<P: DeserializeOwned>(params: Value) -> Answer<P> {
     serde_json::from_value(params).map_err(|cause| error(ErrorCode::InvalidParams, cause))
 }
 
@@ -178,7 +175,7 @@ impl Server {
         self.client_process = process.filter(|&id| is_running(id));
         let folders = params["workspaceFolders"].as_array().into_iter().flatten();
         let folders = folders.map(|it| &it["uri"]).chain([&params["rootUri"]]);
-        for folder in folders.filter_map(|it| uri::repaired(it.as_str()?).parse().ok()) {
+        for folder in folders.filter_map(|it| it.as_str()?.parse().ok()) {
             self.documents.workspace.add_folder(&folder);
         }
         self.phase = Phase::Serving;
@@ -201,14 +198,34 @@ impl Server {
     }
 
     fn execute(&mut self, params: ExecuteCommandParams) -> Answer<Route> {
+        let argument = params.arguments.into_iter().next().unwrap_or_default();
+        if params.command == commands::APPLY_EDIT && self.client.applies_edits {
+            return self.apply(parse(argument)?).map(Route::Now);
+        }
         if params.command != dataflow::COMMAND {
             let unknown = format!("unknown command `{}`", params.command);
             return Err(error(ErrorCode::InvalidParams, unknown));
         }
-        let uri = parse(params.arguments.into_iter().next().unwrap_or_default())?;
+        let uri = parse(argument)?;
         let pages = Arc::clone(&self.pages);
         let handler = move |checked: &Checked| pages.file(checked).map(Reply::Show).map_err(failed);
         Ok(Route::Later(uri, Kind::Page, Box::new(handler)))
+    }
+
+    fn apply(&mut self, offered: OfferedEdit) -> Answer {
+        let is_current = |(uri, version): &(Url, i32)| {
+            let document = self.documents.get(&self.documents.workspace.path(uri));
+            document.is_some_and(|it| it.version == *version)
+        };
+        if !offered.versions.iter().all(is_current) {
+            return Err(failed("the text has changed since this edit was offered"));
+        }
+        let (label, edit) = (Some(offered.title), offered.edit);
+        self.ask(
+            ApplyWorkspaceEdit::METHOD,
+            ApplyWorkspaceEditParams { label, edit },
+        );
+        Ok(Value::Null)
     }
 
     pub(super) fn answer_what_is_ready(&mut self) {
@@ -250,7 +267,7 @@ impl Server {
         self.respond(request.id, answer);
     }
 
-    fn show(&mut self, page: Uri) -> Value {
+    fn show(&mut self, page: Url) -> Value {
         if self.client.shows_documents {
             let params = json!({ "uri": page, "external": true });
             self.ask(ShowDocument::METHOD, params);
@@ -278,7 +295,7 @@ impl Server {
         }
     }
 
-    fn respond(&mut self, id: RequestId, response_result: Answer) {
+    pub(super) fn respond(&mut self, id: RequestId, response_result: Answer) {
         self.send(Response {
             id,
             response_result,
