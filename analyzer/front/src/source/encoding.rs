@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use encoding_rs::{Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// Why edits could not be applied.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +14,8 @@ pub enum EditError {
     BadRange,
     /// The named encoding lacks a character of a replacement.
     Unencodable(&'static str),
+    /// The file has bytes that the named encoding can't write again, so no place in it is certain.
+    Misencoded(&'static str),
 }
 
 impl fmt::Display for EditError {
@@ -20,6 +23,7 @@ impl fmt::Display for EditError {
         match self {
             EditError::BadRange => f.write_str("the edits overlap or lie outside the file"),
             EditError::Unencodable(name) => write!(f, "the new text can't be written in {name}"),
+            EditError::Misencoded(name) => write!(f, "the file is neither UTF-8 nor valid {name}"),
         }
     }
 }
@@ -29,7 +33,10 @@ impl std::error::Error for EditError {}
 /// A file's text, and how it is saved.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Content {
+    /// A lone CR is LF here, so that a line of the text always ends in LF.
     pub(super) text: String,
+    /// As the first line is saved.
+    pub(super) line_end: &'static str,
     encoding: &'static Encoding,
     bom_length: usize,
     /// Kept because decoding can lose some. `None` where the text is the file.
@@ -38,7 +45,7 @@ pub(super) struct Content {
 
 /// The file's content with ASCII as plain bytes, at no cost unless it is UTF-16.
 pub(crate) fn ascii_compatible(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let (encoding, bom_length) = declared(bytes).unwrap_or((UTF_8, 0));
+    let (encoding, bom_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     let body = &bytes[bom_length..];
     if encoding == UTF_8 {
         return Cow::Borrowed(body);
@@ -47,60 +54,48 @@ pub(crate) fn ascii_compatible(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(text.into_owned().into_bytes())
 }
 
-/// What the first bytes say: a byte order mark, or the zeros of ASCII in UTF-16.
-fn declared(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
-    Encoding::for_bom(bytes).or(match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => Some((UTF_16LE, 0)),
-        [0, 1..=127, 0, 1..=127, ..] => Some((UTF_16BE, 0)),
-        _ => None,
-    })
-}
-
+/// The encoding, and the length of the byte order mark.
 fn detect(bytes: &[u8]) -> (&'static Encoding, usize) {
-    let (encoding, bom_length) = declared(bytes).unwrap_or((UTF_8, 0));
+    /// The detector reads only a few megabytes a second.
+    const SAMPLE_BYTES: usize = 64 << 10;
+    let (encoding, bom_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
     let body = &bytes[bom_length..];
     if encoding != UTF_8 || str::from_utf8(body).is_ok() {
-        (encoding, bom_length)
-    } else if is_shift_jis(body) {
-        (SHIFT_JIS, bom_length)
-    } else {
-        (WINDOWS_1252, bom_length)
+        return (encoding, bom_length);
     }
+    let end = Encoding::ascii_valid_up_to(body) + SAMPLE_BYTES;
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&body[..end.min(body.len())], end >= body.len());
+    (detector.guess(None, Utf8Detection::Deny), bom_length)
 }
 
-/// An accented Latin-1 letter and its neighbour often form a valid kanji, but one inside a word.
-fn is_shift_jis(bytes: &[u8]) -> bool {
-    let Some(text) = SHIFT_JIS.decode_without_bom_handling_and_without_replacement(bytes) else {
-        return false;
-    };
-    let mut double_bytes = text.match_indices(|c| shift_jis_width(c) == 2);
-    double_bytes.any(|(at, character)| {
-        let is_letter = |c: char| c.is_ascii_alphabetic();
-        let is_kana = character.starts_with(|c| ('\u{3041}'..='\u{30ff}').contains(&c));
-        let in_word =
-            text[..at].ends_with(is_letter) || text[at + character.len()..].starts_with(is_letter);
-        is_kana || !in_word
-    })
-}
-
-fn shift_jis_width(character: char) -> usize {
-    match character {
-        '\0'..='\u{80}' | '\u{ff61}'..='\u{ff9f}' => 1,
-        _ => 2,
-    }
+fn lone_carriage_returns(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b'\r', text.as_bytes()).filter(|&at| !text[at..].starts_with("\r\n"))
 }
 
 impl Content {
     pub(super) fn decode(bytes: Vec<u8>) -> Content {
         let (encoding, bom_length) = detect(&bytes);
-        let (text, bytes) = if encoding == UTF_8 && bom_length == 0 {
+        let (mut text, mut bytes) = if encoding == UTF_8 && bom_length == 0 {
             (String::from_utf8(bytes).unwrap_or_default(), None)
         } else {
             let (text, _) = encoding.decode_without_bom_handling(&bytes[bom_length..]);
             (text.into_owned(), Some(bytes))
         };
+        let line_end = match text.find(['\r', '\n']).map(|at| &text.as_bytes()[at..]) {
+            Some([b'\r', b'\n', ..]) => "\r\n",
+            Some([b'\r', ..]) => "\r",
+            _ => "\n",
+        };
+        if lone_carriage_returns(&text).next().is_some() {
+            let mut changed = text.clone().into_bytes();
+            lone_carriage_returns(&text).for_each(|at| changed[at] = b'\n');
+            bytes.get_or_insert(text.into_bytes());
+            text = String::from_utf8(changed).unwrap_or_default();
+        }
         Content {
             text,
+            line_end,
             encoding,
             bom_length,
             bytes,
@@ -115,9 +110,16 @@ impl Content {
         let text = &self.text;
         let bytes = self.bytes.as_deref().unwrap_or(text.as_bytes());
         let (bom, mut rest) = bytes.split_at(self.bom_length);
+        // UTF-16 may end in half a unit.
+        let is_utf16 = self.encoding.output_encoding() != self.encoding;
+        if !is_utf16 && self.encode(text).map(|saved| saved.len()) != Ok(rest.len()) {
+            return Err(EditError::Misencoded(self.encoding.name()));
+        }
         let mut edited = bom.to_vec();
         let mut take = |range: Range<usize>| {
-            let length = self.saved_length(text.get(range).ok_or(EditError::BadRange)?);
+            let length = self
+                .encode(text.get(range).ok_or(EditError::BadRange)?)?
+                .len();
             let taken;
             (taken, rest) = rest.split_at(length.min(rest.len()));
             Ok(taken)
@@ -131,18 +133,6 @@ impl Content {
         }
         edited.extend_from_slice(rest);
         Ok(edited)
-    }
-
-    fn saved_length(&self, text: &str) -> usize {
-        if self.encoding == UTF_8 {
-            text.len()
-        } else if self.encoding == WINDOWS_1252 {
-            text.chars().count()
-        } else if self.encoding == SHIFT_JIS {
-            text.chars().map(shift_jis_width).sum()
-        } else {
-            2 * text.encode_utf16().count()
-        }
     }
 
     fn encode(&self, text: &str) -> Result<Vec<u8>, EditError> {

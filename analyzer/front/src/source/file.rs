@@ -33,7 +33,7 @@ impl SourceFile {
     }
 
     /// Equal for files with the same bytes.
-    pub(crate) fn content_id(&self) -> usize {
+    pub fn content_id(&self) -> usize {
         Arc::as_ptr(&self.content).addr()
     }
 
@@ -47,17 +47,15 @@ impl SourceFile {
         &self.name
     }
 
-    /// The decoded text, without a byte order mark.
+    /// The decoded text, without a byte order mark, and with LF for each lone CR.
     pub fn text(&self) -> &str {
         &self.content.text
     }
 
-    /// The offset of each line. A line ends in LF, CRLF or CR.
+    /// The offset of each line.
     pub fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let bytes = self.text().as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-                .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+            let ends = memchr::memchr_iter(b'\n', self.text().as_bytes());
             let starts = ends.map(|at| at as u32 + 1);
             std::iter::once(0).chain(starts).collect()
         })
@@ -85,7 +83,7 @@ impl SourceFile {
         &self,
         edits: impl IntoIterator<Item = (Range<u32>, &'a str)>,
     ) -> Result<Vec<u8>, EditError> {
-        let line_end = self.line_end();
+        let line_end = self.content.line_end;
         let mut edits: Vec<_> = edits
             .into_iter()
             .map(|(range, text)| {
@@ -96,13 +94,6 @@ impl SourceFile {
         edits.sort_by_key(|(range, _)| (range.start, range.end));
         edits.dedup();
         self.content.edit(&edits)
-    }
-
-    fn line_end(&self) -> &'static str {
-        let second_line = self.line_starts().get(1).map_or(0, |&at| at as usize);
-        let first_line = &self.text()[..second_line];
-        let mut ends = ["\r\n", "\r"].into_iter();
-        ends.find(|end| first_line.ends_with(end)).unwrap_or("\n")
     }
 }
 

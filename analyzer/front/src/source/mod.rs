@@ -15,7 +15,7 @@ mod tests;
 pub use encoding::EditError;
 pub use expansion::MacroStep;
 pub use file::{Position, SourceFile};
-pub use provider::{Disk, Entry, FileProvider, LoadError, MAX_FILE_BYTES, Overlay};
+pub use provider::{Disk, Entry, FileProvider, Identity, LoadError, MAX_FILE_BYTES, Overlay};
 pub use sources::Sources;
 pub use span::{ExpansionId, FileId, Span};
 pub use symbol::Symbol;

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs};
+
+use path_clean::clean;
 
 /// The largest file that is read.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
@@ -42,6 +44,20 @@ impl From<io::Error> for LoadError {
             io::ErrorKind::NotFound => LoadError::NotFound,
             _ => LoadError::Unreadable(error.to_string()),
         }
+    }
+}
+
+/// What a file is, whichever link or spelling leads to it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Identity {
+    OnDisk(file_id::FileId),
+    /// No file has this path, so the path is all that it is known by.
+    Absent(PathBuf),
+}
+
+impl Identity {
+    pub fn of(path: &Path) -> Identity {
+        file_id::get_file_id(path).map_or_else(|_| Identity::Absent(path.into()), Identity::OnDisk)
     }
 }
 
@@ -109,6 +125,8 @@ impl FileProvider for Disk {
 #[derive(Clone, Debug)]
 pub struct Overlay {
     files: BTreeMap<PathBuf, Arc<[u8]>>,
+    /// The same bytes, for the links to a file on disk.
+    by_identity: BTreeMap<Identity, Arc<[u8]>>,
     disk: Option<Disk>,
 }
 
@@ -117,6 +135,7 @@ impl Overlay {
     pub fn on_disk() -> Self {
         Overlay {
             files: BTreeMap::new(),
+            by_identity: BTreeMap::new(),
             disk: Some(Disk),
         }
     }
@@ -125,19 +144,27 @@ impl Overlay {
     pub fn in_memory() -> Self {
         Overlay {
             files: BTreeMap::new(),
+            by_identity: BTreeMap::new(),
             disk: None,
         }
     }
 
     pub fn insert(&mut self, absolute_path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) {
-        let path = without_dots(absolute_path.as_ref());
-        self.files.insert(path, bytes.into().into());
+        let (path, bytes) = (clean(absolute_path), Arc::from(bytes.into()));
+        if self.disk.is_some() {
+            (self.by_identity).insert(Identity::of(&path), Arc::clone(&bytes));
+        }
+        self.files.insert(path, bytes);
     }
 }
 
 impl FileProvider for Overlay {
     fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
-        match self.files.get(path) {
+        let linked = || match self.by_identity.is_empty() {
+            true => None,
+            false => self.by_identity.get(&Identity::of(path)),
+        };
+        match self.files.get(path).or_else(linked) {
             Some(bytes) if bytes.len() > MAX_FILE_BYTES => Err(LoadError::TooLarge),
             Some(bytes) => Ok(bytes.to_vec()),
             None => self.disk.ok_or(LoadError::NotFound)?.read(path),
@@ -165,19 +192,6 @@ impl FileProvider for Overlay {
 
     fn canonical(&self, path: &Path) -> Option<PathBuf> {
         let on_disk = self.disk.and_then(|disk| disk.canonical(path));
-        on_disk.or_else(|| Some(without_dots(path)).filter(|path| self.files.contains_key(path)))
+        on_disk.or_else(|| Some(clean(path)).filter(|path| self.files.contains_key(path)))
     }
-}
-
-/// Resolves `.` and `..` by the letter, whatever links lie on the way.
-pub(super) fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::with_capacity(path.as_os_str().len());
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = plain.pop(),
-            _ => plain.push(component),
-        }
-    }
-    plain
 }

@@ -3,12 +3,12 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use path_clean::clean;
 use rustc_hash::FxHashSet;
 
 use super::encoding::Content;
 use super::expansion::{DraftExpansions, Expansion, Expansions, MacroStep};
 use super::memo::lock;
-use super::provider::without_dots;
 use super::{FileId, FileProvider, LoadError, Memo, Position, SourceFile, Span};
 
 /// The files of one session, shared by its threads. A loaded file never changes.
@@ -31,7 +31,7 @@ impl Sources {
     ) -> Self {
         Sources {
             provider: Box::new(provider),
-            working_directory: without_dots(&working_directory.into()),
+            working_directory: clean(working_directory.into()),
             ids: Memo::default(),
             files: boxcar::Vec::new(),
             contents: Mutex::default(),
@@ -50,11 +50,21 @@ impl Sources {
     /// Reads and decodes a file, once.
     pub fn load(&self, path: &Path) -> Result<FileId, LoadError> {
         let path = self.absolute(path);
-        self.ids.get(&path, || {
-            let content = self.share(Content::decode(self.provider.read(&path)?));
-            let file = SourceFile::new(path.clone(), self.display_path(&path), content);
-            Ok(FileId(self.files.push(file) as u32))
-        })
+        (self.ids).get(&path, || Ok(self.add(&path, self.provider.read(&path)?)))
+    }
+
+    /// The start of an empty stand-in for a file that can't be loaded, for a finding to point at.
+    pub fn start_of_unread(&self, path: &Path) -> Span {
+        Span {
+            file: self.add(&self.absolute(path), Vec::new()),
+            ..Span::default()
+        }
+    }
+
+    fn add(&self, path: &Path, bytes: Vec<u8>) -> FileId {
+        let content = self.share(Content::decode(bytes));
+        let file = SourceFile::new(path.into(), self.display_path(path), content);
+        FileId(self.files.push(file) as u32)
     }
 
     fn share(&self, content: Content) -> Arc<Content> {
@@ -70,7 +80,7 @@ impl Sources {
     /// An absolute path without `.` and `..`. Links stay, unless `..` leads out of one.
     pub fn absolute(&self, path: &Path) -> PathBuf {
         let joined = self.working_directory.join(path);
-        let plain = without_dots(&joined);
+        let plain = clean(&joined);
         if joined.components().any(|part| part == Component::ParentDir)
             && let Some(real) = self.provider.canonical(&joined)
             && real != plain
@@ -84,16 +94,12 @@ impl Sources {
     /// The path from the working directory, with `/`; absolute if only the root is common.
     pub fn display_path(&self, path: &Path) -> String {
         let path = self.absolute(path);
-        let mut ancestors = self.working_directory.ancestors().enumerate();
-        let relative = ancestors.find_map(|(steps_up, ancestor)| {
-            let below = path.strip_prefix(ancestor).ok()?;
-            (steps_up == 0 || ancestor.parent().is_some()).then_some((steps_up, below))
-        });
-        let (steps_up, below) = relative.unwrap_or((0, &path));
-        let below = below
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/");
-        "../".repeat(steps_up) + &below
+        let mut folders = self.working_directory.ancestors();
+        let is_near = path.starts_with(&self.working_directory)
+            || folders.any(|folder| folder.parent().is_some() && path.starts_with(folder));
+        let relative = pathdiff::diff_paths(&path, &self.working_directory).filter(|_| is_near);
+        let shown = relative.as_ref().unwrap_or(&path).to_string_lossy();
+        shown.replace(std::path::MAIN_SEPARATOR, "/")
     }
 
     /// # Panics

@@ -27,36 +27,53 @@ fn round_trip(encode: impl Fn(&str) -> Vec<u8>, comment: &str) {
 
 #[test]
 fn unicode_survives_edits() {
-    let utf16 = |order: fn(u16) -> [u8; 2], bom: &'static str| {
+    let utf16 = |order: fn(u16) -> [u8; 2]| {
         move |text: &str| {
-            [bom, text]
-                .concat()
-                .encode_utf16()
-                .flat_map(order)
-                .collect()
+            let marked = format!("\u{feff}{text}");
+            marked.encode_utf16().flat_map(order).collect()
         }
     };
     let comment = "é 漢 🙂";
     round_trip(|text| text.into(), comment);
     round_trip(|text| format!("\u{feff}{text}").into(), comment);
-    for bom in ["", "\u{feff}"] {
-        round_trip(utf16(u16::to_le_bytes, bom), comment);
-        round_trip(utf16(u16::to_be_bytes, bom), comment);
-    }
+    round_trip(utf16(u16::to_le_bytes), comment);
+    round_trip(utf16(u16::to_be_bytes), comment);
 }
 
 #[test]
 fn legacy_encodings_are_told_apart_and_survive_edits() {
-    for comment in ["écrit à Zürich", "décembre", "it’s", "© 5 µs"] {
-        round_trip(
-            |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
-            comment,
-        );
+    use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    for (encoding, comment) in [
+        (WINDOWS_1252, "écrit à Zürich"),
+        (WINDOWS_1252, "décembre"),
+        (WINDOWS_1252, "it’s"),
+        (WINDOWS_1252, "© Müller, 5 µs"),
+        (WINDOWS_1251, "сложение двух векторов"),
+        // The second byte of 表 and of ソ is a backslash.
+        (SHIFT_JIS, "計算の結果の表"),
+        (SHIFT_JIS, "ソースのバッファを計算"),
+        (GBK, "计算两个向量的和"),
+        (BIG5, "計算兩個向量的和"),
+        (EUC_KR, "두 벡터의 합을 계산"),
+    ] {
+        round_trip(|text| encoding.encode(text).0.into(), comment);
     }
-    // The second byte of 表 and of ソ is a backslash.
-    for comment in ["表", "aソb ｶﾅ 計算"] {
-        round_trip(|text| encoding_rs::SHIFT_JIS.encode(text).0.into(), comment);
-    }
+}
+
+#[test]
+fn a_file_that_leaves_its_encoding_is_not_edited() {
+    let japanese = encoding_rs::SHIFT_JIS.encode("// 計算の結果の表\n").0;
+    let (sources, id) = loaded(&[&japanese.repeat(10_000)[..], b"\xff x"].concat());
+    let edited = sources.file(id).edited_bytes([(0..1, "")]);
+    assert_eq!(edited, Err(EditError::Misencoded("Shift_JIS")));
+}
+
+#[test]
+fn a_lone_carriage_return_is_read_as_a_line_feed_and_saved_as_it_was() {
+    let (sources, id) = loaded(b"a\rb\r\nc\r");
+    assert_eq!(sources.file(id).text(), "a\nb\r\nc\n");
+    let edited = sources.file(id).edited_bytes([(2..3, "x\ny")]);
+    assert_eq!(edited.unwrap(), b"a\rx\ry\r\nc\r");
 }
 
 #[test]
@@ -70,10 +87,10 @@ fn bytes_that_decode_to_nothing_are_kept() {
 
 #[test]
 fn edits_are_sorted_merged_and_checked() {
-    let (sources, id) = loaded(b"abc\xe9");
+    let (sources, id) = loaded(b"caf\xe9");
     let file = sources.file(id);
     let edited = file.edited_bytes([(2..3, "C"), (0..0, "<"), (2..3, "C")]);
-    assert_eq!(edited.unwrap(), b"<abC\xe9");
+    assert_eq!(edited.unwrap(), b"<caC\xe9");
     for ranges in [[0..2, 1..3], [0..1, 3..4], [0..1, 9..9]] {
         assert_eq!(
             file.edited_bytes(ranges.map(|it| (it, ""))),
