@@ -69,6 +69,10 @@ impl Error {
         ))
     }
 
+    pub(crate) fn no_kernels() -> Self {
+        Self("the sidecar has no kernels, so there is nothing to emit".into())
+    }
+
     pub(crate) fn left_out(kernels: &[LeftOut]) -> Self {
         let lines: String = kernels.iter().map(|k| format!("\n  {k}")).collect();
         Self(match kernels.len() {

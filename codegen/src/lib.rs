@@ -55,12 +55,15 @@ pub struct Generated {
     pub code: String,
     /// The kernels that `code` lacks, in the sidecar's order.
     pub left_out: Vec<LeftOut>,
+    has_no_kernels: bool,
 }
 
 impl Generated {
-    /// Makes it an error that a kernel was left out.
+    /// Makes it an error that a kernel was left out, or that the sidecar has none.
     pub fn strict(self) -> Result<Self, Error> {
-        if self.left_out.is_empty() {
+        if self.has_no_kernels {
+            Err(Error::no_kernels())
+        } else if self.left_out.is_empty() {
             Ok(self)
         } else {
             Err(Error::left_out(&self.left_out))
@@ -73,17 +76,22 @@ impl Generated {
 /// Fails if the sidecar is inconsistent, or if two different kernels have one symbol.
 pub fn generate(sidecar: &Sidecar, emit: Emit) -> Result<Generated, Error> {
     sidecar.validate().map_err(Error::inconsistent)?;
-    Ok(match emit {
+    let (code, left_out) = match emit {
         Emit::Llvm => {
             let declare = |kernel| llvm::Declaration::new(kernel, sidecar.target);
             let (declarations, left_out) = select::select(&sidecar.kernels, declare)?;
             let code = llvm::module(sidecar.target, &declarations, &left_out)?;
-            Generated { code, left_out }
+            (code, left_out)
         }
         Emit::Rust => {
             let (bindings, left_out) = select::select(&sidecar.kernels, rust::Binding::new)?;
             let code = rust::module(sidecar.target, &bindings, &left_out);
-            Generated { code, left_out }
+            (code, left_out)
         }
+    };
+    Ok(Generated {
+        code,
+        left_out,
+        has_no_kernels: sidecar.kernels.is_empty(),
     })
 }
