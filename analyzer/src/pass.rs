@@ -152,11 +152,13 @@ fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
         span: problem.span,
         reason: problem.message.clone(),
         limit: problem.kind == ProblemKind::Limit,
+        whole_unit: matches!(problem.kind, ProblemKind::Limit | ProblemKind::Damage),
     });
     let missing = unit.missing_includes.iter().map(|include| Skipped {
         span: include.span,
         reason: format!("the header `{}` was not found", include.name),
         limit: false,
+        whole_unit: false,
     });
     problems.chain(missing).collect()
 }

@@ -26,3 +26,31 @@ pub struct Report {
     /// With `Options::insights`.
     pub insights: Insights,
 }
+
+impl Report {
+    /// Why the unit could not be analysed as a whole; empty where it was.
+    pub fn unchecked(&self) -> impl Iterator<Item = &Skipped> {
+        self.skipped.iter().filter(|region| region.whole_unit)
+    }
+
+    /// Its text is no program, so whatever was found in it is a guess.
+    pub fn is_damaged(&self) -> bool {
+        self.unchecked().any(|region| !region.limit)
+    }
+
+    /// The places that are compared with those of other units.
+    pub fn shared_spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        let of_diagnostics = self.diagnostics.iter_mut().flat_map(|found| {
+            let labels = found.labels.iter_mut().chain(&mut found.trace);
+            let edits = found.fix.iter_mut().flat_map(|fix| &mut fix.edits);
+            (labels.map(|label| &mut label.span))
+                .chain(edits.map(|edit| &mut edit.span))
+                .chain([&mut found.span])
+        });
+        of_diagnostics
+            .chain(self.vetoes.iter_mut().map(|(_, span)| span))
+            .chain(self.kernels.iter_mut().map(|kernel| &mut kernel.span))
+            .chain(self.skipped.iter_mut().map(|region| &mut region.span))
+            .chain(&mut self.inactive)
+    }
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use syclcheck_front::headers::LibraryHeaders;
 use syclcheck_front::options::Options;
-use syclcheck_front::preprocess::{self, Pass, Preprocessed, Preprocessor};
+use syclcheck_front::preprocess::{self, IncludedFiles, Pass, Preprocessed, Preprocessor};
 use syclcheck_front::source::{FileId, FileProvider, LoadError, Sources};
 use syclcheck_front::syntax::Parser;
 use syclcheck_graph::size::Variable;
@@ -46,7 +46,7 @@ impl Session {
     }
 
     /// Cheap. Every other file that the unit may read, whatever its `#if`s say.
-    pub fn included_files(&self, path: &Path, options: &Options) -> Vec<PathBuf> {
+    pub fn included_files(&self, path: &Path, options: &Options) -> IncludedFiles {
         self.preprocessor
             .included_files(path, &preprocess_options(options))
     }

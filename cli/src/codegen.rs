@@ -7,6 +7,7 @@ use syclcheck_codegen::Emit;
 use syclcheck_metadata::Sidecar;
 use syclcheck_project::Error;
 
+use crate::destination::Destination;
 use crate::{Status, output};
 
 #[derive(clap::Args)]
@@ -16,7 +17,7 @@ pub struct Arguments {
     /// What to generate
     #[arg(long, value_parser = emit())]
     emit: Emit,
-    /// Fail where a kernel would be left out
+    /// Fail where a kernel would be left out, or there is none
     #[arg(long)]
     strict: bool,
     /// Replace this file instead of printing
@@ -29,6 +30,8 @@ fn emit() -> impl TypedValueParser<Value = Emit> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status, Error> {
+    let destination = Destination::new("-o", arguments.output.as_deref())?;
+    destination.check_is_no_input(|| [arguments.sidecar.clone()])?;
     let sidecar = match arguments.sidecar.as_os_str() == "-" {
         true => Sidecar::from_reader(std::io::stdin().lock()),
         false => Sidecar::read(&arguments.sidecar),
@@ -39,6 +42,6 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         generated = generated.strict().map_err(Error::new)?;
     }
     generated.left_out.iter().for_each(output::warning);
-    output::deliver(arguments.output.as_deref(), generated.code)?;
+    destination.write(generated.code)?;
     Ok(Status::Clean)
 }

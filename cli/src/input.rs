@@ -1,10 +1,13 @@
 //! The files that a call names.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use syclcheck_analyzer::source::{MAX_FILE_BYTES, Overlay};
 use syclcheck_project::{Error, Project};
+
+use crate::output;
 
 pub struct Input {
     /// Absolute and sorted.
@@ -32,23 +35,36 @@ impl Input {
             }
             return Input::from_stdin(project, stdin_filename.unwrap_or(Path::new("<stdin>")));
         }
-        let defaults;
-        let paths = match paths {
-            [] => {
-                defaults = project
-                    .database_files()?
-                    .unwrap_or_else(|| vec![".".into()]);
-                &defaults
-            }
-            _ => paths,
-        };
         let mut failures = Vec::new();
+        let listed = paths.is_empty().then(|| project.database_files());
+        let files = match listed.transpose()?.flatten() {
+            Some(listed) => listed,
+            None => {
+                let here = [PathBuf::from(".")];
+                let paths = if paths.is_empty() { &here } else { paths };
+                let warnings = paths.iter().map(|path| project.check_database(path));
+                let warnings: BTreeSet<_> = warnings.collect::<Result<_, _>>()?;
+                warnings.into_iter().flatten().for_each(output::warning);
+                project.discover(paths, &mut failures)?
+            }
+        };
         Ok(Input {
-            files: project.discover(paths, &mut failures)?,
+            files,
             overlay: Overlay::on_disk(),
             stdin: None,
             failures,
         })
+    }
+
+    /// The files that are known to be inputs before any analysis. `paths` are those of the call.
+    pub fn known_files(&self, project: &Project, paths: &[PathBuf]) -> Vec<PathBuf> {
+        // This reads the board and the database. The analysis reports their faults.
+        let _ = project.options(
+            self.files
+                .first()
+                .map_or(Path::new("any.cpp"), PathBuf::as_path),
+        );
+        [&self.files, paths, &project.inputs()].concat()
     }
 
     fn from_stdin(project: &Project, name: &Path) -> Result<Input, Error> {

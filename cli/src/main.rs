@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod codegen;
 mod depfile;
+mod destination;
 mod explain;
 mod input;
 mod lsp;

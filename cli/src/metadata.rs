@@ -1,5 +1,6 @@
 //! `syclcheck metadata`.
 
+use std::cell::LazyCell;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use syclcheck_analyzer::rules::Group;
 use syclcheck_project::{Error, Format, Outcome, Project, Request};
 
 use crate::arguments::ProjectArguments;
+use crate::destination::Destination;
 use crate::input::{self, Input};
 use crate::render::{self, Results};
 use crate::{Status, depfile, output, progress};
@@ -34,10 +36,16 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status, Error> {
+    let sidecar = Destination::new("-o", arguments.output.as_deref())?;
+    let depfile = Destination::new("--depfile", arguments.depfile.as_deref())?;
+    depfile.check_apart_from(&sidecar)?;
     let project = arguments.project.open()?;
     let stdin_filename = arguments.stdin_filename.as_deref();
     let preferences = project.preferences(input::leading_path(&arguments.paths, stdin_filename))?;
     let input = Input::new(&project, &arguments.paths, stdin_filename)?;
+    for destination in [&sidecar, &depfile] {
+        destination.check_is_no_input(|| input.known_files(&project, &arguments.paths))?;
+    }
     // The process ends next, which frees it sooner.
     let session = ManuallyDrop::new(Session::new(
         input.overlay.clone(),
@@ -50,15 +58,26 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     };
     let mut outcome = progress::check(&project, &session, request)?;
     outcome.failures.extend(input.failures);
+    let read = LazyCell::new(|| project.files_read(&session, &outcome));
+    for destination in [&sidecar, &depfile] {
+        destination.check_is_no_input(|| (*read).clone())?;
+    }
+    let rule = match (&arguments.depfile, &arguments.output) {
+        (Some(_), Some(target)) => Some(depfile::make_rule(target, &read)?),
+        _ => None,
+    };
+    drop(read);
     // Only these put the sidecar in doubt; the others are for `check`.
     outcome
         .findings
-        .retain(|finding| finding.rule.group == Group::Layout);
+        .retain(|finding| finding.rule.group == Group::Layout || finding.is_unchecked_file());
     let results = Results::new(&outcome, sources);
     output::tell(&render::findings(Format::Clang, &results));
     let status = results.status();
     if status == Status::Clean {
-        write(arguments, &project, &outcome, &session)?;
+        let text = sidecar_text(&project, &outcome, &session)?;
+        rule.map(|rule| depfile.write(rule)).transpose()?;
+        sidecar.write(text)?;
     }
     output::tell(&render::sidecar_summary(
         &results,
@@ -67,12 +86,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     Ok(status)
 }
 
-fn write(
-    arguments: &Arguments,
-    project: &Project,
-    outcome: &Outcome,
-    session: &Session,
-) -> Result<(), Error> {
+fn sidecar_text(project: &Project, outcome: &Outcome, session: &Session) -> Result<String, Error> {
     let any_file = outcome
         .files
         .first()
@@ -82,14 +96,5 @@ fn write(
         .first()
         .map(|options| options.target);
     let sidecar = outcome.sidecar(session.sources(), target.unwrap_or_default())?;
-    if let (Some(depfile), Some(target)) = (&arguments.depfile, &arguments.output) {
-        output::deliver(
-            Some(depfile),
-            depfile::make_rule(target, &project.files_read(session, outcome))?,
-        )?;
-    }
-    output::deliver(
-        arguments.output.as_deref(),
-        output::printable_json(&sidecar.to_json()),
-    )
+    Ok(output::printable_json(&sidecar.to_json()))
 }

@@ -1,14 +1,13 @@
-//! Writing to the terminal, to pipes and to files.
+//! Writing to standard output and standard error.
 
 use std::borrow::Cow;
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
-use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use syclcheck_project::{Error, write_atomically};
+use syclcheck_project::Error;
 
 pub const BOLD: Style = Style::new().bold();
 pub const RED: Style = AnsiColor::Red.on_default().bold();
@@ -52,16 +51,6 @@ pub fn status_line(style: Style, level: &str, message: impl Display) -> String {
         "syclcheck: {style}{level}{style:#}: {}\n",
         lines.join("\n  ")
     )
-}
-
-/// Replaces `file`, or else writes to standard output.
-pub fn deliver(file: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-    match file.filter(|path| path.as_os_str() != "-") {
-        None => print(bytes),
-        Some(path) => write_atomically(path, bytes.as_ref()).map_err(|cause| {
-            Error::in_file(path.to_string_lossy(), format!("can't be written: {cause}"))
-        }),
-    }
 }
 
 fn write_all(mut stream: impl Write, bytes: &[u8]) -> Result<(), Error> {

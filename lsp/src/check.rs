@@ -137,14 +137,19 @@ impl Subject {
             options.insights = purpose == Purpose::Typing;
             options.transfers = purpose == Purpose::Dataflow;
         };
+        let open_documents = Vec::from_iter(self.snapshot.documents.keys().cloned());
         let request = Request {
             files: std::slice::from_ref(&self.path),
             includers: is_header(&self.path).then_some(includers.as_slice()),
             vet_fixes: purpose == Purpose::Fixing,
             adjust: Some(&adjust),
-            progress: None,
+            open_documents: &open_documents,
+            ..Request::default()
         };
         let mut outcome = project.check(session, request)?;
+        // A limit has a note of its own.
+        let is_limit = |span| outcome.skipped.iter().any(|it| it.limit && it.span == span);
+        (outcome.findings).retain(|it| !(it.is_unchecked_file() && is_limit(it.diagnostic.span)));
         if is_partial {
             // A source that was left out may need the suppression.
             (outcome.findings).retain(|finding| finding.rule.group != Group::Suppressions);

@@ -1,6 +1,6 @@
 //! The findings that a project has accepted for now.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use syclcheck_analyzer::source::Sources;
 
 use crate::files::Files;
 use crate::fingerprint::CodeReader;
-use crate::{Error, Finding, Outcome, Project, write_atomically};
+use crate::{Error, Finding, Outcome, Project};
 
 const VERSION: u64 = 1;
 const LIMIT_MIB: u64 = 64;
@@ -73,22 +73,22 @@ impl Baseline {
         })
     }
 
-    /// Records the outcome's findings.
-    pub fn write(
+    /// The text of a baseline at `path` that holds the outcome's findings, and how many they are.
+    pub fn record(
         path: &Path,
         project: &Project,
         outcome: &Outcome,
         sources: &Sources,
-    ) -> Result<(), Error> {
-        let mut findings = entries(outcome, sources, &folder_of(path, project));
+    ) -> Result<(String, usize), Error> {
+        let entries = entries(outcome, sources, &folder_of(path, project));
+        let mut findings: Vec<Entry> = entries.into_iter().flatten().collect();
         findings.sort();
         let stored = Stored {
             version: VERSION,
             findings,
         };
         let text = serde_json::to_string_pretty(&stored).map_err(Error::new)? + "\n";
-        let written = write_atomically(&project.absolute(path), text.as_bytes());
-        written.map_err(|cause| project.files.error(path, cause))
+        Ok((text, stored.findings.len()))
     }
 
     /// Takes the recorded findings out of the outcome, and returns the entries that are left over.
@@ -116,7 +116,8 @@ impl Baseline {
                 unused.entry(key(&entry)).or_default().push(entry);
             }
             for (entry, is_known) in current.iter().zip(&mut is_known) {
-                *is_known = *is_known || unused.get_mut(&key(entry)).and_then(Vec::pop).is_some();
+                let take = |entry| unused.get_mut(&key(entry))?.pop();
+                *is_known = *is_known || entry.as_ref().and_then(take).is_some();
             }
             left = unused.into_values().flatten().collect();
         }
@@ -128,15 +129,14 @@ impl Baseline {
 
     /// An entry says nothing where this run did not look: another file, or a rule that is off.
     fn stale(&self, left: Vec<Entry>, project: &Project, outcome: &Outcome) -> Vec<StaleEntry> {
-        let failed: BTreeSet<&String> = outcome
-            .failures
-            .iter()
-            .flat_map(|error| &error.file)
-            .collect();
+        // A unit that was not analysed may be the one that finds any header's entry.
+        if !outcome.is_whole() {
+            return Vec::new();
+        }
         let stale = |entry: Entry| {
             let path = project.absolute(&self.folder.join(&entry.file));
             let file = project.shown(&path);
-            let was_checked = outcome.files.binary_search(&path).is_ok() && !failed.contains(&file);
+            let was_checked = outcome.files.binary_search(&path).is_ok();
             let is_off = rules::find(&entry.rule)
                 .is_some_and(|rule| project.level(rule, &path) == Ok(Level::Off));
             (was_checked && !is_off || !path.exists()).then_some(StaleEntry {
@@ -154,17 +154,18 @@ fn folder_of(path: &Path, project: &Project) -> PathBuf {
     path.parent().unwrap_or(&path).to_path_buf()
 }
 
-fn entries(outcome: &Outcome, sources: &Sources, folder: &Path) -> Vec<Entry> {
+/// One for each finding. None for an unchecked file, whose entry would excuse all that is in it.
+fn entries(outcome: &Outcome, sources: &Sources, folder: &Path) -> Vec<Option<Entry>> {
     let from_folder = Files::new(folder.to_path_buf());
     let mut reader = CodeReader::new(sources);
     let entry = |finding: &Finding| {
         let span = finding.diagnostic.span;
-        Entry {
+        (!finding.is_unchecked_file()).then(|| Entry {
             file: from_folder.shown(sources.file(span.file).path()),
             rule: finding.rule.name.to_string(),
             code: reader.code(span),
             context: reader.context(span),
-        }
+        })
     };
     outcome.findings.iter().map(entry).collect()
 }

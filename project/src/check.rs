@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashSet;
-use syclcheck_analyzer::source::LoadError;
-use syclcheck_analyzer::{Options, Report, Session};
+use syclcheck_analyzer::source::{Identity, LoadError};
+use syclcheck_analyzer::{Options, Report, Session, Skipped};
 
+use crate::aliases::Identities;
+use crate::users::Users;
 use crate::{Analysis, Error, Outcome, Project, is_header, parallel};
 
 /// Told how many files are done, and how many there are so far.
@@ -23,6 +25,10 @@ pub struct Request<'a> {
     pub includers: Option<&'a [PathBuf]>,
     /// Before offering a fix in a header, also analyse the project's other files that include it.
     pub vet_fixes: bool,
+    /// Do that for a fix in a source too, which a test or a unity build may include.
+    pub vet_source_fixes: bool,
+    /// The documents open in an editor. An unclosed comment or the like in one is half-typed text.
+    pub open_documents: &'a [PathBuf],
     /// Has the last word on each unit's options.
     pub adjust: Option<&'a (dyn Fn(&mut Options) + Sync)>,
     pub progress: Option<Progress<'a>>,
@@ -38,6 +44,7 @@ impl Project {
             .collect();
         let (headers, sources): (Vec<_>, Vec<_>) =
             files.iter().cloned().partition(|file| is_header(file));
+        let identities = Identities::default();
         let mut run = Run {
             project: self,
             session,
@@ -46,14 +53,15 @@ impl Project {
                 files: files.into_iter().collect(),
                 ..Outcome::default()
             },
+            identities: &identities,
             read: FxHashSet::default(),
             tried: FxHashSet::default(),
         };
         run.analyse(sources, false)?;
         run.analyse_headers(headers)?;
         self.conclude(session.sources(), &mut run.outcome)?;
-        if request.vet_fixes && run.consult_other_includers()? {
-            self.conclude(session.sources(), &mut run.outcome)?;
+        if request.vet_fixes {
+            run.vet_fixes()?;
         }
         Ok(run.outcome)
     }
@@ -76,7 +84,7 @@ impl Project {
             let ways = self.options(file).unwrap_or_default();
             read.extend(
                 ways.iter()
-                    .flat_map(|way| session.included_files(file, way)),
+                    .flat_map(|way| session.included_files(file, way).found),
             );
             read.insert(file.clone());
         }
@@ -90,8 +98,9 @@ struct Run<'a> {
     session: &'a Session,
     request: Request<'a>,
     outcome: Outcome,
+    identities: &'a Identities,
     /// The files that an analysed unit holds.
-    read: FxHashSet<PathBuf>,
+    read: FxHashSet<Identity>,
     /// The files that were taken as units.
     tried: FxHashSet<PathBuf>,
 }
@@ -116,7 +125,13 @@ impl Run<'_> {
             let error = |cause: &dyn Display| self.project.files.error(&unit, cause);
             match result {
                 Ok(Ok(reports)) => self.keep(&unit, reports, is_context),
-                Ok(Err(cause @ LoadError::TooLarge)) => self.outcome.oversized.push(error(&cause)),
+                Ok(Err(cause @ LoadError::TooLarge)) => {
+                    self.keep_unread(&unit, format!("it is {cause}"), true);
+                }
+                Ok(Err(LoadError::NotFound)) if self.project.database_of(&unit).is_some() => {
+                    let reason = "it is in the compile database, and does not exist";
+                    self.keep_unread(&unit, reason.into(), false);
+                }
                 Ok(Err(cause)) => self.outcome.failures.push(error(&cause)),
                 Err(panic) => self.outcome.failures.push(error(&panic)),
             }
@@ -124,14 +139,34 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn keep_unread(&mut self, unit: &Path, reason: String, limit: bool) {
+        self.outcome.unread.push(Skipped {
+            span: self.session.sources().start_of_unread(unit),
+            reason,
+            limit,
+            whole_unit: true,
+        });
+    }
+
     fn keep(&mut self, unit: &Path, reports: Vec<(Options, Report)>, is_context: bool) {
-        let sources = self.session.sources();
-        for (options, report) in reports {
-            let files = report
-                .files
-                .iter()
-                .map(|&(file, _)| sources.file(file).path());
-            self.read.extend(files.map(Path::to_path_buf));
+        let (sources, identities) = (self.session.sources(), self.identities);
+        let identity = |file| identities.of(sources.file(file).path());
+        let open = self.request.open_documents;
+        for (options, mut report) in reports {
+            let damage = report.skipped.iter_mut();
+            for region in damage.filter(|region| region.whole_unit && !region.limit) {
+                let file = identity(region.span.file);
+                // Nobody types a conflict marker, or a file that is no text.
+                let is_unclosed = sources
+                    .slice(region.span)
+                    .starts_with(|c| !"<=".contains(c));
+                let is_open = open.iter().any(|path| identities.of(path) == file);
+                region.whole_unit = !(is_unclosed && is_open);
+            }
+            // Otherwise its headers are still to be checked.
+            if report.unchecked().next().is_none() {
+                (self.read).extend(report.files.iter().map(|&(file, _)| identity(file)));
+            }
             self.outcome.analyses.push(Analysis {
                 unit: unit.to_path_buf(),
                 options,
@@ -143,13 +178,13 @@ impl Run<'_> {
 
     /// A header is analysed alone only where no source, and no other header, brings it in.
     fn analyse_headers(&mut self, mut headers: Vec<PathBuf>) -> Result<(), Error> {
-        headers.retain(|header| !self.read.contains(header));
+        headers.retain(|header| !self.is_read(header));
         let headers = self.with_options(headers)?;
         let included = parallel::map(&headers, self.jobs(), |(header, ways)| {
             let way = ways
                 .iter()
                 .find(|way| self.session.may_reach_sycl(header, way))?;
-            Some(self.session.included_files(header, way))
+            Some(self.session.included_files(header, way).found)
         });
         // After a panic here, the header's analysis meets it again and reports it.
         let mut left: Vec<(PathBuf, Vec<PathBuf>)> = (headers.into_iter().zip(included))
@@ -160,7 +195,7 @@ impl Run<'_> {
         let headers: Vec<PathBuf> = left.iter().map(|(header, _)| header.clone()).collect();
         self.analyse(self.untried_includers(&headers), true)?;
         loop {
-            left.retain(|(header, _)| !self.read.contains(header) && !self.tried.contains(header));
+            left.retain(|(header, _)| !self.is_read(header) && !self.tried.contains(header));
             if left.is_empty() {
                 return Ok(());
             }
@@ -168,23 +203,45 @@ impl Run<'_> {
         }
     }
 
-    /// Whether there was any other unit that a fix in a header has to hold for.
-    fn consult_other_includers(&mut self) -> Result<bool, Error> {
-        let sources = self.session.sources();
-        let fixes = self
-            .outcome
-            .findings
-            .iter()
-            .flat_map(|finding| &finding.diagnostic.fix);
-        let edited = fixes
-            .flat_map(|fix| &fix.edits)
-            .map(|edit| sources.file(edit.span.file).path());
-        let shared = edited.filter(|&path| is_header(path) || !self.tried.contains(path));
-        let shared: Vec<PathBuf> = shared.map(Path::to_path_buf).collect();
-        let includers = self.untried_includers(&shared);
-        let any = !includers.is_empty();
-        self.analyse(includers, true)?;
-        Ok(any)
+    fn is_read(&self, header: &Path) -> bool {
+        self.read.contains(&self.identities.of(header))
+    }
+
+    /// Gives every other user of a file its say on the fixes there. Where one can't be analysed,
+    /// they are not safe.
+    fn vet_fixes(&mut self) -> Result<(), Error> {
+        let (project, sources, identities) =
+            (self.project, self.session.sources(), self.identities);
+        let findings = self.outcome.findings.iter();
+        let edits = findings
+            .flat_map(|it| &it.diagnostic.fix)
+            .flat_map(|fix| &fix.edits);
+        let is_shared = |&path: &&Path| {
+            self.request.vet_source_fixes || is_header(path) || !self.tried.contains(path)
+        };
+        let edited = edits.map(|edit| sources.file(edit.span.file).path());
+        let shared: BTreeSet<PathBuf> = edited.filter(is_shared).map(Path::to_path_buf).collect();
+        if shared.is_empty() {
+            return Ok(());
+        }
+        let users = Users::search(project, self.session, &self.outcome, identities, &shared);
+        let known = self.tried.len();
+        self.analyse(users.units(), true)?;
+        if self.tried.len() > known {
+            project.conclude(sources, &mut self.outcome)?;
+        }
+        let doubts = users.doubts(&self.outcome, sources);
+        let findings = self.outcome.findings.iter_mut();
+        for fix in findings.flat_map(|it| &mut it.diagnostic.fix) {
+            let mut edited = fix.edits.iter().map(|edit| sources.file(edit.span.file));
+            let doubt =
+                edited.find_map(|file| Some((file, doubts.get(&identities.of(file.path()))?)));
+            if let Some((file, reason)) = doubt.filter(|_| fix.safe) {
+                fix.safe = false;
+                fix.title += &format!(" (not all users of `{}` are known: {reason})", file.name());
+            }
+        }
+        Ok(())
     }
 
     fn untried_includers(&self, headers: &[PathBuf]) -> Vec<PathBuf> {

@@ -1,12 +1,11 @@
 //! From the reports of many units to one list of findings.
 
-use std::path::Path;
-
 use rustc_hash::FxHashSet;
 use syclcheck_analyzer::rules::{self, Level, Rule};
 use syclcheck_analyzer::source::{FileId, Sources, Span};
 use syclcheck_analyzer::{Diagnostic, Report, Skipped};
 
+use crate::aliases::unify_names;
 use crate::merge::{merged, place};
 use crate::outcome::order;
 use crate::suppress::Suppressions;
@@ -15,6 +14,7 @@ use crate::{Analysis, Error, Finding, Outcome, Project, Summary};
 impl Project {
     /// Fills in an outcome's findings, skipped places and summary from its analyses.
     pub fn conclude(&self, sources: &Sources, outcome: &mut Outcome) -> Result<(), Error> {
+        unify_names(outcome, sources);
         let mut suppressions = Suppressions::new(sources);
         let (mut findings, mut suppressed) = (Vec::new(), 0);
         for (analysis, mut diagnostic) in merged(outcome, sources) {
@@ -36,9 +36,16 @@ impl Project {
                 finding => findings.extend(finding),
             }
         }
+        let damaged = outcome.analyses.iter().filter(|it| it.report.is_damaged());
+        let damaged: FxHashSet<FileId> = damaged
+            .flat_map(|analysis| analysis.report.files.iter().map(|&(file, _)| file))
+            .collect();
         for diagnostic in suppressions.unused(outcome) {
-            findings.extend(self.finding(diagnostic, Vec::new(), sources)?);
+            if !damaged.contains(&diagnostic.span.file) {
+                findings.extend(self.finding(diagnostic, Vec::new(), sources)?);
+            }
         }
+        findings.extend(self.unchecked_files(outcome, sources)?);
         findings
             .sort_by_key(|finding| (order(finding.diagnostic.span, sources), finding.rule.name));
         blame_each_header_once(&mut findings, sources);
@@ -60,15 +67,8 @@ impl Project {
         if outcome.was_asked_for(span, sources) {
             return Ok(true);
         }
-        let (path, options) = (sources.file(span.file).path(), &analysis.options);
-        let mut libraries = options
-            .system_include_dirs
-            .iter()
-            .chain(&options.sycl_include);
-        let holds_only_the_header =
-            |folder: &Path| path.starts_with(folder) && !analysis.unit.starts_with(folder);
-        let is_library = libraries.any(|folder| holds_only_the_header(folder));
-        Ok(!analysis.is_context && !is_library && !self.is_excluded(path)?)
+        let path = sources.file(span.file).path();
+        Ok(!analysis.is_context && !analysis.is_library(path) && !self.is_excluded(path)?)
     }
 
     fn finding(
@@ -102,7 +102,7 @@ fn blame_each_header_once(findings: &mut Vec<Finding>, sources: &Sources) {
     });
 }
 
-fn include_chain(report: &Report, file: FileId) -> Vec<Span> {
+pub(crate) fn include_chain(report: &Report, file: FileId) -> Vec<Span> {
     let included_at = |file| report.files.iter().find(|&&(id, _)| id == file)?.1;
     let steps = std::iter::successors(included_at(file), |span| included_at(span.file));
     let mut chain: Vec<Span> = steps.take(report.files.len()).collect();
@@ -111,7 +111,7 @@ fn include_chain(report: &Report, file: FileId) -> Vec<Span> {
 }
 
 fn skipped(outcome: &Outcome, sources: &Sources) -> Vec<Skipped> {
-    let mut skipped: Vec<&Skipped> = Vec::new();
+    let mut skipped: Vec<&Skipped> = outcome.unread.iter().collect();
     for analysis in &outcome.analyses {
         let regions = analysis.report.skipped.iter();
         skipped.extend(regions.filter(|region| outcome.heeds(analysis, region.span, sources)));
@@ -133,7 +133,7 @@ fn summary(outcome: &Outcome, sources: &Sources, suppressed: usize) -> Summary {
         sycl_units: units.len(),
         kernels: kernels.len(),
         kernels_incomplete: kernels.iter().filter(|kernel| !kernel.complete).count(),
-        regions_skipped: outcome.skipped.len() + outcome.oversized.len(),
+        regions_skipped: outcome.skipped.len(),
         suppressed,
         baselined: 0,
     }

@@ -4,13 +4,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
+use rustc_hash::FxHashSet;
 use syclcheck_analyzer::Session;
 use syclcheck_analyzer::source::LoadError;
 
+use crate::aliases::Identities;
 use crate::{CONFIG_NAME, Error, Project, parallel};
 
 const SOURCE_EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "c++", "cp", "sycl"];
 const HEADER_EXTENSIONS: [&str; 9] = ["h", "hpp", "hh", "hxx", "h++", "inl", "ipp", "tpp", "tcc"];
+/// C++ sources that a search of a folder passes over.
+const OTHER_UNIT_EXTENSIONS: [&str; 7] = ["cu", "hip", "cppm", "ixx", "ccm", "cxxm", "mm"];
+const OTHER_C_FAMILY_EXTENSIONS: [&str; 4] = ["c", "cuh", "cl", "txx"];
 /// How many files and folders are looked at for the includers of a header, nearest first.
 const MAX_INCLUDER_SEARCH: usize = 100_000;
 
@@ -20,6 +25,16 @@ pub fn is_source(path: &Path) -> bool {
 
 pub fn is_header(path: &Path) -> bool {
     has_extension(path, &HEADER_EXTENSIONS)
+}
+
+/// A translation unit in any dialect of C++.
+pub(crate) fn is_cpp_unit(path: &Path) -> bool {
+    is_source(path) || has_extension(path, &OTHER_UNIT_EXTENSIONS)
+}
+
+/// A source or a header in C, or in any dialect of C++.
+pub fn is_c_family(path: &Path) -> bool {
+    is_cpp_unit(path) || is_header(path) || has_extension(path, &OTHER_C_FAMILY_EXTENSIONS)
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -32,6 +47,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 impl Project {
     /// The named files and the C++ files in the named folders: absolute, sorted, each once.
     ///
+    /// A folder brings the missing sources that a given compile database expects in it.
     /// A folder that can't be listed goes to `failures`, and the search goes on.
     pub fn discover(
         &self,
@@ -68,7 +84,7 @@ impl Project {
         found: &mut BTreeSet<PathBuf>,
         failures: &mut Vec<Error>,
     ) -> Result<(), Error> {
-        let mut links = Vec::new();
+        let (mut links, mut folders) = (Vec::new(), FxHashSet::default());
         for entry in self.walker(root, None)? {
             match entry {
                 Ok(entry) if is_cpp_file(&entry) && !self.is_excluded(entry.path())? => {
@@ -76,6 +92,9 @@ impl Project {
                         true => links.push(entry.into_path()),
                         false => _ = found.insert(entry.into_path()),
                     }
+                }
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_dir()) => {
+                    folders.insert(entry.into_path());
                 }
                 Err(error) if error.is_io() => failures.push(Error::new(error)),
                 // As git does, pass over a line of a .gitignore that is no pattern.
@@ -87,6 +106,11 @@ impl Project {
                 found.insert(link);
             }
         }
+        let was_searched = |file: &PathBuf| {
+            let nearest = file.ancestors().find(|folder| folder.is_dir());
+            nearest.is_some_and(|folder| folders.contains(folder))
+        };
+        found.extend(self.missing_sources(root)?.into_iter().filter(was_searched));
         Ok(())
     }
 
@@ -133,13 +157,15 @@ impl Project {
             .filter(|path| is_candidate(path))
             .collect();
         let jobs = headers.first().and_then(|header| self.jobs(header));
+        let identities = Identities::default();
+        let headers: FxHashSet<_> = headers.iter().map(|path| identities.of(path)).collect();
         let verdicts = parallel::map(&sources, jobs, |source| {
             // A broken configuration elsewhere must not fail this run.
             let ways = self.options(source).unwrap_or_default();
             let mut included = ways
                 .iter()
-                .flat_map(|way| session.included_files(source, way));
-            included.any(|file| headers.contains(&file))
+                .flat_map(|way| session.included_files(source, way).found);
+            included.any(|file| headers.contains(&identities.of(&file)))
         });
         let judged = sources.into_iter().zip(verdicts);
         judged
@@ -148,7 +174,7 @@ impl Project {
     }
 
     /// The folder that holds a header's project.
-    fn root_of(&self, header: &Path) -> PathBuf {
+    pub(crate) fn root_of(&self, header: &Path) -> PathBuf {
         let configured = self
             .config(header)
             .ok()
@@ -192,6 +218,6 @@ fn is_copied_library(folder: &Path) -> bool {
     is_syclcheck || ["dpct", "syclcompat"].iter().any(is_library)
 }
 
-fn repository(path: &Path) -> Option<&Path> {
+pub(crate) fn repository(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }

@@ -1,9 +1,9 @@
-//! Reading the files that steer a run, and replacing the files that it writes.
+//! Reading the files that steer a run.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -75,31 +75,4 @@ fn read_limited(path: &Path, limit_mib: u64) -> Result<Vec<u8>, LoadError> {
 /// The caches behind these locks stay sound after a panic.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Replaces a file whole or not at all. Its permissions stay, and a link stays a link.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|found| !found.is_file()) {
-        // A device such as /dev/stdout is written to, never replaced.
-        return fs::write(path, bytes);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    // The default would be private to the user; `create_new` follows the umask.
-    let mut file = tempfile::Builder::new()
-        .prefix(".syclcheck-")
-        .make_in(folder, |name| fs::File::create_new(name))?;
-    if let Some(existing) = existing {
-        // Only a privileged user may keep another's ownership.
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            let _ = fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
-        }
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.write_all(bytes)?;
-    file.as_file().sync_data()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 use syclcheck_analyzer::source::{Disk, FileId, FileProvider, Overlay, Sources, Span};
@@ -130,22 +130,28 @@ impl FixedFile {
         let failed =
             |cause: &dyn Display| Error::in_file(&self.name, format!("not fixed: {cause}"));
         let current = Disk.read(&self.path).map_err(|cause| failed(&cause))?;
-        // Reached under two names, it may have had these fixes already.
-        if current == self.after {
-            return Ok(());
-        }
         if current != self.before {
             return Err(failed(&"it changed after it was read"));
         }
-        if self
-            .path
-            .metadata()
-            .is_ok_and(|found| found.permissions().readonly())
-        {
-            return Err(failed(&"it is read-only"));
-        }
+        check_fixable(&self.path, &self.name)?;
         write_atomically(&self.path, &self.after).map_err(|cause| failed(&cause))
     }
+}
+
+/// Fails for a file that a fix must not replace. `name` is the path as output shows it.
+pub fn check_fixable(path: &Path, name: &str) -> Result<(), Error> {
+    let refused = |cause: &dyn Display| Error::in_file(name, format!("not fixed: {cause}"));
+    let metadata = path.metadata().map_err(|cause| refused(&cause))?;
+    if metadata.permissions().readonly() {
+        return Err(refused(&"it is read-only"));
+    }
+    // Writing in place would keep them, but change a snapshot or a backup too.
+    #[cfg(unix)]
+    if let links @ 2.. = std::os::unix::fs::MetadataExt::nlink(&metadata) {
+        let cause = format!("it has {links} hard links, which replacing it would split");
+        return Err(refused(&cause));
+    }
+    Ok(())
 }
 
 /// The findings whose fixes can be made together. A fix waits for the next pass where it edits

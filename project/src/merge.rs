@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_analyzer::source::{FileId, Sources, Span};
-use syclcheck_analyzer::{Diagnostic, Fix};
+use syclcheck_analyzer::{Diagnostic, Fix, Skipped};
 
 use crate::{Analysis, Outcome};
 
@@ -64,14 +64,14 @@ fn groups<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<Group<'a>> {
     let (asked_for, context): (Vec<_>, Vec<_>) = outcome
         .analyses
         .iter()
+        .filter(|analysis| !analysis.report.is_damaged())
         .partition(|analysis| !analysis.is_context);
     for analysis in asked_for.into_iter().chain(context) {
         for diagnostic in &analysis.report.diagnostics {
-            let key = (
-                diagnostic.rule,
-                place(diagnostic.span),
-                place(sources.spelling(diagnostic.span)),
-            );
+            // Units may know a macro's file by different names.
+            let (file, start, end) = place(sources.spelling(diagnostic.span));
+            let spelled = (sources.file(file).content_id(), start, end);
+            let key = (diagnostic.rule, place(diagnostic.span), spelled);
             let index = *indices.entry(key).or_insert_with(|| {
                 groups.push(Group {
                     speaker: analysis,
@@ -93,12 +93,12 @@ fn groups<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<Group<'a>> {
     groups
 }
 
-/// A unit that hit a limit could not veto a fix in its headers. One that failed may hold any header.
+/// A unit that was cut short could not veto a fix in its headers. One that failed may hold any header.
 fn headers_with_unseen_uses(outcome: &Outcome) -> FxHashSet<FileId> {
-    let any_unread = !outcome.failures.is_empty() || !outcome.oversized.is_empty();
+    let any_unread = !outcome.failures.is_empty() || !outcome.unread.is_empty();
     let reports = outcome.analyses.iter().map(|analysis| &analysis.report);
-    let partial =
-        reports.filter(|report| any_unread || report.skipped.iter().any(|region| region.limit));
+    let is_cut_short = |region: &Skipped| region.limit || region.whole_unit;
+    let partial = reports.filter(|report| any_unread || report.skipped.iter().any(is_cut_short));
     partial
         .flat_map(|report| report.files.iter().skip(1))
         .map(|&(file, _)| file)

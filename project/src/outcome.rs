@@ -1,6 +1,6 @@
 //! The result of checking a set of files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use syclcheck_analyzer::rules::{Level, Rule};
@@ -18,8 +18,9 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// Each once, by file and position.
     pub skipped: Vec<Skipped>,
-    /// Files past the size limit, which count as skipped.
-    pub oversized: Vec<Error>,
+    /// Sources that are past the size limit, or in the compile database and missing. They are
+    /// among `skipped` too.
+    pub unread: Vec<Skipped>,
     /// Files that could not be read, or whose analysis panicked.
     pub failures: Vec<Error>,
     pub analyses: Vec<Analysis>,
@@ -34,6 +35,15 @@ pub struct Analysis {
     pub report: Report,
     /// It was not asked for, and speaks only of the files that were.
     pub is_context: bool,
+}
+
+impl Analysis {
+    /// Whether a header lies in a folder of library headers that does not hold the unit too.
+    pub(crate) fn is_library(&self, header: &Path) -> bool {
+        let options = &self.options;
+        let mut folders = (options.system_include_dirs.iter()).chain(&options.sycl_include);
+        folders.any(|folder| header.starts_with(folder) && !self.unit.starts_with(folder))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -11,9 +11,7 @@ use syclcheck_analyzer::rules::{Level, Rule};
 use crate::config::Config;
 use crate::database::Database;
 use crate::files::{Files, lock};
-use crate::{
-    CONFIG_NAME, DATABASE_NAME, Error, Flags, Preferences, Settings, board, is_source, levels,
-};
+use crate::{CONFIG_NAME, DATABASE_NAME, Error, Flags, Preferences, Settings, board, levels};
 
 /// Reads each configuration and database once, so make a new one when they change.
 pub struct Project {
@@ -125,20 +123,6 @@ impl Project {
         Ok(self.config(&path)?.preferences.clone())
     }
 
-    /// The C++ files of the database that `-p` names, if it names one.
-    pub fn database_files(&self) -> Result<Option<Vec<PathBuf>>, Error> {
-        let Some(path) = &self.flags.settings.compile_commands else {
-            return Ok(None);
-        };
-        let mut found = Vec::new();
-        for file in self.database(path)?.files() {
-            if is_source(file) && file.exists() && !self.is_excluded(file)? {
-                found.push(file.to_path_buf());
-            }
-        }
-        Ok(Some(found))
-    }
-
     pub(crate) fn jobs(&self, first_file: &Path) -> Option<NonZeroUsize> {
         (self.flags.jobs).or_else(|| self.config(first_file).ok()?.preferences.jobs)
     }
@@ -153,12 +137,12 @@ impl Project {
         }
     }
 
-    fn nearest_database(&self, file: &Path) -> Option<PathBuf> {
+    pub(crate) fn nearest_database(&self, file: &Path) -> Option<PathBuf> {
         let in_build = format!("build/{DATABASE_NAME}");
         nearest(&self.nearest_databases, file, &[DATABASE_NAME, &in_build])
     }
 
-    fn database(&self, path: &Path) -> Result<Arc<Database>, Error> {
+    pub(crate) fn database(&self, path: &Path) -> Result<Arc<Database>, Error> {
         let target = self.flags.cmake_target.as_deref();
         (self.databases).get(path, || {
             Database::read(path, target, &self.files).map(Arc::new)

@@ -9,4 +9,6 @@ pub struct Skipped {
     pub reason: String,
     /// A stated limit was hit, which is told even without `--verbose`.
     pub limit: bool,
+    /// The unit as a whole was not analysed because of it.
+    pub whole_unit: bool,
 }

@@ -40,7 +40,11 @@ fn bad_examples_get_their_rule_and_no_other_error() {
     {
         let analysis = example(rule, "Bad").analyse();
         let found = &analysis.report.diagnostics;
-        if found.iter().all(|diagnostic| diagnostic.rule != rule.name) {
+        let is_found = match rule.name {
+            "unchecked-file" => analysis.report.unchecked().next().is_some(),
+            name => found.iter().any(|diagnostic| diagnostic.rule == name),
+        };
+        if !is_found {
             faults.push(format!("{}: missed", rule.name));
         }
         let others = found

@@ -9,22 +9,17 @@ use similar::TextDiff;
 use syclcheck_analyzer::source::{Overlay, Sources};
 use syclcheck_project::{Error, FixedFile};
 
+use crate::destination::Destination;
 use crate::output::{self, BOLD, printable};
 
 /// A pipe or a file gets the exact bytes, for `git apply` and `patch -p1`.
-pub fn show(files: &[FixedFile], destination: Option<&Path>) -> Result<(), Error> {
-    let mut patch = Vec::new();
-    for file in files {
-        let (before, after) = (comparable(&file.before), comparable(&file.after));
-        let diff = TextDiff::from_lines(&*before, &*after);
-        let [old, new] = ["a", "b"].map(|side| header_name(side, &file.name));
-        diff.unified_diff()
-            .header(&old, &new)
-            .to_writer(&mut patch)
-            .map_err(Error::new)?;
-    }
-    if destination.is_some() || !std::io::stdout().is_terminal() {
-        return output::deliver(destination, patch);
+pub fn show(files: &[FixedFile], destination: Option<&Destination>) -> Result<(), Error> {
+    let patch: Vec<Vec<u8>> = files.iter().map(patch).collect::<Result<_, _>>()?;
+    let patch = patch.concat();
+    match destination {
+        Some(destination) => return destination.write(patch),
+        None if !std::io::stdout().is_terminal() => return output::print(patch),
+        None => {}
     }
     output::print_styled(
         &String::from_utf8_lossy(&patch)
@@ -32,6 +27,27 @@ pub fn show(files: &[FixedFile], destination: Option<&Path>) -> Result<(), Error
             .map(styled)
             .collect::<String>(),
     )
+}
+
+fn patch(file: &FixedFile) -> Result<Vec<u8>, Error> {
+    // `similar` also ends a line at a lone CR, and Git does not. So CR and NUL trade places meanwhile.
+    let traded = |bytes: &[u8]| -> Vec<u8> {
+        let trade = |&byte: &u8| match byte {
+            b'\r' => 0,
+            0 => b'\r',
+            _ => byte,
+        };
+        bytes.iter().map(trade).collect()
+    };
+    let [before, after] = [&file.before, &file.after].map(|bytes| traded(&comparable(bytes)));
+    let [old, new] = ["a", "b"].map(|side| header_name(side, &file.name));
+    let mut patch = Vec::new();
+    TextDiff::from_lines(&*before, &*after)
+        .unified_diff()
+        .header(&old, &new)
+        .to_writer(&mut patch)
+        .map_err(Error::new)?;
+    Ok(traded(&patch))
 }
 
 /// A tab ends a name that holds a space.

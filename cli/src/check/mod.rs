@@ -2,6 +2,7 @@
 
 mod arguments;
 mod diff;
+mod fixing;
 mod watch;
 
 use std::io::IsTerminal;
@@ -11,9 +12,10 @@ use std::path::Path;
 use syclcheck_analyzer::source::Overlay;
 use syclcheck_analyzer::{Edit, Session};
 use syclcheck_project::{
-    Baseline, Error, FixedFile, Fixer, Format, Outcome, Preferences, Project, Request, StaleEntry,
+    Baseline, Error, Format, Outcome, Preferences, Project, Request, StaleEntry,
 };
 
+use crate::destination::Destination;
 use crate::input::{self, Input};
 use crate::render::{self, Results, counted};
 use crate::{Status, output, progress};
@@ -24,6 +26,8 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         color.write_global();
     }
     if arguments.watch {
+        // Waiting for a change would not mend these.
+        destinations(arguments)?;
         return watch::run(arguments);
     }
     let project = arguments.project.open()?;
@@ -31,6 +35,14 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     // The process ends next, which frees it sooner.
     let _ = ManuallyDrop::new(checked);
     Ok(status)
+}
+
+/// Those of `-o` and of `--write-baseline`.
+fn destinations(arguments: &Arguments) -> Result<[Destination; 2], Error> {
+    let report = Destination::new("-o", arguments.output.as_deref())?;
+    let baseline = Destination::new("--write-baseline", arguments.write_baseline.as_deref())?;
+    baseline.check_apart_from(&report)?;
+    Ok([report, baseline])
 }
 
 /// One run, with the flags and the configuration put together.
@@ -41,6 +53,8 @@ struct Check<'a> {
     format: Format,
     baseline: Option<Baseline>,
     input: Input,
+    report: Destination,
+    new_baseline: Destination,
 }
 
 /// The findings in one state of the files.
@@ -52,6 +66,7 @@ struct Checked {
 
 impl<'a> Check<'a> {
     fn new(arguments: &'a Arguments, project: &'a Project) -> Result<Self, Error> {
+        let [report, new_baseline] = destinations(arguments)?;
         let stdin_filename = arguments.stdin_filename.as_deref();
         let configured =
             project.preferences(input::leading_path(&arguments.paths, stdin_filename))?;
@@ -74,21 +89,30 @@ impl<'a> Check<'a> {
                 .transpose()?,
             input: Input::new(project, &arguments.paths, stdin_filename)?,
             preferences,
+            report,
+            new_baseline,
         })
     }
 
     fn run(&self) -> Result<(Status, Checked), Error> {
+        let destinations = [&self.report, &self.new_baseline];
+        let known = || self.input.known_files(self.project, &self.arguments.paths);
+        for destination in destinations {
+            destination.check_is_no_input(known)?;
+        }
         let mut checked = self.check(self.input.overlay.clone())?;
-        let status = if let Some(path) = &self.arguments.write_baseline {
-            self.write_baseline(path, &checked)?
+        let read = || self.project.files_read(&checked.session, &checked.outcome);
+        for destination in destinations {
+            destination.check_is_no_input(read)?;
+        }
+        let status = if self.arguments.write_baseline.is_some() {
+            self.write_baseline(&checked)?
         } else if self.arguments.diff {
             self.show_fixes(&checked)?
         } else if self.arguments.fixes() {
-            let (files, fixed) = self.settle(&checked)?;
-            checked = fixed.unwrap_or(checked);
-            let count = self.write_fixes(&files, &mut checked.outcome.failures)?;
+            let fixed = self.fix(&mut checked)?;
             self.report(&Results {
-                fixed: count,
+                fixed,
                 ..checked.results()
             })?
         } else {
@@ -100,9 +124,12 @@ impl<'a> Check<'a> {
     fn check(&self, files: Overlay) -> Result<Checked, Error> {
         let session = Session::new(files, self.project.working_directory());
         let hands_out_edits = matches!(self.format, Format::Json | Format::Sarif);
+        let makes_edits = self.arguments.fixes() || self.arguments.diff;
         let request = Request {
             files: &self.input.files,
-            vet_fixes: self.arguments.fixes() || self.arguments.diff || hands_out_edits,
+            vet_fixes: makes_edits || hands_out_edits,
+            // The search reads the whole project, which a check of one source must not wait for.
+            vet_source_fixes: makes_edits && self.input.stdin.is_none(),
             ..Request::default()
         };
         let mut outcome = progress::check(self.project, &session, request)?;
@@ -128,64 +155,24 @@ impl<'a> Check<'a> {
         })
     }
 
-    /// Fixes in memory until nothing is left to fix. The second result is the check after that.
-    fn settle(&self, first: &Checked) -> Result<(Vec<FixedFile>, Option<Checked>), Error> {
-        let mut fixer = Fixer::new(self.input.overlay.clone(), self.preferences.unsafe_fixes);
-        let mut latest = None;
-        loop {
-            let checked = latest.as_ref().unwrap_or(first);
-            if !fixer.pass(&checked.outcome.findings, checked.session.sources())? {
-                return Ok((fixer.into_files(), latest));
-            }
-            drop(latest);
-            latest = Some(self.check(fixer.overlay())?);
-        }
-    }
-
-    /// Returns how many findings were fixed.
-    fn write_fixes(&self, files: &[FixedFile], failures: &mut Vec<Error>) -> Result<usize, Error> {
-        if let Some((_, unchanged)) = &self.input.stdin {
-            output::print(files.first().map_or(unchanged, |file| &file.after))?;
-            return Ok(files.iter().map(|file| file.fixes).sum());
-        }
-        let written = files
-            .iter()
-            .filter(|file| file.write().map_err(|error| failures.push(error)).is_ok());
-        Ok(written.map(|file| file.fixes).sum())
-    }
-
-    fn show_fixes(&self, checked: &Checked) -> Result<Status, Error> {
-        let (files, _) = self.settle(checked)?;
-        diff::show(&files, self.arguments.output.as_deref())?;
+    fn write_baseline(&self, checked: &Checked) -> Result<Status, Error> {
         let results = checked.results();
+        output::tell(&render::unchecked_files(&results));
         output::tell(&render::summary(&results, self.preferences.verbose));
-        let fixes = counted(files.iter().map(|file| file.fixes).sum(), "finding");
-        output::tell(&format!(
-            "Would fix {fixes} in {}.\n",
-            counted(files.len(), "file")
-        ));
-        Ok(results.status())
-    }
-
-    fn write_baseline(&self, path: &Path, checked: &Checked) -> Result<Status, Error> {
-        let results = checked.results();
-        output::tell(&render::summary(&results, self.preferences.verbose));
-        if results.status() == Status::Failure {
-            return Err(Error::new(
-                "no baseline was written, as it would lack those files' findings",
-            ));
+        if results.outcome.has_unchecked_error() || results.status() == Status::Failure {
+            output::error("no baseline was written, as it would lack those files' findings");
+            return Ok(results.status());
         }
-        Baseline::write(
-            path,
-            self.project,
-            &checked.outcome,
-            checked.session.sources(),
-        )?;
-        let findings = counted(checked.outcome.findings.len(), "finding");
-        output::tell(&format!(
-            "Recorded {findings} in {}.\n",
-            output::printable(&self.project.shown(path))
-        ));
+        // Paths start at the baseline's folder, or else at the working directory.
+        let file = self.new_baseline.file();
+        let path = file.unwrap_or(Path::new("-"));
+        let (text, count) = Baseline::record(path, self.project, results.outcome, results.sources)?;
+        self.new_baseline.write(text)?;
+        let place = file.map_or(String::new(), |it| {
+            format!(" in {}", self.project.shown(it))
+        });
+        let (findings, place) = (counted(count, "finding"), output::printable(&place));
+        output::tell(&format!("Recorded {findings}{place}.\n"));
         Ok(Status::Clean)
     }
 
@@ -196,7 +183,7 @@ impl<'a> Check<'a> {
             false => render::findings(self.format, results),
         };
         match &self.arguments.output {
-            Some(path) => output::deliver(Some(path), output::plain(&text))?,
+            Some(_) => self.report.write(output::plain(&text))?,
             // Standard output holds the fixed text.
             None if self.arguments.fixes() && self.input.stdin.is_some() => output::tell(&text),
             None => output::print_styled(&text)?,

@@ -7,7 +7,9 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant, SystemTime};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
-use syclcheck_project::{CONFIG_NAME, DATABASE_NAME, Error, Project, is_header, is_source};
+use syclcheck_project::{
+    CONFIG_NAME, DATABASE_NAME, Error, Project, holding_signals, is_header, is_source,
+};
 
 use super::{Arguments, Check};
 use crate::{Status, output};
@@ -54,7 +56,8 @@ impl Watches {
         let (sender, events) = mpsc::channel();
         let (trees, files): (Vec<_>, Vec<_>) = roots.iter().cloned().partition(|it| it.is_dir());
         let mut watches = Watches {
-            watcher: notify::recommended_watcher(sender).map_err(failed)?,
+            // Ctrl-C must reach this thread, which puts it off while it replaces a file.
+            watcher: holding_signals(|| notify::recommended_watcher(sender)).map_err(failed)?,
             events,
             trees: trees.clone(),
             watched: BTreeSet::new(),

@@ -59,16 +59,6 @@ pub fn document<'a>(results: &Results<'a>) -> Document<'a> {
         message: region.reason.clone(),
         region: Region::new(region.span, sources),
     });
-    let oversized = outcome.oversized.iter().map(|error| Note {
-        message: error.message.clone(),
-        region: Region {
-            file: error.file.as_deref().unwrap_or_default(),
-            line: 1,
-            column: 1,
-            end_line: 1,
-            end_column: 1,
-        },
-    });
     Document {
         diagnostics: outcome
             .findings
@@ -76,7 +66,7 @@ pub fn document<'a>(results: &Results<'a>) -> Document<'a> {
             .map(|finding| diagnostic(finding, sources))
             .collect(),
         summary: outcome.summary,
-        skipped: skipped.chain(oversized).collect(),
+        skipped: skipped.collect(),
         failures: outcome.failures.iter().map(ToString::to_string).collect(),
         stale_baseline: results.stale,
     }

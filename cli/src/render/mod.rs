@@ -72,6 +72,14 @@ pub fn findings(format: Format, results: &Results) -> String {
     }
 }
 
+/// The `unchecked-file` findings, for a command that prints no others.
+pub fn unchecked_files(results: &Results) -> String {
+    let findings = results.outcome.findings.iter();
+    (findings.filter(|finding| finding.is_unchecked_file()))
+        .map(|finding| clang::full(finding, results.sources))
+        .collect()
+}
+
 /// A span as people and tools count: from 1, in characters, up to but without its end.
 #[derive(Clone, Copy, Serialize)]
 struct Region<'a> {

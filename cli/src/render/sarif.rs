@@ -20,9 +20,7 @@ const ROOT_ID: &str = "%SRCROOT%";
 pub fn log(results: &Results) -> Value {
     let (outcome, places) = (results.outcome, &Places::new(results));
     let findings = places.findings().into_iter();
-    let failures = outcome.failures.iter().map(|error| ("error", error));
-    let files = failures.chain(outcome.oversized.iter().map(|error| ("note", error)));
-    let files = files.map(|(level, error)| notification(level, error, places));
+    let files = (outcome.failures.iter()).map(|error| notification(error, places));
     let mut skipped = Vec::from_iter(&outcome.skipped);
     skipped.sort_by_key(|region| places.path(region.span).as_os_str());
     let skipped = skipped.into_iter().map(|region| {
@@ -52,9 +50,9 @@ pub fn log(results: &Results) -> Value {
     })
 }
 
-fn notification(level: &str, error: &Error, places: &Places) -> Value {
+fn notification(error: &Error, places: &Places) -> Value {
     let Some(file) = &error.file else {
-        return json!({"level": level, "message": message(&error.message)});
+        return json!({"level": "error", "message": message(&error.message)});
     };
     let path = places.sources.absolute(Path::new(file));
     let from_root = Error {
@@ -62,7 +60,7 @@ fn notification(level: &str, error: &Error, places: &Places) -> Value {
         ..error.clone()
     };
     let locations = [json!({"physicalLocation": {"artifactLocation": artifact(&path, places)}})];
-    json!({"level": level, "message": message(&from_root.to_string()), "locations": locations})
+    json!({"level": "error", "message": message(&from_root.to_string()), "locations": locations})
 }
 
 fn descriptor(rule: &Rule) -> Value {

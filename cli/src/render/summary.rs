@@ -1,8 +1,9 @@
 //! The end of a run: what was found, and what was not analysed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
+use syclcheck_analyzer::Skipped;
 use syclcheck_analyzer::rules::Level;
 use syclcheck_project::StaleEntry;
 
@@ -43,7 +44,7 @@ fn around(headline: String, results: &Results, verbose: bool) -> String {
     format!("{}{failures}{headline}\n{gaps}", notes(results, verbose))
 }
 
-/// A limit is always told, because the user can't see it in the code.
+/// A limit is always told, because the user can't see it in the code. So is a lost unit.
 fn notes(results: &Results, verbose: bool) -> String {
     let (outcome, sources) = (results.outcome, results.sources);
     let mut text = String::new();
@@ -51,13 +52,15 @@ fn notes(results: &Results, verbose: bool) -> String {
         let (place, message) = (printable(place), printable(&message));
         let _ = writeln!(text, "{place}: {CYAN}note{CYAN:#}: {message}");
     };
-    for region in outcome.skipped.iter().filter(|it| verbose || it.limit) {
+    let unchecked = outcome.findings.iter().filter(|it| it.is_unchecked_file());
+    let reported: HashSet<_> = unchecked.map(|it| it.diagnostic.span).collect();
+    let is_told = |region: &&Skipped| match region.whole_unit {
+        true => !reported.contains(&region.span),
+        false => verbose || region.limit,
+    };
+    for region in outcome.skipped.iter().filter(is_told) {
         let place = Region::new(region.span, sources).to_string();
         note(&place, format!("not analysed: {}", region.reason));
-    }
-    for error in &outcome.oversized {
-        let file = error.file.as_deref().unwrap_or_default();
-        note(file, format!("not analysed: {}", error.message));
     }
     let kernels = verbose.then(|| outcome.all_kernels(sources));
     for kernel in kernels.iter().flatten().filter(|kernel| !kernel.complete) {

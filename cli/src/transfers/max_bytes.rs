@@ -6,7 +6,7 @@ use super::words;
 use crate::{Status, output};
 
 /// Without `main`, each function is held to the limit.
-pub fn judge(plans: &[Plan], limit: u64) -> Status {
+pub fn judge(plans: &[Plan], is_whole: bool, limit: u64) -> Status {
     let mut transfers = plans.iter().flat_map(|plan| &plan.transfers);
     if transfers.any(|transfer| transfer.cause == Cause::UsmCopy) {
         output::warning("USM copies don't count towards `--max-bytes`");
@@ -15,7 +15,10 @@ pub fn judge(plans: &[Plan], limit: u64) -> Status {
         .iter()
         .filter_map(|plan| excess(plan, limit))
         .collect();
-    if plans.is_empty() {
+    if !is_whole {
+        faults
+            .push("the file was not analysed as a whole, so `--max-bytes` can't be proved".into());
+    } else if plans.is_empty() {
         faults.push(
             "there is no `main` and no function that copies, so `--max-bytes` has nothing to check"
                 .into(),

@@ -20,7 +20,9 @@ use syclcheck_analyzer::{Options, Session};
 use syclcheck_project::{Error, Outcome, Project, Request, is_header};
 
 use crate::arguments::ProjectArguments;
+use crate::destination::Destination;
 use crate::input::Input;
+use crate::render::{self, Results};
 use crate::{Status, output};
 pub use html::page;
 
@@ -73,6 +75,7 @@ fn assumption(text: &str) -> Result<Assumption, String> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Status, Error> {
+    let destination = Destination::new("-o", arguments.output.as_deref())?;
     let project = arguments.project.open()?;
     if arguments.file.is_dir() {
         let name = arguments.file.to_string_lossy();
@@ -80,6 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     }
     let paths = std::slice::from_ref(&arguments.file);
     let input = Input::new(&project, paths, arguments.stdin_filename.as_deref())?;
+    destination.check_is_no_input(|| input.known_files(&project, paths))?;
     let planner = Planner {
         session: Session::new(input.overlay, project.working_directory()),
         project,
@@ -91,7 +95,12 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         assumptions.push(later.clone());
     }
     let outcome = planner.analyse(&assumptions)?;
+    destination.check_is_no_input(|| planner.project.files_read(&planner.session, &outcome))?;
     let (mut plans, sources) = (shown(&outcome), planner.session.sources());
+    if outcome.has_unchecked_error() {
+        output::tell(&render::unchecked_files(&Results::new(&outcome, sources)));
+        return Ok(Status::Findings);
+    }
     tell_gaps(&outcome, sources);
     planner.tell_idle_assumptions(&assumptions, &plans)?;
     planner.unmark_rules_that_are_off(&mut plans)?;
@@ -103,12 +112,11 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     };
     match (arguments.format, arguments.output.as_deref()) {
         (Format::Text, None) => output::print_styled(&rendered)?,
-        (Format::Text, file) => output::deliver(file, output::plain(&rendered))?,
-        (_, file) => output::deliver(file, rendered)?,
+        (Format::Text, Some(_)) => destination.write(output::plain(&rendered))?,
+        _ => destination.write(rendered)?,
     }
-    Ok(arguments
-        .max_bytes
-        .map_or(Status::Clean, |limit| max_bytes::judge(&plans, limit)))
+    let judge = |limit| max_bytes::judge(&plans, outcome.is_whole(), limit);
+    Ok(arguments.max_bytes.map_or(Status::Clean, judge))
 }
 
 struct Planner {
@@ -131,7 +139,7 @@ impl Planner {
             ..Request::default()
         };
         let mut outcome = self.project.check(&self.session, request)?;
-        match outcome.failures.pop().or(outcome.oversized.pop()) {
+        match outcome.failures.pop() {
             Some(failure) => Err(failure),
             None => Ok(outcome),
         }
@@ -181,12 +189,18 @@ fn shown(outcome: &Outcome) -> Vec<Plan> {
 }
 
 fn tell_gaps(outcome: &Outcome, sources: &Sources) {
-    for skipped in outcome.skipped.iter().filter(|skipped| skipped.limit) {
+    for skipped in outcome
+        .skipped
+        .iter()
+        .filter(|it| it.limit || it.whole_unit)
+    {
         let place = words::place(sources, skipped.span);
         output::warning(format!("{place}: {}", skipped.reason));
     }
     match outcome.analyses.len() {
-        _ if outcome.summary.sycl_units == 0 => output::warning("the file includes no SYCL header"),
+        _ if outcome.summary.sycl_units == 0 && outcome.is_whole() => {
+            output::warning("the file includes no SYCL header")
+        }
         0 | 1 => {}
         ways => output::warning(format!(
             "the compile database builds this file in {ways} ways; the first is shown"

@@ -73,19 +73,6 @@ fn what_was_not_analysed_is_counted_and_listed() {
 }
 
 #[test]
-fn a_file_past_the_size_limit_gets_a_note_and_the_others_go_on() {
-    let folder = Folder::new(&[("a.cpp", FILL)]);
-    let huge = std::fs::File::create(folder.path("huge.cpp")).unwrap();
-    huge.set_len(syclcheck_analyzer::source::MAX_FILE_BYTES as u64 + 1)
-        .unwrap();
-    let ran = folder.run(".").told(
-        0,
-        "huge.cpp: note: not analysed: larger than the file size limit",
-    );
-    assert!(ran.out.contains("redundant-copy-in"));
-}
-
-#[test]
 fn compiler_flags_are_spelled_and_ordered_as_in_clang() {
     let guarded = "#if ON && FORCED && __cplusplus > 201703L\n#include <real.hpp>\n#endif\n";
     let folder = Folder::new(&[

@@ -32,7 +32,8 @@ fn a_diff_changes_nothing_and_a_fix_changes_the_file_once() {
 
 #[test]
 fn files_as_people_save_them_keep_their_columns_and_their_bytes() {
-    let savers: [fn(&str) -> Vec<u8>; 5] = [
+    let savers: [fn(&str) -> Vec<u8>; 6] = [
+        |text| text.replace('\n', "\r").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{feff}{}", text.trim_end()).into(),
         |text| {
@@ -106,4 +107,23 @@ fn only_reported_findings_are_fixed_and_unsafe_fixes_only_on_request() {
         .run("a.cpp --fix --unsafe-fixes")
         .told(0, "2 findings fixed");
     assert_eq!(folder.read("a.cpp"), fixed(FILL));
+}
+
+#[test]
+fn a_file_with_only_carriage_returns_gets_every_fix_and_a_patch_of_its_one_line() {
+    let idle = "\n      // Never used.\n      sycl::accessor idle{spare, h, sycl::read_only};";
+    let text = format!("// A comment.\n#define ONE 1\n{FILL}");
+    let text = (text.replace(ACCESSOR, &format!("{ACCESSOR}{idle}")))
+        .replace("buf{data};", "buf{data}, spare{data.begin(), data.end()};");
+    let folder = Folder::new(&[("lf.cpp", &text), ("cr.cpp", &text.replace('\n', "\r"))]);
+    let (before, patch) = (
+        folder.read("cr.cpp"),
+        folder.run("cr.cpp --diff --unsafe-fixes").out,
+    );
+    folder.run(". --unsafe-fixes").told(0, "4 findings fixed");
+    let after = folder.read("cr.cpp");
+    assert_eq!(after, folder.read("lf.cpp").replace('\n', "\r"));
+    let end = "\n\\ No newline at end of file\n";
+    let expected = format!("--- a/cr.cpp\n+++ b/cr.cpp\n@@ -1 +1 @@\n-{before}{end}+{after}{end}");
+    assert_eq!(patch, expected);
 }

@@ -7,11 +7,17 @@ mod depfile;
 mod fixes;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod outputs;
 mod readme;
+mod released;
 mod reports;
 mod saved;
+#[cfg(unix)]
+mod shared_files;
 mod sidecar;
 mod transfers;
+mod unchecked;
 mod watch;
 
 use std::io::Write;
@@ -98,14 +104,15 @@ impl Folder {
             .unwrap()
             .write_all(input.as_bytes())
             .unwrap();
-        let output = child.wait_with_output().unwrap();
-        let [out, err] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Ran {
-            status: output.status.code().unwrap(),
-            out,
-            err,
-        }
+        Ran::from(child.wait_with_output().unwrap())
+    }
+
+    /// Runs a shell script, in which `$0` is the binary.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Ran {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_syclcheck")]);
+        Ran::from(shell.current_dir(self.0.path()).output().unwrap())
     }
 
     /// Each finding as `file:line level rule`.
@@ -124,6 +131,18 @@ impl Folder {
             .iter()
             .map(line)
             .collect()
+    }
+}
+
+impl From<std::process::Output> for Ran {
+    fn from(output: std::process::Output) -> Ran {
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ran {
+            status: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 }
 

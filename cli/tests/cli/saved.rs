@@ -31,8 +31,8 @@ fn text_before_a_finding_moves_it_by_its_characters() {
         (b"\t\t", 0, 2),
         ("/*行列🙂*/".as_bytes(), 0, 7),
         (b"/*caf\xe9*/", 0, 8),
-        // The second byte of this Shift-JIS character is a backslash.
-        (b"// \x95\x5c\n", 1, 0),
+        // 行列の表 in Shift JIS, whose last byte is a backslash.
+        (b"// \x8d\x73\x97\xf1\x82\xcc\x95\x5c\n", 1, 0),
         (b"/*\x8d\x73\x97\xf1*/", 0, 6),
         (b"// one \\\n two {\n", 2, 0),
         (b"in\\\nt k = 1;", 1, 8),

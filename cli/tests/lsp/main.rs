@@ -9,6 +9,7 @@ mod editor;
 mod huge;
 mod insights;
 mod robustness;
+mod unchecked;
 mod workspace;
 
 use serde_json::{Value, json};

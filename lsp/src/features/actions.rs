@@ -93,7 +93,7 @@ fn stays_in_document(checked: &Checked, fix: &Fix) -> bool {
 
 fn silencing(checked: &Checked, finding: &Finding) -> Option<CodeAction> {
     let (span, rule) = (finding.diagnostic.span, finding.rule);
-    if !checked.holds(span) || rule.group == Group::Suppressions {
+    if !checked.holds(span) || rule.group == Group::Suppressions || finding.is_unchecked_file() {
         return None;
     }
     let edit = silence::edit(checked.text(), span.start as usize, rule.name);

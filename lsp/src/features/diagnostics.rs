@@ -13,13 +13,10 @@ pub fn all(checked: &Checked) -> Vec<Diagnostic> {
     let outcome = &checked.outcome;
     let errors = checked.setup_errors.iter().chain(&outcome.failures);
     let errors = errors.map(|error| not_checked(checked, error, DiagnosticSeverity::ERROR));
-    let oversized = (outcome.oversized.iter())
-        .map(|error| not_checked(checked, error, DiagnosticSeverity::INFORMATION));
     let limits = outcome.skipped.iter().filter(|skipped| skipped.limit);
     (outcome.findings.iter())
         .map(|finding| of_finding(checked, finding))
         .chain(errors)
-        .chain(oversized)
         .chain(limits.map(|skipped| of_limit(checked, skipped)))
         .collect()
 }

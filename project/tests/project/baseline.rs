@@ -19,12 +19,9 @@ fn checked(text: &str) -> (Tree, Outcome) {
 fn after_change(old: &str, new: &str) -> (Vec<String>, Vec<StaleEntry>) {
     let path = Path::new("baseline.json");
     let (first, outcome) = checked(old);
-    Baseline::write(path, &first.project(), &outcome, &first.sources).unwrap();
+    let (text, _) = Baseline::record(path, &first.project(), &outcome, &first.sources).unwrap();
     let (second, mut outcome) = checked(new);
-    second.write(
-        "baseline.json",
-        std::fs::read(first.root.join(path)).unwrap(),
-    );
+    second.write("baseline.json", text);
     // From a subfolder, too.
     let project = Project::new(second.root.join("src"), Flags::default());
     let baseline = Baseline::read(Path::new("../baseline.json"), &project).unwrap();

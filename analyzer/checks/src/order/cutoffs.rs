@@ -26,6 +26,7 @@ impl Limit {
             span,
             reason: format!("{subject} past its limit of {} {}", self.count, self.unit),
             limit: true,
+            whole_unit: false,
         }
     }
 }

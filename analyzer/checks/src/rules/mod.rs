@@ -13,6 +13,7 @@ mod pages;
 mod reached;
 mod rule;
 mod settle;
+mod unchecked_file;
 mod unused_suppression;
 mod words;
 
@@ -31,6 +32,7 @@ pub use context::Context;
 pub(crate) use copies::savings;
 pub use pages::index_page;
 pub use rule::{Group, Level, Rule};
+pub use unchecked_file::RULE as UNCHECKED_FILE;
 pub(crate) use words::location_name;
 
 /// Every rule, group by group.
@@ -42,6 +44,7 @@ pub fn all() -> &'static [&'static Rule] {
             offsets::RULES,
             address_spaces::RULES,
             misuse::RULES,
+            &[&UNCHECKED_FILE],
             &[&unused_suppression::RULE],
         ]
         .concat()

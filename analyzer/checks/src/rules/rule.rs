@@ -37,6 +37,7 @@ pub enum Group {
     Offsets,
     AddressSpaces,
     Misuse,
+    Coverage,
     Suppressions,
 }
 
@@ -48,12 +49,13 @@ pub enum Level {
 }
 
 impl Group {
-    pub const ALL: [Group; 6] = [
+    pub const ALL: [Group; 7] = [
         Group::Layout,
         Group::Copies,
         Group::Offsets,
         Group::AddressSpaces,
         Group::Misuse,
+        Group::Coverage,
         Group::Suppressions,
     ];
 
@@ -65,6 +67,7 @@ impl Group {
             Group::Offsets => "offsets",
             Group::AddressSpaces => "address-spaces",
             Group::Misuse => "misuse",
+            Group::Coverage => "coverage",
             Group::Suppressions => "suppressions",
         }
     }
@@ -80,6 +83,7 @@ impl Group {
             Group::Offsets => "Offsets and sub-buffers",
             Group::AddressSpaces => "Address spaces",
             Group::Misuse => "Misuse",
+            Group::Coverage => "What was not checked",
             Group::Suppressions => "Suppressions",
         }
     }

@@ -296,6 +296,7 @@ impl<'a> Evaluator<'a> {
                     ),
                 },
                 limit: true,
+                whole_unit: true,
             }
         }));
         self.graph
@@ -354,6 +355,7 @@ impl<'a> Evaluator<'a> {
                 span,
                 reason: reason.into(),
                 limit,
+                whole_unit: false,
             });
         }
     }

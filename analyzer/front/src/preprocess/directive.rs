@@ -25,6 +25,9 @@ impl Unit<'_> {
         let (name, operands) = lexed.line(directive);
         let span = lexed.span(directive, file);
         match name {
+            _ if lexed.tokens[directive.tokens.start].text != "#" => {
+                self.report_damage(span, "a merge conflict is not resolved");
+            }
             "if" | "ifdef" | "ifndef" => self.enter_true_branch(&lexed, index, file),
             "elif" | "elifdef" | "elifndef" | "else" => self.leave_conditional(&lexed, index),
             "define" => {

@@ -253,15 +253,8 @@ impl Unit<'_> {
             };
         self.check(tokens <= MAX_SOURCE_TOKENS, Limit::SourceTokens, span)?;
         self.includes.tokens += lexed.tokens.len();
-        for &index in lexed.unbalanced.iter().filter(|_| is_first_entry) {
-            let directive = &lexed.directives[index];
-            let partner = if directive.branch_end == index {
-                "#if"
-            } else {
-                "#endif"
-            };
-            let message = format!("#{} without {partner}", lexed.line(directive).0);
-            self.report(lexed.span(directive, file), ProblemKind::Malformed, message);
+        if is_first_entry {
+            self.report_file_faults(&lexed, file);
         }
         self.frames.push(Frame {
             file,

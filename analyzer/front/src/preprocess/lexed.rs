@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::damage::{Damage, is_conflict_marker, is_text};
 use super::lexer::{JoinedText, Lexeme};
 use super::limits::MAX_SOURCE_TOKENS;
 use super::macros::Macro;
@@ -31,6 +32,11 @@ impl RawToken {
         }
     }
 
+    fn is_open_raw_string(&self) -> bool {
+        let prefix = self.text.split_once('"').map(|(prefix, _)| prefix);
+        self.kind == TokenKind::Other && matches!(prefix, Some("R" | "LR" | "uR" | "UR" | "u8R"))
+    }
+
     pub(super) fn span(&self, file: FileId) -> Span {
         Span {
             file,
@@ -42,7 +48,7 @@ impl RawToken {
 }
 
 pub(super) struct Directive {
-    /// From the `#` to the end of its line.
+    /// From the `#`, or from a conflict marker, to the end of its line.
     pub(super) tokens: Range<usize>,
     /// Of a conditional: the directive that ends this branch, or one past the last directive.
     pub(super) branch_end: usize,
@@ -58,18 +64,26 @@ pub(super) struct LexedFile {
     pub(super) directives: Vec<Directive>,
     /// The directives that lack their `#if` or `#endif`.
     pub(super) unbalanced: Vec<usize>,
+    pub(super) damage: Option<Damage>,
 }
 
 impl LexedFile {
     pub(super) fn new(text: &str) -> Self {
         let mut file = LexedFile::default();
+        if !is_text(text.as_bytes()) {
+            file.damage = Some(Damage::NoText);
+            return file;
+        }
         file.tokens.reserve((text.len() / 4).min(MAX_SOURCE_TOKENS));
         let mut in_directive = false;
-        for lexeme in JoinedText::new(text).lexemes().take(MAX_SOURCE_TOKENS + 1) {
+        let joined = JoinedText::new(text);
+        let mut lexer = joined.lexemes();
+        for lexeme in lexer.by_ref().take(MAX_SOURCE_TOKENS + 1) {
             let index = file.tokens.len();
             file.tokens.push(RawToken::new(lexeme));
             if lexeme.starts_line {
-                in_directive = lexeme.text == "#";
+                in_directive =
+                    lexeme.text == "#" || is_conflict_marker(text, lexeme.start as usize);
                 file.directives.extend(in_directive.then(|| Directive {
                     tokens: index..index,
                     branch_end: usize::MAX,
@@ -80,6 +94,9 @@ impl LexedFile {
                 directive.tokens.end = index + 1;
             }
         }
+        let open_comment = lexer.open_comment.map(Damage::OpenComment);
+        let open_string = file.tokens.last().filter(|last| last.is_open_raw_string());
+        file.damage = open_comment.or(open_string.map(|last| Damage::OpenRawString(last.start)));
         file.tokens.shrink_to_fit();
         file.link_branches();
         file

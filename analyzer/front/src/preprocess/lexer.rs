@@ -57,6 +57,7 @@ impl<'a> JoinedText<'a> {
             joints: &self.joints,
             removed: 0,
             state: State::StartOfText,
+            open_comment: None,
         }
     }
 }
@@ -75,6 +76,8 @@ pub(crate) struct Lexer<'a> {
     joints: &'a [(usize, usize)],
     removed: usize,
     state: State,
+    /// Where a comment starts that the text ends in, once the last token is read.
+    pub(super) open_comment: Option<u32>,
 }
 
 impl<'a> Iterator for Lexer<'a> {
@@ -135,6 +138,9 @@ impl Lexer<'_> {
                 [b'/', b'*', comment @ ..] => {
                     let mut slashes = memchr_iter(b'/', comment);
                     let end = slashes.find(|&slash| comment[..slash].ends_with(b"*"));
+                    if end.is_none() {
+                        self.open_comment = Some(self.original_offset(self.at));
+                    }
                     end.map_or(rest.len(), |slash| slash + 3)
                 }
                 [0x80..=0xff, ..] => match wide_blank(rest) {

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod condition;
+mod damage;
 mod directive;
 mod expand;
 mod header_names;
@@ -30,6 +31,7 @@ pub use implementation::{Implementation, SyclLibrary};
 pub use lexer::raw::{RawLexer, RawToken, comments};
 pub use options::{MacroFlag, Options, Pass, Target};
 pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};
-pub use preprocessor::Preprocessor;
+pub use preprocessor::{IncludedFiles, Preprocessor};
+pub use scan::has_computed_include;
 pub(crate) use scan::includes as scan_includes;
 pub use token::{Symbol, Token, TokenKind};

@@ -63,6 +63,8 @@ pub enum ProblemKind {
     ErrorDirective,
     /// A directive or a macro call that a compiler would reject.
     Malformed,
+    /// Text that hides or mixes up the code after it, such as an unclosed comment.
+    Damage,
     Unreadable,
     Limit,
 }

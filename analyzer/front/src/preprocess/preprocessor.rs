@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::lexed::LexedFile;
 use super::predefined::Group;
-use super::resolve::{Resolution, Resolver, SearchFlags, SearchPath};
+use super::resolve::{HeaderName, Resolution, Resolver, SearchFlags, SearchPath};
 use super::scan::Scan;
 use super::unit::Unit;
 use super::{MacroFlag, Options, Pass, Preprocessed, SyclLibrary, Token};
@@ -22,6 +22,17 @@ pub struct Preprocessor {
     libraries: Memo<PathBuf, SyclLibrary>,
     pub(super) search_paths: Memo<SearchFlags, Arc<SearchPath>>,
     pub(super) files: FileSearch,
+}
+
+/// What a file may include, whatever its `#if`s say.
+#[derive(Debug, Default)]
+pub struct IncludedFiles {
+    /// Sorted, and without the file itself.
+    pub found: Vec<PathBuf>,
+    /// The names that lead to no file, or to one of several.
+    pub missing: Vec<String>,
+    /// There may be more: a macro gives an include's name, or a file can't be read.
+    pub is_partial: bool,
 }
 
 impl Preprocessor {
@@ -68,15 +79,19 @@ impl Preprocessor {
         Ok(closure.may_reach_sycl || options.macros.iter().any(names_sycl))
     }
 
-    /// Every other file that a run on this one may enter, sorted. Lexes nothing, and heeds no `#if`.
-    pub fn included_files(&self, path: &Path, options: &Options) -> Vec<PathBuf> {
+    /// Lexes nothing.
+    pub fn included_files(&self, path: &Path, options: &Options) -> IncludedFiles {
         let path = self.sources.absolute(path);
         let mut closure = Closure::new(self, path.clone(), options);
-        while closure.scan_next_file() {}
+        while closure.scan_next_file() || closure.is_partial && closure.add_defined_headers() {}
         let others = closure.seen.iter().filter(|file| ***file != *path);
-        let mut files: Vec<_> = others.map(|file| file.to_path_buf()).collect();
-        files.sort();
-        files
+        let mut found: Vec<_> = others.map(|file| file.to_path_buf()).collect();
+        found.sort();
+        IncludedFiles {
+            found,
+            missing: closure.missing,
+            is_partial: closure.is_partial,
+        }
     }
 
     pub(super) fn lexed(&self, file: FileId) -> Arc<LexedFile> {
@@ -105,6 +120,10 @@ struct Closure<'a> {
     resolver: Resolver,
     seen: FxHashSet<Arc<Path>>,
     unscanned: Vec<Arc<Path>>,
+    /// The scanned files whose macros name headers that are not added yet.
+    definers: Vec<(Arc<Path>, Arc<Scan>)>,
+    missing: Vec<String>,
+    is_partial: bool,
     may_reach_sycl: bool,
 }
 
@@ -116,6 +135,9 @@ impl<'a> Closure<'a> {
             resolver: Resolver::new(session, &main, options),
             seen: FxHashSet::from_iter([Arc::clone(&main)]),
             unscanned: vec![main],
+            definers: Vec::new(),
+            missing: Vec::new(),
+            is_partial: false,
             may_reach_sycl: false,
         };
         for path in &options.forced_includes {
@@ -131,14 +153,32 @@ impl<'a> Closure<'a> {
         };
         let Ok(scan) = self.session.scan(&path) else {
             // Only a run can report it.
-            self.may_reach_sycl = true;
+            (self.may_reach_sycl, self.is_partial) = (true, true);
             return true;
         };
-        self.may_reach_sycl |= scan.spells_sycl || scan.has_unknown_include;
-        for name in &scan.includes {
-            self.add(self.resolver.resolve(self.session, name, &path, None));
+        self.is_partial |= scan.has_unknown_include;
+        self.may_reach_sycl |= scan.may_hold_sycl || scan.has_unknown_include;
+        self.add_names(&scan.includes, &path);
+        if !scan.defined_headers.is_empty() {
+            self.definers.push((path, scan));
         }
         true
+    }
+
+    /// False when none is left.
+    fn add_defined_headers(&mut self) -> bool {
+        let next = self.definers.pop();
+        next.map(|(path, scan)| self.add_names(&scan.defined_headers, &path))
+            .is_some()
+    }
+
+    fn add_names(&mut self, names: &[HeaderName], includer: &Path) {
+        for name in names {
+            match self.resolver.resolve(self.session, name, includer, None) {
+                Resolution::Missing => self.missing.push(name.path.clone()),
+                resolution => self.add(resolution),
+            }
+        }
     }
 
     fn add(&mut self, resolution: Resolution) {
@@ -148,6 +188,7 @@ impl<'a> Closure<'a> {
                     self.unscanned.push(path);
                 }
             }
+            Resolution::Project { .. } => (self.may_reach_sycl, self.is_partial) = (true, true),
             Resolution::System { .. } | Resolution::Missing => {}
             _ => self.may_reach_sycl = true,
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use memchr::{memchr_iter, memchr2, memmem};
 
+use super::damage::is_text;
 use super::resolve::HeaderName;
 use crate::source::{LoadError, Sources, ascii_compatible};
 
@@ -14,7 +15,10 @@ pub(super) struct Scan {
     pub(super) includes: Vec<HeaderName>,
     /// An include's name comes from a macro, or is otherwise out of reach of a scan.
     pub(super) has_unknown_include: bool,
-    pub(super) spells_sycl: bool,
+    /// The file names that macros are defined as, for such an include.
+    pub(super) defined_headers: Vec<HeaderName>,
+    /// It spells `sycl::`, or is no text and so could stand for anything.
+    pub(super) may_hold_sycl: bool,
 }
 
 impl Scan {
@@ -22,21 +26,38 @@ impl Scan {
     pub(super) fn of_file(sources: &Sources, path: &Path) -> Result<Scan, LoadError> {
         let bytes = sources.provider().read(path)?;
         let bytes = ascii_compatible(&bytes);
-        let mut scan = Scan {
-            spells_sycl: spells_sycl(&bytes),
-            ..Scan::default()
-        };
+        let mut scan = Scan::default();
+        if !is_text(&bytes) {
+            scan.may_hold_sycl = true;
+            return Ok(scan);
+        }
+        scan.may_hold_sycl = spells_sycl(&bytes);
         for (name, operands) in directives(&bytes) {
-            let header = include_name(name, operands);
-            scan.has_unknown_include |= match name {
-                b"include" => header.is_none(),
-                b"include_next" => true,
-                _ => b"include".starts_with(name) && matches!(operands, b"\\" | [b'/', b'*', ..]),
-            };
-            scan.includes.extend(header);
+            scan.has_unknown_include |= name == b"include_next" || is_computed(name, operands);
+            scan.includes.extend(include_name(name, operands));
+            scan.defined_headers.extend(defined_header(name, operands));
         }
         Ok(scan)
     }
+}
+
+/// Whether the text has an include whose name only a run of the preprocessor can tell.
+pub fn has_computed_include(text: &str) -> bool {
+    directives(text.as_bytes()).any(|(name, operands)| is_computed(name, operands))
+}
+
+fn is_computed(directive: &[u8], operands: &[u8]) -> bool {
+    match directive {
+        b"include" => include_name(directive, operands).is_none(),
+        _ => b"include".starts_with(directive) && matches!(operands, b"\\" | [b'/', b'*', ..]),
+    }
+}
+
+fn defined_header(directive: &[u8], operands: &[u8]) -> Option<HeaderName> {
+    let (_, body) = split_word(operands);
+    let is_quoted = directive == b"define" && matches!(body, [b'"' | b'<', ..]);
+    let name = is_quoted.then(|| HeaderName::parse(&String::from_utf8_lossy(body)))??;
+    name.path.contains('.').then_some(name)
 }
 
 /// The names that a file's text includes.

@@ -222,6 +222,7 @@ fn the_scan_lists_included_files() {
     ]);
     let files = project
         .preprocessor
-        .included_files("m.cpp".as_ref(), &project.options);
+        .included_files("m.cpp".as_ref(), &project.options)
+        .found;
     assert_eq!(files, [Path::new("/p/b.h"), Path::new("/p/x/a.h")]);
 }

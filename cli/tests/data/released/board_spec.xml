@@ -1,0 +1,1 @@
+<board><global_mem name="DDR"/><global_mem name="QDR"/></board>
