@@ -99,8 +99,18 @@ impl Evaluated {
         for kernel in &mut report.kernels {
             kernel.span = sources.spelling(kernel.span);
         }
+        let graph = evaluator.finish(file, &mut report.skipped);
+        if options.graph_dump {
+            report.graph_dump = graph.dump(&|span| {
+                let line = sources.position(span).line;
+                match span.file == file {
+                    true => line.to_string(),
+                    false => format!("{}:{line}", sources.file(span.file).name()),
+                }
+            });
+        }
         let program = Some(Program {
-            graph: evaluator.finish(file, &mut report.skipped),
+            graph,
             library,
             attributes: tree.attributes,
             usm_address_spaces: unit.usm_address_spaces,

@@ -25,6 +25,8 @@ pub struct Report {
     pub plans: Vec<Plan>,
     /// With `Options::insights`.
     pub insights: Insights,
+    /// With `Options::graph_dump`: the host pass's, then the device pass's where that differs.
+    pub graph_dump: String,
 }
 
 impl Report {

@@ -6,6 +6,7 @@ mod codegen;
 mod depfile;
 mod destination;
 mod explain;
+mod graph;
 mod input;
 mod lsp;
 mod manual;
@@ -58,6 +59,7 @@ fn run(command: Command) -> Result<Status, Error> {
         Command::Explain { rule } => explain::run(rule.as_deref()),
         Command::Lsp(arguments) => lsp::run(&arguments),
         Command::Completions { shell } => manual::completions(shell),
+        Command::Graph(arguments) => graph::run(&arguments),
         Command::Man => manual::man_page(),
     }
 }

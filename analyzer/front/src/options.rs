@@ -26,6 +26,8 @@ pub struct Options {
     pub transfers: bool,
     /// Also describe each buffer and accessor, for an editor.
     pub insights: bool,
+    /// Also print the program graph.
+    pub graph_dump: bool,
 }
 
 impl Default for Options {
@@ -45,6 +47,7 @@ impl Default for Options {
             assumptions: Vec::new(),
             transfers: false,
             insights: false,
+            graph_dump: false,
         }
     }
 }

@@ -5,6 +5,7 @@
 //! The tables also hold objects that no run reaches: those of dead code and of discarded attempts.
 
 mod commands;
+mod dump;
 mod interval;
 mod objects;
 mod properties;

@@ -6,7 +6,8 @@ mod project;
 use clap::{Parser, Subcommand};
 use syclcheck_project::Error;
 
-use crate::{check, codegen, lsp, metadata, transfers};
+use crate::{check, codegen, graph, lsp, metadata, transfers};
+
 pub use project::ProjectArguments;
 
 pub const EXAMPLES: &str = "\
@@ -64,6 +65,9 @@ pub enum Command {
     },
     /// Print the manual page, in roff
     Man,
+    /// Print the program graph of each translation unit; the format may change
+    #[command(hide = true)]
+    Graph(graph::Arguments),
 }
 
 /// Ends the process after `--help`, `--version` or a wrong call.
