@@ -1,16 +1,15 @@
 //! One pass over a unit, host or device, from its tokens to its program graph.
 
 use syclcheck_checks::{rules, transfers};
-use syclcheck_engine::{Evaluator, Surroundings};
+use syclcheck_engine::{Evaluator, Signatures, Surroundings};
 use syclcheck_front::headers::{Implementation, LibraryFacts};
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{Preprocessed, ProblemKind};
 use syclcheck_front::source::{FileId, Sources};
-use syclcheck_front::syntax::Parser;
 use syclcheck_front::syntax::ast::Attribute;
 use syclcheck_graph::{Graph, Skipped};
 
-use crate::Report;
+use crate::{Report, Session};
 
 pub(crate) struct Evaluated {
     /// Without findings and plans so far.
@@ -69,11 +68,11 @@ impl Evaluated {
         file: FileId,
         mut unit: Preprocessed,
         library: LibraryFacts,
-        parser: &Parser,
-        sources: &Sources,
+        session: &Session,
         options: &Options,
         kernels: Kernels,
     ) -> Self {
+        let sources = session.sources();
         let Evaluated { mut report, .. } = Evaluated::blank(&mut unit);
         let is_unlisted = |file| report.files.iter().all(|(read, _)| *read != file);
         if let Some(header) = library.header.as_ref().filter(|it| is_unlisted(it.file)) {
@@ -83,10 +82,10 @@ impl Evaluated {
         if !library.own_files.is_empty() {
             tokens.retain(|token| !library.own_files.contains(&token.span.file));
         }
-        let tree = parser.parse(&tokens);
+        let tree = session.parser.parse(&tokens);
         drop(tokens);
 
-        let mut evaluator = Evaluator::new(options);
+        let mut evaluator = Evaluator::new(options, session.cancel.clone());
         evaluator.run_unit(&tree, file);
         if kernels == Kernels::Described {
             let surroundings = Surroundings {
@@ -94,7 +93,8 @@ impl Evaluated {
                 misses_headers: !unit.missing_includes.is_empty(),
                 is_dpcpp: library.implementation == Implementation::Dpcpp,
             };
-            report.kernels = evaluator.kernel_reports(unit.usm_address_spaces, &surroundings);
+            report.kernels = Signatures::of(&mut evaluator)
+                .kernel_reports(unit.usm_address_spaces, &surroundings);
         }
         for kernel in &mut report.kernels {
             kernel.span = sources.spelling(kernel.span);

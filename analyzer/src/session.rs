@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use syclcheck_engine::Cancel;
 use syclcheck_front::headers::LibraryHeaders;
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{self, IncludedFiles, Pass, Preprocessed, Preprocessor};
@@ -16,7 +17,8 @@ use crate::pass::{Evaluated, Findings, Kernels, Reading};
 /// Caches what it reads for all its threads, so make a new one when files change.
 pub struct Session {
     preprocessor: Preprocessor,
-    parser: Parser,
+    pub(crate) parser: Parser,
+    pub(crate) cancel: Cancel,
     headers: LibraryHeaders,
 }
 
@@ -29,12 +31,18 @@ impl Session {
         Session {
             preprocessor: Preprocessor::new(sources),
             parser: Parser::default(),
+            cancel: Cancel::default(),
             headers: LibraryHeaders::default(),
         }
     }
 
     pub fn sources(&self) -> &Sources {
         self.preprocessor.sources()
+    }
+
+    /// Ends the evaluations under way and all later ones. Their reports say that they are incomplete.
+    pub fn cancel(&self) {
+        self.cancel.set();
     }
 
     /// Cheap. True for a file that can't be read, so that `analyze` tells why.
@@ -98,15 +106,7 @@ impl Session {
             return Evaluated::blank(&mut unit);
         }
         let library = self.headers.facts(&self.preprocessor, &unit);
-        Evaluated::new(
-            file,
-            unit,
-            library,
-            &self.parser,
-            self.sources(),
-            options,
-            kernels,
-        )
+        Evaluated::new(file, unit, library, self, options, kernels)
     }
 }
 

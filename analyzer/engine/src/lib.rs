@@ -1,9 +1,16 @@
 //! Evaluates a syntax tree to the program graph and the kernels' signatures. It knows no rule.
+//!
+//! Each module imports only those before it: `ledger`, `library`, `sema`, `machine`, `models`,
+//! `eval`, `signature`. What a lower one needs from `eval` is a trait in its `interface.rs`.
 
-mod flow;
+mod eval;
+mod ledger;
 mod library;
+mod machine;
+mod models;
 mod sema;
 mod signature;
 
-pub use flow::{Evaluator, STACK_BYTES};
-pub use signature::{KernelReport, Surroundings};
+pub use eval::Evaluator;
+pub use ledger::{Cancel, STACK_BYTES};
+pub use signature::{KernelReport, Signatures, Surroundings};

@@ -2,6 +2,7 @@
 
 mod expectations;
 mod fixes;
+mod graphs;
 mod pages;
 mod program;
 mod signatures;

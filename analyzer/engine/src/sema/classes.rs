@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
 
 use super::deduce::Match;
@@ -9,18 +10,20 @@ use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use super::templates::Selection;
 use super::types::{Type, TypeKind};
-use super::walk::Node;
-use crate::flow::Evaluator;
+use super::{Constants, Sema, Tables};
+use crate::ledger::Metered;
 use crate::library::Class;
 
-impl<'a> Evaluator<'a> {
+impl Tables<'_> {
     pub fn class_of(&self, ty: Type) -> Option<ClassId> {
         match *self.types.kind(ty) {
             TypeKind::Class(id) => Some(id),
             _ => None,
         }
     }
+}
 
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn body_of(&mut self, ty: Type) -> Option<Rc<ClassBody<'a>>> {
         self.class_body(self.class_of(ty)?)
     }

@@ -3,10 +3,9 @@
 use syclcheck_front::syntax::ast::Builtin;
 
 use super::entities::{ClassId, Entity};
-use super::overload::Rank;
+use super::overload::{Given, Rank};
 use super::types::{Type, TypeKind};
-use crate::flow::Evaluator;
-use crate::flow::value::Operand;
+use super::{Constants, Sema, Tables};
 use crate::library::{Class, Kind};
 
 /// None where there is no conversion, and `Some(None)` where an unknown leaves it open.
@@ -14,23 +13,51 @@ type Fit = Option<Option<Rank>>;
 
 const OPEN: Fit = Some(None);
 
-impl Evaluator<'_> {
-    pub fn rank(&mut self, operand: &Operand, parameter: Type) -> Fit {
+impl Tables<'_> {
+    pub fn is_scalar(&self, ty: Type) -> bool {
+        match self.types.kind(ty) {
+            TypeKind::Library(item, _) => matches!(item.kind, Kind::Enum(_)),
+            kind => matches!(
+                kind,
+                TypeKind::Builtin(_) | TypeKind::Enum(_) | TypeKind::Pointer(_) | TypeKind::Null
+            ),
+        }
+    }
+
+    pub fn points(&self, ty: Type) -> bool {
+        matches!(
+            self.types.kind(ty),
+            TypeKind::Pointer(_) | TypeKind::Array(..) | TypeKind::Null
+        ) || matches!(
+            self.types.library_class(ty),
+            Some(Class::MultiPtr | Class::Annotated)
+        ) && !self.types.element(ty).is_unknown()
+    }
+
+    /// Only a class keeps its `const` as a temporary.
+    pub fn as_prvalue(&self, ty: Type) -> Type {
+        ty.unqualified()
+            .const_if(ty.is_const() && !self.is_scalar(ty))
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    pub fn rank<G: Given>(&mut self, operand: &G, parameter: Type) -> Fit {
         let target = self.types.referee(parameter);
         let binding = match *self.types.kind(parameter) {
-            _ if operand.ty.is_unknown() || target.is_unknown() => Rank::Exact,
+            _ if operand.ty().is_unknown() || target.is_unknown() => Rank::Exact,
             TypeKind::Reference(_)
-                if !target.is_const() && (!operand.is_lvalue() || operand.ty.is_const()) =>
+                if !target.is_const() && (!operand.is_lvalue() || operand.ty().is_const()) =>
             {
                 return None;
             }
             TypeKind::Reference(_)
-                if target.is_const() && (!operand.is_lvalue() || !operand.ty.is_const()) =>
+                if target.is_const() && (!operand.is_lvalue() || !operand.ty().is_const()) =>
             {
                 Rank::Qualified
             }
             TypeKind::RvalueReference(_)
-                if operand.is_lvalue() && operand.ty.unqualified() == target.unqualified() =>
+                if operand.is_lvalue() && operand.ty().unqualified() == target.unqualified() =>
             {
                 return None;
             }
@@ -40,8 +67,8 @@ impl Evaluator<'_> {
             return self.rank_list(elements, target);
         }
         let source = match self.types.kind(target) {
-            TypeKind::Array(..) => operand.ty.unqualified(),
-            _ => self.types.decay(operand.ty),
+            TypeKind::Array(..) => operand.ty().unqualified(),
+            _ => self.types.decay(operand.ty()),
         };
         if self.types.is_pointer(target) && operand.is_literal_zero() {
             return Some(Some(Rank::Conversion));
@@ -58,7 +85,7 @@ impl Evaluator<'_> {
         Some(fit.map(|rank| rank.max(binding)))
     }
 
-    fn rank_list(&mut self, elements: &[Operand], target: Type) -> Fit {
+    fn rank_list<G: Given>(&mut self, elements: &[G], target: Type) -> Fit {
         match (elements, self.types.library_class(target)) {
             (_, Some(Class::InitializerList)) => Some(Some(Rank::Exact)),
             (_, Some(Class::Range | Class::Id))
@@ -72,16 +99,6 @@ impl Evaluator<'_> {
             ([only], _) if self.is_scalar(target) => self.rank(only, target),
             ([_, _, ..], _) if self.is_scalar(target) => None,
             _ => Some(Some(Rank::UserDefined)),
-        }
-    }
-
-    pub fn is_scalar(&self, ty: Type) -> bool {
-        match self.types.kind(ty) {
-            TypeKind::Library(item, _) => matches!(item.kind, Kind::Enum(_)),
-            kind => matches!(
-                kind,
-                TypeKind::Builtin(_) | TypeKind::Enum(_) | TypeKind::Pointer(_) | TypeKind::Null
-            ),
         }
     }
 
@@ -241,5 +258,28 @@ impl Evaluator<'_> {
             }
         }
         best
+    }
+
+    /// The built-in type that an operand of this type takes part in arithmetic as.
+    pub fn arithmetic_type(&mut self, ty: Type) -> Option<Builtin> {
+        match (self.types.kind(ty), self.types.library_class(ty)) {
+            (&TypeKind::Builtin(builtin), _) => (builtin != Builtin::Void).then_some(builtin),
+            (&TypeKind::Enum(id), _) => match self.underlying_type(id) {
+                Some(Builtin::UnsignedInt) | None
+                    if self.entities[id].syntax.underlying.is_none() =>
+                {
+                    Some(Builtin::Int)
+                }
+                other => other,
+            },
+            (_, Some(Class::Id | Class::Item)) if self.types.value_argument(ty, 0) == Some(1) => {
+                Some(Builtin::UnsignedLong)
+            }
+            (_, Some(Class::IntegralConstant | Class::AtomicRef)) => {
+                self.types.type_argument(ty, 0).builtin()
+            }
+            (TypeKind::Library(..), None) if self.is_scalar(ty) => Some(Builtin::Int),
+            _ => None,
+        }
     }
 }

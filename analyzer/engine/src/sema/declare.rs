@@ -3,15 +3,78 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
+use syclcheck_front::preprocess::HOLE;
+use syclcheck_front::syntax::ast::{self, Declaration, Symbol, Unparsed};
 
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::Type;
-use crate::flow::Evaluator;
+use super::{Constants, Sema, Tables};
+use crate::ledger::Metered;
 use crate::library;
 
-impl<'a> Evaluator<'a> {
+impl<'a> Tables<'a> {
+    fn open_namespace(&mut self, name: Option<Symbol>, inline: bool, scope: ScopeId) -> ScopeId {
+        let key = name.unwrap_or_default();
+        if let Some(Entity::Namespace(namespace)) = self.declared_in(scope, key) {
+            return namespace;
+        }
+        let namespace = self.scopes.open(
+            scope,
+            ScopeKind::Namespace {
+                name,
+                library: None,
+            },
+        );
+        self.scopes
+            .declare(scope, key, Entity::Namespace(namespace));
+        if inline || name.is_none() {
+            self.scopes.add_using(scope, namespace);
+        }
+        namespace
+    }
+
+    /// A header that implements SYCL declares the library's names, but the tables say what they mean.
+    pub(super) fn belongs_to_library(&self, name: Symbol, scope: ScopeId) -> bool {
+        matches!(self.scopes.kind(scope), ScopeKind::Namespace { library: Some(path), .. }
+            if !path.is_empty() && library::find(path, name.as_str()).is_some())
+    }
+
+    pub fn declare_static(&mut self, syntax: &'a ast::Variable, scope: ScopeId) {
+        let name = syntax.name.last();
+        match self.scopes.get(scope, name) {
+            Some(&Entity::Static(id)) if syntax.name.last_arguments().is_some() => {
+                self.entities[id].specializations.push(syntax);
+            }
+            Some(&Entity::Static(id)) => {
+                if !syntax.specifiers.is_extern || syntax.initializer.is_some() {
+                    self.entities[id].syntax = syntax;
+                }
+            }
+            _ if self.belongs_to_library(name, scope) => {}
+            _ => {
+                let id = self.entities.add_static(Static {
+                    syntax,
+                    scope,
+                    specializations: Vec::new(),
+                });
+                self.scopes.declare(scope, name, Entity::Static(id));
+            }
+        }
+    }
+
+    pub fn add_overload(&mut self, name: Symbol, id: FunctionId, scope: ScopeId) {
+        let mut all = match self.scopes.get(scope, name) {
+            Some(Entity::Functions(earlier)) => earlier.to_vec(),
+            _ => Vec::new(),
+        };
+        all.push(id);
+        self.scopes
+            .declare(scope, name, Entity::Functions(Rc::new(all)));
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn declare_all(&mut self, declarations: &'a [Arc<Declaration>], scope: ScopeId) {
         for declaration in declarations {
             self.declare(declaration, scope);
@@ -76,32 +139,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn open_namespace(&mut self, name: Option<Symbol>, inline: bool, scope: ScopeId) -> ScopeId {
-        let key = name.unwrap_or_default();
-        if let Some(Entity::Namespace(namespace)) = self.declared_in(scope, key) {
-            return namespace;
-        }
-        let namespace = self.scopes.open(
-            scope,
-            ScopeKind::Namespace {
-                name,
-                library: None,
-            },
-        );
-        self.scopes
-            .declare(scope, key, Entity::Namespace(namespace));
-        if inline || name.is_none() {
-            self.scopes.add_using(scope, namespace);
-        }
-        namespace
-    }
-
-    /// A header that implements SYCL declares the library's names, but the tables say what they mean.
-    pub(super) fn belongs_to_library(&self, name: Symbol, scope: ScopeId) -> bool {
-        matches!(self.scopes.kind(scope), ScopeKind::Namespace { library: Some(path), .. }
-            if !path.is_empty() && library::find(path, name.as_str()).is_some())
-    }
-
     fn declare_alias(&mut self, syntax: &'a ast::Alias, scope: ScopeId) {
         // `typedef struct A A;` must not hide the class that it names.
         if let ast::TypeExpr::Elaborated(name) | ast::TypeExpr::Named(name) = &syntax.ty
@@ -117,29 +154,6 @@ impl<'a> Evaluator<'a> {
                 instances: Default::default(),
             });
             self.scopes.declare(scope, syntax.name, Entity::Alias(id));
-        }
-    }
-
-    pub fn declare_static(&mut self, syntax: &'a ast::Variable, scope: ScopeId) {
-        let name = syntax.name.last();
-        match self.scopes.get(scope, name) {
-            Some(&Entity::Static(id)) if syntax.name.last_arguments().is_some() => {
-                self.entities[id].specializations.push(syntax);
-            }
-            Some(&Entity::Static(id)) => {
-                if !syntax.specifiers.is_extern || syntax.initializer.is_some() {
-                    self.entities[id].syntax = syntax;
-                }
-            }
-            _ if self.belongs_to_library(name, scope) => {}
-            _ => {
-                let id = self.entities.add_static(Static {
-                    syntax,
-                    scope,
-                    specializations: Vec::new(),
-                });
-                self.scopes.declare(scope, name, Entity::Static(id));
-            }
         }
     }
 
@@ -173,16 +187,6 @@ impl<'a> Evaluator<'a> {
         matches!(syntax.body, ast::FunctionBody::Absent)
             && syntax.templates.is_empty()
             && self.lookup(first, scope).is_value()
-    }
-
-    pub fn add_overload(&mut self, name: Symbol, id: FunctionId, scope: ScopeId) {
-        let mut all = match self.scopes.get(scope, name) {
-            Some(Entity::Functions(earlier)) => earlier.to_vec(),
-            _ => Vec::new(),
-        };
-        all.push(id);
-        self.scopes
-            .declare(scope, name, Entity::Functions(Rc::new(all)));
     }
 
     /// `void N::f() {}` joins its namespace now; a class's member waits until the class is instantiated.
@@ -235,5 +239,17 @@ impl<'a> Evaluator<'a> {
         let entity = make(self);
         self.entities.local_index.insert(key, entity.clone());
         entity
+    }
+
+    pub fn skip_unparsed(&mut self, text: &Unparsed) {
+        // The missing header has a note of its own.
+        if text.identifiers == [HOLE] {
+            return;
+        }
+        self.ledger_mut().note(
+            text.span,
+            text.limit.unwrap_or("this could not be parsed"),
+            text.limit.is_some(),
+        );
     }
 }

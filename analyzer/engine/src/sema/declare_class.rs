@@ -6,9 +6,20 @@ use syclcheck_front::syntax::ast;
 
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
-use crate::flow::Evaluator;
+use super::{Constants, Sema, Tables};
 
-impl<'a> Evaluator<'a> {
+impl<'a> Tables<'a> {
+    fn new_template(&mut self, template: Template<'a>) -> Entity {
+        let plain = template.heads.is_empty();
+        let id = self.entities.add_template(template);
+        match plain {
+            true => Entity::Type(self.class_type(id, Rc::default())),
+            false => Entity::Template(id),
+        }
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub(super) fn declare_class(&mut self, syntax: &'a ast::Class, scope: ScopeId) {
         let Some(name) = &syntax.name else {
             return;
@@ -94,14 +105,5 @@ impl<'a> Evaluator<'a> {
             self.scopes.declare(home, name.last(), entity.clone());
         }
         entity
-    }
-
-    fn new_template(&mut self, template: Template<'a>) -> Entity {
-        let plain = template.heads.is_empty();
-        let id = self.entities.add_template(template);
-        match plain {
-            true => Entity::Type(self.class_type(id, Rc::default())),
-            false => Entity::Template(id),
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
     ExprKind, Name, TemplateArgument, TemplateArgumentKind, TemplateHead, TemplateParameter,
     TypeExpr,
@@ -11,8 +12,8 @@ use super::entities::{AliasId, Entity};
 use super::library_types::deduced_as;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
-use super::walk::Node;
-use crate::flow::Evaluator;
+use super::{Constants, Sema, Tables};
+use crate::ledger::Metered;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Match {
@@ -101,7 +102,51 @@ impl<'a> Deduction<'a> {
     }
 }
 
-impl<'a> Evaluator<'a> {
+impl<'a> Tables<'a> {
+    fn deduce_name(
+        &mut self,
+        name: &Name,
+        actual: Argument,
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        let Some(position) = deduction
+            .position(name)
+            .filter(|&position| position >= deduction.fixed)
+        else {
+            return Match::Yes;
+        };
+        match &deduction.found[position] {
+            Some(earlier) if !self.types.is_vague_argument(earlier) => {
+                match self.same_argument(earlier, &actual) {
+                    Match::No => Match::No,
+                    _ => Match::Yes,
+                }
+            }
+            _ => {
+                deduction.found[position] = Some(actual);
+                Match::Yes
+            }
+        }
+    }
+
+    fn template_of(&self, ty: Type) -> Option<(TemplateName, Vec<Argument>)> {
+        match self.types.kind(ty) {
+            TypeKind::Library(item, arguments) => {
+                Some((TemplateName::Library(item), arguments.to_vec()))
+            }
+            &TypeKind::Class(id) => {
+                let class = &self.entities[id];
+                Some((
+                    TemplateName::Class(class.template),
+                    Argument::flatten(&class.arguments),
+                ))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     /// From a call's argument, or a variable's initializer.
     pub fn deduce_from_value(
         &mut self,
@@ -203,32 +248,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn deduce_name(
-        &mut self,
-        name: &Name,
-        actual: Argument,
-        deduction: &mut Deduction<'a>,
-    ) -> Match {
-        let Some(position) = deduction
-            .position(name)
-            .filter(|&position| position >= deduction.fixed)
-        else {
-            return Match::Yes;
-        };
-        match &deduction.found[position] {
-            Some(earlier) if !self.types.is_vague_argument(earlier) => {
-                match self.same_argument(earlier, &actual) {
-                    Match::No => Match::No,
-                    _ => Match::Yes,
-                }
-            }
-            _ => {
-                deduction.found[position] = Some(actual);
-                Match::Yes
-            }
-        }
-    }
-
     fn deduce_template_id(
         &mut self,
         name: &'a Name,
@@ -307,22 +326,6 @@ impl<'a> Evaluator<'a> {
             result = result.min(self.deduce_arguments(pattern, &found, deduction));
         }
         result
-    }
-
-    fn template_of(&self, ty: Type) -> Option<(TemplateName, Vec<Argument>)> {
-        match self.types.kind(ty) {
-            TypeKind::Library(item, arguments) => {
-                Some((TemplateName::Library(item), arguments.to_vec()))
-            }
-            &TypeKind::Class(id) => {
-                let class = &self.entities[id];
-                Some((
-                    TemplateName::Class(class.template),
-                    Argument::flatten(&class.arguments),
-                ))
-            }
-            _ => None,
-        }
     }
 
     fn instance_among_bases(

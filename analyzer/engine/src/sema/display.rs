@@ -2,15 +2,15 @@
 
 use syclcheck_front::syntax::ast::Symbol;
 
+use super::Tables;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
-use crate::flow::Evaluator;
 use crate::library::Kind;
 
 /// Nested types double in length with each level, so what lies deeper is left out.
 const MAX_SHOWN_DEPTH: usize = 6;
 
-impl Evaluator<'_> {
+impl Tables<'_> {
     pub fn show_type(&self, ty: Type) -> String {
         self.type_text(ty, 0)
     }
@@ -130,5 +130,11 @@ impl Evaluator<'_> {
             }
         }
         text
+    }
+
+    pub fn kernel_name(&self, ty: Type, name: Option<Type>) -> Option<String> {
+        let named = name.unwrap_or(ty).unqualified();
+        (!named.is_unknown() && !matches!(self.types.kind(named), TypeKind::Closure(_)))
+            .then(|| self.show_type(named))
     }
 }

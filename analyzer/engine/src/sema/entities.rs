@@ -10,7 +10,6 @@ use syclcheck_front::syntax::ast::{self, Symbol};
 use super::layout::Layout;
 use super::scope::ScopeId;
 use super::types::{Argument, Type};
-use crate::flow::value::Place;
 use crate::library::Item;
 
 #[derive(Clone, Debug)]
@@ -45,20 +44,25 @@ pub enum Entity {
 }
 
 /// A variable or parameter of one call.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Local {
     /// As declared, so with its reference.
     pub ty: Type,
-    pub place: Place,
+    pub storage: Storage,
     pub constness: Constness,
     pub span: Span,
     /// Its position among all declarations, in the order that they were run.
     pub serial: u32,
 }
 
+/// Where a variable lives. Only the machine can look behind it.
+#[derive(Clone, Copy, Debug)]
+pub struct Storage(pub u32);
+
 /// Whether something is a constant expression, or usable in one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub enum Constness {
+    #[default]
     Constant,
     Unknown,
     RunTime,

@@ -5,9 +5,9 @@ use syclcheck_front::syntax::ast;
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Type, TypeKind};
-use crate::flow::Evaluator;
+use super::{Constants, Sema};
 
-impl<'a> Evaluator<'a> {
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn declare_enum(&mut self, syntax: &'a ast::Enum, scope: ScopeId) -> Type {
         let entity = self.once_per_instance(syntax, scope, |this| {
             let own = this.scopes.open(scope, ScopeKind::Parameters);
@@ -46,7 +46,7 @@ impl<'a> Evaluator<'a> {
         if !std::mem::replace(&mut self.entities[id].evaluating, true) {
             for (_, written) in &syntax.enumerators {
                 let value = match (written, self.entities[id].values.last()) {
-                    (Some(expr), _) => self.constant_integer(expr, scope),
+                    (Some(expr), _) => self.host.constant_integer(expr, scope),
                     (None, Some(previous)) => previous.map(|previous| previous + 1),
                     (None, None) => Some(0),
                 };

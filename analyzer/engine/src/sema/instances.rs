@@ -7,9 +7,9 @@ use super::entities::*;
 use super::overload::Candidate;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::Argument;
-use crate::flow::Evaluator;
+use super::{Constants, Sema};
 
-impl<'a> Evaluator<'a> {
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     /// The instance to run: that of the definition or explicit specialisation, where there is one.
     pub fn instance_of(&mut self, chosen: &Candidate) -> InstanceId {
         let key = (chosen.callee, chosen.arguments.clone());

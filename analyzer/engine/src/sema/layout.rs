@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{self, LayoutAttributes};
 use super::entities::{ClassBody, ClassId};
 use super::scope::ScopeId;
 use super::types::{Argument, Type, TypeKind};
-use crate::flow::Evaluator;
+use super::{Constants, Sema};
 use crate::library::{Class, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +106,7 @@ impl Placement {
     }
 }
 
-impl<'a> Evaluator<'a> {
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn size_of(&mut self, ty: Type) -> Option<u64> {
         self.layout(ty).map(|layout| layout.size)
     }
@@ -123,6 +123,7 @@ impl<'a> Evaluator<'a> {
             TypeKind::Class(id) => self.class_layout(id),
             TypeKind::Closure(id) => {
                 let members: Vec<Type> = self
+                    .host
                     .captures(id)
                     .ok()?
                     .iter()
@@ -247,6 +248,7 @@ impl<'a> Evaluator<'a> {
             }
             if let Some(width) = &field.syntax.bit_width {
                 let width = self
+                    .host
                     .constant_integer(width, body.scope)
                     .filter(|_| !packed && cap == u64::MAX)?;
                 placement.place_bits(layout, width.try_into().ok()?, !field.name.is_empty())?;

@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{Builtin, Symbol};
 
 use super::entities::Entity;
 use super::types::{Argument, Type, TypeKind};
-use crate::flow::Evaluator;
+use super::{Constants, Sema, Tables};
 use crate::library::{self, Class, Item, Kind, mode, target};
 
 pub fn is_template(item: &Item) -> bool {
@@ -44,7 +44,7 @@ pub fn deduced_as(item: &Item) -> Option<(&'static str, usize)> {
     }
 }
 
-impl Evaluator<'_> {
+impl Tables<'_> {
     /// The library class at this path.
     pub fn library(&mut self, path: &'static str, arguments: &[Argument]) -> Type {
         if arguments.is_empty()
@@ -63,34 +63,6 @@ impl Evaluator<'_> {
     /// `range<N>`, `id<N>` and their kin.
     pub fn dimensioned(&mut self, path: &'static str, dimensions: usize) -> Type {
         self.library(path, &[Argument::dimensions(dimensions)])
-    }
-
-    pub fn library_type(&mut self, item: &'static Item, given: &[Argument], span: Span) -> Type {
-        match item.kind {
-            Kind::Scalar(builtin) => Type::of(builtin),
-            Kind::PointerAlias(space) => {
-                let decoration = match item.name.split_once('_') {
-                    Some(("raw", _)) => Argument::int(0),
-                    Some(("decorated", _)) => Argument::int(1),
-                    _ => given.get(1).cloned().unwrap_or(Argument::int(2)),
-                };
-                let element = given.first().cloned().unwrap_or(Argument::Unknown);
-                self.library(
-                    "sycl::multi_ptr",
-                    &[
-                        element,
-                        Argument::Value(Type::INT, space.into()),
-                        decoration,
-                    ],
-                )
-            }
-            Kind::Trait => self.trait_type(item, item.name.into(), given),
-            _ => {
-                let ty = self.with_defaults(item, given);
-                self.note_property_type(ty, span);
-                ty
-            }
-        }
     }
 
     /// Each value takes its parameter's type, so that every spelling of a type is one type.
@@ -185,6 +157,36 @@ impl Evaluator<'_> {
                 Argument::Value(Type::INT, count.into()),
             ],
         ))
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    pub fn library_type(&mut self, item: &'static Item, given: &[Argument], span: Span) -> Type {
+        match item.kind {
+            Kind::Scalar(builtin) => Type::of(builtin),
+            Kind::PointerAlias(space) => {
+                let decoration = match item.name.split_once('_') {
+                    Some(("raw", _)) => Argument::int(0),
+                    Some(("decorated", _)) => Argument::int(1),
+                    _ => given.get(1).cloned().unwrap_or(Argument::int(2)),
+                };
+                let element = given.first().cloned().unwrap_or(Argument::Unknown);
+                self.library(
+                    "sycl::multi_ptr",
+                    &[
+                        element,
+                        Argument::Value(Type::INT, space.into()),
+                        decoration,
+                    ],
+                )
+            }
+            Kind::Trait => self.trait_type(item, item.name.into(), given),
+            _ => {
+                let ty = self.with_defaults(item, given);
+                self.host.note_property_type(ty, span);
+                ty
+            }
+        }
     }
 
     /// What `Class::name` is.

@@ -8,7 +8,7 @@ use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 use super::entities::Entity;
 use super::scope::{ScopeId, ScopeKind, Scopes, View};
 use super::types::{Type, TypeKind};
-use crate::flow::Evaluator;
+use super::{Constants, Sema, Tables};
 use crate::library::{self, Kind};
 
 impl Entity {
@@ -33,78 +33,7 @@ impl Entity {
     }
 }
 
-impl<'a> Evaluator<'a> {
-    /// What the name stands for. The arguments of its last segment are the caller's to apply.
-    pub fn lookup(&mut self, name: &'a Name, scope: ScopeId) -> Entity {
-        match (&name.root, name.segments.as_slice()) {
-            (NameRoot::Relative, [only]) => self
-                .find(scope, only.identifier, false)
-                .unwrap_or(Entity::Unknown),
-            (_, [qualifiers @ .., last]) => {
-                let owner = self.lookup_qualifier(name, qualifiers.len(), scope);
-                self.find_member(&owner, last.identifier)
-            }
-            (_, []) => self.lookup_qualifier(name, 0, scope),
-        }
-    }
-
-    /// The namespace or type that the first `count` segments name.
-    pub fn lookup_qualifier(&mut self, name: &'a Name, count: usize, scope: ScopeId) -> Entity {
-        let mut owner = match &name.root {
-            NameRoot::Relative => None,
-            NameRoot::Global => Some(Entity::Namespace(Scopes::GLOBAL)),
-            NameRoot::Type(ty) => {
-                let ty = self.resolve_type(ty, scope);
-                Some(Entity::Type(self.types.referee(ty)))
-            }
-        };
-        for segment in name.segments.iter().take(count) {
-            let found = match &owner {
-                None => self
-                    .find(scope, segment.identifier, true)
-                    .unwrap_or(Entity::Unknown),
-                Some(owner) => self.find_member(owner, segment.identifier),
-            };
-            owner = Some(self.as_qualifier(found, segment.arguments.as_deref(), name.span, scope));
-        }
-        owner.unwrap_or(Entity::Unknown)
-    }
-
-    /// Ordinary lookup, from the scope outwards.
-    pub fn find(&mut self, from: ScopeId, name: Symbol, types_only: bool) -> Option<Entity> {
-        let wanted = |entity: &Entity| !(types_only && entity.is_value());
-        let mut nominated: SmallVec<[ScopeId; 4]> = SmallVec::new();
-        let mut current = Some(View {
-            scope: from,
-            before: u32::MAX,
-        });
-        while let Some(View { scope, before }) = current {
-            current = self.scopes.outer(scope);
-            if self.scopes.surely_lacks(scope, name) {
-                continue;
-            }
-            let found = match self.scopes.kind(scope) {
-                ScopeKind::Namespace { .. } => {
-                    let found = self.find_in_namespaces(scope, &nominated, name);
-                    nominated.clear();
-                    found
-                }
-                ScopeKind::Class(class) => self.find_in_class_scope(class, scope, name),
-                ScopeKind::Block => {
-                    if let used @ [_, ..] = self.scopes.usings(scope) {
-                        nominated.extend_from_slice(used);
-                    }
-                    self.scopes.get_before(scope, name, before).cloned()
-                }
-                _ => self.scopes.get(scope, name).cloned(),
-            };
-            if let Some(entity) = found.filter(wanted) {
-                return Some(entity);
-            }
-        }
-        None
-    }
-
+impl Tables<'_> {
     /// Looks in a namespace and in those that it and `nominated` use.
     /// The program's own names come first.
     fn find_in_namespaces(
@@ -222,6 +151,83 @@ impl<'a> Evaluator<'a> {
         );
         self.scopes.declare(parent, name, Entity::Namespace(scope));
         scope
+    }
+
+    pub fn is_namespace(&self, scope: ScopeId) -> bool {
+        matches!(self.scopes.kind(scope), ScopeKind::Namespace { .. })
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    /// What the name stands for. The arguments of its last segment are the caller's to apply.
+    pub fn lookup(&mut self, name: &'a Name, scope: ScopeId) -> Entity {
+        match (&name.root, name.segments.as_slice()) {
+            (NameRoot::Relative, [only]) => self
+                .find(scope, only.identifier, false)
+                .unwrap_or(Entity::Unknown),
+            (_, [qualifiers @ .., last]) => {
+                let owner = self.lookup_qualifier(name, qualifiers.len(), scope);
+                self.find_member(&owner, last.identifier)
+            }
+            (_, []) => self.lookup_qualifier(name, 0, scope),
+        }
+    }
+
+    /// The namespace or type that the first `count` segments name.
+    pub fn lookup_qualifier(&mut self, name: &'a Name, count: usize, scope: ScopeId) -> Entity {
+        let mut owner = match &name.root {
+            NameRoot::Relative => None,
+            NameRoot::Global => Some(Entity::Namespace(Scopes::GLOBAL)),
+            NameRoot::Type(ty) => {
+                let ty = self.resolve_type(ty, scope);
+                Some(Entity::Type(self.types.referee(ty)))
+            }
+        };
+        for segment in name.segments.iter().take(count) {
+            let found = match &owner {
+                None => self
+                    .find(scope, segment.identifier, true)
+                    .unwrap_or(Entity::Unknown),
+                Some(owner) => self.find_member(owner, segment.identifier),
+            };
+            owner = Some(self.as_qualifier(found, segment.arguments.as_deref(), name.span, scope));
+        }
+        owner.unwrap_or(Entity::Unknown)
+    }
+
+    /// Ordinary lookup, from the scope outwards.
+    pub fn find(&mut self, from: ScopeId, name: Symbol, types_only: bool) -> Option<Entity> {
+        let wanted = |entity: &Entity| !(types_only && entity.is_value());
+        let mut nominated: SmallVec<[ScopeId; 4]> = SmallVec::new();
+        let mut current = Some(View {
+            scope: from,
+            before: u32::MAX,
+        });
+        while let Some(View { scope, before }) = current {
+            current = self.scopes.outer(scope);
+            if self.scopes.surely_lacks(scope, name) {
+                continue;
+            }
+            let found = match self.scopes.kind(scope) {
+                ScopeKind::Namespace { .. } => {
+                    let found = self.find_in_namespaces(scope, &nominated, name);
+                    nominated.clear();
+                    found
+                }
+                ScopeKind::Class(class) => self.find_in_class_scope(class, scope, name),
+                ScopeKind::Block => {
+                    if let used @ [_, ..] = self.scopes.usings(scope) {
+                        nominated.extend_from_slice(used);
+                    }
+                    self.scopes.get_before(scope, name, before).cloned()
+                }
+                _ => self.scopes.get(scope, name).cloned(),
+            };
+            if let Some(entity) = found.filter(wanted) {
+                return Some(entity);
+            }
+        }
+        None
     }
 
     /// Qualified lookup.

@@ -1,9 +1,9 @@
 //! Scopes, lookup, types and templates, worked out on demand.
 //!
-//! Constants and `decltype` need expressions evaluated, and evaluation needs names resolved, so
-//! this module and `flow` extend one struct, [`Evaluator`](crate::flow::Evaluator). The tables here
-//! only grow.
+//! It knows nothing of the store or of events, and gets constants through [`Constants`].
 
+pub mod captures;
+mod class_queries;
 mod classes;
 mod conversions;
 mod declare;
@@ -13,7 +13,9 @@ mod display;
 pub mod entities;
 mod enums;
 mod instances;
+mod interface;
 pub mod layout;
+mod library_queries;
 mod library_types;
 mod lookup;
 pub mod overload;
@@ -22,6 +24,9 @@ mod resolve;
 pub mod scope;
 mod substitution;
 pub mod templates;
+#[cfg(test)]
+mod tests;
 mod traits;
 pub mod types;
-pub mod walk;
+
+pub use interface::{Constants, Sema, Tables};

@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, FunctionBody};
 
 use super::deduce::Deduction;
 use super::entities::*;
 use super::types::{Argument, Type};
-use super::walk::Node;
-use crate::flow::Evaluator;
-use crate::flow::value::Operand;
+use super::{Constants, Sema, Tables};
 
 /// How well an argument fits a parameter, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +20,18 @@ pub enum Rank {
     Conversion,
     UserDefined,
     Ellipsis,
+}
+
+/// What overload resolution sees of a call's argument.
+pub trait Given: Clone {
+    /// Never a reference.
+    fn ty(&self) -> Type;
+    fn is_lvalue(&self) -> bool;
+    fn is_literal_zero(&self) -> bool;
+    /// The elements, where it is a braced list.
+    fn list(&self) -> Option<&[Self]>;
+    /// An argument in its place that fits any parameter.
+    fn untyped(&self) -> Self;
 }
 
 /// A function that a call could go to.
@@ -42,14 +53,30 @@ pub enum Resolution {
     Ambiguous,
 }
 
-impl<'a> Evaluator<'a> {
+impl Tables<'_> {
+    /// Whether two candidates are declarations of one function.
+    fn redeclares(&self, a: &Candidate, b: &Candidate) -> bool {
+        let (Callee::Function(first), Callee::Function(second)) = (a.callee, b.callee) else {
+            return false;
+        };
+        let (first, second) = (self.entities[first].syntax, self.entities[second].syntax);
+        let defined = |function: &ast::Function| !matches!(function.body, FunctionBody::Absent);
+        a.parameters == b.parameters
+            && a.arguments == b.arguments
+            && a.specificity == b.specificity
+            && first.signature.is_const == second.signature.is_const
+            && !(defined(first) && defined(second))
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     /// `object` is the type of `*this`, for members.
-    pub fn resolve_overload(
+    pub fn resolve_overload<G: Given>(
         &mut self,
         functions: &[FunctionId],
         explicit: Option<&[Argument]>,
         object: Option<Type>,
-        operands: &[Operand],
+        operands: &[G],
     ) -> Resolution {
         let mut viable: Vec<Candidate> = Vec::new();
         for &id in functions {
@@ -91,13 +118,13 @@ impl<'a> Evaluator<'a> {
 
     /// The only function that takes so many arguments. The program compiles, so that is the one called,
     /// even where a conversion to its parameters is not modelled.
-    pub fn only_possibility(
+    pub fn only_possibility<G: Given>(
         &mut self,
         functions: &[FunctionId],
         explicit: Option<&[Argument]>,
-        operands: &[Operand],
+        operands: &[G],
     ) -> Option<Candidate> {
-        let untyped = |operand: &Operand| Operand::unknown(operand.span);
+        let untyped = |operand: &G| operand.untyped();
         let mut possible: Vec<Candidate> = Vec::new();
         for &id in functions {
             let (head, signature, _) = self.callee_parts(Callee::Function(id));
@@ -122,20 +149,6 @@ impl<'a> Evaluator<'a> {
             }));
         }
         possible.pop().filter(|_| possible.is_empty())
-    }
-
-    /// Whether two candidates are declarations of one function.
-    fn redeclares(&self, a: &Candidate, b: &Candidate) -> bool {
-        let (Callee::Function(first), Callee::Function(second)) = (a.callee, b.callee) else {
-            return false;
-        };
-        let (first, second) = (self.entities[first].syntax, self.entities[second].syntax);
-        let defined = |function: &ast::Function| !matches!(function.body, FunctionBody::Absent);
-        a.parameters == b.parameters
-            && a.arguments == b.arguments
-            && a.specificity == b.specificity
-            && first.signature.is_const == second.signature.is_const
-            && !(defined(first) && defined(second))
     }
 }
 

@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{ExprKind, NameRoot, Symbol};
 
 use super::entities::Entity;
 use super::scope::{ScopeId, ScopeKind};
-use super::walk::Node;
-use crate::flow::Evaluator;
+use super::{Constants, Sema};
+use crate::ledger::Metered;
 
 const MAX_PACK: usize = 4096;
 
-impl<'a> Evaluator<'a> {
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     /// The packs that the pattern names and doesn't expand itself.
     pub fn packs_in(&mut self, pattern: Node<'a>, scope: ScopeId) -> Vec<(Symbol, Rc<[Entity]>)> {
         let mut names = Vec::new();

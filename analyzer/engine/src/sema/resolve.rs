@@ -5,14 +5,38 @@ use syclcheck_front::syntax::ast::{
     Builtin, Expr, ExprKind, Name, TemplateArgument, TemplateArgumentKind, TypeExpr,
 };
 
-use super::entities::{Constness, Entity};
+use super::entities::Entity;
 use super::library_types::is_template;
 use super::scope::ScopeId;
 use super::types::{Argument, TemplateName, Type, TypeKind};
-use crate::flow::Evaluator;
-use crate::library::{Class, Kind};
+use super::{Constants, Sema, Tables};
+use crate::library::Kind;
 
-impl<'a> Evaluator<'a> {
+impl Tables<'_> {
+    pub fn template_name(&self, entity: &Entity) -> Option<TemplateName> {
+        match *entity {
+            Entity::Template(id) => Some(TemplateName::Class(id)),
+            Entity::OwnClass(class) => Some(TemplateName::Class(self.entities[class].template)),
+            Entity::Alias(id) => Some(TemplateName::Alias(id)),
+            Entity::Library(item, _) if !entity.is_value() => Some(TemplateName::Library(item)),
+            _ => None,
+        }
+    }
+
+    /// The template, where the name is one's and has no arguments.
+    pub fn bare_template(&self, entity: &Entity, name: &Name) -> Option<TemplateName> {
+        let is_template = match *entity {
+            Entity::Template(_) => true,
+            Entity::Alias(id) => self.entities[id].syntax.template.is_some(),
+            Entity::Library(item, _) => is_template(item),
+            _ => false,
+        };
+        self.template_name(entity)
+            .filter(|_| is_template && name.last_arguments().is_none())
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn resolve_type(&mut self, written: &'a TypeExpr, scope: ScopeId) -> Type {
         self.resolve_with_auto(written, Type::UNKNOWN, scope)
     }
@@ -43,7 +67,7 @@ impl<'a> Evaluator<'a> {
                 };
                 self.named_type(entity, name, scope)
             }
-            TypeExpr::Decltype(expr) => self.declared_type(expr, scope),
+            TypeExpr::Decltype(expr) => self.host.declared_type(expr, scope),
             TypeExpr::Const(ty) | TypeExpr::Volatile(ty) | TypeExpr::Restrict(ty) => {
                 match (inner(self, ty), written) {
                     (ty, _) if self.types.is_reference(ty) => ty,
@@ -63,7 +87,7 @@ impl<'a> Evaluator<'a> {
                 let element = inner(self, element);
                 let length = length
                     .as_ref()
-                    .and_then(|length| self.constant_integer(length, scope));
+                    .and_then(|length| self.host.constant_integer(length, scope));
                 self.types
                     .array(element, length.and_then(|length| length.try_into().ok()))
             }
@@ -115,16 +139,6 @@ impl<'a> Evaluator<'a> {
                 self.trait_type(item, name, &arguments)
             }
             _ => self.instantiate(template, &arguments, span),
-        }
-    }
-
-    pub fn template_name(&self, entity: &Entity) -> Option<TemplateName> {
-        match *entity {
-            Entity::Template(id) => Some(TemplateName::Class(id)),
-            Entity::OwnClass(class) => Some(TemplateName::Class(self.entities[class].template)),
-            Entity::Alias(id) => Some(TemplateName::Alias(id)),
-            Entity::Library(item, _) if !entity.is_value() => Some(TemplateName::Library(item)),
-            _ => None,
         }
     }
 
@@ -182,7 +196,7 @@ impl<'a> Evaluator<'a> {
                     _ if entity.is_type() || matches!(entity, Entity::Missing) => {
                         Argument::Type(self.named_type(entity, name, scope))
                     }
-                    _ => self.argument_value(written, scope).0,
+                    _ => self.host.argument_value(written, scope).0,
                 }
             }
             TemplateArgumentKind::Type(ty) => Argument::Type(self.resolve_type(ty, scope)),
@@ -190,64 +204,7 @@ impl<'a> Evaluator<'a> {
                 kind: ExprKind::Integer(value, ty),
                 ..
             }) => Argument::Value(Type::of(ty), ty.wrap(value.into())),
-            TemplateArgumentKind::Expression(_) => self.argument_value(written, scope).0,
+            TemplateArgumentKind::Expression(_) => self.host.argument_value(written, scope).0,
         }
-    }
-
-    /// The template, where the name is one's and has no arguments.
-    pub fn bare_template(&self, entity: &Entity, name: &Name) -> Option<TemplateName> {
-        let is_template = match *entity {
-            Entity::Template(_) => true,
-            Entity::Alias(id) => self.entities[id].syntax.template.is_some(),
-            Entity::Library(item, _) => is_template(item),
-            _ => false,
-        };
-        self.template_name(entity)
-            .filter(|_| is_template && name.last_arguments().is_none())
-    }
-
-    /// An argument that is no type, and whether it is a constant expression.
-    pub fn argument_value(
-        &mut self,
-        written: &'a TemplateArgument,
-        scope: ScopeId,
-    ) -> (Argument, Constness) {
-        let ((ty, value), constness) = self.in_constant_context(scope, |this| {
-            let operand = match &written.kind {
-                TemplateArgumentKind::Expression(expr) => this.evaluate(expr),
-                TemplateArgumentKind::Type(TypeExpr::Named(name)) => this.evaluate_name(name),
-                TemplateArgumentKind::Type(_) => return (Type::UNKNOWN, None),
-            };
-            match this.types.library_class(operand.ty) {
-                Some(Class::IntegralConstant) => (
-                    this.types.type_argument(operand.ty, 0),
-                    this.integer(&operand).value(),
-                ),
-                // A property object has no state, so its type says all.
-                Some(Class::Property) => (operand.ty, Some(0)),
-                _ if operand
-                    .ty
-                    .builtin()
-                    .is_some_and(|builtin| builtin.is_float()) =>
-                {
-                    (operand.ty, None)
-                }
-                _ => (operand.ty, this.integer(&operand).value()),
-            }
-        });
-        let is_float = ty.builtin().is_some_and(|builtin| builtin.is_float());
-        let constness = if is_float {
-            Constness::RunTime
-        } else {
-            constness
-        };
-        let argument = match value {
-            _ if ty.is_invalid() => Argument::Type(Type::INVALID),
-            Some(value) if constness != Constness::RunTime => {
-                Argument::Value(ty.unqualified(), value)
-            }
-            _ => Argument::Unknown,
-        };
-        (argument, constness)
     }
 }

@@ -1,17 +1,17 @@
 //! Makes a function a candidate for a call: deduces its arguments, and substitutes them.
 
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Parameter, Signature, TemplateHead, TypeExpr};
 
 use super::deduce::{Deduction, Match, structure};
 use super::entities::*;
-use super::overload::{Candidate, Rank};
+use super::overload::{Candidate, Given, Rank};
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, Type, TypeKind};
-use super::walk::Node;
-use crate::flow::Evaluator;
-use crate::flow::value::Operand;
+use super::{Constants, Sema, Tables};
+use crate::ledger::Metered;
 
-impl<'a> Evaluator<'a> {
+impl<'a> Tables<'a> {
     pub fn callee_parts(
         &self,
         callee: Callee,
@@ -32,12 +32,14 @@ impl<'a> Evaluator<'a> {
             }
         }
     }
+}
 
-    pub fn candidate(
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    pub fn candidate<G: Given>(
         &mut self,
         callee: Callee,
         explicit: &[Argument],
-        operands: &[Operand],
+        operands: &[G],
     ) -> Option<Candidate> {
         let (head, signature, home) = self.callee_parts(callee);
         self.charge(1 + operands.len()).then_some(())?;
@@ -104,10 +106,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Also gives what each `auto` parameter stood for.
-    fn deduce_call(
+    fn deduce_call<G: Given>(
         &mut self,
         written: &'a [Parameter],
-        operands: &[Operand],
+        operands: &[G],
         deduction: &mut Deduction<'a>,
     ) -> (Match, Vec<Argument>) {
         let (mut result, mut autos) = (Match::Yes, Vec::new());
@@ -120,7 +122,7 @@ impl<'a> Evaluator<'a> {
                     Some(_) => this.deduce_from_list(&parameter.ty, operand, deduction),
                     None => this.deduce_from_value(
                         &parameter.ty,
-                        operand.ty,
+                        operand.ty(),
                         operand.is_lvalue(),
                         deduction,
                     ),
@@ -151,15 +153,15 @@ impl<'a> Evaluator<'a> {
         (result, autos)
     }
 
-    fn deduce_from_list(
+    fn deduce_from_list<G: Given>(
         &mut self,
         pattern: &'a TypeExpr,
-        list: &Operand,
+        list: &G,
         deduction: &mut Deduction<'a>,
     ) -> Match {
         match (pattern.without_const_reference(), list.list()) {
             (TypeExpr::Named(name), Some([first, ..])) if name.last() == "initializer_list" => {
-                let element = Argument::Type(self.types.decay(first.ty));
+                let element = Argument::Type(self.types.decay(first.ty()));
                 self.deduce_arguments(
                     name.last_arguments().unwrap_or_default(),
                     &[element],
@@ -224,7 +226,8 @@ impl<'a> Evaluator<'a> {
             return self.resolve_type(result, scope);
         }
         let scope = self.scopes.open(scope, ScopeKind::Parameters);
-        self.declare_unknown_parameters(written, parameters, scope);
+        self.host
+            .declare_unknown_parameters(written, parameters, scope);
         self.resolve_type(result, scope)
     }
 }

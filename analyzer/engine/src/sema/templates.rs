@@ -11,7 +11,8 @@ use super::deduce::{Deduction, Match, structure};
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
-use crate::flow::Evaluator;
+use super::{Constants, Sema, Tables};
+use crate::ledger::Metered;
 
 /// A specialisation's head, its pattern, and the scope that it is written in.
 pub type Pattern<'a> = (Option<&'a TemplateHead>, &'a [TemplateArgument], ScopeId);
@@ -23,21 +24,7 @@ pub enum Selection {
     Unknown,
 }
 
-impl<'a> Evaluator<'a> {
-    pub fn instantiate(&mut self, template: TemplateName, given: &[Argument], span: Span) -> Type {
-        self.deeper(span, Type::UNKNOWN, |this| match template {
-            TemplateName::Library(item) => this.library_type(item, given, span),
-            TemplateName::Alias(id) => this.alias_type(id, given),
-            TemplateName::Class(id) => {
-                let (heads, scope) = (this.entities[id].heads.clone(), this.entities[id].scope);
-                match this.complete_arguments(&heads, given, scope) {
-                    Some((arguments, _)) => this.class_type(id, arguments),
-                    None => Type::INVALID,
-                }
-            }
-        })
-    }
-
+impl Tables<'_> {
     pub fn class_type(&mut self, template: TemplateId, arguments: Rc<[Argument]>) -> Type {
         if let Some(&id) = self
             .entities
@@ -79,6 +66,43 @@ impl<'a> Evaluator<'a> {
                     .any(|it| self.types.is_vague_argument(it)),
                 _ => false,
             })
+    }
+
+    pub fn same_argument(&self, a: &Argument, b: &Argument) -> Match {
+        match (a, b) {
+            (Argument::Type(a), _) if a.is_invalid() => Match::No,
+            (Argument::Type(a), Argument::Type(b)) => self.types.same(*a, *b).into(),
+            (Argument::Value(_, a), Argument::Value(_, b)) => Some(a == b).into(),
+            _ if self.types.is_vague_argument(a) || self.types.is_vague_argument(b) => Match::Maybe,
+            _ => Some(a == b).into(),
+        }
+    }
+
+    /// Whether the scope is part of an instantiation, where `if constexpr` discards an arm.
+    pub fn is_in_template(&self, scope: ScopeId) -> bool {
+        self.scopes
+            .outwards(scope)
+            .any(|id| match self.scopes.kind(id) {
+                ScopeKind::Call(instance) => !self.entities[instance].arguments.is_empty(),
+                ScopeKind::Class(class) => !self.entities[class].arguments.is_empty(),
+                _ => false,
+            })
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    pub fn instantiate(&mut self, template: TemplateName, given: &[Argument], span: Span) -> Type {
+        self.deeper(span, Type::UNKNOWN, |this| match template {
+            TemplateName::Library(item) => this.library_type(item, given, span),
+            TemplateName::Alias(id) => this.alias_type(id, given),
+            TemplateName::Class(id) => {
+                let (heads, scope) = (this.entities[id].heads.clone(), this.entities[id].scope);
+                match this.complete_arguments(&heads, given, scope) {
+                    Some((arguments, _)) => this.class_type(id, arguments),
+                    None => Type::INVALID,
+                }
+            }
+        })
     }
 
     fn alias_type(&mut self, id: AliasId, given: &[Argument]) -> Type {
@@ -289,16 +313,6 @@ impl<'a> Evaluator<'a> {
             },
             scope,
         )
-    }
-
-    pub fn same_argument(&self, a: &Argument, b: &Argument) -> Match {
-        match (a, b) {
-            (Argument::Type(a), _) if a.is_invalid() => Match::No,
-            (Argument::Type(a), Argument::Type(b)) => self.types.same(*a, *b).into(),
-            (Argument::Value(_, a), Argument::Value(_, b)) => Some(a == b).into(),
-            _ if self.types.is_vague_argument(a) || self.types.is_vague_argument(b) => Match::Maybe,
-            _ => Some(a == b).into(),
-        }
     }
 }
 

@@ -1,18 +1,57 @@
 //! The common parts of `<type_traits>` and `<utility>`.
 
-use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Builtin, Symbol};
 
-use super::entities::{Callee, Entity};
+use super::entities::Entity;
 use super::types::{Argument, Type, TypeKind};
-use crate::flow::value::{Operand, Place};
-use crate::flow::{CallSite, Evaluator, Mode};
+use super::{Constants, Sema, Tables};
 use crate::library::{Class, Item};
 
 /// The longest `make_index_sequence` that is expanded.
 const MAX_SEQUENCE: i128 = 4096;
 
-impl Evaluator<'_> {
+impl Tables<'_> {
+    fn integral_constant(&mut self, ty: Type, value: Option<i128>) -> Type {
+        let value = value.map_or(Argument::Unknown, |value| Argument::Value(ty, value));
+        self.library("std::integral_constant", &[Argument::Type(ty), value])
+    }
+
+    fn sequence(&mut self, ty: Argument, length: Option<i128>) -> Type {
+        if length.is_some_and(|length| length > MAX_SEQUENCE) {
+            self.types.exceeded_limit = Some("an integer sequence has more than 4096 elements");
+        }
+        let Some(length) = length.filter(|length| (0..=MAX_SEQUENCE).contains(length)) else {
+            return Type::UNKNOWN;
+        };
+        let values = (0..length).map(|value| Argument::Value(Type::SIZE, value));
+        self.library(
+            "std::integer_sequence",
+            &[ty].into_iter().chain(values).collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn tuple_elements(&self, ty: Type) -> Option<Vec<Type>> {
+        match self.types.library_class(ty)? {
+            Class::Pair | Class::Tuple => Some(
+                self.types
+                    .library_arguments(ty)
+                    .iter()
+                    .map(Argument::ty)
+                    .collect(),
+            ),
+            Class::Array => {
+                let length = self
+                    .types
+                    .value_argument(ty, 1)
+                    .filter(|&length| (0..=MAX_SEQUENCE).contains(&length.into()))?;
+                Some(vec![self.types.type_argument(ty, 0); length as usize])
+            }
+            _ => None,
+        }
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     /// The type that `written<arguments>` names.
     pub fn trait_type(
         &mut self,
@@ -69,25 +108,6 @@ impl Evaluator<'_> {
         }
     }
 
-    fn integral_constant(&mut self, ty: Type, value: Option<i128>) -> Type {
-        let value = value.map_or(Argument::Unknown, |value| Argument::Value(ty, value));
-        self.library("std::integral_constant", &[Argument::Type(ty), value])
-    }
-
-    fn sequence(&mut self, ty: Argument, length: Option<i128>) -> Type {
-        if length.is_some_and(|length| length > MAX_SEQUENCE) {
-            self.types.exceeded_limit = Some("an integer sequence has more than 4096 elements");
-        }
-        let Some(length) = length.filter(|length| (0..=MAX_SEQUENCE).contains(length)) else {
-            return Type::UNKNOWN;
-        };
-        let values = (0..length).map(|value| Argument::Value(Type::SIZE, value));
-        self.library(
-            "std::integer_sequence",
-            &[ty].into_iter().chain(values).collect::<Vec<_>>(),
-        )
-    }
-
     /// The type and value of a trait that has one.
     pub fn trait_value(
         &mut self,
@@ -138,7 +158,7 @@ impl Evaluator<'_> {
         let is_library_enum = matches!(kind, TypeKind::Library(..)) && self.is_scalar(ty);
         Some(match name {
             "is_same" => self.types.same(ty, second)?,
-            "is_invocable" => self.call_result(ty, &arguments[1..])? != Type::INVALID,
+            "is_invocable" => self.host.call_result(ty, &arguments[1..])? != Type::INVALID,
             "is_void" => ty.unqualified() == Type::VOID,
             "is_integral" => builtin.is_some_and(Builtin::is_integer),
             "is_floating_point" => builtin.is_some_and(Builtin::is_float),
@@ -173,68 +193,9 @@ impl Evaluator<'_> {
         })
     }
 
-    /// Invalid where the call can't be made.
-    fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type> {
-        let (callee, span) = (self.types.referee(callee), Span::default());
-        let operand = |argument: &Argument| match self.types.is_reference(argument.ty()) {
-            true => Operand::place(self.types.referee(argument.ty()), Place::Unknown, span),
-            false => Operand::of_type(argument.ty(), span),
-        };
-        let operands: Vec<_> = arguments.iter().map(operand).collect();
-        match self.types.kind(callee).clone() {
-            TypeKind::Builtin(_) | TypeKind::Array(..) | TypeKind::Enum(_) => {
-                return Some(Type::INVALID);
-            }
-            TypeKind::Closure(id)
-                if self
-                    .candidate(Callee::Closure(id), &[], &operands)
-                    .is_none() =>
-            {
-                return Some(Type::INVALID);
-            }
-            TypeKind::Class(id)
-                if matches!(self.find_in_class(id, "operator()".into()), Entity::Missing) =>
-            {
-                return Some(Type::INVALID);
-            }
-            TypeKind::Closure(_) | TypeKind::Class(_) => {}
-            _ => return None,
-        }
-        let call = |this: &mut Self| {
-            this.call_object(
-                &Operand::of_type(callee, span),
-                &operands,
-                &CallSite::at(span),
-            )
-            .ty
-        };
-        let result = self.sandbox(Mode::Unevaluated, call);
-        (result != Type::UNKNOWN || self.class_of(callee).is_none()).then_some(result)
-    }
-
     fn member_value(&mut self, ty: Type) -> Option<bool> {
         match self.find_in_type(ty, "value".into()) {
             Entity::Constant(_, value) => value.map(|value| value != 0),
-            _ => None,
-        }
-    }
-
-    pub fn tuple_elements(&self, ty: Type) -> Option<Vec<Type>> {
-        match self.types.library_class(ty)? {
-            Class::Pair | Class::Tuple => Some(
-                self.types
-                    .library_arguments(ty)
-                    .iter()
-                    .map(Argument::ty)
-                    .collect(),
-            ),
-            Class::Array => {
-                let length = self
-                    .types
-                    .value_argument(ty, 1)
-                    .filter(|&length| (0..=MAX_SEQUENCE).contains(&length.into()))?;
-                Some(vec![self.types.type_argument(ty, 0); length as usize])
-            }
             _ => None,
         }
     }
@@ -252,7 +213,7 @@ impl Evaluator<'_> {
                 .tuple_elements(at(1)?)?
                 .get(usize::try_from(flag?).ok()?)?,
             "type_identity" => ty,
-            "invoke_result" => self.call_result(ty, &arguments[1..])?,
+            "invoke_result" => self.host.call_result(ty, &arguments[1..])?,
             "decay" => self.types.decay(ty),
             "remove_const" => ty.without_const(),
             "remove_volatile" => ty.without_volatile(),

@@ -5,26 +5,12 @@ use syclcheck_front::source::Span;
 use syclcheck_metadata::Kernel;
 
 use super::parameters::Builder;
-use super::{Gap, HostFacts, Surroundings};
-use crate::flow::{Evaluator, LaunchRecord};
-use crate::sema::types::{Type, TypeKind};
-use crate::signature::KernelReport;
+use super::{KernelReport, Signatures, Surroundings};
+use crate::ledger::Metered;
+use crate::models::{HostFacts, LaunchRecord};
+use crate::sema::captures::Gap;
 
-impl<'a> Evaluator<'a> {
-    /// The lambda's `[`, or the functor's class name.
-    pub fn kernel_span(&mut self, ty: Type) -> Option<Span> {
-        match *self.types.kind(ty) {
-            TypeKind::Closure(id) => Some(self.entities[id].syntax.introducer),
-            _ => self.body_of(ty).map(|body| body.syntax.span),
-        }
-    }
-
-    pub fn kernel_name(&self, ty: Type, name: Option<Type>) -> Option<String> {
-        let named = name.unwrap_or(ty).unqualified();
-        (!named.is_unknown() && !matches!(self.types.kind(named), TypeKind::Closure(_)))
-            .then(|| self.show_type(named))
-    }
-
+impl<'a> Signatures<'_, 'a> {
     /// `usm_spaces` says that `global_device` and `global_host` are address spaces of their own.
     pub fn kernel_reports(
         &mut self,
@@ -34,12 +20,15 @@ impl<'a> Evaluator<'a> {
     ) -> Vec<KernelReport> {
         let mut kernels: Vec<LaunchRecord> = Vec::new();
         let mut positions = FxHashMap::default();
-        for (number, mut launch) in std::mem::take(&mut self.launches).into_iter().enumerate() {
-            if number >= self.uninstantiated_from {
+        for (number, mut launch) in std::mem::take(&mut self.evaluator.launches.records)
+            .into_iter()
+            .enumerate()
+        {
+            if number >= self.evaluator.launches.uninstantiated_from {
                 // The compiler has no such kernel, unless an unresolved call instantiates it.
                 if !launch
                     .function
-                    .is_some_and(|name| self.unresolved.contains(&name))
+                    .is_some_and(|name| self.evaluator.agenda.unresolved.contains(&name))
                 {
                     continue;
                 }
@@ -72,12 +61,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn kernel_report(&mut self, launch: &LaunchRecord, usm_spaces: bool) -> KernelReport {
-        let span = self.kernel_span(launch.ty).unwrap_or(launch.span);
+        let span = self
+            .evaluator
+            .sema()
+            .kernel_span(launch.ty)
+            .unwrap_or(launch.span);
         let (mut entry, unknown_at) = match self.parameters(launch, span, usm_spaces) {
             Ok(parameters) => (Kernel::complete(parameters), None),
             Err(gap) => (Kernel::incomplete(gap.reason), Some(gap.span)),
         };
-        entry.name = self.kernel_name(launch.ty, launch.name);
+        entry.name = self.evaluator.sema.kernel_name(launch.ty, launch.name);
         KernelReport {
             span,
             entry,
@@ -100,7 +93,7 @@ impl<'a> Evaluator<'a> {
         if launch.has_reduction {
             return gap("it has a reduction, so the library wraps it in a kernel of its own");
         }
-        if self.gave_up() {
+        if self.evaluator.gave_up() {
             return gap("the evaluator's budget for the file is spent");
         }
         if launch.is_doubtful {
@@ -110,11 +103,11 @@ impl<'a> Evaluator<'a> {
         let facts = launch
             .facts
             .as_ref()
-            .filter(|_| !self.hidden_launches)
+            .filter(|_| !self.evaluator.launches.has_hidden)
             .unwrap_or(&none);
         let mut builder = Builder {
-            target: self.options.target,
-            evaluator: self,
+            target: self.evaluator.options.target,
+            evaluator: self.evaluator,
             usm_spaces,
             facts,
             parameters: Vec::new(),

@@ -1,27 +1,14 @@
 //! Each kernel's parameters and symbol, as DPC++'s front end builds them.
 
-mod captures;
 mod entries;
-mod host_facts;
-mod needs;
-mod odr_use;
 mod parameters;
-mod statements;
 mod symbol;
-mod walker;
 
-pub use captures::Captures;
-pub use host_facts::HostFacts;
 pub use symbol::Surroundings;
 
 use syclcheck_front::source::Span;
 
-/// What was unknown, and where.
-#[derive(Clone, Debug)]
-pub struct Gap {
-    pub reason: String,
-    pub span: Span,
-}
+use crate::eval::Evaluator;
 
 /// One instantiation of a kernel.
 #[derive(Clone, Debug)]
@@ -32,4 +19,15 @@ pub struct KernelReport {
     pub entry: syclcheck_metadata::Kernel,
     /// Where the unknown that makes it incomplete was met; the caller adds it to `reason`.
     pub unknown_at: Option<Span>,
+}
+
+/// Reads the kernels of a unit that has been evaluated.
+pub struct Signatures<'e, 'a> {
+    evaluator: &'e mut Evaluator<'a>,
+}
+
+impl<'e, 'a> Signatures<'e, 'a> {
+    pub fn of(evaluator: &'e mut Evaluator<'a>) -> Self {
+        Signatures { evaluator }
+    }
 }

@@ -5,9 +5,10 @@ use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::{AccessMode, AccessorKind, PropertyKind, TypeList};
 use syclcheck_metadata::{AddressSpace, Class as ValueClass, Parameter, Role, Target};
 
-use super::{Gap, HostFacts};
-use crate::flow::Evaluator;
+use crate::eval::Evaluator;
 use crate::library::{Class, target};
+use crate::models::HostFacts;
+use crate::sema::captures::Gap;
 use crate::sema::types::{Type, TypeKind};
 
 /// An array of accessors longer than this is not split.
@@ -70,7 +71,7 @@ impl Builder<'_, '_> {
                 is_direct: whole.path.is_empty(),
             }
         };
-        let element = self.evaluator.types.element(whole.ty);
+        let element = self.evaluator.sema.types.element(whole.ty);
         let elements = |name: &str, length: u64| {
             let one = |at| Member {
                 name: name.to_owned(),
@@ -84,8 +85,8 @@ impl Builder<'_, '_> {
                 .collect()
         };
         match (
-            self.evaluator.types.kind(whole.ty).clone(),
-            self.evaluator.types.value_argument(whole.ty, 1),
+            self.evaluator.sema.types.kind(whole.ty).clone(),
+            self.evaluator.sema.types.value_argument(whole.ty, 1),
         ) {
             (TypeKind::Closure(id), _) => Ok(self
                 .evaluator
@@ -95,18 +96,19 @@ impl Builder<'_, '_> {
                 .collect()),
             (TypeKind::Array(_, Some(length)), _) => Ok(elements(&whole.name, length)),
             (_, Some(length))
-                if self.evaluator.types.library_class(whole.ty) == Some(Class::Array) =>
+                if self.evaluator.sema.types.library_class(whole.ty) == Some(Class::Array) =>
             {
                 Ok(elements("_M_elems", length.unsigned_abs()))
             }
             _ => {
                 let body = self
                     .evaluator
+                    .sema()
                     .body_of(whole.ty)
                     .filter(|body| !body.is_damaged && !body.is_dynamic && !body.syntax.union);
                 let reason = format!(
                     "the members of `{}` are not all known",
-                    self.evaluator.show_type(whole.ty)
+                    self.evaluator.sema.show_type(whole.ty)
                 );
                 let body = body.ok_or(Gap {
                     reason,
@@ -142,8 +144,8 @@ impl Builder<'_, '_> {
             return Err(member.gap(&format!("makes more than {MAX_PARAMETERS} parameters")));
         }
         match (
-            self.evaluator.types.kind(ty).clone(),
-            self.evaluator.types.library_class(ty),
+            self.evaluator.sema.types.kind(ty).clone(),
+            self.evaluator.sema.types.library_class(ty),
         ) {
             (TypeKind::Unknown | TypeKind::Invalid, _) => {
                 return Err(member.gap("has a type that is not known"));
@@ -182,19 +184,19 @@ impl Builder<'_, '_> {
     fn is_split(&mut self, member: &Member) -> Result<bool, Gap> {
         let ty = member.ty;
         match (
-            self.evaluator.types.kind(ty).clone(),
-            self.evaluator.types.library_class(ty),
+            self.evaluator.sema.types.kind(ty).clone(),
+            self.evaluator.sema.types.library_class(ty),
         ) {
             (
                 _,
                 Some(Class::Accessor | Class::LocalAccessor | Class::Stream | Class::Annotated),
             ) => Ok(true),
             (TypeKind::Array(..), _) | (_, Some(Class::Array)) => self.is_split(&Member {
-                ty: self.evaluator.types.element(ty),
+                ty: self.evaluator.sema.types.element(ty),
                 ..member.clone()
             }),
             (TypeKind::Class(_) | TypeKind::Closure(_), _)
-                if self.evaluator.layout(ty).is_none() =>
+                if self.evaluator.sema().layout(ty).is_none() =>
             {
                 let parts = self.members(member)?;
                 let too_deep = member.path.len() > MAX_PARAMETERS;
@@ -208,9 +210,10 @@ impl Builder<'_, '_> {
     }
 
     fn value(&mut self, member: &Member, ty: Type, role: Role) -> Result<(), Gap> {
-        let text = self.evaluator.show_type(ty.unqualified());
+        let text = self.evaluator.sema.show_type(ty.unqualified());
         let layout = self
             .evaluator
+            .sema()
             .layout(ty)
             .ok_or_else(|| member.gap(&format!("is a `{text}`, whose size is not known")))?;
         let mut parameter = Parameter::value(
@@ -226,9 +229,9 @@ impl Builder<'_, '_> {
     }
 
     fn class(&mut self, ty: Type) -> ValueClass {
-        let builtin = match *self.evaluator.types.kind(ty) {
-            TypeKind::Enum(id) => self.evaluator.underlying_type(id),
-            TypeKind::Library(..) if self.evaluator.is_scalar(ty) => Some(Builtin::Int),
+        let builtin = match *self.evaluator.sema.types.kind(ty) {
+            TypeKind::Enum(id) => self.evaluator.sema().underlying_type(id),
+            TypeKind::Library(..) if self.evaluator.sema.is_scalar(ty) => Some(Builtin::Int),
             _ => ty.builtin(),
         };
         match builtin {
@@ -242,10 +245,11 @@ impl Builder<'_, '_> {
 
     fn pointer(&mut self, member: &Member, to: Type, role: Role, space: AddressSpace) -> Parameter {
         let mut pointer = Parameter::pointer(&member.name, role, space, self.target);
-        pointer.type_name = (!self.evaluator.types.is_vague(to))
-            .then(|| self.evaluator.show_type(to.unqualified()));
+        pointer.type_name = (!self.evaluator.sema.types.is_vague(to))
+            .then(|| self.evaluator.sema.show_type(to.unqualified()));
         pointer.element_size = self
             .evaluator
+            .sema()
             .size_of(to)
             .filter(|_| to.unqualified() != Type::VOID);
         pointer.element_class = pointer.element_size.map(|_| self.class(to));
@@ -271,6 +275,7 @@ impl Builder<'_, '_> {
         let unknown = |what: &str| member.gap(&format!("is an accessor whose {what} is not known"));
         let is_local = match self
             .evaluator
+            .sema
             .accessor_kind(ty)
             .ok_or_else(|| unknown("target"))?
         {
@@ -279,15 +284,17 @@ impl Builder<'_, '_> {
         };
         let dimensions = self
             .evaluator
+            .sema
             .types
             .value_argument(ty, 1)
             .and_then(|count| u8::try_from(count).ok())
             .filter(|&count| count <= 3);
         let mode = self
             .evaluator
+            .sema
             .accessor_mode(ty)
             .ok_or_else(|| unknown("mode"))?;
-        let list = self.evaluator.accessor_list(ty);
+        let list = self.evaluator.sema.accessor_list(ty);
         let is_vague = |kind: &PropertyKind| {
             matches!(kind, PropertyKind::Unknown | PropertyKind::Location(None))
         };
@@ -297,7 +304,7 @@ impl Builder<'_, '_> {
             return Err(unknown("property list"));
         }
         let is_constant =
-            self.evaluator.types.value_argument(ty, 3) == Some(target::CONSTANT_BUFFER);
+            self.evaluator.sema.types.value_argument(ty, 3) == Some(target::CONSTANT_BUFFER);
         let space = match (is_local, is_constant) {
             (true, _) => AddressSpace::Local,
             (_, true) => AddressSpace::Global,
@@ -305,7 +312,7 @@ impl Builder<'_, '_> {
         };
         let mut pointer = self.pointer(
             member,
-            self.evaluator.types.element(ty),
+            self.evaluator.sema.types.element(ty),
             Role::AccessorData,
             space,
         );
@@ -323,13 +330,13 @@ impl Builder<'_, '_> {
     }
 
     fn annotated(&mut self, member: &Member) -> Result<(), Gap> {
-        let types = &self.evaluator.types;
+        let types = &self.evaluator.sema.types;
         let (held, arguments) = (
             types.type_argument(member.ty, 0),
             types.library_arguments(member.ty),
         );
         let list = arguments.get(1).map_or(TypeList::Absent, |list| {
-            self.evaluator.list_of_type(list.ty())
+            self.evaluator.sema.list_of_type(list.ty())
         });
         let is_vague = |kind: &PropertyKind| {
             matches!(

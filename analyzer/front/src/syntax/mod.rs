@@ -15,9 +15,11 @@ mod repair;
 mod scan;
 #[cfg(test)]
 mod tests;
+mod walk;
 mod word;
 
 pub use body::LazyBody;
+pub use walk::Node;
 
 use std::sync::Arc;
 

@@ -40,7 +40,7 @@ void touch(sycl::queue &q, sycl::buffer<int> &data) {
 // file: include/sycl/sycl.hpp
 #define SYCL_IMPLEMENTATION_ONEAPI
 namespace sycl {
-template <typename T, int Dims, access_mode AccessMode, target Target, access::placeholder P>
+template <typename T, int Dims, access_mode Mode, target Target, access::placeholder P>
 class accessor;
 }",
     good: "
@@ -54,7 +54,7 @@ void touch(sycl::queue &q, sycl::buffer<int> &data) {
 // file: include/sycl/sycl.hpp
 #define SYCL_IMPLEMENTATION_ONEAPI
 namespace sycl {
-template <typename T, int Dims, access_mode AccessMode, target Target, access::placeholder P>
+template <typename T, int Dims, access_mode Mode, target Target, access::placeholder P>
 class accessor;
 }",
 };

@@ -2,13 +2,13 @@
 //!
 //! The evaluator keeps an expression's type as far as values need it. A name needs all of it.
 
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Parameter, Symbol, TypeExpr};
 
 use super::Namer;
 use crate::library::{Class, Item, Kind};
 use crate::sema::entities::InstanceId;
 use crate::sema::types::{Argument, Type, TypeKind};
-use crate::sema::walk::Node;
 
 /// Whether the evaluator's type for an expression of this class is the compiler's in every argument.
 pub fn is_exact(item: &Item, arguments: &[Argument]) -> bool {
@@ -30,8 +30,8 @@ pub fn is_exact(item: &Item, arguments: &[Argument]) -> bool {
 
 impl Namer<'_, '_> {
     pub fn is_surely_deduced(&self, instance: InstanceId) -> bool {
-        let instance = &self.evaluator.entities[instance];
-        let (head, signature, _) = self.evaluator.callee_parts(instance.callee);
+        let instance = &self.evaluator.sema.entities[instance];
+        let (head, signature, _) = self.evaluator.sema.callee_parts(instance.callee);
         let named = head.iter().flat_map(|head| &head.parameters).map(|it| {
             let users = signature.parameters.iter();
             users
@@ -56,7 +56,7 @@ impl Namer<'_, '_> {
 
     /// A forwarding reference also deduces the value category, which is kept only for whole objects.
     fn is_sure(&self, ty: Type, forwards: bool) -> bool {
-        let types = &self.evaluator.types;
+        let types = &self.evaluator.sema.types;
         let ty = types.referee(ty);
         match (types.kind(ty), types.library_class(ty)) {
             (_, Some(Class::Handler)) => true,

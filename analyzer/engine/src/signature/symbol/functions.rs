@@ -29,13 +29,13 @@ impl<'a> Namer<'_, 'a> {
     }
 
     fn encoding(&mut self, instance: InstanceId) -> Option<Function> {
-        let entry = &self.evaluator.entities[instance];
+        let entry = &self.evaluator.sema.entities[instance];
         let (callee, arguments) = (entry.callee, entry.arguments.clone());
-        let (head, written, scope) = self.evaluator.callee_parts(callee);
+        let (head, written, scope) = self.evaluator.sema.callee_parts(callee);
         let (parent, text) = match callee {
             Callee::Closure(id) => (Parent::Scope(self.closure(id)?), "cl".into()),
             Callee::Function(id) => {
-                let function = self.evaluator.entities[id];
+                let function = self.evaluator.sema.entities[id];
                 let linkage = self.linkage(function)?;
                 let name = function.syntax.name.last();
                 if scope == Scopes::GLOBAL && (name == "main" || linkage == Linkage::C) {
@@ -82,12 +82,17 @@ impl<'a> Namer<'_, 'a> {
         let mut linkage = stated_linkage(function)?;
         let name = function.syntax.name.last();
         // A friend is not found under its name.
-        let Entity::Functions(all) = self.evaluator.scopes.get(function.scope, name)?.clone()
+        let Entity::Functions(all) = self
+            .evaluator
+            .sema
+            .scopes
+            .get(function.scope, name)?
+            .clone()
         else {
             return None;
         };
         for &id in all.iter() {
-            let other = self.evaluator.entities[id];
+            let other = self.evaluator.sema.entities[id];
             let stated = stated_linkage(other)?;
             if matches!(other.syntax.body, FunctionBody::Absent)
                 && other.scope == function.scope
@@ -110,7 +115,7 @@ impl<'a> Namer<'_, 'a> {
     }
 
     fn is_in_unnamed_namespace(&self, scope: ScopeId) -> bool {
-        let scopes = &self.evaluator.scopes;
+        let scopes = &self.evaluator.sema.scopes;
         scopes.outwards(scope).any(|it| {
             it != Scopes::GLOBAL
                 && matches!(scopes.kind(it), ScopeKind::Namespace { name: None, .. })
@@ -120,14 +125,18 @@ impl<'a> Namer<'_, 'a> {
     /// A function that returns a `std::string`, or something made of one, takes on its ABI tag.
     fn has_untagged_result(&mut self, instance: InstanceId) -> bool {
         let evaluator = &*self.evaluator;
-        let Some(mut ty) = evaluator.entities[instance].result else {
+        let Some(mut ty) = evaluator.sema.entities[instance].result else {
             return false;
         };
-        while let TypeKind::Pointer(to) | TypeKind::Reference(to) = evaluator.types.kind(ty) {
+        while let TypeKind::Pointer(to) | TypeKind::Reference(to) = evaluator.sema.types.kind(ty) {
             ty = *to;
         }
-        if let TypeKind::Closure(id) = evaluator.types.kind(ty)
-            && evaluator.scopes.instance(evaluator.entities[*id].scope) == Some(instance)
+        if let TypeKind::Closure(id) = evaluator.sema.types.kind(ty)
+            && evaluator
+                .sema
+                .scopes
+                .instance(evaluator.sema.entities[*id].scope)
+                == Some(instance)
         {
             return true;
         }

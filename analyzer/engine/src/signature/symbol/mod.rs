@@ -18,13 +18,17 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::flow::{Evaluator, LaunchRecord};
+use crate::eval::Evaluator;
+use crate::ledger::Metered;
+use crate::models::LaunchRecord;
 use crate::sema::entities::InstanceId;
 use crate::sema::types::Type;
+use crate::signature::Signatures;
 use numbering::Numbers;
 use survey::Survey;
 use term::{Function, Term};
 use unit::Outline;
+
 pub use unit::Surroundings;
 
 /// How many written types one kernel's symbol may go through: aliases can multiply them.
@@ -44,18 +48,18 @@ struct Namer<'e, 'a> {
     depth: u32,
 }
 
-impl<'a> Evaluator<'a> {
+impl<'a> Signatures<'_, 'a> {
     /// One for each launch.
     pub(super) fn kernel_symbols(
         &mut self,
         launches: &[LaunchRecord],
         unit: &Surroundings<'a>,
     ) -> Vec<Option<String>> {
-        if launches.is_empty() || self.gave_up() || unit.has_mangled_attribute() {
+        if launches.is_empty() || self.evaluator.gave_up() || unit.has_mangled_attribute() {
             return vec![None; launches.len()];
         }
         let mut namer = Namer {
-            evaluator: self,
+            evaluator: self.evaluator,
             unit,
             outline: Outline::of(unit.tree),
             iterated: None,

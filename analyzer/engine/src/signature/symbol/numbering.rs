@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Lambda, TemplateHead};
 
 use super::survey::{Event, Found, Place, Survey};
@@ -11,7 +12,6 @@ use super::{Namer, address, writer};
 use crate::sema::entities::{Callee, ClosureId, Entity, InstanceId};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::TypeKind;
-use crate::sema::walk::Node;
 
 /// After this many lambdas that can't be counted, no later one is numbered.
 const MAX_UNCOUNTED: usize = 64;
@@ -24,9 +24,9 @@ type Shape = Option<Vec<Option<Term>>>;
 
 impl<'a> Namer<'_, 'a> {
     pub fn closure(&mut self, id: ClosureId) -> Option<Term> {
-        let closure = &self.evaluator.entities[id];
+        let closure = &self.evaluator.sema.entities[id];
         let (lambda, scope) = (closure.syntax, closure.scope);
-        let instance = self.evaluator.scopes.local_key(scope, lambda).1?;
+        let instance = self.evaluator.sema.scopes.local_key(scope, lambda).1?;
         let function = self.function(instance)?;
         if !self.numbers.contains_key(&instance) {
             // A parameter may be of an earlier lambda's type, which then has no number.
@@ -40,7 +40,7 @@ impl<'a> Namer<'_, 'a> {
     }
 
     pub fn survey(&mut self, instance: InstanceId) -> Rc<Survey<'a>> {
-        let entities = &self.evaluator.entities;
+        let entities = &self.evaluator.sema.entities;
         let survey = self.surveys.entry(instance).or_insert_with(|| {
             Rc::new(match entities[instance].callee {
                 Callee::Function(id) => Survey::of_function(entities[id].syntax),
@@ -63,7 +63,9 @@ impl<'a> Namer<'_, 'a> {
                 // With a template head it is unlike any lambda without one.
                 Event::Lambda(found) if found.lambda.template.is_some() => continue,
                 Event::Lambda(found) => found,
-                Event::MacroLike(name) if self.evaluator.find(scope, *name, false).is_some() => {
+                Event::MacroLike(name)
+                    if self.evaluator.sema().find(scope, *name, false).is_some() =>
+                {
                     continue;
                 }
                 _ => break,
@@ -109,10 +111,10 @@ impl<'a> Namer<'_, 'a> {
     }
 
     fn made_in(&self, lambda: &Lambda, instance: InstanceId) -> Option<ScopeId> {
-        let entities = &self.evaluator.entities;
+        let entities = &self.evaluator.sema.entities;
         let key = (address(lambda), Some(instance), 0);
         match entities.local_index.get(&key)? {
-            Entity::Type(ty) if let TypeKind::Closure(id) = self.evaluator.types.kind(*ty) => {
+            Entity::Type(ty) if let TypeKind::Closure(id) = self.evaluator.sema.types.kind(*ty) => {
                 Some(entities[*id].scope)
             }
             _ => None,
@@ -146,7 +148,7 @@ impl<'a> Namer<'_, 'a> {
     /// Whether the code comes from a template, where a discarded arm is not compiled.
     /// None in an explicit specialisation.
     fn is_instantiated(&self, scope: ScopeId) -> Option<bool> {
-        let (scopes, entities) = (&self.evaluator.scopes, &self.evaluator.entities);
+        let (scopes, entities) = (&self.evaluator.sema.scopes, &self.evaluator.sema.entities);
         for scope in scopes.outwards(scope) {
             let (heads, arguments): (&[TemplateHead], _) = match scopes.kind(scope) {
                 ScopeKind::Call(instance) => match entities[instance].callee {

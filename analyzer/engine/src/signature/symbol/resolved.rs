@@ -13,7 +13,7 @@ use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
 
 impl Namer<'_, '_> {
     pub fn resolved(&mut self, ty: Type) -> Option<Term> {
-        if self.evaluator.types.is_vague(ty) || ty.is_restrict() {
+        if self.evaluator.sema.types.is_vague(ty) || ty.is_restrict() {
             return None;
         }
         let plain = ty.unqualified();
@@ -28,7 +28,7 @@ impl Namer<'_, '_> {
     }
 
     fn unqualified(&mut self, ty: Type) -> Option<Term> {
-        match self.evaluator.types.kind(ty).clone() {
+        match self.evaluator.sema.types.kind(ty).clone() {
             TypeKind::Builtin(builtin) => Some(Term::builtin(builtin)),
             TypeKind::Pointer(to) if !self.may_be_iterator(to) => {
                 Some(self.resolved(to)?.derived("P"))
@@ -40,7 +40,7 @@ impl Namer<'_, '_> {
                 Rc::new(self.resolved(element)?),
             )),
             TypeKind::Class(id) => {
-                let class = &self.evaluator.entities[id];
+                let class = &self.evaluator.sema.entities[id];
                 let (template, arguments) = (class.template, class.arguments.clone());
                 Some(Term::named(
                     self.class_name(template)?,
@@ -48,7 +48,7 @@ impl Namer<'_, '_> {
                 ))
             }
             TypeKind::Enum(id) => {
-                let enumeration = &self.evaluator.entities[id];
+                let enumeration = &self.evaluator.sema.entities[id];
                 let (name, scope) = (enumeration.syntax.name?, enumeration.scope);
                 self.type_name(name, scope).map(Term::Name)
             }
@@ -66,7 +66,7 @@ impl Namer<'_, '_> {
     }
 
     fn may_be_iterator(&mut self, element: Type) -> bool {
-        let types = &self.evaluator.types;
+        let types = &self.evaluator.sema.types;
         let iterated = self.iterated.get_or_insert_with(|| {
             let element = |kind: &TypeKind| match kind {
                 TypeKind::Library(item, arguments) => match item.kind {
@@ -104,7 +104,7 @@ impl Namer<'_, '_> {
     }
 
     fn is_integral(&self, ty: Type) -> bool {
-        match self.evaluator.types.kind(ty) {
+        match self.evaluator.sema.types.kind(ty) {
             TypeKind::Builtin(builtin) => builtin.is_integer(),
             TypeKind::Library(item, _) => matches!(item.kind, Kind::Enum(_)),
             kind => matches!(kind, TypeKind::Enum(_)),
@@ -112,9 +112,9 @@ impl Namer<'_, '_> {
     }
 
     pub fn class_name(&mut self, id: TemplateId) -> Option<Rc<Name>> {
-        let template = &self.evaluator.entities[id];
+        let template = &self.evaluator.sema.entities[id];
         let (name, scope) = (template.name?, template.scope);
-        if let ScopeKind::Namespace { .. } = self.evaluator.scopes.kind(scope) {
+        if let ScopeKind::Namespace { .. } = self.evaluator.sema.scopes.kind(scope) {
             let is_own = self.outline.declared.contains(&name) || self.is_new_class(name);
             if !is_own || self.outline.late.contains(&name) {
                 return None;
@@ -141,7 +141,7 @@ impl Namer<'_, '_> {
     /// Whether the class is surely local, and the only one of its name there. Others get a
     /// discriminator, which depends on the order in which the compiler happens to mangle them.
     fn is_only_local(&mut self, name: Symbol, scope: ScopeId) -> bool {
-        let scopes = &self.evaluator.scopes;
+        let scopes = &self.evaluator.sema.scopes;
         let bodies: Vec<InstanceId> = (scopes.outwards(scope))
             .filter_map(|scope| match scopes.kind(scope) {
                 ScopeKind::Call(instance) => Some(instance),
@@ -166,7 +166,7 @@ impl Namer<'_, '_> {
 
     /// The namespace, class or function that a declaration in this scope belongs to.
     pub fn parent(&mut self, scope: ScopeId) -> Option<Parent> {
-        let scopes = &self.evaluator.scopes;
+        let scopes = &self.evaluator.sema.scopes;
         let scope = scopes.outwards(scope).find(|&it| {
             !matches!(
                 scopes.kind(it),
@@ -184,7 +184,7 @@ impl Namer<'_, '_> {
                 Some(Parent::Scope(Term::Name(self.parent(outer)?.child(name))))
             }
             ScopeKind::Class(id) => self
-                .resolved(self.evaluator.entities[id].ty)
+                .resolved(self.evaluator.sema.entities[id].ty)
                 .map(Parent::Scope),
             ScopeKind::Call(instance) => self.function(instance).map(Parent::Function),
             _ => None,

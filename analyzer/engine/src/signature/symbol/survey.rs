@@ -2,14 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::LazyBody;
 use syclcheck_front::syntax::ast::{
     Block, Declaration, Expr, ExprKind, Function, FunctionBody, If, Lambda, Statement,
     StatementKind, Symbol, TypeExpr, Unparsed,
 };
+use syclcheck_front::syntax::{LazyBody, Node};
 
 use super::is_macro_like;
-use crate::sema::walk::Node;
 
 pub enum Event<'a> {
     Lambda(Found<'a>),

@@ -1,9 +1,8 @@
 //! What the translation unit as a whole says about a name.
 
 use rustc_hash::FxHashSet;
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Declaration, FunctionBody, Symbol, TypeExpr, Unit};
-
-use crate::sema::walk::Node;
 
 pub struct Surroundings<'a> {
     pub tree: &'a Unit,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
     Expr, ExprKind, Name, NameRoot, Parameter, Signature, Symbol, TemplateArgument,
     TemplateArgumentKind, TemplateHead, TemplateParameter, TemplateParameterKind, TypeExpr,
@@ -14,7 +15,6 @@ use crate::library::Kind;
 use crate::sema::entities::{AliasId, Entity, TemplateId};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Argument, TemplateName};
-use crate::sema::walk::Node;
 
 /// Types and aliases, one inside another.
 const MAX_DEPTH: u32 = 256;
@@ -121,6 +121,7 @@ impl<'a> Namer<'_, 'a> {
             } else {
                 for scope in self
                     .evaluator
+                    .sema()
                     .expansion_scopes(Node::Type(ty), bindings.scope)?
                 {
                     all.push(self.parameter(ty, &Bindings::new(scope)));
@@ -180,7 +181,7 @@ impl<'a> Namer<'_, 'a> {
         if bindings.occur_in(Node::Type(ty)) {
             return None;
         }
-        let ty = self.evaluator.resolve_type(ty, bindings.scope);
+        let ty = self.evaluator.sema().resolve_type(ty, bindings.scope);
         self.resolved(ty)
     }
 
@@ -212,8 +213,8 @@ impl<'a> Namer<'_, 'a> {
         if matches!(name.root, NameRoot::Type(_)) || outer.any(|it| bindings.occur_in(it.into())) {
             return None;
         }
-        let entity = self.evaluator.lookup(name, bindings.scope);
-        match (self.evaluator.template_name(&entity), &entity) {
+        let entity = self.evaluator.sema().lookup(name, bindings.scope);
+        match (self.evaluator.sema.template_name(&entity), &entity) {
             (_, Entity::Library(item, _)) if matches!(item.kind, Kind::Class(_)) => {
                 let given = self.written_arguments(name, bindings)?;
                 self.library(item, given)
@@ -229,7 +230,7 @@ impl<'a> Namer<'_, 'a> {
     }
 
     fn class(&mut self, id: TemplateId, name: &'a Name, bindings: &Bindings) -> Option<Term> {
-        let template = &self.evaluator.entities[id];
+        let template = &self.evaluator.sema.entities[id];
         let (heads, home) = (template.heads.clone(), template.scope);
         let given = self.written_arguments(name, bindings)?;
         let (arguments, _) = self.bind_given(&heads, given, home)?;
@@ -237,7 +238,7 @@ impl<'a> Namer<'_, 'a> {
     }
 
     fn alias(&mut self, id: AliasId, name: &'a Name, bindings: &Bindings) -> Option<Term> {
-        let alias = &self.evaluator.entities[id];
+        let alias = &self.evaluator.sema.entities[id];
         let (syntax, home) = (alias.syntax, alias.scope);
         let given = self.written_arguments(name, bindings)?;
         let (_, inner) = self.bind_given(syntax.template.as_ref().as_slice(), given, home)?;
@@ -259,7 +260,9 @@ impl<'a> Namer<'_, 'a> {
             (TemplateArgumentKind::Type(ty), true) => self.written(ty, bindings),
             (TemplateArgumentKind::Expression(_), true) => None,
             (kind, false) => match (
-                self.evaluator.resolve_argument(argument, bindings.scope),
+                self.evaluator
+                    .sema()
+                    .resolve_argument(argument, bindings.scope),
                 kind,
             ) {
                 (Argument::Type(_), TemplateArgumentKind::Type(ty)) => self.written(ty, bindings),

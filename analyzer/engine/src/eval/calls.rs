@@ -1,0 +1,348 @@
+//! Finds what a call goes to.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol};
+use syclcheck_graph::Event;
+
+use super::Evaluator;
+use crate::ledger::Metered;
+use crate::library::Class;
+use crate::machine::Execution;
+use crate::machine::value::{Operand, Place, Value};
+use crate::models::CallSite;
+use crate::sema::entities::{Callee, Entity, FunctionId};
+use crate::sema::overload::Resolution;
+use crate::sema::types::{Argument, Type, TypeKind};
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn evaluate_call(
+        &mut self,
+        callee: &'a Expr,
+        arguments: &'a Arguments,
+        span: Span,
+    ) -> Operand {
+        let site = CallSite::new(span, arguments);
+        match &callee.kind {
+            ExprKind::Name(name) => self.call_name(name, arguments, site),
+            ExprKind::Member {
+                object,
+                arrow,
+                name,
+            } => {
+                let owner = self.member_owner(object, *arrow);
+                let head = Some(object.span).filter(|_| !arrow);
+                let site = CallSite {
+                    head,
+                    template_arguments: name.last_arguments().unwrap_or_default(),
+                    dispatches: name.segments.len() == 1,
+                    ..site
+                };
+                let (explicit, operands) = (
+                    self.explicit_arguments(name),
+                    self.evaluate_all(&arguments.values),
+                );
+                match self.member_entity(owner.ty, name) {
+                    entity @ (Entity::Field(..) | Entity::Static(_)) => {
+                        let member = self.member_operand(&owner, entity, name);
+                        self.call_object(&member, &operands, &site)
+                    }
+                    Entity::Functions(all) => self.call_functions(
+                        &all,
+                        explicit.as_deref(),
+                        Some(&owner),
+                        &operands,
+                        &site,
+                    ),
+                    _ => {
+                        self.call_method(&owner, name.last(), explicit.as_deref(), &operands, &site)
+                    }
+                }
+            }
+            _ => {
+                let (object, operands) =
+                    (self.evaluate(callee), self.evaluate_all(&arguments.values));
+                self.call_object(&object, &operands, &site)
+            }
+        }
+    }
+
+    fn call_name(
+        &mut self,
+        name: &'a Name,
+        arguments: &'a Arguments,
+        site: CallSite<'a>,
+    ) -> Operand {
+        let site = CallSite {
+            template_arguments: name.last_arguments().unwrap_or_default(),
+            dispatches: name.segments.len() == 1,
+            ..site
+        };
+        let entity = self.lookup(name);
+        if entity.is_type() {
+            let template = self.sema.bare_template(&entity, name);
+            let ty = if template.is_some() {
+                Type::UNKNOWN
+            } else {
+                self.named_type(entity, name)
+            };
+            let operands = self.evaluate_all(&arguments.values);
+            let Some(template) = template else {
+                return self.construct_temporary(ty, &operands, &site);
+            };
+            let (ty, value) = self.construct_deduced(template, &operands, &site);
+            return self.machine().temporary(ty, value, site.span);
+        }
+        if matches!(
+            entity,
+            Entity::Local(_) | Entity::Static(_) | Entity::Field(..) | Entity::Constant(..)
+        ) {
+            let (object, operands) = (
+                self.entity_operand(entity, name),
+                self.evaluate_all(&arguments.values),
+            );
+            return self.call_object(&object, &operands, &site);
+        }
+        let (explicit, operands) = (
+            self.explicit_arguments(name),
+            self.evaluate_all(&arguments.values),
+        );
+        let explicit = explicit.as_deref();
+        let functions = self.callable_functions(&entity, name, &operands);
+        let this = self.frame.this.clone();
+        let resolution = self.sema().resolve_overload(
+            &functions,
+            explicit,
+            this.as_ref().map(|this| this.ty),
+            &operands,
+        );
+        let fallback = self.library_callee(&entity, name, &operands);
+        match (resolution, fallback, entity) {
+            (Resolution::Chosen(chosen), Some(item), _)
+                if !chosen.is_plausible_beside_library() =>
+            {
+                self.models().call_library(item, explicit, &operands, &site)
+            }
+            (Resolution::NoneViable, Some(item), _) => {
+                self.models().call_library(item, explicit, &operands, &site)
+            }
+            (Resolution::NoneViable, _, Entity::LibraryMember(ty, member)) => self
+                .models()
+                .call_library_static(ty, member, &operands, &site),
+            (Resolution::NoneViable, _, Entity::UnlistedLibrary) => {
+                self.unknown_library_call(&operands, true, site.span)
+            }
+            (Resolution::NoneViable, _, Entity::Missing) => {
+                Operand::of_type(Type::INVALID, site.span)
+            }
+            (Resolution::NoneViable, ..) if !functions.is_empty() => {
+                self.call_functions(&functions, explicit, this.as_ref(), &operands, &site)
+            }
+            (resolution, ..) => {
+                self.call_resolved(resolution, name.last(), this.as_ref(), &operands, &site)
+            }
+        }
+    }
+
+    pub fn call_functions(
+        &mut self,
+        functions: &[FunctionId],
+        explicit: Option<&[Argument]>,
+        object: Option<&Operand>,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let resolution = match self.sema().resolve_overload(
+            functions,
+            explicit,
+            object.map(|object| object.ty),
+            operands,
+        ) {
+            Resolution::NoneViable
+                if !self.machine.mode.is_unevaluated() || self.machine.mode.probing =>
+            {
+                self.sema()
+                    .only_possibility(functions, explicit, operands)
+                    .map_or(Resolution::NoneViable, Resolution::Chosen)
+            }
+            // No other function could be meant by a member's name, so substitution fails.
+            Resolution::NoneViable
+                if functions
+                    .iter()
+                    .all(|&id| self.sema.entities[id].class.is_some()) =>
+            {
+                return Operand::of_type(Type::INVALID, site.span);
+            }
+            resolution => resolution,
+        };
+        let name = functions
+            .first()
+            .map(|&id| self.sema.entities[id].syntax.name.last())
+            .unwrap_or_default();
+        self.call_resolved(resolution, name, object, operands, site)
+    }
+
+    pub fn call_resolved(
+        &mut self,
+        resolution: Resolution,
+        name: Symbol,
+        object: Option<&Operand>,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let Resolution::Chosen(mut chosen) = resolution else {
+            let mut functions = self.sema.entities.functions.iter();
+            let is_declared = matches!(resolution, Resolution::Ambiguous)
+                || functions.any(|it| it.syntax.name.last() == name);
+            if !is_declared {
+                self.machine.emit(Event::UnseenWork, site.span);
+                return self.unknown_call(operands, Type::UNKNOWN, site.span);
+            }
+            self.note_unresolved(name, site.span);
+            let all = [object.cloned().as_slice(), operands].concat();
+            return self.unknown_call(&all, Type::UNKNOWN, site.span);
+        };
+        let mut object = object.cloned();
+        if let (Callee::Function(id), Some(receiver), true) =
+            (chosen.callee, &object, site.dispatches)
+            && let Some((whole, overrides)) = self.overrides(id, receiver)
+        {
+            match self
+                .sema()
+                .resolve_overload(&overrides, None, Some(whole.ty), operands)
+            {
+                Resolution::Chosen(overriding) => (chosen, object) = (overriding, Some(whole)),
+                _ => {
+                    self.note_unfollowed(&[name], site.span);
+                    let instance = self.sema().instance_of(&chosen);
+                    let result = self.declared_result(instance).unwrap_or(Type::UNKNOWN);
+                    return self.unknown_call(&[&[whole], operands].concat(), result, site.span);
+                }
+            }
+        }
+        self.invoke(&chosen, object.as_ref(), None, operands, site.span)
+    }
+
+    /// The call goes to one of the program's functions, but not to one that is known.
+    fn note_unresolved(&mut self, name: Symbol, span: Span) {
+        if self.machine.mode.probing || self.machine.mode.is_unevaluated() {
+            return;
+        }
+        self.agenda.unresolved.insert(name);
+        self.note_unfollowed(&[name], span);
+        if self.machine.mode.is_live() && self.machine.command.is_none() {
+            let reason = "the function that this calls could not be told, \
+                so what it is given counts as unknown";
+            self.note_skipped(span, reason);
+        }
+    }
+
+    /// `object.name(operands)`.
+    pub fn call_method(
+        &mut self,
+        object: &Operand,
+        name: Symbol,
+        explicit: Option<&[Argument]>,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        if let Some(class) = self.sema.types.library_class(object.ty) {
+            return self.models().call_library_method(
+                class,
+                object,
+                name,
+                explicit.unwrap_or_default(),
+                operands,
+                site,
+            );
+        }
+        match (self.sema().find_in_type(object.ty, name), name.as_str()) {
+            (Entity::Functions(all), _) => {
+                self.call_functions(&all, explicit, Some(object), operands, site)
+            }
+            (_, "operator()") => self.call_object(object, operands, site),
+            _ if self.machine.is_inert(object)
+                && operands.iter().all(|it| self.sema.is_scalar(it.ty)) =>
+            {
+                self.models()
+                    .inert_method(object, &name, operands, site.span)
+            }
+            (Entity::Missing, _) if self.machine.mode.is_unevaluated() => {
+                Operand::of_type(Type::INVALID, site.span)
+            }
+            _ => match self.models().library_receiver(object, name, operands) {
+                Some(receiver) => self.call_method(&receiver, name, explicit, operands, site),
+                None => {
+                    if !self.machine.is_inert(object) {
+                        self.machine.emit(Event::UnseenWork, site.span);
+                    }
+                    self.unknown_call(
+                        &[std::slice::from_ref(object), operands].concat(),
+                        Type::UNKNOWN,
+                        site.span,
+                    )
+                }
+            },
+        }
+    }
+
+    /// `object(operands)`.
+    pub fn call_object(
+        &mut self,
+        object: &Operand,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        if let Some(class) = self.sema.class_of(object.ty)
+            && let Entity::Functions(all) = self.sema().find_in_class(class, "operator()".into())
+        {
+            return self.call_functions(&all, None, Some(object), operands, site);
+        }
+        let (value, closure_type) = (
+            self.machine().peek(object),
+            self.sema.types.kind(object.ty).clone(),
+        );
+        match value {
+            Value::Closure(closure) => {
+                if let Some(chosen) =
+                    self.sema()
+                        .candidate(Callee::Closure(closure.id), &[], operands)
+                {
+                    return self.invoke(&chosen, None, Some(&closure), operands, site.span);
+                }
+            }
+            Value::Functions(all, explicit) => {
+                return self.call_functions(&all, explicit.as_deref(), None, operands, site);
+            }
+            Value::Wrapped(cell) => {
+                return self.call_object(
+                    &Operand::place(self.machine.store[cell].ty, Place::Cell(cell), object.span),
+                    operands,
+                    site,
+                );
+            }
+            _ if self
+                .sema
+                .types
+                .library_class(object.ty)
+                .is_some_and(|class| class != Class::Function) =>
+            {
+                return self.call_method(object, "operator()".into(), None, operands, site);
+            }
+            // Its captures are lost, but what it launches is still compiled.
+            _ if matches!(closure_type, TypeKind::Closure(_)) && self.machine.mode.is_live() => {
+                let unknown = Operand::of_type(object.ty, object.span);
+                let result = self.machine().sandbox(Execution::Dead, |this| {
+                    this.call_object(&unknown, operands, site).ty
+                });
+                self.note_unfollowed(&["submit".into()], site.span);
+                return self.unknown_call(operands, result, site.span);
+            }
+            _ => {}
+        }
+        self.unknown_call(
+            &[std::slice::from_ref(object), operands].concat(),
+            Type::UNKNOWN,
+            site.span,
+        )
+    }
+}

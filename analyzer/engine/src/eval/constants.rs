@@ -1,0 +1,222 @@
+//! Constant expressions, and the types of expressions that aren't run.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{
+    Expr, ExprKind, TemplateArgument, TemplateArgumentKind, TypeExpr, Variable,
+};
+
+use super::Evaluator;
+use crate::ledger::{Budget, Metered};
+use crate::library::Class;
+use crate::machine::value::{Form, Operand, Place};
+use crate::machine::{ConstantContext, Execution};
+use crate::models::CallSite;
+use crate::sema::entities::{Callee, Constness, Entity};
+use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::types::{Argument, Type, TypeKind};
+
+/// The constants that a kernel runs share its budget, but each gets this much.
+const LATE_CONSTANT_BUDGET: u64 = 1_000;
+
+impl<'a> Evaluator<'a> {
+    /// Also says whether all that it evaluated is a constant expression.
+    pub fn tracking_constness<T>(
+        &mut self,
+        required: bool,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Constness) {
+        let budget = match self.machine.command.is_some() && self.machine.mode.is_live() {
+            true => Budget::Constant(self.ledger.budgets.left().max(LATE_CONSTANT_BUDGET)),
+            false => Budget::CONSTANT,
+        };
+        self.tracking_within(required.then_some(budget), run)
+    }
+
+    /// The same for a variable's initializer.
+    pub(super) fn tracking_initializer<T>(
+        &mut self,
+        variable: &Variable,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Constness) {
+        let is_local =
+            self.sema.scopes.kind(self.scope) == ScopeKind::Block && !variable.specifiers.is_static;
+        // A lambda's own table, filled by a constructor, hardly ever decides what the lambda captures.
+        match self.machine.mode.probing
+            && is_local
+            && variable.initializer.is_none()
+            && variable.specifiers.is_constexpr
+        {
+            true => self.tracking_within(Some(Budget::Constant(LATE_CONSTANT_BUDGET)), run),
+            false => self.tracking_constness(variable.specifiers.is_constexpr, run),
+        }
+    }
+
+    /// With a budget, the expression must be a constant.
+    fn tracking_within<T>(
+        &mut self,
+        budget: Option<Budget>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Constness) {
+        let (outer, mode) = (self.machine.constant, self.machine.mode);
+        self.machine.mode.constant_required |= budget.is_some();
+        self.machine.constant = ConstantContext {
+            constness: Constness::Constant,
+            first_serial: self.sema.scopes.serial(),
+            depth: self.depth(),
+        };
+        let result = match budget.filter(|_| !mode.constant_required) {
+            Some(budget) => self.within(budget, run),
+            None => run(self),
+        };
+        let constness = self.machine.constant.constness;
+        (self.machine.constant, self.machine.mode) = (outer, mode);
+        (result, constness)
+    }
+
+    pub fn in_constant_context<T>(
+        &mut self,
+        scope: ScopeId,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Constness) {
+        self.machine().sandbox(Execution::Unevaluated, |this| {
+            this.in_scope(scope, |this| this.tracking_constness(true, run))
+        })
+    }
+
+    pub fn constant_integer(&mut self, expr: &'a Expr, scope: ScopeId) -> Option<i128> {
+        if let ExprKind::Integer(value, _) = expr.kind {
+            return Some(value.into());
+        }
+        let (value, constness) = self.in_constant_context(scope, |this| {
+            let operand = this.evaluate(expr);
+            this.integer(&operand).value()
+        });
+        value.filter(|_| constness != Constness::RunTime)
+    }
+
+    /// For its type and value category.
+    pub fn unevaluated(&mut self, expr: &'a Expr, scope: ScopeId) -> Operand {
+        let outer = (self.machine.constant, self.machine.mode);
+        self.machine.mode.constant_required = false;
+        let operand = self.deeper(expr.span, Operand::unknown(expr.span), |this| {
+            this.machine().sandbox(Execution::Unevaluated, |this| {
+                this.in_scope(scope, |this| this.evaluate(expr))
+            })
+        });
+        (self.machine.constant, self.machine.mode) = outer;
+        operand
+    }
+
+    /// `decltype`.
+    pub fn declared_type(&mut self, expr: &'a Expr, scope: ScopeId) -> Type {
+        if let ExprKind::Name(name) = &expr.kind {
+            match self.sema().lookup(name, scope) {
+                Entity::Local(local) => return local.ty,
+                Entity::Field(class, position) => {
+                    return self
+                        .sema()
+                        .class_body(class)
+                        .and_then(|body| body.fields.get(position).map(|it| it.ty))
+                        .unwrap_or(Type::UNKNOWN);
+                }
+                _ => {}
+            }
+        }
+        let operand = self.unevaluated(expr, scope);
+        match (&expr.kind, &operand.form) {
+            (ExprKind::Name(_) | ExprKind::Member { .. }, _)
+            | (_, Form::Value(_) | Form::Temporary(_)) => operand.ty,
+            _ if operand.ty.is_unknown() => operand.ty,
+            (_, Form::Place(_)) => self.sema.types.reference(operand.ty),
+            (_, Form::Expiring(_)) => self.sema.types.rvalue_reference(operand.ty),
+        }
+    }
+
+    /// An argument that is no type, and whether it is a constant expression.
+    pub fn argument_value(
+        &mut self,
+        written: &'a TemplateArgument,
+        scope: ScopeId,
+    ) -> (Argument, Constness) {
+        let ((ty, value), constness) = self.in_constant_context(scope, |this| {
+            let operand = match &written.kind {
+                TemplateArgumentKind::Expression(expr) => this.evaluate(expr),
+                TemplateArgumentKind::Type(TypeExpr::Named(name)) => this.evaluate_name(name),
+                TemplateArgumentKind::Type(_) => return (Type::UNKNOWN, None),
+            };
+            match this.sema.types.library_class(operand.ty) {
+                Some(Class::IntegralConstant) => (
+                    this.sema.types.type_argument(operand.ty, 0),
+                    this.integer(&operand).value(),
+                ),
+                // A property object has no state, so its type says all.
+                Some(Class::Property) => (operand.ty, Some(0)),
+                _ if operand
+                    .ty
+                    .builtin()
+                    .is_some_and(|builtin| builtin.is_float()) =>
+                {
+                    (operand.ty, None)
+                }
+                _ => (operand.ty, this.integer(&operand).value()),
+            }
+        });
+        let is_float = ty.builtin().is_some_and(|builtin| builtin.is_float());
+        let constness = if is_float {
+            Constness::RunTime
+        } else {
+            constness
+        };
+        let argument = match value {
+            _ if ty.is_invalid() => Argument::Type(Type::INVALID),
+            Some(value) if constness != Constness::RunTime => {
+                Argument::Value(ty.unqualified(), value)
+            }
+            _ => Argument::Unknown,
+        };
+        (argument, constness)
+    }
+
+    /// Invalid where the call can't be made.
+    pub fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type> {
+        let (callee, span) = (self.sema.types.referee(callee), Span::default());
+        let operand = |argument: &Argument| match self.sema.types.is_reference(argument.ty()) {
+            true => Operand::place(self.sema.types.referee(argument.ty()), Place::Unknown, span),
+            false => Operand::of_type(argument.ty(), span),
+        };
+        let operands: Vec<_> = arguments.iter().map(operand).collect();
+        match self.sema.types.kind(callee).clone() {
+            TypeKind::Builtin(_) | TypeKind::Array(..) | TypeKind::Enum(_) => {
+                return Some(Type::INVALID);
+            }
+            TypeKind::Closure(id)
+                if self
+                    .sema()
+                    .candidate(Callee::Closure(id), &[], &operands)
+                    .is_none() =>
+            {
+                return Some(Type::INVALID);
+            }
+            TypeKind::Class(id)
+                if matches!(
+                    self.sema().find_in_class(id, "operator()".into()),
+                    Entity::Missing
+                ) =>
+            {
+                return Some(Type::INVALID);
+            }
+            TypeKind::Closure(_) | TypeKind::Class(_) => {}
+            _ => return None,
+        }
+        let call = |this: &mut Self| {
+            this.call_object(
+                &Operand::of_type(callee, span),
+                &operands,
+                &CallSite::at(span),
+            )
+            .ty
+        };
+        let result = self.machine().sandbox(Execution::Unevaluated, call);
+        (result != Type::UNKNOWN || self.sema.class_of(callee).is_none()).then_some(result)
+    }
+}

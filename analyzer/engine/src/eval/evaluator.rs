@@ -1,0 +1,118 @@
+//! The evaluator's own state, beside `sema`'s tables and the machine.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::options::Options;
+use syclcheck_front::source::{FileId, Span};
+use syclcheck_front::syntax::ast::Attribute;
+use syclcheck_graph::{Graph, Skipped};
+
+use super::invoke::Frame;
+use super::loops::LoopMemory;
+use super::relevance::Relevance;
+use super::runs::Agenda;
+use super::statics::StaticStore;
+use crate::ledger::{Budget, Cancel, Ledger, Metered};
+use crate::machine::State;
+use crate::models::Launches;
+use crate::sema::Tables;
+use crate::sema::captures::Captures;
+use crate::sema::entities::ClosureId;
+use crate::sema::scope::{ScopeId, Scopes};
+
+pub struct Evaluator<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) sema: Tables<'a>,
+    pub(super) machine: State,
+    pub(super) ledger: Ledger,
+    pub(crate) launches: Launches,
+    pub(crate) agenda: Agenda,
+    pub(super) relevance: Relevance,
+    pub(super) memos: Memos,
+    pub(super) statics: StaticStore,
+    /// Attributes with operands, in source order.
+    pub(super) attributes: Vec<&'a Attribute>,
+    pub(super) scope: ScopeId,
+    pub(super) frame: Frame<'a>,
+    /// How often a known condition has left code out.
+    pub(super) untaken_code: u64,
+    /// Where a bit-field was last named, and its width.
+    pub(super) last_bit_field: Option<(Span, Option<i128>)>,
+}
+
+/// What is worked out once for a piece of syntax.
+#[derive(Default)]
+pub(super) struct Memos {
+    pub captures: FxHashMap<ClosureId, Rc<Captures>>,
+    pub loops: LoopMemory,
+    /// How many literals each array's initializer holds, by the address of its variable.
+    pub table_sizes: FxHashMap<usize, Option<usize>>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(options: &'a Options, cancel: Cancel) -> Self {
+        let mut machine = State::default();
+        machine
+            .variables
+            .assumptions
+            .clone_from(&options.assumptions);
+        Evaluator {
+            options,
+            sema: Tables::default(),
+            machine,
+            ledger: Ledger::new(cancel),
+            launches: Launches::default(),
+            agenda: Agenda::default(),
+            relevance: Relevance::default(),
+            memos: Memos::default(),
+            statics: StaticStore::default(),
+            attributes: Vec::new(),
+            scope: Scopes::GLOBAL,
+            frame: Frame::default(),
+            untaken_code: 0,
+            last_bit_field: None,
+        }
+    }
+
+    /// Gives the graph, and adds the places that were not analysed to `skipped`.
+    pub fn finish(self, file: FileId, skipped: &mut Vec<Skipped>) -> Graph {
+        let gave_up = self.gave_up();
+        skipped.extend(self.ledger.into_skipped(file, gave_up));
+        self.machine.graph
+    }
+
+    pub(super) fn in_scope<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let result = run(self);
+        self.scope = outer;
+        result
+    }
+
+    /// Told once for each budget. A kernel's is told at its launch.
+    pub(super) fn note_out_of_budget(&mut self, span: Span) {
+        let mode = self.machine.mode;
+        if self.machine.command.is_some() || mode.probing || !self.ledger.budgets.is_unreported() {
+            return;
+        }
+        let reason = if mode.constant_required {
+            format!(
+                "this takes a constant expression past {} steps, so its value is unknown",
+                Budget::CONSTANT.steps()
+            )
+        } else if mode.in_helper {
+            format!(
+                "this takes its function past {} steps, so all that it names counts as unknown",
+                Budget::Helper.steps()
+            )
+        } else {
+            format!(
+                "calls and loops from here on are not followed: \
+                 the evaluator's budget of {} steps for one run is spent",
+                Budget::Run.steps()
+            )
+        };
+        self.ledger
+            .note(span, &reason, !mode.constant_required && !mode.in_helper);
+    }
+}

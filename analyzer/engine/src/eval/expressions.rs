@@ -1,0 +1,234 @@
+//! Evaluates an expression to an operand.
+
+use std::rc::Rc;
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::*;
+use syclcheck_graph::size::Size;
+
+use super::Evaluator;
+use crate::ledger::Metered;
+use crate::machine::value::{Operand, Value};
+use crate::models::CallSite;
+use crate::sema::entities::Constness;
+use crate::sema::layout::Layout;
+use crate::sema::types::Type;
+
+impl<'a> Evaluator<'a> {
+    pub fn evaluate(&mut self, expr: &'a Expr) -> Operand {
+        if self.gave_up() {
+            return Operand::unknown(expr.span);
+        }
+        let mut operand = self.nested(|this| this.evaluate_kind(expr));
+        operand.span = expr.span;
+        operand
+    }
+
+    fn evaluate_kind(&mut self, expr: &'a Expr) -> Operand {
+        let span = expr.span;
+        match &expr.kind {
+            &ExprKind::Integer(value, builtin) => Operand::integer(
+                Type::of(builtin),
+                Size::constant(builtin.wrap(value.into())),
+                span,
+            ),
+            &ExprKind::Float(value, builtin) => {
+                Operand::value(Type::of(builtin), Value::Float(value), span)
+            }
+            ExprKind::String(length) => Operand::value(
+                self.sema
+                    .types
+                    .array(Type::of(Builtin::Char).constant(), length.checked_add(1)),
+                Value::Empty,
+                span,
+            ),
+            ExprKind::Null => Operand::value(Type::NULL, Value::Null, span),
+            ExprKind::This => match self.this_object() {
+                Some(this) => self.machine().address_of(&this),
+                None => Operand::unknown(span),
+            },
+            ExprKind::Name(name) => self.evaluate_name(name),
+            ExprKind::Parenthesized(inner) | ExprKind::Expansion(inner) => self.evaluate(inner),
+            ExprKind::Unary(operator, inner) => {
+                let operand = match operator {
+                    UnaryOperator::Plus | UnaryOperator::Minus | UnaryOperator::Complement => {
+                        self.evaluate_promoted(inner)
+                    }
+                    _ => self.evaluate(inner),
+                };
+                self.unary(*operator, operand, span)
+            }
+            ExprKind::Binary(operator, left, right) => {
+                self.evaluate_binary(*operator, left, right, span)
+            }
+            ExprKind::Assign(operator, left, right) => {
+                let right = self.evaluate(right);
+                self.assign_to(*operator, left, right, span)
+            }
+            ExprKind::Conditional(condition, then, otherwise) => {
+                self.conditional(condition, [then, otherwise], span)
+            }
+            ExprKind::Call(callee, arguments) => self.evaluate_call(callee, arguments, span),
+            ExprKind::Construct(ty, arguments) => {
+                let (ty, operands) = (self.resolve_type(ty), self.evaluate_all(&arguments.values));
+                self.construct_temporary(ty, &operands, &CallSite::new(span, arguments))
+            }
+            ExprKind::Member {
+                object,
+                arrow,
+                name,
+            } => self.evaluate_member(object, *arrow, name),
+            ExprKind::Subscript(object, index) => {
+                let (object, index) = (self.evaluate(object), self.evaluate(index));
+                self.subscript(object, index, span)
+            }
+            ExprKind::Cast(ty, value) => self.evaluate_cast(ty, value, span),
+            ExprKind::SizeOf(operand) => self.measure(operand, |layout| layout.size, span),
+            ExprKind::AlignOf(operand) => self.measure(operand, |layout| layout.alignment, span),
+            ExprKind::SizeOfPack(name) => {
+                let scope = self.scope;
+                let length = self.sema().pack_length(*name, scope);
+                Operand::count(length.map(|length| Size::from(length as u64)), span)
+            }
+            ExprKind::New(new) => self.evaluate_new(new, span),
+            ExprKind::Delete(pointer) => {
+                let pointer = self.evaluate(pointer);
+                self.delete(&pointer, span)
+            }
+            ExprKind::Throw(thrown) => {
+                thrown.iter().for_each(|thrown| self.discard(thrown));
+                self.machine.stop(true, span);
+                Operand::void(span)
+            }
+            ExprKind::Lambda(lambda) => self.make_closure(lambda, span),
+            ExprKind::List(arguments) => Operand::value(
+                Type::UNKNOWN,
+                Value::List(self.evaluate_all(&arguments.values).into()),
+                span,
+            ),
+            ExprKind::Designated(name, value) => Operand::value(
+                Type::UNKNOWN,
+                Value::Designated(*name, Rc::new(self.evaluate(value))),
+                span,
+            ),
+            ExprKind::Fold(operator, left, right) => {
+                self.fold_expression(*operator, left.as_deref(), right.as_deref(), span)
+            }
+            ExprKind::Opaque => {
+                self.machine.taint(Constness::Unknown);
+                Operand::unknown(span)
+            }
+            ExprKind::Unparsed(text) => {
+                self.run_unparsed(text);
+                Operand::unknown(span)
+            }
+        }
+    }
+
+    fn evaluate_binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: &'a Expr,
+        right: &'a Expr,
+        span: Span,
+    ) -> Operand {
+        let (left, right) = match operator {
+            BinaryOperator::And | BinaryOperator::Or => {
+                let left = self.evaluate(left);
+                return self.logical(operator, left, right, self.scope);
+            }
+            BinaryOperator::Comma => (self.evaluate(left), self.evaluate(right)),
+            _ => (self.evaluate_promoted(left), self.evaluate_promoted(right)),
+        };
+        self.binary(operator, left, right, span)
+    }
+
+    /// With packs expanded.
+    pub fn evaluate_all(&mut self, exprs: &'a [Expr]) -> Vec<Operand> {
+        let mut operands = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            let scopes = match &expr.kind {
+                ExprKind::Expansion(pattern) => self.expansion_scopes(Node::Expr(pattern)),
+                _ => None,
+            };
+            match scopes {
+                Some(scopes) => operands.extend(
+                    scopes
+                        .into_iter()
+                        .map(|scope| self.in_scope(scope, |this| this.evaluate(expr))),
+                ),
+                None => operands.push(self.evaluate(expr)),
+            }
+        }
+        operands
+    }
+
+    /// A full expression whose value isn't used.
+    pub fn discard(&mut self, expr: &'a Expr) {
+        self.full_expression(expr.span, |this| {
+            let operand = this.evaluate(expr);
+            if operand.list().is_some() {
+                this.machine().escape_operand(&operand);
+            }
+        });
+    }
+
+    fn measure(
+        &mut self,
+        operand: &'a TemplateArgument,
+        pick: fn(Layout) -> u64,
+        span: Span,
+    ) -> Operand {
+        let ty = self.measured_type(operand);
+        let referee = self.sema.types.referee(ty);
+        let bytes = self.sema().layout(referee).map(pick);
+        Operand::count(bytes.map(Size::from), span)
+    }
+
+    fn measured_type(&mut self, operand: &'a TemplateArgument) -> Type {
+        match &operand.kind {
+            TemplateArgumentKind::Expression(expr) => self.unevaluated(expr, self.scope).ty,
+            TemplateArgumentKind::Type(TypeExpr::Named(name)) if self.lookup(name).is_value() => {
+                self.tracking_constness(false, |this| this.evaluate_name(name).ty)
+                    .0
+            }
+            TemplateArgumentKind::Type(ty) => self.resolve_type(ty),
+        }
+    }
+
+    fn evaluate_cast(&mut self, written: &'a TypeExpr, value: &'a Expr, span: Span) -> Operand {
+        if let TypeExpr::Named(name) = written
+            && self.lookup(name).is_value()
+        {
+            let left = self.evaluate_name(name);
+            return match misread_as_cast(value) {
+                Some((operator, right)) => {
+                    let right = self.evaluate(right);
+                    self.binary(operator, left, right, span)
+                }
+                None => {
+                    let argument = self.evaluate(value);
+                    self.call_object(&left, &[argument], &CallSite::at(span))
+                }
+            };
+        }
+        let (ty, operand) = (self.resolve_type(written), self.evaluate(value));
+        self.cast(operand, ty, span)
+    }
+}
+
+/// In `(a) - b` and its kin, the operator and right operand that were parsed as the operand of a cast.
+fn misread_as_cast(value: &Expr) -> Option<(BinaryOperator, &Expr)> {
+    let ExprKind::Unary(operator, right) = &value.kind else {
+        return None;
+    };
+    let operator = match operator {
+        UnaryOperator::Plus => BinaryOperator::Add,
+        UnaryOperator::Minus => BinaryOperator::Subtract,
+        UnaryOperator::Dereference => BinaryOperator::Multiply,
+        UnaryOperator::AddressOf => BinaryOperator::BitAnd,
+        _ => return None,
+    };
+    Some((operator, right))
+}

@@ -1,0 +1,158 @@
+//! Whether a call is followed into its body, and what it does where it is not.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::FunctionBody;
+use syclcheck_graph::Event;
+
+use super::Evaluator;
+use crate::ledger::Metered;
+use crate::library::Class;
+use crate::machine::Execution;
+use crate::machine::value::{Operand, Value};
+use crate::sema::entities::{Callee, Constness, InstanceId};
+use crate::sema::types::{Type, TypeKind};
+
+/// How many calls of one function may be under way at once, outside constant expressions.
+pub(super) const MAX_RECURSION: u32 = 2;
+
+impl Evaluator<'_> {
+    pub(super) fn should_follow(
+        &mut self,
+        instance: InstanceId,
+        computes: bool,
+        deduces: bool,
+        span: Span,
+    ) -> bool {
+        let (callee, active) = (
+            self.sema.entities[instance].callee,
+            self.sema.entities[instance].active,
+        );
+        let is_defined = match callee {
+            Callee::Function(id) => !matches!(
+                self.sema.entities[id].syntax.body,
+                FunctionBody::Absent | FunctionBody::Deleted
+            ),
+            Callee::Closure(_) => true,
+        };
+        let wanted = match self.machine.mode.execution {
+            _ if computes && !self.out_of_budget() => true,
+            _ if deduces && active == 0 => true,
+            Execution::Live => active < MAX_RECURSION && !self.out_of_budget(),
+            Execution::Dead => {
+                matches!(callee, Callee::Closure(_))
+                    && active == 0
+                    && !self.sema.entities[instance].visited
+            }
+            Execution::Unevaluated => false,
+        };
+        if !is_defined || wanted {
+            return is_defined && self.body(instance).is_some() && self.can_go_deeper(span);
+        }
+        self.leave_unfollowed(instance, computes, span);
+        false
+    }
+
+    fn leave_unfollowed(&mut self, instance: InstanceId, computes: bool, span: Span) {
+        if computes && self.machine.mode.constant_required {
+            self.note_out_of_budget(span);
+        }
+        if !self.machine.mode.is_unevaluated()
+            && !self.machine.mode.probing
+            && self.machine.command.is_none()
+        {
+            self.agenda.deferred.push(instance);
+        }
+        if self.machine.mode.is_live() && self.machine.command.is_none() {
+            let names = match self.sema.entities[instance].callee {
+                Callee::Function(id) => vec![self.sema.entities[id].syntax.name.last()],
+                Callee::Closure(id) => self.names_in_closure(id),
+            };
+            self.note_unfollowed(&names, span);
+            match self.out_of_budget() {
+                true => self.note_out_of_budget(span),
+                false => self.note_skipped(
+                    span,
+                    "recursion is not followed further, \
+                     so what this call is given counts as unknown",
+                ),
+            }
+        }
+    }
+
+    /// Whether it is a host function that neither names nor is handed anything that could do SYCL work.
+    pub(super) fn is_plain_helper(&mut self, instance: InstanceId, operands: &[Operand]) -> bool {
+        let Callee::Function(id) = self.sema.entities[instance].callee else {
+            return false;
+        };
+        let function = self.sema.entities[id];
+        let is_data = |operand: &Operand| {
+            !operand.ty.is_unknown()
+                && !matches!(
+                    self.sema.types.kind(operand.ty),
+                    TypeKind::Class(_) | TypeKind::Closure(_)
+                )
+                && self.sema.types.library_class(operand.ty) != Some(Class::Function)
+        };
+        self.machine.command.is_none()
+            && !self.machine.mode.in_helper
+            && !self.machine.mode.constant_required
+            && function.class.is_none()
+            && !self.may_work(&[function.syntax.name.last()])
+            && operands.iter().all(is_data)
+    }
+
+    /// A call whose body isn't run: its parameters' types say what it may do.
+    pub(super) fn skip_call(
+        &mut self,
+        instance: InstanceId,
+        this: Option<&Operand>,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        let (parameters, result) = (
+            self.sema.entities[instance].parameters.clone(),
+            self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN),
+        );
+        if let (Some(this), [source], Callee::Function(id)) =
+            (this, operands, self.sema.entities[instance].callee)
+            && matches!(self.sema.entities[id].syntax.body, FunctionBody::Defaulted)
+            && self.sema.entities[id].syntax.name.last() != "operator=="
+        {
+            self.store_into(this, source, span);
+            return this.clone();
+        }
+        self.machine.taint(Constness::Unknown);
+        if let Callee::Function(id) = self.sema.entities[instance].callee
+            && matches!(self.sema.entities[id].syntax.body, FunctionBody::Absent)
+        {
+            self.machine.emit(Event::UnseenWork, span);
+        }
+        this.into_iter()
+            .for_each(|this| self.machine().escape_operand(this));
+        for (position, operand) in operands.iter().enumerate() {
+            let ty = parameters
+                .get(position)
+                .copied()
+                .unwrap_or_else(|| self.sema.types.decay(operand.ty));
+            self.pass_unseen(operand, ty);
+        }
+        self.machine().unseen_code_runs(span);
+        self.machine().unknown_result(result, span)
+    }
+
+    fn pass_unseen(&mut self, operand: &Operand, parameter: Type) {
+        match self.convert(operand, parameter) {
+            _ if parameter.is_unknown() => self.machine().escape_operand(operand),
+            Value::Pointer(place) if self.sema.types.is_reference(parameter) => {
+                let referee = self.sema.types.referee(parameter);
+                self.machine()
+                    .escape_operand(&Operand::place(referee, place, operand.span));
+            }
+            Value::Pointer(place) => {
+                let writable = !self.sema.types.element(parameter).is_const();
+                self.machine().escape_place(&place, writable, operand.span);
+            }
+            value => self.machine().escape(&value, operand.span),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `new` and `delete`.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::*;
+use syclcheck_graph::RegionKind;
+
+use super::Evaluator;
+use crate::machine::value::{Operand, Place, Value};
+use crate::models::CallSite;
+use crate::sema::entities::Constness;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn evaluate_new(&mut self, new: &'a New, span: Span) -> Operand {
+        self.machine.taint(Constness::RunTime);
+        let placement = self.evaluate_all(&new.placement);
+        let count = new
+            .count
+            .as_ref()
+            .map(|count| self.evaluate(count))
+            .map(|count| self.integer(&count));
+        let operands = new
+            .arguments
+            .as_ref()
+            .map(|arguments| self.evaluate_all(&arguments.values));
+        let site = new
+            .arguments
+            .as_ref()
+            .map_or(CallSite::at(span), |arguments| {
+                CallSite::new(span, arguments)
+            });
+        let (ty, place) = match count {
+            Some(count) => {
+                let ty = self.resolve_type(&new.ty);
+                (
+                    ty,
+                    Place::start_of(self.models().new_elements(
+                        RegionKind::Heap,
+                        ty,
+                        count,
+                        operands.as_deref(),
+                        span,
+                    )),
+                )
+            }
+            None => {
+                let (ty, value) = self.initial_value(&new.ty, operands.as_deref(), &site);
+                (
+                    ty,
+                    Place::start_of(self.models().new_object(ty, value, span)),
+                )
+            }
+        };
+        let pointer = self.sema.types.pointer(ty);
+        match placement
+            .iter()
+            .find(|operand| self.sema.types.is_pointer(operand.ty))
+        {
+            Some(storage) => {
+                self.machine().escape_place(&place, true, span);
+                let storage = self.machine().pointer(storage);
+                self.machine().escape_place(&storage, true, span);
+                Operand::value(pointer, Value::Pointer(storage), span)
+            }
+            None => Operand::value(pointer, Value::Pointer(place), span),
+        }
+    }
+
+    pub(super) fn delete(&mut self, pointer: &Operand, span: Span) -> Operand {
+        match self.machine().pointer(pointer) {
+            place if let Some(region) = place.region() => self.destroy_region(region, span),
+            place => self.machine().escape_place(&place, true, span),
+        }
+        Operand::void(span)
+    }
+}

@@ -1,0 +1,71 @@
+//! A function that a kernel hands only numbers, and that was seen to do nothing but compute a
+//! floating-point result, is not run again.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Builtin;
+
+use super::Evaluator;
+use crate::machine::Traces;
+use crate::machine::value::{Operand, Value};
+use crate::sema::entities::{Callee, InstanceId};
+use crate::sema::types::Type;
+
+impl Evaluator<'_> {
+    /// Whether the call's types leave it no way to matter but through events.
+    pub(super) fn may_be_idle(&self, instance: InstanceId, this: Option<&Operand>) -> bool {
+        let entry = &self.sema.entities[instance];
+        self.machine.mode.is_live()
+            && !self.machine.mode.constant_required
+            && self.machine.command.as_ref().is_some_and(|it| it.is_kernel)
+            && this.is_none()
+            && matches!(entry.callee, Callee::Function(_))
+            && entry
+                .result
+                .and_then(Type::builtin)
+                .is_some_and(Builtin::is_float)
+            && entry.parameters.iter().all(|ty| ty.builtin().is_some())
+    }
+
+    /// Its arguments are still read.
+    pub(super) fn skip_idle_call(
+        &mut self,
+        instance: InstanceId,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        let parameters = self.sema.entities[instance].parameters.clone();
+        self.pass_arguments(operands, &parameters);
+        let result = self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN);
+        self.machine().unknown_result(result, span)
+    }
+
+    /// For a call that `may_be_idle`.
+    pub(super) fn run_and_note_idleness(
+        &mut self,
+        instance: InstanceId,
+        run: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let (steps, untaken, outer) = (
+            self.machine.steps.len(),
+            self.untaken_code,
+            self.take_traces(),
+        );
+        let value = run(self);
+        let Some(command) = &mut self.machine.command else {
+            return value;
+        };
+        let left_none = command.traces == Traces::default();
+        command.traces.add(outer);
+        // Where code was left out, other arguments may lead to it.
+        self.sema.entities[instance].is_idle = value == Value::Unknown
+            && (steps, untaken) == (self.machine.steps.len(), self.untaken_code)
+            && !self.machine.path.dead
+            && left_none;
+        value
+    }
+
+    fn take_traces(&mut self) -> Traces {
+        let command = self.machine.command.as_mut();
+        command.map_or_else(Traces::default, |it| std::mem::take(&mut it.traces))
+    }
+}

@@ -1,0 +1,291 @@
+//! Runs a function's or lambda's body with its arguments.
+
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{Block, Function, FunctionBody, TypeExpr};
+use syclcheck_graph::Call;
+
+use super::Evaluator;
+use super::following::MAX_RECURSION;
+use crate::ledger::{Budget, Metered};
+use crate::machine::value::{ClosureValue, Operand, Value};
+use crate::machine::{Execution, Jump};
+use crate::sema::entities::{Callee, Constness, FunctionId, InstanceId};
+use crate::sema::overload::Candidate;
+use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::types::Type;
+
+#[derive(Default)]
+pub struct Frame<'a> {
+    pub this: Option<Operand>,
+    pub instance: Option<InstanceId>,
+    /// The written return type, while it is still to be deduced.
+    pub deducing: Option<&'a TypeExpr>,
+    /// The position of its first variable among the cleanups.
+    pub first_cleanup: usize,
+    pub is_main: bool,
+    /// What a function that nothing calls is about to return.
+    pub given_away: Option<Value>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn invoke(
+        &mut self,
+        chosen: &Candidate,
+        object: Option<&Operand>,
+        closure: Option<&ClosureValue>,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        self.charge(4 + operands.len());
+        let instance = self.sema().instance_of(chosen);
+        let operands = self.with_default_arguments(chosen, operands);
+        let (receiver, is_constexpr) = match (self.sema.entities[instance].callee, closure) {
+            (Callee::Function(id), _) => {
+                // Only the declaration in the class says `static`.
+                let is_static = matches!(chosen.callee, Callee::Function(declared)
+                    if self.sema.entities[declared].syntax.specifiers.is_static);
+                let object = object.filter(|_| !is_static);
+                (
+                    self.receiver(id, object),
+                    self.sema.entities[id].syntax.specifiers.is_constexpr,
+                )
+            }
+            (Callee::Closure(_), closure) => {
+                (closure.and_then(|closure| closure.this.clone()), true)
+            }
+        };
+        if !is_constexpr {
+            self.machine.taint(Constness::RunTime);
+        }
+        let is_function = closure.is_none();
+        // Recursion ends only where its arguments are known.
+        let may_end = self.sema.entities[instance].active < MAX_RECURSION
+            || operands
+                .iter()
+                .all(|it| self.machine.is_concrete(it) || it.ty.builtin().is_none());
+        let computes = is_constexpr
+            && may_end
+            && (self.machine.mode.constant_required
+                || is_function
+                    && receiver.is_none()
+                    && operands.iter().all(|it| self.machine.is_concrete(it)));
+        let result = self.declared_result(instance);
+        if !self.should_follow(instance, computes, result.is_none(), span) {
+            return self.skip_call(instance, receiver.as_ref(), &operands, span);
+        }
+        let may_be_idle = !computes && self.may_be_idle(instance, receiver.as_ref());
+        if may_be_idle && self.sema.entities[instance].is_idle {
+            return self.skip_idle_call(instance, &operands, span);
+        }
+        let outer_call = self.machine.call.clone();
+        if let (Callee::Function(id), Execution::Live) = (
+            self.sema.entities[instance].callee,
+            self.machine.mode.execution,
+        ) {
+            self.machine.call = Some(self.describe_call(id, instance, span));
+        }
+        let (before, required) = (
+            self.machine.constant.constness,
+            self.machine.mode.constant_required,
+        );
+        let run = |this: &mut Self| {
+            this.deeper(span, Value::Unknown, |this| {
+                this.run_instance(instance, receiver.clone(), closure, Some(&operands), span)
+            })
+        };
+        let value = match computes && !required {
+            true => {
+                let (value, constness) = self.tracking_constness(true, run);
+                self.machine.constant.constness = before.max(constness);
+                value
+            }
+            false if self.is_plain_helper(instance, &operands) => self.within_helper_budget(run),
+            false if may_be_idle => self.run_and_note_idleness(instance, run),
+            false => run(self),
+        };
+        self.machine.call = outer_call;
+        let ty = self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN);
+        self.machine().returned(ty, value, span)
+    }
+
+    fn within_helper_budget(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {
+        self.machine.mode.in_helper = true;
+        let value = self.within(Budget::Helper, run);
+        self.machine.mode.in_helper = false;
+        value
+    }
+
+    fn describe_call(&mut self, id: FunctionId, instance: InstanceId, span: Span) -> Rc<Call> {
+        let (function, entry) = (self.sema.entities[id], &self.sema.entities[instance]);
+        let callee = entry.shown.clone().unwrap_or_else(|| {
+            let arguments = self.sema.show_arguments(&entry.arguments);
+            format!("{}{arguments}", function.syntax.name.last()).into()
+        });
+        let is_template = !entry.arguments.is_empty()
+            || function
+                .class
+                .is_some_and(|class| !self.sema.entities[class].arguments.is_empty());
+        self.sema.entities[instance].shown = Some(callee.clone());
+        Rc::new(Call {
+            callee,
+            is_template,
+            site: self.machine.site(span),
+        })
+    }
+
+    /// Runs something as part of a function of its own, outside any constant expression or command.
+    pub fn in_frame_of<T>(&mut self, this: Option<Operand>, run: impl FnOnce(&mut Self) -> T) -> T {
+        let frame = std::mem::replace(
+            &mut self.frame,
+            Frame {
+                this,
+                ..Frame::default()
+            },
+        );
+        let outer = (
+            self.machine.constant,
+            self.machine.mode,
+            self.machine.command.take(),
+        );
+        self.machine.mode.constant_required = false;
+        let result = run(self);
+        (
+            self.machine.constant,
+            self.machine.mode,
+            self.machine.command,
+        ) = outer;
+        self.frame = frame;
+        result
+    }
+
+    pub fn body(&self, instance: InstanceId) -> Option<&'a Block> {
+        static NOTHING: LazyLock<Block> = LazyLock::new(Block::default);
+        match self.sema.entities[instance].callee {
+            Callee::Closure(id) => Some(&self.sema.entities[id].syntax.body),
+            Callee::Function(id) => match &self.sema.entities[id].syntax.body {
+                FunctionBody::Present(body) => Some(body.block()),
+                FunctionBody::Defaulted
+                    if self.sema.entities[id]
+                        .syntax
+                        .signature
+                        .parameters
+                        .is_empty() =>
+                {
+                    Some(&NOTHING)
+                }
+                _ => None,
+            },
+        }
+    }
+
+    /// A scope with the instance's template parameters bound.
+    pub fn call_scope(&mut self, instance: InstanceId, closure: Option<&ClosureValue>) -> ScopeId {
+        let (head, _, home) = self.sema.callee_parts(self.sema.entities[instance].callee);
+        let scope = self.sema.scopes.open(
+            closure.map_or(home, |closure| closure.scope),
+            ScopeKind::Call(instance),
+        );
+        head.into_iter().for_each(|head| {
+            let arguments = self.sema.entities[instance].arguments.clone();
+            self.sema().bind_parameters(head, &arguments, scope)
+        });
+        scope
+    }
+
+    /// Without operands, the arguments are unknown and come from outside.
+    pub fn run_instance(
+        &mut self,
+        instance: InstanceId,
+        this: Option<Operand>,
+        closure: Option<&ClosureValue>,
+        operands: Option<&[Operand]>,
+        span: Span,
+    ) -> Value {
+        let Some(body) = self.body(instance) else {
+            return Value::Unknown;
+        };
+        let (callee, parameters) = (
+            self.sema.entities[instance].callee,
+            self.sema.entities[instance].parameters.clone(),
+        );
+        let (_, signature, _) = self.sema.callee_parts(callee);
+        let function = match callee {
+            Callee::Function(id) => Some(self.sema.entities[id].syntax),
+            Callee::Closure(id) => {
+                self.sema.entities[id].called |= !self.machine.mode.is_unevaluated();
+                None
+            }
+        };
+        let deducing = self
+            .declared_result(instance)
+            .is_none()
+            .then(|| signature.result.as_ref().unwrap_or(&TypeExpr::Auto));
+        let is_main =
+            operands.is_none() && function.is_some_and(|function| function.name.last() == "main");
+        let (scope, first_cleanup) = (
+            self.call_scope(instance, closure),
+            self.machine.cleanups.len(),
+        );
+        self.agenda.run_bodies.extend(
+            function
+                .filter(|_| self.machine.mode.is_live())
+                .map(|function| std::ptr::from_ref(function) as usize),
+        );
+        let entry = &mut self.sema.entities[instance];
+        entry.visited |= !self.machine.mode.is_unevaluated() && !self.machine.mode.probing;
+        entry.ran |= self.machine.mode.is_live();
+        entry.active += 1;
+        // The arguments are converted where the call stands, and their temporaries outlive the call.
+        let call = self.machine.call.clone();
+        self.machine.call = call
+            .as_ref()
+            .filter(|_| function.is_some() && self.machine.mode.is_live())
+            .map_or(call.clone(), |call| call.site.call.clone());
+        let arguments = operands.map(|operands| self.pass_arguments(operands, &parameters));
+        self.machine.call = call;
+        let frame = Frame {
+            this,
+            instance: Some(instance),
+            deducing,
+            first_cleanup,
+            is_main,
+            given_away: None,
+        };
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let value = self.machine().with_target(Jump::Return, span, |this| {
+            closure
+                .into_iter()
+                .for_each(|closure| this.declare_copies(closure, scope));
+            match arguments {
+                Some(places) => {
+                    this.declare_parameters(&signature.parameters, &parameters, places, scope)
+                }
+                None => this.declare_unknown_parameters(&signature.parameters, &parameters, scope),
+            }
+            this.in_scope(scope, |this| this.run_body(function, body));
+        });
+        self.frame = outer;
+        let entry = &mut self.sema.entities[instance];
+        entry.active -= 1;
+        entry.result = entry
+            .result
+            .or(Some(Type::VOID).filter(|_| entry.active == 0));
+        value
+    }
+
+    /// `function` is none for a lambda.
+    fn run_body(&mut self, function: Option<&'a Function>, body: &'a Block) {
+        let is_constructor =
+            |it: &&Function| it.signature.result.is_none() && !it.name.last().starts_with('~');
+        if let Some(constructor) = function.filter(is_constructor)
+            && let Some(this) = &self.frame.this
+            && let Some(cell) = this.cell()
+        {
+            self.run_member_initializers(constructor, cell);
+        }
+        self.execute_block(body);
+    }
+}

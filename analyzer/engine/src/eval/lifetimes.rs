@@ -1,0 +1,244 @@
+//! Copies, moves, temporaries and destructors.
+
+use std::rc::Rc;
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::RegionId;
+
+use super::Evaluator;
+use crate::ledger::Metered;
+use crate::machine::value::{CellId, ClosureValue, Form, Operand, Place, Value};
+use crate::models::CallSite;
+use crate::sema::entities::Local;
+
+impl Evaluator<'_> {
+    /// A value that the caller owns: the temporary itself, or a move or copy of the object.
+    pub fn take(&mut self, operand: &Operand) -> Value {
+        match &operand.form {
+            &Form::Temporary(cell) if self.machine.claim(cell) => {
+                self.machine.store[cell].value.clone()
+            }
+            Form::Value(Value::Unknown) => Value::Unknown,
+            Form::Value(list @ Value::List(_)) => {
+                self.machine().escape(list, operand.span);
+                Value::Unknown
+            }
+            _ if let Some(copy) = self.copy_by_constructor(operand) => copy,
+            Form::Expiring(place)
+                if !operand.ty.is_const()
+                    && let Some(cell) = self.machine().tracked_cell(place, operand.ty) =>
+            {
+                match self.machine().peek(operand) {
+                    Value::Record(parts) => self.copy_parts(&parts, true, operand.span),
+                    value if value.owns() && !matches!(value, Value::Closure(_)) => {
+                        self.machine.store.set(cell, Value::Empty);
+                        value
+                    }
+                    value => self.duplicate(value, operand.span),
+                }
+            }
+            _ => {
+                let value = self.machine().peek(operand);
+                self.duplicate(value, operand.span)
+            }
+        }
+    }
+
+    fn duplicate(&mut self, value: Value, span: Span) -> Value {
+        match value {
+            Value::Record(parts) => return self.copy_parts(&parts, false, span),
+            Value::Container(region) => {
+                return Value::Container(self.models().copy_elements(region, span));
+            }
+            Value::Wrapped(cell) => return Value::Wrapped(self.copy_cell(cell, false, span)),
+            Value::Closure(closure) if !closure.copies.is_empty() || closure.owns_this => {
+                return self.copy_closure(&closure, span);
+            }
+            Value::Owner(region) => {
+                _ = self.machine.count(self.machine.regions[region.0].owners, 1)
+            }
+            Value::Buffer(buffer) => self.machine.retain_buffer(buffer),
+            Value::Accessor(accessor) => self.machine.retain_accessor(accessor),
+            _ => {}
+        }
+        value
+    }
+
+    fn copy_parts(&mut self, parts: &[CellId], moving: bool, span: Span) -> Value {
+        Value::Record(
+            parts
+                .iter()
+                .map(|&part| self.copy_cell(part, moving, span))
+                .collect(),
+        )
+    }
+
+    pub fn copy_cell(&mut self, cell: CellId, moving: bool, span: Span) -> CellId {
+        self.charge(1);
+        let (ty, place) = (self.machine.store[cell].ty, Place::Cell(cell));
+        let value = match &self.machine.store[cell].value {
+            Value::Uninitialized if self.machine.store[cell].region.is_none() => {
+                Value::Uninitialized
+            }
+            _ if self.sema.types.is_reference(ty) => self.machine().cell_value(cell, span),
+            _ if self.gave_up() => Value::Unknown,
+            _ => self.take(&Operand {
+                ty,
+                form: if moving {
+                    Form::Expiring(place)
+                } else {
+                    Form::Place(place)
+                },
+                span,
+            }),
+        };
+        self.machine().object_cell(ty, value)
+    }
+
+    fn copy_closure(&mut self, closure: &ClosureValue, span: Span) -> Value {
+        let copy_place = |this: &mut Self, place: &Place| {
+            place.cell().map_or(Place::Unknown, |cell| {
+                Place::Cell(this.copy_cell(cell, false, span))
+            })
+        };
+        let mut copies = closure.copies.clone();
+        for (_, local) in &mut copies {
+            if !self.sema.types.is_reference(local.ty) {
+                let place = copy_place(self, &self.machine.place_of(local).clone());
+                *local = Rc::new(Local {
+                    storage: self.machine.add_storage(place),
+                    ..**local
+                });
+            }
+        }
+        let this =
+            closure
+                .this
+                .clone()
+                .map(|this| match this.as_place().filter(|_| closure.owns_this) {
+                    Some(place) => Operand::place(this.ty, copy_place(self, &place), span),
+                    None => this,
+                });
+        Value::Closure(Rc::new(ClosureValue {
+            copies,
+            this,
+            ..*closure
+        }))
+    }
+
+    /// Runs something, then destroys the temporaries that it made.
+    pub fn full_expression<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> T) -> T {
+        let start = self.machine.cleanups.len();
+        let result = run(self);
+        self.end_lifetimes(start, span);
+        result
+    }
+
+    pub fn end_lifetimes(&mut self, start: usize, span: Span) {
+        self.destroy_down_to(start, span);
+        self.machine.cleanups.truncate(start);
+    }
+
+    /// Leaves the list as it is, for the other paths.
+    pub fn destroy_down_to(&mut self, start: usize, span: Span) {
+        for position in (start..self.machine.cleanups.len()).rev() {
+            if !self.machine.path.dead && !self.machine.cleanups[position].is_claimed {
+                self.destroy(self.machine.cleanups[position].cell, span);
+            }
+        }
+    }
+
+    pub fn destroy(&mut self, cell: CellId, span: Span) {
+        if self.machine.mode.is_unevaluated() {
+            return;
+        }
+        self.destroy_contents(cell, span);
+        if let Some(region) = self.machine.store[cell]
+            .region
+            .filter(|region| self.machine.regions[region.0].element == self.machine.store[cell].ty)
+        {
+            self.machine.free(region, span);
+        }
+    }
+
+    fn destroy_contents(&mut self, cell: CellId, span: Span) {
+        let ty = self.machine.store[cell].ty;
+        if let Value::Record(_) = self.machine.store[cell].value
+            && let Some(destructor) = self.sema().body_of(ty).and_then(|body| body.destructor)
+        {
+            let object = Operand::place(ty.unqualified(), Place::Cell(cell), span);
+            self.call_functions(
+                &[destructor],
+                None,
+                Some(&object),
+                &[],
+                &CallSite::at(span).without_dispatch(),
+            );
+        }
+        if self.machine.store[cell].value.owns() && !self.sema.types.is_reference(ty) {
+            self.release(self.machine.store[cell].value.clone(), span);
+        }
+    }
+
+    /// Ends the ownership of a value.
+    pub fn release(&mut self, value: Value, span: Span) {
+        match value {
+            Value::Record(parts) => parts
+                .iter()
+                .rev()
+                .for_each(|&part| self.destroy_contents(part, span)),
+            Value::Container(region) => self.destroy_region(region, span),
+            Value::Owner(region)
+                if self
+                    .machine
+                    .count(self.machine.regions[region.0].owners, -1)
+                    == Some(0) =>
+            {
+                self.destroy_region(region, span)
+            }
+            Value::Wrapped(cell) => self.destroy(cell, span),
+            Value::Closure(closure) => {
+                let owned = closure
+                    .copies
+                    .iter()
+                    .filter(|(_, local)| !self.sema.types.is_reference(local.ty))
+                    .map(|(_, local)| self.machine.place_of(local).clone());
+                let this = closure
+                    .this
+                    .iter()
+                    .filter(|_| closure.owns_this)
+                    .filter_map(Operand::as_place);
+                let cells: Vec<_> = owned.chain(this).filter_map(|place| place.cell()).collect();
+                cells
+                    .into_iter()
+                    .rev()
+                    .for_each(|cell| self.destroy(cell, span));
+            }
+            Value::Buffer(buffer) => self.machine().release_buffer(buffer, span),
+            Value::Accessor(accessor) => self.machine.release_accessor(accessor, span),
+            _ => {}
+        }
+    }
+
+    pub fn destroy_region(&mut self, region: RegionId, span: Span) {
+        let elements = self
+            .machine
+            .tracked_elements(region)
+            .filter(|_| !self.sema.is_scalar(self.machine.regions[region.0].element));
+        if let Some(cells) = elements {
+            // Forgotten first, so that an element that owns its own container ends.
+            self.machine
+                .store
+                .set(self.machine.regions[region.0].contents, Value::Unknown);
+            self.deeper(span, (), |this| {
+                cells
+                    .iter()
+                    .rev()
+                    .for_each(|&cell| this.destroy_contents(cell, span))
+            });
+        }
+        if !self.machine.graph[region].external {
+            self.machine.free(region, span);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Recognises the variable that counts a loop's turns.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::{BinaryOperator as Op, Expr, ExprKind, Symbol, UnaryOperator};
+use syclcheck_graph::size::Size;
+
+use super::Evaluator;
+use super::loops::{Counter, Shape};
+use crate::machine::Execution;
+use crate::machine::value::{CellId, Value};
+use crate::sema::entities::Entity;
+
+/// The comparison of the stepped variable, as if it stood on the left, and what it is compared with.
+fn bound_of<'a>(shape: &Shape<'a>) -> Option<(Op, &'a Expr)> {
+    let name = first_step(shape.step?)?.0.simple_name();
+    let ExprKind::Binary(operator, left, right) = &shape.condition?.kind else {
+        return None;
+    };
+    match *operator {
+        _ if left.simple_name() == name => Some((*operator, right)),
+        _ if right.simple_name() != name => None,
+        Op::Less => Some((Op::Greater, left)),
+        Op::Greater => Some((Op::Less, left)),
+        Op::LessEqual => Some((Op::GreaterEqual, left)),
+        Op::GreaterEqual => Some((Op::LessEqual, left)),
+        other => Some((other, left)),
+    }
+}
+
+pub(super) fn first_step(step: &Expr) -> Option<(&Expr, bool, Option<&Expr>)> {
+    match &step.kind {
+        ExprKind::Binary(Op::Comma, first, _) => first_step(first),
+        _ => stepped(step),
+    }
+}
+
+/// For `x++` or `x -= n`: the target, whether it rises, and the amount unless it is one.
+fn stepped(expr: &Expr) -> Option<(&Expr, bool, Option<&Expr>)> {
+    use UnaryOperator::*;
+    match &expr.kind {
+        ExprKind::Unary(PreIncrement | PostIncrement, target) => Some((target, true, None)),
+        ExprKind::Unary(PreDecrement | PostDecrement, target) => Some((target, false, None)),
+        ExprKind::Assign(Some(operator @ (Op::Add | Op::Subtract)), target, amount) => {
+            Some((target, *operator == Op::Add, Some(amount)))
+        }
+        _ => None,
+    }
+}
+
+fn assigned_names(shape: &Shape) -> Rc<[Symbol]> {
+    let mut names = FxHashSet::default();
+    for node in shape.nodes() {
+        node.walk(&mut |node| {
+            let target = match node {
+                Node::Expr(Expr {
+                    kind: ExprKind::Assign(_, target, _),
+                    ..
+                }) => Some(&**target),
+                Node::Expr(expr) => stepped(expr).map(|(target, ..)| target),
+                _ => None,
+            };
+            names.extend(target.and_then(Expr::simple_name));
+            true
+        });
+    }
+    names.into_iter().collect()
+}
+
+impl<'a> Evaluator<'a> {
+    /// The numbers that the loop plainly assigns, to spare an attempt that would only find them.
+    pub(super) fn assigned_cells(&mut self, shape: &Shape<'a>) -> Vec<CellId> {
+        let known = self.memos.loops.assigned_names.entry(shape.key());
+        let names = known.or_insert_with(|| assigned_names(shape)).clone();
+        let mut cells: Vec<_> = names
+            .iter()
+            .filter_map(|&name| self.variable_cell(name))
+            .collect();
+        cells.retain(|&cell| {
+            self.machine.store[cell].ty.builtin().is_some()
+                && !self.machine.store[cell].ty.is_const()
+        });
+        cells.sort_unstable();
+        cells.dedup();
+        cells
+    }
+
+    fn variable_cell(&mut self, name: Symbol) -> Option<CellId> {
+        match self.find(name)? {
+            Entity::Local(local) => {
+                let referee = self.sema.types.referee(local.ty);
+                let place = self.machine.place_of(&local).clone();
+                self.machine().tracked_cell(&place, referee)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn counter(&mut self, shape: &Shape<'a>) -> Option<Counter<'a>> {
+        if let Some(elements) = &shape.elements {
+            return Some(Counter {
+                cell: None,
+                start: Size::default(),
+                step: Size::from(1),
+                turns: elements.count.clone(),
+                fixed: Vec::new(),
+            });
+        }
+        let (target, rises, amount) = first_step(shape.step?)?;
+        let cell = self
+            .variable_cell(target.simple_name()?)
+            .filter(|&cell| self.machine.store[cell].ty.builtin().is_some())?;
+        let Value::Integer(start) = self.machine().cell_value(cell, shape.span) else {
+            return None;
+        };
+        let (operator, bound) = bound_of(shape)?;
+        let fixed = [bound]
+            .into_iter()
+            .chain(amount)
+            .map(|expr| Some((expr, self.steady_integer(expr)?)));
+        let fixed: Vec<_> = fixed.collect::<Option<_>>()?;
+        let (bound, amount) = (
+            fixed[0].1.clone(),
+            fixed
+                .get(1)
+                .map_or(Size::from(1), |(_, amount)| amount.clone()),
+        );
+        let (one, gap) = (
+            Size::from(1),
+            if rises {
+                &bound - &start
+            } else {
+                &start - &bound
+            },
+        );
+        let gap = match (operator, rises) {
+            (Op::Less, true) | (Op::Greater, false) => gap,
+            (Op::LessEqual, true) | (Op::GreaterEqual, false) => &gap + &one,
+            (Op::NotEqual, _) if amount == one && gap.value().is_none_or(|gap| gap >= 0) => gap,
+            _ => return None,
+        };
+        let turns = match (gap.value(), amount.value()) {
+            (_, Some(..=0)) => return None,
+            (Some(..=0), _) => Size::default(),
+            _ => gap
+                .exact_quotient(&amount)
+                .unwrap_or_else(|| (&(&gap + &amount) - &one).quotient(&amount)),
+        };
+        Some(Counter {
+            cell: Some(cell),
+            start,
+            step: if rises { amount } else { -&amount },
+            turns,
+            fixed,
+        })
+    }
+
+    /// The value of an expression that gives the same integer each time.
+    pub(super) fn steady_integer(&mut self, expr: &'a Expr) -> Option<Size> {
+        let once = |this: &mut Self| {
+            let operand = this.evaluate(expr);
+            this.sema()
+                .arithmetic_type(operand.ty)
+                .is_none_or(|it| it.is_integer())
+                .then(|| this.integer(&operand))
+        };
+        let (first, second) = self
+            .machine()
+            .sandbox(Execution::Live, |this| (once(this), once(this)));
+        first.filter(|first| Some(first) == second.as_ref())
+    }
+}

@@ -1,0 +1,250 @@
+//! Runs a loop's body once, from a state wide enough to stand for any turn.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::ExprKind;
+use syclcheck_graph::size::{Size, Variable, VariableKind};
+use syclcheck_graph::{Loop as LoopStep, Step};
+
+use super::Evaluator;
+use super::lambdas::collect_names;
+use super::loops::{Counter, Shape};
+use crate::ledger::Metered;
+use crate::machine::value::{CellId, Place, Value};
+use crate::machine::{View, fold_loop};
+use crate::sema::entities::Constness;
+
+/// How often a body is run again with more of its variables unknown.
+const MAX_ATTEMPTS: usize = 5;
+
+/// The body, run once for any turn.
+struct Summary {
+    steps: Vec<Step>,
+    counter: Variable,
+    turns: Option<Size>,
+    cut_short: bool,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn summarize(&mut self, shape: &Shape<'a>) {
+        let first_symbol = Variable::next_number();
+        let (counter, outer) = (self.counter(shape), self.machine.control.widened.len());
+        for cell in self.assigned_cells(shape) {
+            self.widen(cell, Value::Unknown);
+        }
+        let has_plain_test = counter.is_none() && shape.condition.is_some();
+        let summary = self.find_summary(shape, counter);
+        for cell in self.machine.control.widened.split_off(outer) {
+            if matches!(
+                self.machine.store[cell].value,
+                Value::Integer(_) | Value::Index(_)
+            ) {
+                self.machine.store.set(cell, Value::Unknown);
+            }
+        }
+        let Some(Summary {
+            steps,
+            counter,
+            turns,
+            cut_short,
+        }) = summary
+        else {
+            return self.skip_loop(shape);
+        };
+        let is_counted = turns.as_ref().is_some_and(|turns| {
+            !turns.iterates() || self.machine.command.is_some() && !self.varies_in_command(turns)
+        });
+        match fold_loop(steps, &counter, is_counted, cut_short) {
+            Ok(flat) => self.machine.steps.extend(flat),
+            Err(body) => self.machine.steps.push(Step::Loop(LoopStep {
+                count: turns,
+                first_symbol,
+                body,
+                site: self.machine.site(shape.span),
+            })),
+        }
+        let endless = shape.elements.is_none()
+            && shape
+                .condition
+                .is_none_or(|it| matches!(it.kind, ExprKind::Integer(1.., _)));
+        if endless {
+            self.machine.stop(true, shape.span);
+        } else if has_plain_test && !self.machine.path.dead {
+            // The test that ends the loop reads what the last turn has written.
+            self.in_block(shape.span, |this| this.loop_test(shape));
+        }
+    }
+
+    fn varies_in_command(&self, size: &Size) -> bool {
+        self.machine
+            .command
+            .as_ref()
+            .is_some_and(|command| size.has_symbol_since(command.first_symbol))
+    }
+
+    fn widen(&mut self, cell: CellId, value: Value) {
+        self.machine.store.set(cell, value);
+        self.machine.control.widened.push(cell);
+    }
+
+    /// Runs the body until the state at its start covers the state at its end.
+    fn find_summary(
+        &mut self,
+        shape: &Shape<'a>,
+        mut counter: Option<Counter<'a>>,
+    ) -> Option<Summary> {
+        for attempt in 0..MAX_ATTEMPTS {
+            let (launches, index) = (
+                self.launches.records.len(),
+                Variable::fresh(VariableKind::Iteration),
+            );
+            let exposed = std::mem::replace(&mut self.machine.handles.oldest_exposed, u32::MAX);
+            let (commands, start) = (
+                self.machine.graph.commands.len(),
+                self.machine.begin_trial(),
+            );
+            self.machine.path.iterate(
+                index.clone(),
+                counter
+                    .as_ref()
+                    .map_or_else(Size::unknown_count, |it| it.turns.clone()),
+                View::Independent,
+            );
+            let position = Size::from(index.clone());
+            let at = |counter: &Counter, turn: &Size| {
+                Value::Integer(&counter.start + &(&counter.step * turn))
+            };
+            if let Some((counter, cell)) = counter.as_ref().and_then(|it| Some((it, it.cell?))) {
+                self.machine.store.set(cell, at(counter, &position));
+            }
+            self.any_turn(shape, &position, true);
+            let changes = if self.machine.path.dead {
+                Vec::new()
+            } else {
+                self.machine.store.changes(start.mark)
+            };
+            let counts = counter.as_ref().is_none_or(|counter| {
+                self.machine.path.dead
+                    || counter.cell.is_none_or(|cell| {
+                        self.machine.store[cell].value == at(counter, &(&position + &Size::from(1)))
+                    }) && counter
+                        .fixed
+                        .iter()
+                        .all(|(expr, before)| self.steady_integer(expr).as_ref() == Some(before))
+            });
+            let cut_short = self.machine.jumped_since(&start);
+            let steps = self.machine.end_trial(&start);
+            // After a turn's command, the next turn reads more than the writes before the loop.
+            let hid_reads =
+                self.machine.graph.commands.len() > commands && self.machine.path.knows_writes();
+            if hid_reads {
+                self.machine.path.forget_writes();
+            }
+            let sees_more = hid_reads || self.machine.handles.oldest_exposed < start.mark.cells;
+            self.machine.handles.oldest_exposed = self.machine.handles.oldest_exposed.min(exposed);
+            let mut lost = Vec::new();
+            if self.cover(changes, attempt > 0, &mut lost, shape.span) && counts && !sees_more {
+                let first = self.machine.steps.len();
+                self.machine.steps.extend(steps);
+                lost.iter()
+                    .for_each(|value| self.machine().escape(value, shape.span));
+                return Some(Summary {
+                    steps: self.machine.steps.split_off(first),
+                    counter: index,
+                    turns: counter.map(|it| it.turns),
+                    cut_short,
+                });
+            }
+            self.machine.discard_jumps(&start);
+            self.models().forget_launch_facts(launches);
+            counter = counter.filter(|_| counts);
+        }
+        None
+    }
+
+    /// Widens the cells that a turn changed. True where they were all wide enough already; `lost` then
+    /// holds what a turn leaves in them.
+    fn cover(
+        &mut self,
+        changes: Vec<(CellId, Value)>,
+        hurry: bool,
+        lost: &mut Vec<Value>,
+        span: Span,
+    ) -> bool {
+        let mut covered = true;
+        let mut dropped = Vec::new();
+        for (cell, after) in changes {
+            let before = self.machine.store[cell].value.clone();
+            // A value passed down a row of cells would otherwise take an attempt for each.
+            if before == after
+                && !(hurry
+                    && self.machine.store[cell].ty.builtin().is_some()
+                    && !self.machine.control.widened.contains(&cell))
+            {
+                continue;
+            }
+            let is_wide = self.machine.control.widened.contains(&cell);
+            let mut differing = Vec::new();
+            let joined = match (&before, &after) {
+                _ if before == after => Value::Unknown,
+                (Value::Record(_), Value::Record(_)) => {
+                    differing.extend([before.clone(), after]);
+                    Value::Unknown
+                }
+                _ => self.machine.join(before.clone(), after, &mut differing),
+            };
+            if joined == before && is_wide
+                || is_wide && joined == Value::Unknown && self.is_stand_in(&before)
+                || before == Value::Unknown
+                    && joined == Value::Unknown
+                    && self.machine.store[cell].ty.is_unknown()
+            {
+                lost.extend(differing);
+            } else {
+                covered = false;
+                self.widen(cell, joined);
+                dropped.extend(differing.into_iter().filter(|value| *value == before));
+            }
+        }
+        dropped
+            .iter()
+            .for_each(|value| self.machine().escape(value, span));
+        covered
+    }
+
+    /// Whether the value only stands for an unknown one.
+    fn is_stand_in(&self, value: &Value) -> bool {
+        match value {
+            Value::Pointer(place) => {
+                place
+                    .region()
+                    .is_some_and(|region| self.machine.graph[region].external)
+                    && matches!(place, Place::Memory(it) if it.offset.is_some())
+            }
+            _ => true,
+        }
+    }
+
+    /// Gives up on the loop: all that it names escapes.
+    pub(super) fn skip_loop(&mut self, shape: &Shape<'a>) {
+        match self.out_of_budget() {
+            true => self.note_out_of_budget(shape.span),
+            false => self.note_skipped(
+                shape.span,
+                "what this loop changes could not be told, so all that it names counts as unknown",
+            ),
+        }
+        let mut names = Vec::new();
+        shape
+            .nodes()
+            .for_each(|node| collect_names(node, &mut names));
+        self.note_unfollowed(&names, shape.span);
+        self.escape_names(names, shape.span);
+        shape.elements.iter().for_each(|elements| {
+            self.machine()
+                .escape_place(&elements.start, true, shape.span)
+        });
+        self.forget_ordering(shape.span);
+        self.machine.taint(Constness::Unknown);
+        self.visit_untaken(shape.body, |this| this.visit_loop_once(shape));
+    }
+}

@@ -1,0 +1,348 @@
+//! Loops: unrolled where that is short and tells something, and otherwise run once for any turn.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::{
+    Declaration, Expr, ExprKind, Loop, RangeFor, Statement, Symbol,
+};
+use syclcheck_graph::size::Size;
+use syclcheck_graph::{Event, Loop as LoopStep, RegionKind, Step, Target};
+
+use super::Evaluator;
+use super::loop_counters::first_step;
+use crate::ledger::Metered;
+use crate::machine::value::{CellId, Operand, Place, Value};
+use crate::machine::{Execution, Jump};
+use crate::sema::types::Type;
+
+const MAX_UNROLLED_TURNS: i128 = 32;
+/// Nested loops multiply, so none is unrolled inside this many turns of others.
+const MAX_UNROLLED_PRODUCT: i128 = 256;
+
+/// What is remembered of each loop met so far, by `Shape::key`.
+#[derive(Default)]
+pub struct LoopMemory {
+    worth_unrolling: FxHashMap<usize, bool>,
+    pub(super) assigned_names: FxHashMap<usize, Rc<[Symbol]>>,
+}
+
+pub(super) struct Shape<'a> {
+    pub declaration: Option<&'a Statement>,
+    pub condition: Option<&'a Expr>,
+    pub step: Option<&'a Expr>,
+    pub body: &'a Statement,
+    /// The first turn runs untested.
+    pub tests_last: bool,
+    pub elements: Option<Elements<'a>>,
+    pub span: Span,
+}
+
+/// What a range-based `for` goes through.
+pub(super) struct Elements<'a> {
+    pub declaration: &'a Declaration,
+    pub ty: Type,
+    pub start: Place,
+    pub count: Size,
+}
+
+/// A variable that steps evenly to a fixed bound.
+pub(super) struct Counter<'a> {
+    pub cell: Option<CellId>,
+    pub start: Size,
+    pub step: Size,
+    pub turns: Size,
+    /// The bound and the step, which no turn may change.
+    pub fixed: Vec<(&'a Expr, Size)>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn execute_loop(&mut self, repeat: &'a Loop, span: Span) {
+        repeat.init.iter().for_each(|init| self.execute(init));
+        let (declaration, condition, step) = (
+            repeat.test_declaration.as_ref(),
+            repeat.condition.as_ref(),
+            repeat.step.as_ref(),
+        );
+        self.run_loop(&Shape {
+            declaration,
+            condition,
+            step,
+            body: &repeat.body,
+            tests_last: false,
+            elements: None,
+            span,
+        });
+    }
+
+    pub(super) fn execute_do(&mut self, body: &'a Statement, condition: &'a Expr, span: Span) {
+        self.run_loop(&Shape {
+            declaration: None,
+            condition: Some(condition),
+            step: None,
+            body,
+            tests_last: true,
+            elements: None,
+            span,
+        });
+    }
+
+    pub(super) fn execute_range_for(&mut self, each: &'a RangeFor, span: Span) {
+        each.init.iter().for_each(|init| self.execute(init));
+        let range = self.evaluate(&each.range);
+        let (ty, start, count) = self.models().iterated(range);
+        let elements = Some(Elements {
+            declaration: &each.element,
+            ty,
+            start,
+            count,
+        });
+        self.run_loop(&Shape {
+            declaration: None,
+            condition: None,
+            step: None,
+            body: &each.body,
+            tests_last: false,
+            elements,
+            span,
+        });
+    }
+
+    pub(super) fn run_loop(&mut self, shape: &Shape<'a>) {
+        let execution = self.machine.mode.execution;
+        if execution != Execution::Live && !self.machine.mode.constant_required {
+            return self
+                .machine()
+                .sandbox(execution, |this| this.visit_loop_once(shape));
+        }
+        if self.out_of_budget() {
+            return self.skip_loop(shape);
+        }
+        self.machine().with_target(Jump::Break, shape.span, |this| {
+            let runs_once = shape.tests_last
+                && matches!(
+                    shape.condition,
+                    Some(Expr {
+                        kind: ExprKind::Integer(0, _),
+                        ..
+                    })
+                );
+            let counter = this
+                .counter(shape)
+                .filter(|_| !this.machine.mode.constant_required);
+            let turns = counter.as_ref().and_then(|counter| counter.turns.value());
+            let unrolls = this.machine.mode.constant_required
+                || runs_once
+                || this.should_unroll(shape, counter.is_some(), turns);
+            if !unrolls || !this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS)) {
+                this.summarize(shape);
+            }
+        });
+    }
+
+    fn should_unroll(&mut self, shape: &Shape<'a>, is_counted: bool, turns: Option<i128>) -> bool {
+        if turns.is_some_and(|turns| turns <= 1) {
+            return true;
+        }
+        let is_short = |turns| {
+            turns <= MAX_UNROLLED_TURNS
+                && turns * self.machine.control.unrolled.max(1) <= MAX_UNROLLED_PRODUCT
+        };
+        if self.machine.command.is_some() || is_counted && !turns.is_some_and(is_short) {
+            return false;
+        }
+        let known = self.memos.loops.worth_unrolling.get(&shape.key()).copied();
+        known.unwrap_or_else(|| self.is_worth_unrolling(shape))
+    }
+
+    /// Goes through the body once, for its types and for what it instantiates.
+    pub(super) fn visit_loop_once(&mut self, shape: &Shape<'a>) {
+        self.machine().with_target(Jump::Break, shape.span, |this| {
+            this.any_turn(shape, &Size::unknown_count(), true)
+        });
+    }
+
+    /// A loop that only goes over plain memory is told better by its extents than by its turns.
+    fn is_worth_unrolling(&mut self, shape: &Shape<'a>) -> bool {
+        let launches = self.launches.records.len();
+        let first_region = self.machine.regions.len();
+        let (steps, changes_objects) = self.machine().sandbox(Execution::Live, |this| {
+            let (start, mark) = (this.machine.steps.len(), this.machine.store.mark());
+            this.machine().with_target(Jump::Break, shape.span, |this| {
+                this.assigned_cells(shape)
+                    .into_iter()
+                    .for_each(|cell| this.machine.store.set(cell, Value::Unknown));
+                this.any_turn(shape, &Size::unknown_count(), true);
+            });
+            let changed = this.machine.store.changes(mark);
+            let is_number = |&(cell, _): &(CellId, Value)| {
+                this.machine.store[cell].ty.builtin().is_some()
+                    || this.machine.handles.is_count(cell)
+            };
+            let changes_objects =
+                !changed.iter().all(is_number) || this.assigned_cells(shape).len() > 1;
+            (this.machine.steps.split_off(start), changes_objects)
+        });
+        self.models().forget_launch_facts(launches);
+        let counter = shape
+            .step
+            .and_then(first_step)
+            .and_then(|(target, ..)| target.simple_name());
+        let reads_counter = counter.is_none()
+            || Node::Statement(shape.body).any_name(|name| name.first() == counter);
+        let turns_differ = changes_objects || reads_counter;
+        let worth =
+            turns_differ && (steps.is_empty() || self.involves_objects(&steps, first_region));
+        self.memos.loops.worth_unrolling.insert(shape.key(), worth);
+        worth
+    }
+
+    fn involves_objects(&mut self, steps: &[Step], first_region: usize) -> bool {
+        steps.iter().any(|step| match step {
+            Step::Event(event, _) => self.is_about_objects(event, first_region),
+            Step::Branch(branch) => {
+                let mut arms = branch.arms.iter();
+                arms.any(|arm| self.involves_objects(arm, first_region))
+            }
+            Step::Scope(_, body) | Step::Loop(LoopStep { body, .. }) => {
+                self.involves_objects(body, first_region)
+            }
+            Step::Leave(_) | Step::Stop => false,
+        })
+    }
+
+    fn is_about_objects(&mut self, event: &Event, first_region: usize) -> bool {
+        match event {
+            Event::Access(access) if let Target::Region(region) = access.target => {
+                let element = self.machine.regions[region.0].element;
+                region.0 < first_region
+                    && !self.sema().is_plain_data(element)
+                    && self.machine.tracked_elements(region).is_some()
+            }
+            Event::Allocate(region) => {
+                matches!(self.machine.graph[*region].kind, RegionKind::Usm(_))
+            }
+            Event::CreateBuffer(_) | Event::CreateAccessor(_) | Event::Submit(_) => true,
+            _ => false,
+        }
+    }
+
+    /// False where the loop goes on past what can be decided.
+    fn unroll(&mut self, shape: &Shape<'a>, expected: i128) -> bool {
+        let outer = self.machine.control.unrolled;
+        self.machine.control.unrolled = outer.max(1).saturating_mul(expected.max(1));
+        let (execution, mut turn) = (self.machine.mode.execution, 0);
+        let ended = loop {
+            let goes_on = match &shape.elements {
+                _ if self.machine.path.dead => Some(false),
+                _ if shape.tests_last && turn == 0 => Some(true),
+                Some(elements) => elements.count.value().map(|count| turn < count),
+                None => self.machine().sandbox(execution, |this| {
+                    this.in_block(shape.span, |this| this.loop_test(shape).known())
+                }),
+            };
+            let allowed = shape.elements.is_some()
+                || (self.machine.mode.constant_required || turn < MAX_UNROLLED_TURNS)
+                    && !self.out_of_budget()
+                    && !self.gave_up();
+            match goes_on {
+                Some(true) if allowed => self.any_turn(
+                    shape,
+                    &Size::constant(turn),
+                    !(shape.tests_last && turn == 0),
+                ),
+                Some(false) if !self.machine.path.dead => {
+                    self.in_block(shape.span, |this| this.loop_test(shape));
+                    if turn == 0 {
+                        self.visit_untaken(shape.body, |this| {
+                            this.any_turn(shape, &Size::unknown_count(), false)
+                        });
+                    }
+                    break true;
+                }
+                decided => break decided == Some(false),
+            }
+            turn += 1;
+        };
+        self.machine.control.unrolled = outer;
+        ended
+    }
+
+    pub(super) fn loop_test(&mut self, shape: &Shape<'a>) -> Value {
+        shape
+            .declaration
+            .into_iter()
+            .for_each(|declaration| self.execute(declaration));
+        shape
+            .condition
+            .map_or(Value::boolean(true), |condition| self.condition(condition))
+    }
+
+    /// One turn, with its test taken as passed.
+    pub(super) fn any_turn(&mut self, shape: &Shape<'a>, index: &Size, tested: bool) {
+        self.in_block(shape.span, |this| {
+            if let Value::Test(test) = if tested {
+                this.loop_test(shape)
+            } else {
+                Value::Empty
+            } {
+                this.machine.path.assume(&test, usize::MAX);
+            }
+            if let Some(elements) = &shape.elements {
+                let place = this
+                    .machine()
+                    .advance(&elements.start, index, elements.ty, shape.span);
+                let element = Operand::place(
+                    elements.ty,
+                    this.machine().pointee(&place, elements.ty),
+                    elements.span(),
+                );
+                match elements.declaration {
+                    Declaration::Variable(variable) => {
+                        this.declare_variable(variable, Some(element))
+                    }
+                    Declaration::Bindings(bindings) => {
+                        this.declare_bindings(bindings, Some(element))
+                    }
+                    _ => this.machine().escape_operand(&element),
+                }
+            }
+            this.machine()
+                .with_target(Jump::Continue, shape.span, |this| {
+                    this.execute_scoped(shape.body)
+                });
+            if !this.machine.path.dead {
+                shape.step.into_iter().for_each(|step| this.discard(step));
+            }
+        });
+    }
+}
+
+impl<'a> Shape<'a> {
+    /// The address of the body.
+    pub(super) fn key(&self) -> usize {
+        std::ptr::from_ref(self.body) as usize
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
+        let exprs = self.condition.into_iter().chain(self.step).map(Node::Expr);
+        exprs.chain(
+            self.declaration
+                .into_iter()
+                .chain([self.body])
+                .map(Node::Statement),
+        )
+    }
+}
+
+impl Elements<'_> {
+    pub(super) fn span(&self) -> Span {
+        match self.declaration {
+            Declaration::Variable(variable) => variable.span,
+            Declaration::Bindings(bindings) => bindings.span,
+            _ => Span::default(),
+        }
+    }
+}

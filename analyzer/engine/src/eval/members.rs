@@ -1,0 +1,143 @@
+//! Member access.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{Builtin, Expr, ExprKind, Name};
+
+use super::Evaluator;
+use crate::library::Class;
+use crate::machine::value::Operand;
+use crate::sema::entities::{ClassId, Entity};
+use crate::sema::types::Type;
+
+/// How many `operator->` calls one arrow may go through.
+const MAX_ARROWS: usize = 8;
+
+impl<'a> Evaluator<'a> {
+    /// What stands before the dot, or what the pointer before the arrow points at.
+    pub(super) fn member_owner(&mut self, object: &'a Expr, arrow: bool) -> Operand {
+        let mut operand = self.evaluate(object);
+        if !arrow {
+            return operand;
+        }
+        for _ in 0..MAX_ARROWS {
+            match self
+                .sema
+                .class_of(operand.ty)
+                .and_then(|_| self.overloaded("->", std::slice::from_ref(&operand), object.span))
+            {
+                Some(pointer) => operand = pointer,
+                None => break,
+            }
+        }
+        self.machine().dereference(&operand, object.span)
+    }
+
+    pub(super) fn member_entity(&mut self, owner: Type, name: &'a Name) -> Entity {
+        match name.segments.len() {
+            1 => self.sema().find_in_type(owner, name.last()),
+            _ => self.lookup(name),
+        }
+    }
+
+    pub(super) fn evaluate_member(
+        &mut self,
+        object: &'a Expr,
+        arrow: bool,
+        name: &'a Name,
+    ) -> Operand {
+        let before = self.machine.constant.constness;
+        let owner = self.member_owner(object, arrow);
+        let entity = self.member_entity(owner.ty, name);
+        if matches!(
+            entity,
+            Entity::Static(_) | Entity::Constant(..) | Entity::Enumerator(..)
+        ) {
+            self.machine.constant.constness = before;
+        }
+        self.member_operand(&owner, entity, name)
+    }
+
+    pub(super) fn member_operand(
+        &mut self,
+        owner: &Operand,
+        entity: Entity,
+        name: &'a Name,
+    ) -> Operand {
+        match (
+            entity,
+            self.sema.types.library_class(owner.ty),
+            name.last().as_str(),
+        ) {
+            (Entity::Field(class, position), ..) => self.field(owner, class, position, name.span),
+            (_, Some(Class::Pair), "first") => self.machine().tuple_element(owner, 0, name.span),
+            (_, Some(Class::Pair), "second") => self.machine().tuple_element(owner, 1, name.span),
+            (
+                entity @ (Entity::Static(_)
+                | Entity::Constant(..)
+                | Entity::Enumerator(..)
+                | Entity::Missing),
+                ..,
+            ) => self.entity_operand(entity, name),
+            _ => self.machine().unknown_part(owner, &[], name.span),
+        }
+    }
+
+    pub(super) fn field(
+        &mut self,
+        object: &Operand,
+        class: ClassId,
+        position: usize,
+        span: Span,
+    ) -> Operand {
+        let (owner, Some(body)) = (self.sema.entities[class].ty, self.sema().class_body(class))
+        else {
+            return Operand::unknown(span);
+        };
+        let Some(field) = body.fields.get(position) else {
+            return Operand::unknown(span);
+        };
+        let whole = self.machine().materialize(object);
+        let whole = self.machine().view_as(whole, object.ty, owner);
+        let place = self
+            .machine()
+            .part(&whole, owner, body.bases.len() + position, span);
+        let ty = if body.syntax.union {
+            field.ty.volatile()
+        } else {
+            field.ty
+        };
+        let mut member = self.machine().member_at(object, place, ty, span);
+        if field.syntax.specifiers.is_mutable {
+            member.ty = member.ty.without_const();
+        }
+        if let Some(width) = &field.syntax.bit_width {
+            self.last_bit_field = Some((span, self.constant_integer(width, body.scope)));
+        }
+        if body.syntax.union || field.syntax.bit_width.is_some() {
+            member.ty = field.ty.const_if(object.ty.is_const());
+            member
+                .cell()
+                .into_iter()
+                .for_each(|cell| self.machine().clobber(cell, span));
+        }
+        member
+    }
+
+    /// An operand of arithmetic, where a bit-field that `int` can hold is one.
+    pub(super) fn evaluate_promoted(&mut self, expr: &'a Expr) -> Operand {
+        let operand = self.evaluate(expr);
+        let (ExprKind::Name(name) | ExprKind::Member { name, .. }) = &expr.kind else {
+            return operand;
+        };
+        let Some((_, width)) = self.last_bit_field.take().filter(|it| it.0 == name.span) else {
+            return operand;
+        };
+        let ty = match (operand.ty.builtin(), width) {
+            (None, _) | (_, Some(33..)) => return operand,
+            (_, None) => Type::UNKNOWN,
+            (Some(builtin), Some(32)) if builtin.is_unsigned() => Type::of(Builtin::UnsignedInt),
+            _ => Type::INT,
+        };
+        self.cast(operand, ty, expr.span)
+    }
+}

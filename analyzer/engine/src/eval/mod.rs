@@ -1,0 +1,40 @@
+//! The C++ language, evaluated over abstract values.
+
+mod arguments;
+mod arithmetic;
+mod assignment;
+mod branches;
+mod callees;
+mod calls;
+mod captures;
+mod class_deduction;
+mod constants;
+mod construct;
+mod convert;
+mod evaluator;
+mod expressions;
+mod folds;
+mod following;
+mod heap;
+mod idle_calls;
+mod interfaces;
+mod invoke;
+mod lambdas;
+mod lifetimes;
+mod loop_counters;
+mod loop_summary;
+mod loops;
+mod members;
+mod names;
+mod operators;
+mod parts;
+mod relevance;
+mod returns;
+mod runs;
+mod statements;
+mod statics;
+mod tables;
+mod unseen;
+mod variables;
+
+pub use evaluator::Evaluator;

@@ -1,0 +1,265 @@
+//! Sends each operator to the program's overload, the library's model, or the built-in one.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{BinaryOperator, Symbol, UnaryOperator};
+use syclcheck_graph::size::Size;
+
+use super::Evaluator;
+use crate::ledger::Metered;
+use crate::library::Class;
+use crate::machine::value::{Operand, Value};
+use crate::models::CallSite;
+use crate::sema::entities::{Constness, Entity};
+use crate::sema::overload::Resolution;
+use crate::sema::types::{Type, TypeKind};
+
+impl Evaluator<'_> {
+    /// The result of the program's own operator, where it has one for these operands.
+    pub fn overloaded(
+        &mut self,
+        spelling: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        let is_class = |ty| {
+            matches!(
+                self.sema.types.kind(ty),
+                TypeKind::Class(_) | TypeKind::Enum(_) | TypeKind::Library(..)
+            )
+        };
+        let [object, rest @ ..] = operands else {
+            return None;
+        };
+        if !operands.iter().any(|operand| is_class(operand.ty)) {
+            return None;
+        }
+        let name = Symbol::joined(&["operator", spelling]);
+        let site = CallSite::at(span);
+        if let Some(Entity::Functions(members)) = self
+            .sema
+            .class_of(object.ty)
+            .map(|class| self.sema().find_in_class(class, name))
+        {
+            match self
+                .sema()
+                .resolve_overload(&members, None, Some(object.ty), rest)
+            {
+                Resolution::NoneViable => {}
+                resolution => {
+                    return Some(self.call_resolved(resolution, name, Some(object), rest, &site));
+                }
+            }
+        }
+        let namespace = self
+            .sema
+            .scopes
+            .outwards(self.scope)
+            .find(|&id| self.sema.is_namespace(id));
+        let visible = namespace.and_then(|id| self.sema().find(id, name, false));
+        let functions = self.with_associated(visible, name, operands);
+        // With an operand of unknown type, any overload may seem to fit.
+        let is_own = operands
+            .iter()
+            .any(|operand| self.sema.class_of(operand.ty).is_some());
+        match self
+            .sema()
+            .resolve_overload(&functions, None, None, operands)
+        {
+            Resolution::NoneViable => None,
+            Resolution::Chosen(chosen) if !is_own && !chosen.fits_exactly() => None,
+            Resolution::Ambiguous if !is_own => None,
+            resolution => Some(self.call_resolved(resolution, name, None, operands, &site)),
+        }
+    }
+
+    pub(super) fn unary(
+        &mut self,
+        operator: UnaryOperator,
+        operand: Operand,
+        span: Span,
+    ) -> Operand {
+        use UnaryOperator::*;
+        let spelling = match operator {
+            AddressOf => return self.machine().address_of(&operand),
+            Plus => "+",
+            Minus => "-",
+            Not => "!",
+            Complement => "~",
+            Dereference => "*",
+            PreIncrement | PostIncrement => "++",
+            PreDecrement | PostDecrement => "--",
+        };
+        let number = |value: i128| Operand::integer(Type::INT, Size::constant(value), span);
+        let postfix = matches!(operator, PostIncrement | PostDecrement);
+        if !self.sema.is_scalar(operand.ty) {
+            let operands: Vec<_> = [operand.clone()]
+                .into_iter()
+                .chain(postfix.then(|| number(0)))
+                .collect();
+            if let Some(result) = self.overloaded(spelling, &operands, span) {
+                return result;
+            }
+        }
+        match operator {
+            Dereference => self.machine().dereference(&operand, span),
+            Not if self.sema.types.library_class(operand.ty) == Some(Class::Vec) => Operand {
+                ty: Type::UNKNOWN,
+                ..self.opaque_operation(&[operand], span)
+            },
+            Not => Operand::value(Type::BOOL, self.truth(&operand).negation(), span),
+            Minus if self.sema.is_scalar(operand.ty) => {
+                self.arithmetic(BinaryOperator::Subtract, &number(0), &operand, span)
+            }
+            Complement if self.sema.is_scalar(operand.ty) => {
+                self.arithmetic(BinaryOperator::Subtract, &number(-1), &operand, span)
+            }
+            Plus if self.sema.is_scalar(operand.ty) => {
+                self.binary(BinaryOperator::Add, operand, number(0), span)
+            }
+            Plus | Minus | Complement | AddressOf => self.opaque_operation(&[operand], span),
+            _ => {
+                let step = if spelling == "++" {
+                    BinaryOperator::Add
+                } else {
+                    BinaryOperator::Subtract
+                };
+                let old = self.update(step, &operand, number(1), span);
+                if postfix { old } else { operand }
+            }
+        }
+    }
+
+    pub fn binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        if left.ty.is_invalid() {
+            return left;
+        }
+        if operator == BinaryOperator::Comma || right.ty.is_invalid() {
+            return right;
+        }
+        if left.ty.builtin().is_some() && right.ty.builtin().is_some() {
+            return self.arithmetic(operator, &left, &right, span);
+        }
+        let operands = [left, right];
+        if let Some(result) = self.overloaded(operator.spelling(), &operands, span) {
+            return result;
+        }
+        let [left, right] = &operands;
+        if let Some(result) = self.models().library_operator(operator, left, right, span) {
+            return result;
+        }
+        let [left, right] = operands.map(|operand| self.through_conversion(operand));
+        let is_number =
+            |this: &mut Self, operand: &Operand| this.sema().arithmetic_type(operand.ty).is_some();
+        let shifts = matches!(
+            operator,
+            BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight
+        );
+        match (is_number(self, &left), is_number(self, &right)) {
+            _ if !shifts
+                && (self.sema.points(left.ty)
+                    || self.sema.points(right.ty) && self.sema.is_scalar(left.ty)) =>
+            {
+                self.pointer_arithmetic(operator, &left, &right, span)
+            }
+            (true, true) => self.arithmetic(operator, &left, &right, span),
+            // Perhaps `stream >> variable`.
+            (false, _) if operator == BinaryOperator::ShiftRight => {
+                self.unknown_library_call(&[left, right], true, span)
+            }
+            _ => {
+                let result = self.opaque_operation(&[left, right], span);
+                if operator.compares() {
+                    Operand::unknown(span)
+                } else {
+                    result
+                }
+            }
+        }
+    }
+
+    /// An operator that only reads its operands, and whose result is like the first that is a class.
+    pub fn opaque_operation(&mut self, operands: &[Operand], span: Span) -> Operand {
+        self.machine.taint(Constness::Unknown);
+        operands
+            .iter()
+            .for_each(|operand| self.models().inspect(operand));
+        let keeps_type = |ty: &Type| {
+            matches!(
+                self.sema.types.library_class(*ty),
+                Some(Class::Vec | Class::Marray | Class::Complex)
+            )
+        };
+        let known = operands.iter().all(|operand| !operand.ty.is_unknown());
+        let ty = operands
+            .iter()
+            .map(|operand| operand.ty.unqualified())
+            .find(keeps_type)
+            .filter(|_| known);
+        let is_inert = operands.iter().all(|it| {
+            self.machine.is_inert(it)
+                || self.sema.is_scalar(it.ty) && !self.sema.points(it.ty)
+                || matches!(
+                    self.sema.types.library_class(it.ty),
+                    Some(Class::Inert | Class::HostOnly)
+                )
+        });
+        Operand::value(
+            ty.unwrap_or(Type::UNKNOWN),
+            if ty.is_none() && is_inert {
+                Value::Empty
+            } else {
+                Value::Unknown
+            },
+            span,
+        )
+    }
+
+    pub fn subscript(&mut self, object: Operand, index: Operand, span: Span) -> Operand {
+        if self.sema.class_of(object.ty).is_some() {
+            let operands = [object, index];
+            return self
+                .overloaded("[]", &operands, span)
+                .unwrap_or_else(|| self.unknown_call(&operands, Type::UNKNOWN, span));
+        }
+        if let Some(result) = self.models().library_subscript(&object, &index, span) {
+            return result;
+        }
+        let element = self.sema.types.element(object.ty);
+        if self.sema.types.library_class(object.ty) == Some(Class::Array)
+            && !object.ty.is_const()
+            && self.depth() == self.machine.constant.depth
+        {
+            self.machine.taint(Constness::RunTime);
+        }
+        let is_number = |ty: Type| {
+            ty.builtin().is_some() || matches!(self.sema.types.kind(ty), TypeKind::Closure(_))
+        };
+        if object.ty.is_invalid() || is_number(object.ty) && is_number(index.ty) {
+            return Operand::of_type(Type::INVALID, span);
+        }
+        if element.is_unknown()
+            && !self.sema.points(object.ty)
+            && !matches!(
+                self.machine().peek(&object),
+                Value::Pointer(_) | Value::Container(_) | Value::Owner(_)
+            )
+        {
+            return self.machine().unknown_part(&object, &[index], span);
+        }
+        let (start, index) = (self.machine().pointer(&object), self.integer(&index));
+        let place = self.machine().advance(&start, &index, element, span);
+        let is_bit = self.sema.types.library_class(object.ty) == Some(Class::Vector)
+            && element == Type::BOOL;
+        Operand::place(
+            if is_bit { Type::UNKNOWN } else { element },
+            self.machine().pointee(&place, element),
+            span,
+        )
+    }
+}

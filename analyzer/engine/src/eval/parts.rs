@@ -1,0 +1,238 @@
+//! Initialises the bases and members of an object.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{self, Initializer};
+
+use super::Evaluator;
+use crate::ledger::Metered;
+use crate::machine::value::{CellId, Form, Operand, Place, Value};
+use crate::models::CallSite;
+use crate::sema::entities::{ClassBody, Field};
+use crate::sema::types::Type;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn initialize_aggregate(
+        &mut self,
+        cell: CellId,
+        body: &ClassBody<'a>,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) {
+        let mut rest = operands.unwrap_or_default();
+        self.initialize_parts(cell, &mut |this, position, part| {
+            let field = position
+                .checked_sub(body.bases.len())
+                .and_then(|position| body.fields.get(position));
+            let ty = this.machine.store[part].ty;
+            let value = match rest.first().map(|first| &first.form) {
+                Some(Form::Value(Value::Designated(name, _)))
+                    if field.is_none_or(|field| field.name != *name) =>
+                {
+                    return false;
+                }
+                Some(Form::Value(Value::Designated(_, value))) => {
+                    rest = &rest[1..];
+                    this.convert(value, ty)
+                }
+                Some(_) => this.consume(ty, &mut rest, site.span),
+                None if operands.is_some()
+                    && field.is_none_or(|field| field.syntax.initializer.is_none()) =>
+                {
+                    this.construct(ty, &[], site)
+                }
+                None => return false,
+            };
+            this.machine.store.set(part, value);
+            this.machine().adopt_bases(part);
+            true
+        });
+        rest.iter()
+            .for_each(|extra| self.machine().escape_operand(extra));
+    }
+
+    /// Initialises a member from the front of the operands. An aggregate without braces takes several.
+    pub fn consume(&mut self, ty: Type, rest: &mut &[Operand], span: Span) -> Value {
+        let Some((first, after)) = rest.split_first() else {
+            return Value::Unknown;
+        };
+        let is_array = self.sema.types.is_any_array(ty);
+        let is_aggregate = is_array
+            || self
+                .sema()
+                .body_of(ty)
+                .is_some_and(|body| body.constructors.is_empty() && !body.inherits_constructors);
+        if !is_aggregate || first.list().is_some() || !self.sema.is_scalar(first.ty) {
+            *rest = after;
+            return self.convert(first, ty);
+        }
+        let (taken, after) = rest.split_at(self.scalar_count(ty).clamp(1, rest.len()));
+        *rest = after;
+        self.construct(ty, taken, &CallSite::braced(span))
+    }
+
+    fn scalar_count(&mut self, ty: Type) -> usize {
+        let element = self.sema.types.element(ty);
+        match self
+            .sema()
+            .part_types(ty)
+            .filter(|_| self.sema().layout(ty).is_some())
+        {
+            Some(parts) => parts
+                .into_iter()
+                .map(|part| self.scalar_count(part))
+                .fold(0, usize::saturating_add),
+            None if self.sema.is_scalar(ty) || element.is_unknown() => 1,
+            None => {
+                let length = self
+                    .sema()
+                    .size_of(ty)
+                    .zip(self.sema().size_of(element))
+                    .and_then(|(whole, each)| whole.checked_div(each));
+                length.map_or(usize::MAX, |length| {
+                    (length as usize).saturating_mul(self.scalar_count(element))
+                })
+            }
+        }
+    }
+
+    /// Gives each base and member to `custom`, and those that it declines their default.
+    pub(super) fn initialize_parts(
+        &mut self,
+        cell: CellId,
+        custom: &mut dyn FnMut(&mut Self, usize, CellId) -> bool,
+    ) {
+        let ty = self.machine.store[cell].ty;
+        let (Some(body), Value::Record(parts)) = (
+            self.sema().body_of(ty),
+            self.machine.store[cell].value.clone(),
+        ) else {
+            return;
+        };
+        let span = body.syntax.span;
+        for (position, &part) in parts.iter().enumerate() {
+            let field = position
+                .checked_sub(body.bases.len())
+                .and_then(|position| body.fields.get(position));
+            let first = self.first_unnamed();
+            if !custom(self, position, part) {
+                let outer = self
+                    .frame
+                    .this
+                    .replace(Operand::place(ty, Place::Cell(cell), span));
+                self.in_scope(body.scope, |this| {
+                    this.initialize_default(part, field, span)
+                });
+                self.frame.this = outer;
+            }
+            if let Some(field) = field {
+                self.name_objects(
+                    &self.machine.store[part].value.clone(),
+                    field.name,
+                    first,
+                    None,
+                );
+            }
+        }
+        // The members of a union share their bytes, so none of them keeps a value.
+        if body.syntax.union {
+            parts
+                .iter()
+                .for_each(|&part| self.machine().clobber(part, span));
+            parts.iter().for_each(|&part| {
+                self.machine.store[part].ty = self.machine.store[part].ty.volatile()
+            });
+        }
+    }
+
+    fn initialize_default(&mut self, part: CellId, field: Option<&Field<'a>>, span: Span) {
+        let span = field.map_or(span, |field| field.syntax.span);
+        self.full_expression(span, |this| {
+            match field.and_then(|field| field.syntax.initializer.as_ref()) {
+                Some(Initializer::Copy(expr)) => {
+                    let operand = this.evaluate(expr);
+                    let value = this.convert(&operand, this.machine.store[part].ty);
+                    this.machine.store.set(part, value);
+                }
+                Some(Initializer::Arguments(arguments)) => {
+                    let operands = this.evaluate_all(&arguments.values);
+                    this.construct_part(part, Some(&operands), &CallSite::new(span, arguments));
+                }
+                None => this.construct_part(part, None, &CallSite::at(span)),
+            }
+        });
+    }
+
+    pub(super) fn construct_part(
+        &mut self,
+        part: CellId,
+        operands: Option<&[Operand]>,
+        site: &CallSite<'a>,
+    ) {
+        let ty = self.machine.store[part].ty;
+        let copies = matches!(operands, Some([only]) if only.ty.unqualified() == ty.unqualified());
+        if self.sema.class_of(ty).is_some() && !copies {
+            let record = self.machine().blank_record(ty, Value::Uninitialized);
+            self.machine.store.set(part, record);
+            self.machine().adopt_bases(part);
+            return self.deeper(site.span, (), |this| {
+                this.construct_in(part, operands, site)
+            });
+        }
+        let value = match operands {
+            Some(operands) => self.construct(ty, operands, site),
+            None => self.default_value(ty, site.span),
+        };
+        self.machine.store.set(part, value);
+        self.machine().adopt_bases(part);
+    }
+
+    /// The member initializers of a constructor, in the scope of its parameters.
+    pub(super) fn run_member_initializers(&mut self, syntax: &'a ast::Function, cell: CellId) {
+        let ty = self.machine.store[cell].ty;
+        let Some(body) = self.sema().body_of(ty) else {
+            return;
+        };
+        let mut targets = Vec::new();
+        for (name, arguments) in &syntax.member_initializers {
+            let position = match body
+                .fields
+                .iter()
+                .position(|field| Some(field.name) == name.simple())
+            {
+                Some(position) => Some(body.bases.len() + position),
+                None => {
+                    let entity = self.lookup(name);
+                    let named = self.named_type(entity, name).unqualified();
+                    if named == ty.unqualified() {
+                        return self.full_expression(name.span, |this| {
+                            let operands = this.evaluate_all(&arguments.values);
+                            this.construct_in(
+                                cell,
+                                Some(&operands),
+                                &CallSite::new(name.span, arguments),
+                            );
+                        });
+                    }
+                    body.bases.iter().position(|&base| base == named)
+                }
+            };
+            targets.push((position, name.span.to(arguments.span), arguments));
+        }
+        self.initialize_parts(cell, &mut |this, position, part| {
+            let Some(&(_, span, arguments)) =
+                targets.iter().find(|target| target.0 == Some(position))
+            else {
+                return false;
+            };
+            this.full_expression(span, |this| {
+                let operands = this.evaluate_all(&arguments.values);
+                this.construct_part(part, Some(&operands), &CallSite::new(span, arguments));
+            });
+            true
+        });
+        for (_, span, arguments) in targets.into_iter().filter(|target| target.0.is_none()) {
+            let operands = self.evaluate_all(&arguments.values);
+            self.unknown_call(&operands, Type::VOID, span);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Which functions may come to SYCL work, told by the names in their bodies.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use syclcheck_front::preprocess::TokenKind;
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol};
+use syclcheck_graph::Event;
+
+use super::Evaluator;
+
+const LAUNCHES: &[&str] = &[
+    "submit",
+    "parallel_for",
+    "single_task",
+    "parallel_for_work_group",
+    "nd_launch",
+    "submit_with_event",
+];
+
+const OTHER_WORK: &[&str] = &[
+    "buffer",
+    "accessor",
+    "host_accessor",
+    "get_access",
+    "get_host_access",
+    "malloc_device",
+    "malloc_host",
+    "malloc_shared",
+    "buffer_location",
+];
+
+#[derive(Default)]
+pub struct Relevance {
+    launching: FxHashSet<Symbol>,
+    working: FxHashSet<Symbol>,
+    /// The names that some other function's body mentions.
+    mentioned: FxHashSet<Symbol>,
+}
+
+impl Relevance {
+    pub fn of(unit: &ast::Unit) -> Relevance {
+        let mut functions = Vec::new();
+        for declaration in &unit.declarations {
+            collect_functions(declaration, &mut functions);
+        }
+        let symbols = |names: &[&str]| names.iter().map(|&it| Symbol::from(it)).collect::<Vec<_>>();
+        let launches = symbols(LAUNCHES);
+        let mut work = [launches.clone(), symbols(OTHER_WORK)].concat();
+        let callers = callers_by_name(&functions, &work);
+        let receivers = functions.iter().filter(|function| takes_sycl(function));
+        work.extend(receivers.map(|function| function.name.last()));
+        let mentioned = callers.iter().filter(|(_, callers)| !callers.is_empty());
+        Relevance {
+            working: reaching(work, &callers),
+            launching: reaching(launches, &callers),
+            mentioned: mentioned.map(|(&name, _)| name).collect(),
+        }
+    }
+
+    pub fn may_work(&self, name: Symbol) -> bool {
+        self.working.contains(&name)
+    }
+
+    pub fn is_mentioned(&self, name: Symbol) -> bool {
+        self.mentioned.contains(&name)
+    }
+}
+
+/// For each name, the functions whose bodies mention it.
+type Callers = FxHashMap<Symbol, Vec<Symbol>>;
+
+fn callers_by_name(functions: &[&ast::Function], library: &[Symbol]) -> Callers {
+    let names = functions.iter().map(|function| function.name.last());
+    let names = names.chain(library.iter().copied());
+    let mut callers: Callers = names.map(|name| (name, Vec::new())).collect();
+    for function in functions {
+        let (FunctionBody::Present(body), own) = (&function.body, function.name.last()) else {
+            continue;
+        };
+        for token in body.tokens() {
+            if token.kind == TokenKind::Identifier
+                && token.text != own
+                && let Some(known) = callers.get_mut(&token.text)
+                && known.last() != Some(&own)
+            {
+                known.push(own);
+            }
+        }
+    }
+    callers
+}
+
+/// The names, and all functions that lead to one.
+fn reaching(mut open: Vec<Symbol>, callers: &Callers) -> FxHashSet<Symbol> {
+    let mut all: FxHashSet<Symbol> = open.iter().copied().collect();
+    while let Some(name) = open.pop() {
+        open.extend(callers[&name].iter().filter(|&&caller| all.insert(caller)));
+    }
+    all
+}
+
+fn takes_sycl(function: &ast::Function) -> bool {
+    let is_sycl = |name: &ast::Name| matches!(&*name.last(), "queue" | "handler" | "buffer");
+    let mut parameters = function.signature.parameters.iter();
+    parameters.any(|parameter| Node::Type(&parameter.ty).any_name(is_sycl))
+}
+
+fn collect_functions<'a>(declaration: &'a Declaration, all: &mut Vec<&'a ast::Function>) {
+    match declaration {
+        Declaration::Namespace { members, .. } => members
+            .iter()
+            .for_each(|member| collect_functions(member, all)),
+        Declaration::Class(class) => class
+            .members
+            .iter()
+            .flatten()
+            .for_each(|member| collect_functions(member, all)),
+        Declaration::Function(function) => all.push(function),
+        _ => {}
+    }
+}
+
+impl Evaluator<'_> {
+    pub(super) fn may_work(&self, names: &[Symbol]) -> bool {
+        names.iter().any(|name| self.relevance.may_work(*name))
+    }
+
+    /// Code that names these isn't followed.
+    pub fn note_unfollowed(&mut self, names: &[Symbol], span: Span) {
+        self.launches.has_hidden |= self.may_launch(names);
+        if self.may_work(names) {
+            self.machine.emit(Event::UnseenWork, span);
+        }
+    }
+
+    pub(super) fn may_launch(&self, names: &[Symbol]) -> bool {
+        names
+            .iter()
+            .any(|name| self.relevance.launching.contains(name))
+    }
+}

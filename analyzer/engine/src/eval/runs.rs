@@ -1,0 +1,352 @@
+//! Decides what to run: `main`, then what nothing calls, then what is only compiled.
+
+use rustc_hash::FxHashSet;
+use syclcheck_front::source::{FileId, Span};
+use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
+use syclcheck_graph::Run;
+
+use super::Evaluator;
+use super::lambdas::collect_names;
+use super::relevance::Relevance;
+use crate::ledger::Metered;
+use crate::machine::Execution;
+use crate::machine::value::{Operand, Place, Value};
+use crate::sema::entities::{
+    Callee, ClosureId, Entity, Function, FunctionId, InstanceId, LocalKey, StaticId, TemplateId,
+};
+use crate::sema::overload::{Candidate, Resolution};
+use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
+use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
+
+/// What has been evaluated, and what is still to be.
+#[derive(Default)]
+pub struct Agenda {
+    /// The addresses of the functions whose bodies some run has gone through.
+    pub run_bodies: FxHashSet<usize>,
+    /// The untaken code that has been visited.
+    pub seen_dead: FxHashSet<LocalKey>,
+    /// Instances that are compiled, but whose calls were not followed.
+    pub deferred: Vec<InstanceId>,
+    /// The names of calls that could not be resolved.
+    pub unresolved: FxHashSet<Symbol>,
+}
+
+impl<'a> Evaluator<'a> {
+    /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
+    pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
+        self.relevance = Relevance::of(unit);
+        self.attributes = unit
+            .attributes
+            .iter()
+            .filter(|it| !it.operands.is_empty())
+            .collect();
+        self.attributes.sort_by_key(|attribute| attribute.span);
+        self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
+        let free = (0..self.sema.entities.functions.len()).map(FunctionId);
+        let mains: Vec<_> = free
+            .filter(|&id| {
+                self.sema.entities[id].syntax.name.last() == "main"
+                    && self.sema.entities[id].scope == Scopes::GLOBAL
+            })
+            .collect();
+        mains.into_iter().for_each(|main| self.run_function(main));
+        for (declaration, scope) in self.sema.entities.explicit_instantiations.clone() {
+            self.run_instantiation(declaration, scope);
+        }
+        self.run_launching_initializers();
+        self.complete_working_classes(|_| false);
+        self.run_uncalled(
+            |function| function.head.is_none_or(|head| head.parameters.is_empty()),
+            true,
+        );
+        self.run_compiled();
+        self.launches.uninstantiated_from = self.launches.records.len();
+        let is_own = |span: Span| span.file == own;
+        self.complete_working_classes(|template| is_own(template.span));
+        let unresolved = self.agenda.unresolved.clone();
+        self.run_uncalled(
+            |function| {
+                is_own(function.syntax.name.span)
+                    || unresolved.contains(&function.syntax.name.last())
+            },
+            false,
+        );
+    }
+
+    /// A global's constructor may launch a kernel, though nothing names the global.
+    fn run_launching_initializers(&mut self) {
+        for id in (0..self.sema.entities.statics.len()).map(StaticId) {
+            let (syntax, scope) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
+            if !self.sema.is_namespace(scope)
+                || !syntax.templates.is_empty()
+                || syntax.specifiers.is_constexpr
+            {
+                continue;
+            }
+            let ty = self.sema().resolve_type(&syntax.ty, scope);
+            let class = self
+                .sema
+                .class_of(ty)
+                .and_then(|class| self.sema.entities[self.sema.entities[class].template].name);
+            let mut names: Vec<Symbol> = class.into_iter().collect();
+            syntax
+                .initial_values()
+                .iter()
+                .for_each(|value| collect_names(Node::Expr(value), &mut names));
+            if self.may_launch(&names) {
+                self.static_variable(id, None, syntax.span);
+            }
+        }
+    }
+
+    /// Declares the members of the classes that do SYCL work: plain ones, and `wanted` templates.
+    fn complete_working_classes(&mut self, wanted: impl Fn(&ast::Class) -> bool) {
+        let mut next = 0;
+        while let Some(template) = self.sema.entities.templates.get(next) {
+            let id = TemplateId(next);
+            next += 1;
+            let works = |member: &Declaration| match member {
+                Declaration::Function(function) => self.relevance.may_work(function.name.last()),
+                other => matches!(other, Declaration::Class(_)),
+            };
+            let Some(class) = template
+                .definition
+                .filter(|class| class.members.iter().flatten().any(works))
+            else {
+                continue;
+            };
+            let head = template.heads.first().copied();
+            let is_used = self
+                .sema
+                .entities
+                .classes
+                .iter()
+                .any(|instance| instance.template == id && instance.body.is_some());
+            let is_local = self.sema.scopes.instance(template.scope).is_some();
+            if !is_used && !is_local && (head.is_none() || wanted(class)) {
+                let ty = self.sema().instantiate(
+                    TemplateName::Class(id),
+                    &unknown_arguments(head),
+                    class.span,
+                );
+                self.sema().body_of(ty);
+            }
+        }
+    }
+
+    /// Those that no other function mentions go first, since they may call the rest.
+    fn run_uncalled(&mut self, wanted: impl Fn(&Function<'a>) -> bool, only_compiled: bool) {
+        for mentioned in [false, true] {
+            for id in (0..self.sema.entities.functions.len()).map(FunctionId) {
+                let function = self.sema.entities[id];
+                let name = function.syntax.name.last();
+                let is_working =
+                    self.relevance.may_work(name) && self.relevance.is_mentioned(name) == mentioned;
+                // A class template's members are compiled only where they are used, or virtual.
+                let in_template = self.sema.is_in_template(function.scope)
+                    && !function.syntax.specifiers.is_virtual;
+                let is_guide = matches!(function.syntax.body, FunctionBody::Absent)
+                    && function.class.is_none();
+                if is_working
+                    && !is_guide
+                    && wanted(&function)
+                    && !(only_compiled && in_template)
+                    && !self.has_run(function.syntax)
+                {
+                    self.run_function(id);
+                }
+            }
+        }
+    }
+
+    fn has_run(&self, syntax: &ast::Function) -> bool {
+        self.agenda
+            .run_bodies
+            .contains(&(std::ptr::from_ref(syntax) as usize))
+    }
+
+    fn run_instantiation(&mut self, declaration: &'a Declaration, scope: ScopeId) {
+        match declaration {
+            Declaration::Function(function) => self.run_instantiated_function(function, scope),
+            Declaration::Class(class) if let Some(name) = &class.name => {
+                self.run_instantiated_class(name, scope)
+            }
+            _ => {}
+        }
+    }
+
+    fn run_instantiated_class(&mut self, name: &'a ast::Name, scope: ScopeId) {
+        let entity = self.sema().lookup(name, scope);
+        let ty = self.sema().named_type(entity, name, scope);
+        let Some(class) = self
+            .sema
+            .class_of(ty)
+            .filter(|&class| self.sema().class_body(class).is_some())
+        else {
+            return;
+        };
+        for id in (0..self.sema.entities.functions.len()).map(FunctionId) {
+            let function = self.sema.entities[id];
+            if function.class == Some(class)
+                && function.head.is_none()
+                && self.relevance.may_work(function.syntax.name.last())
+            {
+                self.run_function(id);
+            }
+        }
+    }
+
+    fn run_instantiated_function(&mut self, function: &'a ast::Function, scope: ScopeId) {
+        let Entity::Functions(all) = self.sema().lookup(&function.name, scope) else {
+            return;
+        };
+        let explicit = self.in_scope(scope, |this| this.explicit_arguments(&function.name));
+        let types = self
+            .sema()
+            .parameter_types(&function.signature.parameters, &[], scope);
+        let operands: Vec<_> = types
+            .into_iter()
+            .map(|ty| {
+                Operand::place(
+                    self.sema.types.referee(ty),
+                    Place::Unknown,
+                    function.name.span,
+                )
+            })
+            .collect();
+        if let Resolution::Chosen(chosen) =
+            self.sema()
+                .resolve_overload(&all, explicit.as_deref(), None, &operands)
+        {
+            let instance = self.sema().instance_of(&chosen);
+            self.run_root(instance, Execution::Live);
+        }
+    }
+
+    fn run_function(&mut self, id: FunctionId) {
+        let instance = self.instance_with_unknowns(Callee::Function(id));
+        if !self.sema.entities[instance].ran {
+            self.run_root(instance, Execution::Live);
+        }
+    }
+
+    fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {
+        let (head, signature, home) = self.sema.callee_parts(callee);
+        let mut arguments = unknown_arguments(head);
+        let scope = self.sema.scopes.open(home, ScopeKind::Parameters);
+        if let Some(head) = head {
+            let packed = head.parameters.iter().map(|it| {
+                if it.pack {
+                    Argument::Pack([Argument::Unknown].into())
+                } else {
+                    Argument::Unknown
+                }
+            });
+            arguments = packed.collect();
+            self.sema().bind_parameters(head, &arguments, scope);
+        }
+        let parameters = self
+            .sema()
+            .parameter_types(&signature.parameters, &[], scope);
+        arguments.extend(
+            signature
+                .parameters
+                .iter()
+                .filter(|it| it.ty.holds_auto())
+                .map(|_| Argument::Unknown),
+        );
+        self.sema().instance_of(&Candidate::assumed(
+            callee,
+            arguments.into(),
+            parameters.into(),
+        ))
+    }
+
+    /// Looks through what the compiler instantiates and no run has reached.
+    fn run_compiled(&mut self) {
+        let mut next_closure = 0;
+        while !self.gave_up() {
+            if let Some(instance) = self.agenda.deferred.pop() {
+                let is_relevant = match self.sema.entities[instance].callee {
+                    Callee::Function(id) => {
+                        self.relevance
+                            .may_work(self.sema.entities[id].syntax.name.last())
+                            || !self.sema.entities[instance].arguments.is_empty()
+                    }
+                    Callee::Closure(_) => true,
+                };
+                if is_relevant && !self.sema.entities[instance].visited {
+                    self.run_root(instance, Execution::Dead);
+                }
+            } else if let Some(closure) = self.sema.entities.closures.get(next_closure) {
+                let id = ClosureId(next_closure);
+                next_closure += 1;
+                if !closure.called && self.may_launch(&self.names_in_closure(id)) {
+                    let instance = self.instance_with_unknowns(Callee::Closure(id));
+                    self.run_root(instance, Execution::Dead);
+                }
+            } else {
+                break;
+            }
+        }
+    }
+
+    fn run_root(&mut self, instance: InstanceId, mode: Execution) {
+        let (name, span, this, closure) = match self.sema.entities[instance].callee {
+            Callee::Function(id) => {
+                let function = self.sema.entities[id];
+                let class = function
+                    .class
+                    .filter(|_| !function.syntax.specifiers.is_static)
+                    .map(|class| self.sema.entities[class].ty);
+                (
+                    function.syntax.name.last(),
+                    function.syntax.name.span,
+                    class,
+                    None,
+                )
+            }
+            Callee::Closure(id) => (
+                Symbol::default(),
+                self.sema.entities[id].syntax.introducer,
+                self.sema.entities[id].this,
+                Some(id),
+            ),
+        };
+        if self.body(instance).is_none() {
+            return;
+        }
+        let is_main = name == "main";
+        self.statics.begin_run(is_main);
+        self.launches.recordings.clear();
+        self.ledger.budgets.begin_run();
+        let steps = self.machine().sandbox(mode, |evaluator| {
+            let this = this.map(|ty: Type| {
+                Operand::place(ty, Place::Cell(evaluator.machine.external_cell(ty)), span)
+            });
+            let closure = closure
+                .map(|id| evaluator.sema.types.intern(TypeKind::Closure(id)))
+                .map(|ty| evaluator.machine().stand_in(ty, true, span));
+            let closure = if let Some(Value::Closure(closure)) = &closure {
+                Some(&**closure)
+            } else {
+                None
+            };
+            evaluator.run_instance(instance, this, closure, None, span);
+            std::mem::take(&mut evaluator.machine.steps)
+        });
+        if mode == Execution::Live && !self.gave_up() {
+            self.machine.graph.runs.push(Run {
+                name: name.to_string(),
+                span,
+                is_main,
+                steps,
+            });
+        }
+    }
+}
+
+fn unknown_arguments(head: Option<&TemplateHead>) -> Vec<Argument> {
+    vec![Argument::Unknown; head.map_or(0, |head| head.parameters.len())]
+}

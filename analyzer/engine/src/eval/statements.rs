@@ -1,0 +1,158 @@
+//! Runs statements.
+
+use syclcheck_front::preprocess::HOLE;
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{Block, Statement, StatementKind, Unparsed};
+use syclcheck_graph::{Event, Wait};
+
+use super::Evaluator;
+use crate::ledger::Metered;
+use crate::machine::value::{Place, Value};
+use crate::machine::{Execution, Jump};
+use crate::sema::entities::{Constness, Entity};
+use crate::sema::scope::ScopeKind;
+
+impl<'a> Evaluator<'a> {
+    pub fn execute_block(&mut self, block: &'a Block) {
+        self.in_block(block.end, |this| this.execute_all(&block.statements));
+    }
+
+    /// Runs something in a scope of its own, whose variables die at `end`.
+    pub(super) fn in_block<T>(&mut self, end: Span, run: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.sema.scopes.open(self.scope, ScopeKind::Block);
+        self.full_expression(end, |this| this.in_scope(scope, run))
+    }
+
+    /// The body of an `if` or a loop.
+    pub(super) fn execute_scoped(&mut self, statement: &'a Statement) {
+        match statement.kind {
+            StatementKind::Declarations(_) => {
+                self.in_block(statement.span, |this| this.execute(statement))
+            }
+            _ => self.execute(statement),
+        }
+    }
+
+    pub(super) fn execute_all(&mut self, statements: &'a [Statement]) {
+        for (position, statement) in statements.iter().enumerate() {
+            if self.machine.path.dead {
+                let rest = &statements[position..];
+                return self.visit_untaken(statement, |this| this.execute_all(rest));
+            }
+            self.execute(statement);
+        }
+    }
+
+    /// Code that doesn't run here is compiled all the same, so each instance goes through it once.
+    pub(super) fn visit_untaken<T>(&mut self, syntax: &T, run: impl FnOnce(&mut Self)) {
+        self.untaken_code += 1;
+        let deduces = self
+            .frame
+            .instance
+            .is_some_and(|instance| self.sema.entities[instance].result.is_none());
+        let wanted = self.machine.command.is_none()
+            && !self.machine.mode.is_unevaluated()
+            && !self.machine.mode.constant_required;
+        if wanted
+            && self
+                .agenda
+                .seen_dead
+                .insert(self.sema.scopes.local_key(self.scope, syntax))
+        {
+            self.machine().sandbox(Execution::Dead, run);
+        } else if deduces && !self.machine.path.dead {
+            self.machine().sandbox(Execution::Unevaluated, run);
+        }
+    }
+
+    pub(super) fn execute(&mut self, statement: &'a Statement) {
+        if !self.gave_up() {
+            self.nested(|this| this.execute_kind(statement));
+        }
+    }
+
+    fn execute_kind(&mut self, statement: &'a Statement) {
+        let span = statement.span;
+        match &statement.kind {
+            StatementKind::Empty => {}
+            StatementKind::Expression(expr) => self.discard(expr),
+            StatementKind::Declarations(all) => all
+                .iter()
+                .for_each(|declaration| self.execute_declaration(declaration)),
+            StatementKind::Block(block) => self.execute_block(block),
+            StatementKind::If(branch) => self.in_block(span, |this| this.execute_if(branch, span)),
+            StatementKind::Switch(switch) => {
+                self.in_block(span, |this| this.execute_switch(switch, span))
+            }
+            StatementKind::Loop(repeat) => {
+                self.in_block(span, |this| this.execute_loop(repeat, span))
+            }
+            StatementKind::DoWhile(body, condition) => self.execute_do(body, condition, span),
+            StatementKind::RangeFor(each) => {
+                self.in_block(span, |this| this.execute_range_for(each, span))
+            }
+            StatementKind::Return(value) => self.execute_return(value.as_ref(), span),
+            StatementKind::Break => self.machine().jump(Jump::Break, Value::Empty, span),
+            StatementKind::Continue => self.machine().jump(Jump::Continue, Value::Empty, span),
+            StatementKind::Goto | StatementKind::Label => self.skip_goto(span),
+            StatementKind::Try(body, handlers) => self.execute_try(body, handlers, span),
+            StatementKind::Unparsed(text) => self.run_unparsed(text),
+        }
+    }
+
+    /// Control may come from anywhere in the function, or go there.
+    fn skip_goto(&mut self, span: Span) {
+        self.note_skipped(
+            span,
+            "`goto` is not followed, so the function's variables count as unknown from here",
+        );
+        self.escape_variables(self.frame.first_cleanup, span);
+    }
+
+    /// Those alive, from this position on.
+    fn escape_variables(&mut self, first: usize, span: Span) {
+        let cells: Vec<_> = self
+            .machine
+            .cleanups
+            .iter()
+            .skip(first)
+            .map(|cleanup| cleanup.cell)
+            .collect();
+        cells
+            .into_iter()
+            .for_each(|cell| self.machine().escape_place(&Place::Cell(cell), true, span));
+        self.forget_ordering(span);
+    }
+
+    pub(super) fn run_unparsed(&mut self, text: &'a Unparsed) {
+        self.sema().skip_unparsed(text);
+        if text.identifiers.iter().any(|name| *name == HOLE) {
+            self.escape_variables(0, text.span);
+            self.escape_names(["this".into()], text.span);
+            self.note_unfollowed(&["submit".into()], text.span);
+        }
+        self.machine.taint(Constness::Unknown);
+        self.escape_names(text.identifiers.iter().copied(), text.span);
+        self.note_unfollowed(&text.identifiers, text.span);
+        self.agenda.unresolved.extend(&text.identifiers);
+        for &name in &text.identifiers {
+            if self.find(name).is_none() {
+                self.sema.scopes.declare(self.scope, name, Entity::Unparsed);
+            }
+        }
+        self.forget_ordering(text.span);
+    }
+
+    /// What was skipped may have waited, or have left the kernel.
+    pub(super) fn forget_ordering(&mut self, span: Span) {
+        match &mut self.machine.command {
+            Some(command) => {
+                (
+                    command.traces.unknown_accesses,
+                    command.traces.unknown_control,
+                ) = (true, true)
+            }
+            None => self.machine.emit(Event::Wait(Wait::Unknown), span),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Globals, static members and static locals, each initialised when it is first named.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::{Declaration, Variable};
+use syclcheck_graph::{BufferId, BufferSource, RegionKind};
+
+use super::Evaluator;
+use crate::ledger::{Budget, Metered};
+use crate::library::Class;
+use crate::machine::Execution;
+use crate::machine::value::{CellId, Place, Value};
+use crate::sema::entities::{Constness, Entity, Local, StaticId};
+use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::templates::Selection;
+use crate::sema::types::{Argument, Type};
+
+type StaticInstance = (StaticId, Rc<[Argument]>);
+
+#[derive(Default)]
+pub struct StaticStore {
+    /// None while its initializer runs.
+    known: FxHashMap<StaticInstance, Option<Rc<Local>>>,
+    /// Those that may have changed since unseen code last ran.
+    changeable: Vec<Rc<Local>>,
+    /// Nothing unseen has run yet, so a variable still has its first value.
+    pristine: bool,
+}
+
+impl StaticStore {
+    pub fn begin_run(&mut self, is_main: bool) {
+        self.known.retain(|_, local| {
+            local
+                .as_ref()
+                .is_some_and(|local| local.constness == Constness::Constant)
+        });
+        self.changeable.clear();
+        self.pristine = is_main;
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn static_variable(
+        &mut self,
+        id: StaticId,
+        arguments: Option<&[Argument]>,
+        span: Span,
+    ) -> Option<Rc<Local>> {
+        let key = (id, Rc::from(arguments.unwrap_or_default()));
+        if let Some(known) = self.statics.known.get(&key) {
+            return known.clone();
+        }
+        self.statics.known.insert(key.clone(), None);
+        let local = self.deeper(span, None, |this| {
+            let (syntax, scope) = this.static_definition(id, &key.1)?;
+            this.initialize_static(syntax, scope)
+        });
+        self.statics.known.insert(key, local.clone());
+        local
+    }
+
+    fn static_definition(
+        &mut self,
+        id: StaticId,
+        given: &[Argument],
+    ) -> Option<(&'a Variable, ScopeId)> {
+        let (syntax, home) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
+        if let (ScopeKind::Class(class), None) = (self.sema.scopes.kind(home), &syntax.initializer)
+        {
+            let outside = self
+                .sema()
+                .outside_definitions(class, syntax.name.last())
+                .into_iter()
+                .find_map(|found| match found {
+                    (Declaration::Variable(variable), scope, _) => Some((variable, scope)),
+                    _ => None,
+                });
+            return outside.or(Some((syntax, home)));
+        }
+        let Some(head) = syntax.templates.last() else {
+            return Some((syntax, home));
+        };
+        let (arguments, scope) = self.sema().complete_arguments(&[head], given, home)?;
+        let specializations = self.sema.entities[id].specializations.clone();
+        let patterns: Vec<_> = specializations
+            .iter()
+            .map(|it| {
+                (
+                    it.templates.last(),
+                    it.name.last_arguments().unwrap_or_default(),
+                    home,
+                )
+            })
+            .collect();
+        match self
+            .sema()
+            .select_specialization(&[head], &patterns, &arguments)
+        {
+            Selection::Primary => Some((syntax, scope)),
+            Selection::Specialization(position, scope) => Some((specializations[position], scope)),
+            Selection::Unknown => None,
+        }
+    }
+
+    fn initialize_static(&mut self, syntax: &'a Variable, scope: ScopeId) -> Option<Rc<Local>> {
+        let (mark, regions, buffers) = (
+            self.machine.store.mark(),
+            self.machine.regions.len(),
+            self.machine.graph.buffers.len(),
+        );
+        let (command, call) = (self.machine.command.take(), self.machine.call.take());
+        let (mode, this) = (self.machine.mode, self.frame.this.take());
+        self.machine.mode.constant_required = false;
+        let budget = Budget::Initializer {
+            in_command: command.is_some(),
+        };
+        let (ty, place, constness) = self.within(budget, |this| {
+            this.machine().sandbox(Execution::Live, |this| {
+                this.in_scope(scope, |this| this.initialize_variable(syntax, None))
+            })
+        });
+        (self.machine.command, self.machine.call) = (command, call);
+        (self.machine.mode, self.frame.this) = (mode, this);
+        self.make_external(regions, buffers, ty);
+        let is_declared_only = syntax.initializer.is_none()
+            && (syntax.specifiers.is_extern
+                || matches!(self.sema.scopes.kind(scope), ScopeKind::Class(_)));
+        if let Place::Cell(cell) = place {
+            let is_number = self.sema.is_scalar(ty)
+                && syntax.initializer.is_some()
+                && !is_literal(syntax)
+                && constness != Constness::Constant;
+            let keeps_value =
+                !is_declared_only && (ty.is_const() || self.statics.pristine && !is_number);
+            self.set_first_value(cell, ty, keeps_value);
+        }
+        self.machine.store.backdate(mark, 0, !ty.is_const());
+        let Entity::Local(local) =
+            self.machine()
+                .local(syntax.name.last(), ty, place, constness, syntax.span)
+        else {
+            return None;
+        };
+        if !ty.is_const() {
+            self.statics.changeable.push(local.clone());
+        }
+        Some(local)
+    }
+
+    /// Unless it `keeps_value`, it may have changed since the program began.
+    fn set_first_value(&mut self, cell: CellId, ty: Type, keeps_value: bool) {
+        match self.machine.store[cell].value {
+            Value::Uninitialized if keeps_value && !self.sema.types.is_pointer(ty) => {
+                self.machine.store[cell].value = Value::number(0)
+            }
+            Value::Uninitialized => self.machine.store[cell].value = Value::Unknown,
+            Value::Container(region)
+                if !keeps_value && self.sema.types.library_class(ty) != Some(Class::Vector) =>
+            {
+                self.machine.store[self.machine.regions[region.0].contents].value = Value::Unknown;
+            }
+            _ if !keeps_value => self.machine.store[cell].value = Value::Unknown,
+            _ => {}
+        }
+    }
+
+    /// The regions and buffers that a global's initializer made, whose events are part of no run.
+    fn make_external(&mut self, first_region: usize, first_buffer: usize, ty: Type) {
+        for region in &mut self.machine.graph.regions[first_region..] {
+            (region.external, region.initialized) = (true, true);
+            // A constant is compiled into the device's code too.
+            if ty.is_const() {
+                region.kind = RegionKind::Unknown;
+            }
+        }
+        for buffer in first_buffer..self.machine.graph.buffers.len() {
+            (
+                self.machine.graph.buffers[buffer].external,
+                self.machine.graph.buffers[buffer].source,
+            ) = (true, BufferSource::Unknown);
+            self.machine.forget_buffer_count(BufferId(buffer));
+        }
+    }
+
+    pub fn clobber_statics(&mut self, span: Span) {
+        if !self.machine.mode.is_live() {
+            return;
+        }
+        self.statics.pristine = false;
+        let changeable = std::mem::take(&mut self.statics.changeable);
+        for local in &changeable {
+            let Some(cell) = self.machine.place_of(local).cell() else {
+                continue;
+            };
+            match self.machine.store[cell].value {
+                Value::Unknown | Value::Queue(_) | Value::Buffer(_) | Value::Closure(_) => {}
+                Value::Container(region) => self.machine().forget_contents(region, span),
+                _ => self.machine().clobber(cell, span),
+            }
+        }
+        self.statics.changeable.extend(changeable);
+    }
+}
+
+/// Whether the initializer names no variable, whose value might have changed since the program began.
+fn is_literal(syntax: &Variable) -> bool {
+    let names = |value| Node::Expr(value).any_name(|_| true);
+    !syntax.initial_values().iter().any(names)
+}

@@ -1,0 +1,171 @@
+//! How much work may still be done: one stack of budgets, and the limits of a whole unit.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Steps in one unit before it is given up. A step is an expression, a statement or a call.
+pub(super) const UNIT_STEPS: u64 = 5_000_000;
+
+/// What a budget is for. Past it, calls and loops are no longer followed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Budget {
+    /// `main`, or a function that nothing calls.
+    Run,
+    /// One launch of a kernel, or a host task.
+    Command,
+    /// A global's initializer. A command that happens to name the global first doesn't pay for it.
+    Initializer { in_command: bool },
+    /// One call of a host function that can do no SYCL work.
+    Helper,
+    /// A constant expression that may take so many steps.
+    Constant(u64),
+}
+
+impl Budget {
+    /// The usual budget of a constant expression.
+    pub const CONSTANT: Budget = Budget::Constant(200_000);
+
+    pub fn steps(self) -> u64 {
+        match self {
+            Budget::Run => 1_000_000,
+            Budget::Command | Budget::Initializer { .. } | Budget::Helper => 12_000,
+            Budget::Constant(steps) => steps,
+        }
+    }
+
+    /// Whether the enclosing budget is spared the steps taken under this one.
+    fn is_refunded(self) -> bool {
+        matches!(
+            self,
+            Budget::Command | Budget::Initializer { in_command: true }
+        )
+    }
+}
+
+/// Lets another thread end an evaluation, whose result is then of no use.
+#[derive(Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+struct Enclosing {
+    limit: u64,
+    /// The steps spent when the budget inside it was opened.
+    opened_at: u64,
+    inner: Budget,
+}
+
+pub struct Budgets {
+    spent: u64,
+    /// The `spent` at which the innermost budget ends.
+    limit: u64,
+    enclosing: Vec<Enclosing>,
+    /// The `limit` whose end was last reported.
+    reported: u64,
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        Budgets {
+            spent: 0,
+            limit: Budget::Run.steps(),
+            enclosing: Vec::new(),
+            reported: 0,
+        }
+    }
+}
+
+impl Budgets {
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    pub fn spend(&mut self, steps: u64) {
+        self.spent += steps;
+    }
+
+    pub fn left(&self) -> u64 {
+        self.limit.saturating_sub(self.spent)
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.spent > self.limit
+    }
+
+    /// Renews the outermost budget.
+    pub fn begin_run(&mut self) {
+        self.limit = self.spent + Budget::Run.steps();
+    }
+
+    pub(super) fn open(&mut self, budget: Budget) {
+        self.enclosing.push(Enclosing {
+            limit: self.limit,
+            opened_at: self.spent,
+            inner: budget,
+        });
+        let limit = self.spent + budget.steps();
+        self.limit = match budget {
+            Budget::Helper => limit.min(self.limit),
+            _ => limit,
+        };
+    }
+
+    pub(super) fn close(&mut self) {
+        if let Some(Enclosing {
+            limit,
+            opened_at,
+            inner,
+        }) = self.enclosing.pop()
+        {
+            self.limit = limit
+                + if inner.is_refunded() {
+                    self.spent - opened_at
+                } else {
+                    0
+                };
+        }
+    }
+
+    /// True only the first time that it is asked for the innermost budget.
+    pub fn is_unreported(&mut self) -> bool {
+        std::mem::replace(&mut self.reported, self.limit) != self.limit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn left_after(budget: Budget, steps: u64) -> u64 {
+        let mut budgets = Budgets::default();
+        budgets.open(budget);
+        budgets.spend(steps);
+        budgets.close();
+        budgets.left()
+    }
+
+    #[test]
+    fn a_run_pays_for_its_helpers_and_not_for_its_kernels() {
+        assert_eq!(left_after(Budget::Helper, 500), Budget::Run.steps() - 500);
+        assert_eq!(left_after(Budget::Command, 500), Budget::Run.steps());
+    }
+
+    #[test]
+    fn only_a_helper_is_bound_by_what_its_caller_has_left() {
+        let mut budgets = Budgets::default();
+        budgets.spend(Budget::Run.steps() - 10);
+        budgets.open(Budget::Helper);
+        assert_eq!(budgets.left(), 10);
+        budgets.close();
+        budgets.open(Budget::Command);
+        assert_eq!(budgets.left(), Budget::Command.steps());
+    }
+}

@@ -1,0 +1,191 @@
+//! The work that an evaluation has done, and the places that it left out.
+
+mod budgets;
+mod stack;
+
+use rustc_hash::FxHashSet;
+use syclcheck_front::source::{FileId, Span};
+use syclcheck_graph::Skipped;
+
+use budgets::UNIT_STEPS;
+pub use budgets::{Budget, Budgets, Cancel};
+pub use stack::STACK_BYTES;
+use stack::StackGuard;
+
+/// Calls and template instantiations, one inside another.
+const MAX_DEPTH: u32 = 2_048;
+/// Expressions and statements, one inside another, through all calls.
+const MAX_NESTING: u32 = 16_384;
+
+pub struct Ledger {
+    pub budgets: Budgets,
+    cancel: Cancel,
+    stack: StackGuard,
+    depth: u32,
+    nesting: u32,
+    skipped: Vec<Skipped>,
+    skipped_spans: FxHashSet<Span>,
+}
+
+impl Ledger {
+    pub fn new(cancel: Cancel) -> Self {
+        Ledger {
+            budgets: Budgets::default(),
+            cancel,
+            stack: StackGuard::here(),
+            depth: 0,
+            nesting: 0,
+            skipped: Vec::new(),
+            skipped_spans: FxHashSet::default(),
+        }
+    }
+
+    /// One note for each place. `limit` says that a stated limit was hit.
+    pub fn note(&mut self, span: Span, reason: &str, limit: bool) {
+        if self.skipped_spans.insert(span) {
+            self.skipped.push(Skipped {
+                span,
+                reason: reason.into(),
+                limit,
+                whole_unit: false,
+            });
+        }
+    }
+
+    /// The notes. If the unit `gave_up`, the last one says why.
+    pub fn into_skipped(mut self, file: FileId, gave_up: bool) -> Vec<Skipped> {
+        let reason = if self.cancel.is_set() {
+            "the check was cancelled".into()
+        } else if self.stack.ran_low() {
+            "its objects or conversions nest deeper than the evaluator's stack allows".into()
+        } else {
+            format!("the file takes more than the evaluator's budget of {UNIT_STEPS} steps")
+        };
+        let span = Span {
+            file,
+            ..Span::default()
+        };
+        self.skipped.extend(gave_up.then_some(Skipped {
+            span,
+            reason,
+            limit: true,
+            whole_unit: true,
+        }));
+        self.skipped
+    }
+}
+
+/// Each part of the engine counts its work in the one ledger.
+pub trait Metered: Sized {
+    fn ledger(&self) -> &Ledger;
+    fn ledger_mut(&mut self) -> &mut Ledger;
+    /// What stays in memory, as the steps that it counts for.
+    fn retained_steps(&self) -> u64;
+    /// The limit that has made a type unknown since the last call.
+    fn take_type_limit(&mut self) -> Option<&'static str>;
+
+    /// From here on nothing is evaluated, so no run may be trusted.
+    fn gave_up(&self) -> bool {
+        let ledger = self.ledger();
+        ledger.budgets.spent() + self.retained_steps() > UNIT_STEPS
+            || ledger.stack.ran_low()
+            || ledger.cancel.is_set()
+    }
+
+    fn out_of_budget(&self) -> bool {
+        self.ledger().budgets.is_spent()
+    }
+
+    /// Counts work that is no expression's. False once the unit's budget is spent.
+    fn charge(&mut self, steps: usize) -> bool {
+        self.ledger_mut().budgets.spend(steps as u64);
+        !self.gave_up()
+    }
+
+    fn within<T>(&mut self, budget: Budget, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.ledger_mut().budgets.open(budget);
+        let result = run(self);
+        self.ledger_mut().budgets.close();
+        result
+    }
+
+    /// The number of calls and instantiations under way.
+    fn depth(&self) -> u32 {
+        self.ledger().depth
+    }
+
+    /// Enters a call or an instantiation, or gives `fallback` past the limit.
+    fn deeper<T>(&mut self, span: Span, fallback: T, run: impl FnOnce(&mut Self) -> T) -> T {
+        if !self.can_go_deeper(span) {
+            return fallback;
+        }
+        self.ledger_mut().depth += 1;
+        let result = run(self);
+        self.ledger_mut().depth -= 1;
+        if let Some(limit) = self.take_type_limit() {
+            self.note_limit(span, limit);
+        }
+        result
+    }
+
+    fn can_go_deeper(&mut self, span: Span) -> bool {
+        let has_budget = self.charge(1);
+        let reason = if self.ledger().nesting >= MAX_NESTING {
+            format!(
+                "expressions and statements nest more than {MAX_NESTING} deep, through all calls"
+            )
+        } else if self.depth() >= MAX_DEPTH {
+            format!("calls and template instantiations nest more than {MAX_DEPTH} deep")
+        } else {
+            return has_budget;
+        };
+        self.note_limit(span, &reason);
+        false
+    }
+
+    /// Counts one expression or statement. The parser bounds their nesting within a function.
+    fn nested<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let ledger = self.ledger_mut();
+        ledger.nesting += 1;
+        ledger.budgets.spend(if ledger.nesting > 2 * MAX_NESTING {
+            UNIT_STEPS
+        } else {
+            1
+        });
+        let result = run(self);
+        self.ledger_mut().nesting -= 1;
+        result
+    }
+
+    fn note_limit(&mut self, span: Span, reason: &str) {
+        self.ledger_mut().note(span, reason, true);
+    }
+
+    fn note_skipped(&mut self, span: Span, reason: &str) {
+        self.ledger_mut().note(span, reason, false);
+    }
+}
+
+/// Makes a view count its work in the ledger of the evaluator behind it.
+macro_rules! metered_through {
+    ($view:ident . $field:ident) => {
+        impl<T: $crate::ledger::Metered> $crate::ledger::Metered for $view<'_, '_, T> {
+            fn ledger(&self) -> &$crate::ledger::Ledger {
+                self.$field.ledger()
+            }
+
+            fn ledger_mut(&mut self) -> &mut $crate::ledger::Ledger {
+                self.$field.ledger_mut()
+            }
+
+            fn retained_steps(&self) -> u64 {
+                self.$field.retained_steps()
+            }
+
+            fn take_type_limit(&mut self) -> Option<&'static str> {
+                self.$field.take_type_limit()
+            }
+        }
+    };
+}
+pub(crate) use metered_through;

@@ -1,0 +1,250 @@
+//! Reads and writes: of tracked cells, and of memory, where each is an event.
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::size::Size;
+use syclcheck_graph::{Access, AccessKind, Event, Interval, Target};
+
+use super::value::{CellId, Form, Location, Operand, Place, Value};
+use super::{Driver, Machine, State};
+use crate::sema::types::Type;
+
+/// One use of memory, before it is related to the loops around it.
+#[derive(Clone)]
+pub struct Use {
+    pub kind: AccessKind,
+    /// None where it may be anywhere from the place on, or nowhere.
+    pub bytes: Option<Size>,
+    pub atomic: bool,
+    pub span: Span,
+}
+
+impl Use {
+    pub fn new(kind: AccessKind, bytes: Option<Size>, span: Span) -> Use {
+        Use {
+            kind,
+            bytes,
+            atomic: false,
+            span,
+        }
+    }
+}
+
+impl State {
+    fn record_access(&mut self, location: &Location, how: Use) {
+        let (first_region, first_range) = self
+            .command
+            .as_ref()
+            .map_or((usize::MAX, 0), |it| (it.first_region, it.first_range));
+        if matches!(location.target, Target::Region(region) if region.0 >= first_region) {
+            return;
+        }
+        let mut access = Access {
+            target: location.target,
+            kind: how.kind,
+            site: self.site(how.span),
+            subscript: Vec::new(),
+            extent: Vec::new(),
+            certain: how.kind != AccessKind::Unknown
+                && (how.bytes.is_some() || !location.subscript.is_empty()),
+            dense: false,
+            through_pointer: matches!(location.target, Target::Accessor(_))
+                && location.subscript.is_empty(),
+            atomic: how.atomic,
+        };
+        if let Some(whole) = self.whole_accessor(location, &how) {
+            (access.extent, access.dense) = (whole, access.certain);
+        } else if let Some((subscript, width)) = self.subscript_and_width(location, &how) {
+            if let Some(coverage) = self.path.coverage(&subscript, &width, first_range) {
+                // A read that starts late may come after a write that is listed after it.
+                access.certain &=
+                    coverage.tight && (how.kind == AccessKind::Write || !coverage.starts_late);
+                access.dense = access.certain && coverage.dense && location.inside.is_none();
+                access.extent = coverage.extent;
+            }
+            access.subscript = subscript;
+            if !self.sees_own_write(&mut access, width, location.inside.is_none()) {
+                return;
+            }
+        }
+        self.emit(Event::Access(access), how.span);
+    }
+
+    /// Notes a write, or drops the reading half of an access to what was just written.
+    /// False where nothing is left.
+    fn sees_own_write(&mut self, access: &mut Access, width: Size, is_whole: bool) -> bool {
+        if self.command.is_none() && self.path.range_count() == 0 || access.atomic {
+            return true;
+        }
+        // Any later command may have written the element again.
+        let commands = Size::from(self.graph.commands.len() as u64);
+        let key: Vec<Size> = access
+            .subscript
+            .iter()
+            .cloned()
+            .chain([width, commands])
+            .collect();
+        let written = self.path.has_written(access.target, &key);
+        match access.kind {
+            AccessKind::Read => return !written,
+            AccessKind::Update if written => access.kind = AccessKind::Write,
+            AccessKind::Write if is_whole && !written => {
+                self.path.note_written(access.target, &key)
+            }
+            _ => {}
+        }
+        true
+    }
+
+    fn subscript_and_width(&self, location: &Location, how: &Use) -> Option<(Vec<Size>, Size)> {
+        if !location.subscript.is_empty() {
+            let stays_inside =
+                how.bytes.is_some() || location.inside.is_some() || how.kind != AccessKind::Unknown;
+            let element = self.element_bytes(location.target).map(Size::from);
+            let is_one = location.inside.is_some() || element.is_none() || how.bytes == element;
+            return (stays_inside && is_one).then(|| (location.subscript.clone(), Size::from(1)));
+        }
+        let (offset, width) = (
+            location.offset.clone()?,
+            location.inside.map(Size::from).or(how.bytes.clone())?,
+        );
+        let Target::Accessor(id) = location.target else {
+            return Some((vec![offset], width));
+        };
+        let ([origin], element) = (
+            self.graph[id].offset.as_slice(),
+            Size::from(self.graph[id].element_bytes?),
+        ) else {
+            return None;
+        };
+        Some((
+            vec![&offset.exact_quotient(&element)? - origin],
+            width.exact_quotient(&element)?,
+        ))
+    }
+
+    fn element_bytes(&self, target: Target) -> Option<u64> {
+        match target {
+            Target::Accessor(id) => self.graph[id].element_bytes,
+            Target::Region(_) => None,
+        }
+    }
+
+    /// The extent of a use of all of an accessor of several dimensions, through its pointer.
+    fn whole_accessor(&self, location: &Location, how: &Use) -> Option<Vec<Interval>> {
+        let Target::Accessor(id) = location.target else {
+            return None;
+        };
+        let accessor = &self.graph[id];
+        let from_start = location.subscript.is_empty() && location.offset.as_ref()?.is_zero();
+        let unranged =
+            accessor.range.len() > 1 && self.graph[accessor.buffer?].range == accessor.range;
+        (from_start
+            && unranged
+            && how.bytes.is_some()
+            && how.bytes == self.graph[accessor.buffer?].bytes())
+        .then(|| Interval::whole(&accessor.range))
+    }
+}
+
+impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
+    /// The operand's value, which the operand still owns.
+    pub fn peek(&mut self, operand: &Operand) -> Value {
+        match &operand.form {
+            Form::Value(Value::Unknown) => self.stand_in(operand.ty, false, operand.span),
+            Form::Value(value) => value.clone(),
+            Form::Temporary(cell) => self.cell_value(*cell, operand.span),
+            Form::Place(place) | Form::Expiring(place) => {
+                self.touch_object(place, operand.ty, AccessKind::Read, operand.span);
+                self.value_at(place, operand.ty, operand.span)
+            }
+        }
+    }
+
+    /// Without the event of reading it.
+    pub fn value_at(&mut self, place: &Place, ty: Type, span: Span) -> Value {
+        match self.tracked_cell(place, ty) {
+            Some(cell) if !ty.is_volatile() && self.store[cell].value != Value::Uninitialized => {
+                self.cell_value(cell, span)
+            }
+            Some(_) if !self.tables().is_scalar(ty) || self.types().is_pointer(ty) => Value::Empty,
+            _ => {
+                // What is read from an element that can't be told is no longer known by its name.
+                if let Some(region) = place
+                    .region()
+                    .filter(|_| place.cell().is_none() && !self.sema().is_plain_data(ty))
+                {
+                    self.forget_contents(region, span);
+                }
+                self.stand_in(ty, false, span)
+            }
+        }
+    }
+
+    /// The cell behind the place, where its value is still to be trusted as this type.
+    pub fn tracked_cell(&self, place: &Place, ty: Type) -> Option<CellId> {
+        let cell = place.cell()?;
+        let volatile = place
+            .region()
+            .or(self.store[cell].region)
+            .is_some_and(|region| self.regions[region.0].volatile);
+        let held = self.store[cell].ty;
+        let punned = held.unqualified() != ty.unqualified()
+            && (held.builtin().is_some() || ty.builtin().is_some());
+        let changeable = !self.store[cell].value.owns() && self.tables().class_of(held).is_none()
+            || matches!(place, Place::Memory(_));
+        (!(punned || volatile && changeable)).then_some(cell)
+    }
+
+    /// Stores a value that the place then owns, and gives the one that it held.
+    pub fn write(&mut self, place: &Place, ty: Type, value: Value, span: Span) -> Value {
+        self.touch_object(place, ty, AccessKind::Write, span);
+        self.replace(place, ty, value, span)
+    }
+
+    /// Without the event of writing it.
+    pub fn replace(&mut self, place: &Place, ty: Type, value: Value, span: Span) -> Value {
+        if let Some(cell) = self.tracked_cell(place, ty) {
+            let old = self.store[cell].value.clone();
+            // Code outside the run can reach whatever is stored there.
+            if self.store[cell].external {
+                self.mark_external(&value);
+            }
+            self.store.set(cell, value);
+            return old;
+        }
+        match (place.cell(), place.region()) {
+            (Some(cell), _) => self.clobber(cell, span),
+            (None, Some(region)) => self.forget_contents(region, span),
+            (None, None) => {}
+        }
+        self.escape(&value, span);
+        Value::Empty
+    }
+
+    pub fn touch_object(&mut self, place: &Place, ty: Type, kind: AccessKind, span: Span) {
+        if self.mode.is_live()
+            && !matches!(place, &Place::Cell(cell) if self.store[cell].region.is_none())
+        {
+            let bytes = self.sema().size_of(ty).map(Size::from);
+            self.touch(place, Use::new(kind, bytes, span));
+        }
+    }
+
+    pub fn touch(&mut self, place: &Place, how: Use) {
+        if !self.mode.is_live() || self.path.dead {
+            return;
+        }
+        match place {
+            Place::Memory(location) => self.record_access(location, how),
+            &Place::Cell(cell) if self.store[cell].region.is_none() => {}
+            Place::Cell(_) => {
+                let position = self.in_memory(place, how.span);
+                self.touch(&position, how);
+            }
+            Place::Unknown => self
+                .command
+                .iter_mut()
+                .for_each(|command| command.traces.unknown_accesses = true),
+        }
+    }
+}

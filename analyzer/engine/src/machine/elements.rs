@@ -1,0 +1,101 @@
+//! The elements of a region: tracked one by one where they are few, and used by ranges.
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::size::Size;
+use syclcheck_graph::{AccessKind, RegionId};
+
+use super::value::{CellId, Place, Value};
+use super::{Driver, Machine, State, Use};
+use crate::ledger::Metered;
+use crate::sema::types::Type;
+
+/// The most elements that are tracked one by one: of objects and pointers, of plain numbers, and in
+/// a constant.
+const MAX_TRACKED_OBJECTS: i128 = 64;
+
+const MAX_TRACKED_NUMBERS: i128 = 16;
+
+pub const MAX_TRACKED_CONSTANTS: i128 = 4096;
+
+impl State {
+    pub fn track(&mut self, region: RegionId, cells: Vec<CellId>) {
+        self.store
+            .set(self.regions[region.0].contents, Value::Record(cells.into()));
+    }
+}
+
+impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
+    pub fn tracks(&mut self, element: Type, count: &Size) -> Option<usize> {
+        let most = match self.sema().is_plain_data(element) {
+            _ if self.mode.constant_required => MAX_TRACKED_CONSTANTS,
+            true if self.tables().is_scalar(element) => MAX_TRACKED_NUMBERS,
+            true => 1,
+            false => MAX_TRACKED_OBJECTS,
+        };
+        count
+            .value()
+            .filter(|count| (0..=most).contains(count) && !self.out_of_budget())
+            .map(|count| count as usize)
+    }
+
+    pub fn set_length(&mut self, region: RegionId, length: Size, span: Span) {
+        let old = self.length_of(region);
+        if old == length {
+            return;
+        }
+        // Its size in the graph holds for its whole life, which only a first sizing of an empty
+        // vector keeps true.
+        let first =
+            self.graph[region].bytes.as_ref().is_some_and(Size::is_zero) && !length.iterates();
+        let element = self.regions[region.0].element;
+        self.graph[region].bytes = self
+            .sema()
+            .size_of(element)
+            .filter(|_| first)
+            .map(|each| &length * &Size::from(each));
+        let own_length = self.regions[region.0].length;
+        self.store.set(own_length, Value::Integer(length));
+        self.forget_contents(region, span);
+        let contents = self.regions[region.0].contents;
+        self.store.set(contents, Value::Unknown);
+    }
+
+    /// Of `count` elements from the place on, or of any from there where the count is unknown.
+    pub fn use_elements(
+        &mut self,
+        start: &Place,
+        kind: AccessKind,
+        count: Option<&Size>,
+        element: Type,
+        span: Span,
+    ) {
+        let bytes = count
+            .zip(self.sema().size_of(element))
+            .map(|(count, each)| count * &Size::from(each));
+        self.use_range(start, kind, bytes, span);
+    }
+
+    pub fn use_range(&mut self, start: &Place, kind: AccessKind, bytes: Option<Size>, span: Span) {
+        if bytes.as_ref().is_some_and(Size::is_zero) {
+            return;
+        }
+        let start = match start {
+            Place::Cell(cell) if matches!(self.store[*cell].value, Value::Container(_)) => {
+                self.in_memory(start, span)
+            }
+            Place::Memory(location) if bytes.is_none() => Place::at(location.target, None),
+            _ => start.clone(),
+        };
+        self.touch(&start, Use::new(kind, bytes, span));
+        if kind != AccessKind::Read {
+            start
+                .cell()
+                .into_iter()
+                .for_each(|cell| self.clobber(cell, span));
+            start
+                .region()
+                .into_iter()
+                .for_each(|region| self.forget_contents(region, span));
+        }
+    }
+}

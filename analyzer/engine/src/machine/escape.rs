@@ -1,0 +1,280 @@
+//! What happens to the things that unseen code can reach.
+
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
+use syclcheck_front::source::Span;
+use syclcheck_graph::{AccessKind, BufferSource, Event, Object, RegionId, Target, Wait};
+
+use super::value::{CellId, ClosureValue, Form, Operand, Place, Value};
+use super::{Driver, Machine, State, Use};
+use crate::library::Class;
+
+/// A list rather than recursion, since objects may point at each other without end.
+#[derive(Default)]
+struct Reach {
+    values: SmallVec<[Value; 2]>,
+    /// With whether the cell may be written.
+    cells: SmallVec<[(CellId, bool); 4]>,
+    seen: FxHashSet<(CellId, bool)>,
+}
+
+impl State {
+    /// The run's caller can reach what the value holds, once the run ends.
+    pub fn mark_external(&mut self, value: &Value) {
+        match value {
+            Value::Pointer(place) | Value::View(place, _) => place
+                .region()
+                .into_iter()
+                .for_each(|id| self.graph[id].external = true),
+            &Value::Container(region) | &Value::Owner(region) => self.graph[region].external = true,
+            &Value::Buffer(buffer) => {
+                let root = self.graph.root(buffer);
+                self.graph[root].external = true;
+            }
+            Value::Record(parts) => parts
+                .iter()
+                .for_each(|&part| self.mark_external(&self.store[part].value.clone())),
+            _ => {}
+        }
+    }
+}
+
+impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
+    /// Unseen code gets a copy of the value.
+    pub fn escape(&mut self, value: &Value, span: Span) {
+        if !matches!(
+            value,
+            Value::Unknown
+                | Value::Empty
+                | Value::Integer(_)
+                | Value::Float(_)
+                | Value::Test(_)
+                | Value::Index(_)
+        ) {
+            self.drain(
+                Reach {
+                    values: smallvec![value.clone()],
+                    ..Reach::default()
+                },
+                span,
+            );
+        }
+    }
+
+    /// Unseen code gets a reference to the place.
+    pub fn escape_place(&mut self, place: &Place, writable: bool, span: Span) {
+        self.escape_places(&[(place.clone(), writable)], span);
+    }
+
+    /// Each comes with whether it may be written.
+    pub fn escape_places(&mut self, places: &[(Place, bool)], span: Span) {
+        let mut reach = Reach::default();
+        for (place, writable) in places {
+            self.reach_place(place, *writable, &mut reach, span);
+        }
+        self.drain(reach, span);
+    }
+
+    /// Unseen code gets the operand, by value or by reference.
+    pub fn escape_operand(&mut self, operand: &Operand) {
+        match &operand.form {
+            Form::Value(value) => self.escape(value, operand.span),
+            // A number in memory is read or written in place; a reference to it is hardly ever kept.
+            Form::Place(place @ Place::Memory(_))
+                if self.tables().is_scalar(operand.ty) && self.sema().is_plain_data(operand.ty) =>
+            {
+                let kind = if operand.ty.is_const() {
+                    AccessKind::Read
+                } else {
+                    AccessKind::Unknown
+                };
+                self.touch_object(place, operand.ty, kind, operand.span);
+                if kind == AccessKind::Unknown {
+                    self.replace(place, operand.ty, Value::Unknown, operand.span);
+                }
+            }
+            _ => self.escape_place(
+                &operand.as_place().unwrap_or(Place::Unknown),
+                !operand.ty.is_const(),
+                operand.span,
+            ),
+        }
+    }
+
+    /// The cell gets a value that nothing is known about.
+    pub fn clobber(&mut self, cell: CellId, span: Span) {
+        match self.store[cell].value.clone() {
+            Value::Unknown => {}
+            Value::Record(parts) => parts.iter().for_each(|&part| self.clobber(part, span)),
+            old => {
+                self.store.set(cell, Value::Unknown);
+                if !matches!(old, Value::Event(_) | Value::Queue(_)) {
+                    self.escape(&old, span);
+                }
+            }
+        }
+    }
+
+    /// Code of the program's own runs unseen, and may change any global.
+    pub fn unseen_code_runs(&mut self, span: Span) {
+        match &mut self.command {
+            Some(command) => command.traces.unknown_accesses = true,
+            None => {
+                self.emit(Event::UnknownCall, span);
+                self.driver.clobber_statics(span);
+            }
+        }
+    }
+
+    fn drain(&mut self, mut reach: Reach, span: Span) {
+        if !self.mode.is_live() && !self.mode.constant_required {
+            return;
+        }
+        loop {
+            if let Some(value) = reach.values.pop() {
+                self.reach_value(value, &mut reach, span);
+            } else if let Some((cell, writable)) = reach.cells.pop() {
+                if reach.seen.insert((cell, writable)) {
+                    self.reach_cell(cell, writable, &mut reach, span);
+                }
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn reach_cell(&mut self, cell: CellId, writable: bool, reach: &mut Reach, span: Span) {
+        let (value, ty) = (self.store[cell].value.clone(), self.store[cell].ty);
+        let writable = writable && !ty.is_const();
+        if let Some(region) = self.store[cell].region {
+            self.reach_region(region, writable, reach, span);
+        }
+        reach
+            .cells
+            .extend(self.store[cell].derived.map(|whole| (whole, writable)));
+        match &value {
+            Value::Record(parts) => {
+                return reach
+                    .cells
+                    .extend(parts.iter().map(|&part| (part, writable)));
+            }
+            &Value::Container(region) => {
+                if writable && self.types().library_class(ty) == Some(Class::Vector) {
+                    let length = self.regions[region.0].length;
+                    self.store.set(length, Value::Unknown);
+                    self.graph[region].bytes = None;
+                }
+                return self.reach_region(region, writable, reach, span);
+            }
+            // These are taken to stay what they are, having escaped.
+            Value::Buffer(_)
+            | Value::Accessor(_)
+            | Value::Queue(_)
+            | Value::Handler(_)
+            | Value::Closure(_)
+            | Value::Unknown => {}
+            _ if writable && !self.types().is_reference(ty) => self.store.set(cell, Value::Unknown),
+            _ => {}
+        }
+        reach.values.push(value);
+    }
+
+    fn reach_place(&mut self, place: &Place, writable: bool, reach: &mut Reach, span: Span) {
+        match place {
+            Place::Cell(cell) => reach.cells.push((*cell, writable)),
+            Place::Memory(location) => match location.target {
+                Target::Region(region) => self.reach_region(region, writable, reach, span),
+                Target::Accessor(accessor) => {
+                    self.touch_anywhere(Target::Accessor(accessor), writable, span)
+                }
+            },
+            Place::Unknown => self.touch(place, Use::new(AccessKind::Unknown, None, span)),
+        }
+    }
+
+    fn reach_region(&mut self, region: RegionId, writable: bool, reach: &mut Reach, span: Span) {
+        reach.cells.extend(
+            self.tracked_elements(region)
+                .iter()
+                .flat_map(|cells| cells.iter())
+                .map(|&cell| (cell, writable)),
+        );
+        match self.command {
+            Some(_) => self.touch_anywhere(Target::Region(region), writable, span),
+            None => self.emit(Event::Escape(Object::Region(region)), span),
+        }
+    }
+
+    fn touch_anywhere(&mut self, target: Target, writable: bool, span: Span) {
+        let kind = match writable {
+            true => AccessKind::Unknown,
+            false => AccessKind::Read,
+        };
+        self.touch(&Place::at(target, None), Use::new(kind, None, span));
+    }
+
+    fn reach_value(&mut self, value: Value, reach: &mut Reach, span: Span) {
+        match value {
+            Value::Pointer(place) | Value::View(place, _) | Value::Reduction(place, _) => {
+                self.reach_place(&place, true, reach, span)
+            }
+            Value::Record(parts) => reach.cells.extend(parts.iter().map(|&part| (part, false))),
+            Value::Wrapped(cell) => reach.cells.push((cell, false)),
+            Value::Container(region) => self.reach_region(region, true, reach, span),
+            Value::Owner(region) => {
+                let owners = self.regions[region.0].owners;
+                self.store.set(owners, Value::Unknown);
+                self.reach_region(region, true, reach, span);
+            }
+            Value::List(elements) => elements
+                .iter()
+                .for_each(|element| self.escape_operand(element)),
+            Value::Designated(_, element) => self.escape_operand(&element),
+            Value::Closure(closure) => self.reach_closure(&closure, reach, span),
+            Value::Functions(functions, _) => {
+                self.driver.skip_functions(&functions, span);
+                self.unseen_code_runs(span);
+            }
+            Value::Accessor(accessor) | Value::Row(accessor, _) if self.command.is_some() => {
+                self.touch_anywhere(Target::Accessor(accessor), true, span);
+            }
+            Value::Accessor(accessor) | Value::Row(accessor, _) => {
+                self.emit(Event::Escape(Object::Accessor(accessor)), span);
+                self.forget_accessor_count(accessor);
+                reach
+                    .values
+                    .extend(self.graph[accessor].buffer.map(Value::Buffer));
+            }
+            Value::Buffer(buffer) => {
+                let root = self.graph.root(buffer);
+                self.emit(Event::Escape(Object::Buffer(root)), span);
+                self.forget_buffer_count(root);
+                if let BufferSource::Host {
+                    view: Some(view), ..
+                } = &self.graph[root].source
+                {
+                    self.reach_region(view.region, true, reach, span);
+                }
+            }
+            Value::Handler(group) => self.escape_handler(group),
+            Value::Requirements(accessors, _) => reach
+                .values
+                .extend(accessors.iter().copied().map(Value::Accessor)),
+            Value::Queue(_) | Value::Event(_) => self.emit(Event::Wait(Wait::Unknown), span),
+            _ => {}
+        }
+    }
+
+    fn reach_closure(&mut self, closure: &ClosureValue, reach: &mut Reach, span: Span) {
+        for (_, local) in &closure.copies {
+            self.reach_place(&self.place_of(local).clone(), true, reach, span);
+        }
+        let uses = self.driver.skip_closure(closure, span);
+        for (place, writable) in &uses.places {
+            self.reach_place(place, *writable, reach, span);
+        }
+        if uses.goes_further {
+            self.unseen_code_runs(span);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Joins the states of paths that meet. What can't be told apart any more escapes.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+
+use super::control::Outcome;
+use super::value::{CellId, Place, Value};
+use super::{Driver, Machine, State};
+
+impl State {
+    fn join_all(&mut self, values: Vec<Value>, lost: &mut Vec<Value>) -> Value {
+        values
+            .into_iter()
+            .reduce(|a, b| self.join(a, b, lost))
+            .unwrap_or_default()
+    }
+
+    pub fn join(&mut self, a: Value, b: Value, lost: &mut Vec<Value>) -> Value {
+        match (a, b) {
+            (a, b) if a == b => a,
+            (Value::Uninitialized, known @ Value::Pointer(_))
+            | (known @ Value::Pointer(_), Value::Uninitialized) => known,
+            (Value::Null, Value::Pointer(place)) | (Value::Pointer(place), Value::Null)
+                if place.region().is_some() =>
+            {
+                place
+                    .region()
+                    .into_iter()
+                    .for_each(|region| self.regions[region.0].maybe_null = true);
+                Value::Pointer(place)
+            }
+            (Value::Pointer(Place::Memory(a)), Value::Pointer(Place::Memory(b)))
+                if a.target == b.target =>
+            {
+                Value::Pointer(Place::at(a.target, None))
+            }
+            (Value::Record(a), Value::Record(b)) if a.len() == b.len() => {
+                let member = |(&a, &b): (&CellId, &CellId)| {
+                    let value = self.join(
+                        self.store[a].value.clone(),
+                        self.store[b].value.clone(),
+                        lost,
+                    );
+                    self.store.add(self.store[a].ty, value)
+                };
+                Value::Record(a.iter().zip(b.iter()).map(member).collect())
+            }
+            (Value::Requirements(a, a_open), Value::Requirements(b, b_open)) => {
+                let (common, rest): (Vec<_>, Vec<_>) =
+                    a.iter().partition(|accessor| b.contains(accessor));
+                let rest: Vec<_> = rest
+                    .into_iter()
+                    .chain(b.iter().copied().filter(|accessor| !a.contains(accessor)))
+                    .collect();
+                let is_open = a_open || b_open || !rest.is_empty();
+                lost.extend(rest.into_iter().map(Value::Accessor));
+                Value::Requirements(Rc::from(common), is_open)
+            }
+            (a, b) => {
+                // Losing an event or a queue is harmless: a wait on an unknown one waits for anything.
+                lost.extend(
+                    [a, b]
+                        .into_iter()
+                        .filter(|value| !matches!(value, Value::Event(_) | Value::Queue(_))),
+                );
+                Value::Unknown
+            }
+        }
+    }
+}
+
+impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
+    /// The store must be as it was where the paths parted.
+    pub(super) fn merge(&mut self, mut outcomes: Vec<Outcome>, span: Span) -> Value {
+        let count = outcomes.len();
+        self.path.dead = count == 0;
+        let mut cells: Vec<(CellId, Vec<Value>)> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for (cell, value) in outcomes
+            .iter_mut()
+            .flat_map(|outcome| outcome.changes.drain(..))
+        {
+            let position = *positions.entry(cell).or_insert(cells.len());
+            if position == cells.len() {
+                cells.push((cell, Vec::new()));
+            }
+            cells[position].1.push(value);
+        }
+        let mut lost = Vec::new();
+        for (cell, mut values) in cells {
+            if values.len() < count {
+                values.push(self.store[cell].value.clone());
+            }
+            let joined = self.join_all(values, &mut lost);
+            if joined != self.store[cell].value {
+                self.store.set(cell, joined);
+            }
+        }
+        let value = self.join_all(
+            outcomes.into_iter().map(|outcome| outcome.value).collect(),
+            &mut lost,
+        );
+        // Only now, since an escape changes cells that the join would otherwise overwrite.
+        for value in lost {
+            self.escape(&value, span);
+        }
+        value
+    }
+}

@@ -1,0 +1,351 @@
+//! Regions, and pointers into them.
+
+use std::rc::Rc;
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::size::Size;
+use syclcheck_graph::{AccessorId, Event, HostView, Object, Region, RegionId, RegionKind, Target};
+
+use super::value::{CellId, Form, Location, Operand, Place, Value};
+use super::{Driver, Machine, State};
+use crate::library::Class;
+use crate::sema::types::{Type, TypeKind};
+
+/// The evaluator's own side of a region.
+pub struct RegionState {
+    pub element: Type,
+    /// In elements.
+    pub length: CellId,
+    /// A record with a cell for each element, where they are tracked.
+    pub contents: CellId,
+    /// How many smart pointers hold it.
+    pub owners: CellId,
+    /// A device or unseen code may change it at any time, so no value in it is tracked.
+    pub volatile: bool,
+    pub maybe_null: bool,
+}
+
+impl State {
+    pub fn free(&mut self, region: RegionId, span: Span) {
+        if self
+            .command
+            .as_ref()
+            .is_none_or(|command| region.0 < command.first_region)
+        {
+            self.emit(Event::Free(region), span);
+        }
+    }
+
+    pub fn tracked_elements(&self, region: RegionId) -> Option<Rc<[CellId]>> {
+        match &self.store[self.regions[region.0].contents].value {
+            Value::Record(cells) if !self.regions[region.0].volatile => Some(cells.clone()),
+            _ => None,
+        }
+    }
+
+    /// A loop that has already read the cell without an event must be evaluated again.
+    fn expose_to_loops(&mut self, cell: CellId) {
+        self.handles.oldest_exposed = self.handles.oldest_exposed.min(self.store[cell].born);
+    }
+
+    /// The start of the buffer, whatever the accessor's offset is.
+    pub fn accessor_pointer(&mut self, accessor: AccessorId, span: Span) -> Place {
+        if self.command.is_none() {
+            self.emit(Event::TakePointer(accessor), span);
+        }
+        Place::at(Target::Accessor(accessor), Some(Size::default()))
+    }
+}
+
+impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
+    /// A region that no event announces.
+    pub fn add_region(
+        &mut self,
+        kind: RegionKind,
+        element: Type,
+        length: Option<Size>,
+        span: Span,
+    ) -> RegionId {
+        let bytes = length
+            .as_ref()
+            .zip(self.sema().size_of(element))
+            .map(|(length, size)| length * &Size::from(size));
+        let external = kind == RegionKind::Unknown;
+        let region = Region {
+            name: None,
+            site: self.site(span),
+            kind,
+            bytes,
+            initialized: true,
+            external,
+        };
+        self.graph.regions.push(region);
+        let region_state = RegionState {
+            element,
+            length: self
+                .store
+                .add(Type::SIZE, length.map_or(Value::Unknown, Value::Integer)),
+            contents: self.store.add(Type::UNKNOWN, Value::Unknown),
+            owners: self.store.add(Type::UNKNOWN, Value::Unknown),
+            volatile: false,
+            maybe_null: external,
+        };
+        self.regions.push(region_state);
+        RegionId(self.regions.len() - 1)
+    }
+
+    pub fn allocate(
+        &mut self,
+        kind: RegionKind,
+        element: Type,
+        length: Option<Size>,
+        initialized: bool,
+        span: Span,
+    ) -> RegionId {
+        let region = self.add_region(kind, element, length, span);
+        self.graph[region].initialized = initialized;
+        if self.command.is_none() {
+            self.emit(Event::Allocate(region), span);
+        }
+        region
+    }
+
+    pub fn length_of(&mut self, region: RegionId) -> Size {
+        match self.cell_value(self.regions[region.0].length, Span::default()) {
+            Value::Integer(length) => length,
+            _ => Size::unknown_count(),
+        }
+    }
+
+    /// The place `count` elements further on.
+    pub fn advance(&mut self, place: &Place, count: &Size, element: Type, span: Span) -> Place {
+        match place {
+            _ if count.is_zero() => place.clone(),
+            Place::Memory(location) if location.inside.is_some() => {
+                Place::Memory(Rc::new(Location {
+                    cell: None,
+                    ..(**location).clone()
+                }))
+            }
+            Place::Memory(location) => {
+                let step = self
+                    .stride(location.target, element)
+                    .map(|size| count * &Size::from(size));
+                Place::at(
+                    location.target,
+                    location
+                        .offset
+                        .as_ref()
+                        .zip(step)
+                        .map(|(offset, step)| offset + &step),
+                )
+            }
+            Place::Cell(_) => {
+                let start = self.in_memory(place, span);
+                self.advance(&start, count, element, span)
+            }
+            Place::Unknown => Place::Unknown,
+        }
+    }
+
+    /// The size of an element. Handles have none that is known, but only their order matters.
+    pub fn stride(&mut self, target: Target, element: Type) -> Option<u64> {
+        self.sema().size_of(element).or(match target {
+            Target::Region(region) => self.tracked_elements(region).map(|_| 1),
+            Target::Accessor(_) => None,
+        })
+    }
+
+    /// The object that a pointer to this place points at, with its cell where it is tracked.
+    pub fn pointee(&mut self, place: &Place, ty: Type) -> Place {
+        let tracked = |this: &mut Self| {
+            let (Place::Memory(location), Some(region)) = (place, place.region()) else {
+                return None;
+            };
+            let same_type = this.regions[region.0].element.unqualified() == ty.unqualified();
+            let cells = this
+                .tracked_elements(region)
+                .filter(|_| same_type && location.inside.is_none())?;
+            let stride = Size::from(this.stride(location.target, ty)?);
+            let index =
+                usize::try_from(location.offset.as_ref()?.exact_quotient(&stride)?.value()?)
+                    .ok()?;
+            Some(Place::Memory(Rc::new(Location {
+                cell: Some(*cells.get(index)?),
+                ..(**location).clone()
+            })))
+        };
+        tracked(self).unwrap_or_else(|| place.clone())
+    }
+
+    /// The place as a position in a region. A variable becomes a region of its own for this.
+    pub fn in_memory(&mut self, place: &Place, span: Span) -> Place {
+        let &Place::Cell(cell) = place else {
+            return place.clone();
+        };
+        if let Value::Container(region) = self.store[cell].value
+            && self.types().library_class(self.store[cell].ty) != Some(Class::Vector)
+        {
+            return Place::start_of(region);
+        }
+        let region = self.store[cell].region.unwrap_or_else(|| {
+            let kind = if self.store[cell].external {
+                RegionKind::Unknown
+            } else {
+                RegionKind::Variable
+            };
+            let region = self.add_region(
+                kind,
+                self.store[cell].ty,
+                Some(Size::from(1)),
+                self.store[cell].declared.unwrap_or(span),
+            );
+            // A member's neighbours may be meant too.
+            if self.store[cell].declared.is_none() {
+                self.graph[region].bytes = None;
+            }
+            self.graph[region].name = self.store[cell].name.map(|name| name.to_string());
+            self.graph[region].initialized = self.store[cell].value != Value::Uninitialized;
+            self.graph[region].external |= self.store[cell].born == 0;
+            self.expose_to_loops(cell);
+            self.attach(cell, region, span);
+            region
+        });
+        let is_whole = self.regions[region.0].element == self.store[cell].ty;
+        Place::at(Target::Region(region), is_whole.then(Size::default))
+    }
+
+    fn attach(&mut self, cell: CellId, region: RegionId, span: Span) {
+        let has_own = self.store[cell].region.replace(region).is_some();
+        let parts = match self.cell_value(cell, span) {
+            Value::Record(parts) => parts,
+            // Its bytes are known by two names now.
+            value
+                if has_own
+                    || matches!(value, Value::Container(_))
+                        && self.store[cell].ty != self.regions[region.0].element =>
+            {
+                return self.emit(Event::Escape(Object::Region(region)), span);
+            }
+            _ => return,
+        };
+        parts
+            .iter()
+            .for_each(|&part| self.attach(part, region, span));
+    }
+
+    pub fn host_view(&mut self, place: &Place, span: Span) -> Option<HostView> {
+        let Place::Memory(location) = self.in_memory(place, span) else {
+            return None;
+        };
+        let Target::Region(region) = location.target else {
+            return None;
+        };
+        Some(HostView {
+            region,
+            offset: location
+                .offset
+                .clone()
+                .filter(|_| location.inside.is_none()),
+        })
+    }
+
+    pub fn make_volatile(&mut self, region: RegionId, span: Span) {
+        if self.mode.is_live() && !self.regions[region.0].volatile {
+            self.forget_contents(region, span);
+            self.regions[region.0].volatile = true;
+            if self.store[self.regions[region.0].contents].value != Value::Unknown {
+                let contents = self.regions[region.0].contents;
+                self.expose_to_loops(contents);
+            }
+        }
+    }
+
+    /// After a write to an element that can't be told.
+    pub fn forget_contents(&mut self, region: RegionId, span: Span) {
+        for &cell in self
+            .tracked_elements(region)
+            .iter()
+            .flat_map(|cells| cells.iter())
+        {
+            self.clobber(cell, span);
+        }
+    }
+
+    /// The first element and the number of elements of an array, container or span.
+    pub fn elements(&mut self, operand: &Operand) -> Option<(Place, Size)> {
+        let fixed = match (
+            self.types().kind(operand.ty),
+            self.types().library_class(operand.ty),
+        ) {
+            (TypeKind::Array(_, length), _) => Some(length.map(Size::from)),
+            (_, Some(Class::Array)) => Some(
+                self.types()
+                    .value_argument(operand.ty, 1)
+                    .map(|length| Size::constant(length.into())),
+            ),
+            (_, Some(Class::Vector | Class::InitializerList | Class::Span)) => None,
+            _ => return None,
+        };
+        if let (
+            Some(length),
+            Form::Place(Place::Memory(location)) | Form::Expiring(Place::Memory(location)),
+        ) = (&fixed, &operand.form)
+            && !(operand.ty.is_const() && location.cell.is_some())
+        {
+            let whole = self
+                .sema()
+                .size_of(operand.ty)
+                .filter(|_| matches!(location.target, Target::Accessor(_)));
+            let start = Location {
+                cell: None,
+                inside: location.inside.or(whole),
+                ..(**location).clone()
+            };
+            return Some((
+                Place::Memory(Rc::new(start)),
+                length.clone().unwrap_or_else(Size::unknown_count),
+            ));
+        }
+        Some(match self.peek(operand) {
+            Value::Container(region) => (
+                Place::start_of(region),
+                fixed.flatten().unwrap_or_else(|| self.length_of(region)),
+            ),
+            Value::View(start, length) => (start, length),
+            _ => (
+                Place::Unknown,
+                fixed.flatten().unwrap_or_else(Size::unknown_count),
+            ),
+        })
+    }
+
+    /// Where a pointer, an iterator or a decayed array points.
+    pub fn pointer(&mut self, operand: &Operand) -> Place {
+        if let Some((start, _)) = self.elements(operand) {
+            return start;
+        }
+        match self.peek(operand) {
+            Value::Pointer(place) => place,
+            Value::Owner(region) => Place::start_of(region),
+            Value::Accessor(accessor) => self.accessor_pointer(accessor, operand.span),
+            other => {
+                self.escape(&other, operand.span);
+                Place::Unknown
+            }
+        }
+    }
+
+    /// In elements.
+    pub fn distance(&mut self, from: &Place, to: &Place, element: Type) -> Option<Size> {
+        match (from, to) {
+            (Place::Memory(from), Place::Memory(to))
+                if from.target == to.target && from.inside.or(to.inside).is_none() =>
+            {
+                let stride = Size::from(self.stride(from.target, element)?);
+                (to.offset.as_ref()? - from.offset.as_ref()?).exact_quotient(&stride)
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! The abstract machine: cells, memory, what is known on the current path, and how paths part and meet.
+
+mod access;
+mod command;
+mod control;
+mod elements;
+mod escape;
+mod fold;
+mod groups;
+mod handles;
+mod interface;
+mod join;
+mod memory;
+mod mode;
+mod numbers;
+mod objects;
+mod path;
+mod stand_ins;
+mod state;
+mod store;
+pub mod value;
+mod variables;
+
+pub use access::Use;
+pub use command::{CommandContext, Traces};
+pub use control::{Control, Jump};
+pub use elements::MAX_TRACKED_CONSTANTS;
+pub use fold::{fold_command, fold_loop};
+pub use interface::{ClosureUses, Driver, Machine};
+pub use mode::Execution;
+pub use numbers::{integer_operation, wrapped};
+pub use objects::Cleanup;
+pub use path::{Assumptions, Path, View};
+pub use state::{ConstantContext, State};

@@ -1,0 +1,65 @@
+//! All that the machine holds.
+
+use std::rc::Rc;
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::{Call, Event, Graph, Site, Step};
+
+use super::groups::GroupState;
+use super::handles::Handles;
+use super::memory::RegionState;
+use super::mode::Mode;
+use super::store::Store;
+use super::variables::Variables;
+use super::{Cleanup, CommandContext, Control, Path};
+use crate::sema::entities::Constness;
+
+/// A method of this type needs no C++ types, and runs no code.
+#[derive(Default)]
+pub struct State {
+    pub graph: Graph,
+    /// Those of the current run, or of the innermost open branch or loop.
+    pub steps: Vec<Step>,
+    pub mode: Mode,
+    pub constant: ConstantContext,
+    pub store: Store,
+    pub variables: Variables,
+    pub regions: Vec<RegionState>,
+    pub handles: Handles,
+    pub groups: Vec<GroupState>,
+    pub path: Path,
+    pub control: Control,
+    /// The variables and temporaries alive, oldest first.
+    pub cleanups: Vec<Cleanup>,
+    pub call: Option<Rc<Call>>,
+    pub command: Option<CommandContext>,
+}
+
+/// Whether the expression being evaluated is a constant expression so far.
+#[derive(Clone, Copy, Default)]
+pub struct ConstantContext {
+    pub constness: Constness,
+    /// Locals declared before this lie outside the expression.
+    pub first_serial: u32,
+    /// The number of calls under way where the expression stands.
+    pub depth: u32,
+}
+
+impl State {
+    pub fn site(&self, span: Span) -> Site {
+        Site {
+            span,
+            call: self.call.clone(),
+        }
+    }
+
+    pub fn emit(&mut self, event: Event, span: Span) {
+        if self.mode.is_live() && !self.path.dead {
+            self.steps.push(Step::Event(event, self.site(span)));
+        }
+    }
+
+    pub fn taint(&mut self, constness: Constness) {
+        self.constant.constness = self.constant.constness.max(constness);
+    }
+}

@@ -1,0 +1,131 @@
+//! Cells and their values, with a log of writes so that a branch can be undone.
+
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashSet;
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Symbol;
+use syclcheck_graph::RegionId;
+
+use super::value::{CellId, Value};
+use crate::sema::types::Type;
+
+pub struct Cell {
+    pub value: Value,
+    pub ty: Type,
+    pub name: Option<Symbol>,
+    pub declared: Option<Span>,
+    /// The number of cells when its object began. A part made on demand is as old as its whole.
+    pub born: u32,
+    /// For a base class's part, the object that derives from it.
+    pub derived: Option<CellId>,
+    /// For `index[d]`: the `range` or `id` that an assignment changes, and the dimension where known.
+    pub component_of: Option<(CellId, Option<u8>)>,
+    /// Set once a command or buffer can see the cell: from then on its uses are events.
+    pub region: Option<RegionId>,
+    /// It came from outside the run, so its dynamic type and its past are unknown.
+    pub external: bool,
+}
+
+#[derive(Default)]
+pub struct Store {
+    cells: Vec<Cell>,
+    /// Each write, with the value that it replaced.
+    log: Vec<(CellId, Value)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub cells: u32,
+    log: usize,
+}
+
+pub type Changes = Vec<(CellId, Value)>;
+
+impl Store {
+    pub fn add(&mut self, ty: Type, value: Value) -> CellId {
+        let born = self.cells.len() as u32;
+        self.cells.push(Cell {
+            value,
+            ty,
+            name: None,
+            declared: None,
+            born,
+            derived: None,
+            component_of: None,
+            region: None,
+            external: false,
+        });
+        CellId(born)
+    }
+
+    pub fn set(&mut self, id: CellId, value: Value) {
+        if let Some((whole, dimension)) = self[id].component_of {
+            let changed = with_component(&self[whole].value, dimension, &value);
+            self.set(whole, changed.unwrap_or_default());
+        }
+        let old = std::mem::replace(&mut self[id].value, value);
+        self.log.push((id, old));
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark {
+            cells: self.cells.len() as u32,
+            log: self.log.len(),
+        }
+    }
+
+    /// Makes the cells added since the mark as old as `born`.
+    pub fn backdate(&mut self, since: Mark, born: u32, external: bool) {
+        for cell in &mut self.cells[since.cells as usize..] {
+            cell.born = born.min(cell.born);
+            cell.external |= external;
+        }
+        // Their first values are no writes to be undone.
+        let newer = self.log.split_off(since.log);
+        self.log
+            .extend(newer.into_iter().filter(|(id, _)| id.0 < since.cells));
+    }
+
+    /// The current values of the cells that are older than the mark and were written since.
+    pub fn changes(&self, since: Mark) -> Changes {
+        let mut seen = FxHashSet::default();
+        let written = self.log[since.log..].iter().map(|(id, _)| *id);
+        written
+            .filter(|&id| self[id].born < since.cells && seen.insert(id))
+            .map(|id| (id, self[id].value.clone()))
+            .collect()
+    }
+
+    /// Younger cells keep their values: only what was made since can reach them.
+    pub fn undo(&mut self, to: Mark) {
+        for (id, old) in self.log.drain(to.log..).rev() {
+            let cell = &mut self.cells[id.0 as usize];
+            if cell.born < to.cells {
+                cell.value = old;
+            }
+        }
+    }
+}
+
+fn with_component(whole: &Value, dimension: Option<u8>, component: &Value) -> Option<Value> {
+    let (Value::Index(sizes), Value::Integer(component)) = (whole, component) else {
+        return None;
+    };
+    let mut sizes = sizes.to_vec();
+    *sizes.get_mut(usize::from(dimension?))? = component.clone();
+    Some(Value::Index(sizes.into()))
+}
+
+impl Index<CellId> for Store {
+    type Output = Cell;
+    fn index(&self, id: CellId) -> &Cell {
+        &self.cells[id.0 as usize]
+    }
+}
+
+impl IndexMut<CellId> for Store {
+    fn index_mut(&mut self, id: CellId) -> &mut Cell {
+        &mut self.cells[id.0 as usize]
+    }
+}

@@ -1,0 +1,94 @@
+//! Variables: where each one lives, and the names that they give to values.
+
+use std::rc::Rc;
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Symbol;
+use syclcheck_graph::Target;
+
+use super::value::{Place, Value};
+use super::{Driver, Machine, State};
+use crate::sema::entities::{Constness, Entity, Local, Storage};
+use crate::sema::types::Type;
+
+#[derive(Default)]
+pub struct Variables {
+    /// By `Storage`.
+    places: Vec<Place>,
+    /// The values that the user gave to variables that are known only at run time.
+    pub assumptions: Vec<(String, i64)>,
+}
+
+impl State {
+    pub fn add_storage(&mut self, place: Place) -> Storage {
+        self.variables.places.push(place);
+        Storage(self.variables.places.len() as u32 - 1)
+    }
+
+    pub fn place_of(&self, local: &Local) -> &Place {
+        &self.variables.places[local.storage.0 as usize]
+    }
+}
+
+impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
+    pub fn local(
+        &mut self,
+        name: Symbol,
+        ty: Type,
+        place: Place,
+        constness: Constness,
+        span: Span,
+    ) -> Entity {
+        if let (&Place::Cell(cell), false) = (&place, name.is_empty()) {
+            self.store[cell].name.get_or_insert(name);
+            self.store[cell].declared.get_or_insert(span);
+            let value = self.named(self.store[cell].value.clone(), &place);
+            self.store[cell].value = value;
+        }
+        Entity::Local(Rc::new(Local {
+            ty,
+            storage: self.add_storage(place),
+            constness,
+            span,
+            serial: self.tables().scopes.serial(),
+        }))
+    }
+
+    /// Gives the variable's name to a value that has none, or the value that the user assumed for it.
+    pub fn named(&mut self, value: Value, place: &Place) -> Value {
+        let Some(name) = place.cell().and_then(|cell| self.store[cell].name) else {
+            return value;
+        };
+        let give_name =
+            |known: &mut Option<String>| _ = known.get_or_insert_with(|| name.to_string());
+        match &value {
+            Value::Integer(size) if size.value().is_none() && !size.iterates() => {
+                let assumed = self
+                    .variables
+                    .assumptions
+                    .iter()
+                    .find(|(assumed, _)| assumed == name.as_str());
+                if let Some((_, number)) =
+                    assumed.filter(|_| !self.control.is_widened(place.cell()))
+                {
+                    return Value::number((*number).into());
+                }
+                size.as_variable()
+                    .into_iter()
+                    .for_each(|variable| variable.name_if_unnamed(name));
+            }
+            Value::Pointer(Place::Memory(location))
+                if let Target::Region(region) = location.target =>
+            {
+                give_name(&mut self.graph[region].name)
+            }
+            &Value::Container(region) | &Value::Owner(region) => {
+                give_name(&mut self.graph[region].name)
+            }
+            &Value::Buffer(buffer) => give_name(&mut self.graph[buffer].name),
+            &Value::Accessor(accessor) => give_name(&mut self.graph[accessor].name),
+            _ => {}
+        }
+        value
+    }
+}

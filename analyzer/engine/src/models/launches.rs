@@ -1,0 +1,299 @@
+//! Kernel launches: which operand is the kernel, and what it is called with.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{Signature, Symbol};
+use syclcheck_graph::size::Size;
+use syclcheck_graph::{AccessKind, CommandKind, GroupId};
+
+use super::command_bodies::Body;
+use super::holdings::Holdings;
+use super::kernel_replay::Recordings;
+use super::{CallSite, HostFacts, Language, Models};
+use crate::ledger::Metered;
+use crate::library::Class;
+use crate::machine::Use;
+use crate::machine::value::{Operand, Place, Value};
+use crate::sema::entities::{Callee, Entity};
+use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::types::{Argument, Type, TypeKind};
+
+/// A launch that the compiler sees, whether or not it runs.
+pub struct LaunchRecord {
+    /// The lambda's or functor's type.
+    pub ty: Type,
+    /// The name given as a template argument.
+    pub name: Option<Type>,
+    pub span: Span,
+    pub has_reduction: bool,
+    pub takes_kernel_handler: bool,
+    /// It lies in code that may not be compiled.
+    pub is_doubtful: bool,
+    /// The function that it stands in.
+    pub function: Option<Symbol>,
+    /// None where it doesn't run.
+    pub facts: Option<HostFacts>,
+}
+
+pub struct Launches {
+    pub records: Vec<LaunchRecord>,
+    /// Some launch may run with arguments that no run shows.
+    pub has_hidden: bool,
+    /// The records from here on lie in templates that nothing is seen to instantiate.
+    pub uninstantiated_from: usize,
+    pub recordings: Recordings,
+}
+
+impl Default for Launches {
+    fn default() -> Self {
+        Launches {
+            records: Vec::new(),
+            has_hidden: false,
+            uninstantiated_from: usize::MAX,
+            recordings: Recordings::default(),
+        }
+    }
+}
+
+/// The operands of a launch, sorted out.
+struct LaunchCall<'o> {
+    method: &'o str,
+    kernel: &'o Operand,
+    /// The iteration space first; without the kernel and its properties.
+    others: Vec<&'o Operand>,
+    reductions: Vec<&'o Operand>,
+    /// How many reducers the kernel takes. An operand of unknown type may be a reduction too.
+    reducers: usize,
+    takes_kernel_handler: bool,
+}
+
+impl LaunchCall<'_> {
+    fn has_reduction(&self) -> bool {
+        self.reducers > 0 || !self.reductions.is_empty()
+    }
+
+    fn unknown_operands(&self) -> impl Iterator<Item = &Operand> {
+        let after_range = self.others.iter().skip(1).copied();
+        after_range.filter(|it| it.ty.is_unknown() && it.list().is_none())
+    }
+}
+
+impl<'a, L: Language<'a>> Models<'_, 'a, L> {
+    /// The signatures of a lambda, or of a functor's call operators.
+    fn call_signatures(&mut self, ty: Type) -> Vec<(&'a Signature, ScopeId)> {
+        let callees = match (
+            self.types().kind(ty).clone(),
+            self.tables()
+                .class_of(ty)
+                .map(|class| self.sema().find_in_class(class, "operator()".into())),
+        ) {
+            (TypeKind::Closure(id), _) => vec![Callee::Closure(id)],
+            (_, Some(Entity::Functions(all))) => {
+                all.iter().copied().map(Callee::Function).collect()
+            }
+            _ => Vec::new(),
+        };
+        callees
+            .into_iter()
+            .map(|callee| self.tables().callee_parts(callee))
+            .map(|(_, signature, scope)| (signature, scope))
+            .collect()
+    }
+
+    pub(super) fn parameter_count(&mut self, ty: Type) -> Option<usize> {
+        self.call_signatures(ty)
+            .first()
+            .map(|(signature, _)| signature.parameters.len())
+    }
+
+    pub(super) fn parameter_type(&mut self, ty: Type, last: bool) -> Option<Type> {
+        let (signature, scope) = *self.call_signatures(ty).first()?;
+        let parameter = if last {
+            signature.parameters.last()
+        } else {
+            signature.parameters.first()
+        }?;
+        let ty = self.sema().resolve_type(&parameter.ty, scope);
+        Some(self.types().referee(ty))
+    }
+
+    pub(super) fn launch(
+        &mut self,
+        group: GroupId,
+        method: &str,
+        explicit: &[Argument],
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) {
+        let Some(call) = self.sort_operands(method, operands) else {
+            return self.launch_unknown(group, operands, site.span);
+        };
+        let holdings = (self.mode.is_live()).then(|| self.held_by(call.kernel));
+        if !self.mode.probing {
+            let launch_record = LaunchRecord {
+                ty: call.kernel.ty.unqualified(),
+                name: explicit.first().map(Argument::ty),
+                span: site.span,
+                has_reduction: call.has_reduction(),
+                takes_kernel_handler: call.takes_kernel_handler,
+                is_doubtful: self.mode.doubt > 0,
+                function: self.enclosing_function(),
+                facts: holdings.as_ref().map(|it| it.facts.clone()),
+            };
+            self.cpp.launches().records.push(launch_record);
+        }
+        if let Some(holdings) = holdings {
+            self.run_kernel(group, &call, holdings, explicit.first(), site);
+        }
+    }
+
+    /// The launches from this one on were part of a discarded trial, and prove nothing of the host.
+    pub fn forget_launch_facts(&mut self, first: usize) {
+        for launch in &mut self.cpp.launches().records[first..] {
+            launch.facts = None;
+        }
+    }
+
+    /// None where no operand is known to be a kernel.
+    fn sort_operands<'o>(
+        &mut self,
+        method: &'o str,
+        operands: &'o [Operand],
+    ) -> Option<LaunchCall<'o>> {
+        let position = operands.iter().rposition(|it| {
+            matches!(
+                self.types().kind(it.ty),
+                TypeKind::Closure(_) | TypeKind::Class(_)
+            )
+        })?;
+        let kernel = &operands[position];
+        let takes_kernel_handler = self
+            .parameter_type(kernel.ty, true)
+            .is_some_and(|ty| self.types().library_class(ty) == Some(Class::KernelHandler));
+        let is = |operand: &Operand, class| self.types().library_class(operand.ty) == Some(class);
+        let others: Vec<&Operand> = (operands[..position].iter())
+            .chain(&operands[position + 1..])
+            .filter(|it| !self.is_properties(it) && !is(it, Class::HostOnly))
+            .collect();
+        let reductions: Vec<_> = others
+            .iter()
+            .copied()
+            .filter(|it| is(it, Class::Reducer))
+            .collect();
+        let mut call = LaunchCall {
+            method,
+            kernel,
+            others,
+            reducers: reductions.len(),
+            reductions,
+            takes_kernel_handler,
+        };
+        if call.unknown_operands().next().is_some() {
+            let fixed = usize::from(method != "single_task") + usize::from(takes_kernel_handler);
+            call.reducers = self
+                .parameter_count(kernel.ty)
+                .unwrap_or(0)
+                .saturating_sub(fixed);
+        }
+        Some(call)
+    }
+
+    fn launch_unknown(&mut self, group: GroupId, operands: &[Operand], span: Span) {
+        if operands.last().is_some_and(|last| last.ty.is_unknown())
+            && !self.mode.is_unevaluated()
+            && !self.mode.probing
+            && !self.tables().is_vague_scope(self.cpp.scope())
+        {
+            self.note_skipped(span, "the kernel that this launches could not be told");
+        }
+        self.cpp.unknown_library_call(operands, false, span);
+        self.issue_plain(group, CommandKind::Unknown, span);
+    }
+
+    fn run_kernel(
+        &mut self,
+        group: GroupId,
+        call: &LaunchCall,
+        holdings: Holdings,
+        name: Option<&Argument>,
+        site: &CallSite<'a>,
+    ) {
+        let span = site.span;
+        call.unknown_operands()
+            .for_each(|unknown| self.machine().escape_operand(unknown));
+        let (launch, range) = self.launch_range(call.method, call.kernel.ty, &call.others);
+        let mut description = self.describe_kernel(call.kernel, holdings, launch, name);
+        description.has_reduction = call.has_reduction();
+        let updates: Vec<(Value, Type)> = (call.reductions.iter())
+            .map(|it| {
+                (
+                    self.machine().peek(it),
+                    self.types().type_argument(it.ty, 0),
+                )
+            })
+            .collect();
+        let body = match call.has_reduction() || call.method == "parallel_for_work_group" {
+            true => Body::OtherKernel,
+            false => Body::Kernel(launch, range.as_ref()),
+        };
+        let mut effects = self.run_command(call.kernel, body, span, |this, body| {
+            let item = this.work_item(launch, call.method, range.clone(), span);
+            let arguments = this.kernel_arguments(item, call, span);
+            this.call_body(body, &arguments, site);
+            for (update, element) in &updates {
+                this.reduce_into(update, *element, span);
+            }
+        });
+        description.casts = std::mem::take(&mut effects.casts);
+        self.issue_body(group, CommandKind::Kernel(description), effects, span);
+    }
+
+    fn kernel_arguments(
+        &mut self,
+        item: Option<Operand>,
+        call: &LaunchCall,
+        span: Span,
+    ) -> Vec<Operand> {
+        let mut arguments: Vec<Operand> = item.into_iter().collect();
+        for _ in 0..call.reducers {
+            let reducer = self.sema().library("sycl::reducer", &[]);
+            let place = Place::Cell(self.store.add(reducer, Value::Empty));
+            arguments.push(Operand::place(reducer, place, span));
+        }
+        if call.takes_kernel_handler {
+            let handler = self.sema().library("sycl::kernel_handler", &[]);
+            arguments.push(Operand::value(handler, Value::Empty, span));
+        }
+        arguments
+    }
+
+    fn enclosing_function(&self) -> Option<Symbol> {
+        self.tables()
+            .scopes
+            .outwards(self.cpp.scope())
+            .find_map(|scope| match self.tables().scopes.kind(scope) {
+                ScopeKind::Call(instance)
+                    if let Callee::Function(id) = self.tables().entities[instance].callee =>
+                {
+                    Some(self.tables().entities[id].syntax.name.last())
+                }
+                _ => None,
+            })
+    }
+
+    fn reduce_into(&mut self, reduction: &Value, element: Type, span: Span) {
+        let bytes = self.sema().size_of(element).map(Size::from);
+        match reduction {
+            Value::Reduction(place, from_identity) => {
+                let kind = if *from_identity {
+                    AccessKind::Write
+                } else {
+                    AccessKind::Update
+                };
+                self.machine().touch(place, Use::new(kind, bytes, span));
+            }
+            _ => self
+                .machine()
+                .touch(&Place::Unknown, Use::new(AccessKind::Unknown, None, span)),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Classes that stand for a pointer or a reference: `multi_ptr`, smart pointers, spans and atomics.
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::size::Size;
+use syclcheck_graph::{AccessKind, Event, PointerCast, RegionId};
+
+use super::{Language, Models};
+use crate::library::{Class, space};
+use crate::machine::Use;
+use crate::machine::value::{Operand, Place, Value};
+use crate::sema::types::Type;
+
+impl<'a, L: Language<'a>> Models<'_, 'a, L> {
+    pub(super) fn construct_pointer(
+        &mut self,
+        class: Class,
+        ty: Type,
+        operands: &[Operand],
+        span: Span,
+    ) -> Value {
+        let Some(first) = operands.first().filter(|first| first.ty != Type::NULL) else {
+            return Value::Null;
+        };
+        match class {
+            Class::AtomicRef
+                if !self.tables().points(first.ty)
+                    || self.types().element(ty) == first.ty.unqualified() =>
+            {
+                Value::Pointer(self.machine().materialize(first))
+            }
+            Class::Annotated if self.types().element(ty).is_unknown() => self.cpp.take(first),
+            Class::Span => match (self.machine().elements(first), operands.get(1)) {
+                (Some((start, count)), None) => Value::View(start, count),
+                (_, second) => {
+                    let start = self.machine().pointer(first);
+                    let count = second
+                        .filter(|second| !self.tables().points(second.ty))
+                        .map(|count| self.cpp.integer(count));
+                    Value::View(start, count.unwrap_or_else(Size::unknown_count))
+                }
+            },
+            _ => {
+                let place = self.machine().pointer(first);
+                if class == Class::MultiPtr {
+                    self.note_cast(&place, self.types().value_argument(ty, 1), span);
+                }
+                Value::Pointer(place)
+            }
+        }
+    }
+
+    pub(super) fn note_cast(&mut self, place: &Place, to: Option<i64>, span: Span) {
+        let (Some(region), Some(to @ (space::DEVICE | space::HOST))) = (place.region(), to) else {
+            return;
+        };
+        let (cast, site) = (
+            PointerCast {
+                region,
+                to_device: to == space::DEVICE,
+            },
+            self.site(span),
+        );
+        let is_live = self.mode.is_live();
+        match &mut self.command {
+            Some(command) if is_live => command.casts.push((cast, site)),
+            _ => self.emit(Event::Cast(cast), span),
+        }
+    }
+
+    pub(super) fn construct_owner(&mut self, ty: Type, operands: &[Operand], span: Span) -> Value {
+        match operands {
+            [] => Value::Null,
+            [other] if !self.tables().points(other.ty) => self.cpp.take(other),
+            [pointer] => match self.machine().peek(pointer) {
+                Value::Pointer(place) if let Some(region) = place.region() => self.own(region),
+                Value::Null => Value::Null,
+                other => {
+                    self.machine().escape(&other, span);
+                    Value::Unknown
+                }
+            },
+            // With a deleter of its own, it is never seen to end.
+            [pointer, rest @ ..] => {
+                rest.iter()
+                    .for_each(|deleter| self.machine().escape_operand(deleter));
+                let element = self.types().element(ty);
+                let pointer_type = self.types_mut().pointer(element);
+                let value = self.cpp.convert(pointer, pointer_type);
+                self.machine().escape(&value, span);
+                value
+            }
+        }
+    }
+
+    pub(super) fn own(&mut self, region: RegionId) -> Value {
+        let owners = self.regions[region.0].owners;
+        self.store.set(owners, Value::number(1));
+        Value::Owner(region)
+    }
+
+    pub(super) fn pointer_method(
+        &mut self,
+        object: &Operand,
+        method: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        let element = self.types().element(object.ty);
+        let raw = self.types_mut().pointer(element);
+        match method {
+            "get" | "get_raw" | "get_decorated" => {
+                let value = match self.machine().peek(object) {
+                    Value::Owner(region) => Value::Pointer(Place::start_of(region)),
+                    other => other,
+                };
+                Some(Operand::value(raw, value, span))
+            }
+            "prefetch" => Some(Operand::void(span)),
+            "reset" => {
+                let new = self.construct_owner(object.ty, operands, span);
+                let old = self
+                    .machine()
+                    .write(&object.as_place()?, object.ty, new, span);
+                self.cpp.release(old, span);
+                Some(Operand::void(span))
+            }
+            _ => None,
+        }
+    }
+
+    /// The object that an atomic or a zero-dimensional accessor reads and writes in its own place.
+    pub fn proxied(&mut self, operand: &Operand) -> Option<Operand> {
+        let is_atomic = self.types().library_class(operand.ty)? == Class::AtomicRef;
+        if !is_atomic
+            && (self.tables().accessor_kind(operand.ty).is_none()
+                || self.types().value_argument(operand.ty, 1) != Some(0))
+        {
+            return None;
+        }
+        let place = match self.machine().peek(operand) {
+            Value::Pointer(place) => place,
+            Value::Accessor(accessor) => self.accessor_element(accessor, vec![Size::default()]),
+            _ => Place::Unknown,
+        };
+        Some(Operand::place(
+            self.types().element(operand.ty),
+            place,
+            operand.span,
+        ))
+    }
+
+    fn atomic_access(&mut self, referent: &Operand, kind: AccessKind, atomic: bool, span: Span) {
+        let (place, bytes) = (
+            referent.as_place().unwrap_or(Place::Unknown),
+            self.sema().size_of(referent.ty).map(Size::from),
+        );
+        self.machine().touch(
+            &place,
+            Use {
+                atomic,
+                ..Use::new(kind, bytes, span)
+            },
+        );
+        if kind != AccessKind::Read {
+            self.machine()
+                .replace(&place, referent.ty, Value::Unknown, span);
+        }
+    }
+
+    /// Of the `referent` that `proxy` stands for.
+    pub fn proxy_access(
+        &mut self,
+        proxy: &Operand,
+        referent: &Operand,
+        kind: AccessKind,
+        span: Span,
+    ) {
+        let atomic = self.types().library_class(proxy.ty) == Some(Class::AtomicRef);
+        self.atomic_access(referent, kind, atomic, span);
+    }
+
+    pub(super) fn atomic_method(
+        &mut self,
+        object: &Operand,
+        method: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        let referent = self.proxied(object)?;
+        let exchanges = method.starts_with("compare_exchange");
+        for (position, operand) in operands.iter().enumerate() {
+            if exchanges && position == 0 {
+                self.machine().escape_operand(operand)
+            } else {
+                self.inspect(operand)
+            }
+        }
+        let kind = match method {
+            "load" => AccessKind::Read,
+            "store" => AccessKind::Write,
+            _ => AccessKind::Update,
+        };
+        self.atomic_access(&referent, kind, true, span);
+        Some(Operand::of_type(
+            if exchanges {
+                Type::BOOL
+            } else {
+                referent.ty.unqualified()
+            },
+            span,
+        ))
+    }
+}

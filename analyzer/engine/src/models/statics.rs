@@ -1,0 +1,116 @@
+//! The library's constants, and its classes' static member functions.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{Name, Symbol};
+use syclcheck_graph::{Event, Wait};
+
+use super::{CallSite, Language, Models};
+use crate::library::{self, Class, Item, Kind};
+use crate::machine::value::{Operand, Value};
+use crate::sema::entities::Constness;
+use crate::sema::types::Type;
+
+impl<'a, L: Language<'a>> Models<'_, 'a, L> {
+    /// `Class::name(operands)`.
+    pub fn call_library_static(
+        &mut self,
+        ty: Type,
+        name: Symbol,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let (span, first) = (site.span, self.types().type_argument(ty, 0));
+        match (self.types().library_class(ty), name.as_str(), operands) {
+            (Some(Class::Event), "wait" | "wait_and_throw", [events]) => {
+                self.wait_for(events, span)
+            }
+            (Some(Class::NumericLimits), method, []) => {
+                Operand::value(first, limit(first, method), span)
+            }
+            (Some(Class::Vec | Class::Marray | Class::IntegerSequence), "size", []) => {
+                self.value_method(&Operand::of_type(ty, span), "size", &[], &[], span)
+            }
+            (Some(Class::Pipe), method, _) => self.pipe_operation(ty, method, operands, span),
+            (Some(Class::Inert | Class::HostOnly), method, _) => {
+                self.inert_method(&Operand::of_type(ty, span), method, operands, span)
+            }
+            _ => self.cpp.unknown_library_call(operands, true, span),
+        }
+    }
+
+    fn pipe_operation(
+        &mut self,
+        pipe: Type,
+        method: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        self.taint(Constness::RunTime);
+        match &mut self.command {
+            Some(command) => command.traces.synchronizes = true,
+            None => self.emit(Event::Wait(Wait::Unknown), span),
+        }
+        for operand in operands {
+            // The flag of a non-blocking call is set.
+            match operand
+                .as_place()
+                .filter(|_| operand.ty == Type::BOOL && (method == "read" || operands.len() > 1))
+            {
+                Some(flag) => drop(
+                    self.machine()
+                        .write(&flag, Type::BOOL, Value::Unknown, span),
+                ),
+                None => self.inspect(operand),
+            }
+        }
+        let ty = if method == "read" {
+            self.types().type_argument(pipe, 1)
+        } else {
+            Type::VOID
+        };
+        self.machine().temporary(ty, Value::Unknown, span)
+    }
+
+    /// A constant of the library, such as `sycl::no_init` or `buffer_location<1>`.
+    pub fn library_object(&mut self, item: &'static Item, name: &'a Name) -> Operand {
+        let Kind::Object(class) = item.kind else {
+            return Operand::inert(name.span);
+        };
+        let arguments = match (name.last_arguments(), item.name) {
+            (Some(written), "buffer_location") => vec![self.location_argument(written, name.span)],
+            _ => self.cpp.explicit_arguments(name).unwrap_or_default(),
+        };
+        let ty = self.sema().library(class, &arguments);
+        let is_opaque = library::at(class)
+            .is_some_and(|class| matches!(class.kind, Kind::Class(Class::Opaque)));
+        let value = if is_opaque {
+            Value::Unknown
+        } else {
+            self.constant_of_type(ty)
+        };
+        Operand::value(ty, value, name.span)
+    }
+
+    pub(super) fn constant_of_type(&mut self, ty: Type) -> Value {
+        match self.types().library_class(ty) {
+            Some(Class::Property) => Value::Property(self.tables().property_of_type(ty)),
+            _ => Value::Empty,
+        }
+    }
+}
+
+fn limit(ty: Type, method: &str) -> Value {
+    let Some(builtin) = ty.builtin().filter(|builtin| builtin.is_integer()) else {
+        return Value::Unknown;
+    };
+    let highest = (1i128 << (8 * builtin.bytes() - u64::from(!builtin.is_unsigned()))) - 1;
+    match method {
+        "max" => Value::number(builtin.wrap(highest)),
+        "min" | "lowest" => Value::number(if builtin.is_unsigned() {
+            0
+        } else {
+            -highest - 1
+        }),
+        _ => Value::Unknown,
+    }
+}

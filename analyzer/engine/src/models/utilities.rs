@@ -1,0 +1,185 @@
+//! The library functions that may stand in a constant expression: `move`, `get`, `min`.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{BinaryOperator, Builtin};
+
+use super::{CallSite, Language, Models};
+use crate::library::{Class, Function, Item};
+use crate::machine::value::{Form, Operand, Value};
+use crate::sema::entities::Constness;
+use crate::sema::types::{Argument, Type, TypeKind};
+
+impl<'a, L: Language<'a>> Models<'_, 'a, L> {
+    /// None for any other function.
+    pub(super) fn call_utility(
+        &mut self,
+        function: Function,
+        item: &Item,
+        explicit: &[Argument],
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Option<Operand> {
+        let (span, named) = (
+            site.span,
+            explicit.first().map_or(Type::UNKNOWN, Argument::ty),
+        );
+        Some(match (function, operands) {
+            (Function::Minimum | Function::Maximum, [_, ..]) => {
+                self.extreme(function == Function::Maximum, named, operands, span)
+            }
+            (Function::Move, [only]) => match only.as_place().filter(|_| only.is_lvalue()) {
+                Some(place) => Operand {
+                    ty: only.ty,
+                    form: Form::Expiring(place),
+                    span,
+                },
+                None => only.clone(),
+            },
+            (Function::Forward, [only, ..]) => match only.as_place() {
+                Some(place)
+                    if !named.is_unknown()
+                        && !matches!(self.types().kind(named), TypeKind::Reference(_)) =>
+                {
+                    Operand {
+                        ty: only.ty,
+                        form: Form::Expiring(place),
+                        span,
+                    }
+                }
+                _ => only.clone(),
+            },
+            (Function::AddressOf, [only]) => self.machine().address_of(only),
+            (Function::Declval, []) => self.machine().unknown_result(named, span),
+            (Function::Assert, [condition]) => {
+                if self.cpp.truth(condition).known() == Some(false) && self.command.is_none() {
+                    self.stop(true, span);
+                }
+                Operand::void(span)
+            }
+            (Function::Swap, [a, b]) => self.swap(a, b, span)?,
+            (Function::Get, [tuple]) => {
+                let position = usize::try_from(explicit.first()?.value()?).ok()?;
+                match self.types().library_class(tuple.ty)? {
+                    Class::Array => self.cpp.subscript(
+                        tuple.clone(),
+                        Operand::integer(Type::SIZE, (position as u64).into(), span),
+                        span,
+                    ),
+                    _ => self.machine().tuple_element(tuple, position, span),
+                }
+            }
+            (Function::MakeTuple | Function::Tie, _) => {
+                self.make_tuple(function, item, operands, site)
+            }
+            (Function::Apply, [callee, tuple]) => {
+                let elements: Vec<_> = (0..self.sema().part_types(tuple.ty)?.len())
+                    .map(|position| self.machine().tuple_element(tuple, position, span))
+                    .collect();
+                self.cpp.call_object(callee, &elements, site)
+            }
+            (Function::Invoke, [callee, rest @ ..]) => self.cpp.call_object(callee, rest, site),
+            (Function::MemberCall, [only]) => match self.types().kind(only.ty) {
+                TypeKind::Array(..) => {
+                    self.container_method(Class::Array, only, item.name, &[], span)?
+                }
+                _ => self
+                    .cpp
+                    .call_method(only, item.name.into(), None, &[], site),
+            },
+            (Function::Advance, [iterator, rest @ ..]) if self.tables().points(iterator.ty) => {
+                let one = Operand::integer(Type::INT, 1.into(), span);
+                let operator = match item.name {
+                    "next" => BinaryOperator::Add,
+                    _ => BinaryOperator::Subtract,
+                };
+                self.cpp.binary(
+                    operator,
+                    iterator.clone(),
+                    rest.first().cloned().unwrap_or(one),
+                    span,
+                )
+            }
+            (Function::Distance, [first, last]) if self.tables().points(first.ty) => self
+                .cpp
+                .binary(BinaryOperator::Subtract, last.clone(), first.clone(), span),
+            _ => return None,
+        })
+    }
+
+    fn make_tuple(
+        &mut self,
+        function: Function,
+        item: &Item,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        let part = |operand: &Operand| match function == Function::Tie && operand.is_lvalue() {
+            true => Argument::Type(self.types_mut().reference(operand.ty)),
+            false => Argument::Type(self.types_mut().decay(operand.ty)),
+        };
+        let parts: Vec<_> = operands.iter().map(part).collect();
+        let path = match item.name {
+            "make_pair" => "std::pair",
+            _ => "std::tuple",
+        };
+        let ty = self.sema().library(path, &parts);
+        self.cpp.construct_temporary(ty, operands, site)
+    }
+
+    fn extreme(
+        &mut self,
+        is_maximum: bool,
+        named: Type,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        let operands = operands[0]
+            .list()
+            .filter(|_| operands.len() == 1)
+            .unwrap_or(operands);
+        let ty = match operands
+            .iter()
+            .map(|operand| operand.ty.unqualified())
+            .find(|ty| !ty.is_unknown())
+        {
+            Some(ty) if named.is_unknown() => ty,
+            _ => named,
+        };
+        if !ty.builtin().is_some_and(Builtin::is_integer)
+            || operands
+                .iter()
+                .any(|it| self.sema().arithmetic_type(it.ty).is_none() && !it.ty.is_unknown())
+        {
+            self.taint(Constness::Unknown);
+            operands.iter().for_each(|operand| self.inspect(operand));
+            return Operand::of_type(
+                if self.sema().is_plain_data(ty) {
+                    ty
+                } else {
+                    Type::UNKNOWN
+                },
+                span,
+            );
+        }
+        let sizes: Vec<_> = operands
+            .iter()
+            .map(|operand| self.cpp.integer(operand))
+            .collect();
+        let extreme = sizes.into_iter().reduce(|a, b| {
+            if is_maximum {
+                a.larger(&b)
+            } else {
+                a.smaller(&b)
+            }
+        });
+        Operand::value(ty, extreme.map_or(Value::Unknown, Value::Integer), span)
+    }
+
+    fn swap(&mut self, a: &Operand, b: &Operand, span: Span) -> Option<Operand> {
+        let (first, second) = (a.as_place()?, b.as_place()?);
+        let (old_first, old_second) = (self.machine().peek(a), self.machine().peek(b));
+        self.machine().write(&first, a.ty, old_second, span);
+        self.machine().write(&second, b.ty, old_first, span);
+        Some(Operand::void(span))
+    }
+}

@@ -1,0 +1,78 @@
+//! What `sema` holds, and all that it may ask of the evaluator.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{Expr, Parameter, TemplateArgument};
+
+use super::captures::{CaptureField, Gap};
+use super::entities::{ClosureId, Constness, Entities};
+use super::scope::{ScopeId, Scopes};
+use super::types::{Argument, Type, Types};
+use crate::ledger::{Metered, metered_through};
+
+/// The tables only grow. A method of this type reads or fills them, and evaluates nothing.
+#[derive(Default)]
+pub struct Tables<'a> {
+    pub types: Types,
+    pub scopes: Scopes,
+    pub entities: Entities<'a>,
+}
+
+/// Types need constants and `decltype`, which only the evaluator can work out.
+pub trait Constants<'a>: Metered {
+    fn tables(&self) -> &Tables<'a>;
+    fn tables_mut(&mut self) -> &mut Tables<'a>;
+    fn constant_integer(&mut self, expr: &'a Expr, scope: ScopeId) -> Option<i128>;
+    /// An argument that is no type, and whether it is a constant expression.
+    fn argument_value(
+        &mut self,
+        written: &'a TemplateArgument,
+        scope: ScopeId,
+    ) -> (Argument, Constness);
+    /// `decltype`.
+    fn declared_type(&mut self, expr: &'a Expr, scope: ScopeId) -> Type;
+    /// Invalid where the call can't be made.
+    fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type>;
+    fn captures(&mut self, id: ClosureId) -> Result<Vec<CaptureField>, Gap>;
+    fn declare_unknown_parameters(
+        &mut self,
+        written: &'a [Parameter],
+        parameters: &[Type],
+        scope: ScopeId,
+    );
+    /// Notes what a written library type says about properties.
+    fn note_property_type(&mut self, ty: Type, span: Span);
+}
+
+/// The tables with the means to evaluate constants. It can't reach the store or emit events.
+pub struct Sema<'v, 'a, H> {
+    pub(super) host: &'v mut H,
+    syntax: PhantomData<&'a ()>,
+}
+
+impl<'v, 'a, H: Constants<'a>> Sema<'v, 'a, H> {
+    pub fn new(host: &'v mut H) -> Self {
+        Sema {
+            host,
+            syntax: PhantomData,
+        }
+    }
+}
+
+impl<'a, H: Constants<'a>> Deref for Sema<'_, 'a, H> {
+    type Target = Tables<'a>;
+
+    fn deref(&self) -> &Tables<'a> {
+        self.host.tables()
+    }
+}
+
+impl<'a, H: Constants<'a>> DerefMut for Sema<'_, 'a, H> {
+    fn deref_mut(&mut self) -> &mut Tables<'a> {
+        self.host.tables_mut()
+    }
+}
+
+metered_through!(Sema.host);
