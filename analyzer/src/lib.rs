@@ -9,5 +9,5 @@ pub use session::Session;
 pub use syclcheck_checks::{Diagnostic, Edit, Fix, Label, insights, rules, transfers};
 pub use syclcheck_engine::{KernelReport, STACK_BYTES};
 pub use syclcheck_front::options::*;
-pub use syclcheck_front::{preprocess, source};
+pub use syclcheck_front::{command, data_model, preprocess, source};
 pub use syclcheck_graph::Skipped;

@@ -7,7 +7,7 @@ use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{Preprocessed, ProblemKind};
 use syclcheck_front::source::{FileId, Sources};
 use syclcheck_front::syntax::ast::Attribute;
-use syclcheck_graph::{Graph, Skipped};
+use syclcheck_graph::{Graph, RegionKind, Skipped};
 
 use crate::{Report, Session};
 
@@ -41,7 +41,6 @@ pub(crate) struct Reading<'r> {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Findings<'r> {
-    None,
     All,
     /// Only to confirm those of the other pass.
     Like(&'r Report),
@@ -79,9 +78,7 @@ impl Evaluated {
             report.files.push((header.file, Some(header.included_at)));
         }
         let mut tokens = unit.tokens;
-        if !library.own_files.is_empty() {
-            tokens.retain(|token| !library.own_files.contains(&token.span.file));
-        }
+        library.remove_own_code(&mut tokens);
         let tree = session.parser.parse(&tokens);
         drop(tokens);
 
@@ -120,7 +117,16 @@ impl Evaluated {
 
     /// Whether the host does the same in both, whatever their kernels do.
     pub fn has_host_side_of(&self, other: &Evaluated) -> bool {
-        let side = |pass: &Evaluated| pass.program.as_ref().map(|it| it.graph.host_side());
+        let of_graph = |graph: &Graph| {
+            let offsets = graph.accessors.iter().flat_map(|it| &it.offset);
+            let offsets: Vec<_> = offsets.map(|offset| offset.value()).collect();
+            let kinds = graph.regions.iter().map(|it| it.kind);
+            let usm: Vec<_> = kinds
+                .filter(|it| matches!(it, RegionKind::Usm(_)))
+                .collect();
+            (graph.host_side(), offsets, usm)
+        };
+        let side = |pass: &Evaluated| pass.program.as_ref().map(|it| of_graph(&it.graph));
         side(self).unwrap_or_default() == side(other).unwrap_or_default()
     }
 
@@ -130,19 +136,18 @@ impl Evaluated {
             program,
         } = self;
         let plans = reading.plans && (options.transfers || options.insights);
-        let is_wanted = plans || !matches!(reading.findings, Findings::None);
+
         let Some(Program {
             graph,
             library,
             attributes,
             usm_address_spaces,
-        }) = program.filter(|_| is_wanted)
+        }) = program
         else {
             return report;
         };
         let context = rules::Context::new(&graph, options, sources, &library, &attributes);
         (report.diagnostics, report.vetoes) = match reading.findings {
-            Findings::None => Default::default(),
             Findings::All => rules::check(&context, |_| true, &mut report.skipped),
             Findings::Like(other) => {
                 let is_found = |rule: &str| other.diagnostics.iter().any(|it| it.rule == rule);

@@ -7,12 +7,12 @@ use syclcheck_engine::Cancel;
 use syclcheck_front::headers::LibraryHeaders;
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{self, IncludedFiles, Pass, Preprocessed, Preprocessor};
-use syclcheck_front::source::{FileId, FileProvider, LoadError, Sources};
+use syclcheck_front::source::{FileId, FileProvider, LoadError, Sources, Span};
 use syclcheck_front::syntax::Parser;
 use syclcheck_graph::size::Variable;
 
-use crate::Report;
 use crate::pass::{Evaluated, Findings, Kernels, Reading};
+use crate::{Diagnostic, Report};
 
 /// Caches what it reads for all its threads, so make a new one when files change.
 pub struct Session {
@@ -83,10 +83,8 @@ impl Session {
         let device = self.evaluate(file, device, options, Kernels::Described);
         let same_host_side = host.has_host_side_of(&device);
         let (host, device) = if same_host_side {
-            (
-                read(host, Findings::None, true),
-                read(device, Findings::All, false),
-            )
+            let device = read(device, Findings::All, false);
+            (read(host, Findings::Like(&device), true), device)
         } else {
             let host = read(host, Findings::All, true);
             let device = read(device, Findings::Like(&host), false);
@@ -110,19 +108,26 @@ impl Session {
     }
 }
 
-/// Kernels are the device pass's. So are the findings, where both passes see one host program;
-/// otherwise only those that hold in both are proved.
+/// Kernels are the device pass's. A finding must hold in both passes, since each may have its own
+/// constants. Where both see one host program, a finding in the device's own code counts too.
 fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> Report {
     if same_host_side {
-        host.diagnostics = std::mem::take(&mut device.diagnostics);
-        host.vetoes = std::mem::take(&mut device.vetoes);
+        let is_device_only = |span: Span| {
+            let mut branches = host.inactive.iter();
+            branches.any(|it| it.file == span.file && (it.start..it.end).contains(&span.start))
+        };
+        let is_proved = |found: &Diagnostic| {
+            let labels = found.labels.iter().map(|label| label.span);
+            is_among(found, &host.diagnostics) || labels.chain([found.span]).any(is_device_only)
+        };
+        let (proved, others): (Vec<_>, Vec<_>) = device.diagnostics.drain(..).partition(is_proved);
+        host.vetoes
+            .retain(|(rule, _)| others.iter().any(|it| it.rule == *rule));
+        host.vetoes.append(&mut device.vetoes);
+        host.diagnostics = proved;
     } else {
-        host.diagnostics.retain(|found| {
-            device
-                .diagnostics
-                .iter()
-                .any(|other| (other.rule, other.span) == (found.rule, found.span))
-        });
+        host.diagnostics
+            .retain(|found| is_among(found, &device.diagnostics));
         host.vetoes.append(&mut device.vetoes);
         for parameter in device
             .kernels
@@ -137,6 +142,12 @@ fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> R
         host.graph_dump += &format!("device pass\n{}", device.graph_dump);
     }
     merge_files(host, device)
+}
+
+fn is_among(found: &Diagnostic, others: &[Diagnostic]) -> bool {
+    others
+        .iter()
+        .any(|other| (other.rule, other.span) == (found.rule, found.span))
 }
 
 /// What was read, and what was left out.
@@ -161,6 +172,7 @@ fn preprocess_options(options: &Options) -> preprocess::Options {
         macros: options.macros.clone(),
         forced_includes: options.forced_includes.clone(),
         standard: options.standard.clone(),
+        command: Arc::clone(&options.command),
         target: options.target,
         project_root: options.project_root.clone(),
     }

@@ -41,7 +41,7 @@ impl Analysis {
     /// Whether a header lies in a folder of library headers that does not hold the unit too.
     pub(crate) fn is_library(&self, header: &Path) -> bool {
         let options = &self.options;
-        let mut folders = (options.system_include_dirs.iter()).chain(&options.sycl_include);
+        let mut folders = options.library_dirs();
         folders.any(|folder| header.starts_with(folder) && !self.unit.starts_with(folder))
     }
 }

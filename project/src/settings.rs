@@ -3,7 +3,9 @@
 
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use syclcheck_analyzer::command::Command;
 use syclcheck_analyzer::{MacroFlag, Options, Runtime};
 use syclcheck_metadata::Target;
 
@@ -37,6 +39,8 @@ pub struct Settings {
     pub base_alignment: Option<NonZeroU64>,
     pub board_spec: Option<PathBuf>,
     pub compile_commands: Option<PathBuf>,
+    /// Only a compile database gives one.
+    pub command: Option<Arc<Command>>,
 }
 
 impl Settings {
@@ -55,6 +59,7 @@ impl Settings {
             base_alignment: above.base_alignment.or(below.base_alignment),
             board_spec: above.board_spec.or(below.board_spec),
             compile_commands: above.compile_commands.or(below.compile_commands),
+            command: above.command.or(below.command),
         }
     }
 
@@ -88,6 +93,7 @@ impl Settings {
             forced_includes: self.forced_includes,
             standard: self.standard,
             sycl_include: self.sycl_include,
+            command: self.command.unwrap_or_default(),
             target: self.target.unwrap_or(defaults.target),
             runtime: self.runtime.unwrap_or(defaults.runtime),
             base_alignment: (self.base_alignment).map_or(defaults.base_alignment, NonZeroU64::get),

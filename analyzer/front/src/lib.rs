@@ -1,5 +1,7 @@
 //! From files to a syntax tree. It knows nothing of types or rules.
 
+pub mod command;
+pub mod data_model;
 pub mod headers;
 pub mod options;
 pub mod preprocess;

@@ -1,6 +1,9 @@
 //! What one translation unit is analysed with.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::command::Command;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -12,6 +15,8 @@ pub struct Options {
     /// As after `-std=`.
     pub standard: Option<String>,
     pub sycl_include: Option<PathBuf>,
+    /// From the compile database. The flags above win over its own.
+    pub command: Arc<Command>,
     /// Where a missing header is looked for by path suffix.
     pub project_root: Option<PathBuf>,
     pub target: syclcheck_metadata::Target,
@@ -30,6 +35,19 @@ pub struct Options {
     pub graph_dump: bool,
 }
 
+impl Options {
+    /// The folders whose headers are not the user's own.
+    pub fn library_dirs(&self) -> impl Iterator<Item = &PathBuf> {
+        let passes = [&self.command.host, &self.command.device];
+        let folders = passes.into_iter().map(|pass| &pass.flags.folders);
+        (folders.flat_map(|folders| [&folders.external, &folders.system, &folders.after]))
+            .flatten()
+            .chain(&self.command.library_dir)
+            .chain(&self.system_include_dirs)
+            .chain(&self.sycl_include)
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -39,6 +57,7 @@ impl Default for Options {
             forced_includes: Vec::new(),
             standard: None,
             sycl_include: None,
+            command: Arc::default(),
             project_root: None,
             target: syclcheck_metadata::Target::default(),
             runtime: Runtime::default(),

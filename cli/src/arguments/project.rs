@@ -90,6 +90,7 @@ impl ProjectArguments {
                 base_alignment: self.base_alignment,
                 board_spec: self.board_spec.clone(),
                 compile_commands: self.compile_commands.clone(),
+                command: None,
             },
             config: self.config.clone(),
             warnings: self.warnings.iter().copied().chain(no_warnings).collect(),

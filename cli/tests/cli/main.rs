@@ -2,6 +2,7 @@
 
 mod adoption;
 mod calls;
+mod databases;
 #[cfg(unix)]
 mod depfile;
 mod fixes;

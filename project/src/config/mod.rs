@@ -80,6 +80,7 @@ impl Config {
             base_alignment: file.base_alignment,
             board_spec: file.board_spec,
             compile_commands: file.compile_commands,
+            command: None,
         };
         settings.resolve(absolute);
         let overrides = (file.overrides.into_iter())

@@ -1,13 +1,18 @@
 //! `compile_commands.json`.
 
-mod arguments;
+mod command;
+mod driver;
+mod quoting;
 mod words;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use syclcheck_analyzer::command::{Command, Invocation, Language, PreprocessorFlags};
+use syclcheck_analyzer::preprocess::Implementation;
 
 use crate::files::Files;
 use crate::{Error, Settings};
@@ -104,13 +109,10 @@ impl Database {
         if ways.is_empty()
             && let Some(neighbour) = self.neighbour(file)
         {
-            // Its macros and targets would be a guess; its folders only find what is named.
             let borrowed = self.settings_of(neighbour, files).unwrap_or_default();
-            ways.extend(borrowed.into_iter().next().map(|settings| Settings {
-                include_dirs: settings.include_dirs,
-                system_include_dirs: settings.system_include_dirs,
-                sycl_include: settings.sycl_include,
-                standard: settings.standard,
+            let command = borrowed.into_iter().find_map(|settings| settings.command);
+            ways.extend(command.map(|command| Settings {
+                command: Some(Arc::new(lent(&command))),
                 ..Settings::default()
             }));
         }
@@ -160,15 +162,43 @@ impl Database {
     }
 
     fn settings_of(&self, entry: &Entry, files: &Files) -> Result<Vec<Settings>, Error> {
-        let words = words::of(entry, files).map_err(|cause| {
+        let absolute = |path: &Path| files.absolute(&entry.directory.join(path));
+        let ways = words::of(entry, files).and_then(|words| command::read(&words, &absolute));
+        let ways = ways.map_err(|cause| {
             let message = format!("the entry of {}: {cause}", files.shown(&entry.file));
             files.error(&self.path, message)
         })?;
-        let absolute = |path: &PathBuf| files.absolute(&entry.directory.join(path));
-        let mut ways = arguments::read(&words, &entry.file);
-        for settings in &mut ways {
-            settings.resolve(absolute);
+        let layer = |way: command::Way| Settings {
+            command: Some(Arc::new(way.command)),
+            target: way.target,
+            ..Settings::default()
+        };
+        Ok(ways.into_iter().map(layer).collect())
+    }
+}
+
+/// What a file with no entry takes from a neighbour's. Its `-D` flags and targets would be a guess,
+/// but its folders only find what is named, and one build has one platform and one SYCL compiler.
+fn lent(command: &Command) -> Command {
+    let is_adaptive_cpp = command.implementation == Implementation::AdaptiveCpp;
+    let pass = |own: &Invocation| {
+        let compiler = match is_adaptive_cpp || command.device.language == Language::Sycl {
+            true => own.clone(),
+            false => Invocation::default(),
+        };
+        Invocation {
+            flags: PreprocessorFlags {
+                folders: own.flags.folders.clone(),
+                standard: own.flags.standard.clone(),
+                ..PreprocessorFlags::default()
+            },
+            ..compiler
         }
-        Ok(ways)
+    };
+    Command {
+        host: pass(&command.host),
+        device: pass(&command.device),
+        has_unseen_flags: false,
+        ..command.clone()
     }
 }

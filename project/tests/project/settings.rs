@@ -1,5 +1,6 @@
 use serde_json::json;
 use syclcheck_analyzer::MacroFlag::Define;
+use syclcheck_analyzer::command::PreprocessorFlags;
 use syclcheck_analyzer::rules::{self, Level};
 use syclcheck_metadata::Target;
 use syclcheck_project::Settings;
@@ -8,6 +9,10 @@ use super::*;
 
 fn options(tree: &Tree, file: &str) -> Vec<Options> {
     tree.project().options(Path::new(file)).unwrap()
+}
+
+fn of_command(options: &Options) -> &PreprocessorFlags {
+    &options.command.host.flags
 }
 
 fn error(tree: &Tree) -> String {
@@ -40,18 +45,19 @@ fn flags_win_over_the_configuration_and_that_over_the_database() {
             ..Flags::default()
         },
     );
-    let expected = Options {
-        include_dirs: ["flag", "config", "build/db"]
-            .map(|name| tree.root.join(name))
-            .into(),
-        macros: ["X=db", "X=config", "X=flag"]
-            .map(|text| Define(text.into()))
-            .into(),
-        standard: Some("c++20".into()),
-        target: Target::Nvptx64,
-        ..Options::default()
+    let [options] = &project.options(Path::new("a.cpp")).unwrap()[..] else {
+        panic!("not one way");
     };
-    assert_eq!(project.options(Path::new("a.cpp")).unwrap(), [expected]);
+    let folders = ["flag", "config", "build/db"].map(|name| tree.root.join(name));
+    assert_eq!(options.include_dirs, folders[..2]);
+    assert_eq!(of_command(options).folders.angled, folders[2..]);
+    assert_eq!(
+        options.macros,
+        ["X=config", "X=flag"].map(|text| Define(text.into()))
+    );
+    assert_eq!(of_command(options).macros, [Define("X=db".into())]);
+    assert_eq!(options.standard.as_deref(), Some("c++20"));
+    assert_eq!(options.target, Target::Nvptx64);
 }
 
 #[test]
@@ -140,15 +146,46 @@ fn a_file_is_checked_once_for_each_distinct_command() {
     ]);
     let ways = options(&tree, "a.cpp");
     assert_eq!(
-        Vec::from_iter(ways.iter().map(|way| &way.macros[..])),
+        Vec::from_iter(ways.iter().map(|way| &of_command(way).macros[..])),
         [[Define("A".into())], [Define("B".into())]]
     );
-    let borrowed = Options {
-        include_dirs: vec![tree.root.join("my headers")],
-        ..Options::default()
-    };
-    assert_eq!(ways[0].include_dirs, borrowed.include_dirs);
-    assert_eq!(options(&tree, "new.cpp"), [borrowed]);
+    let borrowed = &options(&tree, "new.cpp")[0];
+    for way in [&ways[0], borrowed] {
+        assert_eq!(
+            of_command(way).folders.angled,
+            [tree.root.join("my headers")]
+        );
+        assert_eq!(way.command.implementation.name(), "AdaptiveCpp");
+        assert!(!way.command.has_unseen_flags);
+    }
+    assert_eq!(of_command(borrowed).macros, []);
+}
+
+#[test]
+fn configuration_files_come_before_the_commands_own_flags() {
+    let tree = Tree::new(&[
+        ("bin/icpx.cfg", "-DA"),
+        ("bin/named.cfg", "-DB"),
+        ("site/main.cfg", "# -DNO\n-DC @more.cfg\n-I<CFGDIR>/include"),
+        ("site/more.cfg", "-DD"),
+    ]);
+    let compiler = tree.root.join("bin/icpx");
+    let arguments = json!([
+        compiler,
+        "-DE",
+        "--config",
+        "named.cfg",
+        "--config=site/main.cfg"
+    ]);
+    let database = json!([{"directory": ".", "file": "a.cpp", "arguments": arguments}]);
+    tree.write("compile_commands.json", database.to_string());
+    let ways = options(&tree, "a.cpp");
+    let flags = of_command(&ways[0]);
+    assert_eq!(
+        flags.macros,
+        ["A", "B", "C", "D", "E"].map(|name| Define(name.into()))
+    );
+    assert_eq!(flags.folders.angled, [tree.root.join("site/include")]);
 }
 
 #[cfg(unix)]
@@ -158,7 +195,10 @@ fn a_database_may_name_the_project_through_a_link() {
         json!([{"directory": "link", "file": "a.cpp", "command": "icpx -DA"}]).to_string();
     let tree = Tree::new(&[("compile_commands.json", &database), ("real/a.cpp", "")]);
     std::os::unix::fs::symlink("real", tree.root.join("link")).unwrap();
-    assert_eq!(options(&tree, "real/a.cpp")[0].macros, [Define("A".into())]);
+    assert_eq!(
+        of_command(&options(&tree, "real/a.cpp")[0]).macros,
+        [Define("A".into())]
+    );
 }
 
 #[test]
@@ -173,7 +213,7 @@ fn a_damaged_database_names_the_cause() {
             "neither `command` nor `arguments`",
         ),
         (
-            r#"[{"file": "a.cpp", "command": "cc 'x"}]"#,
+            r#"[{"file": "a.cpp", "command": "cc \"x"}]"#,
             "a quote is not closed",
         ),
         (

@@ -2,6 +2,8 @@
 //!
 //! It needs no parse, so macros from headers that were not read do no harm.
 
+use rustc_hash::FxHashSet;
+
 use crate::preprocess::{Symbol, Token, TokenKind};
 use crate::source::Span;
 
@@ -29,6 +31,19 @@ pub(super) struct Parameter {
     pub(super) tokens: Vec<Token>,
 }
 
+/// `namespace a = b;`, or `using namespace b;` or `using b::queue;` in `a`.
+pub(super) struct Link {
+    /// `a`, from the outermost namespace.
+    pub(super) from: Vec<Symbol>,
+    /// `b`, as it is written but for inline namespaces.
+    pub(super) to: Vec<Symbol>,
+    /// The one name that a using-declaration brings.
+    pub(super) only: Option<Symbol>,
+    pub(super) is_alias: bool,
+    /// Without the `;`.
+    pub(super) tokens: Vec<Token>,
+}
+
 enum Scope {
     /// Holds this many of the open namespaces' names.
     Namespace(usize),
@@ -40,19 +55,23 @@ struct Reader<'a> {
     scopes: Vec<Scope>,
     namespaces: Vec<Symbol>,
     found: Vec<Declaration>,
+    links: Vec<Link>,
+    inline_namespaces: FxHashSet<Symbol>,
 }
 
-pub(super) fn read(tokens: &[Token]) -> Vec<Declaration> {
+pub(super) fn read(tokens: &[Token]) -> (Vec<Declaration>, Vec<Link>) {
     let mut reader = Reader {
         tokens,
         scopes: Vec::new(),
         namespaces: Vec::new(),
         found: Vec::new(),
+        links: Vec::new(),
+        inline_namespaces: FxHashSet::default(),
     };
     while !reader.tokens.is_empty() {
         reader.read_member();
     }
-    reader.found
+    (reader.found, reader.links)
 }
 
 impl Reader<'_> {
@@ -77,13 +96,44 @@ impl Reader<'_> {
             ("{", Some(name)) => self.scopes.push(Scope::Class(name)),
             ("{", None) => match namespace_names(head) {
                 Some(names) => {
+                    let is_inline = head.iter().any(|token| token.text == "inline");
+                    let written = head.last().map(|token| token.text);
+                    self.inline_namespaces
+                        .extend(written.filter(|it| is_inline && !names.contains(it)));
                     self.scopes.push(Scope::Namespace(names.len()));
                     self.namespaces.extend(names);
                 }
                 None => self.skip_block(),
             },
-            _ => {}
+            _ if matches!(self.scopes.last(), Some(Scope::Class(_))) => {}
+            _ => self.links.extend(self.link(head)),
         }
+    }
+
+    fn link(&self, head: &[Token]) -> Option<Link> {
+        let text = |at: usize| head.get(at).map_or("", |token| token.text.as_str());
+        let (start, is_alias, is_whole) = match [0, 1, 2].map(text) {
+            ["namespace", _, "="] => (3, true, true),
+            ["using", "namespace", _] => (2, false, true),
+            ["using", _, "="] => (3, false, false),
+            ["using", ..] => (1, false, false),
+            _ => return None,
+        };
+        let names = head[start..]
+            .iter()
+            .filter(|it| it.kind == TokenKind::Identifier);
+        let names = names.map(|token| token.text);
+        let mut to: Vec<_> = names
+            .filter(|it| !self.inline_namespaces.contains(it))
+            .collect();
+        let alias = is_alias.then(|| head[1].text);
+        Some(Link {
+            from: self.namespaces.iter().copied().chain(alias).collect(),
+            only: to.pop_if(|_| !is_whole),
+            to,
+            is_alias,
+            tokens: head.to_vec(),
+        })
     }
 
     fn skip_block(&mut self) {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declarations::{self, Declaration};
+use super::declarations::{self, Declaration, Link};
 use super::{Implementation, LibraryFacts, LibraryHeader, shape};
 use crate::preprocess::{Preprocessed, Symbol, Token};
 use crate::source::{FileId, Sources, Span};
@@ -13,17 +13,12 @@ const CORE_CLASSES: [&str; 4] = ["accessor", "buffer", "handler", "queue"];
 /// `None` unless a header that the unit entered defines SYCL's core classes.
 pub(super) fn facts(sources: &Sources, unit: &Preprocessed) -> Option<LibraryFacts> {
     let main = unit.files.first()?.file;
-    let opening: FxHashSet<_> = files_opening_sycl(&unit.tokens)
-        .filter(|&file| file != main)
-        .collect();
-    if opening.is_empty() {
-        return None;
-    }
-    let mut declarations = declarations::read(&unit.tokens);
-    let defining = declarations
-        .iter()
-        .filter(|it| is_core_class(it))
-        .map(|it| it.span.file);
+    // Only a namespace called `sycl`, or an alias of that name, can make a header SYCL's.
+    namespace_heads(&unit.tokens, &["sycl".into()]).next()?;
+    let (mut declarations, links) = declarations::read(&unit.tokens);
+    let (homes, links) = homes(&links, unit);
+    let defining = declarations.iter().filter(|it| is_core_class(it, &homes));
+    let defining = defining.map(|it| it.span.file);
     let defining: Vec<_> = defining.filter(|&file| file != main).collect();
     let tree = IncludeTree::new(unit);
     let holds_all = |header: &FileId| defining.iter().all(|&file| tree.is_below(file, *header));
@@ -35,9 +30,26 @@ pub(super) fn facts(sources: &Sources, unit: &Preprocessed) -> Option<LibraryFac
     let library_files: Vec<_> = files
         .filter(|&file| tree.is_below(file, header) || defining.contains(&file))
         .collect();
-    let fingerprint =
-        |&file: &FileId| Implementation::of_header(sources.file(file).text().as_bytes());
-    let implementation = library_files.iter().find_map(fingerprint);
+    // The header that makes the alias is the library's front door, and may hold its fingerprint.
+    let linking = links.iter().map(|link| link.tokens[0].span.file);
+    let fingerprint = |file: FileId| {
+        let source = sources.file(file);
+        Implementation::of_header(source.path(), source.text().as_bytes())
+    };
+    let implementation = library_files
+        .iter()
+        .copied()
+        .chain(linking)
+        .find_map(fingerprint);
+    let own_names: Vec<_> = homes
+        .iter()
+        .filter_map(|home| home.last().copied())
+        .collect();
+    let heads = namespace_heads(&unit.tokens, &own_names);
+    let opening: FxHashSet<_> = heads
+        .filter_map(|(file, opens)| opens.then_some(file))
+        .collect();
+    let aliases = links.iter().filter(|link| link.is_alias);
     declarations.retain(|it| library_files.contains(&it.span.file));
     let included_at = unit.files.iter().find(|it| it.file == header)?.included_at;
     Some(LibraryFacts {
@@ -53,6 +65,10 @@ pub(super) fn facts(sources: &Sources, unit: &Preprocessed) -> Option<LibraryFac
             .into_iter()
             .filter(|file| opening.contains(file))
             .collect(),
+        own_aliases: aliases
+            .flat_map(|link| &link.tokens)
+            .map(|token| token.span)
+            .collect(),
         ..shape::facts(
             implementation.unwrap_or(Implementation::Unrecognised),
             &declarations,
@@ -60,33 +76,54 @@ pub(super) fn facts(sources: &Sources, unit: &Preprocessed) -> Option<LibraryFac
     })
 }
 
-/// The files that open a namespace whose name has `sycl` as a part.
-fn files_opening_sycl(tokens: &[Token]) -> impl Iterator<Item = FileId> {
+/// The namespaces that `sycl` stands for, and the links that lead to them.
+fn homes<'a>(links: &'a [Link], unit: &Preprocessed) -> (FxHashSet<Vec<Symbol>>, Vec<&'a Link>) {
+    let standard: [&[&str]; 3] = [&["sycl"], &["cl", "sycl"], &["hipsycl", "sycl"]];
+    let as_symbols = |path: &[&str]| path.iter().copied().map(Symbol::from).collect::<Vec<_>>();
+    let mut homes: FxHashSet<_> = standard.into_iter().map(as_symbols).collect();
+    // Beside a real SYCL, `using` only adds a project's names to it.
+    let may_lead_home = |link: &&Link| {
+        (link.is_alias || unit.sycl_includes.is_empty())
+            && link
+                .only
+                .is_none_or(|name| CORE_CLASSES.contains(&name.as_str()))
+    };
+    // An alias comes after what it names, so one pass from the end follows a chain of them.
+    let mut followed = Vec::new();
+    for link in links.iter().rev().filter(may_lead_home) {
+        if homes.contains(&link.from) && !link.to.is_empty() {
+            let enclosing = (0..=link.from.len()).map(|length| &link.from[..length]);
+            homes.extend(enclosing.map(|outer| [outer, &link.to].concat()));
+            followed.push(link);
+        }
+    }
+    (homes, followed)
+}
+
+/// The file of each namespace or alias with one of the names as a part, and whether it opens a body.
+fn namespace_heads(tokens: &[Token], names: &[Symbol]) -> impl Iterator<Item = (FileId, bool)> {
     const LONGEST_NAME: usize = 16;
     let namespace = Symbol::from("namespace");
+    let names: FxHashSet<_> = names.iter().copied().collect();
     let keywords = tokens
         .iter()
         .enumerate()
         .filter(move |(_, it)| it.text == namespace);
-    keywords.filter_map(|(at, keyword)| {
+    keywords.filter_map(move |(at, keyword)| {
         let mut rest = tokens[at..].iter().take(LONGEST_NAME);
-        let end = at + rest.position(|it| matches!(it.text.as_str(), "{" | ";"))?;
-        let opens = tokens[end].text == "{" && tokens[at..end].iter().any(|it| it.text == "sycl");
-        opens.then_some(keyword.span.file)
+        let end = at + rest.position(|it| matches!(it.text.as_str(), "{" | "=" | ";"))?;
+        let is_named = tokens[at..end].iter().any(|it| names.contains(&it.text));
+        (is_named && tokens[end].text != ";")
+            .then_some((keyword.span.file, tokens[end].text == "{"))
     })
 }
 
 /// A project's `mine::sycl::queue` is none.
-fn is_core_class(declaration: &Declaration) -> bool {
-    let is_in_sycl = match declaration.namespaces.as_slice() {
-        [only] => only == "sycl",
-        [outer, inner] => ["cl", "hipsycl"].contains(&outer.as_str()) && inner == "sycl",
-        _ => false,
-    };
-    is_in_sycl
-        && declaration.is_definition
+fn is_core_class(declaration: &Declaration, homes: &FxHashSet<Vec<Symbol>>) -> bool {
+    declaration.is_definition
         && declaration.enclosing_class.is_none()
         && CORE_CLASSES.contains(&declaration.name.as_str())
+        && homes.contains(&declaration.namespaces)
 }
 
 /// Each file's first includer.

@@ -40,7 +40,7 @@ pub(super) fn declarations(preprocessor: &Preprocessor, library: &SyclLibrary) -
         if may_declare_layout(&text)
             && let Ok(file) = sources.load(&path)
         {
-            let all = declarations::read(&preprocessor.run_alone(file, library));
+            let (all, _) = declarations::read(&preprocessor.run_alone(file, library));
             found.extend(all.into_iter().filter(is_of_layout));
         }
         for name in scan_includes(&text) {

@@ -7,7 +7,9 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-use crate::preprocess::{Preprocessed, Preprocessor, SyclLibrary};
+use rustc_hash::FxHashSet;
+
+use crate::preprocess::{Preprocessed, Preprocessor, SyclLibrary, Token};
 use crate::source::{FileId, Memo, Span};
 
 pub use crate::preprocess::Implementation;
@@ -16,10 +18,12 @@ pub use shape::Shape;
 #[derive(Clone, Debug)]
 pub struct LibraryFacts {
     pub implementation: Implementation,
-    /// `None` where no header was found and DPC++ is assumed.
+    /// `None` where no header was found, and the compiler's own library is assumed.
     pub header: Option<LibraryHeader>,
     /// The entered headers that implement SYCL. The tables, not their code, give its names meaning.
     pub own_files: Vec<FileId>,
+    /// The tokens of `namespace sycl = ...`, which would hide the tables' `sycl`.
+    pub own_aliases: FxHashSet<Span>,
     /// The sixth template parameter of `accessor`.
     pub accessor_list_parameter: Shape,
     /// `accessor_property_list<typename...>`
@@ -36,6 +40,15 @@ pub struct LibraryHeader {
 }
 
 impl LibraryFacts {
+    /// Takes the library's own code out of a unit's tokens.
+    pub fn remove_own_code(&self, tokens: &mut Vec<Token>) {
+        if !self.own_files.is_empty() {
+            tokens.retain(|Token { span, .. }| {
+                !self.own_files.contains(&span.file) && !self.own_aliases.contains(span)
+            });
+        }
+    }
+
     /// All that an accessor's location rests on.
     pub fn shapes(&self) -> [&Shape; 3] {
         [
@@ -53,6 +66,7 @@ impl Default for LibraryFacts {
             implementation: Implementation::Dpcpp,
             header: None,
             own_files: Vec::new(),
+            own_aliases: FxHashSet::default(),
             accessor_list_parameter: Shape::Expected(None),
             property_list: Shape::Expected(None),
             buffer_location: Shape::Expected(None),
@@ -87,6 +101,9 @@ impl LibraryHeaders {
         });
         installed
             .or_else(|| entered::facts(sources, unit))
-            .unwrap_or_default()
+            .unwrap_or_else(|| match unit.assumed_implementation {
+                Implementation::Dpcpp => LibraryFacts::default(),
+                other => shape::facts(other, &[]),
+            })
     }
 }

@@ -218,3 +218,51 @@ fn a_wrapper_implements_nothing() {
         (Implementation::Dpcpp, None)
     );
 }
+
+#[test]
+fn sycl_may_be_another_name_for_a_librarys_own_namespace() {
+    let library = "namespace tiny { inline namespace v1 { namespace api { class queue {}; } } }";
+    for (link, is_sycl) in [
+        ("namespace sycl = tiny::api;", true),
+        ("namespace sycl = ::tiny::v1::api;", true),
+        (
+            "namespace t = tiny::api; namespace cl { namespace sycl = t; }",
+            true,
+        ),
+        ("namespace sycl { using namespace tiny::api; }", true),
+        ("namespace sycl { using tiny::api::queue; }", true),
+        ("namespace sycl { using tiny::api::helper; }", false),
+        ("namespace mine { namespace sycl = tiny::api; }", false),
+        ("namespace sycl = cl::sycl;", false),
+        (
+            "#include <sycl/sycl.hpp>\nnamespace sycl { using namespace tiny::api; }",
+            false,
+        ),
+    ] {
+        let main = format!("#include \"tiny.hpp\"\n{link}");
+        let (facts, _) = facts_of(&[("main.cpp", &main), ("tiny.hpp", library)]);
+        let is_unrecognised = facts.implementation == Implementation::Unrecognised;
+        assert_eq!(is_unrecognised, is_sycl, "{link}");
+    }
+}
+
+#[test]
+fn a_known_library_behind_an_alias_stays_known() {
+    let library = "namespace own::sycl { class queue {}; }";
+    for (name, mark, implementation) in [
+        ("v/simsycl/sycl.hh", "", Implementation::SimSycl),
+        (
+            "v/tri.hpp",
+            "#define TRISYCL_SYCL_NAMESPACE sycl",
+            Implementation::TriSycl,
+        ),
+    ] {
+        let front = format!("{mark}\n#include \"{name}\"\nnamespace sycl = own::sycl;");
+        let files = [
+            ("main.cpp", "#include \"front.hpp\""),
+            ("front.hpp", &front),
+            (name, library),
+        ];
+        assert_eq!(facts_of(&files).0.implementation, implementation);
+    }
+}

@@ -1,8 +1,9 @@
 //! Macros whose value the preprocessor works out: `__LINE__`, `__has_include` and their kin.
 
-use super::TokenKind;
 use super::substitute::{Call, spell, string_literal};
 use super::unit::{Item, Unit};
+use super::{Symbol, TokenKind};
+use crate::command::UNKNOWN_VALUE;
 use crate::source::{Expansion, Span};
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +21,8 @@ pub(super) enum Builtin {
     HasInclude {
         is_next: bool,
     },
+    HasFeature,
+    HasDeclspec,
     /// Answers from the spelling of its argument.
     Query(fn(&str) -> u32),
 }
@@ -40,15 +43,21 @@ impl Builtin {
             "__has_builtin" | "__has_constexpr_builtin" => Builtin::Query(has_builtin),
             "__has_attribute" => Builtin::Query(has_attribute),
             "__has_cpp_attribute" => Builtin::Query(has_cpp_attribute),
-            "__has_feature" | "__has_extension" => Builtin::Query(has_feature),
+            "__has_feature" | "__has_extension" => Builtin::HasFeature,
             "__has_warning" | "__is_identifier" => Builtin::Query(|_| 1),
-            "__has_declspec_attribute" | "__building_module" => Builtin::Query(|_| 0),
+            "__has_declspec_attribute" => Builtin::HasDeclspec,
+            "__building_module" => Builtin::Query(|_| 0),
             _ => return None,
         })
     }
 
     pub(super) fn takes_argument(self) -> bool {
-        self.is_pragma() || matches!(self, Builtin::HasInclude { .. } | Builtin::Query(_))
+        use Builtin::*;
+        self.is_pragma()
+            || matches!(
+                self,
+                HasInclude { .. } | HasFeature | HasDeclspec | Query(_)
+            )
     }
 
     pub(super) fn is_pragma(self) -> bool {
@@ -77,6 +86,11 @@ impl Unit<'_> {
                 let has = self.nested(call.name, |unit| unit.has_include(argument, is_next))?;
                 number(has.into())
             }
+            Builtin::HasFeature => match self.has_feature(argument.first()?.text) {
+                Some(has) => number(has.into()),
+                None => (TokenKind::Identifier, UNKNOWN_VALUE.into()),
+            },
+            Builtin::HasDeclspec => number(self.options.command.data_model.is_windows().into()),
             Builtin::Query(answer) => {
                 self.spend_on_text(argument, call.span)?;
                 number(answer(&spell(argument).replace(' ', "")))
@@ -99,6 +113,23 @@ impl Unit<'_> {
             span: self.builtin_span(call),
             ..call.name
         })
+    }
+
+    /// `None` where the compile command doesn't tell.
+    fn has_feature(&mut self, name: Symbol) -> Option<bool> {
+        let name = name.as_str().trim_matches('_');
+        let command = &self.options.command;
+        if let Some(kind) = name.strip_suffix("_sanitizer") {
+            let mut sanitizers = command.of(self.pass).sanitizers.iter();
+            return Some(sanitizers.any(|it| it == kind.trim_end_matches("_behavior")));
+        }
+        let families = ["cxx_", "c_", "is_", "has_", "attribute_"];
+        match name {
+            "cxx_exceptions" => self.is_defined("__cpp_exceptions".into()),
+            "cxx_rtti" if command.data_model.is_windows() => self.is_defined("_CPPRTTI".into()),
+            "cxx_rtti" => self.is_defined("__GXX_RTTI".into()),
+            _ => Some(families.iter().any(|family| name.starts_with(family))),
+        }
     }
 
     fn builtin_span(&mut self, call: &Call<'_>) -> Span {
@@ -162,13 +193,4 @@ fn has_cpp_attribute(name: &str) -> u32 {
         "assume" => 202207,
         _ => 0,
     }
-}
-
-fn has_feature(name: &str) -> u32 {
-    let families = ["cxx_", "c_", "is_", "has_", "attribute_"];
-    let name = name.trim_matches('_');
-    families
-        .iter()
-        .any(|family| name.starts_with(family))
-        .into()
 }

@@ -2,14 +2,20 @@
 
 use super::limits::{Limit, MAX_NESTING};
 use super::{Token, TokenKind};
+use crate::command::UNKNOWN_VALUE;
 
 /// Evaluates tokens whose macros are expanded already. The error says what is wrong with them.
-pub(super) fn evaluate(tokens: &[Token]) -> Result<bool, String> {
-    let mut parser = Parser { tokens, depth: 0 };
+/// `None` where the result depends on an unknown value.
+pub(super) fn evaluate(tokens: &[Token], unsigned_char: bool) -> Result<Option<bool>, String> {
+    let mut parser = Parser {
+        tokens,
+        unsigned_char,
+        depth: 0,
+    };
     let value = parser.expression(COMMA, true)?;
     match parser.tokens.first() {
         Some(extra) => Err(format!("unexpected '{}'", extra.text)),
-        None => Ok(value.is_true()),
+        None => Ok(value.truth()),
     }
 }
 
@@ -17,18 +23,30 @@ pub(super) fn evaluate(tokens: &[Token]) -> Result<bool, String> {
 struct Value {
     bits: u64,
     is_unsigned: bool,
+    is_known: bool,
 }
 
 impl Value {
-    fn signed(value: impl Into<i64>) -> Value {
+    const UNKNOWN: Value = Value {
+        bits: 0,
+        is_unsigned: false,
+        is_known: false,
+    };
+
+    fn known(bits: u64, is_unsigned: bool) -> Value {
         Value {
-            bits: value.into() as u64,
-            is_unsigned: false,
+            bits,
+            is_unsigned,
+            is_known: true,
         }
     }
 
-    fn is_true(self) -> bool {
-        self.bits != 0
+    fn signed(value: impl Into<i64>) -> Value {
+        Value::known(value.into() as u64, false)
+    }
+
+    fn truth(self) -> Option<bool> {
+        self.is_known.then_some(self.bits != 0)
     }
 
     fn widened(self, is_unsigned: bool) -> i128 {
@@ -63,6 +81,7 @@ fn precedence(operator: &str) -> Option<u8> {
 
 struct Parser<'a> {
     tokens: &'a [Token],
+    unsigned_char: bool,
     depth: usize,
 }
 
@@ -93,10 +112,10 @@ impl Parser<'_> {
         while let Some(level) = precedence(self.peek()).filter(|&level| level >= lowest) {
             let operator = self.next()?.text.as_str();
             if operator == "?" {
-                left = self.choice(left.is_true(), is_live)?;
+                left = self.choice(left.truth(), is_live)?;
                 continue;
             }
-            let is_settled = matches!((operator, left.is_true()), ("&&", false) | ("||", true));
+            let is_settled = settles(operator, left);
             let right = self.expression(level + 1, is_live && !is_settled)?;
             left = match apply(operator, left, right) {
                 None if is_live => return Err("it divides by zero".into()),
@@ -107,13 +126,13 @@ impl Parser<'_> {
         Ok(left)
     }
 
-    fn choice(&mut self, condition: bool, is_live: bool) -> Result<Value, String> {
-        let first = self.expression(COMMA, is_live && condition)?;
+    fn choice(&mut self, condition: Option<bool>, is_live: bool) -> Result<Value, String> {
+        let first = self.expression(COMMA, is_live && condition == Some(true))?;
         self.expect(":")?;
-        let second = self.expression(CONDITIONAL, is_live && !condition)?;
+        let second = self.expression(CONDITIONAL, is_live && condition == Some(false))?;
         Ok(Value {
-            bits: if condition { first.bits } else { second.bits },
             is_unsigned: first.is_unsigned || second.is_unsigned,
+            ..condition.map_or(Value::UNKNOWN, |holds| if holds { first } else { second })
         })
     }
 
@@ -128,12 +147,22 @@ impl Parser<'_> {
             (_, "+" | "-" | "~" | "!") => {
                 let value = self.expression(UNARY, is_live)?;
                 let bits = match text {
-                    "!" => return Ok(Value::signed(!value.is_true())),
+                    "!" => {
+                        return Ok(value
+                            .truth()
+                            .map_or(Value::UNKNOWN, |it| Value::signed(!it)));
+                    }
                     "-" => value.bits.wrapping_neg(),
                     "~" => !value.bits,
                     _ => value.bits,
                 };
                 Some(Value { bits, ..value })
+            }
+            (_, UNKNOWN_VALUE) => {
+                if self.peek() == "(" {
+                    self.skip_brackets()?;
+                }
+                Some(Value::UNKNOWN)
             }
             (TokenKind::Identifier, _) if self.peek() == "(" => {
                 // It may come from a header that is not entered, which matters only if it is used.
@@ -145,7 +174,7 @@ impl Parser<'_> {
             }
             (TokenKind::Identifier, _) => Some(Value::signed(text == "true")),
             (TokenKind::Number, _) => integer(text),
-            (TokenKind::Character, _) => character(text),
+            (TokenKind::Character, _) => character(text, self.unsigned_char),
             _ => None,
         };
         literal.ok_or_else(|| format!("'{text}' is no integer"))
@@ -164,8 +193,22 @@ impl Parser<'_> {
     }
 }
 
+/// Whether this operand alone gives the result.
+fn settles(operator: &str, operand: Value) -> bool {
+    matches!(
+        (operator, operand.truth()),
+        ("&&", Some(false)) | ("||", Some(true))
+    )
+}
+
 /// `None` for a division by zero.
 fn apply(operator: &str, left: Value, right: Value) -> Option<Value> {
+    if settles(operator, left) || settles(operator, right) {
+        return Some(Value::signed(operator == "||"));
+    }
+    if !left.is_known || !right.is_known {
+        return Some(Value::UNKNOWN);
+    }
     let is_shift = matches!(operator, "<<" | ">>");
     let is_unsigned = left.is_unsigned || (right.is_unsigned && !is_shift);
     let (a, b) = (left.widened(is_unsigned), right.widened(is_unsigned));
@@ -191,8 +234,7 @@ fn apply(operator: &str, left: Value, right: Value) -> Option<Value> {
         "/" => a.checked_div(b)?,
         _ => a.checked_rem(b)?,
     };
-    let bits = result as u64;
-    Some(Value { bits, is_unsigned })
+    Some(Value::known(result as u64, is_unsigned))
 }
 
 fn integer(text: &str) -> Option<Value> {
@@ -206,10 +248,10 @@ fn integer(text: &str) -> Option<Value> {
     };
     let bits = u64::from_str_radix(digits, radix).ok()?;
     let is_unsigned = text.contains('u') || i64::try_from(bits).is_err();
-    Some(Value { bits, is_unsigned })
+    Some(Value::known(bits, is_unsigned))
 }
 
-fn character(text: &str) -> Option<Value> {
+fn character(text: &str, unsigned_char: bool) -> Option<Value> {
     let (prefix, rest) = text.split_once('\'')?;
     let content = rest.strip_suffix('\'')?;
     let code = match content.as_bytes() {
@@ -224,9 +266,8 @@ fn character(text: &str) -> Option<Value> {
             .fold(0, |code, byte| code << 8 | u32::from(byte)),
         _ => content.chars().next()?.into(),
     };
-    // A plain `char` is signed on x86-64.
     Some(match u8::try_from(code) {
-        Ok(byte) if prefix.is_empty() => Value::signed(byte as i8),
+        Ok(byte) if prefix.is_empty() && !unsigned_char => Value::signed(byte as i8),
         _ => Value::signed(code),
     })
 }

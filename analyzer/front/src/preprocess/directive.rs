@@ -7,7 +7,8 @@ use super::lexed::{LexedFile, RawToken};
 use super::macros::{Definition, Macro};
 use super::substitute::spell;
 use super::unit::{Item, Unit};
-use super::{ProblemKind, TokenKind};
+use super::{ProblemKind, Symbol, TokenKind};
+use crate::command::UNKNOWN_VALUE;
 use crate::source::{FileId, Span};
 
 /// An `#error` can be as long as its file.
@@ -41,9 +42,12 @@ impl Unit<'_> {
                     Err(why) => self.report(span, ProblemKind::Malformed, *why),
                 }
             }
-            "undef" => self
-                .macros
-                .extend(operands.first().map(|it| (it.text, None))),
+            "undef" => {
+                if let Some(name) = operands.first() {
+                    self.macros.insert(name.text, None);
+                    self.undecided.remove(&name.text);
+                }
+            }
             "include" | "import" | "include_next" => {
                 self.include(&Item::all(operands, file), span, name == "include_next");
             }
@@ -76,11 +80,16 @@ impl Unit<'_> {
             let is_taken = match name {
                 "if" | "elif" => self.holds(&Item::all(operands, file), span),
                 "ifdef" | "elifdef" => self.names_macro(operands, span),
-                "ifndef" | "elifndef" => !self.names_macro(operands, span),
-                _ => true,
+                "ifndef" | "elifndef" => self.names_macro(operands, span).map(|is| !is),
+                _ => Some(true),
             };
-            if is_taken {
-                break;
+            match is_taken {
+                Some(false) => {}
+                None if !self.opens_guard(lexed, index) => {
+                    index = self.pass_over_branches(lexed, index, file);
+                    break;
+                }
+                _ => break,
             }
             self.note_skipped(lexed, index);
             index = branch.branch_end;
@@ -99,44 +108,60 @@ impl Unit<'_> {
         self.continue_after(index);
     }
 
-    fn names_macro(&mut self, operands: &[RawToken], span: Span) -> bool {
+    fn names_macro(&mut self, operands: &[RawToken], span: Span) -> Option<bool> {
         let Some(name) = operands.first() else {
             self.report(span, ProblemKind::Malformed, "the macro's name is missing");
-            return false;
+            return Some(false);
         };
-        self.definition(name.text).is_some()
+        self.is_defined(name.text)
     }
 
-    /// A condition that can't be evaluated is reported, and false.
-    fn holds(&mut self, operands: &[Item], span: Span) -> bool {
+    /// `None` where that is not known.
+    pub(super) fn is_defined(&mut self, name: Symbol) -> Option<bool> {
+        let is_defined = self.definition(name).is_some();
+        (is_defined || !self.is_undecided(name)).then_some(is_defined)
+    }
+
+    /// `None` where that is not known. A condition that is wrongly written is reported, and false.
+    fn holds(&mut self, operands: &[Item], span: Span) -> Option<bool> {
         let items = self.read_alone(operands, Self::next_in_condition);
         if self.spend_on_text(&items, span).is_none() {
-            return false;
+            return Some(false);
         }
         let tokens: Vec<_> = items.into_iter().map(Item::into_token).collect();
-        condition::evaluate(&tokens).unwrap_or_else(|why| {
+        let unsigned_char = self.options.command.data_model.unsigned_char;
+        condition::evaluate(&tokens, unsigned_char).unwrap_or_else(|why| {
             let message = format!("the condition is taken as false: {}", shortened(&why));
             self.report(span, ProblemKind::Malformed, message);
-            false
+            Some(false)
         })
     }
 
     fn next_in_condition(&mut self) -> Option<Item> {
         let item = self.next_expanded()?;
+        let unknown = Item {
+            text: UNKNOWN_VALUE.into(),
+            ..item
+        };
         if item.text != "defined" {
-            return Some(item);
+            let is_name = item.into_token().kind == TokenKind::Identifier
+                && !matches!(item.text.as_str(), "true" | "false");
+            let is_unknown = is_name && self.is_defined(item.text).is_none();
+            return Some(if is_unknown { unknown } else { item });
         }
         let has_brackets = self.next_is("(") && self.next_raw().is_some();
         let name = self.next_raw()?;
         if has_brackets && self.next_is(")") {
             self.next_raw();
         }
-        let is_defined = self.definition(name.text).is_some();
-        Some(Item {
-            kind: TokenKind::Number,
-            text: if is_defined { "1" } else { "0" }.into(),
-            ..item
-        })
+        Some(
+            self.is_defined(name.text)
+                .map_or(unknown, |is_defined| Item {
+                    kind: TokenKind::Number,
+                    text: if is_defined { "1" } else { "0" }.into(),
+                    ..item
+                }),
+        )
     }
 }
 

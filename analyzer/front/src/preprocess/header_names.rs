@@ -21,6 +21,15 @@ pub(super) enum HeaderKind {
     Other,
 }
 
+impl HeaderKind {
+    pub(super) fn is_system(self) -> bool {
+        matches!(
+            self,
+            HeaderKind::Standard | HeaderKind::System | HeaderKind::Optional
+        )
+    }
+}
+
 /// The headers that bring in all of SYCL, from the library's include folder.
 pub(super) const UMBRELLAS: [&str; 3] = ["sycl/sycl.hpp", "CL/sycl.hpp", "SYCL/sycl.hpp"];
 
@@ -49,15 +58,20 @@ const STANDARD: &str = "algorithm any array atomic barrier bit bitset cassert cc
     stdatomic.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h tgmath.h time.h uchar.h \
     wchar.h wctype.h";
 
-const SYSTEM: &str = "sys/* bits/* linux/* asm/* arpa/* net/* netinet/* experimental/* tr1/* \
-    alloca.h byteswap.h cpuid.h cxxabi.h dirent.h dlfcn.h elf.h endian.h err.h execinfo.h fcntl.h \
-    features.h fnmatch.h getopt.h glob.h grp.h libgen.h link.h malloc.h memory.h mm_malloc.h \
-    netdb.h omp.h poll.h pthread.h pwd.h regex.h sched.h semaphore.h spawn.h strings.h syslog.h \
-    termios.h unistd.h utime.h immintrin.h x86intrin.h mmintrin.h xmmintrin.h emmintrin.h \
+/// On Linux and on Windows.
+const SYSTEM: &str = "cpuid.h fcntl.h malloc.h memory.h mm_malloc.h omp.h sys/stat.h sys/types.h \
+    sys/timeb.h experimental/* immintrin.h x86intrin.h mmintrin.h xmmintrin.h emmintrin.h \
     pmmintrin.h tmmintrin.h smmintrin.h nmmintrin.h cl/cl* cl/opencl*";
 
-const OPTIONAL: &str = "windows.h winsock2.h conio.h direct.h intrin.h io.h process.h tchar.h \
-    crtdbg.h d3d1* dxgi* mach/* mach-o/* arm_neon.h opencl/* opengl/* gl/* level_zero/* ze_api.h \
+const LINUX: &str = "sys/* bits/* linux/* asm/* arpa/* net/* netinet/* tr1/* alloca.h byteswap.h \
+    cxxabi.h dirent.h dlfcn.h elf.h endian.h err.h execinfo.h features.h fnmatch.h getopt.h glob.h \
+    grp.h libgen.h link.h netdb.h poll.h pthread.h pwd.h regex.h sched.h semaphore.h spawn.h \
+    strings.h syslog.h termios.h unistd.h utime.h";
+
+const WINDOWS: &str = "windows.h winsock2.h conio.h direct.h intrin.h io.h process.h tchar.h \
+    crtdbg.h d3d1* dxgi*";
+
+const OPTIONAL: &str = "mach/* mach-o/* arm_neon.h opencl/* opengl/* gl/* level_zero/* ze_api.h \
     cuda.h cuda_runtime* cuda_fp16.h cuda_bf16.h cublas* curand* cufft* cusparse* cusolver* hip/* \
     mpi.h mkl.h mkl_* tbb/* oneapi/tbb* oneapi/dnnl/* ittnotify.h";
 
@@ -78,6 +92,8 @@ static LISTS: LazyLock<Lists> = LazyLock::new(|| {
         (STANDARD, HeaderKind::Standard),
         (TOOLKIT, HeaderKind::Toolkit),
         (SYSTEM, HeaderKind::System),
+        (LINUX, HeaderKind::System),
+        (WINDOWS, HeaderKind::Optional),
         (OPTIONAL, HeaderKind::Optional),
     ] {
         for entry in list.split_ascii_whitespace() {
@@ -101,5 +117,30 @@ pub(super) fn classify(name: &str) -> HeaderKind {
         // `<String.h>` and `<Memory>` may be a project's own.
         Some(HeaderKind::Standard) if name != lower_case => HeaderKind::Other,
         kind => kind.copied().unwrap_or(HeaderKind::Other),
+    }
+}
+
+/// Whether the compiler finds a system header with no flag.
+pub(super) fn comes_with_system(name: &str, is_windows: bool) -> bool {
+    let own = if is_windows { WINDOWS } else { LINUX };
+    classify(name) == HeaderKind::Standard || is_in(SYSTEM, name) || is_in(own, name)
+}
+
+/// Whether a system header's name is that of a large library, which is not worth entering.
+pub(super) fn is_of_a_kit(name: &str) -> bool {
+    name.contains('/') || name == "omp.h" || is_in(OPTIONAL, name)
+}
+
+fn is_in(list: &str, name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let mut entries = list.split_ascii_whitespace();
+    entries.any(|entry| fits(&name, entry))
+}
+
+/// A pattern that ends in `*` is a prefix.
+pub(super) fn fits(name: &str, pattern: &str) -> bool {
+    match pattern.strip_suffix('*') {
+        Some(prefix) => name.starts_with(prefix),
+        None => name == pattern,
     }
 }

@@ -29,7 +29,11 @@ impl Implementation {
     }
 
     /// By the macros that a header defines.
-    pub(crate) fn of_header(text: &[u8]) -> Option<Implementation> {
+    pub(crate) fn of_header(path: &Path, text: &[u8]) -> Option<Implementation> {
+        // SimSYCL's version macro exists only once it is built.
+        if path.ends_with("simsycl/sycl.hh") {
+            return Some(Implementation::SimSycl);
+        }
         scan::defined_names(text).find_map(|name| match name {
             b"SYCL_IMPLEMENTATION_ONEAPI"
             | b"SYCL_IMPLEMENTATION_INTEL"
@@ -109,12 +113,8 @@ impl SyclLibrary {
             let Ok(bytes) = sources.provider().read(&path) else {
                 continue;
             };
-            // SimSYCL's version macro exists only once it is built.
-            if path.ends_with("simsycl/sycl.hh") {
-                return Some(Implementation::SimSycl);
-            }
             let text = ascii_compatible(&bytes);
-            if let Some(implementation) = Implementation::of_header(&text) {
+            if let Some(implementation) = Implementation::of_header(&path, &text) {
                 return Some(implementation);
             }
             let is_telling = |name: &HeaderName| {

@@ -65,14 +65,17 @@ impl Unit<'_> {
 
     /// Does nothing unless the main file is about to start.
     pub(super) fn enter_next_forced_include(&mut self) {
-        while self.frames.len() == 1
-            && let Some(path) = self
-                .options
-                .forced_includes
-                .get(self.includes.forced_so_far)
-        {
+        while self.frames.len() == 1 {
+            let index = self.includes.forced_so_far;
+            let path = self.flags.first_files().nth(index).cloned();
+            // `-imacros` keeps only a file's macros.
+            if index <= self.flags.macro_files.len() {
+                self.output.tokens.clear();
+                self.includes.holes = Holes::default();
+            }
             self.includes.forced_so_far += 1;
-            let (name, resolution) = self.includes.resolver.forced(self.session, path);
+            let Some(path) = path else { break };
+            let (name, resolution) = self.includes.resolver.forced(self.session, &path);
             self.follow(name, resolution, self.includes.start_of_main());
         }
     }
@@ -91,6 +94,18 @@ impl Unit<'_> {
             let resolution = self.resolve(&name, is_next);
             self.follow(name, resolution, span);
         }
+    }
+
+    /// Carries out an include only if its header is one that is never entered, and says so.
+    pub(super) fn include_if_closed(&mut self, operands: &[Item], span: Span) -> bool {
+        let Some(name) = self.header_name(operands) else {
+            return false;
+        };
+        match self.resolve(&name, false) {
+            Resolution::Project { .. } | Resolution::Missing => return false,
+            closed => self.follow(name, closed, span),
+        }
+        true
     }
 
     pub(super) fn has_include(&mut self, operands: &[Item], is_next: bool) -> bool {
@@ -149,9 +164,19 @@ impl Unit<'_> {
         let Some(frame) = self.frames.last() else {
             return Resolution::Missing;
         };
-        let includer = self.sources.file(frame.file).path();
-        let resume_at = is_next.then(|| frame.found_in.map_or(0, |index| index + 1));
+        let path_of = |frame: &Frame| self.sources.file(frame.file).path();
+        let mut includer = path_of(frame);
+        // Microsoft's search looks beside each file that is being included.
+        if self.options.command.data_model.is_windows() && !name.is_angled {
+            let lies_beside = |includer: &&Path| {
+                let path = self.sources.absolute(&includer.with_file_name(&name.path));
+                self.sources.provider().is_file(&path)
+            };
+            let mut includers = self.frames.iter().rev().map(path_of);
+            includer = includers.find(lies_beside).unwrap_or(includer);
+        }
         let resolver = &self.includes.resolver;
+        let resume_at = is_next.then(|| resolver.folder_after(frame.found_in, name));
         resolver.resolve(self.session, name, includer, resume_at)
     }
 
@@ -178,8 +203,9 @@ impl Unit<'_> {
         if self.output.sycl_includes.is_empty() {
             self.note_address_spaces();
             let implementation = library.as_ref().map(|it| it.implementation);
-            self.predefined
-                .enable(Group::Library(implementation.unwrap_or_default()));
+            self.predefined.enable(Group::Library(
+                implementation.unwrap_or(self.output.assumed_implementation),
+            ));
         }
         if self.output.library.is_none() {
             self.output.library = library.map(|library| (library, span));

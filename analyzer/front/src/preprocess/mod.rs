@@ -5,6 +5,7 @@ mod condition;
 mod damage;
 mod directive;
 mod expand;
+mod folders;
 mod header_names;
 mod holes;
 mod implementation;
@@ -24,6 +25,7 @@ mod substitute;
 #[cfg(test)]
 mod tests;
 mod token;
+mod undecided;
 mod unit;
 
 pub use holes::HOLE;
@@ -31,6 +33,7 @@ pub use implementation::{Implementation, SyclLibrary};
 pub use lexer::raw::{RawLexer, RawToken, comments};
 pub use options::{MacroFlag, Options, Pass, Target};
 pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};
+pub use pragma::UNKNOWN_PACKING;
 pub use preprocessor::{IncludedFiles, Preprocessor};
 pub use scan::has_computed_include;
 pub(crate) use scan::includes as scan_includes;

@@ -1,9 +1,11 @@
-//! What a compiler's command line tells the preprocessor.
+//! What the user and the compile command tell the preprocessor.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use syclcheck_metadata::Target;
 
+use crate::command::{Command, PreprocessorFlags};
 pub use crate::options::MacroFlag;
 
 /// Relative paths start at the working directory.
@@ -18,8 +20,10 @@ pub struct Options {
     pub macros: Vec<MacroFlag>,
     /// `-include`
     pub forced_includes: Vec<PathBuf>,
-    /// The value of `-std`. Without a known one it is C++17, as in DPC++.
+    /// The value of `-std`.
     pub standard: Option<String>,
+    /// The flags above win over its own.
+    pub command: Arc<Command>,
     pub target: Target,
     /// Bounds the search for includes that no flag locates.
     /// By default the outer of the enclosing repository and the working directory.
@@ -34,17 +38,15 @@ pub enum Pass {
 }
 
 impl Options {
-    /// The value of `__cplusplus`.
-    pub(super) fn language_date(&self) -> u32 {
-        let standard = self.standard.as_deref().unwrap_or_default();
-        match standard.rsplit('+').next() {
-            Some("98" | "03") => 199711,
-            Some("11" | "0x") => 201103,
-            Some("14" | "1y") => 201402,
-            Some("20" | "2a") => 202002,
-            Some("23" | "2b") => 202302,
-            Some("26" | "2c" | "latest") => 202400,
-            _ => 201703,
-        }
+    /// The user's folders are searched before the command's, and their macros defined after.
+    pub fn flags(&self, pass: Pass) -> PreprocessorFlags {
+        let mut flags = self.command.of(pass).flags.clone();
+        let folders = &mut flags.folders;
+        folders.angled.splice(..0, self.include_dirs.clone());
+        folders.system.splice(..0, self.system_dirs.clone());
+        flags.macros.extend_from_slice(&self.macros);
+        (flags.forced_includes).extend_from_slice(&self.forced_includes);
+        flags.standard = self.standard.clone().or(flags.standard);
+        flags
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{SyclLibrary, Token};
+use super::{Implementation, SyclLibrary, Token};
 use crate::source::{FileId, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -13,13 +13,15 @@ pub struct Preprocessed {
     pub aborted: bool,
     /// The unit includes SYCL or a library built on it, or spells `sycl::` or `namespace sycl`.
     pub reaches_sycl: bool,
-    /// The unit looked at a macro that only the device pass defines.
+    /// The passes have different flags, or the unit looked at a macro in which they differ.
     pub depends_on_pass: bool,
     /// Whether the device pass defines `__ENABLE_USM_ADDR_SPACE__`. The same in both passes.
     pub usm_address_spaces: bool,
     pub sycl_includes: Vec<SyclInclude>,
     /// The headers that a SYCL include led to, and that include.
     pub library: Option<(SyclLibrary, Span)>,
+    /// Where no headers were found: the library that the compiler comes with.
+    pub assumed_implementation: Implementation,
     /// Without standard and well-known system headers.
     pub missing_includes: Vec<MissingInclude>,
     /// Each file that was entered, once. The main file is first.
@@ -66,5 +68,7 @@ pub enum ProblemKind {
     /// Text that hides or mixes up the code after it, such as an unclosed comment.
     Damage,
     Unreadable,
+    /// A conditional that the compile command leaves open. None of its branches was read.
+    Undecided,
     Limit,
 }

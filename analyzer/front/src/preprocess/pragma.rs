@@ -9,6 +9,9 @@ use super::unit::{Item, Unit};
 use super::{Symbol, Token, TokenKind};
 use crate::source::Span;
 
+/// Stands for the packing after a `#pragma pack` that may or may not be compiled.
+pub const UNKNOWN_PACKING: u32 = 255;
+
 #[derive(Default)]
 pub(super) struct Pragmas {
     pushed_macros: FxHashMap<Symbol, Vec<Option<Definition>>>,
@@ -91,6 +94,13 @@ impl Unit<'_> {
         }
     }
 
+    /// What was pushed is lost too, since the unread pragma may have pushed or popped.
+    pub(super) fn lose_packing(&mut self, span: Span) {
+        self.pragmas.packing = UNKNOWN_PACKING;
+        self.pragmas.pushed_packings.clear();
+        self.emit_text(&format!("__pragma_pack({UNKNOWN_PACKING})"), span);
+    }
+
     /// In the statement that follows, the listed names mean their copies on a device. They go to an
     /// unknown function, in a form that keeps that statement one statement.
     fn use_device_addresses(&mut self, clauses: &[Item], span: Span) {
@@ -102,7 +112,7 @@ impl Unit<'_> {
         }
     }
 
-    fn emit_text(&mut self, text: &str, span: Span) {
+    pub(super) fn emit_text(&mut self, text: &str, span: Span) {
         let tokens = tokenize(text);
         let items = tokens.iter().map(|token| Item::new(token, span));
         let tokens = items.map(|Item { kind, text, .. }| Token { kind, text, span });

@@ -76,7 +76,7 @@ impl Preprocessor {
             |flag: &MacroFlag| matches!(flag, MacroFlag::Define(it) if it.contains("sycl"));
         let mut closure = Closure::new(self, path, options);
         while !closure.may_reach_sycl && closure.scan_next_file() {}
-        Ok(closure.may_reach_sycl || options.macros.iter().any(names_sycl))
+        Ok(closure.may_reach_sycl || options.flags(Pass::Host).macros.iter().any(names_sycl))
     }
 
     /// Lexes nothing.
@@ -129,18 +129,22 @@ struct Closure<'a> {
 
 impl<'a> Closure<'a> {
     fn new(session: &'a Preprocessor, main: PathBuf, options: &Options) -> Self {
-        let main: Arc<Path> = main.into();
+        let (main, flags): (Arc<Path>, _) = (main.into(), options.flags(Pass::Host));
+        // The walk follows the host pass.
+        let device = options.flags(Pass::Device);
+        let device_reads_others =
+            device.folders != flags.folders || device.first_files().ne(flags.first_files());
         let mut closure = Closure {
             session,
-            resolver: Resolver::new(session, &main, options),
+            resolver: Resolver::new(session, &main, options, &flags),
             seen: FxHashSet::from_iter([Arc::clone(&main)]),
             unscanned: vec![main],
             definers: Vec::new(),
             missing: Vec::new(),
-            is_partial: false,
-            may_reach_sycl: false,
+            is_partial: device_reads_others,
+            may_reach_sycl: device_reads_others,
         };
-        for path in &options.forced_includes {
+        for path in flags.first_files() {
             closure.add(closure.resolver.forced(session, path).1);
         }
         closure

@@ -3,12 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::header_names::{HeaderKind, UMBRELLAS, classify};
+use super::folders::Folders;
+use super::header_names::{HeaderKind, UMBRELLAS, classify, comes_with_system, is_of_a_kit};
 use super::{Options, Preprocessor, SyclLibrary};
+use crate::command::{PreprocessorFlags, SearchFolders};
 use crate::source::{Memo, Sources};
 
 /// No file system takes a longer path.
 const LONGEST_NAME: usize = 4096;
+
+/// A folder with this many standard headers holds a standard library, not a project's namesakes.
+const STANDARD_LIBRARY_HEADERS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct HeaderName {
@@ -55,9 +60,10 @@ pub(super) enum Resolution {
 /// The options that decide where includes lead.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct SearchFlags {
-    include_dirs: Vec<PathBuf>,
-    system_dirs: Vec<PathBuf>,
+    folders: SearchFolders,
     sycl_include: Option<PathBuf>,
+    compilers_library: Option<PathBuf>,
+    is_windows: bool,
     root: Arc<Path>,
 }
 
@@ -66,10 +72,10 @@ type Request = (Option<PathBuf>, HeaderName, Option<usize>);
 
 /// Shared by all units with the same flags.
 pub(super) struct SearchPath {
-    /// `-I`, then `-isystem`.
-    folders: Vec<PathBuf>,
-    first_system: usize,
+    folders: Folders,
     sycl_include: Option<PathBuf>,
+    compilers_library: Option<PathBuf>,
+    is_windows: bool,
     root: Arc<Path>,
     default_library: OnceLock<Option<SyclLibrary>>,
     /// Each answer, and whether a search of the project may overrule it.
@@ -91,12 +97,18 @@ struct Found {
 }
 
 impl Resolver {
-    pub(super) fn new(session: &Preprocessor, main: &Path, options: &Options) -> Self {
+    pub(super) fn new(
+        session: &Preprocessor,
+        main: &Path,
+        options: &Options,
+        flags: &PreprocessorFlags,
+    ) -> Self {
         let sources = session.sources();
         let main_folder = main.parent().unwrap_or(main).to_path_buf();
         let flags = SearchFlags {
-            include_dirs: options.include_dirs.clone(),
-            system_dirs: options.system_dirs.clone(),
+            folders: flags.folders.clone(),
+            compilers_library: options.command.library_dir.clone(),
+            is_windows: options.command.data_model.is_windows(),
             sycl_include: options.sycl_include.clone(),
             root: match &options.project_root {
                 Some(root) => sources.absolute(root).into(),
@@ -111,6 +123,15 @@ impl Resolver {
         }
     }
 
+    /// Where a search goes on after the folder that held the includer, or else where it starts.
+    pub(super) fn folder_after(&self, found_in: Option<usize>, name: &HeaderName) -> usize {
+        match found_in {
+            Some(index) => index + 1,
+            None if name.is_angled => self.search.folders.first_angled,
+            None => 0,
+        }
+    }
+
     /// `resume_at` is set for `#include_next`.
     pub(super) fn resolve(
         &self,
@@ -122,10 +143,8 @@ impl Resolver {
         let folder = includer.parent().unwrap_or(includer);
         let beside = (!name.is_angled && resume_at.is_none()).then_some(folder);
         let request = (beside.map(Path::to_path_buf), name.clone(), resume_at);
-        let locate = || {
-            self.search
-                .locate(session, name, beside, resume_at.unwrap_or(0))
-        };
+        let first_folder = resume_at.unwrap_or_else(|| self.folder_after(None, name));
+        let locate = || self.search.locate(session, name, beside, first_folder);
         let (resolution, may_guess) = match self.search.answers.get(&request, locate) {
             // `Tuple.hpp` does not mean itself by "tuple.hpp".
             (Resolution::Project { path, .. }, _)
@@ -164,10 +183,10 @@ impl Resolver {
 
 impl SearchPath {
     fn new(sources: &Sources, flags: &SearchFlags) -> Self {
-        let folders = flags.include_dirs.iter().chain(&flags.system_dirs);
         SearchPath {
-            folders: folders.map(|folder| sources.absolute(folder)).collect(),
-            first_system: flags.include_dirs.len(),
+            folders: Folders::new(sources, &flags.folders),
+            compilers_library: flags.compilers_library.clone(),
+            is_windows: flags.is_windows,
             sycl_include: flags.sycl_include.as_ref().map(|it| sources.absolute(it)),
             root: Arc::clone(&flags.root),
             default_library: OnceLock::new(),
@@ -185,39 +204,49 @@ impl SearchPath {
         first_folder: usize,
     ) -> (Resolution, bool) {
         let kind = classify(&name.path);
-        let is_present = kind != HeaderKind::Optional;
-        let is_system = matches!(
-            kind,
-            HeaderKind::Standard | HeaderKind::System | HeaderKind::Optional
-        );
-        if is_system && name.is_angled {
-            return (Resolution::System { is_present }, false);
-        }
-        let flagged = self.folders.iter().enumerate().skip(first_folder);
+        let Folders {
+            paths, first_after, ..
+        } = &self.folders;
+        let is_systems = kind.is_system() && comes_with_system(&name.path, self.is_windows);
+        let flagged = paths.iter().enumerate().skip(first_folder);
         let flagged = flagged.map(|(index, folder)| (folder.as_path(), Some(index)));
-        let mut folders: Vec<_> = beside
-            .map(|it| (it, None))
-            .into_iter()
-            .chain(flagged)
-            .collect();
-        if let Some(folder) = &self.sycl_include {
-            let at = if kind == HeaderKind::Sycl {
-                0
-            } else {
-                folders.len()
-            };
-            if !is_system && kind != HeaderKind::Other {
+        let (early, late): (Vec<_>, Vec<_>) = flagged.partition(|(_, at)| *at < Some(*first_after));
+
+        let mut folders = Vec::from_iter(beside.map(|folder| (folder, None)));
+        folders.extend(early);
+        if matches!(
+            kind,
+            HeaderKind::Sycl | HeaderKind::MaybeSycl | HeaderKind::Toolkit
+        ) {
+            if let Some(folder) = &self.sycl_include {
+                let at = if kind == HeaderKind::Sycl {
+                    0
+                } else {
+                    folders.len()
+                };
                 folders.insert(at, (folder, None));
             }
+            folders.extend(self.compilers_library.as_deref().map(|it| (it, None)));
         }
-        match find(session, &folders, &name.path) {
-            Some(found) => (self.judge(session, kind, found), false),
+        // `-idirafter` comes after the system's own headers.
+        folders.extend(late.into_iter().filter(|_| !is_systems));
+        // A project's `String.h` is not what `<string.h>` means.
+        let in_any_case = !(kind.is_system() && name.is_angled);
+        match find(session, &folders, &name.path, in_any_case) {
+            Some(found) => (self.judge(session, kind, name, found), false),
             None => self.not_found(session, kind, name),
         }
     }
 
-    fn judge(&self, session: &Preprocessor, kind: HeaderKind, found: Found) -> Resolution {
-        let is_system = found.index.is_some_and(|index| index >= self.first_system);
+    fn judge(
+        &self,
+        session: &Preprocessor,
+        kind: HeaderKind,
+        name: &HeaderName,
+        found: Found,
+    ) -> Resolution {
+        let is_system = found.index >= Some(self.folders.first_system);
+        let is_outside = !found.path.starts_with(&self.root);
         let lies_with_sycl = || umbrella_in(session, &found.folder).is_some();
         let is_umbrella = || UMBRELLAS.iter().any(|it| found.path.ends_with(it));
         let sycl = |folder: &Path| Resolution::Sycl {
@@ -238,16 +267,16 @@ impl SearchPath {
             HeaderKind::MaybeSycl if found.index.is_some() && is_umbrella() => {
                 sycl(found.folder.parent().unwrap_or(&found.folder))
             }
-            HeaderKind::Toolkit
-                if is_system || !found.path.starts_with(&self.root) || lies_with_sycl() =>
-            {
+            HeaderKind::Toolkit if is_system || is_outside || lies_with_sycl() => {
                 Resolution::Toolkit {
                     path: Some(found.path),
                     library: self.default_library(session),
                 }
             }
             HeaderKind::Standard | HeaderKind::System | HeaderKind::Optional
-                if is_system || found.path.starts_with("/usr/include") =>
+                if found.path.starts_with("/usr/include")
+                    || is_of_a_kit(&name.path) && (is_system || is_outside && name.is_angled)
+                    || found.index.is_some() && holds_standard_library(session, &found.folder) =>
             {
                 Resolution::System { is_present: true }
             }
@@ -286,8 +315,10 @@ impl SearchPath {
                 false,
             ),
             HeaderKind::Standard => (system(true), false),
-            HeaderKind::System => (system(true), true),
-            HeaderKind::Optional => (system(false), true),
+            HeaderKind::System | HeaderKind::Optional => {
+                let is_present = comes_with_system(&name.path, self.is_windows);
+                (system(is_present), !name.is_angled)
+            }
             HeaderKind::Other => match classify(&name.path.to_ascii_lowercase()) {
                 HeaderKind::Standard => (system(true), true),
                 _ => (Resolution::Missing, true),
@@ -298,7 +329,8 @@ impl SearchPath {
     /// The first SYCL library that the flags lead to.
     fn default_library(&self, session: &Preprocessor) -> Option<SyclLibrary> {
         let find = || {
-            let mut folders = self.sycl_include.iter().chain(&self.folders);
+            let mut folders = (self.sycl_include.iter().chain(&self.folders.paths))
+                .chain(&self.compilers_library);
             folders.find_map(|folder| Some(session.library(folder, &umbrella_in(session, folder)?)))
         };
         self.default_library.get_or_init(find).clone()
@@ -323,7 +355,12 @@ fn has_file_name(path: &Path, name: &HeaderName) -> bool {
 }
 
 /// The exact name in any of the folders comes before another letter case in the first.
-fn find(session: &Preprocessor, folders: &[(&Path, Option<usize>)], name: &str) -> Option<Found> {
+fn find(
+    session: &Preprocessor,
+    folders: &[(&Path, Option<usize>)],
+    name: &str,
+    in_any_case: bool,
+) -> Option<Found> {
     let sources = session.sources();
     let exact = |folder: &Path| {
         let path = sources.absolute(&folder.join(name));
@@ -333,7 +370,7 @@ fn find(session: &Preprocessor, folders: &[(&Path, Option<usize>)], name: &str) 
     if Path::new(name).is_absolute() {
         return first_found(&[(Path::new("/"), None)], exact);
     }
-    first_found(folders, exact).or_else(|| first_found(folders, any_case))
+    first_found(folders, exact).or_else(|| in_any_case.then(|| first_found(folders, any_case))?)
 }
 
 fn first_found(
@@ -352,4 +389,11 @@ fn first_found(
 fn umbrella_in(session: &Preprocessor, folder: &Path) -> Option<PathBuf> {
     let mut paths = UMBRELLAS.iter().map(|name| folder.join(name));
     paths.find(|path| session.sources().provider().is_file(path))
+}
+
+fn holds_standard_library(session: &Preprocessor, folder: &Path) -> bool {
+    let entries = session.files.entries(session.sources(), folder);
+    let files = entries.iter().filter(|entry| !entry.is_folder);
+    let kinds = files.map(|entry| classify(&entry.name.to_string_lossy()));
+    kinds.filter(|&kind| kind == HeaderKind::Standard).count() >= STANDARD_LIBRARY_HEADERS
 }

@@ -16,6 +16,7 @@ use super::{
     MacroFlag, Options, Pass, Preprocessed, Preprocessor, Problem, ProblemKind, Symbol, Target,
     Token, TokenKind,
 };
+use crate::command::PreprocessorFlags;
 use crate::source::{DraftExpansions, FileId, Sources, Span};
 
 /// A token on its way through the preprocessor.
@@ -86,13 +87,17 @@ pub(super) struct Unit<'a> {
     pub(super) session: &'a Preprocessor,
     pub(super) sources: &'a Sources,
     pub(super) options: &'a Options,
+    pub(super) pass: Pass,
+    pub(super) flags: PreprocessorFlags,
     pub(super) output: Preprocessed,
     pub(super) frames: Vec<Frame>,
     pub(super) includes: Includes,
     pub(super) pragmas: Pragmas,
     /// `None` for a name that `#undef` took from the predefined ones.
     pub(super) macros: FxHashMap<Symbol, Option<Definition>>,
-    pub(super) predefined: Predefined,
+    /// The names that a branch which was not read defines or undefines.
+    pub(super) undecided: FxHashSet<Symbol>,
+    pub(super) predefined: Predefined<'a>,
     /// Tokens to read before the file's, the next one last.
     pub(super) pending: Vec<Item>,
     /// While a list of tokens is expanded by itself: how many of `pending` lie beyond its end.
@@ -115,17 +120,25 @@ impl<'a> Unit<'a> {
         pass: Pass,
     ) -> Self {
         let sources = session.sources();
-        let resolver = Resolver::new(session, sources.file(main).path(), options);
+        let flags = options.flags(pass);
+        let resolver = Resolver::new(session, sources.file(main).path(), options, &flags);
         Unit {
             session,
             sources,
             options,
-            output: Preprocessed::default(),
+            pass,
+            output: Preprocessed {
+                depends_on_pass: options.command.has_flags_for_one_pass(),
+                assumed_implementation: options.command.implementation,
+                ..Preprocessed::default()
+            },
             frames: Vec::new(),
             includes: Includes::new(main, resolver),
             pragmas: Pragmas::default(),
             macros: FxHashMap::default(),
-            predefined: Predefined::new(options, pass),
+            undecided: FxHashSet::default(),
+            predefined: Predefined::new(options, &flags, pass),
+            flags,
             pending: Vec::new(),
             floor: None,
             active: Vec::new(),
@@ -149,7 +162,7 @@ impl<'a> Unit<'a> {
             self.note_address_spaces();
         }
         let mut output = self.output;
-        output.reaches_sycl = !output.sycl_includes.is_empty() || spells_sycl(&output.tokens);
+        output.reaches_sycl |= !output.sycl_includes.is_empty() || spells_sycl(&output.tokens);
         if output.aborted {
             // What was left unread may be SYCL.
             output.reaches_sycl = true;
@@ -194,7 +207,7 @@ impl<'a> Unit<'a> {
     }
 
     fn apply_macro_flags(&mut self) {
-        for flag in &self.options.macros {
+        for flag in &std::mem::take(&mut self.flags.macros) {
             match flag {
                 MacroFlag::Undefine(name) => _ = self.macros.insert(name.as_str().into(), None),
                 MacroFlag::Define(text) => match Macro::from_flag(text) {

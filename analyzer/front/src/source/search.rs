@@ -57,6 +57,11 @@ impl FileSearch {
         })
     }
 
+    pub(crate) fn entries(&self, sources: &Sources, folder: &Path) -> Arc<[Entry]> {
+        self.listings
+            .get(folder, || sources.provider().entries(folder).into())
+    }
+
     /// `folder/name`, whatever the letter case of `name`.
     pub(crate) fn in_any_case(
         &self,
@@ -71,7 +76,7 @@ impl FileSearch {
                 path.pop();
                 continue;
             }
-            let entries = self.listings.get(&path, || provider.entries(&path).into());
+            let entries = self.entries(sources, &path);
             let names = entries.iter().map(|entry| &entry.name);
             let matches = names.filter(|name| name.eq_ignore_ascii_case(part));
             path.push(matches.min_by_key(|&name| (name != part, name))?);

@@ -19,7 +19,8 @@ syclcheck knows DPC++, AdaptiveCpp, triSYCL and SimSYCL by the macros that their
 names of any other SYCL header their standard meaning, and reads property lists where they are declared as in
 DPC++. Where they are not, each kernel parameter gets location -1, and a note names the declaration.
 
-A project header that only includes SYCL and adds aliases is not reported.",
+That holds too where `sycl` is only an alias of the header's own namespace. A project header that only includes
+SYCL and adds aliases is not reported.",
     bad: "
 // flags: -I stubs
 void idle(sycl::queue &q) { q.wait(); }

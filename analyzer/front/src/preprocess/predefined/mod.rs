@@ -1,92 +1,60 @@
 //! The macros of the compiler, and of the headers that are never entered.
-//!
-//! The tables are text, one definition a line under a `[group]`. A line is lexed when it is used.
 
-use std::sync::LazyLock;
+mod tables;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::builtin::Builtin;
+use super::header_names::fits;
 use super::lexed::tokenize;
 use super::macros::Macro;
-use super::{Implementation, Options, Pass, Symbol, Target};
+use super::{MacroFlag, Options, Pass, Symbol, Target};
+use crate::command::{Language, PreprocessorFlags};
+pub(super) use tables::Group;
+use tables::{Line, TABLES};
 
-const TABLES: [&str; 3] = [
-    include_str!("compiler.txt"),
-    include_str!("standard.txt"),
-    include_str!("sycl.txt"),
-];
-
-/// What brings a macro in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Group {
-    Compiler,
-    /// The compiler, from the language standard of this date on.
-    Since(u32),
-    Device,
-    Target(Target),
-    StandardLibrary,
-    Library(Implementation),
-    Toolkits,
+#[derive(Clone, Copy, PartialEq)]
+enum Answer<'a> {
+    /// As after `#define`.
+    Defined(&'a str),
+    /// As after `-D`.
+    DefinedByFlag(&'a str),
+    Undefined,
+    Unknown,
+    /// No table or flag names it.
+    Unlisted,
 }
-
-impl Group {
-    fn named(name: &str) -> Option<Group> {
-        Some(match name {
-            "compiler" => Group::Compiler,
-            "c++17" => Group::Since(201703),
-            "c++20" => Group::Since(202002),
-            "c++23" => Group::Since(202302),
-            "device" => Group::Device,
-            "spir64" => Group::Target(Target::Spir64),
-            "spir64_fpga" => Group::Target(Target::Spir64Fpga),
-            "nvptx64" => Group::Target(Target::Nvptx64),
-            "amdgcn" => Group::Target(Target::Amdgcn),
-            "standard library" => Group::StandardLibrary,
-            "DPC++" => Group::Library(Implementation::Dpcpp),
-            "AdaptiveCpp" => Group::Library(Implementation::AdaptiveCpp),
-            "triSYCL" => Group::Library(Implementation::TriSycl),
-            "SimSYCL" => Group::Library(Implementation::SimSycl),
-            "toolkits" => Group::Toolkits,
-            _ => return None,
-        })
-    }
-}
-
-type Index = FxHashMap<&'static str, SmallVec<[(Group, &'static str); 1]>>;
-
-/// Each name's lines. Of several that apply, the last wins.
-static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let mut index = Index::with_capacity_and_hasher(800, Default::default());
-    let mut group = None;
-    for line in TABLES.iter().flat_map(|table| table.lines()) {
-        if let Some(heading) = line.strip_prefix('[') {
-            group = Group::named(heading.trim_end_matches(']'));
-        } else if let Some(group) = group
-            && !matches!(line.as_bytes(), [] | [b'/', ..])
-        {
-            let name = line.split([' ', '(']).next().unwrap_or(line);
-            index.entry(name).or_default().push((group, line));
-        }
-    }
-    index
-});
 
 /// The predefined macros of one unit.
-pub(super) struct Predefined {
-    language_date: u32,
-    target: Target,
+pub(super) struct Predefined<'a> {
+    options: &'a Options,
     pass: Pass,
+    language_date: u32,
+    has_gnu_extensions: bool,
+    /// For the host pass and the device pass.
+    implied: [FxHashMap<&'a str, Answer<'a>>; 2],
     included: Vec<Group>,
 }
 
-impl Predefined {
-    pub(super) fn new(options: &Options, pass: Pass) -> Self {
+impl<'a> Predefined<'a> {
+    pub(super) fn new(options: &'a Options, flags: &PreprocessorFlags, pass: Pass) -> Self {
+        let implied = |pass| {
+            let flags = options.command.of(pass).implied_macros.iter();
+            let answer = |flag: &'a MacroFlag| match flag {
+                MacroFlag::Define(text) => {
+                    let name = text.split(['=', '(']).next().unwrap_or(text);
+                    (name, Answer::DefinedByFlag(text))
+                }
+                MacroFlag::Undefine(name) => (name.as_str(), Answer::Undefined),
+            };
+            flags.map(answer).collect()
+        };
         Predefined {
-            language_date: options.language_date(),
-            target: options.target,
+            options,
             pass,
+            language_date: flags.language_date(),
+            has_gnu_extensions: flags.has_gnu_extensions(),
+            implied: [Pass::Host, Pass::Device].map(implied),
             included: Vec::new(),
         }
     }
@@ -103,7 +71,7 @@ impl Predefined {
     pub(super) fn may_hold(name: Symbol) -> bool {
         matches!(
             name.as_bytes(),
-            [b'A'..=b'Z' | b'_', b'A'..=b'Z' | b'_', _, ..] | b"assert"
+            [b'A'..=b'Z' | b'_', b'A'..=b'Z' | b'_', _, ..] | b"assert" | b"linux" | b"unix"
         )
     }
 
@@ -124,47 +92,84 @@ impl Predefined {
         if name == "__cplusplus" {
             return parse(&format!("__cplusplus {}L", self.language_date));
         }
-        let Some(lines) = INDEX.get(name.as_str()) else {
-            return Builtin::named(&name).map(|builtin| Macro::from_builtin(name, builtin));
-        };
-        let (group, line) = lines.iter().rfind(|(group, _)| self.applies(*group))?;
-        let is_device_only = matches!(group, Group::Device | Group::Target(_));
-        *depends_on_pass |= is_device_only;
-        if is_device_only && self.pass == Pass::Host {
-            return None;
+        match self.in_this_pass(|pass| self.answer(&name, pass), depends_on_pass) {
+            Answer::Defined(line) => parse(line),
+            Answer::DefinedByFlag(flag) => Macro::from_flag(flag).ok(),
+            Answer::Undefined | Answer::Unknown => None,
+            Answer::Unlisted => Builtin::named(&name).map(|it| Macro::from_builtin(name, it)),
         }
-        parse(line)
     }
 
-    fn applies(&self, group: Group) -> bool {
+    /// Whether the compiler may define a name that `find` doesn't give.
+    pub(super) fn is_unknown(&self, name: &str, depends_on_pass: &mut bool) -> bool {
+        let is_unknown = |pass| match self.answer(name, pass) {
+            Answer::Unlisted => {
+                let mut families = TABLES.unknown_families.iter();
+                self.options.command.has_unseen_flags
+                    || self.is_left_unknown_by_flags(name, pass)
+                    || families.any(|it| fits(name, it.text) && self.applies(it, pass))
+            }
+            answer => answer == Answer::Unknown,
+        };
+        self.in_this_pass(is_unknown, depends_on_pass)
+    }
+
+    fn in_this_pass<T: PartialEq>(&self, ask: impl Fn(Pass) -> T, depends: &mut bool) -> T {
+        let (host, device) = (ask(Pass::Host), ask(Pass::Device));
+        *depends |= host != device;
+        match self.pass {
+            Pass::Host => host,
+            Pass::Device => device,
+        }
+    }
+
+    fn answer(&self, name: &str, pass: Pass) -> Answer<'a> {
+        if let Some(&implied) = self.implied[pass as usize].get(name) {
+            return implied;
+        }
+        let Some(lines) = TABLES.by_name.get(name) else {
+            return Answer::Unlisted;
+        };
+        if self.is_left_unknown_by_flags(name, pass) {
+            return Answer::Unknown;
+        }
+        let line = lines.iter().rfind(|line| self.applies(line, pass));
+        line.map_or(Answer::Undefined, |line| match line.text.as_bytes() {
+            [b'-', ..] => Answer::Undefined,
+            [b'?', ..] => Answer::Unknown,
+            _ => Answer::Defined(line.text),
+        })
+    }
+
+    fn is_left_unknown_by_flags(&self, name: &str, pass: Pass) -> bool {
+        let patterns = &self.options.command.of(pass).unknown_macros;
+        patterns.iter().any(|pattern| fits(name, pattern))
+    }
+
+    fn applies(&self, line: &Line, pass: Pass) -> bool {
+        let mut conditions = TABLES.headings[line.heading].iter();
+        conditions.all(|&(group, is_wanted)| self.is_in(group, pass) == is_wanted)
+    }
+
+    fn is_in(&self, group: Group, pass: Pass) -> bool {
+        let (command, own_target) = (&self.options.command, self.options.target);
+        let is_sycl = command.of(pass).language == Language::Sycl;
+        let is_device = is_sycl && pass == Pass::Device;
         match group {
-            Group::Compiler | Group::Device => true,
+            Group::AnyCompiler => true,
+            Group::Compiler(compiler) => command.of(pass).compiler == compiler,
             Group::Since(date) => self.language_date >= date,
-            Group::Target(Target::Spir64) if self.target == Target::Spir64Fpga => true,
-            Group::Target(target) => self.target == target,
+            Group::GnuExtensions => self.has_gnu_extensions,
+            Group::Windows => command.data_model.is_windows(),
+            Group::UnsignedChar => command.data_model.unsigned_char,
+            Group::ShortWchar => command.data_model.short_wchar,
+            Group::Sycl => is_sycl,
+            Group::Device => is_device,
+            Group::Target(Target::Spir64) if own_target == Target::Spir64Fpga => is_device,
+            Group::Target(target) => is_device && own_target == target,
             Group::StandardLibrary | Group::Library(_) | Group::Toolkits => {
                 self.included.contains(&group)
             }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_line_of_the_tables_can_be_used() {
-        let lines = TABLES.iter().flat_map(|table| table.lines());
-        let definitions = lines.filter(|line| !line.is_empty() && !line.starts_with(['/', '[']));
-        let indexed = INDEX.values().map(|lines| lines.len());
-        assert_eq!(indexed.sum::<usize>(), definitions.clone().count());
-        for line in definitions {
-            let parsed = Macro::parse(&tokenize(line));
-            assert!(
-                parsed.is_ok_and(|it| Predefined::may_hold(it.name)),
-                "{line}"
-            );
         }
     }
 }

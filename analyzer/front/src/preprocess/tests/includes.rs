@@ -81,7 +81,7 @@ fn standard_and_sycl_headers_are_neither_entered_nor_guessed() {
         "x/unistd.h",
     ];
     for include in ["<vector>", "<unistd.h>", "<Windows.h>"] {
-        assert_eq!(found(include, &paths, &["x"]), "");
+        assert_eq!(found(include, &paths, &[]), "");
     }
     assert_eq!(found("\"math.h\"", &paths, &[]), "");
     for include in [
@@ -97,6 +97,14 @@ fn standard_and_sycl_headers_are_neither_entered_nor_guessed() {
 
 #[test]
 fn a_project_may_use_the_libraries_names() {
+    for name in ["memory.h", "math.h", "net/socket.h"] {
+        let path = format!("x/{name}");
+        assert_eq!(found(&format!("<{name}>"), &[&path], &["x"]), path);
+    }
+    assert_eq!(found("<string.h>", &["x/String.h"], &["x"]), "");
+    assert_eq!(found("<mpi.h>", &["../kit/mpi.h"], &["../kit"]), "");
+    let library = ["x/array", "x/cmath", "x/list", "x/map", "x/set", "x/vector"];
+    assert_eq!(found("<vector>", &library, &["x"]), "");
     assert_eq!(
         found("\"math.h\"", &["src/app/math.h"], &[]),
         "src/app/math.h"

@@ -1,3 +1,4 @@
+mod commands;
 mod conditions;
 mod includes;
 mod lexing;

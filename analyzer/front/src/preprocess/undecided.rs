@@ -1,0 +1,131 @@
+//! Conditionals on macros that the compile command leaves unknown, as `-march=native` does.
+//!
+//! No branch of one is read. Its code becomes a hole, and its macros are unknown in their turn.
+
+use std::ops::Range;
+
+use super::holes::HOLE;
+use super::lexed::{LexedFile, RawToken};
+use super::unit::{Item, Unit};
+use super::{ProblemKind, Symbol};
+use crate::source::{FileId, Span};
+
+impl Unit<'_> {
+    /// Whether a name without a definition may have one all the same.
+    pub(super) fn is_undecided(&mut self, name: Symbol) -> bool {
+        let depends_on_pass = &mut self.output.depends_on_pass;
+        self.undecided.contains(&name)
+            || !self.macros.contains_key(&name)
+                && self.predefined.is_unknown(&name, depends_on_pass)
+    }
+
+    /// Whether the directive opens an include guard, whose name no flag would define.
+    pub(super) fn opens_guard(&self, lexed: &LexedFile, index: usize) -> bool {
+        let directive = &lexed.directives[index];
+        let (keyword, operands) = lexed.line(directive);
+        let words = operands.iter().map(|token| token.text.as_str());
+        let words: Vec<_> = words.filter(|it| !matches!(*it, "(" | ")")).collect();
+        let (("ifndef", &[name]) | ("if", &["!", "defined", name])) = (keyword, &words[..]) else {
+            return false;
+        };
+        let Some(next) = lexed.directives.get(index + 1) else {
+            return false;
+        };
+        let ("define", [defined, value @ ..]) = lexed.line(next) else {
+            return false;
+        };
+        // `#ifndef N`, `#define N 64`, `#endif` gives a default, which is there to be overridden.
+        let encloses_file = index == 0
+            && directive.branch_end + 1 == lexed.directives.len()
+            && lexed.directives[directive.branch_end].tokens.start > next.tokens.end;
+        defined.text == name
+            && (value.is_empty() || encloses_file)
+            && !self.undecided.contains(&defined.text)
+    }
+
+    /// Passes over the branch that `first` opens and those after it. Returns their `#endif`.
+    pub(super) fn pass_over_branches(
+        &mut self,
+        lexed: &LexedFile,
+        first: usize,
+        file: FileId,
+    ) -> usize {
+        let mut end = first;
+        while let Some(branch) = lexed.directives.get(end)
+            && lexed.line(branch).0 != "endif"
+        {
+            self.note_skipped(lexed, end);
+            end = branch.branch_end;
+        }
+        let opening = &lexed.directives[first];
+        let span = lexed.span(opening, file);
+        let all = first..end.min(lexed.directives.len());
+        let length = all.clone().map(|index| tokens_after(lexed, index).end);
+        let length = length.max().unwrap_or_default() - opening.tokens.start;
+        if self.spend(length, span).is_none() {
+            return end;
+        }
+        let (mut has_code, mut has_macros) = (false, false);
+        for directive in &lexed.directives[all.clone()] {
+            match lexed.line(directive) {
+                ("define" | "undef", [name, ..]) => {
+                    self.macros.insert(name.text, None);
+                    self.undecided.insert(name.text);
+                    has_macros = true;
+                }
+                ("include" | "include_next" | "import", operands) => {
+                    let span = lexed.span(directive, file);
+                    has_code |= !self.include_if_closed(&Item::all(operands, file), span);
+                }
+                ("pragma", [name, ..]) if name.text == "pack" => self.lose_packing(span),
+                _ => {}
+            }
+        }
+        let last = code(lexed, all.clone()).last();
+        self.output.reaches_sycl |= code(lexed, all.clone()).any(|token| token.text == "sycl");
+        if has_code || last.is_some() {
+            let ends_statement = last.is_none_or(|it| matches!(it.text.as_str(), ";" | "}"));
+            let first_branch = code(lexed, first..opening.branch_end.min(all.end));
+            self.leave_hole(first_branch, ends_statement, span);
+        }
+        if has_code || last.is_some() || has_macros {
+            let message = "the compile command leaves this condition unknown, so its branches \
+                were not read";
+            self.report(span, ProblemKind::Undecided, message);
+        }
+        end
+    }
+
+    /// Keeps the brackets that the branch closes or leaves open, so that those around it match.
+    fn leave_hole<'t>(
+        &mut self,
+        branch: impl Iterator<Item = &'t RawToken>,
+        ends_statement: bool,
+        span: Span,
+    ) {
+        let (mut closed, mut opened) = (Vec::new(), Vec::new());
+        for text in branch.map(|token| token.text.as_str()) {
+            match text {
+                "(" | "[" | "{" => opened.push(text),
+                ")" | "]" | "}" if opened.pop().is_none() => closed.push(text),
+                _ => {}
+            }
+        }
+        let mut text = format!("@{HOLE}");
+        for bracket in closed {
+            text += &format!("{}{bracket} @{HOLE}", if bracket == "}" { ";" } else { "" });
+        }
+        text.extend(opened);
+        self.emit_text(&(text + if ends_statement { ";" } else { "" }), span);
+    }
+}
+
+/// The tokens between a directive and the next.
+fn tokens_after(lexed: &LexedFile, directive: usize) -> Range<usize> {
+    let next = lexed.directives.get(directive + 1);
+    lexed.directives[directive].tokens.end..next.map_or(lexed.tokens.len(), |it| it.tokens.start)
+}
+
+fn code(lexed: &LexedFile, directives: Range<usize>) -> impl Iterator<Item = &RawToken> {
+    directives.flat_map(|index| &lexed.tokens[tokens_after(lexed, index)])
+}

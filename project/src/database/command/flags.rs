@@ -1,0 +1,132 @@
+//! A command's words as flags, each under one name whatever its spelling.
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Flag {
+    pub name: String,
+    /// Empty where it has none.
+    pub value: String,
+    /// For messages.
+    pub written: String,
+    /// It stood behind `-Xarch_device` or the like.
+    pub is_for_one_pass: bool,
+}
+
+impl Flag {
+    pub fn new(name: &str, value: &str, written: &str) -> Flag {
+        Flag {
+            name: name.into(),
+            value: value.into(),
+            written: written.into(),
+            is_for_one_pass: false,
+        }
+    }
+
+    /// `names` has spaces between them.
+    pub fn is(&self, names: &str) -> bool {
+        names.split(' ').any(|name| name == self.name)
+    }
+}
+
+/// In the command's order.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Flags(pub Vec<Flag>);
+
+/// These take a value, joined or as the next word. Each is followed by its other spellings.
+/// Of two with one start, the longer comes first.
+const WITH_VALUE: &[&str] = &[
+    "-I --include-directory",
+    "-iquote",
+    "-isystem-after",
+    "-isystem",
+    "-cxx-isystem",
+    "-idirafter --include-directory-after",
+    "-iprefix --include-prefix",
+    "-iwithprefixbefore --include-with-prefix-before",
+    "-iwithprefix --include-with-prefix --include-with-prefix-after",
+    "-iwithsysroot",
+    "-isysroot",
+    "--sysroot",
+    "-D --define-macro",
+    "-U --undefine-macro",
+    "-include-pch",
+    "-include --include",
+    "-imacros --imacros",
+    "--std",
+    "--target",
+    "-x --language",
+];
+
+/// These take the next word, unless they have a value after `=`.
+const BEFORE_VALUE: &[&str] = &["-target", "-fp-model", "-mllvm", "-o", "-MF", "-MT", "-MQ"];
+
+/// These may have a value, and only a joined one.
+const WITH_SUFFIX: &[&str] = &["-O", "-Wp,"];
+
+impl Flags {
+    pub fn read(words: &[String]) -> Flags {
+        let mut words = words.iter().map(String::as_str);
+        let mut flags = Vec::new();
+        while let Some(word) = words.next().filter(|&word| word != "--") {
+            flags.extend(read_one(word, &mut words));
+        }
+        Flags(flags)
+    }
+
+    /// `names` has spaces between them, here and below.
+    pub fn all<'a>(&'a self, names: &'a str) -> impl DoubleEndedIterator<Item = &'a Flag> {
+        self.0.iter().filter(move |flag| flag.is(names))
+    }
+
+    pub fn values<'a>(&'a self, names: &'a str) -> impl DoubleEndedIterator<Item = &'a str> {
+        self.all(names).map(|flag| flag.value.as_str())
+    }
+
+    pub fn last(&self, names: &str) -> Option<&Flag> {
+        self.0.iter().rfind(|flag| flag.is(names))
+    }
+
+    pub fn has(&self, names: &str) -> bool {
+        self.last(names).is_some()
+    }
+
+    /// Whether the last of all these flags is one of `on`.
+    pub fn switch(&self, on: &str, off: &str) -> Option<bool> {
+        let last = self.0.iter().rfind(|flag| flag.is(on) || flag.is(off));
+        last.map(|flag| flag.is(on))
+    }
+}
+
+/// `None` for a word that is no flag.
+pub(super) fn read_one<'a>(
+    word: &'a str,
+    rest: &mut impl Iterator<Item = &'a str>,
+) -> Option<Flag> {
+    if !word.starts_with('-') {
+        return None;
+    }
+    let mut with_next = |name: &str| {
+        let value = rest.next()?;
+        Some(Flag::new(name, value, &format!("{word} {value}")))
+    };
+    // `-Xclang` and its kin hand the next word to another tool. `-XsOPTION` has it joined.
+    let is_joined = word.len() > 3 && word.starts_with("-Xs") && !word.starts_with("-Xsycl-");
+    if word.starts_with("-X") && !is_joined || BEFORE_VALUE.contains(&word) {
+        return with_next(word);
+    }
+    for spellings in WITH_VALUE {
+        let name = spellings.split(' ').next().unwrap_or(spellings);
+        for spelling in spellings.split(' ') {
+            let joined = match word.strip_prefix(spelling) {
+                Some("") => return with_next(name),
+                Some(value) if spelling.starts_with("--") => value.strip_prefix('='),
+                value => value,
+            };
+            if let Some(value) = joined {
+                return Some(Flag::new(name, value, word));
+            }
+        }
+    }
+    let suffixed = (WITH_SUFFIX.iter()).find_map(|&name| Some((name, word.strip_prefix(name)?)));
+    let (name, value) = suffixed.or(word.split_once('=')).unwrap_or((word, ""));
+    Some(Flag::new(name, value, word))
+}
