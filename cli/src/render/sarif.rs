@@ -28,8 +28,7 @@ pub fn log(results: &Results) -> Value {
         let locations = [location(region.span, places)];
         json!({"level": "note", "message": message(&text), "locations": locations})
     });
-    let is_unchecked = |finding: &Finding| finding.rule.name == "unchecked-file";
-    let is_successful = outcome.failures.is_empty() && !outcome.findings.iter().any(is_unchecked);
+    let is_unchecked = outcome.findings.iter().any(Finding::is_unchecked_file);
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -40,7 +39,7 @@ pub fn log(results: &Results) -> Value {
                 "rules": Vec::from_iter(rules::all().iter().map(|rule| descriptor(rule))),
             }},
             "invocations": [{
-                "executionSuccessful": is_successful,
+                "executionSuccessful": outcome.failures.is_empty() && !is_unchecked,
                 "toolExecutionNotifications": Vec::from_iter(files.chain(skipped)),
             }],
             "originalUriBaseIds": {ROOT_ID: {"description": message("The root of the repository.")}},

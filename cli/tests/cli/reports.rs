@@ -168,3 +168,33 @@ fn a_checkout_of_syclcheck_in_the_project_is_left_out_unless_it_is_named() {
     assert_eq!(folder.findings("."), ["a.cpp:10 warning redundant-copy-in"]);
     assert_eq!(folder.findings("tools/lint").len(), 1);
 }
+
+#[test]
+fn a_sarif_run_with_an_unchecked_file_did_not_succeed() {
+    let folder = Folder::new(&[("a.cpp", FILL), ("b.cpp", &format!("{FILL}/*"))]);
+    for (arguments, expected) in [
+        ("a.cpp -Werror", true),
+        (".", false),
+        (". -Wno-error=unchecked-file", false),
+    ] {
+        let log = folder.run(&format!("{arguments} --format sarif")).json();
+        let invocation = &log["runs"][0]["invocations"][0];
+        assert_eq!(invocation["executionSuccessful"], expected, "{arguments}");
+    }
+}
+
+#[test]
+fn a_third_party_header_is_blamed_on_one_source_from_every_start_folder() {
+    let source = "#include <sycl/sycl.hpp>\n#include \"../other.hpp\"\n";
+    let header = "namespace sycl { class handler {}; class queue {}; template <class T> class accessor {}; }\n";
+    let folder = Folder::new(&[
+        (".git/HEAD", ""),
+        ("a/a.cpp", source),
+        ("b/b.cpp", source),
+        ("other.hpp", header),
+    ]);
+    for start in ["a", "b"] {
+        let report = run_in(&folder, start, "../a ../b --format gitlab");
+        assert_eq!(gitlab_paths(&report), ["a/a.cpp"], "{report}");
+    }
+}
