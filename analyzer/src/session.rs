@@ -45,6 +45,11 @@ impl Session {
         self.cancel.set();
     }
 
+    /// Frees the caches, and keeps the files that spans point into.
+    pub fn into_sources(self) -> Arc<Sources> {
+        self.preprocessor.into_sources()
+    }
+
     /// Cheap. True for a file that can't be read, so that `analyze` tells why.
     pub fn may_reach_sycl(&self, path: &Path, options: &Options) -> bool {
         let options = preprocess_options(options);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use lsp_types::{Location, Range};
 use syclcheck_analyzer::rules::Group;
-use syclcheck_analyzer::source::{MAX_FILE_BYTES, Sources, Span};
+use syclcheck_analyzer::source::{Sources, Span};
 use syclcheck_analyzer::{Options, Report, Session};
 use syclcheck_project::{Baseline, Error, Outcome, Project, Request, file_uri, is_header};
 
@@ -45,8 +45,8 @@ pub enum Purpose {
 
 pub struct Checked {
     pub subject: Subject,
-    /// A session never forgets a file, so each analysis has its own.
-    session: Session,
+    /// A session never forgets a file, so each analysis has its own. Only its files are kept.
+    sources: Arc<Sources>,
     pub outcome: Outcome,
     /// Faults in the configuration, database, board or baseline.
     pub setup_errors: Vec<Error>,
@@ -101,7 +101,7 @@ impl Subject {
     ) -> Checked {
         Checked {
             subject: self.clone(),
-            session,
+            sources: session.into_sources(),
             outcome,
             setup_errors,
             seen,
@@ -160,11 +160,12 @@ impl Subject {
         Ok(outcome)
     }
 
-    /// The last finished version, where this one is half typed.
+    /// The last finished version, where this one is half typed. One that could not be analysed,
+    /// as with a merge conflict, is not.
     fn left_version(&self, outcome: &Outcome) -> Option<&Settled> {
         let text = self.document.text.as_str();
         (self.settled.as_deref())
-            .filter(|_| text.len() <= MAX_FILE_BYTES)
+            .filter(|_| outcome.is_whole())
             .filter(|it| it.is_left_by(text, outcome))
     }
 
@@ -188,7 +189,7 @@ impl Subject {
 
 impl Checked {
     pub fn sources(&self) -> &Sources {
-        self.session.sources()
+        &self.sources
     }
 
     pub fn text(&self) -> &Text {

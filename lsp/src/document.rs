@@ -9,8 +9,8 @@ use lsp_types::Url;
 use crate::disk::Listings;
 use crate::text::Text;
 
-/// For the texts of all open documents together.
-pub const MAX_OPEN_BYTES: usize = 128 << 20;
+/// For the texts of all open documents together, with the analyzer's index of their lines.
+pub const MAX_OPEN_BYTES: usize = 192 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Document {
@@ -40,7 +40,10 @@ pub struct Snapshot {
 impl Snapshot {
     /// The document to drop, where the open ones are too large together.
     pub fn largest_over_limit(&mut self) -> Option<(&PathBuf, &mut Document)> {
-        let size = |document: &Document| document.text.as_str().len();
+        let size = |document: &Document| {
+            let text = &document.text;
+            text.as_str().len() + text.line_breaks() * size_of::<u32>()
+        };
         let total: usize = self.documents.values().map(size).sum();
         let largest = self.documents.iter_mut().max_by_key(|(_, it)| size(it));
         largest.filter(|_| total > MAX_OPEN_BYTES)

@@ -46,8 +46,17 @@ impl Text {
     fn count_lines(&mut self) {
         for block in self.lines_before.len() - 1..self.string.len() / BLOCK_BYTES {
             let start = block * BLOCK_BYTES;
-            let lines = self.line_ends(start..start + BLOCK_BYTES).count();
+            let lines = self.breaks_in(start..start + BLOCK_BYTES);
             self.lines_before.push(self.lines_before[block] + lines);
+        }
+    }
+
+    /// The number of `line_ends`, which is quicker to count than to list.
+    fn breaks_in(&self, range: ops::Range<usize>) -> usize {
+        let bytes = &self.string.as_bytes()[range.clone()];
+        match memchr::memchr(b'\r', bytes) {
+            Some(_) => self.line_ends(range).count(),
+            None => memchr::memchr_iter(b'\n', bytes).count(),
         }
     }
 
@@ -107,6 +116,15 @@ impl Text {
         (ends.nth(previous - self.lines_before[block])).unwrap_or(self.string.len())
     }
 
+    pub fn line_breaks(&self) -> usize {
+        self.breaks_before(self.string.len())
+    }
+
+    fn breaks_before(&self, offset: usize) -> usize {
+        let block = offset / BLOCK_BYTES;
+        self.lines_before[block] + self.breaks_in(block * BLOCK_BYTES..offset)
+    }
+
     /// How the first line ends.
     pub fn line_end(&self) -> &str {
         match &self.string[self.line(0).end..self.line_start(1)] {
@@ -133,8 +151,7 @@ impl Text {
 
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.string.floor_char_boundary(offset);
-        let block = offset / BLOCK_BYTES;
-        let line = self.lines_before[block] + self.line_ends(block * BLOCK_BYTES..offset).count();
+        let line = self.breaks_before(offset);
         let before = self.string[self.line_start(line)..offset].chars();
         let units: usize = before.map(|it| self.encoding.width(it)).sum();
         Position::new(line as u32, units as u32)

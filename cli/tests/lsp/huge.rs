@@ -60,15 +60,24 @@ fn a_text_past_the_message_limit_is_dropped_until_it_comes_whole_again() {
 }
 
 #[test]
+#[ignore = "slow without optimisation; .ci/limits runs it"]
 fn the_largest_document_makes_room_for_the_others() {
     let mut editor = Editor::in_two_gigabytes();
-    open_repeated(&mut editor, "a.cpp", "", " ", 90 << 20);
+    open_repeated(&mut editor, "a.cpp", "", "\\n", 34_000_000);
     assert_told(&mut editor, "a.cpp", "32 MiB");
     open_repeated(&mut editor, "b.cpp", "", " ", 40 << 20);
     assert_told(&mut editor, "b.cpp", "32 MiB");
-    assert_told(&mut editor, "a.cpp", "128 MiB");
+    assert_told(&mut editor, "a.cpp", "192 MiB");
     editor.open("c.cpp", SCALE);
     assert_eq!(editor.rules("c.cpp"), [COPY_IN]);
+}
+
+#[test]
+#[ignore = "slow without optimisation; .ci/limits runs it"]
+fn millions_of_continued_lines_are_analysed() {
+    let mut editor = Editor::in_two_gigabytes();
+    open_repeated(&mut editor, "a.cpp", SCALE, r"\\\n", 16_000_000);
+    assert_eq!(editor.rules("a.cpp"), [COPY_IN]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ const DATAFLOW: CodeActionKind = CodeActionKind::new("source.dataflow.syclcheck"
 pub const KINDS: [CodeActionKind; 3] = [CodeActionKind::QUICKFIX, FIX_ALL, DATAFLOW];
 
 /// Comparing lines takes memory for each, so a longer document gets one edit for all its fixes.
-const MAX_COMPARED_LINES: u32 = 200_000;
+const MAX_COMPARED_LINES: usize = 200_000;
 
 /// The edits to one file, with its version if it is open.
 type FileEdits = (Url, Option<i32>, Vec<TextEdit>);
@@ -180,7 +180,7 @@ pub fn fix_all(checked: &Checked) -> Result<WorkspaceEdit, Error> {
 /// Small edits leave the cursor and the folds where they are.
 fn changed_lines(checked: &Checked, before: &str, after: &str) -> Vec<TextEdit> {
     let text = checked.text();
-    if text.position(before.len()).line > MAX_COMPARED_LINES {
+    if text.line_breaks() > MAX_COMPARED_LINES {
         let (old, new) = Change::between(before, after).replacement();
         return vec![TextEdit::new(text.range(old), new.into())];
     }

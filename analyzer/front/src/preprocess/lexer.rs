@@ -24,7 +24,7 @@ pub(crate) struct Lexeme<'a> {
 pub(crate) struct JoinedText<'a> {
     text: Cow<'a, str>,
     /// Each joint's offset in `text`, and the bytes removed up to and at it.
-    joints: Vec<(usize, usize)>,
+    joints: Vec<(u32, u32)>,
 }
 
 impl<'a> JoinedText<'a> {
@@ -41,7 +41,11 @@ impl<'a> JoinedText<'a> {
             };
             text.push_str(&original[copied..backslash]);
             copied = next_line;
-            joints.push((text.len(), copied - text.len()));
+            if joints.is_empty() {
+                text.reserve_exact(original.len() - text.len());
+                joints.reserve_exact(memchr_iter(b'\\', &bytes[backslash..]).count());
+            }
+            joints.push((text.len() as u32, (copied - text.len()) as u32));
         }
         let text = match copied {
             0 => Cow::Borrowed(original),
@@ -73,8 +77,8 @@ enum State {
 pub(crate) struct Lexer<'a> {
     text: &'a str,
     at: usize,
-    joints: &'a [(usize, usize)],
-    removed: usize,
+    joints: &'a [(u32, u32)],
+    removed: u32,
     state: State,
     /// Where a comment starts that the text ends in, once the last token is read.
     pub(super) open_comment: Option<u32>,
@@ -116,11 +120,11 @@ impl Lexer<'_> {
     /// Offsets must be asked for in order.
     fn original_offset(&mut self, offset: usize) -> u32 {
         while let [(joint, removed), later @ ..] = self.joints
-            && *joint <= offset
+            && *joint as usize <= offset
         {
             (self.removed, self.joints) = (*removed, later);
         }
-        (offset + self.removed) as u32
+        offset as u32 + self.removed
     }
 
     /// Skips white space and comments, and says whether a line ended.

@@ -51,6 +51,10 @@ impl Preprocessor {
         &self.sources
     }
 
+    pub fn into_sources(self) -> Arc<Sources> {
+        self.sources
+    }
+
     pub fn run(&self, file: FileId, options: &Options, pass: Pass) -> Preprocessed {
         Unit::new(self, file, options, pass).run()
     }
