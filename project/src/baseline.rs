@@ -1,6 +1,6 @@
 //! The findings that a project has accepted for now.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -124,19 +124,33 @@ impl Baseline {
         let mut is_known = is_known.into_iter();
         outcome.findings.retain(|_| is_known.next() != Some(true));
         outcome.summary.baselined = current.len() - outcome.findings.len();
-        self.stale(left, project, outcome)
+        self.stale(left, project, outcome, sources)
     }
 
-    /// An entry says nothing where this run did not look: another file, or a rule that is off.
-    fn stale(&self, left: Vec<Entry>, project: &Project, outcome: &Outcome) -> Vec<StaleEntry> {
+    /// An entry says nothing where this run did not look: another file, one that a limit cut
+    /// short, or a rule that is off.
+    fn stale(
+        &self,
+        left: Vec<Entry>,
+        project: &Project,
+        outcome: &Outcome,
+        sources: &Sources,
+    ) -> Vec<StaleEntry> {
         // A unit that was not analysed may be the one that finds any header's entry.
         if !outcome.is_whole() {
             return Vec::new();
         }
+        let reports = outcome.analyses.iter().map(|analysis| &analysis.report);
+        let cut_short: BTreeSet<&Path> = reports
+            .filter(|report| report.skipped.iter().any(|region| region.limit))
+            .flat_map(|report| &report.files)
+            .map(|&(file, _)| sources.file(file).path())
+            .collect();
         let stale = |entry: Entry| {
             let path = project.absolute(&self.folder.join(&entry.file));
             let file = project.shown(&path);
-            let was_checked = outcome.files.binary_search(&path).is_ok();
+            let was_checked =
+                outcome.files.binary_search(&path).is_ok() && !cut_short.contains(&*path);
             let is_off = rules::find(&entry.rule)
                 .is_some_and(|rule| project.level(rule, &path) == Ok(Level::Off));
             (was_checked && !is_off || !path.exists()).then_some(StaleEntry {

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_analyzer::source::{Identity, LoadError};
 use syclcheck_analyzer::{Options, Report, Session, Skipped};
 
@@ -228,7 +228,7 @@ impl Run<'_> {
         let known = self.tried.len();
         self.analyse(users.units(), true)?;
         if self.tried.len() > known {
-            project.conclude(sources, &mut self.outcome)?;
+            self.conclude_fixes_again()?;
         }
         let doubts = users.doubts(&self.outcome, sources);
         let findings = self.outcome.findings.iter_mut();
@@ -240,6 +240,31 @@ impl Run<'_> {
                 fix.safe = false;
                 fix.title += &format!(" (not all users of `{}` are known: {reason})", file.name());
             }
+        }
+        Ok(())
+    }
+
+    /// The units that were analysed for a fix's sake change nothing else of the outcome.
+    fn conclude_fixes_again(&mut self) -> Result<(), Error> {
+        let mut vetted = Outcome {
+            files: self.outcome.files.clone(),
+            unread: self.outcome.unread.clone(),
+            failures: self.outcome.failures.clone(),
+            analyses: std::mem::take(&mut self.outcome.analyses),
+            ..Outcome::default()
+        };
+        self.project.conclude(self.session.sources(), &mut vetted)?;
+        self.outcome.analyses = vetted.analyses;
+        let fixes: FxHashMap<_, _> = (vetted.findings.into_iter())
+            .map(|it| ((it.rule.name, it.diagnostic.span), it.diagnostic.fix))
+            .collect();
+        for found in self
+            .outcome
+            .findings
+            .iter_mut()
+            .map(|it| &mut it.diagnostic)
+        {
+            found.fix = fixes.get(&(found.rule, found.span)).cloned().flatten();
         }
         Ok(())
     }

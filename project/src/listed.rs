@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::database::Database;
+use crate::discover::is_cpp_unit;
 use crate::{CONFIG_NAME, Error, Project, is_source};
 
 impl Project {
@@ -78,7 +79,9 @@ impl Project {
     ) -> Result<Vec<PathBuf>, Error> {
         let mut sources = Vec::new();
         for file in files {
-            if is_source(file) && !self.is_excluded(file)? {
+            // A missing CUDA or HIP source is unlikely to be SYCL.
+            let is_wanted = is_source(file) || is_cpp_unit(file) && file.exists();
+            if is_wanted && !self.is_excluded(file)? {
                 sources.push(file.to_path_buf());
             }
         }

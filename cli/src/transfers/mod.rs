@@ -115,7 +115,10 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         (Format::Text, Some(_)) => destination.write(output::plain(&rendered))?,
         _ => destination.write(rendered)?,
     }
-    let judge = |limit| max_bytes::judge(&plans, outcome.is_whole(), limit);
+    // A plan tells of its own gaps, but a limit may have cost a function its plan.
+    let has_all_plans =
+        plans.iter().any(|plan| plan.is_main) || outcome.skipped.iter().all(|it| !it.limit);
+    let judge = |limit| max_bytes::judge(&plans, outcome.is_whole() && has_all_plans, limit);
     Ok(arguments.max_bytes.map_or(Status::Clean, judge))
 }
 

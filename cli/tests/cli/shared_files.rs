@@ -156,3 +156,16 @@ fn a_write_that_fails_keeps_the_findings() {
     assert!(ran.told(2, "a.cpp: not fixed").out.starts_with("a.cpp:10:"));
     assert_eq!(folder.read("a.cpp"), FILL);
 }
+
+#[test]
+fn a_unit_that_is_only_consulted_adds_no_finding() {
+    let idle = "inline void idle() {\n#ifdef OLD\n  sycl::buffer<int> spare{4};\n#endif\n}";
+    let other = format!("#define OLD\n{}", includer(1024));
+    let folder = project("old/other.cpp", &other, "echo old > .gitignore");
+    folder.write("fill.hpp", format!("{HEADER}{idle}"));
+    assert_eq!(
+        folder.findings("."),
+        ["fill.hpp:4 warning redundant-copy-in"]
+    );
+    assert_eq!(folder.findings(". old/other.cpp").len(), 2);
+}

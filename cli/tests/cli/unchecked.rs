@@ -228,3 +228,35 @@ fn strict_codegen_refuses_a_sidecar_without_kernels() {
     assert_eq!(folder.read("k.rs"), "earlier");
     folder.run("codegen k.json --emit rust").told(0, "");
 }
+
+#[test]
+fn a_limit_that_costs_a_part_of_a_file_leaves_the_baseline_and_the_byte_limit_unproved() {
+    let library = FILL.replace("main", "fill");
+    let folder = Folder::new(&[("a.cpp", &library)]);
+    folder
+        .run(". --write-baseline b.json")
+        .told(0, "Recorded 1");
+    let (open, close) = ("{".repeat(300), "}".repeat(300));
+    let deep = (library.replace("\n  {\n", &format!("\n  {open}\n")))
+        .replace("\n  }\n", &format!("\n  {close}\n"));
+    folder.write("a.cpp", deep);
+    let ran = folder.run(". --baseline b.json").told(0, "bracket nesting");
+    assert!(
+        !ran.err.contains("in the baseline") && !ran.err.contains("no longer"),
+        "{}",
+        ran.err
+    );
+    folder
+        .run("transfers a.cpp --max-bytes 9999")
+        .told(1, "not analysed as a whole");
+}
+
+#[test]
+fn an_entry_in_another_dialect_is_checked() {
+    let database = database(&["a.cu", "gone.cu"]);
+    let folder = Folder::new(&[("a.cu", FILL), ("compile_commands.json", &database)]);
+    assert_eq!(
+        folder.findings("-p ."),
+        ["a.cu:10 warning redundant-copy-in"]
+    );
+}

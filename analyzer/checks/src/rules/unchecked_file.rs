@@ -18,7 +18,7 @@ No findings in such a file would mean nothing, and a sidecar would lack its kern
 - a comment, a raw string or an `#if` that is never closed;
 - the markers of a merge conflict, outside comments and branches that `#if` leaves out;
 - a file that is not text, or is UTF-16 without a byte order mark;
-- a limit for a whole file, such as its size;
+- a limit for a whole file, such as its size, or the evaluator's budget where that is spent before any function is done;
 - a source that the given compile database lists, and that does not exist.
 
 A text file that neither names nor includes SYCL is not reported. Damaged text gets no other findings, as they would be guesses.

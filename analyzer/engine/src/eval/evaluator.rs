@@ -78,7 +78,8 @@ impl<'a> Evaluator<'a> {
     /// Gives the graph, and adds the places that were not analysed to `skipped`.
     pub fn finish(self, file: FileId, skipped: &mut Vec<Skipped>) -> Graph {
         let gave_up = self.gave_up();
-        skipped.extend(self.ledger.into_skipped(file, gave_up));
+        let has_run = !self.machine.graph.runs.is_empty();
+        skipped.extend(self.ledger.into_skipped(file, gave_up, has_run));
         self.machine.graph
     }
 

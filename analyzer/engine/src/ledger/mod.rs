@@ -52,8 +52,9 @@ impl Ledger {
         }
     }
 
-    /// The notes. If the unit `gave_up`, the last one says why.
-    pub fn into_skipped(mut self, file: FileId, gave_up: bool) -> Vec<Skipped> {
+    /// The notes. If the unit `gave_up`, the last one says why. That costs the whole unit
+    /// unless it `has_run` some function to its end.
+    pub fn into_skipped(mut self, file: FileId, gave_up: bool, has_run: bool) -> Vec<Skipped> {
         let reason = if self.cancel.is_set() {
             "the check was cancelled".into()
         } else if self.stack.ran_low() {
@@ -69,7 +70,7 @@ impl Ledger {
             span,
             reason,
             limit: true,
-            whole_unit: true,
+            whole_unit: !has_run,
         }));
         self.skipped
     }
