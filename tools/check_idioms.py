@@ -104,8 +104,8 @@ def main() -> int:
     if options.validate:
         singles = {idiom: programs[:1] for idiom, programs in singles.items()}
     programs = [program for programs in singles.values() for program in programs] + mixed
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
         if options.validate:
             faults = faults_under_dpcpp(write(scratch / "written", programs), programs)
         else:
@@ -116,7 +116,10 @@ def main() -> int:
             if not changed:
                 return 1
             broken = faults_under_dpcpp(scratch / "fixed", changed)
-            faults |= {name: f"after --fix it {fault}" for name, fault in broken.items()}
+            # A false finding explains its own wrong fix. Any other is the fault of the fix alone.
+            for name in sorted(broken.keys() - faults.keys()):
+                faults[name] = f"after --fix it {broken[name]}"
+                print(f"{name}.cpp: {faults[name]}")
         report(faults, singles, mixed)
         if options.keep:
             keep(faults, scratch, options.keep)

@@ -1,5 +1,7 @@
 //! Reads SYCL C++ and says what is proved about it. See docs/architecture.md for the code map.
 
+mod coverage;
+mod parsed_unit;
 mod pass;
 mod report;
 mod session;

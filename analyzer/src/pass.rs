@@ -6,10 +6,10 @@ use syclcheck_front::headers::{Implementation, LibraryFacts};
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{Preprocessed, ProblemKind};
 use syclcheck_front::source::{FileId, Sources};
-use syclcheck_front::syntax::ast::Attribute;
 use syclcheck_graph::{Graph, RegionKind, Skipped};
 
-use crate::{Report, Session};
+use crate::parsed_unit::ParsedUnit;
+use crate::{Report, Session, coverage};
 
 pub(crate) struct Evaluated {
     /// Without findings and plans so far.
@@ -20,8 +20,7 @@ pub(crate) struct Evaluated {
 
 struct Program {
     graph: Graph,
-    library: LibraryFacts,
-    attributes: Vec<Attribute>,
+    unit: ParsedUnit,
     usm_address_spaces: bool,
 }
 
@@ -77,6 +76,9 @@ impl Evaluated {
         if let Some(header) = library.header.as_ref().filter(|it| is_unlisted(it.file)) {
             report.files.push((header.file, Some(header.included_at)));
         }
+        unit.written
+            .retain(|it| !library.own_files.contains(&it.file));
+        let text_coverage = coverage::of_text(&unit);
         let mut tokens = unit.tokens;
         library.remove_own_code(&mut tokens);
         let tree = session.parser.parse(&tokens);
@@ -96,7 +98,7 @@ impl Evaluated {
         for kernel in &mut report.kernels {
             kernel.span = sources.spelling(kernel.span);
         }
-        let graph = evaluator.finish(file, &mut report.skipped);
+        let graph = coverage::finish(evaluator, file, &text_coverage, &mut report.skipped);
         if options.graph_dump {
             report.graph_dump = graph.dump(&|span| {
                 let line = sources.position(span).line;
@@ -108,8 +110,14 @@ impl Evaluated {
         }
         let program = Some(Program {
             graph,
-            library,
-            attributes: tree.attributes,
+            unit: ParsedUnit {
+                file,
+                tree,
+                library,
+                written: unit.written,
+                text_coverage,
+                cancel: session.cancel.clone(),
+            },
             usm_address_spaces: unit.usm_address_spaces,
         });
         Evaluated { report, program }
@@ -139,21 +147,22 @@ impl Evaluated {
 
         let Some(Program {
             graph,
-            library,
-            attributes,
+            unit,
             usm_address_spaces,
         }) = program
         else {
             return report;
         };
-        let context = rules::Context::new(&graph, options, sources, &library, &attributes);
-        (report.diagnostics, report.vetoes) = match reading.findings {
+        let context = unit.context(&graph, options, sources);
+        let mut checked = match reading.findings {
             Findings::All => rules::check(&context, |_| true, &mut report.skipped),
             Findings::Like(other) => {
                 let is_found = |rule: &str| other.diagnostics.iter().any(|it| it.rule == rule);
                 rules::check(&context, is_found, &mut report.skipped)
             }
         };
+        unit.vet_fixes_for_any_caller(&mut checked, options, sources);
+        (report.diagnostics, report.vetoes) = (checked.diagnostics, checked.vetoes);
         if plans {
             (report.plans, report.insights) =
                 transfers::plans_and_insights(&context, usm_address_spaces, &mut report.skipped);

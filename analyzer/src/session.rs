@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use syclcheck_engine::Cancel;
 use syclcheck_front::headers::LibraryHeaders;
 use syclcheck_front::options::Options;
@@ -116,6 +117,8 @@ impl Session {
 /// Kernels are the device pass's. A finding must hold in both passes, since each may have its own
 /// constants. Where both see one host program, a finding in the device's own code counts too.
 fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> Report {
+    doubt_fixes(&mut host, &device);
+    doubt_fixes(&mut device, &host);
     if same_host_side {
         let is_device_only = |span: Span| {
             let mut branches = host.inactive.iter();
@@ -153,6 +156,18 @@ fn is_among(found: &Diagnostic, others: &[Diagnostic]) -> bool {
     others
         .iter()
         .any(|other| (other.rule, other.span) == (found.rule, found.span))
+}
+
+/// A fix is unsafe where the other pass has its finding without a safe fix.
+fn doubt_fixes(report: &mut Report, other: &Report) {
+    let others = other.diagnostics.iter();
+    let doubted = others.filter(|it| it.fix.as_ref().is_none_or(|fix| !fix.safe));
+    let doubted: FxHashSet<_> = doubted.map(|it| (it.rule, it.span)).collect();
+    for found in &mut report.diagnostics {
+        if let Some(fix) = &mut found.fix {
+            fix.safe &= !doubted.contains(&(found.rule, found.span));
+        }
+    }
 }
 
 /// What was read, and what was left out.

@@ -5,6 +5,7 @@
 //! The tables also hold objects that no run reaches: those of dead code and of discarded attempts.
 
 mod commands;
+mod coverage;
 mod dump;
 mod interval;
 mod objects;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 use syclcheck_front::source::Span;
 
 pub use commands::*;
+pub use coverage::{Coverage, Gap, GapKind};
 pub use interval::Interval;
 pub use objects::*;
 pub use properties::*;
@@ -35,6 +37,7 @@ pub struct Graph {
     pub queues: Vec<Queue>,
     pub commands: Vec<Command>,
     pub properties: PropertyFacts,
+    pub coverage: Coverage,
 }
 
 #[derive(Debug)]
@@ -43,6 +46,8 @@ pub struct Run {
     pub span: Span,
     /// Any other run has unknown arguments, and callers that may use what it leaves behind.
     pub is_main: bool,
+    /// Other runs call its function too. It stands for the callers that they don't show.
+    pub repeats_function: bool,
     pub steps: Vec<Step>,
 }
 

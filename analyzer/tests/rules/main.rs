@@ -5,6 +5,7 @@ mod fixes;
 mod graphs;
 mod pages;
 mod program;
+mod safety;
 mod signatures;
 mod symbols;
 mod trouble;

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 use syclcheck_front::headers::LibraryFacts;
 use syclcheck_front::options::Options;
+use syclcheck_front::preprocess::WrittenFile;
 use syclcheck_front::source::Sources;
 use syclcheck_front::syntax::ast::Attribute;
 use syclcheck_graph::{
@@ -14,6 +15,7 @@ use syclcheck_graph::{
 
 use super::Finding;
 use super::fixes::Facts;
+use super::reach::Definitions;
 use super::reached::Reached;
 use crate::order::{History, Order};
 
@@ -25,6 +27,7 @@ pub struct Context<'a> {
     pub(super) library: &'a LibraryFacts,
     pub(super) attributes: &'a [Attribute],
     pub(super) reached: Reached<'a>,
+    pub(super) definitions: Definitions<'a>,
     pub(super) fix_facts: OnceCell<Facts>,
     /// One for each run.
     pub(crate) orders: Vec<Order<'a>>,
@@ -37,6 +40,7 @@ impl<'a> Context<'a> {
         sources: &'a Sources,
         library: &'a LibraryFacts,
         attributes: &'a [Attribute],
+        written: &'a [WrittenFile],
     ) -> Self {
         Context {
             graph,
@@ -45,6 +49,7 @@ impl<'a> Context<'a> {
             library,
             attributes,
             reached: Reached::new(graph),
+            definitions: Definitions::new(written),
             fix_facts: OnceCell::new(),
             orders: graph
                 .runs

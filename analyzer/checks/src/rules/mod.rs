@@ -10,6 +10,7 @@ mod layout;
 mod misuse;
 mod offsets;
 mod pages;
+mod reach;
 mod reached;
 mod rule;
 mod settle;
@@ -56,14 +57,23 @@ pub fn find(name: &str) -> Option<&'static Rule> {
     all().iter().copied().find(|rule| rule.name == name)
 }
 
-/// The findings of the wanted rules and of those that they yield to, and the places where this unit vetoes a rule's fix.
+pub struct Checked {
+    pub diagnostics: Vec<Diagnostic>,
+    /// The places where this unit vetoes a rule's fix.
+    pub vetoes: Vec<(&'static str, Span)>,
+    /// The definitions of functions with callers that no run shows. Some fix is unsafe only for lack
+    /// of a run of these with unknown arguments.
+    pub open_functions: Vec<Span>,
+}
+
+/// The findings of the wanted rules, and of those that they yield to.
 ///
 /// A rule that a limit has cut off adds a note to `skipped`, once for each run.
 pub fn check(
     cx: &Context,
     is_wanted: impl Fn(&str) -> bool,
     skipped: &mut Vec<Skipped>,
-) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
+) -> Checked {
     let mut found = Vec::new();
     // Only the device pass can veto a fix in code that the host never sees.
     let edits_kernels = |rule: &Rule| matches!(rule.fix_scope, Some(FixScope::Accesses));

@@ -5,16 +5,15 @@ use syclcheck_front::source::Span;
 
 use super::finding::MAX_LABELS;
 use super::fixes::{Fixer, Subject};
-use super::{Cause, Context, Finding, Rule};
+use super::{Cause, Checked, Context, Cure, Finding, Rule};
 use crate::{Diagnostic, Fix};
 
-pub(super) fn settle(
-    cx: &Context,
-    mut found: Vec<(&'static Rule, Vec<Finding>)>,
-) -> (Vec<Diagnostic>, Vec<(&'static str, Span)>) {
+pub(super) fn settle(cx: &Context, mut found: Vec<(&'static Rule, Vec<Finding>)>) -> Checked {
+    // A fault counts against a fix even where another rule speaks for it.
+    let mut fixer = Fixer::new(cx, &found);
     apply_precedence(&mut found);
     let (mut diagnostics, mut vetoes) = (Vec::new(), Vec::new());
-    let mut fixer = Fixer::new(cx);
+
     for (rule, findings) in found {
         let (mut agreed, vetoed) = agree_on_fixes(cx, &mut fixer, rule, &findings);
         vetoes.extend(vetoed.into_iter().map(|span| (rule.name, span)));
@@ -23,7 +22,11 @@ pub(super) fn settle(
             diagnostics.push(diagnostic);
         }
     }
-    (diagnostics, vetoes)
+    Checked {
+        diagnostics,
+        vetoes,
+        open_functions: fixer.into_open_functions(),
+    }
 }
 
 /// A macro may repeat its argument, which is one place all the same.
@@ -89,22 +92,29 @@ fn agree_on_fixes(
     let Some(scope) = rule.fix_scope else {
         return Default::default();
     };
-    let mut cures: FxHashMap<Subject, &Finding> = FxHashMap::default();
+    let mut cures: FxHashMap<Subject, (&Cure, bool)> = FxHashMap::default();
+    let mut incurable: FxHashSet<Span> = FxHashSet::default();
     for finding in findings {
-        if let Some(cure) = &finding.cure {
-            cures.entry(cure.subject()).or_insert(finding);
+        match &finding.cure {
+            Some(cure) => cures.entry(cure.subject()).or_insert((cure, false)).1 |= finding.risky,
+            None => drop(incurable.insert(place(finding.site.span))),
         }
     }
     let mut agreed: FxHashMap<Span, Fix> = FxHashMap::default();
+    let mut first_cures = Vec::new();
     let mut vetoed = Vec::new();
     let mut refused: FxHashSet<Span> = FxHashSet::default();
     for (subject, span) in scope.subjects(cx) {
         if refused.contains(&place(span)) {
             continue;
         }
-        let fix = cures.get(&subject).and_then(|finding| {
-            let mut fix = fixer.build(finding.cure.as_ref()?)?;
-            fix.safe &= !finding.risky;
+        let cure = cures
+            .get(&subject)
+            .filter(|_| !incurable.contains(&place(span)));
+        let fix = cure.and_then(|&(cure, risky)| {
+            let mut fix = fixer.build(cure)?;
+            fix.safe &= !risky;
+            first_cures.extend((!agreed.contains_key(&place(span))).then_some((place(span), cure)));
             Some(fix)
         });
         match (fix, agreed.get_mut(&place(span))) {
@@ -115,6 +125,14 @@ fn agree_on_fixes(
                 refused.insert(place(span));
                 vetoed.push(span);
             }
+        }
+    }
+    for (span, cure) in first_cures {
+        if let Some(fix) = agreed.get_mut(&span).filter(|fix| fix.safe)
+            && let Some(doubt) = fixer.doubt(cure, span)
+        {
+            fix.safe = false;
+            fix.title += &format!(" ({doubt})");
         }
     }
     (agreed, vetoed)

@@ -74,6 +74,27 @@ impl<'a> Evaluator<'a> {
         );
     }
 
+    /// Adds a run with unknown arguments for each function that is defined within one of these
+    /// spans, which are sorted and apart.
+    pub fn run_for_any_caller(&mut self, definitions: &[Span]) {
+        let first = self.machine.graph.runs.len();
+        for id in (0..self.sema.entities.functions.len()).map(FunctionId) {
+            let name = self.sema.entities[id].syntax.name.span;
+            let next =
+                definitions.partition_point(|it| (it.file, it.end) <= (name.file, name.start));
+            if definitions
+                .get(next)
+                .is_some_and(|it| it.file == name.file && it.start <= name.start)
+            {
+                let instance = self.instance_with_unknowns(Callee::Function(id));
+                self.run_root(instance, Execution::Live);
+            }
+        }
+        for run in &mut self.machine.graph.runs[first..] {
+            run.repeats_function = true;
+        }
+    }
+
     /// A global's constructor may launch a kernel, though nothing names the global.
     fn run_launching_initializers(&mut self) {
         for id in (0..self.sema.entities.statics.len()).map(StaticId) {
@@ -341,6 +362,7 @@ impl<'a> Evaluator<'a> {
                 name: name.to_string(),
                 span,
                 is_main,
+                repeats_function: false,
                 steps,
             });
         }

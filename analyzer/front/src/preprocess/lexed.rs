@@ -7,6 +7,7 @@ use super::damage::{Damage, is_conflict_marker, is_text};
 use super::lexer::{JoinedText, Lexeme};
 use super::limits::MAX_SOURCE_TOKENS;
 use super::macros::Macro;
+use super::written::Survey;
 use super::{Symbol, TokenKind};
 use crate::source::{FileId, Span};
 
@@ -65,6 +66,7 @@ pub(super) struct LexedFile {
     /// The directives that lack their `#if` or `#endif`.
     pub(super) unbalanced: Vec<usize>,
     pub(super) damage: Option<Damage>,
+    pub(super) survey: Survey,
 }
 
 impl LexedFile {

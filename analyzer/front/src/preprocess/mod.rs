@@ -27,6 +27,7 @@ mod tests;
 mod token;
 mod undecided;
 mod unit;
+mod written;
 
 pub use holes::HOLE;
 pub use implementation::{Implementation, SyclLibrary};
@@ -38,3 +39,4 @@ pub use preprocessor::{IncludedFiles, Preprocessor};
 pub use scan::has_computed_include;
 pub(crate) use scan::includes as scan_includes;
 pub use token::{Symbol, Token, TokenKind};
+pub use written::{Conditional, Definition, DefinitionKind, Function, WrittenFile};

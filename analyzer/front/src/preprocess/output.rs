@@ -29,6 +29,10 @@ pub struct Preprocessed {
     /// The branches that conditionals left out when each file was first entered.
     pub inactive: Vec<Span>,
     pub problems: Vec<Problem>,
+    /// The `files` as they are written.
+    pub written: Vec<super::WrittenFile>,
+    /// Each `assert`, where `NDEBUG` is defined.
+    pub emptied_asserts: Vec<Span>,
 }
 
 /// An include of SYCL, or of a library that comes with it. Such headers are not entered.

@@ -161,6 +161,7 @@ impl<'a> Unit<'a> {
         if self.output.sycl_includes.is_empty() {
             self.note_address_spaces();
         }
+        self.note_written_files();
         let mut output = self.output;
         output.reaches_sycl |= !output.sycl_includes.is_empty() || spells_sycl(&output.tokens);
         if output.aborted {

@@ -3,7 +3,7 @@ use syclcheck_graph::{
 };
 
 use super::sized_buffer;
-use super::usage::{Usage, Usages, may_rely_on_order};
+use super::usage::{Usage, Usages};
 use crate::order::{Act, History, MAX_EVENTS, Order, Saving, Storage, Use};
 use crate::rules::{Cause, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
 
@@ -56,7 +56,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     };
     let uses: Vec<(usize, &Use)> = history.uses().collect();
     let downloads = usages.write_back_is_needless(order, history);
-    let is_risky = may_rely_on_order(order, history);
+
     let mut findings = Vec::new();
     for (position, &(touch, used)) in uses.iter().enumerate() {
         for &accessor in used.accessors.iter().filter(is_overbroad) {
@@ -87,11 +87,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
                 continue;
             };
             let finding = finding.help("make it `read_only`");
-            findings.push(
-                finding
-                    .cure(Cure::NarrowToRead(accessor))
-                    .risky_if(is_risky),
-            );
+            findings.push(finding.cure(Cure::NarrowToRead(accessor)));
         }
     }
     findings

@@ -1,7 +1,7 @@
 use syclcheck_graph::{AccessMode, AccessorId, BufferId};
 
 use super::sized_buffer;
-use super::usage::{Usage, Usages, may_rely_on_order};
+use super::usage::{Usage, Usages};
 use crate::order::{
     Act, CopyState, Heading, History, Order, Saving, Searched, Side, Transfer, Use, Visit,
 };
@@ -48,7 +48,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     let is_unused = |&&id: &&AccessorId| usages.of(id) == Usage::Unused;
     let is_idle = |used: &Use| used.accessors.iter().all(|id| is_unused(&id));
     let write_back = usages.write_back_is_needless(order, history);
-    let is_risky = may_rely_on_order(order, history);
+
     let mut findings = Vec::new();
     // Once an unused accessor has caused the upload, removing it only leaves that to the next one.
     let mut idle_upload = false;
@@ -82,7 +82,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
             .help("remove the accessor");
             let finding = causes.fold(finding, Finding::blaming);
             let cure = Cure::RemoveAccessor(accessor);
-            findings.push(finding.cure(cure).risky_if(is_risky));
+            findings.push(finding.cure(cure));
         }
     }
     findings

@@ -1,9 +1,7 @@
 //! What commands and the host do with a buffer.
 
 use rustc_hash::FxHashMap;
-use syclcheck_graph::{
-    Access, AccessMode, AccessorId, AccessorKind, BufferId, CommandKind, CopySide, Target,
-};
+use syclcheck_graph::{AccessMode, AccessorId, AccessorKind, BufferId, CommandKind, CopySide};
 
 use crate::order::{Act, History, Life, Order, Side, Use};
 
@@ -75,20 +73,6 @@ fn usage(order: &Order, history: &History, touch: usize, used: &Use, id: Accesso
         Some(_) if contacts.any(|contact| contact.may_write()) => Usage::Other,
         Some(_) => Usage::OnlyRead,
     }
-}
-
-/// Whether one of the buffer's commands reaches memory without an accessor, so that an accessor may
-/// be all that orders it.
-pub(super) fn may_rely_on_order(order: &Order, history: &History) -> bool {
-    let is_direct = |access: &Access| matches!(access.target, Target::Region(_));
-    history
-        .uses()
-        .filter_map(|(_, used)| used.command)
-        .any(|id| {
-            let command = &order.graph[id];
-            matches!(command.kind, CommandKind::HostTask(_))
-                || command.accesses.iter().any(is_direct)
-        })
 }
 
 /// The host wants the result and takes it too soon, or frees the memory too soon. Other rules say so.

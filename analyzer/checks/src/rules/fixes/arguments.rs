@@ -1,10 +1,11 @@
 //! The written call that makes a buffer or an accessor.
 
+use syclcheck_front::preprocess::Token;
 use syclcheck_graph::{Role, Spelling, SpellingForm};
 
-use super::scan::is_name;
-use super::tokens::{Code, Tokens};
+use super::tokens::{Code, Tokens, is_name, modifies};
 use crate::Edit;
+use crate::rules::Context;
 
 pub(super) struct Call<'a> {
     pub code: &'a Code<'a>,
@@ -103,7 +104,7 @@ pub(super) fn is_path(code: &Code, tokens: Tokens) -> bool {
 }
 
 /// Whether it can be dropped, repeated or moved: it calls only what is known to change nothing.
-pub(super) fn is_pure(code: &Code, tokens: Tokens) -> bool {
+pub(super) fn is_pure(cx: &Context, code: &Code, tokens: Tokens) -> bool {
     const HARMLESS: [&str; 11] = [
         "range",
         "id",
@@ -117,11 +118,18 @@ pub(super) fn is_pure(code: &Code, tokens: Tokens) -> bool {
         "min",
         "max",
     ];
+    let macros = cx.definitions.macro_bodies(code.symbols(tokens.clone()));
+    let calls = |pair: &[Token]| is_name(&pair[0].text) && pair[1].text == "(";
+    if macros.iter().any(|token| modifies(&token.text)) || macros.windows(2).any(calls) {
+        return false;
+    }
+    let is_harmless =
+        |callee: &str| HARMLESS.contains(&callee) && !cx.definitions.defines(callee.into());
     tokens.clone().all(|at| match code.at(at) {
-        "++" | "--" | "=" | "+=" | "new" => false,
+        word if modifies(word) || word == "new" => false,
         "(" if at > tokens.start => match code.before(at, 1) {
             ">" => matches!(code.before(at, 4), "range" | "id" | "static_cast"),
-            callee if is_name(callee) => HARMLESS.contains(&callee),
+            callee if is_name(callee) => is_harmless(callee),
             other => !matches!(other, ")" | "]"),
         },
         _ => true,

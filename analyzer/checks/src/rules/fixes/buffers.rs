@@ -2,15 +2,16 @@
 
 use syclcheck_front::headers::Implementation;
 use syclcheck_graph::{
-    AccessorId, AccessorKind, Buffer, BufferId, BufferSource, CommandKind, Event, HostForm, Object,
-    RegionId, Role, SpellingForm, Target,
+    AccessorId, AccessorKind, Buffer, BufferId, BufferSource, CommandKind, Event, HostForm,
+    HostView, Object, RegionId, Role, SpellingForm, Target,
 };
 
 use super::Facts;
 use super::arguments::{Call, constructs, is_path, is_pure};
 use super::dialect::{is_legacy, qualifier};
-use super::statements::{Declaration, insert_after, insert_before};
-use super::tokens::Tokens;
+use super::facts::Setting;
+use super::statements::{Declaration, insert_after, insert_before, remove};
+use super::tokens::{Code, Tokens};
 use super::uses::{self, Mention};
 use crate::rules::Context;
 use crate::{Edit, Fix};
@@ -28,14 +29,41 @@ fn mutable_declaration<'a>(call: &Call<'a>, buffer: &'a Buffer) -> Option<Declar
 }
 
 pub(super) fn drop_write_back(cx: &Context, call: &Call, id: BufferId) -> Option<Fix> {
+    let (code, facts) = (call.code, Facts::of(cx));
     let declaration = mutable_declaration(call, &cx.graph[id])?;
-    let is_set_later = Facts::of(cx).redirected.contains(&id);
-    let statement = format!("{}.set_write_back(false);", declaration.name);
-    (!is_set_later).then(|| Fix {
+    let edit = match facts.settings(id) {
+        [] => {
+            let statement = format!("{}.set_write_back(false);", declaration.name);
+            insert_after(code, &declaration.statement, &statement)
+        }
+        [Setting::FinalData] if matches!(cx.graph[id].source, BufferSource::Range) => {
+            remove(code, &final_data_statement(cx, code, &declaration)?)
+        }
+        _ => return None,
+    };
+    // These destructors have to wait with or without a write-back.
+    let still_waits = matches!(
+        cx.graph[id].source,
+        BufferSource::Host {
+            form: HostForm::Pointer | HostForm::Container,
+            ..
+        }
+    );
+    Some(Fix {
         title: "cancel the write-back".into(),
-        safe: true,
-        edits: vec![insert_after(call.code, &declaration.statement, &statement)],
+        safe: still_waits || facts.may_lose_final_wait(id),
+        edits: vec![edit],
     })
+}
+
+/// A call of `set_final_data` right after the declaration.
+fn final_data_statement(cx: &Context, code: &Code, declaration: &Declaration) -> Option<Tokens> {
+    let start = declaration.statement.end;
+    let close = code.closer(start + 3)?;
+    let is_plain = code.words(start..start + 4) == [declaration.name, ".", "set_final_data", "("]
+        && code.at(close + 1) == ";"
+        && !code.is_conditional(&(declaration.statement.start..close + 2));
+    (is_plain && is_pure(cx, code, start + 4..close)).then_some(start..close + 2)
 }
 
 pub(super) fn build_from_range(cx: &Context, call: &Call, id: BufferId) -> Option<Fix> {
@@ -46,7 +74,7 @@ pub(super) fn build_from_range(cx: &Context, call: &Call, id: BufferId) -> Optio
     let declaration = mutable_declaration(call, buffer)?;
     let data = call.argument(Role::HostData)?;
     let is_plain = |(role, _): &(Role, Tokens)| matches!(role, Role::HostData | Role::Range);
-    if !call.arguments.iter().all(is_plain) || !is_pure(code, data.clone()) {
+    if !call.arguments.iter().all(is_plain) || !is_pure(cx, code, data.clone()) {
         return None;
     }
     let (sycl, dimensions) = (qualifier(call), buffer.range.len());
@@ -73,10 +101,17 @@ pub(super) fn build_from_range(cx: &Context, call: &Call, id: BufferId) -> Optio
         let statement = format!("{}.set_final_data({pointer});", declaration.name);
         edits.push(insert_after(code, &declaration.statement, &statement));
     }
-    let region = view.as_ref().map(|view| view.region);
+    let facts = Facts::of(cx);
+    // The destructor of a buffer from a range waits only if it writes back.
+    let keeps_its_wait = match facts.settings(id) {
+        [] if *form != HostForm::Const => true,
+        [] | [Setting::NoWriteBack] => facts.may_lose_final_wait(id),
+        _ => false,
+    };
+    let is_left_alone = |view: &HostView| !may_look_at_host_memory(cx, id, view.region);
     Some(Fix {
         title: "build the buffer from its range".into(),
-        safe: region.is_some_and(|region| !may_look_at_host_memory(cx, id, region)),
+        safe: keeps_its_wait && declaration.is_alone && view.as_ref().is_some_and(is_left_alone),
         edits,
     })
 }

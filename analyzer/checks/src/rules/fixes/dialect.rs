@@ -4,8 +4,8 @@ use syclcheck_front::options::Runtime;
 use syclcheck_graph::{Role, SpellingForm};
 
 use super::arguments::{Call, is_path};
-use super::scan::is_name;
-use super::tokens::{Code, Tokens};
+
+use super::tokens::{Code, Tokens, is_name};
 use crate::rules::Context;
 
 /// How far back a call's handler is looked for.

@@ -3,9 +3,9 @@
 use syclcheck_graph::{Access, Accessor, CommandId, Role, Target};
 
 use super::arguments::{Call, constructs};
-use super::scan::is_name;
+
 use super::statements::{insert_before, statement_around};
-use super::tokens::{Code, Tokens};
+use super::tokens::{Code, Tokens, is_name};
 use crate::rules::Context;
 use crate::{Edit, Fix};
 

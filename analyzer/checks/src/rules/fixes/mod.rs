@@ -5,19 +5,22 @@ mod buffers;
 mod dialect;
 mod facts;
 mod kernels;
+mod lambdas;
 mod modes;
-mod scan;
+mod safety;
 mod statements;
 mod tokens;
 mod uses;
+mod waits;
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_graph::{AccessorId, BufferId, CommandId};
 
-use super::Context;
+use super::{Context, Finding, Rule};
 use crate::Fix;
 use arguments::Call;
+use safety::Doubts;
 use tokens::Code;
 
 pub(super) use facts::Facts;
@@ -97,23 +100,44 @@ impl FixScope {
 pub(super) struct Fixer<'a> {
     cx: &'a Context<'a>,
     files: FxHashMap<FileId, Code<'a>>,
+    doubts: Doubts,
+}
+
+/// None for a file of the SYCL library.
+fn code_of<'f, 'a>(
+    files: &'f mut FxHashMap<FileId, Code<'a>>,
+    cx: &Context<'a>,
+    file: FileId,
+) -> Option<&'f Code<'a>> {
+    let (written, text) = (cx.definitions.file(file)?, cx.sources.file(file).text());
+    Some(
+        files
+            .entry(file)
+            .or_insert_with(|| Code::new(written, text)),
+    )
 }
 
 impl<'a> Fixer<'a> {
-    pub fn new(cx: &'a Context<'a>) -> Self {
-        let files = FxHashMap::default();
-        Fixer { cx, files }
+    pub fn new(cx: &'a Context<'a>, found: &[(&'static Rule, Vec<Finding>)]) -> Self {
+        let (files, doubts) = (FxHashMap::default(), Doubts::new(cx, found));
+        Fixer { cx, files, doubts }
     }
 
+    /// It is safe where it is so for this object of the graph. [`Fixer::doubt`] has the last word.
     pub fn build(&mut self, cure: &Cure) -> Option<Fix> {
+        let mut fix = self.write(cure)?;
+        fix.safe &= matches!(cure, Cure::AddNoOffset(_)) || !self.is_misused(cure.subject());
+        Some(fix)
+    }
+
+    fn write(&mut self, cure: &Cure) -> Option<Fix> {
         let (cx, graph) = (self.cx, self.cx.graph);
         let (span, spelling) = match cure.subject() {
             Subject::Accessor(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
             Subject::Buffer(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
             Subject::Access(id, at) => (graph[id].accesses.get(at)?.site.span, None),
         };
-        let code = &*(self.files.entry(span.file))
-            .or_insert_with(|| Code::new(span.file, cx.sources.file(span.file).text()));
+        let code = code_of(&mut self.files, cx, span.file)?;
         let call = || Call::new(code, spelling?);
         match *cure {
             Cure::AddNoInit(id) => modes::add_no_init(cx, &call()?, id),

@@ -2,6 +2,7 @@
 
 use syclcheck_graph::{AccessMode, AccessorId, AccessorKind, Role, SpellingForm};
 
+use super::Facts;
 use super::arguments::{Call, is_path};
 use super::dialect::{is_legacy, qualifier, uses_2020_names};
 use super::tokens::Tokens;
@@ -53,6 +54,13 @@ fn give_mode(call: &Call, mode: &str) -> Option<Edit> {
 }
 
 pub(super) fn add_no_init(cx: &Context, call: &Call, id: AccessorId) -> Option<Fix> {
+    let mut fix = discard_contents(cx, call, id)?;
+    // A placeholder would discard the contents for every command that requires it.
+    fix.safe &= cx.graph[id].group.is_some();
+    Some(fix)
+}
+
+fn discard_contents(cx: &Context, call: &Call, id: AccessorId) -> Option<Fix> {
     let code = call.code;
     let with_mode = call.form() == SpellingForm::GetAccessWithMode;
     let discard = || use_discard_mode(cx, call, id);
@@ -130,12 +138,11 @@ fn add_property(cx: &Context, call: &Call, id: AccessorId) -> Option<Edit> {
 
 pub(super) fn narrow_to_read(cx: &Context, call: &Call, id: AccessorId) -> Option<Fix> {
     let accessor = &cx.graph[id];
-    let element = cx.graph[accessor.buffer?].element_type.as_deref();
-    let is_number = element.is_some_and(uses::is_number_type);
+    let root = cx.graph.root(accessor.buffer?);
     let may_be_const = |found| match found {
-        Mention::Subscript(start, end) => uses::is_value(call.code, start, end, is_number),
-        Mention::Neutral | Mention::Operand => true,
-        Mention::Other => false,
+        Mention::Subscript(start, end) => uses::may_be_const(cx, call.code, id, start..end),
+        Mention::Neutral | Mention::Source => true,
+        Mention::Operand | Mention::Other => false,
     };
     if accessor.no_init != Some(false) || !uses::all(cx, call, id, may_be_const) {
         return None;
@@ -160,7 +167,11 @@ pub(super) fn narrow_to_read(cx: &Context, call: &Call, id: AccessorId) -> Optio
             std::iter::once(mode).chain(tag).collect()
         }
     };
-    Some(safe_fix("make it read-only", edits))
+    Some(Fix {
+        title: "make it read-only".into(),
+        safe: !Facts::of(cx).needs_every_accessor(root),
+        edits,
+    })
 }
 
 fn narrow_tag(call: &Call, tag: &Tokens) -> Option<Edit> {

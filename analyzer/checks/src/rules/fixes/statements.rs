@@ -2,6 +2,7 @@
 
 use syclcheck_graph::AccessorId;
 
+use super::Facts;
 use super::arguments::{Call, is_pure};
 use super::tokens::{Code, Tokens};
 use super::uses;
@@ -127,7 +128,7 @@ pub(super) fn insert_after(code: &Code, statement: &Tokens, text: &str) -> Edit 
 }
 
 /// With its lines, where it has them to itself.
-fn remove(code: &Code, statement: &Tokens) -> Edit {
+pub(super) fn remove(code: &Code, statement: &Tokens) -> Edit {
     let bytes = code.bytes(statement);
     let (before, after) = (line_before(code, bytes.start), line_after(code, bytes.end));
     let blank = after.len() - after.trim_start().len();
@@ -142,12 +143,16 @@ fn remove(code: &Code, statement: &Tokens) -> Edit {
 pub(super) fn remove_accessor(cx: &Context, call: &Call, id: AccessorId) -> Option<Fix> {
     let code = call.code;
     let declaration = Declaration::of(call, cx.graph[id].name.as_deref())?;
-    let is_dead = uses::find(code, &declaration)?.is_empty();
-    let head_is_pure = call.head().is_none_or(|head| is_pure(code, head));
-    (is_dead && declaration.is_alone && head_is_pure && is_pure(code, call.open + 1..call.close))
-        .then(|| Fix {
-            title: format!("remove `{}`", declaration.name),
-            safe: true,
-            edits: vec![remove(code, &declaration.statement)],
-        })
+    let root = cx.graph.root(cx.graph[id].buffer?);
+    let is_dead = uses::find(cx, call, &declaration)?.is_empty();
+    let head_is_pure = call.head().is_none_or(|head| is_pure(cx, code, head));
+    (is_dead
+        && declaration.is_alone
+        && head_is_pure
+        && is_pure(cx, code, call.open + 1..call.close))
+    .then(|| Fix {
+        title: format!("remove `{}`", declaration.name),
+        safe: !Facts::of(cx).needs_every_accessor(root),
+        edits: vec![remove(code, &declaration.statement)],
+    })
 }

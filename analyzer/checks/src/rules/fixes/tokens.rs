@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use syclcheck_front::preprocess::{Symbol, WrittenFile};
 use syclcheck_front::source::{FileId, Span};
 
-use super::scan::scan;
 use crate::Edit;
 
 /// Positions in a file's tokens.
 pub(super) type Tokens = Range<usize>;
 
 struct Token {
+    text: Symbol,
     start: usize,
     end: usize,
     /// The bracket that it lies in. For a closing one, its partner.
@@ -34,35 +35,40 @@ pub(super) struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    pub fn new(file: FileId, text: &'a str) -> Self {
-        let (tokens, conditionals) = (Vec::new(), Vec::new());
+    pub fn new(written: &WrittenFile, text: &'a str) -> Self {
+        let is_conditional =
+            |name: &str| ["if", "el", "endif"].iter().any(|&it| name.starts_with(it));
+        let conditionals = (written
+            .directives()
+            .filter(|(name, _)| is_conditional(name)))
+        .map(|(_, span)| span.start as usize)
+        .collect();
         let mut code = Code {
-            file,
+            file: written.file,
             text,
             has_legacy_header: text.contains("CL/sycl.hpp"),
-            tokens,
+            tokens: Vec::new(),
             conditionals,
             searches: RefCell::default(),
         };
-        let (mut at, mut open) = (0, Vec::new());
-        while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-            let (length, is_token) = scan(rest);
-            if is_token {
-                code.push(at..at + length, &mut open);
-            } else if let Some(name) = rest.strip_prefix('#').map(str::trim_start)
-                && ["if", "el", "endif"].iter().any(|&s| name.starts_with(s))
-            {
-                code.conditionals.push(at);
+        let mut open = Vec::new();
+        for token in written.code() {
+            let (start, end) = (token.span.start as usize, token.span.end as usize);
+            // Where `>>` closes two lists of template arguments, an edit may go between them.
+            if token.text == ">>" {
+                code.push(">".into(), start..start + 1, &mut open);
+                code.push(">".into(), end - 1..end, &mut open);
+            } else {
+                code.push(token.text, start..end, &mut open);
             }
-            at += length;
         }
         code
     }
 
-    fn push(&mut self, bytes: Range<usize>, open: &mut Vec<usize>) {
+    fn push(&mut self, text: Symbol, bytes: Range<usize>, open: &mut Vec<usize>) {
         let position = self.tokens.len();
         let opener = open.last().copied();
-        match (&self.text[bytes.clone()], opener) {
+        match (text.as_str(), opener) {
             ("(" | "[" | "{", _) => open.push(position),
             (")" | "]" | "}", Some(opener)) => {
                 self.tokens[opener].closer = Some(position);
@@ -71,6 +77,7 @@ impl<'a> Code<'a> {
             _ => {}
         }
         self.tokens.push(Token {
+            text,
             start: bytes.start,
             end: bytes.end,
             opener,
@@ -81,7 +88,7 @@ impl<'a> Code<'a> {
     /// Empty outside the file.
     pub fn at(&self, position: usize) -> &'a str {
         let token = self.tokens.get(position);
-        token.map_or("", |token| &self.text[token.start..token.end])
+        token.map_or("", |token| token.text.as_str())
     }
 
     pub fn before(&self, position: usize, distance: usize) -> &'a str {
@@ -90,6 +97,21 @@ impl<'a> Code<'a> {
 
     pub fn words(&self, tokens: Tokens) -> Vec<&'a str> {
         tokens.map(|position| self.at(position)).collect()
+    }
+
+    pub fn symbols(&self, tokens: Tokens) -> impl Iterator<Item = Symbol> {
+        self.tokens
+            .get(tokens)
+            .into_iter()
+            .flatten()
+            .map(|token| token.text)
+    }
+
+    /// Where these tokens name a variable, and no member of that name.
+    pub fn mentions(&self, name: &str, tokens: Tokens) -> impl Iterator<Item = usize> {
+        tokens.filter(move |&at| {
+            self.at(at) == name && !matches!(self.before(at, 1), "." | "->" | "::")
+        })
     }
 
     pub fn contains(&self, words: &[&str]) -> bool {
@@ -111,10 +133,14 @@ impl<'a> Code<'a> {
         self.closer(position).unwrap_or(position) + 1
     }
 
+    /// The first token that starts at this byte or after it.
+    pub fn position_at(&self, byte: u32) -> usize {
+        (self.tokens).partition_point(|token| token.start < byte as usize)
+    }
+
     /// The tokens of a span that no macro made.
     pub fn tokens_of(&self, span: Span) -> Option<Tokens> {
-        let first = (self.tokens).partition_point(|token| token.start < span.start as usize);
-        let end = (self.tokens).partition_point(|token| token.start < span.end as usize);
+        let (first, end) = (self.position_at(span.start), self.position_at(span.end));
         (span.file == self.file && span.expansion.is_none() && first < end).then_some(first..end)
     }
 
@@ -123,6 +149,10 @@ impl<'a> Code<'a> {
         let start = (self.tokens.get(tokens.start)).map_or(self.text.len(), |token| token.start);
         let last = tokens.clone().last().and_then(|at| self.tokens.get(at));
         start..last.map_or(start, |token| token.end)
+    }
+
+    pub fn span(&self, tokens: &Tokens) -> Span {
+        self.replace(tokens.clone(), "").span
     }
 
     pub fn slice(&self, tokens: &Tokens) -> &'a str {
@@ -173,6 +203,16 @@ impl<'a> Code<'a> {
     }
 }
 
+pub(super) fn is_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_alphabetic() || matches!(c, '_' | '$'))
+        && !word.ends_with(['"', '\''])
+}
+
+/// Whether it is an operator that changes its operand.
+pub(super) fn modifies(word: &str) -> bool {
+    matches!(word, "++" | "--") || word.ends_with('=') && !matches!(word, "==" | "!=" | "<=" | ">=")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -180,7 +220,7 @@ mod tests {
     #[test]
     fn comments_directives_and_literals_hide_their_brackets() {
         let text = "f(/* ) */ \")\\\"\", R\"x()\")x\", 1'000 // )\n#if A(\\\n)\n, ')')é";
-        let code = Code::new(FileId::default(), text);
+        let code = Code::new(&WrittenFile::from_text(FileId::default(), text), text);
         let close = code.closer(1).unwrap();
         let arguments = code.split(2..close, ",");
         let written: Vec<_> = arguments.iter().map(|part| code.slice(part)).collect();
@@ -193,7 +233,7 @@ mod tests {
     #[test]
     fn unfinished_text_is_read_to_its_end() {
         for (text, last) in [("a /*", "a"), ("} \"é\\", "\"é\\"), ("R\"x(", "R\"x(")] {
-            let code = Code::new(FileId::default(), text);
+            let code = Code::new(&WrittenFile::from_text(FileId::default(), text), text);
             assert_eq!(code.at(code.tokens.len() - 1), last);
         }
     }

@@ -1,12 +1,12 @@
 //! How an accessor's variable is used, which decides whether its type may change.
 
-use syclcheck_graph::AccessorId;
+use syclcheck_graph::{AccessorId, Role};
 
 use super::Facts;
 use super::arguments::Call;
-use super::scan::is_name;
+
 use super::statements::Declaration;
-use super::tokens::Code;
+use super::tokens::{Code, Tokens, is_name, modifies};
 use crate::rules::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,9 @@ pub(super) enum Mention {
     Subscript(usize, usize),
     /// `size()`, `get_range()` and the like, or a place in a capture list.
     Neutral,
-    /// An argument of the handler's `copy`, `fill`, `update_host` or `require`.
+    /// What the handler's `copy` reads.
+    Source,
+    /// Another argument of the handler's `copy`, `fill`, `update_host` or `require`.
     Operand,
     Other,
 }
@@ -26,15 +28,15 @@ impl Mention {
     }
 }
 
-/// Every mention in the rest of its scope. None where an `#if` there may hide some from the analysis.
-pub(super) fn find(code: &Code, declaration: &Declaration) -> Option<Vec<Mention>> {
-    let scope = declaration.statement.end..declaration.scope_end;
-    let is_mention = |&at: &usize| {
-        code.at(at) == declaration.name && !matches!(code.before(at, 1), "." | "->" | "::")
-    };
-    let mentions = scope.clone().filter(is_mention);
+/// Every mention in the rest of its scope. None where an `#if` or a macro there may hide some.
+pub(super) fn find(cx: &Context, call: &Call, declaration: &Declaration) -> Option<Vec<Mention>> {
+    let (code, scope) = (call.code, declaration.statement.end..declaration.scope_end);
     let whole = declaration.statement.start..declaration.scope_end + 1;
-    (!code.is_conditional(&whole)).then(|| mentions.map(|at| classify(code, at)).collect())
+    let macros = cx.definitions.macro_bodies(code.symbols(scope.clone()));
+    let is_hidden = macros.iter().any(|token| token.text == declaration.name);
+    let mentions = code.mentions(declaration.name, scope);
+    (!is_hidden && !code.is_conditional(&whole))
+        .then(|| mentions.map(|at| classify(call, at)).collect())
 }
 
 /// Whether the accessor's type follows its call, no macro uses it out of sight, and each use is fine.
@@ -49,10 +51,11 @@ pub(super) fn all(
     };
     declaration.follows_its_value(call)
         && !Facts::of(cx).used_in_macros.contains(&id)
-        && find(call.code, &declaration).is_some_and(|uses| uses.into_iter().all(is_fine))
+        && find(cx, call, &declaration).is_some_and(|uses| uses.into_iter().all(is_fine))
 }
 
-fn classify(code: &Code, at: usize) -> Mention {
+fn classify(call: &Call, at: usize) -> Mention {
+    let code = call.code;
     let bracket = code.opener(at).unwrap_or(at);
     let is_item = matches!(code.before(at, 1), "(" | "[" | ",");
     match (code.at(at + 1), code.at(at + 2)) {
@@ -67,8 +70,9 @@ fn classify(code: &Code, at: usize) -> Mention {
             Mention::Neutral
         }
         ("," | "]", _) if is_item && code.at(bracket) == "[" => Mention::Neutral,
-        ("," | ")", _) if is_item && code.before(bracket, 2) == "." => {
+        ("," | ")", _) if is_item && calls_handler(call, bracket) => {
             match code.before(bracket, 1) {
+                "copy" if at == bracket + 1 => Mention::Source,
                 "copy" | "fill" | "update_host" | "require" => Mention::Operand,
                 _ => Mention::Other,
             }
@@ -77,8 +81,35 @@ fn classify(code: &Code, at: usize) -> Mention {
     }
 }
 
-/// Whether the element at these positions is only used as a value, and so may become `const`.
-pub(super) fn is_value(code: &Code, mut start: usize, mut end: usize, mut is_number: bool) -> bool {
+/// Whether this bracket opens a call of a method of the handler that the accessor was built with.
+fn calls_handler(call: &Call, open: usize) -> bool {
+    let (code, handler) = (call.code, call.argument(Role::Handler));
+    code.before(open, 2) == "." && handler.is_some_and(|it| code.slice(&it) == code.before(open, 3))
+}
+
+/// Whether the element at these positions may become `const`: the evaluator has loaded its value
+/// right there, so no reference is bound to it, whatever an alias or an overload hides.
+pub(super) fn may_be_const(cx: &Context, code: &Code, id: AccessorId, element: Tokens) -> bool {
+    let buffer = cx.graph[id].buffer.map(|buffer| &cx.graph[buffer]);
+    let is_number = buffer
+        .and_then(|it| it.element_type.as_deref())
+        .is_some_and(is_number_type);
+    let span = code.span(&element);
+    let is_loaded = Facts::of(cx).loads.contains(&(id, span.file, span.start));
+    (is_loaded || is_bound_to_const(code, &element))
+        && is_value(code, element.start, element.end, is_number)
+}
+
+/// `const auto &x = element;`, also with a keyword for the type.
+fn is_bound_to_const(code: &Code, element: &Tokens) -> bool {
+    let before = |distance| code.before(element.start, distance);
+    (before(5), before(3), before(1), code.at(element.end)) == ("const", "&", "=", ";")
+        && (before(4) == "auto" || is_number_type(before(4)))
+}
+
+/// Whether the tokens around the element use it as a value. A library function may load its
+/// argument and still take it by reference.
+fn is_value(code: &Code, mut start: usize, mut end: usize, mut is_number: bool) -> bool {
     while code.at(end) == "." && is_name(code.at(end + 1)) {
         // A field may be an array, or have operators of its own.
         (end, is_number) = (end + 2, false);
@@ -89,9 +120,8 @@ pub(super) fn is_value(code: &Code, mut start: usize, mut end: usize, mut is_num
     let (before, after) = (code.before(start, 1), code.at(end));
     let bracket = code.opener(start).unwrap_or(start);
     match (before, after) {
-        ("&" | "return" | ":" | "?" | "++" | "--", _) | (_, "(" | "=" | "+=" | "++" | "--") => {
-            false
-        }
+        ("&" | "return" | ":" | "?" | "++" | "--", _) | (_, "(") => false,
+        _ if modifies(after) => false,
         ("=", ";" | ",") => !declares_handle(code, start - 1),
         ("(" | "," | "{", ")" | "," | "}") => {
             is_number && code.at(bracket) == "(" && takes_values(code, bracket)
@@ -117,7 +147,11 @@ fn declares_handle(code: &Code, equals: usize) -> bool {
 
 /// A field that is multiplied, divided or subtracted is a number in all but contrived code.
 fn is_arithmetic_on_field(code: &Code, end: usize) -> bool {
-    code.before(end, 2) == "." && matches!(code.at(end), "*" | "/" | "-" | "<" | ">" | "==")
+    code.before(end, 2) == "."
+        && matches!(
+            code.at(end),
+            "*" | "/" | "-" | "<" | ">" | "<=" | ">=" | "=="
+        )
 }
 
 fn takes_values(code: &Code, open: usize) -> bool {

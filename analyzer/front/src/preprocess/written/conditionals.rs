@@ -1,0 +1,132 @@
+//! Finds the conditionals in which two builds of a file may differ.
+
+use std::ops::Range;
+
+use super::super::header_names::{HeaderKind, classify};
+use super::super::lexed::{Directive, LexedFile, RawToken};
+use super::super::resolve::HeaderName;
+use super::{bytes_of, code, is_identifier};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conditional {
+    /// From the `#if` to the end of its `#endif`.
+    pub bytes: Range<u32>,
+    /// One of its branches includes a header that may be the project's.
+    pub includes_header: bool,
+}
+
+const DEVICE_PASS: &str = "__SYCL_DEVICE_ONLY__";
+
+/// The words of a statement that only prints literals.
+const PRINTING: &str = "std cout cerr clog endl flush printf fprintf puts fflush stdout stderr";
+
+/// The words of a statement that only makes the libraries' namespaces known.
+const NAMESPACES: &str = "using namespace std cl sycl";
+
+/// The words around a device selector.
+const SELECTING: &str = "auto const cl sycl ext intel INTEL altera";
+
+const SELECTORS: &str = "default_selector cpu_selector gpu_selector accelerator_selector \
+    host_selector fpga_selector fpga_emulator_selector fpga_simulator_selector";
+
+pub(super) fn find(lexed: &LexedFile) -> Vec<Conditional> {
+    let (mut found, mut next) = (Vec::new(), 0);
+    while let Some(opening) = lexed.directives.get(next) {
+        let first = next;
+        next += 1;
+        if !matches!(lexed.line(opening).0, "if" | "ifdef" | "ifndef") {
+            continue;
+        }
+        let last = last_directive(lexed, first);
+        if is_decided(lexed, first, last) {
+            continue;
+        }
+        next = last + 1;
+        let directives = &lexed.directives[first..=last];
+        let tokens = opening.tokens.start..lexed.directives[last].tokens.end;
+        let includes_header = directives.iter().any(|it| includes_own_header(lexed, it));
+        let defines = |it: &Directive| matches!(lexed.line(it).0, "define" | "undef");
+        let inside: Vec<_> = code(lexed, tokens.clone()).collect();
+        let mut statements = inside.split_inclusive(|token| token.text == ";");
+        if includes_header || directives.iter().any(defines) || !statements.all(touches_no_data) {
+            let (start, end) = (&lexed.tokens[tokens.start], &lexed.tokens[tokens.end - 1]);
+            found.push(Conditional {
+                bytes: bytes_of(start).start..bytes_of(end).end,
+                includes_header,
+            });
+        }
+    }
+    found
+}
+
+/// The `#endif`, or where that is missing, the file's last directive.
+fn last_directive(lexed: &LexedFile, mut index: usize) -> usize {
+    while let Some(branch) = lexed.directives.get(index) {
+        if lexed.line(branch).0 == "endif" || branch.branch_end == index {
+            return index;
+        }
+        index = branch.branch_end;
+    }
+    lexed.directives.len() - 1
+}
+
+/// An include guard, or a lone test of 0, 1 or the pass. Both passes are analysed.
+fn is_decided(lexed: &LexedFile, first: usize, last: usize) -> bool {
+    let opening = &lexed.directives[first];
+    let words = |tokens: &[RawToken]| Vec::from_iter(tokens.iter().map(|it| it.text.as_str()));
+    let (name, operands) = lexed.line(opening);
+    let tested = match (name, &words(operands)[..]) {
+        (
+            "if",
+            &["0" | "1" | DEVICE_PASS]
+            | &["defined", DEVICE_PASS]
+            | &["defined", "(", DEVICE_PASS, ")"]
+            | &["!", "defined", "(", DEVICE_PASS, ")"],
+        )
+        | ("ifdef" | "ifndef", &[DEVICE_PASS]) => {
+            let next = lexed.directives.get(opening.branch_end);
+            return next.is_some_and(|next| matches!(lexed.line(next).0, "else" | "endif"));
+        }
+        ("ifndef", &[tested])
+        | ("if", &["!", "defined", tested] | &["!", "defined", "(", tested, ")"]) => tested,
+        _ => return false,
+    };
+    let Some(second) = lexed.directives.get(first + 1) else {
+        return false;
+    };
+    let (name, operands) = lexed.line(second);
+    let closing = &lexed.directives[last].tokens;
+    // `#ifndef N`, `#define N 1` and `#endif` alone give a default, which a build may override.
+    name == "define"
+        && matches!(words(operands)[..], [defined] | [defined, "1"] if defined == tested)
+        && opening.branch_end == last
+        && second.tokens.end < closing.start
+        && closing.end == lexed.tokens.len()
+        && code(lexed, 0..second.tokens.start).next().is_none()
+}
+
+fn includes_own_header(lexed: &LexedFile, directive: &Directive) -> bool {
+    let (name, operands) = lexed.line(directive);
+    matches!(name, "include" | "include_next" | "import") && {
+        let written: String = operands.iter().map(|token| token.text.as_str()).collect();
+        HeaderName::parse(&written).is_none_or(|it| classify(&it.path) == HeaderKind::Other)
+    }
+}
+
+/// Whether it is a whole statement that prints literals, names a namespace, or declares a selector.
+fn touches_no_data(statement: &[&RawToken]) -> bool {
+    let names = || (statement.iter().filter(|it| is_identifier(it))).map(|it| it.text.as_str());
+    let is_in = |list: &str, name: &str| list.split_ascii_whitespace().any(|word| word == name);
+    let is_selector = |name: &str| is_in(SELECTORS, name.strip_suffix("_v").unwrap_or(name));
+    let declares_selector = || {
+        let others = names().filter(|name| !is_selector(name) && !is_in(SELECTING, name));
+        names().any(is_selector) && others.count() <= 1
+    };
+    let balance = |token: &&RawToken| i32::from(token.text == "{") - i32::from(token.text == "}");
+    statement.last().is_some_and(|last| last.text == ";")
+        && statement.first().is_some_and(|first| is_identifier(first))
+        && statement.iter().map(balance).sum::<i32>() == 0
+        && (names().all(|name| is_in(PRINTING, name))
+            || names().all(|name| is_in(NAMESPACES, name))
+            || declares_selector())
+}

@@ -1,0 +1,61 @@
+//! What the graph leaves out. A claim that something never happens holds only where no gap can hide it.
+
+use syclcheck_front::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub kind: GapKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GapKind {
+    /// A header that was not found, or text that could not be read.
+    UnreadHeader,
+    /// A macro whose definition is not known, or a conditional that depends on one.
+    UnknownMacro,
+    /// An `#error` was reached, so no real build takes the branches that were read.
+    ErrorDirective,
+    /// Text that another build may compile differently: from an `#if` to its `#endif`, or an `assert`
+    /// under `NDEBUG`.
+    Conditional,
+    /// A conditional that includes a header of the project.
+    ConditionalHeader,
+    /// Code that was not parsed, or not followed.
+    NotUnderstood,
+    /// Where a limit stopped the analysis. An empty span stands for the whole unit.
+    SpentBudget,
+    /// A function, by its name, that may be called in a way that no run shows.
+    UnseenCaller,
+}
+
+impl Coverage {
+    pub fn add(&mut self, kind: GapKind, span: Span) {
+        self.gaps.push(Gap { kind, span });
+    }
+}
+
+impl Gap {
+    /// Whether it bears only on the code at its span, and on what uses that code.
+    pub fn is_local(&self) -> bool {
+        match self.kind {
+            GapKind::UnreadHeader
+            | GapKind::UnknownMacro
+            | GapKind::ErrorDirective
+            | GapKind::ConditionalHeader => false,
+            GapKind::SpentBudget => self.span.start < self.span.end,
+            GapKind::Conditional | GapKind::NotUnderstood | GapKind::UnseenCaller => true,
+        }
+    }
+
+    /// Whether the graph is complete all the same for the build that was analysed. A finding speaks
+    /// of that build, while a fix must hold for every build.
+    pub fn is_of_other_builds(&self) -> bool {
+        matches!(self.kind, GapKind::Conditional | GapKind::ConditionalHeader)
+    }
+}
