@@ -68,13 +68,13 @@ def write_project(root: Path) -> None:
 def compilers_macros(root: Path, command: str) -> dict[str, Macros]:
     """For the host pass, and for the device pass if there is one."""
     plan = subprocess.run([*shlex.split(command), "-fsyntax-only", "prelude.cpp", "-###"],
-                          cwd=root, capture_output=True, text=True)
+                          cwd=root, capture_output=True, text=True, check=False)
     if plan.returncode:
         sys.exit(f"{command}\n{plan.stderr}")
     passes = {}
     for line in (line for line in plan.stderr.splitlines() if '"-cc1"' in line):
         line = re.sub(r'"-include-internal-\w+" "[^"]*"|"-fsycl-int-[^"]*"|"-fsyntax-only"|"-o" "[^"]*"', "", line)
-        done = subprocess.run([*shlex.split(line), "-E", "-dM"], cwd=root, capture_output=True, text=True)
+        done = subprocess.run([*shlex.split(line), "-E", "-dM"], cwd=root, capture_output=True, text=True, check=False)
         if done.returncode:
             sys.exit(f"{command}\n{done.stderr}")
         passes["device" if "-fsycl-is-device" in line else "host"] = dict(
@@ -101,7 +101,7 @@ def faults(syclcheck: str, root: Path, number: int, line: str, passes: dict[str,
         f"{prelude()}#ifdef __SYCL_DEVICE_ONLY__\n{device}#else\n{host}#endif\nusing namespace sycl;\n")
     database.write_text(json.dumps([{"directory": str(root), "file": source, "command": f"{command} -c {source}"}]))
     done = subprocess.run([syclcheck, "--format", "json", "-p", database, source],
-                          cwd=root, capture_output=True, text=True)
+                          cwd=root, capture_output=True, text=True, check=False)
     answers = {(which, name): verdict for verdict, which, name in re.findall(r"/(right|wrong)/(\w+)/(\w+)", done.stdout)}
     found = []
     for which, name in ((which, name) for which in passes for name in names):

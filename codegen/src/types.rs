@@ -27,7 +27,7 @@ impl Type {
             return Ok(Self {
                 class: Some(Class::Aggregate),
                 size,
-                alignment: Some(8),
+                alignment: value.alignment.or(Some(8)),
             });
         }
         let built_in = built_in(value).filter(|&(_, bytes)| bytes == size);
@@ -68,8 +68,8 @@ fn built_in(parameter: &Parameter) -> Option<(Class, u64)> {
         "unsigned" | "unsigned int" => (Class::Unsigned, 4),
         "long long" => (Class::Signed, 8),
         "unsigned long long" => (Class::Unsigned, 8),
-        "long" if parameter.size == Some(8) => (Class::Signed, 8),
-        "unsigned long" if parameter.size == Some(8) => (Class::Unsigned, 8),
+        "long" => (Class::Signed, parameter.size?),
+        "unsigned long" => (Class::Unsigned, parameter.size?),
         "float" => (Class::Float, 4),
         "double" => (Class::Float, 8),
         _ => return None,

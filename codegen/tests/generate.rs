@@ -305,3 +305,15 @@ fn text_from_the_source_stays_inert() {
         assert!(!code.contains("\nINJECTED") && !code.contains(['\r', '\u{202e}']));
     }
 }
+
+#[test]
+fn a_long_and_an_accessors_ranges_have_the_layout_that_the_sidecar_gives() {
+    let mut narrow = value("narrow", Class::Signed, 4);
+    (narrow.type_name, narrow.class) = (Some("long".into()), None);
+    let mut parameters = accessor("packed", AddressSpace::Global, Target::Spir64).to_vec();
+    parameters[1].alignment = Some(2);
+    parameters.push(narrow);
+    let code = emit(vec![kernel("K", 1, parameters)], Emit::Llvm).code;
+    assert!(code.contains("align 2 %packed.range"), "{code}");
+    assert!(code.contains("i32 %narrow"), "{code}");
+}

@@ -1,5 +1,17 @@
 //! What the platform and the flags decide about types. The default is x86-64 Linux.
 
+use crate::syntax::ast::{Builtin, LiteralType};
+
+/// The library's types and functions that are a real `long` on every platform. The others that
+/// are one on Linux, such as `int64_t`, have 64 bits everywhere.
+const ALWAYS_LONG: &str = "atol clock clock_t labs lrint lround ftell off_t stol stoul strtol \
+    strtoul u_long ulong";
+
+/// Microsoft's library makes these an `int`.
+const FAST_TYPES: &str = "int_fast16_t int_fast32_t uint_fast16_t uint_fast32_t";
+
+/// Among the types that it gives, `Builtin::Long` is always `int64_t` and `Builtin::UnsignedLong`
+/// always `size_t`, so that no model of a library needs to know the platform.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DataModel {
     pub abi: Abi,
@@ -28,7 +40,7 @@ pub enum Abi {
 pub enum StandardLibrary {
     #[default]
     Libstdcxx,
-    /// Its classes have names and members that are not known.
+    /// Or libstdc++ with its old ABI. Its classes have names and members that are not known.
     Other,
 }
 
@@ -54,6 +66,62 @@ pub enum Changes {
 impl DataModel {
     pub fn is_windows(&self) -> bool {
         self.abi == Abi::Microsoft
+    }
+
+    /// The type that is written with these keywords.
+    pub fn of_keyword(&self, written: Builtin) -> Builtin {
+        use Builtin::*;
+        match written {
+            Char if self.unsigned_char => UnsignedPlainChar,
+            WideChar if self.short_wchar => WideChar16,
+            _ if !self.is_windows() => written,
+            Long => Long32,
+            UnsignedLong => UnsignedLong32,
+            LongLong => Long,
+            UnsignedLongLong => UnsignedLong,
+            LongDouble => LongDouble64,
+            _ => written,
+        }
+    }
+
+    /// The keywords of a type, for its name and its symbol.
+    pub fn spelling(&self, ty: Builtin) -> Builtin {
+        match ty {
+            Builtin::Long if self.is_windows() => Builtin::LongLong,
+            Builtin::UnsignedLong if self.is_windows() => Builtin::UnsignedLongLong,
+            _ => ty,
+        }
+    }
+
+    pub fn of_literal(&self, ty: LiteralType) -> Builtin {
+        self.of_keyword(match self.abi {
+            Abi::Itanium => ty.with_wide_long,
+            Abi::Microsoft => ty.with_narrow_long,
+        })
+    }
+
+    /// The type of a library's alias or of its function's result, given the one on Linux.
+    pub fn of_library(&self, name: &str, on_linux: Builtin) -> Builtin {
+        let is_in = |names: &str| names.split(' ').any(|it| it == name);
+        match on_linux {
+            Builtin::Long | Builtin::UnsignedLong if !self.is_windows() => on_linux,
+            Builtin::Long if is_in(FAST_TYPES) => Builtin::Int,
+            Builtin::UnsignedLong if is_in(FAST_TYPES) => Builtin::UnsignedInt,
+            Builtin::Long | Builtin::UnsignedLong if !is_in(ALWAYS_LONG) => on_linux,
+            _ => self.of_keyword(on_linux),
+        }
+    }
+
+    /// `None` where a flag leaves the size unknown.
+    pub fn bytes(&self, ty: Builtin) -> Option<u64> {
+        use Builtin::*;
+        let is_unknown = match ty {
+            LongDouble | LongDouble64 => self.may_change(Changes::LongDouble),
+            WideChar | WideChar16 => self.may_change(Changes::WideChar),
+            Long | UnsignedLong | Long32 | UnsignedLong32 => self.may_change(Changes::Everything),
+            _ => false,
+        };
+        (!is_unknown).then(|| ty.bytes())
     }
 
     /// Whether some flag leaves the layout of these types unknown.

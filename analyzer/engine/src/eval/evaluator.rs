@@ -59,7 +59,10 @@ impl<'a> Evaluator<'a> {
             .clone_from(&options.assumptions);
         Evaluator {
             options,
-            sema: Tables::default(),
+            sema: Tables {
+                model: options.command.data_model.clone(),
+                ..Tables::default()
+            },
             machine,
             ledger: Ledger::new(cancel),
             launches: Launches::default(),

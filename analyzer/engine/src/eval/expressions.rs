@@ -28,21 +28,23 @@ impl<'a> Evaluator<'a> {
     fn evaluate_kind(&mut self, expr: &'a Expr) -> Operand {
         let span = expr.span;
         match &expr.kind {
-            &ExprKind::Integer(value, builtin) => Operand::integer(
-                Type::of(builtin),
-                Size::constant(builtin.wrap(value.into())),
-                span,
-            ),
-            &ExprKind::Float(value, builtin) => {
-                Operand::value(Type::of(builtin), Value::Float(value), span)
+            &ExprKind::Integer(value, ty) => {
+                let builtin = self.sema.model.of_literal(ty);
+                Operand::integer(
+                    Type::of(builtin),
+                    Size::constant(builtin.wrap(value.into())),
+                    span,
+                )
             }
-            ExprKind::String(length) => Operand::value(
-                self.sema
-                    .types
-                    .array(Type::of(Builtin::Char).constant(), length.checked_add(1)),
-                Value::Empty,
-                span,
-            ),
+            &ExprKind::Float(value, builtin) => {
+                let ty = Type::of(self.sema.model.of_keyword(builtin));
+                Operand::value(ty, Value::Float(value), span)
+            }
+            ExprKind::String(length) => {
+                let character = Type::of(self.sema.model.of_keyword(Builtin::Char));
+                let ty = (self.sema.types).array(character.constant(), length.checked_add(1));
+                Operand::value(ty, Value::Empty, span)
+            }
             ExprKind::Null => Operand::value(Type::NULL, Value::Null, span),
             ExprKind::This => match self.this_object() {
                 Some(this) => self.machine().address_of(&this),

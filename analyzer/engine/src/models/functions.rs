@@ -43,7 +43,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.pointer_type(pointer, span)
             }
             (Function::Query, _) => Operand::inert(span),
-            (Function::Pure(returns) | Function::PureByReference(returns), _) => {
+            (Function::Pure(mut returns) | Function::PureByReference(mut returns), _) => {
+                if let Returns::Scalar(builtin) = &mut returns {
+                    *builtin = self.sema().model.of_library(item.name, *builtin);
+                }
                 self.call_pure(returns, explicit, operands, span)
             }
             (Function::Touches, _) => {
@@ -136,7 +139,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Returns::Floating
                 if operands
                     .iter()
-                    .all(|it| it.ty.builtin().is_some_and(|it| it != Builtin::LongDouble)) =>
+                    .all(|it| it.ty.builtin().is_some_and(|it| !it.is_long_double())) =>
             {
                 Type::of(Builtin::Double)
             }

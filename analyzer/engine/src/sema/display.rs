@@ -26,7 +26,7 @@ impl Tables<'_> {
             _ if depth > MAX_SHOWN_DEPTH => "...".into(),
             TypeKind::Unknown | TypeKind::Invalid => return "?".into(),
             TypeKind::Null => "std::nullptr_t".into(),
-            TypeKind::Builtin(builtin) => builtin.name().into(),
+            TypeKind::Builtin(builtin) => self.model.spelling(*builtin).name().into(),
             TypeKind::Pointer(to) => {
                 return format!(
                     "{} *{}",

@@ -1,5 +1,6 @@
 //! Enumerations: their names, their values and the types that hold them.
 
+use syclcheck_front::data_model::Changes;
 use syclcheck_front::syntax::ast;
 
 use super::entities::*;
@@ -71,13 +72,16 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             .iter()
             .copied()
             .collect::<Option<_>>()?;
-        [
-            ast::Builtin::UnsignedInt,
-            ast::Builtin::Int,
-            ast::Builtin::UnsignedLong,
-            ast::Builtin::Long,
-        ]
-        .into_iter()
-        .find(|candidate| values.iter().all(|&value| candidate.wrap(value) == value))
+        use ast::Builtin::*;
+        let fits = |candidate: &ast::Builtin| values.iter().all(|&it| candidate.wrap(it) == it);
+        // On Windows the host takes `int` whatever the values, and the device doesn't.
+        if self.model.may_change(Changes::Everything) || self.model.is_windows() && !fits(&Int) {
+            return None;
+        }
+        let short = [UnsignedChar, SignedChar, UnsignedShort, Short].into_iter();
+        let short = short.filter(|_| self.model.short_enums);
+        short
+            .chain([UnsignedInt, Int, UnsignedLong, Long])
+            .find(fits)
     }
 }

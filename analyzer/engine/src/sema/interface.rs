@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
+use syclcheck_front::data_model::DataModel;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Expr, Parameter, TemplateArgument};
 
@@ -15,6 +16,7 @@ use crate::ledger::{Metered, metered_through};
 /// The tables only grow. A method of this type reads or fills them, and evaluates nothing.
 #[derive(Default)]
 pub struct Tables<'a> {
+    pub model: DataModel,
     pub types: Types,
     pub scopes: Scopes,
     pub entities: Entities<'a>,

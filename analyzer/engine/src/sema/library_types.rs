@@ -163,7 +163,7 @@ impl Tables<'_> {
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn library_type(&mut self, item: &'static Item, given: &[Argument], span: Span) -> Type {
         match item.kind {
-            Kind::Scalar(builtin) => Type::of(builtin),
+            Kind::Scalar(builtin) => Type::of(self.model.of_library(item.name, builtin)),
             Kind::PointerAlias(space) => {
                 let decoration = match item.name.split_once('_') {
                     Some(("raw", _)) => Argument::int(0),

@@ -46,7 +46,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let inner =
             |this: &mut Self, inner: &'a TypeExpr| this.resolve_with_auto(inner, auto, scope);
         match written {
-            TypeExpr::Builtin(builtin) => Type::of(*builtin),
+            TypeExpr::Builtin(builtin) => Type::of(self.model.of_keyword(*builtin)),
             TypeExpr::Auto | TypeExpr::DecltypeAuto => auto,
             TypeExpr::Named(name) => {
                 let entity = self.lookup(name, scope);
@@ -203,7 +203,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             &TemplateArgumentKind::Expression(Expr {
                 kind: ExprKind::Integer(value, ty),
                 ..
-            }) => Argument::Value(Type::of(ty), ty.wrap(value.into())),
+            }) => {
+                let ty = self.model.of_literal(ty);
+                Argument::Value(Type::of(ty), ty.wrap(value.into()))
+            }
             TemplateArgumentKind::Expression(_) => self.host.argument_value(written, scope).0,
         }
     }

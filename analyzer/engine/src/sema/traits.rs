@@ -258,9 +258,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 fn with_sign(builtin: Builtin, unsigned: bool) -> Option<Builtin> {
     use Builtin::*;
     let pair = match builtin {
-        Char | SignedChar | UnsignedChar => (SignedChar, UnsignedChar),
+        Char | UnsignedPlainChar | SignedChar | UnsignedChar => (SignedChar, UnsignedChar),
         Short | UnsignedShort => (Short, UnsignedShort),
         Int | UnsignedInt => (Int, UnsignedInt),
+        Long32 | UnsignedLong32 => (Long32, UnsignedLong32),
         Long | UnsignedLong => (Long, UnsignedLong),
         LongLong | UnsignedLongLong => (LongLong, UnsignedLongLong),
         _ => return None,

@@ -90,6 +90,12 @@ impl<'a> Signatures<'_, 'a> {
                 span: launch.span,
             })
         };
+        if let Some(flag) = self.evaluator.sema.model.unmodelled.first() {
+            let written = &flag.written;
+            return gap(&format!(
+                "`{written}` in its compile command can change its layout"
+            ));
+        }
         if launch.has_reduction {
             return gap("it has a reduction, so the library wraps it in a kernel of its own");
         }
@@ -116,6 +122,6 @@ impl<'a> Signatures<'_, 'a> {
         if launch.takes_kernel_handler {
             builder.specialization_constants();
         }
-        Ok(builder.parameters)
+        Ok(builder.finish())
     }
 }

@@ -1,5 +1,6 @@
 //! From a kernel object's members to the kernel's parameters.
 
+use syclcheck_front::data_model::StandardLibrary;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::{AccessMode, AccessorKind, PropertyKind, TypeList};
@@ -56,6 +57,21 @@ impl Builder<'_, '_> {
             .try_for_each(|member| self.member(member))
     }
 
+    /// The parts of accessors and streams are the library's types, which the flags change too.
+    pub fn finish(mut self) -> Vec<Parameter> {
+        let model = &self.evaluator.sema.model;
+        for part in &mut self.parameters {
+            let is_index = part.dimensions.is_some() && part.class == Some(ValueClass::Aggregate);
+            if let Some(packing) = model.packing.filter(|_| is_index) {
+                part.alignment = part.alignment.map(|bytes| bytes.min(packing.into()));
+            }
+            if model.unsigned_char && part.role == Role::Stream && part.element_size == Some(1) {
+                part.element_class = Some(ValueClass::Unsigned);
+            }
+        }
+        self.parameters
+    }
+
     fn members(&mut self, whole: &Member) -> Result<Vec<Member>, Gap> {
         let member = |name: &str, ty, span| {
             let path = if whole.path.is_empty() {
@@ -98,7 +114,12 @@ impl Builder<'_, '_> {
             (_, Some(length))
                 if self.evaluator.sema.types.library_class(whole.ty) == Some(Class::Array) =>
             {
-                Ok(elements("_M_elems", length.unsigned_abs()))
+                match self.evaluator.sema.model.standard_library {
+                    StandardLibrary::Libstdcxx => Ok(elements("_M_elems", length.unsigned_abs())),
+                    StandardLibrary::Other => {
+                        Err(whole.gap("is a `std::array` of another library than libstdc++"))
+                    }
+                }
             }
             _ => {
                 let body = self

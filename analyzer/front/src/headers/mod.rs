@@ -99,11 +99,18 @@ impl LibraryHeaders {
                 ..self.installed.get(library, read)
             })
         });
-        installed
-            .or_else(|| entered::facts(sources, unit))
-            .unwrap_or_else(|| match unit.assumed_implementation {
+        match (installed, entered::facts(sources, unit)) {
+            // An include by a relative path enters some headers of a library that is installed too.
+            (Some(installed), Some(entered)) => LibraryFacts {
+                own_files: entered.own_files,
+                own_aliases: entered.own_aliases,
+                ..installed
+            },
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => match unit.assumed_implementation {
                 Implementation::Dpcpp => LibraryFacts::default(),
                 other => shape::facts(other, &[]),
-            })
+            },
+        }
     }
 }

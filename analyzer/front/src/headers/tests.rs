@@ -266,3 +266,21 @@ fn a_known_library_behind_an_alias_stays_known() {
         assert_eq!(facts_of(&files).0.implementation, implementation);
     }
 }
+
+#[test]
+fn an_installed_library_may_be_entered_in_part() {
+    let (facts, _) = facts_of(&[
+        ("main.cpp", "#include \"lib/sycl/sycl.hpp\""),
+        (
+            "lib/sycl/sycl.hpp",
+            "#include \"../simsycl/sycl.hh\"\nnamespace sycl = simsycl::sycl;",
+        ),
+        (
+            "lib/simsycl/sycl.hh",
+            "#include <simsycl/more.hh>\nnamespace simsycl::sycl { class queue {}; }",
+        ),
+        ("lib/simsycl/more.hh", ""),
+    ]);
+    assert_eq!(facts.implementation, Implementation::SimSycl);
+    assert!(!facts.own_files.is_empty() && !facts.own_aliases.is_empty());
+}

@@ -29,8 +29,8 @@ impl Folders {
             let new = paths.iter().filter(|path| seen.insert(identity(path)));
             new.map(|path| sources.absolute(path)).collect()
         };
-        let is_built_in = |path: &PathBuf| BUILT_IN.iter().any(|it| path == Path::new(it));
-        let built_in: Vec<_> = flags.angled.iter().cloned().filter(is_built_in).collect();
+        let is_built_in = |path: &&PathBuf| BUILT_IN.iter().any(|it| *path == Path::new(it));
+        let built_in: Vec<_> = flags.angled.iter().filter(is_built_in).cloned().collect();
 
         let quoted = unseen(&flags.quoted, &mut FxHashSet::default());
         let mut seen = FxHashSet::default();

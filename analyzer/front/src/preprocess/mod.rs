@@ -34,7 +34,7 @@ pub use implementation::{Implementation, SyclLibrary};
 pub use lexer::raw::{RawLexer, RawToken, comments};
 pub use options::{MacroFlag, Options, Pass, Target};
 pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};
-pub use pragma::UNKNOWN_PACKING;
+
 pub use preprocessor::{IncludedFiles, Preprocessor};
 pub use scan::has_computed_include;
 pub(crate) use scan::includes as scan_includes;

@@ -9,8 +9,9 @@ use super::unit::{Item, Unit};
 use super::{Symbol, Token, TokenKind};
 use crate::source::Span;
 
-/// Stands for the packing after a `#pragma pack` that may or may not be compiled.
-pub const UNKNOWN_PACKING: u32 = 255;
+/// Stands for the packing after a `#pragma pack` that may or may not be compiled. No class has a
+/// layout under a packing that is no power of two.
+const UNKNOWN_PACKING: u32 = 255;
 
 #[derive(Default)]
 pub(super) struct Pragmas {

@@ -72,6 +72,17 @@ pub(super) fn read(
             None
         }
     };
+    // With Microsoft's ABI only the device pass obeys it.
+    if platform.is_windows && is_on(SHORT_ENUMS) == Some(true) {
+        unmodelled.extend(
+            flags
+                .last(SHORT_ENUMS[0])
+                .map(|it| named(it, Changes::Everything)),
+        );
+    }
+    let has_old_abi = flags
+        .values("-D")
+        .any(|it| it == "_GLIBCXX_USE_CXX11_ABI=0");
     let is_libcxx = flags
         .last("-stdlib")
         .is_some_and(|flag| flag.value == "libc++");
@@ -85,7 +96,7 @@ pub(super) fn read(
         short_wchar: is_on(SHORT_WCHAR).unwrap_or(platform.is_windows),
         short_enums: is_on(SHORT_ENUMS).unwrap_or(false),
         packing,
-        standard_library: match platform.is_windows || is_libcxx {
+        standard_library: match platform.is_windows || is_libcxx || has_old_abi {
             true => StandardLibrary::Other,
             false => StandardLibrary::Libstdcxx,
         },

@@ -2,20 +2,29 @@
 
 use std::rc::Rc;
 
+use syclcheck_front::data_model::{DataModel, StandardLibrary};
+use syclcheck_front::syntax::ast::Builtin;
+
 use super::term::{Name, Parent, Term, VOID};
 use super::writer;
 use crate::library::{Item, Kind, mode, target};
 
 const INT: Term = Term::Code("i");
-const SIZE: Term = Term::Code("m");
+
 const CHAR: Term = Term::Code("c");
 
 /// The namespace that gives a type an ABI tag, as it is mangled.
 pub const TAGGED: &str = "7__cxx11";
 
 /// The type with its default arguments.
-pub fn term(item: &'static Item, given: Vec<Term>) -> Option<Term> {
+pub fn term(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<Term> {
+    // A buffer's last argument is spelled with the standard library's traits.
+    let names_standard_library = !item.is_sycl() || item.name == "buffer";
+    if names_standard_library && model.standard_library != StandardLibrary::Libstdcxx {
+        return None;
+    }
     let mut list = List {
+        size_type: Term::builtin(model.spelling(Builtin::UnsignedLong)),
         given: given.into_iter(),
         all: Vec::new(),
     };
@@ -65,7 +74,14 @@ fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
         }
         "vec" | "marray" => {
             list.ty(None)?;
-            list.value(if class == "vec" { INT } else { SIZE }, None)?;
+            list.value(
+                if class == "vec" {
+                    INT
+                } else {
+                    list.size_type.clone()
+                },
+                None,
+            )?;
         }
         "buffer" => {
             let (element, dimensions) = (list.ty(None)?, list.value(INT, Some(1))?);
@@ -76,7 +92,7 @@ fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
         "usm_allocator" => {
             list.ty(None)?;
             list.value(plain("sycl::usm::alloc"), None)?;
-            list.value(SIZE, Some(0))?;
+            list.value(list.size_type.clone(), Some(0))?;
         }
         "minimum" | "maximum" => drop(list.ty(Some(VOID))?),
         _ => return None,
@@ -119,7 +135,7 @@ fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
         }
         "array" => {
             list.ty(None)?;
-            list.value(SIZE, None)?;
+            list.value(list.size_type.clone(), None)?;
         }
         "pair" => {
             list.ty(None)?;
@@ -140,6 +156,7 @@ fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
 
 /// Takes the given arguments one parameter at a time.
 struct List {
+    size_type: Term,
     given: std::vec::IntoIter<Term>,
     all: Vec<Term>,
 }

@@ -1,4 +1,4 @@
-//! Each kernel's Itanium symbol, as DPC++ gives it with libstdc++.
+//! Each kernel's Itanium symbol, as DPC++ gives it on Linux and on Windows.
 //!
 //! Types become [`Term`]s, which `writer` spells. Every step gives `None` for a form that is not
 //! known for sure; `fixtures/symbols` holds the compiler's answers for those that are.
@@ -17,6 +17,7 @@ mod written;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use syclcheck_front::headers::Implementation;
 
 use crate::eval::Evaluator;
 use crate::ledger::Metered;
@@ -55,7 +56,14 @@ impl<'a> Signatures<'_, 'a> {
         launches: &[LaunchRecord],
         unit: &Surroundings<'a>,
     ) -> Vec<Option<String>> {
-        if launches.is_empty() || self.evaluator.gave_up() || unit.has_mangled_attribute() {
+        let command = &self.evaluator.options.command;
+        let is_dpcpp = command.implementation == Implementation::Dpcpp;
+        let is_known = is_dpcpp && command.data_model.unmodelled.is_empty();
+        if launches.is_empty()
+            || !is_known
+            || self.evaluator.gave_up()
+            || unit.has_mangled_attribute()
+        {
             return vec![None; launches.len()];
         }
         let mut namer = Namer {

@@ -29,7 +29,9 @@ impl Namer<'_, '_> {
 
     fn unqualified(&mut self, ty: Type) -> Option<Term> {
         match self.evaluator.sema.types.kind(ty).clone() {
-            TypeKind::Builtin(builtin) => Some(Term::builtin(builtin)),
+            TypeKind::Builtin(builtin) => {
+                Some(Term::builtin(self.evaluator.sema.model.spelling(builtin)))
+            }
             TypeKind::Pointer(to) if !self.may_be_iterator(to) => {
                 Some(self.resolved(to)?.derived("P"))
             }
@@ -62,7 +64,8 @@ impl Namer<'_, '_> {
     }
 
     pub fn library(&self, item: &'static Item, given: Vec<Term>) -> Option<Term> {
-        library::term(item, given).filter(|_| self.unit.is_dpcpp || !item.is_sycl())
+        let term = library::term(item, given, &self.evaluator.sema.model);
+        term.filter(|_| self.unit.is_dpcpp || !item.is_sycl())
     }
 
     fn may_be_iterator(&mut self, element: Type) -> bool {

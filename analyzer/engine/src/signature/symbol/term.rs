@@ -85,10 +85,10 @@ impl Term {
         Term::Code(match builtin {
             Void => "v",
             Bool => "b",
-            Char => "c",
+            Char | UnsignedPlainChar => "c",
             SignedChar => "a",
             UnsignedChar => "h",
-            WideChar => "w",
+            WideChar | WideChar16 => "w",
             Char8 => "Du",
             Char16 => "Ds",
             Char32 => "Di",
@@ -96,14 +96,14 @@ impl Term {
             UnsignedShort => "t",
             Int => "i",
             UnsignedInt => "j",
-            Long => "l",
-            UnsignedLong => "m",
+            Long | Long32 => "l",
+            UnsignedLong | UnsignedLong32 => "m",
             LongLong => "x",
             UnsignedLongLong => "y",
             Float16 => "DF16_",
             Float => "f",
             Double => "d",
-            LongDouble => "e",
+            LongDouble | LongDouble64 => "e",
         })
     }
 

@@ -1,9 +1,10 @@
-//! The built-in types, as they are on a 64-bit target.
+//! The built-in types, each with one size and sign.
 
 /// Declares the enumeration and the list of its variants together, so that they can't differ.
 macro_rules! builtins {
     ($($variant:ident $name:literal,)*) => {
-        /// Only the language's keywords: `size_t` and `uint8_t` are `Named`.
+        /// Only the language's keywords: `size_t` and `uint8_t` are `Named`. The parser gives each
+        /// its meaning on Linux, and `DataModel` maps that to the types of other platforms.
         ///
         /// Those before `Int` are promoted. From there on, the later one wins a conversion.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,9 +29,11 @@ builtins! {
     Void "void",
     Bool "bool",
     Char "char",
+    UnsignedPlainChar "char",
     SignedChar "signed char",
     UnsignedChar "unsigned char",
     WideChar "wchar_t",
+    WideChar16 "wchar_t",
     Char8 "char8_t",
     Char16 "char16_t",
     Char32 "char32_t",
@@ -38,6 +41,8 @@ builtins! {
     UnsignedShort "unsigned short",
     Int "int",
     UnsignedInt "unsigned int",
+    Long32 "long",
+    UnsignedLong32 "unsigned long",
     Long "long",
     UnsignedLong "unsigned long",
     LongLong "long long",
@@ -45,6 +50,7 @@ builtins! {
     Float16 "_Float16",
     Float "float",
     Double "double",
+    LongDouble64 "long double",
     LongDouble "long double",
 }
 
@@ -52,19 +58,20 @@ impl Builtin {
     pub fn bytes(self) -> u64 {
         use Builtin::*;
         match self {
-            Void | Bool | Char | SignedChar | UnsignedChar | Char8 => 1,
-            Char16 | Short | UnsignedShort | Float16 => 2,
-            WideChar | Char32 | Int | UnsignedInt | Float => 4,
-            Long | UnsignedLong | LongLong | UnsignedLongLong | Double => 8,
+            Void | Bool | Char | UnsignedPlainChar | SignedChar | UnsignedChar | Char8 => 1,
+            Char16 | WideChar16 | Short | UnsignedShort | Float16 => 2,
+            WideChar | Char32 | Int | UnsignedInt | Long32 | UnsignedLong32 | Float => 4,
+            Long | UnsignedLong | LongLong | UnsignedLongLong | Double | LongDouble64 => 8,
             LongDouble => 16,
         }
     }
 
     pub fn is_float(self) -> bool {
-        matches!(
-            self,
-            Builtin::Float16 | Builtin::Float | Builtin::Double | Builtin::LongDouble
-        )
+        self as u32 >= Builtin::Float16 as u32
+    }
+
+    pub fn is_long_double(self) -> bool {
+        matches!(self, Builtin::LongDouble | Builtin::LongDouble64)
     }
 
     pub fn is_integer(self) -> bool {
@@ -76,6 +83,9 @@ impl Builtin {
         matches!(
             self,
             Bool | UnsignedChar
+                | UnsignedPlainChar
+                | WideChar16
+                | UnsignedLong32
                 | Char8
                 | Char16
                 | Char32
@@ -110,7 +120,25 @@ impl Builtin {
         both.sort_by_key(|builtin| *builtin as u32);
         match both {
             [Builtin::UnsignedLong, Builtin::LongLong] => Builtin::UnsignedLongLong,
+            [Builtin::UnsignedInt, Builtin::Long32] => Builtin::UnsignedLong32,
             [_, higher] => higher,
+        }
+    }
+}
+
+/// An integer literal's type, which its value and the size of `long` decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LiteralType {
+    pub with_wide_long: Builtin,
+    /// As it would be written, so `Long` has 32 bits here.
+    pub with_narrow_long: Builtin,
+}
+
+impl From<Builtin> for LiteralType {
+    fn from(everywhere: Builtin) -> Self {
+        LiteralType {
+            with_wide_long: everywhere,
+            with_narrow_long: everywhere,
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Arguments, Block, Builtin, Name, Signature, Symbol, TemplateArgument, TemplateHead, TypeExpr,
-    Unparsed,
+    Arguments, Block, Builtin, LiteralType, Name, Signature, Symbol, TemplateArgument,
+    TemplateHead, TypeExpr, Unparsed,
 };
 use crate::source::Span;
 
@@ -18,7 +18,7 @@ pub struct Expr {
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     /// Integers, characters, `true` and `false`, with the type that the language gives them.
-    Integer(u64, Builtin),
+    Integer(u64, LiteralType),
     Float(f64, Builtin),
     /// Adjacent literals joined; the length in characters without the final zero.
     String(u64),

@@ -8,7 +8,7 @@ mod types;
 
 use std::sync::Arc;
 
-pub use builtin::Builtin;
+pub use builtin::{Builtin, LiteralType};
 pub use declarations::*;
 pub use expressions::*;
 pub use statements::*;

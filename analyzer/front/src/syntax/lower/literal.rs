@@ -1,8 +1,8 @@
-//! The values and types of literals, on a target where `long` has 64 bits.
+//! The values and types of literals.
 
 use std::borrow::Cow;
 
-use crate::syntax::ast::{Builtin, ExprKind};
+use crate::syntax::ast::{Builtin, ExprKind, LiteralType};
 
 pub fn number(text: &str) -> ExprKind {
     let text = if text.bytes().any(|b| b == b'\'' || b.is_ascii_uppercase()) {
@@ -29,22 +29,43 @@ fn integer(digits: &str, radix: u32, suffix: &str) -> Option<ExprKind> {
     use Builtin::*;
     let value = u64::from_str_radix(digits, radix).ok()?;
     let candidates: &[Builtin] = match suffix {
-        "" if radix == 10 => &[Int, Long, UnsignedLongLong],
-        "" => &[Int, UnsignedInt, Long, UnsignedLong],
-        "u" => &[UnsignedInt, UnsignedLong],
-        "l" | "z" => &[Long, UnsignedLong],
-        "ul" | "lu" | "uz" | "zu" => &[UnsignedLong],
+        "" if radix == 10 => &[Int, Long, LongLong, UnsignedLongLong],
+        "" => &[
+            Int,
+            UnsignedInt,
+            Long,
+            UnsignedLong,
+            LongLong,
+            UnsignedLongLong,
+        ],
+        "u" => &[UnsignedInt, UnsignedLong, UnsignedLongLong],
+        "l" if radix == 10 => &[Long, LongLong, UnsignedLongLong],
+        "l" | "z" => &[Long, UnsignedLong, LongLong, UnsignedLongLong],
+        "ul" | "lu" | "uz" | "zu" => &[UnsignedLong, UnsignedLongLong],
         "ll" => &[LongLong, UnsignedLongLong],
         "ull" | "llu" => &[UnsignedLongLong],
         _ => return None,
     };
-    let fits = |ty: &&Builtin| match ty {
-        Int => i32::try_from(value).is_ok(),
-        UnsignedInt => u32::try_from(value).is_ok(),
-        Long | LongLong => i64::try_from(value).is_ok(),
-        _ => true,
+    let first_fitting = |long_bits: u32| {
+        let bits = |ty: Builtin| match ty {
+            Int | UnsignedInt => 32,
+            Long | UnsignedLong => long_bits,
+            _ => 64,
+        };
+        let fits =
+            |&ty: &Builtin| u128::from(value) >> (bits(ty) - u32::from(!ty.is_unsigned())) == 0;
+        candidates
+            .iter()
+            .copied()
+            .filter(|&ty| bits(ty) > 0)
+            .find(fits)
     };
-    Some(ExprKind::Integer(value, *candidates.iter().find(fits)?))
+    let ty = LiteralType {
+        with_wide_long: first_fitting(64)?,
+        // `z` means the size of `size_t`, which a narrow `long` doesn't have.
+        with_narrow_long: first_fitting(if suffix.contains('z') { 0 } else { 32 })?,
+    };
+    Some(ExprKind::Integer(value, ty))
 }
 
 fn float(text: &str, radix: u32) -> Option<ExprKind> {
@@ -89,10 +110,10 @@ fn character_value(text: &str) -> Option<ExprKind> {
     let mut units = Vec::new();
     decode(rest.strip_suffix('\'')?, prefix, false, |u| units.push(u));
     Some(match units[..] {
-        [unit] => ExprKind::Integer(unit.into(), ty),
+        [unit] => ExprKind::Integer(unit.into(), ty.into()),
         _ => {
             let value = units.iter().fold(0, |all, unit| all << 8 | (unit & 0xff));
-            ExprKind::Integer(value.into(), Builtin::Int)
+            ExprKind::Integer(value.into(), Builtin::Int.into())
         }
     })
 }

@@ -21,8 +21,8 @@ impl Lowering<'_> {
                 ExprKind::Opaque
             }
             Word::Constant => match code.text(at) {
-                "true" => ExprKind::Integer(1, Builtin::Bool),
-                "false" => ExprKind::Integer(0, Builtin::Bool),
+                "true" => ExprKind::Integer(1, Builtin::Bool.into()),
+                "false" => ExprKind::Integer(0, Builtin::Bool.into()),
                 "this" => ExprKind::This,
                 _ => ExprKind::Null,
             },
@@ -119,7 +119,8 @@ impl Lowering<'_> {
             // `new int[]{1, 2}`.
             TypeExpr::Array(element, None) => {
                 let values = arguments.as_ref().ok_or(Failure::Syntax)?;
-                let kind = ExprKind::Integer(values.values.len() as u64, Builtin::UnsignedLong);
+                let kind =
+                    ExprKind::Integer(values.values.len() as u64, Builtin::UnsignedLong.into());
                 let span = values.span;
                 (*element, Some(Expr { kind, span }))
             }

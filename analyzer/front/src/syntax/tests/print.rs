@@ -266,8 +266,8 @@ impl Print for Expr {
     fn print(&self) -> String {
         use ExprKind::*;
         match &self.kind {
-            Integer(value, Builtin::Int) => value.to_string(),
-            Integer(value, ty) => format!("{value}{ty:?}"),
+            Integer(value, ty) if ty.with_wide_long == Builtin::Int => value.to_string(),
+            Integer(value, ty) => format!("{value}{:?}", ty.with_wide_long),
             Float(value, ty) => format!("{value}{ty:?}"),
             String(length) => format!("\"{length}\""),
             Null => text!("null"),

@@ -1,0 +1,306 @@
+//! Sizes and alignments, as the data model has them.
+
+mod itanium;
+mod microsoft;
+mod record;
+
+use syclcheck_front::data_model::{Abi, Changes, StandardLibrary};
+use syclcheck_front::syntax::ast::{self, LayoutAttributes};
+
+use super::entities::{ClassBody, ClassId};
+use super::scope::ScopeId;
+use super::types::{Argument, Type, TypeKind};
+use super::{Constants, Sema};
+use crate::library::{Class, Item, Kind};
+use record::{Base, Field, Record};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub size: u64,
+    pub alignment: u64,
+    /// Where a derived class's members may start: short of `size` where tail padding is reused.
+    data_size: u64,
+    /// It has an empty member or base, which may not share its address with another of its type.
+    has_empty_part: bool,
+    /// In Microsoft's ABI: what `alignas` asks for anywhere in it, which no packing lowers.
+    required_alignment: u64,
+    /// In Microsoft's ABI: the class itself has `alignas`.
+    has_alignas: bool,
+}
+
+impl Layout {
+    fn plain(size: u64, alignment: u64) -> Layout {
+        Layout {
+            size,
+            alignment,
+            data_size: size,
+            has_empty_part: false,
+            ..Layout::EMPTY
+        }
+    }
+
+    fn scalar(size: u64) -> Layout {
+        Layout::plain(size, size)
+    }
+
+    const EMPTY: Layout = Layout {
+        size: 1,
+        alignment: 1,
+        data_size: 0,
+        has_empty_part: true,
+        required_alignment: 1,
+        has_alignas: false,
+    };
+
+    pub fn is_empty(self) -> bool {
+        self.data_size == 0
+    }
+
+    fn repeated(self, count: u64) -> Option<Layout> {
+        let size = self.size.checked_mul(count)?;
+        Some(Layout {
+            size,
+            data_size: size,
+            ..self
+        })
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    pub fn size_of(&mut self, ty: Type) -> Option<u64> {
+        self.layout(ty).map(|layout| layout.size)
+    }
+
+    pub fn layout(&mut self, ty: Type) -> Option<Layout> {
+        match self.types.kind(ty).clone() {
+            TypeKind::Builtin(builtin) => self.model.bytes(builtin).map(Layout::scalar),
+            TypeKind::Pointer(_)
+            | TypeKind::Null
+            | TypeKind::Reference(_)
+            | TypeKind::RvalueReference(_) => self.word(),
+            TypeKind::Array(element, length) => self.layout(element)?.repeated(length?),
+            TypeKind::Enum(id) => {
+                let underlying = self.underlying_type(id)?;
+                self.model.bytes(underlying).map(Layout::scalar)
+            }
+            TypeKind::Class(id) => self.class_layout(id),
+            TypeKind::Closure(id) => {
+                let captures = self.host.captures(id).ok()?;
+                self.layout_of_members(captures.iter().map(|capture| capture.ty))
+            }
+            TypeKind::Library(item, arguments) => match item.kind {
+                // All of SYCL's are scoped, which `-fshort-enums` leaves alone.
+                Kind::Enum(_) if item.is_sycl() || !self.model.short_enums => {
+                    Some(Layout::scalar(4))
+                }
+                Kind::Class(class) => self.library_layout(ty, item, class, &arguments),
+                _ => None,
+            },
+            TypeKind::Unknown | TypeKind::Invalid | TypeKind::Function(..) => None,
+        }
+    }
+
+    /// A pointer or a `size_t`.
+    fn word(&self) -> Option<Layout> {
+        (self.model.bytes(ast::Builtin::UnsignedLong)).map(Layout::scalar)
+    }
+
+    fn place(&self, record: Record) -> Option<Layout> {
+        let record = Record {
+            default_packing: self.model.packing.map(u64::from),
+            ..record
+        };
+        match self.model.abi {
+            _ if self.model.may_change(Changes::Classes) => None,
+            Abi::Itanium => itanium::place(record),
+            Abi::Microsoft => microsoft::place(record),
+        }
+    }
+
+    fn layout_of_fields(&self, fields: &[Field]) -> Option<Layout> {
+        self.place(Record {
+            fields,
+            is_plain: true,
+            ..Record::default()
+        })
+    }
+
+    fn layout_of_members(&mut self, members: impl IntoIterator<Item = Type>) -> Option<Layout> {
+        let fields = members
+            .into_iter()
+            .map(|ty| self.layout(ty).map(Field::from));
+        let fields: Vec<_> = fields.collect::<Option<_>>()?;
+        self.layout_of_fields(&fields)
+    }
+
+    fn library_layout(
+        &mut self,
+        ty: Type,
+        item: &Item,
+        class: Class,
+        arguments: &[Argument],
+    ) -> Option<Layout> {
+        let is_windows = self.model.is_windows();
+        // Microsoft's standard library sets its own packing.
+        if is_windows && !item.is_sycl() && self.model.packing.is_some_and(|bytes| bytes < 8) {
+            return None;
+        }
+        let is_libstdcxx = self.model.standard_library == StandardLibrary::Libstdcxx;
+        let first = self.types.type_argument(ty, 0);
+        let count = |position: usize| u64::try_from(arguments.get(position)?.value()?).ok();
+        let mut only: Field = match class {
+            Class::Range | Class::Id => self.word()?.repeated(count(0)?)?,
+            Class::NdRange => self.word()?.repeated(count(0)?.checked_mul(3)?)?,
+            Class::Number(bytes) => Layout::scalar(bytes.into()),
+            Class::Vec => (self.layout(first)?).repeated(count(1)?.checked_next_power_of_two()?)?,
+            Class::Array if count(1) == Some(0) => is_libstdcxx.then_some(Layout::scalar(1))?,
+            Class::Marray | Class::Array => self.layout(first)?.repeated(count(1)?)?,
+            Class::Complex => self.layout(first)?.repeated(2)?,
+            Class::MultiPtr => self.word()?,
+            Class::Span if arguments.len() == 1 => self.word()?.repeated(2)?,
+            Class::Pair => return self.layout_of_members([first, self.types.type_argument(ty, 1)]),
+            Class::Tuple if is_libstdcxx => return self.tuple_layout(arguments),
+            Class::Empty | Class::IntegralConstant | Class::IntegerSequence | Class::Tag(..) => {
+                return Some(Layout::EMPTY);
+            }
+            _ => return None,
+        }
+        .into();
+        if class == Class::Vec {
+            only.requested_alignment = Some(only.layout.size.clamp(1, 64));
+        }
+        let mut layout = self.layout_of_fields(&[only])?;
+        // Some of these classes have empty bases, which only Microsoft's ABI minds here.
+        layout.has_empty_part |= is_windows;
+        Some(layout)
+    }
+
+    /// libstdc++ stores the last element first, each as a base class.
+    fn tuple_layout(&mut self, elements: &[Argument]) -> Option<Layout> {
+        let as_base = |element: &Argument| {
+            let layout = self.layout(element.ty())?;
+            (!layout.has_empty_part && layout.data_size == layout.size).then_some(Base {
+                layout,
+                has_bases: false,
+                is_librarys: true,
+            })
+        };
+        let bases: Vec<_> = elements.iter().rev().map(as_base).collect::<Option<_>>()?;
+        self.place(Record {
+            bases: &bases,
+            ..Record::default()
+        })
+    }
+
+    fn class_layout(&mut self, id: ClassId) -> Option<Layout> {
+        if let Some(known) = self.entities[id].layout {
+            return known;
+        }
+        let body = self.class_body(id).filter(|body| !body.is_damaged)?;
+        // A class that holds itself has no size.
+        self.entities[id].layout = Some(None);
+        let layout = self.place_members(&body);
+        self.entities[id].layout = Some(layout);
+        layout
+    }
+
+    fn place_members(&mut self, body: &ClassBody<'a>) -> Option<Layout> {
+        let attributes = &body.syntax.layout;
+        let own_packing = attributes.pack.map(u64::from).filter(|&pack| pack > 0);
+        let is_packing_known = own_packing.is_none_or(u64::is_power_of_two);
+        if body.is_dynamic || attributes.unknown || !is_packing_known {
+            return None;
+        }
+        let mut bases = Vec::new();
+        for &base in &body.bases {
+            let (layout, own) = (self.layout(base)?, self.body_of(base));
+            bases.push(Base {
+                layout,
+                is_librarys: own.is_none(),
+                has_bases: own.is_some_and(|body| !body.bases.is_empty()),
+            });
+        }
+        let mut fields = Vec::new();
+        for field in &body.fields {
+            let own = &field.syntax.layout;
+            let layout = self.layout(field.ty).filter(|_| !own.unknown)?;
+            let bit_width = match &field.syntax.bit_width {
+                Some(width) => Some(
+                    self.host
+                        .constant_integer(width, body.scope)?
+                        .try_into()
+                        .ok()?,
+                ),
+                None => None,
+            };
+            fields.push(Field {
+                layout,
+                bit_width,
+                is_named: !field.name.is_empty(),
+                is_packed: own.packed
+                    || attributes.packed && self.is_packed_with_class(field.ty, layout)?,
+                requested_alignment: self.requested_alignment(own, body.scope)?,
+            });
+        }
+        let record = Record {
+            bases: &bases,
+            fields: &fields,
+            is_union: body.syntax.union,
+            is_plain: self.is_plain_old_data(body),
+            is_packed: attributes.packed,
+            own_packing,
+            default_packing: None,
+            requested_alignment: self.requested_alignment(attributes, body.scope)?,
+        };
+        self.place(record)
+    }
+
+    /// Clang's Itanium layout applies a class's `packed` only to those members of class type that
+    /// are plain or packed themselves. `None` where that is not known.
+    fn is_packed_with_class(&mut self, member: Type, layout: Layout) -> Option<bool> {
+        if self.model.is_windows() || layout.alignment == 1 {
+            return Some(true);
+        }
+        match self.body_of(member) {
+            Some(body) => Some(body.syntax.layout.packed || self.is_plain_old_data(&body)),
+            None => self.types.library_class(member).is_none().then_some(true),
+        }
+    }
+
+    /// The outer `None` is for one that is not known.
+    fn requested_alignment(
+        &mut self,
+        attributes: &'a LayoutAttributes,
+        scope: ScopeId,
+    ) -> Option<Option<u64>> {
+        let mut all = attributes.alignments.iter();
+        all.try_fold(None, |highest: Option<u64>, written| {
+            let alignment = match self.resolve_argument(written, scope) {
+                Argument::Value(_, value) => value.try_into().ok()?,
+                other => self.layout(other.ty())?.alignment,
+            };
+            Some(highest.max(Some(alignment).filter(|&it| it > 0)))
+        })
+    }
+
+    /// By the C++03 definition, which decides whether a derived class reuses the tail padding.
+    fn is_plain_old_data(&mut self, body: &ClassBody<'a>) -> bool {
+        let assigns = self.scopes.get(body.scope, "operator=".into()).is_some();
+        let plain_field = |this: &mut Self, syntax: &ast::Variable, ty: Type| {
+            let ty = this.types.innermost_element(ty);
+            let plain_type = match this.body_of(ty) {
+                Some(body) => this.is_plain_old_data(&body),
+                None => this.is_scalar(ty) || this.types.library_class(ty) == Some(Class::Array),
+            };
+            plain_type && !syntax.specifiers.is_hidden && syntax.initializer.is_none()
+        };
+        body.bases.is_empty()
+            && body.constructors.is_empty()
+            && body.destructor.is_none()
+            && !assigns
+            && body
+                .fields
+                .iter()
+                .all(|field| plain_field(self, field.syntax, field.ty))
+    }
+}

@@ -1,0 +1,50 @@
+//! A class as an ABI sees it.
+
+use super::Layout;
+
+#[derive(Clone, Copy, Default)]
+pub struct Record<'r> {
+    pub bases: &'r [Base],
+    pub fields: &'r [Field],
+    pub is_union: bool,
+    /// By the C++03 definition.
+    pub is_plain: bool,
+    /// It has the `packed` attribute.
+    pub is_packed: bool,
+    /// From `#pragma pack`.
+    pub own_packing: Option<u64>,
+    /// From `-fpack-struct`.
+    pub default_packing: Option<u64>,
+    /// From `alignas`.
+    pub requested_alignment: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Base {
+    pub layout: Layout,
+    pub has_bases: bool,
+    pub is_librarys: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub layout: Layout,
+    pub bit_width: Option<u64>,
+    pub is_named: bool,
+    /// By its own attribute, or by its class's where the ABI applies that to it.
+    pub is_packed: bool,
+    /// From `alignas`.
+    pub requested_alignment: Option<u64>,
+}
+
+impl From<Layout> for Field {
+    fn from(layout: Layout) -> Field {
+        Field {
+            layout,
+            bit_width: None,
+            is_named: true,
+            is_packed: false,
+            requested_alignment: None,
+        }
+    }
+}
