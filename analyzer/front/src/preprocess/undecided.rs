@@ -6,17 +6,26 @@ use std::ops::Range;
 
 use super::holes::HOLE;
 use super::lexed::{LexedFile, RawToken};
+use super::macros::{Macro, Part, Role};
 use super::unit::{Item, Unit};
-use super::{ProblemKind, Symbol};
+use super::{ProblemKind, Symbol, TokenKind};
 use crate::source::{FileId, Span};
 
 impl Unit<'_> {
     /// Whether a name without a definition may have one all the same.
     pub(super) fn is_undecided(&mut self, name: Symbol) -> bool {
         let depends_on_pass = &mut self.output.depends_on_pass;
-        self.undecided.contains(&name)
+        self.undecided.contains_key(&name)
             || !self.macros.contains_key(&name)
                 && self.predefined.is_unknown(&name, depends_on_pass)
+    }
+
+    /// A macro that may stand for `q.wait()` is a hole. One that stands for a number or a type is
+    /// only an unknown name.
+    pub(super) fn mark_if_undecided(&mut self, item: Item) {
+        if self.undecided.get(&item.text) == Some(&true) {
+            self.emit_text(&format!("@{HOLE}"), item.span);
+        }
     }
 
     /// Whether the directive opens an include guard, whose name no flag would define.
@@ -40,7 +49,7 @@ impl Unit<'_> {
             && lexed.directives[directive.branch_end].tokens.start > next.tokens.end;
         defined.text == name
             && (value.is_empty() || encloses_file)
-            && !self.undecided.contains(&defined.text)
+            && !self.undecided.contains_key(&defined.text)
     }
 
     /// Passes over the branch that `first` opens and those after it. Returns their `#endif`.
@@ -68,9 +77,12 @@ impl Unit<'_> {
         let (mut has_code, mut has_macros) = (false, false);
         for directive in &lexed.directives[all.clone()] {
             match lexed.line(directive) {
-                ("define" | "undef", [name, ..]) => {
-                    self.macros.insert(name.text, None);
-                    self.undecided.insert(name.text);
+                ("define" | "undef", operands @ [name, ..]) => {
+                    let before = self.macros.insert(name.text, None).flatten();
+                    let here = Macro::parse(operands).ok();
+                    let mut bodies = before.as_deref().into_iter().chain(&here);
+                    *self.undecided.entry(name.text).or_default() |=
+                        bodies.any(|it| may_name_variable(&it.body));
                     has_macros = true;
                 }
                 ("include" | "include_next" | "import", operands) => {
@@ -118,6 +130,29 @@ impl Unit<'_> {
         text.extend(opened);
         self.emit_text(&(text + if ends_statement { ";" } else { "" }), span);
     }
+}
+
+fn may_name_variable(body: &[Part]) -> bool {
+    const KEYWORDS: &str = "alignas bool char const constexpr double false float inline int long \
+        short signed size_t static true unsigned void";
+    let is_reserved = |part: &Part| part.token.text.starts_with("__");
+    // An attribute's words only look like names.
+    let is_attribute =
+        |part: &Part| matches!(part.token.text.as_str(), "__attribute__" | "__declspec");
+    let names_variable = |part: &Part| match &part.role {
+        Role::Literal => {
+            part.token.kind == TokenKind::Identifier
+                && !is_reserved(part)
+                && KEYWORDS
+                    .split(' ')
+                    .all(|keyword| part.token.text != keyword)
+        }
+        Role::Parameter(_) => false,
+        Role::Optional(inner) => may_name_variable(inner),
+    };
+    body.iter()
+        .take_while(|part| !is_attribute(part))
+        .any(names_variable)
 }
 
 /// The tokens between a directive and the next.

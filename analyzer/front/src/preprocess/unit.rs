@@ -95,8 +95,9 @@ pub(super) struct Unit<'a> {
     pub(super) pragmas: Pragmas,
     /// `None` for a name that `#undef` took from the predefined ones.
     pub(super) macros: FxHashMap<Symbol, Option<Definition>>,
-    /// The names that a branch which was not read defines or undefines.
-    pub(super) undecided: FxHashSet<Symbol>,
+    /// The macros that a branch which was not read defines or undefines, and whether a body of
+    /// theirs may name a variable.
+    pub(super) undecided: FxHashMap<Symbol, bool>,
     pub(super) predefined: Predefined<'a>,
     /// Tokens to read before the file's, the next one last.
     pub(super) pending: Vec<Item>,
@@ -136,7 +137,7 @@ impl<'a> Unit<'a> {
             includes: Includes::new(main, resolver),
             pragmas: Pragmas::default(),
             macros: FxHashMap::default(),
-            undecided: FxHashSet::default(),
+            undecided: FxHashMap::default(),
             predefined: Predefined::new(options, &flags, pass),
             flags,
             pending: Vec::new(),
@@ -154,6 +155,7 @@ impl<'a> Unit<'a> {
         self.apply_macro_flags();
         self.enter_main_file();
         while let Some(item) = self.next_expanded() {
+            self.mark_if_undecided(item);
             self.output.tokens.push(item.into_token());
             self.copy_plain_tokens();
         }

@@ -152,6 +152,12 @@ fn no_branch_of_an_unknown_condition_is_read() {
         ("#include \"fast.h\"", "x", "? ; x"),
         ("if (a) {\n#else\nif (b) {", "}", "? { }"),
         ("alignas(32)", "int x;", "? int x ;"),
+        ("#define SYNC q.wait()", "SYNC;", "? SYNC ;"),
+        (
+            "#define FAST(x) inline x __attribute__((hot))",
+            "FAST(y)",
+            "FAST ( y )",
+        ),
         ("#pragma pack(1)", "", "__pragma_pack ( 255 )"),
     ] {
         let text = format!("#if 0\n#elif __AVX2__\n{branches}\n#endif\n{after}");
