@@ -45,7 +45,8 @@ pub(crate) fn finish(
     let first = skipped.len();
     let mut graph = evaluator.finish(file, skipped);
     graph.coverage.gaps.extend(&of_text.gaps);
-    for region in &skipped[first..] {
+    // An unseen call is no gap: the graph shows all that it may do.
+    for region in skipped[first..].iter().filter(|it| !it.is_call) {
         let kind = match region.limit {
             true => GapKind::SpentBudget,
             false => GapKind::NotUnderstood,

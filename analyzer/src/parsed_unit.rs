@@ -49,7 +49,7 @@ impl ParsedUnit {
         if checked.open_functions.is_empty() {
             return;
         }
-        let mut evaluator = Evaluator::new(options, self.cancel.clone());
+        let mut evaluator = Evaluator::new(options, &self.text_coverage, self.cancel.clone());
         evaluator.run_unit(&self.tree, self.file);
         evaluator.run_for_any_caller(&checked.open_functions);
         let graph = coverage::finish(evaluator, self.file, &self.text_coverage, &mut Vec::new());

@@ -84,7 +84,7 @@ impl Evaluated {
         let tree = session.parser.parse(&tokens);
         drop(tokens);
 
-        let mut evaluator = Evaluator::new(options, session.cancel.clone());
+        let mut evaluator = Evaluator::new(options, &text_coverage, session.cancel.clone());
         evaluator.run_unit(&tree, file);
         if kernels == Kernels::Described {
             let surroundings = Surroundings {
@@ -176,6 +176,7 @@ fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
         span: problem.span,
         reason: problem.message.clone(),
         limit: problem.kind == ProblemKind::Limit,
+        is_call: false,
         whole_unit: matches!(problem.kind, ProblemKind::Limit | ProblemKind::Damage),
     });
     let missing = unit.missing_includes.iter().map(|include| Skipped {
@@ -183,6 +184,7 @@ fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
         reason: format!("the header `{}` was not found", include.name),
         limit: false,
         whole_unit: false,
+        is_call: false,
     });
     problems.chain(missing).collect()
 }

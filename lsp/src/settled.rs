@@ -110,7 +110,11 @@ fn carried(finding: &Finding, change: &Change, file: FileId) -> Option<Finding> 
 }
 
 fn gaps(outcome: &Outcome) -> usize {
-    outcome.skipped.iter().filter(|it| !it.limit).count()
+    outcome
+        .skipped
+        .iter()
+        .filter(|it| !it.limit && !it.is_call)
+        .count()
 }
 
 fn identity(finding: &Finding, sources: &Sources) -> Identity {

@@ -144,6 +144,7 @@ impl Run<'_> {
             span: self.session.sources().start_of_unread(unit),
             reason,
             limit,
+            is_call: false,
             whole_unit: true,
         });
     }

@@ -4,7 +4,7 @@ use crate::syntax::ast::{Builtin, LiteralType};
 
 /// The library's types and functions that are a real `long` on every platform. The others that
 /// are one on Linux, such as `int64_t`, have 64 bits everywhere.
-const ALWAYS_LONG: &str = "atol clock clock_t labs lrint lround ftell off_t stol stoul strtol \
+const ALWAYS_LONG: &str = "atol clock clock_t labs lrint lround ftell random off_t stol stoul strtol \
     strtoul u_long ulong";
 
 /// Microsoft's library makes these an `int`.

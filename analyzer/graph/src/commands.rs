@@ -78,6 +78,8 @@ pub struct Kernel {
     pub bad_captures: Vec<BadCapture>,
     pub casts: Vec<(PointerCast, Site)>,
     pub has_reduction: bool,
+    /// The program has asked whether its device can use plain host memory.
+    pub may_use_host_memory: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

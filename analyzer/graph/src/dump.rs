@@ -82,6 +82,8 @@ impl Dump<'_> {
             Event::Escape(Object::Region(id)) => format!("escape {}", self.region(*id)),
             Event::Escape(Object::Buffer(id)) => format!("escape {}", self.buffer(*id)),
             Event::Escape(Object::Accessor(id)) => format!("escape {}", self.accessor(*id)),
+            Event::Escape(Object::Queue(id)) => format!("escape {}", self.queue(*id)),
+            Event::Escape(Object::Group(id)) => format!("escape {}", self.group(*id)),
             Event::UnknownCall => "unknown call".into(),
             Event::UnseenWork => "unseen work".into(),
             Event::CreateBuffer(id) => format!("create {}", self.buffer(*id)),
@@ -106,6 +108,7 @@ impl Dump<'_> {
             Event::Wait(Wait::Groups(groups)) => {
                 format!("wait {}", list(groups, |id| self.group(*id)))
             }
+            Event::Wait(Wait::Reachable) => "wait for what is reachable".into(),
             Event::Wait(Wait::Unknown) => "wait ?".into(),
             Event::Failure => "failure".into(),
         }
@@ -163,8 +166,9 @@ impl Dump<'_> {
             AccessKind::Unknown => "use",
         };
         format!(
-            "{kind} {target} {}{}",
+            "{kind} {target} {}{}{}",
             list(&access.extent, |it| format!("{}..{}", it.start, it.end)),
+            String::from_iter(access.member.iter().map(|position| format!(".{position}"))),
             flags([
                 (access.certain, "certain"),
                 (access.dense, "dense"),
@@ -230,7 +234,11 @@ impl Dump<'_> {
     fn queue(&mut self, id: QueueId) -> String {
         let queue = &self.graph[id];
         self.object("queue", id.0, |_| {
-            let marks = flags([(queue.is_default, "default"), (queue.external, "external")]);
+            let marks = flags([
+                (queue.is_default, "default"),
+                (queue.is_global, "global"),
+                (queue.external, "external"),
+            ]);
             format!("in order {}{marks}", known(&queue.in_order))
         })
     }

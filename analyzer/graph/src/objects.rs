@@ -167,6 +167,8 @@ pub struct Queue {
     pub in_order: Option<bool>,
     /// It is built from properties at most, so it has the default device and context.
     pub is_default: bool,
+    /// A global holds it, so unseen code can reach it.
+    pub is_global: bool,
     pub external: bool,
 }
 

@@ -11,4 +11,6 @@ pub struct Skipped {
     pub limit: bool,
     /// The unit as a whole was not analysed because of it.
     pub whole_unit: bool,
+    /// It is a call, and the graph has events for all that the call may do.
+    pub is_call: bool,
 }

@@ -1,5 +1,7 @@
 //! The order of a run: events, with the branches and loops around them.
 
+use smallvec::SmallVec;
+
 use super::{
     AccessorId, BufferId, CommandId, GroupId, HostView, Interval, QueueId, RegionId, Site,
 };
@@ -51,7 +53,8 @@ pub enum Event {
     Access(Access),
     /// From here on, unseen code may do anything with it at any time.
     Escape(Object),
-    /// Unseen code runs. It may use what has escaped, and whatever is `Region::external`.
+    /// Unseen code runs. It may use what has escaped and whatever is `Region::external`, and wait as
+    /// `Wait::Reachable` does.
     UnknownCall,
     /// Copies may be made that the graph doesn't show: by unseen code that can do SYCL work, or by the
     /// library for a stream or an image.
@@ -84,6 +87,9 @@ pub enum Object {
     Buffer(BufferId),
     /// Its buffer escapes only by an event of its own.
     Accessor(AccessorId),
+    Queue(QueueId),
+    /// The event of this group.
+    Group(GroupId),
 }
 
 #[derive(Clone, Debug)]
@@ -97,6 +103,8 @@ pub enum FinalData {
 pub enum Wait {
     Queue(QueueId),
     Groups(Vec<GroupId>),
+    /// Unseen code may wait for the queues and events that have escaped, or that lie outside the run.
+    Reachable,
     /// It may wait for anything, or nothing.
     Unknown,
 }
@@ -129,6 +137,8 @@ pub struct Access {
     pub dense: bool,
     /// Through a pointer or iterator taken from the accessor, not its subscript operator.
     pub through_pointer: bool,
+    /// Where it touches only a member of each element: the positions that lead to it, outermost first.
+    pub member: MemberPath,
     pub atomic: bool,
 }
 
@@ -147,3 +157,5 @@ pub enum AccessKind {
     /// Handed to code that is not understood, which may read, write, or do neither.
     Unknown,
 }
+
+pub type MemberPath = SmallVec<[u32; 4]>;

@@ -88,6 +88,7 @@ fn a_fix_survives_only_if_every_unit_agrees() {
             span: tree.span("b.cpp", "second"),
             reason: "budget".into(),
             limit: true,
+            is_call: false,
             whole_unit: false,
         }],
         ..report([])

@@ -81,6 +81,7 @@ fn a_comment_is_not_called_unused_where_its_code_was_not_analysed() {
             span: tree.span("a.cpp", "odd"),
             reason: "unparsed".into(),
             limit: false,
+            is_call: false,
             whole_unit: false,
         }],
         ..report([])

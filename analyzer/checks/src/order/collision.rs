@@ -13,7 +13,9 @@ pub fn collide(
     changed: u32,
     in_loop: bool,
 ) -> bool {
-    if accesses.iter().all(|access| access.atomic) {
+    let [first, second] = accesses;
+    let members_differ = first.member.iter().zip(&second.member).any(|(a, b)| a != b);
+    if members_differ || first.atomic && second.atomic {
         return false;
     }
     let whole = whole_region(graph, region);

@@ -27,6 +27,7 @@ impl Limit {
             reason: format!("{subject} past its limit of {} {}", self.count, self.unit),
             limit: true,
             whole_unit: false,
+            is_call: false,
         }
     }
 }

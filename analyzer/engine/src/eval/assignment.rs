@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Expr, ExprKind};
 use syclcheck_graph::AccessKind;
 
 use super::Evaluator;
-use crate::library::Class;
+use crate::library::{Class, Effect};
 use crate::machine::value::{Operand, Place, Value};
 use crate::sema::types::Type;
 
@@ -56,7 +56,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn store_into(&mut self, left: &Operand, right: &Operand, span: Span) {
         if let Some(referent) = self.models().proxied(left) {
-            self.models().inspect(right);
+            self.models().publish(right);
             return self
                 .models()
                 .proxy_access(left, &referent, AccessKind::Write, span);
@@ -66,13 +66,13 @@ impl<'a> Evaluator<'a> {
             false => self.convert(right, left.ty),
         };
         match left.as_place() {
-            Some(place) => self.assign_value(&place, left.ty, value, left.span),
+            Some(place) => self.assign_value(&place, left.ty, value, !right.is_lvalue(), left.span),
             None => self.machine().escape(&value, span),
         }
     }
 
     /// A record keeps its cells, which references to its members hold.
-    fn assign_value(&mut self, place: &Place, ty: Type, value: Value, span: Span) {
+    fn assign_value(&mut self, place: &Place, ty: Type, value: Value, moves: bool, span: Span) {
         if let (Some(cell), Value::Record(new)) = (self.machine().tracked_cell(place, ty), &value)
             && let Value::Record(old) = self.machine.store[cell].value.clone()
             && old.len() == new.len()
@@ -93,17 +93,21 @@ impl<'a> Evaluator<'a> {
                     (true, Value::Pointer(referent)) => {
                         self.machine().escape_place(&referent, true, span)
                     }
-                    _ => self.assign_value(&Place::Cell(old), ty, value, span),
+                    _ => self.assign_value(&Place::Cell(old), ty, value, moves, span),
                 }
             }
             return;
         }
-        if let (Value::Container(source), Some(Value::Container(target))) = (
-            &value,
-            place
-                .cell()
-                .map(|cell| self.machine.store[cell].value.clone()),
-        ) {
+        // A vector that is moved in brings its own storage.
+        let brings_storage = moves && self.sema.types.library_class(ty) == Some(Class::Vector);
+        if !brings_storage
+            && let (Value::Container(source), Some(Value::Container(target))) = (
+                &value,
+                place
+                    .cell()
+                    .map(|cell| self.machine.store[cell].value.clone()),
+            )
+        {
             return self.models().assign_elements(target, *source, span);
         }
         let value = self.machine().named(value, place);
@@ -120,7 +124,7 @@ impl<'a> Evaluator<'a> {
         span: Span,
     ) -> Operand {
         if let Some(referent) = self.models().proxied(target) {
-            self.models().inspect(&right);
+            self.models().apply(Effect::Value, &right);
             self.models()
                 .proxy_access(target, &referent, AccessKind::Update, span);
             return Operand::of_type(referent.ty, span);
@@ -135,7 +139,7 @@ impl<'a> Evaluator<'a> {
             return self.opaque_operation(&[target.clone(), right], span);
         };
         if !is_modelled {
-            self.models().inspect(&right);
+            self.models().apply(Effect::Keep, &right);
         }
         self.machine()
             .touch_object(&place, target.ty, AccessKind::Update, target.span);

@@ -1,16 +1,14 @@
-//! `if`, `switch`, `try`, and the operators that branch.
+//! `if`, `switch`, and the operators that branch.
 
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::{BinaryOperator, Block, Expr, If, Parameter, Switch};
-use syclcheck_graph::Event;
+use syclcheck_front::syntax::ast::{BinaryOperator, Expr, If, Switch};
 
 use super::Evaluator;
 use crate::ledger::Metered;
 use crate::machine::Jump;
 use crate::machine::value::{Operand, Place, Value};
-use crate::sema::entities::Constness;
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Type, TypeKind};
 
@@ -248,52 +246,5 @@ impl<'a> Evaluator<'a> {
                 .chain((default == labels.len()).then_some(default))
                 .collect(),
         }
-    }
-
-    /// A handler is a failing path that may follow the block. A `throw` itself ends its path.
-    pub(super) fn execute_try(
-        &mut self,
-        body: &'a Block,
-        handlers: &'a [(Option<Parameter>, Block)],
-        span: Span,
-    ) {
-        self.execute_block(body);
-        let run_handler = |this: &mut Self, (parameter, block): &'a (Option<Parameter>, Block)| {
-            this.machine.emit(Event::Failure, span);
-            this.in_block(block.end, |this| {
-                if let Some(parameter) = parameter {
-                    let ty = this.resolve_type(&parameter.ty);
-                    let place = Place::Cell(
-                        this.machine
-                            .store
-                            .add(this.sema.types.referee(ty), Value::Unknown),
-                    );
-                    let local = this.machine().local(
-                        parameter.name.unwrap_or_default(),
-                        ty,
-                        place,
-                        Constness::RunTime,
-                        parameter.span,
-                    );
-                    this.sema
-                        .scopes
-                        .declare(this.scope, parameter.name.unwrap_or_default(), local);
-                }
-                this.execute_block(block);
-            });
-        };
-        if self.machine.path.dead || !self.machine.mode.is_live() {
-            return handlers.iter().for_each(|handler| {
-                self.visit_untaken(handler, |this| run_handler(this, handler))
-            });
-        }
-        self.machine()
-            .fork(handlers.len() + 1, span, |this, index| {
-                index
-                    .checked_sub(1)
-                    .into_iter()
-                    .for_each(|index| run_handler(this, &handlers[index]));
-                (Value::Empty, false)
-            });
     }
 }

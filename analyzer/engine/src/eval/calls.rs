@@ -107,6 +107,9 @@ impl<'a> Evaluator<'a> {
             self.evaluate_all(&arguments.values),
         );
         let explicit = explicit.as_deref();
+        if matches!(entity, Entity::Unknown) {
+            self.skip_if_unread_macro(name);
+        }
         let functions = self.callable_functions(&entity, name, &operands);
         let this = self.frame.this.clone();
         let resolution = self.sema().resolve_overload(
@@ -129,7 +132,7 @@ impl<'a> Evaluator<'a> {
                 .models()
                 .call_library_static(ty, member, &operands, &site),
             (Resolution::NoneViable, _, Entity::UnlistedLibrary) => {
-                self.unknown_library_call(&operands, true, site.span)
+                self.models().decline(&name.last(), &operands, site.span)
             }
             (Resolution::NoneViable, _, Entity::Missing) => {
                 Operand::of_type(Type::INVALID, site.span)
@@ -195,11 +198,11 @@ impl<'a> Evaluator<'a> {
                 || functions.any(|it| it.syntax.name.last() == name);
             if !is_declared {
                 self.machine.emit(Event::UnseenWork, site.span);
-                return self.unknown_call(operands, Type::UNKNOWN, site.span);
+                return self.unknown_call(&name, operands, Type::UNKNOWN, site.span);
             }
             self.note_unresolved(name, site.span);
             let all = [object.cloned().as_slice(), operands].concat();
-            return self.unknown_call(&all, Type::UNKNOWN, site.span);
+            return self.unknown_call(&name, &all, Type::UNKNOWN, site.span);
         };
         let mut object = object.cloned();
         if let (Callee::Function(id), Some(receiver), true) =
@@ -215,7 +218,12 @@ impl<'a> Evaluator<'a> {
                     self.note_unfollowed(&[name], site.span);
                     let instance = self.sema().instance_of(&chosen);
                     let result = self.declared_result(instance).unwrap_or(Type::UNKNOWN);
-                    return self.unknown_call(&[&[whole], operands].concat(), result, site.span);
+                    return self.unknown_call(
+                        "",
+                        &[&[whole], operands].concat(),
+                        result,
+                        site.span,
+                    );
                 }
             }
         }
@@ -263,8 +271,7 @@ impl<'a> Evaluator<'a> {
             _ if self.machine.is_inert(object)
                 && operands.iter().all(|it| self.sema.is_scalar(it.ty)) =>
             {
-                self.models()
-                    .inert_method(object, &name, operands, site.span)
+                self.models().call_on_inert(&name, operands, site.span)
             }
             (Entity::Missing, _) if self.machine.mode.is_unevaluated() => {
                 Operand::of_type(Type::INVALID, site.span)
@@ -276,6 +283,7 @@ impl<'a> Evaluator<'a> {
                         self.machine.emit(Event::UnseenWork, site.span);
                     }
                     self.unknown_call(
+                        "",
                         &[std::slice::from_ref(object), operands].concat(),
                         Type::UNKNOWN,
                         site.span,
@@ -335,11 +343,12 @@ impl<'a> Evaluator<'a> {
                     this.call_object(&unknown, operands, site).ty
                 });
                 self.note_unfollowed(&["submit".into()], site.span);
-                return self.unknown_call(operands, result, site.span);
+                return self.unknown_call("", operands, result, site.span);
             }
             _ => {}
         }
         self.unknown_call(
+            "",
             &[std::slice::from_ref(object), operands].concat(),
             Type::UNKNOWN,
             site.span,

@@ -109,7 +109,7 @@ impl<'a> Evaluator<'a> {
             (TypeKind::Library(..), _) => self.models().construct_library(ty, operands, site),
             _ => {
                 self.machine.emit(Event::UnseenWork, site.span);
-                self.unknown_call(operands, ty, site.span);
+                self.unknown_call("", operands, ty, site.span);
                 Value::Unknown
             }
         }
@@ -138,7 +138,7 @@ impl<'a> Evaluator<'a> {
     ) {
         let (ty, given) = (self.machine.store[cell].ty, operands.unwrap_or_default());
         let Some(body) = self.sema().body_of(ty) else {
-            self.unknown_call(given, ty, site.span);
+            self.unknown_call("", given, ty, site.span);
             return self.machine.store.set(cell, Value::Unknown);
         };
         let object = Operand::place(ty, Place::Cell(cell), site.span);

@@ -158,7 +158,12 @@ impl Evaluator<'_> {
                 &CallSite::at(operand.span),
             )),
             None if wanted.is_none_or(|wanted| self.sema.is_scalar(wanted)) => {
-                Some(self.unknown_call(std::slice::from_ref(operand), Type::UNKNOWN, operand.span))
+                Some(self.unknown_call(
+                    "",
+                    std::slice::from_ref(operand),
+                    Type::UNKNOWN,
+                    operand.span,
+                ))
             }
             None => None,
         }

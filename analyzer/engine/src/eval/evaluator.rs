@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use syclcheck_front::options::Options;
 use syclcheck_front::source::{FileId, Span};
-use syclcheck_front::syntax::ast::Attribute;
-use syclcheck_graph::{Graph, Skipped};
+use syclcheck_front::syntax::ast::{Attribute, Symbol};
+use syclcheck_graph::{Coverage, GapKind, Graph, Skipped};
 
+use super::exceptions::Catching;
 use super::invoke::Frame;
 use super::loops::LoopMemory;
 use super::relevance::Relevance;
@@ -39,6 +40,12 @@ pub struct Evaluator<'a> {
     pub(super) untaken_code: u64,
     /// Where a bit-field was last named, and its width.
     pub(super) last_bit_field: Option<(Span, Option<i128>)>,
+    /// Where a `printf` format was last written, and its conversions.
+    pub(super) last_format: Option<(Span, Symbol)>,
+    /// The innermost `try` that an exception would go to.
+    pub(super) catching: Option<Catching>,
+    /// A header of the unit was not found, so a name that is not declared may be its macro.
+    pub(super) misses_headers: bool,
 }
 
 /// What is worked out once for a piece of syntax.
@@ -51,7 +58,7 @@ pub(super) struct Memos {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(options: &'a Options, cancel: Cancel) -> Self {
+    pub fn new(options: &'a Options, text: &Coverage, cancel: Cancel) -> Self {
         let mut machine = State::default();
         machine
             .variables
@@ -75,6 +82,9 @@ impl<'a> Evaluator<'a> {
             frame: Frame::default(),
             untaken_code: 0,
             last_bit_field: None,
+            last_format: None,
+            catching: None,
+            misses_headers: text.gaps.iter().any(|it| it.kind == GapKind::UnreadHeader),
         }
     }
 

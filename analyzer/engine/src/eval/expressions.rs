@@ -40,7 +40,10 @@ impl<'a> Evaluator<'a> {
                 let ty = Type::of(self.sema.model.of_keyword(builtin));
                 Operand::value(ty, Value::Float(value), span)
             }
-            ExprKind::String(length) => {
+            ExprKind::String(length, conversions) => {
+                if !conversions.is_empty() {
+                    self.last_format = Some((span, *conversions));
+                }
                 let character = Type::of(self.sema.model.of_keyword(Builtin::Char));
                 let ty = (self.sema.types).array(character.constant(), length.checked_add(1));
                 Operand::value(ty, Value::Empty, span)
@@ -99,8 +102,10 @@ impl<'a> Evaluator<'a> {
                 self.delete(&pointer, span)
             }
             ExprKind::Throw(thrown) => {
-                thrown.iter().for_each(|thrown| self.discard(thrown));
-                self.machine.stop(true, span);
+                thrown
+                    .iter()
+                    .for_each(|thrown| self.evaluate_thrown(thrown));
+                self.throw(span);
                 Operand::void(span)
             }
             ExprKind::Lambda(lambda) => self.make_closure(lambda, span),

@@ -9,7 +9,7 @@ use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
 use crate::machine::value::{Operand, Value};
-use crate::sema::entities::{Callee, Constness, InstanceId};
+use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::types::{Type, TypeKind};
 
 /// How many calls of one function may be under way at once, outside constant expressions.
@@ -121,38 +121,39 @@ impl Evaluator<'_> {
             self.store_into(this, source, span);
             return this.clone();
         }
-        self.machine.taint(Constness::Unknown);
-        if let Callee::Function(id) = self.sema.entities[instance].callee
-            && matches!(self.sema.entities[id].syntax.body, FunctionBody::Absent)
-        {
+        let function = match self.sema.entities[instance].callee {
+            Callee::Function(id) => Some(self.sema.entities[id].syntax),
+            Callee::Closure(_) => None,
+        };
+        if function.is_some_and(|it| matches!(it.body, FunctionBody::Absent)) {
             self.machine.emit(Event::UnseenWork, span);
         }
-        this.into_iter()
-            .for_each(|this| self.machine().escape_operand(this));
+        let mut passed = Vec::from_iter(this.cloned());
         for (position, operand) in operands.iter().enumerate() {
             let ty = parameters
                 .get(position)
                 .copied()
                 .unwrap_or_else(|| self.sema.types.decay(operand.ty));
-            self.pass_unseen(operand, ty);
+            passed.push(self.as_parameter(operand, ty));
         }
-        self.machine().unseen_code_runs(span);
-        self.machine().unknown_result(result, span)
+        let name = function.map_or("", |it| it.name.last().as_str());
+        self.unknown_call(name, &passed, result, span)
     }
 
-    fn pass_unseen(&mut self, operand: &Operand, parameter: Type) {
+    /// What the parameter gets of the operand: a copy, or the place that it may use.
+    fn as_parameter(&mut self, operand: &Operand, parameter: Type) -> Operand {
+        if parameter.is_unknown() {
+            return operand.clone();
+        }
+        let (types, span) = (&self.sema.types, operand.span);
+        let (referee, element) = (types.referee(parameter), types.element(parameter));
         match self.convert(operand, parameter) {
-            _ if parameter.is_unknown() => self.machine().escape_operand(operand),
-            Value::Pointer(place) if self.sema.types.is_reference(parameter) => {
-                let referee = self.sema.types.referee(parameter);
-                self.machine()
-                    .escape_operand(&Operand::place(referee, place, operand.span));
-            }
+            Value::Pointer(place) if referee != parameter => Operand::place(referee, place, span),
+            // Of unknown type, so that the pointer stands for all the elements around it.
             Value::Pointer(place) => {
-                let writable = !self.sema.types.element(parameter).is_const();
-                self.machine().escape_place(&place, writable, operand.span);
+                Operand::place(Type::UNKNOWN.const_if(element.is_const()), place, span)
             }
-            value => self.machine().escape(&value, operand.span),
+            value => Operand::value(parameter, value, span),
         }
     }
 }

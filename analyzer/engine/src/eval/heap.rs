@@ -5,9 +5,11 @@ use syclcheck_front::syntax::ast::*;
 use syclcheck_graph::RegionKind;
 
 use super::Evaluator;
+use crate::library::Effect;
 use crate::machine::value::{Operand, Place, Value};
 use crate::models::CallSite;
 use crate::sema::entities::Constness;
+use crate::sema::types::Type;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn evaluate_new(&mut self, new: &'a New, span: Span) -> Operand {
@@ -31,10 +33,11 @@ impl<'a> Evaluator<'a> {
         let (ty, place) = match count {
             Some(count) => {
                 let ty = self.resolve_type(&new.ty);
+                let kind = self.heap_kind(ty, &placement);
                 (
                     ty,
                     Place::start_of(self.models().new_elements(
-                        RegionKind::Heap,
+                        kind,
                         ty,
                         count,
                         operands.as_deref(),
@@ -44,9 +47,10 @@ impl<'a> Evaluator<'a> {
             }
             None => {
                 let (ty, value) = self.initial_value(&new.ty, operands.as_deref(), &site);
+                let kind = self.heap_kind(ty, &placement);
                 (
                     ty,
-                    Place::start_of(self.models().new_object(ty, value, span)),
+                    Place::start_of(self.models().new_object(kind, ty, value, span)),
                 )
             }
         };
@@ -62,6 +66,20 @@ impl<'a> Evaluator<'a> {
                 Operand::value(pointer, Value::Pointer(storage), span)
             }
             None => Operand::value(pointer, Value::Pointer(place), span),
+        }
+    }
+
+    /// An `operator new` of the program's may return any memory, and gets the placement arguments.
+    fn heap_kind(&mut self, ty: Type, placement: &[Operand]) -> RegionKind {
+        let is_own = self.sema().may_have_own_allocator(ty)
+            || placement.iter().any(|it| !it.ty.is_unknown());
+        if is_own {
+            self.models().apply_to_all(Effect::Keep, placement);
+        }
+        if is_own {
+            RegionKind::Unknown
+        } else {
+            RegionKind::Heap
         }
     }
 

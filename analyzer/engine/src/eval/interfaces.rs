@@ -13,7 +13,7 @@ use crate::ledger::{Ledger, Metered};
 use crate::library::Class;
 use crate::machine::value::{CellId, ClosureValue, Operand, Place, Value};
 use crate::machine::{ClosureUses, Driver, Machine, State};
-use crate::models::{CallSite, Language, Launches, Models};
+use crate::models::{CallSite, Language, Launches, Models, Throws, UnseenCall};
 use crate::sema::captures::{CaptureField, Captures, Gap};
 use crate::sema::entities::{ClosureId, Constness, FunctionId};
 use crate::sema::scope::ScopeId;
@@ -156,6 +156,37 @@ impl<'a> Language<'a> for Evaluator<'a> {
         &mut self.launches
     }
 
+    fn call_unseen(&mut self, call: UnseenCall<'_>) {
+        Evaluator::call_unseen(self, call)
+    }
+
+    fn may_throw(&mut self, throws: Throws, span: Span) {
+        Evaluator::may_throw(self, throws, span)
+    }
+
+    fn throw(&mut self, span: Span) {
+        Evaluator::throw(self, span)
+    }
+
+    fn run_exit_code(&mut self, span: Span) {
+        Evaluator::run_exit_code(self, span)
+    }
+
+    fn assign(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand {
+        Evaluator::assign(self, operator, left, right, span)
+    }
+
+    fn conversions_of(&self, format: &Operand) -> Option<Symbol> {
+        let (span, conversions) = self.last_format?;
+        (span == format.span).then_some(conversions)
+    }
+
     fn number(&mut self, operand: &Operand) -> Value {
         Evaluator::number(self, operand)
     }
@@ -247,25 +278,12 @@ impl<'a> Language<'a> for Evaluator<'a> {
         Evaluator::call_method(self, object, name, explicit, operands, site)
     }
 
-    fn unknown_library_call(
-        &mut self,
-        operands: &[Operand],
-        may_assign: bool,
-        span: Span,
-    ) -> Operand {
-        Evaluator::unknown_library_call(self, operands, may_assign, span)
-    }
-
     fn explicit_arguments(&mut self, name: &'a Name) -> Option<Vec<Argument>> {
         Evaluator::explicit_arguments(self, name)
     }
 
     fn capture_list(&mut self, id: ClosureId) -> Rc<Captures> {
         Evaluator::capture_list(self, id)
-    }
-
-    fn names_in_closure(&self, id: ClosureId) -> Vec<Symbol> {
-        Evaluator::names_in_closure(self, id)
     }
 
     fn end_lifetimes(&mut self, start: usize, span: Span) {

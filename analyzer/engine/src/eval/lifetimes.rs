@@ -7,6 +7,7 @@ use syclcheck_graph::RegionId;
 
 use super::Evaluator;
 use crate::ledger::Metered;
+use crate::library::Class;
 use crate::machine::value::{CellId, ClosureValue, Form, Operand, Place, Value};
 use crate::models::CallSite;
 use crate::sema::entities::Local;
@@ -153,6 +154,9 @@ impl Evaluator<'_> {
             return;
         }
         self.destroy_contents(cell, span);
+        if self.may_wait_at_its_end(cell) {
+            self.machine().unseen_library_runs(span);
+        }
         if let Some(region) = self.machine.store[cell]
             .region
             .filter(|region| self.machine.regions[region.0].element == self.machine.store[cell].ty)
@@ -161,19 +165,28 @@ impl Evaluator<'_> {
         }
     }
 
+    /// A guard, a thread or a future whose class isn't known may use what unseen code was given.
+    fn may_wait_at_its_end(&self, cell: CellId) -> bool {
+        let (cell, kept) = (&self.machine.store[cell], self.machine.kept);
+        let is_opaque =
+            cell.ty.is_unknown() || self.sema.types.library_class(cell.ty) == Some(Class::Opaque);
+        (kept.code || kept.handles)
+            && self.machine.command.is_none()
+            && is_opaque
+            && cell.name.is_some()
+            && cell.value == Value::Unknown
+    }
+
     fn destroy_contents(&mut self, cell: CellId, span: Span) {
         let ty = self.machine.store[cell].ty;
         if let Value::Record(_) = self.machine.store[cell].value
             && let Some(destructor) = self.sema().body_of(ty).and_then(|body| body.destructor)
         {
             let object = Operand::place(ty.unqualified(), Place::Cell(cell), span);
-            self.call_functions(
-                &[destructor],
-                None,
-                Some(&object),
-                &[],
-                &CallSite::at(span).without_dispatch(),
-            );
+            let site = CallSite::at(span).without_dispatch();
+            self.without_handlers(|this| {
+                this.call_functions(&[destructor], None, Some(&object), &[], &site)
+            });
         }
         if self.machine.store[cell].value.owns() && !self.sema.types.is_reference(ty) {
             self.release(self.machine.store[cell].value.clone(), span);

@@ -11,7 +11,6 @@ use super::loops::{Counter, Shape};
 use crate::ledger::Metered;
 use crate::machine::value::{CellId, Place, Value};
 use crate::machine::{View, fold_loop};
-use crate::sema::entities::Constness;
 
 /// How often a body is run again with more of its variables unknown.
 const MAX_ATTEMPTS: usize = 5;
@@ -237,14 +236,8 @@ impl<'a> Evaluator<'a> {
         shape
             .nodes()
             .for_each(|node| collect_names(node, &mut names));
-        self.note_unfollowed(&names, shape.span);
-        self.escape_names(names, shape.span);
-        shape.elements.iter().for_each(|elements| {
-            self.machine()
-                .escape_place(&elements.start, true, shape.span)
-        });
-        self.forget_ordering(shape.span);
-        self.machine.taint(Constness::Unknown);
+        let elements = shape.elements.as_ref().map(|it| it.start.clone());
+        self.skip_text(&names, elements, shape.span);
         self.visit_untaken(shape.body, |this| this.visit_loop_once(shape));
     }
 }

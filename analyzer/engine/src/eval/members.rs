@@ -115,8 +115,13 @@ impl<'a> Evaluator<'a> {
         }
         if body.syntax.union || field.syntax.bit_width.is_some() {
             member.ty = field.ty.const_if(object.ty.is_const());
-            member
-                .cell()
+            // What one member of a union holds can be read through any other.
+            let overlaid = if body.syntax.union {
+                whole.cell()
+            } else {
+                member.cell()
+            };
+            overlaid
                 .into_iter()
                 .for_each(|cell| self.machine().clobber(cell, span));
         }

@@ -12,6 +12,7 @@ mod constants;
 mod construct;
 mod convert;
 mod evaluator;
+mod exceptions;
 mod expressions;
 mod folds;
 mod following;

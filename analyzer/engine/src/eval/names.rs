@@ -83,6 +83,7 @@ impl<'a> Evaluator<'a> {
             Entity::Library(item, _) => self.models().library_object(item, name),
             Entity::Missing => Operand::of_type(Type::INVALID, span),
             _ => {
+                self.skip_if_unread_macro(name);
                 self.machine.taint(Constness::Unknown);
                 Operand::unknown(span)
             }

@@ -6,7 +6,7 @@ use syclcheck_graph::size::Size;
 
 use super::Evaluator;
 use crate::ledger::Metered;
-use crate::library::Class;
+use crate::library::{Class, Effect};
 use crate::machine::value::{Operand, Value};
 use crate::models::CallSite;
 use crate::sema::entities::{Constness, Entity};
@@ -170,7 +170,7 @@ impl Evaluator<'_> {
             (true, true) => self.arithmetic(operator, &left, &right, span),
             // Perhaps `stream >> variable`.
             (false, _) if operator == BinaryOperator::ShiftRight => {
-                self.unknown_library_call(&[left, right], true, span)
+                self.models().extract(&left, &right, span)
             }
             _ => {
                 let result = self.opaque_operation(&[left, right], span);
@@ -183,12 +183,22 @@ impl Evaluator<'_> {
         }
     }
 
-    /// An operator that only reads its operands, and whose result is like the first that is a class.
+    /// An operator that assigns none of its operands, and whose result is like the first that is a class.
     pub fn opaque_operation(&mut self, operands: &[Operand], span: Span) -> Operand {
         self.machine.taint(Constness::Unknown);
-        operands
-            .iter()
-            .for_each(|operand| self.models().inspect(operand));
+        for operand in operands {
+            // A container is compared or joined by its elements.
+            let is_container = self.sema.types.is_any_array(operand.ty)
+                || self.sema.types.library_class(operand.ty) == Some(Class::Vector);
+            self.models().apply(
+                if is_container {
+                    Effect::Read
+                } else {
+                    Effect::Keep
+                },
+                operand,
+            );
+        }
         let keeps_type = |ty: &Type| {
             matches!(
                 self.sema.types.library_class(*ty),
@@ -225,7 +235,7 @@ impl Evaluator<'_> {
             let operands = [object, index];
             return self
                 .overloaded("[]", &operands, span)
-                .unwrap_or_else(|| self.unknown_call(&operands, Type::UNKNOWN, span));
+                .unwrap_or_else(|| self.unknown_call("", &operands, Type::UNKNOWN, span));
         }
         if let Some(result) = self.models().library_subscript(&object, &index, span) {
             return result;

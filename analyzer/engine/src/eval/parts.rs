@@ -232,7 +232,7 @@ impl<'a> Evaluator<'a> {
         });
         for (_, span, arguments) in targets.into_iter().filter(|target| target.0.is_none()) {
             let operands = self.evaluate_all(&arguments.values);
-            self.unknown_call(&operands, Type::VOID, span);
+            self.unknown_call("", &operands, Type::VOID, span);
         }
     }
 }

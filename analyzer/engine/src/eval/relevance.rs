@@ -100,6 +100,39 @@ fn reaching(mut open: Vec<Symbol>, callers: &Callers) -> FxHashSet<Symbol> {
     all
 }
 
+/// The names in the bodies of the `called` functions, or of all, and of those that they name in turn.
+pub(super) fn names_reached(
+    unit: &ast::Unit,
+    mut called: Vec<Symbol>,
+    all: bool,
+) -> FxHashSet<Symbol> {
+    let (mut functions, mut reached) = (Vec::new(), FxHashSet::default());
+    if all || !called.is_empty() {
+        unit.declarations
+            .iter()
+            .for_each(|it| collect_functions(it, &mut functions));
+    }
+    let mut bodies: FxHashMap<Symbol, Vec<_>> = FxHashMap::default();
+    for function in functions {
+        if let FunctionBody::Present(body) = &function.body {
+            bodies.entry(function.name.last()).or_default().push(body);
+        }
+    }
+    called.extend(bodies.keys().filter(|_| all));
+    while let Some(name) = called.pop() {
+        let tokens = bodies
+            .remove(&name)
+            .into_iter()
+            .flatten()
+            .flat_map(|body| body.tokens());
+        let names = tokens
+            .filter(|it| it.kind == TokenKind::Identifier)
+            .map(|it| it.text);
+        called.extend(names.filter(|&name| reached.insert(name)));
+    }
+    reached
+}
+
 fn takes_sycl(function: &ast::Function) -> bool {
     let is_sycl = |name: &ast::Name| matches!(&*name.last(), "queue" | "handler" | "buffer");
     let mut parameters = function.signature.parameters.iter();

@@ -8,10 +8,10 @@ use syclcheck_graph::Run;
 
 use super::Evaluator;
 use super::lambdas::collect_names;
-use super::relevance::Relevance;
+use super::relevance::{self, Relevance};
 use crate::ledger::Metered;
-use crate::machine::Execution;
 use crate::machine::value::{Operand, Place, Value};
+use crate::machine::{Execution, Kept};
 use crate::sema::entities::{
     Callee, ClosureId, Entity, Function, FunctionId, InstanceId, LocalKey, StaticId, TemplateId,
 };
@@ -43,6 +43,7 @@ impl<'a> Evaluator<'a> {
             .collect();
         self.attributes.sort_by_key(|attribute| attribute.span);
         self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
+        self.survey_globals(unit);
         let free = (0..self.sema.entities.functions.len()).map(FunctionId);
         let mains: Vec<_> = free
             .filter(|&id| {
@@ -95,28 +96,52 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Finds the program's code that runs before and after `main`.
+    fn survey_globals(&mut self, unit: &'a ast::Unit) {
+        self.statics.has_exit_code = unit.attributes.iter().any(|it| it.name == "destructor");
+        let mut called = Vec::new();
+        for id in (0..self.sema.entities.statics.len()).map(StaticId) {
+            if let Some((ty, names)) = self.initializer_names(id) {
+                self.statics.has_exit_code |= self.sema().has_own_destructor(ty);
+                called.extend(names);
+            }
+        }
+        let has_constructor_attribute = unit.attributes.iter().any(|it| it.name == "constructor");
+        self.statics.touched_before_main =
+            relevance::names_reached(unit, called, has_constructor_attribute);
+    }
+
+    /// The type of a global that is initialised at run time, and the names in its class and initializer.
+    fn initializer_names(&mut self, id: StaticId) -> Option<(Type, Vec<Symbol>)> {
+        let (syntax, scope) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
+        if !self.sema.is_namespace(scope)
+            || !syntax.templates.is_empty()
+            || syntax.specifiers.is_constexpr
+        {
+            return None;
+        }
+        let ty = self.sema().resolve_type(&syntax.ty, scope);
+        let entities = &self.sema.entities;
+        let mut names = Vec::from_iter(
+            self.sema
+                .class_of(ty)
+                .and_then(|class| entities[entities[class].template].name),
+        );
+        syntax
+            .initial_values()
+            .iter()
+            .for_each(|value| collect_names(Node::Expr(value), &mut names));
+        Some((ty, names))
+    }
+
     /// A global's constructor may launch a kernel, though nothing names the global.
     fn run_launching_initializers(&mut self) {
         for id in (0..self.sema.entities.statics.len()).map(StaticId) {
-            let (syntax, scope) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
-            if !self.sema.is_namespace(scope)
-                || !syntax.templates.is_empty()
-                || syntax.specifiers.is_constexpr
+            if self
+                .initializer_names(id)
+                .is_some_and(|(_, names)| self.may_launch(&names))
             {
-                continue;
-            }
-            let ty = self.sema().resolve_type(&syntax.ty, scope);
-            let class = self
-                .sema
-                .class_of(ty)
-                .and_then(|class| self.sema.entities[self.sema.entities[class].template].name);
-            let mut names: Vec<Symbol> = class.into_iter().collect();
-            syntax
-                .initial_values()
-                .iter()
-                .for_each(|value| collect_names(Node::Expr(value), &mut names));
-            if self.may_launch(&names) {
-                self.static_variable(id, None, syntax.span);
+                self.static_variable(id, None, self.sema.entities[id].syntax.span);
             }
         }
     }
@@ -340,7 +365,8 @@ impl<'a> Evaluator<'a> {
         }
         let is_main = name == "main";
         self.statics.begin_run(is_main);
-        self.launches.recordings.clear();
+        self.models().begin_run();
+        self.machine.kept = Kept::default();
         self.ledger.budgets.begin_run();
         let steps = self.machine().sandbox(mode, |evaluator| {
             let this = this.map(|ty: Type| {
@@ -355,6 +381,9 @@ impl<'a> Evaluator<'a> {
                 None
             };
             evaluator.run_instance(instance, this, closure, None, span);
+            if is_main {
+                evaluator.run_exit_code(span);
+            }
             std::mem::take(&mut evaluator.machine.steps)
         });
         if mode == Execution::Live && !self.gave_up() {

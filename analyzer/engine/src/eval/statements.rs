@@ -3,13 +3,12 @@
 use syclcheck_front::preprocess::HOLE;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Block, Statement, StatementKind, Unparsed};
-use syclcheck_graph::{Event, Wait};
 
 use super::Evaluator;
 use crate::ledger::Metered;
-use crate::machine::value::{Place, Value};
+use crate::machine::value::Value;
 use crate::machine::{Execution, Jump};
-use crate::sema::entities::{Constness, Entity};
+use crate::sema::entities::Entity;
 use crate::sema::scope::ScopeKind;
 
 impl<'a> Evaluator<'a> {
@@ -106,53 +105,20 @@ impl<'a> Evaluator<'a> {
             span,
             "`goto` is not followed, so the function's variables count as unknown from here",
         );
-        self.escape_variables(self.frame.first_cleanup, span);
-    }
-
-    /// Those alive, from this position on.
-    fn escape_variables(&mut self, first: usize, span: Span) {
-        let cells: Vec<_> = self
-            .machine
-            .cleanups
-            .iter()
-            .skip(first)
-            .map(|cleanup| cleanup.cell)
-            .collect();
-        cells
-            .into_iter()
-            .for_each(|cell| self.machine().escape_place(&Place::Cell(cell), true, span));
-        self.forget_ordering(span);
+        self.skip_text(&[], self.live_places(self.frame.first_cleanup), span);
     }
 
     pub(super) fn run_unparsed(&mut self, text: &'a Unparsed) {
         self.sema().skip_unparsed(text);
         if text.identifiers.iter().any(|name| *name == HOLE) {
-            self.escape_variables(0, text.span);
-            self.escape_names(["this".into()], text.span);
-            self.note_unfollowed(&["submit".into()], text.span);
+            self.skip_unread_text(text.span);
         }
-        self.machine.taint(Constness::Unknown);
-        self.escape_names(text.identifiers.iter().copied(), text.span);
-        self.note_unfollowed(&text.identifiers, text.span);
+        self.skip_text(&text.identifiers, [], text.span);
         self.agenda.unresolved.extend(&text.identifiers);
         for &name in &text.identifiers {
             if self.find(name).is_none() {
                 self.sema.scopes.declare(self.scope, name, Entity::Unparsed);
             }
-        }
-        self.forget_ordering(text.span);
-    }
-
-    /// What was skipped may have waited, or have left the kernel.
-    pub(super) fn forget_ordering(&mut self, span: Span) {
-        match &mut self.machine.command {
-            Some(command) => {
-                (
-                    command.traces.unknown_accesses,
-                    command.traces.unknown_control,
-                ) = (true, true)
-            }
-            None => self.machine.emit(Event::Wait(Wait::Unknown), span),
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{Declaration, Variable};
-use syclcheck_graph::{BufferId, BufferSource, RegionKind};
+use syclcheck_front::syntax::ast::{Declaration, Symbol, Variable};
+use syclcheck_graph::{BufferId, BufferSource, Event, RegionKind};
 
 use super::Evaluator;
 use crate::ledger::{Budget, Metered};
@@ -28,6 +28,10 @@ pub struct StaticStore {
     changeable: Vec<Rc<Local>>,
     /// Nothing unseen has run yet, so a variable still has its first value.
     pristine: bool,
+    /// The names that a global's initializer may reach, and so change before `main` starts.
+    pub touched_before_main: FxHashSet<Symbol>,
+    /// A destructor or a callback of the program's runs after `main`.
+    pub has_exit_code: bool,
 }
 
 impl StaticStore {
@@ -111,6 +115,7 @@ impl<'a> Evaluator<'a> {
             self.machine.regions.len(),
             self.machine.graph.buffers.len(),
         );
+        let queues = self.machine.graph.queues.len();
         let (command, call) = (self.machine.command.take(), self.machine.call.take());
         let (mode, this) = (self.machine.mode, self.frame.this.take());
         self.machine.mode.constant_required = false;
@@ -118,13 +123,19 @@ impl<'a> Evaluator<'a> {
             in_command: command.is_some(),
         };
         let (ty, place, constness) = self.within(budget, |this| {
-            this.machine().sandbox(Execution::Live, |this| {
-                this.in_scope(scope, |this| this.initialize_variable(syntax, None))
+            this.without_handlers(|this| {
+                this.machine().sandbox(Execution::Live, |this| {
+                    this.in_scope(scope, |this| this.initialize_variable(syntax, None))
+                })
             })
         });
         (self.machine.command, self.machine.call) = (command, call);
         (self.machine.mode, self.frame.this) = (mode, this);
         self.make_external(regions, buffers, ty);
+        self.machine.graph.queues[queues..]
+            .iter_mut()
+            .for_each(|queue| queue.is_global = true);
+        self.statics.has_exit_code |= self.sema().has_own_destructor(ty);
         let is_declared_only = syntax.initializer.is_none()
             && (syntax.specifiers.is_extern
                 || matches!(self.sema.scopes.kind(scope), ScopeKind::Class(_)));
@@ -133,8 +144,14 @@ impl<'a> Evaluator<'a> {
                 && syntax.initializer.is_some()
                 && !is_literal(syntax)
                 && constness != Constness::Constant;
-            let keeps_value =
-                !is_declared_only && (ty.is_const() || self.statics.pristine && !is_number);
+            let keeps_value = !is_declared_only
+                && (ty.is_const()
+                    || self.statics.pristine
+                        && !is_number
+                        && !self
+                            .statics
+                            .touched_before_main
+                            .contains(&syntax.name.last()));
             self.set_first_value(cell, ty, keeps_value);
         }
         self.machine.store.backdate(mark, 0, !ty.is_const());
@@ -196,12 +213,24 @@ impl<'a> Evaluator<'a> {
                 continue;
             };
             match self.machine.store[cell].value {
-                Value::Unknown | Value::Queue(_) | Value::Buffer(_) | Value::Closure(_) => {}
-                Value::Container(region) => self.machine().forget_contents(region, span),
+                Value::Unknown | Value::Empty | Value::Closure(_) => {}
+                Value::Queue(_) => self.machine().escape_place(&Place::Cell(cell), true, span),
+                Value::Container(region)
+                    if self.sema.types.library_class(local.ty) != Some(Class::Vector) =>
+                {
+                    self.machine().forget_contents(region, span)
+                }
                 _ => self.machine().clobber(cell, span),
             }
         }
         self.statics.changeable.extend(changeable);
+    }
+
+    /// Globals and statics are destroyed, and what was given to `atexit` runs.
+    pub(super) fn run_exit_code(&mut self, span: Span) {
+        if self.statics.has_exit_code || self.machine.kept.code {
+            self.machine.emit(Event::UnknownCall, span);
+        }
     }
 }
 

@@ -1,58 +1,153 @@
 //! Calls of code that is not seen.
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::Symbol;
+use syclcheck_front::syntax::ast::{Name, Symbol};
 use syclcheck_graph::{Event, Wait};
 
 use super::Evaluator;
+use crate::library::Effect;
 use crate::machine::ClosureUses;
 use crate::machine::value::{ClosureValue, Operand, Place};
+use crate::models::{Origin, Throws, UnseenCall};
+use crate::sema::Holds;
 use crate::sema::entities::{Constness, Entity};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::Type;
 
 impl Evaluator<'_> {
-    /// A call of code that isn't seen, which may take each operand by reference.
-    pub fn unknown_call(&mut self, operands: &[Operand], result: Type, span: Span) -> Operand {
-        let operand = self.unknown_library_call(operands, true, span);
-        self.machine().unseen_code_runs(span);
-        self.machine().unknown_result(result, operand.span)
-    }
-
-    /// The same for code that can't see the program's globals.
-    /// Unless it `may_assign`, plain variables keep their values.
-    pub fn unknown_library_call(
-        &mut self,
-        operands: &[Operand],
-        may_assign: bool,
-        span: Span,
-    ) -> Operand {
+    /// The one policy for the unknown: a call does everything to all that it can reach, less what its
+    /// effects rule out.
+    pub(super) fn call_unseen(&mut self, call: UnseenCall<'_>) {
+        let UnseenCall {
+            origin,
+            operands,
+            effects,
+            name,
+            span,
+        } = call;
         self.machine.taint(Constness::Unknown);
-        for operand in operands {
-            match !may_assign && self.sema.is_scalar(operand.ty) {
-                true => {
-                    let value = self.machine().peek(operand);
-                    self.machine().escape(&value, operand.span);
+        let (first_step, mut holds, mut keeps) = (self.machine.steps.len(), Holds::Data, false);
+        let in_kernel = self.machine.command.as_ref().is_some_and(|it| it.is_kernel);
+        for (position, operand) in operands.iter().enumerate() {
+            let effect = effects.get(position).copied().unwrap_or(Effect::Any);
+            keeps |= effect >= Effect::Keep;
+            if effect >= Effect::Keep
+                && origin == Origin::Library
+                && !in_kernel
+                && self.machine.mode.is_live()
+            {
+                holds = holds.max(self.operand_holds(operand));
+            }
+            self.models().apply(effect, operand);
+        }
+        match (origin, holds) {
+            (Origin::Library, Holds::Data) => {}
+            (Origin::Library, Holds::Handles) => self.machine().unseen_library_runs(span),
+            (Origin::Library, Holds::Code) => {
+                self.machine.kept.code = true;
+                self.machine().unseen_code_runs(span);
+            }
+            (Origin::Program, _) => self.machine().unseen_code_runs(span),
+            (Origin::Text, _) => {
+                self.machine().unseen_code_runs(span);
+                match &mut self.machine.command {
+                    Some(command) => command.traces.unknown_control = true,
+                    None => self.machine.emit(Event::Wait(Wait::Unknown), span),
                 }
-                false => self.machine().escape_operand(operand),
             }
         }
-        // A value of unknown type may be a queue or an event.
-        if self.machine.command.is_none()
-            && operands
-                .iter()
-                .any(|operand| operand.ty.is_unknown() && operand.is_lvalue())
-        {
-            self.machine.emit(Event::Wait(Wait::Unknown), span);
+        if (keeps || origin != Origin::Library) && self.machine.steps.len() > first_step {
+            self.note_unseen_call(origin, name, span);
+            self.may_throw(Throws::OnFailure, span);
         }
-        Operand::unknown(span)
     }
 
-    /// Unseen code uses these names, as they are found from the current scope.
-    pub fn escape_names(&mut self, names: impl IntoIterator<Item = Symbol>, span: Span) {
-        let places = self.places_named(names, self.scope, self.frame.this.clone());
-        self.machine().escape_places(&places, span);
-        self.machine().unseen_code_runs(span);
+    fn operand_holds(&mut self, operand: &Operand) -> Holds {
+        match operand.list() {
+            Some(elements) => elements
+                .iter()
+                .map(|it| self.operand_holds(it))
+                .fold(Holds::Data, Holds::max),
+            None if self.machine.is_inert(operand) => Holds::Data,
+            None => self.sema().holds(operand.ty),
+        }
+    }
+
+    /// Text has a note of its own, where it was passed over.
+    fn note_unseen_call(&mut self, origin: Origin, name: &str, span: Span) {
+        let why = match origin {
+            Origin::Library => "has no model",
+            Origin::Program => "has no body in this translation unit",
+            Origin::Text => return,
+        };
+        self.ledger.note_call(span, || match name {
+            "" => "what this calls is not known, so all that it can reach counts as unknown".into(),
+            _ => format!("`{name}` {why}, so all that it can reach counts as unknown"),
+        });
+    }
+
+    /// A call that may go to any of the program's code, and take each operand by reference.
+    pub(super) fn unknown_call(
+        &mut self,
+        name: &str,
+        operands: &[Operand],
+        result: Type,
+        span: Span,
+    ) -> Operand {
+        self.call_unseen(UnseenCall::new(Origin::Program, name, operands, span));
+        self.machine().unknown_result(result, span)
+    }
+
+    /// Text that isn't followed uses these names, as they are found from the current scope, and these
+    /// places.
+    pub(super) fn skip_text(
+        &mut self,
+        names: &[Symbol],
+        more: impl IntoIterator<Item = Place>,
+        span: Span,
+    ) {
+        self.note_unfollowed(names, span);
+        let named = self.places_named(names.iter().copied(), self.scope, self.frame.this.clone());
+        let all = named
+            .into_iter()
+            .chain(more.into_iter().map(|place| (place, true)));
+        let operand = |(place, writable): (Place, bool)| {
+            Operand::place(Type::UNKNOWN.const_if(!writable), place, span)
+        };
+        let operands = &Vec::from_iter(all.map(operand));
+        self.call_unseen(UnseenCall::new(Origin::Text, "", operands, span));
+    }
+
+    /// Text that was not read may use anything in scope.
+    pub(super) fn skip_unread_text(&mut self, span: Span) {
+        let mut names = self.sema.scopes.local_names(self.scope);
+        names.extend(["this", "submit"].map(Symbol::from));
+        self.skip_text(&names, [], span);
+    }
+
+    /// The variables and temporaries alive, from this position on.
+    pub(super) fn live_places(&self, first: usize) -> Vec<Place> {
+        self.machine
+            .cleanups
+            .iter()
+            .skip(first)
+            .map(|it| Place::Cell(it.cell))
+            .collect()
+    }
+
+    /// A name that nothing declares, and that is spelled as a macro, may be one of a missing header.
+    pub(super) fn skip_if_unread_macro(&mut self, name: &Name) {
+        let is_macro = name
+            .simple()
+            .is_some_and(|it| is_macro_like(&it) && self.find(it).is_none());
+        if is_macro
+            && self.misses_headers
+            && self.machine.mode.is_live()
+            && !self.machine.mode.constant_required
+        {
+            self.ledger.note_call(name.span, || format!("`{}` may be a macro of a missing header, so all that is in scope counts as unknown", name.last()));
+            self.skip_unread_text(name.span);
+        }
     }
 
     pub(super) fn skip_closure(&mut self, closure: &ClosureValue, span: Span) -> ClosureUses {
@@ -104,4 +199,8 @@ impl Evaluator<'_> {
         places.extend(this.map(|place| (place, true)));
         places
     }
+}
+
+pub(super) fn is_macro_like(name: &str) -> bool {
+    name.len() > 1 && !name.contains(|c: char| c.is_ascii_lowercase())
 }

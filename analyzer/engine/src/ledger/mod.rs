@@ -48,6 +48,20 @@ impl Ledger {
                 reason: reason.into(),
                 limit,
                 whole_unit: false,
+                is_call: false,
+            });
+        }
+    }
+
+    /// The same for a call of code that isn't seen.
+    pub fn note_call(&mut self, span: Span, reason: impl FnOnce() -> String) {
+        if self.skipped_spans.insert(span) {
+            self.skipped.push(Skipped {
+                span,
+                reason: reason(),
+                limit: false,
+                whole_unit: false,
+                is_call: true,
             });
         }
     }
@@ -71,6 +85,7 @@ impl Ledger {
             reason,
             limit: true,
             whole_unit: !has_run,
+            is_call: false,
         }));
         self.skipped
     }

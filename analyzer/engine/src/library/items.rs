@@ -8,6 +8,7 @@ use syclcheck_front::preprocess::Symbol;
 use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::UsmKind;
 
+use super::effects::{Description, Returns, takes};
 use super::{standard, sycl};
 
 /// A namespace, what the names mean, and the names, separated by spaces.
@@ -104,6 +105,8 @@ pub enum Class {
     LaunchConfig,
     UsmAllocator,
     Pipe,
+    /// `command_graph`, which records a queue's commands in place of running them.
+    CommandGraph,
     /// Intel's `ac_int<Width, Signed>` and `ac_fixed<Width, Integer, Signed, ..>`.
     ExactWidth,
     Vector,
@@ -132,14 +135,12 @@ pub enum Class {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
-    /// Takes values, reads what they point to, and keeps nothing.
-    Pure(Returns),
-    /// The same, but its parameters are references.
-    PureByReference(Returns),
-    /// May read and write through its arguments, and keeps nothing.
-    Touches,
-    /// Looks at its arguments, but not at what they point to.
-    Query,
+    /// It needs no model.
+    Described(Description),
+    /// `printf` and its kin, whose format says what is done with each argument.
+    Print(Output),
+    /// `get_pointer_type`.
+    PointerKind,
     Minimum,
     Maximum,
     Move,
@@ -158,15 +159,16 @@ pub enum Function {
     Advance,
     Distance,
     /// `malloc` and `aligned_alloc`: of C, or of SYCL where they are given a queue or context.
-    Allocate(Option<UsmKind>),
+    Allocate(Allocator),
     AllocateZeroed,
     Free,
     CopyBytes,
     SetBytes,
-    /// An algorithm over iterators.
-    Algorithm(Algorithm),
+    /// An algorithm over iterators, with the roles of its arguments: see `models/algorithms.rs`.
+    Algorithm(&'static str),
     Exit,
     Abort,
+    Throw,
     Assert,
     Reduction,
     /// `submit(q, ..)` or `single_task(q, ..)`: the member of that name, on the first argument.
@@ -176,28 +178,58 @@ pub enum Function {
     MakeBuffer,
 }
 
+/// What stands before a format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Algorithm {
-    /// Reads a range.
-    Scan,
-    /// Assigns all of a range.
-    Fill,
-    /// Reads and writes a range.
-    Permute,
-    /// Reads one range, and assigns as much of another.
-    Copy,
+pub enum Output {
+    Nothing,
+    File,
+    /// The text to write, and then so many arguments more.
+    Text(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Returns {
-    Unknown,
-    Scalar(Builtin),
-    /// The type of the argument at this position.
-    Like(usize),
-    /// The promoted type of its argument, where that is a number.
-    Promoted,
-    /// As `<cmath>` does: `float` for `float` arguments, else `double`.
-    Floating,
+pub struct Allocator {
+    /// None where an argument says it, or the memory is C's.
+    pub kind: Option<UsmKind>,
+    /// An alignment stands before the size.
+    pub is_aligned: bool,
+    /// It returns an `annotated_ptr`.
+    pub is_annotated: bool,
+}
+
+impl Allocator {
+    pub(super) const fn of(kind: Option<UsmKind>) -> Self {
+        Allocator {
+            kind,
+            is_aligned: false,
+            is_annotated: false,
+        }
+    }
+
+    pub(super) const fn aligned(self) -> Self {
+        Allocator {
+            is_aligned: true,
+            ..self
+        }
+    }
+
+    pub(super) const fn annotated(self) -> Self {
+        Allocator {
+            is_annotated: true,
+            ..self
+        }
+    }
+}
+
+/// A function that needs no model.
+pub(super) const fn described(arguments: &'static str, returns: Returns) -> Kind {
+    Kind::Function(Function::Described(takes(arguments, returns)))
+}
+
+pub(super) const fn by_reference(arguments: &'static str, returns: Returns) -> Kind {
+    Kind::Function(Function::Described(
+        takes(arguments, returns).by_reference(),
+    ))
 }
 
 type Table = FxHashMap<(&'static str, &'static str), Item>;
@@ -250,6 +282,9 @@ mod tests {
     fn every_alias_and_object_leads_to_an_item() {
         for (&(namespace, name), item) in ITEMS.iter() {
             assert!(find(namespace, name).is_some(), "{namespace}::{name}");
+            if let Kind::Function(Function::Described(description)) = item.kind {
+                assert!(description.is_well_formed(), "{namespace}::{name}");
+            }
             if let Kind::Object(class) = item.kind {
                 assert!(at(class).is_some(), "{class}");
             }

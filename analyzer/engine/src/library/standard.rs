@@ -2,8 +2,9 @@
 
 use syclcheck_front::syntax::ast::Builtin as B;
 
-use super::items::Kind::*;
-use super::items::{Algorithm as A, Class as C, Function as F, Returns as R, Row};
+use super::effects::{Returns as R, takes};
+use super::items::Kind::{self, *};
+use super::items::{Allocator, Class as C, Function as F, Output, Row, by_reference, described};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -45,9 +46,9 @@ pub(super) const ROWS: &[Row] = &[
         exception random_device"),
     ("std", Class(C::Inert), "string_view ios_base mt19937 mt19937_64 minstd_rand \
         default_random_engine ranlux48 uniform_int_distribution uniform_real_distribution \
-        normal_distribution bernoulli_distribution bitset mutex"),
+        normal_distribution bernoulli_distribution bitset"),
     ("std", Object("std::ios_base"), "endl flush fixed scientific hex dec left right boolalpha"),
-    ("std", Class(C::Opaque), "map unordered_map set unordered_set list deque optional variant \
+    ("std", Class(C::Opaque), "mutex map unordered_map set unordered_set list deque optional variant \
         thread future weak_ptr valarray ifstream fstream istream istringstream stringstream"),
     ("std", Object("std::istream"), "cin"),
     ("std::chrono", Class(C::Inert), "duration time_point steady_clock system_clock \
@@ -80,28 +81,47 @@ pub(super) const ROWS: &[Row] = &[
     ("std", Function(F::MemberCall), "begin end cbegin cend size data empty"),
     ("std", Function(F::Advance), "next prev"),
     ("std", Function(F::Distance), "distance"),
-    ("std", Function(F::Algorithm(A::Scan)), "accumulate reduce all_of any_of none_of count \
-        count_if equal inner_product is_sorted"),
-    ("std", Function(F::Algorithm(A::Fill)), "fill fill_n iota generate generate_n"),
-    ("std", Function(F::Algorithm(A::Permute)), "sort stable_sort reverse shuffle random_shuffle \
-        for_each"),
-    ("std", Function(F::Algorithm(A::Copy)), "copy copy_n transform partial_sum inclusive_scan \
-        exclusive_scan reverse_copy"),
-    ("std", Function(F::Abort), "terminate rethrow_exception"),
-    ("std", Function(F::PureByReference(R::Like(0))), "clamp"),
-    ("std", Function(F::PureByReference(R::Unknown)), "conj real imag norm arg polar bit_cast"),
-    ("std", Function(F::Pure(R::Unknown)), "to_string setw setprecision setfill"),
-    ("std", Function(F::Pure(R::Scalar(B::Int))), "stoi"),
-    ("std", Function(F::Pure(R::Scalar(B::Long))), "stol"),
-    ("std", Function(F::Pure(R::Scalar(B::LongLong))), "stoll"),
-    ("std", Function(F::Pure(R::Scalar(B::UnsignedLong))), "stoul"),
-    ("std", Function(F::Pure(R::Scalar(B::UnsignedLongLong))), "stoull"),
-    ("std", Function(F::Pure(R::Scalar(B::Float))), "stof"),
-    ("std", Function(F::Pure(R::Scalar(B::Double))), "stod"),
-    ("std", Function(F::Pure(R::Floating)), MATH),
-    ("std::chrono", Function(F::Pure(R::Unknown)), "duration_cast"),
+    ("std", Function(F::Algorithm("read end | read end initial | read end initial call")),
+        "accumulate reduce"),
+    ("std", Function(F::Algorithm("read end second initial | read end second initial call call")),
+        "inner_product"),
+    ("std", Function(F::Algorithm("read end value")), "count"),
+    ("std", Function(F::Algorithm("read end call")), "count_if"),
+    ("std", Function(F::Algorithm("test end call")), "all_of any_of none_of"),
+    ("std", Function(F::Algorithm("test end | test end call")), "is_sorted"),
+    ("std", Function(F::Algorithm("test end second | test end second end | test end second call \
+        | test end second end call")), "equal"),
+    ("std", Function(F::Algorithm("write end value")), "fill iota"),
+    ("std", Function(F::Algorithm("write count value")), "fill_n"),
+    ("std", Function(F::Algorithm("write end call")), "generate"),
+    ("std", Function(F::Algorithm("write count call")), "generate_n"),
+    ("std", Function(F::Algorithm("change end | change end call")), "sort stable_sort reverse \
+        shuffle random_shuffle for_each"),
+    ("std", Function(F::Algorithm("read end out")), "copy reverse_copy"),
+    ("std", Function(F::Algorithm("read count out")), "copy_n"),
+    ("std", Function(F::Algorithm("read end out call | read end second out call")), "transform"),
+    ("std", Function(F::Algorithm("read end out | read end out call | read end out call value")),
+        "partial_sum inclusive_scan"),
+    ("std", Function(F::Algorithm("read end out value | read end out value call")),
+        "exclusive_scan"),
+    ("std", Function(F::Abort), "terminate"),
+    ("std", Function(F::Throw), "rethrow_exception"),
+    ("std", by_reference("keep keep keep", R::Like(0)), "clamp"),
+    ("std", by_reference("value...", R::Unknown), "conj real imag norm arg polar"),
+    ("std", by_reference("keep", R::Unknown), "bit_cast"),
+    ("std", described("value", R::Unknown), "to_string setw setprecision setfill"),
+    ("std", parses(B::Int), "stoi"),
+    ("std", parses(B::Long), "stol"),
+    ("std", parses(B::LongLong), "stoll"),
+    ("std", parses(B::UnsignedLong), "stoul"),
+    ("std", parses(B::UnsignedLongLong), "stoull"),
+    ("std", parses(B::Float), "stof"),
+    ("std", parses(B::Double), "stod"),
+    ("std", described("value...", R::Floating), MATH),
+    ("std::chrono", described("value", R::Unknown), "duration_cast"),
 
-    ("", Function(F::Allocate(None)), "malloc aligned_alloc"),
+    ("", Function(F::Allocate(Allocator::of(None))), "malloc"),
+    ("", Function(F::Allocate(Allocator::of(None).aligned())), "aligned_alloc"),
     ("", Function(F::AllocateZeroed), "calloc"),
     ("", Function(F::Free), "free"),
     ("", Function(F::CopyBytes), "memcpy memmove"),
@@ -109,26 +129,55 @@ pub(super) const ROWS: &[Row] = &[
     ("", Function(F::Exit), "exit quick_exit _Exit"),
     ("", Function(F::Abort), "abort __builtin_trap __builtin_unreachable"),
     ("", Function(F::Assert), "assert"),
-    ("", Function(F::Pure(R::Promoted)), "abs"),
-    ("", Function(F::Pure(R::Scalar(B::Long))), "labs"),
-    ("", Function(F::Pure(R::Scalar(B::LongLong))), "llabs"),
     ("", Function(F::Forward), "__builtin_expect"),
+    ("", Function(F::Print(Output::Nothing)), "printf"),
+    ("", Function(F::Print(Output::File)), "fprintf"),
+    ("", Function(F::Print(Output::Text(0))), "sprintf"),
+    ("", Function(F::Print(Output::Text(1))), "snprintf"),
+    ("", described("value", R::Promoted), "abs"),
+    ("", described("value", R::Scalar(B::Long)), "labs lround"),
+    ("", described("value", R::Scalar(B::LongLong)), "llabs"),
     // Whether the `float` overloads are global depends on the headers included.
-    ("", Function(F::Pure(R::Unknown)), MATH),
-    ("", Function(F::Pure(R::Scalar(B::Float))), "acosf asinf atanf atan2f ceilf cosf expf fabsf \
-        floorf fmaxf fminf fmodf logf log2f log10f powf roundf sinf sqrtf tanf tanhf strtof"),
-    ("", Function(F::Pure(R::Scalar(B::Int))), "printf fprintf puts putchar fflush fclose atoi \
-        rand strcmp strncmp memcmp toupper tolower isdigit usleep"),
-    ("", Function(F::Pure(R::Scalar(B::Long))), "atol strtol time clock lround random"),
-    ("", Function(F::Pure(R::Scalar(B::LongLong))), "atoll strtoll"),
-    ("", Function(F::Pure(R::Scalar(B::UnsignedLong))), "strtoul strlen fwrite"),
-    ("", Function(F::Pure(R::Scalar(B::UnsignedLongLong))), "strtoull"),
-    ("", Function(F::Pure(R::Scalar(B::Double))), "atof strtod drand48"),
-    ("", Function(F::Pure(R::Unknown)), "srand srand48 getenv fopen perror sleep isnan isinf \
-        isfinite"),
-    ("", Function(F::Touches), "scanf fscanf sscanf sprintf snprintf fread fgets strcpy strncpy \
-        strcat gettimeofday clock_gettime frexp modf"),
+    ("", described("value...", R::Unknown), MATH),
+    ("", described("value...", R::Scalar(B::Float)), "acosf asinf atanf atan2f ceilf cosf expf \
+        fabsf floorf fmaxf fminf fmodf logf log2f log10f powf roundf sinf sqrtf tanf tanhf"),
+    ("", described("value write", R::Unknown), "frexp modf"),
+    ("", described("value?", R::Scalar(B::Int)), "putchar fflush fclose rand toupper tolower \
+        isdigit usleep"),
+    ("", described("", R::Scalar(B::Long)), "clock random"),
+    ("", described("", R::Scalar(B::Double)), "drand48"),
+    ("", described("value", R::Unknown), "srand srand48 sleep isnan isinf isfinite"),
+    ("", described("read", R::Scalar(B::Int)), "puts atoi"),
+    ("", described("read", R::Scalar(B::Long)), "atol"),
+    ("", described("read", R::Scalar(B::LongLong)), "atoll"),
+    ("", described("read", R::Scalar(B::UnsignedLong)), "strlen"),
+    ("", described("read", R::Scalar(B::Double)), "atof"),
+    ("", described("read read?", R::Unknown), "getenv fopen perror"),
+    ("", described("read read value?", R::Scalar(B::Int)), "strcmp strncmp memcmp"),
+    ("", described("read value value value", R::Scalar(B::UnsignedLong)), "fwrite"),
+    ("", described("write value value value", R::Scalar(B::UnsignedLong)), "fread"),
+    // The second argument is set to a pointer into the first.
+    ("", described("keep write value", R::Scalar(B::Long)), "strtol"),
+    ("", described("keep write value", R::Scalar(B::LongLong)), "strtoll"),
+    ("", described("keep write value", R::Scalar(B::UnsignedLong)), "strtoul"),
+    ("", described("keep write value", R::Scalar(B::UnsignedLongLong)), "strtoull"),
+    ("", described("keep write", R::Scalar(B::Float)), "strtof"),
+    ("", described("keep write", R::Scalar(B::Double)), "strtod"),
+    ("", described("write", R::Scalar(B::Long)), "time"),
+    ("", described("write write", R::Scalar(B::Int)), "gettimeofday"),
+    ("", described("value write", R::Scalar(B::Int)), "clock_gettime"),
+    ("", described("read write...", R::Scalar(B::Int)), "scanf"),
+    ("", described("read read write...", R::Scalar(B::Int)), "fscanf sscanf"),
+    ("", described("write read value?", R::First), "strcpy strncpy strcat"),
+    ("", described("keep value value", R::Unknown), "fgets"),
 ];
+
+/// `stoi` and its kin, which also tell how much of the text they used.
+const fn parses(result: B) -> Kind {
+    Function(F::Described(
+        takes("read write? value?", R::Scalar(result)).throwing(),
+    ))
+}
 
 const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc \
     exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot lgamma log log2 log10 log1p \

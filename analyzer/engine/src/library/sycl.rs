@@ -3,8 +3,9 @@
 use syclcheck_front::syntax::ast::Builtin as B;
 use syclcheck_graph::UsmKind;
 
+use super::effects::Returns as R;
 use super::items::Kind::*;
-use super::items::{Class as C, Function as F, Returns as R, Row};
+use super::items::{Allocator, Class as C, Function as F, Output, Row, by_reference, described};
 
 /// Enumerators have DPC++'s values, since they are part of mangled names.
 pub mod mode {
@@ -82,6 +83,32 @@ const SCOPES: &[(&str, i64)] = &[
     ("system", 4),
 ];
 
+pub const SYSTEM_ALLOCATIONS: i64 = 17;
+const ASPECTS: &[(&str, i64)] = &[
+    ("cpu", 1),
+    ("gpu", 2),
+    ("accelerator", 3),
+    ("custom", 4),
+    ("fp16", 5),
+    ("fp64", 6),
+    ("image", 9),
+    ("online_compiler", 10),
+    ("online_linker", 11),
+    ("queue_profiling", 12),
+    ("usm_device_allocations", 13),
+    ("usm_host_allocations", 14),
+    ("usm_shared_allocations", 15),
+    ("usm_system_allocations", SYSTEM_ALLOCATIONS),
+    ("usm_atomic_host_allocations", 26),
+    ("usm_atomic_shared_allocations", 27),
+    ("atomic64", 28),
+];
+
+const ANY: Allocator = Allocator::of(None);
+const DEVICE: Allocator = Allocator::of(Some(UsmKind::Device));
+const HOST: Allocator = Allocator::of(Some(UsmKind::Host));
+const SHARED: Allocator = Allocator::of(Some(UsmKind::Shared));
+
 const ONEAPI: &str = "sycl::ext::oneapi";
 const ONEAPI_X: &str = "sycl::ext::oneapi::experimental";
 const INTEL: &str = "sycl::ext::intel";
@@ -122,6 +149,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::access", Enum(&[("no", 0), ("yes", 1), ("legacy", 2)]), "decorated"),
     ("sycl::access", Enum(FENCES), "fence_space"),
     ("sycl::usm", Enum(&[("host", 0), ("device", 1), ("shared", 2), ("unknown", 3)]), "alloc"),
+    ("sycl", Enum(ASPECTS), "aspect"),
     ("sycl", Enum(ORDERS), "memory_order"),
     ("sycl", Enum(SCOPES), "memory_scope"),
     ("sycl", Alias("sycl::access::mode"), "access_mode"),
@@ -180,6 +208,7 @@ pub(super) const ROWS: &[Row] = &[
     (ONEAPI, From("sycl"), "atomic_ref memory_order memory_scope sub_group bit_and bit_or \
         bit_xor plus multiplies minimum maximum reduction"),
     (ONEAPI_X, Class(C::Annotated), "annotated_arg annotated_ptr"),
+    (ONEAPI_X, Class(C::CommandGraph), "command_graph"),
     (ONEAPI_X, Class(C::LaunchConfig), "launch_config"),
     (ONEAPI_X, Class(C::Opaque), "device_global work_group_memory"),
     ("", Class(C::ExactWidth), "ac_int ac_fixed"),
@@ -249,16 +278,20 @@ pub(super) const ROWS: &[Row] = &[
     (ONEAPI_X, Object("sycl::ext::oneapi::experimental::usm_kind_shared_key"), "usm_kind_shared"),
 
     // Functions
-    ("sycl", Function(F::Allocate(None)), "malloc aligned_alloc"),
-    ("sycl", Function(F::Allocate(Some(UsmKind::Device))), "malloc_device aligned_alloc_device"),
-    ("sycl", Function(F::Allocate(Some(UsmKind::Host))), "malloc_host aligned_alloc_host"),
-    ("sycl", Function(F::Allocate(Some(UsmKind::Shared))), "malloc_shared aligned_alloc_shared"),
-    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Device))), "malloc_device_annotated \
-        aligned_alloc_device_annotated"),
-    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Host))), "malloc_host_annotated \
-        aligned_alloc_host_annotated"),
-    (ONEAPI_X, Function(F::Allocate(Some(UsmKind::Shared))), "malloc_shared_annotated \
-        aligned_alloc_shared_annotated"),
+    ("sycl", Function(F::Allocate(ANY)), "malloc"),
+    ("sycl", Function(F::Allocate(ANY.aligned())), "aligned_alloc"),
+    ("sycl", Function(F::Allocate(DEVICE)), "malloc_device"),
+    ("sycl", Function(F::Allocate(DEVICE.aligned())), "aligned_alloc_device"),
+    ("sycl", Function(F::Allocate(HOST)), "malloc_host"),
+    ("sycl", Function(F::Allocate(HOST.aligned())), "aligned_alloc_host"),
+    ("sycl", Function(F::Allocate(SHARED)), "malloc_shared"),
+    ("sycl", Function(F::Allocate(SHARED.aligned())), "aligned_alloc_shared"),
+    (ONEAPI_X, Function(F::Allocate(DEVICE.annotated())), "malloc_device_annotated"),
+    (ONEAPI_X, Function(F::Allocate(DEVICE.aligned().annotated())), "aligned_alloc_device_annotated"),
+    (ONEAPI_X, Function(F::Allocate(HOST.annotated())), "malloc_host_annotated"),
+    (ONEAPI_X, Function(F::Allocate(HOST.aligned().annotated())), "aligned_alloc_host_annotated"),
+    (ONEAPI_X, Function(F::Allocate(SHARED.annotated())), "malloc_shared_annotated"),
+    (ONEAPI_X, Function(F::Allocate(SHARED.aligned().annotated())), "aligned_alloc_shared_annotated"),
     ("sycl", Function(F::Free), "free"),
     (ONEAPI_X, From("sycl"), "free"),
     ("sycl", Function(F::Reduction), "reduction"),
@@ -270,26 +303,33 @@ pub(super) const ROWS: &[Row] = &[
         memset fill"),
     ("sycl", Function(F::Minimum), "min"),
     ("sycl", Function(F::Maximum), "max"),
-    ("sycl", Function(F::Pure(R::Like(0))), MATH),
-    ("sycl::native", Function(F::Pure(R::Like(0))), FAST_MATH),
-    ("sycl::half_precision", Function(F::Pure(R::Like(0))), FAST_MATH),
-    ("sycl", Function(F::Pure(R::Like(1))), "group_broadcast select_from_group shift_group_left \
-        shift_group_right permute_group_by_xor reduce_over_group inclusive_scan_over_group \
-        exclusive_scan_over_group"),
-    ("sycl", Function(F::Pure(R::Scalar(B::Bool))), "any_of_group all_of_group none_of_group \
-        joint_any_of joint_all_of joint_none_of"),
-    ("sycl", Function(F::Pure(R::Unknown)), "group_barrier atomic_fence dot length distance \
+    ("sycl", described("value...", R::Like(0)), MATH),
+    ("sycl::native", described("value...", R::Like(0)), FAST_MATH),
+    ("sycl::half_precision", described("value...", R::Like(0)), FAST_MATH),
+    ("sycl", described("value write", R::Unknown), "fract frexp modf sincos lgamma_r"),
+    ("sycl", described("value value write", R::Unknown), "remquo"),
+    ("sycl", described("value keep value?", R::Like(1)), "group_broadcast select_from_group \
+        shift_group_left shift_group_right permute_group_by_xor"),
+    ("sycl", described("value keep keep keep?", R::Like(1)), "reduce_over_group \
+        inclusive_scan_over_group exclusive_scan_over_group"),
+    ("sycl", described("value keep keep?", R::Scalar(B::Bool)), "any_of_group all_of_group \
+        none_of_group"),
+    ("sycl", described("value read value keep", R::Scalar(B::Bool)), "joint_any_of joint_all_of \
+        joint_none_of"),
+    ("sycl", described("value read value keep keep?", R::Unknown), "joint_reduce"),
+    ("sycl", described("value read value keep keep keep?", R::Unknown), "joint_inclusive_scan \
+        joint_exclusive_scan"),
+    ("sycl", described("value...", R::Unknown), "group_barrier atomic_fence dot length distance \
         fast_length fast_distance isnan isinf isfinite isnormal isequal isnotequal isgreater \
         isgreaterequal isless islessequal islessgreater isordered isunordered signbit any all \
-        ilogb nan upsample step smoothstep joint_reduce setprecision setw"),
-    ("sycl", Function(F::PureByReference(R::Unknown)), "bit_cast"),
-    ("sycl", Function(F::Query), "get_pointer_type get_pointer_device get_kernel_bundle \
-        get_kernel_id has_kernel_bundle"),
-    ("sycl", Function(F::Touches), "fract frexp modf remquo sincos lgamma_r joint_inclusive_scan \
-        joint_exclusive_scan"),
-    (ONEAPI_X, Function(F::Pure(R::Scalar(B::Int))), "printf"),
-    (INTEL, Function(F::Pure(R::Like(0))), "fpga_reg"),
+        ilogb nan upsample step smoothstep setprecision setw get_pointer_device"),
+    ("sycl", by_reference("keep", R::Unknown), "bit_cast"),
+    ("sycl", described("keep...", R::Opaque), "get_kernel_bundle get_kernel_id has_kernel_bundle"),
+    ("sycl", Function(F::PointerKind), "get_pointer_type"),
+    (ONEAPI_X, Function(F::Print(Output::Nothing)), "printf"),
+    (INTEL, described("keep", R::Like(0)), "fpga_reg"),
 
+    ("sycl::info::device", Descriptor(B::Bool), "usm_system_allocations usm_system_allocator"),
     ("sycl::info::device", Descriptor(B::UnsignedLong), "max_work_group_size local_mem_size \
         global_mem_size max_mem_alloc_size global_mem_cache_size max_constant_buffer_size \
         max_parameter_size profiling_timer_resolution"),

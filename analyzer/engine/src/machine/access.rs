@@ -15,6 +15,8 @@ pub struct Use {
     /// None where it may be anywhere from the place on, or nowhere.
     pub bytes: Option<Size>,
     pub atomic: bool,
+    /// It may stop before it has used all those bytes.
+    pub may_stop: bool,
     pub span: Span,
 }
 
@@ -24,6 +26,7 @@ impl Use {
             kind,
             bytes,
             atomic: false,
+            may_stop: false,
             span,
         }
     }
@@ -45,10 +48,12 @@ impl State {
             subscript: Vec::new(),
             extent: Vec::new(),
             certain: how.kind != AccessKind::Unknown
+                && !how.may_stop
                 && (how.bytes.is_some() || !location.subscript.is_empty()),
             dense: false,
             through_pointer: matches!(location.target, Target::Accessor(_))
                 && location.subscript.is_empty(),
+            member: location.member.clone(),
             atomic: how.atomic,
         };
         if let Some(whole) = self.whole_accessor(location, &how) {
@@ -207,7 +212,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             let old = self.store[cell].value.clone();
             // Code outside the run can reach whatever is stored there.
             if self.store[cell].external {
-                self.mark_external(&value);
+                self.mark_external(&value, span);
             }
             self.store.set(cell, value);
             return old;
@@ -217,7 +222,11 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             (None, Some(region)) => self.forget_contents(region, span),
             (None, None) => {}
         }
-        self.escape(&value, span);
+        let first_region = self.command.as_ref().map_or(0, |it| it.first_region);
+        match place.cell().is_some() || place.region().is_some_and(|it| it.0 >= first_region) {
+            true => self.escape(&value, span),
+            false => self.publish(&value, span),
+        }
         Value::Empty
     }
 

@@ -33,6 +33,10 @@ pub enum Jump {
     Return,
     Break,
     Continue,
+    /// To the handlers of the innermost `try`, out of any calls between.
+    Throw,
+    /// Past those handlers.
+    EndTry,
 }
 
 struct Target {
@@ -108,11 +112,9 @@ impl State {
     }
 
     fn target_for(&self, jump: Jump) -> Option<usize> {
-        let position = self
-            .control
-            .targets
-            .iter()
-            .rposition(|target| target.jump == jump || target.jump == Jump::Return)?;
+        let position = self.control.targets.iter().rposition(|target| {
+            target.jump == jump || target.jump == Jump::Return && jump != Jump::Throw
+        })?;
         (self.control.targets[position].jump == jump).then_some(position)
     }
 

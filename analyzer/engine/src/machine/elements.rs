@@ -76,17 +76,22 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     }
 
     pub fn use_range(&mut self, start: &Place, kind: AccessKind, bytes: Option<Size>, span: Span) {
-        if bytes.as_ref().is_some_and(Size::is_zero) {
+        self.use_range_as(start, Use::new(kind, bytes, span));
+    }
+
+    pub fn use_range_as(&mut self, start: &Place, how: Use) {
+        let (kind, span) = (how.kind, how.span);
+        if how.bytes.as_ref().is_some_and(Size::is_zero) {
             return;
         }
         let start = match start {
             Place::Cell(cell) if matches!(self.store[*cell].value, Value::Container(_)) => {
                 self.in_memory(start, span)
             }
-            Place::Memory(location) if bytes.is_none() => Place::at(location.target, None),
+            Place::Memory(location) if how.bytes.is_none() => Place::at(location.target, None),
             _ => start.clone(),
         };
-        self.touch(&start, Use::new(kind, bytes, span));
+        self.touch(&start, how);
         if kind != AccessKind::Read {
             start
                 .cell()

@@ -6,7 +6,7 @@ use syclcheck_front::source::Span;
 use syclcheck_graph::{AccessKind, BufferSource, Event, Object, RegionId, Target, Wait};
 
 use super::value::{CellId, ClosureValue, Form, Operand, Place, Value};
-use super::{Driver, Machine, State, Use};
+use super::{CommandContext, Driver, Machine, State, Use};
 use crate::library::Class;
 
 /// A list rather than recursion, since objects may point at each other without end.
@@ -16,26 +16,54 @@ struct Reach {
     /// With whether the cell may be written.
     cells: SmallVec<[(CellId, bool); 4]>,
     seen: FxHashSet<(CellId, bool)>,
+    /// A command leaves it where the host and later commands can find it.
+    outlives_command: bool,
+    /// It holds a function or closure that can reach the globals.
+    calls_code: bool,
 }
 
 impl State {
     /// The run's caller can reach what the value holds, once the run ends.
-    pub fn mark_external(&mut self, value: &Value) {
+    pub fn mark_external(&mut self, value: &Value, span: Span) {
         match value {
             Value::Pointer(place) | Value::View(place, _) => place
                 .region()
                 .into_iter()
                 .for_each(|id| self.graph[id].external = true),
-            &Value::Container(region) | &Value::Owner(region) => self.graph[region].external = true,
+            &Value::Container(region) | &Value::Owner(region) => {
+                self.graph[region].external = true;
+                let elements = self.tracked_elements(region).unwrap_or_default();
+                self.mark_cells_external(&elements, span);
+            }
             &Value::Buffer(buffer) => {
                 let root = self.graph.root(buffer);
                 self.graph[root].external = true;
             }
-            Value::Record(parts) => parts
-                .iter()
-                .for_each(|&part| self.mark_external(&self.store[part].value.clone())),
-            _ => {}
+            Value::Record(parts) => self.mark_cells_external(parts, span),
+            _ => self.escape_waits(value, span),
         }
+    }
+
+    fn mark_cells_external(&mut self, cells: &[CellId], span: Span) {
+        for &cell in cells {
+            // Only an owner can lead back to itself, and the mark on its region ends that.
+            match self.store[cell].value.clone() {
+                Value::Owner(region) if self.graph[region].external => {}
+                value => self.mark_external(&value, span),
+            }
+        }
+    }
+
+    /// Unseen code may from now on wait for the queue or event.
+    fn escape_waits(&mut self, value: &Value, span: Span) {
+        match value {
+            &Value::Queue(queue) => self.emit(Event::Escape(Object::Queue(queue)), span),
+            Value::Event(groups) => groups
+                .iter()
+                .for_each(|&group| self.emit(Event::Escape(Object::Group(group)), span)),
+            _ => return,
+        }
+        self.kept.handles = true;
     }
 }
 
@@ -61,6 +89,18 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
+    /// The value is left where any later code may find it: in memory that isn't tracked, or in a pipe.
+    pub fn publish(&mut self, value: &Value, span: Span) {
+        if !matches!(value, Value::Unknown | Value::Integer(_) | Value::Float(_)) {
+            let reach = Reach {
+                values: smallvec![value.clone()],
+                outlives_command: true,
+                ..Reach::default()
+            };
+            self.drain(reach, span);
+        }
+    }
+
     /// Unseen code gets a reference to the place.
     pub fn escape_place(&mut self, place: &Place, writable: bool, span: Span) {
         self.escape_places(&[(place.clone(), writable)], span);
@@ -79,9 +119,11 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     pub fn escape_operand(&mut self, operand: &Operand) {
         match &operand.form {
             Form::Value(value) => self.escape(value, operand.span),
-            // A number in memory is read or written in place; a reference to it is hardly ever kept.
+            // A kernel's callee has nowhere to keep a reference, so it uses the number in place.
             Form::Place(place @ Place::Memory(_))
-                if self.tables().is_scalar(operand.ty) && self.sema().is_plain_data(operand.ty) =>
+                if self.command.as_ref().is_some_and(|it| it.is_kernel)
+                    && self.tables().is_scalar(operand.ty)
+                    && self.sema().is_plain_data(operand.ty) =>
             {
                 let kind = if operand.ty.is_const() {
                     AccessKind::Read
@@ -108,9 +150,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             Value::Record(parts) => parts.iter().for_each(|&part| self.clobber(part, span)),
             old => {
                 self.store.set(cell, Value::Unknown);
-                if !matches!(old, Value::Event(_) | Value::Queue(_)) {
-                    self.escape(&old, span);
-                }
+                self.escape(&old, span);
             }
         }
     }
@@ -120,9 +160,39 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         match &mut self.command {
             Some(command) => command.traces.unknown_accesses = true,
             None => {
-                self.emit(Event::UnknownCall, span);
+                self.forget_kept_cells(span);
                 self.driver.clobber_statics(span);
             }
+        }
+        self.emit(Event::UnknownCall, span);
+    }
+
+    /// A library's code runs unseen, and may use what unseen code was given earlier.
+    pub fn unseen_library_runs(&mut self, span: Span) {
+        if self.kept.code {
+            return self.unseen_code_runs(span);
+        }
+        if self.command.is_none() {
+            self.forget_kept_cells(span);
+        }
+        self.emit(Event::Wait(Wait::Reachable), span);
+    }
+
+    fn forget_kept_cells(&mut self, span: Span) {
+        if self.mode.is_live() {
+            let cells = self
+                .store
+                .take_refilled()
+                .into_iter()
+                .map(|cell| (cell, true))
+                .collect();
+            self.drain(
+                Reach {
+                    cells,
+                    ..Reach::default()
+                },
+                span,
+            );
         }
     }
 
@@ -138,14 +208,21 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                     self.reach_cell(cell, writable, &mut reach, span);
                 }
             } else {
-                return;
+                break;
             }
+        }
+        // Only now, so that the code finds all that has escaped with it.
+        if reach.calls_code {
+            self.kept.code |= self.command.as_ref().is_none_or(|it| !it.is_kernel);
+            self.unseen_code_runs(span);
         }
     }
 
     fn reach_cell(&mut self, cell: CellId, writable: bool, reach: &mut Reach, span: Span) {
         let (value, ty) = (self.store[cell].value.clone(), self.store[cell].ty);
         let writable = writable && !ty.is_const();
+        let may_change = writable && !self.types().is_reference(ty);
+        self.store[cell].is_kept |= may_change && self.command.is_none();
         if let Some(region) = self.store[cell].region {
             self.reach_region(region, writable, reach, span);
         }
@@ -159,21 +236,21 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                     .extend(parts.iter().map(|&part| (part, writable)));
             }
             &Value::Container(region) => {
-                if writable && self.types().library_class(ty) == Some(Class::Vector) {
-                    let length = self.regions[region.0].length;
-                    self.store.set(length, Value::Unknown);
+                self.reach_region(region, writable, reach, span);
+                // A vector may grow, or hand its storage to another. An array stays where it is.
+                if may_change && self.types().library_class(ty) == Some(Class::Vector) {
                     self.graph[region].bytes = None;
+                    self.store.set(cell, Value::Unknown);
                 }
-                return self.reach_region(region, writable, reach, span);
+                return;
             }
-            // These are taken to stay what they are, having escaped.
-            Value::Buffer(_)
-            | Value::Accessor(_)
-            | Value::Queue(_)
-            | Value::Handler(_)
-            | Value::Closure(_)
-            | Value::Unknown => {}
-            _ if writable && !self.types().is_reference(ty) => self.store.set(cell, Value::Unknown),
+            // It may be any queue from now on, which a stand-in for a caller's queue is not.
+            Value::Queue(_) if may_change => self.store.set(cell, Value::Empty),
+            Value::Empty if self.types().library_class(ty) == Some(Class::Queue) => {}
+            // Neither can be assigned.
+            Value::Handler(_) | Value::Closure(_) | Value::Unknown => {}
+            Value::Accessor(_) if self.command.is_some() => {}
+            _ if may_change => self.store.set(cell, Value::Unknown),
             _ => {}
         }
         reach.values.push(value);
@@ -199,9 +276,14 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 .flat_map(|cells| cells.iter())
                 .map(|&cell| (cell, writable)),
         );
-        match self.command {
-            Some(_) => self.touch_anywhere(Target::Region(region), writable, span),
-            None => self.emit(Event::Escape(Object::Region(region)), span),
+        if self.command.is_some() {
+            self.touch_anywhere(Target::Region(region), writable, span);
+        }
+        let is_shared = |command: &CommandContext| {
+            region.0 < command.first_region && (reach.outlives_command || !command.is_kernel)
+        };
+        if self.command.as_ref().is_none_or(is_shared) {
+            self.emit(Event::Escape(Object::Region(region)), span);
         }
     }
 
@@ -233,7 +315,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             Value::Closure(closure) => self.reach_closure(&closure, reach, span),
             Value::Functions(functions, _) => {
                 self.driver.skip_functions(&functions, span);
-                self.unseen_code_runs(span);
+                reach.calls_code = true;
             }
             Value::Accessor(accessor) | Value::Row(accessor, _) if self.command.is_some() => {
                 self.touch_anywhere(Target::Accessor(accessor), true, span);
@@ -260,8 +342,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             Value::Requirements(accessors, _) => reach
                 .values
                 .extend(accessors.iter().copied().map(Value::Accessor)),
-            Value::Queue(_) | Value::Event(_) => self.emit(Event::Wait(Wait::Unknown), span),
-            _ => {}
+            other => self.escape_waits(&other, span),
         }
     }
 
@@ -274,7 +355,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             self.reach_place(place, *writable, reach, span);
         }
         if uses.goes_further {
-            self.unseen_code_runs(span);
+            reach.calls_code = true;
         }
     }
 }

@@ -13,7 +13,7 @@ pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
                     | Event::Escape(_)
                     | Event::UnknownCall
                     | Event::UnseenWork
-                    | Event::Wait(Wait::Unknown)
+                    | Event::Wait(Wait::Unknown | Wait::Reachable)
             )
         }
         Step::Branch(branch) => branch.arms.iter().all(|arm| is_foldable(arm, labels)),

@@ -59,12 +59,7 @@ impl State {
                 Value::Requirements(Rc::from(common), is_open)
             }
             (a, b) => {
-                // Losing an event or a queue is harmless: a wait on an unknown one waits for anything.
-                lost.extend(
-                    [a, b]
-                        .into_iter()
-                        .filter(|value| !matches!(value, Value::Event(_) | Value::Queue(_))),
-                );
+                lost.extend([a, b]);
                 Value::Unknown
             }
         }

@@ -31,4 +31,4 @@ pub use mode::Execution;
 pub use numbers::{integer_operation, wrapped};
 pub use objects::Cleanup;
 pub use path::{Assumptions, Path, View};
-pub use state::{ConstantContext, State};
+pub use state::{ConstantContext, Kept, State};

@@ -115,7 +115,13 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             _ => None,
         };
         match (whole, cell) {
-            (Place::Memory(_), _) => self.somewhere_in(whole, ty, cell),
+            (Place::Memory(_), _) => {
+                let mut place = self.somewhere_in(whole, ty, cell);
+                if let Place::Memory(location) = &mut place {
+                    Rc::make_mut(location).member.push(position as u32);
+                }
+                place
+            }
             (_, Some(cell)) => Place::Cell(cell),
             (_, None) => {
                 self.escape_place(whole, true, span);

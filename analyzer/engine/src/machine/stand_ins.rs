@@ -47,7 +47,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 make()
             };
             self.store.backdate(mark, born, true);
-            self.store[cell].value = self.named(value, &Place::Cell(cell));
+            let value = self.named(value, &Place::Cell(cell));
+            self.store.overwrite(cell, value);
             self.adopt_bases(cell);
         }
         self.store[cell].value.clone()

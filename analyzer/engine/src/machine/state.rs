@@ -33,6 +33,16 @@ pub struct State {
     pub cleanups: Vec<Cleanup>,
     pub call: Option<Rc<Call>>,
     pub command: Option<CommandContext>,
+    pub kept: Kept,
+}
+
+/// What unseen code has been given so far in this run, and may use whenever it runs again.
+#[derive(Clone, Copy, Default)]
+pub struct Kept {
+    /// A function or closure that can reach the program's globals.
+    pub code: bool,
+    /// A queue or an event.
+    pub handles: bool,
 }
 
 /// Whether the expression being evaluated is a constant expression so far.

@@ -25,6 +25,8 @@ pub struct Cell {
     pub region: Option<RegionId>,
     /// It came from outside the run, so its dynamic type and its past are unknown.
     pub external: bool,
+    /// Unseen code has its address, and may write it whenever it runs.
+    pub is_kept: bool,
 }
 
 #[derive(Default)]
@@ -32,6 +34,8 @@ pub struct Store {
     cells: Vec<Cell>,
     /// Each write, with the value that it replaced.
     log: Vec<(CellId, Value)>,
+    /// The kept cells that have got a value since unseen code last ran.
+    refilled: Vec<CellId>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +59,7 @@ impl Store {
             component_of: None,
             region: None,
             external: false,
+            is_kept: false,
         });
         CellId(born)
     }
@@ -64,8 +69,20 @@ impl Store {
             let changed = with_component(&self[whole].value, dimension, &value);
             self.set(whole, changed.unwrap_or_default());
         }
-        let old = std::mem::replace(&mut self[id].value, value);
+        let old = self.overwrite(id, value);
         self.log.push((id, old));
+    }
+
+    /// Without an entry in the log, so no branch undoes it.
+    pub fn overwrite(&mut self, id: CellId, value: Value) -> Value {
+        if self[id].is_kept && value != Value::Unknown {
+            self.refilled.push(id);
+        }
+        std::mem::replace(&mut self[id].value, value)
+    }
+
+    pub fn take_refilled(&mut self) -> Vec<CellId> {
+        std::mem::take(&mut self.refilled)
     }
 
     pub fn mark(&self) -> Mark {
@@ -102,6 +119,7 @@ impl Store {
         for (id, old) in self.log.drain(to.log..).rev() {
             let cell = &mut self.cells[id.0 as usize];
             if cell.born < to.cells {
+                self.refilled.extend(cell.is_kept.then_some(id));
                 cell.value = old;
             }
         }

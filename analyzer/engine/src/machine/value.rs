@@ -6,7 +6,8 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{
-    AccessorId, BufferId, GroupId, PropertyKind, PropertyList, QueueId, RegionId, Target,
+    AccessorId, BufferId, GroupId, MemberPath, PropertyKind, PropertyList, QueueId, RegionId,
+    Target,
 };
 
 use crate::sema::entities::{ClosureId, FunctionId, Local};
@@ -134,6 +135,8 @@ pub struct Location {
     pub subscript: Vec<Size>,
     /// It is somewhere inside the element of this size that starts at `offset`.
     pub inside: Option<u64>,
+    /// The members that lead there from that element, as far as they are known.
+    pub member: MemberPath,
     /// Where the value there is tracked.
     pub cell: Option<CellId>,
 }
@@ -145,6 +148,7 @@ impl Place {
             offset,
             subscript: Vec::new(),
             inside: None,
+            member: MemberPath::new(),
             cell: None,
         }))
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{AccessMode, AccessorId, AccessorKind, Target};
+use syclcheck_graph::{AccessMode, AccessorId, AccessorKind, MemberPath, Target};
 
 use super::indices::{linear, product};
 use super::{CallSite, Language, Models};
@@ -92,6 +92,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             offset,
             subscript,
             inside: None,
+            member: MemberPath::new(),
             cell: None,
         }))
     }

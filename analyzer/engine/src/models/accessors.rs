@@ -163,7 +163,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let Some(kind) =
             kind.filter(|_| !is_vague && !operands.is_empty() && self.command.is_none())
         else {
-            self.cpp.unknown_library_call(operands, false, span);
+            self.decline_construction(ty, operands, span);
             return if operands.is_empty() {
                 Value::Empty
             } else {

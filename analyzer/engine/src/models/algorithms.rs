@@ -1,103 +1,132 @@
 //! `<algorithm>`, `<numeric>` and the C memory functions, by the ranges that they read and write.
+//!
+//! A row of the library's table lists an algorithm's overloads, with a role for each argument:
+//! - first the start of the range, by what is done to it: `read`, `test` (a read that may stop
+//!   early), `write` or `change`; then its `end` or `count`;
+//! - `second`, another range that is read, and `out`, one that is written;
+//! - `value`, `initial` (whose type the result has), and `call`, a function.
 
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::BinaryOperator;
 use syclcheck_graph::AccessKind;
+use syclcheck_graph::size::Size;
 
 use super::{Language, Models};
-use crate::library::Algorithm;
+use crate::library::Class;
+use crate::machine::Use;
 use crate::machine::value::{Operand, Place, Value};
-use crate::sema::entities::Entity;
-use crate::sema::types::Type;
+use crate::sema::Holds;
+use crate::sema::types::{Type, TypeKind};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
+    /// None unless it runs over pointers to plain data, with functions that keep no element.
     pub(super) fn call_algorithm(
         &mut self,
-        algorithm: Algorithm,
         name: &str,
+        overloads: &str,
         operands: &[Operand],
         span: Span,
-    ) -> Operand {
-        let [first, second, rest @ ..] = operands else {
-            return self.cpp.unknown_library_call(operands, false, span);
+    ) -> Option<Operand> {
+        let roles = overloads
+            .split('|')
+            .map(|roles| Vec::from_iter(roles.split_ascii_whitespace()))
+            .find(|roles| {
+                roles.len() == operands.len()
+                    && roles
+                        .iter()
+                        .zip(operands)
+                        .all(|(role, it)| self.fits_role(role, it, roles[0] == "change"))
+            })?;
+        let with_role = |wanted: &'static [&str]| {
+            roles
+                .iter()
+                .zip(operands)
+                .filter(move |(role, _)| wanted.contains(role))
+                .map(|(_, it)| it)
         };
-        // An execution policy, or an iterator that is not a pointer.
-        if !self.tables().points(first.ty)
-            || !name.ends_with("_n") && !self.tables().points(second.ty)
-        {
-            return self.cpp.unknown_library_call(operands, false, span);
-        }
-        let (start, element) = (
-            self.machine().pointer(first),
-            self.types().element(first.ty),
-        );
-        let count = match name.ends_with("_n") {
-            true => Some(self.cpp.integer(second)),
-            false => {
-                let end = self.machine().pointer(second);
+        let given = Vec::from_iter(with_role(&["value", "initial", "call"]).cloned());
+        self.decline_by_value(name, &given, span);
+        let count = match roles[1] {
+            "count" => Some(self.cpp.integer(&operands[1])),
+            _ => {
+                let (start, end) = (
+                    self.machine().pointer(&operands[0]),
+                    self.machine().pointer(&operands[1]),
+                );
+                let element = self.types().element(operands[0].ty);
                 self.machine().distance(&start, &end, element)
             }
         };
-        let kind = match algorithm {
-            Algorithm::Scan | Algorithm::Copy => AccessKind::Read,
-            Algorithm::Fill => AccessKind::Write,
-            Algorithm::Permute => AccessKind::Unknown,
-        };
-        self.machine()
-            .use_elements(&start, kind, count.as_ref(), element, span);
-        if !self.sema().is_plain_data(element) {
-            self.machine()
-                .escape_place(&start, kind != AccessKind::Read, span);
+        for (&role, operand) in roles.iter().zip(operands) {
+            let kind = match role {
+                "read" | "test" | "second" => AccessKind::Read,
+                "write" | "out" => AccessKind::Write,
+                "change" => AccessKind::Unknown,
+                _ => continue,
+            };
+            let (start, element) = (
+                self.machine().pointer(operand),
+                self.types().element(operand.ty),
+            );
+            let each = self.sema().size_of(element).map(Size::from);
+            let bytes = count.as_ref().zip(each).map(|(count, each)| count * &each);
+            self.machine().use_range_as(
+                &start,
+                Use {
+                    may_stop: roles[0] == "test",
+                    ..Use::new(kind, bytes, span)
+                },
+            );
         }
-        let output = rest
-            .iter()
-            .rposition(|operand| self.tables().points(operand.ty))
-            .filter(|_| algorithm == Algorithm::Copy);
-        for (position, operand) in rest.iter().enumerate() {
-            match self.tables().points(operand.ty) && algorithm != Algorithm::Fill {
-                true => {
-                    let (other, kind) = (
-                        self.machine().pointer(operand),
-                        if Some(position) == output {
-                            AccessKind::Write
-                        } else {
-                            AccessKind::Read
-                        },
-                    );
-                    let element_type = self.types().element(operand.ty);
-                    self.machine()
-                        .use_elements(&other, kind, count.as_ref(), element_type, span);
-                }
-                false => self.use_callback(operand),
-            }
-        }
-        match (name, rest.first()) {
-            ("accumulate" | "reduce", Some(initial)) => {
-                Operand::of_type(initial.ty.unqualified(), span)
-            }
-            ("all_of" | "any_of" | "none_of" | "equal" | "is_sorted", _) => {
-                Operand::of_type(Type::BOOL, span)
-            }
+        let written = with_role(&["out"])
+            .next()
+            .or((roles[1] == "count").then_some(&operands[0]));
+        Some(match (written, with_role(&["initial"]).next(), roles[0]) {
+            (Some(start), ..) => self.cpp.binary(
+                BinaryOperator::Add,
+                start.clone(),
+                Operand::count(count, span),
+                span,
+            ),
+            (_, Some(initial), _) => Operand::of_type(initial.ty.unqualified(), span),
+            (.., "test") => Operand::of_type(Type::BOOL, span),
+            (.., "read") => Operand::inert(span),
             _ => Operand::unknown(span),
+        })
+    }
+
+    fn fits_role(&mut self, role: &str, operand: &Operand, may_change: bool) -> bool {
+        match role {
+            "count" => self.sema().arithmetic_type(operand.ty).is_some(),
+            "value" | "initial" => true,
+            "call" => self.leaves_elements(operand.ty, may_change),
+            _ => {
+                let element = self.types().element(operand.ty);
+                self.tables().points(operand.ty)
+                    && self.sema().is_plain_data(element)
+                    && self.sema().holds(element) == Holds::Data
+            }
         }
     }
 
-    /// A function object that is called some number of times and not kept.
-    fn use_callback(&mut self, operand: &Operand) {
-        match self.machine().peek(operand) {
-            Value::Closure(closure) => {
-                let names = self.cpp.names_in_closure(closure.id);
-                let touches_state =
-                    |this: &mut Self, name| match this.sema().find(closure.scope, name, false) {
-                        Some(Entity::Library(..) | Entity::Namespace(_)) | None => false,
-                        Some(entity) => entity.is_value(),
-                    };
-                if names.into_iter().any(|name| touches_state(self, name)) {
-                    self.machine()
-                        .escape(&Value::Closure(closure), operand.span);
-                }
-            }
-            _ => self.inspect(operand),
-        }
+    /// Whether the function can neither keep the address of an element nor change it unasked.
+    fn leaves_elements(&mut self, function: Type, may_change: bool) -> bool {
+        let &TypeKind::Closure(closure) = self.types().kind(function) else {
+            return matches!(
+                self.types().library_class(function),
+                Some(Class::Empty | Class::Inert)
+            );
+        };
+        let has_captures = !self.cpp.capture_list(closure).fields.is_empty();
+        let signatures = self.call_signatures(function);
+        let mut parameters = signatures
+            .into_iter()
+            .flat_map(|(signature, scope)| signature.parameters.iter().map(move |it| (it, scope)));
+        parameters.all(|(parameter, scope)| {
+            let ty = self.sema().resolve_type(&parameter.ty, scope);
+            !self.types().is_reference(ty)
+                || !has_captures && (may_change || self.types().referee(ty).is_const())
+        })
     }
 
     /// `memcpy` and `memset`. The source is none for the latter.

@@ -6,24 +6,27 @@ use syclcheck_graph::size::Size;
 use syclcheck_graph::{ListKind, Owner, RegionKind, UsmKind};
 
 use super::{Language, Models};
-use crate::library::Item;
+use crate::library::Allocator;
 use crate::machine::value::{Operand, Place, Value};
 use crate::sema::types::{Argument, Type};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     pub(super) fn call_allocate(
         &mut self,
-        item: &Item,
-        kind: Option<UsmKind>,
+        Allocator {
+            kind,
+            is_aligned,
+            is_annotated,
+        }: Allocator,
         explicit: &[Argument],
         operands: &[Operand],
         span: Span,
     ) -> Operand {
-        let size_position = usize::from(item.name.starts_with("aligned"));
+        let size_position = usize::from(is_aligned);
         let Some((count, rest)) = operands.get(size_position..).and_then(<[_]>::split_first) else {
             return Operand::unknown(span);
         };
-        let is_annotated = item.name.ends_with("annotated");
+
         if !is_annotated {
             self.given_properties(rest, Owner::Allocation, ListKind::Plain, span);
         }

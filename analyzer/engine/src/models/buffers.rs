@@ -103,7 +103,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .cloned()
             .collect();
         let Some((source, range, roles)) = self.buffer_source(ty, &main, span) else {
-            self.cpp.unknown_library_call(operands, false, span);
+            self.decline_construction(ty, operands, span);
             return self.unknown_buffer(ty, false, span);
         };
         let buffer = self.add_buffer(ty, source, range, span);

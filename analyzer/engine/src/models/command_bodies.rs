@@ -17,6 +17,8 @@ pub(super) struct Effects {
     pub accesses: Vec<Access>,
     pub casts: Vec<(PointerCast, Site)>,
     unknown_accesses: bool,
+    /// A host task may wait for other commands itself.
+    waits: bool,
     synchronizes: bool,
 }
 
@@ -129,7 +131,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     }
 
     fn effects(&mut self, steps: Vec<Step>, context: &mut CommandContext) -> Effects {
-        let mut accesses = Vec::new();
+        let (mut accesses, mut waits) = (Vec::new(), false);
         for step in fold_command(steps) {
             match step {
                 Step::Event(Event::Access(mut access), _) => {
@@ -141,11 +143,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     context.traces.sees_host = true;
                     self.steps.push(step);
                 }
+                Step::Event(Event::Wait(_) | Event::UnknownCall | Event::Submit(_), _) => {
+                    waits |= !context.is_kernel
+                }
                 _ => {}
             }
         }
         Effects {
             accesses,
+            waits,
             casts: std::mem::take(&mut context.casts),
             unknown_accesses: context.traces.unknown_accesses,
             synchronizes: context.traces.synchronizes,
@@ -164,6 +170,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             accesses: effects.accesses,
             unknown_accesses: effects.unknown_accesses,
             synchronizes: effects.synchronizes,
+            unknown_dependencies: command.unknown_dependencies || effects.waits,
             ..command
         });
     }

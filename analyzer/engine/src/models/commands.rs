@@ -49,7 +49,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.copy(group, from, to, bytes, span);
             }
             ("memset" | "fill", [to, pattern, rest @ ..]) => {
-                self.inspect(pattern);
+                self.publish(pattern);
                 let element = if method == "fill" {
                     explicit.first().map_or(pattern.ty, Argument::ty)
                 } else {
@@ -74,9 +74,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     span,
                 );
             }
-            ("set_specialization_constant" | "use_kernel_bundle", _) => {
-                operands.iter().for_each(|operand| self.inspect(operand))
-            }
+
             _ => return None,
         }
         Some(Operand::void(span))
@@ -226,6 +224,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 certain: true,
                 dense,
                 through_pointer: false,
+                member: MemberPath::new(),
                 atomic: false,
             });
         }

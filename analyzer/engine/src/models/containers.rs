@@ -4,7 +4,7 @@ use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{AccessKind, RegionId, RegionKind};
 
-use super::{CallSite, Language, Models};
+use super::{CallSite, Language, Models, Throws};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::value::{Form, Operand, Place, Value};
@@ -59,9 +59,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     }
 
     /// One object on the heap.
-    pub fn new_object(&mut self, ty: Type, value: Value, span: Span) -> RegionId {
+    pub fn new_object(&mut self, kind: RegionKind, ty: Type, value: Value, span: Span) -> RegionId {
         let region = self.machine().allocate(
-            RegionKind::Heap,
+            kind,
             ty.unqualified(),
             Some(Size::from(1)),
             value != Value::Uninitialized,
@@ -162,9 +162,13 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             ("front", _) => Size::default(),
             ("back", _) => &count - &Size::from(1),
-            ("at", [index]) => self.cpp.integer(index),
+            ("at", [index]) => {
+                self.cpp.may_throw(Throws::OnFailure, span);
+                self.cpp.integer(index)
+            }
+            ("swap", [other]) => return self.swap(object, other, span),
             ("fill", [value]) => {
-                self.inspect(value);
+                self.publish(value);
                 self.machine()
                     .use_elements(&start, AccessKind::Write, Some(&count), element, span);
                 return Some(Operand::void(span));

@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Symbol};
 use syclcheck_graph::{Event, Queue};
 
 use super::{CallSite, Language, Models};
-use crate::library::{Class, Item};
+use crate::library::{CONSTRUCTOR, Class, Effect, Item};
 use crate::machine::value::{Operand, Value};
 use crate::sema::entities::Constness;
 use crate::sema::types::{Argument, Type};
@@ -70,15 +70,19 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.emit(Event::UnseenWork, span);
                 Value::Empty
             }
-            Class::Opaque | Class::Event | Class::Handler => {
+            Class::Opaque | Class::Event | Class::Handler | Class::CommandGraph => {
                 if self.types().library_item(ty).is_some_and(Item::is_sycl) {
                     self.emit(Event::UnseenWork, span);
                 }
-                self.cpp.unknown_library_call(operands, false, span);
+                self.decline_construction(ty, operands, span);
                 Value::Unknown
             }
             _ => {
-                operands.iter().for_each(|operand| self.inspect(operand));
+                if !operands.is_empty()
+                    && self.call_listed(ty, CONSTRUCTOR, operands, span).is_none()
+                {
+                    self.decline_construction(ty, operands, span);
+                }
                 Value::Empty
             }
         }
@@ -116,8 +120,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 operands[0].clone(),
                 span,
             )),
-            _ if matches!(method, "get_info" | "get_profiling_info") => {
-                Some(self.query(class, object, explicit, operands, span))
+            Class::Queue | Class::Event | Class::HostOnly
+                if matches!(method, "get_info" | "get_profiling_info") =>
+            {
+                Some(self.query(object, explicit, operands, span))
+            }
+            Class::HostOnly if method == "has" => self.ask_aspect(operands, span),
+            Class::CommandGraph => {
+                self.count_recordings(method, operands);
+                None
             }
             Class::Buffer => self.buffer_method(object, method, explicit, operands, site),
             Class::Accessor | Class::HostAccessor | Class::LocalAccessor => {
@@ -125,7 +136,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             Class::Queue => self.queue_method(object, method, explicit, operands, site),
             Class::Handler => self.handler_method(object, method, explicit, operands, site),
-            Class::Event => self.event_method(object, method, span),
+            Class::Event => self.event_method(object, method, operands, span),
             Class::Range | Class::Id | Class::NdRange => {
                 self.index_method(object, method, operands, span)
             }
@@ -142,7 +153,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.container_method(class, object, method, operands, span)
             }
             Class::Vec | Class::Marray | Class::Complex | Class::Number(_) | Class::ExactWidth => {
-                Some(self.value_method(object, method, explicit, operands, span))
+                self.value_method(object, method, explicit, operands, span)
             }
             Class::Function if method == "operator()" => {
                 Some(self.cpp.call_object(object, operands, site))
@@ -152,18 +163,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.cpp.number(object),
                 span,
             )),
-            Class::Opaque | Class::Function | Class::Pair | Class::Tuple | Class::UsmAllocator => {
-                None
-            }
-            _ => Some(self.inert_method(object, method, operands, span)),
+            _ => None,
         };
-        result.unwrap_or_else(|| {
-            self.cpp.unknown_library_call(
-                &[std::slice::from_ref(object), operands].concat(),
-                true,
-                span,
-            )
-        })
+        result.unwrap_or_else(|| self.call_unmodelled(object, method, operands, span))
     }
 
     pub fn library_stand_in(
@@ -186,6 +188,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Class::Queue if from_caller => self.add_queue(Queue {
                 in_order: None,
                 is_default: false,
+                is_global: false,
                 external: true,
             }),
             Class::Handler => Value::Handler(self.unknown_group()),
@@ -225,11 +228,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 Some(self.subscript_index(object, index, span))
             }
             Some(Class::Vec | Class::Marray | Class::ExactWidth) => {
-                self.inspect(index);
+                self.apply(Effect::Value, index);
                 Some(self.lane(object, self.types().element(object.ty), span))
             }
             Some(Class::HostOnly | Class::Inert | Class::Reducer) => {
-                Some(self.inert_method(object, "operator[]", std::slice::from_ref(index), span))
+                Some(self.call_unmodelled(object, "operator[]", std::slice::from_ref(index), span))
             }
             _ => None,
         }

@@ -1,11 +1,9 @@
 //! The library's free functions.
 
-use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::Builtin;
-use syclcheck_graph::{AccessKind, RegionKind};
+use syclcheck_graph::RegionKind;
 
 use super::{CallSite, Language, Models};
-use crate::library::{Class, Function, Item, Kind, Returns};
+use crate::library::{Class, Effect, Function, Item, Kind};
 use crate::machine::value::Operand;
 use crate::sema::entities::Constness;
 use crate::sema::types::{Argument, Type, TypeKind};
@@ -25,53 +23,61 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         if let Some(result) = self.call_utility(function, item, explicit, operands, site) {
             return result;
         }
-        let all = if matches!(function, Function::Pure(_) | Function::PureByReference(_))
+        let may_be_constant = matches!(function, Function::Described(_))
             && !operands.is_empty()
-            && operands.iter().all(|it| self.is_concrete(it))
-        {
+            && operands.iter().all(|it| self.is_concrete(it));
+        self.taint(if may_be_constant {
             Constness::Unknown
         } else {
             Constness::RunTime
-        };
-        self.taint(all);
-        match (function, operands) {
-            (Function::Pure(returns), _) if item.name.ends_with("printf") => {
-                operands.iter().for_each(|operand| self.print(operand));
-                self.call_pure(returns, explicit, &[], span)
+        });
+        let result = self.call_run_time(function, item, explicit, operands, site);
+        result.unwrap_or_else(|| self.decline(item.name, operands, span))
+    }
+
+    /// None for an overload that has no model.
+    fn call_run_time(
+        &mut self,
+        function: Function,
+        item: &'static Item,
+        explicit: &[Argument],
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Option<Operand> {
+        let span = site.span;
+        Some(match (function, operands) {
+            (Function::Described(description), _) => {
+                self.call_described(item.name, &description, explicit, operands, span)?
             }
-            (Function::Query, [pointer, ..]) if item.name == "get_pointer_type" => {
-                self.pointer_type(pointer, span)
+            (Function::Print(output), _) => self.call_printf(output, operands, span)?,
+            (Function::PointerKind, [pointer, ..]) => self.pointer_type(pointer, span),
+            (Function::Throw, _) => {
+                self.cpp.throw(span);
+                Operand::void(span)
             }
-            (Function::Query, _) => Operand::inert(span),
-            (Function::Pure(mut returns) | Function::PureByReference(mut returns), _) => {
-                if let Returns::Scalar(builtin) = &mut returns {
-                    *builtin = self.sema().model.of_library(item.name, *builtin);
-                }
-                self.call_pure(returns, explicit, operands, span)
-            }
-            (Function::Touches, _) => {
-                operands
-                    .iter()
-                    .for_each(|operand| self.use_without_keeping(operand, AccessKind::Unknown));
-                Operand::inert(span)
-            }
-            (Function::Allocate(kind), _) => {
-                self.call_allocate(item, kind, explicit, operands, span)
+            (Function::Allocate(allocator), _) => {
+                self.call_allocate(allocator, explicit, operands, span)
             }
             (Function::AllocateZeroed, _) => self.call_calloc(operands, span),
             (Function::Free, _) => self.call_free(operands, span),
             (Function::CopyBytes, [to, from, bytes]) => {
                 self.move_bytes(to, Some(from), bytes, span)
             }
-            (Function::SetBytes, [to, _, bytes]) => self.move_bytes(to, None, bytes, span),
-            (Function::Algorithm(algorithm), _) => {
-                self.call_algorithm(algorithm, item.name, operands, span)
+            (Function::SetBytes, [to, byte, bytes]) => {
+                self.apply(Effect::Value, byte);
+                self.move_bytes(to, None, bytes, span)
+            }
+            (Function::Algorithm(overloads), _) => {
+                self.call_algorithm(item.name, overloads, operands, span)?
             }
             (Function::Exit | Function::Abort, _) => {
                 let succeeds = function == Function::Exit
                     && operands
                         .first()
                         .is_some_and(|status| self.cpp.truth(status).known() != Some(true));
+                if function == Function::Exit {
+                    self.cpp.run_exit_code(span);
+                }
                 self.stop(!succeeds, span);
                 Operand::void(span)
             }
@@ -100,57 +106,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.cpp.cast(pointer.clone(), ty, span)
             }
             (Function::MakeBuffer, _) if explicit.len() > 1 => {
-                self.cpp.unknown_library_call(operands, false, span);
+                self.decline_by_value(item.name, operands, span);
                 let ty = self.sema().library("sycl::buffer", &explicit[1..]);
                 self.machine().unknown_result(ty, span)
             }
             (Function::MakeSmartPointer, _) => {
                 self.make_smart_pointer(item, explicit, operands, site)
             }
-            _ => self.cpp.unknown_library_call(operands, true, span),
-        }
-    }
-
-    fn call_pure(
-        &mut self,
-        returns: Returns,
-        explicit: &[Argument],
-        operands: &[Operand],
-        span: Span,
-    ) -> Operand {
-        operands.iter().for_each(|operand| self.inspect(operand));
-        let float = Type::of(Builtin::Float);
-        let ty = match returns {
-            Returns::Scalar(builtin) => Type::of(builtin),
-            Returns::Like(position) => operands
-                .get(position)
-                .map_or(Type::UNKNOWN, |like| like.ty.unqualified()),
-            Returns::Promoted => operands
-                .first()
-                .and_then(|only| only.ty.builtin())
-                .map_or(Type::UNKNOWN, |it| Type::of(it.promoted())),
-            Returns::Floating
-                if operands
-                    .iter()
-                    .all(|operand| operand.ty.unqualified() == float) =>
-            {
-                float
-            }
-            Returns::Floating
-                if operands
-                    .iter()
-                    .all(|it| it.ty.builtin().is_some_and(|it| !it.is_long_double())) =>
-            {
-                Type::of(Builtin::Double)
-            }
-            _ => explicit.first().map_or(Type::UNKNOWN, Argument::ty),
-        };
-        let is_data = ty.builtin().is_some() || self.sema().is_plain_data(ty);
-        if is_data {
-            Operand::of_type(ty, span)
-        } else {
-            Operand::inert(span)
-        }
+            _ => return None,
+        })
     }
 
     fn make_smart_pointer(
@@ -172,20 +136,19 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             },
             &[Argument::Type(held)],
         );
+        let kind = if self.sema().may_have_own_allocator(held) {
+            RegionKind::Unknown
+        } else {
+            RegionKind::Heap
+        };
         let region = match (self.types().kind(held), operands) {
             (TypeKind::Array(..), [count, ..]) => {
                 let count = self.cpp.integer(count);
-                self.new_elements(
-                    RegionKind::Heap,
-                    self.types().element(held),
-                    count,
-                    Some(&[]),
-                    span,
-                )
+                self.new_elements(kind, self.types().element(held), count, Some(&[]), span)
             }
             _ => {
                 let value = self.cpp.construct(held, operands, &CallSite::at(span));
-                self.new_object(held, value, span)
+                self.new_object(kind, held, value, span)
             }
         };
         let owner = self.own(region);

@@ -154,6 +154,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             bad_captures: self.bad_captures(kernel.ty),
             casts: Vec::new(),
             has_reduction: false,
+            may_use_host_memory: self.cpp.launches().may_use_host_memory,
         }
     }
 }

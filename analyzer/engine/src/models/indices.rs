@@ -7,7 +7,7 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Builtin};
 use syclcheck_graph::size::Size;
 
 use super::{Language, Models};
-use crate::library::Class;
+use crate::library::{Class, Effect};
 use crate::machine::integer_operation;
 use crate::machine::value::{NdRange, Operand, Place, Value};
 use crate::sema::types::Type;
@@ -183,7 +183,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     .cell()
                     .is_some_and(|cell| self.store[cell].region.is_some())
         }) {
-            self.inspect(index);
+            self.apply(Effect::Value, index);
             return self.lane(object, Type::SIZE.const_if(object.ty.is_const()), span);
         }
         let sizes = match (

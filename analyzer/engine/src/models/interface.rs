@@ -8,7 +8,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Name, Symbol};
 use syclcheck_graph::size::Size;
 
-use super::{CallSite, Launches};
+use super::{CallSite, Launches, Throws, UnseenCall};
 use crate::ledger::metered_through;
 use crate::machine::value::{CellId, Operand, Place, Value};
 use crate::machine::{Driver, Machine, State};
@@ -23,6 +23,26 @@ pub trait Language<'a>: Driver<'a> {
     /// The scope of the expression that is being evaluated.
     fn scope(&self) -> ScopeId;
     fn launches(&mut self) -> &mut Launches;
+
+    /// Applies all that the call may do.
+    fn call_unseen(&mut self, call: UnseenCall<'_>);
+    /// The call that is being made may end at a handler.
+    fn may_throw(&mut self, throws: Throws, span: Span);
+    /// An exception is thrown.
+    fn throw(&mut self, span: Span);
+
+    /// The program ends in an orderly way.
+    fn run_exit_code(&mut self, span: Span);
+    /// `left = right`.
+    fn assign(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        left: Operand,
+        right: Operand,
+        span: Span,
+    ) -> Operand;
+    /// A letter for each argument that a `printf` format takes, where the operand is a literal.
+    fn conversions_of(&self, format: &Operand) -> Option<Symbol>;
     /// The operand as an integer or float, where it converts to one.
     fn number(&mut self, operand: &Operand) -> Value;
     fn integer(&mut self, operand: &Operand) -> Size;
@@ -72,19 +92,9 @@ pub trait Language<'a>: Driver<'a> {
         operands: &[Operand],
         site: &CallSite<'a>,
     ) -> Operand;
-    /// The same for code that can't see the program's globals.
-    /// Unless it `may_assign`, plain variables keep their values.
-    fn unknown_library_call(
-        &mut self,
-        operands: &[Operand],
-        may_assign: bool,
-        span: Span,
-    ) -> Operand;
     fn explicit_arguments(&mut self, name: &'a Name) -> Option<Vec<Argument>>;
     /// Where there is a gap, it errs towards more captures.
     fn capture_list(&mut self, id: ClosureId) -> Rc<Captures>;
-    /// Every name that the lambda's body may refer to, members too.
-    fn names_in_closure(&self, id: ClosureId) -> Vec<Symbol>;
     fn end_lifetimes(&mut self, start: usize, span: Span);
 }
 

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use syclcheck_front::syntax::ast::Builtin;
-use syclcheck_graph::AccessKind;
 use syclcheck_graph::size::Size;
 
 use super::indices::{linear, product};
@@ -14,6 +13,44 @@ use crate::sema::types::Type;
 
 /// Picks one of a work-item's ids or ranges.
 type Part = fn(&WorkItem) -> &Rc<[Size]>;
+
+/// Its ids, and the range that they lie in.
+type Space = (Part, Part);
+
+const GLOBAL: Space = (|it| &it.global_id, |it| &it.range.global);
+const LOCAL: Space = (|it| &it.local_id, |it| &it.range.local);
+const GROUP: Space = (|it| &it.group_id, |it| &it.groups);
+
+enum Shape {
+    Id,
+    Range,
+    LinearId,
+    LinearRange,
+}
+
+fn coordinate(class: Class, method: &str) -> Option<(Space, Shape)> {
+    let own = if class == Class::Group { GROUP } else { GLOBAL };
+    Some(match method {
+        "get_id" => (own, Shape::Id),
+        "get_range" => (own, Shape::Range),
+        "get_linear_id" => (own, Shape::LinearId),
+        "get_global_id" => (GLOBAL, Shape::Id),
+        "get_global_range" => (GLOBAL, Shape::Range),
+        "get_global_linear_id" => (GLOBAL, Shape::LinearId),
+        "get_local_id" | "get_logical_local_id" | "get_physical_local_id" => (LOCAL, Shape::Id),
+        "get_local_range"
+        | "get_max_local_range"
+        | "get_logical_local_range"
+        | "get_physical_local_range" => (LOCAL, Shape::Range),
+        "get_local_linear_id" => (LOCAL, Shape::LinearId),
+        "get_local_linear_range" => (LOCAL, Shape::LinearRange),
+        "get_group" | "get_group_id" => (GROUP, Shape::Id),
+        "get_group_range" => (GROUP, Shape::Range),
+        "get_group_linear_id" => (GROUP, Shape::LinearId),
+        "get_group_linear_range" => (GROUP, Shape::LinearRange),
+        _ => return None,
+    })
+}
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     pub(super) fn work_item_method(
@@ -39,14 +76,6 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             _ => None,
         };
         let pick = |part: Part| item.map(|item| part(item).clone());
-        let is_group = matches!(class, Class::Group | Class::SubGroup);
-        let (ids, ranges): (Part, Part) = match method {
-            _ if method.contains("local") => (|it| &it.local_id, |it| &it.range.local),
-            _ if method.contains("group") || is_group && !method.contains("global") => {
-                (|it| &it.group_id, |it| &it.groups)
-            }
-            _ => (|it| &it.global_id, |it| &it.range.global),
-        };
         let count = if class == Class::SubGroup {
             Type::of(Builtin::UnsignedInt)
         } else {
@@ -70,36 +99,30 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 operands,
                 span,
             ),
-            "barrier" | "mem_fence" | "wait_for" => Operand::void(span),
-            "leader" => Operand::of_type(Type::BOOL, span),
             "parallel_for_work_item" => self.for_each_work_item(dimensions, operands, site),
-            _ if method.ends_with("linear_id") => {
-                let from_zero = |item: &WorkItem| item.range.offset.iter().all(Size::is_zero);
-                let position = item
-                    .filter(|item| from_zero(item))
-                    .map(|item| linear(ids(item), ranges(item)));
-                Operand::integer(count, position.unwrap_or_else(Size::unknown_count), span)
-            }
-            _ if method.ends_with("linear_range") => Operand::integer(
-                count,
-                item.map_or_else(Size::unknown_count, |it| product(ranges(it))),
-                span,
-            ),
-            _ if method.ends_with("_id") || method == "get_group" => {
-                self.index_result("sycl::id", pick(ids), dimensions, operands, span)
-            }
             "get_nd_range" => {
                 Operand::of_type(self.sema().dimensioned("sycl::nd_range", dimensions), span)
             }
-            _ if method.ends_with("_range") => {
-                self.index_result("sycl::range", pick(ranges), dimensions, operands, span)
-            }
-            _ => {
-                operands
-                    .iter()
-                    .for_each(|operand| self.use_without_keeping(operand, AccessKind::Unknown));
-                Operand::inert(span)
-            }
+            _ => match coordinate(class, method)? {
+                ((ids, _), Shape::Id) => {
+                    self.index_result("sycl::id", pick(ids), dimensions, operands, span)
+                }
+                ((_, ranges), Shape::Range) => {
+                    self.index_result("sycl::range", pick(ranges), dimensions, operands, span)
+                }
+                ((ids, ranges), Shape::LinearId) => {
+                    let from_zero = |item: &&WorkItem| item.range.offset.iter().all(Size::is_zero);
+                    let position = item
+                        .filter(from_zero)
+                        .map(|item| linear(ids(item), ranges(item)));
+                    Operand::integer(count, position.unwrap_or_else(Size::unknown_count), span)
+                }
+                ((_, ranges), Shape::LinearRange) => Operand::integer(
+                    count,
+                    item.map_or_else(Size::unknown_count, |it| product(ranges(it))),
+                    span,
+                ),
+            },
         })
     }
 

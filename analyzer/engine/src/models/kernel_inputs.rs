@@ -148,7 +148,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let Target::Region(region) = location.target else {
             return None;
         };
-        if location.cell.is_some() || self.tracked_elements(region).is_some() {
+        if location.cell.is_some()
+            || !location.member.is_empty()
+            || self.tracked_elements(region).is_some()
+        {
             return None;
         }
         let state = &self.regions[region.0];

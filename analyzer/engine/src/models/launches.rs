@@ -12,7 +12,7 @@ use super::{CallSite, HostFacts, Language, Models};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Use;
-use crate::machine::value::{Operand, Place, Value};
+use crate::machine::value::{CellId, Operand, Place, Value};
 use crate::sema::entities::{Callee, Entity};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Argument, Type, TypeKind};
@@ -41,6 +41,10 @@ pub struct Launches {
     /// The records from here on lie in templates that nothing is seen to instantiate.
     pub uninstantiated_from: usize,
     pub recordings: Recordings,
+    /// This run has asked whether its device can use plain host memory.
+    pub(super) may_use_host_memory: bool,
+    /// Holds how many queues a `command_graph` is recording.
+    pub(super) recording_queues: Option<CellId>,
 }
 
 impl Default for Launches {
@@ -50,6 +54,8 @@ impl Default for Launches {
             has_hidden: false,
             uninstantiated_from: usize::MAX,
             recordings: Recordings::default(),
+            may_use_host_memory: false,
+            recording_queues: None,
         }
     }
 }
@@ -78,8 +84,17 @@ impl LaunchCall<'_> {
 }
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
+    /// Forgets what the run before has left.
+    pub fn begin_run(&mut self) {
+        let recording_queues = self.store.add(Type::INT, Value::number(0));
+        let launches = self.cpp.launches();
+        launches.recordings.clear();
+        launches.may_use_host_memory = false;
+        launches.recording_queues = Some(recording_queues);
+    }
+
     /// The signatures of a lambda, or of a functor's call operators.
-    fn call_signatures(&mut self, ty: Type) -> Vec<(&'a Signature, ScopeId)> {
+    pub(super) fn call_signatures(&mut self, ty: Type) -> Vec<(&'a Signature, ScopeId)> {
         let callees = match (
             self.types().kind(ty).clone(),
             self.tables()
@@ -172,6 +187,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let is = |operand: &Operand, class| self.types().library_class(operand.ty) == Some(class);
         let others: Vec<&Operand> = (operands[..position].iter())
             .chain(&operands[position + 1..])
+            // A `sycl::kernel` may stand first. It is the same kernel, built ahead.
             .filter(|it| !self.is_properties(it) && !is(it, Class::HostOnly))
             .collect();
         let reductions: Vec<_> = others
@@ -205,7 +221,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         {
             self.note_skipped(span, "the kernel that this launches could not be told");
         }
-        self.cpp.unknown_library_call(operands, false, span);
+        self.decline_by_value("", operands, span);
         self.issue_plain(group, CommandKind::Unknown, span);
     }
 

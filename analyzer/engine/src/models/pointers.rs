@@ -5,7 +5,7 @@ use syclcheck_graph::size::Size;
 use syclcheck_graph::{AccessKind, Event, PointerCast, RegionId};
 
 use super::{Language, Models};
-use crate::library::{Class, space};
+use crate::library::{Class, Effect, space};
 use crate::machine::Use;
 use crate::machine::value::{Operand, Place, Value};
 use crate::sema::types::Type;
@@ -187,27 +187,29 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         span: Span,
     ) -> Option<Operand> {
         let referent = self.proxied(object)?;
-        let exchanges = method.starts_with("compare_exchange");
-        for (position, operand) in operands.iter().enumerate() {
-            if exchanges && position == 0 {
-                self.machine().escape_operand(operand)
-            } else {
-                self.inspect(operand)
+        let element = referent.ty.unqualified();
+        let (kind, result, given) = match (method, operands) {
+            ("is_lock_free", []) => return Some(Operand::of_type(Type::BOOL, span)),
+            ("load", _) => (AccessKind::Read, element, operands),
+            ("store", _) => (AccessKind::Write, Type::VOID, operands),
+            ("compare_exchange_weak" | "compare_exchange_strong", [expected, rest @ ..]) => {
+                self.apply(Effect::Any, expected);
+                (AccessKind::Update, Type::BOOL, rest)
             }
-        }
-        let kind = match method {
-            "load" => AccessKind::Read,
-            "store" => AccessKind::Write,
-            _ => AccessKind::Update,
+            (
+                "exchange" | "fetch_add" | "fetch_sub" | "fetch_and" | "fetch_or" | "fetch_xor"
+                | "fetch_min" | "fetch_max",
+                _,
+            ) => (AccessKind::Update, element, operands),
+            _ => return None,
         };
+        given.iter().for_each(|operand| self.publish(operand));
+        // A pointer that was there before comes back as an unknown one.
+        if let Some(cell) = referent.cell() {
+            let old = self.store[cell].value.clone();
+            self.machine().escape(&old, span);
+        }
         self.atomic_access(&referent, kind, true, span);
-        Some(Operand::of_type(
-            if exchanges {
-                Type::BOOL
-            } else {
-                referent.ty.unqualified()
-            },
-            span,
-        ))
+        Some(Operand::of_type(result, span))
     }
 }

@@ -1,14 +1,12 @@
 //! Queues, command groups and events.
 
-use std::rc::Rc;
-
 use syclcheck_front::source::Span;
 use syclcheck_graph::*;
 
-use super::{CallSite, Language, Models};
+use super::{CallSite, Language, Models, Throws};
 use crate::library::Class;
-use crate::machine::value::{Form, Operand, Place, Value};
-use crate::sema::types::{Argument, Type};
+use crate::machine::value::{Form, Operand, Value};
+use crate::sema::types::Argument;
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     pub(super) fn add_queue(&mut self, queue: Queue) -> Value {
@@ -17,6 +15,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     }
 
     pub(super) fn construct_queue(&mut self, operands: &[Operand], span: Span) -> Value {
+        for operand in operands {
+            if self.is_selector(operand) {
+                self.decline_by_value("queue", std::slice::from_ref(operand), span);
+            }
+        }
         let in_order = match self.given_properties(operands, Owner::Queue, ListKind::Plain, span) {
             Some(list) => list.holds_named("in_order"),
             // An operand of unknown type may be the list, or another queue.
@@ -36,8 +39,17 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.add_queue(Queue {
             in_order,
             is_default,
+            is_global: false,
             external: false,
         })
+    }
+
+    /// The other function that a queue takes, its asynchronous handler, runs only after a failure.
+    fn is_selector(&mut self, operand: &Operand) -> bool {
+        let parameter = self.parameter_type(operand.ty, false);
+        parameter
+            .and_then(|ty| self.types().library_item(ty))
+            .is_some_and(|it| it.name == "device")
     }
 
     /// The groups behind an event, or a vector or list of events.
@@ -93,119 +105,27 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Operand::void(span)
     }
 
+    /// `wait` with a list is the static member, which waits for the list alone.
     pub(super) fn event_method(
         &mut self,
         event: &Operand,
         method: &str,
+        operands: &[Operand],
         span: Span,
     ) -> Option<Operand> {
-        matches!(method, "wait" | "wait_and_throw").then(|| self.wait_for(event, span))
-    }
-
-    /// A command of the group, with all that the handler has gathered.
-    pub(super) fn new_command(&mut self, group: GroupId, kind: CommandKind, span: Span) -> Command {
-        let (requirements, unknown_requirements) = self.requirements(group);
-        let state = self.group(group);
-        let dependencies = match &self.store[state.dependencies].value {
-            Value::Event(groups) => Some(groups.to_vec()),
-            _ => None,
-        };
-        let earlier = match &self.store[state.issued].value {
-            Value::Integer(number) => number.value().map(|number| CommandId(number as usize)),
-            _ => None,
-        };
-        let inherited = earlier
-            .iter()
-            .flat_map(|&earlier| &self.graph[earlier].requirements);
-        Command {
-            site: self.site(span),
-            kind,
-            group,
-            queue: state.queue,
-            requirements: inherited.chain(requirements.iter()).copied().collect(),
-            unknown_dependencies: dependencies.is_none(),
-            dependencies: dependencies.unwrap_or_default(),
-            unknown_requirements: unknown_requirements
-                || self.store[state.issued].value == Value::Unknown,
-            earlier,
-            accesses: Vec::new(),
-            unknown_accesses: false,
-            synchronizes: false,
+        let events = operands.first().unwrap_or(event);
+        let result =
+            matches!(method, "wait" | "wait_and_throw").then(|| self.wait_for(events, span))?;
+        if method == "wait_and_throw" {
+            self.cpp.may_throw(Throws::OnFailure, span);
         }
-    }
-
-    pub(super) fn issue(&mut self, command: Command) {
-        let (id, group, span) = (
-            CommandId(self.graph.commands.len()),
-            command.group,
-            command.site.span,
-        );
-        for access in command
-            .accesses
-            .iter()
-            .filter(|access| access.kind != AccessKind::Read)
-        {
-            if let Target::Region(region) = access.target {
-                self.machine().make_volatile(region, span);
-            }
-        }
-        let requirements = self.group(group).requirements;
-        self.store.set(
-            requirements,
-            Value::Requirements(Rc::default(), command.unknown_requirements),
-        );
-        let issued = self.group(group).issued;
-        self.store.set(issued, Value::number(id.0 as i128));
-        self.graph.commands.push(command);
-        self.emit(Event::Submit(id), span);
-    }
-
-    /// Runs a command group function, and gives its event.
-    fn submit(
-        &mut self,
-        queue: Option<QueueId>,
-        span: Span,
-        run: impl FnOnce(&mut Self, GroupId, &Operand),
-    ) -> Operand {
-        let (group, handler) = (
-            self.open_group(queue),
-            self.sema().library("sycl::handler", &[]),
-        );
-        let handler = Operand::place(
-            handler,
-            Place::Cell(self.store.add(handler, Value::Handler(group))),
-            span,
-        );
-        self.full_expression(span, |this| run(this, group, &handler));
-        let (late, is_open) = self.requirements(group);
-        if self.store[self.group(group).issued].value == Value::Null {
-            let mut command = self.new_command(
-                group,
-                if is_open {
-                    CommandKind::Unknown
-                } else {
-                    CommandKind::Nothing
-                },
-                span,
-            );
-            command.unknown_accesses = is_open;
-            self.issue(command);
-        } else {
-            // Made after the command, or on a path without one.
-            late.iter()
-                .for_each(|&accessor| self.machine().escape(&Value::Accessor(accessor), span));
-        }
-        Operand::value(
-            self.sema().library("sycl::event", &[]),
-            Value::Event(Rc::new([group])),
-            span,
-        )
+        Some(result)
     }
 
     pub(super) fn queue_method(
         &mut self,
         object: &Operand,
-        method: &str,
+        method: &'static str,
         explicit: &[Argument],
         operands: &[Operand],
         site: &CallSite<'a>,
@@ -218,6 +138,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Some(match method {
             "wait" | "wait_and_throw" => {
                 self.emit(Event::Wait(queue.map_or(Wait::Unknown, Wait::Queue)), span);
+                if method == "wait_and_throw" {
+                    self.cpp.may_throw(Throws::OnFailure, span);
+                }
                 Operand::void(span)
             }
             "get_device" => {
@@ -228,8 +151,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 Value::Empty,
                 span,
             ),
-            "is_in_order" | "has_property" | "is_host" => Operand::of_type(Type::BOOL, span),
-            "throw_asynchronous" | "get_backend" | "get_property" => Operand::inert(span),
+            "get_property" => {
+                let ty = explicit.first()?.ty();
+                (self.types().library_class(ty) == Some(Class::Property))
+                    .then(|| Operand::value(ty, self.constant_of_type(ty), span))?
+            }
+            _ if let Some(result) = self.call_listed(object.ty, method, operands, span) => result,
             "submit" => {
                 let function = operands
                     .iter()
@@ -257,7 +184,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         operands: &[Operand],
         site: &CallSite<'a>,
     ) {
-        if method.ends_with("barrier") {
+        if matches!(
+            method,
+            "ext_oneapi_submit_barrier" | "submit_barrier" | "ext_oneapi_barrier"
+        ) {
             return drop(self.handler_method(
                 handler,
                 "ext_oneapi_barrier",
@@ -287,9 +217,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .handler_method(handler, method, explicit, &rest, site)
             .is_none()
         {
-            self.cpp.unknown_library_call(
+            // It may also wait for the queue, or give later commands more to wait for.
+            let queue = self.group(group).queue.map_or(Value::Unknown, Value::Queue);
+            self.machine().escape(&queue, site.span);
+            self.decline_by_value(
+                method,
                 &[std::slice::from_ref(handler), &rest].concat(),
-                false,
                 site.span,
             );
             self.emit(Event::Wait(Wait::Unknown), site.span);

@@ -20,22 +20,21 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         site: &CallSite<'a>,
     ) -> Operand {
         let (span, first) = (site.span, self.types().type_argument(ty, 0));
-        match (self.types().library_class(ty), name.as_str(), operands) {
-            (Some(Class::Event), "wait" | "wait_and_throw", [events]) => {
-                self.wait_for(events, span)
-            }
-            (Some(Class::NumericLimits), method, []) => {
-                Operand::value(first, limit(first, method), span)
+        let (object, method) = (Operand::of_type(ty, span), name.as_str());
+        let result = match (self.types().library_class(ty), method, operands) {
+            (Some(Class::Event), _, [_]) => self.event_method(&object, method, operands, span),
+            (Some(Class::NumericLimits), _, []) => {
+                Some(Operand::value(first, limit(first, method), span))
             }
             (Some(Class::Vec | Class::Marray | Class::IntegerSequence), "size", []) => {
-                self.value_method(&Operand::of_type(ty, span), "size", &[], &[], span)
+                self.value_method(&object, method, &[], &[], span)
             }
-            (Some(Class::Pipe), method, _) => self.pipe_operation(ty, method, operands, span),
-            (Some(Class::Inert | Class::HostOnly), method, _) => {
-                self.inert_method(&Operand::of_type(ty, span), method, operands, span)
+            (Some(Class::Pipe), "read" | "write", _) => {
+                Some(self.pipe_operation(ty, method, operands, span))
             }
-            _ => self.cpp.unknown_library_call(operands, true, span),
-        }
+            _ => self.call_listed(ty, method, operands, span),
+        };
+        result.unwrap_or_else(|| self.decline(method, operands, span))
     }
 
     fn pipe_operation(
@@ -60,7 +59,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     self.machine()
                         .write(&flag, Type::BOOL, Value::Unknown, span),
                 ),
-                None => self.inspect(operand),
+                None if self.types().library_class(operand.ty) == Some(Class::Queue) => {}
+                None => self.publish(operand),
             }
         }
         let ty = if method == "read" {

@@ -24,7 +24,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             explicit.first().map_or(Type::UNKNOWN, Argument::ty),
         );
         Some(match (function, operands) {
-            (Function::Minimum | Function::Maximum, [_, ..]) => {
+            // A list and one more is a list and a comparison.
+            (Function::Minimum | Function::Maximum, [first, rest @ ..])
+                if rest.len() == usize::from(first.list().is_none()) =>
+            {
                 self.extreme(function == Function::Maximum, named, operands, span)
             }
             (Function::Move, [only]) => match only.as_place().filter(|_| only.is_lvalue()) {
@@ -151,7 +154,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 .any(|it| self.sema().arithmetic_type(it.ty).is_none() && !it.ty.is_unknown())
         {
             self.taint(Constness::Unknown);
-            operands.iter().for_each(|operand| self.inspect(operand));
+            self.decline_by_value(if is_maximum { "max" } else { "min" }, operands, span);
             return Operand::of_type(
                 if self.sema().is_plain_data(ty) {
                     ty
@@ -175,11 +178,39 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Operand::value(ty, extreme.map_or(Value::Unknown, Value::Integer), span)
     }
 
-    fn swap(&mut self, a: &Operand, b: &Operand, span: Span) -> Option<Operand> {
+    pub(super) fn swap(&mut self, a: &Operand, b: &Operand, span: Span) -> Option<Operand> {
         let (first, second) = (a.as_place()?, b.as_place()?);
-        let (old_first, old_second) = (self.machine().peek(a), self.machine().peek(b));
-        self.machine().write(&first, a.ty, old_second, span);
-        self.machine().write(&second, b.ty, old_first, span);
+        let has_parts = matches!(
+            self.types().library_class(a.ty),
+            Some(Class::Array | Class::Pair | Class::Tuple)
+        );
+        match self.types().kind(a.ty) {
+            TypeKind::Array(..) => return None,
+            _ if a.ty.is_unknown() => return None,
+            // Its parts stay where they are, and its class may have moves of its own.
+            kind if has_parts || matches!(kind, TypeKind::Class(_)) => {
+                let moved = |place| Operand {
+                    ty: a.ty,
+                    form: Form::Expiring(place),
+                    span,
+                };
+                let value = self.cpp.convert(&moved(first.clone()), a.ty);
+                let saved = self.machine().temporary(a.ty, value, span).as_place()?;
+                self.cpp.assign(
+                    None,
+                    Operand::place(a.ty, first, span),
+                    moved(second.clone()),
+                    span,
+                );
+                self.cpp
+                    .assign(None, Operand::place(b.ty, second, span), moved(saved), span);
+            }
+            _ => {
+                let (old_first, old_second) = (self.machine().peek(a), self.machine().peek(b));
+                self.machine().write(&first, a.ty, old_second, span);
+                self.machine().write(&second, b.ty, old_first, span);
+            }
+        }
         Some(Operand::void(span))
     }
 }

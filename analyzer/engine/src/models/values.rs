@@ -5,7 +5,7 @@ use syclcheck_graph::AccessKind;
 use syclcheck_graph::size::Size;
 
 use super::{Language, Models};
-use crate::library::Class;
+use crate::library::{Class, Effect};
 use crate::machine::value::{Operand, Place, Value};
 use crate::sema::types::{Argument, Type};
 
@@ -31,19 +31,17 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     pub(super) fn value_method(
         &mut self,
         object: &Operand,
-        method: &str,
+        method: &'static str,
         explicit: &[Argument],
         operands: &[Operand],
         span: Span,
-    ) -> Operand {
+    ) -> Option<Operand> {
         let (element, arguments) = (
             self.types().element(object.ty),
             self.types().library_arguments(object.ty),
         );
         let size = |size: Option<i128>| Operand::count(size.map(Size::constant), span);
-        let is_one_lane = matches!(method, "x" | "y" | "z" | "w" | "r" | "g" | "b" | "a")
-            || method.len() == 2 && method.starts_with('s');
-        match (method, operands) {
+        Some(match (method, operands) {
             ("size", [])
                 if self.types().library_class(object.ty) == Some(Class::IntegerSequence) =>
             {
@@ -51,7 +49,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             ("size" | "get_count", []) => size(arguments.get(1).and_then(Argument::value)),
             ("byte_size" | "get_size", []) => size(self.sema().size_of(object.ty).map(i128::from)),
-            (_, []) if is_one_lane => self.lane(object, element, span),
+            (_, []) if lanes(method) == Some(1) => self.lane(object, element, span),
             ("load" | "store", [offset, pointer]) => {
                 self.load_or_store(object, method == "load", offset, pointer, span)
             }
@@ -59,7 +57,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 "convert" | "as" | "real" | "imag" | "to_int" | "to_uint" | "to_double" | "slc",
                 _,
             ) if operands.len() <= usize::from(method == "slc") => {
-                self.inspect(object);
+                self.apply(Effect::Value, object);
+                self.apply_to_all(Effect::Value, operands);
                 let ty = match (method, explicit) {
                     ("convert", [to, ..]) => self.sema().library(
                         "sycl::vec",
@@ -74,18 +73,19 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 };
                 Operand::of_type(ty, span)
             }
-            (_, []) if !matches!(method, "begin" | "end" | "data") => {
+            ("swizzle" | "lo" | "hi" | "odd" | "even", []) => {
                 self.lane(object, Type::UNKNOWN, span)
             }
+            (_, []) if lanes(method).is_some() => self.lane(object, Type::UNKNOWN, span),
             _ => {
-                operands.iter().for_each(|operand| self.inspect(operand));
-                object.as_place().into_iter().for_each(|place| {
+                let result = self.call_listed(object.ty, method, operands, span)?;
+                if let Some(place) = object.as_place() {
                     self.machine()
-                        .touch_object(&place, object.ty, AccessKind::Unknown, span)
-                });
-                Operand::unknown(span)
+                        .touch_object(&place, object.ty, AccessKind::Unknown, span);
+                }
+                result
             }
-        }
+        })
     }
 
     fn load_or_store(
@@ -119,5 +119,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .into_iter()
             .for_each(|place| self.machine().touch_object(&place, object.ty, own, span));
         Operand::void(span)
+    }
+}
+
+/// How many lanes a member such as `x`, `sA` or `zyx` picks.
+fn lanes(method: &str) -> Option<usize> {
+    let is_made_of =
+        |letters: &str| method.len() <= 4 && method.chars().all(|it| letters.contains(it));
+    match method.as_bytes() {
+        [b's', b'0'..=b'9' | b'A'..=b'F'] => Some(1),
+        _ => (is_made_of("xyzw") || is_made_of("rgba")).then_some(method.len()),
     }
 }

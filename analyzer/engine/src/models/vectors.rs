@@ -90,7 +90,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.filled_elements(kind, element, count, filler, span)
             }
             unknown => {
-                unknown.iter().for_each(|operand| self.inspect(operand));
+                self.decline_construction(ty, unknown, span);
                 self.machine().allocate(kind, element, None, true, span)
             }
         };
@@ -146,7 +146,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             ("resize" | "assign", [count, filler @ ..])
                 if self.sema().arithmetic_type(count.ty).is_some() =>
             {
-                filler.iter().for_each(|filler| self.inspect(filler));
+                filler.iter().for_each(|filler| self.publish(filler));
                 let (count, was_empty) = (
                     self.cpp.integer(count),
                     self.machine().length_of(region).is_zero(),
@@ -200,9 +200,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             None => {
                 self.machine().set_length(region, length, span);
-                if !matches!(value, Value::Event(_) | Value::Queue(_)) {
-                    self.machine().escape(&value, span);
-                }
+                self.machine().escape(&value, span);
             }
         }
     }

@@ -175,7 +175,16 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let is_number =
             |ty: Type| ty.builtin().is_some() || matches!(self.types.kind(ty), TypeKind::Enum(_));
         let converts = match (self.types.library_class(from), self.types.library_class(to)) {
-            (Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth), _)
+            (
+                Some(
+                    Class::Opaque
+                    | Class::Inert
+                    | Class::Annotated
+                    | Class::ExactWidth
+                    | Class::CommandGraph,
+                ),
+                _,
+            )
             | (_, Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth)) => {
                 return OPEN;
             }

@@ -20,6 +20,7 @@ mod library_types;
 mod lookup;
 pub mod overload;
 mod packs;
+mod reach;
 mod resolve;
 pub mod scope;
 mod substitution;
@@ -30,3 +31,4 @@ mod traits;
 pub mod types;
 
 pub use interface::{Constants, Sema, Tables};
+pub use reach::Holds;

@@ -228,6 +228,17 @@ impl Scopes {
         }
     }
 
+    /// The names that the blocks and calls around the scope declare.
+    pub fn local_names(&self, id: ScopeId) -> Vec<Symbol> {
+        let is_local =
+            |&id: &ScopeId| matches!(self.kind(id), ScopeKind::Block | ScopeKind::Call(_));
+        let declared = self
+            .outwards(id)
+            .filter(is_local)
+            .flat_map(|id| newest_first(&self.declared, self.scope(id).newest));
+        declared.map(|(_, it)| it.name).collect()
+    }
+
     /// The function or lambda that the scope lies in.
     pub fn instance(&self, id: ScopeId) -> Option<InstanceId> {
         self.outwards(id).find_map(|id| match self.kind(id) {

@@ -2,8 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_graph::{
-    Access, AccessKind, AccessorId, AccessorKind, BufferId, BufferSource, CommandId, CommandKind,
-    Event, FinalData, Graph, GroupId, Object, QueueId, RegionId, RegionKind, Target, Wait,
+    Access, AccessKind, AccessorId, AccessorKind, BufferId, BufferSource, Command, CommandId,
+    CommandKind, Event, FinalData, Graph, GroupId, Object, QueueId, RegionId, RegionKind, Target,
+    Wait,
 };
 
 use super::{Job, Lane, Moment, Schedule, Turn, end_blocks};
@@ -28,6 +29,9 @@ struct Builder {
     /// The turns that have no `next_lower` yet.
     lowest_turns: Vec<usize>,
     unfinished: Vec<Moment>,
+    /// Those that unseen code can wait for.
+    reachable: Vec<Moment>,
+    escaped_queues: FxHashSet<QueueId>,
     groups: FxHashMap<GroupId, Vec<Moment>>,
     lanes: FxHashMap<Lane, LaneState>,
     /// None stands for all the buffers of unknown origin, which may be the same.
@@ -102,7 +106,23 @@ impl Builder {
     fn wait_at(&mut self, order: &Order, point: Point) {
         let graph = order.graph;
         let awaited = match order.outline.event(point) {
-            Event::UnknownCall | Event::Wait(Wait::Unknown) => std::mem::take(&mut self.unfinished),
+            Event::Wait(Wait::Unknown) => std::mem::take(&mut self.unfinished),
+            Event::UnknownCall | Event::Wait(Wait::Reachable) => {
+                std::mem::take(&mut self.reachable)
+            }
+            Event::Escape(Object::Queue(queue)) => {
+                if self.escaped_queues.insert(*queue)
+                    && let Some(state) = self.lanes.get(&lane(graph, *queue))
+                {
+                    self.reachable.extend(&state.unfinished);
+                }
+                return;
+            }
+            Event::Escape(Object::Group(group)) => {
+                self.reachable
+                    .extend(self.groups.get(group).into_iter().flatten());
+                return;
+            }
             Event::Wait(Wait::Queue(queue)) => {
                 let state = self.lanes.entry(lane(graph, *queue)).or_default();
                 state.unfinished.drain(..).chain(self.stray).collect()
@@ -201,9 +221,34 @@ impl Builder {
         if is_stray {
             self.stray = Some(now);
         }
+        if is_stray || self.is_reachable(order, point, command) {
+            self.reachable.push(now);
+        }
         if may_be_awaited_unseen || command.synchronizes {
             self.finish(vec![now]);
         }
+    }
+
+    /// Whether unseen code can learn that the command has ended without being given its event: from
+    /// its queue, from a buffer or flag that it shares, or from the task itself.
+    fn is_reachable(&self, order: &Order, point: Point, command: &Command) -> bool {
+        let graph = order.graph;
+        let has_queue = |id: QueueId| {
+            graph[id].external || graph[id].is_global || self.escaped_queues.contains(&id)
+        };
+        let is_shared = |storage: Storage| {
+            (order.history(storage))
+                .is_some_and(|it| it.external || order.has_escaped_by(it, point))
+        };
+        let buffers = (command.requirements.iter())
+            .filter_map(|&id| root_of(graph, id))
+            .map(Storage::Buffer);
+        let flags = (command.accesses.iter())
+            .filter_map(|access| signal(graph, access))
+            .map(Storage::Region);
+        command.queue.is_none_or(has_queue)
+            || matches!(command.kind, CommandKind::HostTask(_)) && command.unknown_accesses
+            || buffers.chain(flags).any(is_shared)
     }
 
     fn enqueue(&mut self, graph: &Graph, queue: QueueId, kind: &CommandKind, job: &mut Job) {

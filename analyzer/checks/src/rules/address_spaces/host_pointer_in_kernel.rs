@@ -15,7 +15,8 @@ const MANUAL: Manual = Manual {
     text: "
 Memory from `new`, `malloc`, a standard container or the stack is out of reach of a device, unless it has the
 `usm_system_allocations` aspect. The program compiles, and works on a CPU device. An explicit `[this]` captures
-such a pointer too. A kernel may hold, test and compare the pointer.",
+such a pointer too. A kernel may hold, test and compare the pointer.
+The rule is silent once the program has asked its device for that aspect.",
     bad: "
 void scale(sycl::queue &q) {
   float *levels = new float[64]();
@@ -33,7 +34,10 @@ void scale(sycl::queue &q) {
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     // What a bad capture reaches is `invalid-capture`.
-    for (_, command, kernel) in cx.kernels().filter(|(.., k)| k.bad_captures.is_empty()) {
+    for (_, command, kernel) in cx
+        .kernels()
+        .filter(|(.., k)| k.bad_captures.is_empty() && !k.may_use_host_memory)
+    {
         let uses = command
             .accesses
             .iter()

@@ -23,8 +23,9 @@ plain host memory the program must do it: with a wait, an event, a barrier or an
 The rule needs one of the two sides to write or free the memory.
 
 An in-order queue orders commands, not the host's reads or `free`. A host accessor, and the \
-destructor of a host-backed buffer, wait for the commands on that buffer. Any call that isn't \
-understood is taken to wait for everything. Two atomic operations need no order, and a kernel \
+destructor of a host-backed buffer, wait for the commands on that buffer. A call that isn't \
+understood may wait for every queue and event that it can reach, a global or a caller's too. \
+Two atomic operations need no order, nor do two different members of a struct, and a kernel \
 that uses a pipe may be ordered by that.",
     bad: "
 int answer(sycl::queue &q) {

@@ -217,17 +217,14 @@ fn class_need(kind: Kind) -> Need {
 
 fn function_need(function: Function, is_sycl: bool) -> Need {
     match function {
-        Function::Pure(_)
-        | Function::Touches
+        Function::Described(description) if description.takes_references => Need::Object,
+        Function::Described(_)
+        | Function::Print(_)
         | Function::Assert
         | Function::CopyBytes
         | Function::SetBytes => Need::Value,
         Function::Minimum | Function::Maximum if is_sycl => Need::Value,
-        Function::Minimum
-        | Function::Maximum
-        | Function::PureByReference(_)
-        | Function::MakeTuple
-        | Function::Get => Need::Object,
+        Function::Minimum | Function::Maximum | Function::MakeTuple | Function::Get => Need::Object,
         _ => Need::Unknown,
     }
 }

@@ -5,6 +5,7 @@ use syclcheck_front::syntax::ast::*;
 
 use super::needs::need_of;
 use super::walker::{Need, Walker};
+use crate::eval::unseen::is_macro_like;
 use crate::sema::entities::{Constness, Entity, FunctionId};
 use crate::sema::types::{Type, TypeKind};
 
@@ -260,11 +261,9 @@ impl<'a> Walker<'_, 'a> {
             }
             _ => self.expression(callee, Need::Object),
         }
-        let is_macro_like =
-            |name: Symbol| name.len() > 1 && !name.contains(|c: char| c.is_ascii_lowercase());
         if let Some(name) = callee
             .simple_name()
-            .filter(|&name| is_macro_like(name) && self.evaluator.find(name).is_none())
+            .filter(|&name| is_macro_like(&name) && self.evaluator.find(name).is_none())
         {
             self.note_gap(callee.span, || {
                 format!("`{name}` is not declared, and may be a macro")

@@ -20,8 +20,9 @@ pub enum ExprKind {
     /// Integers, characters, `true` and `false`, with the type that the language gives them.
     Integer(u64, LiteralType),
     Float(f64, Builtin),
-    /// Adjacent literals joined; the length in characters without the final zero.
-    String(u64),
+    /// Adjacent literals joined: the length in characters without the final zero, and as a `printf`
+    /// format one letter for each argument that it takes, such as `s*p`.
+    String(u64, Symbol),
     Null,
     This,
     Name(Name),

@@ -119,8 +119,28 @@ fn character_value(text: &str) -> Option<ExprKind> {
 }
 
 pub fn string<'a>(parts: impl Iterator<Item = &'a str>) -> ExprKind {
-    let length: Option<u64> = parts.map(string_length).sum();
-    length.map_or(ExprKind::Opaque, ExprKind::String)
+    let (mut length, mut conversions) = (Some(0), String::new());
+    for part in parts {
+        length = length.zip(string_length(part)).map(|(a, b)| a + b);
+        add_conversions(part, &mut conversions);
+    }
+    length.map_or(ExprKind::Opaque, |length| {
+        ExprKind::String(length, conversions.as_str().into())
+    })
+}
+
+/// A conversion that the literal cuts short, as before `PRId64`, is `?`.
+fn add_conversions(mut text: &str, conversions: &mut String) {
+    while let Some((_, after)) = text.split_once('%') {
+        let rest = after.trim_start_matches(|c| "0123456789+-#.*$ 'hljztL".contains(c));
+        conversions.extend(after[..after.len() - rest.len()].matches(['*', '$']));
+        let mut letters = rest.chars();
+        match letters.next() {
+            Some('%') => {}
+            letter => conversions.push(letter.filter(char::is_ascii_alphabetic).unwrap_or('?')),
+        }
+        text = letters.as_str();
+    }
 }
 
 fn string_length(text: &str) -> Option<u64> {

@@ -1,0 +1,204 @@
+//! A call of code that is not seen. Whatever a model doesn't understand becomes one.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Builtin;
+use syclcheck_graph::{Event, Wait};
+
+use super::{Language, Models};
+use crate::library::{self, Class, Description, Effect, Returns};
+use crate::machine::value::{Form, Operand, Value};
+use crate::sema::types::{Argument, Type};
+
+/// Whose code it is, which decides what it can reach besides its arguments.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// What unseen code was given earlier.
+    Library,
+    /// That, and the program's globals.
+    Program,
+    /// Text that was not read or not followed. It may also wait for anything, and leave early.
+    Text,
+}
+
+pub struct UnseenCall<'c> {
+    pub origin: Origin,
+    pub operands: &'c [Operand],
+    /// For the first operands. The others get `Effect::Any`.
+    pub effects: &'c [Effect],
+    /// For the note. Empty where it has none.
+    pub name: &'c str,
+    pub span: Span,
+}
+
+impl<'c> UnseenCall<'c> {
+    /// It may do everything to all its operands.
+    pub fn new(origin: Origin, name: &'c str, operands: &'c [Operand], span: Span) -> Self {
+        UnseenCall {
+            origin,
+            operands,
+            effects: &[],
+            name,
+            span,
+        }
+    }
+}
+
+impl<'a, L: Language<'a>> Models<'_, 'a, L> {
+    /// The default for a call of the library.
+    pub fn decline(&mut self, name: &str, operands: &[Operand], span: Span) -> Operand {
+        self.cpp
+            .call_unseen(UnseenCall::new(Origin::Library, name, operands, span));
+        Operand::unknown(span)
+    }
+
+    /// The same for a constructor or a command, none of which assigns a variable that it is given.
+    pub(super) fn decline_by_value(&mut self, name: &str, operands: &[Operand], span: Span) {
+        let effect = |it: &Operand| {
+            if matches!(it.form, Form::Expiring(_)) {
+                Effect::Any
+            } else {
+                Effect::Keep
+            }
+        };
+        let effects = &Vec::from_iter(operands.iter().map(effect));
+        self.cpp.call_unseen(UnseenCall {
+            effects,
+            ..UnseenCall::new(Origin::Library, name, operands, span)
+        });
+    }
+
+    pub(super) fn decline_construction(&mut self, class: Type, operands: &[Operand], span: Span) {
+        let name = self.types().library_item(class).map_or("", |it| it.name);
+        self.decline_by_value(name, operands, span);
+    }
+
+    /// A member of an object of unknown type that the library made, and that holds nothing.
+    pub fn call_on_inert(&mut self, name: &str, operands: &[Operand], span: Span) -> Operand {
+        self.decline_by_value(name, operands, span);
+        Operand::inert(span)
+    }
+
+    /// None where the description is of another overload.
+    pub(super) fn call_described(
+        &mut self,
+        name: &str,
+        description: &Description,
+        explicit: &[Argument],
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        let effects = &description.effects(operands.len())?;
+        if description.throws {
+            self.cpp.may_throw(Throws::OnBadInput, span);
+        }
+        let mut kept = operands
+            .iter()
+            .zip(effects)
+            .filter(|(_, effect)| **effect >= Effect::Keep);
+        let gives_own = kept.all(|(it, _)| {
+            self.is_inert(it) || self.sema().is_plain_data(it.ty) || self.holds_nothing(it.ty)
+        });
+        self.cpp.call_unseen(UnseenCall {
+            effects,
+            ..UnseenCall::new(Origin::Library, name, operands, span)
+        });
+        if description.waits {
+            self.emit(Event::Wait(Wait::Unknown), span);
+        }
+        if let (Returns::First, [first, ..]) = (description.returns, operands) {
+            let ty = self.types_mut().decay(first.ty);
+            return Some(Operand::value(
+                ty,
+                Value::Pointer(self.machine().pointer(first)),
+                span,
+            ));
+        }
+        let ty = match description.returns {
+            Returns::Scalar(builtin) => Type::of(self.tables().model.of_library(name, builtin)),
+            other => result_type(other, explicit, operands),
+        };
+        Some(
+            match ty.builtin().is_some() || self.sema().is_plain_data(ty) {
+                true => Operand::of_type(ty, span),
+                false if gives_own => Operand::inert(span),
+                false if self.tables().points(ty) => {
+                    Operand::of_type(self.types_mut().decay(ty), span)
+                }
+                false => Operand::unknown(span),
+            },
+        )
+    }
+
+    /// A member of a library class that has no model: by its row of the table, or else the default.
+    pub(super) fn call_unmodelled(
+        &mut self,
+        object: &Operand,
+        method: &'static str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Operand {
+        self.call_listed(object.ty, method, operands, span)
+            .unwrap_or_else(|| {
+                self.decline(
+                    method,
+                    &[std::slice::from_ref(object), operands].concat(),
+                    span,
+                )
+            })
+    }
+
+    pub(super) fn call_listed(
+        &mut self,
+        class: Type,
+        method: &'static str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        let description = library::described_method(self.types().library_item(class)?, method)?;
+        // A random distribution gives the type that it is made for.
+        let own = self.types().library_arguments(class);
+        let is_called =
+            method == "operator()" && self.types().library_class(class) == Some(Class::Inert);
+        self.call_described(
+            method,
+            description,
+            if is_called { &own } else { &[] },
+            operands,
+            span,
+        )
+    }
+
+    fn holds_nothing(&self, ty: Type) -> bool {
+        matches!(
+            self.types().library_class(ty),
+            Some(Class::HostOnly | Class::Inert | Class::Empty)
+        )
+    }
+}
+
+/// How likely a call is to throw.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Throws {
+    /// Only where the device or the system fails.
+    OnFailure,
+    OnBadInput,
+}
+
+fn result_type(returns: Returns, explicit: &[Argument], operands: &[Operand]) -> Type {
+    let float = Type::of(Builtin::Float);
+    let is_double = |it: &Operand| it.ty.builtin().is_some_and(|it| !it.is_long_double());
+    match returns {
+        Returns::Opaque => Type::UNKNOWN,
+
+        Returns::Like(position) => operands
+            .get(position)
+            .map_or(Type::UNKNOWN, |like| like.ty.unqualified()),
+        Returns::Promoted => operands
+            .first()
+            .and_then(|only| only.ty.builtin())
+            .map_or(Type::UNKNOWN, |it| Type::of(it.promoted())),
+        Returns::Floating if operands.iter().all(|it| it.ty.unqualified() == float) => float,
+        Returns::Floating if operands.iter().all(is_double) => Type::of(Builtin::Double),
+        _ => explicit.first().map_or(Type::UNKNOWN, Argument::ty),
+    }
+}

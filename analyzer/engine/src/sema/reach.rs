@@ -1,0 +1,127 @@
+//! What code that is handed an object of some type can get at.
+
+use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol};
+
+use super::entities::{ClassBody, Entity};
+use super::scope::Scopes;
+use super::types::{Argument, Type, TypeKind};
+use super::{Constants, Sema};
+use crate::ledger::Metered;
+use crate::library::Class;
+
+/// How deep in a type is looked. What lies deeper may be anything.
+const MAX_DEPTH: u32 = 6;
+
+/// Each includes those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holds {
+    /// Numbers, and pointers to them.
+    Data,
+    /// Perhaps a queue, an event, or a callback that unseen code was given earlier.
+    Handles,
+    /// The program's own constructors, destructors or operators, which a library's template calls.
+    Code,
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    pub fn holds(&mut self, ty: Type) -> Holds {
+        self.holds_within(ty, MAX_DEPTH)
+    }
+
+    fn holds_within(&mut self, ty: Type, depth: u32) -> Holds {
+        let (own, parts) = match self.types.kind(ty).clone() {
+            TypeKind::Builtin(_) | TypeKind::Enum(_) | TypeKind::Null => return Holds::Data,
+            _ if depth == 0 || !self.charge(1) => return Holds::Handles,
+            TypeKind::Pointer(to) if to.unqualified() == Type::VOID => return Holds::Handles,
+            TypeKind::Pointer(to)
+            | TypeKind::Reference(to)
+            | TypeKind::RvalueReference(to)
+            | TypeKind::Array(to, _) => (Holds::Data, vec![to]),
+            TypeKind::Class(id) => match self.class_body(id) {
+                Some(body) if self.has_implicit_calls(&body) => return Holds::Code,
+                Some(_) => (Holds::Data, self.part_types(ty).unwrap_or_default()),
+                None => return Holds::Handles,
+            },
+            TypeKind::Library(_, arguments) => {
+                let is_handle = matches!(
+                    self.types.library_class(ty),
+                    Some(
+                        Class::Queue
+                            | Class::Event
+                            | Class::Handler
+                            | Class::Function
+                            | Class::Opaque
+                            | Class::CommandGraph
+                    )
+                );
+                let types = arguments
+                    .iter()
+                    .filter(|it| matches!(it, Argument::Type(_) | Argument::Unknown));
+                (
+                    if is_handle {
+                        Holds::Handles
+                    } else {
+                        Holds::Data
+                    },
+                    types.map(Argument::ty).collect(),
+                )
+            }
+            _ => return Holds::Handles,
+        };
+        parts
+            .into_iter()
+            .map(|part| self.holds_within(part, depth - 1))
+            .fold(own, Holds::max)
+    }
+
+    fn has_implicit_calls(&self, body: &ClassBody<'a>) -> bool {
+        let is_written = |function: &ast::Function| {
+            !matches!(
+                function.body,
+                FunctionBody::Defaulted | FunctionBody::Deleted
+            )
+        };
+        body.syntax.members.iter().flatten().any(|member| {
+            matches!(member, Declaration::Function(function) if is_written(function) && (function.signature.result.is_none() || function.name.last().starts_with("operator")))
+        })
+    }
+
+    /// Whether the end of such an object may run a destructor that the program wrote.
+    pub fn has_own_destructor(&mut self, ty: Type) -> bool {
+        self.destroys_within(ty, MAX_DEPTH)
+    }
+
+    fn destroys_within(&mut self, ty: Type, depth: u32) -> bool {
+        let parts = match (self.types.kind(ty).clone(), self.body_of(ty)) {
+            (_, Some(body))
+                if body.destructor.is_some_and(|id| {
+                    !matches!(self.entities[id].syntax.body, FunctionBody::Defaulted)
+                }) =>
+            {
+                return true;
+            }
+            (_, Some(_)) => self.part_types(ty).unwrap_or_default(),
+            (TypeKind::Array(element, _), _) => vec![element],
+            (TypeKind::Library(_, arguments), _) => arguments.iter().map(Argument::ty).collect(),
+            _ => return false,
+        };
+        depth == 0
+            || parts
+                .into_iter()
+                .any(|part| self.destroys_within(part, depth - 1))
+    }
+
+    /// Whether `new` of the type may go to an `operator new` of the program's, which may give USM.
+    pub fn may_have_own_allocator(&mut self, ty: Type) -> bool {
+        let ty = self.types.innermost_element(ty);
+        ["operator new", "operator new[]"]
+            .into_iter()
+            .map(Symbol::from)
+            .any(|name| {
+                self.scopes.get(Scopes::GLOBAL, name).is_some()
+                    || self.class_of(ty).is_some_and(|class| {
+                        !matches!(self.find_in_class(class, name), Entity::Missing)
+                    })
+            })
+    }
+}
