@@ -112,6 +112,7 @@ impl<'a> Evaluator<'a> {
         }
         let value = self.machine().named(value, place);
         let old = self.machine().write(place, ty, value, span);
+        self.models().run_deleter(ty, &old, span);
         self.release(old, span);
     }
 

@@ -31,6 +31,10 @@ impl Evaluator<'_> {
             {
                 match self.machine().peek(operand) {
                     Value::Record(parts) => self.copy_parts(&parts, true, operand.span),
+                    // An array's elements lie in the object itself.
+                    value @ Value::Container(_) if self.sema().is_plain_data(operand.ty) => {
+                        self.duplicate(value, operand.span)
+                    }
                     value if value.owns() && !matches!(value, Value::Closure(_)) => {
                         self.machine.store.set(cell, Value::Empty);
                         value
@@ -188,8 +192,10 @@ impl Evaluator<'_> {
                 this.call_functions(&[destructor], None, Some(&object), &[], &site)
             });
         }
-        if self.machine.store[cell].value.owns() && !self.sema.types.is_reference(ty) {
-            self.release(self.machine.store[cell].value.clone(), span);
+        let value = self.machine.store[cell].value.clone();
+        self.models().run_deleter(ty, &value, span);
+        if value.owns() && !self.sema.types.is_reference(ty) {
+            self.release(value, span);
         }
     }
 

@@ -101,6 +101,7 @@ impl<'a> Evaluator<'a> {
         };
         let is_whole = expr.simple_name().is_some()
             && operand.ty.unqualified() == result.unqualified()
+            && self.machine.store[cell].ty.unqualified() == result.unqualified()
             && self.machine.store[cell].value.owns();
         let mut own = (self.frame.first_cleanup..self.machine.cleanups.len()).rev();
         own.find(|&position| {

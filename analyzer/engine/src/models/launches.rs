@@ -185,11 +185,20 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .parameter_type(kernel.ty, true)
             .is_some_and(|ty| self.types().library_class(ty) == Some(Class::KernelHandler));
         let is = |operand: &Operand, class| self.types().library_class(operand.ty) == Some(class);
-        let others: Vec<&Operand> = (operands[..position].iter())
+        let mut others: Vec<&Operand> = (operands[..position].iter())
             .chain(&operands[position + 1..])
-            // A `sycl::kernel` may stand first. It is the same kernel, built ahead.
             .filter(|it| !self.is_properties(it) && !is(it, Class::HostOnly))
             .collect();
+        // Only a `sycl::kernel`, which is the same kernel built ahead, can stand before the range.
+        if let [first, second, ..] = others[..]
+            && first.ty.is_unknown()
+            && first.list().is_none()
+            && (is(second, Class::Range)
+                || is(second, Class::NdRange)
+                || second.ty.builtin().is_some())
+        {
+            others.remove(0);
+        }
         let reductions: Vec<_> = others
             .iter()
             .copied()

@@ -87,8 +87,26 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 let pointer_type = self.types_mut().pointer(element);
                 let value = self.cpp.convert(pointer, pointer_type);
                 self.machine().escape(&value, span);
-                value
+                // A `shared_ptr` calls its deleter for a null pointer too.
+                if value == Value::Null {
+                    Value::Unknown
+                } else {
+                    value
+                }
             }
+        }
+    }
+
+    /// A smart pointer that isn't followed may have a deleter, which unseen code was given.
+    pub fn run_deleter(&mut self, ty: Type, old: &Value, span: Span) {
+        if matches!(old, Value::Pointer(_) | Value::Unknown)
+            && (self.kept.code || self.kept.handles)
+            && matches!(
+                self.types().library_class(ty),
+                Some(Class::SharedPointer | Class::UniquePointer)
+            )
+        {
+            self.machine().unseen_library_runs(span);
         }
     }
 
@@ -121,6 +139,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 let old = self
                     .machine()
                     .write(&object.as_place()?, object.ty, new, span);
+                self.run_deleter(object.ty, &old, span);
                 self.cpp.release(old, span);
                 Some(Operand::void(span))
             }

@@ -3,7 +3,7 @@
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Builtin;
 
-use super::{Language, Models};
+use super::{Language, Models, Origin, UnseenCall};
 use crate::library::{Effect, Output};
 use crate::machine::value::Operand;
 use crate::sema::Holds;
@@ -13,6 +13,16 @@ use crate::sema::types::Type;
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     /// The right operand of a stream's `<<`.
     pub(super) fn print(&mut self, operand: &Operand) {
+        // The program has an operator of its own for it.
+        if self.tables().class_of(operand.ty).is_some() {
+            let operands = std::slice::from_ref(operand);
+            return self.cpp.call_unseen(UnseenCall::new(
+                Origin::Program,
+                "",
+                operands,
+                operand.span,
+            ));
+        }
         let is_address = self.tables().points(operand.ty) && !self.is_text(operand.ty);
         self.apply(
             if is_address {

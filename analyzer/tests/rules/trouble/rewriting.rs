@@ -17,7 +17,8 @@ fn essence(program: &Program) -> (Vec<&'static str>, Vec<usize>, usize) {
     let mut parameters: Vec<_> = kernels.map(|k| k.entry.parameters.len()).collect();
     rules.sort();
     parameters.sort();
-    (rules, parameters, report.skipped.len())
+    let skipped = report.skipped.iter().filter(|it| !it.is_call);
+    (rules, parameters, skipped.count())
 }
 
 fn keeps_the_findings(rewrite: Rewrite) {
