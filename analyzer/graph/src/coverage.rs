@@ -1,10 +1,14 @@
 //! What the graph leaves out. A claim that something never happens holds only where no gap can hide it.
 
+use std::collections::BTreeSet;
+
 use syclcheck_front::source::Span;
 
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     pub gaps: Vec<Gap>,
+    /// The calls of lambdas that a run has followed. Those of functions are in [`Site`](crate::Site)s.
+    pub lambda_calls: BTreeSet<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

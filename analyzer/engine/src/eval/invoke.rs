@@ -234,6 +234,9 @@ impl<'a> Evaluator<'a> {
                 .filter(|_| self.machine.mode.is_live())
                 .map(|function| std::ptr::from_ref(function) as usize),
         );
+        if function.is_none() && self.machine.mode.is_live() {
+            self.machine.graph.coverage.lambda_calls.insert(span);
+        }
         let entry = &mut self.sema.entities[instance];
         entry.visited |= !self.machine.mode.is_unevaluated() && !self.machine.mode.probing;
         entry.ran |= self.machine.mode.is_live();

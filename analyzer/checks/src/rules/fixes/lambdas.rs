@@ -1,4 +1,4 @@
-//! Who calls the lambdas around a place. The graph doesn't record the calls of a lambda.
+//! Who calls the lambdas around a place.
 
 use syclcheck_front::source::Span;
 
@@ -40,13 +40,26 @@ pub(super) fn calls_around(
             return None;
         }
         for at in code.mentions(name, scope) {
-            if code.at(at + 1) != "(" && !is_submitted(cx, code, at) {
+            let mention = code.span(&(at..at + 1));
+            let is_call = code.at(at + 1) == "(" || is_submitted(cx, code, at);
+            if !is_call || !was_followed(cx, mention) {
                 return None;
             }
-            calls.push(code.span(&(at..at + 1)));
+            calls.push(mention);
         }
     }
     Some(calls)
+}
+
+/// Whether the last followed call that starts by this mention holds it.
+fn was_followed(cx: &Context, mention: Span) -> bool {
+    let later = Span {
+        start: mention.start + 1,
+        end: 0,
+        ..mention
+    };
+    let last = cx.graph.coverage.lambda_calls.range(..later).next_back();
+    last.is_some_and(|call| call.file == mention.file && mention.end <= call.end)
 }
 
 /// Whether an argument of the library's `submit` starts here.
