@@ -13,6 +13,7 @@
 
 #![warn(missing_docs)]
 
+mod gap;
 mod kernel;
 mod parameter;
 mod read;
@@ -21,6 +22,7 @@ mod sidecar;
 mod target;
 mod validate;
 
+pub use gap::Gap;
 pub use kernel::Kernel;
 pub use parameter::{Allocation, Class, Kind, NO_LOCATION, Parameter, Role};
 pub use read::{MAX_BYTES, ReadError};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kernel, Target};
+use crate::{Gap, Kernel, Target};
 
 /// The version of the format that this crate writes, and the newest that it reads.
 pub const SCHEMA: u32 = 1;
@@ -18,6 +18,9 @@ pub struct Sidecar {
     pub target: Target,
     /// One entry for each kernel and instantiation.
     pub kernels: Vec<Kernel>,
+    /// The places where kernels may be missing. Absent where every kernel is listed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
 }
 
 impl Sidecar {
@@ -27,6 +30,7 @@ impl Sidecar {
             schema: SCHEMA,
             target,
             kernels,
+            gaps: Vec::new(),
         }
     }
 
