@@ -7,7 +7,6 @@ use crate::library::{self, Kind};
 use crate::machine::value::{Operand, Place};
 use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::scope::ScopeKind;
-use crate::sema::types::TypeKind;
 
 impl Evaluator<'_> {
     /// The program's own functions that a call by this name may go to.
@@ -56,6 +55,7 @@ impl Evaluator<'_> {
             .scopes
             .outwards(self.scope)
             .flat_map(|id| self.sema.scopes.usings(id))
+            .filter(|used| self.scope.point.sees(used.point))
             .filter_map(|&id| match self.sema.scopes.kind(id) {
                 ScopeKind::Namespace { library, .. } => library,
                 _ => None,
@@ -76,31 +76,10 @@ impl Evaluator<'_> {
             Some(Entity::Functions(all)) => all.to_vec(),
             _ => Vec::new(),
         };
+        let scope = self.scope;
         for operand in operands {
-            let ty = if self.sema.types.is_pointer(operand.ty) {
-                self.sema.types.element(operand.ty)
-            } else {
-                operand.ty
-            };
-            let home = match *self.sema.types.kind(ty) {
-                TypeKind::Class(class) => {
-                    self.sema.entities[self.sema.entities[class].template].scope
-                }
-                TypeKind::Enum(id) => self.sema.entities[id].scope,
-                _ => continue,
-            };
-            let mut found = self.sema().friends_of(ty, name);
-            if let Some(Entity::Functions(all)) = self
-                .sema
-                .scopes
-                .outwards(home)
-                .find(|&id| self.sema.is_namespace(id))
-                .and_then(|id| self.sema.scopes.get(id, name))
-            {
-                found.extend(all.iter());
-            }
-            found.retain(|id| !functions.contains(id));
-            functions.extend(found);
+            self.sema()
+                .add_associated(operand.ty, name, scope, &mut functions);
         }
         functions
     }

@@ -54,7 +54,8 @@ impl Evaluator<'_> {
             .sema
             .scopes
             .outwards(self.scope)
-            .find(|&id| self.sema.is_namespace(id));
+            .find(|&id| self.sema.is_namespace(id))
+            .map(|id| id.at(self.scope.point));
         let visible = namespace.and_then(|id| self.sema().find(id, name, false));
         let functions = self.with_associated(visible, name, operands);
         // With an operand of unknown type, any overload may seem to fit.

@@ -268,17 +268,6 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// The friend functions of this name that the class defines.
-    pub fn friends_of(&mut self, ty: Type, name: Symbol) -> Vec<FunctionId> {
-        match self
-            .class_of(ty)
-            .map(|class| self.find_in_class(class, friend_name(name)))
-        {
-            Some(Entity::Functions(friends)) => friends.to_vec(),
-            _ => Vec::new(),
-        }
-    }
-
     /// The positions of the bases that lead from `derived` to `base`.
     pub fn base_path(&mut self, derived: Type, base: Type) -> Option<Vec<usize>> {
         if derived.unqualified() == base.unqualified() {
@@ -326,7 +315,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             let Some(written) = owner.arguments.as_deref() else {
                 let named = self.lookup_qualifier(name, name.segments.len() - 1, home);
                 if matches!(named, Entity::Type(ty) if ty == self.entities[id].ty) {
-                    found.push((declaration, body.scope, false));
+                    found.push((declaration, body.scope.at(home.point), false));
                 }
                 continue;
             };
@@ -334,7 +323,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             if let (Match::Yes | Match::Maybe, bound) =
                 self.match_pattern(&heads, (templates.first(), written, home), &arguments)
             {
-                let scope = self.scopes.open(body.scope, ScopeKind::Parameters);
+                let scope = self
+                    .scopes
+                    .open(body.scope.at(home.point), ScopeKind::Parameters);
                 for name in templates
                     .iter()
                     .take(1)
@@ -362,6 +353,6 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 }
 
 /// Friends are found only through their arguments, so they are kept under a name that nothing can spell.
-fn friend_name(name: Symbol) -> Symbol {
+pub(super) fn friend_name(name: Symbol) -> Symbol {
     Symbol::joined(&["friend ", &name])
 }

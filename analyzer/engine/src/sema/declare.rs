@@ -7,7 +7,7 @@ use syclcheck_front::preprocess::HOLE;
 use syclcheck_front::syntax::ast::{self, Declaration, Symbol, Unparsed};
 
 use super::entities::*;
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::{Point, ScopeId, ScopeKind};
 use super::types::Type;
 use super::{Constants, Sema, Tables};
 use crate::ledger::Metered;
@@ -20,7 +20,7 @@ impl<'a> Tables<'a> {
             return namespace;
         }
         let namespace = self.scopes.open(
-            scope,
+            scope.at(Point::ANYWHERE),
             ScopeKind::Namespace {
                 name,
                 library: None,
@@ -28,6 +28,9 @@ impl<'a> Tables<'a> {
         );
         self.scopes
             .declare(scope, key, Entity::Namespace(namespace));
+        if inline {
+            self.scopes.make_inline(namespace);
+        }
         if inline || name.is_none() {
             self.scopes.add_using(scope, namespace);
         }
@@ -45,10 +48,11 @@ impl<'a> Tables<'a> {
         match self.scopes.get(scope, name) {
             Some(&Entity::Static(id)) if syntax.name.last_arguments().is_some() => {
                 self.entities[id].specializations.push(syntax);
+                self.entities[id].scope = scope;
             }
             Some(&Entity::Static(id)) => {
                 if !syntax.specifiers.is_extern || syntax.initializer.is_some() {
-                    self.entities[id].syntax = syntax;
+                    (self.entities[id].syntax, self.entities[id].scope) = (syntax, scope);
                 }
             }
             _ if self.belongs_to_library(name, scope) => {}
@@ -77,7 +81,8 @@ impl<'a> Tables<'a> {
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn declare_all(&mut self, declarations: &'a [Arc<Declaration>], scope: ScopeId) {
         for declaration in declarations {
-            self.declare(declaration, scope);
+            let point = self.scopes.next_point();
+            self.declare(declaration, scope.at(point));
         }
     }
 
@@ -148,9 +153,14 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return self.scopes.declare(scope, syntax.name, Entity::Type(ty));
         }
         if !self.belongs_to_library(syntax.name, scope) {
+            // An alias is not yet declared in its own definition.
+            let home = match self.is_namespace(scope) {
+                true => scope.just_before(),
+                false => self.scopes.as_of_now(scope),
+            };
             let id = self.entities.add_alias(Alias {
                 syntax,
-                scope,
+                scope: home,
                 instances: Default::default(),
             });
             self.scopes.declare(scope, syntax.name, Entity::Alias(id));
@@ -210,10 +220,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             declaration,
         ) {
             (Some(Entity::Namespace(home)), Declaration::Function(function)) => {
-                self.declare_function(function, home)
+                self.declare_function(function, home.at(scope.point))
             }
             (Some(Entity::Namespace(home)), Declaration::Variable(variable)) => {
-                self.declare_static(variable, home)
+                self.declare_static(variable, home.at(scope.point))
             }
             _ => {
                 let key = (owner.identifier, member.identifier);

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use syclcheck_front::syntax::ast;
 
 use super::entities::*;
-use super::scope::{ScopeId, ScopeKind};
+use super::scope::{Point, ScopeId, ScopeKind};
+use super::types::Type;
 use super::{Constants, Sema, Tables};
 
 impl<'a> Tables<'a> {
@@ -31,7 +32,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             1 => Some(scope),
             count => {
                 let qualifier = self.lookup_qualifier(name, count - 1, scope);
-                self.member_scope(&qualifier)
+                self.member_scope(&qualifier).map(|it| it.at(scope.point))
             }
         };
         let Some(home) = home.filter(|&home| !self.belongs_to_library(name.last(), home)) else {
@@ -49,6 +50,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             None if name.last_arguments().is_some() => {}
             Some(id) => {
                 let template = &mut self.entities[id];
+                if template.definition.is_none() {
+                    template.scope = template.scope.at(scope.point);
+                }
                 template.heads.extend(
                     syntax
                         .templates
@@ -60,8 +64,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     .or(syntax.members.is_some().then_some(syntax));
             }
             None => {
+                let known = self.entities.templates.len();
                 let entity = self.new_class(syntax, home);
                 self.scopes.declare(home, name.last(), entity);
+                if syntax.members.is_some() && self.entities.templates.len() > known {
+                    self.entities.templates[known].scope = self.scopes.as_of_now(home);
+                }
             }
         }
     }
@@ -79,6 +87,27 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
+    /// The class behind `Name *` where no `Name` is visible: a friend declaration or `class Name`
+    /// may have introduced it.
+    pub fn class_declared_later(
+        &mut self,
+        written: &ast::TypeExpr,
+        scope: ScopeId,
+    ) -> Option<Type> {
+        let ast::TypeExpr::Named(name) = written.without_const_reference() else {
+            return None;
+        };
+        let name = name
+            .simple()
+            .filter(|&name| self.find(scope, name, false).is_none())?;
+        match self.find(scope.at(Point::ANYWHERE), name, true)? {
+            Entity::Type(ty) if self.class_of(ty).is_some() => {
+                Some(ty.const_if(matches!(written, ast::TypeExpr::Const(_))))
+            }
+            _ => None,
+        }
+    }
+
     /// `class Name` where no such class is known, as kernel names are written.
     pub fn declare_elaborated(&mut self, name: &'a ast::Name, scope: ScopeId) -> Entity {
         let holds_classes = |&id: &ScopeId| {
@@ -91,7 +120,14 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             .scopes
             .outwards(scope)
             .find(holds_classes)
-            .unwrap_or(scope);
+            .unwrap_or(scope)
+            .at(Point::ANYWHERE);
+        // The namespace may define the class further down.
+        if let Some(later @ Entity::Type(_)) = self.scopes.get(home, name.last())
+            && self.is_namespace(home)
+        {
+            return later.clone();
+        }
         let entity = self.once_per_instance(name, home, |this| {
             this.new_template(Template {
                 name: Some(name.last()),

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, Symbol};
 
+use super::associated::Associated;
 use super::layout::Layout;
-use super::scope::ScopeId;
+use super::scope::{Point, ScopeId};
 use super::types::{Argument, Type};
 use crate::library::Item;
 
@@ -204,8 +205,10 @@ pub struct Entities<'a> {
     pub library_names: FxHashMap<(ScopeId, Symbol), Option<Entity>>,
     /// The library's types without arguments, by their paths.
     pub plain_library_types: FxHashMap<&'static str, Type>,
-    /// What a name means in a namespace and those that it uses, with `Scopes::namespace_changes` then.
-    pub namespace_lookups: FxHashMap<(ScopeId, Symbol), (u32, Option<Entity>)>,
+    /// What a name means in a namespace and those that it uses, with `Scopes::namespace_changes`
+    /// then, and the point from which on it means that.
+    pub namespace_lookups: FxHashMap<(ScopeId, Symbol), (u32, Point, Option<Entity>)>,
+    pub associated: FxHashMap<Type, Rc<Associated>>,
     /// Members defined outside their class, by the names of the class and the member.
     pub outside_members: FxHashMap<(Symbol, Symbol), Vec<(&'a ast::Declaration, ScopeId)>>,
     /// Deduction guides, by the class's name.

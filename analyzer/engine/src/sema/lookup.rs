@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 
 use super::entities::Entity;
-use super::scope::{ScopeId, ScopeKind, Scopes, View};
+use super::scope::{Point, ScopeId, ScopeKind, Scopes, View};
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::library::{self, Kind};
@@ -43,42 +43,54 @@ impl Tables<'_> {
         name: Symbol,
     ) -> Option<Entity> {
         if !nominated.is_empty() {
-            return self.search_namespaces(home, nominated, name);
+            return self.search_namespaces(home, nominated, name).0;
         }
         if self.scopes.usings(home).is_empty() {
             return self.declared_in(home, name);
         }
         let changes = self.scopes.namespace_changes;
-        if let Some((then, known)) = self.entities.namespace_lookups.get(&(home, name))
-            && *then == changes
-        {
-            return known.clone();
+        let (since, found) = match self.entities.namespace_lookups.get(&(home, name)) {
+            Some((then, since, known)) if *then == changes => (*since, known.clone()),
+            _ => {
+                let (found, since) = self.search_namespaces(home.at(Point::ANYWHERE), &[], name);
+                self.entities
+                    .namespace_lookups
+                    .insert((home, name), (changes, since, found.clone()));
+                (since, found)
+            }
+        };
+        match home.point.sees(since) {
+            true => found,
+            false => self.search_namespaces(home, &[], name).0,
         }
-        let found = self.search_namespaces(home, &[], name);
-        self.entities
-            .namespace_lookups
-            .insert((home, name), (changes, found.clone()));
-        found
     }
 
+    /// Also gives the last point of the declarations and directives that played a part.
     fn search_namespaces(
         &mut self,
         home: ScopeId,
         nominated: &[ScopeId],
         name: Symbol,
-    ) -> Option<Entity> {
-        let mut all: SmallVec<[ScopeId; 8]> = smallvec::smallvec![home];
+    ) -> (Option<Entity>, Point) {
+        let mut all: SmallVec<[ScopeId; 8]> = smallvec::smallvec![home.at(Point::ANYWHERE)];
+        let mut since = Point::ANYWHERE;
         all.extend(nominated.iter().copied());
         let mut best: Option<Entity> = None;
         let mut next = 0;
         while let Some(&namespace) = all.get(next) {
             next += 1;
             for used in self.scopes.usings(namespace) {
-                if !all.contains(used) {
-                    all.push(*used);
+                if home.point.sees(used.point) && !all.contains(used) {
+                    all.push(used.at(used.point.max(namespace.point)));
                 }
             }
-            best = match (best, self.declared_in(namespace, name)) {
+            let seen = namespace.at(home.point);
+            let Some(found) = self.declared_in(seen, name) else {
+                continue;
+            };
+            let declared = self.scopes.visible(seen, name).map(|(_, point)| point);
+            since = since.max(namespace.point).max(declared.unwrap_or_default());
+            best = match (best, Some(found)) {
                 (Some(Entity::Functions(a)), Some(Entity::Functions(b))) => {
                     let more = b.iter().filter(|id| !a.contains(id));
                     Some(Entity::Functions(Rc::new(
@@ -95,12 +107,12 @@ impl Tables<'_> {
                 (best, found) => best.or(found),
             };
         }
-        best
+        (best, since)
     }
 
     /// What this very scope declares, or the library does in it.
     pub fn declared_in(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
-        if let Some(entity) = self.scopes.get(scope, name) {
+        if let Some((entity, _)) = self.scopes.visible(scope, name) {
             return Some(entity.clone());
         }
         let ScopeKind::Namespace {
@@ -167,7 +179,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .unwrap_or(Entity::Unknown),
             (_, [qualifiers @ .., last]) => {
                 let owner = self.lookup_qualifier(name, qualifiers.len(), scope);
-                self.find_member(&owner, last.identifier)
+                self.find_member(&owner, last.identifier, scope.point)
             }
             (_, []) => self.lookup_qualifier(name, 0, scope),
         }
@@ -188,7 +200,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 None => self
                     .find(scope, segment.identifier, true)
                     .unwrap_or(Entity::Unknown),
-                Some(owner) => self.find_member(owner, segment.identifier),
+                Some(owner) => self.find_member(owner, segment.identifier, scope.point),
             };
             owner = Some(self.as_qualifier(found, segment.arguments.as_deref(), name.span, scope));
         }
@@ -210,7 +222,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             let found = match self.scopes.kind(scope) {
                 ScopeKind::Namespace { .. } => {
-                    let found = self.find_in_namespaces(scope, &nominated, name);
+                    let found = self.find_in_namespaces(scope.at(from.point), &nominated, name);
                     nominated.clear();
                     found
                 }
@@ -231,9 +243,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     /// Qualified lookup.
-    pub fn find_member(&mut self, owner: &Entity, name: Symbol) -> Entity {
+    pub fn find_member(&mut self, owner: &Entity, name: Symbol, from: Point) -> Entity {
         match *owner {
             Entity::Namespace(scope) => {
+                let scope = scope.at(from);
                 let found = match self.declared_in(scope, name) {
                     None | Some(Entity::Functions(_)) => self.find_in_namespaces(scope, &[], name),
                     own => own,

@@ -77,7 +77,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 }
             }
             TypeExpr::Pointer(ty) | TypeExpr::Reference(ty) | TypeExpr::RvalueReference(ty) => {
-                match (inner(self, ty), written) {
+                let target = match inner(self, ty) {
+                    unknown if unknown.is_unknown() => {
+                        self.class_declared_later(ty, scope).unwrap_or(unknown)
+                    }
+                    known => known,
+                };
+                match (target, written) {
                     (ty, TypeExpr::Pointer(_)) => self.types.pointer(ty),
                     (ty, TypeExpr::Reference(_)) => self.types.reference(ty),
                     (ty, _) => self.types.rvalue_reference(ty),

@@ -1,12 +1,57 @@
 //! Nested scopes and the names declared in each.
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashMap;
 use syclcheck_front::syntax::ast::Symbol;
 
 use super::entities::{ClassId, Entity, InstanceId, LocalKey};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ScopeId(u32);
+/// A place in the unit: the number of a declaration at namespace scope.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Point(u32);
+
+impl Point {
+    /// Sees every declaration, and what is declared here is seen from everywhere.
+    pub const ANYWHERE: Point = Point(0);
+
+    pub fn sees(self, declared: Point) -> bool {
+        self == Point::ANYWHERE || declared <= self
+    }
+}
+
+/// A scope, and the point that it is seen from. Declarations are resolved on demand, long after
+/// the namespaces are full, so the point is what hides later names. Equality ignores it.
+#[derive(Clone, Copy, Debug)]
+pub struct ScopeId {
+    index: u32,
+    pub point: Point,
+}
+
+impl ScopeId {
+    pub fn at(self, point: Point) -> ScopeId {
+        ScopeId { point, ..self }
+    }
+
+    /// Without the declaration that it belongs to.
+    pub fn just_before(self) -> ScopeId {
+        self.at(Point(self.point.0.saturating_sub(1)))
+    }
+}
+
+impl PartialEq for ScopeId {
+    fn eq(&self, other: &ScopeId) -> bool {
+        self.index == other.index
+    }
+}
+
+impl Eq for ScopeId {}
+
+impl Hash for ScopeId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScopeKind {
@@ -42,6 +87,7 @@ struct Scope {
     newest: u32,
     count: u32,
     has_usings: bool,
+    is_inline: bool,
 }
 
 /// A scope as one inside it sees it.
@@ -57,6 +103,9 @@ struct Declared {
     entity: Entity,
     /// The one before it in its scope.
     previous: u32,
+    /// In a namespace, the declaration of the same name that this one replaces.
+    replaced: u32,
+    point: Point,
 }
 
 pub struct Scopes {
@@ -68,6 +117,7 @@ pub struct Scopes {
     usings: FxHashMap<ScopeId, Vec<ScopeId>>,
     /// How often a namespace has gained a name or a `using`.
     pub namespace_changes: u32,
+    last_point: Point,
 }
 
 impl Default for Scopes {
@@ -78,6 +128,7 @@ impl Default for Scopes {
             hashed: FxHashMap::default(),
             usings: FxHashMap::default(),
             namespace_changes: 0,
+            last_point: Point(1),
         };
         scopes.push(
             None,
@@ -91,7 +142,23 @@ impl Default for Scopes {
 }
 
 impl Scopes {
-    pub const GLOBAL: ScopeId = ScopeId(0);
+    pub const GLOBAL: ScopeId = ScopeId {
+        index: 0,
+        point: Point::ANYWHERE,
+    };
+
+    pub fn next_point(&mut self) -> Point {
+        self.last_point.0 += 1;
+        self.last_point
+    }
+
+    /// The scope as it is now, for what is resolved later: it doesn't show a block's later names.
+    pub fn as_of_now(&mut self, id: ScopeId) -> ScopeId {
+        match self.kind(id) {
+            ScopeKind::Block => self.open(id, ScopeKind::Block),
+            _ => id,
+        }
+    }
 
     pub fn open(&mut self, parent: ScopeId, kind: ScopeKind) -> ScopeId {
         self.push(Some(parent), kind)
@@ -119,12 +186,16 @@ impl Scopes {
             newest: NO_DECLARATION,
             count: 0,
             has_usings: false,
+            is_inline: false,
         });
-        ScopeId(self.scopes.len() as u32 - 1)
+        ScopeId {
+            index: self.scopes.len() as u32 - 1,
+            point: parent.map_or(Point::ANYWHERE, |it| it.point),
+        }
     }
 
     fn scope(&self, id: ScopeId) -> &Scope {
-        &self.scopes[id.0 as usize]
+        &self.scopes[id.index as usize]
     }
 
     pub fn kind(&self, id: ScopeId) -> ScopeKind {
@@ -156,13 +227,19 @@ impl Scopes {
 
     pub fn declare(&mut self, id: ScopeId, name: Symbol, entity: Entity) {
         self.note_change(id);
+        let replaced = match self.kind(id) {
+            ScopeKind::Namespace { .. } => self.newest_of(id, name),
+            _ => None,
+        };
         let serial = self.serial();
-        let scope = &mut self.scopes[id.0 as usize];
+        let scope = &mut self.scopes[id.index as usize];
         let previous = std::mem::replace(&mut scope.newest, serial);
         self.declared.push(Declared {
             name,
             entity,
             previous,
+            replaced: replaced.unwrap_or(NO_DECLARATION),
+            point: id.point,
         });
         scope.filter |= name.filter_bit();
         scope.count += 1;
@@ -197,30 +274,51 @@ impl Scopes {
 
     #[inline]
     pub fn get_before(&self, id: ScopeId, name: Symbol, before: u32) -> Option<&Entity> {
+        let serial = self.newest_of(id, name)?;
+        (serial < before).then(|| &self.declared[serial as usize].entity)
+    }
+
+    /// What a namespace holds of the name at the scope's point, and where that was declared.
+    pub fn visible(&self, id: ScopeId, name: Symbol) -> Option<(&Entity, Point)> {
+        let mut declared = &self.declared[self.newest_of(id, name)? as usize];
+        while !id.point.sees(declared.point) {
+            declared = self.declared.get(declared.replaced as usize)?;
+        }
+        Some((&declared.entity, declared.point))
+    }
+
+    #[inline]
+    fn newest_of(&self, id: ScopeId, name: Symbol) -> Option<u32> {
         let scope = self.scope(id);
         if scope.filter & name.filter_bit() == 0 {
             return None;
         }
-        let serial = match scope.count > MAX_LISTED {
-            true => *self.hashed.get(&(id, name))?,
-            false => {
-                newest_first(&self.declared, scope.newest)
-                    .find(|(_, it)| it.name == name)?
-                    .0
-            }
-        };
-        (serial < before).then(|| &self.declared[serial as usize].entity)
+        match scope.count > MAX_LISTED {
+            true => self.hashed.get(&(id, name)).copied(),
+            false => newest_first(&self.declared, scope.newest)
+                .find(|(_, it)| it.name == name)
+                .map(|(serial, _)| serial),
+        }
     }
 
     pub fn add_using(&mut self, id: ScopeId, namespace: ScopeId) {
         self.note_change(id);
-        self.scopes[id.0 as usize].has_usings = true;
+        self.scopes[id.index as usize].has_usings = true;
         let usings = self.usings.entry(id).or_default();
         if id != namespace && !usings.contains(&namespace) {
-            usings.push(namespace);
+            usings.push(namespace.at(id.point));
         }
     }
 
+    pub fn make_inline(&mut self, namespace: ScopeId) {
+        self.scopes[namespace.index as usize].is_inline = true;
+    }
+
+    pub fn is_inline(&self, namespace: ScopeId) -> bool {
+        self.scope(namespace).is_inline
+    }
+
+    /// Each has the point of its directive.
     pub fn usings(&self, id: ScopeId) -> &[ScopeId] {
         match self.scope(id).has_usings {
             true => self.usings.get(&id).map_or(&[], Vec::as_slice),

@@ -113,6 +113,25 @@ fn names_are_found_through_namespaces_aliases_and_bases() {
 }
 
 #[test]
+fn a_name_declared_later_is_not_found() {
+    for text in [
+        "using T = char; namespace a { using R = T; using T = int; } a::R x;",
+        "using T = char; namespace a { struct S { using R = T; }; using T = int; } a::S::R x;",
+        "namespace b { using T = int; } using T = char; namespace a { using R = T; using namespace b; } a::R x;",
+        "namespace b { using T = char; } namespace a { using namespace b; } using R = a::T; namespace a { using T = int; } R x;",
+        "template <class> using V = char; namespace a { using V = V<int>; } a::V x;",
+        "template <class> struct S; using T = char; template <class> struct S { using R = T; }; S<int>::R x;",
+    ] {
+        assert_eq!(type_of(text), "char", "{text}");
+    }
+    assert_eq!(type_of("using R = T; using T = int; R x;"), "?");
+    assert_eq!(
+        type_of("struct A { struct B *p; using R = B *; }; struct B {}; A::R x;"),
+        "B *"
+    );
+}
+
+#[test]
 fn the_most_specialised_pattern_is_chosen() {
     let patterns = "template <class T> struct P { using R = char; };
         template <class T> struct P<T *> { using R = T; };
