@@ -10,6 +10,9 @@ pub(crate) fn of_text(unit: &Preprocessed) -> Coverage {
     for include in &unit.missing_includes {
         coverage.add(GapKind::UnreadHeader, include.span);
     }
+    for &span in &unit.undecided_includes {
+        coverage.add(GapKind::UnreadHeader, span);
+    }
     for problem in &unit.problems {
         let kind = match problem.kind {
             ProblemKind::ErrorDirective => GapKind::ErrorDirective,

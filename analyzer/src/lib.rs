@@ -1,6 +1,7 @@
 //! Reads SYCL C++ and says what is proved about it. See docs/architecture.md for the code map.
 
 mod coverage;
+mod guesses;
 mod parsed_unit;
 mod pass;
 mod report;

@@ -9,7 +9,7 @@ use syclcheck_front::source::{FileId, Sources};
 use syclcheck_graph::{Graph, RegionKind, Skipped};
 
 use crate::parsed_unit::ParsedUnit;
-use crate::{Report, Session, coverage};
+use crate::{Report, Session, coverage, guesses};
 
 pub(crate) struct Evaluated {
     /// Without findings and plans so far.
@@ -186,5 +186,6 @@ fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
         whole_unit: false,
         is_call: false,
     });
-    problems.chain(missing).collect()
+    let guesses = unit.guesses.iter().map(guesses::note);
+    problems.chain(missing).chain(guesses).collect()
 }

@@ -7,13 +7,13 @@ use rustc_hash::FxHashSet;
 use syclcheck_engine::Cancel;
 use syclcheck_front::headers::LibraryHeaders;
 use syclcheck_front::options::Options;
-use syclcheck_front::preprocess::{self, IncludedFiles, Pass, Preprocessed, Preprocessor};
+use syclcheck_front::preprocess::{self, Doubt, IncludedFiles, Pass, Preprocessed, Preprocessor};
 use syclcheck_front::source::{FileId, FileProvider, LoadError, Sources, Span};
 use syclcheck_front::syntax::Parser;
 use syclcheck_graph::size::Variable;
 
 use crate::pass::{Evaluated, Findings, Kernels, Reading};
-use crate::{Diagnostic, Report};
+use crate::{Diagnostic, Report, guesses};
 
 /// Caches what it reads for all its threads, so make a new one when files change.
 pub struct Session {
@@ -66,27 +66,52 @@ impl Session {
     }
 
     pub fn analyze(&self, path: &Path, options: &Options) -> Result<Report, LoadError> {
-        let (file, flags) = (self.sources().load(path)?, preprocess_options(options));
+        let file = self.sources().load(path)?;
+        let (mut report, doubt) = self.run_passes(file, options, None);
+        if let Some(doubt) = doubt.filter(|_| !report.diagnostics.is_empty()) {
+            let (unguessed, _) = self.run_passes(file, options, Some(doubt));
+            guesses::hold_back(&mut report, &unguessed, doubt);
+        }
+        Ok(report)
+    }
+
+    /// With a doubt, only the findings are worked out. Also returns what the passes left to doubt.
+    fn run_passes(
+        &self,
+        file: FileId,
+        options: &Options,
+        doubt: Option<Doubt>,
+    ) -> (Report, Option<Doubt>) {
+        let flags = preprocess::Options {
+            doubt,
+            ..preprocess_options(options)
+        };
+        let kernels = doubt.map_or(Kernels::Described, |_| Kernels::Omitted);
         let host = self.preprocessor.run(file, &flags, Pass::Host);
-        let read = |pass: Evaluated, findings, plans| {
+        let read = |pass: Evaluated, findings, plans: bool| {
+            let plans = plans && doubt.is_none();
             pass.read(Reading { findings, plans }, options, self.sources())
         };
         Variable::restart_numbering();
         let device = (host.depends_on_pass && host.reaches_sycl)
             .then(|| self.preprocessor.run(file, &flags, Pass::Device));
+        let left = host
+            .doubt()
+            .max(device.as_ref().and_then(Preprocessed::doubt));
         let device = match device {
             Some(device) if device.tokens != host.tokens || device.aborted => device,
             alike => {
-                let only = self.evaluate(file, host, options, Kernels::Described);
+                let only = self.evaluate(file, host, options, kernels);
                 let report = read(only, Findings::All, true);
-                return Ok(match alike {
+                let report = match alike {
                     Some(mut device) => merge_files(report, Evaluated::blank(&mut device).report),
                     None => report,
-                });
+                };
+                return (report, left);
             }
         };
         let host = self.evaluate(file, host, options, Kernels::Omitted);
-        let device = self.evaluate(file, device, options, Kernels::Described);
+        let device = self.evaluate(file, device, options, kernels);
         let same_host_side = host.has_host_side_of(&device);
         let (host, device) = if same_host_side {
             let device = read(device, Findings::All, false);
@@ -96,7 +121,7 @@ impl Session {
             let device = read(device, Findings::Like(&host), false);
             (host, device)
         };
-        Ok(merge_passes(host, device, same_host_side))
+        (merge_passes(host, device, same_host_side), left)
     }
 
     fn evaluate(
@@ -195,5 +220,6 @@ fn preprocess_options(options: &Options) -> preprocess::Options {
         command: Arc::clone(&options.command),
         target: options.target,
         project_root: options.project_root.clone(),
+        doubt: None,
     }
 }

@@ -57,6 +57,11 @@ impl Gap {
         }
     }
 
+    /// Whether a name that nothing declares may be a macro because of it.
+    pub fn may_hide_macros(&self) -> bool {
+        matches!(self.kind, GapKind::UnreadHeader | GapKind::ErrorDirective)
+    }
+
     /// Whether the graph is complete all the same for the build that was analysed. A finding speaks
     /// of that build, while a fix must hold for every build.
     pub fn is_of_other_builds(&self) -> bool {

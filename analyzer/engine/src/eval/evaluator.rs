@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::options::Options;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_front::syntax::ast::{Attribute, Symbol};
-use syclcheck_graph::{Coverage, GapKind, Graph, Skipped};
+use syclcheck_graph::{Coverage, Graph, Skipped};
 
 use super::exceptions::Catching;
 use super::invoke::Frame;
@@ -84,7 +84,7 @@ impl<'a> Evaluator<'a> {
             last_bit_field: None,
             last_format: None,
             catching: None,
-            misses_headers: text.gaps.iter().any(|it| it.kind == GapKind::UnreadHeader),
+            misses_headers: text.gaps.iter().any(|it| it.may_hide_macros()),
         }
     }
 

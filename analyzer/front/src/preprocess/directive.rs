@@ -57,6 +57,7 @@ impl Unit<'_> {
                 self.spend_on_text(&items, span);
                 let message = format!("#error {}", shortened(&spell(&items)));
                 self.report(span, ProblemKind::ErrorDirective, message);
+                self.mark_missing_text(span);
             }
             "" | "endif" | "line" | "warning" | "ident" | "sccs" => {}
             _ if name.starts_with(|c: char| c.is_ascii_digit()) => {}
@@ -75,15 +76,7 @@ impl Unit<'_> {
 
     fn enter_true_branch(&mut self, lexed: &LexedFile, mut index: usize, file: FileId) {
         while let Some(branch) = lexed.directives.get(index) {
-            let (name, operands) = lexed.line(branch);
-            let span = lexed.span(branch, file);
-            let is_taken = match name {
-                "if" | "elif" => self.holds(&Item::all(operands, file), span),
-                "ifdef" | "elifdef" => self.names_macro(operands, span),
-                "ifndef" | "elifndef" => self.names_macro(operands, span).map(|is| !is),
-                _ => Some(true),
-            };
-            match is_taken {
+            match self.decide(lexed, index, file) {
                 Some(false) => {}
                 None if !self.opens_guard(lexed, index) => {
                     index = self.pass_over_branches(lexed, index, file);
@@ -95,6 +88,24 @@ impl Unit<'_> {
             index = branch.branch_end;
         }
         self.continue_after(index);
+    }
+
+    /// Whether the directive's condition holds. `None` where that is not known.
+    pub(super) fn test_branch(
+        &mut self,
+        lexed: &LexedFile,
+        index: usize,
+        file: FileId,
+    ) -> Option<bool> {
+        let branch = &lexed.directives[index];
+        let (name, operands) = lexed.line(branch);
+        let span = lexed.span(branch, file);
+        match name {
+            "if" | "elif" => self.holds(&Item::all(operands, file), span),
+            "ifdef" | "elifdef" => self.names_macro(operands, span),
+            "ifndef" | "elifndef" => self.names_macro(operands, span).map(|is| !is),
+            _ => Some(true),
+        }
     }
 
     fn leave_conditional(&mut self, lexed: &LexedFile, mut index: usize) {

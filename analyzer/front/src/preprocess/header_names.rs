@@ -131,7 +131,7 @@ pub(super) fn is_of_a_kit(name: &str) -> bool {
     name.contains('/') || name == "omp.h" || is_in(OPTIONAL, name)
 }
 
-fn is_in(list: &str, name: &str) -> bool {
+pub(super) fn is_in(list: &str, name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let mut entries = list.split_ascii_whitespace();
     entries.any(|entry| fits(&name, entry))

@@ -191,6 +191,7 @@ impl Unit<'_> {
         }
         // Any header that stays closed may well include the standard ones.
         self.predefined.enable(Group::StandardLibrary);
+        self.guesses.note_closed_header(&name);
         let (path, library) = match resolution {
             Resolution::Sycl { path, library } => (path, library),
             Resolution::Toolkit { path, library } => {
@@ -218,8 +219,14 @@ impl Unit<'_> {
         }
     }
 
-    fn record_missing(&mut self, name: String, span: Span) {
+    /// Text is missing here, which may use any variable in scope.
+    pub(super) fn mark_missing_text(&mut self, span: Span) {
         self.includes.holes.mark(&mut self.output.tokens, span);
+    }
+
+    fn record_missing(&mut self, name: String, span: Span) {
+        self.mark_missing_text(span);
+        self.guesses.misses_text = true;
         if self.includes.recorded.insert((span, name.clone())) {
             self.output
                 .missing_includes

@@ -6,6 +6,8 @@ mod damage;
 mod directive;
 mod expand;
 mod folders;
+mod guesses;
+mod header_macros;
 mod header_names;
 mod holes;
 mod implementation;
@@ -19,6 +21,7 @@ mod output;
 mod pragma;
 mod predefined;
 mod preprocessor;
+mod replacement;
 mod resolve;
 mod scan;
 mod substitute;
@@ -32,8 +35,10 @@ mod written;
 pub use holes::HOLE;
 pub use implementation::{Implementation, SyclLibrary};
 pub use lexer::raw::{RawLexer, RawToken, comments};
-pub use options::{MacroFlag, Options, Pass, Target};
-pub use output::{IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude};
+pub use options::{Doubt, MacroFlag, Options, Pass, Target};
+pub use output::{
+    Guess, IncludedFile, MissingInclude, Preprocessed, Problem, ProblemKind, SyclInclude,
+};
 
 pub use preprocessor::{IncludedFiles, Preprocessor};
 pub use scan::has_computed_include;

@@ -28,6 +28,17 @@ pub struct Options {
     /// Bounds the search for includes that no flag locates.
     /// By default the outer of the enclosing repository and the working directory.
     pub project_root: Option<PathBuf>,
+    /// With none, a macro that only unread text could define is guessed to be undefined.
+    pub doubt: Option<Doubt>,
+}
+
+/// What may have defined a macro unseen. No branch is read of a conditional that such a macro decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Doubt {
+    /// The headers that are missing, or never entered.
+    Headers,
+    /// An `#error` was reached, so the real build has other flags too.
+    HeadersAndFlags,
 }
 
 /// Which of the compiler's two readings of a file this is.

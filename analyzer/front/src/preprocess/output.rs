@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Implementation, SyclLibrary, Token};
+use super::{Doubt, Implementation, SyclLibrary, Symbol, Token};
 use crate::source::{FileId, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -29,10 +29,30 @@ pub struct Preprocessed {
     /// The branches that conditionals left out when each file was first entered.
     pub inactive: Vec<Span>,
     pub problems: Vec<Problem>,
+    pub guesses: Vec<Guess>,
+    /// The includes of the project's headers in the branches of undecided conditionals.
+    pub undecided_includes: Vec<Span>,
     /// The `files` as they are written.
     pub written: Vec<super::WrittenFile>,
     /// Each `assert`, where `NDEBUG` is defined.
     pub emptied_asserts: Vec<Span>,
+}
+
+impl Preprocessed {
+    /// What another run must doubt, so that its tokens rest on no guess. `None` where these don't.
+    pub fn doubt(&self) -> Option<Doubt> {
+        match (self.problems.iter()).any(|it| it.kind == ProblemKind::ErrorDirective) {
+            true => Some(Doubt::HeadersAndFlags),
+            false => (!self.guesses.is_empty()).then_some(Doubt::Headers),
+        }
+    }
+}
+
+/// A condition that took a macro for undefined, which a header that was not read may define.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guess {
+    pub span: Span,
+    pub name: Symbol,
 }
 
 /// An include of SYCL, or of a library that comes with it. Such headers are not entered.

@@ -1,4 +1,4 @@
-//! Conditionals on macros that the compile command leaves unknown, as `-march=native` does.
+//! Conditionals on macros that are unknown, through a flag such as `-march=native` or a `Doubt`.
 //!
 //! No branch of one is read. Its code becomes a hole, and its macros are unknown in their turn.
 
@@ -6,9 +6,11 @@ use std::ops::Range;
 
 use super::holes::HOLE;
 use super::lexed::{LexedFile, RawToken};
-use super::macros::{Macro, Part, Role};
+use super::macros::Macro;
+use super::replacement::Replacement;
 use super::unit::{Item, Unit};
 use super::{ProblemKind, Symbol, TokenKind};
+use crate::command::UNKNOWN_VALUE;
 use crate::source::{FileId, Span};
 
 impl Unit<'_> {
@@ -18,14 +20,21 @@ impl Unit<'_> {
         self.undecided.contains_key(&name)
             || !self.macros.contains_key(&name)
                 && self.predefined.is_unknown(&name, depends_on_pass)
+            || self.refuses_guess(name)
     }
 
     /// A macro that may stand for `q.wait()` is a hole. One that stands for a number or a type is
     /// only an unknown name.
-    pub(super) fn mark_if_undecided(&mut self, item: Item) {
-        if self.undecided.get(&item.text) == Some(&true) {
-            self.emit_text(&format!("@{HOLE}"), item.span);
+    pub(super) fn mark_if_undecided(&mut self, mut item: Item) -> Item {
+        match (self.undecided.get(&item.text), self.options.doubt) {
+            (Some(Replacement::Code), _) | (Some(Replacement::MayDropArguments), Some(_)) => {
+                self.emit_text(&format!("@{HOLE}"), item.span);
+            }
+            // Its own name would pass for a macro of the missing header, which may do anything.
+            (Some(Replacement::Value), Some(_)) => item.text = UNKNOWN_VALUE.into(),
+            _ => {}
         }
+        item
     }
 
     /// Whether the directive opens an include guard, whose name no flag would define.
@@ -44,7 +53,8 @@ impl Unit<'_> {
             return false;
         };
         // `#ifndef N`, `#define N 64`, `#endif` gives a default, which is there to be overridden.
-        let encloses_file = index == 0
+        let encloses_file = (lexed.directives[..index].iter().rev())
+            .all(|it| lexed.line(it).0 == "pragma")
             && directive.branch_end + 1 == lexed.directives.len()
             && lexed.directives[directive.branch_end].tokens.start > next.tokens.end;
         defined.text == name
@@ -77,17 +87,24 @@ impl Unit<'_> {
         let (mut has_code, mut has_macros) = (false, false);
         for directive in &lexed.directives[all.clone()] {
             match lexed.line(directive) {
-                ("define" | "undef", operands @ [name, ..]) => {
+                (keyword @ ("define" | "undef"), operands @ [name, ..]) => {
                     let before = self.macros.insert(name.text, None).flatten();
-                    let here = Macro::parse(operands).ok();
-                    let mut bodies = before.as_deref().into_iter().chain(&here);
-                    *self.undecided.entry(name.text).or_default() |=
-                        bodies.any(|it| may_name_variable(&it.body));
+                    let here = Macro::parse(operands).ok().filter(|_| keyword == "define");
+                    let bodies = before.as_deref().into_iter().chain(&here);
+                    let replacements = bodies.map(|it| self.replacement(it));
+                    let widest = replacements
+                        .chain(self.undecided.get(&name.text).copied())
+                        .max();
+                    self.undecided
+                        .insert(name.text, widest.unwrap_or(Replacement::Value));
                     has_macros = true;
                 }
                 ("include" | "include_next" | "import", operands) => {
                     let span = lexed.span(directive, file);
-                    has_code |= !self.include_if_closed(&Item::all(operands, file), span);
+                    if !self.include_if_closed(&Item::all(operands, file), span) {
+                        self.output.undecided_includes.push(span);
+                        (has_code, self.guesses.misses_text) = (true, true);
+                    }
                 }
                 ("pragma", [name, ..]) if name.text == "pack" => self.lose_packing(span),
                 _ => {}
@@ -98,7 +115,14 @@ impl Unit<'_> {
         if has_code || last.is_some() {
             let ends_statement = last.is_none_or(|it| matches!(it.text.as_str(), ";" | "}"));
             let first_branch = code(lexed, first..opening.branch_end.min(all.end));
-            self.leave_hole(first_branch, ends_statement, span);
+            let is_self_contained = ends_statement && !has_code && !has_macros;
+            let names = (is_self_contained && self.options.doubt.is_some())
+                .then(|| self.plain_names(code(lexed, all.clone())));
+            let hole = match names.flatten() {
+                Some(names) => format!("@(@ {names})"),
+                None => format!("@{HOLE}"),
+            };
+            self.leave_hole(&hole, first_branch, ends_statement, span);
         }
         if has_code || last.is_some() || has_macros {
             let message = "the compile command leaves this condition unknown, so its branches \
@@ -108,9 +132,25 @@ impl Unit<'_> {
         end
     }
 
+    /// The names in the code, which are all that it can use. `None` where a macro may add others.
+    fn plain_names<'t>(&self, code: impl Iterator<Item = &'t RawToken>) -> Option<String> {
+        let mut names = Vec::new();
+        for token in code.filter(|it| it.kind == TokenKind::Identifier) {
+            let name = token.text;
+            let is_macro_like = name.len() > 1 && !name.contains(|c: char| c.is_ascii_lowercase());
+            if !is_macro_like && !self.macros.contains_key(&name) {
+                names.push(name.as_str());
+            } else if !self.is_value_macro(name) {
+                return None;
+            }
+        }
+        Some(names.join(" "))
+    }
+
     /// Keeps the brackets that the branch closes or leaves open, so that those around it match.
     fn leave_hole<'t>(
         &mut self,
+        hole: &str,
         branch: impl Iterator<Item = &'t RawToken>,
         ends_statement: bool,
         span: Span,
@@ -123,36 +163,19 @@ impl Unit<'_> {
                 _ => {}
             }
         }
-        let mut text = format!("@{HOLE}");
+        // Code that opens a block may decide what happens to all that the block holds.
+        let is_balanced = closed.is_empty() && opened.is_empty();
+        let mut text = if is_balanced {
+            hole.to_owned()
+        } else {
+            format!("@{HOLE}")
+        };
         for bracket in closed {
             text += &format!("{}{bracket} @{HOLE}", if bracket == "}" { ";" } else { "" });
         }
         text.extend(opened);
         self.emit_text(&(text + if ends_statement { ";" } else { "" }), span);
     }
-}
-
-fn may_name_variable(body: &[Part]) -> bool {
-    const KEYWORDS: &str = "alignas bool char const constexpr double false float inline int long \
-        short signed size_t static true unsigned void";
-    let is_reserved = |part: &Part| part.token.text.starts_with("__");
-    // An attribute's words only look like names.
-    let is_attribute =
-        |part: &Part| matches!(part.token.text.as_str(), "__attribute__" | "__declspec");
-    let names_variable = |part: &Part| match &part.role {
-        Role::Literal => {
-            part.token.kind == TokenKind::Identifier
-                && !is_reserved(part)
-                && KEYWORDS
-                    .split(' ')
-                    .all(|keyword| part.token.text != keyword)
-        }
-        Role::Parameter(_) => false,
-        Role::Optional(inner) => may_name_variable(inner),
-    };
-    body.iter()
-        .take_while(|part| !is_attribute(part))
-        .any(names_variable)
 }
 
 /// The tokens between a directive and the next.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::guesses::Guesses;
 use super::include::Includes;
 use super::lexed::{LexedFile, RawToken};
 use super::lexer::alternative_operator;
@@ -11,6 +12,7 @@ use super::limits::{Limit, MAX_EXPANDED_BYTES, MAX_MACRO_TOKENS, MAX_PROBLEMS};
 use super::macros::{Definition, Macro};
 use super::pragma::Pragmas;
 use super::predefined::Predefined;
+use super::replacement::Replacement;
 use super::resolve::Resolver;
 use super::{
     MacroFlag, Options, Pass, Preprocessed, Preprocessor, Problem, ProblemKind, Symbol, Target,
@@ -95,9 +97,9 @@ pub(super) struct Unit<'a> {
     pub(super) pragmas: Pragmas,
     /// `None` for a name that `#undef` took from the predefined ones.
     pub(super) macros: FxHashMap<Symbol, Option<Definition>>,
-    /// The macros that a branch which was not read defines or undefines, and whether a body of
-    /// theirs may name a variable.
-    pub(super) undecided: FxHashMap<Symbol, bool>,
+    /// The macros that a branch which was not read defines or undefines.
+    pub(super) undecided: FxHashMap<Symbol, Replacement>,
+    pub(super) guesses: Guesses,
     pub(super) predefined: Predefined<'a>,
     /// Tokens to read before the file's, the next one last.
     pub(super) pending: Vec<Item>,
@@ -138,6 +140,7 @@ impl<'a> Unit<'a> {
             pragmas: Pragmas::default(),
             macros: FxHashMap::default(),
             undecided: FxHashMap::default(),
+            guesses: Guesses::default(),
             predefined: Predefined::new(options, &flags, pass),
             flags,
             pending: Vec::new(),
@@ -155,7 +158,7 @@ impl<'a> Unit<'a> {
         self.apply_macro_flags();
         self.enter_main_file();
         while let Some(item) = self.next_expanded() {
-            self.mark_if_undecided(item);
+            let item = self.mark_if_undecided(item);
             self.output.tokens.push(item.into_token());
             self.copy_plain_tokens();
         }

@@ -75,6 +75,11 @@ impl<'a> Predefined<'a> {
         )
     }
 
+    /// Whether the tables say when this name is defined.
+    pub(super) fn lists(name: &str) -> bool {
+        TABLES.by_name.contains_key(name)
+    }
+
     /// Sets `depends_on_pass` where the other pass would answer otherwise.
     pub(super) fn find(
         &self,

@@ -1,5 +1,6 @@
 mod commands;
 mod conditions;
+mod guesses;
 mod includes;
 mod lexing;
 mod limits;

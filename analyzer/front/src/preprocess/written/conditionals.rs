@@ -15,6 +15,9 @@ pub struct Conditional {
     pub includes_header: bool,
 }
 
+/// Keeps the work for a long chain of `#elif`s linear.
+const MAX_HARMLESS_TOKENS: usize = 256;
+
 const DEVICE_PASS: &str = "__SYCL_DEVICE_ONLY__";
 
 /// The words of a statement that only prints literals.
@@ -45,10 +48,7 @@ pub(super) fn find(lexed: &LexedFile) -> Vec<Conditional> {
         let directives = &lexed.directives[first..=last];
         let tokens = opening.tokens.start..lexed.directives[last].tokens.end;
         let includes_header = directives.iter().any(|it| includes_own_header(lexed, it));
-        let defines = |it: &Directive| matches!(lexed.line(it).0, "define" | "undef");
-        let inside: Vec<_> = code(lexed, tokens.clone()).collect();
-        let mut statements = inside.split_inclusive(|token| token.text == ";");
-        if includes_header || directives.iter().any(defines) || !statements.all(touches_no_data) {
+        if may_touch_data(lexed, first, last) {
             let (start, end) = (&lexed.tokens[tokens.start], &lexed.tokens[tokens.end - 1]);
             found.push(Conditional {
                 bytes: bytes_of(start).start..bytes_of(end).end,
@@ -57,6 +57,30 @@ pub(super) fn find(lexed: &LexedFile) -> Vec<Conditional> {
         }
     }
     found
+}
+
+/// Whether the branch that this directive opens, and those after it, are short and leave the
+/// program's data alone.
+pub(in crate::preprocess) fn is_harmless(lexed: &LexedFile, first: usize) -> bool {
+    let start = lexed.directives[first].tokens.start;
+    let is_near = |&index: &usize| {
+        (lexed.directives.get(index)).is_some_and(|it| it.tokens.end - start <= MAX_HARMLESS_TOKENS)
+    };
+    let next =
+        |&index: &usize| Some(lexed.directives.get(index)?.branch_end).filter(|&next| next > index);
+    let mut branches = std::iter::successors(Some(first), next).take_while(is_near);
+    let last = branches.find(|&index| lexed.line(&lexed.directives[index]).0 == "endif");
+    last.is_some_and(|last| !may_touch_data(lexed, first, last))
+}
+
+fn may_touch_data(lexed: &LexedFile, first: usize, last: usize) -> bool {
+    let tokens = lexed.directives[first].tokens.start..lexed.directives[last].tokens.end;
+    let brings_names = |it: &Directive| {
+        matches!(lexed.line(it).0, "define" | "undef") || includes_own_header(lexed, it)
+    };
+    let inside: Vec<_> = code(lexed, tokens).collect();
+    let mut statements = inside.split_inclusive(|token| token.text == ";");
+    lexed.directives[first..=last].iter().any(brings_names) || !statements.all(touches_no_data)
 }
 
 /// The `#endif`, or where that is missing, the file's last directive.

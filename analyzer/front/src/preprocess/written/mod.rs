@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub use conditionals::Conditional;
+pub(super) use conditionals::is_harmless;
 pub use outline::{Definition, DefinitionKind, Function};
 
 use super::lexed::{LexedFile, RawToken};

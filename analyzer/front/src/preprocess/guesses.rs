@@ -1,0 +1,80 @@
+//! Conditionals on macros that text which was not read may define.
+//!
+//! A first run guesses that such a macro is undefined, so that kernels and declarations are kept. A
+//! run with a `Doubt` leaves the same conditionals undecided.
+
+use super::header_macros::{HeaderMacros, may_define_any_name};
+use super::lexed::LexedFile;
+use super::limits::MAX_PROBLEMS;
+use super::predefined::Predefined;
+use super::unit::Unit;
+use super::written::is_harmless;
+use super::{Doubt, Guess, Symbol};
+use crate::source::FileId;
+
+/// Not reserved, but only a compiler or a build for that system defines them.
+const PLATFORMS: [&str; 5] = ["WIN32", "WIN64", "linux", "unix", "sun"];
+
+#[derive(Default)]
+pub(super) struct Guesses {
+    /// Some text so far may have defined any name that is not the compiler's.
+    pub(super) misses_text: bool,
+    closed_headers: HeaderMacros,
+    /// Whether the condition at hand is being tested without a guess.
+    is_strict: bool,
+    /// The first name of that condition that needs a guess.
+    name: Option<Symbol>,
+}
+
+impl Guesses {
+    pub(super) fn note_closed_header(&mut self, header: &str) {
+        self.closed_headers.add(header);
+        self.misses_text |= may_define_any_name(header);
+    }
+}
+
+impl Unit<'_> {
+    /// Whether the branch that the directive opens is taken. `None` where that is not known.
+    pub(super) fn decide(&mut self, lexed: &LexedFile, index: usize, file: FileId) -> Option<bool> {
+        self.guesses.name = None;
+        let guess = self.test_branch(lexed, index, file)?;
+        let Some(name) = self.guesses.name else {
+            return Some(guess);
+        };
+        if self.opens_guard(lexed, index) || is_harmless(lexed, index) {
+            return Some(guess);
+        }
+        self.guesses.is_strict = true;
+        let proved = self.test_branch(lexed, index, file);
+        self.guesses.is_strict = false;
+        if proved.is_some() || self.options.doubt.is_some() {
+            return proved;
+        }
+        let span = lexed.span(&lexed.directives[index], file);
+        let (guesses, new) = (&mut self.output.guesses, Guess { span, name });
+        if guesses.len() < MAX_PROBLEMS && !guesses.contains(&new) {
+            guesses.push(new);
+        }
+        Some(guess)
+    }
+
+    /// Whether a name without a definition counts as unknown, as unread text may define it.
+    pub(super) fn refuses_guess(&mut self, name: Symbol) -> bool {
+        let needs_guess = self.may_be_defined_unread(name);
+        if needs_guess {
+            self.guesses.name.get_or_insert(name);
+        }
+        needs_guess && self.guesses.is_strict
+    }
+
+    fn may_be_defined_unread(&self, name: Symbol) -> bool {
+        // Until SYCL is included, a missing header may be what includes it.
+        let is_settled = self.macros.contains_key(&name)
+            || Predefined::lists(&name) && !self.output.sycl_includes.is_empty();
+        let is_compilers = matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
+            || PLATFORMS.contains(&name.as_str());
+        let misses_text =
+            self.guesses.misses_text || self.options.doubt == Some(Doubt::HeadersAndFlags);
+        !is_settled && (misses_text && !is_compilers || self.guesses.closed_headers.may_hold(&name))
+    }
+}
