@@ -8,7 +8,7 @@ use super::lexed::LexedFile;
 use super::limits::MAX_PROBLEMS;
 use super::predefined::Predefined;
 use super::unit::Unit;
-use super::written::is_harmless;
+use super::written::{is_harmless, may_define_implicit_callee};
 use super::{Doubt, Guess, Symbol};
 use crate::source::FileId;
 
@@ -47,8 +47,13 @@ impl Unit<'_> {
         self.guesses.is_strict = true;
         let proved = self.test_branch(lexed, index, file);
         self.guesses.is_strict = false;
-        if proved.is_some() || self.options.doubt.is_some() {
+        if proved.is_some() {
             return proved;
+        }
+        if self.options.doubt.is_some() {
+            // A hole can't stand for a function that is called without being named. So this run reads
+            // the case that the first run did not, and a finding must hold in both.
+            return may_define_implicit_callee(lexed, index).then_some(!guess);
         }
         let span = lexed.span(&lexed.directives[index], file);
         let (guesses, new) = (&mut self.output.guesses, Guess { span, name });

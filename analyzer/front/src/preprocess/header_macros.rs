@@ -28,7 +28,8 @@ const STANDARD: &str = "__cpp_lib_* __GLIBC* _GLIBCXX* _PSTL_* __USE_* __BYTE_OR
     ENAMETOOLONG ENET* ENFILE ENO* ENXIO EOPNOTSUPP EOVERFLOW EOWNERDEAD EPERM EPIPE EPROTO* ERANGE \
     EROFS ESHUTDOWN ESPIPE ESRCH ESTALE ETIME* ETXTBSY EWOULDBLOCK EXDEV alloca assert be16toh be32toh \
     be64toh errno htobe* htole* le16toh le32toh le64toh math_errhandling offsetof setjmp stderr stdin \
-    stdout va_*";
+    stdout va_* BOOL_MAX SNAN* TEMP_FAILURE_RETRY UTIME_* st_atime st_ctime st_mtime timeradd \
+    timersub";
 
 const POSIX: &str = "AF_* AI_* AT_* DT_* EAI_* FALLOC_* FIO* FNM_* F_* GLOB_* INADDR_* INET* IPPROTO_* \
     IPV6_* IP_* LOCK_EX LOCK_NB LOCK_SH LOCK_UN MADV_* MAP_* MCL_* MFD_* MREMAP_* MSG_* MS_* M_ARENA_* \

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::super::header_names::{HeaderKind, classify};
 use super::super::lexed::{Directive, LexedFile, RawToken};
 use super::super::resolve::HeaderName;
-use super::{bytes_of, code, is_identifier};
+use super::{DefinitionKind, bytes_of, code, definitions, is_identifier};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conditional {
@@ -71,6 +71,38 @@ pub(in crate::preprocess) fn is_harmless(lexed: &LexedFile, first: usize) -> boo
     let mut branches = std::iter::successors(Some(first), next).take_while(is_near);
     let last = branches.find(|&index| lexed.line(&lexed.directives[index]).0 == "endif");
     last.is_some_and(|last| !may_touch_data(lexed, first, last))
+}
+
+/// Whether this directive opens a conditional of two cases, with no directive inside, whose functions
+/// code may reach in place of others: as a destructor, a specialization, or an overload that only one
+/// case has.
+pub(in crate::preprocess) fn may_define_implicit_callee(lexed: &LexedFile, first: usize) -> bool {
+    let keyword = |index| lexed.directives.get(index).map(|it| lexed.line(it).0);
+    let (last, has_else) = match [first, first + 1, first + 2].map(keyword) {
+        [Some("if" | "ifdef" | "ifndef"), Some("endif"), _] => (first + 1, false),
+        [Some("if" | "ifdef" | "ifndef"), Some("else"), Some("endif")] => (first + 2, true),
+        _ => return false,
+    };
+    let (start, end) = (
+        lexed.directives[first].tokens.start,
+        lexed.directives[last].tokens.start,
+    );
+    let [from, to] = [start, end].map(|index| bytes_of(&lexed.tokens[index]).start);
+    let all = definitions(lexed);
+    let declarations = &all[..all.partition_point(|it| it.kind != DefinitionKind::Macro)];
+    let before = declarations.partition_point(|it| it.bytes.start < from);
+    let mut inside = declarations[before..]
+        .iter()
+        .take_while(|it| it.bytes.start < to);
+    let is_unnamed_callee = |[a, b, c]: &[RawToken; 3]| {
+        let words = (a.text.as_str(), b.text.as_str(), c.text.as_str());
+        matches!(words, ("~", _, "(") | ("template", "<", ">"))
+    };
+    inside.any(|it| matches!(it.kind, DefinitionKind::Function(_)))
+        && (!has_else
+            || lexed.tokens[start..end]
+                .array_windows()
+                .any(is_unnamed_callee))
 }
 
 fn may_touch_data(lexed: &LexedFile, first: usize, last: usize) -> bool {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 pub use conditionals::Conditional;
-pub(super) use conditionals::is_harmless;
+pub(super) use conditionals::{is_harmless, may_define_implicit_callee};
 pub use outline::{Definition, DefinitionKind, Function};
 
 use super::lexed::{LexedFile, RawToken};
@@ -63,7 +63,7 @@ impl WrittenFile {
 
     /// The macros, and the declarations outside functions. Each comes after the class that holds it.
     pub fn definitions(&self) -> &[Definition] {
-        (self.lexed.survey.definitions).get_or_init(|| outline::find(&self.lexed))
+        definitions(&self.lexed)
     }
 
     pub fn span(&self, bytes: &Range<u32>) -> Span {
@@ -105,6 +105,10 @@ impl Unit<'_> {
             self.output.emptied_asserts = asserts.map(|token| token.span).collect();
         }
     }
+}
+
+fn definitions(lexed: &LexedFile) -> &[Definition] {
+    (lexed.survey.definitions).get_or_init(|| outline::find(lexed))
 }
 
 fn bytes_of(token: &RawToken) -> Range<u32> {
