@@ -90,9 +90,9 @@ impl<'a> Evaluator<'a> {
 
     /// Gives the graph, and adds the places that were not analysed to `skipped`.
     pub fn finish(self, file: FileId, skipped: &mut Vec<Skipped>) -> Graph {
-        let gave_up = self.gave_up();
+        let retained = self.retained();
         let has_run = !self.machine.graph.runs.is_empty();
-        skipped.extend(self.ledger.into_skipped(file, gave_up, has_run));
+        skipped.extend(self.ledger.into_skipped(file, retained, has_run));
         self.machine.graph
     }
 
@@ -120,11 +120,9 @@ impl<'a> Evaluator<'a> {
                 Budget::Helper.steps()
             )
         } else {
-            format!(
-                "calls and loops from here on are not followed: \
-                 the evaluator's budget of {} steps for one run is spent",
-                Budget::Run.steps()
-            )
+            "calls and loops from here on are not followed: \
+             the evaluator's budget for one run is spent"
+                .into()
         };
         self.ledger
             .note(span, &reason, !mode.constant_required && !mode.in_helper);

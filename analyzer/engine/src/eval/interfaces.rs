@@ -9,7 +9,7 @@ use syclcheck_front::syntax::ast::{
 use syclcheck_graph::size::Size;
 
 use super::Evaluator;
-use crate::ledger::{Ledger, Metered};
+use crate::ledger::{Ledger, Metered, Retained};
 use crate::library::Class;
 use crate::machine::value::{CellId, ClosureValue, Operand, Place, Value};
 use crate::machine::{ClosureUses, Driver, Machine, State};
@@ -23,6 +23,8 @@ use crate::sema::{Constants, Sema, Tables};
 /// What stays in memory counts against a unit's budget too.
 const STEPS_PER_CELL: u64 = 3;
 const STEPS_PER_INSTANCE: u64 = 40;
+/// With the objects that it names, and what the rules keep for it.
+const BYTES_PER_EVENT: usize = 1_024;
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn sema(&mut self) -> Sema<'_, 'a, Self> {
@@ -47,11 +49,17 @@ impl Metered for Evaluator<'_> {
         &mut self.ledger
     }
 
-    fn retained_steps(&self) -> u64 {
+    fn retained(&self) -> Retained {
         let entities = &self.sema.entities;
         let made = entities.classes.len() + entities.instances.len() + entities.functions.len();
-        STEPS_PER_CELL * u64::from(self.machine.store.mark().cells)
-            + STEPS_PER_INSTANCE * made as u64
+        let bytes = self.machine.store.bytes()
+            + self.sema.scopes.bytes()
+            + BYTES_PER_EVENT * self.machine.events;
+        Retained {
+            steps: STEPS_PER_CELL * u64::from(self.machine.store.mark().cells)
+                + STEPS_PER_INSTANCE * made as u64,
+            bytes: bytes as u64,
+        }
     }
 
     fn take_type_limit(&mut self) -> Option<&'static str> {

@@ -1,9 +1,10 @@
 //! Copies, moves, temporaries and destructors.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
-use syclcheck_graph::RegionId;
+use syclcheck_graph::{Event, RegionId};
 
 use super::Evaluator;
 use crate::ledger::Metered;
@@ -11,6 +12,9 @@ use crate::library::Class;
 use crate::machine::value::{CellId, ClosureValue, Form, Operand, Place, Value};
 use crate::models::CallSite;
 use crate::sema::entities::Local;
+
+/// Most objects have nothing to destroy, and are passed this much faster than a step.
+const OBJECTS_PER_STEP: usize = 1_024;
 
 impl Evaluator<'_> {
     /// A value that the caller owns: the temporary itself, or a move or copy of the object.
@@ -140,13 +144,28 @@ impl Evaluator<'_> {
     }
 
     pub fn end_lifetimes(&mut self, start: usize, span: Span) {
-        self.destroy_down_to(start, span);
+        self.destroy_objects(start..self.machine.cleanups.len(), span);
         self.machine.cleanups.truncate(start);
     }
 
-    /// Leaves the list as it is, for the other paths.
+    /// For a jump, so it leaves the list as it is for the other paths.
     pub fn destroy_down_to(&mut self, start: usize, span: Span) {
-        for position in (start..self.machine.cleanups.len()).rev() {
+        let (abandoned, end) = (
+            self.machine.abandoned_objects(),
+            self.machine.cleanups.len(),
+        );
+        self.destroy_objects(start.max(abandoned.end)..end, span);
+        if start < abandoned.end {
+            self.machine().unseen_code_runs(span);
+            self.machine.emit(Event::UnseenWork, span);
+            self.destroy_objects(start..abandoned.start, span);
+        }
+    }
+
+    /// Those at these positions among the cleanups.
+    fn destroy_objects(&mut self, positions: Range<usize>, span: Span) {
+        self.charge(positions.len() / OBJECTS_PER_STEP);
+        for position in positions.rev() {
             if !self.machine.path.dead && !self.machine.cleanups[position].is_claimed {
                 self.destroy(self.machine.cleanups[position].cell, span);
             }

@@ -1,7 +1,6 @@
 //! Runs a loop's body once, from a state wide enough to stand for any turn.
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::ExprKind;
 use syclcheck_graph::size::{Size, Variable, VariableKind};
 use syclcheck_graph::{Loop as LoopStep, Step};
 
@@ -61,11 +60,7 @@ impl<'a> Evaluator<'a> {
                 site: self.machine.site(shape.span),
             })),
         }
-        let endless = shape.elements.is_none()
-            && shape
-                .condition
-                .is_none_or(|it| matches!(it.kind, ExprKind::Integer(1.., _)));
-        if endless {
+        if shape.is_endless() {
             self.machine.stop(true, shape.span);
         } else if has_plain_test && !self.machine.path.dead {
             // The test that ends the loop reads what the last turn has written.

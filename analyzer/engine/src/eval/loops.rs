@@ -150,7 +150,10 @@ impl<'a> Evaluator<'a> {
             turns <= MAX_UNROLLED_TURNS
                 && turns * self.machine.control.unrolled.max(1) <= MAX_UNROLLED_PRODUCT
         };
-        if self.machine.command.is_some() || is_counted && !turns.is_some_and(is_short) {
+        if self.machine.command.is_some()
+            || is_counted && !turns.is_some_and(is_short)
+            || !self.may_unroll()
+        {
             return false;
         }
         let known = self.memos.loops.worth_unrolling.get(&shape.key()).copied();
@@ -234,6 +237,7 @@ impl<'a> Evaluator<'a> {
         let outer = self.machine.control.unrolled;
         self.machine.control.unrolled = outer.max(1).saturating_mul(expected.max(1));
         let (execution, mut turn) = (self.machine.mode.execution, 0);
+        let exits = self.machine.control.pending_exits();
         let ended = loop {
             let goes_on = match &shape.elements {
                 _ if self.machine.path.dead => Some(false),
@@ -243,8 +247,12 @@ impl<'a> Evaluator<'a> {
                     this.in_block(shape.span, |this| this.loop_test(shape).known())
                 }),
             };
+            // Such a loop ends by a condition that isn't known, so more turns would tell nothing.
+            let is_open_ended = shape.is_endless() && self.machine.control.pending_exits() > exits;
+            let wants_turn =
+                turn == 0 || turn < MAX_UNROLLED_TURNS && !is_open_ended && self.may_unroll();
             let allowed = shape.elements.is_some()
-                || (self.machine.mode.constant_required || turn < MAX_UNROLLED_TURNS)
+                || (self.machine.mode.constant_required || wants_turn)
                     && !self.out_of_budget()
                     && !self.gave_up();
             match goes_on {
@@ -324,6 +332,12 @@ impl<'a> Shape<'a> {
     /// The address of the body.
     pub(super) fn key(&self) -> usize {
         std::ptr::from_ref(self.body) as usize
+    }
+
+    /// Whether only a jump can end it.
+    pub(super) fn is_endless(&self) -> bool {
+        let is_true = |it: &Expr| matches!(it.kind, ExprKind::Integer(1.., _));
+        self.elements.is_none() && self.condition.is_none_or(is_true)
     }
 
     pub(super) fn nodes(&self) -> impl Iterator<Item = Node<'a>> {

@@ -367,7 +367,7 @@ impl<'a> Evaluator<'a> {
         self.statics.begin_run(is_main);
         self.models().begin_run();
         self.machine.kept = Kept::default();
-        self.ledger.budgets.begin_run();
+        self.begin_run_budget();
         let steps = self.machine().sandbox(mode, |evaluator| {
             let this = this.map(|ty: Type| {
                 Operand::place(ty, Place::Cell(evaluator.machine.external_cell(ty)), span)

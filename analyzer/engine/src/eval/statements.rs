@@ -38,6 +38,7 @@ impl<'a> Evaluator<'a> {
                 let rest = &statements[position..];
                 return self.visit_untaken(statement, |this| this.execute_all(rest));
             }
+            self.machine().abandon_costly_objects(statement.span);
             self.execute(statement);
         }
     }

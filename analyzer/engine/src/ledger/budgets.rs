@@ -5,6 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Steps in one unit before it is given up. A step is an expression, a statement or a call.
 pub(super) const UNIT_STEPS: u64 = 5_000_000;
+/// What one unit may keep in memory, its rules' work included, before it is given up.
+pub(super) const UNIT_BYTES: u64 = 512 << 20;
+/// Past this much of the unit's budget, a run unrolls no more loops.
+const UNROLLING_STEPS: u64 = 1_000_000;
 
 /// What a budget is for. Past it, calls and loops are no longer followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,6 +74,8 @@ pub struct Budgets {
     enclosing: Vec<Enclosing>,
     /// The `limit` whose end was last reported.
     reported: u64,
+    /// How much of the unit's budget was used when the run began.
+    used_before_run: u64,
 }
 
 impl Default for Budgets {
@@ -79,6 +85,7 @@ impl Default for Budgets {
             limit: Budget::Run.steps(),
             enclosing: Vec::new(),
             reported: 0,
+            used_before_run: 0,
         }
     }
 }
@@ -96,13 +103,26 @@ impl Budgets {
         self.limit.saturating_sub(self.spent)
     }
 
-    pub fn is_spent(&self) -> bool {
+    /// `used` gives how much of the unit's budget is gone.
+    pub(super) fn is_spent(&self, used: impl FnOnce() -> u64) -> bool {
         self.spent > self.limit
+            || self.enclosing.is_empty() && used() > self.used_before_run + self.share_of_run()
+    }
+
+    /// A run's own budget leaves out its kernels and objects. With them, it must leave enough of the
+    /// unit's to come to its end, and to find the kernels of the calls that it no longer follows.
+    fn share_of_run(&self) -> u64 {
+        UNIT_STEPS.saturating_sub(self.used_before_run) / 3 * 2
+    }
+
+    pub(super) fn may_unroll(&self, used: u64) -> bool {
+        used <= self.used_before_run + UNROLLING_STEPS.min(self.share_of_run() / 2)
     }
 
     /// Renews the outermost budget.
-    pub fn begin_run(&mut self) {
+    pub(super) fn begin_run(&mut self, used: u64) {
         self.limit = self.spent + Budget::Run.steps();
+        self.used_before_run = used;
     }
 
     pub(super) fn open(&mut self, budget: Budget) {
@@ -156,6 +176,16 @@ mod tests {
     fn a_run_pays_for_its_helpers_and_not_for_its_kernels() {
         assert_eq!(left_after(Budget::Helper, 500), Budget::Run.steps() - 500);
         assert_eq!(left_after(Budget::Command, 500), Budget::Run.steps());
+    }
+
+    #[test]
+    fn a_run_ends_before_its_unit_but_a_constant_goes_on() {
+        let mut budgets = Budgets::default();
+        budgets.begin_run(UNIT_STEPS - 300);
+        assert!(!budgets.is_spent(|| UNIT_STEPS - 100));
+        assert!(budgets.is_spent(|| UNIT_STEPS - 99));
+        budgets.open(Budget::CONSTANT);
+        assert!(!budgets.is_spent(|| UNIT_STEPS - 99));
     }
 
     #[test]

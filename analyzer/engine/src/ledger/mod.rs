@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_graph::Skipped;
 
-use budgets::UNIT_STEPS;
 pub use budgets::{Budget, Budgets, Cancel};
+use budgets::{UNIT_BYTES, UNIT_STEPS};
 pub use stack::STACK_BYTES;
 use stack::StackGuard;
 
@@ -16,6 +16,15 @@ use stack::StackGuard;
 const MAX_DEPTH: u32 = 2_048;
 /// Expressions and statements, one inside another, through all calls.
 const MAX_NESTING: u32 = 16_384;
+
+/// What an evaluation keeps in memory.
+#[derive(Clone, Copy)]
+pub struct Retained {
+    /// What its objects and instantiations count for.
+    pub steps: u64,
+    /// An estimate.
+    pub bytes: u64,
+}
 
 pub struct Ledger {
     pub budgets: Budgets,
@@ -66,13 +75,27 @@ impl Ledger {
         }
     }
 
-    /// The notes. If the unit `gave_up`, the last one says why. That costs the whole unit
+    /// How much of the unit's budget is gone, in steps: by time or by memory, whichever is more.
+    fn used(&self, retained: Retained) -> u64 {
+        let by_memory = retained.bytes * UNIT_STEPS / UNIT_BYTES;
+        by_memory.max(self.budgets.spent() + retained.steps)
+    }
+
+    fn gave_up(&self, retained: Retained) -> bool {
+        self.used(retained) > UNIT_STEPS || self.stack.ran_low() || self.cancel.is_set()
+    }
+
+    /// The notes. If the unit was given up, the last one says why. That costs the whole unit
     /// unless it `has_run` some function to its end.
-    pub fn into_skipped(mut self, file: FileId, gave_up: bool, has_run: bool) -> Vec<Skipped> {
+    pub fn into_skipped(mut self, file: FileId, retained: Retained, has_run: bool) -> Vec<Skipped> {
+        let gave_up = self.gave_up(retained);
         let reason = if self.cancel.is_set() {
             "the check was cancelled".into()
         } else if self.stack.ran_low() {
             "its objects or conversions nest deeper than the evaluator's stack allows".into()
+        } else if retained.bytes > UNIT_BYTES {
+            let size = UNIT_BYTES >> 20;
+            format!("the file takes more than the evaluator's budget of {size} MiB of memory")
         } else {
             format!("the file takes more than the evaluator's budget of {UNIT_STEPS} steps")
         };
@@ -95,21 +118,29 @@ impl Ledger {
 pub trait Metered: Sized {
     fn ledger(&self) -> &Ledger;
     fn ledger_mut(&mut self) -> &mut Ledger;
-    /// What stays in memory, as the steps that it counts for.
-    fn retained_steps(&self) -> u64;
+    fn retained(&self) -> Retained;
     /// The limit that has made a type unknown since the last call.
     fn take_type_limit(&mut self) -> Option<&'static str>;
 
     /// From here on nothing is evaluated, so no run may be trusted.
     fn gave_up(&self) -> bool {
+        self.ledger().gave_up(self.retained())
+    }
+
+    fn begin_run_budget(&mut self) {
+        let used = self.ledger().used(self.retained());
+        self.ledger_mut().budgets.begin_run(used);
+    }
+
+    /// Whether the run can still afford to go through loops turn by turn.
+    fn may_unroll(&self) -> bool {
         let ledger = self.ledger();
-        ledger.budgets.spent() + self.retained_steps() > UNIT_STEPS
-            || ledger.stack.ran_low()
-            || ledger.cancel.is_set()
+        ledger.budgets.may_unroll(ledger.used(self.retained()))
     }
 
     fn out_of_budget(&self) -> bool {
-        self.ledger().budgets.is_spent()
+        let ledger = self.ledger();
+        ledger.budgets.is_spent(|| ledger.used(self.retained()))
     }
 
     /// Counts work that is no expression's. False once the unit's budget is spent.
@@ -194,8 +225,8 @@ macro_rules! metered_through {
                 self.$field.ledger_mut()
             }
 
-            fn retained_steps(&self) -> u64 {
-                self.$field.retained_steps()
+            fn retained(&self) -> $crate::ledger::Retained {
+                self.$field.retained()
             }
 
             fn take_type_limit(&mut self) -> Option<&'static str> {

@@ -5,14 +5,19 @@ use syclcheck_graph::{Branch, Event, Label, Step};
 
 use super::fold::{flatten, is_foldable, weaken};
 use super::store::{Changes, Mark};
+use super::unwinding::{Abandoned, UNWINDING_STEPS};
 use super::value::{CellId, Value};
 use super::{Driver, Execution, Machine, Path, State};
+use crate::ledger::Metered;
 
 #[derive(Default)]
 pub struct Control {
     targets: Vec<Target>,
     /// Jumps whose target hasn't ended yet.
-    exits: Vec<(Label, Outcome)>,
+    exits: Vec<Exit>,
+    /// The position of the outermost target whose jumps have spent `UNWINDING_STEPS`.
+    costly_target: Option<usize>,
+    pub(super) abandoned: Vec<Abandoned>,
     /// How many branches, loops and trials are open.
     forks: u32,
     labels: u32,
@@ -25,6 +30,23 @@ pub struct Control {
 impl Control {
     pub fn is_widened(&self, cell: Option<CellId>) -> bool {
         cell.is_some_and(|cell| self.widened.contains(&cell))
+    }
+
+    pub fn pending_exits(&self) -> usize {
+        self.exits.len()
+    }
+
+    /// `cost` is that of its destructors.
+    fn add_exit(&mut self, exit: Exit, target: usize, cost: u64) {
+        self.exits.push(exit);
+        self.targets[target].unwinding += cost;
+        if self.targets[target].unwinding > UNWINDING_STEPS {
+            self.costly_target = Some(self.costly_target.map_or(target, |it| it.min(target)));
+        }
+    }
+
+    pub(super) fn first_costly_cleanup(&self) -> Option<usize> {
+        Some(self.targets[self.costly_target?].cleanups)
     }
 }
 
@@ -50,11 +72,21 @@ struct Target {
     direct: Option<Value>,
     /// Nothing follows the target, so the states of its jumps aren't needed.
     is_last: bool,
+    /// The steps that the destructors of its jumps have taken.
+    unwinding: u64,
+}
+
+struct Exit {
+    label: Label,
+    outcome: Outcome,
+    journal_length: usize,
 }
 
 /// The state at the end of one path.
 pub struct Outcome {
     pub changes: Changes,
+    /// The changes are since the outcome before it, and not since the paths parted.
+    pub is_difference: bool,
     pub value: Value,
 }
 
@@ -128,6 +160,22 @@ impl State {
         })
     }
 
+    /// The state here, for a path that goes to the end of the target.
+    fn outcome_for(&self, target: &Target, value: Value) -> Outcome {
+        let mut exits = self.control.exits[target.exits..].iter();
+        let previous = exits.rfind(|exit| exit.label == target.label);
+        let changes = match previous {
+            _ if target.is_last => Vec::new(),
+            Some(exit) => self.store.changes_after(exit.journal_length, target.mark),
+            None => self.store.changes(target.mark),
+        };
+        Outcome {
+            changes,
+            is_difference: previous.is_some(),
+            value,
+        }
+    }
+
     /// The program ends here.
     pub fn stop(&mut self, failed: bool, span: Span) {
         if failed {
@@ -168,6 +216,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             if !self.path.dead {
                 outcomes.push(Outcome {
                     changes: self.store.changes(start.mark),
+                    is_difference: false,
                     value,
                 });
             }
@@ -225,29 +274,23 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             forks,
             direct: None,
             is_last,
+            unwinding: 0,
         });
         run(self.driver);
-        if let Some(value) = self.control.targets.pop().and_then(|target| target.direct) {
+        let position = self.control.targets.len() - 1;
+        let mut target = self.control.targets.remove(position);
+        self.control.costly_target.take_if(|it| *it == position);
+        if let Some(value) = target.direct.take() {
             self.path.dead = false;
             return value;
         }
-        let (own, outer): (Vec<_>, Vec<_>) = self
-            .control
-            .exits
-            .split_off(exits)
-            .into_iter()
-            .partition(|exit| exit.0 == label);
-        self.control.exits.extend(outer);
-        if own.is_empty() {
+        let is_own = |exit: &Exit| exit.label == label;
+        if !self.control.exits[exits..].iter().any(is_own) {
             return Value::Empty;
         }
-        let mut outcomes: Vec<Outcome> = own.into_iter().map(|(_, outcome)| outcome).collect();
-        if !self.path.dead {
-            outcomes.push(Outcome {
-                changes: self.store.changes(mark),
-                value: Value::Empty,
-            });
-        }
+        let at_end = (!self.path.dead).then(|| self.outcome_for(&target, Value::Empty));
+        let own = self.control.exits.extract_if(exits.., |exit| is_own(exit));
+        let outcomes = own.map(|exit| exit.outcome).chain(at_end).collect();
         self.store.undo(mark);
         self.path = path;
         let body = self.steps.split_off(steps);
@@ -265,26 +308,23 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             return;
         };
         let first_cleanup = self.control.targets[position].cleanups;
+        let (spent, events) = (self.ledger().budgets.spent(), self.events);
         self.driver.leave_scopes(first_cleanup, span);
+        let cost = self.ledger().budgets.spent() - spent + (self.events - events) as u64;
         if self.path.dead {
             return;
         }
-        let is_direct = self.is_direct(jump);
-        let state = &mut **self;
-        let target = &mut state.control.targets[position];
-        if is_direct {
-            target.direct = Some(value);
+        if self.is_direct(jump) {
+            self.control.targets[position].direct = Some(value);
         } else {
-            let changes = if target.is_last {
-                Vec::new()
-            } else {
-                state.store.changes(target.mark)
+            let target = &self.control.targets[position];
+            let exit = Exit {
+                label: target.label,
+                outcome: self.outcome_for(target, value),
+                journal_length: self.store.journal_length(),
             };
-            state
-                .control
-                .exits
-                .push((target.label, Outcome { changes, value }));
-            state.steps.push(Step::Leave(target.label));
+            self.steps.push(Step::Leave(exit.label));
+            self.control.add_exit(exit, position, cost);
         }
         self.path.dead = true;
     }

@@ -64,6 +64,7 @@ fn flatten_into(steps: Vec<Step>, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
                 flatten_into(body, flat, left);
                 left.retain(|other| *other != label);
             }
+            Step::Leave(label) if left.contains(&label) => {}
             Step::Leave(label) => left.push(label),
             Step::Branch(branch) => flatten_branch(branch, flat, left),
             Step::Loop(mut turns) => {
@@ -82,7 +83,8 @@ fn flatten_branch(branch: Branch, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
         let (mut steps, mut arm_left) = (Vec::new(), before.clone());
         flatten_into(arm, &mut steps, &mut arm_left);
         if !branch.splits_iterations {
-            left.extend(arm_left.into_iter().skip(before.len()));
+            arm_left.retain(|label| !left.contains(label));
+            left.extend(arm_left);
         }
         arms.push(steps);
     }

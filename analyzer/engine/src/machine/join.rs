@@ -69,23 +69,24 @@ impl State {
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     /// The store must be as it was where the paths parted.
     pub(super) fn merge(&mut self, mut outcomes: Vec<Outcome>, span: Span) -> Value {
-        let count = outcomes.len();
-        self.path.dead = count == 0;
-        let mut cells: Vec<(CellId, Vec<Value>)> = Vec::new();
+        self.path.dead = outcomes.is_empty();
+        let whole = outcomes.iter().filter(|it| !it.is_difference).count();
+        // Each with its values, and the number of the whole outcomes among them.
+        let mut cells: Vec<(CellId, Vec<Value>, usize)> = Vec::new();
         let mut positions = FxHashMap::default();
-        for (cell, value) in outcomes
-            .iter_mut()
-            .flat_map(|outcome| outcome.changes.drain(..))
-        {
-            let position = *positions.entry(cell).or_insert(cells.len());
-            if position == cells.len() {
-                cells.push((cell, Vec::new()));
+        for outcome in &mut outcomes {
+            for (cell, value) in outcome.changes.drain(..) {
+                let position = *positions.entry(cell).or_insert(cells.len());
+                if position == cells.len() {
+                    cells.push((cell, Vec::new(), 0));
+                }
+                cells[position].1.push(value);
+                cells[position].2 += usize::from(!outcome.is_difference);
             }
-            cells[position].1.push(value);
         }
         let mut lost = Vec::new();
-        for (cell, mut values) in cells {
-            if values.len() < count {
+        for (cell, mut values, count) in cells {
+            if count < whole {
                 values.push(self.store[cell].value.clone());
             }
             let joined = self.join_all(values, &mut lost);

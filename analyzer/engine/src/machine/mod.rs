@@ -18,6 +18,7 @@ mod path;
 mod stand_ins;
 mod state;
 mod store;
+mod unwinding;
 pub mod value;
 mod variables;
 

@@ -20,6 +20,8 @@ pub struct State {
     pub graph: Graph,
     /// Those of the current run, or of the innermost open branch or loop.
     pub steps: Vec<Step>,
+    /// How many events and commands' accesses have been made, in all runs.
+    pub events: usize,
     pub mode: Mode,
     pub constant: ConstantContext,
     pub store: Store,
@@ -65,6 +67,7 @@ impl State {
 
     pub fn emit(&mut self, event: Event, span: Span) {
         if self.mode.is_live() && !self.path.dead {
+            self.events += 1;
             self.steps.push(Step::Event(event, self.site(span)));
         }
     }

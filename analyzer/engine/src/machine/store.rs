@@ -36,6 +36,8 @@ pub struct Store {
     log: Vec<(CellId, Value)>,
     /// The kept cells that have got a value since unseen code last ran.
     refilled: Vec<CellId>,
+    /// The cell of each write, and of each undoing of one.
+    journal: Vec<CellId>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,6 +73,7 @@ impl Store {
         }
         let old = self.overwrite(id, value);
         self.log.push((id, old));
+        self.journal.push(id);
     }
 
     /// Without an entry in the log, so no branch undoes it.
@@ -106,10 +109,22 @@ impl Store {
 
     /// The current values of the cells that are older than the mark and were written since.
     pub fn changes(&self, since: Mark) -> Changes {
+        self.values_of(self.log[since.log..].iter().map(|(id, _)| *id), since)
+    }
+
+    pub fn journal_length(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// The same for those that may differ from what they were at this length of the journal.
+    pub fn changes_after(&self, journal_length: usize, mark: Mark) -> Changes {
+        self.values_of(self.journal[journal_length..].iter().copied(), mark)
+    }
+
+    fn values_of(&self, cells: impl Iterator<Item = CellId>, older_than: Mark) -> Changes {
         let mut seen = FxHashSet::default();
-        let written = self.log[since.log..].iter().map(|(id, _)| *id);
-        written
-            .filter(|&id| self[id].born < since.cells && seen.insert(id))
+        cells
+            .filter(|&id| self[id].born < older_than.cells && seen.insert(id))
             .map(|id| (id, self[id].value.clone()))
             .collect()
     }
@@ -121,8 +136,13 @@ impl Store {
             if cell.born < to.cells {
                 self.refilled.extend(cell.is_kept.then_some(id));
                 cell.value = old;
+                self.journal.push(id);
             }
         }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.cells[..]) + size_of_val(&self.log[..]) + size_of_val(&self.journal[..])
     }
 }
 

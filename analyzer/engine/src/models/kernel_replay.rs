@@ -77,6 +77,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             replay.adapt(access)?;
         }
         self.charge(effects.accesses.len());
+        self.events += effects.accesses.len();
         Some(effects)
     }
 }

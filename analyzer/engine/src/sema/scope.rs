@@ -337,6 +337,10 @@ impl Scopes {
         declared.map(|(_, it)| it.name).collect()
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.scopes[..]) + size_of_val(&self.declared[..])
+    }
+
     /// The function or lambda that the scope lies in.
     pub fn instance(&self, id: ScopeId) -> Option<InstanceId> {
         self.outwards(id).find_map(|id| match self.kind(id) {

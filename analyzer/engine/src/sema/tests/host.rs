@@ -3,7 +3,7 @@
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Expr, ExprKind, Parameter, TemplateArgument};
 
-use crate::ledger::{Cancel, Ledger, Metered};
+use crate::ledger::{Cancel, Ledger, Metered, Retained};
 use crate::sema::captures::{CaptureField, Gap};
 use crate::sema::entities::{ClosureId, Constness, Entity};
 use crate::sema::scope::ScopeId;
@@ -33,8 +33,8 @@ impl Metered for Literals<'_> {
         &mut self.ledger
     }
 
-    fn retained_steps(&self) -> u64 {
-        0
+    fn retained(&self) -> Retained {
+        Retained { steps: 0, bytes: 0 }
     }
 
     fn take_type_limit(&mut self) -> Option<&'static str> {
