@@ -54,6 +54,7 @@ impl Metered for Evaluator<'_> {
         let made = entities.classes.len() + entities.instances.len() + entities.functions.len();
         let bytes = self.machine.store.bytes()
             + self.sema.scopes.bytes()
+            + entities.overload_bytes
             + BYTES_PER_EVENT * self.machine.events;
         Retained {
             steps: STEPS_PER_CELL * u64::from(self.machine.store.mark().cells)

@@ -15,6 +15,7 @@ use crate::machine::Execution;
 use crate::machine::value::{CellId, Place, Value};
 use crate::sema::entities::{Constness, Entity, Local, StaticId};
 use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::sieve::Family;
 use crate::sema::templates::Selection;
 use crate::sema::types::{Argument, Type};
 
@@ -88,17 +89,21 @@ impl<'a> Evaluator<'a> {
             return Some((syntax, home));
         };
         let (arguments, scope) = self.sema().complete_arguments(&[head], given, home)?;
-        let specializations = self.sema.entities[id].specializations.clone();
-        let patterns: Vec<_> = specializations
-            .iter()
-            .map(|it| {
-                (
-                    it.templates.last(),
-                    it.name.last_arguments().unwrap_or_default(),
-                    home,
-                )
-            })
-            .collect();
+        let pattern = |it: &'a Variable| {
+            let written = it.name.last_arguments().unwrap_or_default();
+            (it.templates.last(), written, home)
+        };
+        let count = self.sema.entities[id].specializations.len();
+        let positions = self.sema().sift_patterns(
+            Family::VariableSpecializations(id),
+            count,
+            &[head],
+            &arguments,
+            |sema, position| Some(pattern(sema.entities[id].specializations[position])),
+        );
+        let all = &self.sema.entities[id].specializations;
+        let specializations: Vec<_> = positions.into_iter().map(|at| all[at]).collect();
+        let patterns: Vec<_> = specializations.iter().copied().map(pattern).collect();
         match self
             .sema()
             .select_specialization(&[head], &patterns, &arguments)

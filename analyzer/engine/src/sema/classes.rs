@@ -8,6 +8,7 @@ use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
 use super::deduce::Match;
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
+use super::sieve::Family;
 use super::templates::Selection;
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema, Tables};
@@ -53,12 +54,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let template = &self.entities[self.entities[id].template];
         let (heads, definition, home) =
             (template.heads.clone(), template.definition, template.scope);
-        let defined: Vec<_> = template
-            .specializations
-            .iter()
-            .filter(|(syntax, _)| syntax.members.is_some())
-            .copied()
-            .collect();
+        let (template, count) = (self.entities[id].template, template.specializations.len());
         let pattern = |&(syntax, scope): &(&'a ast::Class, ScopeId)| {
             (
                 syntax.templates.last(),
@@ -70,6 +66,15 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 scope,
             )
         };
+        let family = Family::ClassSpecializations(template);
+        let positions = self.sift_patterns(family, count, &heads, &arguments, |this, position| {
+            Some(pattern(&this.entities[template].specializations[position]))
+        });
+        let defined: Vec<_> = positions
+            .into_iter()
+            .map(|position| self.entities[template].specializations[position])
+            .filter(|(syntax, _)| syntax.members.is_some())
+            .collect();
         match self.select_specialization(
             &heads,
             &defined.iter().map(pattern).collect::<Vec<_>>(),
@@ -284,6 +289,45 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             })
     }
 
+    /// What is defined outside any class of this one's name, under the member's name.
+    fn outside_members(&self, id: ClassId, name: Symbol) -> &[(&'a Declaration, ScopeId)] {
+        let own_name = self.entities[self.entities[id].template].name;
+        let all = &self.entities.outside_members;
+        all.get(&(own_name.unwrap_or_default(), name))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn outside_count(&self, id: ClassId, name: Symbol) -> usize {
+        self.outside_members(id, name).len()
+    }
+
+    fn possible_outside_members(
+        &mut self,
+        id: ClassId,
+        name: Symbol,
+    ) -> Vec<(&'a Declaration, ScopeId)> {
+        let (template, arguments) = (
+            self.entities[id].template,
+            self.entities[id].arguments.clone(),
+        );
+        let (heads, count) = (
+            self.entities[template].heads.clone(),
+            self.outside_count(id, name),
+        );
+        let family = Family::OutsideMembers(template, name);
+        let positions = self.sift_patterns(family, count, &heads, &arguments, |this, position| {
+            let (declaration, home) = this.outside_members(id, name)[position];
+            let (name, templates) = name_and_heads(declaration)?;
+            let owner = name.segments.iter().nth_back(1)?;
+            Some((templates.first(), owner.arguments.as_deref()?, home))
+        });
+        let all = self.outside_members(id, name);
+        positions
+            .into_iter()
+            .map(|position| all[position])
+            .collect()
+    }
+
     /// The definitions of a member that are written outside its class, each with a scope that binds
     /// the class's parameters by the names used there, and whether a template head was spent on them.
     pub fn outside_definitions(
@@ -291,23 +335,15 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         id: ClassId,
         name: Symbol,
     ) -> Vec<(&'a Declaration, ScopeId, bool)> {
-        let template = &self.entities[self.entities[id].template];
-        let (heads, own_name) = (template.heads.clone(), template.name.unwrap_or_default());
-        let candidates = self
-            .entities
-            .outside_members
-            .get(&(own_name, name))
-            .cloned()
-            .unwrap_or_default();
+        let heads = self.entities[self.entities[id].template].heads.clone();
+        let candidates = self.possible_outside_members(id, name);
         let Some(body) = self.class_body(id) else {
             return Vec::new();
         };
         let mut found = Vec::new();
         for (declaration, home) in candidates {
-            let (name, templates) = match declaration {
-                Declaration::Function(function) => (&function.name, &function.templates),
-                Declaration::Variable(variable) => (&variable.name, &variable.templates),
-                _ => continue,
+            let Some((name, templates)) = name_and_heads(declaration) else {
+                continue;
             };
             let [.., owner, _] = name.segments.as_slice() else {
                 continue;
@@ -349,6 +385,14 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
         }
         found
+    }
+}
+
+fn name_and_heads(declaration: &Declaration) -> Option<(&ast::Name, &[ast::TemplateHead])> {
+    match declaration {
+        Declaration::Function(function) => Some((&function.name, &function.templates)),
+        Declaration::Variable(variable) => Some((&variable.name, &variable.templates)),
+        _ => None,
     }
 }
 

@@ -8,6 +8,7 @@ use syclcheck_front::syntax::ast::{self, Declaration, Symbol, Unparsed};
 
 use super::entities::*;
 use super::scope::{Point, ScopeId, ScopeKind};
+use super::sieve::Family;
 use super::types::Type;
 use super::{Constants, Sema, Tables};
 use crate::ledger::Metered;
@@ -73,6 +74,7 @@ impl<'a> Tables<'a> {
             _ => Vec::new(),
         };
         all.push(id);
+        self.entities.overload_bytes += size_of_val(&all[..]);
         self.scopes
             .declare(scope, name, Entity::Functions(Rc::new(all)));
     }
@@ -81,6 +83,9 @@ impl<'a> Tables<'a> {
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn declare_all(&mut self, declarations: &'a [Arc<Declaration>], scope: ScopeId) {
         for declaration in declarations {
+            if self.gave_up() {
+                return;
+            }
             let point = self.scopes.next_point();
             self.declare(declaration, scope.at(point));
         }
@@ -180,7 +185,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             let id = self
                 .entities
                 .add_function(Function::new(syntax, scope, None));
-            self.add_overload(name, id, scope);
+            let family = Family::Functions(scope, name);
+            let declarations = self.entities.declarations.entry(family).or_default();
+            declarations.push(id);
+            // A call chooses the template, and only then its specialisation.
+            if declarations.len() == 1 || !self.entities[id].is_specialization() {
+                self.add_overload(name, id, scope);
+            }
         }
     }
 

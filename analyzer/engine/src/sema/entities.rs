@@ -10,6 +10,7 @@ use syclcheck_front::syntax::ast::{self, Symbol};
 use super::associated::Associated;
 use super::layout::Layout;
 use super::scope::{Point, ScopeId};
+use super::sieve::{Family, Sieves};
 use super::types::{Argument, Type};
 use crate::library::Item;
 
@@ -149,6 +150,10 @@ impl<'a> Function<'a> {
             class,
         }
     }
+
+    pub fn is_specialization(&self) -> bool {
+        self.head.is_some_and(|head| head.parameters.is_empty())
+    }
 }
 
 /// The type of a lambda in one instance of the code around it.
@@ -211,6 +216,12 @@ pub struct Entities<'a> {
     pub associated: FxHashMap<Type, Rc<Associated>>,
     /// Members defined outside their class, by the names of the class and the member.
     pub outside_members: FxHashMap<(Symbol, Symbol), Vec<(&'a ast::Declaration, ScopeId)>>,
+    /// The declarations of the functions of one name, with the explicit specialisations that their
+    /// overload set leaves out.
+    pub declarations: FxHashMap<Family, Vec<FunctionId>>,
+    pub sieves: Sieves,
+    /// Of all overload sets: each declaration has its own.
+    pub overload_bytes: usize,
     /// Deduction guides, by the class's name.
     pub guides: FxHashMap<Symbol, Vec<FunctionId>>,
     /// Specialisations of `sycl::is_device_copyable`.

@@ -1,11 +1,12 @@
 //! From a chosen declaration to the definition that runs.
 
-use syclcheck_front::syntax::ast::{Declaration, FunctionBody};
+use syclcheck_front::syntax::ast::{Declaration, FunctionBody, Symbol};
 
 use super::deduce::Match;
 use super::entities::*;
 use super::overload::Candidate;
 use super::scope::{ScopeId, ScopeKind};
+use super::sieve::Family;
 use super::types::Argument;
 use super::{Constants, Sema};
 
@@ -20,7 +21,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Callee::Function(id) => Callee::Function(self.definition_of(id, chosen)),
             closure => closure,
         };
-        let defined = (callee, chosen.arguments.clone());
+        // An explicit specialisation is one function, whether or not a call gives its arguments.
+        let defined = match callee {
+            Callee::Function(id) if self.entities[id].is_specialization() => (callee, [].into()),
+            _ => (callee, chosen.arguments.clone()),
+        };
         let id = self
             .entities
             .instance_index
@@ -39,6 +44,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     active: 0,
                 })
             });
+        if self.entities[id].arguments.is_empty() {
+            self.entities[id].arguments = chosen.arguments.clone();
+        }
         self.entities
             .instance_index
             .extend([(key, id), (defined, id)]);
@@ -47,18 +55,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     fn definition_of(&mut self, id: FunctionId, chosen: &Candidate) -> FunctionId {
         let declared = self.entities[id];
+        if declared.is_specialization() {
+            return id;
+        }
         let is_defined = !matches!(declared.syntax.body, FunctionBody::Absent);
         let mut definition = id;
-        for other in self.other_declarations(id) {
+        for other in self.other_declarations(id, chosen) {
             let function = self.entities[other];
-            let is_specialization = function.head.is_some_and(|head| head.parameters.is_empty());
             let wanted = matches!(
                 function.syntax.body,
                 FunctionBody::Present(_) | FunctionBody::Defaulted
             ) && function.syntax.signature.is_const
                 == declared.syntax.signature.is_const
                 && function.head.is_some() == declared.head.is_some()
-                && (is_specialization || !is_defined && definition == id);
+                && (function.is_specialization() || !is_defined && definition == id);
             if wanted && self.has_signature(function, chosen) {
                 definition = other;
             }
@@ -66,20 +76,33 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         definition
     }
 
-    fn other_declarations(&mut self, id: FunctionId) -> Vec<FunctionId> {
+    /// Those that may be of the chosen function.
+    fn other_declarations(&mut self, id: FunctionId, chosen: &Candidate) -> Vec<FunctionId> {
         let Function {
             syntax,
             scope,
             class,
             ..
         } = self.entities[id];
-        let Some(class) = class else {
-            return match self.scopes.get(scope, syntax.name.last()) {
-                Some(Entity::Functions(all)) => all.to_vec(),
-                _ => Vec::new(),
-            };
+        let name = syntax.name.last();
+        let family = match class {
+            Some(class) => Family::OutsideFunctions(class, name, self.outside_count(class, name)),
+            None => Family::Functions(scope, name),
         };
-        let outside = self.outside_definitions(class, syntax.name.last());
+        if let Family::OutsideFunctions(class, _, 1..) = family
+            && !self.entities.declarations.contains_key(&family)
+        {
+            let functions = self.declare_outside_functions(class, name);
+            self.entities.declarations.insert(family, functions);
+        }
+        let count = self.entities.declarations.get(&family).map_or(0, Vec::len);
+        let positions = self.sift_declarations(family, count, chosen);
+        let declaration = |position| self.entities.declarations[&family][position];
+        positions.into_iter().map(declaration).collect()
+    }
+
+    fn declare_outside_functions(&mut self, class: ClassId, name: Symbol) -> Vec<FunctionId> {
+        let outside = self.outside_definitions(class, name);
         let declare = |(declaration, scope, spent_head): (&'a Declaration, ScopeId, bool)| {
             match declaration {
                 Declaration::Function(syntax) => {

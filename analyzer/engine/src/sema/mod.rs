@@ -24,6 +24,7 @@ mod packs;
 mod reach;
 mod resolve;
 pub mod scope;
+pub mod sieve;
 mod substitution;
 pub mod templates;
 #[cfg(test)]

@@ -78,6 +78,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         object: Option<Type>,
         operands: &[G],
     ) -> Resolution {
+        if explicit.is_none()
+            && let Some(chosen) = self.exact_overload(functions, object, operands)
+        {
+            return Resolution::Chosen(chosen);
+        }
         let mut viable: Vec<Candidate> = Vec::new();
         for &id in functions {
             let function = self.entities[id];
