@@ -20,8 +20,8 @@ fn expanded(text: &str) -> String {
     expanded(&format!("{before}{lines}{after}"))
 }
 
-/// The run must end well in 2 GB, name the limit, and go on to the next file.
-fn fault(program: &str, note: &str) -> Option<String> {
+/// The run must end well in 2 GB, name the limit, say what is `wanted`, and go on to the next file.
+fn fault(program: &str, note: &str, wanted: &[&str]) -> Option<String> {
     let text = format!("{PRELUDE}{}", expanded(program));
     let folder = Folder::new(&[("a.cpp", &text), ("b.cpp", FILL)]);
     let script = "ulimit -v 2000000; exec \"$0\" -j1 --format short";
@@ -35,7 +35,9 @@ fn fault(program: &str, note: &str) -> Option<String> {
         "-" => !said.contains("not analysed:"),
         _ => (said.lines()).any(|line| line.contains("not analysed:") && line.contains(note)),
     };
-    let is_fine = matches!(output.status.code(), Some(0 | 1)) && said.contains("b.cpp:10:");
+    let is_fine = matches!(output.status.code(), Some(0 | 1))
+        && said.contains("b.cpp:10:")
+        && wanted.iter().all(|text| said.contains(text));
     (!is_fine || !is_noted).then(|| format!("{}\n{said:.600}", output.status))
 }
 
@@ -43,12 +45,13 @@ fn run(cost: &str) {
     let mut faults = Vec::new();
     for case in PROGRAMS.split("=== ").skip(1) {
         let (heading, program) = case.split_once('\n').unwrap();
-        let [name, its_cost, note] = heading.split(" | ").collect::<Vec<_>>()[..] else {
+        let [name, its_cost, note, ref wanted @ ..] = heading.split(" | ").collect::<Vec<_>>()[..]
+        else {
             panic!("not `name | cost | note`: {heading}");
         };
         assert!(["quick", "slow"].contains(&its_cost), "{heading}");
         if its_cost == cost {
-            faults.extend(fault(program, note).map(|fault| format!("{name}: {fault}")));
+            faults.extend(fault(program, note, wanted).map(|fault| format!("{name}: {fault}")));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

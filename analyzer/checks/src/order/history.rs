@@ -15,6 +15,8 @@ use super::{
 
 /// For each touch of the run, so many may be repeated as `Act::Memory`.
 pub(super) const MAX_ECHOES: Limit = Limit::new(32, "live buffers on one piece of host memory");
+/// In a long run, each touch may be repeated once, and so many more in all.
+pub(super) const SPARE_ECHOES: usize = 200_000;
 
 #[derive(Debug)]
 pub struct Touch<'g> {

@@ -70,7 +70,7 @@ impl<'g> Order<'g> {
         let mut touched = order.sort_touches();
         touched.sort_by_key(|(storage, _)| matches!(storage, Storage::Buffer(_)));
         let count: usize = touched.iter().map(|(_, all)| all.len()).sum();
-        let mut echoes = MAX_ECHOES.count * count;
+        let mut echoes = (MAX_ECHOES.count * count).min(count + SPARE_ECHOES);
         for (storage, mut touches) in touched {
             let complete = order.echo_memory(storage, &mut touches, &mut echoes);
             let history = History::new(&order, storage, touches, complete);

@@ -109,15 +109,19 @@ impl<'a> Evaluator<'a> {
         if self.machine.command.is_some() || mode.probing || !self.ledger.budgets.is_unreported() {
             return;
         }
+        let of_call = match mode.in_helper {
+            true => Some(Budget::Helper),
+            false => (self.ledger.budgets.is_host_work_spent()).then_some(Budget::HostWork),
+        };
         let reason = if mode.constant_required {
             format!(
                 "this takes a constant expression past {} steps, so its value is unknown",
                 Budget::CONSTANT.steps()
             )
-        } else if mode.in_helper {
+        } else if let Some(budget) = of_call {
             format!(
                 "this takes its function past {} steps, so all that it names counts as unknown",
-                Budget::Helper.steps()
+                budget.steps()
             )
         } else {
             "calls and loops from here on are not followed: \
@@ -125,6 +129,6 @@ impl<'a> Evaluator<'a> {
                 .into()
         };
         self.ledger
-            .note(span, &reason, !mode.constant_required && !mode.in_helper);
+            .note(span, &reason, !mode.constant_required && of_call.is_none());
     }
 }

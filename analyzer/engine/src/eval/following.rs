@@ -101,6 +101,25 @@ impl Evaluator<'_> {
             && operands.iter().all(is_data)
     }
 
+    /// Whether it is a host function that neither names nor is handed code that launches a kernel.
+    /// An image loader, say, mustn't spend the budget of the run that it only prepares.
+    pub(super) fn is_host_work(&self, instance: InstanceId, operands: &[Operand]) -> bool {
+        let Callee::Function(id) = self.sema.entities[instance].callee else {
+            return false;
+        };
+        let (types, mode) = (&self.sema.types, self.machine.mode);
+        let is_code = |operand: &Operand| {
+            matches!(types.kind(operand.ty), TypeKind::Closure(_))
+                || types.library_class(operand.ty) == Some(Class::Function)
+        };
+        self.machine.command.is_none()
+            && mode.is_live()
+            && !mode.in_helper
+            && !mode.constant_required
+            && !self.may_launch(&[self.sema.entities[id].syntax.name.last()])
+            && !operands.iter().any(is_code)
+    }
+
     /// A call whose body isn't run: its parameters' types say what it may do.
     pub(super) fn skip_call(
         &mut self,

@@ -103,6 +103,7 @@ impl<'a> Evaluator<'a> {
                 value
             }
             false if self.is_plain_helper(instance, &operands) => self.within_helper_budget(run),
+            false if self.is_host_work(instance, &operands) => self.within(Budget::HostWork, run),
             false if may_be_idle => self.run_and_note_idleness(instance, run),
             false => run(self),
         };

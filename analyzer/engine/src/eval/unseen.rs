@@ -5,6 +5,7 @@ use syclcheck_front::syntax::ast::{Name, Symbol};
 use syclcheck_graph::{Event, Wait};
 
 use super::Evaluator;
+use crate::ledger::Metered;
 use crate::library::Effect;
 use crate::machine::ClosureUses;
 use crate::machine::value::{ClosureValue, Operand, Place};
@@ -77,6 +78,7 @@ impl Evaluator<'_> {
     fn note_unseen_call(&mut self, origin: Origin, name: &str, span: Span) {
         let why = match origin {
             Origin::Library => "has no model",
+            Origin::Program if self.out_of_budget() => "is not followed",
             Origin::Program => "has no body in this translation unit",
             Origin::Text => return,
         };

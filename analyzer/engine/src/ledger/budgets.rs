@@ -21,6 +21,8 @@ pub enum Budget {
     Initializer { in_command: bool },
     /// One call of a host function that can do no SYCL work.
     Helper,
+    /// One call of any other host function that launches no kernel.
+    HostWork,
     /// A constant expression that may take so many steps.
     Constant(u64),
 }
@@ -32,6 +34,7 @@ impl Budget {
     pub fn steps(self) -> u64 {
         match self {
             Budget::Run => 1_000_000,
+            Budget::HostWork => 100_000,
             Budget::Command | Budget::Initializer { .. } | Budget::Helper => 12_000,
             Budget::Constant(steps) => steps,
         }
@@ -105,8 +108,20 @@ impl Budgets {
 
     /// `used` gives how much of the unit's budget is gone.
     pub(super) fn is_spent(&self, used: impl FnOnce() -> u64) -> bool {
+        let is_part_of_run = matches!(self.innermost(), Budget::Run | Budget::HostWork);
         self.spent > self.limit
-            || self.enclosing.is_empty() && used() > self.used_before_run + self.share_of_run()
+            || is_part_of_run && used() > self.used_before_run + self.share_of_run()
+    }
+
+    fn innermost(&self) -> Budget {
+        self.enclosing.last().map_or(Budget::Run, |it| it.inner)
+    }
+
+    /// Whether what is spent is only the budget of a call, after which the run goes on.
+    pub fn is_host_work_spent(&self) -> bool {
+        self.innermost() == Budget::HostWork
+            && self.spent > self.limit
+            && self.enclosing.iter().any(|it| it.limit > self.limit)
     }
 
     /// A run's own budget leaves out its kernels and objects. With them, it must leave enough of the
@@ -133,7 +148,7 @@ impl Budgets {
         });
         let limit = self.spent + budget.steps();
         self.limit = match budget {
-            Budget::Helper => limit.min(self.limit),
+            Budget::Helper | Budget::HostWork => limit.min(self.limit),
             _ => limit,
         };
     }

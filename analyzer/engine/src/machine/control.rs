@@ -17,6 +17,8 @@ pub struct Control {
     exits: Vec<Exit>,
     /// The position of the outermost target whose jumps have spent `UNWINDING_STEPS`.
     costly_target: Option<usize>,
+    /// The steps that the destructors of the last jump took.
+    pub(super) last_unwinding: u64,
     pub(super) abandoned: Vec<Abandoned>,
     /// How many branches, loops and trials are open.
     forks: u32,
@@ -39,6 +41,7 @@ impl Control {
     /// `cost` is that of its destructors.
     fn add_exit(&mut self, exit: Exit, target: usize, cost: u64) {
         self.exits.push(exit);
+        self.last_unwinding = cost;
         self.targets[target].unwinding += cost;
         if self.targets[target].unwinding > UNWINDING_STEPS {
             self.costly_target = Some(self.costly_target.map_or(target, |it| it.min(target)));

@@ -15,8 +15,10 @@ use crate::sema::types::Type;
 
 /// The steps that the destructors of all exits to one target may take.
 pub(super) const UNWINDING_STEPS: u64 = 20_000;
-/// So many of the newest objects are always destroyed one by one.
+/// After that, so many of the newest objects are still destroyed one by one.
 const KEPT_OBJECTS: usize = 16;
+/// Where one exit takes more, the newest objects may be the large ones, so none is kept.
+const STEPS_OF_ONE_EXIT: u64 = 1_000;
 
 /// Objects that early exits no longer destroy.
 pub(super) struct Abandoned {
@@ -51,11 +53,16 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             true => (earlier.start, earlier.end),
             false => (first, first),
         };
-        let is_long = self.cleanups.len() >= first_new + 2 * KEPT_OBJECTS;
+        let kept = match self.control.last_unwinding > STEPS_OF_ONE_EXIT {
+            true => 0,
+            false => KEPT_OBJECTS,
+        };
+        let is_long = self.cleanups.len() > first_new + 2 * kept;
         if !is_long || !self.mode.is_live() || self.mode.constant_required {
             return;
         }
-        let end = self.cleanups.len() - KEPT_OBJECTS;
+        let end = self.cleanups.len() - kept;
+        self.control.last_unwinding = 0;
         let objects = self.cleanups[first_new..end].iter();
         let places: Vec<_> = objects
             .filter(|it| !it.is_claimed)
@@ -78,7 +85,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         if first_new == first {
             let reason = format!(
                 "the destructors of the early exits before this take more than {UNWINDING_STEPS} \
-                 steps, so all but the newest {KEPT_OBJECTS} variables count as unknown from here"
+                 steps, so older variables count as unknown from here"
             );
             self.note_limit(span, &reason);
         }

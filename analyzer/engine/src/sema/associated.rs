@@ -71,7 +71,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
         let associated = self.associated(ty.unqualified());
         let mut add = |entity: Option<&Entity>| {
-            if let Some(Entity::Functions(all)) = entity {
+            // Mostly these are the very functions that ordinary lookup has found.
+            if let Some(Entity::Functions(all)) = entity
+                && !functions.starts_with(all)
+            {
                 let known = functions.len();
                 for id in all.iter() {
                     if !functions[..known].contains(id) {
