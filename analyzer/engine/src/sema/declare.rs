@@ -69,11 +69,10 @@ impl<'a> Tables<'a> {
     }
 
     pub fn add_overload(&mut self, name: Symbol, id: FunctionId, scope: ScopeId) {
-        let mut all = match self.scopes.get(scope, name) {
-            Some(Entity::Functions(earlier)) => earlier.to_vec(),
-            _ => Vec::new(),
+        let all = match self.scopes.get(scope, name) {
+            Some(Entity::Functions(earlier)) => [earlier.as_slice(), &[id]].concat(),
+            _ => vec![id],
         };
-        all.push(id);
         self.entities.overload_bytes += size_of_val(&all[..]);
         self.scopes
             .declare(scope, name, Entity::Functions(Rc::new(all)));
