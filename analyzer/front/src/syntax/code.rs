@@ -1,6 +1,7 @@
 //! Repaired tokens, with their brackets paired.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::ast::{Symbol, Unparsed};
 use super::limits::Failure;
@@ -46,9 +47,29 @@ impl Mark {
 pub struct Stream {
     pub tokens: Vec<Token>,
     pub marks: Vec<Mark>,
+    /// In the order of their positions.
+    pub kernel_attributes: Vec<PlacedAttribute>,
+}
+
+/// An attribute that was taken out of a stream.
+#[derive(Clone, Debug)]
+pub struct PlacedAttribute {
+    /// The index of the token that followed it.
+    pub position: usize,
+    pub name: Symbol,
+    /// With the parentheses; empty where there are none.
+    pub arguments: Arc<Stream>,
 }
 
 impl Stream {
+    /// Those that stood just before one of these tokens.
+    pub fn kernel_attributes_before(&self, tokens: Extent) -> &[PlacedAttribute] {
+        let all = &self.kernel_attributes;
+        let first_at = |position| all.partition_point(|it| it.position < position);
+        all.get(first_at(tokens.start)..first_at(tokens.end))
+            .unwrap_or_default()
+    }
+
     pub fn push(&mut self, token: Token, mark: Mark) {
         self.tokens.push(token);
         self.marks.push(mark);
@@ -85,6 +106,7 @@ impl<'a> Code<'a> {
         Stream {
             tokens: self.tokens.to_vec(),
             marks: self.marks.to_vec(),
+            kernel_attributes: Vec::new(),
         }
     }
 

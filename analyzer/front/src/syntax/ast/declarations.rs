@@ -206,6 +206,16 @@ pub struct Signature {
     pub is_const: bool,
     /// `volatile`, `&`, `&&`, `static` or a `requires` clause follows the parameters.
     pub has_rare_suffix: bool,
+    /// Those of this declaration alone.
+    pub attributes: Vec<KernelAttribute>,
+}
+
+/// An attribute of a function or lambda that bears on a kernel's signature or launch.
+#[derive(Clone, Debug)]
+pub struct KernelAttribute {
+    /// Without its namespace.
+    pub name: Symbol,
+    pub arguments: Vec<Expr>,
 }
 
 #[derive(Debug)]

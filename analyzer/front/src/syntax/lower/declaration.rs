@@ -201,11 +201,12 @@ impl Lowering<'_> {
             } else {
                 head.ty.take()
             };
-            let declarator = self.declarator(at..end, ty, &head, form)?;
+            let mut declarator = self.declarator(at..end, ty, &head, form)?;
             let first = if declared.is_empty() { whole.start } else { at };
             let (mut declaration, next) = if head.is_typedef {
                 self.typedef(declarator)?
-            } else if declarator.signature.is_some() {
+            } else if let Some(signature) = &mut declarator.signature {
+                signature.attributes = self.kernel_attributes(first..declarator.end + 1);
                 self.function(declarator, end, &head, context)?
             } else {
                 self.variable(declarator, first..end, &head, context)?

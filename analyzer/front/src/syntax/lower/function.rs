@@ -6,9 +6,10 @@ use super::declarator::{Declarator, Form};
 use super::specifiers::Head;
 use crate::syntax::LazyBody;
 use crate::syntax::ast::{
-    Arguments, Builtin, Declaration, Function, FunctionBody, Name, Parameter, Signature, TypeExpr,
+    Arguments, Builtin, Declaration, Function, FunctionBody, KernelAttribute, Name, Parameter,
+    Signature, TypeExpr,
 };
-use crate::syntax::code::{Code, Extent};
+use crate::syntax::code::{Code, Extent, PlacedAttribute};
 use crate::syntax::limits::{Failure, Parsed, require};
 use crate::syntax::word::{AMPERSAND, AND, Word};
 
@@ -65,6 +66,31 @@ impl Lowering<'_> {
             signature.result = Some(self.type_id(arrow + 1..end)?);
         }
         Ok(signature)
+    }
+
+    /// Those that stood before one of these tokens, in no bracket.
+    pub(super) fn kernel_attributes(&self, tokens: Extent) -> Vec<KernelAttribute> {
+        let lower = |placed: &PlacedAttribute| {
+            let mut own = Lowering::new(&placed.arguments, self.depth);
+            let list = own.code.list(own.code.inside(0));
+            KernelAttribute {
+                name: placed.name,
+                arguments: list.map(|argument| own.expression(argument)).collect(),
+            }
+        };
+        if self
+            .stream
+            .kernel_attributes_before(tokens.clone())
+            .is_empty()
+        {
+            return Vec::new();
+        }
+        let placed = |at| self.stream.kernel_attributes_before(at..at + 1);
+        self.code
+            .outermost(tokens)
+            .flat_map(placed)
+            .map(lower)
+            .collect()
     }
 
     fn parameters(&mut self, open: usize, signature: &mut Signature) -> Parsed<()> {

@@ -29,6 +29,7 @@ impl Lowering<'_> {
         signature.is_const = !code
             .outermost(at..body)
             .any(|at| code.text(at) == "mutable");
+        signature.attributes = self.kernel_attributes(code.after(introducer)..body + 1);
         Ok(Lambda {
             default,
             captures,

@@ -62,8 +62,16 @@ impl Splitter<'_> {
             Lowering::new(stream, 0).declaration(extent, context, &mut declarations);
             declarations.into_iter().map(Arc::new).collect()
         };
-        // The cache sees only the tokens, and the linkage is not among them.
-        if code.span_at(0).file == self.main_file || self.c_linkage || !Cache::admits(code) {
+        // The cache sees only the tokens, and neither the linkage nor attributes are among them.
+        let has_attributes = !self
+            .stream
+            .kernel_attributes_before(extent.clone())
+            .is_empty();
+        if code.span_at(0).file == self.main_file
+            || self.c_linkage
+            || has_attributes
+            || !Cache::admits(code)
+        {
             output.extend(lower(self.stream, extent));
         } else {
             self.cache

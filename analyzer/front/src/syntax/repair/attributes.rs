@@ -1,9 +1,12 @@
-//! Attributes may stand almost anywhere. All are listed, and only those that bear on layout stay.
+//! Attributes may stand almost anywhere. All are listed. Those that bear on layout stay among the
+//! tokens, and those that bear on a kernel keep their position.
+
+use std::sync::Arc;
 
 use super::Cleaner;
 use crate::preprocess::{Token, TokenKind};
 use crate::syntax::ast::Attribute;
-use crate::syntax::code::Extent;
+use crate::syntax::code::{Extent, PlacedAttribute};
 use crate::syntax::word::Word;
 
 impl Cleaner<'_> {
@@ -82,6 +85,18 @@ impl Cleaner<'_> {
             operands: alone.map(|around| around[1].text).collect(),
             span: token.span,
         });
+        if bears_on_kernel(&token.text) {
+            let tokens = &self.input[arguments.clone()];
+            // An attribute among the arguments would start a repair of its own, to any depth.
+            let is_flat = !tokens
+                .iter()
+                .any(|it| bears_on_kernel(it.text.trim_matches('_')));
+            self.output.kernel_attributes.push(PlacedAttribute {
+                position: self.output.tokens.len(),
+                name: token.text,
+                arguments: Arc::new(super::repair(if is_flat { tokens } else { &[] }).0),
+            });
+        }
         if bears_on_layout(&token.text) {
             self.push(token, Word::Layout);
             for argument in &self.input[arguments] {
@@ -103,5 +118,17 @@ fn bears_on_layout(name: &str) -> bool {
             | "ext_vector_type"
             | "matrix_type"
             | "mode"
+    )
+}
+
+fn bears_on_kernel(name: &str) -> bool {
+    matches!(
+        name,
+        "sycl_explicit_simd"
+            | "add_ir_attributes_function"
+            | "reqd_work_group_size"
+            | "reqd_sub_group_size"
+            | "intel_reqd_sub_group_size"
+            | "named_sub_group_size"
     )
 }

@@ -1,7 +1,7 @@
 //! Pairs `()`, `[]` and `{}`, so that a missing bracket spoils as little as possible.
 
 use crate::preprocess::{Token, TokenKind};
-use crate::syntax::code::{Code, Mark, Stream};
+use crate::syntax::code::{Code, Mark, PlacedAttribute, Stream};
 use crate::syntax::limits::MAX_BRACKET_DEPTH;
 use crate::syntax::word::Word;
 
@@ -118,6 +118,12 @@ fn close_braces(stream: Stream) -> Stream {
             Word::CloseParen => drop(open.pop_if(|top| *top == Open::Paren)),
             Word::CloseBrace => while open.pop() == Some(Open::Paren) {},
             _ => {}
+        }
+        for attribute in stream.kernel_attributes_before(at..at + 1) {
+            output.kernel_attributes.push(PlacedAttribute {
+                position: output.tokens.len(),
+                ..attribute.clone()
+            });
         }
         output.push(token, mark);
     }

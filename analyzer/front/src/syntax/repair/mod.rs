@@ -53,6 +53,7 @@ impl<'a> Cleaner<'a> {
             output: Stream {
                 tokens: Vec::with_capacity(capacity),
                 marks: Vec::with_capacity(capacity),
+                kernel_attributes: Vec::new(),
             },
             attributes: Vec::new(),
             pack: 0,

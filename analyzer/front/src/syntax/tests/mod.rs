@@ -7,8 +7,8 @@ mod sharing;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Parser;
-use super::ast::{Declaration, FunctionBody, StatementKind, Unit};
+use super::ast::{Declaration, ExprKind, FunctionBody, Signature, StatementKind, Unit};
+use super::{Node, Parser};
 use crate::preprocess::{Options, Pass, Preprocessor, Token};
 use crate::source::{Overlay, Sources, Span};
 use print::join;
@@ -97,6 +97,49 @@ fn attributes_are_listed_without_parsing_bodies() {
     );
     let names: Vec<_> = unit.attributes.iter().map(|a| a.name.as_str()).collect();
     assert_eq!(names, ["a", "b", "c", "e", "ivdep", "g", "h"]);
+}
+
+#[test]
+fn kernel_attributes_reach_their_functions_and_lambdas() {
+    let unit = parse(
+        "template <int N> [[sycl::reqd_work_group_size(N, 2 * N)]] void a();
+         void b() __attribute__((sycl_explicit_simd)) {}
+         void c() { [] [[intel::reqd_sub_group_size(8)]] () [[intel::sycl_explicit_simd]] {}; [] {}; }
+         void unclosed() { if (x) {
+         [[intel::sycl_explicit_simd]] void d() {}",
+    );
+    let mut found = Vec::new();
+    let mut note = |signature: &Signature| {
+        let all = signature.attributes.iter();
+        let all: Vec<_> = all
+            .map(|it| format!("{}/{}", it.name, it.arguments.len()))
+            .collect();
+        found.push(all.join(" "));
+    };
+    for declaration in &unit.declarations {
+        let Declaration::Function(function) = &**declaration else {
+            panic!("not a function");
+        };
+        note(&function.signature);
+        if let FunctionBody::Present(body) = &function.body {
+            for statement in &body.block().statements {
+                Node::Statement(statement).walk(&mut |node| {
+                    if let Node::Expr(expr) = node
+                        && let ExprKind::Lambda(lambda) = &expr.kind
+                    {
+                        note(&lambda.signature);
+                    }
+                    true
+                });
+            }
+        }
+    }
+    let simd = "sycl_explicit_simd/0";
+    let both = "reqd_sub_group_size/1 sycl_explicit_simd/0";
+    assert_eq!(
+        found,
+        ["reqd_work_group_size/2", simd, "", both, "", "", simd]
+    );
 }
 
 #[test]
