@@ -11,6 +11,9 @@ pub const NO_LOCATION: i32 = -1;
 /// The size and alignment of `size_t` on every target.
 pub(crate) const INDEX_BYTES: u64 = 8;
 
+/// The size and alignment of the host's handle of an image or a sampler.
+const HANDLE_BYTES: u64 = 8;
+
 /// One parameter of a kernel. A fact that is absent is unknown, or doesn't apply.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -37,13 +40,13 @@ pub struct Parameter {
     pub element_size: Option<u64>,
     /// What sort of type a pointer points to.
     pub element_class: Option<Class>,
-    /// The dimensions of the accessor that this is a part of, from 0 to 3.
+    /// The dimensions of the accessor that this is a part of, from 0 to 3, or of an image.
     pub dimensions: Option<u8>,
     /// The memory that a pointer points into.
     pub address_space: Option<AddressSpace>,
     /// The number of `address_space` on the sidecar's target.
     pub address_space_number: Option<u32>,
-    /// For a pointer: the accessor's type allows no write.
+    /// For a pointer or an image: the accessor's type allows no write. Any other image is write-only.
     #[serde(default)]
     pub read_only: bool,
     /// For a pointer: the accessor's type has the `no_alias` property.
@@ -93,6 +96,14 @@ pub enum Role {
     Stream,
     /// The pointer that a `kernel_handler` adds.
     SpecializationConstants,
+    /// An accessor of an ESIMD kernel: the start of its buffer, with no ranges.
+    Buffer,
+    /// A `work_group_memory`, or a local accessor of an ESIMD kernel: the start of its memory.
+    LocalMemory,
+    /// An accessor of an `image`.
+    Image,
+    /// A `sampler`.
+    Sampler,
 }
 
 impl Role {
@@ -108,11 +119,15 @@ impl Role {
             Self::Annotated => "annotated",
             Self::Stream => "stream",
             Self::SpecializationConstants => "specialization-constants",
+            Self::Buffer => "buffer",
+            Self::LocalMemory => "local-memory",
+            Self::Image => "image",
+            Self::Sampler => "sampler",
         }
     }
 }
 
-/// A sort of type. An enum has the class of its underlying type.
+/// A sort of type. An enum has the class of its underlying type, unless that is `bool`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
@@ -126,8 +141,12 @@ pub enum Class {
     Float,
     /// `bool`.
     Bool,
+    /// An enum whose underlying type is `bool`. LLVM passes it as one bit, and a `bool` as eight.
+    BoolEnum,
     /// A class, union or array; `half`, `vec`, `range` and `id` are classes.
     Aggregate,
+    /// The handle of an image or a sampler, which only the device's runtime can make.
+    Opaque,
 }
 
 /// The kind of a USM allocation.
@@ -198,6 +217,26 @@ impl Parameter {
         }
     }
 
+    /// An image of 1 to 3 dimensions, which the kernel either reads or writes.
+    pub fn image(name: impl Into<String>, dimensions: u8, read_only: bool) -> Self {
+        Self {
+            dimensions: Some(dimensions),
+            read_only,
+            ..Self::value(name, Role::Image, Class::Opaque, HANDLE_BYTES, HANDLE_BYTES)
+        }
+    }
+
+    /// A sampler.
+    pub fn sampler(name: impl Into<String>) -> Self {
+        Self::value(
+            name,
+            Role::Sampler,
+            Class::Opaque,
+            HANDLE_BYTES,
+            HANDLE_BYTES,
+        )
+    }
+
     /// The four parameters of the accessor whose pointer is `self`.
     pub fn into_accessor(mut self, dimensions: u8) -> [Self; 4] {
         self.dimensions = Some(dimensions);
@@ -264,8 +303,10 @@ impl Serialize for Parameter {
         entry_if_known(&mut map, "dimensions", &self.dimensions)?;
         entry_if_known(&mut map, "address_space", &self.address_space)?;
         entry_if_known(&mut map, "address_space_number", &self.address_space_number)?;
-        if self.kind == Kind::Pointer {
+        if self.kind == Kind::Pointer || self.role == Role::Image {
             map.serialize_entry("read_only", &self.read_only)?;
+        }
+        if self.kind == Kind::Pointer {
             map.serialize_entry("no_alias", &self.no_alias)?;
         }
         map.serialize_entry("buffer_location", &self.buffer_location)?;

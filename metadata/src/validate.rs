@@ -3,7 +3,9 @@
 use std::fmt;
 
 use crate::parameter::{ACCESSOR_VALUES, INDEX_BYTES};
-use crate::{Kernel, Kind, Parameter, Role, SCHEMA, Sidecar, Target};
+use crate::{AddressSpace, Class, Kernel, Kind, Parameter, Role, SCHEMA, Sidecar, Target};
+
+const HANDLES: [Role; 2] = [Role::Image, Role::Sampler];
 
 /// A way in which a sidecar contradicts itself or its format.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,12 +55,13 @@ fn check_kernel(kernel: &Kernel, target: Target) -> Result<(), String> {
 
 fn check_parameter(parameter: &Parameter, target: Target) -> Result<(), String> {
     match (parameter.kind, parameter.role) {
-        (Kind::Pointer, role) if ACCESSOR_VALUES.contains(&role) => {
+        (Kind::Pointer, role) if ACCESSOR_VALUES.contains(&role) || HANDLES.contains(&role) => {
             Err("is a pointer, but has the role of a value".into())
         }
-        (Kind::Value, Role::AccessorData | Role::SpecializationConstants) => {
-            Err("is a value, but has the role of a pointer".into())
-        }
+        (
+            Kind::Value,
+            Role::AccessorData | Role::SpecializationConstants | Role::Buffer | Role::LocalMemory,
+        ) => Err("is a value, but has the role of a pointer".into()),
         (Kind::Pointer, _) => check_pointer(parameter, target),
         (Kind::Value, _) => check_value(parameter),
     }
@@ -68,6 +71,11 @@ fn check_pointer(pointer: &Parameter, target: Target) -> Result<(), String> {
     let Some(space) = pointer.address_space else {
         return Err("is a pointer with no `address_space`".into());
     };
+    if let Role::Buffer | Role::LocalMemory = pointer.role
+        && (pointer.role == Role::LocalMemory) != (space == AddressSpace::Local)
+    {
+        return Err(format!("can't point into {space} memory in its role"));
+    }
     let number = space.number(target);
     if pointer.address_space_number != Some(number) {
         return Err(format!(
@@ -83,6 +91,14 @@ fn check_value(value: &Parameter) -> Result<(), String> {
     }
     if value.size.is_none() {
         return Err("is a value with no `size`".into());
+    }
+    if HANDLES.contains(&value.role) != (value.class == Some(Class::Opaque)) {
+        return Err(
+            "must have the `class` opaque if it is an image or a sampler, and only then".into(),
+        );
+    }
+    if value.role == Role::Image && !matches!(value.dimensions, Some(1..=3)) {
+        return Err("is an image without `dimensions` from 1 to 3".into());
     }
     match value.alignment {
         Some(bytes) if !bytes.is_power_of_two() => Err(format!(

@@ -8,7 +8,7 @@ use syclcheck_metadata::{
 const MINIMAL: &str = include_str!("fixtures/schema-1-minimal.json");
 const FULL: &str = include_str!("fixtures/schema-1.json");
 
-/// Every role and every field.
+/// Every role and every field of the released files.
 fn full() -> Sidecar {
     let target = Target::Spir64Fpga;
     let pointer = |name, role, space| Parameter::pointer(name, role, space, target);
@@ -68,6 +68,38 @@ fn schema_1_files_open() {
 #[test]
 fn what_is_written_reads_back() {
     assert_eq!(Sidecar::from_json(&full().to_json()).unwrap(), full());
+}
+
+#[test]
+fn images_samplers_and_lone_pointers_read_back_and_are_checked() {
+    let pointer = |role, space| Parameter::pointer("p", role, space, Target::Spir64);
+    let written = |parameters| Sidecar::new(Target::Spir64, vec![Kernel::complete(parameters)]);
+    let sidecar = written(vec![
+        Parameter::image("in", 2, true),
+        Parameter::sampler("nearest"),
+        pointer(Role::Buffer, AddressSpace::Global),
+        pointer(Role::LocalMemory, AddressSpace::Local),
+    ]);
+    assert_eq!(Sidecar::from_json(&sidecar.to_json()).unwrap(), sidecar);
+    for (parameter, message) in [
+        (Parameter::image("in", 0, true), "without `dimensions`"),
+        (pointer(Role::Buffer, AddressSpace::Local), "into local"),
+        (
+            pointer(Role::LocalMemory, AddressSpace::Global),
+            "into global",
+        ),
+        (
+            pointer(Role::Sampler, AddressSpace::Global),
+            "role of a value",
+        ),
+        (
+            Parameter::value("v", Role::Capture, Class::Opaque, 8, 8),
+            "`class` opaque",
+        ),
+    ] {
+        let error = refusal(&written(vec![parameter]).to_json());
+        assert!(error.contains(message), "{error}");
+    }
 }
 
 #[test]

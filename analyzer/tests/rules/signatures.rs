@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use syclcheck_analyzer::source::Overlay;
-use syclcheck_metadata::{Allocation, Kernel, Parameter};
+use syclcheck_metadata::{Allocation, Class, Kernel, Parameter, Role};
 
 use crate::program::Program;
 
@@ -135,6 +135,57 @@ fn kernels_that_never_run_are_listed_and_uninstantiated_ones_are_not() {
         .collect();
     described.sort();
     assert_eq!(described, [vec![], vec!["value:1"], vec!["value:8"]]);
+}
+
+#[test]
+fn a_byte_and_the_librarys_enums_are_integers() {
+    let kernels = kernels(
+        "void f(queue &q, std::byte a, sycl::byte b, addressing_mode c, memory_order d, half e) {
+           q.single_task([a, b, c, d, e] {});
+         }",
+    );
+    let parameters = kernels[0].parameters.iter();
+    let shapes: Vec<_> = parameters
+        .map(|it| (it.class.unwrap(), it.size.unwrap()))
+        .collect();
+    use Class::*;
+    assert_eq!(
+        shapes,
+        [
+            (Unsigned, 1),
+            (Unsigned, 1),
+            (Unsigned, 4),
+            (Signed, 4),
+            (Aggregate, 2)
+        ]
+    );
+}
+
+#[test]
+fn an_image_has_its_dimensions_and_direction() {
+    let kernels = kernels(
+        "void f(handler &h, image<3> &cube, accessor<int4, 1, access_mode::write, target::image_array> rows) {
+           auto in = cube.get_access<float4, access_mode::read>(h);
+           h.single_task([in, rows] {});
+         }",
+    );
+    let parameters = kernels[0].parameters.iter();
+    let shapes: Vec<_> = parameters
+        .map(|it| (it.role, it.dimensions, it.read_only))
+        .collect();
+    assert_eq!(
+        shapes,
+        [(Role::Image, Some(3), true), (Role::Image, Some(2), false)]
+    );
+}
+
+#[test]
+fn call_operators_that_differ_in_esimd_leave_an_accessor_unknown() {
+    let kernels = kernels(
+        "struct Both { local_accessor<int> a; void operator()() const {} SYCL_ESIMD_KERNEL void operator()(id<1>) const {} };
+         void f(handler &h, Both both) { h.single_task(both); }",
+    );
+    assert!(kernels[0].reason.as_ref().unwrap().contains("is ESIMD"));
 }
 
 #[test]

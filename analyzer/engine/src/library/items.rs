@@ -32,6 +32,14 @@ impl Item {
     pub fn is_sycl(&self) -> bool {
         self.namespace.starts_with("sycl")
     }
+
+    /// Of an enumeration. `std::byte` is one, although its operators are modelled as a class's.
+    pub fn underlying_type(&self) -> Option<Builtin> {
+        match self.kind {
+            Kind::Enum(_) => Some(sycl::underlying_type(self.name)),
+            _ => (self.path() == "std::byte").then_some(Builtin::UnsignedChar),
+        }
+    }
 }
 
 impl PartialEq for Item {

@@ -21,7 +21,10 @@ pub mod target {
     pub const DEVICE: i64 = 2014;
     pub const CONSTANT_BUFFER: i64 = 2015;
     pub const LOCAL: i64 = 2016;
+    pub const IMAGE: i64 = 2017;
     pub const HOST_BUFFER: i64 = 2018;
+    pub const HOST_IMAGE: i64 = 2019;
+    pub const IMAGE_ARRAY: i64 = 2020;
     pub const HOST_TASK: i64 = 2021;
 }
 
@@ -44,10 +47,10 @@ const TARGETS: &[(&str, i64)] = &[
     ("global_buffer", target::DEVICE),
     ("constant_buffer", target::CONSTANT_BUFFER),
     ("local", target::LOCAL),
-    ("image", 2017),
+    ("image", target::IMAGE),
     ("host_buffer", target::HOST_BUFFER),
-    ("host_image", 2019),
-    ("image_array", 2020),
+    ("host_image", target::HOST_IMAGE),
+    ("image_array", target::IMAGE_ARRAY),
     ("host_task", target::HOST_TASK),
 ];
 
@@ -104,6 +107,45 @@ const ASPECTS: &[(&str, i64)] = &[
     ("atomic64", 28),
 ];
 
+#[rustfmt::skip]
+const CHANNEL_ORDERS: &[(&str, i64)] = &[
+    ("a", 0), ("r", 1), ("rx", 2), ("rg", 3), ("rgx", 4), ("ra", 5), ("rgb", 6), ("rgbx", 7),
+    ("rgba", 8), ("argb", 9), ("bgra", 10), ("intensity", 11), ("luminance", 12), ("abgr", 13),
+];
+#[rustfmt::skip]
+const CHANNEL_TYPES: &[(&str, i64)] = &[
+    ("snorm_int8", 0), ("snorm_int16", 1), ("unorm_int8", 2), ("unorm_int16", 3),
+    ("unorm_short_565", 4), ("unorm_short_555", 5), ("unorm_int_101010", 6), ("signed_int8", 7),
+    ("signed_int16", 8), ("signed_int32", 9), ("unsigned_int8", 10), ("unsigned_int16", 11),
+    ("unsigned_int32", 12), ("fp16", 13), ("fp32", 14),
+];
+#[rustfmt::skip]
+const IMAGE_FORMATS: &[(&str, i64)] = &[
+    ("r8g8b8a8_unorm", 0), ("r16g16b16a16_unorm", 1), ("r8g8b8a8_sint", 2),
+    ("r16g16b16a16_sint", 3), ("r32b32g32a32_sint", 4), ("r8g8b8a8_uint", 5),
+    ("r16g16b16a16_uint", 6), ("r32b32g32a32_uint", 7), ("r16b16g16a16_sfloat", 8),
+    ("r32g32b32a32_sfloat", 9), ("b8g8r8a8_unorm", 10),
+];
+#[rustfmt::skip]
+const ADDRESSING_MODES: &[(&str, i64)] = &[
+    ("none", 4400), ("clamp_to_edge", 4401), ("clamp", 4402), ("repeat", 4403),
+    ("mirrored_repeat", 4404),
+];
+
+/// Of the enumeration of this name.
+pub(super) fn underlying_type(name: &str) -> B {
+    match name {
+        "addressing_mode"
+        | "coordinate_normalization_mode"
+        | "filtering_mode"
+        | "image_channel_order"
+        | "image_channel_type"
+        | "image_format"
+        | "image_target" => B::UnsignedInt,
+        _ => B::Int,
+    }
+}
+
 const ANY: Allocator = Allocator::of(None);
 const DEVICE: Allocator = Allocator::of(Some(UsmKind::Device));
 const HOST: Allocator = Allocator::of(Some(UsmKind::Host));
@@ -119,7 +161,7 @@ pub(super) const ROWS: &[Row] = &[
     ("", Namespace, "sycl cl"),
     ("cl", Alias("sycl"), "sycl"),
     ("sycl", Alias("sycl"), "_V1"),
-    ("sycl", Namespace, "access ext property usm info khr native half_precision"),
+    ("sycl", Namespace, "access ext property usm info khr native half_precision opencl"),
     ("sycl", Alias(ONEAPI), "ONEAPI"),
     ("sycl", Alias(INTEL), "INTEL intel"),
     ("sycl::ext", Namespace, "oneapi intel"),
@@ -129,7 +171,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::info", Namespace, "device event_profiling kernel_device_specific"),
 
     // Scalars and enumerations
-    ("sycl", Scalar(B::UnsignedChar), "uchar cl_uchar"),
+    ("sycl", Scalar(B::UnsignedChar), "uchar cl_uchar byte"),
     ("sycl", Scalar(B::SignedChar), "schar cl_char"),
     ("sycl", Scalar(B::Short), "cl_short"),
     ("sycl", Scalar(B::UnsignedShort), "ushort cl_ushort"),
@@ -141,7 +183,10 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Scalar(B::UnsignedLongLong), "ulonglong"),
     ("sycl", Scalar(B::Float), "cl_float"),
     ("sycl", Scalar(B::Double), "cl_double"),
+    ("sycl", Scalar(B::Bool), "cl_bool"),
     ("sycl", Alias("sycl::half"), "cl_half"),
+    ("sycl::opencl", From("sycl"), "cl_bool cl_char cl_uchar cl_short cl_ushort cl_int cl_uint \
+        cl_long cl_ulong cl_half cl_float cl_double"),
     ("sycl::access", Enum(MODES), "mode"),
     ("sycl::access", Enum(TARGETS), "target"),
     ("sycl::access", Enum(SPACES), "address_space"),
@@ -152,6 +197,13 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Enum(ASPECTS), "aspect"),
     ("sycl", Enum(ORDERS), "memory_order"),
     ("sycl", Enum(SCOPES), "memory_scope"),
+    ("sycl", Enum(CHANNEL_ORDERS), "image_channel_order"),
+    ("sycl", Enum(CHANNEL_TYPES), "image_channel_type"),
+    ("sycl", Enum(IMAGE_FORMATS), "image_format"),
+    ("sycl", Enum(&[("device", 0), ("host_task", 1)]), "image_target"),
+    ("sycl", Enum(ADDRESSING_MODES), "addressing_mode"),
+    ("sycl", Enum(&[("nearest", 4416), ("linear", 4417)]), "filtering_mode"),
+    ("sycl", Enum(&[("unnormalized", 0), ("normalized", 1)]), "coordinate_normalization_mode"),
     ("sycl", Alias("sycl::access::mode"), "access_mode"),
     ("sycl", From("sycl::access"), "target"),
 
@@ -183,14 +235,14 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Class(C::Span), "span"),
     ("sycl", Class(C::UsmAllocator), "usm_allocator"),
     ("sycl", Class(C::Empty), "minimum maximum logical_and logical_or"),
-    ("sycl", From("std"), "plus multiplies bit_and bit_or bit_xor byte"),
+    ("sycl", From("std"), "plus multiplies bit_and bit_or bit_xor"),
     ("sycl", Class(C::HostOnly), "device context platform exception exception_list kernel \
         kernel_id kernel_bundle default_selector gpu_selector cpu_selector host_selector \
         accelerator_selector"),
     ("sycl", Class(C::Inert), "device_selector async_handler stream_manipulator \
         specialization_id buffer_allocator"),
     ("sycl", Class(C::Opaque), "image unsampled_image sampled_image sampler interop_handle \
-        private_memory device_event is_device_copyable"),
+        image_sampler private_memory device_event is_device_copyable"),
     ("sycl", Object("sycl::device_selector"), "default_selector_v gpu_selector_v cpu_selector_v \
         accelerator_selector_v"),
     ("sycl", Object("sycl::stream_manipulator"), "endl flush dec hex oct fixed scientific"),
@@ -210,7 +262,8 @@ pub(super) const ROWS: &[Row] = &[
     (ONEAPI_X, Class(C::Annotated), "annotated_arg annotated_ptr"),
     (ONEAPI_X, Class(C::CommandGraph), "command_graph"),
     (ONEAPI_X, Class(C::LaunchConfig), "launch_config"),
-    (ONEAPI_X, Class(C::Opaque), "device_global work_group_memory"),
+    (ONEAPI_X, Class(C::Opaque), "device_global work_group_memory dynamic_work_group_memory \
+        dynamic_local_accessor unsampled_image_handle sampled_image_handle"),
     ("", Class(C::ExactWidth), "ac_int ac_fixed"),
     ("sycl", PointerAlias(0), "private_ptr raw_private_ptr decorated_private_ptr"),
     ("sycl", PointerAlias(1), "global_ptr raw_global_ptr decorated_global_ptr"),

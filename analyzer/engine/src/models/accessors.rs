@@ -141,6 +141,34 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.machine().temporary(ty, value, site.span)
     }
 
+    /// What `image.get_access<Pixel, Mode>(operands)` gives. What is done through it isn't modelled.
+    pub(super) fn image_accessor_type(
+        &mut self,
+        image: Type,
+        explicit: &[Argument],
+        operands: &[Operand],
+    ) -> Option<Type> {
+        self.types()
+            .library_item(image)
+            .filter(|it| it.path() == "sycl::image")?;
+        let ([pixel, mode], own) = (explicit, self.types().library_arguments(image)) else {
+            return None;
+        };
+        let target = if operands.is_empty() {
+            target::HOST_IMAGE
+        } else {
+            target::IMAGE
+        };
+        let dimensions = own.first().cloned().unwrap_or(Argument::Unknown);
+        let arguments = [
+            pixel.clone(),
+            dimensions,
+            mode.clone(),
+            Argument::int(target),
+        ];
+        Some(self.sema().library("sycl::accessor", &arguments))
+    }
+
     pub(super) fn construct_accessor(
         &mut self,
         ty: Type,

@@ -130,6 +130,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.count_recordings(method, operands);
                 None
             }
+            Class::Opaque if method == "get_access" => {
+                let ty = self.image_accessor_type(object.ty, explicit, operands);
+                let unknown = self.call_unmodelled(object, method, operands, span);
+                Some(ty.map_or(unknown, |ty| Operand::value(ty, Value::Unknown, span)))
+            }
             Class::Buffer => self.buffer_method(object, method, explicit, operands, site),
             Class::Accessor | Class::HostAccessor | Class::LocalAccessor => {
                 self.accessor_method(object, method, span)

@@ -212,6 +212,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             reductions,
             takes_kernel_handler,
         };
+        if call.unknown_operands().next().is_none() && call.reductions.is_empty() {
+            call.takes_kernel_handler |= self.has_room_for_handler(kernel.ty, method);
+        }
         if call.unknown_operands().next().is_some() {
             let fixed = usize::from(method != "single_task") + usize::from(takes_kernel_handler);
             call.reducers = self
@@ -220,6 +223,29 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 .saturating_sub(fixed);
         }
         Some(call)
+    }
+
+    /// The library passes a `kernel_handler` wherever the kernel can be called with one.
+    fn has_room_for_handler(&mut self, kernel: Type, method: &str) -> bool {
+        let count = 1 + usize::from(method != "single_task");
+        let signatures = self.call_signatures(kernel);
+        // Of several call operators, only one that names the class is sure to take it.
+        let is_only = signatures.len() == 1;
+        signatures.into_iter().any(|(signature, scope)| {
+            let Some(last) = signature.parameters.last() else {
+                return false;
+            };
+            match (last.pack, signature.parameters.len() == count) {
+                (true, _) => is_only && last.ty.holds_auto(),
+                (false, false) => false,
+                (false, true) if is_only && last.default.is_none() => true,
+                (false, true) => {
+                    let ty = self.sema().resolve_type(&last.ty, scope);
+                    let ty = self.types().referee(ty);
+                    self.types().library_class(ty) == Some(Class::KernelHandler)
+                }
+            }
+        })
     }
 
     fn launch_unknown(&mut self, group: GroupId, operands: &[Operand], span: Span) {

@@ -117,6 +117,7 @@ impl<'a> Signatures<'_, 'a> {
             usm_spaces,
             facts,
             parameters: Vec::new(),
+            is_esimd: None,
         };
         builder.kernel_object(launch.ty, span)?;
         if launch.takes_kernel_handler {

@@ -3,7 +3,7 @@
 use syclcheck_front::syntax::ast::*;
 
 use super::walker::{Need, Walker};
-use crate::library::{self, Class, Function, Kind};
+use crate::library::{self, Class, Function, Item, Kind};
 use crate::machine::value::Operand;
 use crate::sema::entities::{Callee, Entity, FunctionId};
 use crate::sema::overload::Resolution;
@@ -76,7 +76,7 @@ impl<'a> Walker<'_, 'a> {
         match self.evaluator.sema.types.kind(ty) {
             TypeKind::Reference(_) | TypeKind::RvalueReference(_) => Need::Object,
             TypeKind::Array(element, _) => self.as_initializer(*element, values, position),
-            TypeKind::Library(item, _) => class_need(item.kind),
+            TypeKind::Library(item, _) => class_need(item),
             _ if self.evaluator.sema.is_scalar(ty) => Need::Value,
             _ => Need::Unknown,
         }
@@ -94,9 +94,7 @@ impl<'a> Walker<'_, 'a> {
             Entity::Library(item, _) if let Kind::Function(function) = item.kind => {
                 function_need(function, item.is_sycl())
             }
-            Entity::Library(item, _) if matches!(item.kind, Kind::Class(_)) => {
-                class_need(item.kind)
-            }
+            Entity::Library(item, _) if matches!(item.kind, Kind::Class(_)) => class_need(item),
             Entity::Functions(all) => self.by_resolution(&all, Some(name), values, position),
             Entity::LibraryMember(ty, _)
                 if self.evaluator.sema.types.library_class(ty) == Some(Class::Pipe) =>
@@ -146,6 +144,11 @@ impl<'a> Walker<'_, 'a> {
         ) {
             (Entity::Functions(all), _) => self.by_resolution(&all, Some(name), values, position),
             (_, Some(Class::Reducer)) => Need::Object,
+            // The coordinates are taken by reference.
+            (_, Some(Class::Accessor)) if matches!(name.last().as_str(), "read" | "write") => {
+                Need::Object
+            }
+            (_, Some(Class::SubGroup)) if name.last() == "store" => Need::Unknown,
             (_, Some(Class::Array)) if name.last() == "fill" => Need::Object,
             (_, Some(Class::Opaque | Class::Inert | Class::ExactWidth) | None) => Need::Unknown,
             _ => Need::Value,
@@ -206,10 +209,12 @@ pub(super) fn need_of(parameter: &TypeExpr) -> Need {
 }
 
 /// Of a number given to a library class's constructor.
-fn class_need(kind: Kind) -> Need {
-    match kind {
-        Kind::Class(Class::Range | Class::Id | Class::NdRange | Class::Array | Class::Complex)
-        | Kind::Enum(_) => Need::Value,
+fn class_need(item: &Item) -> Need {
+    match item.kind {
+        _ if item.underlying_type().is_some() => Need::Value,
+        Kind::Class(Class::Range | Class::Id | Class::NdRange | Class::Array | Class::Complex) => {
+            Need::Value
+        }
         Kind::Class(Class::Vec | Class::Marray | Class::Pair | Class::Tuple) => Need::Object,
         _ => Need::Unknown,
     }

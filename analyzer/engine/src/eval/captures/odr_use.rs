@@ -17,7 +17,9 @@ impl<'a> Walker<'_, 'a> {
             && self.may_be_constant(expr)
             && {
                 let ty = self.type_of(expr);
-                !self.evaluator.sema.is_scalar(ty) && !ty.is_unknown()
+                let item = self.evaluator.sema.types.library_item(ty);
+                let is_enum = item.is_some_and(|it| it.underlying_type().is_some());
+                !self.evaluator.sema.is_scalar(ty) && !is_enum && !ty.is_unknown()
             };
         self.part(expr, if is_object { Need::Object } else { need });
     }

@@ -133,6 +133,15 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.layout_of_fields(&fields)
     }
 
+    /// Such a class is not plain, so a class that derives from it reuses its tail padding.
+    fn layout_with_constructors(&mut self, members: [Type; 2]) -> Option<Layout> {
+        let [first, second] = members.map(|ty| self.layout(ty).map(Field::from));
+        self.place(Record {
+            fields: &[first?, second?],
+            ..Record::default()
+        })
+    }
+
     fn library_layout(
         &mut self,
         ty: Type,
@@ -158,7 +167,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Class::Complex => self.layout(first)?.repeated(2)?,
             Class::MultiPtr => self.word()?,
             Class::Span if arguments.len() == 1 => self.word()?.repeated(2)?,
-            Class::Pair => return self.layout_of_members([first, self.types.type_argument(ty, 1)]),
+            // With a fixed extent, it keeps no length.
+            Class::Span if count(1).is_some_and(|extent| extent < 1 << 32) => self.word()?,
+            Class::Pair => {
+                return self.layout_with_constructors([first, self.types.type_argument(ty, 1)]);
+            }
+            Class::Opaque | Class::Inert => match item.name {
+                "unsampled_image_handle" | "sampled_image_handle" => self.word()?,
+                "image_sampler" => Layout::scalar(4).repeated(3)?,
+                "string_view" => self.word()?.repeated(2)?,
+                "optional" if is_libstdcxx && !self.layout(first)?.has_empty_part => {
+                    return self.layout_with_constructors([first, Type::BOOL]);
+                }
+                _ => return None,
+            },
             Class::Tuple if is_libstdcxx => return self.tuple_layout(arguments),
             Class::Empty | Class::IntegralConstant | Class::IntegerSequence | Class::Tag(..) => {
                 return Some(Layout::EMPTY);
@@ -287,10 +309,14 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     fn is_plain_old_data(&mut self, body: &ClassBody<'a>) -> bool {
         let assigns = self.scopes.get(body.scope, "operator=".into()).is_some();
         let plain_field = |this: &mut Self, syntax: &ast::Variable, ty: Type| {
-            let ty = this.types.innermost_element(ty);
-            let plain_type = match this.body_of(ty) {
-                Some(body) => this.is_plain_old_data(&body),
-                None => this.is_scalar(ty) || this.types.library_class(ty) == Some(Class::Array),
+            let mut ty = ty;
+            while this.types.is_any_array(ty) {
+                ty = this.types.element(ty);
+            }
+            let plain_type = match (this.body_of(ty), this.types.library_item(ty)) {
+                (Some(body), _) => this.is_plain_old_data(&body),
+                (_, Some(item)) => item.underlying_type().is_some() || item.name == "image_sampler",
+                _ => this.is_scalar(ty),
             };
             plain_type && !syntax.specifiers.is_hidden && syntax.initializer.is_none()
         };

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::syntax::ast::Builtin;
 
 use super::{Argument, Type, TypeKind};
-use crate::library::{Class, Item, Kind};
+use crate::library::{Class, Item, Kind, target};
 
 /// A type nested deeper than this is unknown, which bounds every recursion over types.
 const MAX_TYPE_DEPTH: u16 = 256;
@@ -194,6 +194,15 @@ impl Types {
             ) => Some(*class),
             _ => None,
         }
+    }
+
+    /// An `accessor` through which a kernel uses an `image`.
+    pub fn is_image_accessor(&self, ty: Type) -> bool {
+        self.library_class(ty) == Some(Class::Accessor)
+            && matches!(
+                self.value_argument(ty, 3),
+                Some(target::IMAGE | target::IMAGE_ARRAY)
+            )
     }
 
     pub fn library_item(&self, ty: Type) -> Option<&'static Item> {
