@@ -110,6 +110,7 @@ impl Evaluator<'_> {
     ) {
         self.note_unfollowed(names, span);
         let named = self.places_named(names.iter().copied(), self.scope, self.frame.this.clone());
+
         let all = named
             .into_iter()
             .chain(more.into_iter().map(|place| (place, true)));
@@ -137,19 +138,26 @@ impl Evaluator<'_> {
             .collect()
     }
 
-    /// A name that nothing declares, and that is spelled as a macro, may be one of a missing header.
     pub(super) fn skip_if_unread_macro(&mut self, name: &Name) {
-        let is_macro = name
-            .simple()
-            .is_some_and(|it| is_macro_like(&it) && self.find(it).is_none());
-        if is_macro
-            && self.misses_headers
-            && self.machine.mode.is_live()
+        if self.machine.mode.is_live()
             && !self.machine.mode.constant_required
+            && name
+                .simple()
+                .is_some_and(|it| self.may_be_unread_macro(it, self.scope))
         {
-            self.ledger.note_call(name.span, || format!("`{}` may be a macro of a missing header, so all that is in scope counts as unknown", name.last()));
+            let reason =
+                "may be a macro of a missing header, so all that is in scope counts as unknown";
+            self.ledger
+                .note_call(name.span, || format!("`{}` {reason}", name.last()));
             self.skip_unread_text(name.span);
         }
+    }
+
+    /// A name that nothing declares, and that is spelled as a macro, may be one of a missing header.
+    fn may_be_unread_macro(&mut self, name: Symbol, scope: ScopeId) -> bool {
+        self.misses_headers
+            && is_macro_like(&name)
+            && self.sema().find(scope, name, false).is_none()
     }
 
     pub(super) fn skip_closure(&mut self, closure: &ClosureValue, span: Span) -> ClosureUses {
@@ -177,6 +185,14 @@ impl Evaluator<'_> {
         this: Option<Operand>,
     ) -> Vec<(Place, bool)> {
         let (mut places, mut uses_this) = (Vec::new(), false);
+        let mut names = Vec::from_iter(names);
+        if names
+            .iter()
+            .any(|&name| self.may_be_unread_macro(name, scope))
+        {
+            names.extend(self.sema.scopes.local_names(scope));
+            uses_this = true;
+        }
         for name in names {
             let entities = match self.sema().find(scope, name, false) {
                 Some(Entity::Pack(elements)) => elements.to_vec(),

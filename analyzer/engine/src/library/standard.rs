@@ -153,7 +153,14 @@ pub(super) const ROWS: &[Row] = &[
     ("", described("read", R::Scalar(B::UnsignedLong)), "strlen"),
     ("", described("read", R::Scalar(B::Double)), "atof"),
     ("", described("read read?", R::Unknown), "getenv fopen perror"),
-    ("", described("read read value?", R::Scalar(B::Int)), "strcmp strncmp memcmp"),
+    ("", described("read read value?", R::Scalar(B::Int)), "strcmp strncmp memcmp \
+        strcasecmp strncasecmp"),
+    ("", described("value value value", R::Scalar(B::Int)), "fseek"),
+    ("", described("value", R::Scalar(B::Long)), "ftell"),
+    ("", described("value", R::Scalar(B::Int)), "feof ferror fgetc"),
+    ("", described("read value", R::Scalar(B::Int)), "fputs"),
+    ("", described("value value", R::Scalar(B::Int)), "fputc"),
+    ("", described("keep read", R::Unknown), "strchr strrchr strstr"),
     ("", described("read value value value", R::Scalar(B::UnsignedLong)), "fwrite"),
     ("", described("write value value value", R::Scalar(B::UnsignedLong)), "fread"),
     // The second argument is set to a pointer into the first.

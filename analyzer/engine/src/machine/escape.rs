@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use syclcheck_front::source::Span;
-use syclcheck_graph::{AccessKind, BufferSource, Event, Object, RegionId, Target, Wait};
+use syclcheck_graph::{
+    AccessKind, BufferSource, Event, Object, RegionId, RegionKind, Target, Wait,
+};
 
 use super::value::{CellId, ClosureValue, Form, Operand, Place, Value};
 use super::{CommandContext, Driver, Machine, State, Use};
@@ -276,8 +278,15 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 .flat_map(|cells| cells.iter())
                 .map(|&cell| (cell, writable)),
         );
-        if self.command.is_some() {
-            self.touch_anywhere(Target::Region(region), writable, span);
+        if let Some(command) = &self.command {
+            // A read of the host's memory would be a fault, and is not proved.
+            let is_out_of_reach = command.is_kernel
+                && region.0 < command.first_region
+                && matches!(
+                    self.graph[region].kind,
+                    RegionKind::Heap | RegionKind::Variable
+                );
+            self.touch_anywhere(Target::Region(region), writable || is_out_of_reach, span);
         }
         let is_shared = |command: &CommandContext| {
             region.0 < command.first_region && (reach.outlives_command || !command.is_kernel)

@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::{Event, Wait};
 
 use super::{Language, Models};
-use crate::library::{self, Class, Description, Effect, Returns};
+use crate::library::{self, CONSTRUCTOR, Class, Description, Effect, Returns};
 use crate::machine::value::{Form, Operand, Value};
 use crate::sema::types::{Argument, Type};
 
@@ -159,8 +159,13 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let own = self.types().library_arguments(class);
         let is_called =
             method == "operator()" && self.types().library_class(class) == Some(Class::Inert);
+        let name = if method == CONSTRUCTOR {
+            self.types().library_item(class)?.name
+        } else {
+            method
+        };
         self.call_described(
-            method,
+            name,
             description,
             if is_called { &own } else { &[] },
             operands,
