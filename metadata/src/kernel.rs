@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Parameter;
+use crate::{Function, Launch, Parameter};
 
 /// One instantiation of a kernel.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -13,6 +13,9 @@ pub struct Kernel {
     pub name: Option<String>,
     /// The mangled name; null where it can't be derived.
     pub symbol: Option<String>,
+    /// For an unnamed lambda: the function that it is written in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub function: Option<Function>,
     /// The file that spells the lambda or the functor, with `/` between its parts.
     pub file: String,
     /// The line of the lambda's `[` or of the functor's class name, from 1.
@@ -27,6 +30,14 @@ pub struct Kernel {
     /// What was unknown, and where, if the kernel is not complete.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// How it is launched; null unless proved.
+    pub launch: Option<Launch>,
+    /// The dimensions of its range, or 0 for a single task; null unless proved.
+    pub dimensions: Option<u8>,
+    /// The extents in SYCL's order, or none if any size will do; null unless proved.
+    pub required_work_group_size: Option<Vec<u64>>,
+    /// The size, or 0 if any will do; null unless proved.
+    pub required_sub_group_size: Option<u64>,
     /// The signature that DPC++'s front end builds, before dead-argument elimination.
     pub parameters: Vec<Parameter>,
     /// Each parameter's `buffer_location`.

@@ -13,9 +13,13 @@
 
 #![warn(missing_docs)]
 
+mod agreement;
+mod constant;
 mod gap;
 mod kernel;
+mod launch;
 mod parameter;
+mod properties;
 mod read;
 mod schema;
 mod sidecar;
@@ -24,7 +28,9 @@ mod validate;
 
 pub use gap::Gap;
 pub use kernel::Kernel;
+pub use launch::{Function, Launch};
 pub use parameter::{Allocation, Class, Kind, NO_LOCATION, Parameter, Role};
+pub use properties::{Properties, ReadWriteMode};
 pub use read::{MAX_BYTES, ReadError};
 pub use schema::JSON_SCHEMA;
 pub use sidecar::{SCHEMA, Sidecar};

@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{AddressSpace, Target};
+use crate::{AddressSpace, Properties, Target};
 
 /// The `buffer_location` of a parameter that has none.
 pub const NO_LOCATION: i32 = -1;
@@ -52,12 +52,22 @@ pub struct Parameter {
     /// For a pointer: the accessor's type has the `no_alias` property.
     #[serde(default)]
     pub no_alias: bool,
+    /// For `accessor-data`: whether the type has the `no_offset` property.
+    pub no_offset: Option<bool>,
     /// The index of the board's memory that a pointer points into, or -1.
     pub buffer_location: i32,
     /// For a `usm` or `annotated` pointer: its allocation, if proved the same for every launch.
     pub allocation: Option<Allocation>,
     /// For an `accessor-offset`: whether it is zero, if proved for every launch.
     pub always_zero: Option<bool>,
+    /// For an `annotated` parameter: the properties in its type, if all are known.
+    pub properties: Option<Properties>,
+    /// For a scalar `capture` that is proved constant: its value, in decimal or as `true` or `false`.
+    pub constant: Option<String>,
+    /// For an aggregate: the offset in bytes of each pointer in it, if all are known.
+    pub pointer_offsets: Option<Vec<u64>>,
+    /// For an aggregate: the class of the one number that it consists of, or else `aggregate`.
+    pub unwrapped_class: Option<Class>,
 }
 
 /// How a parameter is passed.
@@ -181,9 +191,14 @@ impl Parameter {
             address_space_number: None,
             read_only: false,
             no_alias: false,
+            no_offset: None,
             buffer_location: NO_LOCATION,
             allocation: None,
             always_zero: None,
+            properties: None,
+            constant: None,
+            pointer_offsets: None,
+            unwrapped_class: None,
         }
     }
 
@@ -309,12 +324,26 @@ impl Serialize for Parameter {
         if self.kind == Kind::Pointer {
             map.serialize_entry("no_alias", &self.no_alias)?;
         }
+        if self.role == Role::AccessorData {
+            map.serialize_entry("no_offset", &self.no_offset)?;
+        }
         map.serialize_entry("buffer_location", &self.buffer_location)?;
         if self.kind == Kind::Pointer && matches!(self.role, Role::Usm | Role::Annotated) {
             map.serialize_entry("allocation", &self.allocation)?;
         }
         if self.role == Role::AccessorOffset {
             map.serialize_entry("always_zero", &self.always_zero)?;
+        }
+        if self.role == Role::Annotated {
+            map.serialize_entry("properties", &self.properties)?;
+        }
+        let is_aggregate = self.class == Some(Class::Aggregate);
+        if self.role == Role::Capture && !is_aggregate {
+            map.serialize_entry("constant", &self.constant)?;
+        }
+        if is_aggregate && matches!(self.role, Role::Capture | Role::Annotated) {
+            map.serialize_entry("pointer_offsets", &self.pointer_offsets)?;
+            map.serialize_entry("unwrapped_class", &self.unwrapped_class)?;
         }
         map.end()
     }

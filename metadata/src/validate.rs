@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::parameter::{ACCESSOR_VALUES, INDEX_BYTES};
-use crate::{AddressSpace, Class, Kernel, Kind, Parameter, Role, SCHEMA, Sidecar, Target};
+use crate::{AddressSpace, Class, Kernel, Kind, Launch, Parameter, Role, SCHEMA, Sidecar, Target};
 
 const HANDLES: [Role; 2] = [Role::Image, Role::Sampler];
 
@@ -39,6 +39,7 @@ fn check_kernel(kernel: &Kernel, target: Target) -> Result<(), String> {
     if !kernel.complete {
         return Ok(());
     }
+    check_launch(kernel)?;
     let locations = kernel.parameters.iter().map(|p| &p.buffer_location);
     if !locations.eq(&kernel.kernel_arg_buffer_location) {
         return Err(
@@ -49,6 +50,22 @@ fn check_kernel(kernel: &Kernel, target: Target) -> Result<(), String> {
         check_parameter(parameter, target)
             .and_then(|()| check_accessor_part(&kernel.parameters, index))
             .map_err(|fault| format!("parameter {index} ({:?}) {fault}", parameter.name))?;
+    }
+    Ok(())
+}
+
+fn check_launch(kernel: &Kernel) -> Result<(), String> {
+    let allowed = match kernel.launch {
+        Some(Launch::SingleTask) => 0..=0,
+        Some(_) => 1..=3,
+        None => 0..=3,
+    };
+    if let Some(count) = kernel.dimensions.filter(|count| !allowed.contains(count)) {
+        return Err(format!("its launch can't have {count} `dimensions`"));
+    }
+    let extents = kernel.required_work_group_size.as_deref().unwrap_or(&[]);
+    if extents.len() > 3 || extents.contains(&0) {
+        return Err("`required_work_group_size` must be at most 3 extents, none of them 0".into());
     }
     Ok(())
 }
@@ -99,6 +116,13 @@ fn check_value(value: &Parameter) -> Result<(), String> {
     }
     if value.role == Role::Image && !matches!(value.dimensions, Some(1..=3)) {
         return Err("is an image without `dimensions` from 1 to 3".into());
+    }
+    if value.constant.is_some() && value.constant_bits().is_none() {
+        return Err("has a `constant` that is no value of its `class` and `size`".into());
+    }
+    let leaves_value = |offset: &u64| Some(offset.saturating_add(INDEX_BYTES)) > value.size;
+    if value.pointer_offsets.iter().flatten().any(leaves_value) {
+        return Err("has `pointer_offsets` beyond its `size`".into());
     }
     match value.alignment {
         Some(bytes) if !bytes.is_power_of_two() => Err(format!(

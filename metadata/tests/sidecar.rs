@@ -249,3 +249,54 @@ fn errors_name_the_file() {
     let error = Sidecar::read("Cargo.toml").unwrap_err().to_string();
     assert!(error.starts_with("Cargo.toml: not a sidecar"), "{error}");
 }
+
+#[test]
+fn a_file_from_before_the_launch_facts_has_them_all_null() {
+    let json = json!(Sidecar::from_json(FULL).unwrap().kernels[0]);
+    let parameters = &json["parameters"];
+    for (owner, field) in [
+        (&json, "launch"),
+        (&json, "dimensions"),
+        (&json, "required_work_group_size"),
+        (&json, "required_sub_group_size"),
+        (&parameters[0], "no_offset"),
+        (&parameters[4], "properties"),
+        (&parameters[6], "constant"),
+    ] {
+        assert_eq!(owner.get(field), Some(&Value::Null), "{field}");
+    }
+}
+
+#[test]
+fn launch_facts_that_can_not_hold_are_refused() {
+    for (pointer, field, value) in [
+        ("", "dimensions", json!(4)),
+        ("", "required_work_group_size", json!([1, 0])),
+        ("", "required_work_group_size", json!([1, 1, 1, 1])),
+        ("/parameters/4", "constant", json!("many")),
+        ("/parameters/4", "pointer_offsets", json!([0])),
+        ("/parameters/1", "pointer_offsets", json!([u64::MAX])),
+    ] {
+        let json = minimal_with(|kernel| kernel.pointer_mut(pointer).unwrap()[field] = value);
+        assert!(refusal(&json).contains(field), "{field}");
+    }
+}
+
+#[test]
+fn a_constant_has_the_bits_of_its_class_and_size() {
+    for (class, size, text, bits) in [
+        (Class::Signed, 1, "-128", Some(0x80)),
+        (Class::Signed, 1, "128", None),
+        (Class::Signed, 8, "-1", Some(u64::MAX)),
+        (Class::Unsigned, 2, "-1", None),
+        (Class::Unsigned, 8, "18446744073709551615", Some(u64::MAX)),
+        (Class::Bool, 1, "true", Some(1)),
+        (Class::Float, 4, "0.4", Some(0x3ecc_cccd)),
+        (Class::Float, 8, "-0.0", Some(1 << 63)),
+        (Class::Aggregate, 4, "1", None),
+    ] {
+        let mut value = Parameter::value("k", Role::Capture, class, size, size);
+        value.constant = Some(text.into());
+        assert_eq!(value.constant_bits(), bits, "{text}");
+    }
+}

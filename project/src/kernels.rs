@@ -71,12 +71,13 @@ impl Outcome {
             let reports = analysis.report.kernels.iter();
             for report in reports.filter(|report| self.heeds(analysis, report.span, sources)) {
                 let kernel = located(report, sources);
-                let signature = without_host_facts(&kernel);
+                let mut signature = kernel.clone();
+                signature.forget_optional_facts();
                 let count = look_alikes.entry(signature.clone()).or_default();
                 *count += usize::from(kernel.symbol.is_none());
                 let index = *indices.entry((signature, *count)).or_insert(kernels.len());
                 match kernels.get_mut(index) {
-                    Some(known) => keep_agreed_facts(known, &kernel),
+                    Some(known) => known.keep_agreed_facts(&kernel),
                     None => kernels.push(kernel),
                 }
                 kernels[index].units.push(unit.clone());
@@ -112,22 +113,4 @@ fn located(report: &KernelReport, sources: &Sources) -> Kernel {
         *reason = format!("{reason} (at {file}:{}:{})", at.line, at.column);
     }
     kernel
-}
-
-fn without_host_facts(kernel: &Kernel) -> Kernel {
-    let mut kernel = kernel.clone();
-    for parameter in &mut kernel.parameters {
-        (parameter.allocation, parameter.always_zero) = (None, None);
-    }
-    kernel
-}
-
-/// A fact about launches holds only if it does in every unit.
-fn keep_agreed_facts(known: &mut Kernel, other: &Kernel) {
-    for (ours, theirs) in known.parameters.iter_mut().zip(&other.parameters) {
-        ours.allocation
-            .take_if(|&mut ours| Some(ours) != theirs.allocation);
-        ours.always_zero
-            .take_if(|&mut ours| Some(ours) != theirs.always_zero);
-    }
 }

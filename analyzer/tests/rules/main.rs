@@ -3,6 +3,7 @@
 mod expectations;
 mod fixes;
 mod graphs;
+mod launch_facts;
 mod pages;
 mod program;
 mod safety;

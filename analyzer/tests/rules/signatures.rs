@@ -55,7 +55,7 @@ fn parameters_equal_the_compilers() {
     }
 }
 
-fn kernels(text: &str) -> Vec<Kernel> {
+pub fn kernels(text: &str) -> Vec<Kernel> {
     let (path, text) = (
         PathBuf::from("/program.cpp"),
         format!("#include <sycl/sycl.hpp>\nusing namespace sycl;\n{text}"),

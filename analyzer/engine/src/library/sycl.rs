@@ -316,12 +316,43 @@ pub(super) const ROWS: &[Row] = &[
     (INTEL, Object("sycl::ext::intel::property::buffer_location"), "buffer_location"),
     ("sycl::ext::intel::experimental::property", Namespace, "usm"),
     ("sycl::ext::intel::experimental::property::usm", Class(C::Property), "buffer_location"),
-    (INTEL_X, Class(C::Property), "buffer_location_key interface_key"),
+    (INTEL_X, Class(C::Property), "buffer_location_key awidth_key dwidth_key latency_key \
+        maxburst_key conduit_key stable_key register_map_key read_write_mode_key \
+        read_write_mode_read_key read_write_mode_write_key read_write_mode_readwrite_key \
+        wait_request_key wait_request_requested_key wait_request_not_requested_key"),
     (INTEL_X, Object("sycl::ext::intel::experimental::buffer_location_key"), "buffer_location"),
-    (INTEL_X, Object("sycl::ext::intel::experimental::interface_key"), "awidth dwidth latency \
-        maxburst conduit stable register_map read_write_mode read_write_mode_read \
-        read_write_mode_write read_write_mode_readwrite wait_request wait_request_requested \
-        wait_request_not_requested"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::awidth_key"), "awidth"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::dwidth_key"), "dwidth"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::latency_key"), "latency"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::maxburst_key"), "maxburst"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::conduit_key"), "conduit"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::stable_key"), "stable"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::register_map_key"), "register_map"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::read_write_mode_key"), "read_write_mode"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::read_write_mode_read_key"),
+        "read_write_mode_read"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::read_write_mode_write_key"),
+        "read_write_mode_write"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::read_write_mode_readwrite_key"),
+        "read_write_mode_readwrite"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::wait_request_key"), "wait_request"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::wait_request_requested_key"),
+        "wait_request_requested"),
+    (INTEL_X, Object("sycl::ext::intel::experimental::wait_request_not_requested_key"),
+        "wait_request_not_requested"),
+    (INTEL_X, Enum(&[("read", 0), ("write", 1), ("read_write", 2)]), "read_write_mode_enum"),
+    (ONEAPI_X, Class(C::Property), "work_group_size_key sub_group_size_key \
+        work_group_size_hint_key max_work_group_size_key max_linear_work_group_size_key \
+        device_has_key"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::work_group_size_key"), "work_group_size"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::sub_group_size_key"), "sub_group_size"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::work_group_size_hint_key"),
+        "work_group_size_hint"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::max_work_group_size_key"),
+        "max_work_group_size"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::max_linear_work_group_size_key"),
+        "max_linear_work_group_size"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::device_has_key"), "device_has"),
     (ONEAPI_X, Class(C::Property), "alignment_key unaliased_key usm_kind_device_key \
         usm_kind_host_key usm_kind_shared_key"),
     (ONEAPI_X, Object("sycl::ext::oneapi::experimental::alignment_key"), "alignment"),

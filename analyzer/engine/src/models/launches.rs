@@ -8,7 +8,7 @@ use syclcheck_graph::{AccessKind, CommandKind, GroupId};
 use super::command_bodies::Body;
 use super::holdings::Holdings;
 use super::kernel_replay::Recordings;
-use super::{CallSite, HostFacts, Language, Models};
+use super::{CallSite, HostFacts, Language, LaunchShape, Models};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Use;
@@ -24,6 +24,7 @@ pub struct LaunchRecord {
     /// The name given as a template argument.
     pub name: Option<Type>,
     pub span: Span,
+    pub shape: LaunchShape,
     pub has_reduction: bool,
     pub takes_kernel_handler: bool,
     /// It lies in code that may not be compiled.
@@ -148,6 +149,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 ty: call.kernel.ty.unqualified(),
                 name: explicit.first().map(Argument::ty),
                 span: site.span,
+                shape: LaunchShape::of(self, method, call.kernel.ty, operands),
                 has_reduction: call.has_reduction(),
                 takes_kernel_handler: call.takes_kernel_handler,
                 is_doubtful: self.mode.doubt > 0,

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_metadata::Kernel;
 
+use super::launch_facts::add_launch_facts;
 use super::parameters::Builder;
 use super::{KernelReport, Signatures, Surroundings};
 use crate::ledger::Metered;
@@ -42,6 +43,7 @@ impl<'a> Signatures<'_, 'a> {
                 continue;
             };
             known.is_doubtful &= launch.is_doubtful;
+            known.shape.intersect(&launch.shape);
             match (&mut known.facts, launch.facts) {
                 (Some(facts), Some(more)) => facts.intersect(&more),
                 (facts, more) => *facts = facts.take().or(more),
@@ -57,6 +59,8 @@ impl<'a> Signatures<'_, 'a> {
         {
             report.entry.symbol = symbol;
         }
+        let entries = reports.iter_mut().map(|report| &mut report.entry);
+        add_launch_facts(self.evaluator, surroundings, kernels.iter().zip(entries));
         reports
     }
 

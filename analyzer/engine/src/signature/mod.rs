@@ -1,7 +1,14 @@
 //! Each kernel's parameters and symbol, as DPC++'s front end builds them.
 
+mod annotations;
 mod entries;
+mod folded;
+mod held_pointers;
+mod launch_facts;
+mod origin;
 mod parameters;
+mod required_sizes;
+mod sole_scalar;
 mod symbol;
 
 pub use symbol::Surroundings;

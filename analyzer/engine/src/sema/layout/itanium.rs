@@ -3,7 +3,8 @@
 use super::Layout;
 use super::record::Record;
 
-pub fn place(record: Record) -> Option<Layout> {
+/// Adds the offset of each base, then of each field, to `offsets`. A bit-field counts as at 0.
+pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
     let cap = record
         .own_packing
         .or(record.default_packing)
@@ -28,8 +29,9 @@ pub fn place(record: Record) -> Option<Layout> {
             placement.alignment = placement.alignment.max(base.layout.alignment);
             placement.empty_base_size = placement.empty_base_size.max(layout.size);
             placement.has_empty_part = true;
+            offsets.push(0);
         } else {
-            placement.place(layout, layout.data_size)?;
+            offsets.push(placement.place(layout, layout.data_size)?);
         }
     }
     for field in record.fields {
@@ -47,11 +49,12 @@ pub fn place(record: Record) -> Option<Layout> {
             if field.is_named && (cap != u64::MAX || !field.is_packed) {
                 placement.alignment = placement.alignment.max(layout.alignment.min(cap));
             }
+            offsets.push(0);
             continue;
         }
         let natural = if field.is_packed { 1 } else { layout.alignment };
         layout.alignment = natural.max(field.requested_alignment.unwrap_or(1)).min(cap);
-        placement.place(layout, layout.size)?;
+        offsets.push(placement.place(layout, layout.size)?);
     }
     placement.alignment = placement
         .alignment
@@ -71,7 +74,8 @@ struct Placement {
 }
 
 impl Placement {
-    fn place(&mut self, member: Layout, occupied: u64) -> Option<()> {
+    /// Returns the member's offset.
+    fn place(&mut self, member: Layout, occupied: u64) -> Option<u64> {
         let start = if self.is_union {
             0
         } else {
@@ -82,7 +86,7 @@ impl Placement {
         self.bits = self.bits.max(start.checked_add(occupied)?.checked_mul(8)?);
         self.alignment = self.alignment.max(member.alignment);
         self.has_empty_part |= member.has_empty_part;
-        Some(())
+        Some(start)
     }
 
     fn place_bits(&mut self, unit: Layout, width: u64, may_straddle: bool) -> Option<()> {

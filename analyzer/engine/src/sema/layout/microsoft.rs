@@ -19,7 +19,8 @@ struct Placement {
     open_unit: Option<(u64, u64)>,
 }
 
-pub fn place(record: Record) -> Option<Layout> {
+/// Adds the offset of each base, then of each field, to `offsets`. A bit-field's means nothing.
+pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
     let own_packing = record.own_packing.filter(|&it| it <= LARGEST_PACKING);
     let packing = own_packing.or(record.default_packing);
     let mut placement = Placement {
@@ -46,10 +47,10 @@ pub fn place(record: Record) -> Option<Layout> {
         if base.layout.alignment > HOST_PACKING && record.default_packing.is_none() {
             return None;
         }
-        placement.place_base(base.layout)?;
+        offsets.push(placement.place_base(base.layout)?);
     }
     for field in record.fields {
-        placement.place_field(field)?;
+        offsets.push(placement.place_field(field)?);
     }
 
     let Placement { size, cap, .. } = placement;
@@ -70,14 +71,14 @@ pub fn place(record: Record) -> Option<Layout> {
 }
 
 impl Placement {
-    fn place_base(&mut self, base: Layout) -> Option<()> {
+    fn place_base(&mut self, base: Layout) -> Option<u64> {
         let alignment = base.alignment.min(self.cap);
         self.alignment = self.alignment.max(alignment);
         self.required_alignment = self.required_alignment.max(base.required_alignment);
         self.append(base.data_size, alignment.max(base.required_alignment))
     }
 
-    fn place_field(&mut self, field: &Field) -> Option<()> {
+    fn place_field(&mut self, field: &Field) -> Option<u64> {
         let layout = field.layout;
         let of_type = if layout.has_alignas {
             layout.alignment
@@ -95,12 +96,12 @@ impl Placement {
         let size = match (field.bit_width, open_unit) {
             (None, _) => layout.size,
             (Some(_), _) if self.is_union || required > 1 => return None,
-            (Some(0), None) => return Some(()),
+            (Some(0), None) => return Some(0),
             (Some(0), Some(_)) => 0,
             // Only bit-fields whose types have one size share a unit.
             (Some(width), Some((size, left))) if size == layout.size && width <= left => {
                 self.open_unit = Some((size, left - width));
-                return Some(());
+                return Some(0);
             }
             (Some(width), _) => {
                 let left = layout.size.checked_mul(8)?.checked_sub(width)?;
@@ -113,11 +114,13 @@ impl Placement {
         self.append(size, alignment)
     }
 
-    fn append(&mut self, size: u64, alignment: u64) -> Option<()> {
-        self.size = match self.is_union {
-            true => self.size.max(size),
-            false => (self.size.checked_next_multiple_of(alignment)?).checked_add(size)?,
+    /// Returns the offset.
+    fn append(&mut self, size: u64, alignment: u64) -> Option<u64> {
+        let start = match self.is_union {
+            true => 0,
+            false => self.size.checked_next_multiple_of(alignment)?,
         };
-        Some(())
+        self.size = self.size.max(start.checked_add(size)?);
+        Some(start)
     }
 }

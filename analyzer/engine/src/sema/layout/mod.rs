@@ -89,6 +89,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 self.layout_of_members(captures.iter().map(|capture| capture.ty))
             }
             TypeKind::Library(item, arguments) => match item.kind {
+                Kind::Enum(_) if item.name == "read_write_mode_enum" => None,
                 // All of SYCL's are scoped, which `-fshort-enums` leaves alone.
                 Kind::Enum(_) if item.is_sycl() || !self.model.short_enums => {
                     Some(Layout::scalar(4))
@@ -100,46 +101,69 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
+    /// The bases and members of a class, closure or `std::pair`, each with its offset in bytes.
+    pub fn placed_parts(&mut self, ty: Type) -> Option<Vec<(Type, u64)>> {
+        let mut offsets = Vec::new();
+        let parts: Vec<Type> = match (self.types.kind(ty).clone(), self.body_of(ty)) {
+            (_, Some(body)) if !body.is_damaged => {
+                self.place_members(&body, &mut offsets)?;
+                let fields = body.fields.iter().map(|field| field.ty);
+                let parts = body.bases.iter().copied().chain(fields);
+                return Some(parts.zip(offsets).collect());
+            }
+            (TypeKind::Closure(id), _) => {
+                let captures = self.host.captures(id).ok()?;
+                captures.iter().map(|capture| capture.ty).collect()
+            }
+            _ if self.types.library_class(ty) == Some(Class::Pair) => {
+                [0, 1].map(|at| self.types.type_argument(ty, at)).into()
+            }
+            _ => return None,
+        };
+        let fields = self.fields_of(parts.iter().copied())?;
+        self.place(Record::plain(&fields), &mut offsets)?;
+        Some(parts.into_iter().zip(offsets).collect())
+    }
+
     /// A pointer or a `size_t`.
     fn word(&self) -> Option<Layout> {
         (self.model.bytes(ast::Builtin::UnsignedLong)).map(Layout::scalar)
     }
 
-    fn place(&self, record: Record) -> Option<Layout> {
+    fn place(&self, record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
         let record = Record {
             default_packing: self.model.packing.map(u64::from),
             ..record
         };
         match self.model.abi {
             _ if self.model.may_change(Changes::Classes) => None,
-            Abi::Itanium => itanium::place(record),
-            Abi::Microsoft => microsoft::place(record),
+            Abi::Itanium => itanium::place(record, offsets),
+            Abi::Microsoft => microsoft::place(record, offsets),
         }
     }
 
     fn layout_of_fields(&self, fields: &[Field]) -> Option<Layout> {
-        self.place(Record {
-            fields,
-            is_plain: true,
-            ..Record::default()
-        })
+        self.place(Record::plain(fields), &mut Vec::new())
     }
 
     fn layout_of_members(&mut self, members: impl IntoIterator<Item = Type>) -> Option<Layout> {
-        let fields = members
-            .into_iter()
-            .map(|ty| self.layout(ty).map(Field::from));
-        let fields: Vec<_> = fields.collect::<Option<_>>()?;
+        let fields = self.fields_of(members)?;
         self.layout_of_fields(&fields)
+    }
+
+    fn fields_of(&mut self, members: impl IntoIterator<Item = Type>) -> Option<Vec<Field>> {
+        let field = |ty| self.layout(ty).map(Field::from);
+        members.into_iter().map(field).collect()
     }
 
     /// Such a class is not plain, so a class that derives from it reuses its tail padding.
     fn layout_with_constructors(&mut self, members: [Type; 2]) -> Option<Layout> {
         let [first, second] = members.map(|ty| self.layout(ty).map(Field::from));
-        self.place(Record {
+        let record = Record {
             fields: &[first?, second?],
             ..Record::default()
-        })
+        };
+        self.place(record, &mut Vec::new())
     }
 
     fn library_layout(
@@ -208,10 +232,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             })
         };
         let bases: Vec<_> = elements.iter().rev().map(as_base).collect::<Option<_>>()?;
-        self.place(Record {
+        let record = Record {
             bases: &bases,
             ..Record::default()
-        })
+        };
+        self.place(record, &mut Vec::new())
     }
 
     fn class_layout(&mut self, id: ClassId) -> Option<Layout> {
@@ -221,12 +246,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let body = self.class_body(id).filter(|body| !body.is_damaged)?;
         // A class that holds itself has no size.
         self.entities[id].layout = Some(None);
-        let layout = self.place_members(&body);
+        let layout = self.place_members(&body, &mut Vec::new());
         self.entities[id].layout = Some(layout);
         layout
     }
 
-    fn place_members(&mut self, body: &ClassBody<'a>) -> Option<Layout> {
+    fn place_members(&mut self, body: &ClassBody<'a>, offsets: &mut Vec<u64>) -> Option<Layout> {
         let attributes = &body.syntax.layout;
         let own_packing = attributes.pack.map(u64::from).filter(|&pack| pack > 0);
         let is_packing_known = own_packing.is_none_or(u64::is_power_of_two);
@@ -274,7 +299,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             default_packing: None,
             requested_alignment: self.requested_alignment(attributes, body.scope)?,
         };
-        self.place(record)
+        self.place(record, offsets)
     }
 
     /// Clang's Itanium layout applies a class's `packed` only to those members of class type that

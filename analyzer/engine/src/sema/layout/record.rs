@@ -19,6 +19,16 @@ pub struct Record<'r> {
     pub requested_alignment: Option<u64>,
 }
 
+impl<'r> Record<'r> {
+    pub fn plain(fields: &'r [Field]) -> Self {
+        Record {
+            fields,
+            is_plain: true,
+            ..Record::default()
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Base {
     pub layout: Layout,

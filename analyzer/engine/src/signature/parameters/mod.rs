@@ -7,6 +7,8 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Builtin, Declaration, Signature};
 use syclcheck_metadata::{AddressSpace, Class as ValueClass, Parameter, Role, Target};
 
+use super::held_pointers::pointer_offsets;
+use super::sole_scalar::unwrapped;
 use crate::eval::Evaluator;
 use crate::library::Class;
 use crate::models::HostFacts;
@@ -166,6 +168,10 @@ impl Builder<'_, '_> {
             layout.alignment,
         );
         parameter.type_name = Some(text);
+        if parameter.class == Some(ValueClass::Aggregate) {
+            parameter.pointer_offsets = pointer_offsets(self.evaluator, ty);
+            parameter.unwrapped_class = unwrapped(self.evaluator, ty).map(|it| self.class(it));
+        }
         self.parameters.push(parameter);
         Ok(())
     }

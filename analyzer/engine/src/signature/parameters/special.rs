@@ -7,6 +7,7 @@ use super::{Builder, Member};
 use crate::library::{Class, Kind, target};
 use crate::sema::captures::Gap;
 use crate::sema::types::{Type, Types};
+use crate::signature::annotations::properties_of;
 
 #[derive(Clone, Copy)]
 pub enum Special {
@@ -40,7 +41,12 @@ impl Builder<'_, '_> {
         match special {
             Special::Accessor => return self.accessor(member),
             Special::ImageAccessor => return self.image(member),
-            Special::Annotated => return self.annotated(member),
+            Special::Annotated => {
+                let position = self.parameters.len();
+                self.annotated(member)?;
+                let properties = properties_of(&self.evaluator.sema.types, member.ty);
+                self.parameters[position].properties = properties;
+            }
             Special::DynamicLocalAccessor => {
                 let arguments = self.evaluator.sema.types.library_arguments(member.ty);
                 let ty = self
@@ -160,6 +166,7 @@ impl Builder<'_, '_> {
             self.parameters.push(pointer);
             return Ok(());
         }
+        pointer.no_offset = Some(list.properties().contains(&PropertyKind::NoOffset));
         let mut parts =
             pointer.into_accessor(dimensions.ok_or_else(|| unknown("number of dimensions"))?);
         parts[3].always_zero = self.facts.always_zero(&member.path);
