@@ -17,7 +17,7 @@ pub struct Arguments {
     /// What to generate
     #[arg(long, value_parser = emit())]
     emit: Emit,
-    /// Fail where a kernel would be left out, or there is none
+    /// Fail where a kernel would be left out or may be missing, or there is none
     #[arg(long)]
     strict: bool,
     /// Replace this file instead of printing
@@ -41,6 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     if arguments.strict {
         generated = generated.strict().map_err(Error::new)?;
     }
+    generated.gaps.iter().for_each(output::warning);
     generated.left_out.iter().for_each(output::warning);
     destination.write(generated.code)?;
     Ok(Status::Clean)

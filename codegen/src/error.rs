@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use syclcheck_metadata::{Inconsistency, Kernel, Target};
+use syclcheck_metadata::{Gap, Inconsistency, Kernel, Target};
 
 use crate::names::printable;
 
@@ -40,6 +40,12 @@ impl fmt::Display for LeftOut {
     }
 }
 
+/// One line, whatever the sidecar's strings hold.
+pub fn gap(gap: &Gap) -> String {
+    let (place, reason) = (printable(&gap.place()), printable(&gap.reason));
+    format!("{place}: kernels may be missing: {reason}")
+}
+
 /// Why nothing was generated.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(String);
@@ -73,12 +79,14 @@ impl Error {
         Self("the sidecar has no kernels, so there is nothing to emit".into())
     }
 
-    pub(crate) fn left_out(kernels: &[LeftOut]) -> Self {
-        let lines: String = kernels.iter().map(|k| format!("\n  {k}")).collect();
-        Self(match kernels.len() {
-            1 => format!("1 kernel can't be emitted:{lines}"),
-            count => format!("{count} kernels can't be emitted:{lines}"),
-        })
+    pub(crate) fn not_whole(left_out: &[LeftOut], gaps: &[String]) -> Self {
+        let heading = match left_out.len() {
+            0 => "the sidecar may lack kernels:".into(),
+            1 => "1 kernel can't be emitted:".into(),
+            count => format!("{count} kernels can't be emitted:"),
+        };
+        let lines = left_out.iter().map(LeftOut::to_string).chain(gaps.to_vec());
+        Self(lines.fold(heading, |text, line| text + "\n  " + &line))
     }
 }
 

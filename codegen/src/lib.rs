@@ -18,6 +18,7 @@ mod llvm;
 mod names;
 mod rust;
 mod select;
+mod type_names;
 mod types;
 
 use std::str::FromStr;
@@ -55,18 +56,20 @@ pub struct Generated {
     pub code: String,
     /// The kernels that `code` lacks, in the sidecar's order.
     pub left_out: Vec<LeftOut>,
+    /// One line for each place where the sidecar itself may lack kernels.
+    pub gaps: Vec<String>,
     has_no_kernels: bool,
 }
 
 impl Generated {
-    /// Makes it an error that a kernel was left out, or that the sidecar has none.
+    /// Makes it an error that a kernel was left out or may be missing, or that there is none.
     pub fn strict(self) -> Result<Self, Error> {
-        if self.has_no_kernels {
+        if !self.left_out.is_empty() || !self.gaps.is_empty() {
+            Err(Error::not_whole(&self.left_out, &self.gaps))
+        } else if self.has_no_kernels {
             Err(Error::no_kernels())
-        } else if self.left_out.is_empty() {
-            Ok(self)
         } else {
-            Err(Error::left_out(&self.left_out))
+            Ok(self)
         }
     }
 }
@@ -76,22 +79,29 @@ impl Generated {
 /// Fails if the sidecar is inconsistent, or if two different kernels have one symbol.
 pub fn generate(sidecar: &Sidecar, emit: Emit) -> Result<Generated, Error> {
     sidecar.validate().map_err(Error::inconsistent)?;
+    let kernels = select::merge_repeats(&sidecar.kernels)?;
+    let gaps: Vec<_> = sidecar.gaps.iter().map(error::gap).collect();
+    let warnings = |left_out: &[LeftOut]| {
+        let left_out = left_out.iter().map(LeftOut::to_string);
+        gaps.iter().cloned().chain(left_out).collect::<Vec<_>>()
+    };
     let (code, left_out) = match emit {
         Emit::Llvm => {
             let declare = |kernel| llvm::Declaration::new(kernel, sidecar.target);
-            let (declarations, left_out) = select::select(&sidecar.kernels, declare)?;
-            let code = llvm::module(sidecar.target, &declarations, &left_out)?;
+            let (declarations, left_out) = select::select(&kernels, declare);
+            let code = llvm::module(sidecar.target, &declarations, &warnings(&left_out))?;
             (code, left_out)
         }
         Emit::Rust => {
-            let (bindings, left_out) = select::select(&sidecar.kernels, rust::Binding::new)?;
-            let code = rust::module(sidecar.target, &bindings, &left_out);
+            let (bindings, left_out) = select::select(&kernels, rust::Binding::new);
+            let code = rust::module(sidecar.target, &kernels, &bindings, &warnings(&left_out));
             (code, left_out)
         }
     };
     Ok(Generated {
         code,
         left_out,
+        gaps,
         has_no_kernels: sidecar.kernels.is_empty(),
     })
 }

@@ -4,14 +4,11 @@
 
 use std::collections::HashMap;
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
-use syclcheck_metadata::{Kernel, Parameter};
+use heck::ToSnakeCase;
+use syclcheck_metadata::Parameter;
 
-use crate::select::Known;
-
-// With these limits, no generated line needs more than one line break.
+// With this limit, no generated line needs more than one line break.
 const MAX_FIELD: usize = 40;
-const MAX_TYPE: usize = 56;
 
 /// The keywords of every edition, reserved ones too.
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
@@ -47,55 +44,13 @@ pub fn field(parameter: &Parameter) -> String {
     name
 }
 
-/// A distinct `CamelCase` name for each kernel.
-///
-/// All kernels that want one name get a hash of their symbol. Were they numbered, a new
-/// instantiation could silently take over the name of an old one.
-pub fn types(kernels: &[Known<'_>]) -> Vec<String> {
-    let wanted: Vec<_> = kernels.iter().map(|k| type_name(k.kernel)).collect();
-    let mut demand: HashMap<&str, usize> = HashMap::new();
-    for name in &wanted {
-        *demand.entry(name).or_default() += 1;
-    }
-    let mut scope = Scope::default();
-    let claim = |(name, known): (&String, &Known<'_>)| match demand.get(name.as_str()) {
-        Some(1) => scope.claim(name, ""),
-        _ => scope.claim(&format!("{name}H{:08x}", fnv1a(known.symbol)), ""),
-    };
-    wanted.iter().zip(kernels).map(claim).collect()
-}
-
-fn type_name(kernel: &Kernel) -> String {
-    let source = kernel.name.clone().unwrap_or_else(|| {
-        let file = kernel.file.rsplit('/').next().unwrap_or_default();
-        let stem = file.split('.').next().unwrap_or_default();
-        format!("{stem} line {}", kernel.line)
-    });
-    let mut name = ascii(&source).to_upper_camel_case();
-    if !name.starts_with(|c: char| c.is_ascii_uppercase()) || name == "Self" {
-        name.insert_str(0, "Kernel");
-    }
-    name.truncate(MAX_TYPE);
-    // Clippy takes `ABC` for an acronym.
-    if name.bytes().all(|byte| byte.is_ascii_uppercase()) {
-        return name.to_upper_camel_case();
-    }
-    name
-}
-
 /// Spells each other character as a word, such as `u00e9`.
-fn ascii(text: &str) -> String {
+pub fn ascii(text: &str) -> String {
     let spell = |c: char| match c {
         '\0'..='\x7f' => c.to_string(),
         _ => format!("_u{:04x}_", u32::from(c)),
     };
     text.chars().map(spell).collect()
-}
-
-/// The standard library's hashes may change between releases, and these names must not.
-fn fnv1a(text: &str) -> u32 {
-    let step = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    text.bytes().fold(0x811c_9dc5, step)
 }
 
 /// Hands out each name once.

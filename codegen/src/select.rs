@@ -13,58 +13,57 @@ pub struct Known<'a> {
     pub symbol: &'a str,
 }
 
-/// Lowers one kernel for each symbol. `lower` refuses a kernel by giving the reason.
+/// `lower` refuses a kernel by giving the reason.
 pub fn select<'a, T>(
     kernels: &'a [Kernel],
     lower: impl Fn(Known<'a>) -> Result<T, String>,
-) -> Result<(Vec<T>, Vec<LeftOut>), Error> {
+) -> (Vec<T>, Vec<LeftOut>) {
     let (mut lowered, mut left_out) = (Vec::new(), Vec::new());
-    for kernel in merge_repeats(kernels)? {
+    for kernel in kernels {
         match known(kernel).and_then(&lower) {
             Ok(item) => lowered.push(item),
             Err(reason) => left_out.push(LeftOut::new(kernel, reason)),
         }
     }
-    Ok((lowered, left_out))
+    (lowered, left_out)
 }
 
 /// Entries with one symbol and one place are readings of one kernel by several units.
 /// Of those, an incomplete one stands for all: its unit's signature might differ.
-fn merge_repeats(kernels: &[Kernel]) -> Result<Vec<&Kernel>, Error> {
-    let mut first: HashMap<&str, &Kernel> = HashMap::new();
+pub fn merge_repeats(kernels: &[Kernel]) -> Result<Vec<Kernel>, Error> {
+    let mut merged: Vec<Kernel> = Vec::new();
+    let mut positions: HashMap<&str, usize> = HashMap::new();
     let mut first_complete: HashMap<&str, &Kernel> = HashMap::new();
-    let mut first_incomplete: HashMap<&str, &Kernel> = HashMap::new();
     for kernel in kernels {
         let Some(symbol) = kernel.symbol.as_deref() else {
+            merged.push(kernel.clone());
             continue;
         };
-        let earlier = *first.entry(symbol).or_insert(kernel);
+        let position = *positions.entry(symbol).or_insert(merged.len());
+        if position == merged.len() {
+            merged.push(kernel.clone());
+        }
+        let earlier = &mut merged[position];
         if earlier.place() != kernel.place() {
             return Err(Error::clash(symbol, earlier, kernel));
         }
-        if !kernel.complete {
-            first_incomplete.entry(symbol).or_insert(kernel);
-            continue;
-        }
-        let earlier = *first_complete.entry(symbol).or_insert(kernel);
-        if !signature(earlier).eq(signature(kernel)) {
-            return Err(Error::clash(symbol, earlier, kernel));
+        if kernel.complete {
+            let complete = *first_complete.entry(symbol).or_insert(kernel);
+            if signature(complete) != signature(kernel) {
+                return Err(Error::clash(symbol, complete, kernel));
+            }
+            earlier.keep_agreed_facts(kernel);
+        } else if earlier.complete {
+            earlier.clone_from(kernel);
         }
     }
-    let stands_for_all = |kernel: &&Kernel| {
-        let symbol = kernel.symbol.as_deref();
-        let chosen = symbol.and_then(|s| first_incomplete.get(s).or(first_complete.get(s)));
-        chosen.is_none_or(|chosen| std::ptr::eq(*chosen, *kernel))
-    };
-    Ok(kernels.iter().filter(stands_for_all).collect())
+    Ok(merged)
 }
 
-/// The parameters without the facts about the host code, in which units may differ.
-fn signature(kernel: &Kernel) -> impl Iterator<Item = Parameter> {
-    kernel.parameters.iter().cloned().map(|mut parameter| {
-        (parameter.allocation, parameter.always_zero) = (None, None);
-        parameter
-    })
+fn signature(kernel: &Kernel) -> Vec<Parameter> {
+    let mut kernel = kernel.clone();
+    kernel.forget_optional_facts();
+    kernel.parameters
 }
 
 fn known(kernel: &Kernel) -> Result<Known<'_>, String> {

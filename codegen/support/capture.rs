@@ -1,7 +1,7 @@
 /// The values that stand for a kernel's captures.
 #[allow(dead_code)]
 pub mod capture {
-    use super::launch::{Arguments, Error, Result};
+    use super::launch::{Arguments, Error, Pointers, Result};
     use ::opencl3::memory::{Buffer, ClMem};
     use ::std::ffi::c_void;
     use ::std::marker::PhantomData;
@@ -55,6 +55,20 @@ pub mod capture {
             // SAFETY: the sizes are equal, and `MaybeUninit` may hold padding.
             unsafe { ::std::mem::transmute_copy(&value) }
         }
+
+        /// The pointers at these offsets, but for null ones.
+        ///
+        /// # Safety
+        /// The twin had a pointer at each offset.
+        pub unsafe fn pointers(&self, offsets: &[usize]) -> Pointers {
+            let read = |&offset: &usize| {
+                let bytes = &self.0[offset..][..size_of::<*const c_void>()];
+                // SAFETY: the slice has the size of a pointer, and the caller promises the rest.
+                unsafe { bytes.as_ptr().cast::<*const c_void>().read_unaligned() }
+            };
+            let all = offsets.iter().map(read);
+            all.filter(|pointer| !pointer.is_null()).collect()
+        }
     }
 
     impl<const SIZE: usize> Capture for Bytes<SIZE> {
@@ -96,6 +110,10 @@ pub mod capture {
         pub fn ranged(mut self, range: [usize; D], offset: [usize; D]) -> Self {
             (self.range, self.offset) = (range, offset);
             self
+        }
+
+        pub(super) fn has_offset(&self) -> bool {
+            self.offset != [0; D]
         }
     }
 
@@ -151,12 +169,58 @@ pub mod capture {
 
     impl<T, const D: usize> Capture for LocalAccessor<T, D> {
         fn pass(&self, to: &mut Arguments<'_>) -> Result<()> {
-            let size = bytes(self.element_size, &self.range);
-            // OpenCL refuses an empty local array, which SYCL allows.
-            to.local(size.ok_or(Error::OutOfRange(to.name()))?.max(1))?;
+            to.local(bytes(self.element_size, &self.range))?;
             to.extents(self.range)?;
             to.extents(self.range)?;
             to.extents([0; D])
+        }
+    }
+
+    /// A `work_group_memory`, or a local accessor of an ESIMD kernel.
+    #[derive(Clone, Copy, Debug)]
+    pub struct LocalMemory<T>(LocalAccessor<T, 1>);
+
+    impl<T> LocalMemory<T> {
+        /// Gives each work group `count` elements.
+        pub fn new(count: usize) -> Self
+        where
+            T: Holds<T>,
+        {
+            Self::of::<T>(count)
+        }
+
+        /// The same with the size of `U`, which is needed where the element type is [`Unknown`].
+        pub fn of<U>(count: usize) -> Self
+        where
+            T: Holds<U>,
+        {
+            Self(LocalAccessor::of::<U>([count]))
+        }
+    }
+
+    impl<T> Capture for LocalMemory<T> {
+        fn pass(&self, to: &mut Arguments<'_>) -> Result<()> {
+            to.local(bytes(self.0.element_size, &self.0.range))
+        }
+    }
+
+    /// An accessor of an image.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Image<'a>(pub &'a ::opencl3::memory::Image);
+
+    impl Capture for Image<'_> {
+        fn pass(&self, to: &mut Arguments<'_>) -> Result<()> {
+            to.value(&self.0.get())
+        }
+    }
+
+    /// A sampler.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Sampler<'a>(pub &'a ::opencl3::memory::Sampler);
+
+    impl Capture for Sampler<'_> {
+        fn pass(&self, to: &mut Arguments<'_>) -> Result<()> {
+            to.value(&self.0.get())
         }
     }
 

@@ -1,7 +1,7 @@
 /// Launching a kernel, and the facts about its parameters.
 #[allow(dead_code)]
 pub mod launch {
-    use super::capture::Capture;
+    use super::capture::{Accessor, Capture};
     use ::opencl3::command_queue::CommandQueue;
     use ::opencl3::error_codes::ClError;
     use ::opencl3::event::Event;
@@ -16,9 +16,19 @@ pub mod launch {
         const SYMBOL: &'static str;
         /// Its parameters, in the order of its arguments.
         const PARAMETERS: &'static [Parameter];
+        /// The work-group size that it requires, in SYCL's order. Empty if none is known.
+        const WORK_GROUP_SIZE: &'static [usize] = &[];
 
         /// Hands over each capture, in order.
         fn pass(&self, to: &mut Arguments<'_>) -> Result<()>;
+
+        /// The pointers inside its captured structs, but for null ones.
+        ///
+        /// # Safety
+        /// Each struct's twin has a pointer wherever the C++ type has one.
+        unsafe fn held_pointers(&self) -> Pointers {
+            Pointers::new()
+        }
 
         /// Finds the kernel in a built program, and checks that it has all its parameters.
         fn create(program: &Program) -> Result<Kernel> {
@@ -31,16 +41,34 @@ pub mod launch {
             Ok(kernel)
         }
 
-        /// Sets all arguments, for a caller that enqueues the kernel itself.
+        /// Sets all arguments and declares the held pointers, for a caller that enqueues the kernel.
         ///
         /// # Safety
-        /// `kernel` comes from this type's [`create`](Self::create).
+        /// `kernel` comes from this type's [`create`](Self::create), and
+        /// [`held_pointers`](Self::held_pointers) is safe to call.
         unsafe fn set_arguments(&self, kernel: &Kernel) -> Result<()> {
             self.pass(&mut Arguments {
                 kernel,
                 parameters: Self::PARAMETERS,
                 next: 0,
-            })
+            })?;
+            // SAFETY: the caller promises it.
+            declare(kernel, &unsafe { self.held_pointers() })
+        }
+
+        /// Refuses another work-group size than the required one, and fills in a missing one.
+        fn fit<const D: usize>(range: Range<D>) -> Result<Range<D>>
+        where
+            Self: RunsOver<D>,
+        {
+            if Self::WORK_GROUP_SIZE.is_empty() {
+                return Ok(range);
+            }
+            let local = Some(in_opencl_order(Self::WORK_GROUP_SIZE));
+            if range.local.is_some() && range.local != local {
+                return Err(Error::WorkGroupSize(Self::WORK_GROUP_SIZE));
+            }
+            Ok(Range { local, ..range })
         }
 
         /// Creates the kernel, sets its arguments and enqueues it.
@@ -48,7 +76,17 @@ pub mod launch {
         /// # Safety
         /// The program was compiled from the source that this binding was made from. The kernel
         /// stays within its memory for this `range`, and that memory lives until it is done.
-        unsafe fn launch(&self, on: &CommandQueue, from: &Program, range: Range) -> Result<Event> {
+        /// Each captured struct's twin has the C++ type's layout.
+        unsafe fn launch<const D: usize>(
+            &self,
+            on: &CommandQueue,
+            from: &Program,
+            range: Range<D>,
+        ) -> Result<Event>
+        where
+            Self: RunsOver<D>,
+        {
+            let range = Self::fit(range)?;
             let kernel = Self::create(from)?;
             // SAFETY: the kernel is this type's, and the caller promises the rest.
             unsafe {
@@ -56,6 +94,25 @@ pub mod launch {
                 range.enqueue(on, &kernel, &[])
             }
         }
+    }
+
+    /// A kernel whose range has `D` dimensions. That of a single task has none.
+    pub trait RunsOver<const D: usize> {}
+
+    /// Addresses in shared virtual memory.
+    pub type Pointers = Vec<*const c_void>;
+
+    /// OpenCL can't see that a kernel uses the memory of a pointer that is no argument.
+    fn declare(kernel: &Kernel, pointers: &[*const c_void]) -> Result<()> {
+        use ::opencl3::kernel::{CL_KERNEL_EXEC_INFO_SVM_PTRS as LIST, set_kernel_exec_info};
+
+        if pointers.is_empty() {
+            return Ok(());
+        }
+        let (size, start) = (size_of_val(pointers), pointers.as_ptr().cast());
+        // SAFETY: `size` bytes of pointers lie at `start`.
+        let outcome = unsafe { set_kernel_exec_info(kernel.get(), LIST, size, start) };
+        outcome.map_err(|code| Error::HeldPointers(code.into()))
     }
 
     /// One parameter of a kernel.
@@ -90,31 +147,32 @@ pub mod launch {
 
     /// The work items of a launch. Extents are in SYCL's order: the last varies fastest.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub struct Range {
-        dimensions: u32,
+    pub struct Range<const D: usize> {
         global: [usize; 3],
         local: Option<[usize; 3]>,
     }
 
-    impl Range {
+    impl Range<0> {
         /// As `single_task`.
         pub fn single_task() -> Self {
-            Self::grouped([1], [1])
+            Self::grouped([], [])
         }
+    }
 
+    impl<const D: usize> Range<D> {
         /// As `parallel_for` with a `range`.
-        pub fn new<const D: usize>(global: [usize; D]) -> Self {
+        pub fn new(global: [usize; D]) -> Self {
+            const { assert!(D <= 3, "a range has at most 3 dimensions") };
             Self {
-                dimensions: D as u32,
-                global: in_opencl_order(global),
+                global: in_opencl_order(&global),
                 local: None,
             }
         }
 
         /// As `parallel_for` with an `nd_range`.
-        pub fn grouped<const D: usize>(global: [usize; D], local: [usize; D]) -> Self {
+        pub fn grouped(global: [usize; D], local: [usize; D]) -> Self {
             Self {
-                local: Some(in_opencl_order(local)),
+                local: Some(in_opencl_order(&local)),
                 ..Self::new(global)
             }
         }
@@ -132,7 +190,7 @@ pub mod launch {
             let after: Vec<_> = after.iter().map(|event| event.get()).collect();
             let local = self.local.as_ref().map_or(ptr::null(), |l| l.as_ptr());
             let (kernel, global) = (kernel.get(), self.global.as_ptr());
-            let (count, offset) = (self.dimensions, ptr::null());
+            let (count, offset) = (D.max(1) as u32, ptr::null());
             // SAFETY: both arrays have at least `count` extents.
             let event = unsafe {
                 queue.enqueue_nd_range_kernel(kernel, count, offset, global, local, &after)
@@ -142,10 +200,8 @@ pub mod launch {
     }
 
     /// In OpenCL the first dimension varies fastest.
-    fn in_opencl_order<const D: usize>(mut extents: [usize; D]) -> [usize; 3] {
-        const { assert!(matches!(D, 1..=3), "a range has 1 to 3 dimensions") };
-        extents.reverse();
-        ::std::array::from_fn(|d| extents.get(d).copied().unwrap_or(1))
+    fn in_opencl_order(extents: &[usize]) -> [usize; 3] {
+        ::std::array::from_fn(|d| extents.iter().nth_back(d).copied().unwrap_or(1))
     }
 
     /// Sets a kernel's arguments one after the other.
@@ -163,6 +219,14 @@ pub mod launch {
             capture.pass(self)
         }
 
+        /// The same for an accessor whose offset the kernel would ignore.
+        pub fn push_no_offset<T, const D: usize>(&mut self, of: &Accessor<'_, T, D>) -> Result<()> {
+            if of.has_offset() {
+                return Err(Error::Offset(self.name()));
+            }
+            self.push(of)
+        }
+
         pub(super) fn value<T>(&mut self, value: &T) -> Result<()> {
             self.advance(unsafe { self.kernel.set_arg(self.next, value) })
         }
@@ -171,7 +235,10 @@ pub mod launch {
             self.value(&extents.map(|extent| extent as u64))
         }
 
-        pub(super) fn local(&mut self, bytes: usize) -> Result<()> {
+        /// `None` stands for a size that overflows.
+        pub(super) fn local(&mut self, bytes: Option<usize>) -> Result<()> {
+            // OpenCL refuses an empty local array, which SYCL allows.
+            let bytes = bytes.ok_or(Error::OutOfRange(self.name()))?.max(1);
             self.advance(unsafe { self.kernel.set_arg_local_buffer(self.next, bytes) })
         }
 
@@ -216,6 +283,12 @@ pub mod launch {
         BufferTooSmall(&'static str),
         /// This accessor's range and offset leave its shape, or its size overflows.
         OutOfRange(&'static str),
+        /// This accessor has an offset, but its type has `no_offset`.
+        Offset(&'static str),
+        /// The range has another work-group size than this required one.
+        WorkGroupSize(&'static [usize]),
+        /// OpenCL refused the pointers inside captured structs.
+        HeldPointers(ClError),
         /// OpenCL refused an argument from this field.
         Argument(&'static str, ClError),
         /// Another call to OpenCL failed.
@@ -239,6 +312,9 @@ pub mod launch {
                 ),
                 Self::BufferTooSmall(name) => write!(f, "`{name}` is larger than its buffer"),
                 Self::OutOfRange(name) => write!(f, "the range of `{name}` is out of bounds"),
+                Self::Offset(name) => write!(f, "`{name}` has an offset, but is `no_offset`"),
+                Self::WorkGroupSize(size) => write!(f, "the work-group size must be {size:?}"),
+                Self::HeldPointers(cause) => write!(f, "OpenCL refused a held pointer: {cause}"),
                 Self::Argument(name, cause) => write!(f, "OpenCL refused `{name}`: {cause}"),
                 Self::OpenCl(cause) => write!(f, "OpenCL failed: {cause}"),
             }

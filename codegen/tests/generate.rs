@@ -93,6 +93,23 @@ fn gpus_have_their_own_conventions() {
 }
 
 #[test]
+fn amdgcn_takes_a_lone_number_or_pointer_without_its_struct() {
+    let target = Target::Amdgcn;
+    let data = Parameter::pointer("a", Role::AccessorData, AddressSpace::Global, target);
+    let (mut half, mut view) = (
+        value("h", Class::Aggregate, 2),
+        value("v", Class::Aggregate, 8),
+    );
+    (half.unwrapped_class, view.pointer_offsets) = (Some(Class::Float), Some(vec![0]));
+    let small = [value("c", Class::Signed, 1), value("on", Class::Bool, 1)];
+    let parameters = [&data.into_accessor(1)[..], &[half, view], &small].concat();
+    let sidecar = Sidecar::new(target, vec![kernel("K", 1, parameters)]);
+    let code = generate(&sidecar, Emit::Llvm).unwrap().code;
+    let expected = "i64 %a.offset,half %h,ptr addrspace(1) %v,i8 %c,i1 %on)";
+    assert_eq!(lines(&code, "  ")[3..].concat(), expected);
+}
+
+#[test]
 fn rust_has_a_field_for_each_capture() {
     let target = Target::Spir64;
     let mut parameters = blur(target).kernels.remove(0).parameters;

@@ -16,6 +16,11 @@ pub struct Field<'a> {
 }
 
 impl Field<'_> {
+    /// The binding passes a constant by itself, so the struct has no field for it.
+    pub fn is_given(&self) -> bool {
+        self.first.constant_bits().is_none()
+    }
+
     pub fn borrows(&self) -> bool {
         self.rust_type.contains("'a")
     }
@@ -59,6 +64,12 @@ fn shape(first: &Parameter, rest: &[Parameter]) -> Result<Option<Shape>, String>
             ("capture::Stream<'a>".into(), "stream", STREAM_PARAMETERS)
         }
         (Role::Stream, _) => return Ok(None),
+        (Role::Image, _) => ("capture::Image<'a>".into(), "image", 1),
+        (Role::Sampler, _) => ("capture::Sampler<'a>".into(), "sampler", 1),
+        (Role::LocalMemory, _) => {
+            let memory = format!("capture::LocalMemory<{}>", element());
+            (memory, "local memory", 1)
+        }
         (_, None) if first.kind == Kind::Value => (rust_type(Type::of_value(first)?), "value", 1),
         (Role::AccessorData, Some(Local)) => {
             let accessor = format!("capture::LocalAccessor<{}, {dimensions}>", element());
@@ -93,7 +104,7 @@ fn starts_with_stream(parameters: &[Parameter]) -> bool {
 fn rust_type(of: Type) -> String {
     let bits = of.size * 8;
     match (of.class, of.size) {
-        (Some(Class::Bool), 1) => "bool".into(),
+        (Some(Class::Bool | Class::BoolEnum), 1) => "bool".into(),
         (Some(Class::Signed), 1 | 2 | 4 | 8) => format!("i{bits}"),
         (Some(Class::Unsigned), 1 | 2 | 4 | 8) => format!("u{bits}"),
         (Some(Class::Float), 4 | 8) => format!("f{bits}"),

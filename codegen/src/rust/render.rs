@@ -1,7 +1,7 @@
 //! Writes one binding, laid out as rustfmt would, so that no build needs rustfmt.
 
 use heck::ToUpperCamelCase;
-use syclcheck_metadata::{NO_LOCATION, Parameter};
+use syclcheck_metadata::{Kernel, Launch, NO_LOCATION, Parameter};
 
 use super::Binding;
 use super::fields::Field;
@@ -11,34 +11,75 @@ const MAX_WIDTH: usize = 100;
 
 pub fn binding(binding: &Binding<'_>, name: &str) -> String {
     let kernel = binding.known.kernel;
-    let subject = match &kernel.name {
-        Some(name) => format!("The kernel {}", code_span(name)),
-        None => "An unnamed kernel".into(),
-    };
-    let place = code_span(&kernel.place());
+    let doc = kernel_doc(kernel);
     let borrows = binding.fields.iter().any(Field::borrows);
     let (declared, elided) = if borrows { ("<'a>", "<'_>") } else { ("", "") };
-    let mut fields: String = binding.fields.iter().map(field).collect();
+    let mut fields: String =
+        (binding.fields.iter().filter(|it| it.is_given()).map(field)).collect();
     if !fields.is_empty() {
         fields.insert(0, '\n');
     }
     let symbol = format!("\"{}\";", binding.known.symbol.escape_default());
     let symbol = member("const SYMBOL: &'static str =", &symbol);
     let table = table(&binding.fields);
+    let required = required_size(kernel);
     let pass = pass(&binding.fields);
+    let held = held_pointers(&binding.fields);
+    let runs_over = runs_over(kernel, &format!("{name}{elided}"));
     format!(
         "
-/// {subject}, from {place}.
-#[allow(dead_code)]
+{doc}#[allow(dead_code)]
 #[derive(Clone, Copy, Debug)]
 pub struct {name}{declared} {{{fields}}}
 
 impl launch::Launch for {name}{elided} {{
 {symbol}    const PARAMETERS: &'static [launch::Parameter] = &[{table}];
+{required}
+{pass}{held}}}
 
-{pass}}}
+{runs_over}
 "
     )
+}
+
+fn kernel_doc(kernel: &Kernel) -> String {
+    let subject = match (&kernel.name, &kernel.function) {
+        (Some(name), _) => format!("The kernel {}", code_span(name)),
+        (None, Some(function)) => format!("An unnamed kernel in {}", code_span(&function.name)),
+        (None, None) => "An unnamed kernel".into(),
+    };
+    let mut doc = format!("/// {subject}, from {}.\n", code_span(&kernel.place()));
+    doc += match kernel.launch {
+        Some(Launch::SingleTask) => "/// It is a single task.\n",
+        Some(Launch::Range) => "/// It runs over a range.\n",
+        Some(Launch::NdRange | Launch::Hierarchical) => "/// It runs in work groups.\n",
+        _ => "",
+    };
+    if let Some(size @ 1..) = kernel.required_sub_group_size {
+        doc += &format!("/// It needs a device with sub-groups of {size}.\n");
+    }
+    doc
+}
+
+fn required_size(kernel: &Kernel) -> String {
+    match kernel.required_work_group_size.as_deref() {
+        Some(extents @ [_, ..]) => member(
+            "const WORK_GROUP_SIZE: &'static [usize] =",
+            &format!("&{extents:?};"),
+        ),
+        _ => String::new(),
+    }
+}
+
+fn runs_over(kernel: &Kernel, implementor: &str) -> String {
+    let head = match kernel.dimensions {
+        Some(count) => format!("impl launch::RunsOver<{count}>"),
+        None => "impl<const ANY: usize> launch::RunsOver<ANY>".into(),
+    };
+    match format!("{head} for {implementor} {{}}") {
+        line if line.len() <= MAX_WIDTH => line,
+        _ => format!("#[rustfmt::skip]\n{head} for {implementor} {{}}"),
+    }
 }
 
 fn field(field: &Field<'_>) -> String {
@@ -64,6 +105,9 @@ fn field(field: &Field<'_>) -> String {
     }
     if first.no_alias {
         doc += "    /// No other argument may reach its memory.\n";
+    }
+    if first.no_offset == Some(true) {
+        doc += "    /// Its offset must be zero.\n";
     }
     let declaration = format!("pub {}:", field.name);
     doc + &member(&declaration, &format!("{},", field.rust_type))
@@ -119,7 +163,6 @@ fn location(parameter: &Parameter) -> Option<i32> {
 
 fn pass(fields: &[Field<'_>]) -> String {
     let receiver = if fields.is_empty() { "_" } else { "to" };
-    let statement = |field: &Field<'_>| format!("        to.push(&self.{})?;\n", field.name);
     let statements: String = fields.iter().map(statement).collect();
     format!(
         "    fn pass(&self, {receiver}: &mut launch::Arguments<'_>) -> launch::Result<()> {{
@@ -127,6 +170,46 @@ fn pass(fields: &[Field<'_>]) -> String {
     }}
 "
     )
+}
+
+fn statement(field: &Field<'_>) -> String {
+    let (name, first) = (&field.name, field.first);
+    if let (Some(bits), Some(size), Some(text)) =
+        (first.constant_bits(), first.size, &first.constant)
+    {
+        let (text, width) = (printable(text), 8 * size);
+        return format!("        // {name} = {text}\n        to.push(&{bits:#x}_u{width})?;\n");
+    }
+    let has_no_offset = first.no_offset == Some(true) && field.noun == "accessor";
+    let method = if has_no_offset {
+        "push_no_offset"
+    } else {
+        "push"
+    };
+    format!("        to.{method}(&self.{name})?;\n")
+}
+
+fn held_pointers(fields: &[Field<'_>]) -> String {
+    let statement = |field: &Field<'_>| {
+        let is_bytes = field.rust_type.starts_with("capture::Bytes");
+        let offsets = field.first.pointer_offsets.as_ref().filter(|_| is_bytes)?;
+        let name = &field.name;
+        (!offsets.is_empty()).then(|| {
+            format!("        all.extend(unsafe {{ self.{name}.pointers(&{offsets:?}) }});\n")
+        })
+    };
+    match fields.iter().filter_map(statement).collect::<String>() {
+        statements if statements.is_empty() => statements,
+        statements => format!(
+            "
+    #[rustfmt::skip]
+    unsafe fn held_pointers(&self) -> launch::Pointers {{
+        let mut all = launch::Pointers::new();
+{statements}        all
+    }}
+"
+        ),
+    }
 }
 
 /// Markdown code that `text` can't close, so that it can't become a link, a tag or a doctest.
