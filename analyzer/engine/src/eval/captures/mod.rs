@@ -5,6 +5,7 @@
 //! lambda every capture waits for the end of its full expression, and a dependent one captures its
 //! constants too.
 
+mod library_operands;
 mod needs;
 mod odr_use;
 mod statements;

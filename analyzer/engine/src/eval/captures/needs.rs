@@ -3,35 +3,13 @@
 use syclcheck_front::syntax::ast::*;
 
 use super::walker::{Need, Walker};
-use crate::library::{self, Class, Function, Item, Kind};
+use crate::library::{self, Class, Function, Kind};
 use crate::machine::value::Operand;
 use crate::sema::entities::{Callee, Entity, FunctionId};
 use crate::sema::overload::Resolution;
 use crate::sema::types::{Type, TypeKind};
 
 impl<'a> Walker<'_, 'a> {
-    /// Of a number that is an operand of an operator, beside `other`.
-    pub(super) fn beside(&mut self, operator: BinaryOperator, other: &'a Expr) -> Need {
-        let ty = self.type_of(other);
-        match self.evaluator.sema.types.library_class(ty) {
-            _ if matches!(operator, BinaryOperator::And | BinaryOperator::Or) => Need::Value,
-            _ if self.evaluator.sema.is_scalar(ty) || self.evaluator.sema.points(ty) => Need::Value,
-            Some(Class::Item | Class::Number(_) | Class::AtomicRef | Class::IntegralConstant) => {
-                Need::Value
-            }
-            Some(
-                Class::Id
-                | Class::Range
-                | Class::Stream
-                | Class::Vec
-                | Class::Marray
-                | Class::Complex
-                | Class::Reducer,
-            ) => Need::Object,
-            _ => Need::Unknown,
-        }
-    }
-
     pub(super) fn as_subscript(&mut self, object: &'a Expr) -> Need {
         let ty = self.type_of(object);
         match self.evaluator.sema.class_of(ty).map(|class| {
@@ -68,7 +46,7 @@ impl<'a> Walker<'_, 'a> {
     pub(super) fn as_initializer(&mut self, ty: Type, values: &'a [Expr], position: usize) -> Need {
         if let Some(body) = self.evaluator.sema().body_of(ty) {
             return match body.constructors.is_empty() {
-                true if self.evaluator.sema().is_plain_data(ty) => Need::Value,
+                true if self.evaluator.sema().is_plain_data(ty) => self.as_member_of(ty, values),
                 true => Need::Unknown,
                 false => self.by_resolution(&body.constructors, None, values, position),
             };
@@ -76,9 +54,16 @@ impl<'a> Walker<'_, 'a> {
         match self.evaluator.sema.types.kind(ty) {
             TypeKind::Reference(_) | TypeKind::RvalueReference(_) => Need::Object,
             TypeKind::Array(element, _) => self.as_initializer(*element, values, position),
-            TypeKind::Library(item, _) => class_need(item),
+            &TypeKind::Library(item, _) => self.constructing(item, ty, values),
             _ if self.evaluator.sema.is_scalar(ty) => Need::Value,
             _ => Need::Unknown,
+        }
+    }
+
+    pub(super) fn as_converted(&mut self, to: Type, value: &'a Expr) -> Need {
+        match self.evaluator.sema.types.library_item(to) {
+            Some(item) => self.constructing(item, to, std::slice::from_ref(value)),
+            None => self.as_initializer(to, &[], 0),
         }
     }
 
@@ -94,7 +79,14 @@ impl<'a> Walker<'_, 'a> {
             Entity::Library(item, _) if let Kind::Function(function) = item.kind => {
                 function_need(function, item.is_sycl())
             }
-            Entity::Library(item, _) if matches!(item.kind, Kind::Class(_)) => class_need(item),
+            entity @ Entity::Library(item, _) if matches!(item.kind, Kind::Class(_)) => {
+                // Without arguments of its own, the class may deduce them.
+                let ty = match name.last_arguments() {
+                    Some(_) => self.evaluator.sema().named_type(entity, name, scope),
+                    None => Type::UNKNOWN,
+                };
+                self.constructing(item, ty, values)
+            }
             Entity::Functions(all) => self.by_resolution(&all, Some(name), values, position),
             Entity::LibraryMember(ty, _)
                 if self.evaluator.sema.types.library_class(ty) == Some(Class::Pipe) =>
@@ -162,10 +154,10 @@ impl<'a> Walker<'_, 'a> {
         values: &'a [Expr],
         position: usize,
     ) -> Need {
-        if self.by_declarations(functions, position) == Need::Value
+        let is_template_copy = self.by_declarations(functions, position) == Need::Value
             && functions.len() == 1
-            && self.evaluator.sema.entities[functions[0]].head.is_some()
-        {
+            && self.evaluator.sema.entities[functions[0]].head.is_some();
+        if is_template_copy && !self.may_be_float(&values[position]) {
             return Need::Value;
         }
         let scope = self.evaluator.scope;
@@ -191,8 +183,9 @@ impl<'a> Walker<'_, 'a> {
         let referee = self.evaluator.sema.types.referee(parameter).unqualified();
         match self.evaluator.sema.types.is_reference(parameter) {
             true if referee == operand.ty.unqualified() => Need::Object,
+            _ if is_template_copy && !self.holds_half(referee) => Need::Value,
             // It binds to a converted copy.
-            _ => self.as_initializer(referee, &[], 0),
+            _ => self.as_converted(referee, &values[position]),
         }
     }
 }
@@ -205,18 +198,6 @@ pub(super) fn need_of(parameter: &TypeExpr) -> Need {
         Need::Object
     } else {
         Need::Value
-    }
-}
-
-/// Of a number given to a library class's constructor.
-fn class_need(item: &Item) -> Need {
-    match item.kind {
-        _ if item.underlying_type().is_some() => Need::Value,
-        Kind::Class(Class::Range | Class::Id | Class::NdRange | Class::Array | Class::Complex) => {
-            Need::Value
-        }
-        Kind::Class(Class::Vec | Class::Marray | Class::Pair | Class::Tuple) => Need::Object,
-        _ => Need::Unknown,
     }
 }
 

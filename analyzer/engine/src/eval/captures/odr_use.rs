@@ -49,12 +49,12 @@ impl<'a> Walker<'_, 'a> {
                 self.expression(right, need);
             }
             ExprKind::Binary(operator, left, right) => {
-                self.operand(left, |this| this.beside(*operator, right));
-                self.operand(right, |this| this.beside(*operator, left));
+                self.operand(left, |this| this.beside(*operator, left, right));
+                self.operand(right, |this| this.beside(*operator, right, left));
             }
-            ExprKind::Assign(_, left, right) => {
+            ExprKind::Assign(operator, left, right) => {
                 self.expression(left, Need::Object);
-                self.operand(right, |this| this.beside(BinaryOperator::Comma, left));
+                self.operand(right, |this| this.assigned(right, left, operator.is_some()));
             }
             ExprKind::Conditional(condition, then, otherwise) => {
                 self.expression(condition, Need::Value);
@@ -100,7 +100,7 @@ impl<'a> Walker<'_, 'a> {
                 }
                 self.operand(value, |this| {
                     let ty = this.evaluator.resolve_type(ty);
-                    this.as_initializer(ty, &[], 0)
+                    this.as_converted(ty, value)
                 });
             }
             ExprKind::Construct(ty, arguments) => self.construction(ty, &arguments.values),

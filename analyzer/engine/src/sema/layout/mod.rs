@@ -201,7 +201,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 "image_sampler" => Layout::scalar(4).repeated(3)?,
                 "string_view" => self.word()?.repeated(2)?,
                 "optional" if is_libstdcxx && !self.layout(first)?.has_empty_part => {
-                    return self.layout_with_constructors([first, Type::BOOL]);
+                    return self.layout_of_members([first, Type::BOOL]);
                 }
                 _ => return None,
             },
@@ -340,7 +340,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             let plain_type = match (this.body_of(ty), this.types.library_item(ty)) {
                 (Some(body), _) => this.is_plain_old_data(&body),
-                (_, Some(item)) => item.underlying_type().is_some() || item.name == "image_sampler",
+                (_, Some(item)) => is_plain_library_type(item, this.types.type_argument(ty, 0)),
                 _ => this.is_scalar(ty),
             };
             plain_type && !syntax.specifiers.is_hidden && syntax.initializer.is_none()
@@ -353,5 +353,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .fields
                 .iter()
                 .all(|field| plain_field(self, field.syntax, field.ty))
+    }
+}
+
+/// Whether a library type with this first argument is plain old data.
+fn is_plain_library_type(item: &Item, first: Type) -> bool {
+    match item.kind {
+        Kind::Class(Class::IntegralConstant | Class::IntegerSequence) => true,
+        // The standard's function objects have a base class, unless they are transparent.
+        Kind::Class(Class::Empty) if !item.is_sycl() => {
+            first == Type::VOID && item.name != "allocator"
+        }
+        _ => {
+            item.underlying_type().is_some()
+                || matches!(item.name, "image_sampler" | "minimum" | "maximum")
+        }
     }
 }
