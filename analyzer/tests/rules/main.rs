@@ -3,6 +3,7 @@
 mod expectations;
 mod fixes;
 mod graphs;
+mod language;
 mod launch_facts;
 mod pages;
 mod program;

@@ -47,6 +47,10 @@ impl<'a> Evaluator<'a> {
                 return result;
             }
         }
+        if self.sema.is_watching() {
+            let verdict = self.sema().assignment_validity(&left, &right);
+            self.sema.judge(verdict);
+        }
         match operator {
             Some(operator) => drop(self.update(operator, &left, right, span)),
             None => self.store_into(&left, &right, span),

@@ -1,6 +1,6 @@
 //! The functions that a name may go to: through its arguments, the library, or an override.
 
-use syclcheck_front::syntax::ast::{Name, Symbol};
+use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 
 use super::Evaluator;
 use crate::library::{self, Kind};
@@ -8,7 +8,7 @@ use crate::machine::value::{Operand, Place};
 use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::scope::ScopeKind;
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
     /// The program's own functions that a call by this name may go to.
     pub fn callable_functions(
         &mut self,
@@ -43,6 +43,9 @@ impl Evaluator<'_> {
             {
                 return None;
             }
+            Entity::Functions(all) if let Some(item) = self.used_beside(all, name.last()) => {
+                return Some(item);
+            }
             _ if name.segments.len() > 1 => return None,
             _ => {}
         }
@@ -63,6 +66,69 @@ impl Evaluator<'_> {
         associated.chain(used).chain([""]).find_map(|namespace| {
             library::find(namespace, name.last().as_str()).filter(is_function)
         })
+    }
+
+    /// The library function that `using` has put among these overloads.
+    fn used_beside(&self, all: &[FunctionId], name: Symbol) -> Option<&'static library::Item> {
+        let scope = self.sema.entities[*all.last()?].scope;
+        self.sema
+            .entities
+            .used_library_functions
+            .get(&(scope, name))
+            .copied()
+    }
+
+    /// Whether the name can go to no function but those that were found for it.
+    pub(super) fn has_no_other_callee(
+        &mut self,
+        entity: &Entity,
+        name: &Name,
+        operands: &[Operand],
+    ) -> bool {
+        let is_qualified = name.segments.len() > 1;
+        let is_closed = match entity {
+            Entity::Functions(_) => true,
+            // The C library's functions are not all listed, but take no class of the program's.
+            Entity::Unknown => {
+                !is_qualified
+                    && operands
+                        .iter()
+                        .any(|it| self.sema.class_of(it.ty).is_some())
+            }
+            _ => false,
+        };
+        let scopes = &self.sema.scopes;
+        let mut used = scopes.outwards(self.scope).flat_map(|id| scopes.usings(id));
+        let uses_library = used.any(|&id| {
+            matches!(
+                scopes.kind(id),
+                ScopeKind::Namespace {
+                    library: Some(_),
+                    ..
+                }
+            )
+        });
+        drop(used);
+        is_closed
+            && (is_qualified || !uses_library)
+            && self.has_read_all(&name.last())
+            && operands
+                .iter()
+                .all(|it| self.sema().is_self_contained(it.ty))
+    }
+
+    /// Whether the name lies in a namespace that no text that was read declares it in.
+    pub(super) fn is_in_unread_namespace(&mut self, name: &'a Name) -> bool {
+        let scope = self.scope;
+        name.segments.len() > 1
+            && (1..name.segments.len()).all(|count| {
+                name.segments[count - 1].arguments.is_none()
+                    && matches!(
+                        self.sema().lookup_qualifier(name, count, scope),
+                        Entity::Namespace(_) | Entity::Unknown
+                    )
+            })
+            && !matches!(name.root, NameRoot::Type(_))
     }
 
     /// The visible functions, and those found through the arguments' classes and namespaces.

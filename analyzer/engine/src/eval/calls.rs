@@ -10,8 +10,9 @@ use crate::library::Class;
 use crate::machine::Execution;
 use crate::machine::value::{Operand, Place, Value};
 use crate::models::CallSite;
+use crate::sema::deduce::Match;
 use crate::sema::entities::{Callee, Entity, FunctionId};
-use crate::sema::overload::Resolution;
+use crate::sema::overload::{Resolution, Typed};
 use crate::sema::types::{Argument, Type, TypeKind};
 
 impl<'a> Evaluator<'a> {
@@ -53,6 +54,9 @@ impl<'a> Evaluator<'a> {
                         &operands,
                         &site,
                     ),
+                    Entity::Missing if self.sema.is_watching() => {
+                        Operand::of_type(Type::INVALID, span)
+                    }
                     _ => {
                         self.call_method(&owner, name.last(), explicit.as_deref(), &operands, &site)
                     }
@@ -87,6 +91,7 @@ impl<'a> Evaluator<'a> {
             };
             let operands = self.evaluate_all(&arguments.values);
             let Some(template) = template else {
+                self.judge_construction(ty, &operands);
                 return self.construct_temporary(ty, &operands, &site);
             };
             let (ty, value) = self.construct_deduced(template, &operands, &site);
@@ -119,7 +124,25 @@ impl<'a> Evaluator<'a> {
             &operands,
         );
         let fallback = self.library_callee(&entity, name, &operands);
+        if self.sema.is_watching()
+            && matches!(resolution, Resolution::NoneViable)
+            && fallback.is_none()
+            && self.has_no_other_callee(&entity, name, &operands)
+        {
+            self.sema.judge(Match::No);
+            return Operand::of_type(Type::INVALID, site.span);
+        }
         match (resolution, fallback, entity) {
+            (Resolution::Ambiguous, Some(item), _)
+                if self.needs_class_conversion(&functions, explicit, &operands) =>
+            {
+                self.models().call_library(item, explicit, &operands, &site)
+            }
+            (Resolution::NoneViable, None, Entity::Unknown)
+                if self.is_in_unread_namespace(name) =>
+            {
+                self.call_undeclared(name.last(), &operands, site.span)
+            }
             (Resolution::Chosen(chosen), Some(item), _)
                 if !chosen.is_plausible_beside_library() =>
             {
@@ -146,6 +169,31 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether none of the functions takes the operands without a user-defined conversion.
+    fn needs_class_conversion(
+        &mut self,
+        functions: &[FunctionId],
+        explicit: Option<&[Argument]>,
+        operands: &[Operand],
+    ) -> bool {
+        let strict = |it: &Operand| Typed {
+            ty: it.ty,
+            is_lvalue: it.is_lvalue(),
+            may_convert: false,
+        };
+        let strict = Vec::from_iter(operands.iter().map(strict));
+        matches!(
+            self.sema()
+                .resolve_overload(functions, explicit, None, &strict),
+            Resolution::NoneViable
+        )
+    }
+
+    fn call_undeclared(&mut self, name: Symbol, operands: &[Operand], span: Span) -> Operand {
+        self.machine.emit(Event::UnseenWork, span);
+        self.unknown_call(&name, operands, Type::UNKNOWN, span)
+    }
+
     pub fn call_functions(
         &mut self,
         functions: &[FunctionId],
@@ -154,14 +202,14 @@ impl<'a> Evaluator<'a> {
         operands: &[Operand],
         site: &CallSite<'a>,
     ) -> Operand {
-        let resolution = match self.sema().resolve_overload(
-            functions,
-            explicit,
-            object.map(|object| object.ty),
-            operands,
-        ) {
+        let receiver = object.map(|object| self.sema().object_type(object));
+        let resolution = match self
+            .sema()
+            .resolve_overload(functions, explicit, receiver, operands)
+        {
             Resolution::NoneViable
-                if !self.machine.mode.is_unevaluated() || self.machine.mode.probing =>
+                if !self.machine.mode.is_unevaluated()
+                    || self.machine.mode.probing && !self.sema.is_watching() =>
             {
                 self.sema()
                     .only_possibility(functions, explicit, operands)
@@ -197,8 +245,7 @@ impl<'a> Evaluator<'a> {
             let is_declared = matches!(resolution, Resolution::Ambiguous)
                 || functions.any(|it| it.syntax.name.last() == name);
             if !is_declared {
-                self.machine.emit(Event::UnseenWork, site.span);
-                return self.unknown_call(&name, operands, Type::UNKNOWN, site.span);
+                return self.call_undeclared(name, operands, site.span);
             }
             self.note_unresolved(name, site.span);
             let all = [object.cloned().as_slice(), operands].concat();
@@ -305,6 +352,13 @@ impl<'a> Evaluator<'a> {
         {
             return self.call_functions(&all, None, Some(object), operands, site);
         }
+        if self.sema.is_watching()
+            && !self.sema.types.is_pointer(object.ty)
+            && !matches!(self.sema.types.kind(object.ty), TypeKind::Function(..))
+            && self.sema().is_self_contained(object.ty)
+        {
+            self.sema.judge(Match::No);
+        }
         let (value, closure_type) = (
             self.machine().peek(object),
             self.sema.types.kind(object.ty).clone(),
@@ -316,6 +370,12 @@ impl<'a> Evaluator<'a> {
                         .candidate(Callee::Closure(closure.id), &[], operands)
                 {
                     return self.invoke(&chosen, None, Some(&closure), operands, site.span);
+                }
+                if operands
+                    .iter()
+                    .all(|it| self.sema.types.library_item(it.ty).is_none())
+                {
+                    self.sema.judge(Match::No);
                 }
             }
             Value::Functions(all, explicit) => {

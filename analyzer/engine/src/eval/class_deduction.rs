@@ -1,14 +1,13 @@
 //! Class template argument deduction.
 
-use std::rc::Rc;
-
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast;
 
 use super::Evaluator;
 use crate::machine::value::{Operand, Value};
 use crate::models::CallSite;
-use crate::sema::entities::{Callee, Function, TemplateId};
+use crate::sema::deduce::{Deduction, Match};
+use crate::sema::entities::{Function, TemplateId};
 use crate::sema::overload::Resolution;
 use crate::sema::types::{TemplateName, Type};
 
@@ -73,29 +72,68 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => None,
             });
-        let mut deduced: Vec<Rc<[_]>> = Vec::new();
-        for syntax in constructors {
-            let callee = Callee::Function(self.sema.entities.add_function(Function {
-                syntax,
-                scope: home,
-                head: class.templates.last(),
-                class: None,
-            }));
-            deduced.extend(
-                self.sema()
-                    .candidate(callee, &[], operands)
-                    .map(|candidate| candidate.arguments),
-            );
-        }
-        deduced.dedup();
-        match deduced.as_slice() {
-            [only] => self.sema.class_type(id, only.clone()),
-            [] if operands.is_empty() => {
+        let Some(head) = class.templates.last() else {
+            return Type::UNKNOWN;
+        };
+        let known = self.sema.entities.implicit_guides.get(&id).cloned();
+        let implicit = known.unwrap_or_else(|| {
+            let guide = |syntax| {
+                self.sema.entities.add_function(Function {
+                    syntax,
+                    scope: home,
+                    head: Some(head),
+                    class: None,
+                })
+            };
+            constructors.map(guide).collect()
+        });
+        self.sema
+            .entities
+            .implicit_guides
+            .insert(id, implicit.clone());
+        match self
+            .sema()
+            .resolve_overload(&implicit, None, None, operands)
+        {
+            Resolution::Chosen(chosen) => self.sema.class_type(id, chosen.arguments),
+            Resolution::NoneViable if implicit.is_empty() && !operands.is_empty() => self
+                .deduce_aggregate(id, class, operands)
+                .unwrap_or(Type::UNKNOWN),
+            Resolution::NoneViable if operands.is_empty() => {
                 Some(self.sema().instantiate(TemplateName::Class(id), &[], span))
                     .filter(|ty| !ty.is_invalid())
                     .unwrap_or(Type::UNKNOWN)
             }
             _ => Type::UNKNOWN,
         }
+    }
+
+    /// From the members, where each has one operand.
+    fn deduce_aggregate(
+        &mut self,
+        id: TemplateId,
+        class: &'a ast::Class,
+        operands: &[Operand],
+    ) -> Option<Type> {
+        let mut fields = Vec::new();
+        for member in class.members.iter().flatten() {
+            match member {
+                ast::Declaration::Variable(it) if !it.specifiers.is_static => fields.push(&it.ty),
+                ast::Declaration::Function(it) if it.signature.result.is_none() => return None,
+                _ => {}
+            }
+        }
+        let is_elided = |ty: &&ast::TypeExpr| matches!(ty, ast::TypeExpr::Array(..));
+        (class.bases.is_empty() && operands.len() <= fields.len() && !fields.iter().any(is_elided))
+            .then_some(())?;
+        let mut deduction = Deduction::new(class.templates.last(), self.sema.entities[id].scope);
+        for (field, operand) in fields.into_iter().zip(operands) {
+            let verdict = self
+                .sema()
+                .deduce_from_value(field, operand.ty, false, &mut deduction);
+            (verdict == Match::Yes).then_some(())?;
+        }
+        let (arguments, _) = self.sema().finish_deduction(deduction, false)?;
+        Some(self.sema.class_type(id, arguments))
     }
 }

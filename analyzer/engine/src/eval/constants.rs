@@ -11,6 +11,7 @@ use crate::library::Class;
 use crate::machine::value::{Form, Operand, Place};
 use crate::machine::{ConstantContext, Execution};
 use crate::models::CallSite;
+use crate::sema::deduce::Match;
 use crate::sema::entities::{Callee, Constness, Entity};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Argument, Type, TypeKind};
@@ -216,7 +217,13 @@ impl<'a> Evaluator<'a> {
             )
             .ty
         };
+        let outer = self.sema.validity.replace(Match::Yes);
         let result = self.machine().sandbox(Execution::Unevaluated, call);
-        (result != Type::UNKNOWN || self.sema.class_of(callee).is_none()).then_some(result)
+        match std::mem::replace(&mut self.sema.validity, outer) {
+            Some(Match::No) => Some(Type::INVALID),
+            _ => {
+                (result != Type::UNKNOWN || self.sema.class_of(callee).is_none()).then_some(result)
+            }
+        }
     }
 }

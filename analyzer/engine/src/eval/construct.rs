@@ -78,6 +78,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    pub(super) fn judge_construction(&mut self, ty: Type, operands: &[Operand]) {
+        if self.sema.is_watching() {
+            let scope = self.scope;
+            let verdict = self.sema().construction_validity(ty, operands, scope);
+            self.sema.judge(verdict);
+        }
+    }
+
     pub fn construct_temporary(
         &mut self,
         ty: Type,

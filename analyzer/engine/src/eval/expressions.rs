@@ -9,8 +9,9 @@ use syclcheck_graph::size::Size;
 
 use super::Evaluator;
 use crate::ledger::Metered;
-use crate::machine::value::{Operand, Value};
+use crate::machine::value::{Form, Operand, Value};
 use crate::models::CallSite;
+use crate::sema::deduce::Match;
 use crate::sema::entities::Constness;
 use crate::sema::layout::Layout;
 use crate::sema::types::Type;
@@ -22,6 +23,15 @@ impl<'a> Evaluator<'a> {
         }
         let mut operand = self.nested(|this| this.evaluate_kind(expr));
         operand.span = expr.span;
+        if self.sema.is_watching() && operand.ty.is_unknown() {
+            self.sema.judge(match &operand.form {
+                _ if operand.ty.is_invalid() => Match::No,
+                Form::Value(Value::List(_) | Value::Designated(..) | Value::Functions(..)) => {
+                    Match::Yes
+                }
+                _ => Match::Maybe,
+            });
+        }
         operand
     }
 
@@ -77,6 +87,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Call(callee, arguments) => self.evaluate_call(callee, arguments, span),
             ExprKind::Construct(ty, arguments) => {
                 let (ty, operands) = (self.resolve_type(ty), self.evaluate_all(&arguments.values));
+                self.judge_construction(ty, &operands);
                 self.construct_temporary(ty, &operands, &CallSite::new(span, arguments))
             }
             ExprKind::Member {
@@ -122,6 +133,11 @@ impl<'a> Evaluator<'a> {
             ExprKind::Fold(operator, left, right) => {
                 self.fold_expression(*operator, left.as_deref(), right.as_deref(), span)
             }
+            ExprKind::Requires(requires) => {
+                let scope = self.scope;
+                let verdict = self.sema().requirements_hold(requires, scope);
+                self.verdict_operand(verdict, span)
+            }
             ExprKind::Opaque => {
                 self.machine.taint(Constness::Unknown);
                 Operand::unknown(span)
@@ -131,6 +147,17 @@ impl<'a> Evaluator<'a> {
                 Operand::unknown(span)
             }
         }
+    }
+
+    pub(super) fn verdict_operand(&mut self, verdict: Match, span: Span) -> Operand {
+        let value = match verdict {
+            Match::Maybe => {
+                self.machine.taint(Constness::Unknown);
+                Value::Unknown
+            }
+            known => Value::boolean(known == Match::Yes),
+        };
+        Operand::value(Type::BOOL, value, span)
     }
 
     fn evaluate_binary(
@@ -143,7 +170,16 @@ impl<'a> Evaluator<'a> {
         let (left, right) = match operator {
             BinaryOperator::And | BinaryOperator::Or => {
                 let left = self.evaluate(left);
-                return self.logical(operator, left, right, self.scope);
+                if !self.may_overload(operator.spelling(), &left) {
+                    return self.logical(operator, left, right, self.scope);
+                }
+                let operands = [left, self.evaluate(right)];
+                return self
+                    .overloaded(operator.spelling(), &operands, span)
+                    .unwrap_or_else(|| {
+                        operands.iter().for_each(|it| drop(self.truth(it)));
+                        Operand::of_type(Type::BOOL, span)
+                    });
             }
             BinaryOperator::Comma => (self.evaluate(left), self.evaluate(right)),
             _ => (self.evaluate_promoted(left), self.evaluate_promoted(right)),
@@ -221,6 +257,7 @@ impl<'a> Evaluator<'a> {
             };
         }
         let (ty, operand) = (self.resolve_type(written), self.evaluate(value));
+        self.judge_construction(ty, std::slice::from_ref(&operand));
         self.cast(operand, ty, span)
     }
 }

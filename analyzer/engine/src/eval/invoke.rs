@@ -40,6 +40,9 @@ impl<'a> Evaluator<'a> {
         span: Span,
     ) -> Operand {
         self.charge(4 + operands.len());
+        if self.sema.is_watching() {
+            self.sema.judge(self.sema.call_validity(chosen, self.scope));
+        }
         let instance = self.sema().instance_of(chosen);
         let operands = self.with_default_arguments(chosen, operands);
         let (receiver, is_constexpr) = match (self.sema.entities[instance].callee, closure) {
@@ -259,6 +262,8 @@ impl<'a> Evaluator<'a> {
             given_away: None,
         };
         let outer = std::mem::replace(&mut self.frame, frame);
+        // A body is no part of the substitution that calls it.
+        let validity = self.sema.validity.take();
         let value = self.machine().with_target(Jump::Return, span, |this| {
             closure
                 .into_iter()
@@ -271,7 +276,7 @@ impl<'a> Evaluator<'a> {
             }
             this.in_scope(scope, |this| this.run_body(function, body));
         });
-        self.frame = outer;
+        (self.frame, self.sema.validity) = (outer, validity);
         let entry = &mut self.sema.entities[instance];
         entry.active -= 1;
         entry.result = entry

@@ -36,6 +36,11 @@ impl<'a> Evaluator<'a> {
                     span,
                 )
             }
+            Entity::Static(id) if self.sema.entities[id].syntax.specifiers.is_concept => {
+                let arguments = self.explicit_arguments(name).unwrap_or_default();
+                let verdict = self.sema().concept_value(id, &arguments);
+                self.verdict_operand(verdict, span)
+            }
             Entity::Static(id) => {
                 let arguments = self.explicit_arguments(name);
                 let Some(local) = self.static_variable(id, arguments.as_deref(), span) else {

@@ -1,5 +1,7 @@
 //! Sends each operator to the program's overload, the library's model, or the built-in one.
 
+use std::rc::Rc;
+
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Symbol, UnaryOperator};
 use syclcheck_graph::size::Size;
@@ -9,7 +11,8 @@ use crate::ledger::Metered;
 use crate::library::{Class, Effect};
 use crate::machine::value::{Operand, Value};
 use crate::models::CallSite;
-use crate::sema::entities::{Constness, Entity};
+use crate::sema::deduce::Match;
+use crate::sema::entities::{Callee, Constness, Entity, FunctionId};
 use crate::sema::overload::Resolution;
 use crate::sema::types::{Type, TypeKind};
 
@@ -35,20 +38,40 @@ impl Evaluator<'_> {
         }
         let name = Symbol::joined(&["operator", spelling]);
         let site = CallSite::at(span);
-        if let Some(Entity::Functions(members)) = self
-            .sema
-            .class_of(object.ty)
-            .map(|class| self.sema().find_in_class(class, name))
-        {
-            match self
-                .sema()
-                .resolve_overload(&members, None, Some(object.ty), rest)
-            {
-                Resolution::NoneViable => {}
-                resolution => {
-                    return Some(self.call_resolved(resolution, name, Some(object), rest, &site));
-                }
+        let (members, free) = self.operator_functions(name, operands);
+        // With an operand of unknown type, any overload may seem to fit.
+        let is_own = operands
+            .iter()
+            .any(|operand| self.sema.class_of(operand.ty).is_some());
+        let resolution = self.sema().resolve_operator(&members, &free, operands);
+        let is_member = match &resolution {
+            Resolution::NoneViable => return None,
+            Resolution::Chosen(chosen) if !is_own && !chosen.fits_exactly() => return None,
+            Resolution::Ambiguous if !is_own => return None,
+            Resolution::Chosen(chosen) => {
+                matches!(chosen.callee, Callee::Function(id) if members.contains(&id))
             }
+            Resolution::Ambiguous => false,
+        };
+        Some(match is_member {
+            true => self.call_resolved(resolution, name, Some(object), rest, &site),
+            false => self.call_resolved(resolution, name, None, operands, &site),
+        })
+    }
+
+    /// The first operand's members of this name, and the free functions.
+    fn operator_functions(
+        &mut self,
+        name: Symbol,
+        operands: &[Operand],
+    ) -> (Rc<Vec<FunctionId>>, Vec<FunctionId>) {
+        let class = operands.first().and_then(|it| self.sema.class_of(it.ty));
+        let members = match class.map(|class| self.sema().find_in_class(class, name)) {
+            Some(Entity::Functions(members)) => members,
+            _ => Rc::default(),
+        };
+        if matches!(name.as_str(), "operator=" | "operator[]" | "operator->") {
+            return (members, Vec::new());
         }
         let namespace = self
             .sema
@@ -57,20 +80,59 @@ impl Evaluator<'_> {
             .find(|&id| self.sema.is_namespace(id))
             .map(|id| id.at(self.scope.point));
         let visible = namespace.and_then(|id| self.sema().find(id, name, false));
-        let functions = self.with_associated(visible, name, operands);
-        // With an operand of unknown type, any overload may seem to fit.
-        let is_own = operands
-            .iter()
-            .any(|operand| self.sema.class_of(operand.ty).is_some());
-        match self
-            .sema()
-            .resolve_overload(&functions, None, None, operands)
-        {
-            Resolution::NoneViable => None,
-            Resolution::Chosen(chosen) if !is_own && !chosen.fits_exactly() => None,
-            Resolution::Ambiguous if !is_own => None,
-            resolution => Some(self.call_resolved(resolution, name, None, operands, &site)),
+        (members, self.with_associated(visible, name, operands))
+    }
+
+    /// Whether the program has an operator that may take this class first.
+    pub(super) fn may_overload(&mut self, spelling: &str, left: &Operand) -> bool {
+        self.sema.class_of(left.ty).is_some() && {
+            let name = Symbol::joined(&["operator", spelling]);
+            let (members, free) = self.operator_functions(name, std::slice::from_ref(left));
+            let operands = [left.clone(), Operand::unknown(left.span)];
+            !matches!(
+                self.sema().resolve_operator(&members, &free, &operands),
+                Resolution::NoneViable
+            )
         }
+    }
+
+    /// Whether every declaration of the name has been read.
+    pub(super) fn has_read_all(&self, name: &str) -> bool {
+        !self.misses_headers
+            && !self
+                .sema
+                .entities
+                .unparsed_names
+                .contains(&Symbol::from(name))
+    }
+
+    /// For an operator that none of the program's overloads takes.
+    fn judge_binary(&mut self, operator: BinaryOperator, operands: &[Operand; 2]) {
+        if !self.sema.is_watching() {
+            return;
+        }
+        // C++20 makes the other comparisons from these two.
+        let may_be_rewritten = operator.compares()
+            && operands
+                .iter()
+                .any(|it| self.sema.class_of(it.ty).is_some())
+            && ["operator==", "operator<=>"].into_iter().any(|name| {
+                let (members, free) = self.operator_functions(name.into(), operands);
+                let swapped = self.operator_functions(name.into(), &operands[1..]).0;
+                let reversed = [operands[1].clone(), operands[0].clone()];
+                !matches!(
+                    self.sema().resolve_operator(&members, &free, operands),
+                    Resolution::NoneViable
+                ) || !matches!(
+                    self.sema().resolve_operator(&swapped, &free, &reversed),
+                    Resolution::NoneViable
+                )
+            });
+        let is_closed = !self.misses_headers && !may_be_rewritten;
+        let verdict =
+            self.sema()
+                .binary_validity(operator, operands.each_ref().map(|it| it.ty), is_closed);
+        self.sema.judge(verdict);
     }
 
     pub(super) fn unary(
@@ -100,6 +162,11 @@ impl Evaluator<'_> {
             if let Some(result) = self.overloaded(spelling, &operands, span) {
                 return result;
             }
+        }
+        if self.sema.is_watching() {
+            let is_closed = !self.misses_headers;
+            let verdict = self.sema().unary_validity(operator, &operand, is_closed);
+            self.sema.judge(verdict);
         }
         match operator {
             Dereference => self.machine().dereference(&operand, span),
@@ -140,16 +207,27 @@ impl Evaluator<'_> {
         if left.ty.is_invalid() {
             return left;
         }
-        if operator == BinaryOperator::Comma || right.ty.is_invalid() {
+        if right.ty.is_invalid()
+            || operator == BinaryOperator::Comma && !self.may_overload(",", &left)
+        {
             return right;
         }
-        if left.ty.builtin().is_some() && right.ty.builtin().is_some() {
-            return self.arithmetic(operator, &left, &right, span);
-        }
         let operands = [left, right];
+        if let [left, right] = &operands
+            && left.ty.builtin().is_some()
+            && right.ty.builtin().is_some()
+        {
+            self.judge_binary(operator, &operands);
+            return self.arithmetic(operator, left, right, span);
+        }
         if let Some(result) = self.overloaded(operator.spelling(), &operands, span) {
             return result;
         }
+        if operator == BinaryOperator::Comma {
+            let [_, right] = operands;
+            return right;
+        }
+        self.judge_binary(operator, &operands);
         let [left, right] = &operands;
         if let Some(result) = self.models().library_operator(operator, left, right, span) {
             return result;
@@ -234,9 +312,16 @@ impl Evaluator<'_> {
     pub fn subscript(&mut self, object: Operand, index: Operand, span: Span) -> Operand {
         if self.sema.class_of(object.ty).is_some() {
             let operands = [object, index];
-            return self
-                .overloaded("[]", &operands, span)
-                .unwrap_or_else(|| self.unknown_call("", &operands, Type::UNKNOWN, span));
+            return self.overloaded("[]", &operands, span).unwrap_or_else(|| {
+                if self.sema.is_watching()
+                    && operands
+                        .iter()
+                        .all(|it| self.sema().is_self_contained(it.ty))
+                {
+                    self.sema.judge(Match::No);
+                }
+                self.unknown_call("", &operands, Type::UNKNOWN, span)
+            });
         }
         if let Some(result) = self.models().library_subscript(&object, &index, span) {
             return result;

@@ -59,10 +59,12 @@ impl<'a> Evaluator<'a> {
             return known.clone();
         }
         self.statics.known.insert(key.clone(), None);
+        let validity = self.sema.validity.take();
         let local = self.deeper(span, None, |this| {
             let (syntax, scope) = this.static_definition(id, &key.1)?;
             this.initialize_static(syntax, scope)
         });
+        self.sema.validity = validity;
         self.statics.known.insert(key, local.clone());
         local
     }

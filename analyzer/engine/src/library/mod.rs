@@ -9,4 +9,5 @@ mod sycl;
 pub use effects::{Description, Effect, Returns};
 pub use items::{Allocator, Class, Function, Item, Kind, Output, at, find};
 pub use methods::{CONSTRUCTOR, described_method};
+pub use standard::is_concept;
 pub use sycl::{SYSTEM_ALLOCATIONS, mode, short_vector, space, target};

@@ -6,6 +6,14 @@ use super::effects::{Returns as R, takes};
 use super::items::Kind::{self, *};
 use super::items::{Allocator, Class as C, Function as F, Output, Row, by_reference, described};
 
+const CONCEPTS: &str = "same_as integral signed_integral unsigned_integral floating_point \
+    derived_from convertible_to constructible_from default_initializable invocable";
+
+/// Whether a trait of this name is a value by itself.
+pub fn is_concept(name: &str) -> bool {
+    !name.starts_with("is_") && CONCEPTS.split(' ').any(|it| it == name)
+}
+
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
     ("", Namespace, "std"),
@@ -63,7 +71,10 @@ pub(super) const ROWS: &[Row] = &[
         remove_all_extents add_const add_pointer add_lvalue_reference make_signed make_unsigned \
         common_type underlying_type tuple_element type_identity invoke_result void_t true_type \
         false_type bool_constant index_sequence make_index_sequence make_integer_sequence \
-        index_sequence_for iterator_traits"),
+        index_sequence_for iterator_traits is_union is_function is_null_pointer is_volatile \
+        is_object is_empty is_constructible is_default_constructible is_copy_constructible \
+        result_of add_rvalue_reference"),
+    ("std", Trait, CONCEPTS),
 
     ("std", Function(F::Minimum), "min"),
     ("std", Function(F::Maximum), "max"),

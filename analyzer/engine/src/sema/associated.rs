@@ -19,6 +19,8 @@ pub struct Associated {
     classes: Vec<ScopeId>,
     /// A class was still being completed, so there may be more.
     is_partial: bool,
+    /// A namespace of the library is among them, or a base that is not known.
+    has_library: bool,
 }
 
 fn add_once(all: &mut Vec<ScopeId>, scope: ScopeId) {
@@ -97,6 +99,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
+    pub fn is_associated_with_library(&mut self, ty: Type) -> bool {
+        self.associated(ty.unqualified()).has_library
+    }
+
     fn associated(&mut self, ty: Type) -> Rc<Associated> {
         if let Some(known) = self.entities.associated.get(&ty) {
             return known.clone();
@@ -113,7 +119,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .copied()
                 .map(Argument::Type)
                 .collect(),
-            TypeKind::Library(_, arguments) => arguments.to_vec(),
+            TypeKind::Library(_, arguments) => {
+                found.has_library = true;
+                arguments.to_vec()
+            }
             TypeKind::Enum(id) => {
                 self.associate_surroundings(self.entities[id].scope, &mut found);
                 Vec::new()
@@ -144,6 +153,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                         .iter()
                         .for_each(|&id| add_once(&mut found.classes, id));
                     found.is_partial |= more.is_partial;
+                    found.has_library |= more.has_library;
                 }
                 Argument::Template(TemplateName::Class(id)) => {
                     self.associate_surroundings(self.entities[id].scope, &mut found)
@@ -174,7 +184,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     fn associate_with_bases(&mut self, ty: Type, found: &mut Associated) {
-        let Some(id) = self.class_of(ty) else { return };
+        let Some(id) = self.class_of(ty) else {
+            found.has_library = true;
+            return;
+        };
         self.associate_namespace(self.entities[self.entities[id].template].scope, found);
         let body = self.class_body(id);
         found.is_partial |= body.is_none() && self.entities[id].completing;

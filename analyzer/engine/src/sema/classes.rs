@@ -40,11 +40,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return class.body.clone();
         }
         self.entities[id].completing = true;
-        if let Some((syntax, parameters)) = self.choose_definition(id) {
-            self.deeper(syntax.span, (), |this| {
-                this.complete(id, syntax, parameters)
-            });
-        }
+        self.unwatched(|this| {
+            if let Some((syntax, parameters)) = this.choose_definition(id) {
+                this.deeper(syntax.span, (), |this| {
+                    this.complete(id, syntax, parameters)
+                });
+            }
+        });
         self.entities[id].completing = false;
         self.entities[id].body.clone()
     }
@@ -244,6 +246,31 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Entity::Missing | Entity::Unknown | Entity::LibraryMember(..) => None,
             inherited => (!parameter).then_some(inherited),
         }
+    }
+
+    /// Whether the class has the name only from bases that depend on its template parameters.
+    pub fn is_from_dependent_base(&mut self, id: ClassId, scope: ScopeId, name: Symbol) -> bool {
+        if self.entities[id].arguments.is_empty() || self.scopes.get(scope, name).is_some() {
+            return false;
+        }
+        let Some(body) = self.class_body(id) else {
+            return false;
+        };
+        let parameters = body
+            .syntax
+            .templates
+            .iter()
+            .flat_map(|head| &head.parameters);
+        let is_parameter = |it: &ast::Name| {
+            parameters
+                .clone()
+                .any(|parameter| parameter.name.is_some() && parameter.name == it.first())
+        };
+        let mut bases = body.syntax.bases.iter().zip(&body.bases);
+        bases.all(|(written, &base)| {
+            Node::Type(&written.ty).any_name(is_parameter)
+                || matches!(self.find_in_type(base, name), Entity::Missing)
+        })
     }
 
     pub fn find_in_class(&mut self, id: ClassId, name: Symbol) -> Entity {

@@ -1,11 +1,13 @@
 //! How well an argument converts to a parameter.
 
-use syclcheck_front::syntax::ast::Builtin;
+use syclcheck_front::syntax::ast::{Builtin, TypeExpr};
 
-use super::entities::{ClassId, Entity};
-use super::overload::{Given, Rank};
+use super::entities::{Callee, ClassId, Entity};
+use super::overload::{Given, Rank, Resolution, Typed};
+
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema, Tables};
+use crate::ledger::Metered;
 use crate::library::{Class, Kind};
 
 /// None where there is no conversion, and `Some(None)` where an unknown leaves it open.
@@ -44,7 +46,7 @@ impl Tables<'_> {
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn rank<G: Given>(&mut self, operand: &G, parameter: Type) -> Fit {
         let target = self.types.referee(parameter);
-        let binding = match *self.types.kind(parameter) {
+        let binding = match self.types.kind(parameter).clone() {
             _ if operand.ty().is_unknown() || target.is_unknown() => Rank::Exact,
             TypeKind::Reference(_)
                 if !target.is_const() && (!operand.is_lvalue() || operand.ty().is_const()) =>
@@ -54,10 +56,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             TypeKind::Reference(_)
                 if target.is_const() && (!operand.is_lvalue() || !operand.ty().is_const()) =>
             {
-                Rank::Qualified
+                Rank::Bound
             }
             TypeKind::RvalueReference(_)
-                if operand.is_lvalue() && operand.ty().unqualified() == target.unqualified() =>
+                if (operand.is_lvalue() || operand.ty().is_const() && !target.is_const())
+                    && self.base_path(operand.ty(), target).is_some() =>
             {
                 return None;
             }
@@ -73,7 +76,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if self.types.is_pointer(target) && operand.is_literal_zero() {
             return Some(Some(Rank::Conversion));
         }
-        let fit = self.rank_types(source, target.unqualified(), true)?;
+        let fit = self.rank_types(source, target.unqualified(), operand.may_convert())?;
         let needs_temporary = fit.is_some_and(|rank| rank > Rank::Qualified)
             && self.base_path(source, target).is_none();
         if needs_temporary
@@ -98,8 +101,24 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             ([only], _) if self.is_scalar(target) => self.rank(only, target),
             ([_, _, ..], _) if self.is_scalar(target) => None,
+            ([], _) if self.is_scalar(target) => Some(Some(Rank::Exact)),
+            ([_, _, ..], _) if self.no_constructor_takes(target, elements) => None,
             _ => Some(Some(Rank::UserDefined)),
         }
+    }
+
+    fn no_constructor_takes<G: Given>(&mut self, ty: Type, elements: &[G]) -> bool {
+        self.body_of(ty).is_some_and(|body| {
+            !body.is_damaged
+                && !body.inherits_constructors
+                && !self.is_aggregate(&body)
+                && !self.takes_a_list(&body)
+                && elements.iter().all(|it| self.is_scalar(it.ty()))
+                && matches!(
+                    self.resolve_overload(&body.constructors, None, None, elements),
+                    Resolution::NoneViable
+                )
+        })
     }
 
     pub fn rank_types(&mut self, from: Type, to: Type, user_defined: bool) -> Fit {
@@ -158,15 +177,21 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     fn rank_user_defined(&mut self, from: Type, to: Type) -> Fit {
         let found = Some(Some(Rank::UserDefined));
-        if let Some(class) = self.class_of(from) {
-            match self.find_in_class(class, "operator".into()) {
-                Entity::Missing => {}
-                Entity::Functions(_) if self.is_scalar(to) => return found,
-                _ => return OPEN,
-            }
-        }
+        let by_function = match self.implicit_conversions(from) {
+            Some(results) => results
+                .into_iter()
+                .map(|result| self.rank_types(result, to, false))
+                .max()
+                .flatten(),
+            None => OPEN,
+        };
+        let by_function = by_function.map(|fit| fit.map(|_| Rank::UserDefined));
         if let Some(class) = self.class_of(to) {
-            return self.rank_constructors(from, class);
+            return by_function.max(self.rank_constructors(from, class));
+        }
+
+        if by_function.is_some() {
+            return by_function;
         }
         let dimensions_agree = |position| {
             self.types.value_argument(from, position) == self.types.value_argument(to, position)
@@ -238,6 +263,52 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if converts { found } else { None }
     }
 
+    /// What a class's conversion functions give. None where they are not all known.
+    fn implicit_conversions(&mut self, ty: Type) -> Option<Vec<Type>> {
+        let Some(class) = self.class_of(ty) else {
+            return Some(Vec::new());
+        };
+        let all = match self.find_in_class(class, "operator".into()) {
+            Entity::Missing => return Some(Vec::new()),
+            Entity::Functions(all) => all,
+            _ => return None,
+        };
+        let mut results = Vec::new();
+        for &id in all.iter() {
+            let function = self.entities[id];
+            if !function.syntax.specifiers.is_explicit {
+                let written = function
+                    .syntax
+                    .signature
+                    .result
+                    .as_ref()
+                    .filter(|_| function.head.is_none())?;
+                let result = self.resolve_type(written, function.scope);
+                results.push(self.types.decay(result));
+            }
+        }
+        for base in self.class_body(class)?.bases.clone() {
+            if self.class_of(base).is_none() {
+                return None;
+            }
+            results.extend(self.implicit_conversions(base)?);
+        }
+        results.dedup();
+        Some(results)
+    }
+
+    /// The one scalar type that the class converts to.
+    pub(super) fn only_conversion(&mut self, ty: Type) -> Option<Type> {
+        match self.implicit_conversions(ty)?.as_slice() {
+            &[only] => Some(only),
+            [] if self.types.library_class(ty) == Some(Class::Number(2)) => {
+                Some(Type::of(Builtin::Float))
+            }
+            [] => self.arithmetic_type(ty).map(Type::of),
+            _ => None,
+        }
+    }
+
     fn rank_constructors(&mut self, from: Type, class: ClassId) -> Fit {
         let Some(body) = self
             .class_body(class)
@@ -257,7 +328,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 continue;
             }
             if function.head.is_some() {
-                best = OPEN;
+                let is_lvalue = matches!(first.ty, TypeExpr::Reference(_));
+                let operand = Typed {
+                    ty: from,
+                    is_lvalue,
+                    may_convert: false,
+                };
+                let span = function.syntax.name.span;
+                match self.deeper(span, OPEN, |this| {
+                    let candidate = this.candidate(Callee::Function(id), &[], &[operand])?;
+                    Some(candidate.is_surely_viable().then_some(Rank::UserDefined))
+                }) {
+                    Some(Some(_)) => return Some(Some(Rank::UserDefined)),
+                    open => best = best.or(open),
+                }
                 continue;
             }
             let parameter = self.resolve_type(&first.ty, function.scope);

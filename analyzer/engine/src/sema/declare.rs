@@ -117,6 +117,23 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     .iter()
                     .for_each(|&id| self.add_overload(name.last(), id, scope)),
                 Entity::Missing => {}
+                // The library's function joins the program's own, and replaces none of them.
+                Entity::Library(item, written)
+                    if matches!(item.kind, library::Kind::Function(_)) =>
+                {
+                    if self.is_namespace(scope) {
+                        self.entities
+                            .used_library_functions
+                            .insert((scope, name.last()), item);
+                    }
+                    if !matches!(
+                        self.scopes.get(scope, name.last()),
+                        Some(Entity::Functions(_))
+                    ) {
+                        self.scopes
+                            .declare(scope, name.last(), Entity::Library(item, written));
+                    }
+                }
                 entity => self.scopes.declare(scope, name.last(), entity),
             },
             Declaration::Alias(syntax) => self.declare_alias(syntax, scope),
@@ -262,6 +279,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     pub fn skip_unparsed(&mut self, text: &Unparsed) {
+        self.entities.unparsed_names.extend(&text.identifiers);
         // The missing header has a note of its own.
         if text.identifiers == [HOLE] {
             return;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
-    ExprKind, Name, TemplateArgument, TemplateArgumentKind, TemplateHead, TemplateParameter,
-    TypeExpr,
+    ExprKind, Name, Parameter, TemplateArgument, TemplateArgumentKind, TemplateHead,
+    TemplateParameter, TypeExpr,
 };
 
 use super::entities::{AliasId, Entity};
@@ -39,8 +39,12 @@ pub struct Deduction<'a> {
     found: Vec<Option<Argument>>,
     /// How many parameters were given explicitly, and so are not deduced.
     fixed: usize,
+    /// The explicit elements of the pack after those, to which deduction may add.
+    prefix: Rc<[Argument]>,
     /// What `auto` stood for, where the pattern holds one.
     pub auto: Option<Type>,
+    /// A class does not match a pattern through its bases.
+    pub is_exact: bool,
 }
 
 impl<'a> Deduction<'a> {
@@ -51,7 +55,9 @@ impl<'a> Deduction<'a> {
             scope,
             found: vec![None; parameters.len()],
             fixed: 0,
+            prefix: Rc::default(),
             auto: None,
+            is_exact: false,
         }
     }
 
@@ -59,10 +65,12 @@ impl<'a> Deduction<'a> {
     pub fn give(&mut self, mut explicit: &[Argument]) -> bool {
         for (parameter, slot) in self.parameters.iter().zip(&mut self.found) {
             let [first, rest @ ..] = explicit else { break };
-            (*slot, explicit) = match parameter.pack {
-                true => (Some(Argument::Pack(explicit.into())), &[][..]),
-                false => (Some(first.clone()), rest),
-            };
+            if parameter.pack {
+                self.prefix = explicit.into();
+                *slot = Some(Argument::Pack(self.prefix.clone()));
+                return true;
+            }
+            (*slot, explicit) = (Some(first.clone()), rest);
             self.fixed += 1;
         }
         explicit.is_empty()
@@ -183,11 +191,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let packs = deduction.packs_in(pattern);
         let mut collected = vec![Vec::new(); packs.len()];
         let mut result = Match::Yes;
-        for index in 0..count {
+        let given = match packs.contains(&deduction.fixed) {
+            true => deduction.prefix.clone(),
+            false => Rc::default(),
+        };
+        for index in 0..count.max(given.len()) {
             packs
                 .iter()
                 .for_each(|&position| deduction.found[position] = None);
-            result = result.min(element(self, index, deduction));
+            match given.get(index) {
+                Some(given) if packs.len() == 1 || index >= count => {
+                    deduction.found[deduction.fixed] = Some(given.clone())
+                }
+                _ => result = result.min(element(self, index, deduction)),
+            }
             for (&position, elements) in packs.iter().zip(&mut collected) {
                 elements.push(
                     deduction.found[position]
@@ -243,9 +260,35 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 length.min(self.deduce(inner, element.const_if(actual.is_const()), deduction))
             }
             (TypeExpr::Decltype(_), _) => Match::Yes,
-            (TypeExpr::Function(..) | TypeExpr::Unknown, _) => Match::Maybe,
+            (TypeExpr::Function(result, written), TypeKind::Function(returned, parameters)) => self
+                .deduce(result, returned, deduction)
+                .min(self.deduce_parameters(written, &parameters, deduction)),
+            (TypeExpr::Unknown, _) => Match::Maybe,
             _ => Match::No,
         }
+    }
+
+    fn deduce_parameters(
+        &mut self,
+        written: &'a [Parameter],
+        actual: &[Type],
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        let mut result = Match::Yes;
+        for (position, parameter) in written.iter().enumerate() {
+            let rest = actual.get(position..).unwrap_or_default();
+            let one = |this: &mut Self, index: usize, deduction: &mut Deduction<'a>| {
+                this.deduce(&parameter.ty, rest[index], deduction)
+            };
+            result = result.min(match rest {
+                _ if parameter.pack => {
+                    self.deduce_pack(Node::Type(&parameter.ty), rest.len(), deduction, one)
+                }
+                [] => Match::No,
+                _ => one(self, 0, deduction),
+            });
+        }
+        result
     }
 
     fn deduce_template_id(
@@ -276,11 +319,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return Match::Yes;
         }
         if deduction.position(name).is_some() {
-            let Some((template, arguments)) = self.template_of(actual) else {
-                return Match::No;
-            };
-            let template = self.deduce_name(name, Argument::Template(template), deduction);
-            return template.min(self.deduce_arguments(written, &arguments, deduction));
+            return self.deduce_among_bases(None, name, actual, deduction);
         }
         let entity = self.lookup(name, deduction.scope);
         if let Entity::Library(item, _) = entity
@@ -301,10 +340,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Some(TemplateName::Alias(id)) => self.deeper(name.span, Match::Maybe, |this| {
                 this.deduce_through_alias(id, written, actual, deduction)
             }),
-            Some(template) => match self.instance_among_bases(template, actual) {
-                Ok(arguments) => self.deduce_arguments(written, &arguments, deduction),
-                Err(verdict) => verdict,
-            },
+            Some(template) => self.deduce_among_bases(Some(template), name, actual, deduction),
             None => Match::Maybe,
         }
     }
@@ -328,30 +364,88 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         result
     }
 
-    fn instance_among_bases(
+    /// From the class, or else from the nearest base that fits. Without `template`, the name is a
+    /// template parameter's.
+    fn deduce_among_bases(
         &mut self,
-        template: TemplateName,
+        template: Option<TemplateName>,
+        name: &'a Name,
         ty: Type,
-    ) -> Result<Vec<Argument>, Match> {
-        if let Some((_, arguments)) = self.template_of(ty).filter(|(own, _)| *own == template) {
-            return Ok(arguments);
+        deduction: &mut Deduction<'a>,
+    ) -> Match {
+        if ty.is_unknown() {
+            return Match::Maybe;
         }
-        let mut verdict = if ty.is_unknown() {
-            Match::Maybe
-        } else {
-            Match::No
+        let written = name.last_arguments().unwrap_or_default();
+        let fits = |(own, arguments): &(TemplateName, Vec<Argument>)| match template {
+            Some(wanted) => *own == wanted,
+            None => {
+                !matches!(*own, TemplateName::Class(id) if self.entities[id].heads.is_empty())
+                    && !arguments.is_empty()
+            }
         };
-        for base in self
-            .body_of(ty)
-            .map(|body| body.bases.clone())
-            .unwrap_or_default()
-        {
-            match self.instance_among_bases(template, base) {
-                Err(other) => verdict = verdict.max(other),
-                found => return found,
+        if let Some((own, arguments)) = self.template_of(ty).filter(fits) {
+            let before = deduction.found.clone();
+            let mut verdict = match template {
+                None => self.deduce_name(name, Argument::Template(own), deduction),
+                Some(_) => Match::Yes,
+            };
+            verdict = verdict.min(self.deduce_arguments(written, &arguments, deduction));
+            if verdict != Match::No
+                && !self.differs_in_fixed_argument(written, &arguments, ty, deduction)
+            {
+                return verdict;
+            }
+            deduction.found = before;
+        }
+        // A specialisation's pattern matches only the class itself.
+        if deduction.is_exact || self.class_of(ty).is_none() {
+            return Match::No;
+        }
+        let Some(body) = self.body_of(ty) else {
+            return if self.types.is_vague(ty) {
+                Match::Maybe
+            } else {
+                Match::No
+            };
+        };
+        let mut verdict = Match::No;
+        for &base in &body.bases {
+            match self.deduce_among_bases(template, name, base, deduction) {
+                Match::Yes => return Match::Yes,
+                other => verdict = verdict.max(other),
             }
         }
-        Err(verdict)
+        verdict
+    }
+
+    /// Whether an argument that deduces nothing, as the `I` in `Leaf<I, T>`, rules out this class
+    /// in favour of another base.
+    fn differs_in_fixed_argument(
+        &mut self,
+        written: &'a [TemplateArgument],
+        actual: &[Argument],
+        ty: Type,
+        deduction: &Deduction<'a>,
+    ) -> bool {
+        if deduction.is_exact || self.class_of(ty).is_none() {
+            return false;
+        }
+        let known = |argument: &TemplateArgument| match &argument.kind {
+            TemplateArgumentKind::Type(TypeExpr::Named(name)) if name.simple().is_some() => {
+                deduction.found[deduction.position(name)?].clone()
+            }
+            TemplateArgumentKind::Expression(expr)
+                if let ExprKind::Integer(value, _) = expr.kind =>
+            {
+                Some(Argument::Value(Type::INT, value.into()))
+            }
+            _ => None,
+        };
+        let mut pairs = written.iter().take_while(|it| !it.expands).zip(actual);
+        pairs.any(|(pattern, actual)| {
+            known(pattern).is_some_and(|it| self.same_argument(&it, actual) == Match::No)
+        })
     }
 
     pub fn deduce_arguments(
@@ -431,27 +525,4 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
         Some((arguments.into(), scope))
     }
-}
-
-/// How much of a pattern is spelled out rather than left to a parameter.
-pub fn structure(pattern: Node<'_>, head: &TemplateHead) -> i64 {
-    let is_parameter = |name: &Name| {
-        name.simple()
-            .is_some_and(|name| head.parameters.iter().any(|it| it.name == Some(name)))
-    };
-    let mut weight = 0;
-    pattern.walk(&mut |node| {
-        weight += match node {
-            Node::Name(name) => i64::from(!is_parameter(name)),
-            Node::Type(
-                TypeExpr::Named(_)
-                | TypeExpr::Auto
-                | TypeExpr::Reference(_)
-                | TypeExpr::RvalueReference(_),
-            ) => 0,
-            _ => 1,
-        };
-        true
-    });
-    weight
 }

@@ -8,7 +8,9 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, Symbol};
 
 use super::associated::Associated;
+use super::deduce::Match;
 use super::layout::Layout;
+use super::ordering::Term;
 use super::scope::{Point, ScopeId};
 use super::sieve::{Family, Sieves};
 use super::types::{Argument, Type};
@@ -88,6 +90,8 @@ pub struct ClassInstance<'a> {
     pub body: Option<Rc<ClassBody<'a>>>,
     pub completing: bool,
     pub layout: Option<Option<Layout>>,
+    /// Of the bases, then the fields, once it has a layout.
+    pub offsets: Vec<u64>,
 }
 
 pub struct ClassBody<'a> {
@@ -122,7 +126,8 @@ pub struct Enumeration<'a> {
 pub struct Alias<'a> {
     pub syntax: &'a ast::Alias,
     pub scope: ScopeId,
-    pub instances: FxHashMap<Rc<[Argument]>, Type>,
+    /// Each with whether substituting into it succeeds.
+    pub instances: FxHashMap<Rc<[Argument]>, (Type, Match)>,
 }
 
 pub struct Static<'a> {
@@ -213,6 +218,14 @@ pub struct Entities<'a> {
     /// What a name means in a namespace and those that it uses, with `Scopes::namespace_changes`
     /// then, and the point from which on it means that.
     pub namespace_lookups: FxHashMap<(ScopeId, Symbol), (u32, Point, Option<Entity>)>,
+    /// Whether a function template's result and constraints allow these arguments.
+    pub allowed_arguments: FxHashMap<(Callee, Rc<[Argument]>), Match>,
+    pub satisfied_concepts: FxHashMap<(StaticId, Rc<[Argument]>), Match>,
+    pub parameter_terms: FxHashMap<FunctionId, Rc<[Term]>>,
+    /// The library's functions that `using` has brought into a namespace.
+    pub used_library_functions: FxHashMap<(ScopeId, Symbol), &'static Item>,
+    /// The identifiers in declarations that could not be parsed.
+    pub unparsed_names: rustc_hash::FxHashSet<Symbol>,
     pub associated: FxHashMap<Type, Rc<Associated>>,
     /// Members defined outside their class, by the names of the class and the member.
     pub outside_members: FxHashMap<(Symbol, Symbol), Vec<(&'a ast::Declaration, ScopeId)>>,
@@ -224,6 +237,8 @@ pub struct Entities<'a> {
     pub overload_bytes: usize,
     /// Deduction guides, by the class's name.
     pub guides: FxHashMap<Symbol, Vec<FunctionId>>,
+    /// The guides that a class template's constructors make.
+    pub implicit_guides: FxHashMap<TemplateId, Rc<[FunctionId]>>,
     /// Specialisations of `sycl::is_device_copyable`.
     pub copyable_claims: Vec<(&'a ast::Class, ScopeId)>,
     pub explicit_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,

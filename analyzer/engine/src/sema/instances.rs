@@ -69,7 +69,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 == declared.syntax.signature.is_const
                 && function.head.is_some() == declared.head.is_some()
                 && (function.is_specialization() || !is_defined && definition == id);
-            if wanted && self.has_signature(function, chosen) {
+            if wanted
+                && self.has_signature(function, chosen)
+                && function.syntax.signature.receiver == declared.syntax.signature.receiver
+                && (function.is_specialization() || self.may_define(other, id, chosen))
+            {
                 definition = other;
             }
         }

@@ -8,6 +8,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Expr, Parameter, TemplateArgument};
 
 use super::captures::{CaptureField, Gap};
+use super::deduce::Match;
 use super::entities::{ClosureId, Constness, Entities};
 use super::scope::{ScopeId, Scopes};
 use super::types::{Argument, Type, Types};
@@ -20,6 +21,8 @@ pub struct Tables<'a> {
     pub types: Types,
     pub scopes: Scopes,
     pub entities: Entities<'a>,
+    /// While a substitution is watched: whether all of it so far is valid C++.
+    pub validity: Option<Match>,
 }
 
 /// Types need constants and `decltype`, which only the evaluator can work out.

@@ -5,18 +5,31 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 
+use super::deduce::Match;
 use super::entities::Entity;
 use super::scope::{Point, ScopeId, ScopeKind, Scopes, View};
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::library::{self, Kind};
 
+const ITERATOR_MEMBERS: [&str; 8] = [
+    "value_type",
+    "difference_type",
+    "reference",
+    "pointer",
+    "iterator_category",
+    "iterator_concept",
+    "iterator_type",
+    "base",
+];
+
 impl Entity {
     pub fn is_value(&self) -> bool {
         match self {
             Entity::Library(item, written) => {
                 matches!(item.kind, Kind::Object(_) | Kind::Function(_))
-                    || matches!(item.kind, Kind::Trait) && written.ends_with("_v")
+                    || matches!(item.kind, Kind::Trait)
+                        && (written.ends_with("_v") || library::is_concept(item.name))
             }
             Entity::Local(_) | Entity::Static(_) | Entity::Field(..) | Entity::Functions(_) => true,
             Entity::Constant(..) | Entity::Enumerator(..) | Entity::LibraryMember(..) => true,
@@ -179,7 +192,16 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .unwrap_or(Entity::Unknown),
             (_, [qualifiers @ .., last]) => {
                 let owner = self.lookup_qualifier(name, qualifiers.len(), scope);
-                self.find_member(&owner, last.identifier, scope.point)
+                let member = self.find_member(&owner, last.identifier, scope.point);
+                if matches!(
+                    member,
+                    Entity::Unknown | Entity::UnlistedLibrary | Entity::LibraryMember(..)
+                ) && (matches!(owner, Entity::Type(_))
+                    || qualifiers.iter().any(|it| it.arguments.is_some()))
+                {
+                    self.judge(Match::Maybe);
+                }
+                member
             }
             (_, []) => self.lookup_qualifier(name, 0, scope),
         }
@@ -211,6 +233,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn find(&mut self, from: ScopeId, name: Symbol, types_only: bool) -> Option<Entity> {
         let wanted = |entity: &Entity| !(types_only && entity.is_value());
         let mut nominated: SmallVec<[ScopeId; 4]> = SmallVec::new();
+        // C++ does not look in a dependent base. Microsoft's dialect does, when all else fails.
+        let mut inherited = None;
         let mut current = Some(View {
             scope: from,
             before: u32::MAX,
@@ -226,7 +250,14 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     nominated.clear();
                     found
                 }
-                ScopeKind::Class(class) => self.find_in_class_scope(class, scope, name),
+                ScopeKind::Class(class) => {
+                    let found = self.find_in_class_scope(class, scope, name);
+                    if found.is_some() && self.is_from_dependent_base(class, scope, name) {
+                        inherited = inherited.or(found.filter(wanted));
+                        continue;
+                    }
+                    found
+                }
                 ScopeKind::Block => {
                     if let used @ [_, ..] = self.scopes.usings(scope) {
                         nominated.extend_from_slice(used);
@@ -239,7 +270,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 return Some(entity);
             }
         }
-        None
+        inherited
     }
 
     /// Qualified lookup.
@@ -273,9 +304,21 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .get(self.entities[id].scope, name)
                 .cloned()
                 .unwrap_or(Entity::Missing),
+            // No member of a standard class starts with a capital.
+            TypeKind::Library(item, _)
+                if item.namespace == "std"
+                    && matches!(item.kind, Kind::Class(_))
+                    && name.starts_with(|it: char| it.is_ascii_uppercase()) =>
+            {
+                Entity::Missing
+            }
             TypeKind::Library(..) => self.library_member(ty.unqualified(), name),
-            // An iterator is modelled as a pointer, but may well have members.
-            TypeKind::Unknown | TypeKind::Closure(_) | TypeKind::Pointer(_) => Entity::Unknown,
+            // An iterator is modelled as a pointer, but has members.
+            TypeKind::Pointer(_) if ITERATOR_MEMBERS.contains(&name.as_str()) => Entity::Unknown,
+            TypeKind::Pointer(_) | TypeKind::Closure(_) if name.starts_with("operator") => {
+                Entity::Unknown
+            }
+            TypeKind::Unknown => Entity::Unknown,
             _ => Entity::Missing,
         }
     }

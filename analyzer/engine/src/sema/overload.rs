@@ -3,18 +3,21 @@
 use std::rc::Rc;
 
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{self, FunctionBody};
+use syclcheck_front::syntax::ast::{self, FunctionBody, Receiver};
 
 use super::deduce::Deduction;
 use super::entities::*;
-use super::types::{Argument, Type};
-use super::{Constants, Sema, Tables};
+use super::scope::{ScopeId, Scopes};
+use super::types::{Argument, Type, TypeKind};
+use super::{Constants, Sema};
 
 /// How well an argument fits a parameter, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Exact,
-    /// Exact, but for an added `const`, or an rvalue bound to an lvalue reference.
+    /// As good as exact, unless another reference binds without adding `const`, or to an rvalue.
+    Bound,
+    /// A pointer to what gains `const`.
     Qualified,
     Promotion,
     Conversion,
@@ -32,6 +35,47 @@ pub trait Given: Clone {
     fn list(&self) -> Option<&[Self]>;
     /// An argument in its place that fits any parameter.
     fn untyped(&self) -> Self;
+    /// False inside a user-defined conversion, which can't hold another.
+    fn may_convert(&self) -> bool {
+        true
+    }
+}
+
+/// An argument of which only the type and value category are known.
+#[derive(Clone, Copy)]
+pub struct Typed {
+    pub ty: Type,
+    pub is_lvalue: bool,
+    pub may_convert: bool,
+}
+
+impl Given for Typed {
+    fn ty(&self) -> Type {
+        self.ty
+    }
+
+    fn is_lvalue(&self) -> bool {
+        self.is_lvalue
+    }
+
+    fn is_literal_zero(&self) -> bool {
+        false
+    }
+
+    fn list(&self) -> Option<&[Self]> {
+        None
+    }
+
+    fn untyped(&self) -> Self {
+        Typed {
+            ty: Type::UNKNOWN,
+            ..*self
+        }
+    }
+
+    fn may_convert(&self) -> bool {
+        self.may_convert
+    }
 }
 
 /// A function that a call could go to.
@@ -43,8 +87,10 @@ pub struct Candidate {
     pub(super) ranks: Vec<Option<Rank>>,
     /// Whether substitution certainly succeeds.
     pub(super) certain: bool,
-    /// Breaks ties: plain functions, then the templates that spell out most.
-    pub(super) specificity: i64,
+    /// How the object fits, and its parameter. That is unknown for a static member, which takes any.
+    pub(super) object: Option<(Rank, Type)>,
+    /// It binds the template parameters.
+    pub(super) scope: ScopeId,
 }
 
 pub enum Resolution {
@@ -53,24 +99,8 @@ pub enum Resolution {
     Ambiguous,
 }
 
-impl Tables<'_> {
-    /// Whether two candidates are declarations of one function.
-    fn redeclares(&self, a: &Candidate, b: &Candidate) -> bool {
-        let (Callee::Function(first), Callee::Function(second)) = (a.callee, b.callee) else {
-            return false;
-        };
-        let (first, second) = (self.entities[first].syntax, self.entities[second].syntax);
-        let defined = |function: &ast::Function| !matches!(function.body, FunctionBody::Absent);
-        a.parameters == b.parameters
-            && a.arguments == b.arguments
-            && a.specificity == b.specificity
-            && first.signature.is_const == second.signature.is_const
-            && !(defined(first) && defined(second))
-    }
-}
-
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
-    /// `object` is the type of `*this`, for members.
+    /// `object` is the type of `*this`, for members: an rvalue reference where it is an rvalue.
     pub fn resolve_overload<G: Given>(
         &mut self,
         functions: &[FunctionId],
@@ -83,42 +113,139 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         {
             return Resolution::Chosen(chosen);
         }
+        let viable = self.viable(functions, explicit, object, operands);
+        self.best(viable, object, operands)
+    }
+
+    /// An operator's members and free functions compete. The first operand is the members' object.
+    pub fn resolve_operator<G: Given>(
+        &mut self,
+        members: &[FunctionId],
+        free: &[FunctionId],
+        operands: &[G],
+    ) -> Resolution {
+        let ([first, rest @ ..], [_, ..]) = (operands, members) else {
+            return self.resolve_overload(free, None, None, operands);
+        };
+        let object = Some(self.object_type(first));
+        let mut viable = self.viable(members, None, object, rest);
+        viable.extend(self.viable(free, None, None, operands));
+        self.best(viable, object, rest)
+    }
+
+    /// The object as `resolve_overload` takes it.
+    pub fn object_type<G: Given>(&mut self, object: &G) -> Type {
+        match object.is_lvalue() {
+            true => object.ty(),
+            false => self.types.rvalue_reference(object.ty()),
+        }
+    }
+
+    fn viable<G: Given>(
+        &mut self,
+        functions: &[FunctionId],
+        explicit: Option<&[Argument]>,
+        object: Option<Type>,
+        operands: &[G],
+    ) -> Vec<Candidate> {
         let mut viable: Vec<Candidate> = Vec::new();
+        // An only function is the one called, unless the question is whether the call is valid.
+        let has_choice = functions.len() > 1 || self.is_watching();
         for &id in functions {
             let function = self.entities[id];
-            let is_specialization = function.head.is_some_and(|head| head.parameters.is_empty());
-            if is_specialization || explicit.is_some() && function.head.is_none() {
+            if function.is_specialization() || explicit.is_some() && function.head.is_none() {
                 continue;
             }
-            let Some(mut candidate) =
-                self.candidate(Callee::Function(id), explicit.unwrap_or_default(), operands)
-            else {
-                continue;
-            };
-            let is_method = function.class.is_some() && !function.syntax.specifiers.is_static;
-            candidate.ranks.push(
-                match (
-                    object.filter(|_| is_method).map(Type::is_const),
-                    function.syntax.signature.is_const,
-                ) {
-                    (Some(true), false) if functions.len() > 1 => continue,
-                    (Some(false), true) => Some(Rank::Qualified),
-                    _ => Some(Rank::Exact),
-                },
-            );
-            if !viable
-                .iter()
-                .any(|earlier| self.redeclares(earlier, &candidate))
+            let object = match object
+                .filter(|_| has_choice || self.is_operator(id))
+                .map(|it| self.object_fit(id, functions, it))
             {
-                viable.push(candidate);
+                Some(None) if has_choice => continue,
+                fit => fit.map(|fit| fit.unwrap_or((Rank::Exact, Type::UNKNOWN))),
+            };
+            if let Some(candidate) =
+                self.candidate(Callee::Function(id), explicit.unwrap_or_default(), operands)
+                && !viable
+                    .iter()
+                    .any(|earlier| self.redeclares(earlier, &candidate))
+            {
+                viable.push(Candidate {
+                    object,
+                    ..candidate
+                });
             }
         }
-        let beats_all = |a: usize| (0..viable.len()).all(|b| a == b || viable[a].beats(&viable[b]));
-        match (0..viable.len()).find(|&position| beats_all(position)) {
-            Some(position) => Resolution::Chosen(viable.swap_remove(position)),
-            None if viable.is_empty() => Resolution::NoneViable,
-            None => Resolution::Ambiguous,
+        viable
+    }
+
+    fn is_operator(&self, id: FunctionId) -> bool {
+        self.entities[id].syntax.name.last().starts_with("operator")
+    }
+
+    fn object_fit(
+        &mut self,
+        id: FunctionId,
+        all: &[FunctionId],
+        object: Type,
+    ) -> Option<(Rank, Type)> {
+        let Function { syntax, class, .. } = self.entities[id];
+        let Some(class) = class.filter(|_| !syntax.specifiers.is_static) else {
+            return Some((Rank::Exact, Type::UNKNOWN));
+        };
+        let is_rvalue = matches!(self.types.kind(object), TypeKind::RvalueReference(_));
+        let (object, is_const) = (self.types.referee(object), syntax.signature.is_const);
+        let binds = match syntax.signature.receiver {
+            Receiver::Any => true,
+            Receiver::Lvalue => is_const || !is_rvalue,
+            Receiver::Rvalue => is_rvalue,
+        };
+        if !binds || object.is_const() && !is_const {
+            return None;
         }
+        // What `using` brings in from a base counts as the class's own.
+        let is_inherited = [all.first(), all.last()]
+            .iter()
+            .flatten()
+            .all(|&&it| self.entities[it].class == Some(class));
+        let owner = if is_inherited {
+            self.entities[class].ty
+        } else {
+            object.unqualified()
+        };
+        let rank = match owner == object.unqualified() {
+            true if is_const == object.is_const() && !is_rvalue => Rank::Exact,
+            true => Rank::Bound,
+            false => Rank::Conversion,
+        };
+        Some((
+            rank,
+            match syntax.signature.receiver {
+                Receiver::Rvalue => self.types.rvalue_reference(owner.const_if(is_const)),
+                _ => self.types.reference(owner.const_if(is_const)),
+            },
+        ))
+    }
+
+    /// Whether two candidates are declarations of one function.
+    fn redeclares(&mut self, a: &Candidate, b: &Candidate) -> bool {
+        let (Callee::Function(one), Callee::Function(other)) = (a.callee, b.callee) else {
+            return false;
+        };
+        if a.parameters != b.parameters || a.arguments != b.arguments {
+            return false;
+        }
+        let (first, second) = (self.entities[one], self.entities[other]);
+        let defined = |function: &ast::Function| !matches!(function.body, FunctionBody::Absent);
+
+        let definitions = usize::from(defined(first.syntax)) + usize::from(defined(second.syntax));
+        // Two templates may differ only in a condition whose value is not known.
+        (definitions == 1 || definitions == 0 && a.certain && b.certain)
+            && first.class.is_none()
+            && second.class.is_none()
+            && self.may_be_one_template(one, other)
+            && self
+                .order_constraints([a, b].map(|it| self.constraints_of(it)))
+                .is_none_or(|it| it.is_eq())
     }
 
     /// The only function that takes so many arguments. The program compiles, so that is the one called,
@@ -166,7 +293,8 @@ impl Candidate {
             parameters,
             ranks: Vec::new(),
             certain: true,
-            specificity: 0,
+            object: None,
+            scope: Scopes::GLOBAL,
         }
     }
 
@@ -185,20 +313,7 @@ impl Candidate {
                 .all(|rank| rank.is_some_and(|rank| rank <= Rank::Qualified))
     }
 
-    fn beats(&self, other: &Candidate) -> bool {
-        let mut better = self.specificity > other.specificity;
-        let mut open = false;
-        for (position, pair) in self.ranks.iter().zip(&other.ranks).enumerate() {
-            match pair {
-                (Some(mine), Some(theirs)) if mine > theirs => return false,
-                (Some(mine), Some(theirs)) => better |= mine < theirs,
-                // Nothing fits better than exactly, so the other can at best draw here.
-                (Some(Rank::Exact), None) => open = true,
-                _ if self.parameters.get(position) == other.parameters.get(position) => {}
-                _ => return false,
-            }
-        }
-        let all_exact = self.ranks.iter().all(|rank| *rank == Some(Rank::Exact));
-        self.certain && (better || open && all_exact && self.specificity >= other.specificity)
+    pub fn is_surely_viable(&self) -> bool {
+        self.certain && self.ranks.iter().all(Option::is_some)
     }
 }

@@ -5,6 +5,7 @@ use syclcheck_front::syntax::ast::{
     Builtin, Expr, ExprKind, Name, TemplateArgument, TemplateArgumentKind, TypeExpr,
 };
 
+use super::deduce::Match;
 use super::entities::Entity;
 use super::library_types::is_template;
 use super::scope::ScopeId;
@@ -120,7 +121,17 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     pub fn named_type(&mut self, entity: Entity, name: &'a Name, scope: ScopeId) -> Type {
-        self.entity_type(entity, name.last_arguments(), name.span, scope)
+        // An unlisted alias such as `std::iter_value_t` may fail, where a class doesn't.
+        let may_fail = name.last_arguments().is_some()
+            && match entity {
+                Entity::UnlistedLibrary => name.last().ends_with("_t"),
+                _ => matches!(entity, Entity::Unknown),
+            };
+        let ty = self.entity_type(entity, name.last_arguments(), name.span, scope);
+        if ty.is_invalid() || may_fail {
+            self.judge(if may_fail { Match::Maybe } else { Match::No });
+        }
+        ty
     }
 
     fn entity_type(

@@ -1,9 +1,12 @@
 //! Makes a function a candidate for a call: deduces its arguments, and substitutes them.
 
+use std::rc::Rc;
+
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Parameter, Signature, TemplateHead, TypeExpr};
 
-use super::deduce::{Deduction, Match, structure};
+use super::constraints::Constraints;
+use super::deduce::{Deduction, Match};
 use super::entities::*;
 use super::overload::{Candidate, Given, Rank};
 use super::scope::{ScopeId, ScopeKind};
@@ -49,60 +52,150 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             .filter(|parameter| parameter.default.is_none() && !parameter.pack)
             .count();
         let open_ended = signature.variadic || written.iter().any(|parameter| parameter.pack);
-        let mut deduction = Deduction::new(head, home);
+        // A function is not yet declared in its own signature.
+        let mut deduction = Deduction::new(
+            head,
+            if head.is_some() && self.is_namespace(home) {
+                home.just_before()
+            } else {
+                home
+            },
+        );
         if operands.len() < required
             || operands.len() > written.len() && !open_ended
             || !deduction.give(explicit)
         {
             return None;
         }
-        let (deduced, autos) = self.deduce_call(written, operands, &mut deduction);
-        if deduced == Match::No {
-            return None;
+        let (substituted, mut validity) = self.watching(|this| {
+            let (deduced, autos) = this.deduce_call(written, operands, &mut deduction);
+            (deduced != Match::No).then_some(())?;
+            let (arguments, scope) = this.finish_deduction(deduction, deduced == Match::Maybe)?;
+            let parameters = this.parameter_types(written, &autos, scope);
+            let arguments = match autos.is_empty() {
+                true => arguments,
+                false => arguments.iter().cloned().chain(autos).collect(),
+            };
+            Some((arguments, parameters, scope))
+        });
+        let (arguments, parameters, scope) = substituted?;
+        if arguments.is_empty() {
+            validity = Match::Yes;
         }
-        let (arguments, scope) = self.finish_deduction(deduction, deduced == Match::Maybe)?;
-        let parameters = self.parameter_types(written, &autos, scope);
-        let result = signature
-            .result
-            .as_ref()
-            .filter(|result| head.is_some() && may_fail(result));
-        let result = result.map(|result| self.resolve_result(result, written, &parameters, scope));
-        if parameters.iter().chain(&result).any(|ty| ty.is_invalid())
+        let defaults = written.iter().filter(|it| it.default.is_some()).count();
+        if validity == Match::No
+            || parameters.iter().any(|ty| ty.is_invalid())
             || operands.len() > parameters.len() && !signature.variadic
+            || operands.len() + defaults < parameters.len()
+                && !arguments.iter().any(|it| self.types.is_vague_argument(it))
         {
             return None;
         }
-        let mut ranks = Vec::with_capacity(operands.len() + 1);
-        for (position, operand) in operands.iter().enumerate() {
-            ranks.push(match parameters.get(position) {
-                Some(&parameter) => self.rank(operand, parameter)?,
-                None => Some(Rank::Ellipsis),
-            });
-        }
-        let unnamed = head
-            .iter()
-            .flat_map(|head| &head.parameters)
-            .zip(arguments.iter())
-            .filter(|(parameter, _)| parameter.name.is_none());
-        let certain = !head.is_some_and(|head| head.constrained)
-            && !result.is_some_and(Type::is_unknown)
-            && unnamed
-                .into_iter()
-                .all(|(_, argument)| !self.types.is_vague_argument(argument));
-        let specificity = head.map_or(i64::MAX, |head| specificity(written, head));
-        let arguments = if autos.is_empty() {
-            arguments
-        } else {
-            arguments.iter().cloned().chain(autos).collect()
-        };
-        Some(Candidate {
+        let ranks = self.unwatched(|this| {
+            let rank = |(position, operand)| match parameters.get(position) {
+                Some(&parameter) => this.rank(operand, parameter),
+                None => Some(Some(Rank::Ellipsis)),
+            };
+            operands
+                .iter()
+                .enumerate()
+                .map(rank)
+                .collect::<Option<Vec<_>>>()
+        })?;
+        validity = validity.min(self.allows(callee, &arguments, &parameters, scope));
+        (validity != Match::No).then(|| Candidate {
             callee,
             arguments,
             parameters: parameters.into(),
             ranks,
-            certain,
-            specificity,
+            certain: validity == Match::Yes,
+            object: None,
+            scope,
         })
+    }
+
+    /// Whether the constraints hold and the result is a valid type. `scope` binds the arguments.
+    pub(super) fn allows(
+        &mut self,
+        callee: Callee,
+        arguments: &Rc<[Argument]>,
+        parameters: &[Type],
+        scope: ScopeId,
+    ) -> Match {
+        let (head, signature, _) = self.callee_parts(callee);
+        let constraints = Constraints {
+            head,
+            signature: Some(signature),
+            arguments,
+            parameters,
+            scope,
+        };
+        let result = signature
+            .result
+            .as_ref()
+            .filter(|it| !arguments.is_empty() && may_fail(it));
+        if result.is_none() && !constraints.exist() {
+            return Match::Yes;
+        }
+        let key = (callee, arguments.clone());
+        if let Some(&known) = self.entities.allowed_arguments.get(&key) {
+            return known;
+        }
+        let mut verdict = self.satisfies(constraints);
+        if let Some(result) = result
+            && verdict != Match::No
+        {
+            let resolve = |this: &mut Self| {
+                this.resolve_result(result, &signature.parameters, parameters, scope)
+            };
+            verdict = verdict.min(self.watching(resolve).1);
+        }
+        // What is unknown while a class is being completed may be known later.
+        if verdict != Match::Maybe {
+            self.entities.allowed_arguments.insert(key, verdict);
+        }
+        verdict
+    }
+
+    /// False where `definition` is of another template than `declared`, though its parameters come
+    /// out the same for this call. Such twins mostly differ in an `enable_if`.
+    pub(super) fn may_define(
+        &mut self,
+        definition: FunctionId,
+        declared: FunctionId,
+        chosen: &Candidate,
+    ) -> bool {
+        let function = self.entities[definition];
+        let Some(head) = function.head else {
+            return true;
+        };
+        let scope = self.scopes.open(function.scope, ScopeKind::Parameters);
+        let (fits, validity) = self.watching(|this| {
+            this.bind_parameters(head, &chosen.arguments, scope);
+            let mut pairs = head.parameters.iter().zip(chosen.arguments.iter());
+            pairs.all(|(parameter, argument)| {
+                this.fit_argument(parameter, argument.clone(), scope)
+                    .is_some()
+            })
+        });
+        fits && validity != Match::No
+            && self.unwatched(|this| this.may_be_one_template(definition, declared))
+            && {
+                let own = Constraints {
+                    head: Some(head),
+                    signature: Some(&function.syntax.signature),
+                    scope,
+                    ..self.constraints_of(chosen)
+                };
+                self.order_constraints([own, self.constraints_of(chosen)])
+                    .is_none_or(|it| it.is_eq())
+            }
+            && self.allows(
+                Callee::Function(definition),
+                &chosen.arguments,
+                &chosen.parameters,
+                scope,
+            ) != Match::No
     }
 
     /// Also gives what each `auto` parameter stood for.
@@ -235,19 +328,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 /// Whether substituting into a return type can rule a template out.
 fn may_fail(result: &TypeExpr) -> bool {
     Node::Type(result).any(&mut |node| match node {
-        Node::Name(name) => name
-            .segments
-            .iter()
-            .any(|segment| segment.identifier.starts_with("enable_if")),
+        Node::Name(name) => name.segments.len() > 1 || name.last_arguments().is_some(),
         Node::Type(ty) => matches!(ty, TypeExpr::Decltype(_)),
         _ => false,
     })
-}
-
-fn specificity(parameters: &[Parameter], head: &TemplateHead) -> i64 {
-    let weight = |parameter: &Parameter| match parameter.pack {
-        true => -1,
-        false => 2 * structure(Node::Type(parameter.ty.without_const_reference()), head),
-    };
-    parameters.iter().map(weight).sum()
 }

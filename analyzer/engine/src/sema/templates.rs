@@ -1,5 +1,6 @@
 //! Binds template parameters, and instantiates classes and aliases.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
@@ -7,7 +8,8 @@ use syclcheck_front::syntax::ast::{
     TemplateArgument, TemplateHead, TemplateParameter, TemplateParameterKind,
 };
 
-use super::deduce::{Deduction, Match, structure};
+use super::constraints::Constraints;
+use super::deduce::{Deduction, Match};
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
@@ -16,6 +18,26 @@ use crate::ledger::Metered;
 
 /// A specialisation's head, its pattern, and the scope that it is written in.
 pub type Pattern<'a> = (Option<&'a TemplateHead>, &'a [TemplateArgument], ScopeId);
+
+/// A pattern that the arguments match, or may.
+struct Matched {
+    verdict: Match,
+    /// For the pattern's own parameters.
+    arguments: Rc<[Argument]>,
+    scope: ScopeId,
+}
+
+impl Matched {
+    fn constraints<'a>(&self, head: Option<&'a TemplateHead>) -> Constraints<'a, '_> {
+        Constraints {
+            head,
+            signature: None,
+            arguments: &self.arguments,
+            parameters: &[],
+            scope: self.scope,
+        }
+    }
+}
 
 pub enum Selection {
     Primary,
@@ -51,6 +73,7 @@ impl Tables<'_> {
             body: None,
             completing: false,
             layout: None,
+            offsets: Vec::new(),
         });
         ty
     }
@@ -107,22 +130,29 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     fn alias_type(&mut self, id: AliasId, given: &[Argument]) -> Type {
         let key: Rc<[Argument]> = given.into();
-        if let Some(&ty) = self.entities[id].instances.get(&key) {
+        if let Some(&(ty, validity)) = self.entities[id].instances.get(&key) {
+            self.judge(validity);
             return ty;
         }
         // What names itself is unknown.
         self.entities[id]
             .instances
-            .insert(key.clone(), Type::UNKNOWN);
+            .insert(key.clone(), (Type::UNKNOWN, Match::Maybe));
         let (syntax, home) = (self.entities[id].syntax, self.entities[id].scope);
-        let scope = match &syntax.template {
-            Some(head) => self
-                .complete_arguments(&[head], given, home)
-                .map(|(_, scope)| scope),
-            None => Some(home),
+        let (ty, validity) = match &syntax.template {
+            Some(head) => {
+                self.watching(|this| match this.complete_arguments(&[head], given, home) {
+                    Some((_, scope)) => this.resolve_type(&syntax.ty, scope),
+                    None => Type::INVALID,
+                })
+            }
+            None => (
+                self.unwatched(|this| this.resolve_type(&syntax.ty, home)),
+                Match::Yes,
+            ),
         };
-        let ty = scope.map_or(Type::INVALID, |scope| self.resolve_type(&syntax.ty, scope));
-        self.entities[id].instances.insert(key, ty);
+        self.judge(validity);
+        self.entities[id].instances.insert(key, (ty, validity));
         ty
     }
 
@@ -257,81 +287,92 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     ) -> Selection {
         let mut matches = Vec::new();
         for (position, &pattern) in patterns.iter().enumerate() {
-            match self.match_pattern(heads, pattern, arguments) {
-                (Match::Yes, scope) => matches.push((specificity(pattern), position, scope)),
-                (Match::Maybe, _) => return Selection::Unknown,
-                (Match::No, _) => {}
+            if let Some(found) = self.deduce_pattern(heads, pattern, arguments) {
+                matches.push((position, found));
             }
         }
-        matches.sort_by_key(|&(specificity, ..)| std::cmp::Reverse(specificity));
-        match matches.as_slice() {
-            [] => Selection::Primary,
-            [first, second, ..] if first.0 == second.0 => Selection::Unknown,
-            [(_, position, scope), ..] => Selection::Specialization(*position, *scope),
+        let Some(mut best) = matches.first() else {
+            return Selection::Primary;
+        };
+        let mut beats = |a: &(usize, Matched), b: &(usize, Matched)| {
+            a.1.verdict == Match::Yes
+                && self.is_more_specialized([(patterns[a.0], &a.1), (patterns[b.0], &b.1)])
+        };
+        for next in &matches[1..] {
+            if beats(next, best) {
+                best = next;
+            }
+        }
+        match best.1.verdict == Match::Yes
+            && matches.iter().all(|it| it.0 == best.0 || beats(best, it))
+        {
+            true => Selection::Specialization(best.0, best.1.scope),
+            false => Selection::Unknown,
         }
     }
 
-    /// Deduces the pattern's parameters, then checks that it gives back the arguments.
+    fn is_more_specialized(&mut self, pair: [(Pattern<'a>, &Matched); 2]) -> bool {
+        let constraints = pair.map(|((head, ..), matched)| matched.constraints(head));
+        let [is_explicit, other_is] = pair.map(|it| it.1.arguments.is_empty());
+        if is_explicit || other_is {
+            return !other_is;
+        }
+        match self.unwatched(|this| this.order_patterns(pair.map(|it| it.0))) {
+            // The program compiles, so what would draw with this one doesn't match after all.
+            Some(Ordering::Equal) => self
+                .order_constraints(constraints)
+                .is_some_and(|it| it.is_lt() || it.is_eq() && pair[1].1.verdict == Match::Maybe),
+            order => order == Some(Ordering::Less),
+        }
+    }
+
+    /// Whether the pattern matches, and a scope that binds its parameters.
     pub fn match_pattern(
         &mut self,
         heads: &[&'a TemplateHead],
         pattern: Pattern<'a>,
         arguments: &[Argument],
     ) -> (Match, ScopeId) {
+        let matched = self.deduce_pattern(heads, pattern, arguments);
+        matched.map_or((Match::No, pattern.2), |it| (it.verdict, it.scope))
+    }
+
+    /// Deduces the pattern's parameters, then checks that it gives back the arguments.
+    fn deduce_pattern(
+        &mut self,
+        heads: &[&'a TemplateHead],
+        pattern: Pattern<'a>,
+        arguments: &[Argument],
+    ) -> Option<Matched> {
         let (head, written, home) = pattern;
         let actual = Argument::flatten(arguments);
         let mut deduction = Deduction::new(head, home);
-        let deduced = self.deduce_arguments(written, &actual, &mut deduction);
-        let finished = (deduced != Match::No)
-            .then(|| self.finish_deduction(deduction, deduced == Match::Maybe));
-        let Some((_, scope)) = finished.flatten() else {
-            return (Match::No, home);
-        };
-        let mut rebuilt = self.resolve_arguments(written, scope);
-        if !heads.is_empty() {
-            match self.complete_arguments(heads, &rebuilt, home) {
-                Some((completed, _)) => rebuilt = Argument::flatten(&completed),
-                None => return (Match::No, home),
+        deduction.is_exact = true;
+        let (substituted, validity) = self.watching(|this| {
+            let deduced = this.deduce_arguments(written, &actual, &mut deduction);
+            (deduced != Match::No).then_some(())?;
+            let (own, scope) = this.finish_deduction(deduction, deduced == Match::Maybe)?;
+            let mut rebuilt = this.resolve_arguments(written, scope);
+            if !heads.is_empty() {
+                rebuilt = Argument::flatten(&this.complete_arguments(heads, &rebuilt, home)?.0);
             }
-        }
-        let lengths = if rebuilt.len() == actual.len() {
-            Match::Yes
-        } else {
-            Match::No
-        };
+            Some((own, scope, rebuilt))
+        });
+        let (own, scope, rebuilt) = substituted.filter(|it| it.2.len() == actual.len())?;
         let same = rebuilt
             .iter()
             .zip(&actual)
-            .map(|(a, b)| self.same_argument(a, b))
-            .fold(lengths, Match::min);
-        let constrained = head.is_some_and(|head| head.constrained);
-        (
-            if constrained {
-                same.min(Match::Maybe)
-            } else {
-                same
-            },
+            .map(|(a, b)| self.same_argument(a, b));
+        let mut matched = Matched {
+            verdict: same.fold(validity, Match::min),
+            arguments: own,
             scope,
-        )
+        };
+        if matched.verdict != Match::No {
+            matched.verdict = matched
+                .verdict
+                .min(self.satisfies(matched.constraints(head)));
+        }
+        (matched.verdict != Match::No).then_some(matched)
     }
-}
-
-/// An order that agrees with C++'s partial ordering wherever one pattern spells out more than another.
-fn specificity((head, written, _): Pattern<'_>) -> i64 {
-    let Some(head) = head.filter(|head| !head.parameters.is_empty()) else {
-        return i64::MAX;
-    };
-    let each = written.iter().map(|argument| match argument.expands {
-        true => -1,
-        false => 4 * structure(argument.into(), head),
-    });
-    each.sum::<i64>()
-        - head
-            .parameters
-            .iter()
-            .filter(|parameter| parameter.pack)
-            .count() as i64
-        + 2 * (written.iter().filter(|argument| !argument.expands).count() as i64
-            - head.parameters.len() as i64)
-            .max(0)
 }

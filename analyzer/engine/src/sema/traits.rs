@@ -2,10 +2,11 @@
 
 use syclcheck_front::syntax::ast::{Builtin, Symbol};
 
+use super::deduce::Match;
 use super::entities::Entity;
 use super::types::{Argument, Type, TypeKind};
 use super::{Constants, Sema, Tables};
-use crate::library::{Class, Item};
+use crate::library::{self, Class, Item};
 
 /// The longest `make_index_sequence` that is expanded.
 const MAX_SEQUENCE: i128 = 4096;
@@ -79,9 +80,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ("make_index_sequence", [length]) => self.sequence(size, length.value()),
             ("make_integer_sequence", [ty, length]) => self.sequence(ty.clone(), length.value()),
             ("index_sequence_for", _) => self.sequence(size, Some(arguments.len() as i128)),
-            _ if written != item.name => self
-                .transformed(item.name, arguments)
-                .unwrap_or(Type::UNKNOWN),
+            _ if written != item.name => self.type_member(item.name, arguments),
             _ => match self.trait_value(item, arguments) {
                 Some((ty, value)) => self.integral_constant(ty, value),
                 None => self.types.intern(TypeKind::Library(item, arguments.into())),
@@ -100,10 +99,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ("iterator_traits", "value_type") => {
                 Entity::Type(self.types.element(first).unqualified())
             }
-            (_, "type") => Entity::Type(
-                self.transformed(item.name, arguments)
-                    .unwrap_or(Type::UNKNOWN),
-            ),
+            (_, "type") => Entity::Type(self.type_member(item.name, arguments)),
             _ => Entity::Unknown,
         }
     }
@@ -121,14 +117,23 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ("tuple_size", _) => self
                 .tuple_elements(first)
                 .map(|elements| elements.len() as u64),
+            ("rank", _) if !self.types.is_vague(first) => {
+                let element = |&ty: &Type| match self.types.kind(ty) {
+                    TypeKind::Array(element, _) => Some(*element),
+                    _ => None,
+                };
+                Some(std::iter::successors(Some(first), element).count() as u64 - 1)
+            }
             ("extent" | "rank", _) => None,
             (name, _)
                 if name.starts_with("is_")
+                    || library::is_concept(name)
                     || ["conjunction", "disjunction", "negation"].contains(&name) =>
             {
                 return Some((
                     Type::BOOL,
-                    self.predicate(name, first, arguments).map(i128::from),
+                    self.unwatched(|this| this.predicate(name, first, arguments))
+                        .map(i128::from),
                 ));
             }
             _ => return None,
@@ -136,71 +141,22 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         Some((Type::SIZE, count.map(i128::from)))
     }
 
-    fn predicate(&mut self, name: &str, ty: Type, arguments: &[Argument]) -> Option<bool> {
-        let second = arguments.get(1).map_or(Type::UNKNOWN, Argument::ty);
-        if let "conjunction" | "disjunction" | "negation" = name {
-            let decisive = name != "conjunction";
-            let values: Vec<_> = arguments
-                .iter()
-                .map(|argument| self.member_value(argument.ty()))
-                .collect();
-            let decided = values.contains(&Some(decisive));
-            return (decided || !values.contains(&None))
-                .then_some((decided == decisive) != (name == "negation"));
+    /// The `type` member of a trait. Some have it only for some arguments.
+    fn type_member(&mut self, name: &str, arguments: &[Argument]) -> Type {
+        let ty = self
+            .unwatched(|this| this.transformed(name, arguments))
+            .unwrap_or(Type::UNKNOWN);
+        let is_sure = match name {
+            "enable_if" => arguments.first().and_then(Argument::value).is_some(),
+            "invoke_result" | "result_of" | "common_type" | "underlying_type" => !ty.is_unknown(),
+            _ => true,
+        };
+        if !is_sure {
+            self.judge(Match::Maybe);
         }
-        if ty.is_unknown() {
-            return None;
-        }
-        let (kind, builtin) = (
-            self.types.kind(ty).clone(),
-            ty.builtin().filter(|&builtin| builtin != Builtin::Void),
-        );
-        let is_library_enum = matches!(kind, TypeKind::Library(..)) && self.is_scalar(ty);
-        Some(match name {
-            "is_same" => self.types.same(ty, second)?,
-            "is_invocable" => self.host.call_result(ty, &arguments[1..])? != Type::INVALID,
-            "is_void" => ty.unqualified() == Type::VOID,
-            "is_integral" => builtin.is_some_and(Builtin::is_integer),
-            "is_floating_point" => builtin.is_some_and(Builtin::is_float),
-            "is_arithmetic" => builtin.is_some(),
-            "is_fundamental" => ty.builtin().is_some() || ty == Type::NULL,
-            "is_signed" => builtin.is_some_and(|builtin| !builtin.is_unsigned()),
-            "is_unsigned" => builtin.is_some_and(Builtin::is_unsigned),
-            "is_pointer" => self.types.is_pointer(ty),
-            "is_array" => matches!(kind, TypeKind::Array(..)),
-            "is_enum" => matches!(kind, TypeKind::Enum(_)) || is_library_enum,
-            "is_class" => {
-                matches!(
-                    kind,
-                    TypeKind::Class(_) | TypeKind::Closure(_) | TypeKind::Library(..)
-                ) && !is_library_enum
-            }
-            "is_const" => ty.is_const(),
-            "is_reference" => self.types.is_reference(ty),
-            "is_lvalue_reference" => matches!(kind, TypeKind::Reference(_)),
-            "is_rvalue_reference" => matches!(kind, TypeKind::RvalueReference(_)),
-            "is_scalar" => self.is_scalar(ty) && ty.unqualified() != Type::VOID,
-            "is_trivially_copyable" if self.is_scalar(ty) => true,
-            "is_base_of" if !self.types.is_vague(ty) && !self.types.is_vague(second) => {
-                self.class_of(ty).is_some() && self.base_path(second, ty).is_some()
-            }
-            "is_convertible" if !self.types.is_reference(second) => {
-                let from = self.types.decay(ty);
-                self.rank_types(from, second.unqualified(), true)
-                    .map_or(Some(false), |fit| fit.map(|_| true))?
-            }
-            _ => return None,
-        })
+        ty
     }
 
-    fn member_value(&mut self, ty: Type) -> Option<bool> {
-        match self.find_in_type(ty, "value".into()) {
-            Entity::Constant(_, value) => value.map(|value| value != 0),
-            _ => None,
-        }
-    }
-
-    /// The `type` member of a trait.
     fn transformed(&mut self, name: &str, arguments: &[Argument]) -> Option<Type> {
         let at = |position: usize| arguments.get(position).map(Argument::ty);
         let (ty, flag) = (at(0)?, arguments.first()?.value());
@@ -213,6 +169,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .tuple_elements(at(1)?)?
                 .get(usize::try_from(flag?).ok()?)?,
             "type_identity" => ty,
+            "result_of" if let TypeKind::Function(callee, parameters) = &kind => {
+                self.host.call_result(
+                    *callee,
+                    &Vec::from_iter(parameters.iter().copied().map(Argument::Type)),
+                )?
+            }
+            "add_rvalue_reference" => self.types.rvalue_reference(ty),
             "invoke_result" => self.host.call_result(ty, &arguments[1..])?,
             "decay" => self.types.decay(ty),
             "remove_const" => ty.without_const(),

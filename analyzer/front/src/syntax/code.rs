@@ -19,6 +19,7 @@ pub enum Hint {
     None,
     Type,
     Value,
+    Concept,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! Places a class's members by the Itanium ABI on a 64-bit target.
 
 use super::Layout;
-use super::record::Record;
+use super::record::{EmptyParts, Record};
+use crate::sema::types::Type;
 
 /// Adds the offset of each base, then of each field, to `offsets`. A bit-field counts as at 0.
 pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
@@ -13,32 +14,22 @@ pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
         is_union: record.is_union,
         ..Placement::default()
     };
-    let (mut has_empty_base, mut may_collide) = (false, false);
+    let mut empty_parts = record.empty_parts.iter();
+    let mut next_empty_parts = || empty_parts.next().map_or(Some(&[][..]), Option::as_deref);
     for base in record.bases {
         let layout = Layout {
             alignment: base.layout.alignment.min(cap),
             ..base.layout
         };
-        let is_leaf = layout.is_empty() && !base.has_bases;
-        if layout.has_empty_part && (may_collide || !is_leaf && has_empty_base) {
-            return None;
-        }
-        may_collide |= layout.has_empty_part && !is_leaf;
-        if layout.is_empty() {
-            has_empty_base = true;
-            placement.alignment = placement.alignment.max(base.layout.alignment);
-            placement.empty_base_size = placement.empty_base_size.max(layout.size);
-            placement.has_empty_part = true;
-            offsets.push(0);
-        } else {
-            offsets.push(placement.place(layout, layout.data_size)?);
-        }
+        let empty = next_empty_parts()?;
+        offsets.push(match layout.is_empty() {
+            true => placement.place_empty_base(base.layout, empty)?,
+            false => placement.place(layout, layout.data_size, empty)?,
+        });
     }
     for field in record.fields {
         let mut layout = field.layout;
-        if layout.has_empty_part && placement.bits == 0 && has_empty_base {
-            return None;
-        }
+        let empty = next_empty_parts()?;
         if let Some(width) = field.bit_width {
             if field.requested_alignment.is_some() {
                 return None;
@@ -54,7 +45,7 @@ pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
         }
         let natural = if field.is_packed { 1 } else { layout.alignment };
         layout.alignment = natural.max(field.requested_alignment.unwrap_or(1)).min(cap);
-        offsets.push(placement.place(layout, layout.size)?);
+        offsets.push(placement.place(layout, layout.size, empty)?);
     }
     placement.alignment = placement
         .alignment
@@ -69,23 +60,54 @@ struct Placement {
     alignment: u64,
     is_union: bool,
     has_empty_part: bool,
-    /// The largest. Members may overlap it, but those of a derived class may not.
-    empty_base_size: u64,
+    /// Members may overlap the empty bases, but those of a derived class may not.
+    empty_bases_end: u64,
+    empty_parts: EmptyParts,
 }
 
 impl Placement {
+    fn collides(&self, empty: &[(Type, u64)], start: u64) -> bool {
+        empty.iter().any(|&(ty, offset)| {
+            self.empty_parts
+                .contains(&(ty, start.saturating_add(offset)))
+        })
+    }
+
+    /// The first offset after the data at which no two empty objects of one type meet.
+    fn next_offset(&self, alignment: u64, empty: &[(Type, u64)]) -> Option<u64> {
+        let first = self.bits.div_ceil(8).checked_next_multiple_of(alignment)?;
+        std::iter::successors(Some(first), |start| start.checked_add(alignment))
+            .find(|&start| !self.collides(empty, start))
+    }
+
+    fn add(&mut self, part: Layout, start: u64, empty: &[(Type, u64)]) {
+        self.alignment = self.alignment.max(part.alignment);
+        self.has_empty_part |= part.has_empty_part;
+        self.empty_parts.extend(
+            empty
+                .iter()
+                .map(|&(ty, offset)| (ty, start.saturating_add(offset))),
+        );
+    }
+
+    fn place_empty_base(&mut self, base: Layout, empty: &[(Type, u64)]) -> Option<u64> {
+        let start = match self.collides(empty, 0) {
+            true => self.next_offset(base.alignment, empty)?,
+            false => 0,
+        };
+        self.add(base, start, empty);
+        self.empty_bases_end = self.empty_bases_end.max(start.checked_add(base.size)?);
+        Some(start)
+    }
+
     /// Returns the member's offset.
-    fn place(&mut self, member: Layout, occupied: u64) -> Option<u64> {
-        let start = if self.is_union {
-            0
-        } else {
-            self.bits
-                .div_ceil(8)
-                .checked_next_multiple_of(member.alignment)?
+    fn place(&mut self, member: Layout, occupied: u64, empty: &[(Type, u64)]) -> Option<u64> {
+        let start = match self.is_union {
+            true => 0,
+            false => self.next_offset(member.alignment, empty)?,
         };
         self.bits = self.bits.max(start.checked_add(occupied)?.checked_mul(8)?);
-        self.alignment = self.alignment.max(member.alignment);
-        self.has_empty_part |= member.has_empty_part;
+        self.add(member, start, empty);
         Some(start)
     }
 
@@ -107,7 +129,7 @@ impl Placement {
 
     fn finish(self, is_plain: bool) -> Option<Layout> {
         let (used, alignment) = (self.bits.div_ceil(8), self.alignment.max(1));
-        let end = used.max(self.empty_base_size);
+        let end = used.max(self.empty_bases_end);
         let size = end.max(1).checked_next_multiple_of(alignment)?;
         let data_size = match used {
             0 => 0,

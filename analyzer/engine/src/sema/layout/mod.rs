@@ -11,8 +11,12 @@ use super::entities::{ClassBody, ClassId};
 use super::scope::ScopeId;
 use super::types::{Argument, Type, TypeKind};
 use super::{Constants, Sema};
+use crate::ledger::Metered;
 use crate::library::{Class, Item, Kind};
-use record::{Base, Field, Record};
+use record::{Base, EmptyParts, Field, Record};
+
+/// A class whose empty bases cover more bytes or objects than this has no known layout.
+const MAX_EMPTY_REACH: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -105,8 +109,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn placed_parts(&mut self, ty: Type) -> Option<Vec<(Type, u64)>> {
         let mut offsets = Vec::new();
         let parts: Vec<Type> = match (self.types.kind(ty).clone(), self.body_of(ty)) {
-            (_, Some(body)) if !body.is_damaged => {
-                self.place_members(&body, &mut offsets)?;
+            (TypeKind::Class(id), Some(body)) => {
+                self.class_layout(id)?;
+                let offsets = self.entities[id].offsets.iter().copied();
                 let fields = body.fields.iter().map(|field| field.ty);
                 let parts = body.bases.iter().copied().chain(fields);
                 return Some(parts.zip(offsets).collect());
@@ -246,8 +251,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let body = self.class_body(id).filter(|body| !body.is_damaged)?;
         // A class that holds itself has no size.
         self.entities[id].layout = Some(None);
-        let layout = self.place_members(&body, &mut Vec::new());
-        self.entities[id].layout = Some(layout);
+        let mut offsets = Vec::new();
+        let layout = self.place_members(&body, &mut offsets);
+        (self.entities[id].layout, self.entities[id].offsets) = (Some(layout), offsets);
         layout
     }
 
@@ -289,9 +295,26 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 requested_alignment: self.requested_alignment(own, body.scope)?,
             });
         }
+        // Only an empty base overlaps other parts, and only this far into each.
+        let empty_bases = bases.iter().filter(|it| it.layout.is_empty());
+        let reach = empty_bases.fold(0u64, |sum, it| {
+            sum.saturating_add(it.layout.size)
+                .saturating_add(it.layout.alignment)
+        });
+        let parts = body
+            .bases
+            .iter()
+            .copied()
+            .chain(body.fields.iter().map(|it| it.ty));
+        let empty_parts = Vec::from_iter(
+            parts
+                .filter(|_| reach > 0)
+                .map(|part| self.empty_parts(part, reach)),
+        );
         let record = Record {
             bases: &bases,
             fields: &fields,
+            empty_parts: &empty_parts,
             is_union: body.syntax.union,
             is_plain: self.is_plain_old_data(body),
             is_packed: attributes.packed,
@@ -300,6 +323,33 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             requested_alignment: self.requested_alignment(attributes, body.scope)?,
         };
         self.place(record, offsets)
+    }
+
+    /// Those that start within so many bytes.
+    fn empty_parts(&mut self, ty: Type, reach: u64) -> Option<EmptyParts> {
+        let layout = self.layout(ty).filter(|_| self.charge(1))?;
+        let mut found = Vec::from_iter(layout.is_empty().then_some((ty.unqualified(), 0)));
+        if !layout.has_empty_part || layout.is_empty() && self.class_of(ty).is_none() {
+            return Some(found);
+        }
+        let parts = match self.types.is_any_array(ty) {
+            true => {
+                let element = self.types.element(ty);
+                let step = usize::try_from(self.size_of(element)?)
+                    .ok()
+                    .filter(|&it| it > 0)?;
+                (0..reach.min(layout.size).min(MAX_EMPTY_REACH))
+                    .step_by(step)
+                    .map(|at| (element, at))
+                    .collect()
+            }
+            false => self.placed_parts(ty)?,
+        };
+        for (part, start) in parts.into_iter().filter(|it| it.1 < reach) {
+            let inner = self.empty_parts(part, reach - start)?;
+            found.extend(inner.into_iter().map(|(ty, offset)| (ty, start + offset)));
+        }
+        (reach <= MAX_EMPTY_REACH && found.len() as u64 <= MAX_EMPTY_REACH).then_some(found)
     }
 
     /// Clang's Itanium layout applies a class's `packed` only to those members of class type that

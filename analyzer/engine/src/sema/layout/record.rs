@@ -1,11 +1,18 @@
 //! A class as an ABI sees it.
 
 use super::Layout;
+use crate::sema::types::Type;
+
+/// Objects of empty classes, each with its offset. Two of one type can't share an address.
+pub type EmptyParts = Vec<(Type, u64)>;
 
 #[derive(Clone, Copy, Default)]
 pub struct Record<'r> {
     pub bases: &'r [Base],
     pub fields: &'r [Field],
+    /// For each base, then each field: the empty objects near its start, or none where they are not
+    /// known. The list is left empty where no two parts can collide.
+    pub empty_parts: &'r [Option<EmptyParts>],
     pub is_union: bool,
     /// By the C++03 definition.
     pub is_plain: bool,

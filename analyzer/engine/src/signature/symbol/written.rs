@@ -50,7 +50,10 @@ impl Bindings {
                 Node::Name(name) => self.get(name.first()).is_some(),
                 Node::Expr(expr) => matches!(
                     expr.kind,
-                    ExprKind::SizeOfPack(_) | ExprKind::Opaque | ExprKind::Unparsed(_)
+                    ExprKind::SizeOfPack(_)
+                        | ExprKind::Opaque
+                        | ExprKind::Requires(_)
+                        | ExprKind::Unparsed(_)
                 ),
                 _ => false,
             })
@@ -68,7 +71,7 @@ impl<'a> Namer<'_, 'a> {
     /// A function's own template parameters, each standing for itself.
     pub fn bind_own(&mut self, head: Option<&'a TemplateHead>, scope: ScopeId) -> Option<Bindings> {
         let mut bindings = Bindings::new(scope);
-        if head.is_some_and(|head| head.constrained || head.parameters.is_empty()) {
+        if head.is_some_and(|head| head.is_constrained() || head.parameters.is_empty()) {
             return None;
         }
         for parameter in head.iter().flat_map(|head| &head.parameters) {

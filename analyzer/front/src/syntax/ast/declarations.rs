@@ -51,8 +51,13 @@ pub struct Unparsed {
 #[derive(Clone, Debug, Default)]
 pub struct TemplateHead {
     pub parameters: Vec<TemplateParameter>,
-    /// It has a `requires` clause or a concept in place of `typename`.
-    pub constrained: bool,
+    pub requires: Option<Box<Expr>>,
+}
+
+impl TemplateHead {
+    pub fn is_constrained(&self) -> bool {
+        self.requires.is_some() || self.parameters.iter().any(|it| it.concept.is_some())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +66,8 @@ pub struct TemplateParameter {
     pub kind: TemplateParameterKind,
     pub pack: bool,
     pub default: Option<TemplateArgument>,
+    /// In place of `typename`, or before `auto`.
+    pub concept: Option<Box<Name>>,
 }
 
 #[derive(Clone, Debug)]
@@ -137,6 +144,8 @@ pub struct Specifiers {
     pub is_hidden: bool,
     /// Declared with `extern "C"`.
     pub c_linkage: bool,
+    /// A concept is kept as a variable template of type `bool`.
+    pub is_concept: bool,
 }
 
 #[derive(Debug)]
@@ -204,6 +213,8 @@ pub struct Signature {
     pub variadic: bool,
     /// A `const` member function, or a lambda that isn't `mutable`.
     pub is_const: bool,
+    pub receiver: Receiver,
+    pub requires: Option<Box<Expr>>,
     /// `volatile`, `&`, `&&`, `static` or a `requires` clause follows the parameters.
     pub has_rare_suffix: bool,
     /// Those of this declaration alone.
@@ -216,6 +227,15 @@ pub struct KernelAttribute {
     /// Without its namespace.
     pub name: Symbol,
     pub arguments: Vec<Expr>,
+}
+
+/// The objects that a member function takes, by its `&` or `&&`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Receiver {
+    #[default]
+    Any,
+    Lvalue,
+    Rvalue,
 }
 
 #[derive(Debug)]
@@ -233,6 +253,8 @@ pub struct Parameter {
     pub ty: TypeExpr,
     pub pack: bool,
     pub default: Option<Expr>,
+    /// Before `auto`.
+    pub concept: Option<Box<Name>>,
     pub span: Span,
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Arguments, Block, Builtin, LiteralType, Name, Signature, Symbol, TemplateArgument,
+    Arguments, Block, Builtin, LiteralType, Name, Parameter, Signature, Symbol, TemplateArgument,
     TemplateHead, TypeExpr, Unparsed,
 };
 use crate::source::Span;
@@ -60,10 +60,31 @@ pub enum ExprKind {
     Expansion(Box<Expr>),
     /// `(left op ... op right)`; one side is absent in a unary fold.
     Fold(BinaryOperator, Option<Box<Expr>>, Option<Box<Expr>>),
-    /// `typeid(..)`, `noexcept(..)`, `requires`, `offsetof` and literals with a suffix: a value of no
-    /// known type that runs nothing.
+    Requires(Box<Requires>),
+    /// `typeid(..)`, `noexcept(..)`, `offsetof` and literals with a suffix: a value of no known type
+    /// that runs nothing.
     Opaque,
     Unparsed(Unparsed),
+}
+
+/// `requires (T a) { .. }`.
+#[derive(Clone, Debug)]
+pub struct Requires {
+    pub parameters: Vec<Parameter>,
+    pub requirements: Vec<Requirement>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Requirement {
+    /// `e;` or `{ e } noexcept -> Concept;`, with `e` as `Parenthesized`.
+    Expression {
+        value: Expr,
+        is_noexcept: bool,
+        concept: Option<Name>,
+    },
+    Type(TypeExpr),
+    /// `requires e;`.
+    Nested(Expr),
 }
 
 #[derive(Clone, Debug)]

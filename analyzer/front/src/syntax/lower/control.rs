@@ -190,16 +190,27 @@ impl Lowering<'_> {
     fn switch(&mut self, open: usize, rest: Extent) -> Step {
         let code = self.code;
         let (mut init, value) = self.header(open);
-        if rest.is_empty() || code.word(rest.start) != Word::OpenBrace {
-            let (_, end) = self.substatement(rest);
-            return self.or_unparsed(open - 1..end, |_| Err(Failure::Syntax));
-        }
         let mut cases: Vec<(Option<Expr>, Vec<Statement>)> = Vec::new();
+        if rest.is_empty() || code.word(rest.start) != Word::OpenBrace {
+            let mut at = rest.start;
+            while let Some(colon) = self.label_colon(at..rest.end) {
+                cases.push((self.label_value(at..colon), Vec::new()));
+                at = colon + 1;
+            }
+            let (statement, end) = self.substatement(at..rest.end);
+            return self.or_unparsed(open - 1..end, |_| {
+                cases.last_mut().ok_or(Failure::Syntax)?.1.push(statement);
+                Ok(StatementKind::Switch(Box::new(Switch {
+                    init,
+                    value,
+                    cases,
+                })))
+            });
+        }
         let (mut at, close) = (rest.start + 1, code.close(rest.start));
         while at < close {
             if let Some(colon) = self.label_colon(at..close) {
-                let is_case = code.word(at) == Word::Case;
-                cases.push((is_case.then(|| self.expression(at + 1..colon)), Vec::new()));
+                cases.push((self.label_value(at..colon), Vec::new()));
                 at = colon + 1;
                 continue;
             }
@@ -212,6 +223,12 @@ impl Lowering<'_> {
         }
         let switch = Switch { init, value, cases };
         (StatementKind::Switch(Box::new(switch)), close + 1)
+    }
+
+    /// None for `default`.
+    fn label_value(&mut self, label: Extent) -> Option<Expr> {
+        (self.code.word(label.start) == Word::Case)
+            .then(|| self.expression(label.start + 1..label.end))
     }
 
     /// The `:` of the `case` or `default` that starts `within`.

@@ -72,7 +72,11 @@ impl Lowering<'_> {
             at = next;
         }
         match code.word(at) {
-            Word::Semicolon | Word::StaticAssert | Word::Concept | Word::Asm => Ok(()),
+            Word::Semicolon | Word::StaticAssert | Word::Asm => Ok(()),
+            Word::Concept => {
+                output.push(self.concept(at + 1..end, context)?);
+                Ok(())
+            }
             Word::Specifier if code.word(at + 1) == Word::Template => Ok(()),
             Word::Template => self.instantiation(at + 1..extent.end, context, output),
             Word::Using => self.using(at + 1..end, context, output),

@@ -7,7 +7,7 @@ use super::specifiers::Head;
 use crate::syntax::LazyBody;
 use crate::syntax::ast::{
     Arguments, Builtin, Declaration, Function, FunctionBody, KernelAttribute, Name, Parameter,
-    Signature, TypeExpr,
+    Receiver, Signature, TypeExpr,
 };
 use crate::syntax::code::{Code, Extent, PlacedAttribute};
 use crate::syntax::limits::{Failure, Parsed, require};
@@ -59,8 +59,18 @@ impl Lowering<'_> {
                 Word::Volatile | Word::Restrict | AMPERSAND | AND
             ) || code.text(at) == "static"
         };
-        signature.has_rare_suffix = code.outermost(qualifiers).any(is_rare)
-            || code.find(extent.clone(), Word::Requires).is_some();
+        let clause = code.find(extent.clone(), Word::Requires);
+        signature.requires = clause.map(|at| self.constraint(at));
+        signature.has_rare_suffix = clause.is_some();
+        for at in code.outermost(qualifiers.start..qualifiers.end.min(clause.unwrap_or(usize::MAX)))
+        {
+            signature.has_rare_suffix |= is_rare(at);
+            match code.word(at) {
+                AMPERSAND => signature.receiver = Receiver::Lvalue,
+                AND => signature.receiver = Receiver::Rvalue,
+                _ => {}
+            }
+        }
         if let Some(arrow) = arrow {
             let end = code.result_end(arrow + 1..extent.end);
             signature.result = Some(self.type_id(arrow + 1..end)?);
@@ -122,10 +132,15 @@ impl Lowering<'_> {
         require(declarator.end == extent.end)?;
         let name = declarator.name.clone();
         require(name.as_ref().is_none_or(|name| name.len() == 1))?;
+        let (pack, ty) = (declarator.pack, declarator.into_type()?);
         Ok(Parameter {
             name: name.map(|name| self.code.symbol(name.start)),
-            pack: declarator.pack,
-            ty: declarator.into_type()?,
+            pack,
+            concept: ty
+                .holds_auto()
+                .then(|| self.concept_before_auto(extent.clone()))
+                .flatten(),
+            ty,
             default: None,
             span: self.code.span(extent),
         })

@@ -1,6 +1,7 @@
 //! Builds the typed tree. A failure becomes `Unparsed` at the smallest part that holds it.
 
 mod class;
+mod constraint;
 mod control;
 mod declaration;
 mod declarator;

@@ -43,7 +43,8 @@ impl Lowering<'_> {
             word @ (Word::Sizeof | Word::Alignof) => {
                 measure(word, self.type_or_expression(code.inside(at + 1), false))
             }
-            Word::Noexcept | Word::Unevaluated | Word::Requires => ExprKind::Opaque,
+            Word::Requires => self.requires(at)?,
+            Word::Noexcept | Word::Unevaluated => ExprKind::Opaque,
             Word::Throw => ExprKind::Throw(self.optional(at + 1..extent.end)?),
             Word::New => self.allocation(at)?,
             Word::Scope if code.word(at + 1) == Word::New => self.allocation(at + 1)?,

@@ -16,16 +16,11 @@ impl Lowering<'_> {
         let code = self.code;
         let mut head = TemplateHead::default();
         for extent in code.list(code.inside(open)) {
-            let mut parameter = self.template_parameter(extent)?;
-            if is_constrained_type(&parameter) {
-                parameter.kind = TemplateParameterKind::Type;
-                head.constrained = true;
-            }
-            head.parameters.push(parameter);
+            head.parameters.push(self.template_parameter(extent)?);
         }
         let mut end = code.after(open);
         if code.word(end) == Word::Requires {
-            head.constrained = true;
+            head.requires = Some(self.constraint(end));
             end = code.constraint_end(end);
         }
         Ok((head, end))
@@ -39,6 +34,7 @@ impl Lowering<'_> {
         let name = code.skip(key + 1, Word::Ellipsis);
         let is_type = matches!(code.word(key), Word::Typename | Word::ClassKey)
             && code.skip(name, Word::Identifier) == end;
+        let mut concept = None;
         let (name, kind, pack) = if is_type {
             let kind = match key == extent.start {
                 true => TemplateParameterKind::Type,
@@ -51,13 +47,23 @@ impl Lowering<'_> {
             )
         } else {
             let value = self.parameter(extent.start..end)?;
-            let kind = TemplateParameterKind::Value(value.ty);
+            let kind = match value.ty {
+                TypeExpr::Named(name) if self.starts_with_concept(extent.start, &name) => {
+                    concept = Some(Box::new(name));
+                    TemplateParameterKind::Type
+                }
+                ty => {
+                    concept = value.concept;
+                    TemplateParameterKind::Value(ty)
+                }
+            };
             (value.name, kind, value.pack)
         };
         Ok(TemplateParameter {
             name,
             kind,
             pack,
+            concept,
             default: equals.map(|equals| self.template_argument(equals + 1..extent.end)),
         })
     }
@@ -91,25 +97,4 @@ impl Lowering<'_> {
             span: code.span(pattern),
         }
     }
-}
-
-/// `std::integral T`. Any other concept looks like the type of a value, and takes name lookup to tell.
-fn is_constrained_type(parameter: &TemplateParameter) -> bool {
-    let TemplateParameterKind::Value(TypeExpr::Named(name)) = &parameter.kind else {
-        return false;
-    };
-    let [namespace, .., last] = &name.segments[..] else {
-        return false;
-    };
-    const ENDINGS: [&str; 8] = [
-        "integral",
-        "_point",
-        "able",
-        "_as",
-        "_to",
-        "_from",
-        "range",
-        "_iterator",
-    ];
-    namespace.identifier == "std" && ENDINGS.iter().any(|end| last.identifier.ends_with(end))
 }

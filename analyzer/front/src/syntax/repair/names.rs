@@ -12,6 +12,7 @@ const LOOKAHEAD: usize = 64;
 #[derive(Default)]
 pub struct Names {
     templates: FxHashSet<Symbol>,
+    concepts: FxHashSet<Symbol>,
     /// The index of the latest template's name.
     latest_template: usize,
     /// The latest declaration wins.
@@ -34,7 +35,11 @@ impl Names {
     /// Learns from the identifier at `at`, and returns the hint that the parse needs there.
     pub fn visit(&mut self, code: Code, at: usize) -> Hint {
         let (name, before, after) = (code.symbol(at), code.word_before(at), code.word(at + 1));
+        if !self.concepts.is_empty() && self.concepts.contains(&name) {
+            return Hint::Concept;
+        }
         let declared = match before {
+            Word::Identifier if code.hint(at - 1) == Hint::Concept => Hint::Type,
             _ if after == Word::Scope || at == self.latest_template => Hint::None,
             Word::ClassKey | Word::Enum | Word::Typename | Word::Using => Hint::Type,
             Word::Primitive | Word::Auto | Word::Identifier | Word::CloseAngle
@@ -43,6 +48,10 @@ impl Names {
             {
                 Hint::Value
             }
+            Word::Ellipsis if at >= 2 => match code.word(at - 2) {
+                Word::ClassKey | Word::Typename => Hint::Type,
+                _ => Hint::Value,
+            },
             Word::Comma
                 if matches!(after, Word::Semicolon | Word::Assign) && !in_typedef(code, at) =>
             {
@@ -54,7 +63,7 @@ impl Names {
             self.kinds.insert(name, declared);
         }
         match (before, after) {
-            // `(T) - x`, `T (*x)[n]` and `f(a * b)`.
+            // `(T) - x`, `T (*x)[n]`, `f(a * b)` and `F(A...)`.
             (Word::OpenParen | Word::Scope, Word::CloseParen) => match code.word(at + 2) {
                 Word::Binary(_) | Word::OpenParen => self.kind(name),
                 _ => Hint::None,
@@ -62,7 +71,7 @@ impl Names {
             (_, Word::OpenParen) if matches!(code.word(at + 2), STAR | AMPERSAND) => {
                 self.kind(name)
             }
-            (Word::OpenParen | Word::Comma, STAR | AMPERSAND) => self.kind(name),
+            (Word::OpenParen | Word::Comma, STAR | AMPERSAND | Word::Ellipsis) => self.kind(name),
             _ => Hint::None,
         }
     }
@@ -77,6 +86,9 @@ impl Names {
 
     /// A `template <...>` head ends before `start`.
     pub fn learn_template(&mut self, code: Code, start: usize) {
+        if code.word(start) == Word::Concept {
+            self.concepts.insert(code.symbol(start + 1));
+        }
         for at in code.outermost(start..code.len()).take(LOOKAHEAD) {
             let word = code.word(at);
             let announced = matches!(code.word_before(at), Word::ClassKey | Word::Using);

@@ -95,7 +95,11 @@ impl Code<'_> {
         let has_pointers = pointers_end > base_end;
         let at = self.skip(pointers_end, Word::Ellipsis);
         match self.word(at) {
-            _ if at >= extent.end => Reading::certain_if(keyword || has_pointers),
+            _ if at >= extent.end => Reading::certain_if(
+                keyword
+                    || has_pointers
+                    || at > pointers_end && self.hint(extent.start) == Hint::Type,
+            ),
             Word::Assign => Reading::certain_if(keyword || has_pointers),
             Word::Identifier if keyword || !has_pointers => Reading::Certain,
             Word::Identifier => match (self.hint(extent.start), self.word(at + 1)) {

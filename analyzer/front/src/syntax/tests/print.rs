@@ -75,20 +75,27 @@ print_as! {
         TemplateArgumentKind::Expression(value) => text!("={}", value),
     } + when(it.expands, "...");
     TemplateHead: |it| text!(
-        "template<{}>{} ", join(&it.parameters, ", "), when(it.constrained, " requires")
+        "template<{}>{} ", join(&it.parameters, ", "), after(" requires ", &it.requires)
     );
-    TemplateParameter: |it| match &it.kind {
+    Requirement: |it| match it {
+        Requirement::Expression { value, is_noexcept, concept } =>
+            value.print() + when(*is_noexcept, " noexcept") + &after(" -> ", concept),
+        Requirement::Type(ty) => text!("type {}", ty),
+        Requirement::Nested(condition) => text!("if {}", condition),
+    };
+    TemplateParameter: |it| after("concept ", &it.concept) + when(it.concept.is_some(), " ") + &match &it.kind {
         TemplateParameterKind::Type => text!("class"),
         TemplateParameterKind::Template => text!("template"),
         TemplateParameterKind::Value(ty) => ty.print(),
     } + when(it.pack, "...") + &after(" ", &it.name) + &after(" = ", &it.default);
     Parameter: |it|
-        it.ty.print() + when(it.pack, "...") + &after(" ", &it.name) + &after(" = ", &it.default);
+        it.ty.print() + &after(" is ", &it.concept) + when(it.pack, "...") + &after(" ", &it.name)
+            + &after(" = ", &it.default);
     Signature: |it| text!(
         "({}{}){}{}",
         join(&it.parameters, ", "), when(it.variadic, " ..."), when(it.is_const, " const"),
         after(" -> ", &it.result)
-    );
+    ) + &after(" requires ", &it.requires);
     Arguments: |it| match it.braced {
         true => text!("{{{}}}", join(&it.values, ", ")),
         false => text!("({})", join(&it.values, ", ")),
@@ -298,6 +305,11 @@ impl Print for Expr {
             Designated(name, value) => text!(".{} = {}", name, value),
             Expansion(value) => text!("{}...", value),
             Fold(operator, left, right) => text!("fold({} {} {})", left, operator, right),
+            Requires(it) => text!(
+                "requires({}) {{{}}}",
+                join(&it.parameters, ", "),
+                join(&it.requirements, "; ")
+            ),
             Opaque => text!("opaque"),
             Unparsed(unparsed) => unparsed.print(),
         }

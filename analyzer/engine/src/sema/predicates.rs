@@ -1,0 +1,242 @@
+//! The traits of `<type_traits>` and the concepts of `<concepts>` that answer yes or no.
+
+use syclcheck_front::syntax::ast::{Builtin, FunctionBody};
+
+use super::deduce::Match;
+use super::entities::{Entity, FunctionId};
+use super::overload::Typed;
+use super::scope::Scopes;
+use super::types::{Argument, Type, TypeKind};
+use super::{Constants, Sema};
+use crate::ledger::Metered;
+use crate::library::Class;
+
+fn known(verdict: Match) -> Option<bool> {
+    (verdict != Match::Maybe).then_some(verdict == Match::Yes)
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    /// `ty` is the first of the arguments.
+    pub(super) fn predicate(
+        &mut self,
+        name: &str,
+        ty: Type,
+        arguments: &[Argument],
+    ) -> Option<bool> {
+        let second = arguments.get(1).map_or(Type::UNKNOWN, Argument::ty);
+        if let "conjunction" | "disjunction" | "negation" = name {
+            let decisive = name != "conjunction";
+            let values: Vec<_> = arguments
+                .iter()
+                .map(|argument| self.member_value(argument.ty()))
+                .collect();
+            let decided = values.contains(&Some(decisive));
+            return (decided || !values.contains(&None))
+                .then_some((decided == decisive) != (name == "negation"));
+        }
+        if ty.is_unknown() {
+            return None;
+        }
+        let (kind, builtin) = (
+            self.types.kind(ty).clone(),
+            ty.builtin().filter(|&builtin| builtin != Builtin::Void),
+        );
+        let is_library_enum = matches!(kind, TypeKind::Library(..)) && self.is_scalar(ty);
+        Some(match name {
+            "is_same" | "same_as" => self.types.same(ty, second)?,
+            "is_invocable" | "invocable" => {
+                self.host.call_result(ty, &arguments[1..])? != Type::INVALID
+            }
+            "is_void" => ty.unqualified() == Type::VOID,
+            "signed_integral" => builtin.is_some_and(|it| it.is_integer() && !it.is_unsigned()),
+            "unsigned_integral" => builtin.is_some_and(|it| it.is_integer() && it.is_unsigned()),
+            "is_integral" | "integral" => builtin.is_some_and(Builtin::is_integer),
+            "is_floating_point" | "floating_point" => builtin.is_some_and(Builtin::is_float),
+            "is_arithmetic" => builtin.is_some(),
+            "is_fundamental" => ty.builtin().is_some() || ty == Type::NULL,
+            "is_signed" => builtin.is_some_and(|builtin| !builtin.is_unsigned()),
+            "is_unsigned" => builtin.is_some_and(Builtin::is_unsigned),
+            "is_pointer" => self.types.is_pointer(ty),
+            "is_array" => matches!(kind, TypeKind::Array(..)),
+            "is_enum" => matches!(kind, TypeKind::Enum(_)) || is_library_enum,
+            "is_union" => self.class_of(ty).is_some() && self.body_of(ty)?.syntax.union,
+            "is_function" => matches!(kind, TypeKind::Function(..)),
+            "is_null_pointer" => ty.unqualified() == Type::NULL,
+            "is_volatile" => ty.is_volatile(),
+            "is_object" => {
+                !self.types.is_reference(ty)
+                    && ty.unqualified() != Type::VOID
+                    && !matches!(kind, TypeKind::Function(..))
+            }
+            "is_empty" => self.is_empty(ty)?,
+            "is_class"
+                if self.class_of(ty).is_some_and(|id| {
+                    self.entities[self.entities[id].template]
+                        .definition
+                        .is_some_and(|it| it.union)
+                }) =>
+            {
+                false
+            }
+            "is_class" => {
+                matches!(
+                    kind,
+                    TypeKind::Class(_) | TypeKind::Closure(_) | TypeKind::Library(..)
+                ) && !is_library_enum
+            }
+            "is_const" => ty.is_const(),
+            "is_reference" => self.types.is_reference(ty),
+            "is_lvalue_reference" => matches!(kind, TypeKind::Reference(_)),
+            "is_rvalue_reference" => matches!(kind, TypeKind::RvalueReference(_)),
+            "is_scalar" => self.is_scalar(ty) && ty.unqualified() != Type::VOID,
+            "is_trivially_copyable" => self.is_trivially_copyable(ty)?,
+            "is_base_of" => self.is_base_of(ty, second)?,
+            "derived_from" => self.is_base_of(second, ty)?,
+            "is_convertible" | "convertible_to" => self.is_convertible(ty, second)?,
+            "is_constructible"
+            | "is_default_constructible"
+            | "constructible_from"
+            | "default_initializable" => self.is_constructible(ty, &arguments[1..])?,
+            "is_copy_constructible" => {
+                let source = ty.const_if(!self.types.is_reference(ty));
+                let source = self.types.reference(source);
+                self.is_constructible(ty, &[Argument::Type(source)])?
+            }
+            _ => return None,
+        })
+    }
+
+    fn member_value(&mut self, ty: Type) -> Option<bool> {
+        match self.find_in_type(ty, "value".into()) {
+            Entity::Constant(_, value) => value,
+            Entity::Enumerator(id, position) => self.enumerator_value(id, position),
+            Entity::Static(id) => {
+                let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
+                let [value] = syntax.initial_values() else {
+                    return None;
+                };
+                self.deeper(value.span, None, |this| {
+                    this.host.constant_integer(value, scope)
+                })
+            }
+            _ => None,
+        }
+        .map(|value| value != 0)
+    }
+
+    /// What `std::declval` gives for the type.
+    fn declared_value(&self, ty: Type) -> Typed {
+        Typed {
+            ty: self.types.referee(ty),
+            is_lvalue: matches!(self.types.kind(ty), TypeKind::Reference(_)),
+            may_convert: true,
+        }
+    }
+
+    fn is_convertible(&mut self, from: Type, to: Type) -> Option<bool> {
+        let [from_void, to_void] = [from, to].map(|it| it.unqualified() == Type::VOID);
+        if from_void || to_void {
+            return (!from.is_unknown() && !to.is_unknown()).then_some(from_void && to_void);
+        }
+        let from = self.declared_value(from);
+        if self.class_of(to).is_some() && self.base_path(from.ty, to).is_some() {
+            return known(self.construction_validity(to, &[from], Scopes::GLOBAL));
+        }
+        known(self.conversion_validity(&from, to))
+    }
+
+    fn is_constructible(&mut self, ty: Type, from: &[Argument]) -> Option<bool> {
+        let operands = Vec::from_iter(from.iter().map(|it| self.declared_value(it.ty())));
+        match operands.as_slice() {
+            _ if ty.unqualified() == Type::VOID => Some(false),
+            [only] if self.is_scalar(ty) && self.is_scalar(only.ty) && only.ty != Type::NULL => {
+                known(self.conversion_validity(only, ty))
+            }
+            _ => known(self.construction_validity(ty, &operands, Scopes::GLOBAL)),
+        }
+    }
+
+    fn is_base_of(&mut self, base: Type, derived: Type) -> Option<bool> {
+        if self.types.is_vague(base) || self.types.is_vague(derived) {
+            return None;
+        }
+        if base.unqualified() == derived.unqualified() {
+            return self.predicate("is_class", base, &[]);
+        }
+        let is_library = |ty| self.types.library_item(ty).is_some();
+        match self.class_of(derived) {
+            None if is_library(base) && is_library(derived) => None,
+            None => Some(false),
+            Some(class) => {
+                let each = self
+                    .class_body(class)?
+                    .bases
+                    .clone()
+                    .into_iter()
+                    .map(|it| self.is_base_of(base, it).into());
+                known(each.max().unwrap_or(Match::No))
+            }
+        }
+    }
+
+    /// A deleted or defaulted special member leaves it open.
+    pub(super) fn is_trivially_copyable(&mut self, ty: Type) -> Option<bool> {
+        match (self.types.kind(ty), self.types.library_class(ty)) {
+            _ if self.is_scalar(ty) => return Some(ty.unqualified() != Type::VOID),
+            (TypeKind::Array(..), _) | (_, Some(Class::Array)) => {
+                return self.is_trivially_copyable(self.types.element(ty));
+            }
+            (
+                _,
+                Some(Class::Number(_) | Class::Complex | Class::IntegralConstant | Class::Empty),
+            ) => return Some(true),
+            (_, Some(Class::Vector | Class::SharedPointer | Class::UniquePointer)) => {
+                return Some(false);
+            }
+            _ => {}
+        }
+        let body = self.body_of(ty).filter(|it| !it.is_damaged)?;
+        let is_written = |this: &Self, id: FunctionId| {
+            matches!(
+                this.entities[id].syntax.body,
+                FunctionBody::Present(_) | FunctionBody::Absent
+            )
+        };
+        if body.is_dynamic
+            || body
+                .destructor
+                .is_some_and(|id: FunctionId| is_written(self, id))
+            || !self.copy_constructors(&body).is_empty()
+        {
+            return Some(false);
+        }
+        let parts = self
+            .part_types(ty)?
+            .into_iter()
+            .map(|it| self.is_trivially_copyable(it).into());
+        let verdict = parts.min().unwrap_or(Match::Yes);
+        let is_deleted =
+            |&id: &FunctionId| matches!(self.entities[id].syntax.body, FunctionBody::Deleted);
+        let is_open = self.scopes.get(body.scope, "operator=".into()).is_some()
+            || body.constructors.iter().any(is_deleted);
+        known(if is_open {
+            verdict.min(Match::Maybe)
+        } else {
+            verdict
+        })
+    }
+
+    fn is_empty(&mut self, ty: Type) -> Option<bool> {
+        if self.class_of(ty).is_none() {
+            return (self.is_scalar(ty) || self.types.is_reference(ty)).then_some(false);
+        }
+        let body = self.body_of(ty).filter(|it| !it.is_damaged)?;
+        let own = Some(body.fields.is_empty() && !body.is_dynamic && !body.syntax.union).into();
+        known(
+            body.bases
+                .iter()
+                .map(|&it| self.is_empty(it).into())
+                .fold(own, Match::min),
+        )
+    }
+}

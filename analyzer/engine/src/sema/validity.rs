@@ -1,0 +1,279 @@
+//! Whether a substitution gives valid C++, which is what SFINAE and `requires` ask.
+//!
+//! Elsewhere the program is taken to compile. While a substitution is watched, every step in its
+//! immediate context says whether it is valid, and what is not known makes the whole a `Maybe`.
+
+use syclcheck_front::syntax::ast::{BinaryOperator, Builtin, FunctionBody, Symbol, UnaryOperator};
+
+use super::deduce::Match;
+use super::entities::{Callee, Entity};
+use super::overload::{Candidate, Given, Resolution};
+use super::scope::{ScopeId, ScopeKind};
+use super::types::{Type, TypeKind};
+use super::{Constants, Sema, Tables};
+use crate::library::{Class, Kind};
+
+fn holds(condition: bool) -> Match {
+    Some(condition).into()
+}
+
+fn absent_if(is_sure: bool) -> Match {
+    if is_sure { Match::No } else { Match::Maybe }
+}
+
+impl Tables<'_> {
+    pub fn judge(&mut self, verdict: Match) {
+        if let Some(validity) = &mut self.validity {
+            *validity = verdict.min(*validity);
+        }
+    }
+
+    pub fn is_watching(&self) -> bool {
+        self.validity.is_some()
+    }
+
+    /// Whether a call from the scope, which can only go to this candidate, is valid.
+    pub fn call_validity(&self, chosen: &Candidate, scope: ScopeId) -> Match {
+        if let Callee::Function(id) = chosen.callee {
+            let function = self.entities[id];
+            if matches!(function.syntax.body, FunctionBody::Deleted) {
+                return Match::No;
+            }
+            // Friends are not tracked.
+            let is_own = |id| function.class.map(ScopeKind::Class) == Some(self.scopes.kind(id));
+            if function.class.is_some()
+                && function.syntax.specifiers.is_hidden
+                && !self.scopes.outwards(scope).any(is_own)
+            {
+                return Match::Maybe;
+            }
+        }
+        if chosen.is_surely_viable() {
+            Match::Yes
+        } else {
+            Match::Maybe
+        }
+    }
+
+    /// A number, or an enumeration that converts to one.
+    fn number_in(&self, ty: Type) -> Option<Builtin> {
+        match *self.types.kind(ty) {
+            TypeKind::Enum(id) => (!self.entities[id].syntax.scoped).then_some(Builtin::Int),
+            _ => ty.builtin().filter(|&it| it != Builtin::Void),
+        }
+    }
+}
+
+impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
+    /// Also says whether all that it substituted is valid.
+    pub fn watching<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, Match) {
+        let outer = self.validity.replace(Match::Yes);
+        let result = run(self);
+        (
+            result,
+            std::mem::replace(&mut self.validity, outer).unwrap_or(Match::Yes),
+        )
+    }
+
+    /// For what lies outside the immediate context, such as a class's body.
+    pub fn unwatched<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.validity.take();
+        let result = run(self);
+        self.validity = outer;
+        result
+    }
+
+    /// Whether the type has no conversions or functions beyond those that the program declares.
+    pub fn is_self_contained(&mut self, ty: Type) -> bool {
+        !self.types.is_vague(ty)
+            && !self.is_associated_with_library(ty)
+            && !matches!(self.types.kind(ty), TypeKind::Closure(_))
+            && (self.class_of(ty).is_none() || self.lacks_member(ty, "operator"))
+    }
+
+    pub fn lacks_member(&mut self, ty: Type, name: &str) -> bool {
+        matches!(self.find_in_type(ty, Symbol::from(name)), Entity::Missing)
+    }
+
+    /// For operands that no overload takes. With `is_closed`, there is none that was not read.
+    pub fn binary_validity(
+        &mut self,
+        operator: BinaryOperator,
+        operands: [Type; 2],
+        is_closed: bool,
+    ) -> Match {
+        use BinaryOperator::*;
+        let [left, right] = operands.map(|ty| self.types.decay(ty));
+        if !self.is_self_contained(left) || !self.is_self_contained(right) {
+            let computes = |a: Type, b: Type| match self.types.library_class(a) {
+                Some(Class::Complex) => a == b || self.types.type_argument(a, 0) == b,
+                Some(Class::Number(2..) | Class::Vec | Class::Marray) => {
+                    a == b || b.builtin().is_some()
+                }
+                _ => false,
+            };
+            let is_valid = matches!(operator, Add | Subtract | Multiply | Divide)
+                && (computes(left, right) || computes(right, left));
+            return if is_valid { Match::Yes } else { Match::Maybe };
+        }
+        let is_integer = |ty| self.number_in(ty).is_some_and(Builtin::is_integer);
+        let points = |ty| self.types.is_pointer(ty);
+        let is_valid = match (self.number_in(left), self.number_in(right), operator) {
+            (Some(_), Some(_), Remainder | ShiftLeft | ShiftRight | BitAnd | BitOr | BitXor) => {
+                is_integer(left) && is_integer(right)
+            }
+            (Some(_), Some(_), _) => true,
+            _ if !self.is_scalar(left) || !self.is_scalar(right) => false,
+            _ if operator.compares() && left == right => true,
+            _ if operator.compares() && (points(left) || points(right)) => return Match::Maybe,
+            (.., Add) => points(left) && is_integer(right) || points(right) && is_integer(left),
+            (.., Subtract) => points(left) && (points(right) || is_integer(right)),
+            _ => false,
+        };
+        if is_valid {
+            Match::Yes
+        } else {
+            absent_if(is_closed)
+        }
+    }
+
+    pub fn unary_validity<G: Given>(
+        &mut self,
+        operator: UnaryOperator,
+        operand: &G,
+        is_closed: bool,
+    ) -> Match {
+        use UnaryOperator::*;
+        let ty = self.types.decay(operand.ty());
+        let (number, points) = (self.number_in(ty), self.types.is_pointer(ty));
+        let is_valid = match operator {
+            Dereference => points && self.types.element(ty).unqualified() != Type::VOID,
+            Plus | Not | AddressOf => number.is_some() || points,
+            Minus => number.is_some(),
+            Complement => number.is_some_and(Builtin::is_integer),
+            _ => {
+                (ty.builtin().is_some() && ty != Type::BOOL || points)
+                    && operand.is_lvalue()
+                    && !operand.ty().is_const()
+            }
+        };
+        let may_be_overloaded = matches!(self.types.kind(ty), TypeKind::Enum(_));
+        match is_valid {
+            true => Match::Yes,
+            false => absent_if(is_closed && !may_be_overloaded && self.is_self_contained(ty)),
+        }
+    }
+
+    /// For `left = right` without an `operator=` of the program's.
+    pub fn assignment_validity<G: Given>(&mut self, left: &G, right: &G) -> Match {
+        let ty = left.ty();
+        if !self.is_scalar(ty) {
+            return Match::Maybe;
+        }
+        let converts = self.conversion_validity(right, ty.unqualified());
+        converts.min(holds(left.is_lvalue() && !ty.is_const()))
+    }
+
+    pub fn conversion_validity<G: Given>(&mut self, operand: &G, to: Type) -> Match {
+        match self.rank(operand, to) {
+            Some(Some(_)) => Match::Yes,
+            Some(None) => Match::Maybe,
+            // Not every conversion within the library is modelled.
+            None => absent_if(
+                [operand.ty(), self.types.referee(to)]
+                    .iter()
+                    .any(|&ty| self.types.library_item(ty).is_none()),
+            ),
+        }
+    }
+
+    /// For `T(operands)` and casts. `scope` is where that is written.
+    pub fn construction_validity<G: Given>(
+        &mut self,
+        ty: Type,
+        operands: &[G],
+        scope: ScopeId,
+    ) -> Match {
+        if ty.unqualified() == Type::VOID {
+            return Match::Yes;
+        }
+        if self.class_of(ty).is_some() {
+            return self.class_construction_validity(ty, operands, scope);
+        }
+        let is_simple = self.is_scalar(ty) || self.types.is_reference(ty);
+        match (operands, self.types.library_item(ty).map(|item| item.kind)) {
+            ([], _) if is_simple => holds(self.is_scalar(ty)),
+            (
+                [],
+                Some(
+                    Kind::Trait
+                    | Kind::Class(
+                        Class::IntegralConstant
+                        | Class::IntegerSequence
+                        | Class::Empty
+                        | Class::Number(_)
+                        | Class::Vec
+                        | Class::Marray
+                        | Class::Complex
+                        | Class::Vector,
+                    ),
+                ),
+            ) => Match::Yes,
+            ([only], _) => match self.conversion_validity(only, ty) {
+                // A cast or an explicit constructor may do what no implicit conversion does.
+                Match::No => {
+                    let from = only.ty();
+                    absent_if(
+                        self.is_scalar(ty)
+                            && self.class_of(from).is_some()
+                            && self.lacks_member(from, "operator"),
+                    )
+                }
+                _ if self.types.library_class(ty) == Some(Class::UniquePointer) => Match::Maybe,
+                verdict => verdict,
+            },
+            _ => absent_if(is_simple),
+        }
+    }
+
+    fn class_construction_validity<G: Given>(
+        &mut self,
+        ty: Type,
+        operands: &[G],
+        scope: ScopeId,
+    ) -> Match {
+        let Some(body) = self
+            .body_of(ty)
+            .filter(|it| !it.is_damaged && !it.is_dynamic)
+        else {
+            return Match::Maybe;
+        };
+        let is_copy = matches!(operands, [only] if self.base_path(only.ty(), ty).is_some());
+        match self.resolve_overload(&body.constructors, None, None, operands) {
+            Resolution::Chosen(chosen) => self.call_validity(&chosen, scope),
+            Resolution::Ambiguous => Match::Maybe,
+            Resolution::NoneViable if is_copy => match self.is_trivially_copyable(ty) {
+                Some(true) => Match::Yes,
+                _ => Match::Maybe,
+            },
+            Resolution::NoneViable if operands.is_empty() && body.constructors.is_empty() => {
+                let fields = body
+                    .fields
+                    .iter()
+                    .filter(|it| it.syntax.initializer.is_none());
+                let parts = body.bases.iter().copied().chain(fields.map(|it| it.ty));
+                let each = parts.map(|part| {
+                    self.construction_validity(self.types.innermost_element(part), operands, scope)
+                });
+                // A base's constructor may be open to this class alone.
+                each.min().unwrap_or(Match::Yes).max(Match::Maybe)
+            }
+            Resolution::NoneViable => absent_if(
+                !body.inherits_constructors
+                    && !self.is_aggregate(&body)
+                    && !self.takes_a_list(&body)
+                    && operands.iter().all(|it| self.is_self_contained(it.ty())),
+            ),
+        }
+    }
+}
