@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use syclcheck_analyzer::rules::{self, Level, Rule};
 use syclcheck_analyzer::source::{Identity, LoadError};
 use syclcheck_analyzer::{Options, Report, Session, Skipped};
 
@@ -114,7 +115,7 @@ impl Run<'_> {
             let ways = ways
                 .iter()
                 .filter(|way| self.session.may_reach_sycl(unit, way));
-            let reports = ways.map(|way| Ok((way.clone(), self.session.analyze(unit, way)?)));
+            let reports = ways.map(|way| Ok((way.clone(), self.report(unit, way)?)));
             let reports: Result<Vec<_>, LoadError> = reports.collect();
             if let Some(progress) = self.request.progress {
                 progress(done.fetch_add(1, Ordering::Relaxed) + 1, self.tried.len());
@@ -137,6 +138,31 @@ impl Run<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Leaves out the rules that are off by default, unless one is on for a file that the unit reads.
+    fn report(&self, unit: &Path, options: &Options) -> Result<Report, LoadError> {
+        let is_off = |rule: &Rule, file: &Path| self.project.level(rule, file) == Ok(Level::Off);
+        let idle = rules::all()
+            .iter()
+            .filter(|rule| rule.level == Level::Off && is_off(rule, unit));
+        let idle_rules = idle.clone().map(|rule| rule.name).collect();
+        let report = self.session.analyze(
+            unit,
+            &Options {
+                idle_rules,
+                ..options.clone()
+            },
+        )?;
+        let mut files = report
+            .files
+            .iter()
+            .map(|&(file, _)| self.session.sources().file(file).path());
+        let idle = Vec::from_iter(idle);
+        match files.all(|file| idle.iter().all(|rule| is_off(rule, file))) {
+            true => Ok(report),
+            false => self.session.analyze(unit, options),
+        }
     }
 
     fn keep_unread(&mut self, unit: &Path, reason: String, limit: bool) {

@@ -33,6 +33,8 @@ pub struct Options {
     pub insights: bool,
     /// Also print the program graph.
     pub graph_dump: bool,
+    /// Rules whose findings nobody will see.
+    pub idle_rules: Vec<&'static str>,
 }
 
 impl Options {
@@ -67,6 +69,7 @@ impl Default for Options {
             transfers: false,
             insights: false,
             graph_dump: false,
+            idle_rules: Vec::new(),
         }
     }
 }

@@ -94,3 +94,18 @@ fn a_baseline_lets_only_new_findings_through() {
     folder.write("a.cpp", "");
     folder.run(check).told(0, "no longer occurs");
 }
+
+#[test]
+fn a_rule_that_is_on_for_a_header_alone_runs_for_its_includer() {
+    let folder = Folder::new(&[("a.cpp", &includer(1024)), ("inc/fill.hpp", HEADER)]);
+    let is_found = || {
+        let findings = folder.findings("a.cpp");
+        findings.contains(&"inc/fill.hpp:4 warning zero-offset-argument".into())
+    };
+    assert!(!is_found());
+    folder.write(
+        "inc/syclcheck.toml",
+        "[rules]\nzero-offset-argument = 'warning'",
+    );
+    assert!(is_found());
+}

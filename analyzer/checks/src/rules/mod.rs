@@ -79,6 +79,7 @@ pub fn check(
     let edits_kernels = |rule: &Rule| matches!(rule.fix_scope, Some(FixScope::Accesses));
     let wanted = all()
         .iter()
+        .filter(|rule| !cx.options.idle_rules.contains(&rule.name))
         .filter(|rule| is_wanted(rule.name) || edits_kernels(rule));
     let needed: FxHashSet<&str> = wanted
         .flat_map(|rule| rule.yields_to.iter().copied().chain([rule.name]))

@@ -12,8 +12,10 @@ pub(super) fn is_text(bytes: &[u8]) -> bool {
     const BYTES_PER_CONTROL: usize = 32;
     let padding = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
     let sample = &bytes[..SAMPLE_BYTES.min(bytes.len() - padding)];
-    let is_control = |byte: &&u8| matches!(byte, 0..=8 | 0x0e..=0x19 | 0x1c..=0x1f);
-    let controls = sample.iter().filter(is_control).count();
+    // Sums of bytes, which the compiler turns into vector instructions.
+    let is_control = |&byte: &u8| u8::from((byte < 0x20) & !matches!(byte, 9..=13 | 0x1a | 0x1b));
+    let in_chunk = |chunk: &[u8]| usize::from(chunk.iter().map(is_control).sum::<u8>());
+    let controls: usize = sample.chunks(128).map(in_chunk).sum();
     (bytes.is_empty() || !sample.is_empty()) && controls <= 1 + sample.len() / BYTES_PER_CONTROL
 }
 
