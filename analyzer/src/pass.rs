@@ -1,7 +1,7 @@
 //! One pass over a unit, host or device, from its tokens to its program graph.
 
 use syclcheck_checks::{rules, transfers};
-use syclcheck_engine::{Evaluator, Signatures, Surroundings};
+use syclcheck_engine::{Evaluator, Surroundings};
 use syclcheck_front::headers::{Implementation, LibraryFacts};
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{Preprocessed, ProblemKind};
@@ -9,7 +9,7 @@ use syclcheck_front::source::{FileId, Sources};
 use syclcheck_graph::{Graph, RegionKind, Skipped};
 
 use crate::parsed_unit::ParsedUnit;
-use crate::{Report, Session, coverage, guesses};
+use crate::{Report, Session, coverage, guesses, kernels};
 
 pub(crate) struct Evaluated {
     /// Without findings and plans so far.
@@ -79,7 +79,7 @@ impl Evaluated {
         unit.written
             .retain(|it| !library.own_files.contains(&it.file));
         let text_coverage = coverage::of_text(&unit);
-        let mut tokens = unit.tokens;
+        let mut tokens = std::mem::take(&mut unit.tokens);
         library.remove_own_code(&mut tokens);
         let tree = session.parser.parse(&tokens);
         drop(tokens);
@@ -92,8 +92,15 @@ impl Evaluated {
                 misses_headers: !unit.missing_includes.is_empty(),
                 is_dpcpp: library.implementation == Implementation::Dpcpp,
             };
-            report.kernels = Signatures::of(&mut evaluator)
-                .kernel_reports(unit.usm_address_spaces, &surroundings);
+            let describe =
+                |evaluator: &mut _| kernels::describe(evaluator, file, &unit, &surroundings);
+            (report.kernels, report.kernel_gaps) = describe(&mut evaluator);
+            // What an evaluator has worked out can't be trusted once its budget is spent.
+            if options.all_kernels && evaluator.lacked_budget() {
+                let mut lister = Evaluator::new(options, &text_coverage, session.cancel.clone());
+                lister.list_kernels(&tree);
+                (report.kernels, report.kernel_gaps) = describe(&mut lister);
+            }
         }
         for kernel in &mut report.kernels {
             kernel.span = sources.spelling(kernel.span);

@@ -3,7 +3,7 @@
 use syclcheck_checks::Diagnostic;
 use syclcheck_checks::insights::Insights;
 use syclcheck_checks::transfers::Plan;
-use syclcheck_engine::KernelReport;
+use syclcheck_engine::{KernelGap, KernelReport};
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_graph::Skipped;
 
@@ -12,6 +12,8 @@ pub struct Report {
     /// The findings of every rule, those that are off by default too.
     pub diagnostics: Vec<Diagnostic>,
     pub kernels: Vec<KernelReport>,
+    /// The places that may make further kernels.
+    pub kernel_gaps: Vec<KernelGap>,
     pub skipped: Vec<Skipped>,
     /// Every file that was read, the unit first, each with the `#include` that first reached it.
     pub files: Vec<(FileId, Option<Span>)>,
@@ -52,6 +54,7 @@ impl Report {
         of_diagnostics
             .chain(self.vetoes.iter_mut().map(|(_, span)| span))
             .chain(self.kernels.iter_mut().map(|kernel| &mut kernel.span))
+            .chain(self.kernel_gaps.iter_mut().map(|gap| &mut gap.span))
             .chain(self.skipped.iter_mut().map(|region| &mut region.span))
             .chain(&mut self.inactive)
     }

@@ -171,6 +171,7 @@ fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> R
         }
     }
     host.kernels = std::mem::take(&mut device.kernels);
+    host.kernel_gaps = std::mem::take(&mut device.kernel_gaps);
     if host.graph_dump != device.graph_dump {
         host.graph_dump += &format!("device pass\n{}", device.graph_dump);
     }

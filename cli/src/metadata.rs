@@ -4,8 +4,9 @@ use std::cell::LazyCell;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use syclcheck_analyzer::Session;
 use syclcheck_analyzer::rules::Group;
+use syclcheck_analyzer::{Options, Session};
+use syclcheck_metadata::Sidecar;
 use syclcheck_project::{Error, Format, Outcome, Project, Request};
 
 use crate::arguments::ProjectArguments;
@@ -54,6 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     let sources = session.sources();
     let request = Request {
         files: &input.files,
+        adjust: Some(&|options: &mut Options| options.all_kernels = true),
         ..Request::default()
     };
     let mut outcome = progress::check(&project, &session, request)?;
@@ -74,19 +76,22 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     let results = Results::new(&outcome, sources);
     output::tell(&render::findings(Format::Clang, &results));
     let status = results.status();
-    if status == Status::Clean {
-        let text = sidecar_text(&project, &outcome, &session)?;
+    let written = (status == Status::Clean)
+        .then(|| describe(&project, &outcome, &session))
+        .transpose()?;
+    if let Some(written) = &written {
         rule.map(|rule| depfile.write(rule)).transpose()?;
-        sidecar.write(text)?;
+        sidecar.write(output::printable_json(&written.to_json()))?;
     }
     output::tell(&render::sidecar_summary(
         &results,
+        written.as_ref(),
         arguments.verbose || preferences.verbose,
     ));
     Ok(status)
 }
 
-fn sidecar_text(project: &Project, outcome: &Outcome, session: &Session) -> Result<String, Error> {
+fn describe(project: &Project, outcome: &Outcome, session: &Session) -> Result<Sidecar, Error> {
     let any_file = outcome
         .files
         .first()
@@ -95,6 +100,5 @@ fn sidecar_text(project: &Project, outcome: &Outcome, session: &Session) -> Resu
         .options(any_file)?
         .first()
         .map(|options| options.target);
-    let sidecar = outcome.sidecar(session.sources(), target.unwrap_or_default())?;
-    Ok(output::printable_json(&sidecar.to_json()))
+    outcome.sidecar(session.sources(), target.unwrap_or_default())
 }

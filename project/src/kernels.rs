@@ -1,12 +1,12 @@
 //! From the kernels of many units to one sidecar.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use syclcheck_analyzer::KernelReport;
-use syclcheck_analyzer::source::Sources;
-use syclcheck_metadata::{Kernel, Sidecar, Target};
+use syclcheck_analyzer::source::{Sources, Span};
+use syclcheck_metadata::{Gap, Kernel, Sidecar, Target};
 
 use crate::{Analysis, Error, Outcome};
 
@@ -34,7 +34,34 @@ impl Outcome {
             })?,
         };
         let kernels = self.kernels(sources, |analysis| analysis.options.target == target);
-        Ok(Sidecar::new(target, kernels))
+        let mut sidecar = Sidecar::new(target, kernels);
+        sidecar.gaps = self.gaps(sources, target);
+        Ok(sidecar)
+    }
+
+    fn gaps(&self, sources: &Sources, target: Target) -> Vec<Gap> {
+        let targets = self.targets_by_unit();
+        let mut places: Vec<_> = (self.unread.iter())
+            .map(|it| (it.span, &it.reason))
+            .collect();
+        for analysis in &self.analyses {
+            // A unit without kernels has no say in the target.
+            if analysis.options.target != target && targets.contains_key(analysis.unit.as_path()) {
+                continue;
+            }
+            let report = &analysis.report;
+            let of_kernels = report.kernel_gaps.iter().map(|it| (it.span, &it.reason));
+            // Where the unit could be read, its own gaps say what a limit has cost.
+            let unread = report.unchecked().filter(|_| report.kernels.is_empty());
+            let all = of_kernels.chain(unread.map(|it| (it.span, &it.reason)));
+            places.extend(all.filter(|&(span, _)| self.heeds(analysis, span, sources)));
+        }
+        let locate = |(span, reason): (Span, &String)| {
+            let line = sources.position(span).line;
+            Gap::new(sources.file(span.file).name(), line, reason)
+        };
+        let gaps: BTreeSet<_> = places.into_iter().map(locate).collect();
+        gaps.into_iter().collect()
     }
 
     /// All kernels, each for the first target of its unit.

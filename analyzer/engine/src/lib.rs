@@ -13,4 +13,4 @@ mod signature;
 
 pub use eval::Evaluator;
 pub use ledger::{Cancel, STACK_BYTES};
-pub use signature::{KernelReport, Signatures, Surroundings};
+pub use signature::{KernelGap, KernelReport, Signatures, Surroundings};

@@ -31,6 +31,8 @@ pub struct Options {
     pub transfers: bool,
     /// Also describe each buffer and accessor, for an editor.
     pub insights: bool,
+    /// Where the runs spend the unit's budget, take more time to list its kernels.
+    pub all_kernels: bool,
     /// Also print the program graph.
     pub graph_dump: bool,
     /// Rules whose findings nobody will see.
@@ -67,6 +69,7 @@ impl Default for Options {
             board_memories: None,
             assumptions: Vec::new(),
             transfers: false,
+            all_kernels: false,
             insights: false,
             graph_dump: false,
             idle_rules: Vec::new(),

@@ -2,6 +2,7 @@
 
 mod expectations;
 mod fixes;
+mod gaps;
 mod graphs;
 mod language;
 mod launch_facts;

@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use syclcheck_analyzer::Skipped;
 use syclcheck_analyzer::rules::Level;
+use syclcheck_metadata::Sidecar;
 use syclcheck_project::StaleEntry;
 
 use super::{Region, Results};
-use crate::Status;
 use crate::output::{BOLD, CYAN, RED, YELLOW, printable, status_line};
 
 pub fn counted(count: usize, noun: &str) -> String {
@@ -20,18 +20,47 @@ pub fn summary(results: &Results, verbose: bool) -> String {
     around(totals(results), results, verbose) + &fixes
 }
 
-pub fn sidecar_summary(results: &Results, verbose: bool) -> String {
+pub fn sidecar_summary(results: &Results, written: Option<&Sidecar>, verbose: bool) -> String {
     let summary = results.outcome.summary;
+    let Some(sidecar) = written else {
+        let headline = "No sidecar was written, as it could be wrong.";
+        return around(headline.into(), results, verbose);
+    };
     let (kernels, files) = (
-        counted(summary.kernels, "kernel"),
+        counted(sidecar.kernels.len(), "kernel"),
         counted(summary.files, "file"),
     );
-    let headline = match results.status() {
-        Status::Clean if summary.sycl_units == 0 => totals(results),
-        Status::Clean => format!("Described {kernels} in {files}."),
-        _ => "No sidecar was written, as it could be wrong.".into(),
+    let mut headline = match summary.sycl_units {
+        0 => totals(results),
+        _ => format!("Described {kernels} in {files}."),
     };
-    around(headline, results, verbose)
+    if !sidecar.kernels.is_empty() {
+        let complete = || sidecar.kernels.iter().filter(|kernel| kernel.complete);
+        let usable = complete().filter(|kernel| kernel.symbol.is_some()).count();
+        let _ = write!(
+            headline,
+            " Complete: {}; complete and with a symbol: {usable}.",
+            complete().count()
+        );
+    }
+    let mut notes = String::new();
+    for gap in sidecar.gaps.iter().filter(|_| verbose) {
+        let message = format!("kernels may be missing: {}", gap.reason);
+        notes += &note_line(&gap.place(), &message);
+    }
+    if !sidecar.gaps.is_empty() {
+        let places = counted(sidecar.gaps.len(), "place");
+        let _ = write!(
+            headline,
+            "\nKernels may be missing at {places}; the sidecar's `gaps` lists them."
+        );
+    }
+    notes + &around(headline, results, verbose)
+}
+
+fn note_line(place: &str, message: &str) -> String {
+    let (place, message) = (printable(place), printable(message));
+    format!("{place}: {CYAN}note{CYAN:#}: {message}\n")
 }
 
 /// The headline, amid what was not analysed.
@@ -48,10 +77,7 @@ fn around(headline: String, results: &Results, verbose: bool) -> String {
 fn notes(results: &Results, verbose: bool) -> String {
     let (outcome, sources) = (results.outcome, results.sources);
     let mut text = String::new();
-    let mut note = |place: &str, message: String| {
-        let (place, message) = (printable(place), printable(&message));
-        let _ = writeln!(text, "{place}: {CYAN}note{CYAN:#}: {message}");
-    };
+    let mut note = |place: &str, message: String| text += &note_line(place, &message);
     let unchecked = outcome.findings.iter().filter(|it| it.is_unchecked_file());
     let reported: HashSet<_> = unchecked.map(|it| it.diagnostic.span).collect();
     let is_told = |region: &&Skipped| match region.whole_unit {

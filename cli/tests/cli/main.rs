@@ -7,6 +7,7 @@ mod databases;
 mod depfile;
 mod fixes;
 #[cfg(target_os = "linux")]
+mod instances;
 mod limits;
 #[cfg(unix)]
 mod outputs;

@@ -114,6 +114,9 @@ impl Evaluator<'_> {
                 Value::boolean(is_set == (operator == Op::NotEqual))
             });
         }
+        if let Some(same) = self.is_same_function(left, right) {
+            return Value::boolean(same == (operator == Op::Equal));
+        }
         let (from, to) = (self.machine().pointer(right), self.machine().pointer(left));
         let element = self.sema.types.element(left.ty);
         match self.machine().distance(&from, &to, element) {

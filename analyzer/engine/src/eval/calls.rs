@@ -99,7 +99,11 @@ impl<'a> Evaluator<'a> {
         }
         if matches!(
             entity,
-            Entity::Local(_) | Entity::Static(_) | Entity::Field(..) | Entity::Constant(..)
+            Entity::Local(_)
+                | Entity::Static(_)
+                | Entity::Field(..)
+                | Entity::Constant(..)
+                | Entity::Address(..)
         ) {
             let (object, operands) = (
                 self.entity_operand(entity, name),
@@ -241,6 +245,7 @@ impl<'a> Evaluator<'a> {
         site: &CallSite<'a>,
     ) -> Operand {
         let Resolution::Chosen(mut chosen) = resolution else {
+            self.note_unknown_callee(name, operands, site.span);
             let mut functions = self.sema.entities.functions.iter();
             let is_declared = matches!(resolution, Resolution::Ambiguous)
                 || functions.any(|it| it.syntax.name.last() == name);
@@ -326,6 +331,7 @@ impl<'a> Evaluator<'a> {
             _ => match self.models().library_receiver(object, name, operands) {
                 Some(receiver) => self.call_method(&receiver, name, explicit, operands, site),
                 None => {
+                    self.note_unknown_callee(name, operands, site.span);
                     if !self.machine.is_inert(object) {
                         self.machine.emit(Event::UnseenWork, site.span);
                     }
@@ -379,6 +385,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
             Value::Functions(all, explicit) => {
+                self.close_names_in(object.span);
                 return self.call_functions(&all, explicit.as_deref(), None, operands, site);
             }
             Value::Wrapped(cell) => {
@@ -404,6 +411,9 @@ impl<'a> Evaluator<'a> {
                 });
                 self.note_unfollowed(&["submit".into()], site.span);
                 return self.unknown_call("", operands, result, site.span);
+            }
+            _ if object.ty.is_unknown() => {
+                self.note_unknown_callee("operator()".into(), operands, site.span)
             }
             _ => {}
         }

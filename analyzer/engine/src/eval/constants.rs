@@ -139,12 +139,14 @@ impl<'a> Evaluator<'a> {
         written: &'a TemplateArgument,
         scope: ScopeId,
     ) -> (Argument, Constness) {
+        let mut address = None;
         let ((ty, value), constness) = self.in_constant_context(scope, |this| {
             let operand = match &written.kind {
                 TemplateArgumentKind::Expression(expr) => this.evaluate(expr),
                 TemplateArgumentKind::Type(TypeExpr::Named(name)) => this.evaluate_name(name),
                 TemplateArgumentKind::Type(_) => return (Type::UNKNOWN, None),
             };
+            address = this.address_argument(written, &operand);
             match this.sema.types.library_class(operand.ty) {
                 Some(Class::IntegralConstant) => (
                     this.sema.types.type_argument(operand.ty, 0),
@@ -173,6 +175,7 @@ impl<'a> Evaluator<'a> {
             Some(value) if constness != Constness::RunTime => {
                 Argument::Value(ty.unqualified(), value)
             }
+            _ if let Some(address) = address => return (address, Constness::Constant),
             _ => Argument::Unknown,
         };
         (argument, constness)

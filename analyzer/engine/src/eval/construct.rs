@@ -114,7 +114,10 @@ impl<'a> Evaluator<'a> {
             }
             (TypeKind::Array(..), _) => self.construct_array(ty, Some(operands), site.span),
             (TypeKind::Class(_), _) => self.construct_class(ty, Some(operands), site),
-            (TypeKind::Library(..), _) => self.models().construct_library(ty, operands, site),
+            (TypeKind::Library(..), _) => {
+                self.note_wrapped_callable(ty, operands);
+                self.models().construct_library(ty, operands, site)
+            }
             _ => {
                 self.machine.emit(Event::UnseenWork, site.span);
                 self.unknown_call("", operands, ty, site.span);
@@ -149,6 +152,7 @@ impl<'a> Evaluator<'a> {
             self.unknown_call("", given, ty, site.span);
             return self.machine.store.set(cell, Value::Unknown);
         };
+        self.note_construction(ty);
         let object = Operand::place(ty, Place::Cell(cell), site.span);
         if let [only] = given
             && self.sema().base_path(only.ty, ty).is_some()

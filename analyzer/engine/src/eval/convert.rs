@@ -108,6 +108,7 @@ impl Evaluator<'_> {
                 .decide(&test)
                 .map_or(Value::Test(test), Value::boolean),
             Value::Null => Value::boolean(false),
+            Value::Functions(..) => Value::boolean(true),
             Value::Pointer(Place::Cell(cell)) if !self.machine.store[cell].external => {
                 Value::boolean(true)
             }
@@ -213,6 +214,7 @@ impl Evaluator<'_> {
                 }
             }
             TypeKind::Pointer(to) => self.convert_pointer(operand, to),
+            TypeKind::Function(..) => self.convert_pointer(operand, ty),
             TypeKind::Null => Value::Null,
             _ if self.sema.is_scalar(ty) => Value::Integer(self.integer(operand)),
             _ => self.construct(ty, std::slice::from_ref(operand), &CallSite::at(span)),
@@ -235,7 +237,8 @@ impl Evaluator<'_> {
                 let element = self.sema.types.element(operand.ty);
                 Value::Pointer(self.machine().view_as(place, element, to))
             }
-            kept @ (Value::Null | Value::Empty | Value::Functions(..)) => kept,
+            functions @ Value::Functions(..) => self.choose_function(functions, to, operand.span),
+            kept @ (Value::Null | Value::Empty) => kept,
             Value::Accessor(accessor) => {
                 Value::Pointer(self.machine.accessor_pointer(accessor, operand.span))
             }

@@ -9,6 +9,7 @@ use syclcheck_front::syntax::ast::{Attribute, Symbol};
 use syclcheck_graph::{Coverage, Graph, Skipped};
 
 use super::exceptions::Catching;
+use super::instantiation::Instantiation;
 use super::invoke::Frame;
 use super::loops::LoopMemory;
 use super::relevance::Relevance;
@@ -29,6 +30,7 @@ pub struct Evaluator<'a> {
     pub(super) ledger: Ledger,
     pub(crate) launches: Launches,
     pub(crate) agenda: Agenda,
+    pub(super) instantiation: Instantiation,
     pub(super) relevance: Relevance,
     pub(super) memos: Memos,
     pub(super) statics: StaticStore,
@@ -74,6 +76,7 @@ impl<'a> Evaluator<'a> {
             ledger: Ledger::new(cancel),
             launches: Launches::default(),
             agenda: Agenda::default(),
+            instantiation: Instantiation::default(),
             relevance: Relevance::default(),
             memos: Memos::default(),
             statics: StaticStore::default(),

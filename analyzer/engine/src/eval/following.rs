@@ -9,7 +9,7 @@ use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
 use crate::machine::value::{Operand, Value};
-use crate::sema::entities::{Callee, InstanceId};
+use crate::sema::entities::{Callee, Certainty, InstanceId};
 use crate::sema::types::{Type, TypeKind};
 
 /// How many calls of one function may be under way at once, outside constant expressions.
@@ -41,7 +41,8 @@ impl Evaluator<'_> {
             Execution::Dead => {
                 matches!(callee, Callee::Closure(_))
                     && active == 0
-                    && !self.sema.entities[instance].visited
+                    && self.sema.entities[instance].visited
+                        < self.certainty().max(Certainty::Perhaps)
             }
             Execution::Unevaluated => false,
         };
@@ -55,12 +56,6 @@ impl Evaluator<'_> {
     fn leave_unfollowed(&mut self, instance: InstanceId, computes: bool, span: Span) {
         if computes && self.machine.mode.constant_required {
             self.note_out_of_budget(span);
-        }
-        if !self.machine.mode.is_unevaluated()
-            && !self.machine.mode.probing
-            && self.machine.command.is_none()
-        {
-            self.agenda.deferred.push(instance);
         }
         if self.machine.mode.is_live() && self.machine.command.is_none() {
             let names = match self.sema.entities[instance].callee {

@@ -15,7 +15,7 @@ use crate::machine::value::{CellId, ClosureValue, Operand, Place, Value};
 use crate::machine::{ClosureUses, Driver, Machine, State};
 use crate::models::{CallSite, Language, Launches, Models, Throws, UnseenCall};
 use crate::sema::captures::{CaptureField, Captures, Gap};
-use crate::sema::entities::{ClosureId, Constness, FunctionId};
+use crate::sema::entities::{ClosureId, Constness, FunctionId, InstanceId};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Argument, Type};
 use crate::sema::{Constants, Sema, Tables};
@@ -108,6 +108,10 @@ impl<'a> Constants<'a> for Evaluator<'a> {
         scope: ScopeId,
     ) {
         Evaluator::declare_unknown_parameters(self, written, parameters, scope)
+    }
+
+    fn note_address_taken(&mut self, instance: InstanceId) {
+        self.note_use(instance, self.certainty())
     }
 
     fn note_property_type(&mut self, ty: Type, span: Span) {

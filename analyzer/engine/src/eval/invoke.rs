@@ -12,7 +12,7 @@ use super::following::MAX_RECURSION;
 use crate::ledger::{Budget, Metered};
 use crate::machine::value::{ClosureValue, Operand, Value};
 use crate::machine::{Execution, Jump};
-use crate::sema::entities::{Callee, Constness, FunctionId, InstanceId};
+use crate::sema::entities::{Callee, Certainty, Constness, FunctionId, InstanceId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::Type;
@@ -76,6 +76,7 @@ impl<'a> Evaluator<'a> {
                     && receiver.is_none()
                     && operands.iter().all(|it| self.machine.is_concrete(it)));
         let result = self.declared_result(instance);
+        self.note_call(instance, result.is_none());
         if !self.should_follow(instance, computes, result.is_none(), span) {
             return self.skip_call(instance, receiver.as_ref(), &operands, span);
         }
@@ -219,7 +220,7 @@ impl<'a> Evaluator<'a> {
         let function = match callee {
             Callee::Function(id) => Some(self.sema.entities[id].syntax),
             Callee::Closure(id) => {
-                self.sema.entities[id].called |= !self.machine.mode.is_unevaluated();
+                self.sema.entities[id].called |= self.certainty() > Certainty::No;
                 None
             }
         };
@@ -241,8 +242,8 @@ impl<'a> Evaluator<'a> {
         if function.is_none() && self.machine.mode.is_live() {
             self.machine.graph.coverage.lambda_calls.insert(span);
         }
+        self.note_visit(instance);
         let entry = &mut self.sema.entities[instance];
-        entry.visited |= !self.machine.mode.is_unevaluated() && !self.machine.mode.probing;
         entry.ran |= self.machine.mode.is_live();
         entry.active += 1;
         // The arguments are converted where the call stands, and their temporaries outlive the call.

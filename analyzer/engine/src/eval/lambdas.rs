@@ -8,7 +8,7 @@ use syclcheck_front::syntax::ast::{CaptureMode, ExprKind, Lambda, StatementKind,
 
 use super::Evaluator;
 use crate::machine::value::{ClosureValue, Operand, Place, Value};
-use crate::sema::entities::{Closure, ClosureId, Constness, Entity, Local};
+use crate::sema::entities::{Certainty, Closure, ClosureId, Constness, Entity, Local};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Argument, Type, TypeKind};
 
@@ -19,7 +19,8 @@ impl<'a> Evaluator<'a> {
             syntax: lambda,
             scope,
             this: self.frame.this.as_ref().map(|it| it.ty),
-            called: self.machine.mode.probing,
+            made: Certainty::No,
+            called: false,
         };
         let entity = self.sema().once_per_instance(lambda, scope, |sema| {
             let id = sema.entities.add_closure(closure);
@@ -32,6 +33,7 @@ impl<'a> Evaluator<'a> {
         let TypeKind::Closure(id) = *self.sema.types.kind(ty) else {
             return Operand::unknown(span);
         };
+        self.sema.entities[id].made = self.sema.entities[id].made.max(self.certainty());
         let mut closure = ClosureValue {
             id,
             scope,

@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
+use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::*;
 
 use super::Evaluator;
 use crate::ledger::Metered;
 use crate::library::Kind;
-use crate::machine::value::{Operand, Place, Value};
-use crate::sema::entities::{Constness, Entity, Local};
+use crate::machine::value::{Form, Operand, Place, Value};
+use crate::sema::entities::{Callee, Constness, Entity, FunctionId, InstanceId, Local, StaticId};
 use crate::sema::scope::ScopeId;
-use crate::sema::types::{Argument, Type, TypeKind};
+use crate::sema::types::{Argument, Referent, Type, TypeKind};
 
 impl<'a> Evaluator<'a> {
     pub fn evaluate_name(&mut self, name: &'a Name) -> Operand {
@@ -43,18 +44,9 @@ impl<'a> Evaluator<'a> {
             }
             Entity::Static(id) => {
                 let arguments = self.explicit_arguments(name);
-                let Some(local) = self.static_variable(id, arguments.as_deref(), span) else {
-                    self.machine.taint(Constness::Unknown);
-                    return Operand::unknown(span);
-                };
-                self.taint_by(&local);
-                self.machine.note_static(&local);
-                Operand::place(
-                    self.sema.types.referee(local.ty),
-                    self.machine.place_of(&local).clone(),
-                    span,
-                )
+                self.static_operand(id, arguments.as_deref(), span)
             }
+            Entity::Address(ty, referent) => self.address_operand(ty, &referent, span),
             Entity::Field(class, position) => match self.this_object() {
                 Some(this) => self.field(&this, class, position, span),
                 None => self.field(
@@ -72,11 +64,9 @@ impl<'a> Evaluator<'a> {
                 self.sema.types.intern(TypeKind::Enum(id)),
                 self.sema().enumerator_value(id, position),
             ),
-            Entity::Functions(all) => Operand::value(
-                Type::UNKNOWN,
-                Value::Functions(all, self.explicit_arguments(name).map(Rc::from)),
-                span,
-            ),
+            Entity::Functions(all) => {
+                Operand::value(Type::UNKNOWN, self.named_functions(all, name), span)
+            }
             Entity::Library(item, _) if matches!(item.kind, Kind::Trait) => {
                 let arguments = self.explicit_arguments(name).unwrap_or_default();
                 let (ty, value) = self
@@ -93,6 +83,25 @@ impl<'a> Evaluator<'a> {
                 Operand::unknown(span)
             }
         }
+    }
+
+    fn static_operand(
+        &mut self,
+        id: StaticId,
+        arguments: Option<&[Argument]>,
+        span: Span,
+    ) -> Operand {
+        let Some(local) = self.static_variable(id, arguments, span) else {
+            self.machine.taint(Constness::Unknown);
+            return Operand::unknown(span);
+        };
+        self.taint_by(&local);
+        self.machine.note_static(&local);
+        Operand::place(
+            self.sema.types.referee(local.ty),
+            self.machine.place_of(&local).clone(),
+            span,
+        )
     }
 
     /// Naming a variable ends a constant expression, unless only its type can matter.
@@ -126,6 +135,134 @@ impl<'a> Evaluator<'a> {
             self.machine.taint(Constness::RunTime);
         }
         self.frame.this.clone()
+    }
+}
+
+/// Functions and addresses as values.
+impl<'a> Evaluator<'a> {
+    /// Where the name leaves the function open, the type that it is converted to chooses one.
+    fn named_functions(&mut self, all: Rc<Vec<FunctionId>>, name: &'a Name) -> Value {
+        let explicit = self.explicit_arguments(name);
+        match self.sema().only_function(&all, explicit.as_deref()) {
+            Some(instance) => self.function_value(instance),
+            None => {
+                self.note_open_name(name);
+                Value::Functions(all, explicit.map(Rc::from))
+            }
+        }
+    }
+
+    /// The functions as a value of the type, which points or refers to a function.
+    pub(super) fn choose_function(&mut self, value: Value, target: Type, span: Span) -> Value {
+        let Value::Functions(all, explicit) = &value else {
+            return value;
+        };
+        match (self.sema()).function_of_type(all, explicit.as_deref(), target) {
+            Some(instance) => {
+                self.close_names_in(span);
+                self.function_value(instance)
+            }
+            None => value,
+        }
+    }
+
+    /// Taking a function's address uses it, as a call does.
+    fn function_value(&mut self, instance: InstanceId) -> Value {
+        self.note_use(instance, self.certainty());
+        let entry = &self.sema.entities[instance];
+        let Callee::Function(id) = entry.declared else {
+            return Value::Unknown;
+        };
+        let arguments = (self.sema.entities[id].head).map(|_| Argument::flatten(&entry.arguments));
+        Value::Functions(Rc::new(vec![id]), arguments.map(Rc::from))
+    }
+
+    /// None unless both are known functions.
+    pub(super) fn is_same_function(&mut self, left: &Operand, right: &Operand) -> Option<bool> {
+        let [left, right] = [left, right].map(|operand| match &operand.form {
+            Form::Value(Value::Functions(all, explicit)) => {
+                let instance = self.sema().only_function(all, explicit.as_deref());
+                instance.filter(|&it| !self.sema().has_vague_arguments(it))
+            }
+            _ => None,
+        });
+        Some(left? == right?)
+    }
+
+    /// The value of a template parameter that is a pointer or a reference.
+    fn address_operand(&mut self, ty: Type, referent: &Referent, span: Span) -> Operand {
+        let is_reference = self.sema.types.is_reference(ty);
+        match *referent {
+            Referent::Null => Operand::value(ty, Value::Null, span),
+            Referent::Function(instance) => {
+                let ty = if is_reference { Type::UNKNOWN } else { ty };
+                Operand::value(ty, self.function_value(instance), span)
+            }
+            Referent::Variable(id) if is_reference => {
+                let variable = self.static_operand(id, None, span);
+                let place = variable.as_place().unwrap_or(Place::Unknown);
+                Operand::place(self.sema.types.referee(ty), place, span)
+            }
+            Referent::Variable(id) => {
+                let (variable, _) =
+                    self.tracking_constness(false, |this| this.static_operand(id, None, span));
+                let pointer = match self.sema.types.kind(variable.ty) {
+                    TypeKind::Array(..) => variable,
+                    _ => self.machine().address_of(&variable),
+                };
+                Operand::value(ty, self.convert(&pointer, ty), span)
+            }
+            Referent::Overloads(..) => Operand::unknown(span),
+        }
+    }
+
+    /// The template argument as an address, where it may be one. `operand` is its value.
+    pub(super) fn address_argument(
+        &mut self,
+        written: &'a TemplateArgument,
+        operand: &Operand,
+    ) -> Option<Argument> {
+        let is_pointer = operand.ty.is_unknown() || self.sema.types.is_pointer(operand.ty);
+        let value = match &operand.form {
+            Form::Value(value) => value.clone(),
+            _ if is_pointer => self.machine().peek(operand),
+            _ => Value::Unknown,
+        };
+        let (name, ty) = match (value, &written.kind) {
+            (Value::Null, _) => return Some(Argument::Address(operand.ty, Referent::Null)),
+            (Value::Functions(all, explicit), _) => {
+                let pointer = self.sema.types.pointer(Type::UNKNOWN);
+                return Some(Argument::Address(
+                    pointer,
+                    Referent::Overloads(all, explicit),
+                ));
+            }
+            (_, TemplateArgumentKind::Type(TypeExpr::Named(name))) => {
+                (name, self.sema.types.reference(operand.ty))
+            }
+            (_, TemplateArgumentKind::Expression(expr))
+                if let ExprKind::Unary(UnaryOperator::AddressOf, inner) = &expr.kind
+                    && let ExprKind::Name(name) = &inner.kind =>
+            {
+                (name, operand.ty)
+            }
+            _ => return None,
+        };
+        // A number or a reference stands for something other than the variable.
+        let is_value = self.sema.types.is_reference(ty)
+            && operand.ty.is_const()
+            && self.sema.is_scalar(operand.ty);
+        match self.lookup(name) {
+            Entity::Static(id)
+                if name.last_arguments().is_none()
+                    && !is_value
+                    && !self.sema.types.is_vague(ty)
+                    && !matches!(self.sema.entities[id].syntax.ty, TypeExpr::Reference(_)) =>
+            {
+                Some(Argument::Address(ty, Referent::Variable(id)))
+            }
+            _ => None,
+        }
     }
 }
 

@@ -8,15 +8,16 @@ use syclcheck_graph::Run;
 
 use super::Evaluator;
 use super::lambdas::collect_names;
+use super::launchers::Launchers;
 use super::relevance::{self, Relevance};
 use crate::ledger::Metered;
 use crate::machine::value::{Operand, Place, Value};
 use crate::machine::{Execution, Kept};
 use crate::sema::entities::{
-    Callee, ClosureId, Entity, Function, FunctionId, InstanceId, LocalKey, StaticId, TemplateId,
+    Callee, Certainty, Function, FunctionId, InstanceId, LocalKey, StaticId, TemplateId,
 };
-use crate::sema::overload::{Candidate, Resolution};
-use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
+use crate::sema::overload::Candidate;
+use crate::sema::scope::{ScopeKind, Scopes};
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
 
 /// What has been evaluated, and what is still to be.
@@ -25,9 +26,7 @@ pub struct Agenda {
     /// The addresses of the functions whose bodies some run has gone through.
     pub run_bodies: FxHashSet<usize>,
     /// The untaken code that has been visited.
-    pub seen_dead: FxHashSet<LocalKey>,
-    /// Instances that are compiled, but whose calls were not followed.
-    pub deferred: Vec<InstanceId>,
+    pub seen_dead: FxHashSet<(LocalKey, Certainty)>,
     /// The names of calls that could not be resolved.
     pub unresolved: FxHashSet<Symbol>,
 }
@@ -35,15 +34,7 @@ pub struct Agenda {
 impl<'a> Evaluator<'a> {
     /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
     pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
-        self.relevance = Relevance::of(unit);
-        self.attributes = unit
-            .attributes
-            .iter()
-            .filter(|it| !it.operands.is_empty())
-            .collect();
-        self.attributes.sort_by_key(|attribute| attribute.span);
-        self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
-        self.survey_globals(unit);
+        self.declare_unit(unit);
         let free = (0..self.sema.entities.functions.len()).map(FunctionId);
         let mains: Vec<_> = free
             .filter(|&id| {
@@ -52,17 +43,22 @@ impl<'a> Evaluator<'a> {
             })
             .collect();
         mains.into_iter().for_each(|main| self.run_function(main));
-        for (declaration, scope) in self.sema.entities.explicit_instantiations.clone() {
-            self.run_instantiation(declaration, scope);
+        for instance in self.explicit_instances() {
+            let entry = &self.sema.entities[instance];
+            if let (Callee::Function(id), false) = (entry.callee, entry.ran)
+                && self.may_work(&[self.sema.entities[id].syntax.name.last()])
+            {
+                self.run_root(instance, Execution::Live, Certainty::Surely);
+            }
         }
-        self.run_launching_initializers();
         self.complete_working_classes(|_| false);
+        self.run_launching_initializers();
         self.run_uncalled(
             |function| function.head.is_none_or(|head| head.parameters.is_empty()),
             true,
         );
-        self.run_compiled();
-        self.launches.uninstantiated_from = self.launches.records.len();
+        self.visit_instances();
+        self.launches.end_compiled_code();
         let is_own = |span: Span| span.file == own;
         self.complete_working_classes(|template| is_own(template.span));
         let unresolved = self.agenda.unresolved.clone();
@@ -73,6 +69,35 @@ impl<'a> Evaluator<'a> {
             },
             false,
         );
+    }
+
+    /// Finds the unit's kernels and runs nothing, which takes far fewer steps.
+    pub fn list_kernels(&mut self, unit: &'a ast::Unit) {
+        self.ledger.widen_for_listing();
+        self.declare_unit(unit);
+        self.explicit_instances();
+        self.complete_working_classes(|_| false);
+        self.run_launching_initializers();
+        self.visit_instances();
+    }
+
+    /// Whether kernels may be missing, or incomplete, for want of steps.
+    pub fn lacked_budget(&self) -> bool {
+        !self.instantiation.launchers.is_empty()
+            && (self.instantiation.is_cut_short || self.gave_up())
+    }
+
+    fn declare_unit(&mut self, unit: &'a ast::Unit) {
+        self.relevance = Relevance::of(unit);
+        self.instantiation.launchers = Launchers::of(unit);
+        self.attributes = unit
+            .attributes
+            .iter()
+            .filter(|it| !it.operands.is_empty())
+            .collect();
+        self.attributes.sort_by_key(|attribute| attribute.span);
+        self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
+        self.survey_globals(unit);
     }
 
     /// Adds a run with unknown arguments for each function that is defined within one of these
@@ -88,7 +113,7 @@ impl<'a> Evaluator<'a> {
                 .is_some_and(|it| it.file == name.file && it.start <= name.start)
             {
                 let instance = self.instance_with_unknowns(Callee::Function(id));
-                self.run_root(instance, Execution::Live);
+                self.run_root(instance, Execution::Live, Certainty::Surely);
             }
         }
         for run in &mut self.machine.graph.runs[first..] {
@@ -134,14 +159,18 @@ impl<'a> Evaluator<'a> {
         Some((ty, names))
     }
 
-    /// A global's constructor may launch a kernel, though nothing names the global.
+    /// A global's initializer may launch a kernel or take a launcher's address, though nothing names
+    /// the global.
     fn run_launching_initializers(&mut self) {
         for id in (0..self.sema.entities.statics.len()).map(StaticId) {
-            if self
-                .initializer_names(id)
-                .is_some_and(|(_, names)| self.may_launch(&names))
+            let (syntax, scope) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
+            let is_compiled = syntax.templates.is_empty()
+                && !self.sema.is_in_template(scope)
+                && self.sema.scopes.instance(scope).is_none();
+            if is_compiled && (self.instantiation.launchers).may_launch(&[syntax.name.last()])
+                || (self.initializer_names(id)).is_some_and(|(_, names)| self.may_launch(&names))
             {
-                self.static_variable(id, None, self.sema.entities[id].syntax.span);
+                self.static_variable(id, None, syntax.span);
             }
         }
     }
@@ -152,8 +181,13 @@ impl<'a> Evaluator<'a> {
         while let Some(template) = self.sema.entities.templates.get(next) {
             let id = TemplateId(next);
             next += 1;
+            let launchers = &self.instantiation.launchers;
             let works = |member: &Declaration| match member {
-                Declaration::Function(function) => self.relevance.may_work(function.name.last()),
+                Declaration::Function(function) => {
+                    let name = [function.name.last()];
+                    self.may_work(&name) || launchers.may_launch(&name)
+                }
+                Declaration::Variable(variable) => launchers.may_launch(&[variable.name.last()]),
                 other => matches!(other, Declaration::Class(_)),
             };
             let Some(class) = template
@@ -212,72 +246,19 @@ impl<'a> Evaluator<'a> {
             .contains(&(std::ptr::from_ref(syntax) as usize))
     }
 
-    fn run_instantiation(&mut self, declaration: &'a Declaration, scope: ScopeId) {
-        match declaration {
-            Declaration::Function(function) => self.run_instantiated_function(function, scope),
-            Declaration::Class(class) if let Some(name) = &class.name => {
-                self.run_instantiated_class(name, scope)
-            }
-            _ => {}
-        }
-    }
-
-    fn run_instantiated_class(&mut self, name: &'a ast::Name, scope: ScopeId) {
-        let entity = self.sema().lookup(name, scope);
-        let ty = self.sema().named_type(entity, name, scope);
-        let Some(class) = self
-            .sema
-            .class_of(ty)
-            .filter(|&class| self.sema().class_body(class).is_some())
-        else {
-            return;
-        };
-        for id in (0..self.sema.entities.functions.len()).map(FunctionId) {
-            let function = self.sema.entities[id];
-            if function.class == Some(class)
-                && function.head.is_none()
-                && self.relevance.may_work(function.syntax.name.last())
-            {
-                self.run_function(id);
-            }
-        }
-    }
-
-    fn run_instantiated_function(&mut self, function: &'a ast::Function, scope: ScopeId) {
-        let Entity::Functions(all) = self.sema().lookup(&function.name, scope) else {
-            return;
-        };
-        let explicit = self.in_scope(scope, |this| this.explicit_arguments(&function.name));
-        let types = self
-            .sema()
-            .parameter_types(&function.signature.parameters, &[], scope);
-        let operands: Vec<_> = types
-            .into_iter()
-            .map(|ty| {
-                Operand::place(
-                    self.sema.types.referee(ty),
-                    Place::Unknown,
-                    function.name.span,
-                )
-            })
-            .collect();
-        if let Resolution::Chosen(chosen) =
-            self.sema()
-                .resolve_overload(&all, explicit.as_deref(), None, &operands)
-        {
-            let instance = self.sema().instance_of(&chosen);
-            self.run_root(instance, Execution::Live);
-        }
-    }
-
     fn run_function(&mut self, id: FunctionId) {
         let instance = self.instance_with_unknowns(Callee::Function(id));
+        // A class template's virtual function is compiled only where an object is made.
+        let certainty = match self.sema.is_in_template(self.sema.entities[id].scope) {
+            true => self.sema.entities[instance].used.max(Certainty::Perhaps),
+            false => Certainty::Surely,
+        };
         if !self.sema.entities[instance].ran {
-            self.run_root(instance, Execution::Live);
+            self.run_root(instance, Execution::Live, certainty);
         }
     }
 
-    fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {
+    pub(super) fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {
         let (head, signature, home) = self.sema.callee_parts(callee);
         let mut arguments = unknown_arguments(head);
         let scope = self.sema.scopes.open(home, ScopeKind::Parameters);
@@ -309,36 +290,7 @@ impl<'a> Evaluator<'a> {
         ))
     }
 
-    /// Looks through what the compiler instantiates and no run has reached.
-    fn run_compiled(&mut self) {
-        let mut next_closure = 0;
-        while !self.gave_up() {
-            if let Some(instance) = self.agenda.deferred.pop() {
-                let is_relevant = match self.sema.entities[instance].callee {
-                    Callee::Function(id) => {
-                        self.relevance
-                            .may_work(self.sema.entities[id].syntax.name.last())
-                            || !self.sema.entities[instance].arguments.is_empty()
-                    }
-                    Callee::Closure(_) => true,
-                };
-                if is_relevant && !self.sema.entities[instance].visited {
-                    self.run_root(instance, Execution::Dead);
-                }
-            } else if let Some(closure) = self.sema.entities.closures.get(next_closure) {
-                let id = ClosureId(next_closure);
-                next_closure += 1;
-                if !closure.called && self.may_launch(&self.names_in_closure(id)) {
-                    let instance = self.instance_with_unknowns(Callee::Closure(id));
-                    self.run_root(instance, Execution::Dead);
-                }
-            } else {
-                break;
-            }
-        }
-    }
-
-    fn run_root(&mut self, instance: InstanceId, mode: Execution) {
+    pub(super) fn run_root(&mut self, instance: InstanceId, mode: Execution, compiled: Certainty) {
         let (name, span, this, closure) = match self.sema.entities[instance].callee {
             Callee::Function(id) => {
                 let function = self.sema.entities[id];
@@ -368,6 +320,7 @@ impl<'a> Evaluator<'a> {
         self.models().begin_run();
         self.machine.kept = Kept::default();
         self.begin_run_budget();
+        self.machine.mode.doubt = u32::from(compiled < Certainty::Surely);
         let steps = self.machine().sandbox(mode, |evaluator| {
             let this = this.map(|ty: Type| {
                 Operand::place(ty, Place::Cell(evaluator.machine.external_cell(ty)), span)
@@ -386,6 +339,7 @@ impl<'a> Evaluator<'a> {
             }
             std::mem::take(&mut evaluator.machine.steps)
         });
+        self.machine.mode.doubt = 0;
         if mode == Execution::Live && !self.gave_up() {
             self.machine.graph.runs.push(Run {
                 name: name.to_string(),

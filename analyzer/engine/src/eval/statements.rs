@@ -53,11 +53,12 @@ impl<'a> Evaluator<'a> {
         let wanted = self.machine.command.is_none()
             && !self.machine.mode.is_unevaluated()
             && !self.machine.mode.constant_required;
+        let certainty = self.certainty();
         if wanted
             && self
                 .agenda
                 .seen_dead
-                .insert(self.sema.scopes.local_key(self.scope, syntax))
+                .insert((self.sema.scopes.local_key(self.scope, syntax), certainty))
         {
             self.machine().sandbox(Execution::Dead, run);
         } else if deduces && !self.machine.path.dead {
@@ -116,6 +117,7 @@ impl<'a> Evaluator<'a> {
         }
         self.skip_text(&text.identifiers, [], text.span);
         self.agenda.unresolved.extend(&text.identifiers);
+        self.note_unparsed_code(text);
         for &name in &text.identifiers {
             if self.find(name).is_none() {
                 self.sema.scopes.declare(self.scope, name, Entity::Unparsed);

@@ -125,7 +125,9 @@ impl<'a> Evaluator<'a> {
         let queues = self.machine.graph.queues.len();
         let (command, call) = (self.machine.command.take(), self.machine.call.take());
         let (mode, this) = (self.machine.mode, self.frame.this.take());
+        // It is initialised once, wherever it is first named.
         self.machine.mode.constant_required = false;
+        self.machine.mode.probing = false;
         let budget = Budget::Initializer {
             in_command: command.is_some(),
         };

@@ -27,6 +27,9 @@ impl Evaluator<'_> {
             span,
         } = call;
         self.machine.taint(Constness::Unknown);
+        if origin == Origin::Library {
+            self.note_library_call(name, operands, span);
+        }
         let (first_step, mut holds, mut keeps) = (self.machine.steps.len(), Holds::Data, false);
         let in_kernel = self.machine.command.as_ref().is_some_and(|it| it.is_kernel);
         for (position, operand) in operands.iter().enumerate() {

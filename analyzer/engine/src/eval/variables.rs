@@ -35,7 +35,8 @@ impl<'a> Evaluator<'a> {
                 });
                 self.sema
                     .scopes
-                    .declare(self.scope, variable.name.last(), entity);
+                    .declare(self.scope, variable.name.last(), entity.clone());
+                self.note_local_static(&entity);
             }
             Declaration::Variable(variable) => self.declare_variable(variable, None),
             Declaration::Bindings(bindings) => self.declare_bindings(bindings, None),

@@ -17,6 +17,9 @@ const MAX_DEPTH: u32 = 2_048;
 /// Expressions and statements, one inside another, through all calls.
 const MAX_NESTING: u32 = 16_384;
 
+/// An evaluation that only lists kernels has eight times a unit's steps.
+const LISTING_DOUBLINGS: u32 = 3;
+
 /// What an evaluation keeps in memory.
 #[derive(Clone, Copy)]
 pub struct Retained {
@@ -28,6 +31,8 @@ pub struct Retained {
 
 pub struct Ledger {
     pub budgets: Budgets,
+    /// How often the unit's steps are doubled.
+    doublings: u32,
     cancel: Cancel,
     stack: StackGuard,
     depth: u32,
@@ -40,6 +45,7 @@ impl Ledger {
     pub fn new(cancel: Cancel) -> Self {
         Ledger {
             budgets: Budgets::default(),
+            doublings: 0,
             cancel,
             stack: StackGuard::here(),
             depth: 0,
@@ -47,6 +53,11 @@ impl Ledger {
             skipped: Vec::new(),
             skipped_spans: FxHashSet::default(),
         }
+    }
+
+    /// Gives the unit more steps, and no more memory.
+    pub fn widen_for_listing(&mut self) {
+        self.doublings = LISTING_DOUBLINGS;
     }
 
     /// One note for each place. `limit` says that a stated limit was hit.
@@ -78,7 +89,7 @@ impl Ledger {
     /// How much of the unit's budget is gone, in steps: by time or by memory, whichever is more.
     fn used(&self, retained: Retained) -> u64 {
         let by_memory = retained.bytes * UNIT_STEPS / UNIT_BYTES;
-        by_memory.max(self.budgets.spent() + retained.steps)
+        by_memory.max((self.budgets.spent() + retained.steps) >> self.doublings)
     }
 
     fn gave_up(&self, retained: Retained) -> bool {
@@ -125,6 +136,11 @@ pub trait Metered: Sized {
     /// From here on nothing is evaluated, so no run may be trusted.
     fn gave_up(&self) -> bool {
         self.ledger().gave_up(self.retained())
+    }
+
+    /// What is left of the unit's budget is needed to describe its kernels.
+    fn is_near_unit_limit(&self) -> bool {
+        self.gave_up() || self.ledger().used(self.retained()) > UNIT_STEPS / 8 * 7
     }
 
     fn begin_run_budget(&mut self) {

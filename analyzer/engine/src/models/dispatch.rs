@@ -114,6 +114,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         ) {
             self.taint(Constness::Unknown);
         }
+        if class != Class::Array && (method.ends_with("begin") || method.ends_with("end")) {
+            let element = self.types().element(object.ty).unqualified();
+            self.sema().entities.iterated.insert(element);
+        }
         let result = match class {
             _ if method == "operator[]" && operands.len() == 1 => Some(self.cpp.subscript(
                 object.clone(),

@@ -1,5 +1,6 @@
 //! Kernel launches: which operand is the kernel, and what it is called with.
 
+use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Signature, Symbol};
 use syclcheck_graph::size::Size;
@@ -41,6 +42,8 @@ pub struct Launches {
     pub has_hidden: bool,
     /// The records from here on lie in templates that nothing is seen to instantiate.
     pub uninstantiated_from: usize,
+    /// The places that may make kernels of which there is no record, each with the reason.
+    pub gaps: FxHashMap<Span, String>,
     pub recordings: Recordings,
     /// This run has asked whether its device can use plain host memory.
     pub(super) may_use_host_memory: bool,
@@ -54,10 +57,24 @@ impl Default for Launches {
             records: Vec::new(),
             has_hidden: false,
             uninstantiated_from: usize::MAX,
+            gaps: FxHashMap::default(),
             recordings: Recordings::default(),
             may_use_host_memory: false,
             recording_queues: None,
         }
+    }
+}
+
+impl Launches {
+    pub fn note_gap(&mut self, span: Span, reason: String) {
+        if self.uninstantiated_from == usize::MAX {
+            self.gaps.entry(span).or_insert(reason);
+        }
+    }
+
+    /// What is evaluated from here on is not known to be compiled.
+    pub fn end_compiled_code(&mut self) {
+        self.uninstantiated_from = self.records.len();
     }
 }
 
@@ -145,6 +162,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         };
         let holdings = (self.mode.is_live()).then(|| self.held_by(call.kernel));
         if !self.mode.probing {
+            if let TypeKind::Closure(id) = *self.types().kind(call.kernel.ty) {
+                self.sema().entities[id].called = true;
+            }
             let launch_record = LaunchRecord {
                 ty: call.kernel.ty.unqualified(),
                 name: explicit.first().map(Argument::ty),
@@ -251,12 +271,17 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     }
 
     fn launch_unknown(&mut self, group: GroupId, operands: &[Operand], span: Span) {
-        if operands.last().is_some_and(|last| last.ty.is_unknown())
+        // A `sycl::kernel` is built elsewhere.
+        let is_built = |it: &Operand| self.types().library_class(it.ty) == Some(Class::HostOnly);
+        if operands.last().is_some_and(|last| !is_built(last))
             && !self.mode.is_unevaluated()
             && !self.mode.probing
-            && !self.tables().is_vague_scope(self.cpp.scope())
         {
-            self.note_skipped(span, "the kernel that this launches could not be told");
+            let reason = "the kernel that this launches could not be told";
+            self.cpp.launches().note_gap(span, reason.into());
+            if !self.tables().is_vague_scope(self.cpp.scope()) {
+                self.note_skipped(span, reason);
+            }
         }
         self.decline_by_value("", operands, span);
         self.issue_plain(group, CommandKind::Unknown, span);

@@ -113,7 +113,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             | TypeKind::Reference(inner)
             | TypeKind::RvalueReference(inner)
             | TypeKind::Array(inner, _) => vec![Argument::Type(inner)],
-            TypeKind::Function(result, parameters) => parameters
+            TypeKind::Function(result, parameters, _) => parameters
                 .iter()
                 .chain([&result])
                 .copied()

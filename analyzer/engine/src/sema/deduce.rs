@@ -260,7 +260,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 length.min(self.deduce(inner, element.const_if(actual.is_const()), deduction))
             }
             (TypeExpr::Decltype(_), _) => Match::Yes,
-            (TypeExpr::Function(result, written), TypeKind::Function(returned, parameters)) => self
+            (
+                TypeExpr::Function(result, written, _),
+                TypeKind::Function(returned, parameters, _),
+            ) => self
                 .deduce(result, returned, deduction)
                 .min(self.deduce_parameters(written, &parameters, deduction)),
             (TypeExpr::Unknown, _) => Match::Maybe,

@@ -3,8 +3,9 @@
 use syclcheck_front::syntax::ast::Symbol;
 
 use super::Tables;
+use super::entities::Callee;
 use super::scope::{ScopeId, ScopeKind};
-use super::types::{Argument, TemplateName, Type, TypeKind};
+use super::types::{Argument, Referent, TemplateName, Type, TypeKind};
 use crate::library::Kind;
 
 /// Nested types double in length with each level, so what lies deeper is left out.
@@ -47,7 +48,7 @@ impl Tables<'_> {
                 }
                 inner(&element) + &bounds
             }
-            TypeKind::Function(result, parameters) => {
+            TypeKind::Function(result, parameters, _) => {
                 format!(
                     "{}({})",
                     inner(result),
@@ -82,6 +83,7 @@ impl Tables<'_> {
             Argument::Value(ty, value) => self
                 .library_enumerator(ty, value)
                 .unwrap_or_else(|| value.to_string()),
+            Argument::Address(ty, ref referent) => self.address_text(ty, referent, depth + 1),
             Argument::Template(TemplateName::Class(id)) => {
                 self.qualified(self.entities[id].scope, self.entities[id].name)
             }
@@ -101,6 +103,29 @@ impl Tables<'_> {
                     .collect::<Vec<_>>()
                     .join(", ")
             ),
+        }
+    }
+
+    fn address_text(&self, ty: Type, referent: &Referent, depth: usize) -> String {
+        let name = match *referent {
+            _ if depth > MAX_SHOWN_DEPTH => return "...".into(),
+            Referent::Null => return "nullptr".into(),
+            Referent::Variable(id) => {
+                let variable = &self.entities[id];
+                self.qualified(variable.scope, Some(variable.syntax.name.last()))
+            }
+            Referent::Function(instance)
+                if let Callee::Function(id) = self.entities[instance].declared =>
+            {
+                let function = self.entities[id];
+                self.qualified(function.scope, Some(function.syntax.name.last()))
+                    + &self.arguments_text(&self.entities[instance].arguments, depth)
+            }
+            _ => return "?".into(),
+        };
+        match self.types.is_reference(ty) {
+            true => name,
+            false => format!("&{name}"),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, Symbol};
 
@@ -13,7 +13,7 @@ use super::layout::Layout;
 use super::ordering::Term;
 use super::scope::{Point, ScopeId};
 use super::sieve::{Family, Sieves};
-use super::types::{Argument, Type};
+use super::types::{Argument, Referent, Type};
 use crate::library::Item;
 
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub enum Entity {
     Field(ClassId, usize),
     /// A template parameter's value, or a constant of the library. None where it isn't known.
     Constant(Type, Option<i128>),
+    /// A template parameter that is a pointer or a reference.
+    Address(Type, Referent),
     Enumerator(EnumId, usize),
     Pack(Rc<[Entity]>),
     /// With the name as written, which tells a trait's `_t` and `_v` forms apart.
@@ -168,6 +170,9 @@ pub struct Closure<'a> {
     pub scope: ScopeId,
     /// The type of `*this` there.
     pub this: Option<Type>,
+    /// Whether the code that makes it is compiled.
+    pub made: Certainty,
+    /// A call or a launch has used it.
     pub called: bool,
 }
 
@@ -177,9 +182,19 @@ pub enum Callee {
     Closure(ClosureId),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Certainty {
+    No,
+    Perhaps,
+    Surely,
+}
+
 /// A function or lambda with its template arguments.
 pub struct Instance {
+    /// The definition.
     pub callee: Callee,
+    /// The declaration that calls choose: for an explicit specialisation, its template.
+    pub declared: Callee,
     /// One for each template parameter, then one for each `auto` parameter.
     pub arguments: Rc<[Argument]>,
     /// With packs expanded.
@@ -188,7 +203,10 @@ pub struct Instance {
     pub shown: Option<Rc<str>>,
     /// As declared, or once deduced.
     pub result: Option<Type>,
-    pub visited: bool,
+    /// Whether the program uses it, so that the compiler instantiates it.
+    pub used: Certainty,
+    /// Whether all of its body was gone through, and in code that is compiled.
+    pub visited: Certainty,
     /// Its body was run as part of a run, not only looked through.
     pub ran: bool,
     /// In a kernel, it only computes a floating-point number.
@@ -241,6 +259,8 @@ pub struct Entities<'a> {
     pub implicit_guides: FxHashMap<TemplateId, Rc<[FunctionId]>>,
     /// Specialisations of `sycl::is_device_copyable`.
     pub copyable_claims: Vec<(&'a ast::Class, ScopeId)>,
+    /// The element types whose iterators were taken for pointers.
+    pub iterated: FxHashSet<Type>,
     pub explicit_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,
 }
 

@@ -34,18 +34,21 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             .unwrap_or_else(|| {
                 self.entities.add_instance(Instance {
                     callee,
+                    declared: chosen.callee,
                     arguments: chosen.arguments.clone(),
                     parameters: chosen.parameters.clone(),
                     shown: None,
                     result: None,
-                    visited: false,
+                    used: Certainty::No,
+                    visited: Certainty::No,
                     ran: false,
                     is_idle: false,
                     active: 0,
                 })
             });
-        if self.entities[id].arguments.is_empty() {
+        if self.entities[id].arguments.len() < chosen.arguments.len() {
             self.entities[id].arguments = chosen.arguments.clone();
+            self.entities[id].declared = chosen.callee;
         }
         self.entities
             .instance_index

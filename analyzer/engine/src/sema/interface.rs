@@ -9,7 +9,7 @@ use syclcheck_front::syntax::ast::{Expr, Parameter, TemplateArgument};
 
 use super::captures::{CaptureField, Gap};
 use super::deduce::Match;
-use super::entities::{ClosureId, Constness, Entities};
+use super::entities::{ClosureId, Constness, Entities, InstanceId};
 use super::scope::{ScopeId, Scopes};
 use super::types::{Argument, Type, Types};
 use crate::ledger::{Metered, metered_through};
@@ -47,6 +47,8 @@ pub trait Constants<'a>: Metered {
         parameters: &[Type],
         scope: ScopeId,
     );
+    /// A template argument is the function's address, so the function is compiled.
+    fn note_address_taken(&mut self, instance: InstanceId);
     /// Notes what a written library type says about properties.
     fn note_property_type(&mut self, ty: Type, span: Span);
 }

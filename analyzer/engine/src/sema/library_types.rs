@@ -206,6 +206,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             _ => return Entity::UnlistedLibrary,
         };
         let (first, element) = (self.types.type_argument(ty, 0), self.types.element(ty));
+        if name.ends_with("iterator") && class != Class::Array {
+            self.entities.iterated.insert(element.unqualified());
+        }
         let value = |position| {
             self.types
                 .library_arguments(ty)

@@ -33,6 +33,7 @@ impl Entity {
             }
             Entity::Local(_) | Entity::Static(_) | Entity::Field(..) | Entity::Functions(_) => true,
             Entity::Constant(..) | Entity::Enumerator(..) | Entity::LibraryMember(..) => true,
+            Entity::Address(..) => true,
             _ => false,
         }
     }

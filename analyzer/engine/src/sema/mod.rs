@@ -2,6 +2,7 @@
 //!
 //! It knows nothing of the store or of events, and gets constants through [`Constants`].
 
+mod addresses;
 mod associated;
 pub mod captures;
 mod class_queries;

@@ -310,7 +310,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 ];
                 return Term::Built(Shape::Array, parts.into());
             }
-            TypeExpr::Function(result, parameters) => {
+            TypeExpr::Function(result, parameters, _) => {
                 let mut parts = vec![self.type_term(result, names)];
                 parts.extend(parameters.iter().map(|it| self.parameter_term(it, names)));
                 return Term::Built(Shape::Function, parts.into());

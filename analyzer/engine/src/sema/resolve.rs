@@ -9,7 +9,7 @@ use super::deduce::Match;
 use super::entities::Entity;
 use super::library_types::is_template;
 use super::scope::ScopeId;
-use super::types::{Argument, TemplateName, Type, TypeKind};
+use super::types::{Argument, TemplateName, Type};
 use super::{Constants, Sema, Tables};
 use crate::library::Kind;
 
@@ -98,11 +98,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 self.types
                     .array(element, length.and_then(|length| length.try_into().ok()))
             }
-            TypeExpr::Function(result, parameters) => {
+            TypeExpr::Function(result, parameters, is_plain) => {
                 let result = inner(self, result);
                 let parameters = self.parameter_types(parameters, &[], scope);
-                self.types
-                    .intern(TypeKind::Function(result, parameters.into()))
+                self.types.function(result, &parameters, *is_plain)
             }
             TypeExpr::Class(syntax) => {
                 let declared = syntax
@@ -210,6 +209,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     {
                         Argument::Value(ty.unqualified(), value)
                     }
+                    Entity::Address(ty, referent) => Argument::Address(ty, referent),
                     _ if entity.is_type() || matches!(entity, Entity::Missing) => {
                         Argument::Type(self.named_type(entity, name, scope))
                     }

@@ -96,6 +96,7 @@ impl Tables<'_> {
             (Argument::Type(a), _) if a.is_invalid() => Match::No,
             (Argument::Type(a), Argument::Type(b)) => self.types.same(*a, *b).into(),
             (Argument::Value(_, a), Argument::Value(_, b)) => Some(a == b).into(),
+            (Argument::Address(_, a), Argument::Address(_, b)) => a.same(b).into(),
             _ if self.types.is_vague_argument(a) || self.types.is_vague_argument(b) => Match::Maybe,
             _ => Some(a == b).into(),
         }
@@ -214,6 +215,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (TemplateParameterKind::Type, Argument::Type(ty)) if !ty.is_unknown() => {
                 Some(Argument::Type(ty))
             }
+            (TemplateParameterKind::Value(written), Argument::Address(given, referent)) => {
+                self.fit_address(written, given, referent, scope)
+            }
             (TemplateParameterKind::Value(written), argument) => {
                 let given = if let Argument::Value(ty, _) = argument {
                     ty
@@ -223,6 +227,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 let ty = self.resolve_with_auto(written, given, scope).unqualified();
                 match argument {
                     _ if ty.is_invalid() => None,
+                    // Two constants with one value are two arguments.
+                    _ if self.types.is_reference(ty) => Some(Argument::Unknown),
                     Argument::Value(_, value) => Some(Argument::Value(
                         ty,
                         ty.builtin().map_or(value, |it| it.wrap(value)),
@@ -232,7 +238,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 }
             }
             (TemplateParameterKind::Template, template @ Argument::Template(_)) => Some(template),
-            (TemplateParameterKind::Type, Argument::Value(..)) => None,
+            (TemplateParameterKind::Type, Argument::Value(..) | Argument::Address(..)) => None,
             _ => Some(Argument::Unknown),
         }
     }
@@ -246,6 +252,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         match (argument, &parameter.kind) {
             (Argument::Type(ty), _) => Entity::Type(*ty),
             (Argument::Value(ty, value), _) => Entity::Constant(*ty, Some(*value)),
+            (Argument::Address(ty, referent), _) => Entity::Address(*ty, referent.clone()),
             (Argument::Template(TemplateName::Class(id)), _) => Entity::Template(*id),
             (Argument::Template(TemplateName::Alias(id)), _) => Entity::Alias(*id),
             (Argument::Template(TemplateName::Library(item)), _) => {

@@ -169,7 +169,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .tuple_elements(at(1)?)?
                 .get(usize::try_from(flag?).ok()?)?,
             "type_identity" => ty,
-            "result_of" if let TypeKind::Function(callee, parameters) = &kind => {
+            "result_of" if let TypeKind::Function(callee, parameters, _) = &kind => {
                 self.host.call_result(
                     *callee,
                     &Vec::from_iter(parameters.iter().copied().map(Argument::Type)),

@@ -3,6 +3,7 @@
 mod annotations;
 mod entries;
 mod folded;
+mod gaps;
 mod held_pointers;
 mod launch_facts;
 mod origin;
@@ -11,6 +12,7 @@ mod required_sizes;
 mod sole_scalar;
 mod symbol;
 
+pub use gaps::KernelGap;
 pub use symbol::Surroundings;
 
 use syclcheck_front::source::Span;

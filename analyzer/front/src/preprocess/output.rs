@@ -34,6 +34,9 @@ pub struct Preprocessed {
     pub undecided_includes: Vec<Span>,
     /// The `files` as they are written.
     pub written: Vec<super::WrittenFile>,
+    /// Each conditional that was left undecided, with the names that its branches may use.
+    /// `HOLE` among them stands for a header.
+    pub undecided_code: Vec<(Span, Vec<Symbol>)>,
     /// Each `assert`, where `NDEBUG` is defined.
     pub emptied_asserts: Vec<Span>,
 }

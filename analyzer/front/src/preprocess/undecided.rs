@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::holes::HOLE;
 use super::lexed::{LexedFile, RawToken};
 use super::macros::Macro;
@@ -84,6 +86,7 @@ impl Unit<'_> {
         if self.spend(length, span).is_none() {
             return end;
         }
+        let mut names = self.names_used(lexed, all.clone());
         let (mut has_code, mut has_macros) = (false, false);
         for directive in &lexed.directives[all.clone()] {
             match lexed.line(directive) {
@@ -125,6 +128,8 @@ impl Unit<'_> {
             self.leave_hole(&hole, first_branch, ends_statement, span);
         }
         if has_code || last.is_some() || has_macros {
+            names.extend(has_code.then(|| Symbol::from(HOLE)));
+            self.output.undecided_code.push((span, names));
             let message = "the compile command leaves this condition unknown, so its branches \
                 were not read";
             self.report(span, ProblemKind::Undecided, message);
@@ -145,6 +150,26 @@ impl Unit<'_> {
             }
         }
         Some(names.join(" "))
+    }
+
+    /// The names in the branches and in the macros that they use or define.
+    fn names_used(&self, lexed: &LexedFile, directives: Range<usize>) -> Vec<Symbol> {
+        let lines = lexed.directives[directives.clone()].iter();
+        let defined = lines.filter_map(|directive| match lexed.line(directive) {
+            ("define", operands) => Some(operands),
+            _ => None,
+        });
+        let tokens = code(lexed, directives).chain(defined.flatten());
+        let mut open: Vec<_> = tokens.map(|token| token.text).collect();
+        let mut names = FxHashSet::default();
+        while let Some(name) = open.pop() {
+            if names.insert(name)
+                && let Some(Some(definition)) = self.macros.get(&name)
+            {
+                open.extend(definition.body.iter().map(|part| part.token.text));
+            }
+        }
+        names.into_iter().collect()
     }
 
     /// Keeps the brackets that the branch closes or leaves open, so that those around it match.

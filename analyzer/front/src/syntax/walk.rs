@@ -139,7 +139,7 @@ fn type_children<'a>(ty: &'a TypeExpr, visit: &mut dyn FnMut(Node<'a>)) {
             visit(Node::Type(element));
             exprs(length.as_deref(), visit);
         }
-        TypeExpr::Function(result, parameters) => {
+        TypeExpr::Function(result, parameters, _) => {
             visit(Node::Type(result));
             parameters
                 .iter()

@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{Expr, ExprKind, Parameter, TemplateArgument};
 
 use crate::ledger::{Cancel, Ledger, Metered, Retained};
 use crate::sema::captures::{CaptureField, Gap};
-use crate::sema::entities::{ClosureId, Constness, Entity};
+use crate::sema::entities::{ClosureId, Constness, Entity, InstanceId};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Argument, Type};
 use crate::sema::{Constants, Sema, Tables};
@@ -79,6 +79,8 @@ impl<'a> Constants<'a> for Literals<'a> {
     }
 
     fn declare_unknown_parameters(&mut self, _: &'a [Parameter], _: &[Type], _: ScopeId) {}
+
+    fn note_address_taken(&mut self, _: InstanceId) {}
 
     fn note_property_type(&mut self, _: Type, _: Span) {}
 }

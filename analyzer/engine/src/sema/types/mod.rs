@@ -7,7 +7,9 @@ use std::rc::Rc;
 use syclcheck_front::syntax::ast::Builtin;
 
 use crate::library::Item;
-use crate::sema::entities::{AliasId, ClassId, ClosureId, EnumId, TemplateId};
+use crate::sema::entities::{
+    AliasId, ClassId, ClosureId, EnumId, FunctionId, InstanceId, StaticId, TemplateId,
+};
 
 pub use table::Types;
 
@@ -28,7 +30,8 @@ pub enum TypeKind {
     Reference(Type),
     RvalueReference(Type),
     Array(Type, Option<u64>),
-    Function(Type, Rc<[Type]>),
+    /// The result, the parameters, and whether it has neither `noexcept` nor a C `...`.
+    Function(Type, Rc<[Type]>, bool),
     Class(ClassId),
     Enum(EnumId),
     Closure(ClosureId),
@@ -40,9 +43,21 @@ pub enum TypeKind {
 pub enum Argument {
     Type(Type),
     Value(Type, i128),
+    /// A pointer or a reference, with that type.
+    Address(Type, Referent),
     Template(TemplateName),
     Pack(Rc<[Argument]>),
     Unknown,
+}
+
+/// What a template argument points or refers to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Referent {
+    Null,
+    Variable(StaticId),
+    Function(InstanceId),
+    /// A name of functions and its arguments, until the parameter's type has chosen one.
+    Overloads(Rc<Vec<FunctionId>>, Option<Rc<[Argument]>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -46,10 +46,6 @@ impl Types {
         &self.kinds[ty.index as usize]
     }
 
-    pub fn all(&self) -> &[TypeKind] {
-        &self.kinds
-    }
-
     /// For every kind with parts but a class, whose arguments only the caller knows.
     pub fn intern(&mut self, kind: TypeKind) -> Type {
         let parts: Vec<Argument> = match &kind {
@@ -65,7 +61,7 @@ impl Types {
                     length.map_or(Argument::Unknown, |_| Argument::Type(Type::SIZE)),
                 ]
             }
-            TypeKind::Function(result, parameters) => parameters
+            TypeKind::Function(result, parameters, _) => parameters
                 .iter()
                 .chain([result])
                 .copied()
@@ -111,7 +107,7 @@ impl Types {
                 .iter()
                 .any(|element| self.is_vague_argument(element)),
             Argument::Unknown => true,
-            Argument::Value(..) | Argument::Template(_) => false,
+            Argument::Value(..) | Argument::Address(..) | Argument::Template(_) => false,
         }
     }
 
@@ -141,6 +137,12 @@ impl Types {
             true => to,
             false => self.intern(TypeKind::RvalueReference(to)),
         }
+    }
+
+    /// A parameter's own qualifiers are no part of a function's type.
+    pub fn function(&mut self, result: Type, parameters: &[Type], is_plain: bool) -> Type {
+        let parameters = parameters.iter().map(|it| it.unqualified());
+        self.intern(TypeKind::Function(result, parameters.collect(), is_plain))
     }
 
     /// An array is as const as its elements.

@@ -10,28 +10,26 @@ use crate::library::{Class, Item, Kind};
 use crate::sema::entities::InstanceId;
 use crate::sema::types::{Argument, Type, TypeKind};
 
-/// Whether the evaluator's type for an expression of this class is the compiler's in every argument.
-pub fn is_exact(item: &Item, arguments: &[Argument]) -> bool {
-    match item.kind {
-        Kind::Class(
-            Class::Accessor
-            | Class::HostAccessor
-            | Class::LocalAccessor
-            | Class::Item
-            | Class::Tuple,
-        ) => false,
-        // A trait such as `is_same<A, B>` is taken for its base class.
-        Kind::Class(Class::IntegralConstant) => {
-            arguments.first() != Some(&Argument::Type(Type::BOOL))
-        }
-        _ => true,
-    }
-}
-
 impl Namer<'_, '_> {
+    /// Whether the evaluator's type for an expression of this class is the compiler's in every argument.
+    pub fn is_exact(&self, item: &Item, arguments: &[Argument]) -> bool {
+        let first = arguments.first().map_or(Type::UNKNOWN, Argument::ty);
+        let types = &self.evaluator.sema.types;
+        match item.kind {
+            // Which kind of item a kernel is given depends on its launch.
+            Kind::Class(Class::Item) => false,
+            // DPC++'s default mode is not the standard's here.
+            Kind::Class(Class::HostAccessor) => !first.is_const(),
+            Kind::Class(Class::Tuple) => !arguments.iter().any(|it| types.is_reference(it.ty())),
+            // A trait such as `is_same<A, B>` is taken for its base class.
+            Kind::Class(Class::IntegralConstant) => first != Type::BOOL,
+            _ => true,
+        }
+    }
+
     pub fn is_surely_deduced(&self, instance: InstanceId) -> bool {
         let instance = &self.evaluator.sema.entities[instance];
-        let (head, signature, _) = self.evaluator.sema.callee_parts(instance.callee);
+        let (head, signature, _) = self.evaluator.sema.callee_parts(instance.declared);
         let named = head.iter().flat_map(|head| &head.parameters).map(|it| {
             let users = signature.parameters.iter();
             users
@@ -49,7 +47,7 @@ impl Namer<'_, '_> {
                 let elements = Argument::flatten(std::slice::from_ref(argument));
                 users.is_empty()
                     || elements.iter().all(|it| {
-                        matches!(it, Argument::Value(..)) || self.is_sure(it.ty(), forwards)
+                        !matches!(it, Argument::Type(_)) || self.is_sure(it.ty(), forwards)
                     })
             })
     }
@@ -60,9 +58,17 @@ impl Namer<'_, '_> {
         let ty = types.referee(ty);
         match (types.kind(ty), types.library_class(ty)) {
             (_, Some(Class::Handler)) => true,
-            _ if self.outline.wraps_references => false,
             (TypeKind::Closure(_) | TypeKind::Class(_), _) => true,
-            (_, Some(Class::Queue | Class::Buffer | Class::Vector)) => true,
+            (
+                _,
+                Some(
+                    Class::Queue
+                    | Class::Buffer
+                    | Class::Vector
+                    | Class::Accessor
+                    | Class::LocalAccessor,
+                ),
+            ) => true,
             _ => !forwards,
         }
     }

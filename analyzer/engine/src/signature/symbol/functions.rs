@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use syclcheck_front::syntax::ast::{FunctionBody, TypeExpr};
 
+use super::expressions::operator_code;
 use super::resolved::identifier;
 use super::term::{Function, Parent, Part, Term};
 use super::{Namer, address, is_macro_like, library, writer};
@@ -30,7 +31,14 @@ impl<'a> Namer<'_, 'a> {
 
     fn encoding(&mut self, instance: InstanceId) -> Option<Function> {
         let entry = &self.evaluator.sema.entities[instance];
-        let (callee, arguments) = (entry.callee, entry.arguments.clone());
+        let arguments = entry.arguments.clone();
+        // An explicit specialisation has the signature of its template.
+        let callee = match entry.callee {
+            Callee::Function(id) if self.evaluator.sema.entities[id].is_specialization() => {
+                entry.declared
+            }
+            definition => definition,
+        };
         let (head, written, scope) = self.evaluator.sema.callee_parts(callee);
         let (parent, text) = match callee {
             Callee::Closure(id) => (Parent::Scope(self.closure(id)?), "cl".into()),
@@ -48,10 +56,7 @@ impl<'a> Namer<'_, 'a> {
                 (self.parent(scope)?, function_name(function, linkage)?)
             }
         };
-        if written.has_rare_suffix
-            || !self.has_untagged_result(instance)
-            || !self.is_surely_deduced(instance)
-        {
+        if written.has_rare_suffix || !self.is_surely_deduced(instance) {
             return None;
         }
         let bindings = self.bind_own(head, scope)?;
@@ -62,16 +67,29 @@ impl<'a> Namer<'_, 'a> {
             (None, Callee::Function(_)) => None,
         };
         let parameters = self.each_parameter(written, &bindings)?;
-        let name = parent.with(Part::Function(text, address(written)));
-        Some(Function {
-            name: Term::named(name, self.arguments(&arguments)?),
-            is_const: written.is_const,
-            signature: result
-                .map(Some)
-                .into_iter()
-                .chain(parameters)
-                .collect::<Option<_>>()?,
-        })
+        let types = result.map(Some).into_iter().chain(parameters);
+        let (signature, arguments) = (
+            types.collect::<Option<Vec<_>>>()?,
+            self.arguments(&arguments)?,
+        );
+        let function = |text: String| {
+            let name = parent.clone().with(Part::Function(text, address(written)));
+            Function {
+                name: Term::named(name, arguments.clone()),
+                is_const: written.is_const,
+                signature: signature.clone(),
+            }
+        };
+        let untagged = function(text.clone());
+        if !self.has_tagged_result(instance)? {
+            return Some(untagged);
+        }
+        // The tag is spelled only where nothing else in the function's name has it.
+        match (is_tagged(Term::Entity(Rc::new(untagged))), callee) {
+            (true, Callee::Function(_)) => Some(function(text)),
+            (false, Callee::Function(_)) => Some(function(text + "B5cxx11")),
+            (_, Callee::Closure(_)) => None,
+        }
     }
 
     /// An earlier declaration may be the one that says `static` or `extern "C"`.
@@ -114,7 +132,7 @@ impl<'a> Namer<'_, 'a> {
         each.into_iter().collect()
     }
 
-    fn is_in_unnamed_namespace(&self, scope: ScopeId) -> bool {
+    pub fn is_in_unnamed_namespace(&self, scope: ScopeId) -> bool {
         let scopes = &self.evaluator.sema.scopes;
         scopes.outwards(scope).any(|it| {
             it != Scopes::GLOBAL
@@ -123,11 +141,9 @@ impl<'a> Namer<'_, 'a> {
     }
 
     /// A function that returns a `std::string`, or something made of one, takes on its ABI tag.
-    fn has_untagged_result(&mut self, instance: InstanceId) -> bool {
+    fn has_tagged_result(&mut self, instance: InstanceId) -> Option<bool> {
         let evaluator = &*self.evaluator;
-        let Some(mut ty) = evaluator.sema.entities[instance].result else {
-            return false;
-        };
+        let mut ty = evaluator.sema.entities[instance].result?;
         while let TypeKind::Pointer(to) | TypeKind::Reference(to) = evaluator.sema.types.kind(ty) {
             ty = *to;
         }
@@ -138,11 +154,15 @@ impl<'a> Namer<'_, 'a> {
                 .instance(evaluator.sema.entities[*id].scope)
                 == Some(instance)
         {
-            return true;
+            return Some(false);
         }
-        self.resolved(ty)
-            .is_some_and(|term| !writer::spell(&[term]).contains(library::TAGGED))
+        self.resolved(ty).map(is_tagged)
     }
+}
+
+pub fn is_tagged(term: Term) -> bool {
+    let text = writer::spell(&[term]);
+    text.contains(library::TAGGED) || text.contains("B5cxx11")
 }
 
 fn stated_linkage(function: entities::Function<'_>) -> Option<Linkage> {
@@ -161,8 +181,14 @@ fn function_name(function: entities::Function<'_>, linkage: Linkage) -> Option<S
     let may_be_macro = is_macro_like(&name) && signature.parameters.is_empty();
     match (name.as_str(), linkage) {
         _ if function.syntax.specifiers.is_friend => None,
-        ("operator()", _) => Some("cl".into()),
         ("operator", _) | (_, Linkage::C) => None,
+        (_, Linkage::External)
+            if let Some(spelling) = name.strip_prefix("operator")
+                && identifier(name).is_none() =>
+        {
+            let operands = signature.parameters.len() + usize::from(function.class.is_some());
+            operator_code(spelling, operands).map(String::from)
+        }
         _ if name.starts_with('~') => Some("D1".into()),
         _ if signature.result.is_none() => Some("C1".into()),
         _ if may_be_macro && function.class.is_none() => None,

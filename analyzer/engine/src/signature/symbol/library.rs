@@ -11,6 +11,8 @@ use crate::library::{Item, Kind, mode, target};
 
 const INT: Term = Term::Code("i");
 
+const BOOL: Term = Term::Code("b");
+
 const CHAR: Term = Term::Code("c");
 
 /// The namespace that gives a type an ABI tag, as it is mangled.
@@ -23,11 +25,7 @@ pub fn term(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<
     if names_standard_library && model.standard_library != StandardLibrary::Libstdcxx {
         return None;
     }
-    let mut list = List {
-        size_type: Term::builtin(model.spelling(Builtin::UnsignedLong)),
-        given: given.into_iter(),
-        all: Vec::new(),
-    };
+    let mut list = List::new(given, model);
     let path = item.path();
     let path = match path {
         "std::ostream" => return Some(Term::Code("So")),
@@ -50,6 +48,47 @@ pub fn term(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<
     (list.given.len() == 0).then(|| Term::named(name(path), list.all))
 }
 
+/// A trait with arguments that hold a template parameter. `written` may end in `_t`.
+pub fn of_trait(
+    item: &'static Item,
+    written: &str,
+    given: Vec<Term>,
+    model: &DataModel,
+) -> Option<Term> {
+    const OF_ONE_TYPE: &str = "decay remove_const remove_volatile remove_cv remove_reference \
+        remove_pointer remove_extent remove_all_extents add_const add_pointer \
+        add_lvalue_reference make_signed make_unsigned underlying_type";
+    let is_dependent = given.iter().any(Term::is_dependent);
+    (is_dependent && model.standard_library == StandardLibrary::Libstdcxx).then_some(())?;
+    let mut list = List::new(given, model);
+    let path = match item.name {
+        "index_sequence" => {
+            list.all.push(list.size_type.clone());
+            let size_type = list.size_type.clone();
+            list.pack(|it| it.converted(size_type.clone()))?;
+            "std::integer_sequence"
+        }
+        name => {
+            match name {
+                "enable_if" => list.value(BOOL, None).and(list.ty(Some(VOID)))?,
+                "conditional" => list
+                    .value(BOOL, None)
+                    .and(list.ty(None))
+                    .and(list.ty(None))?,
+                _ if OF_ONE_TYPE.split(' ').any(|it| it == name) => list.ty(None)?,
+                _ => return None,
+            };
+            item.path()
+        }
+    };
+    let class = (list.given.len() == 0).then(|| Term::named(name(path), list.all))?;
+    Some(if written == item.name {
+        class
+    } else {
+        member_type(class)
+    })
+}
+
 fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
     match class {
         "queue"
@@ -70,7 +109,7 @@ fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
         }
         "item" => {
             list.value(INT, Some(1))?;
-            list.value(Term::Code("b"), Some(1))?;
+            list.value(BOOL, Some(1))?;
         }
         "vec" | "marray" => {
             list.ty(None)?;
@@ -89,6 +128,12 @@ fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
             list.all.extend([allocator, enabled_for(&dimensions)?]);
         }
         "accessor" | "host_accessor" | "local_accessor" => accessor_arguments(class, list)?,
+        "ext::oneapi::accessor_property_list" => list.pack(|_| None)?,
+        "multi_ptr" => {
+            list.ty(None)?;
+            list.value(plain("sycl::access::address_space"), None)?;
+            list.value(plain("sycl::access::decorated"), Some(2))?;
+        }
         "usm_allocator" => {
             list.ty(None)?;
             list.value(plain("sycl::usm::alloc"), None)?;
@@ -111,18 +156,23 @@ fn accessor_arguments(class: &str, list: &mut List) -> Option<()> {
         list.value(plain("sycl::access::target"), Some(target::DEVICE))?;
         list.value(plain("sycl::access::placeholder"), Some(0))?;
         let none = Term::Pack(Rc::default());
-        list.all.push(instance(
+        list.ty(Some(instance(
             "sycl::ext::oneapi::accessor_property_list",
             [none],
-        ));
+        )))?;
     }
     Some(())
 }
 
 fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
     match class {
-        "allocator" | "complex" | "shared_ptr" | "initializer_list" => drop(list.ty(None)?),
-        "plus" | "minus" | "multiplies" | "bit_and" | "bit_or" | "bit_xor" | "less" | "greater" => {
+        "byte" => {}
+        "allocator" | "complex" | "shared_ptr" | "initializer_list" | "function" => {
+            drop(list.ty(None)?)
+        }
+        "plus" | "minus" | "multiplies" | "bit_and" | "bit_or" | "bit_xor" | "less" | "greater"
+        | "divides" | "modulus" | "negate" | "logical_and" | "logical_or" | "less_equal"
+        | "greater_equal" | "equal_to" | "not_equal_to" => {
             list.ty(Some(VOID))?;
         }
         "vector" | "unique_ptr" => {
@@ -162,15 +212,24 @@ struct List {
 }
 
 impl List {
+    fn new(given: Vec<Term>, model: &DataModel) -> List {
+        List {
+            size_type: Term::builtin(model.spelling(Builtin::UnsignedLong)),
+            given: given.into_iter(),
+            all: Vec::new(),
+        }
+    }
+
     fn ty(&mut self, default: Option<Term>) -> Option<Term> {
-        let ty = self.given.next().or(default).filter(Term::is_type)?;
+        let ty = self.given.next().or(default);
+        let ty = ty.filter(|it| it.is_type() && !it.is_expansion())?;
         self.all.push(ty.clone());
         Some(ty)
     }
 
     fn value(&mut self, ty: Term, default: Option<i64>) -> Option<Term> {
         let value = match self.given.next() {
-            Some(given) => given.converted(ty)?,
+            Some(given) => given.converted(ty).filter(|it| !it.is_expansion())?,
             None => Term::Value(Rc::new(ty), default?.into()),
         };
         self.all.push(value.clone());
@@ -197,10 +256,10 @@ fn without_const(ty: Term) -> Option<Term> {
 /// A buffer's last argument, `std::enable_if_t<(dimensions > 0) && (dimensions <= 3)>`.
 fn enabled_for(dimensions: &Term) -> Option<Term> {
     let Term::ValueParameter(index, ty) = dimensions else {
-        return Some(VOID);
+        return (!dimensions.is_dependent()).then_some(VOID);
     };
     let count = writer::parameter(*index);
-    let condition = Term::Expression(format!("aagt{count}Li0Ele{count}Li3E").into());
+    let condition = Term::Expression([Term::text(format!("aagt{count}Li0Ele{count}Li3E"))].into());
     (**ty == INT).then(|| member_type(instance("std::enable_if", [condition, VOID])))
 }
 

@@ -3,7 +3,9 @@
 //! Types become [`Term`]s, which `writer` spells. Every step gives `None` for a form that is not
 //! known for sure; `fixtures/symbols` holds the compiler's answers for those that are.
 
+mod addresses;
 mod deduced;
+mod expressions;
 mod functions;
 mod library;
 mod numbering;
@@ -16,7 +18,7 @@ mod written;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use syclcheck_front::headers::Implementation;
 
 use crate::eval::Evaluator;
@@ -39,8 +41,6 @@ struct Namer<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
     unit: &'e Surroundings<'a>,
     outline: Outline,
-    /// The element types of the containers, whose iterators the evaluator takes for pointers.
-    iterated: Option<FxHashSet<Type>>,
     types: FxHashMap<Type, Option<Term>>,
     functions: FxHashMap<InstanceId, Option<Rc<Function>>>,
     surveys: FxHashMap<InstanceId, Rc<Survey<'a>>>,
@@ -70,7 +70,6 @@ impl<'a> Signatures<'_, 'a> {
             evaluator: self.evaluator,
             unit,
             outline: Outline::of(unit.tree),
-            iterated: None,
             types: FxHashMap::default(),
             functions: FxHashMap::default(),
             surveys: FxHashMap::default(),

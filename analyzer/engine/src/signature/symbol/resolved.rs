@@ -5,8 +5,8 @@ use std::rc::Rc;
 use syclcheck_front::syntax::ast::Symbol;
 
 use super::term::{Length, Name, Parent, Term};
-use super::{Namer, deduced, library};
-use crate::library::{Class, Item, Kind};
+use super::{Namer, library};
+use crate::library::{Item, Kind};
 use crate::sema::entities::{InstanceId, TemplateId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
@@ -41,6 +41,13 @@ impl Namer<'_, '_> {
                 Length::Number(length?),
                 Rc::new(self.resolved(element)?),
             )),
+            TypeKind::Null => Some(Term::Code("Dn")),
+            TypeKind::Function(result, parameters, true) => {
+                let none = parameters.is_empty().then_some(&Type::VOID);
+                let all = [&result].into_iter().chain(parameters.iter()).chain(none);
+                let types = all.map(|&it| self.resolved(it)).collect::<Option<_>>();
+                types.map(Term::Signature)
+            }
             TypeKind::Class(id) => {
                 let class = &self.evaluator.sema.entities[id];
                 let (template, arguments) = (class.template, class.arguments.clone());
@@ -51,11 +58,12 @@ impl Namer<'_, '_> {
             }
             TypeKind::Enum(id) => {
                 let enumeration = &self.evaluator.sema.entities[id];
-                let (name, scope) = (enumeration.syntax.name?, enumeration.scope);
+                let (syntax, scope) = (enumeration.syntax, enumeration.scope);
+                let name = syntax.name.or_else(|| self.outline.typedef_of(syntax))?;
                 self.type_name(name, scope).map(Term::Name)
             }
             TypeKind::Closure(id) => self.closure(id),
-            TypeKind::Library(item, arguments) if deduced::is_exact(item, &arguments) => {
+            TypeKind::Library(item, arguments) if self.is_exact(item, &arguments) => {
                 let arguments = self.arguments(&arguments)?;
                 self.library(item, arguments)
             }
@@ -68,24 +76,8 @@ impl Namer<'_, '_> {
         term.filter(|_| self.unit.is_dpcpp || !item.is_sycl())
     }
 
-    fn may_be_iterator(&mut self, element: Type) -> bool {
-        let types = &self.evaluator.sema.types;
-        let iterated = self.iterated.get_or_insert_with(|| {
-            let element = |kind: &TypeKind| match kind {
-                TypeKind::Library(item, arguments) => match item.kind {
-                    Kind::Class(
-                        Class::Vector
-                        | Class::Span
-                        | Class::Accessor
-                        | Class::HostAccessor
-                        | Class::LocalAccessor,
-                    ) => Some(arguments.first()?.ty().unqualified()),
-                    _ => None,
-                },
-                _ => None,
-            };
-            types.all().iter().filter_map(element).collect()
-        });
+    fn may_be_iterator(&self, element: Type) -> bool {
+        let iterated = &self.evaluator.sema.entities.iterated;
         iterated.contains(&element.unqualified())
     }
 
@@ -100,6 +92,7 @@ impl Namer<'_, '_> {
                 Rc::new(self.resolved(ty.unqualified())?),
                 value,
             )),
+            Argument::Address(ty, ref referent) => self.address(ty, referent),
             Argument::Template(TemplateName::Class(id)) => self.class_name(id).map(Term::Name),
             Argument::Pack(ref elements) => Some(Term::Pack(self.arguments(elements)?.into())),
             _ => None,
@@ -116,7 +109,10 @@ impl Namer<'_, '_> {
 
     pub fn class_name(&mut self, id: TemplateId) -> Option<Rc<Name>> {
         let template = &self.evaluator.sema.entities[id];
-        let (name, scope) = (template.name?, template.scope);
+        let scope = template.scope;
+        let Some(name) = template.name else {
+            return self.type_name(self.outline.typedef_of(template.definition?)?, scope);
+        };
         if let ScopeKind::Namespace { .. } = self.evaluator.sema.scopes.kind(scope) {
             let is_own = self.outline.declared.contains(&name) || self.is_new_class(name);
             if !is_own || self.outline.late.contains(&name) {

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use syclcheck_front::syntax::ast::Builtin;
 
+use super::writer;
+
 /// A type, or another template argument.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Term {
@@ -22,16 +24,28 @@ pub enum Term {
     Value(Rc<Term>, i128),
     /// A template parameter that is a value, with its type.
     ValueParameter(usize, Rc<Term>),
-    /// Already mangled.
-    Expression(Rc<str>),
+    /// A template parameter that is a template.
+    TemplateParameter(usize),
+    /// Such a parameter with its arguments.
+    Applied(Rc<Term>, Rc<[Term]>),
+    /// A function's type: its result, then its parameters.
+    Signature(Rc<[Term]>),
+    /// An expression that names a template parameter, as the pieces that spell it.
+    Expression(Rc<[Term]>),
+    /// The same for an address.
+    Address(Rc<[Term]>),
+    /// A function or variable in an expression, or as a reference's argument.
+    Entity(Rc<Function>),
+    /// A piece of an expression that holds no type.
+    Text(Rc<str>),
     Pack(Rc<[Term]>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Length {
     Absent,
     Number(u64),
-    Parameter(usize),
+    Expression(Rc<[Term]>),
 }
 
 #[derive(PartialEq, Eq)]
@@ -51,7 +65,7 @@ pub enum Parent {
 #[derive(PartialEq, Eq)]
 pub enum Part {
     Identifier(&'static str),
-    /// Its mangled name, and what tells it from its overloads.
+    /// The mangled name of a function or variable, and what tells it from its overloads.
     Function(String, usize),
     /// Its parameters, and how many lambdas with the same come before it.
     Closure(Rc<[Term]>, usize),
@@ -61,7 +75,7 @@ pub enum Part {
 pub struct Function {
     pub name: Term,
     pub is_const: bool,
-    /// A template's result, then the parameters. Empty for `main` and C functions.
+    /// A template's result, then the parameters. Empty for `main`, C functions and variables.
     pub signature: Vec<Term>,
 }
 
@@ -142,6 +156,7 @@ impl Term {
     pub fn decayed(self) -> Term {
         match self {
             Term::Array(_, element) => Term::Derived("P", element),
+            function @ Term::Signature(_) => function.derived("P"),
             Term::Derived("K" | "V" | "VK", inner) => Rc::unwrap_or_clone(inner),
             other => other,
         }
@@ -151,15 +166,45 @@ impl Term {
     pub fn converted(self, ty: Term) -> Option<Term> {
         match self {
             Term::Value(_, value) => Some(Term::Value(Rc::new(ty), value)),
-            Term::ValueParameter(..) => Some(self),
+            Term::ValueParameter(..) | Term::Expression(_) => Some(self),
             _ => None,
         }
     }
 
+    /// The pieces that spell a value inside an expression.
+    pub fn pieces(self) -> Option<Vec<Term>> {
+        match self {
+            Term::ValueParameter(index, _) => Some(vec![Term::text(writer::parameter(index))]),
+            Term::Expression(pieces) => Some(pieces.to_vec()),
+            Term::Value(..) => Some(vec![self]),
+            _ => None,
+        }
+    }
+
+    pub fn text(text: String) -> Term {
+        Term::Text(text.into())
+    }
+
+    /// Whether it stands for any number of arguments.
+    pub fn is_expansion(&self) -> bool {
+        match self {
+            Term::Expression(pieces) => pieces.first() == Some(&Term::Code("sp")),
+            _ => matches!(self, Term::Derived("Dp", _)),
+        }
+    }
+
     pub fn is_type(&self) -> bool {
-        !matches!(
+        !self.is_value() && !matches!(self, Term::TemplateParameter(_) | Term::Pack(_))
+    }
+
+    pub fn is_value(&self) -> bool {
+        matches!(
             self,
-            Term::Value(..) | Term::ValueParameter(..) | Term::Expression(_) | Term::Pack(_)
+            Term::Value(..)
+                | Term::ValueParameter(..)
+                | Term::Expression(_)
+                | Term::Address(_)
+                | Term::Entity(_)
         )
     }
 
@@ -171,7 +216,9 @@ impl Term {
                 Term::Parameter { .. }
                     | Term::ValueParameter(..)
                     | Term::Expression(_)
-                    | Term::Array(Length::Parameter(_), _)
+                    | Term::TemplateParameter(_)
+                    | Term::Applied(..)
+                    | Term::Array(Length::Expression(_), _)
             )
         })
     }
@@ -189,7 +236,11 @@ impl Term {
     fn any(&self, test: &mut dyn FnMut(&Term) -> bool) -> bool {
         let parts = match self {
             Term::Derived(_, inner) | Term::Array(_, inner) => std::slice::from_ref(&**inner),
-            Term::Instance(_, all) | Term::Pack(all) => all,
+            Term::Instance(_, all)
+            | Term::Applied(_, all)
+            | Term::Signature(all)
+            | Term::Expression(all)
+            | Term::Pack(all) => all,
             _ => &[],
         };
         let scope = match self.name().map(|it| &it.parent) {

@@ -1,8 +1,10 @@
 //! What the translation unit as a whole says about a name.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Declaration, FunctionBody, Symbol, TypeExpr, Unit};
+
+use super::address;
 
 pub struct Surroundings<'a> {
     pub tree: &'a Unit,
@@ -31,8 +33,10 @@ pub(super) struct Outline {
     pub perhaps_declared: FxHashSet<Symbol>,
     /// The classes that a namespace first declares after a function has written `class K`.
     pub late: FxHashSet<Symbol>,
-    /// Some function calls `std::ref` or its kin, whose result the evaluator takes for their argument.
-    pub wraps_references: bool,
+    /// The variables that some declaration calls `extern`.
+    pub external: FxHashSet<Symbol>,
+    /// The first alias of each class and enumeration that is defined in one, by its address.
+    typedefs: FxHashMap<usize, Symbol>,
     elaborated: FxHashSet<Symbol>,
     seen: FxHashSet<(Vec<Option<Symbol>>, Symbol)>,
     path: Vec<Option<Symbol>>,
@@ -43,6 +47,11 @@ impl Outline {
         let mut outline = Outline::default();
         tree.declarations.iter().for_each(|it| outline.add(it));
         outline
+    }
+
+    /// The name that an unnamed class or enumeration is mangled with.
+    pub fn typedef_of<T>(&self, syntax: &T) -> Option<Symbol> {
+        self.typedefs.get(&address(syntax)).copied()
     }
 
     fn add(&mut self, declaration: &Declaration) {
@@ -71,28 +80,31 @@ impl Outline {
                 members.for_each(|member| self.add_inside(member));
             }
             Declaration::Function(function) if let FunctionBody::Present(body) = &function.body => {
-                for run in body.tokens().windows(3) {
-                    let [before, word, after] = [0, 1, 2].map(|at| run[at].text);
-                    match word.as_str() {
-                        "class" | "struct" => {
-                            self.elaborated.insert(after);
-                        }
-                        "ref" | "cref" | "as_const"
-                            if after == "("
-                                && matches!(before.as_str(), "::" | "(" | "," | "=") =>
-                        {
-                            self.wraps_references = true
-                        }
-                        _ => {}
+                for pair in body.tokens().windows(2) {
+                    if matches!(pair[0].text.as_str(), "class" | "struct") {
+                        self.elaborated.insert(pair[1].text);
                     }
                 }
             }
-            Declaration::Alias(alias) => Node::Type(&alias.ty).walk(&mut |node| {
-                if let Node::Type(TypeExpr::Elaborated(name)) = node {
-                    self.perhaps_declared.insert(name.last());
+            Declaration::Variable(variable) if variable.specifiers.is_extern => {
+                self.external.insert(variable.name.last());
+            }
+            Declaration::Alias(alias) => {
+                let defined = match &alias.ty {
+                    TypeExpr::Class(class) => Some(address(&**class)),
+                    TypeExpr::Enum(enumeration) => Some(address(&**enumeration)),
+                    _ => None,
+                };
+                if let Some(defined) = defined {
+                    self.typedefs.entry(defined).or_insert(alias.name);
                 }
-                true
-            }),
+                Node::Type(&alias.ty).walk(&mut |node| {
+                    if let Node::Type(TypeExpr::Elaborated(name)) = node {
+                        self.perhaps_declared.insert(name.last());
+                    }
+                    true
+                })
+            }
             Declaration::Unparsed(text) => self.perhaps_declared.extend(&text.identifiers),
             _ => {}
         }

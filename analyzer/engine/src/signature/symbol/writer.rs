@@ -53,7 +53,17 @@ impl Writer {
         match term {
             Term::Code(code) => self.text += code,
             Term::Pack(elements) => self.between("J", elements),
-            Term::Expression(text) => self.text += &format!("X{text}E"),
+            Term::Text(text) => self.text += text,
+            Term::Expression(pieces) | Term::Address(pieces) => self.between("X", pieces),
+            Term::Entity(entity) => {
+                self.text += "L_";
+                self.local_to(entity);
+            }
+            Term::Signature(types) => self.once(term, |this| this.between("F", types)),
+            Term::Applied(template, arguments) => self.once(term, |this| {
+                this.term(template);
+                this.between("I", arguments);
+            }),
             Term::ValueParameter(index, _) => self.text += &format!("X{}E", parameter(*index)),
             Term::Value(ty, value) => {
                 self.text += "L";
@@ -66,14 +76,16 @@ impl Writer {
                 this.term(inner);
             }),
             Term::Array(length, element) => self.once(term, |this| {
-                this.text += &match length {
-                    Length::Absent => "A_".into(),
-                    Length::Number(count) => format!("A{count}_"),
-                    Length::Parameter(index) => format!("A{}_", parameter(*index)),
-                };
+                this.text += "A";
+                match length {
+                    Length::Absent => {}
+                    Length::Number(count) => this.text += &count.to_string(),
+                    Length::Expression(pieces) => this.all(pieces),
+                }
+                this.text += "_";
                 this.term(element);
             }),
-            Term::Parameter { index, .. } => {
+            Term::Parameter { index, .. } | Term::TemplateParameter(index) => {
                 self.once(term, |this| this.text += &parameter(*index))
             }
             Term::Name(_) | Term::Instance(..) => self.once(term, |this| this.name(term, false)),

@@ -10,7 +10,7 @@ use syclcheck_front::syntax::ast::{
 
 use super::resolved::identifier;
 use super::term::{Length, Parent, Term, VOID};
-use super::{MAX_STEPS, Namer};
+use super::{MAX_STEPS, Namer, library};
 use crate::library::Kind;
 use crate::sema::entities::{AliasId, Entity, TemplateId};
 use crate::sema::scope::ScopeId;
@@ -26,7 +26,7 @@ pub struct Bindings {
     /// How many template parameters come before those that `auto` parameters add.
     count: usize,
     auto: Option<Term>,
-    scope: ScopeId,
+    pub scope: ScopeId,
 }
 
 impl Bindings {
@@ -39,12 +39,12 @@ impl Bindings {
         }
     }
 
-    fn get(&self, name: Option<Symbol>) -> Option<&Term> {
+    pub fn get(&self, name: Option<Symbol>) -> Option<&Term> {
         let found = self.names.iter().find(|(known, _)| Some(*known) == name);
         found.map(|(_, term)| term)
     }
 
-    fn occur_in(&self, node: Node<'_>) -> bool {
+    pub fn occur_in(&self, node: Node<'_>) -> bool {
         !self.names.is_empty()
             && node.any(&mut |node| match node {
                 Node::Name(name) => self.get(name.first()).is_some(),
@@ -59,6 +59,24 @@ impl Bindings {
             })
     }
 
+    pub fn occur_in_qualifier(&self, name: &Name) -> bool {
+        let qualifiers = name.segments.iter().rev().skip(1);
+        let mut arguments = qualifiers.flat_map(|it| it.arguments.iter().flatten());
+        arguments.any(|it| self.occur_in(it.into()))
+    }
+
+    /// Whether a name in the node stands for something that holds the function's template parameters.
+    pub fn are_dependent_in(&self, node: Node<'_>) -> bool {
+        node.any(&mut |node| {
+            let name = match node {
+                Node::Name(name) => name.first(),
+                Node::Expr(expr) if let ExprKind::SizeOfPack(name) = expr.kind => Some(name),
+                _ => None,
+            };
+            self.get(name).is_some_and(Term::is_dependent)
+        })
+    }
+
     fn with_auto(&self, auto: Term) -> Bindings {
         Bindings {
             auto: Some(auto),
@@ -71,17 +89,18 @@ impl<'a> Namer<'_, 'a> {
     /// A function's own template parameters, each standing for itself.
     pub fn bind_own(&mut self, head: Option<&'a TemplateHead>, scope: ScopeId) -> Option<Bindings> {
         let mut bindings = Bindings::new(scope);
-        if head.is_some_and(|head| head.is_constrained() || head.parameters.is_empty()) {
+        if head.is_some_and(|head| head.parameters.is_empty()) {
             return None;
         }
         for parameter in head.iter().flat_map(|head| &head.parameters) {
             let (index, pack) = (bindings.count, parameter.pack);
             let term = match &parameter.kind {
                 TemplateParameterKind::Type => Term::Parameter { index, pack },
-                TemplateParameterKind::Value(ty) => {
-                    Term::ValueParameter(index, Rc::new(self.value_type(ty, &bindings)?))
-                }
-                TemplateParameterKind::Template => return None,
+                TemplateParameterKind::Value(ty) => Term::ValueParameter(
+                    index,
+                    Rc::new(self.value_type(ty, &bindings).unwrap_or(VOID)),
+                ),
+                TemplateParameterKind::Template => Term::TemplateParameter(index),
             };
             bindings
                 .names
@@ -147,14 +166,20 @@ impl<'a> Namer<'_, 'a> {
     }
 
     fn written(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+        let term = self.step(|this| this.written_kind(ty, bindings));
+        term.filter(Term::is_small)
+    }
+
+    /// Goes one level into a type or an expression, within the limits.
+    pub fn step<T>(&mut self, run: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.steps = self.steps.saturating_add(1);
         if self.steps > MAX_STEPS || self.depth >= MAX_DEPTH {
             return None;
         }
         self.depth += 1;
-        let term = self.written_kind(ty, bindings);
+        let result = run(self);
         self.depth -= 1;
-        term.filter(Term::is_small)
+        result
     }
 
     fn written_kind(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
@@ -174,7 +199,19 @@ impl<'a> Namer<'_, 'a> {
                 Term::Array(length, Rc::new(self.written(element, bindings)?))
             }
             TypeExpr::Named(name) => self.named(name, ty, bindings)?,
-            TypeExpr::Elaborated(_) => self.evaluated(ty, bindings)?,
+            TypeExpr::Function(result, parameters, true)
+                if parameters.iter().all(|it| !it.pack) =>
+            {
+                let mut types = vec![self.written(result, bindings)?];
+                for parameter in parameters {
+                    types.push(self.parameter(&parameter.ty, bindings)?);
+                }
+                types.extend(parameters.is_empty().then_some(VOID));
+                Term::Signature(types.into())
+            }
+            TypeExpr::Elaborated(_) | TypeExpr::Class(_) | TypeExpr::Enum(_) => {
+                self.evaluated(ty, bindings)?
+            }
             _ => return None,
         })
     }
@@ -190,8 +227,10 @@ impl<'a> Namer<'_, 'a> {
 
     fn length(&mut self, expr: &'a Expr, bindings: &Bindings) -> Option<Length> {
         let count = match bindings.get(expr.simple_name()) {
-            Some(Term::ValueParameter(index, _)) => return Some(Length::Parameter(*index)),
             Some(Term::Value(_, count)) => *count,
+            _ if bindings.are_dependent_in(Node::Expr(expr)) => {
+                return Some(Length::Expression(self.expression(expr, bindings)?.into()));
+            }
             _ if bindings.occur_in(Node::Expr(expr)) => return None,
             _ => self.evaluator.constant_integer(expr, bindings.scope)?,
         };
@@ -203,6 +242,11 @@ impl<'a> Namer<'_, 'a> {
         if let Some(first) = bindings.get(name.first()) {
             return match (qualifiers, first, &last.arguments) {
                 ([], _, None) => Some(first.clone()),
+                ([], Term::TemplateParameter(_), Some(_)) => {
+                    let arguments = self.written_arguments(name, bindings)?;
+                    let is_plain = arguments.iter().all(Term::is_type);
+                    is_plain.then(|| Term::Applied(Rc::new(first.clone()), arguments.into()))
+                }
                 ([_], Term::Parameter { .. }, None) => {
                     let member = Parent::Scope(first.clone()).child(identifier(last.identifier)?);
                     Some(Term::Name(member))
@@ -210,14 +254,20 @@ impl<'a> Namer<'_, 'a> {
                 _ => None,
             };
         }
-        let mut outer = qualifiers
-            .iter()
-            .flat_map(|it| it.arguments.iter().flatten());
-        if matches!(name.root, NameRoot::Type(_)) || outer.any(|it| bindings.occur_in(it.into())) {
+        if matches!(name.root, NameRoot::Type(_)) {
             return None;
+        }
+        if bindings.occur_in_qualifier(name) {
+            return self.dependent_member(name, bindings);
         }
         let entity = self.evaluator.sema().lookup(name, bindings.scope);
         match (self.evaluator.sema.template_name(&entity), &entity) {
+            (_, &Entity::Library(item, written))
+                if matches!(item.kind, Kind::Trait) && bindings.occur_in(Node::Name(name)) =>
+            {
+                let given = self.written_arguments(name, bindings)?;
+                library::of_trait(item, &written, given, &self.evaluator.sema.model)
+            }
             (_, Entity::Library(item, _)) if matches!(item.kind, Kind::Class(_)) => {
                 let given = self.written_arguments(name, bindings)?;
                 self.library(item, given)
@@ -232,10 +282,45 @@ impl<'a> Namer<'_, 'a> {
         }
     }
 
+    /// `typename Class<T>::member`.
+    fn dependent_member(&mut self, name: &'a Name, bindings: &Bindings) -> Option<Term> {
+        let [namespaces @ .., class, member] = name.segments.as_slice() else {
+            return None;
+        };
+        if member.arguments.is_some() || namespaces.iter().any(|it| it.arguments.is_some()) {
+            return None;
+        }
+        let mut sema = self.evaluator.sema();
+        let entity = match (namespaces.len(), &name.root) {
+            (0, NameRoot::Relative) => sema.find(bindings.scope, class.identifier, true)?,
+            (count, _) => {
+                let owner = sema.lookup_qualifier(name, count, bindings.scope);
+                sema.find_member(&owner, class.identifier, bindings.scope.point)
+            }
+        };
+        let given = self.argument_list(class.arguments.as_deref()?, bindings)?;
+        let owner = match entity {
+            Entity::Template(id) => self.class_with(id, given)?,
+            Entity::Library(item, written) if matches!(item.kind, Kind::Trait) => {
+                library::of_trait(item, &written, given, &self.evaluator.sema.model)?
+            }
+            Entity::Library(item, _) => self.library(item, given)?,
+            _ => return None,
+        };
+        (matches!(owner, Term::Instance(..)) && owner.is_dependent()).then_some(())?;
+        Some(Term::Name(
+            Parent::Scope(owner).child(identifier(member.identifier)?),
+        ))
+    }
+
     fn class(&mut self, id: TemplateId, name: &'a Name, bindings: &Bindings) -> Option<Term> {
+        let given = self.written_arguments(name, bindings)?;
+        self.class_with(id, given)
+    }
+
+    fn class_with(&mut self, id: TemplateId, given: Vec<Term>) -> Option<Term> {
         let template = &self.evaluator.sema.entities[id];
         let (heads, home) = (template.heads.clone(), template.scope);
-        let given = self.written_arguments(name, bindings)?;
         let (arguments, _) = self.bind_given(&heads, given, home)?;
         Some(Term::named(self.class_name(id)?, arguments))
     }
@@ -245,23 +330,79 @@ impl<'a> Namer<'_, 'a> {
         let (syntax, home) = (alias.syntax, alias.scope);
         let given = self.written_arguments(name, bindings)?;
         let (_, inner) = self.bind_given(syntax.template.as_ref().as_slice(), given, home)?;
+        for parameter in syntax.template.iter().flat_map(|head| &head.parameters) {
+            // A conversion is not spelled, yet it keeps two types from sharing a substitution.
+            if let (TemplateParameterKind::Value(ty), Some(Term::ValueParameter(_, own))) =
+                (&parameter.kind, inner.get(parameter.name))
+                && self.value_type(ty, &inner).as_ref() != Some(own)
+            {
+                return None;
+            }
+        }
         self.written(&syntax.ty, &inner)
     }
 
     fn written_arguments(&mut self, name: &'a Name, bindings: &Bindings) -> Option<Vec<Term>> {
-        let all = name.last_arguments().unwrap_or_default().iter();
-        all.map(|it| self.written_argument(it, bindings)).collect()
+        self.argument_list(name.last_arguments().unwrap_or_default(), bindings)
     }
 
-    fn written_argument(
+    /// With the packs of an alias or of the class around the function expanded.
+    fn argument_list(
+        &mut self,
+        arguments: &'a [TemplateArgument],
+        bindings: &Bindings,
+    ) -> Option<Vec<Term>> {
+        let mut all = Vec::new();
+        for argument in arguments {
+            let bound = match &argument.kind {
+                TemplateArgumentKind::Type(TypeExpr::Named(name)) => bindings.get(name.simple()),
+                _ => None,
+            };
+            if let (true, Some(Term::Pack(elements))) = (argument.expands, bound) {
+                all.extend(elements.iter().cloned());
+            } else if argument.expands && !bindings.occur_in(argument.into()) {
+                let mut sema = self.evaluator.sema();
+                for scope in sema.expansion_scopes(argument.into(), bindings.scope)? {
+                    all.push(self.pattern(argument, &Bindings::new(scope))?);
+                }
+            } else {
+                all.push(self.written_argument(argument, bindings)?);
+            }
+        }
+        Some(all)
+    }
+
+    pub fn written_argument(
         &mut self,
         argument: &'a TemplateArgument,
         bindings: &Bindings,
     ) -> Option<Term> {
+        let names_bound_pack =
+            |name: &Name| matches!(bindings.get(name.first()), Some(Term::Pack(_)));
+        if Node::from(argument).any_name(names_bound_pack) && argument.expands {
+            return None;
+        }
+        match self.pattern(argument, bindings)? {
+            term if !argument.expands => Some(term),
+            term if !term.is_dependent() => None,
+            ty if ty.is_type() => Some(ty.derived("Dp")),
+            value => {
+                let pieces = [vec![Term::Code("sp")], value.pieces()?].concat();
+                Some(Term::Expression(pieces.into()))
+            }
+        }
+    }
+
+    /// The argument without its `...`.
+    fn pattern(&mut self, argument: &'a TemplateArgument, bindings: &Bindings) -> Option<Term> {
         match (&argument.kind, bindings.occur_in(argument.into())) {
-            _ if argument.expands => None,
+            (TemplateArgumentKind::Type(TypeExpr::Named(name)), true)
+                if self.names_value(name, bindings) =>
+            {
+                self.dependent_value(argument, bindings)
+            }
             (TemplateArgumentKind::Type(ty), true) => self.written(ty, bindings),
-            (TemplateArgumentKind::Expression(_), true) => None,
+            (TemplateArgumentKind::Expression(_), true) => self.dependent_value(argument, bindings),
             (kind, false) => match (
                 self.evaluator
                     .sema()
@@ -296,7 +437,8 @@ impl<'a> Namer<'_, 'a> {
                     let default = declared.clone().find_map(|it| it.default.as_ref())?;
                     self.written_argument(default, &bindings)
                 })?;
-                self.fit(parameter, term, &bindings)?
+                self.fit(parameter, term, &bindings)
+                    .filter(|it| !it.is_expansion())?
             };
             let names = declared.filter_map(|it| it.name);
             bindings
@@ -315,13 +457,13 @@ impl<'a> Namer<'_, 'a> {
     ) -> Option<Term> {
         match &parameter.kind {
             TemplateParameterKind::Type => term.is_type().then_some(term),
-            TemplateParameterKind::Value(ty) => {
-                let ty = self.value_type(ty, bindings)?;
-                // A conversion is not spelled, yet it keeps two types from sharing a substitution.
-                let converts = matches!(&term, Term::ValueParameter(_, own) if **own != ty);
-                term.converted(ty).filter(|_| !converts)
+            TemplateParameterKind::Value(ty) => match term {
+                Term::Value(..) => term.converted(self.value_type(ty, bindings)?),
+                _ => term.is_value().then_some(term),
+            },
+            TemplateParameterKind::Template => {
+                matches!(term, Term::Name(_) | Term::TemplateParameter(_)).then_some(term)
             }
-            TemplateParameterKind::Template => None,
         }
     }
 }

@@ -215,8 +215,9 @@ pub struct Signature {
     pub is_const: bool,
     pub receiver: Receiver,
     pub requires: Option<Box<Expr>>,
-    /// `volatile`, `&`, `&&`, `static` or a `requires` clause follows the parameters.
+    /// `volatile`, `&`, `&&` or `static` follows the parameters.
     pub has_rare_suffix: bool,
+    pub exceptions: Exceptions,
     /// Those of this declaration alone.
     pub attributes: Vec<KernelAttribute>,
 }
@@ -236,6 +237,17 @@ pub enum Receiver {
     Any,
     Lvalue,
     Rvalue,
+}
+
+/// What a function's type says of exceptions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Exceptions {
+    #[default]
+    Allowed,
+    /// A bare `noexcept`.
+    RuledOut,
+    /// `noexcept(..)` or `throw(..)`.
+    Conditional,
 }
 
 #[derive(Debug)]

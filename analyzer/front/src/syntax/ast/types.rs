@@ -12,6 +12,8 @@ pub struct Name {
     pub root: NameRoot,
     /// Empty only after `NameRoot::Type`.
     pub segments: Vec<Segment>,
+    /// It follows `typename`.
+    pub has_typename: bool,
     pub span: Span,
 }
 
@@ -63,7 +65,8 @@ pub enum TypeExpr {
     Reference(Box<TypeExpr>),
     RvalueReference(Box<TypeExpr>),
     Array(Box<TypeExpr>, Option<Box<Expr>>),
-    Function(Box<TypeExpr>, Vec<Parameter>),
+    /// The result, the parameters, and whether it has neither `noexcept` nor a C `...`.
+    Function(Box<TypeExpr>, Vec<Parameter>, bool),
     /// A class defined in place, as in `struct { .. } x;`. The declarators of one definition share it.
     Class(Arc<Class>),
     Enum(Arc<Enum>),

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use super::specifiers::Head;
-use crate::syntax::ast::{LayoutAttributes, Signature, TypeExpr};
+use crate::syntax::ast::{Exceptions, LayoutAttributes, Signature, TypeExpr};
 use crate::syntax::code::{Code, Extent};
 use crate::syntax::grammar::{Kind, Node, Phrase};
 use crate::syntax::limits::{Failure, Parsed, require};
@@ -39,7 +39,8 @@ impl Declarator {
         Ok(match self.signature.take() {
             Some(signature) => {
                 let result = signature.result.unwrap_or(ty);
-                TypeExpr::Function(Box::new(result), signature.parameters)
+                let is_plain = !signature.variadic && signature.exceptions == Exceptions::Allowed;
+                TypeExpr::Function(Box::new(result), signature.parameters, is_plain)
             }
             None => ty,
         })

@@ -6,8 +6,8 @@ use super::declarator::{Declarator, Form};
 use super::specifiers::Head;
 use crate::syntax::LazyBody;
 use crate::syntax::ast::{
-    Arguments, Builtin, Declaration, Function, FunctionBody, KernelAttribute, Name, Parameter,
-    Receiver, Signature, TypeExpr,
+    Arguments, Builtin, Declaration, Exceptions, Function, FunctionBody, KernelAttribute, Name,
+    Parameter, Receiver, Signature, TypeExpr,
 };
 use crate::syntax::code::{Code, Extent, PlacedAttribute};
 use crate::syntax::limits::{Failure, Parsed, require};
@@ -53,6 +53,13 @@ impl Lowering<'_> {
         let arrow = code.find(extent.clone(), Word::Arrow);
         let qualifiers = extent.start..arrow.unwrap_or(extent.end);
         signature.is_const = code.find(qualifiers.clone(), Word::Const).is_some();
+        let mut words = code.outermost(qualifiers.clone());
+        signature.exceptions =
+            match words.find(|&at| matches!(code.word(at), Word::Noexcept | Word::Throw)) {
+                None => Exceptions::Allowed,
+                Some(at) if code.word(at + 1) == Word::OpenParen => Exceptions::Conditional,
+                Some(_) => Exceptions::RuledOut,
+            };
         let is_rare = |at| {
             matches!(
                 code.word(at),
@@ -61,7 +68,6 @@ impl Lowering<'_> {
         };
         let clause = code.find(extent.clone(), Word::Requires);
         signature.requires = clause.map(|at| self.constraint(at));
-        signature.has_rare_suffix = clause.is_some();
         for at in code.outermost(qualifiers.start..qualifiers.end.min(clause.unwrap_or(usize::MAX)))
         {
             signature.has_rare_suffix |= is_rare(at);

@@ -46,6 +46,7 @@ impl Lowering<'_> {
         Ok(Name {
             root,
             segments,
+            has_typename: extent.start > 0 && code.word(extent.start - 1) == Word::Typename,
             span: code.span(extent),
         })
     }
@@ -92,6 +93,7 @@ impl Lowering<'_> {
                 identifier,
                 arguments: None,
             }],
+            has_typename: false,
             span: self.code.span_at(at),
         }
     }

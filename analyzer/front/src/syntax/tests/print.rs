@@ -178,7 +178,7 @@ impl Print for TypeExpr {
             Self::Reference(ty) => text!("&{}", ty),
             Self::RvalueReference(ty) => text!("&&{}", ty),
             Self::Array(ty, bound) => text!("[{}]{}", bound, ty),
-            Self::Function(ty, parameters) => text!("fn({}) {}", join(parameters, ", "), ty),
+            Self::Function(ty, parameters, _) => text!("fn({}) {}", join(parameters, ", "), ty),
             Self::Class(class) => text!("({})", class),
             Self::Enum(definition) => text!("({})", definition),
             Self::Unknown => text!("unknown"),

@@ -1,0 +1,485 @@
+//! The list of what the compiler instantiates, whether or not it runs.
+//!
+//! Every use of a function adds to the list: a call in any branch, its address, an explicit
+//! instantiation. Each entry is then looked through once for its kernels. A use that can't be told
+//! is a gap.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::{self, Declaration, Name, Symbol, Unparsed};
+
+use super::Evaluator;
+use super::lambdas::collect_names;
+use super::launchers::{self, Launchers};
+use crate::ledger::Metered;
+use crate::library::Class;
+use crate::machine::Execution;
+use crate::machine::value::Operand;
+use crate::sema::entities::{Callee, Certainty, ClosureId, Entity, FunctionId, InstanceId};
+use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::types::{Argument, Type, TypeKind};
+
+#[derive(Default)]
+pub struct Instantiation {
+    pub launchers: Launchers,
+    /// Used, and perhaps not yet looked through.
+    waiting: VecDeque<InstanceId>,
+    /// The addresses of the launching functions of which some instance was looked through.
+    visited_bodies: FxHashSet<usize>,
+    /// The names of launching functions that wait for a type to choose among them.
+    open_names: FxHashSet<Span>,
+    /// The launching classes whose virtual functions are on the list.
+    constructed: FxHashSet<(Type, Certainty)>,
+    /// The unit's budget ended before the list did.
+    pub is_cut_short: bool,
+}
+
+/// What adds to the list.
+impl<'a> Evaluator<'a> {
+    /// Whether the code at hand is compiled, as host code.
+    pub(super) fn certainty(&self) -> Certainty {
+        match self.machine.mode.is_unevaluated() {
+            true => Certainty::No,
+            false => self.certainty_if_evaluated(),
+        }
+    }
+
+    fn certainty_if_evaluated(&self) -> Certainty {
+        let in_kernel = self.machine.command.as_ref().is_some_and(|it| it.is_kernel);
+        match self.machine.mode.doubt {
+            _ if in_kernel || self.machine.mode.probing => Certainty::No,
+            0 => Certainty::Surely,
+            _ => Certainty::Perhaps,
+        }
+    }
+
+    pub(super) fn note_use(&mut self, instance: InstanceId, certainty: Certainty) {
+        let entry = &mut self.sema.entities[instance];
+        if entry.used < certainty {
+            entry.used = certainty;
+            self.instantiation.waiting.push_back(instance);
+        }
+    }
+
+    /// A function whose result is deduced is instantiated even where only its type is wanted.
+    pub(super) fn note_call(&mut self, instance: InstanceId, deduces: bool) {
+        let certainty = match deduces {
+            true => self.certainty_if_evaluated(),
+            false => self.certainty(),
+        };
+        self.note_use(instance, certainty);
+    }
+
+    /// The body is about to be gone through. A constant or a command leaves out its untaken code.
+    pub(super) fn note_visit(&mut self, instance: InstanceId) {
+        let certainty = self.certainty();
+        if self.machine.mode.constant_required
+            || self.machine.command.is_some()
+            || certainty <= self.sema.entities[instance].visited
+        {
+            return;
+        }
+        self.sema.entities[instance].visited = certainty;
+        if let Callee::Function(id) = self.sema.entities[instance].callee {
+            let body = launchers::address(self.sema.entities[id].syntax);
+            self.instantiation.visited_bodies.insert(body);
+        }
+    }
+
+    /// A static variable is initialised when it is first named, but compiled in any case.
+    pub(super) fn note_local_static(&mut self, entity: &Entity) {
+        if let &Entity::Static(id) = entity
+            && self.certainty() > Certainty::No
+        {
+            let syntax = self.sema.entities[id].syntax;
+            let mut names = Vec::new();
+            let values = syntax.initial_values().iter().map(Node::Expr);
+            for node in values.chain([Node::Type(&syntax.ty)]) {
+                collect_names(node, &mut names);
+            }
+            if self.may_instantiate(&names) {
+                self.static_variable(id, None, syntax.span);
+            }
+        }
+    }
+
+    /// Making an object uses all the virtual functions of its class.
+    pub(super) fn note_construction(&mut self, ty: Type) {
+        let certainty = self.certainty();
+        if certainty == Certainty::No
+            || self.instantiation.launchers.is_empty()
+            || !self.instantiation.constructed.insert((ty, certainty))
+        {
+            return;
+        }
+        let Some(body) = self.sema().body_of(ty) else {
+            return;
+        };
+        for member in body.syntax.members.iter().flatten() {
+            if let Declaration::Function(function) = member
+                && self.sema().is_virtual(ty, function.name.last())
+            {
+                self.use_members(ty, function.name.last(), certainty);
+            }
+        }
+    }
+
+    /// A `std::function` uses the call operator of what it wraps.
+    pub(super) fn note_wrapped_callable(&mut self, wrapper: Type, operands: &[Operand]) {
+        if let ([callable], Some(Class::Function)) =
+            (operands, self.sema.types.library_class(wrapper))
+        {
+            self.use_members(callable.ty, "operator()".into(), self.certainty());
+        }
+    }
+
+    /// Uses the class's functions of that name that are no templates.
+    fn use_members(&mut self, ty: Type, name: Symbol, certainty: Certainty) {
+        if let Entity::Functions(all) = self.sema().find_in_type(ty, name) {
+            for &id in all.iter() {
+                if self.sema.entities[id].head.is_none() {
+                    let instance = self.instance_with_unknowns(Callee::Function(id));
+                    self.note_use(instance, certainty);
+                }
+            }
+        }
+    }
+
+    /// The functions that the unit's explicit instantiations use.
+    pub(super) fn explicit_instances(&mut self) -> Vec<InstanceId> {
+        let mut all = Vec::new();
+        for (declaration, scope) in self.sema.entities.explicit_instantiations.clone() {
+            let (name, found) = match declaration {
+                Declaration::Function(function) => {
+                    let instance = self.instantiated_function(function, scope);
+                    (&function.name, instance.map(|it| vec![it]))
+                }
+                Declaration::Class(class) if let Some(name) = &class.name => {
+                    let entity = self.sema().lookup(name, scope);
+                    let ty = self.sema().named_type(entity, name, scope);
+                    (name, self.instantiated_members(ty))
+                }
+                _ => continue,
+            };
+            let is_class = matches!(declaration, Declaration::Class(_));
+            if found.is_none() && (is_class || self.may_instantiate(&[name.last()])) {
+                let reason = "what this instantiates could not be told";
+                self.launches.note_gap(name.span, reason.into());
+            }
+            all.extend(found.into_iter().flatten());
+        }
+        for &instance in &all {
+            self.note_use(instance, Certainty::Surely);
+        }
+        all
+    }
+
+    fn instantiated_function(
+        &mut self,
+        function: &'a ast::Function,
+        scope: ScopeId,
+    ) -> Option<InstanceId> {
+        let (name, signature) = (&function.name, &function.signature);
+        let mut home = scope;
+        let mut all = match self.sema().lookup(name, scope) {
+            Entity::Functions(all) if signature.result.is_some() => all.to_vec(),
+            _ => {
+                let count = name.segments.len().checked_sub(1)?;
+                let Entity::Type(class) = self.sema().lookup_qualifier(name, count, scope) else {
+                    return None;
+                };
+                self.sema().body_of(class)?.constructors.clone()
+            }
+        };
+        all.retain(|&id| self.sema.entities[id].syntax.signature.is_const == signature.is_const);
+        // What follows a member's name is looked up in its class.
+        if let Some(member) = all.first().map(|&id| self.sema.entities[id])
+            && member.class.is_some()
+        {
+            home = member.scope;
+        }
+        let explicit = self.in_scope(scope, |this| this.explicit_arguments(name));
+        let mut types = (self.sema()).parameter_types(&signature.parameters, &[], scope);
+        if types.iter().any(|&ty| self.sema.types.is_vague(ty)) {
+            types = self
+                .sema()
+                .parameter_types(&signature.parameters, &[], home);
+        }
+        self.sema()
+            .function_taking(&all, explicit.as_deref(), &types)
+    }
+
+    /// With those of the classes inside. None where the class is not known.
+    fn instantiated_members(&mut self, ty: Type) -> Option<Vec<InstanceId>> {
+        if self.sema.types.library_item(ty).is_some() {
+            return Some(Vec::new());
+        }
+        let body = self.sema().body_of(ty)?;
+        let mut functions = body.constructors.clone();
+        functions.extend(body.destructor);
+        let mut all = Vec::new();
+        for member in body.syntax.members.iter().flatten() {
+            let name = match member {
+                Declaration::Function(function) => function.name.last(),
+                Declaration::Class(class) if let Some(name) = &class.name => name.last(),
+                _ => continue,
+            };
+            match self.sema.scopes.get(body.scope, name).cloned() {
+                Some(Entity::Functions(named)) => functions.extend(named.iter()),
+                Some(Entity::Type(inner)) if inner != ty => {
+                    all.extend(self.instantiated_members(inner).unwrap_or_default())
+                }
+                _ => {}
+            }
+        }
+        functions.retain(|&id| !self.is_template(id));
+        functions.sort_unstable_by_key(|id| id.0);
+        functions.dedup();
+        all.extend(
+            (functions.into_iter()).map(|id| self.instance_with_unknowns(Callee::Function(id))),
+        );
+        Some(all)
+    }
+
+    fn is_template(&self, id: FunctionId) -> bool {
+        let function = self.sema.entities[id];
+        let mut parameters = function.syntax.signature.parameters.iter();
+        function.head.is_some_and(|it| !it.parameters.is_empty())
+            || parameters.any(|it| it.ty.holds_auto())
+    }
+}
+
+/// What can't be added to it.
+impl<'a> Evaluator<'a> {
+    /// Whether text with these names may make a kernel that no other code does.
+    pub fn may_instantiate(&self, names: &[Symbol]) -> bool {
+        self.instantiation.launchers.may_instantiate(names)
+    }
+
+    fn note_gap(&mut self, span: Span, reason: impl FnOnce() -> String) {
+        if self.certainty() > Certainty::No {
+            self.launches.note_gap(span, reason());
+        }
+    }
+
+    /// The call goes to a function of this name, but not to one that is known.
+    pub(super) fn note_unknown_callee(&mut self, name: Symbol, operands: &[Operand], span: Span) {
+        if self.may_instantiate(&[name]) {
+            self.note_gap(span, || {
+                format!("the function that this calls could not be told, and `{name}` may launch kernels")
+            });
+        }
+        self.note_handed_over(operands, span);
+    }
+
+    pub(super) fn note_library_call(&mut self, name: &str, operands: &[Operand], span: Span) {
+        if launchers::is_launch(name) {
+            self.note_gap(span, || {
+                "the kernel that this launches could not be told".into()
+            });
+        }
+        self.note_handed_over(operands, span);
+    }
+
+    /// A template that isn't seen may call what it is given, and with any types.
+    fn note_handed_over(&mut self, operands: &[Operand], span: Span) {
+        if self.certainty() == Certainty::No || self.instantiation.launchers.is_empty() {
+            return;
+        }
+        for operand in operands {
+            if self.calls_launching_template(operand.ty) {
+                self.note_gap(span, || {
+                    "code that is not seen is given a template that launches kernels".into()
+                });
+            }
+        }
+    }
+
+    /// Whether a call of an object of this type may instantiate a launch.
+    fn calls_launching_template(&mut self, ty: Type) -> bool {
+        match *self.sema.types.kind(ty) {
+            TypeKind::Closure(id) => {
+                let lambda = self.sema.entities[id].syntax;
+                let mut parameters = lambda.signature.parameters.iter();
+                (lambda.template.is_some() || parameters.any(|it| it.ty.holds_auto()))
+                    && self.may_instantiate(&self.names_in_closure(id))
+            }
+            TypeKind::Class(_) if self.may_instantiate(&["operator()".into()]) => {
+                let Entity::Functions(all) = self.sema().find_in_type(ty, "operator()".into())
+                else {
+                    return false;
+                };
+                all.iter().any(|&id| {
+                    let function = self.sema.entities[id];
+                    let is_generic =
+                        self.is_template(id) || self.sema.is_in_template(function.scope);
+                    let is_declared_only =
+                        matches!(function.syntax.body, ast::FunctionBody::Absent);
+                    is_generic
+                        && (is_declared_only || self.instantiation.launchers.holds(function.syntax))
+                })
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn note_unparsed_code(&mut self, text: &Unparsed) {
+        if self.may_instantiate(&text.identifiers) {
+            self.note_gap(text.span, || UNPARSED.into());
+        }
+    }
+
+    pub(super) fn note_open_name(&mut self, name: &Name) {
+        if self.certainty() > Certainty::No && self.may_instantiate(&[name.last()]) {
+            self.instantiation.open_names.insert(name.span);
+        }
+    }
+
+    /// A function has been chosen for the expression.
+    pub(super) fn close_names_in(&mut self, span: Span) {
+        let is_inside =
+            |it: &Span| it.file == span.file && span.start <= it.start && it.end <= span.end;
+        self.instantiation.open_names.retain(|it| !is_inside(it));
+    }
+
+    /// What is left when the list is done.
+    fn note_remaining_gaps(&mut self) {
+        let list = &self.instantiation;
+        let (launchers, mut gaps) = (&list.launchers, Vec::new());
+        gaps.extend(launchers.unparsed.iter().map(|&span| (span, UNPARSED)));
+        let open = "the function that this names could not be told, and may launch kernels";
+        gaps.extend(list.open_names.iter().map(|&span| (span, open)));
+        let plain = launchers.plain_functions.iter();
+        let unseen = plain.filter(|(body, _)| !list.visited_bodies.contains(body));
+        let undeclared = "what this defines could not be told, and it may launch kernels";
+        gaps.extend(
+            unseen
+                .filter(|_| !list.is_cut_short)
+                .map(|&(_, span)| (span, undeclared)),
+        );
+        for (span, reason) in gaps {
+            self.launches.note_gap(span, reason.into());
+        }
+    }
+}
+
+const UNPARSED: &str = "this could not be parsed, and may launch kernels";
+
+/// Going through it.
+impl<'a> Evaluator<'a> {
+    /// Looks through all that is compiled and that no run has gone through.
+    pub(super) fn visit_instances(&mut self) {
+        let (mut next_function, mut next_closure) = (0, 0);
+        while !self.instantiation.is_cut_short {
+            if let Some(instance) = self.instantiation.waiting.pop_front() {
+                self.visit_instance(instance);
+            } else if next_function < self.sema.entities.functions.len() {
+                self.use_if_plain(FunctionId(next_function));
+                next_function += 1;
+            } else if next_closure < self.sema.entities.closures.len() {
+                self.use_if_uncalled(ClosureId(next_closure));
+                next_closure += 1;
+            } else {
+                break;
+            }
+        }
+        self.note_remaining_gaps();
+    }
+
+    /// Each has a run's budget to itself.
+    fn visit_instance(&mut self, instance: InstanceId) {
+        let entry = &self.sema.entities[instance];
+        let certainty = entry.used;
+        if entry.visited >= certainty || !self.may_matter(instance) {
+            return;
+        }
+        self.instantiation.is_cut_short = self.is_near_unit_limit();
+        if !self.instantiation.is_cut_short {
+            self.run_root(instance, Execution::Dead, certainty);
+        }
+    }
+
+    /// What is no template is compiled where nothing uses it, too.
+    fn use_if_plain(&mut self, id: FunctionId) {
+        let function = self.sema.entities[id];
+        let is_defined_outside = function.class.is_some()
+            && matches!(function.syntax.body, ast::FunctionBody::Absent)
+            && (self.instantiation.launchers).may_launch(&[function.syntax.name.last()]);
+        let is_local = self.sema.scopes.instance(function.scope).is_some();
+        if (self.instantiation.launchers.holds(function.syntax) || is_defined_outside || is_local)
+            && !self.is_template(id)
+            && self.class_arguments(function.scope).is_empty()
+        {
+            if function.is_specialization() && function.class.is_none() {
+                // This gives the instance its template and its arguments.
+                self.instantiated_function(function.syntax, function.scope);
+            }
+            let instance = self.instance_with_unknowns(Callee::Function(id));
+            let owner = self.sema.scopes.instance(function.scope);
+            let certainty = owner.map_or(Certainty::Surely, |it| self.sema.entities[it].visited);
+            self.note_use(instance, certainty);
+        }
+    }
+
+    fn use_if_uncalled(&mut self, id: ClosureId) {
+        if self.sema.entities[id].called || self.sema.entities[id].made == Certainty::No {
+            return;
+        }
+        let names = self.names_in_closure(id);
+        if self.may_launch(&names) || self.instantiation.launchers.may_launch(&names) {
+            let instance = self.instance_with_unknowns(Callee::Closure(id));
+            self.note_use(instance, self.sema.entities[id].made);
+        }
+    }
+
+    /// Whether its names, or the code that it is given as types, may lead to SYCL work.
+    fn may_matter(&self, instance: InstanceId) -> bool {
+        let entry = &self.sema.entities[instance];
+        let Callee::Function(id) = entry.callee else {
+            return true;
+        };
+        let (function, launchers) = (self.sema.entities[id], &self.instantiation.launchers);
+        let entities = &self.sema.entities;
+        let class = (function.class).and_then(|class| entities[entities[class].template].name);
+        let mut arguments = self.class_arguments(function.scope);
+        arguments.extend(Argument::flatten(&entry.arguments));
+        self.may_work(&[function.syntax.name.last()])
+            || launchers.holds(function.syntax)
+            || launchers.may_launch(class.as_slice())
+            || !launchers.is_empty()
+                && (self.sema.scopes.instance(function.scope).is_some()
+                    || arguments.iter().any(|it| self.may_hold_code(it)))
+    }
+
+    fn may_hold_code(&self, argument: &Argument) -> bool {
+        match *argument {
+            Argument::Type(ty) => {
+                let mut ty = self.sema.types.referee(ty);
+                while self.sema.types.is_pointer(ty) {
+                    ty = self.sema.types.element(ty);
+                }
+                !self.sema.is_scalar(ty)
+            }
+            Argument::Value(..) => false,
+            _ => true,
+        }
+    }
+
+    /// The template arguments of the classes around the scope, up to the nearest function.
+    fn class_arguments(&self, scope: ScopeId) -> Vec<Argument> {
+        let mut arguments = Vec::new();
+        for scope in self.sema.scopes.outwards(scope) {
+            match self.sema.scopes.kind(scope) {
+                ScopeKind::Class(class) => {
+                    arguments.extend(Argument::flatten(&self.sema.entities[class].arguments))
+                }
+                ScopeKind::Call(_) => break,
+                _ => {}
+            }
+        }
+        arguments
+    }
+}

@@ -1,0 +1,39 @@
+//! The places that may make kernels which are not listed.
+
+use syclcheck_front::source::{FileId, Span};
+
+use super::Signatures;
+
+/// A place that may hold or instantiate kernels that the report lacks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelGap {
+    pub span: Span,
+    pub reason: String,
+}
+
+impl Signatures<'_, '_> {
+    /// Those of the code that was read. Call it before the kernels are taken.
+    pub fn gaps(&mut self, unit: FileId) -> Vec<KernelGap> {
+        let mut gaps = std::mem::take(&mut self.evaluator.launches.gaps);
+        let launches = &self.evaluator.launches;
+        for launch in launches.records.iter().take(launches.uninstantiated_from) {
+            // Arguments that are not known may differ, though they lead to one instance here.
+            if (self.evaluator.sema.types).is_vague(launch.name.unwrap_or(launch.ty)) {
+                let reason = "a template argument is not known, so this may launch several kernels";
+                gaps.entry(launch.span).or_insert_with(|| reason.into());
+            }
+        }
+        if self.evaluator.lacked_budget() {
+            let start = Span {
+                file: unit,
+                ..Span::default()
+            };
+            let reason = "the evaluator's budget for the file is spent before all that it \
+                instantiates was looked through";
+            gaps.insert(start, reason.into());
+        }
+        let gaps = gaps.into_iter();
+        gaps.map(|(span, reason)| KernelGap { span, reason })
+            .collect()
+    }
+}

@@ -1,0 +1,130 @@
+//! Where kernels can't be listed there is a gap, and nowhere else.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use syclcheck_analyzer::source::Overlay;
+
+use crate::program::Program;
+
+const PRELUDE: &str = "#include <sycl/sycl.hpp>
+using sycl::queue;
+template <int N> void k(queue &q) { q.single_task([] {}); }
+template <class T> void typed(queue &q, T *p) { q.single_task([=] { *p = 1; }); }
+void plain(queue &q) { q.single_task([] {}); }
+";
+
+/// The lines that end in `// gap` must be those with one. Gives whether each kernel is complete.
+#[track_caller]
+fn check(text: &str) -> Vec<bool> {
+    let (path, text) = (PathBuf::from("/program.cpp"), format!("{PRELUDE}{text}"));
+    let lines = (1..).zip(text.lines());
+    let wanted: BTreeSet<u32> = (lines.filter(|(_, line)| line.ends_with("// gap")))
+        .map(|(number, _)| number)
+        .collect();
+    let mut files = Overlay::in_memory();
+    files.insert(&path, text.as_str());
+    let analysis = Program { path, text, files }.analyse();
+    let gaps = &analysis.report.kernel_gaps;
+    let given: BTreeSet<u32> = (gaps.iter())
+        .map(|it| analysis.spelled_line(it.span))
+        .collect();
+    assert_eq!(given, wanted, "{gaps:?}");
+    let kernels = analysis.report.kernels.iter();
+    kernels.map(|it| it.entry.complete).collect()
+}
+
+#[test]
+fn every_way_to_instantiate_a_launch_leaves_none() {
+    for path in crate::fixtures("symbols") {
+        if path.ends_with("instances.cpp") || path.ends_with("addresses.cpp") {
+            let report = Program::read(&path).analyse().report;
+            assert_eq!(report.kernel_gaps, []);
+            assert!(report.kernels.iter().all(|it| it.entry.complete));
+        }
+    }
+}
+
+#[test]
+fn arguments_that_are_not_known_may_differ() {
+    check(
+        "template <int N> void vague(queue &q) { q.single_task([] {}); } // gap
+         template <int N> void named(queue &q) { k<1>(q); }
+         void f(queue &q) { vague<first>(q); vague<second>(q); named<third>(q); }",
+    );
+}
+
+#[test]
+fn a_call_that_cannot_be_told_matters_only_for_a_template() {
+    check(
+        "template <class T> void either(queue &q, T *, int) { q.single_task([] {}); }
+         template <class T> void either(queue &q, T *, char *) { q.single_task([] {}); }
+         void plain(queue &q, int) { q.single_task([] {}); }
+         void plain(queue &q, char *) { q.single_task([] {}); }
+         void f(queue &q, Mystery m, int *p) {
+           either(q, p, m); // gap
+           plain(q, m);
+           m.template k<1>(q); // gap
+           m.other(q);
+         }",
+    );
+}
+
+#[test]
+fn a_launch_of_something_unknown_is_one() {
+    check(
+        "void f(queue &q, Mystery m, sycl::kernel built) {
+           q.single_task(m); // gap
+           m.parallel_for(4, m.kernel); // gap
+           q.submit([&](sycl::handler &h) { h.single_task(built); });
+         }",
+    );
+}
+
+#[test]
+fn a_function_that_no_type_chooses_is_one() {
+    check(
+        "void f(Mystery m) {
+           m.keep(k<1>);
+           m.keep(typed); // gap
+           m.keep(static_cast<void (*)(queue &, int *)>(typed));
+         }",
+    );
+}
+
+#[test]
+fn the_library_may_call_a_generic_lambda_with_any_types() {
+    check(
+        "void f(queue &q, std::variant<int, float> v) {
+           auto launch = [&](auto value) { typed(q, &value); };
+           launch(1);
+           std::visit(launch, v); // gap
+           std::visit([](auto) {}, v);
+         }",
+    );
+}
+
+#[test]
+fn text_that_is_not_read_matters_where_it_may_instantiate() {
+    check(
+        "#include \"absent.h\" // gap
+         @ k<1>; // gap
+         @ int unrelated;
+         void f(queue &q) {
+           @ k<2>(q); // gap
+           @ plain(q);
+         }
+         template <int N> void never_instantiated(queue &q) { @ k<N>(q); }",
+    );
+}
+
+#[test]
+fn what_may_be_discarded_is_incomplete_unless_something_else_uses_it() {
+    let complete = check(
+        "template <class T> void choose(queue &q) { if constexpr (T::mystery()) k<1>(q); else k<2>(q); }
+         void f(queue &q) { plain(q); if (false) choose<Mystery>(q); }
+         template <int N> void later(queue &q) { k<N>(q); }
+         void g(queue &q) { if (false) later<2>(q); }",
+    );
+    assert_eq!(complete, [true, false, true]);
+}
