@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use syclcheck_analyzer::source::Overlay;
-use syclcheck_metadata::{Allocation, Class, Kernel, Parameter, Role};
+use syclcheck_metadata::{Allocation, Class, Kernel, Launch, Parameter, Role};
 
 use crate::program::Program;
 
@@ -186,6 +186,43 @@ fn call_operators_that_differ_in_esimd_leave_an_accessor_unknown() {
          void f(handler &h, Both both) { h.single_task(both); }",
     );
     assert!(kernels[0].reason.as_ref().unwrap().contains("is ESIMD"));
+}
+
+#[test]
+fn a_free_function_is_a_kernel_with_its_own_parameters_and_properties() {
+    let kernels = kernels(
+        "namespace x = ext::oneapi::experimental;
+         struct Pair { int a, b; };
+         template <class T, int N> SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((x::nd_range_kernel<N>))
+         SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((x::work_group_size<4, 8>))
+         void fill(T out[], Pair, x::work_group_memory<T> memory) {}
+         void f(queue &q, nd_range<2> all, float *p, x::work_group_memory<float> m) {
+           x::nd_launch(q, all, x::kernel_function<fill<float, 2>>, p, Pair{}, m);
+         }",
+    );
+    let [kernel] = &kernels[..] else {
+        panic!("{kernels:?}");
+    };
+    let described: Vec<_> = kernel.parameters.iter().map(describe).collect();
+    assert_eq!(described, ["out:global", "_1:8", "memory:local"]);
+    assert_eq!(kernel.name.as_deref(), Some("fill<float, 2>"));
+    assert_eq!(
+        (kernel.launch, kernel.dimensions),
+        (Some(Launch::NdRange), Some(2))
+    );
+    assert_eq!(kernel.required_work_group_size, Some(vec![4, 8]));
+}
+
+#[test]
+fn a_function_with_an_unknown_property_is_listed_as_incomplete() {
+    let kernels = kernels("SYCL_EXT_ONEAPI_FUNCTION_PROPERTY(mystery) void f(int *p) {}");
+    assert!(
+        kernels[0]
+            .reason
+            .as_ref()
+            .unwrap()
+            .contains("may make it a kernel")
+    );
 }
 
 #[test]

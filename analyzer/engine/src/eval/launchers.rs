@@ -156,6 +156,10 @@ impl<'a> Survey<'a> {
         for parameter in &signature.parameters {
             collect_names(Node::Type(&parameter.ty), &mut uses);
         }
+        // A property may make the function a kernel, as a launch would.
+        if (signature.attributes.iter()).any(|it| it.name == "add_ir_attributes_function") {
+            uses.push(LAUNCHES[0].into());
+        }
         let mut gives = vec![name];
         if function.specifiers.is_virtual {
             self.virtual_names.insert(name);

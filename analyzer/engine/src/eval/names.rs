@@ -127,7 +127,16 @@ impl<'a> Evaluator<'a> {
 
     pub fn explicit_arguments(&mut self, name: &'a Name) -> Option<Vec<Argument>> {
         let scope = self.scope;
-        Some(self.sema().resolve_arguments(name.last_arguments()?, scope))
+        let arguments = self.sema().resolve_arguments(name.last_arguments()?, scope);
+        // The library's templates have no parameters here that would choose the function.
+        for argument in &arguments {
+            if let Argument::Address(_, Referent::Overloads(all, explicit)) = argument
+                && let Some(instance) = self.sema().only_function(all, explicit.as_deref())
+            {
+                self.note_use(instance, self.certainty());
+            }
+        }
+        Some(arguments)
     }
 
     pub fn this_object(&mut self) -> Option<Operand> {

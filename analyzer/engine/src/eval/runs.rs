@@ -258,7 +258,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {
+    pub fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {
         let (head, signature, home) = self.sema.callee_parts(callee);
         let mut arguments = unknown_arguments(head);
         let scope = self.sema.scopes.open(home, ScopeKind::Parameters);

@@ -353,6 +353,13 @@ pub(super) const ROWS: &[Row] = &[
     (ONEAPI_X, Object("sycl::ext::oneapi::experimental::max_linear_work_group_size_key"),
         "max_linear_work_group_size"),
     (ONEAPI_X, Object("sycl::ext::oneapi::experimental::device_has_key"), "device_has"),
+    (ONEAPI_X, Class(C::Property), "nd_range_kernel_key single_task_kernel_key"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::nd_range_kernel_key"), "nd_range_kernel"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::single_task_kernel_key"),
+        "single_task_kernel"),
+    (ONEAPI_X, Class(C::Empty), "kernel_function_s"),
+    (ONEAPI_X, Object("sycl::ext::oneapi::experimental::kernel_function_s"), "kernel_function"),
+    (ONEAPI_X, described("keep...", R::Opaque), "get_kernel_bundle get_kernel_id has_kernel_bundle"),
     (ONEAPI_X, Class(C::Property), "alignment_key unaliased_key usm_kind_device_key \
         usm_kind_host_key usm_kind_shared_key"),
     (ONEAPI_X, Object("sycl::ext::oneapi::experimental::alignment_key"), "alignment"),

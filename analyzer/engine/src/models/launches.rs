@@ -203,6 +203,17 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             )
         })?;
         let kernel = &operands[position];
+        // What follows a kernel that is built elsewhere is its arguments, unless that one stands
+        // first, as the same kernel built ahead.
+        if let Some(built) = operands[..position]
+            .iter()
+            .position(|it| self.is_built_elsewhere(it))
+            && (built > 0
+                || self.types().library_class(operands[0].ty) != Some(Class::HostOnly)
+                || self.call_signatures(kernel.ty).is_empty())
+        {
+            return None;
+        }
         let takes_kernel_handler = self
             .parameter_type(kernel.ty, true)
             .is_some_and(|ty| self.types().library_class(ty) == Some(Class::KernelHandler));
@@ -270,13 +281,19 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         })
     }
 
+    /// A `sycl::kernel`, or a free function's `kernel_function`.
+    fn is_built_elsewhere(&self, operand: &Operand) -> bool {
+        let item = self.types().library_item(operand.ty);
+        item.is_some_and(|it| matches!(it.name, "kernel" | "kernel_function_s"))
+    }
+
     fn launch_unknown(&mut self, group: GroupId, operands: &[Operand], span: Span) {
-        // A `sycl::kernel` is built elsewhere.
-        let is_built = |it: &Operand| self.types().library_class(it.ty) == Some(Class::HostOnly);
-        if operands.last().is_some_and(|last| !is_built(last))
-            && !self.mode.is_unevaluated()
-            && !self.mode.probing
-        {
+        let is_own_code = match operands {
+            [] => false,
+            [first, .., last] if self.is_built_elsewhere(first) => last.ty.is_unknown(),
+            _ => !operands.iter().any(|it| self.is_built_elsewhere(it)),
+        };
+        if is_own_code && !self.mode.is_unevaluated() && !self.mode.probing {
             let reason = "the kernel that this launches could not be told";
             self.cpp.launches().note_gap(span, reason.into());
             if !self.tables().is_vague_scope(self.cpp.scope()) {

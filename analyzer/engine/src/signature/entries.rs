@@ -61,6 +61,7 @@ impl<'a> Signatures<'_, 'a> {
         }
         let entries = reports.iter_mut().map(|report| &mut report.entry);
         add_launch_facts(self.evaluator, surroundings, kernels.iter().zip(entries));
+        reports.extend(self.free_function_reports(usm_spaces, surroundings));
         reports
     }
 
@@ -82,6 +83,17 @@ impl<'a> Signatures<'_, 'a> {
         }
     }
 
+    /// Why no kernel of the unit is complete.
+    pub(super) fn doubt_about_unit(&mut self) -> Option<String> {
+        if let Some(flag) = self.evaluator.sema.model.unmodelled.first() {
+            let written = &flag.written;
+            return Some(format!(
+                "`{written}` in its compile command can change its layout"
+            ));
+        }
+        (self.evaluator.gave_up()).then(|| "the evaluator's budget for the file is spent".into())
+    }
+
     fn parameters(
         &mut self,
         launch: &LaunchRecord,
@@ -94,17 +106,11 @@ impl<'a> Signatures<'_, 'a> {
                 span: launch.span,
             })
         };
-        if let Some(flag) = self.evaluator.sema.model.unmodelled.first() {
-            let written = &flag.written;
-            return gap(&format!(
-                "`{written}` in its compile command can change its layout"
-            ));
+        if let Some(reason) = self.doubt_about_unit() {
+            return gap(&reason);
         }
         if launch.has_reduction {
             return gap("it has a reduction, so the library wraps it in a kernel of its own");
-        }
-        if self.evaluator.gave_up() {
-            return gap("the evaluator's budget for the file is spent");
         }
         if launch.is_doubtful {
             return gap("whether the compiler instantiates it, and with what, is not known");
@@ -115,14 +121,7 @@ impl<'a> Signatures<'_, 'a> {
             .as_ref()
             .filter(|_| !self.evaluator.launches.has_hidden)
             .unwrap_or(&none);
-        let mut builder = Builder {
-            target: self.evaluator.options.target,
-            evaluator: self.evaluator,
-            usm_spaces,
-            facts,
-            parameters: Vec::new(),
-            is_esimd: None,
-        };
+        let mut builder = Builder::new(self.evaluator, usm_spaces, facts);
         builder.kernel_object(launch.ty, span)?;
         if launch.takes_kernel_handler {
             builder.specialization_constants();

@@ -31,10 +31,6 @@ pub fn add_launch_facts<'k, 'a>(
         }
         (entry.launch, entry.dimensions) = (launch.shape.kind, launch.shape.dimensions);
         let required = RequiredSizes::of(evaluator, launch.ty, &launch.shape.property_lists);
-        // A macro of a missing header may stand for an attribute.
-        let is_proved = |sizes: &Vec<u64>| !sizes.is_empty() || !unit.misses_headers;
-        entry.required_work_group_size = required.work_group.filter(is_proved);
-        let sub_group = required.sub_group.filter(is_proved);
-        entry.required_sub_group_size = sub_group.map(|it| it.first().copied().unwrap_or(0));
+        required.add_to(entry, unit);
     }
 }

@@ -3,6 +3,7 @@
 mod annotations;
 mod entries;
 mod folded;
+mod free_functions;
 mod gaps;
 mod held_pointers;
 mod launch_facts;

@@ -2,7 +2,9 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Declaration, Signature, TypeExpr};
+use syclcheck_metadata::Kernel;
 
+use super::Surroundings;
 use crate::eval::Evaluator;
 use crate::library::Class;
 use crate::machine::value::Operand;
@@ -23,7 +25,7 @@ impl RequiredSizes {
         work_group: None,
         sub_group: None,
     };
-    const NONE: Self = Self {
+    pub const NONE: Self = Self {
         work_group: Some(Vec::new()),
         sub_group: Some(Vec::new()),
     };
@@ -46,7 +48,15 @@ impl RequiredSizes {
         found
     }
 
-    fn and(self, other: Self) -> Self {
+    pub fn add_to(self, entry: &mut Kernel, unit: &Surroundings<'_>) {
+        // A macro of a missing header may stand for an attribute.
+        let is_proved = |sizes: &Vec<u64>| !sizes.is_empty() || !unit.misses_headers;
+        entry.required_work_group_size = self.work_group.filter(is_proved);
+        let sub_group = self.sub_group.filter(is_proved);
+        entry.required_sub_group_size = sub_group.map(|it| it.first().copied().unwrap_or(0));
+    }
+
+    pub fn and(self, other: Self) -> Self {
         let both = |first: Option<Vec<u64>>, second: Option<Vec<u64>>| match (first?, second?) {
             (first, second) if second.is_empty() || first == second => Some(first),
             (first, second) => first.is_empty().then_some(second),
@@ -57,7 +67,7 @@ impl RequiredSizes {
         }
     }
 
-    fn of_attributes<'a>(
+    pub fn of_attributes<'a>(
         evaluator: &mut Evaluator<'a>,
         signature: &'a Signature,
         scope: ScopeId,
@@ -78,6 +88,13 @@ impl RequiredSizes {
                 "reqd_sub_group_size" | "intel_reqd_sub_group_size" => own.sub_group = given(),
                 // The device decides the first, and the compiler the second.
                 "named_sub_group_size" | "sycl_explicit_simd" => own.sub_group = None,
+                "add_ir_attributes_function" if let [property] = &attribute.arguments[..] => {
+                    let property = Argument::Type(evaluator.unevaluated(property, scope).ty);
+                    let list = evaluator
+                        .sema
+                        .library("sycl::ext::oneapi::experimental::properties", &[property]);
+                    own = Self::of_properties(evaluator, list);
+                }
                 _ => {}
             }
             found = found.and(own);

@@ -4,7 +4,7 @@ mod members;
 mod special;
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::{Builtin, Declaration, Signature};
+use syclcheck_front::syntax::ast::{self, Builtin, Declaration, Signature};
 use syclcheck_metadata::{AddressSpace, Class as ValueClass, Parameter, Role, Target};
 
 use super::held_pointers::pointer_offsets;
@@ -21,14 +21,14 @@ use special::Special;
 const MAX_PARAMETERS: usize = 4096;
 
 pub struct Builder<'e, 'a> {
-    pub evaluator: &'e mut Evaluator<'a>,
-    pub target: Target,
+    evaluator: &'e mut Evaluator<'a>,
+    target: Target,
     /// `global_device` and `global_host` are told apart from `global`.
-    pub usm_spaces: bool,
-    pub facts: &'e HostFacts,
-    pub parameters: Vec<Parameter>,
+    usm_spaces: bool,
+    facts: &'e HostFacts,
+    parameters: Vec<Parameter>,
     /// An ESIMD kernel takes an accessor without its ranges. `None` where that is not known.
-    pub is_esimd: Option<bool>,
+    is_esimd: Option<bool>,
 }
 
 #[derive(Clone)]
@@ -50,7 +50,39 @@ impl Member {
     }
 }
 
-impl Builder<'_, '_> {
+impl<'e, 'a> Builder<'e, 'a> {
+    pub fn new(evaluator: &'e mut Evaluator<'a>, usm_spaces: bool, facts: &'e HostFacts) -> Self {
+        Builder {
+            target: evaluator.options.target,
+            evaluator,
+            usm_spaces,
+            facts,
+            parameters: Vec::new(),
+            is_esimd: Some(false),
+        }
+    }
+
+    /// Those of a free function. `types` has a type for each element of a pack.
+    pub fn function(&mut self, written: &[ast::Parameter], types: &[Type]) -> Result<(), Gap> {
+        let extra = (types.len() + 1).saturating_sub(written.len());
+        let each = written
+            .iter()
+            .flat_map(|it| std::iter::repeat_n(it, if it.pack { extra } else { 1 }));
+        for (position, (parameter, &ty)) in each.zip(types).enumerate() {
+            let name = parameter
+                .name
+                .map_or_else(|| format!("_{position}"), |it| it.to_string());
+            self.member(&Member {
+                path: name.clone(),
+                name,
+                ty,
+                span: parameter.span,
+                is_direct: true,
+            })?;
+        }
+        Ok(())
+    }
+
     pub fn kernel_object(&mut self, ty: Type, span: Span) -> Result<(), Gap> {
         self.is_esimd = self.has_explicit_simd(ty);
         let whole = Member {

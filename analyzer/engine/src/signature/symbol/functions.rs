@@ -92,6 +92,10 @@ impl<'a> Namer<'_, 'a> {
         }
     }
 
+    pub fn has_c_linkage(&mut self, function: entities::Function<'a>) -> Option<bool> {
+        Some(function.head.is_none() && self.linkage(function)? == Linkage::C)
+    }
+
     /// An earlier declaration may be the one that says `static` or `extern "C"`.
     fn linkage(&mut self, function: entities::Function<'a>) -> Option<Linkage> {
         if function.class.is_some() {

@@ -134,6 +134,32 @@ fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
             list.value(plain("sycl::access::address_space"), None)?;
             list.value(plain("sycl::access::decorated"), Some(2))?;
         }
+        "sampler"
+        | "image_sampler"
+        | "ext::oneapi::experimental::sampled_image_handle"
+        | "ext::oneapi::experimental::unsampled_image_handle" => {}
+        "image" => {
+            list.value(INT, None)?;
+            list.all.push(instance(
+                "sycl::detail::aligned_allocator",
+                [Term::Code("h")],
+            ));
+        }
+        "ext::oneapi::experimental::work_group_memory" => {
+            list.ty(None)?;
+            let none = instance(
+                "sycl::ext::oneapi::experimental::detail::properties_type_list",
+                [Term::Pack(Rc::default())],
+            );
+            list.all.push(instance(
+                "sycl::ext::oneapi::experimental::properties",
+                [none],
+            ));
+        }
+        "span" => {
+            list.ty(None)?;
+            list.value(list.size_type.clone(), None)?;
+        }
         "usm_allocator" => {
             list.ty(None)?;
             list.value(plain("sycl::usm::alloc"), None)?;
@@ -167,7 +193,7 @@ fn accessor_arguments(class: &str, list: &mut List) -> Option<()> {
 fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
     match class {
         "byte" => {}
-        "allocator" | "complex" | "shared_ptr" | "initializer_list" | "function" => {
+        "allocator" | "complex" | "shared_ptr" | "initializer_list" | "function" | "optional" => {
             drop(list.ty(None)?)
         }
         "plus" | "minus" | "multiplies" | "bit_and" | "bit_or" | "bit_xor" | "less" | "greater"

@@ -6,6 +6,7 @@
 mod addresses;
 mod deduced;
 mod expressions;
+mod free_functions;
 mod functions;
 mod library;
 mod numbering;
@@ -56,15 +57,35 @@ impl<'a> Signatures<'_, 'a> {
         launches: &[LaunchRecord],
         unit: &Surroundings<'a>,
     ) -> Vec<Option<String>> {
+        self.symbols(launches, unit, |namer, launch| namer.symbol(launch))
+    }
+
+    /// One for each function.
+    pub(super) fn free_function_symbols(
+        &mut self,
+        functions: &[InstanceId],
+        unit: &Surroundings<'a>,
+    ) -> Vec<Option<String>> {
+        self.symbols(functions, unit, |namer, &function| {
+            namer.free_function_symbol(function)
+        })
+    }
+
+    fn symbols<K>(
+        &mut self,
+        kernels: &[K],
+        unit: &Surroundings<'a>,
+        symbol: impl Fn(&mut Namer<'_, 'a>, &K) -> Option<String>,
+    ) -> Vec<Option<String>> {
         let command = &self.evaluator.options.command;
         let is_dpcpp = command.implementation == Implementation::Dpcpp;
         let is_known = is_dpcpp && command.data_model.unmodelled.is_empty();
-        if launches.is_empty()
+        if kernels.is_empty()
             || !is_known
             || self.evaluator.gave_up()
             || unit.has_mangled_attribute()
         {
-            return vec![None; launches.len()];
+            return vec![None; kernels.len()];
         }
         let mut namer = Namer {
             evaluator: self.evaluator,
@@ -77,7 +98,10 @@ impl<'a> Signatures<'_, 'a> {
             steps: 0,
             depth: 0,
         };
-        launches.iter().map(|launch| namer.symbol(launch)).collect()
+        kernels
+            .iter()
+            .map(|kernel| symbol(&mut namer, kernel))
+            .collect()
     }
 }
 
