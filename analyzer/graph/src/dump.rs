@@ -7,7 +7,7 @@ use std::fmt::{Display, Write};
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 
-use crate::*;
+use crate::{Part, *};
 
 impl Graph {
     /// `place` spells a position in the source.
@@ -168,7 +168,11 @@ impl Dump<'_> {
         format!(
             "{kind} {target} {}{}{}",
             list(&access.extent, |it| format!("{}..{}", it.start, it.end)),
-            String::from_iter(access.member.iter().map(|position| format!(".{position}"))),
+            String::from_iter(access.member.iter().map(|part| match part {
+                Part::Member(position) => format!(".{position}"),
+                Part::Element(Some(index)) => format!("[{index}]"),
+                Part::Element(None) => "[?]".into(),
+            })),
             flags([
                 (access.certain, "certain"),
                 (access.dense, "dense"),

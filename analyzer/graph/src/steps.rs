@@ -137,7 +137,7 @@ pub struct Access {
     pub dense: bool,
     /// Through a pointer or iterator taken from the accessor, not its subscript operator.
     pub through_pointer: bool,
-    /// Where it touches only a member of each element: the positions that lead to it, outermost first.
+    /// Where it touches only a member of each element: the parts that lead to it, outermost first.
     pub member: MemberPath,
     pub atomic: bool,
 }
@@ -158,4 +158,22 @@ pub enum AccessKind {
     Unknown,
 }
 
-pub type MemberPath = SmallVec<[u32; 4]>;
+pub type MemberPath = SmallVec<[Part; 2]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// By its position in the class.
+    Member(u32),
+    /// Of an array or a vector inside the element. None where the index is no constant.
+    Element(Option<u16>),
+}
+
+impl Part {
+    pub fn element(index: Option<i128>) -> Part {
+        Part::Element(index.and_then(|it| it.try_into().ok()))
+    }
+
+    pub fn is_apart_from(self, other: Part) -> bool {
+        self != other && self != Part::Element(None) && other != Part::Element(None)
+    }
+}

@@ -14,7 +14,11 @@ pub fn collide(
     in_loop: bool,
 ) -> bool {
     let [first, second] = accesses;
-    let members_differ = first.member.iter().zip(&second.member).any(|(a, b)| a != b);
+    let members_differ = first
+        .member
+        .iter()
+        .zip(&second.member)
+        .any(|(a, &b)| a.is_apart_from(b));
     if members_differ || first.atomic && second.atomic {
         return false;
     }

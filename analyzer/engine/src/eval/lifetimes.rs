@@ -274,6 +274,9 @@ impl Evaluator<'_> {
                     .rev()
                     .for_each(|&cell| this.destroy_contents(cell, span))
             });
+        } else {
+            let element = self.machine.regions[region.0].element;
+            self.models().destroy_untracked(element, span);
         }
         if !self.machine.graph[region].external {
             self.machine.free(region, span);

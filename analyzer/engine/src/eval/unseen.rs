@@ -33,7 +33,17 @@ impl Evaluator<'_> {
         let (first_step, mut holds, mut keeps) = (self.machine.steps.len(), Holds::Data, false);
         let in_kernel = self.machine.command.as_ref().is_some_and(|it| it.is_kernel);
         for (position, operand) in operands.iter().enumerate() {
-            let effect = effects.get(position).copied().unwrap_or(Effect::Any);
+            let effect = match effects.get(position) {
+                // A library uses an object of the program's class through that class's functions.
+                Some(&effect)
+                    if effect >= Effect::Keep
+                        || self.sema.class_of(operand.ty).is_none()
+                        || self.sema().holds(operand.ty) < Holds::Code =>
+                {
+                    effect
+                }
+                _ => Effect::Any,
+            };
             keeps |= effect >= Effect::Keep;
             if effect >= Effect::Keep
                 && origin == Origin::Library

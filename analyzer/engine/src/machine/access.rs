@@ -222,6 +222,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             (None, Some(region)) => self.forget_contents(region, span),
             (None, None) => {}
         }
+        self.may_overwrite_kept(place, span);
         let first_region = self.command.as_ref().map_or(0, |it| it.first_region);
         match place.cell().is_some() || place.region().is_some_and(|it| it.0 >= first_region) {
             true => self.escape(&value, span),

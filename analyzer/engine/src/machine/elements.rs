@@ -93,6 +93,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         };
         self.touch(&start, how);
         if kind != AccessKind::Read {
+            self.may_overwrite_kept(&start, span);
             start
                 .cell()
                 .into_iter()

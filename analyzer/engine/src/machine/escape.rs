@@ -180,6 +180,17 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.emit(Event::Wait(Wait::Reachable), span);
     }
 
+    /// A pointer that isn't followed may point to any variable that has escaped.
+    pub(super) fn may_overwrite_kept(&mut self, written: &Place, span: Span) {
+        let is_unknown = *written == Place::Unknown
+            || written
+                .region()
+                .is_some_and(|it| self.graph[it].kind == RegionKind::Unknown);
+        if is_unknown && self.command.is_none() {
+            self.forget_kept_cells(span);
+        }
+    }
+
     fn forget_kept_cells(&mut self, span: Span) {
         if self.mode.is_live() {
             let cells = self

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{AccessorId, Event, HostView, Object, Region, RegionId, RegionKind, Target};
+use syclcheck_graph::{
+    AccessorId, Event, HostView, Object, Part, Region, RegionId, RegionKind, Target,
+};
 
 use super::value::{CellId, Form, Location, Operand, Place, Value};
 use super::{Driver, Machine, State};
@@ -120,13 +122,21 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     /// The place `count` elements further on.
     pub fn advance(&mut self, place: &Place, count: &Size, element: Type, span: Span) -> Place {
         match place {
-            _ if count.is_zero() => place.clone(),
             Place::Memory(location) if location.inside.is_some() => {
-                Place::Memory(Rc::new(Location {
-                    cell: None,
-                    ..(**location).clone()
-                }))
+                let mut moved = Location::clone(location);
+                let start = match moved.member.last() {
+                    Some(&Part::Element(index)) => moved.member.pop().and(index),
+                    _ => Some(0),
+                };
+                moved.member.push(Part::element(
+                    start
+                        .zip(count.value())
+                        .and_then(|(start, count)| count.checked_add(start.into())),
+                ));
+                moved.cell = moved.cell.filter(|_| count.is_zero());
+                Place::Memory(Rc::new(moved))
             }
+            _ if count.is_zero() => place.clone(),
             Place::Memory(location) => {
                 let step = self
                     .stride(location.target, element)

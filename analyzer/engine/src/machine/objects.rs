@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
+use syclcheck_graph::Part;
 
 use super::value::{CellId, Form, Location, Operand, Place, Value};
 use super::{Driver, Machine, State};
@@ -116,11 +117,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         };
         match (whole, cell) {
             (Place::Memory(_), _) => {
-                let mut place = self.somewhere_in(whole, ty, cell);
-                if let Place::Memory(location) = &mut place {
-                    Rc::make_mut(location).member.push(position as u32);
-                }
-                place
+                self.somewhere_in(whole, ty, Part::Member(position as u32), cell)
             }
             (_, Some(cell)) => Place::Cell(cell),
             (_, None) => {
@@ -131,7 +128,13 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     }
 
     /// A place inside the object in memory at `whole`.
-    pub fn somewhere_in(&mut self, whole: &Place, ty: Type, cell: Option<CellId>) -> Place {
+    pub fn somewhere_in(
+        &mut self,
+        whole: &Place,
+        ty: Type,
+        part: Part,
+        cell: Option<CellId>,
+    ) -> Place {
         let Place::Memory(location) = whole else {
             return Place::Unknown;
         };
@@ -144,6 +147,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             cell,
             offset,
             inside: location.inside.or(size).or(Some(1)),
+            member: location.member.iter().copied().chain([part]).collect(),
             ..(**location).clone()
         }))
     }
@@ -156,7 +160,9 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             self.escape(&key, index.span);
         }
         let place = match owner.as_place() {
-            Some(whole @ Place::Memory(_)) => self.somewhere_in(&whole, owner.ty, None),
+            Some(whole @ Place::Memory(_)) => {
+                self.somewhere_in(&whole, owner.ty, Part::Element(None), None)
+            }
             _ => {
                 self.escape_operand(owner);
                 Place::Unknown

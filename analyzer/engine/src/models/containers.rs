@@ -4,10 +4,11 @@ use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{AccessKind, RegionId, RegionKind};
 
-use super::{CallSite, Language, Models, Throws};
+use super::{CallSite, Language, Models, Origin, Throws, UnseenCall};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::value::{Form, Operand, Place, Value};
+use crate::sema::Holds;
 use crate::sema::types::Type;
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
@@ -46,6 +47,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 cells.push(self.machine().object_cell(element.unqualified(), value));
             }
             self.track(region, cells);
+        } else if rest.is_empty() {
+            self.construct_untracked(element, span);
         }
         for operand in rest {
             let value = if operand.list().is_some() {
@@ -56,6 +59,30 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             self.machine().escape(&value, span);
         }
         region
+    }
+
+    /// For what the constructor of elements that aren't told apart does outside them.
+    pub(super) fn construct_untracked(&mut self, element: Type, span: Span) {
+        if self.mode.is_live()
+            && self.tables().class_of(element).is_some()
+            && self.sema().holds(element) == Holds::Code
+        {
+            self.machine().branch(&Value::Unknown, span, |cpp, taken| {
+                if taken {
+                    let value = cpp.construct(element, &[], &CallSite::at(span));
+                    Models::new(cpp).machine().escape(&value, span);
+                }
+                Value::Empty
+            });
+        }
+    }
+
+    /// The same for their destructor.
+    pub fn destroy_untracked(&mut self, element: Type, span: Span) {
+        if self.mode.is_live() && self.sema().has_own_destructor(element) {
+            self.cpp
+                .call_unseen(UnseenCall::new(Origin::Program, "", &[], span));
+        }
     }
 
     /// One object on the heap.

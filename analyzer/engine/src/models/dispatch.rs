@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Symbol};
 use syclcheck_graph::{Event, Queue};
 
 use super::{CallSite, Language, Models};
-use crate::library::{CONSTRUCTOR, Class, Effect, Item};
+use crate::library::{CONSTRUCTOR, Class, Item};
 use crate::machine::value::{Operand, Value};
 use crate::sema::entities::Constness;
 use crate::sema::types::{Argument, Type};
@@ -129,7 +129,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             {
                 Some(self.query(object, explicit, operands, span))
             }
-            Class::HostOnly if method == "has" => self.ask_aspect(operands, span),
+
             Class::CommandGraph => {
                 self.count_recordings(method, operands);
                 None
@@ -237,8 +237,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 Some(self.subscript_index(object, index, span))
             }
             Some(Class::Vec | Class::Marray | Class::ExactWidth) => {
-                self.apply(Effect::Value, index);
-                Some(self.lane(object, self.types().element(object.ty), span))
+                let index = self.cpp.integer(index).value();
+                Some(self.lane(object, index, self.types().element(object.ty), span))
             }
             Some(Class::HostOnly | Class::Inert | Class::Reducer) => {
                 Some(self.call_unmodelled(object, "operator[]", std::slice::from_ref(index), span))

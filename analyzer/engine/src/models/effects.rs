@@ -9,6 +9,7 @@ use crate::sema::types::TypeKind;
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     pub fn apply(&mut self, effect: Effect, operand: &Operand) {
+        self.note_aspect(operand);
         let is_number = effect < Effect::Write && self.proxied(operand).is_some();
         match effect {
             _ if is_number => drop(self.cpp.number(operand)),

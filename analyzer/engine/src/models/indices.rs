@@ -184,7 +184,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     .is_some_and(|cell| self.store[cell].region.is_some())
         }) {
             self.apply(Effect::Value, index);
-            return self.lane(object, Type::SIZE.const_if(object.ty.is_const()), span);
+            return self.lane(
+                object,
+                None,
+                Type::SIZE.const_if(object.ty.is_const()),
+                span,
+            );
         }
         let sizes = match (
             self.machine().peek(object),

@@ -42,12 +42,14 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// `has` of a device or platform.
-    pub(super) fn ask_aspect(&mut self, operands: &[Operand], span: Span) -> Option<Operand> {
-        let [aspect] = operands else { return None };
-        if self.cpp.integer(aspect).value() == Some(SYSTEM_ALLOCATIONS.into()) {
+    /// A program that hands on this aspect asks a device for it, or selects one by it.
+    pub(super) fn note_aspect(&mut self, operand: &Operand) {
+        let is_aspect = self
+            .types()
+            .library_item(operand.ty)
+            .is_some_and(|it| it.name == "aspect");
+        if is_aspect && self.cpp.integer(operand).value() == Some(SYSTEM_ALLOCATIONS.into()) {
             self.cpp.launches().may_use_host_memory = true;
         }
-        Some(Operand::of_type(Type::BOOL, span))
     }
 }

@@ -6,7 +6,7 @@ use syclcheck_graph::*;
 use super::{CallSite, Language, Models, Throws};
 use crate::library::Class;
 use crate::machine::value::{Form, Operand, Value};
-use crate::sema::types::Argument;
+use crate::sema::types::{Argument, TypeKind};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     pub(super) fn add_queue(&mut self, queue: Queue) -> Value {
@@ -16,7 +16,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
 
     pub(super) fn construct_queue(&mut self, operands: &[Operand], span: Span) -> Value {
         for operand in operands {
-            if self.is_selector(operand) {
+            if self.may_use_variables(operand) {
                 self.decline_by_value("queue", std::slice::from_ref(operand), span);
             }
         }
@@ -44,12 +44,14 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         })
     }
 
-    /// The other function that a queue takes, its asynchronous handler, runs only after a failure.
-    fn is_selector(&mut self, operand: &Operand) -> bool {
-        let parameter = self.parameter_type(operand.ty, false);
+    /// A selector runs at once. An asynchronous handler runs only after a failure, so it matters only
+    /// for what it has captured.
+    fn may_use_variables(&mut self, function: &Operand) -> bool {
+        let parameter = self.parameter_type(function.ty, false);
         parameter
             .and_then(|ty| self.types().library_item(ty))
             .is_some_and(|it| it.name == "device")
+            || matches!(self.types().kind(function.ty).clone(), TypeKind::Closure(id) if !self.cpp.capture_list(id).fields.is_empty())
     }
 
     /// The groups behind an event, or a vector or list of events.

@@ -1,8 +1,8 @@
 //! Classes that are plain data, whose contents aren't tracked: `vec`, `marray`, `half`, `complex`.
 
 use syclcheck_front::source::Span;
-use syclcheck_graph::AccessKind;
 use syclcheck_graph::size::Size;
+use syclcheck_graph::{AccessKind, Part};
 
 use super::{Language, Models};
 use crate::library::{Class, Effect};
@@ -11,7 +11,13 @@ use crate::sema::types::{Argument, Type};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     /// One element or swizzle of the value, which may be assigned.
-    pub(super) fn lane(&mut self, object: &Operand, ty: Type, span: Span) -> Operand {
+    pub(super) fn lane(
+        &mut self,
+        object: &Operand,
+        index: Option<i128>,
+        ty: Type,
+        span: Span,
+    ) -> Operand {
         let place = match object.as_place() {
             Some(Place::Cell(cell)) if self.store[cell].region.is_some() => {
                 self.machine().in_memory(&Place::Cell(cell), span)
@@ -21,7 +27,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         match place {
             Place::Memory(_) => Operand::place(
                 ty,
-                self.machine().somewhere_in(&place, object.ty, None),
+                self.machine()
+                    .somewhere_in(&place, object.ty, Part::element(index), None),
                 span,
             ),
             _ => Operand::place(ty, Place::Cell(self.store.add(ty, Value::Unknown)), span),
@@ -49,7 +56,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             ("size" | "get_count", []) => size(arguments.get(1).and_then(Argument::value)),
             ("byte_size" | "get_size", []) => size(self.sema().size_of(object.ty).map(i128::from)),
-            (_, []) if lanes(method) == Some(1) => self.lane(object, element, span),
+            (_, []) if let Some(&[only]) = lanes(method).as_deref() => {
+                self.lane(object, Some(only), element, span)
+            }
             ("load" | "store", [offset, pointer]) => {
                 self.load_or_store(object, method == "load", offset, pointer, span)
             }
@@ -74,9 +83,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 Operand::of_type(ty, span)
             }
             ("swizzle" | "lo" | "hi" | "odd" | "even", []) => {
-                self.lane(object, Type::UNKNOWN, span)
+                self.lane(object, None, Type::UNKNOWN, span)
             }
-            (_, []) if lanes(method).is_some() => self.lane(object, Type::UNKNOWN, span),
+            (_, []) if lanes(method).is_some() => self.lane(object, None, Type::UNKNOWN, span),
             _ => {
                 let result = self.call_listed(object.ty, method, operands, span)?;
                 if let Some(place) = object.as_place() {
@@ -122,12 +131,17 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     }
 }
 
-/// How many lanes a member such as `x`, `sA` or `zyx` picks.
-fn lanes(method: &str) -> Option<usize> {
-    let is_made_of =
-        |letters: &str| method.len() <= 4 && method.chars().all(|it| letters.contains(it));
-    match method.as_bytes() {
-        [b's', b'0'..=b'9' | b'A'..=b'F'] => Some(1),
-        _ => (is_made_of("xyzw") || is_made_of("rgba")).then_some(method.len()),
-    }
+/// The lanes that a member such as `x`, `sA` or `zyx` picks.
+fn lanes(method: &str) -> Option<Vec<i128>> {
+    let (names, alphabets): (_, &[&str]) = match method.strip_prefix('s') {
+        Some(digit) if digit.len() == 1 => (digit, &["0123456789ABCDEF"]),
+        _ => (method, &["xyzw", "rgba"]),
+    };
+    let spell = |alphabet: &&str| {
+        names
+            .chars()
+            .map(|it| Some(alphabet.find(it)? as i128))
+            .collect()
+    };
+    alphabets.iter().find_map(spell)
 }

@@ -141,6 +141,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             ("shrink_to_fit", _) => {}
             ("clear", _) => {
                 self.machine().set_length(region, Size::default(), span);
+                self.destroy_untracked(element, span);
                 self.track(region, Vec::new());
             }
             ("resize" | "assign", [count, filler @ ..])
@@ -152,6 +153,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     self.machine().length_of(region).is_zero(),
                 );
                 self.machine().set_length(region, count.clone(), span);
+                if !was_empty {
+                    self.destroy_untracked(element, span);
+                }
+                if filler.is_empty() {
+                    self.construct_untracked(element, span);
+                }
                 match was_empty || method == "assign" {
                     true => self.machine().use_elements(
                         &start,

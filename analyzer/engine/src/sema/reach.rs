@@ -38,8 +38,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             | TypeKind::RvalueReference(to)
             | TypeKind::Array(to, _) => (Holds::Data, vec![to]),
             TypeKind::Class(id) => match self.class_body(id) {
-                Some(body) if self.has_implicit_calls(&body) => return Holds::Code,
-                Some(_) => (Holds::Data, self.part_types(ty).unwrap_or_default()),
+                Some(body) => match has_implicit_calls(&body) || self.has_operators_nearby(&body) {
+                    true => return Holds::Code,
+                    false => (Holds::Data, self.part_types(ty).unwrap_or_default()),
+                },
                 None => return Holds::Handles,
             },
             TypeKind::Library(_, arguments) => {
@@ -74,15 +76,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             .fold(own, Holds::max)
     }
 
-    fn has_implicit_calls(&self, body: &ClassBody<'a>) -> bool {
-        let is_written = |function: &ast::Function| {
-            !matches!(
-                function.body,
-                FunctionBody::Defaulted | FunctionBody::Deleted
-            )
-        };
-        body.syntax.members.iter().flatten().any(|member| {
-            matches!(member, Declaration::Function(function) if is_written(function) && (function.signature.result.is_none() || function.name.last().starts_with("operator")))
+    /// Whether the class's namespace has functions that the algorithms call, whatever they take.
+    fn has_operators_nearby(&self, body: &ClassBody) -> bool {
+        let namespace = self
+            .scopes
+            .outwards(body.scope)
+            .find(|&it| self.is_namespace(it));
+        let names = ["operator<", "operator>", "operator==", "operator+", "swap"];
+        namespace.is_some_and(|scope| {
+            names.into_iter().any(|name| {
+                matches!(
+                    self.scopes.get(scope, name.into()),
+                    Some(Entity::Functions(_))
+                )
+            })
         })
     }
 
@@ -124,4 +131,16 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     })
             })
     }
+}
+
+fn has_implicit_calls(body: &ClassBody) -> bool {
+    let is_written = |function: &ast::Function| {
+        !matches!(
+            function.body,
+            FunctionBody::Defaulted | FunctionBody::Deleted
+        )
+    };
+    body.syntax.members.iter().flatten().any(|member| {
+            matches!(member, Declaration::Function(function) if is_written(function) && (function.signature.result.is_none() || function.name.last().starts_with("operator")))
+        })
 }
