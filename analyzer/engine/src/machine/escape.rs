@@ -235,6 +235,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         let (value, ty) = (self.store[cell].value.clone(), self.store[cell].ty);
         let writable = writable && !ty.is_const();
         let may_change = writable && !self.types().is_reference(ty);
+        self.store[cell].has_escaped |= self.command.is_none();
         self.store[cell].is_kept |= may_change && self.command.is_none();
         if let Some(region) = self.store[cell].region {
             self.reach_region(region, writable, reach, span);

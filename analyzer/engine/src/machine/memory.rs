@@ -227,6 +227,11 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
 
     fn attach(&mut self, cell: CellId, region: RegionId, span: Span) {
         let has_own = self.store[cell].region.replace(region).is_some();
+        // It escaped before it had a region, perhaps on a path that this one will join.
+        if self.store[cell].has_escaped {
+            self.graph[region].external = true;
+            self.emit(Event::Escape(Object::Region(region)), span);
+        }
         let parts = match self.cell_value(cell, span) {
             Value::Record(parts) => parts,
             // Its bytes are known by two names now.

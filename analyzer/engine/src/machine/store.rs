@@ -27,6 +27,8 @@ pub struct Cell {
     pub external: bool,
     /// Unseen code has its address, and may write it whenever it runs.
     pub is_kept: bool,
+    /// Unseen code may hold its address, if only to read it.
+    pub has_escaped: bool,
 }
 
 #[derive(Default)]
@@ -62,6 +64,7 @@ impl Store {
             region: None,
             external: false,
             is_kept: false,
+            has_escaped: false,
         });
         CellId(born)
     }
