@@ -1,7 +1,8 @@
-//! Turns each SYCL file into Rust bindings and SPIR-V.
+//! Turns SYCL files into Rust bindings and SPIR-V.
 
 mod toolchain;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -13,7 +14,7 @@ fn main() -> ExitCode {
     if let Ok(program) = std::env::var("SYCLCHECK") {
         println!("cargo::rerun-if-changed={program}");
     }
-    match ["kernels", "located"].into_iter().try_for_each(build) {
+    match build() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
@@ -22,17 +23,26 @@ fn main() -> ExitCode {
     }
 }
 
-fn build(name: &str) -> toolchain::Result<()> {
-    let source = format!("sycl/{name}.cpp");
-    let out = PathBuf::from(std::env::var("OUT_DIR")?).join(name);
+fn build() -> toolchain::Result<()> {
+    let out = PathBuf::from(std::env::var("OUT_DIR")?);
+    let named_after = |source: &str, extension| {
+        let name = source.rsplit('/').next().unwrap_or(source);
+        out.join(name).with_extension(extension)
+    };
+    // A folder gives one sidecar and one file of bindings for all its translation units.
+    for source in ["sycl/kernels.cpp", "sycl/located.cpp", "sycl/library"] {
+        let sidecar = toolchain::sidecar(source, &[], &named_after(source, "json"))?;
+        let bindings = generate(&sidecar, Emit::Rust)?.strict()?;
+        std::fs::write(named_after(source, "rs"), bindings.code)?;
 
-    let sidecar = toolchain::sidecar(&source, &[], &out.with_extension("json"))?;
-    let bindings = generate(&sidecar, Emit::Rust)?.strict()?;
-    std::fs::write(out.with_extension("rs"), bindings.code)?;
-
-    toolchain::spirv(
-        &source,
-        &[toolchain::KEEP_SIGNATURE],
-        &out.with_extension("spv"),
-    )
+        let units: BTreeSet<_> = sidecar.kernels.iter().flat_map(|it| &it.units).collect();
+        for unit in units {
+            toolchain::spirv(
+                unit,
+                &[toolchain::KEEP_SIGNATURE],
+                &named_after(unit, "spv"),
+            )?;
+        }
+    }
+    Ok(())
 }

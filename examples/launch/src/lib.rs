@@ -11,6 +11,18 @@
 //! ```compile_fail
 //! let _ = launch::kernels::capture::Bytes::<12>::of([0_i32; 4]);
 //! ```
+//!
+//! A range must have the kernel's dimensions:
+//!
+//! ```
+//! # use launch::kernels::{NumberTile, launch::{Launch, Range}};
+//! let _ = NumberTile::fit(Range::new([2, 3]));
+//! ```
+//!
+//! ```compile_fail
+//! # use launch::kernels::{NumberTile, launch::{Launch, Range}};
+//! let _ = NumberTile::fit(Range::new([6]));
+//! ```
 
 use std::error::Error;
 use std::ptr;
@@ -32,31 +44,45 @@ pub mod located {
     include!(concat!(env!("OUT_DIR"), "/located.rs"));
 }
 
+/// The bindings for `sycl/library`.
+pub mod library {
+    include!(concat!(env!("OUT_DIR"), "/library.rs"));
+}
+
+/// The SPIR-V of each translation unit in `sycl/library`.
+pub const LIBRARY: [&[u8]; 2] = [
+    include_bytes!(concat!(env!("OUT_DIR"), "/unary.spv")),
+    include_bytes!(concat!(env!("OUT_DIR"), "/binary.spv")),
+];
+
 /// The SPIR-V of `sycl/kernels.cpp`.
 pub const KERNELS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernels.spv"));
 
-/// The first OpenCL CPU device, with a built program.
+/// The first OpenCL CPU device.
 pub struct Device {
-    pub program: Program,
     /// Runs its commands in order.
     pub queue: CommandQueue,
     pub context: Context,
 }
 
 impl Device {
-    pub fn load(spirv: &[u8]) -> Result<Self, Box<dyn Error>> {
+    pub fn open() -> Result<Self, Box<dyn Error>> {
         let devices = get_all_devices(CL_DEVICE_TYPE_CPU)?;
         let id = *devices.first().ok_or("no OpenCL CPU device")?;
         let context = Context::from_device(&id.into())?;
-        let mut program = Program::create_from_il(&context, spirv)?;
-        if let Err(error) = program.build(&[id], "") {
-            return Err(format!("{error}: {}", program.get_build_log(id)?).into());
-        }
         Ok(Self {
-            program,
             queue: CommandQueue::create_default(&context, 0)?,
             context,
         })
+    }
+
+    pub fn build(&self, spirv: &[u8]) -> Result<Program, Box<dyn Error>> {
+        let id = self.context.default_device();
+        let mut program = Program::create_from_il(&self.context, spirv)?;
+        if let Err(error) = program.build(&[id], "") {
+            return Err(format!("{error}: {}", program.get_build_log(id)?).into());
+        }
+        Ok(program)
     }
 
     pub fn upload<T: Copy>(&self, data: &[T]) -> opencl3::Result<Buffer<T>> {

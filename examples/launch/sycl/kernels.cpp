@@ -123,3 +123,48 @@ void specialize(sycl::queue &queue, int *out) {
     h.single_task<class Specialize>([=](sycl::kernel_handler) { *out = 42; });
   });
 }
+
+// A required work-group size, and an accessor that ignores its offset.
+void rank(sycl::queue &queue, sycl::buffer<int, 2> &grid) {
+  queue.submit([&](sycl::handler &h) {
+    sycl::accessor cells{grid, h, sycl::write_only,
+                         sycl::ext::oneapi::accessor_property_list{sycl::ext::oneapi::no_offset}};
+    h.parallel_for<class Rank>(
+        sycl::nd_range<2>{grid.get_range(), {2, 4}},
+        [=](sycl::nd_item<2> item)
+            [[sycl::reqd_work_group_size(2, 4), sycl::reqd_sub_group_size(4)]] {
+              cells[item.get_global_id()] = item.get_local_linear_id();
+            });
+  });
+}
+
+// A struct that holds pointers, and a constant that the kernel reads from its argument.
+struct Rows {
+  int length;
+  int *rows[3];
+};
+
+void scale_rows(sycl::queue &queue, Rows matrix) {
+  const int factor = -3;
+  queue.single_task<class ScaleRows>([=] {
+    const int *volatile unfolded = &factor;
+    for (int i = 0; i < matrix.length; ++i)
+      matrix.rows[2][i] = *unfolded * matrix.rows[0][i];
+  });
+}
+
+// An image with its sampler, and work-group memory.
+class Sample;
+
+void sample(sycl::queue &queue, sycl::image<1> &strip, sycl::sampler nearest, int *out) {
+  queue.submit([&](sycl::handler &h) {
+    auto pixels = strip.get_access<sycl::int4, sycl::access_mode::read>(h);
+    sycl::ext::oneapi::experimental::work_group_memory<int[]> reds{2, h};
+    h.parallel_for<Sample>(sycl::nd_range<1>{2, 2}, [=](sycl::nd_item<1> item) {
+      int i = item.get_local_id(0);
+      reds[i] = pixels.read(i, nearest).x();
+      sycl::group_barrier(item.get_group());
+      out[i] = reds[1 - i];
+    });
+  });
+}

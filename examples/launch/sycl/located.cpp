@@ -21,13 +21,22 @@ void add(sycl::queue &queue, sycl::buffer<float> &a, sycl::buffer<float> &b,
   });
 }
 
-struct Annotated {
-  oneapi::experimental::annotated_arg<
-      int *, decltype(oneapi::experimental::properties{intel::experimental::buffer_location<3>})>
-      out;
-  int value;
+namespace fpga = intel::experimental;
+using oneapi::experimental::properties;
 
-  void operator()() const { out[0] = value; }
+using Bus = decltype(properties{fpga::buffer_location<3>, oneapi::experimental::alignment<16>,
+                                fpga::awidth<32>, fpga::dwidth<64>, fpga::latency<0>,
+                                fpga::maxburst<4>, fpga::read_write_mode_write,
+                                fpga::wait_request_requested, fpga::stable, fpga::conduit});
+using Unaliased = decltype(properties{oneapi::experimental::unaliased});
+using Register = decltype(properties{fpga::register_map});
+
+struct Annotated {
+  oneapi::experimental::annotated_arg<int *, Bus> out;
+  oneapi::experimental::annotated_ptr<int, Unaliased> in;
+  oneapi::experimental::annotated_arg<int, Register> bias;
+
+  void operator()() const { out[0] = in[0] + bias; }
 };
 
-void annotate(sycl::queue &queue, int *out) { queue.single_task(Annotated{out, 1}); }
+void annotate(sycl::queue &queue, Annotated kernel) { queue.single_task(kernel); }

@@ -4,7 +4,9 @@ use std::fs;
 use std::process::Command;
 
 use syclcheck_codegen::{Emit, Sidecar, generate};
-use syclcheck_metadata::{AddressSpace, Class, Kernel, Parameter, Role, Target};
+use syclcheck_metadata::{
+    AddressSpace, Class, Function, Kernel, Parameter, Properties, Role, Target,
+};
 
 use crate::scratch;
 use crate::toolchain::{Result, run};
@@ -29,6 +31,8 @@ const NAMES: &[&str] = &[
     "None",
     "Option",
     "Debug",
+    "Vec",
+    "ANY",
     "Copy",
     "std",
     "launch",
@@ -58,11 +62,19 @@ fn parameters(name: &str, target: Target) -> Vec<Parameter> {
     let mut data = pointer(Role::AccessorData, AddressSpace::GlobalDevice);
     (data.element_class, data.element_size) = (Some(Class::Aggregate), Some(1 << 20));
     (data.read_only, data.no_alias, data.buffer_location) = (true, true, i32::MAX);
+    data.no_offset = Some(true);
     let mut all = data.into_accessor(3).to_vec();
     all.extend(pointer(Role::AccessorData, AddressSpace::Local).into_accessor(0));
     all.push(pointer(Role::Annotated, AddressSpace::Constant));
     all.extend([value(Class::Bool, 1, 1), value(Class::Float, 2, 2)]);
     all.extend([value(Class::Signed, 16, 16), value(Class::Aggregate, 24, 8)]);
+    let mut properties = Properties::default();
+    (properties.dwidth, properties.unaliased) = (Some(64), true);
+    all[8].properties = Some(properties);
+    all[12].pointer_offsets = Some(vec![0, 8, 16]);
+    let mut constant = value(Class::Float, 8, 8);
+    constant.constant = Some(std::f64::consts::PI.to_string());
+    all.extend([constant, pointer(Role::LocalMemory, AddressSpace::Local)]);
     all.iter_mut()
         .for_each(|parameter| parameter.type_name = Some(name.into()));
     all
@@ -82,6 +94,11 @@ fn sidecar(target: Target) -> Sidecar {
             let mut kernel = Kernel::complete(parameters);
             kernel.name = (variant == 0).then(|| name.clone());
             (kernel.symbol, kernel.file) = (Some(format!("{variant}{name}")), name.clone());
+            kernel.function = (index % 2 == 0).then(|| Function::new(&name, vec![name.clone()]));
+            if index % 3 == 0 {
+                (kernel.dimensions, kernel.required_sub_group_size) = (Some(3), Some(16));
+                kernel.required_work_group_size = Some(vec![1024, 1, 2]);
+            }
             kernels.push(kernel);
         }
         kernels.push(Kernel::incomplete(name));

@@ -7,10 +7,10 @@ use std::process::Command;
 use launch::located::launch::Launch;
 use syclcheck_codegen::{Emit, Sidecar, generate};
 
-use crate::spirv::{self, Parameter};
+use crate::spirv::{self, Kernel, Parameter};
 use crate::toolchain::{self, Result};
 
-type Kernels = BTreeMap<String, Vec<Parameter>>;
+type Kernels = BTreeMap<String, Kernel>;
 
 fn compiled(binary: &Path) -> Result<Kernels> {
     let mut command = Command::new("llvm-spirv");
@@ -23,27 +23,49 @@ fn declared(sidecar: &Sidecar) -> Result<Kernels> {
     Ok(code.split("\ndeclare ").skip(1).map(declaration).collect())
 }
 
-/// A first line with the symbol, a line for each parameter, then the two metadata nodes.
-fn declaration(text: &str) -> (String, Vec<Parameter>) {
-    let symbol = text.split(['@', '(']).nth(1).unwrap();
-    let node = |index| {
-        let entries = text.split(['{', '}']).nth(index).unwrap();
-        entries.split(", ").map(|entry| &entry["i32 ".len()..])
+/// A first line with the names of the metadata nodes and the symbol, a line for each parameter,
+/// then the nodes.
+fn declaration(text: &str) -> (String, Kernel) {
+    let (head, rest) = text.split_once('@').unwrap();
+    let names = head
+        .split(' ')
+        .step_by(2)
+        .filter_map(|it| it.strip_prefix('!'));
+    let node = |line: &str| {
+        let entries = line.strip_prefix('!')?.split(['{', '}']).nth(1)?;
+        let numbers = entries.split(", ").map(|it| it["i32 ".len()..].to_owned());
+        Some(numbers.collect::<Vec<_>>())
     };
+    let mut nodes: BTreeMap<_, _> = names
+        .map(String::from)
+        .zip(text.lines().filter_map(node))
+        .collect();
+    let spaces = nodes.remove("kernel_arg_addr_space").unwrap();
+    let locations = nodes.remove("kernel_arg_buffer_location").unwrap();
+    // In SPIR-V these two leave only the buffer location and `noalias`.
+    let is_compared =
+        |word: &&str| !word.contains("buffer-location") && !word.contains("unaliased");
     let lines = text.lines().filter_map(|line| line.strip_prefix("  "));
-    let parameters = lines.zip(node(1).zip(node(3)));
-    let parameters = parameters.map(|(line, (space, location))| Parameter {
-        declaration: line.split(" %").next().unwrap().to_owned(),
-        address_space: space.parse().unwrap(),
-        buffer_location: location.parse().unwrap(),
+    let parameters = lines.zip(spaces.iter().zip(&locations));
+    let parameters = parameters.map(|(line, (space, location))| {
+        let words = line.split(" %").next().unwrap().split(' ');
+        Parameter {
+            declaration: words.filter(is_compared).collect::<Vec<_>>().join(" "),
+            address_space: space.parse().unwrap(),
+            buffer_location: location.parse().unwrap(),
+        }
     });
-    (symbol.to_owned(), parameters.collect())
+    let kernel = Kernel {
+        parameters: parameters.collect(),
+        required: nodes,
+    };
+    (rest.split('(').next().unwrap().to_owned(), kernel)
 }
 
 fn assert_same(ours: &Kernels, theirs: &Kernels) {
     assert_eq!(Vec::from_iter(ours.keys()), Vec::from_iter(theirs.keys()));
-    for (symbol, parameters) in ours {
-        assert_eq!(*parameters, theirs[symbol], "in {symbol}");
+    for (symbol, kernel) in ours {
+        assert_eq!(*kernel, theirs[symbol], "in {symbol}");
     }
 }
 
@@ -53,10 +75,19 @@ fn built(file: &str) -> PathBuf {
 
 #[test]
 fn declarations_equal_the_compilers() -> Result<()> {
-    for (name, count) in [("kernels", 9), ("located", 2)] {
+    let library = &["unary", "binary"][..];
+    for (name, units, count) in [
+        ("kernels", &["kernels"][..], 12),
+        ("located", &["located"], 2),
+        ("library", library, 9),
+    ] {
         let ours = declared(&Sidecar::read(built(&format!("{name}.json")))?)?;
         assert_eq!(ours.len(), count);
-        assert_same(&ours, &compiled(&built(&format!("{name}.spv")))?);
+        let mut theirs = Kernels::new();
+        for unit in units {
+            theirs.extend(compiled(&built(&format!("{unit}.spv")))?);
+        }
+        assert_same(&ours, &theirs);
     }
     Ok(())
 }
@@ -75,7 +106,11 @@ fn usm_address_spaces_equal_the_compilers() -> Result<()> {
     ];
     toolchain::spirv(source, &flags, &binary)?;
     let ours = declared(&toolchain::sidecar(source, &[flag], &sidecar)?)?;
-    assert!(ours.values().flatten().any(|p| p.address_space == 5));
+    assert!(
+        ours.values()
+            .flat_map(|it| &it.parameters)
+            .any(|p| p.address_space == 5)
+    );
     assert_same(&ours, &compiled(&binary)?);
     Ok(())
 }
@@ -83,7 +118,7 @@ fn usm_address_spaces_equal_the_compilers() -> Result<()> {
 #[test]
 fn bindings_show_the_compilers_locations() -> Result<()> {
     fn locations<K: Launch>(compiled: &Kernels) -> Vec<(&'static str, i32)> {
-        let theirs = compiled[K::SYMBOL].iter();
+        let theirs = compiled[K::SYMBOL].parameters.iter();
         let ours = K::PARAMETERS.iter();
         let facts = |p: &launch::located::launch::Parameter| {
             (

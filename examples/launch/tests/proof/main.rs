@@ -1,7 +1,9 @@
-//! The generated code, checked by a device, by the compiler's SPIR-V, and by LLVM's and Rust's tools.
+//! The generated code, checked by a device, by the compilers' output, and by LLVM's and Rust's tools.
 
 mod awkward;
 mod declarations;
+mod gpus;
+mod library;
 mod runs;
 mod spirv;
 #[path = "../../toolchain.rs"]

@@ -1,6 +1,13 @@
-//! Reads the kernels' parameters from the text that `llvm-spirv -to-text` prints.
+//! Reads the kernels' signatures from the text that `llvm-spirv -to-text` prints.
 
 use std::collections::{BTreeMap, HashMap};
+
+#[derive(Debug, PartialEq)]
+pub struct Kernel {
+    pub parameters: Vec<Parameter>,
+    /// The required sizes, by the names of LLVM's metadata.
+    pub required: BTreeMap<String, Vec<String>>,
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Parameter {
@@ -14,8 +21,8 @@ pub struct Parameter {
 /// An instruction's name, then its operands.
 type Instruction<'a> = &'a [&'a str];
 
-/// The parameters of each entry point, by its symbol.
-pub fn kernels(text: &str) -> BTreeMap<String, Vec<Parameter>> {
+/// Each entry point, by its symbol.
+pub fn kernels(text: &str) -> BTreeMap<String, Kernel> {
     let without_length = |line| str::split_whitespace(line).skip(1).collect();
     let lines: Vec<Vec<&str>> = text.lines().map(without_length).collect();
     let mut module = Module::default();
@@ -24,6 +31,9 @@ pub fn kernels(text: &str) -> BTreeMap<String, Vec<Parameter>> {
     for instruction in &lines {
         match instruction[..] {
             ["EntryPoint", _, id, symbol, ..] => entries.push((symbol.trim_matches('"'), id)),
+            ["ExecutionMode", id, ..] => {
+                module.modes.entry(id).or_default().push(&instruction[2..])
+            }
             ["Function", _, id, ..] => function = id,
             ["FunctionParameter", of_type, id] => {
                 let parameters = module.parameters.entry(function).or_default();
@@ -44,7 +54,11 @@ pub fn kernels(text: &str) -> BTreeMap<String, Vec<Parameter>> {
     let signature = |(symbol, id): (&str, &str)| {
         let parameters = module.parameters.get(id).into_iter().flatten();
         let parameters = parameters.map(|(of_type, id)| module.parameter(of_type, id));
-        (symbol.to_owned(), parameters.collect())
+        let kernel = Kernel {
+            parameters: parameters.collect(),
+            required: module.required(id),
+        };
+        (symbol.to_owned(), kernel)
     };
     entries.into_iter().map(signature).collect()
 }
@@ -53,6 +67,7 @@ pub fn kernels(text: &str) -> BTreeMap<String, Vec<Parameter>> {
 struct Module<'a> {
     definitions: HashMap<&'a str, Instruction<'a>>,
     decorations: HashMap<&'a str, Vec<Instruction<'a>>>,
+    modes: HashMap<&'a str, Vec<Instruction<'a>>>,
     /// Each function's parameters, as type and id.
     parameters: HashMap<&'a str, Vec<(&'a str, &'a str)>>,
 }
@@ -65,12 +80,48 @@ const ATTRIBUTES: [(&str, &str); 4] = [
     ("6", " readonly"),
 ];
 
+/// The decorations that DPC++ makes of an annotated parameter's string attributes.
+const ANNOTATIONS: [(&str, &str); 9] = [
+    ("MMHostInterfaceAddressWidthINTEL", "awidth"),
+    ("ConduitKernelArgumentINTEL", "conduit"),
+    ("MMHostInterfaceDataWidthINTEL", "dwidth"),
+    ("MMHostInterfaceLatencyINTEL", "latency"),
+    ("MMHostInterfaceMaxBurstINTEL", "maxburst"),
+    ("MMHostInterfaceReadWriteModeINTEL", "read-write-mode"),
+    ("RegisterMapKernelArgumentINTEL", "register-map"),
+    ("StableKernelArgumentINTEL", "stable"),
+    ("MMHostInterfaceWaitRequestINTEL", "wait-request"),
+];
+
 impl Module<'_> {
+    fn required(&self, id: &str) -> BTreeMap<String, Vec<String>> {
+        let size = |mode: &Instruction| {
+            let name = match mode[0] {
+                "17" => "reqd_work_group_size",
+                "35" => "intel_reqd_sub_group_size",
+                _ => return None,
+            };
+            let extents = mode[1..].iter().map(|it| it.to_string());
+            Some((name.to_owned(), extents.collect()))
+        };
+        self.modes
+            .get(id)
+            .into_iter()
+            .flatten()
+            .filter_map(size)
+            .collect()
+    }
+
     fn parameter(&self, of_type: &str, id: &str) -> Parameter {
         let (mut declaration, address_space) = match *self.definitions[of_type] {
             ["TypeInt", _, bits, _] => (format!("i{bits}"), 0),
             ["TypeFloat", _, "32"] => ("float".into(), 0),
             ["TypeFloat", _, "64"] => ("double".into(), 0),
+            ["TypeImage", _, _, ref form @ ..] => (
+                format!("target(\"spirv.Image\", void, {})", form.join(", ")),
+                0,
+            ),
+            ["TypeSampler", _] => ("target(\"spirv.Sampler\")".into(), 0),
             ["TypePointer", _, _, pointee] if self.operands(id, "FuncParamAttr").contains(&"2") => {
                 let size = self.layout(pointee).0;
                 let alignment = self.operands(id, "Alignment")[0];
@@ -87,6 +138,19 @@ impl Module<'_> {
                 declaration += attribute;
             }
         }
+        // Every pointer has its elements' alignment, which in these kernels is at most 8.
+        let alignment = self.operands(id, "Alignment").pop();
+        let is_annotated = |bytes: &&str| address_space > 0 && bytes.parse::<u32>().unwrap() > 8;
+        if let Some(bytes) = alignment.filter(is_annotated) {
+            declaration += &format!(" \"sycl-alignment\"=\"{bytes}\"");
+        }
+        for (decoration, name) in ANNOTATIONS {
+            declaration += &match self.operands(id, decoration)[..] {
+                [] => continue,
+                [""] => format!(" \"sycl-{name}\""),
+                [value, ..] => format!(" \"sycl-{name}\"=\"{value}\""),
+            };
+        }
         let locations = self.operands(id, "BufferLocationINTEL");
         Parameter {
             declaration,
@@ -98,7 +162,7 @@ impl Module<'_> {
     fn operands(&self, id: &str, decoration: &str) -> Vec<&str> {
         let all = self.decorations.get(id).into_iter().flatten();
         all.filter(|found| found[0] == decoration)
-            .map(|found| found[1])
+            .map(|found| found.get(1).copied().unwrap_or_default())
             .collect()
     }
 
@@ -109,6 +173,7 @@ impl Module<'_> {
                 let bytes = bits.parse::<u64>().unwrap() / 8;
                 (bytes, bytes)
             }
+            ["TypePointer", ..] => (8, 8),
             ["TypeArray", _, element, length] => {
                 let (size, alignment) = self.layout(element);
                 (
