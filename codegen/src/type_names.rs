@@ -8,8 +8,10 @@ use syclcheck_metadata::{Function, Kernel};
 use crate::names::{Scope, ascii};
 use crate::select::Known;
 
-/// With this limit, no generated line needs more than one line break.
 const MAX_LENGTH: usize = 56;
+
+/// The template arguments that tell unnamed kernels apart come last, after a long function's name.
+const MAX_UNNAMED_LENGTH: usize = 160;
 
 /// The lines and columns of the unnamed kernels in each function of each file.
 type Places<'a> = HashMap<(&'a str, &'a Function), BTreeSet<(u32, u32)>>;
@@ -41,7 +43,7 @@ pub fn distinct(all: &[Kernel], emitted: &[Known<'_>]) -> Vec<String> {
 
 fn wanted(kernel: &Kernel, places: &Places<'_>) -> String {
     match (&kernel.name, &kernel.function) {
-        (Some(name), _) => identifier(name, ""),
+        (Some(name), _) => identifier(name, MAX_LENGTH),
         (None, Some(function)) => {
             let siblings = &places[&(kernel.file.as_str(), function)];
             let number = siblings.range(..=(kernel.line, kernel.column)).count();
@@ -50,23 +52,25 @@ fn wanted(kernel: &Kernel, places: &Places<'_>) -> String {
                 _ => format!("Kernel{number}"),
             };
             let arguments = function.template_arguments.join(" ");
-            identifier(&format!("{} {arguments}", function.name), &ending)
+            identifier(
+                &format!("{} {arguments}", function.name),
+                MAX_UNNAMED_LENGTH,
+            ) + &ending
         }
         (None, None) => {
             let file = kernel.file.rsplit('/').next().unwrap_or_default();
             let stem = file.split('.').next().unwrap_or_default();
-            identifier(&format!("{stem} line {}", kernel.line), "")
+            identifier(&format!("{stem} line {}", kernel.line), MAX_LENGTH)
         }
     }
 }
 
-fn identifier(words: &str, ending: &str) -> String {
+fn identifier(words: &str, max_length: usize) -> String {
     let mut name = ascii(words).to_upper_camel_case();
     if !name.starts_with(|c: char| c.is_ascii_uppercase()) || name == "Self" {
         name.insert_str(0, "Kernel");
     }
-    name.truncate(MAX_LENGTH - ending.len());
-    name += ending;
+    name.truncate(max_length);
     // Clippy takes `ABC` for an acronym.
     if name.bytes().all(|byte| byte.is_ascii_uppercase()) {
         return name.to_upper_camel_case();

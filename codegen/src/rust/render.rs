@@ -25,19 +25,27 @@ pub fn binding(binding: &Binding<'_>, name: &str) -> String {
     let required = required_size(kernel);
     let pass = pass(&binding.fields);
     let held = held_pointers(&binding.fields);
-    let runs_over = runs_over(kernel, &format!("{name}{elided}"));
+    let runs_over = match kernel.dimensions {
+        Some(count) => format!("impl launch::RunsOver<{count}> for {name}{elided} {{}}"),
+        None => format!("impl<const ANY: usize> launch::RunsOver<ANY> for {name}{elided} {{}}"),
+    };
+    // That is the longest line with the name in it. rustfmt has many ways to break such lines.
+    let skip = match runs_over.len() > MAX_WIDTH {
+        true => "#[rustfmt::skip]\n",
+        false => "",
+    };
     format!(
         "
 {doc}#[allow(dead_code)]
 #[derive(Clone, Copy, Debug)]
-pub struct {name}{declared} {{{fields}}}
+{skip}pub struct {name}{declared} {{{fields}}}
 
-impl launch::Launch for {name}{elided} {{
+{skip}impl launch::Launch for {name}{elided} {{
 {symbol}    const PARAMETERS: &'static [launch::Parameter] = &[{table}];
 {required}
 {pass}{held}}}
 
-{runs_over}
+{skip}{runs_over}
 "
     )
 }
@@ -68,17 +76,6 @@ fn required_size(kernel: &Kernel) -> String {
             &format!("&{extents:?};"),
         ),
         _ => String::new(),
-    }
-}
-
-fn runs_over(kernel: &Kernel, implementor: &str) -> String {
-    let head = match kernel.dimensions {
-        Some(count) => format!("impl launch::RunsOver<{count}>"),
-        None => "impl<const ANY: usize> launch::RunsOver<ANY>".into(),
-    };
-    match format!("{head} for {implementor} {{}}") {
-        line if line.len() <= MAX_WIDTH => line,
-        _ => format!("#[rustfmt::skip]\n{head} for {implementor} {{}}"),
     }
 }
 
