@@ -53,7 +53,8 @@ pub mod launch {
                 next: 0,
             })?;
             // SAFETY: the caller promises it.
-            declare(kernel, &unsafe { self.held_pointers() })
+            declare(kernel, unsafe { self.held_pointers() });
+            Ok(())
         }
 
         /// Refuses another work-group size than the required one, and fills in a missing one.
@@ -102,17 +103,27 @@ pub mod launch {
     /// Addresses in shared virtual memory.
     pub type Pointers = Vec<*const c_void>;
 
-    /// OpenCL can't see that a kernel uses the memory of a pointer that is no argument.
-    fn declare(kernel: &Kernel, pointers: &[*const c_void]) -> Result<()> {
-        use ::opencl3::kernel::{CL_KERNEL_EXEC_INFO_SVM_PTRS as LIST, set_kernel_exec_info};
+    /// Tells OpenCL that the kernel uses the memory of pointers that are no arguments, in place of
+    /// those declared before. Returns those that it took.
+    ///
+    /// OpenCL may refuse a pointer that it didn't allocate. That is no fault: the device may reach
+    /// all of the host's memory, or the kernel may never follow the pointer.
+    pub fn declare(kernel: &Kernel, mut pointers: Pointers) -> Pointers {
+        let is_taken = |list: &[*const c_void]| {
+            use ::opencl3::kernel::set_kernel_exec_info;
 
-        if pointers.is_empty() {
-            return Ok(());
+            let name = ::opencl3::kernel::CL_KERNEL_EXEC_INFO_SVM_PTRS;
+            let (size, start) = (size_of_val(list), list.as_ptr().cast());
+            // SAFETY: `size` bytes of pointers lie at `start`.
+            unsafe { set_kernel_exec_info(kernel.get(), name, size, start) }.is_ok()
+        };
+        if !pointers.is_empty() && !is_taken(&pointers) {
+            pointers.retain(|&one| is_taken(&[one]));
+            if !pointers.is_empty() && !is_taken(&pointers) {
+                pointers.clear();
+            }
         }
-        let (size, start) = (size_of_val(pointers), pointers.as_ptr().cast());
-        // SAFETY: `size` bytes of pointers lie at `start`.
-        let outcome = unsafe { set_kernel_exec_info(kernel.get(), LIST, size, start) };
-        outcome.map_err(|code| Error::HeldPointers(code.into()))
+        pointers
     }
 
     /// One parameter of a kernel.
@@ -287,8 +298,6 @@ pub mod launch {
         Offset(&'static str),
         /// The range has another work-group size than this required one.
         WorkGroupSize(&'static [usize]),
-        /// OpenCL refused the pointers inside captured structs.
-        HeldPointers(ClError),
         /// OpenCL refused an argument from this field.
         Argument(&'static str, ClError),
         /// Another call to OpenCL failed.
@@ -314,7 +323,6 @@ pub mod launch {
                 Self::OutOfRange(name) => write!(f, "the range of `{name}` is out of bounds"),
                 Self::Offset(name) => write!(f, "`{name}` has an offset, but is `no_offset`"),
                 Self::WorkGroupSize(size) => write!(f, "the work-group size must be {size:?}"),
-                Self::HeldPointers(cause) => write!(f, "OpenCL refused a held pointer: {cause}"),
                 Self::Argument(name, cause) => write!(f, "OpenCL refused `{name}`: {cause}"),
                 Self::OpenCl(cause) => write!(f, "OpenCL failed: {cause}"),
             }
