@@ -180,12 +180,7 @@ impl<'a> Evaluator<'a> {
         explicit: Option<&[Argument]>,
         operands: &[Operand],
     ) -> bool {
-        let strict = |it: &Operand| Typed {
-            ty: it.ty,
-            is_lvalue: it.is_lvalue(),
-            may_convert: false,
-        };
-        let strict = Vec::from_iter(operands.iter().map(strict));
+        let strict = Vec::from_iter(operands.iter().map(Typed::unconverted));
         matches!(
             self.sema()
                 .resolve_overload(functions, explicit, None, &strict),

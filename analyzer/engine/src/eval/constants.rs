@@ -144,6 +144,10 @@ impl<'a> Evaluator<'a> {
             let operand = match &written.kind {
                 TemplateArgumentKind::Expression(expr) => this.evaluate(expr),
                 TemplateArgumentKind::Type(TypeExpr::Named(name)) => this.evaluate_name(name),
+                TemplateArgumentKind::Type(ty) if let Some((ty, name)) = ty.as_cast_of_name() => {
+                    let (ty, value) = (this.resolve_type(ty), this.evaluate_name(name));
+                    this.cast(value, ty, written.span)
+                }
                 TemplateArgumentKind::Type(_) => return (Type::UNKNOWN, None),
             };
             address = this.address_argument(written, &operand);

@@ -31,6 +31,8 @@ pub(super) const ROWS: &[Row] = &[
     ("", Scalar(B::Float), "float_t cl_float"),
     ("", Scalar(B::Double), "double_t cl_double"),
     ("std", Class(C::Number(1)), "byte"),
+    ("", Class(C::Inert), "__m64 __m128 __m128i __m128d __m128h __m128bh __m256 __m256i __m256d \
+        __m256h __m256bh __m512 __m512i __m512d __m512h __m512bh"),
 
     ("std", Class(C::Vector), "vector"),
     ("std", Class(C::Array), "array"),

@@ -14,6 +14,7 @@ use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, TemplateName, Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::ledger::Metered;
+use crate::library::Class;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Match {
@@ -45,6 +46,8 @@ pub struct Deduction<'a> {
     pub auto: Option<Type>,
     /// A class does not match a pattern through its bases.
     pub is_exact: bool,
+    /// A pattern such as `Box<T>` has been matched with a class.
+    pub matched_class: bool,
 }
 
 impl<'a> Deduction<'a> {
@@ -58,6 +61,7 @@ impl<'a> Deduction<'a> {
             prefix: Rc::default(),
             auto: None,
             is_exact: false,
+            matched_class: false,
         }
     }
 
@@ -344,8 +348,40 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 this.deduce_through_alias(id, written, actual, deduction)
             }),
             Some(template) => self.deduce_among_bases(Some(template), name, actual, deduction),
+            None if self.is_no_instance_of_unread(&entity, name, actual, deduction) => Match::No,
             None => Match::Maybe,
         }
+    }
+
+    /// Whether the type can't be an instance of a template whose declaration was not read.
+    fn is_no_instance_of_unread(
+        &mut self,
+        template: &Entity,
+        name: &'a Name,
+        actual: Type,
+        deduction: &Deduction<'a>,
+    ) -> bool {
+        let is_number = actual.builtin().is_some() && actual.unqualified() != Type::VOID
+            || matches!(self.types.kind(actual), TypeKind::Enum(_));
+        if !matches!(template, Entity::UnlistedLibrary) {
+            // It may be an alias such as `enable_if_t`, unless a specialisation deduces from it.
+            let is_open = |it: &Name| {
+                deduction
+                    .position(it)
+                    .is_some_and(|at| deduction.found[at].is_none())
+            };
+            return is_number && deduction.is_exact && Node::Name(name).any_name(is_open);
+        }
+        // The library's aliases that compute a type end in `_t`, and the others name its own classes.
+        let is_own_class = self.class_of(actual).is_some()
+            && (deduction.is_exact || !self.is_associated_with_library(actual));
+        let is_other_class = name.segments.len() == 2
+            && name.first().is_some_and(|it| it == "std")
+            && self
+                .types
+                .library_class(actual)
+                .is_some_and(|it| !matches!(it, Class::IntegralConstant | Class::IntegerSequence));
+        !name.last().ends_with("_t") && (is_number || is_own_class || is_other_class)
     }
 
     /// Deduces the alias's own parameters, and from those the arguments written for them.
@@ -397,6 +433,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             if verdict != Match::No
                 && !self.differs_in_fixed_argument(written, &arguments, ty, deduction)
             {
+                deduction.matched_class = true;
                 return verdict;
             }
             deduction.found = before;

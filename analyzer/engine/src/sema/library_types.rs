@@ -222,9 +222,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (Class::IntegralConstant | Class::IntegerSequence | Class::Complex, "value_type")
             | (Class::Pair, "first_type") => Entity::Type(first),
             (Class::Pair, "second_type") => Entity::Type(self.types.type_argument(ty, 1)),
-            (Class::NumericLimits, "digits" | "is_signed" | "is_integer") => {
-                limit_constant(first.builtin(), name.as_str())
+            (
+                Class::NumericLimits,
+                "is_signed" | "is_integer" | "is_specialized" | "has_infinity" | "has_quiet_NaN"
+                | "has_signaling_NaN",
+            ) if self.types.library_class(first) == Some(Class::Complex) => {
+                Entity::Constant(Type::BOOL, Some(0))
             }
+            (
+                Class::NumericLimits,
+                "digits" | "is_signed" | "is_integer" | "is_specialized" | "has_infinity"
+                | "has_quiet_NaN" | "has_signaling_NaN",
+            ) => limit_constant(first.builtin(), name.as_str()),
             (
                 Class::Range
                 | Class::Id
@@ -264,6 +273,13 @@ fn limit_constant(builtin: Option<Builtin>, name: &str) -> Entity {
             Entity::Constant(
                 Type::INT,
                 integer.map(|it| i128::from(8 * it.bytes()) - i128::from(!it.is_unsigned())),
+            )
+        }
+        "is_specialized" | "has_infinity" | "has_quiet_NaN" | "has_signaling_NaN" => {
+            let standard = builtin.filter(|&it| !matches!(it, Builtin::Void | Builtin::Float16));
+            Entity::Constant(
+                Type::BOOL,
+                standard.map(|it| (name == "is_specialized" || it.is_float()).into()),
             )
         }
         "is_signed" => Entity::Constant(

@@ -49,6 +49,16 @@ pub struct Typed {
     pub may_convert: bool,
 }
 
+impl Typed {
+    pub fn unconverted(operand: &impl Given) -> Typed {
+        Typed {
+            ty: operand.ty(),
+            is_lvalue: operand.is_lvalue(),
+            may_convert: false,
+        }
+    }
+}
+
 impl Given for Typed {
     fn ty(&self) -> Type {
         self.ty

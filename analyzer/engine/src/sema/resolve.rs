@@ -146,7 +146,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Entity::Missing => return Type::INVALID,
             _ => match self.template_name(&entity) {
                 Some(template) => template,
-                None => return Type::UNKNOWN,
+                None => {
+                    // An invalid argument fails a substitution, whatever the template is.
+                    if self.is_watching() {
+                        self.resolve_arguments(written.unwrap_or_default(), scope);
+                    }
+                    return Type::UNKNOWN;
+                }
             },
         };
         let arguments = self.resolve_arguments(written.unwrap_or_default(), scope);
@@ -213,8 +219,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     _ if entity.is_type() || matches!(entity, Entity::Missing) => {
                         Argument::Type(self.named_type(entity, name, scope))
                     }
+                    Entity::Unknown | Entity::UnlistedLibrary if self.is_watching() => {
+                        self.named_type(entity, name, scope);
+                        Argument::Unknown
+                    }
                     _ => self.host.argument_value(written, scope).0,
                 }
+            }
+            TemplateArgumentKind::Type(ty)
+                if let Some((_, name)) = ty.as_cast_of_name()
+                    && self.lookup(name, scope).is_value() =>
+            {
+                self.host.argument_value(written, scope).0
             }
             TemplateArgumentKind::Type(ty) => Argument::Type(self.resolve_type(ty, scope)),
             &TemplateArgumentKind::Expression(Expr {

@@ -2,13 +2,14 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Parameter, Signature, TemplateHead, TypeExpr};
 
 use super::constraints::Constraints;
 use super::deduce::{Deduction, Match};
 use super::entities::*;
-use super::overload::{Candidate, Given, Rank};
+use super::overload::{Candidate, Given, Rank, Typed};
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Argument, Type, TypeKind};
 use super::{Constants, Sema, Tables};
@@ -67,8 +68,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         {
             return None;
         }
+        // An argument that a class was deduced from must be of that class, or derive from it.
+        let mut unconverted = SmallVec::<[usize; 4]>::new();
         let (substituted, mut validity) = self.watching(|this| {
-            let (deduced, autos) = this.deduce_call(written, operands, &mut deduction);
+            let (deduced, autos) =
+                this.deduce_call(written, operands, &mut deduction, &mut unconverted);
             (deduced != Match::No).then_some(())?;
             let (arguments, scope) = this.finish_deduction(deduction, deduced == Match::Maybe)?;
             let parameters = this.parameter_types(written, &autos, scope);
@@ -92,7 +96,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return None;
         }
         let ranks = self.unwatched(|this| {
-            let rank = |(position, operand)| match parameters.get(position) {
+            let rank = |(position, operand): (usize, &G)| match parameters.get(position) {
+                Some(&parameter) if unconverted.contains(&position) => {
+                    this.rank(&Typed::unconverted(operand), parameter)
+                }
                 Some(&parameter) => this.rank(operand, parameter),
                 None => Some(Some(Rank::Ellipsis)),
             };
@@ -204,6 +211,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         written: &'a [Parameter],
         operands: &[G],
         deduction: &mut Deduction<'a>,
+        unconverted: &mut SmallVec<[usize; 4]>,
     ) -> (Match, Vec<Argument>) {
         let (mut result, mut autos) = (Match::Yes, Vec::new());
         for (position, parameter) in written.iter().enumerate() {
@@ -220,6 +228,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                         deduction,
                     ),
                 };
+                if std::mem::take(&mut deduction.matched_class)
+                    && this.class_of(operand.ty()).is_some()
+                {
+                    unconverted.push(position + index);
+                }
                 found.push(Argument::Type(
                     deduction.auto.take().unwrap_or(Type::UNKNOWN),
                 ));

@@ -322,7 +322,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let constraints = pair.map(|((head, ..), matched)| matched.constraints(head));
         let [is_explicit, other_is] = pair.map(|it| it.1.arguments.is_empty());
         if is_explicit || other_is {
-            return !other_is;
+            // Two explicit specialisations are never for the same arguments.
+            return !other_is || is_explicit && pair[1].1.verdict == Match::Maybe;
         }
         match self.unwatched(|this| this.order_patterns(pair.map(|it| it.0))) {
             // The program compiles, so what would draw with this one doesn't match after all.

@@ -55,10 +55,17 @@ impl Tables<'_> {
         }
     }
 
-    /// A number, or an enumeration that converts to one.
+    fn is_number_or_enum(&self, ty: Type) -> bool {
+        self.is_scalar(ty) && !self.points(ty) && ty.unqualified() != Type::VOID
+    }
+
+    /// A number, or what converts to one.
     fn number_in(&self, ty: Type) -> Option<Builtin> {
         match *self.types.kind(ty) {
             TypeKind::Enum(id) => (!self.entities[id].syntax.scoped).then_some(Builtin::Int),
+            _ if self.types.library_class(ty) == Some(Class::IntegralConstant) => {
+                self.types.type_argument(ty, 0).builtin()
+            }
             _ => ty.builtin().filter(|&it| it != Builtin::Void),
         }
     }
@@ -104,7 +111,15 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     ) -> Match {
         use BinaryOperator::*;
         let [left, right] = operands.map(|ty| self.types.decay(ty));
-        if !self.is_self_contained(left) || !self.is_self_contained(right) {
+        let is_plain =
+            |ty| self.number_in(ty).is_some() || self.types.is_pointer(ty) || ty == Type::NULL;
+        let [left_plain, right_plain] = [left, right].map(is_plain);
+        if operator.compares() && left == right && self.is_scalar(left) {
+            return Match::Yes;
+        }
+        if !(left_plain || self.is_self_contained(left))
+            || !(right_plain || self.is_self_contained(right))
+        {
             let computes = |a: Type, b: Type| match self.types.library_class(a) {
                 Some(Class::Complex) => a == b || self.types.type_argument(a, 0) == b,
                 Some(Class::Number(2..) | Class::Vec | Class::Marray) => {
@@ -124,7 +139,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             (Some(_), Some(_), _) => true,
             _ if !self.is_scalar(left) || !self.is_scalar(right) => false,
-            _ if operator.compares() && left == right => true,
+
             _ if operator.compares() && (points(left) || points(right)) => return Match::Maybe,
             (.., Add) => points(left) && is_integer(right) || points(right) && is_integer(left),
             (.., Subtract) => points(left) && (points(right) || is_integer(right)),
@@ -133,7 +148,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if is_valid {
             Match::Yes
         } else {
-            absent_if(is_closed)
+            absent_if(is_closed && self.is_self_contained(left) && self.is_self_contained(right))
         }
     }
 
@@ -219,6 +234,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     ),
                 ),
             ) => Match::Yes,
+            ([only], _) if self.is_number_or_enum(ty) && self.is_number_or_enum(only.ty()) => {
+                Match::Yes
+            }
             ([only], _) => match self.conversion_validity(only, ty) {
                 // A cast or an explicit constructor may do what no implicit conversion does.
                 Match::No => {

@@ -124,6 +124,24 @@ impl TypeExpr {
         }
     }
 
+    /// `int(a)` is parsed as a function type, but is a cast where `a` is a value.
+    pub fn as_cast_of_name(&self) -> Option<(&TypeExpr, &Name)> {
+        let TypeExpr::Function(result, parameters, _) = self else {
+            return None;
+        };
+        match parameters.as_slice() {
+            [
+                Parameter {
+                    name: None,
+                    ty: TypeExpr::Named(name),
+                    pack: false,
+                    ..
+                },
+            ] => Some((result, name)),
+            _ => None,
+        }
+    }
+
     pub fn without_const_reference(&self) -> &TypeExpr {
         match self {
             TypeExpr::Const(inner)

@@ -37,7 +37,15 @@ impl Code<'_> {
             Word::OpenParen if self.is_nested_declarator(at, false) => true,
             Word::OpenParen if functions && self.qualifiers_end(self.after(at)) == extent.end => {
                 match self.as_parameters(at) {
-                    Reading::Possible => self.word(extent.start) != Word::Typename && keyword,
+                    // `bool(a & b)` is likelier than a function type that names its parameter.
+                    Reading::Possible => {
+                        self.word(extent.start) != Word::Typename
+                            && keyword
+                            && (self.text(extent.start) == "void"
+                                || !self
+                                    .outermost(self.inside(at))
+                                    .any(|at| self.word(at).is_pointer_operator()))
+                    }
                     parameters => parameters == Reading::Certain,
                 }
             }
