@@ -409,7 +409,7 @@ impl<'a> Evaluator<'a> {
             && matches!(function.syntax.body, ast::FunctionBody::Absent)
             && (self.instantiation.launchers).may_launch(&[function.syntax.name.last()]);
         let is_local = self.sema.scopes.instance(function.scope).is_some();
-        if (self.instantiation.launchers.holds(function.syntax) || is_defined_outside || is_local)
+        if (self.is_launcher(id) || is_defined_outside || is_local)
             && !self.is_template(id)
             && self.class_arguments(function.scope).is_empty()
         {
@@ -442,16 +442,20 @@ impl<'a> Evaluator<'a> {
             return true;
         };
         let (function, launchers) = (self.sema.entities[id], &self.instantiation.launchers);
-        let entities = &self.sema.entities;
-        let class = (function.class).and_then(|class| entities[entities[class].template].name);
         let mut arguments = self.class_arguments(function.scope);
         arguments.extend(Argument::flatten(&entry.arguments));
         self.may_work(&[function.syntax.name.last()])
-            || launchers.holds(function.syntax)
-            || launchers.may_launch(class.as_slice())
+            || self.is_launcher(id)
             || !launchers.is_empty()
                 && (self.sema.scopes.instance(function.scope).is_some()
                     || arguments.iter().any(|it| self.may_hold_code(it)))
+    }
+
+    /// A member may use its class's fields, types and operators without naming the class.
+    fn is_launcher(&self, id: FunctionId) -> bool {
+        let (entities, launchers) = (&self.sema.entities, &self.instantiation.launchers);
+        let class = (entities[id].class).and_then(|class| entities[entities[class].template].name);
+        launchers.holds(entities[id].syntax) || launchers.may_instantiate(class.as_slice())
     }
 
     fn may_hold_code(&self, argument: &Argument) -> bool {
@@ -468,13 +472,21 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The template arguments of the classes around the scope, up to the nearest function.
+    /// The template arguments of the classes around the scope, up to the nearest function. An explicit
+    /// specialisation has none that are open.
     fn class_arguments(&self, scope: ScopeId) -> Vec<Argument> {
         let mut arguments = Vec::new();
         for scope in self.sema.scopes.outwards(scope) {
             match self.sema.scopes.kind(scope) {
                 ScopeKind::Class(class) => {
-                    arguments.extend(Argument::flatten(&self.sema.entities[class].arguments))
+                    let class = &self.sema.entities[class];
+                    let head = class
+                        .body
+                        .as_ref()
+                        .and_then(|it| it.syntax.templates.last());
+                    if head.is_none_or(|head| !head.parameters.is_empty()) {
+                        arguments.extend(Argument::flatten(&class.arguments))
+                    }
                 }
                 ScopeKind::Call(_) => break,
                 _ => {}

@@ -88,8 +88,10 @@ impl<'a> Evaluator<'a> {
     fn copy_captures(&mut self, closure: &mut ClosureValue) {
         let captures = self.capture_list(closure.id);
         let mut fields = captures.fields.clone();
-        for pack in fields.chunk_by_mut(|a, b| a.name == b.name) {
-            pack.sort_by_key(|field| field.element);
+        if fields.iter().any(|it| it.element.is_some()) {
+            // A pack's elements may lie apart, and in any order.
+            let first = |name| captures.fields.iter().position(|it| it.name == name);
+            fields.sort_by_cached_key(|it| (first(it.name), it.element));
         }
         for capture in fields
             .iter()

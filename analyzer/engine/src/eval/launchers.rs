@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::preprocess::TokenKind;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
+use syclcheck_front::syntax::ast::{
+    self, Declaration, FunctionBody, Symbol, TemplateHead, TypeExpr,
+};
 
 use super::lambdas::collect_names;
 
@@ -44,6 +46,7 @@ struct Mentions<'a> {
 struct Survey<'a> {
     declarations: Vec<Mentions<'a>>,
     unparsed: Vec<&'a ast::Unparsed>,
+    classes: FxHashSet<Symbol>,
     /// Those declared so far, so those that a class at hand may override.
     virtual_names: FxHashSet<Symbol>,
 }
@@ -64,8 +67,10 @@ impl Launchers {
         while let Some(name) = open.pop() {
             for position in users.remove(&name).unwrap_or_default() {
                 let user = &survey.declarations[position];
-                open.extend(user.gives.iter().filter(|&&it| launchers.names.insert(it)));
                 launchers.add(user);
+                // A plain function is compiled whatever uses it, so its callers make no difference.
+                let given = user.gives.iter().filter(|_| user.is_generic);
+                open.extend(given.filter(|&&it| launchers.generic.insert(it)));
             }
         }
         let unparsed = survey.unparsed.into_iter();
@@ -75,9 +80,7 @@ impl Launchers {
     }
 
     fn add(&mut self, user: &Mentions) {
-        if user.is_generic {
-            self.generic.extend(&user.gives);
-        }
+        self.names.extend(&user.gives);
         if let Some(function) = user.function
             && self.functions.insert(address(function))
             && !user.is_generic
@@ -115,6 +118,10 @@ pub fn address(function: &ast::Function) -> usize {
 impl<'a> Survey<'a> {
     fn add(&mut self, declaration: &'a Declaration, class: Option<Symbol>, in_template: bool) {
         let (name, nodes): (_, Vec<_>) = match declaration {
+            // Specialisations of the library's templates are never looked into.
+            Declaration::Namespace {
+                name: Some(name), ..
+            } if *name == "std" => return,
             Declaration::Namespace { members, .. } => {
                 return members.iter().for_each(|it| self.add(it, None, false));
             }
@@ -122,6 +129,7 @@ impl<'a> Survey<'a> {
             Declaration::Unparsed(text) => return self.unparsed.push(text),
             Declaration::Class(inner) => {
                 let name = inner.name.as_ref().map(ast::Name::last);
+                self.classes.extend(name);
                 for member in inner.members.iter().flatten() {
                     self.add(member, name, in_template || is_template(&inner.templates));
                 }
@@ -140,10 +148,14 @@ impl<'a> Survey<'a> {
         nodes
             .into_iter()
             .for_each(|it| collect_names(it, &mut uses));
-        // A class constructs its members.
-        let owner = class.filter(|_| matches!(declaration, Declaration::Variable(_)));
+        // A field or a member type is reached through its class, and its own name is often a common one.
+        let gives = match (declaration, class) {
+            (Declaration::Class(_), _) | (_, None) => [name, None],
+            (Declaration::Variable(it), _) if it.specifiers.is_static => [name, class],
+            _ => [None, class],
+        };
         self.declarations.push(Mentions {
-            gives: name.into_iter().chain(owner).collect(),
+            gives: gives.into_iter().flatten().collect(),
             uses,
             function: None,
             is_generic: true,
@@ -170,15 +182,17 @@ impl<'a> Survey<'a> {
             let outside = function.name.segments.iter().nth_back(1);
             match outside.map(|it| it.identifier).or(class) {
                 Some(class) => gives.push(class),
-                None => gives.extend(&uses),
+                None => gives.extend(uses.iter().filter(|it| self.classes.contains(it))),
             }
         }
         let initializers = function.member_initializers.iter();
         let values = initializers.flat_map(|(_, arguments)| &arguments.values);
         let defaults = signature.parameters.iter().flat_map(|it| &it.default);
-        let nodes = values.chain(defaults).map(Node::Expr);
-        for node in nodes.chain(signature.result.iter().map(Node::Type)) {
-            collect_names(node, &mut uses);
+        for value in values.chain(defaults) {
+            collect_names(Node::Expr(value), &mut uses);
+        }
+        if let Some(result) = &signature.result {
+            self.result(name, result, function);
         }
         let has_auto = signature.parameters.iter().any(|it| it.ty.holds_auto());
         self.declarations.push(Mentions {
@@ -187,6 +201,23 @@ impl<'a> Survey<'a> {
             function: matches!(function.body, FunctionBody::Present(_)).then_some(function),
             is_generic: in_template || has_auto || is_template(&function.templates),
         });
+    }
+
+    /// What a function returns may be an object that launches, whether or not the function is plain.
+    fn result(&mut self, name: Symbol, result: &'a TypeExpr, function: &'a ast::Function) {
+        let mut uses = Vec::new();
+        collect_names(Node::Type(result), &mut uses);
+        if let (true, FunctionBody::Present(body)) = (result.holds_auto(), &function.body) {
+            uses.extend(body.tokens().iter().map(|token| token.text));
+        }
+        if !uses.is_empty() {
+            self.declarations.push(Mentions {
+                gives: vec![name],
+                uses,
+                function: None,
+                is_generic: true,
+            });
+        }
     }
 
     /// For each name that is declared, or among `library`, the positions of the declarations that use it.

@@ -57,6 +57,7 @@ impl<'a> Evaluator<'a> {
             |function| function.head.is_none_or(|head| head.parameters.is_empty()),
             true,
         );
+        self.complete_launching_specializations();
         self.visit_instances();
         self.launches.end_compiled_code();
         let is_own = |span: Span| span.file == own;
@@ -77,6 +78,7 @@ impl<'a> Evaluator<'a> {
         self.declare_unit(unit);
         self.explicit_instances();
         self.complete_working_classes(|_| false);
+        self.complete_launching_specializations();
         self.run_launching_initializers();
         self.visit_instances();
     }
@@ -187,7 +189,10 @@ impl<'a> Evaluator<'a> {
                     let name = [function.name.last()];
                     self.may_work(&name) || launchers.may_launch(&name)
                 }
-                Declaration::Variable(variable) => launchers.may_launch(&[variable.name.last()]),
+                Declaration::Variable(variable) => {
+                    let names = [variable.name.last(), template.name.unwrap_or_default()];
+                    launchers.may_launch(&names)
+                }
                 other => matches!(other, Declaration::Class(_)),
             };
             let Some(class) = template
@@ -210,6 +215,30 @@ impl<'a> Evaluator<'a> {
                     &unknown_arguments(head),
                     class.span,
                 );
+                self.sema().body_of(ty);
+            }
+        }
+    }
+
+    /// An explicit specialisation of a class is no template, so its members are compiled.
+    fn complete_launching_specializations(&mut self) {
+        let templates = self.sema.entities.templates.iter();
+        let all = templates.flat_map(|it| it.specializations.iter().copied());
+        let launches = |member: &Declaration| {
+            matches!(member, Declaration::Function(function)
+            if self.instantiation.launchers.may_launch(&[function.name.last()]))
+        };
+        let is_wanted = |(class, _): &(&ast::Class, _)| {
+            class
+                .templates
+                .iter()
+                .all(|head| head.parameters.is_empty())
+                && class.members.iter().flatten().any(launches)
+        };
+        for (class, scope) in all.filter(is_wanted).collect::<Vec<_>>() {
+            if let Some(name) = &class.name {
+                let entity = self.sema().lookup(name, scope);
+                let ty = self.sema().named_type(entity, name, scope);
                 self.sema().body_of(ty);
             }
         }

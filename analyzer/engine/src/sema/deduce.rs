@@ -527,6 +527,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (TemplateArgumentKind::Type(TypeExpr::Named(name)), _) if name.simple().is_some() => {
                 self.deduce_name(name, actual.clone(), deduction)
             }
+            // Substitution would drop the qualifier, and so give the reference back.
+            (
+                TemplateArgumentKind::Type(ty @ (TypeExpr::Const(_) | TypeExpr::Volatile(_))),
+                &Argument::Type(actual),
+            ) if self.types.is_reference(actual) && deduction.depends(Node::Type(ty)) => Match::No,
             (TemplateArgumentKind::Type(ty), Argument::Type(_) | Argument::Unknown) => {
                 self.deduce(ty, actual.ty(), deduction)
             }

@@ -120,14 +120,37 @@ impl<'a> Walker<'_, 'a> {
         !self.evaluator.packs_in(Node::Expr(pattern)).is_empty()
     }
 
-    /// A pack's elements are captured together, which is wrong if the pattern captures more.
+    /// The pattern is gone through once, so its captures are then sorted into the turns of the expansion.
     fn expansion(&mut self, pattern: &'a Expr) {
         let packs = self.evaluator.packs_in(Node::Expr(pattern));
         if packs.iter().any(|(_, elements)| elements.is_empty()) {
             return;
         }
-        let before = self.captured_names();
+        let (before, first) = (self.captured_names(), self.captures.fields.len());
         self.expression(pattern, Need::Value);
+        let has_order_of_its_own = |node| {
+            matches!(
+                node,
+                Node::Expr(Expr {
+                    kind: ExprKind::Expansion(_) | ExprKind::Fold(..) | ExprKind::Lambda(_),
+                    ..
+                })
+            )
+        };
+        if !self.is_generic && !Node::Expr(pattern).any(&mut { has_order_of_its_own }) {
+            let (last, reversed) = (
+                packs.first().map_or(0, |(_, all)| all.len() - 1),
+                self.reversed,
+            );
+            let turn = |at| {
+                if reversed {
+                    last.saturating_sub(at)
+                } else {
+                    at
+                }
+            };
+            return self.captures.fields[first..].sort_by_key(|it| it.element.map_or(0, turn));
+        }
         let is_long_pack = |name: &Symbol| {
             packs
                 .iter()
