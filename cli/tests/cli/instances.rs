@@ -55,16 +55,26 @@ fn an_undecided_condition_is_a_gap_where_it_may_instantiate_a_launch() {
 #[test]
 #[ignore = "too slow without optimisation; .ci/limits runs it"]
 fn kernels_are_listed_past_the_limits_of_a_unit() {
+    const INSTANCES: &str = include_str!("../../../fixtures/symbols/instances.cpp");
+    const SYMBOLS: &str = include_str!("../../../fixtures/symbols/instances.symbols");
     let step = "p[i] += p[i + 1] * N + p[i + 2];\n".repeat(40);
     let mut text = format!(
-        "#include <sycl/sycl.hpp>
-         template <int N> void k(sycl::queue &q, int *p) {{
+        "{INSTANCES}
+         template <int N> void heavy(sycl::queue &q, int *p) {{
            q.single_task([=] {{ for (int i = 0; i < 32; ++i) {{ {step} }} }});
          }}\n"
     );
-    text.extend((0..3000).map(|n| format!("template void k<{n}>(sycl::queue &, int *);\n")));
+    text.extend((0..20_000).map(|n| format!("template void heavy<{n}>(sycl::queue &, int *);\n")));
     let ran = Folder::new(&[("a.cpp", &text)])
         .run("metadata a.cpp")
-        .told(0, "complete and with a symbol: 3000.");
+        .told(0, "the file takes more than the evaluator's budget");
+    let sidecar = ran.json();
+    let kernels = sidecar["kernels"].as_array().unwrap();
+    assert_eq!(kernels.len(), 20_000 + SYMBOLS.lines().count());
+    assert!(
+        kernels
+            .iter()
+            .all(|it| it["complete"] == true && it["symbol"].is_string())
+    );
     assert!(ran.json().get("gaps").is_none());
 }

@@ -2,14 +2,14 @@
 //!
 //! Every use of a function adds to the list: a call in any branch, its address, an explicit
 //! instantiation. Each entry is then looked through once for its kernels. A use that can't be told
-//! is a gap.
+//! is a gap (`unlisted.rs`).
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{self, Declaration, Name, Symbol, Unparsed};
+use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
 
 use super::Evaluator;
 use super::lambdas::collect_names;
@@ -20,7 +20,7 @@ use crate::machine::Execution;
 use crate::machine::value::Operand;
 use crate::sema::entities::{Callee, Certainty, ClosureId, Entity, FunctionId, InstanceId};
 use crate::sema::scope::{ScopeId, ScopeKind};
-use crate::sema::types::{Argument, Type, TypeKind};
+use crate::sema::types::{Argument, Type};
 
 #[derive(Default)]
 pub struct Instantiation {
@@ -28,9 +28,9 @@ pub struct Instantiation {
     /// Used, and perhaps not yet looked through.
     waiting: VecDeque<InstanceId>,
     /// The addresses of the launching functions of which some instance was looked through.
-    visited_bodies: FxHashSet<usize>,
+    pub visited_bodies: FxHashSet<usize>,
     /// The names of launching functions that wait for a type to choose among them.
-    open_names: FxHashSet<Span>,
+    pub open_names: FxHashSet<Span>,
     /// The launching classes whose virtual functions are on the list.
     constructed: FxHashSet<(Type, Certainty)>,
     /// The unit's budget ended before the list did.
@@ -244,129 +244,13 @@ impl<'a> Evaluator<'a> {
         Some(all)
     }
 
-    fn is_template(&self, id: FunctionId) -> bool {
+    pub(super) fn is_template(&self, id: FunctionId) -> bool {
         let function = self.sema.entities[id];
         let mut parameters = function.syntax.signature.parameters.iter();
         function.head.is_some_and(|it| !it.parameters.is_empty())
             || parameters.any(|it| it.ty.holds_auto())
     }
 }
-
-/// What can't be added to it.
-impl<'a> Evaluator<'a> {
-    /// Whether text with these names may make a kernel that no other code does.
-    pub fn may_instantiate(&self, names: &[Symbol]) -> bool {
-        self.instantiation.launchers.may_instantiate(names)
-    }
-
-    fn note_gap(&mut self, span: Span, reason: impl FnOnce() -> String) {
-        if self.certainty() > Certainty::No {
-            self.launches.note_gap(span, reason());
-        }
-    }
-
-    /// The call goes to a function of this name, but not to one that is known.
-    pub(super) fn note_unknown_callee(&mut self, name: Symbol, operands: &[Operand], span: Span) {
-        if self.may_instantiate(&[name]) {
-            self.note_gap(span, || {
-                format!("the function that this calls could not be told, and `{name}` may launch kernels")
-            });
-        }
-        self.note_handed_over(operands, span);
-    }
-
-    pub(super) fn note_library_call(&mut self, name: &str, operands: &[Operand], span: Span) {
-        if launchers::is_launch(name) {
-            self.note_gap(span, || {
-                "the kernel that this launches could not be told".into()
-            });
-        }
-        self.note_handed_over(operands, span);
-    }
-
-    /// A template that isn't seen may call what it is given, and with any types.
-    fn note_handed_over(&mut self, operands: &[Operand], span: Span) {
-        if self.certainty() == Certainty::No || self.instantiation.launchers.is_empty() {
-            return;
-        }
-        for operand in operands {
-            if self.calls_launching_template(operand.ty) {
-                self.note_gap(span, || {
-                    "code that is not seen is given a template that launches kernels".into()
-                });
-            }
-        }
-    }
-
-    /// Whether a call of an object of this type may instantiate a launch.
-    fn calls_launching_template(&mut self, ty: Type) -> bool {
-        match *self.sema.types.kind(ty) {
-            TypeKind::Closure(id) => {
-                let lambda = self.sema.entities[id].syntax;
-                let mut parameters = lambda.signature.parameters.iter();
-                (lambda.template.is_some() || parameters.any(|it| it.ty.holds_auto()))
-                    && self.may_instantiate(&self.names_in_closure(id))
-            }
-            TypeKind::Class(_) if self.may_instantiate(&["operator()".into()]) => {
-                let Entity::Functions(all) = self.sema().find_in_type(ty, "operator()".into())
-                else {
-                    return false;
-                };
-                all.iter().any(|&id| {
-                    let function = self.sema.entities[id];
-                    let is_generic =
-                        self.is_template(id) || self.sema.is_in_template(function.scope);
-                    let is_declared_only =
-                        matches!(function.syntax.body, ast::FunctionBody::Absent);
-                    is_generic
-                        && (is_declared_only || self.instantiation.launchers.holds(function.syntax))
-                })
-            }
-            _ => false,
-        }
-    }
-
-    pub(super) fn note_unparsed_code(&mut self, text: &Unparsed) {
-        if self.may_instantiate(&text.identifiers) {
-            self.note_gap(text.span, || UNPARSED.into());
-        }
-    }
-
-    pub(super) fn note_open_name(&mut self, name: &Name) {
-        if self.certainty() > Certainty::No && self.may_instantiate(&[name.last()]) {
-            self.instantiation.open_names.insert(name.span);
-        }
-    }
-
-    /// A function has been chosen for the expression.
-    pub(super) fn close_names_in(&mut self, span: Span) {
-        let is_inside =
-            |it: &Span| it.file == span.file && span.start <= it.start && it.end <= span.end;
-        self.instantiation.open_names.retain(|it| !is_inside(it));
-    }
-
-    /// What is left when the list is done.
-    fn note_remaining_gaps(&mut self) {
-        let list = &self.instantiation;
-        let (launchers, mut gaps) = (&list.launchers, Vec::new());
-        gaps.extend(launchers.unparsed.iter().map(|&span| (span, UNPARSED)));
-        let open = "the function that this names could not be told, and may launch kernels";
-        gaps.extend(list.open_names.iter().map(|&span| (span, open)));
-        let plain = launchers.plain_functions.iter();
-        let unseen = plain.filter(|(body, _)| !list.visited_bodies.contains(body));
-        let undeclared = "what this defines could not be told, and it may launch kernels";
-        gaps.extend(
-            unseen
-                .filter(|_| !list.is_cut_short)
-                .map(|&(_, span)| (span, undeclared)),
-        );
-        for (span, reason) in gaps {
-            self.launches.note_gap(span, reason.into());
-        }
-    }
-}
-
-const UNPARSED: &str = "this could not be parsed, and may launch kernels";
 
 /// Going through it.
 impl<'a> Evaluator<'a> {

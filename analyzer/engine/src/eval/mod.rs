@@ -37,6 +37,7 @@ mod runs;
 mod statements;
 mod statics;
 mod tables;
+mod unlisted;
 mod unseen;
 mod variables;
 

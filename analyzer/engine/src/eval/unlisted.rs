@@ -1,0 +1,124 @@
+//! The uses that may instantiate a kernel and can't be put on the list. Each is a gap of the sidecar.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::{self, Name, Symbol, Unparsed};
+
+use super::{Evaluator, launchers};
+use crate::machine::value::Operand;
+use crate::sema::entities::{Certainty, Entity};
+use crate::sema::types::{Type, TypeKind};
+
+impl Evaluator<'_> {
+    /// Whether text with these names may make a kernel that no other code does.
+    pub fn may_instantiate(&self, names: &[Symbol]) -> bool {
+        self.instantiation.launchers.may_instantiate(names)
+    }
+
+    fn note_gap(&mut self, span: Span, reason: impl FnOnce() -> String) {
+        if self.certainty() > Certainty::No {
+            self.launches.note_gap(span, reason());
+        }
+    }
+
+    /// The call goes to a function of this name, but not to one that is known.
+    pub(super) fn note_unknown_callee(&mut self, name: Symbol, operands: &[Operand], span: Span) {
+        if self.may_instantiate(&[name]) {
+            self.note_gap(span, || {
+                format!("the function that this calls could not be told, and `{name}` may launch kernels")
+            });
+        }
+        self.note_handed_over(operands, span);
+    }
+
+    pub(super) fn note_library_call(&mut self, name: &str, operands: &[Operand], span: Span) {
+        if launchers::is_launch(name) {
+            self.note_gap(span, || {
+                "the kernel that this launches could not be told".into()
+            });
+        }
+        self.note_handed_over(operands, span);
+    }
+
+    /// A template that isn't seen may call what it is given, and with any types.
+    fn note_handed_over(&mut self, operands: &[Operand], span: Span) {
+        if self.certainty() == Certainty::No || self.instantiation.launchers.is_empty() {
+            return;
+        }
+        for operand in operands {
+            if self.calls_launching_template(operand.ty) {
+                self.note_gap(span, || {
+                    "code that is not seen is given a template that launches kernels".into()
+                });
+            }
+        }
+    }
+
+    /// Whether a call of an object of this type may instantiate a launch.
+    fn calls_launching_template(&mut self, ty: Type) -> bool {
+        match *self.sema.types.kind(ty) {
+            TypeKind::Closure(id) => {
+                let lambda = self.sema.entities[id].syntax;
+                let mut parameters = lambda.signature.parameters.iter();
+                (lambda.template.is_some() || parameters.any(|it| it.ty.holds_auto()))
+                    && self.may_instantiate(&self.names_in_closure(id))
+            }
+            TypeKind::Class(_) if self.may_instantiate(&["operator()".into()]) => {
+                let Entity::Functions(all) = self.sema().find_in_type(ty, "operator()".into())
+                else {
+                    return false;
+                };
+                all.iter().any(|&id| {
+                    let function = self.sema.entities[id];
+                    let is_generic =
+                        self.is_template(id) || self.sema.is_in_template(function.scope);
+                    let is_declared_only =
+                        matches!(function.syntax.body, ast::FunctionBody::Absent);
+                    is_generic
+                        && (is_declared_only || self.instantiation.launchers.holds(function.syntax))
+                })
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn note_unparsed_code(&mut self, text: &Unparsed) {
+        if self.may_instantiate(&text.identifiers) {
+            self.note_gap(text.span, || UNPARSED.into());
+        }
+    }
+
+    pub(super) fn note_open_name(&mut self, name: &Name) {
+        if self.certainty() > Certainty::No && self.may_instantiate(&[name.last()]) {
+            self.instantiation.open_names.insert(name.span);
+        }
+    }
+
+    /// A function has been chosen for the expression.
+    pub(super) fn close_names_in(&mut self, span: Span) {
+        let is_inside =
+            |it: &Span| it.file == span.file && span.start <= it.start && it.end <= span.end;
+        self.instantiation.open_names.retain(|it| !is_inside(it));
+    }
+
+    /// What is left when the list is done.
+    pub(super) fn note_remaining_gaps(&mut self) {
+        let list = &self.instantiation;
+        let (launchers, mut gaps) = (&list.launchers, Vec::new());
+        gaps.extend(launchers.unparsed.iter().map(|&span| (span, UNPARSED)));
+        let open = "the function that this names could not be told, and may launch kernels";
+        gaps.extend(list.open_names.iter().map(|&span| (span, open)));
+        let plain = launchers.plain_functions.iter();
+        let unseen = plain.filter(|(body, _)| !list.visited_bodies.contains(body));
+        let undeclared = "what this defines could not be told, and it may launch kernels";
+        gaps.extend(
+            unseen
+                .filter(|_| !list.is_cut_short)
+                .map(|&(_, span)| (span, undeclared)),
+        );
+        for (span, reason) in gaps {
+            self.launches.note_gap(span, reason.into());
+        }
+    }
+}
+
+const UNPARSED: &str = "this could not be parsed, and may launch kernels";
