@@ -225,7 +225,11 @@ impl<'a> Evaluator<'a> {
             .ty
         };
         let outer = self.sema.validity.replace(Match::Yes);
+        // Only the type is wanted, even where a constant expression asks for it.
+        let context = (self.machine.constant, self.machine.mode);
+        self.machine.mode.constant_required = false;
         let result = self.machine().sandbox(Execution::Unevaluated, call);
+        (self.machine.constant, self.machine.mode) = context;
         match std::mem::replace(&mut self.sema.validity, outer) {
             Some(Match::No) => Some(Type::INVALID),
             _ => {

@@ -288,9 +288,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
         }
         for base in self.class_body(class)?.bases.clone() {
-            if self.class_of(base).is_none() {
-                return None;
-            }
+            self.class_of(base)?;
             results.extend(self.implicit_conversions(base)?);
         }
         results.dedup();
