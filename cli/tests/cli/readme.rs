@@ -11,10 +11,16 @@ fn folder_with_examples() -> Folder {
         Folder::new(&[]),
         Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap(),
     );
-    for examples in ["examples/transfers", "examples/launch/sycl"] {
-        for entry in root.join(examples).read_dir().unwrap().map(Result::unwrap) {
+    let mut folders = ["examples/transfers", "examples/launch/sycl"]
+        .map(String::from)
+        .to_vec();
+    while let Some(examples) = folders.pop() {
+        for entry in root.join(&examples).read_dir().unwrap().map(Result::unwrap) {
             let name = format!("{examples}/{}", entry.file_name().to_string_lossy());
-            folder.write(&name, std::fs::read(entry.path()).unwrap());
+            match entry.path().is_dir() {
+                true => folders.push(name),
+                false => folder.write(&name, std::fs::read(entry.path()).unwrap()),
+            }
         }
     }
     folder

@@ -30,6 +30,9 @@ const OTHER_WORK: &[&str] = &[
     "buffer_location",
 ];
 
+/// Each alias is compared with them all.
+const MAX_WORK_NAMES: usize = 256;
+
 #[derive(Default)]
 pub struct Relevance {
     launching: FxHashSet<Symbol>,
@@ -47,6 +50,9 @@ impl Relevance {
         let symbols = |names: &[&str]| names.iter().map(|&it| Symbol::from(it)).collect::<Vec<_>>();
         let launches = symbols(LAUNCHES);
         let mut work = [launches.clone(), symbols(OTHER_WORK)].concat();
+        for declaration in &unit.declarations {
+            add_aliases(declaration, &mut work);
+        }
         let callers = callers_by_name(&functions, &work);
         let receivers = functions.iter().filter(|function| takes_sycl(function));
         work.extend(receivers.map(|function| function.name.last()));
@@ -137,6 +143,22 @@ fn takes_sycl(function: &ast::Function) -> bool {
     let is_sycl = |name: &ast::Name| matches!(&*name.last(), "queue" | "handler" | "buffer");
     let mut parameters = function.signature.parameters.iter();
     parameters.any(|parameter| Node::Type(&parameter.ty).any_name(is_sycl))
+}
+
+/// Adds the aliases of types that name one of the names.
+fn add_aliases(declaration: &Declaration, names: &mut Vec<Symbol>) {
+    match declaration {
+        Declaration::Namespace { members, .. } => {
+            members.iter().for_each(|it| add_aliases(it, names))
+        }
+        Declaration::Alias(alias)
+            if names.len() < MAX_WORK_NAMES
+                && Node::Type(&alias.ty).any_name(|it| names.contains(&it.last())) =>
+        {
+            names.push(alias.name)
+        }
+        _ => {}
+    }
 }
 
 fn collect_functions<'a>(declaration: &'a Declaration, all: &mut Vec<&'a ast::Function>) {

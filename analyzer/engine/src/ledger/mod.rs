@@ -3,14 +3,17 @@
 mod budgets;
 mod stack;
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_graph::Skipped;
 
-pub use budgets::{Budget, Budgets, Cancel};
 use budgets::{UNIT_BYTES, UNIT_STEPS};
-pub use stack::STACK_BYTES;
 use stack::StackGuard;
+
+pub use budgets::{Budget, Budgets, Cancel};
+pub use stack::STACK_BYTES;
 
 /// Calls and template instantiations, one inside another.
 const MAX_DEPTH: u32 = 2_048;
@@ -19,6 +22,8 @@ const MAX_NESTING: u32 = 16_384;
 
 /// An evaluation that only lists kernels has eight times a unit's steps.
 const LISTING_DOUBLINGS: u32 = 3;
+/// Adding up what a unit has used costs more than a step.
+const STEPS_BETWEEN_LOOKS: u64 = 32;
 
 /// What an evaluation keeps in memory.
 #[derive(Clone, Copy)]
@@ -34,6 +39,8 @@ pub struct Ledger {
     /// How often the unit's steps are doubled.
     doublings: u32,
     cancel: Cancel,
+    /// The steps spent at which the unit's limits are next looked at.
+    next_look: Cell<u64>,
     stack: StackGuard,
     depth: u32,
     nesting: u32,
@@ -46,6 +53,7 @@ impl Ledger {
         Ledger {
             budgets: Budgets::default(),
             doublings: 0,
+            next_look: Cell::new(0),
             cancel,
             stack: StackGuard::here(),
             depth: 0,
@@ -135,7 +143,16 @@ pub trait Metered: Sized {
 
     /// From here on nothing is evaluated, so no run may be trusted.
     fn gave_up(&self) -> bool {
-        self.ledger().gave_up(self.retained())
+        let ledger = self.ledger();
+        let spent = ledger.budgets.spent();
+        if spent < ledger.next_look.get() {
+            return ledger.stack.ran_low();
+        }
+        let gave_up = ledger.gave_up(self.retained());
+        if !gave_up {
+            ledger.next_look.set(spent + STEPS_BETWEEN_LOOKS);
+        }
+        gave_up
     }
 
     /// What is left of the unit's budget is needed to describe its kernels.

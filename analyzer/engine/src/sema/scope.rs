@@ -120,11 +120,14 @@ pub struct Scopes {
     last_point: Point,
 }
 
+/// Room for the scopes and names of most units, which spares copying them as they grow.
+const USUAL_COUNT: usize = 8192;
+
 impl Default for Scopes {
     fn default() -> Scopes {
         let mut scopes = Scopes {
-            scopes: Vec::new(),
-            declared: Vec::new(),
+            scopes: Vec::with_capacity(USUAL_COUNT),
+            declared: Vec::with_capacity(USUAL_COUNT),
             hashed: FxHashMap::default(),
             usings: FxHashMap::default(),
             namespace_changes: 0,

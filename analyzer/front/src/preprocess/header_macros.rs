@@ -99,8 +99,22 @@ impl HeaderMacros {
     }
 
     pub(super) fn may_hold(&self, name: &str) -> bool {
-        let mut patterns = self.lists.iter().flat_map(|it| it.split_ascii_whitespace());
-        patterns.any(|pattern| fits(name, pattern))
+        // Every pattern has two characters, and searching for those is faster than splitting a list.
+        let Some(start) = name.get(..2) else {
+            return false;
+        };
+        self.lists.iter().any(|list| {
+            let mut starts = list
+                .match_indices(start)
+                .map(|(at, _)| at)
+                .filter(|&at| at == 0 || list.as_bytes()[at - 1] == b' ');
+            starts.any(|at| {
+                list[at..]
+                    .split(' ')
+                    .next()
+                    .is_some_and(|pattern| fits(name, pattern))
+            })
+        })
     }
 }
 
