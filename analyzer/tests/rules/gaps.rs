@@ -128,3 +128,16 @@ fn what_may_be_discarded_is_incomplete_unless_something_else_uses_it() {
     );
     assert_eq!(complete, [true, false, true]);
 }
+
+#[test]
+fn a_container_may_instantiate_the_constructor_of_its_elements() {
+    check(
+        "template <class T> struct Job { Job(queue &q, T *p) { q.single_task([=] { *p = 1; }); } };
+        void start(queue &q, int *count, float *share, std::deque<Job<int>> &jobs) {
+          jobs.emplace_back(q, count); // gap
+          std::optional<Job<float>> job(std::in_place, q, share); // gap
+          std::deque<int *> counts;
+          counts.emplace_back(count);
+        }",
+    );
+}

@@ -1,12 +1,13 @@
 //! The uses that may instantiate a kernel and can't be put on the list. Each is a gap of the sidecar.
 
+use rustc_hash::FxHashSet;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, Name, Symbol, Unparsed};
 
 use super::{Evaluator, launchers};
 use crate::machine::value::Operand;
-use crate::sema::entities::{Certainty, Entity};
-use crate::sema::types::{Type, TypeKind};
+use crate::sema::entities::{Certainty, Entity, FunctionId};
+use crate::sema::types::{Argument, Type, TypeKind};
 
 impl Evaluator<'_> {
     /// Whether text with these names may make a kernel that no other code does.
@@ -67,18 +68,48 @@ impl Evaluator<'_> {
                 else {
                     return false;
                 };
-                all.iter().any(|&id| {
-                    let function = self.sema.entities[id];
-                    let is_generic =
-                        self.is_template(id) || self.sema.is_in_template(function.scope);
-                    let is_declared_only =
-                        matches!(function.syntax.body, ast::FunctionBody::Absent);
-                    is_generic
-                        && (is_declared_only || self.instantiation.launchers.holds(function.syntax))
-                })
+                all.iter().any(|&id| self.is_launching_template(id))
             }
+            TypeKind::Library(..) => self.constructs_launching_template(ty),
             _ => false,
         }
+    }
+
+    /// Whether a container of this type may instantiate a launch when it makes an element.
+    fn constructs_launching_template(&mut self, ty: Type) -> bool {
+        let mut open = vec![ty];
+        let mut seen = FxHashSet::default();
+        while let Some(ty) = open.pop() {
+            let arguments = self.sema.types.library_arguments(ty);
+            open.extend(
+                arguments
+                    .iter()
+                    .map(Argument::ty)
+                    .filter(|&it| seen.insert(it)),
+            );
+            let entities = &self.sema.entities;
+            let name = self
+                .sema
+                .class_of(ty)
+                .and_then(|class| entities[entities[class].template].name);
+            if self.may_instantiate(name.as_slice())
+                && let Some(body) = self.sema().body_of(ty)
+                && body
+                    .constructors
+                    .iter()
+                    .any(|&id| self.is_launching_template(id))
+            {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_launching_template(&self, id: FunctionId) -> bool {
+        let function = self.sema.entities[id];
+        let is_generic = self.is_template(id) || self.sema.is_in_template(function.scope);
+        let is_declared_only = matches!(function.syntax.body, ast::FunctionBody::Absent);
+        is_generic && (is_declared_only || self.instantiation.launchers.holds(function.syntax))
     }
 
     pub(super) fn note_unparsed_code(&mut self, text: &Unparsed) {

@@ -69,7 +69,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
 
     pub(super) fn decline_construction(&mut self, class: Type, operands: &[Operand], span: Span) {
         let name = self.types().library_item(class).map_or("", |it| it.name);
-        self.decline_by_value(name, operands, span);
+        // The object holds nothing yet, but its type tells whose constructors may run.
+        let object = Operand::value(class, Value::Empty, span);
+        self.decline_by_value(name, &[&[object], operands].concat(), span);
     }
 
     /// A member of an object of unknown type that the library made, and that holds nothing.
