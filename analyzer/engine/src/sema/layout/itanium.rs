@@ -23,6 +23,8 @@ pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
         };
         let empty = next_empty_parts()?;
         offsets.push(match layout.is_empty() {
+            // Packing applies to an empty base only where it must leave offset 0.
+            true if placement.collides(empty, 0) => placement.place_empty_base(layout, empty)?,
             true => placement.place_empty_base(base.layout, empty)?,
             false => placement.place(layout, layout.data_size, empty)?,
         });
