@@ -145,7 +145,12 @@ pub trait Metered: Sized {
     fn gave_up(&self) -> bool {
         let ledger = self.ledger();
         let spent = ledger.budgets.spent();
-        if spent < ledger.next_look.get() {
+        // Asking counts as a step here, since memory may grow where none is spent.
+        if spent
+            < ledger
+                .next_look
+                .replace(ledger.next_look.get().saturating_sub(1))
+        {
             return ledger.stack.ran_low();
         }
         let gave_up = ledger.gave_up(self.retained());
