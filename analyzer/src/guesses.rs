@@ -3,7 +3,6 @@
 use rustc_hash::FxHashSet;
 use syclcheck_checks::rules::{self, Level};
 use syclcheck_front::preprocess::{Doubt, Guess};
-use syclcheck_front::source::Span;
 use syclcheck_graph::Skipped;
 
 use crate::{Diagnostic, Report};
@@ -12,7 +11,7 @@ pub(crate) fn note(guess: &Guess) -> Skipped {
     let name = guess.name;
     let reason =
         format!("`{name}` counts as undefined, but a header that was not read may define it");
-    region(guess.span, reason)
+    Skipped::new(guess.span, reason)
 }
 
 /// Drops the findings that the unit does not also get with its guessed conditionals left undecided.
@@ -31,17 +30,7 @@ pub(crate) fn hold_back(report: &mut Report, unguessed: &Report, doubt: Doubt) {
                 "`{}` is not checked here, as it depends on {cause}",
                 found.rule
             );
-            report.skipped.push(region(found.span, reason));
+            report.skipped.push(Skipped::new(found.span, reason));
         }
-    }
-}
-
-fn region(span: Span, reason: String) -> Skipped {
-    Skipped {
-        span,
-        reason,
-        limit: false,
-        whole_unit: false,
-        is_call: false,
     }
 }

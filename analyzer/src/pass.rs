@@ -186,12 +186,9 @@ fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
         is_call: false,
         whole_unit: matches!(problem.kind, ProblemKind::Limit | ProblemKind::Damage),
     });
-    let missing = unit.missing_includes.iter().map(|include| Skipped {
-        span: include.span,
-        reason: format!("the header `{}` was not found", include.name),
-        limit: false,
-        whole_unit: false,
-        is_call: false,
+    let missing = unit.missing_includes.iter().map(|include| {
+        let reason = format!("the header `{}` was not found", include.name);
+        Skipped::new(include.span, reason)
     });
     let guesses = unit.guesses.iter().map(guesses::note);
     problems.chain(missing).chain(guesses).collect()

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syclcheck_analyzer::rules::{self, Level, Rule};
+use syclcheck_analyzer::rules;
 use syclcheck_analyzer::source::{Identity, LoadError};
 use syclcheck_analyzer::{Options, Report, Session, Skipped};
 
@@ -140,26 +140,25 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Leaves out the rules that are off by default, unless one is on for a file that the unit reads.
+    /// Leaves out the idle rules, unless one is on for a file that the unit reads.
     fn report(&self, unit: &Path, options: &Options) -> Result<Report, LoadError> {
-        let is_off = |rule: &Rule, file: &Path| self.project.level(rule, file) == Ok(Level::Off);
-        let idle = rules::all()
-            .iter()
-            .filter(|rule| rule.level == Level::Off && is_off(rule, unit));
-        let idle_rules = idle.clone().map(|rule| rule.name).collect();
-        let report = self.session.analyze(
-            unit,
-            &Options {
-                idle_rules,
-                ..options.clone()
-            },
-        )?;
+        let project = self.project;
+        let idle = Vec::from_iter(
+            rules::all()
+                .iter()
+                .filter(|rule| project.is_idle(rule, unit)),
+        );
+        let fewer = Options {
+            idle_rules: idle.iter().map(|rule| rule.name).collect(),
+            ..options.clone()
+        };
+        let report = self.session.analyze(unit, &fewer)?;
+        let sources = self.session.sources();
         let mut files = report
             .files
             .iter()
-            .map(|&(file, _)| self.session.sources().file(file).path());
-        let idle = Vec::from_iter(idle);
-        match files.all(|file| idle.iter().all(|rule| is_off(rule, file))) {
+            .map(|&(file, _)| sources.file(file).path());
+        match files.all(|file| idle.iter().all(|rule| project.is_idle(rule, file))) {
             true => Ok(report),
             false => self.session.analyze(unit, options),
         }

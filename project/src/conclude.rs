@@ -41,11 +41,10 @@ impl Project {
             .flat_map(|analysis| analysis.report.files.iter().map(|&(file, _)| file))
             .collect();
         for diagnostic in suppressions.unused(outcome) {
-            // A rule that is off by default, and here, may not have run.
+            // An idle rule may not have run.
             let path = sources.file(diagnostic.span.file).path();
-            let is_idle = rules::find(sources.slice(diagnostic.span)).is_some_and(|rule| {
-                rule.level == Level::Off && self.level(rule, path) == Ok(Level::Off)
-            });
+            let is_idle = rules::find(sources.slice(diagnostic.span))
+                .is_some_and(|rule| self.is_idle(rule, path));
             if !is_idle && !damaged.contains(&diagnostic.span.file) {
                 findings.extend(self.finding(diagnostic, Vec::new(), sources)?);
             }

@@ -108,6 +108,11 @@ impl Project {
         ))
     }
 
+    /// Whether the rule is off by default, and nothing turns it on for the file.
+    pub(crate) fn is_idle(&self, rule: &Rule, file: &Path) -> bool {
+        rule.level == Level::Off && self.level(rule, file) == Ok(Level::Off)
+    }
+
     /// Whether the configuration's `exclude` covers a file.
     pub fn is_excluded(&self, file: &Path) -> Result<bool, Error> {
         let file = self.absolute(file);

@@ -14,3 +14,16 @@ pub struct Skipped {
     /// It is a call, and the graph has events for all that the call may do.
     pub is_call: bool,
 }
+
+impl Skipped {
+    /// A region that was not understood. It is no limit and no call, and the rest of its unit counts.
+    pub fn new(span: Span, reason: String) -> Skipped {
+        Skipped {
+            span,
+            reason,
+            limit: false,
+            whole_unit: false,
+            is_call: false,
+        }
+    }
+}

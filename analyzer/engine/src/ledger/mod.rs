@@ -72,11 +72,8 @@ impl Ledger {
     pub fn note(&mut self, span: Span, reason: &str, limit: bool) {
         if self.skipped_spans.insert(span) {
             self.skipped.push(Skipped {
-                span,
-                reason: reason.into(),
                 limit,
-                whole_unit: false,
-                is_call: false,
+                ..Skipped::new(span, reason.into())
             });
         }
     }
@@ -85,11 +82,8 @@ impl Ledger {
     pub fn note_call(&mut self, span: Span, reason: impl FnOnce() -> String) {
         if self.skipped_spans.insert(span) {
             self.skipped.push(Skipped {
-                span,
-                reason: reason(),
-                limit: false,
-                whole_unit: false,
                 is_call: true,
+                ..Skipped::new(span, reason())
             });
         }
     }
@@ -144,13 +138,10 @@ pub trait Metered: Sized {
     /// From here on nothing is evaluated, so no run may be trusted.
     fn gave_up(&self) -> bool {
         let ledger = self.ledger();
-        let spent = ledger.budgets.spent();
+        let (spent, next_look) = (ledger.budgets.spent(), ledger.next_look.get());
         // Asking counts as a step here, since memory may grow where none is spent.
-        if spent
-            < ledger
-                .next_look
-                .replace(ledger.next_look.get().saturating_sub(1))
-        {
+        ledger.next_look.set(next_look.saturating_sub(1));
+        if spent < next_look {
             return ledger.stack.ran_low();
         }
         let gave_up = ledger.gave_up(self.retained());

@@ -46,8 +46,7 @@ impl<'c> UnseenCall<'c> {
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     /// The default for a call of the library.
     pub fn decline(&mut self, name: &str, operands: &[Operand], span: Span) -> Operand {
-        self.cpp
-            .call_unseen(UnseenCall::new(Origin::Library, name, operands, span));
+        self.call_with_effects(name, operands, &[], span);
         Operand::unknown(span)
     }
 
@@ -61,10 +60,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
         };
         let effects = &Vec::from_iter(operands.iter().map(effect));
-        self.cpp.call_unseen(UnseenCall {
-            effects,
-            ..UnseenCall::new(Origin::Library, name, operands, span)
-        });
+        self.call_with_effects(name, operands, effects, span);
     }
 
     pub(super) fn decline_construction(&mut self, class: Type, operands: &[Operand], span: Span) {
@@ -100,10 +96,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let gives_own = kept.all(|(it, _)| {
             self.is_inert(it) || self.sema().is_plain_data(it.ty) || self.holds_nothing(it.ty)
         });
-        self.cpp.call_unseen(UnseenCall {
-            effects,
-            ..UnseenCall::new(Origin::Library, name, operands, span)
-        });
+        self.call_with_effects(name, operands, effects, span);
         if description.waits {
             self.emit(Event::Wait(Wait::Unknown), span);
         }
@@ -180,6 +173,19 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             self.types().library_class(ty),
             Some(Class::HostOnly | Class::Inert | Class::Empty)
         )
+    }
+
+    fn call_with_effects(
+        &mut self,
+        name: &str,
+        operands: &[Operand],
+        effects: &[Effect],
+        span: Span,
+    ) {
+        self.cpp.call_unseen(UnseenCall {
+            effects,
+            ..UnseenCall::new(Origin::Library, name, operands, span)
+        });
     }
 }
 
