@@ -1,5 +1,6 @@
 //! Reads SYCL C++ and says what is proved about it. See docs/architecture.md for the code map.
 
+mod census;
 mod coverage;
 mod guesses;
 mod kernels;
@@ -14,4 +15,4 @@ pub use syclcheck_checks::{Diagnostic, Edit, Fix, Label, insights, rules, transf
 pub use syclcheck_engine::{KernelGap, KernelReport, STACK_BYTES};
 pub use syclcheck_front::options::*;
 pub use syclcheck_front::{command, data_model, preprocess, source};
-pub use syclcheck_graph::Skipped;
+pub use syclcheck_graph::{CommandPlace, Skipped, Verdict};

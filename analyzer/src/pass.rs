@@ -9,7 +9,7 @@ use syclcheck_front::source::{FileId, Sources};
 use syclcheck_graph::{Graph, RegionKind, Skipped};
 
 use crate::parsed_unit::ParsedUnit;
-use crate::{Report, Session, coverage, guesses, kernels};
+use crate::{Report, Session, census, coverage, guesses, kernels};
 
 pub(crate) struct Evaluated {
     /// Without findings and plans so far.
@@ -105,7 +105,9 @@ impl Evaluated {
         for kernel in &mut report.kernels {
             kernel.span = sources.spelling(kernel.span);
         }
-        let graph = coverage::finish(evaluator, file, &text_coverage, &mut report.skipped);
+        let mut graph = coverage::finish(evaluator, file, &text_coverage, &mut report.skipped);
+        report.commands = std::mem::take(&mut graph.coverage.commands);
+        census::blame_unread_text(&mut report.commands, &unit);
         if options.graph_dump {
             report.graph_dump = graph.dump(&|span| {
                 let line = sources.position(span).line;

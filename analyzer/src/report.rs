@@ -5,7 +5,7 @@ use syclcheck_checks::insights::Insights;
 use syclcheck_checks::transfers::Plan;
 use syclcheck_engine::{KernelGap, KernelReport};
 use syclcheck_front::source::{FileId, Span};
-use syclcheck_graph::Skipped;
+use syclcheck_graph::{CommandPlace, Skipped};
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -15,6 +15,8 @@ pub struct Report {
     /// The places that may make further kernels.
     pub kernel_gaps: Vec<KernelGap>,
     pub skipped: Vec<Skipped>,
+    /// The places that are spelled as commands, each with whether this unit checks it.
+    pub commands: Vec<CommandPlace>,
     /// Every file that was read, the unit first, each with the `#include` that first reached it.
     pub files: Vec<(FileId, Option<Span>)>,
     /// The branches that `#if` left out.
@@ -56,6 +58,7 @@ impl Report {
             .chain(self.kernels.iter_mut().map(|kernel| &mut kernel.span))
             .chain(self.kernel_gaps.iter_mut().map(|gap| &mut gap.span))
             .chain(self.skipped.iter_mut().map(|region| &mut region.span))
+            .chain((self.commands.iter_mut()).flat_map(|it| [&mut it.span, &mut it.name]))
             .chain(&mut self.inactive)
     }
 }

@@ -170,6 +170,7 @@ fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> R
             (parameter.allocation, parameter.always_zero) = (None, None);
         }
     }
+    crate::census::merge_passes(&mut host.commands, std::mem::take(&mut device.commands));
     host.kernels = std::mem::take(&mut device.kernels);
     host.kernel_gaps = std::mem::take(&mut device.kernel_gaps);
     if host.graph_dump != device.graph_dump {

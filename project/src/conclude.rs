@@ -17,7 +17,10 @@ impl Project {
         unify_names(outcome, sources);
         let mut suppressions = Suppressions::new(sources);
         let (mut findings, mut suppressed) = (Vec::new(), 0);
-        for (analysis, mut diagnostic) in merged(outcome, sources) {
+        let census = self.census(outcome, sources)?;
+        let unchecked = (census.0.iter())
+            .filter_map(|&(unit, it)| Some((unit, rules::unchecked_command::diagnostic(it)?)));
+        for (analysis, mut diagnostic) in merged(outcome, sources).into_iter().chain(unchecked) {
             // Even a finding that is off puts its suppression to use.
             let is_silenced = suppressions.silence(&diagnostic);
             if !self.reports(outcome, analysis, diagnostic.span, sources)? {
@@ -54,14 +57,20 @@ impl Project {
             .sort_by_key(|finding| (order(finding.diagnostic.span, sources), finding.rule.name));
         blame_each_header_once(&mut findings, sources);
         findings.sort_by_key(|finding| sources.file(finding.diagnostic.span.file).name());
+        let (commands, commands_checked) = (census.0.len(), census.checked());
+        outcome.commonest_cause = census.commonest_cause();
         outcome.findings = findings;
         outcome.skipped = skipped(outcome, sources);
-        outcome.summary = summary(outcome, sources, suppressed);
+        outcome.summary = Summary {
+            commands,
+            commands_checked,
+            ..summary(outcome, sources, suppressed)
+        };
         Ok(())
     }
 
     /// Library headers and excluded files are not the user's to change.
-    fn reports(
+    pub(crate) fn reports(
         &self,
         outcome: &Outcome,
         analysis: &Analysis,
@@ -139,6 +148,6 @@ fn summary(outcome: &Outcome, sources: &Sources, suppressed: usize) -> Summary {
         kernels_incomplete: kernels.iter().filter(|kernel| !kernel.complete).count(),
         regions_skipped: outcome.skipped.len(),
         suppressed,
-        baselined: 0,
+        ..Summary::default()
     }
 }

@@ -4,6 +4,7 @@
 mod aliases;
 mod baseline;
 mod board;
+mod census;
 mod check;
 mod conclude;
 mod config;
@@ -29,6 +30,7 @@ mod uri;
 mod users;
 
 pub use baseline::{Baseline, StaleEntry};
+pub use census::CommonestCause;
 pub use check::{Progress, Request};
 pub use config::{CONFIG_NAME, Format, Preferences};
 pub use database::DATABASE_NAME;

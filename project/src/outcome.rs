@@ -7,7 +7,7 @@ use syclcheck_analyzer::rules::{Level, Rule};
 use syclcheck_analyzer::source::{Sources, Span};
 use syclcheck_analyzer::{Diagnostic, Options, Report, Skipped};
 
-use crate::Error;
+use crate::{CommonestCause, Error};
 
 /// Its spans belong to the session that it was made with. No order in it depends on threads.
 #[derive(Debug, Default)]
@@ -25,6 +25,8 @@ pub struct Outcome {
     pub failures: Vec<Error>,
     pub analyses: Vec<Analysis>,
     pub summary: Summary,
+    /// None where all commands are checked.
+    pub commonest_cause: Option<CommonestCause>,
 }
 
 /// One translation unit, compiled one way.
@@ -65,6 +67,9 @@ pub struct Summary {
     pub kernels: usize,
     pub kernels_incomplete: usize,
     pub regions_skipped: usize,
+    /// The places in the source that launch a kernel, or copy, fill or free USM.
+    pub commands: usize,
+    pub commands_checked: usize,
     /// Findings that a `NOLINT` silenced.
     pub suppressed: usize,
     /// Findings that the baseline holds.

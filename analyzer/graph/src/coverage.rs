@@ -7,6 +7,8 @@ use syclcheck_front::source::Span;
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     pub gaps: Vec<Gap>,
+    /// The commands in the source, with those that no run reaches.
+    pub commands: Vec<crate::CommandPlace>,
     /// The calls of lambdas that a run has followed. Those of functions are in [`Site`](crate::Site)s.
     pub lambda_calls: BTreeSet<Span>,
 }

@@ -4,6 +4,7 @@
 //! Whatever the evaluator loses track of gets an [`Event::Escape`].
 //! The tables also hold objects that no run reaches: those of dead code and of discarded attempts.
 
+mod census;
 mod commands;
 mod coverage;
 mod dump;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 
 use syclcheck_front::source::Span;
 
+pub use census::*;
 pub use commands::*;
 pub use coverage::{Coverage, Gap, GapKind};
 pub use interval::Interval;

@@ -42,6 +42,9 @@ fn bad_examples_get_their_rule_and_no_other_error() {
         let found = &analysis.report.diagnostics;
         let is_found = match rule.name {
             "unchecked-file" => analysis.report.unchecked().next().is_some(),
+            "unchecked-command" => {
+                (analysis.report.commands.iter()).any(|it| it.verdict.obstacle().is_some())
+            }
             name => found.iter().any(|diagnostic| diagnostic.rule == name),
         };
         if !is_found {
@@ -63,7 +66,10 @@ fn good_examples_are_clean() {
         let analysis = example(rule, "Good").analyse();
         let (found, skipped) = (&analysis.report.diagnostics, &analysis.report.skipped);
         let found = found.iter().map(|found| analysis.describe(found));
-        let all = found.chain(skipped.iter().map(|skipped| skipped.reason.clone()));
+        let commands = analysis.report.commands.iter();
+        let unchecked = commands.filter_map(rules::unchecked_command::diagnostic);
+        let all = (found.chain(unchecked.map(|it| it.message)))
+            .chain(skipped.iter().map(|skipped| skipped.reason.clone()));
         faults.extend(all.map(|fault| format!("{}: {fault}", rule.name)));
     }
     assert_no_faults(&faults);

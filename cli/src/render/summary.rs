@@ -17,7 +17,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 pub fn summary(results: &Results, verbose: bool) -> String {
     let fixes = fixes(results).map_or(String::new(), |line| line + "\n");
-    around(totals(results), results, verbose) + &fixes
+    around(totals(results) + &commands(results), results, verbose) + &fixes
 }
 
 pub fn sidecar_summary(results: &Results, written: Option<&Sidecar>, verbose: bool) -> String {
@@ -129,6 +129,25 @@ fn totals(results: &Results) -> String {
     format!(
         "Checked {files} with {}: {found}{hidden}.",
         counted(summary.kernels, "kernel")
+    )
+}
+
+/// Each line starts with its line break.
+fn commands(results: &Results) -> String {
+    let (outcome, summary) = (results.outcome, results.outcome.summary);
+    if summary.commands == 0 {
+        return String::new();
+    }
+    let all = counted(summary.commands, "command");
+    let count = format!("\n{} of {all} checked", summary.commands_checked);
+    let Some(commonest) = &outcome.commonest_cause else {
+        return count + ".";
+    };
+    format!(
+        "{count}; -Wunchecked-command lists the others.\nThe commonest cause, for {}: {}.\nTo cure it, {}.",
+        counted(commonest.commands, "command"),
+        printable(&commonest.cause),
+        commonest.cure
     )
 }
 

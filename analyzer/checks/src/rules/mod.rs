@@ -14,6 +14,7 @@ mod reach;
 mod reached;
 mod rule;
 mod settle;
+pub mod unchecked_command;
 mod unchecked_file;
 mod unused_suppression;
 mod words;
@@ -45,7 +46,7 @@ pub fn all() -> &'static [&'static Rule] {
             offsets::RULES,
             address_spaces::RULES,
             misuse::RULES,
-            &[&UNCHECKED_FILE],
+            &[&UNCHECKED_FILE, &unchecked_command::RULE],
             &[&unused_suppression::RULE],
         ]
         .concat()

@@ -42,7 +42,13 @@ impl<'a> Evaluator<'a> {
                     self.explicit_arguments(name),
                     self.evaluate_all(&arguments.values),
                 );
-                match self.member_entity(owner.ty, name) {
+                let entity = self.member_entity(owner.ty, name);
+                let is_other = match self.sema.types.library_class(owner.ty) {
+                    Some(class) => !matches!(class, Class::Queue | Class::Handler),
+                    None => matches!(entity, Entity::Functions(_) | Entity::Field(..)),
+                };
+                self.count_call(span, is_other, &operands);
+                match entity {
                     entity @ (Entity::Field(..) | Entity::Static(_)) => {
                         let member = self.member_operand(&owner, entity, name);
                         self.call_object(&member, &operands, &site)
@@ -128,6 +134,13 @@ impl<'a> Evaluator<'a> {
             &operands,
         );
         let fallback = self.library_callee(&entity, name, &operands);
+        let is_own = match &resolution {
+            Resolution::Chosen(chosen) => {
+                fallback.is_none() || chosen.is_plausible_beside_library()
+            }
+            _ => fallback.is_none() && !functions.is_empty(),
+        };
+        self.count_call(site.span, is_own, &operands);
         if self.sema.is_watching()
             && matches!(resolution, Resolution::NoneViable)
             && fallback.is_none()
@@ -169,6 +182,27 @@ impl<'a> Evaluator<'a> {
             }
             (resolution, ..) => {
                 self.call_resolved(resolution, name.last(), this.as_ref(), &operands, &site)
+            }
+        }
+    }
+
+    /// Tells the census of a call. `is_other` says that its callee is known, and is no command.
+    fn count_call(&mut self, span: Span, is_other: bool, operands: &[Operand]) {
+        let is_live = self.machine.mode.is_live() && !self.machine.path.dead;
+        self.census.note_call(span, is_live, is_other);
+        if let [_, owner, ..] = operands
+            && is_live
+            && self.census.is_free(span)
+        {
+            let is_known = match (self.sema.types.library_class(owner.ty), owner.as_place()) {
+                (Some(Class::Queue), Some(place)) => {
+                    let value = self.machine().value_at(&place, owner.ty, span);
+                    matches!(value, Value::Queue(_))
+                }
+                (class, _) => class.is_some(),
+            };
+            if is_known {
+                self.census.note_known_queue(span);
             }
         }
     }

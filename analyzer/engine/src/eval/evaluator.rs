@@ -8,6 +8,7 @@ use syclcheck_front::source::{FileId, Span};
 use syclcheck_front::syntax::ast::{Attribute, Symbol};
 use syclcheck_graph::{Coverage, Graph, Skipped};
 
+use super::census::Census;
 use super::exceptions::Catching;
 use super::instantiation::Instantiation;
 use super::invoke::Frame;
@@ -32,6 +33,7 @@ pub struct Evaluator<'a> {
     pub(crate) agenda: Agenda,
     pub(super) instantiation: Instantiation,
     pub(super) relevance: Relevance,
+    pub(super) census: Census,
     pub(super) memos: Memos,
     pub(super) statics: StaticStore,
     /// Attributes with operands, in source order.
@@ -78,6 +80,7 @@ impl<'a> Evaluator<'a> {
             agenda: Agenda::default(),
             instantiation: Instantiation::default(),
             relevance: Relevance::default(),
+            census: Census::default(),
             memos: Memos::default(),
             statics: StaticStore::default(),
             attributes: Vec::new(),
@@ -95,8 +98,12 @@ impl<'a> Evaluator<'a> {
     pub fn finish(self, file: FileId, skipped: &mut Vec<Skipped>) -> Graph {
         let retained = self.retained();
         let has_run = !self.machine.graph.runs.is_empty();
-        skipped.extend(self.ledger.into_skipped(file, retained, has_run));
-        self.machine.graph
+        let notes = self.ledger.into_skipped(file, retained, has_run);
+        let commands = (self.census).verdicts(&self.machine, &self.agenda.run_bodies, &notes);
+        skipped.extend(notes);
+        let mut graph = self.machine.graph;
+        graph.coverage.commands = commands;
+        graph
     }
 
     pub(super) fn in_scope<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -> T) -> T {

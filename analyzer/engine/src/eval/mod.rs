@@ -7,6 +7,7 @@ mod branches;
 mod callees;
 mod calls;
 mod captures;
+mod census;
 mod class_deduction;
 mod constants;
 mod construct;

@@ -34,6 +34,7 @@ pub struct Agenda {
 impl<'a> Evaluator<'a> {
     /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
     pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
+        self.census = super::census::Census::of(unit);
         self.declare_unit(unit);
         let free = (0..self.sema.entities.functions.len()).map(FunctionId);
         let mains: Vec<_> = free

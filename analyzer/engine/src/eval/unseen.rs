@@ -2,7 +2,7 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Name, Symbol};
-use syclcheck_graph::{Event, Wait};
+use syclcheck_graph::{Event, ObstacleKind, Wait};
 
 use super::Evaluator;
 use crate::ledger::Metered;
@@ -29,6 +29,13 @@ impl Evaluator<'_> {
         self.machine.taint(Constness::Unknown);
         if origin == Origin::Library {
             self.note_library_call(name, operands, span);
+        } else if self.machine.command.is_some() {
+            let kind = match origin {
+                _ if self.out_of_budget() => ObstacleKind::LongKernel,
+                Origin::Text => ObstacleKind::NotUnderstood,
+                _ => ObstacleKind::UnseenCall,
+            };
+            self.machine.note_blind_spot(kind, name, span);
         }
         let (first_step, mut holds, mut keeps) = (self.machine.steps.len(), Holds::Data, false);
         let in_kernel = self.machine.command.as_ref().is_some_and(|it| it.is_kernel);

@@ -251,10 +251,12 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 let position = self.in_memory(place, how.span);
                 self.touch(&position, how);
             }
-            Place::Unknown => self
-                .command
-                .iter_mut()
-                .for_each(|command| command.traces.unknown_accesses = true),
+            Place::Unknown => {
+                self.note_blind_spot(syclcheck_graph::ObstacleKind::UnknownMemory, "", how.span);
+                if let Some(command) = &mut self.command {
+                    command.traces.unknown_accesses = true;
+                }
+            }
         }
     }
 }

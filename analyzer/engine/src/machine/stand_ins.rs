@@ -67,6 +67,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             );
             if !from_caller {
                 this.emit(Event::Escape(Object::Region(region)), span);
+                this.blind_spots.untraced.insert(region);
             }
             region
         };

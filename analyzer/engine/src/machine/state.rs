@@ -5,6 +5,7 @@ use std::rc::Rc;
 use syclcheck_front::source::Span;
 use syclcheck_graph::{Call, Event, Graph, Site, Step};
 
+use super::blind_spots::BlindSpots;
 use super::groups::GroupState;
 use super::handles::Handles;
 use super::memory::RegionState;
@@ -36,6 +37,7 @@ pub struct State {
     pub call: Option<Rc<Call>>,
     pub command: Option<CommandContext>,
     pub kept: Kept,
+    pub blind_spots: BlindSpots,
 }
 
 /// What unseen code has been given so far in this run, and may use whenever it runs again.

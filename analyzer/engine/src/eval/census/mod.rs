@@ -1,0 +1,59 @@
+//! Counts a unit's commands: `survey` finds them in the text, and `verdicts` in the runs.
+
+mod survey;
+mod verdicts;
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Symbol;
+use syclcheck_graph::Action;
+
+/// The calls that are spelled as commands, in source order.
+#[derive(Default)]
+pub struct Census {
+    calls: Vec<Candidate>,
+    /// Positions in `calls`, by the span of the call.
+    positions: FxHashMap<Span, usize>,
+}
+
+struct Candidate {
+    span: Span,
+    name: Span,
+    action: Action,
+    /// The function that holds it, by name and by address.
+    function: Option<(Symbol, usize)>,
+    /// Its spelling is enough to make it a command. Other libraries have a `parallel_for` too.
+    is_sure: bool,
+    is_parsed: bool,
+    /// It went to a function that is no command.
+    is_other: bool,
+    /// Live code has come to it.
+    is_met: bool,
+    /// A `free` was given a known queue or context.
+    knows_queue: bool,
+}
+
+impl Census {
+    fn candidate(&mut self, span: Span) -> Option<&mut Candidate> {
+        self.positions.get(&span).map(|&at| &mut self.calls[at])
+    }
+
+    pub fn is_free(&self, span: Span) -> bool {
+        let position = self.positions.get(&span);
+        position.is_some_and(|&at| self.calls[at].action == Action::Free)
+    }
+
+    /// A call is evaluated. `is_other` says that its callee is known, and is no command.
+    pub fn note_call(&mut self, span: Span, is_live: bool, is_other: bool) {
+        if let Some(call) = self.candidate(span) {
+            call.is_other |= is_other;
+            call.is_met |= is_live && !is_other;
+        }
+    }
+
+    pub fn note_known_queue(&mut self, span: Span) {
+        if let Some(call) = self.candidate(span) {
+            call.knows_queue = true;
+        }
+    }
+}
