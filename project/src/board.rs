@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use roxmltree::Node;
+use syclcheck_analyzer::BoardMemory;
+
 use crate::Error;
 use crate::files::Files;
 
@@ -9,13 +12,13 @@ const LIMIT_MIB: u64 = 4;
 /// The parser's time grows with their cube. Real boards have none.
 const MAX_NAMESPACES: usize = 100;
 
-/// The names of the board's global memories. A buffer location is an index into them.
-pub(crate) fn read_memories(path: &Path, files: &Files) -> Result<Vec<String>, Error> {
+/// The board's global memories. A buffer location is an index into them.
+pub(crate) fn read_memories(path: &Path, files: &Files) -> Result<Vec<BoardMemory>, Error> {
     let text = files.text(path, LIMIT_MIB)?;
     memories(&text).map_err(|(line, message)| files.error(path, message).at_line(line as usize))
 }
 
-fn memories(text: &str) -> Result<Vec<String>, (u32, String)> {
+fn memories(text: &str) -> Result<Vec<BoardMemory>, (u32, String)> {
     if text.matches("xmlns").count() > MAX_NAMESPACES {
         return Err((0, format!("past the limit of {MAX_NAMESPACES} namespaces")));
     }
@@ -32,16 +35,32 @@ fn memories(text: &str) -> Result<Vec<String>, (u32, String)> {
     let memories = root
         .children()
         .filter(|node| node.has_tag_name("global_mem"));
-    let names: Vec<String> = (memories.enumerate())
-        .map(|(index, memory)| match memory.attribute("name") {
-            Some(name) => name.to_string(),
-            None => format!("memory {index}"),
-        })
-        .collect();
-    if names.is_empty() {
+    let memories = Vec::from_iter(memories.enumerate().map(memory));
+    if memories.is_empty() {
         return Err((line, "the board has no <global_mem> element".into()));
     }
-    Ok(names)
+    Ok(memories)
+}
+
+fn memory((index, element): (usize, Node)) -> BoardMemory {
+    let name = element.attribute("name");
+    let interfaces = element.children().filter(|it| it.has_tag_name("interface"));
+    let mut sizes = interfaces.map(|it| number(it.attribute("size")?.trim()));
+    let bytes = sizes.try_fold(0u64, |sum, size| sum.checked_add(size?));
+    let kinds = element.attribute("allocation_type").unwrap_or_default();
+    let kinds = kinds.split([',', ' ']).filter(|word| !word.is_empty());
+    BoardMemory {
+        name: name.map_or_else(|| format!("memory {index}"), String::from),
+        bytes: bytes.filter(|&bytes| bytes > 0),
+        allocation_types: kinds.map(str::to_lowercase).collect(),
+    }
+}
+
+fn number(text: &str) -> Option<u64> {
+    match text.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => u64::from_str_radix(digits, 16).ok(),
+        _ => text.parse().ok(),
+    }
 }
 
 #[cfg(test)]
@@ -52,7 +71,21 @@ mod tests {
     fn memories_come_in_the_order_of_the_file() {
         let text = r#"<board><global_mem name="DDR"><interface name="x"/></global_mem>
             <!-- <global_mem name="HBM"/> --><global_mem name="QDR"/><global_mem/></board>"#;
-        assert_eq!(memories(text).unwrap(), ["DDR", "QDR", "memory 2"]);
+        let names = memories(text).unwrap().into_iter().map(|it| it.name);
+        assert_eq!(Vec::from_iter(names), ["DDR", "QDR", "memory 2"]);
+    }
+
+    #[test]
+    fn a_memory_is_as_large_as_all_its_interfaces() {
+        let text = r#"<board><global_mem allocation_type="host, shared">
+              <interface size="0x100"/><interface size="16"/></global_mem>
+            <global_mem><interface size="0x100"/><interface size="large"/></global_mem></board>"#;
+        let [sized, vague] = &memories(text).unwrap()[..] else {
+            panic!("not two memories");
+        };
+        assert_eq!((sized.bytes, vague.bytes), (Some(272), None));
+        assert_eq!(sized.allocation_types, ["host", "shared"]);
+        assert!(vague.allocation_types.is_empty());
     }
 
     #[test]

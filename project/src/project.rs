@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syclcheck_analyzer::Options;
 use syclcheck_analyzer::rules::{Level, Rule};
+use syclcheck_analyzer::{BoardMemory, Options};
 
 use crate::config::Config;
 use crate::database::Database;
@@ -23,7 +23,7 @@ pub struct Project {
     /// By file.
     configs: Cache<Result<Arc<Config>, Error>>,
     databases: Cache<Result<Arc<Database>, Error>>,
-    boards: Cache<Result<Vec<String>, Error>>,
+    boards: Cache<Result<Vec<BoardMemory>, Error>>,
 }
 
 impl Project {
@@ -69,7 +69,8 @@ impl Project {
     /// Each distinct way that the file is compiled; never none.
     pub fn options(&self, file: &Path) -> Result<Vec<Options>, Error> {
         let file = self.absolute(file);
-        let settings = self.flags.settings.over(&self.config(&file)?.settings);
+        let config = self.config(&file)?;
+        let settings = self.flags.settings.over(&config.settings);
         if let Some(folder) = settings.sycl_include.as_ref().filter(|path| !path.is_dir()) {
             return Err(self
                 .files
@@ -81,6 +82,8 @@ impl Project {
                 .get(path, || board::read_memories(path, &self.files))
         });
         let board = board.transpose()?;
+        let devices = settings.devices.iter().map(|it| config.profiles.find(it));
+        let devices: Vec<_> = devices.collect::<Result<_, _>>().map_err(Error::new)?;
         let database = settings.compile_commands.clone();
         let mut layers = match database.or_else(|| self.nearest_database(&file)) {
             Some(path) => self.database(&path)?.settings(&file, &self.files)?,
@@ -90,9 +93,11 @@ impl Project {
             layers.push(Settings::default());
         }
         let mut seen = FxHashSet::default();
-        let ways = layers
-            .iter()
-            .map(|layer| settings.over(layer).into_options(board.clone()));
+        let ways = layers.iter().map(|layer| {
+            settings
+                .over(layer)
+                .into_options(board.clone(), devices.clone())
+        });
         Ok(ways.filter(|way| seen.insert(way.clone())).collect())
     }
 

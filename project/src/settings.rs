@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use syclcheck_analyzer::command::Command;
-use syclcheck_analyzer::{MacroFlag, Options, Runtime};
+use syclcheck_analyzer::{BoardMemory, Device, MacroFlag, Options, Runtime};
 use syclcheck_metadata::Target;
 
 use crate::WarningFlag;
@@ -38,6 +38,8 @@ pub struct Settings {
     pub runtime: Option<Runtime>,
     pub base_alignment: Option<NonZeroU64>,
     pub board_spec: Option<PathBuf>,
+    /// The names of profiles.
+    pub devices: Vec<String>,
     pub compile_commands: Option<PathBuf>,
     /// Only a compile database gives one.
     pub command: Option<Arc<Command>>,
@@ -58,6 +60,10 @@ impl Settings {
             runtime: above.runtime.or(below.runtime),
             base_alignment: above.base_alignment.or(below.base_alignment),
             board_spec: above.board_spec.or(below.board_spec),
+            devices: match above.devices.is_empty() {
+                true => below.devices,
+                false => above.devices,
+            },
             compile_commands: above.compile_commands.or(below.compile_commands),
             command: above.command.or(below.command),
         }
@@ -84,7 +90,11 @@ impl Settings {
         }
     }
 
-    pub(crate) fn into_options(self, board_memories: Option<Vec<String>>) -> Options {
+    pub(crate) fn into_options(
+        self,
+        board_memories: Option<Vec<BoardMemory>>,
+        devices: Vec<Device>,
+    ) -> Options {
         let defaults = Options::default();
         Options {
             include_dirs: self.include_dirs,
@@ -98,6 +108,7 @@ impl Settings {
             runtime: self.runtime.unwrap_or(defaults.runtime),
             base_alignment: (self.base_alignment).map_or(defaults.base_alignment, NonZeroU64::get),
             board_memories,
+            devices,
             ..defaults
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod command;
 pub mod data_model;
+mod hardware;
 pub mod headers;
 pub mod options;
 pub mod preprocess;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::command::Command;
+pub use crate::hardware::{Aspect, BoardMemory, Device};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -24,7 +25,9 @@ pub struct Options {
     /// In bytes.
     pub base_alignment: u64,
     /// The board's memories; a location is an index into them.
-    pub board_memories: Option<Vec<String>>,
+    pub board_memories: Option<Vec<BoardMemory>>,
+    /// Those that the kernels must fit.
+    pub devices: Vec<Device>,
     /// Values for variables that are known only at run time.
     pub assumptions: Vec<(String, i64)>,
     /// Also work out the transfer plans.
@@ -67,6 +70,7 @@ impl Default for Options {
             runtime: Runtime::default(),
             base_alignment: 128,
             board_memories: None,
+            devices: Vec::new(),
             assumptions: Vec::new(),
             transfers: false,
             all_kernels: false,

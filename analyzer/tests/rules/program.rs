@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use syclcheck_analyzer::rules::{self, Level};
 use syclcheck_analyzer::source::{Overlay, Sources, Span};
-use syclcheck_analyzer::{Diagnostic, MacroFlag, Options, Report, Runtime, STACK_BYTES, Session};
+use syclcheck_analyzer::{
+    BoardMemory, Device, Diagnostic, MacroFlag, Options, Report, Runtime, STACK_BYTES, Session,
+};
 
 #[derive(Clone)]
 pub struct Program {
@@ -65,6 +67,12 @@ impl Program {
                 "-I" => options.include_dirs.push(folder.join(value())),
                 "--base-alignment" => options.base_alignment = value().parse().unwrap(),
                 "--board-spec" => options.board_memories = Some(memories(&folder.join(value()))),
+                "--device" => {
+                    let (name, mut all) = (value(), Device::built_in().into_iter());
+                    options
+                        .devices
+                        .push(all.find(|it| it.name == name).unwrap());
+                }
                 "--runtime" if value() == "legacy" => options.runtime = Runtime::Legacy,
                 "--runtime" => options.runtime = Runtime::Current,
                 _ if flag.starts_with("-D") => {
@@ -109,12 +117,22 @@ impl Program {
     }
 }
 
-fn memories(board_spec: &Path) -> Vec<String> {
+fn memories(board_spec: &Path) -> Vec<BoardMemory> {
+    fn values<'t>(element: &'t str, start: &'t str) -> impl Iterator<Item = &'t str> {
+        let rests = element.split(start).skip(1);
+        rests.map(|rest| rest.split('"').next().unwrap())
+    }
     let text = std::fs::read_to_string(board_spec).unwrap();
-    let elements = text.split("<global_mem name=\"").skip(1);
-    elements
-        .map(|rest| rest.split('"').next().unwrap().into())
-        .collect()
+    let memory = |element| BoardMemory {
+        name: values(element, " name=\"").next().unwrap().into(),
+        bytes: values(element, " size=\"0x")
+            .map(|size| u64::from_str_radix(size, 16).unwrap())
+            .reduce(|sum, size| sum + size),
+        allocation_types: values(element, " allocation_type=\"")
+            .flat_map(|kinds| kinds.split(", ").map(String::from))
+            .collect(),
+    };
+    Vec::from_iter(text.split("<global_mem").skip(1).map(memory))
 }
 
 impl Analysis {

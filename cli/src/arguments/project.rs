@@ -50,6 +50,10 @@ pub struct ProjectArguments {
     /// An FPGA board's board_spec.xml, which names its memories
     #[arg(long, value_name = "FILE", help_heading = DEVICE)]
     board_spec: Option<PathBuf>,
+    /// Check that the kernels fit this device: intel-arc-a, intel-iris-xe, nvidia-a100, amd-mi250,
+    /// or one from syclcheck.toml
+    #[arg(long, value_name = "NAME", help_heading = DEVICE)]
+    device: Vec<String>,
     /// The alignment that a sub-buffer's origin needs [default: 128]
     #[arg(long, value_name = "BYTES", help_heading = DEVICE)]
     base_alignment: Option<NonZeroU64>,
@@ -89,6 +93,7 @@ impl ProjectArguments {
                 runtime: self.runtime,
                 base_alignment: self.base_alignment,
                 board_spec: self.board_spec.clone(),
+                devices: self.device.clone(),
                 compile_commands: self.compile_commands.clone(),
                 command: None,
             },

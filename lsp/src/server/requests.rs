@@ -191,7 +191,8 @@ impl Server {
         };
         let memories = || {
             let ways = self.documents.workspace.project(&path).options(&path);
-            ways.ok()?.into_iter().next()?.board_memories
+            let memories = ways.ok()?.into_iter().next()?.board_memories?;
+            Some(memories.into_iter().map(|it| it.name).collect())
         };
         let items = completion::complete(&document.text, at.position, self.client, memories);
         Ok(json!(items))

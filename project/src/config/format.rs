@@ -9,6 +9,7 @@ use syclcheck_analyzer::rules::Level;
 use syclcheck_metadata::Target;
 use toml::Spanned;
 
+use super::devices::Profile;
 use crate::levels::Selector;
 
 /// The configuration of syclcheck. Paths start at this file's folder, and flags win over it.
@@ -39,6 +40,12 @@ pub(super) struct ConfigFile {
     pub runtime: Option<RuntimeName>,
     /// An FPGA board's board_spec.xml.
     pub board_spec: Option<PathBuf>,
+    /// The devices that the kernels must fit: `intel-arc-a`, `intel-iris-xe`, `nvidia-a100`,
+    /// `amd-mi250`, or a name from `devices`.
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    pub device: Vec<Spanned<String>>,
+    /// Profiles of further devices, by name.
+    pub devices: BTreeMap<String, Profile>,
     /// The alignment in bytes that the device needs of a sub-buffer's origin.
     pub base_alignment: Option<NonZeroU64>,
     /// Files and folders to leave out, in the syntax of .gitignore.

@@ -1,5 +1,6 @@
 //! `syclcheck.toml`.
 
+mod devices;
 mod format;
 
 use std::num::NonZeroUsize;
@@ -12,6 +13,7 @@ use toml::Spanned;
 
 use crate::files::Files;
 use crate::{Error, Settings, unknown_name};
+use devices::Profiles;
 pub use format::Format;
 use format::{ConfigFile, RuleLevels, RuntimeName};
 
@@ -39,6 +41,7 @@ pub(crate) struct Config {
     pub preferences: Preferences,
     pub warnings_as_errors: bool,
     pub force_exclude: bool,
+    pub profiles: Profiles,
     exclude: Patterns,
     rules: RuleLevels,
     overrides: Vec<(Patterns, RuleLevels)>,
@@ -62,6 +65,10 @@ impl Config {
             (offset, with_nearest_name(error.message()))
         })?;
         check_pattern_limits(&file)?;
+        let profiles = Profiles::new(file.devices);
+        for name in &file.device {
+            (profiles.find(name.get_ref())).map_err(|message| (name.span().start, message))?;
+        }
         let absolute = |path: &PathBuf| files.absolute(&folder.join(path));
         let defines = file.define.into_iter().map(MacroFlag::Define);
         let undefines = file.undefine.into_iter().map(MacroFlag::Undefine);
@@ -79,6 +86,7 @@ impl Config {
             }),
             base_alignment: file.base_alignment,
             board_spec: file.board_spec,
+            devices: file.device.into_iter().map(Spanned::into_inner).collect(),
             compile_commands: file.compile_commands,
             command: None,
         };
@@ -98,6 +106,7 @@ impl Config {
             },
             warnings_as_errors: file.warnings_as_errors,
             force_exclude: file.force_exclude,
+            profiles,
             exclude: Patterns::new(folder, &file.exclude)?,
             rules: file.rules,
             overrides: overrides.collect::<Result<_, _>>()?,

@@ -87,6 +87,15 @@ fn a_fault_in_the_configuration_has_its_line_and_the_nearest_name() {
             ":2: unknown key `exclud`; the nearest is `exclude`",
         ),
         (
+            "\ndevice = ['intel-arc']",
+            ":2: unknown device `intel-arc`; the nearest is `intel-arc-a`. \
+             Define others as `[devices.NAME]` in syclcheck.toml",
+        ),
+        (
+            "[devices.card]\nlocal-mem = 1",
+            ":2: unknown key `local-mem`; the nearest is `local-mem-size`",
+        ),
+        (
             "board_spec = 'x'",
             ":1: unknown key `board_spec`; the nearest is `board-spec`",
         ),
@@ -231,4 +240,28 @@ fn a_damaged_database_names_the_cause() {
         ]));
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn devices_are_built_in_or_the_configurations_own_and_flags_replace_them() {
+    let text = "device = ['card', 'amd-mi250']\n[devices.card]\nsub-group-sizes = [4]";
+    let tree = Tree::new(&[("syclcheck.toml", text)]);
+    let [card, amd] = &options(&tree, "a.cpp")[0].devices[..] else {
+        panic!("not two devices");
+    };
+    assert_eq!(card.sub_group_sizes, Some(vec![4]));
+    assert_eq!(card.aspects, None);
+    assert_eq!(amd.sub_group_sizes, Some(vec![64]));
+
+    let with_flag = |name: &str| {
+        let mut flags = Flags::default();
+        flags.settings.devices.push(name.into());
+        Project::new(&tree.root, flags).options(Path::new("a.cpp"))
+    };
+    assert_eq!(
+        with_flag("card").unwrap()[0].devices,
+        std::slice::from_ref(card)
+    );
+    let error = with_flag("cart").unwrap_err().to_string();
+    assert!(error.starts_with("unknown device `cart`; the nearest is `card`"));
 }

@@ -81,7 +81,7 @@ pub(super) fn location(cx: &Context, number: i64) -> String {
 pub(crate) fn location_name(options: &Options, number: i64) -> String {
     let memories = options.board_memories.as_deref().unwrap_or_default();
     match usize::try_from(number).ok().and_then(|at| memories.get(at)) {
-        Some(name) => format!("{number} ({name})"),
+        Some(memory) => format!("{number} ({})", memory.name),
         None => number.to_string(),
     }
 }

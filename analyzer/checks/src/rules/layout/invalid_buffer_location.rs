@@ -1,4 +1,5 @@
 use syclcheck_front::headers::Shape;
+use syclcheck_front::options::BoardMemory;
 use syclcheck_graph::{LocationUse, LocationValue};
 
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule};
@@ -80,10 +81,10 @@ fn judge(cx: &Context, location: &LocationUse) -> Option<Finding> {
     Some(Finding::new(&location.site, message).help(help))
 }
 
-fn list_memories(memories: &[String]) -> String {
+fn list_memories(memories: &[BoardMemory]) -> String {
     let numbered = memories.iter().enumerate();
     let names: Vec<String> = numbered
-        .map(|(at, name)| format!("{at} ({name})"))
+        .map(|(at, memory)| format!("{at} ({})", memory.name))
         .collect();
     format!("use one of its locations: {}", names.join(", "))
 }

@@ -130,5 +130,7 @@ fn bears_on_kernel(name: &str) -> bool {
             | "reqd_sub_group_size"
             | "intel_reqd_sub_group_size"
             | "named_sub_group_size"
+            | "kernel_args_restrict"
+            | "device_has"
     )
 }
