@@ -1,5 +1,9 @@
 //! Commands and their kernels.
 
+use std::rc::Rc;
+
+use syclcheck_front::source::Span;
+
 use super::{Access, AccessorId, CommandId, HostView, PointerCast, QueueId, RegionId, Site};
 use crate::size::Size;
 
@@ -71,6 +75,14 @@ pub struct Kernel {
     /// The lambda's `[`, or the functor's class name.
     pub site: Site,
     pub launch: Launch,
+    /// None for a single task, and where even the number of dimensions is unknown.
+    pub range: Option<NdRange>,
+    /// The argument that gives the range.
+    pub range_span: Span,
+    /// By an attribute or a property. Empty where there is none, or that is not known.
+    pub required_work_group: Vec<u64>,
+    /// Uses of memory that are known only for their bounds: of its own arrays, and by group copies.
+    pub bounded_uses: Vec<Access>,
     /// The accessors that it holds, however deeply.
     pub accessors: Vec<AccessorId>,
     /// The raw pointers that it holds, by name.
@@ -89,6 +101,22 @@ pub enum Launch {
     /// An `nd_range`, or `parallel_for_work_group`.
     WorkGroups,
     Unknown,
+}
+
+/// Each has an entry for every dimension. A launch without work-groups has an unknown `local`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NdRange {
+    pub global: Rc<[Size]>,
+    pub local: Rc<[Size]>,
+    pub offset: Rc<[Size]>,
+}
+
+impl NdRange {
+    pub fn groups(&self) -> Rc<[Size]> {
+        (self.global.iter().zip(self.local.iter()))
+            .map(|(global, local)| global.quotient(local))
+            .collect()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ mod census;
 mod commands;
 mod coverage;
 mod dump;
+mod guard;
 mod interval;
 mod objects;
 mod properties;
@@ -23,6 +24,7 @@ use syclcheck_front::source::Span;
 pub use census::*;
 pub use commands::*;
 pub use coverage::{Coverage, Gap, GapKind};
+pub use guard::{Condition, Guard};
 pub use interval::Interval;
 pub use objects::*;
 pub use properties::*;
@@ -53,11 +55,12 @@ pub struct Run {
     pub steps: Vec<Step>,
 }
 
-/// A place in the source, with the calls that led there.
+/// A place in the source, with the calls and the conditions that led there.
 #[derive(Clone, Debug, Default)]
 pub struct Site {
     pub span: Span,
     pub call: Option<Rc<Call>>,
+    pub guard: Guard,
 }
 
 /// A call of one of the program's own functions. Command groups and kernels add none.

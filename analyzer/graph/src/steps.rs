@@ -128,6 +128,8 @@ pub struct Access {
     /// One for each dimension of an accessor, as the program passes it, so without the accessor's
     /// offset. For a region, the one offset in bytes. Empty where unknown.
     pub subscript: Vec<Size>,
+    /// How much one work-item or turn touches from there on, in the same units. Zero where unknown.
+    pub width: Size,
     /// Bounds on what is touched, in the units of `subscript`. Empty where unknown.
     pub extent: Vec<Interval>,
     /// It happens whenever its step runs, and reaches both ends of a known `extent`.

@@ -54,7 +54,13 @@ impl Finding {
 
     /// At a place that no call leads to.
     pub fn at(span: Span, message: impl Into<String>) -> Finding {
-        Finding::new(&Site { span, call: None }, message)
+        Finding::new(
+            &Site {
+                span,
+                ..Site::default()
+            },
+            message,
+        )
     }
 
     /// The labels of all findings at one place are shown together, so each must make sense alone.

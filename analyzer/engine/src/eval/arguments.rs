@@ -1,10 +1,11 @@
 //! Passes arguments to parameters.
 
 use syclcheck_front::syntax::ast::Parameter;
+use syclcheck_graph::size::{Origin, Size, Variable};
 
 use super::Evaluator;
 use crate::ledger::Metered;
-use crate::machine::value::{Operand, Place};
+use crate::machine::value::{Operand, Place, Value};
 use crate::sema::entities::{Constness, Entity, FunctionId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
@@ -62,10 +63,20 @@ impl<'a> Evaluator<'a> {
         parameters: &[Type],
         scope: ScopeId,
     ) {
-        let places = parameters
-            .iter()
-            .map(|&ty| Place::Cell(self.machine.external_cell(self.sema.types.referee(ty))))
-            .collect();
+        let origin = match self.frame.is_main {
+            true => Origin::Input,
+            false => Origin::Parameter,
+        };
+        let place = |&ty: &Type| {
+            let ty = self.sema.types.referee(ty);
+            let cell = self.machine.external_cell(ty);
+            if let Some(ty) = ty.builtin().filter(|it| it.is_integer() && it.bytes() >= 4) {
+                let size = Variable::as_given(|| Size::given(origin, ty.is_unsigned()));
+                self.machine.store[cell].value = Value::Integer(size);
+            }
+            Place::Cell(cell)
+        };
+        let places = parameters.iter().map(place).collect();
         self.declare_parameters(written, parameters, places, scope);
     }
 

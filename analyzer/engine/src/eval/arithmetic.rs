@@ -37,7 +37,16 @@ impl Evaluator<'_> {
             }
         });
         let value = match (common, self.number(left), self.number(right)) {
-            (Some(common), a, b) if common.is_float() => float_operation(operator, &a, &b),
+            (Some(common), a, b) if common.is_float() => match float_operation(operator, &a, &b) {
+                Value::Unknown if self.machine.command.is_none() => {
+                    if operator.compares() {
+                        self.machine.hide(left);
+                        self.machine.hide(right);
+                    }
+                    a.fraction_operation(operator, &b).unwrap_or_default()
+                }
+                value => value,
+            },
             (Some(common), Value::Integer(a), Value::Integer(b)) if operator.compares() => {
                 self.machine.compare(operator, &a, &b, common)
             }

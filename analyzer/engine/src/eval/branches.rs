@@ -1,14 +1,12 @@
 //! `if`, `switch`, and the operators that branch.
 
-use std::rc::Rc;
-
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Expr, If, Switch};
 
 use super::Evaluator;
 use crate::ledger::Metered;
-use crate::machine::Jump;
 use crate::machine::value::{Operand, Place, Value};
+use crate::machine::{Jump, conjunction};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Type, TypeKind};
 
@@ -89,14 +87,11 @@ impl<'a> Evaluator<'a> {
             }
             Value::Empty
         });
-        let both = match (first.known(), second.known(), &first, &second) {
+        let both = match (first.known(), second.known()) {
             (Some(false), ..) | (_, Some(false), ..) => Value::boolean(false),
             (Some(true), ..) => second,
             (_, Some(true), ..) => first,
-            (_, _, Value::Test(a), Value::Test(b)) => a
-                .and(b)
-                .map_or(Value::Unknown, |test| Value::Test(Rc::new(test))),
-            _ => Value::Unknown,
+            _ => conjunction(&first, &second),
         };
         Operand::value(Type::BOOL, flip(both), left.span)
     }
@@ -181,6 +176,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn execute_switch(&mut self, switch: &'a Switch, span: Span) {
         self.execute_all(&switch.init);
         let operand = self.evaluate(&switch.value);
+        self.machine.hide(&operand);
         let value = self.integer(&operand).value();
         let entries = self.switch_entries(switch, value);
         let run_from = |this: &mut Self, entry: usize| {

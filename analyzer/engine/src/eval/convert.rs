@@ -40,12 +40,12 @@ impl Evaluator<'_> {
                 .map_or(Value::Unknown, Value::number);
         }
         match self.machine().peek(operand) {
-            number @ (Value::Integer(_) | Value::Float(_)) => number,
+            number @ (Value::Integer(_) | Value::Float(_) | Value::Fraction(_)) => number,
             Value::Test(test) => self
                 .machine
                 .path
                 .decide(&test)
-                .map_or_else(|| Value::Integer(Size::unknown_count()), Value::boolean),
+                .map_or_else(|| Value::Integer(test.as_number()), Value::boolean),
             Value::Index(sizes) if sizes.len() == 1 => Value::Integer(sizes[0].clone()),
             Value::WorkItem(item) if item.global_id.len() == 1 => {
                 Value::Integer(item.global_id[0].clone())
@@ -62,6 +62,7 @@ impl Evaluator<'_> {
         match self.number(operand) {
             Value::Integer(size) => size,
             Value::Float(value) => Size::constant(value as i64 as i128),
+            fraction @ Value::Fraction(_) => fraction.rounded(false).unwrap_or_else(Size::unknown),
             // A value of unknown type that is used as an integer stays the same integer.
             _ => match operand
                 .as_place()
@@ -192,9 +193,11 @@ impl Evaluator<'_> {
         match *self.sema.types.kind(ty) {
             TypeKind::Builtin(Builtin::Void) => Value::Empty,
             TypeKind::Builtin(Builtin::Bool) => self.truth(operand),
-            TypeKind::Builtin(builtin) if builtin.is_float() => {
-                as_float(&self.number(operand)).map_or(Value::Unknown, Value::Float)
-            }
+            TypeKind::Builtin(builtin) if builtin.is_float() => match self.number(operand) {
+                Value::Integer(size) if self.machine.command.is_none() => Value::whole_float(size),
+                fraction @ Value::Fraction(_) => fraction,
+                other => as_float(&other).map_or(Value::Unknown, Value::Float),
+            },
             TypeKind::Builtin(builtin) => {
                 let (size, from) = (
                     self.integer(operand),
@@ -203,10 +206,9 @@ impl Evaluator<'_> {
                 let narrows = builtin.bytes() < 4
                     && size.value().is_none()
                     && from.is_none_or(|from| from.bytes() > builtin.bytes());
-                let is_opaque = size
-                    .as_variable()
-                    .is_some_and(|it| it.name().is_none() && !it.iterates())
-                    && from.is_none_or(Builtin::is_float);
+                let is_opaque = size.as_variable().is_some_and(|it| {
+                    it.name().is_none() && !it.iterates() && it.formula().is_none()
+                }) && from.is_none_or(Builtin::is_float);
                 if narrows || is_opaque && !operand.is_lvalue() {
                     Value::Unknown
                 } else {

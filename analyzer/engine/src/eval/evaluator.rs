@@ -27,7 +27,7 @@ use crate::sema::scope::{ScopeId, Scopes};
 pub struct Evaluator<'a> {
     pub(crate) options: &'a Options,
     pub(crate) sema: Tables<'a>,
-    pub(super) machine: State,
+    pub(crate) machine: State,
     pub(super) ledger: Ledger,
     pub(crate) launches: Launches,
     pub(crate) agenda: Agenda,

@@ -2,7 +2,7 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::{Size, Variable, VariableKind};
-use syclcheck_graph::{Loop as LoopStep, Step};
+use syclcheck_graph::{Condition, Loop as LoopStep, Step};
 
 use super::Evaluator;
 use super::lambdas::collect_names;
@@ -60,6 +60,9 @@ impl<'a> Evaluator<'a> {
                 site: self.machine.site(shape.span),
             })),
         }
+        if cut_short {
+            self.machine.restrict(Condition::Unknown);
+        }
         if shape.is_endless() {
             self.machine.stop(true, shape.span);
         } else if has_plain_test && !self.machine.path.dead {
@@ -103,6 +106,9 @@ impl<'a> Evaluator<'a> {
                     .map_or_else(Size::unknown_count, |it| it.turns.clone()),
                 View::Independent,
             );
+            self.machine
+                .restrict(Condition::Turn(index.clone(), Default::default()));
+            let guard = self.machine.path.guard.clone();
             let position = Size::from(index.clone());
             let at = |counter: &Counter, turn: &Size| {
                 Value::Integer(&counter.start + &(&counter.step * turn))
@@ -126,6 +132,7 @@ impl<'a> Evaluator<'a> {
                         .all(|(expr, before)| self.steady_integer(expr).as_ref() == Some(before))
             });
             let cut_short = self.machine.jumped_since(&start);
+            let ends_in_first_turn = self.machine.path.dead;
             let steps = self.machine.end_trial(&start);
             // After a turn's command, the next turn reads more than the writes before the loop.
             let hid_reads =
@@ -137,6 +144,12 @@ impl<'a> Evaluator<'a> {
             self.machine.handles.oldest_exposed = self.machine.handles.oldest_exposed.min(exposed);
             let mut lost = Vec::new();
             if self.cover(changes, attempt > 0, &mut lost, shape.span) && counts && !sees_more {
+                if let Some(counter) = counter
+                    .as_ref()
+                    .filter(|_| !cut_short && !ends_in_first_turn)
+                {
+                    guard.set_turns(counter.turns.clone());
+                }
                 let first = self.machine.steps.len();
                 self.machine.steps.extend(steps);
                 lost.iter()

@@ -291,12 +291,15 @@ impl<'a> Evaluator<'a> {
     /// One turn, with its test taken as passed.
     pub(super) fn any_turn(&mut self, shape: &Shape<'a>, index: &Size, tested: bool) {
         self.in_block(shape.span, |this| {
-            if let Value::Test(test) = if tested {
-                this.loop_test(shape)
-            } else {
-                Value::Empty
-            } {
-                this.machine.path.assume(&test, usize::MAX);
+            let condition = match tested {
+                true => this.loop_test(shape),
+                false => Value::boolean(true),
+            };
+            if let Value::Test(test) = &condition {
+                this.machine.path.assume(test, usize::MAX);
+            }
+            if condition.known() != Some(true) {
+                this.machine.restrict(condition.as_condition(true));
             }
             if let Some(elements) = &shape.elements {
                 let place = this

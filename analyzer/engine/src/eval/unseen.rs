@@ -59,6 +59,9 @@ impl Evaluator<'_> {
             {
                 holds = holds.max(self.operand_holds(operand));
             }
+            if origin != Origin::Library {
+                self.machine.hide(operand);
+            }
             self.models().apply(effect, operand);
         }
         match (origin, holds) {
@@ -70,6 +73,8 @@ impl Evaluator<'_> {
             }
             (Origin::Program, _) => self.machine().unseen_code_runs(span),
             (Origin::Text, _) => {
+                self.machine
+                    .restrict_for_good(syclcheck_graph::Condition::Unknown);
                 self.machine().unseen_code_runs(span);
                 match &mut self.machine.command {
                     Some(command) => command.traces.unknown_control = true,

@@ -39,13 +39,14 @@ impl State {
             .as_ref()
             .map_or((usize::MAX, 0), |it| (it.first_region, it.first_range));
         if matches!(location.target, Target::Region(region) if region.0 >= first_region) {
-            return;
+            return self.note_bounded_use(location, how);
         }
         let mut access = Access {
             target: location.target,
             kind: how.kind,
             site: self.site(how.span),
             subscript: Vec::new(),
+            width: Size::default(),
             extent: Vec::new(),
             certain: how.kind != AccessKind::Unknown
                 && !how.may_stop
@@ -66,7 +67,7 @@ impl State {
                 access.dense = access.certain && coverage.dense && location.inside.is_none();
                 access.extent = coverage.extent;
             }
-            access.subscript = subscript;
+            (access.subscript, access.width) = (subscript, width.clone());
             if !self.sees_own_write(&mut access, width, location.inside.is_none()) {
                 return;
             }
@@ -100,7 +101,11 @@ impl State {
         true
     }
 
-    fn subscript_and_width(&self, location: &Location, how: &Use) -> Option<(Vec<Size>, Size)> {
+    pub(super) fn subscript_and_width(
+        &self,
+        location: &Location,
+        how: &Use,
+    ) -> Option<(Vec<Size>, Size)> {
         if !location.subscript.is_empty() {
             let stays_inside =
                 how.bytes.is_some() || location.inside.is_some() || how.kind != AccessKind::Unknown;

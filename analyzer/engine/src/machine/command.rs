@@ -1,7 +1,7 @@
 //! What is gathered while the body of a kernel or host task runs.
 
 use syclcheck_front::syntax::ast::Builtin;
-use syclcheck_graph::{PointerCast, Site};
+use syclcheck_graph::{Access, PointerCast, Site};
 
 use super::State;
 use super::value::{CellId, Value};
@@ -20,6 +20,7 @@ pub struct CommandContext {
     pub is_kernel: bool,
     pub traces: Traces,
     pub casts: Vec<(PointerCast, Site)>,
+    pub bounded_uses: Vec<Access>,
 }
 
 /// What a body's code leaves behind besides its steps.

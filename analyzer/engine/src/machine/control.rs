@@ -1,7 +1,7 @@
 //! How paths part and meet again: branches, jumps, and trials that leave no trace.
 
 use syclcheck_front::source::Span;
-use syclcheck_graph::{Branch, Event, Label, Step};
+use syclcheck_graph::{Branch, Condition, Event, Guard, Label, Step};
 
 use super::fold::{flatten, is_foldable, weaken};
 use super::store::{Changes, Mark};
@@ -23,6 +23,8 @@ pub struct Control {
     /// How many branches, loops and trials are open.
     forks: u32,
     labels: u32,
+    /// Counts the places that may end the program, and so decide which inputs get further.
+    pub(super) restrictions: u32,
     /// The cells that the open loops change from turn to turn.
     pub widened: Vec<CellId>,
     /// The product of the turns of the loops being unrolled.
@@ -91,6 +93,7 @@ pub struct Outcome {
     /// The changes are since the outcome before it, and not since the paths parted.
     pub is_difference: bool,
     pub value: Value,
+    pub guard: Guard,
 }
 
 /// Everything that a trial may have to undo.
@@ -176,6 +179,7 @@ impl State {
             changes,
             is_difference: previous.is_some(),
             value,
+            guard: self.path.guard.clone(),
         }
     }
 
@@ -186,8 +190,16 @@ impl State {
         }
         if !self.path.dead {
             self.steps.push(Step::Stop);
+            self.control.restrictions += u32::from(self.mode.is_live());
         }
         self.path.dead = true;
+    }
+}
+
+fn guard_after(parted: &Guard, outcomes: &[Outcome]) -> Guard {
+    match outcomes {
+        [] => parted.and(Condition::Unknown),
+        _ => parted.either(&Vec::from_iter(outcomes.iter().map(|it| &it.guard))),
     }
 }
 
@@ -210,17 +222,33 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         &mut self,
         count: usize,
         span: Span,
+        run: impl FnMut(&mut D, usize) -> (Value, bool),
+    ) -> Value {
+        self.fork_on(&Value::Unknown, count, span, run)
+    }
+
+    /// The first arm runs where the condition holds.
+    fn fork_on(
+        &mut self,
+        condition: &Value,
+        count: usize,
+        span: Span,
         mut run: impl FnMut(&mut D, usize) -> (Value, bool),
     ) -> Value {
+        let (parted, mut all_return) = (self.path.guard.clone(), true);
         let (mut arms, mut outcomes) = (Vec::with_capacity(count), Vec::new());
         for index in 0..count {
             let start = self.begin_trial();
+            self.restrict(condition.as_condition(index == 0));
+            let entered = self.path.guard.clone();
             let (value, exact) = run(self.driver, index);
+            all_return &= !self.path.dead && self.path.guard.is(&entered);
             if !self.path.dead {
                 outcomes.push(Outcome {
                     changes: self.store.changes(start.mark),
                     is_difference: false,
                     value,
+                    guard: self.path.guard.clone(),
                 });
             }
             let (path, jumps) = (self.path.clone(), self.jumped_since(&start));
@@ -254,7 +282,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 splits_iterations,
             }));
         }
-        self.merge(outcomes, span)
+        if !all_return {
+            self.path.guard = guard_after(&parted, &outcomes);
+        }
+        self.merge(outcomes, &parted, span)
     }
 
     /// Runs a piece of code that `jump` ends early. Gives the value that it was left with.
@@ -265,6 +296,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             self.control.exits.len(),
         );
         let (steps, path) = (self.steps.len(), self.path.clone());
+        let restrictions = self.control.restrictions;
         self.control.labels += 1;
         let is_last = self.control.targets.is_empty() && self.mode.is_live();
         let (cleanups, forks) = (self.cleanups.len(), self.control.forks);
@@ -293,16 +325,20 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
         let at_end = (!self.path.dead).then(|| self.outcome_for(&target, Value::Empty));
         let own = self.control.exits.extract_if(exits.., |exit| is_own(exit));
-        let outcomes = own.map(|exit| exit.outcome).chain(at_end).collect();
+        let outcomes: Vec<_> = own.map(|exit| exit.outcome).chain(at_end).collect();
         self.store.undo(mark);
         self.path = path;
+        let parted = self.path.guard.clone();
+        if self.control.exits.len() > exits || self.control.restrictions != restrictions {
+            self.path.guard = guard_after(&parted, &outcomes);
+        }
         let body = self.steps.split_off(steps);
         if !body.is_empty() {
             self.push_folded(Step::Scope(label, body));
         }
         match is_last {
             true => Value::Empty,
-            false => self.merge(outcomes, span),
+            false => self.merge(outcomes, &parted, span),
         }
     }
 
@@ -346,7 +382,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             .command
             .as_ref()
             .map_or(0, |command| command.first_range);
-        self.fork(2, span, |driver, index| {
+        self.fork_on(condition, 2, span, |driver, index| {
             let path = &mut driver.state_mut().path;
             let exact = match condition {
                 Value::Test(test) if index == 0 => path.assume(test, first_range),

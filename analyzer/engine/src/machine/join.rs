@@ -4,10 +4,40 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Builtin;
+use syclcheck_graph::Guard;
+use syclcheck_graph::size::{Formula, Size, Variable, VariableKind};
 
 use super::control::Outcome;
 use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State};
+
+/// An integer that more paths than this disagree on is unknown.
+const MAX_CHOICES: usize = 6;
+
+/// An integer that is each path's own under that path's conditions.
+fn choice(values: &[Value], guards: &[&Guard], parted: &Guard, is_unsigned: bool) -> Option<Value> {
+    let [Value::Integer(_), _, ..] = values else {
+        return None;
+    };
+    if values.len() > MAX_CHOICES || values.iter().all(|value| *value == values[0]) {
+        return None;
+    }
+    let mut paths = values.iter().zip(guards).rev();
+    let Some((Value::Integer(last), _)) = paths.next() else {
+        return None;
+    };
+    let mut chosen = last.clone();
+    for (value, guard) in paths {
+        let Value::Integer(size) = value else {
+            return None;
+        };
+        let is_count = is_unsigned || size.is_never_negative() && chosen.is_never_negative();
+        let formula = Formula::Choice(guard.test_since(parted)?, size.clone(), chosen);
+        chosen = Size::from(Variable::computed(VariableKind::of(is_count), formula));
+    }
+    Some(Value::Integer(chosen))
+}
 
 impl State {
     fn join_all(&mut self, values: Vec<Value>, lost: &mut Vec<Value>) -> Value {
@@ -68,12 +98,18 @@ impl State {
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     /// The store must be as it was where the paths parted.
-    pub(super) fn merge(&mut self, mut outcomes: Vec<Outcome>, span: Span) -> Value {
+    pub(super) fn merge(
+        &mut self,
+        mut outcomes: Vec<Outcome>,
+        parted: &Guard,
+        span: Span,
+    ) -> Value {
         self.path.dead = outcomes.is_empty();
         let whole = outcomes.iter().filter(|it| !it.is_difference).count();
         // Each with its values, and the number of the whole outcomes among them.
         let mut cells: Vec<(CellId, Vec<Value>, usize)> = Vec::new();
         let mut positions = FxHashMap::default();
+        let changed_by_first = outcomes.first().map_or(0, |it| it.changes.len());
         for outcome in &mut outcomes {
             for (cell, value) in outcome.changes.drain(..) {
                 let position = *positions.entry(cell).or_insert(cells.len());
@@ -85,19 +121,34 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             }
         }
         let mut lost = Vec::new();
-        for (cell, mut values, count) in cells {
+        let results = Vec::from_iter(outcomes.iter_mut().map(|it| std::mem::take(&mut it.value)));
+        let guards = Vec::from_iter(outcomes.iter().map(|it| &it.guard));
+        for (position, (cell, mut values, count)) in cells.into_iter().enumerate() {
             if count < whole {
                 values.push(self.store[cell].value.clone());
             }
-            let joined = self.join_all(values, &mut lost);
+            // The first value is that of the first path that changed the cell.
+            let chosen = match (&guards[..], self.store[cell].ty.builtin()) {
+                (&[first, second], Some(ty)) if whole == 2 && Builtin::is_integer(ty) => {
+                    let own = if position < changed_by_first {
+                        first
+                    } else {
+                        second
+                    };
+                    choice(&values, &[own, own], parted, ty.is_unsigned())
+                }
+                _ => None,
+            };
+            let joined = match chosen {
+                Some(chosen) => self.named(chosen, &Place::Cell(cell)),
+                None => self.join_all(values, &mut lost),
+            };
             if joined != self.store[cell].value {
                 self.store.set(cell, joined);
             }
         }
-        let value = self.join_all(
-            outcomes.into_iter().map(|outcome| outcome.value).collect(),
-            &mut lost,
-        );
+        let value = choice(&results, &guards, parted, false)
+            .unwrap_or_else(|| self.join_all(results, &mut lost));
         // Only now, since an escape changes cells that the join would otherwise overwrite.
         for value in lost {
             self.escape(&value, span);

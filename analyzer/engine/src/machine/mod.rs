@@ -2,11 +2,13 @@
 
 mod access;
 mod blind_spots;
+mod bounds;
 mod command;
 mod control;
 mod elements;
 mod escape;
 mod fold;
+mod fractions;
 mod groups;
 mod handles;
 mod interface;
@@ -32,5 +34,5 @@ pub use interface::{ClosureUses, Driver, Machine};
 pub use mode::Execution;
 pub use numbers::{integer_operation, wrapped};
 pub use objects::Cleanup;
-pub use path::{Assumptions, Path, View};
+pub use path::{Assumptions, Path, View, conjunction};
 pub use state::{ConstantContext, Kept, State};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use syclcheck_front::syntax::ast::{BinaryOperator as Op, Builtin};
-use syclcheck_graph::size::Size;
+use syclcheck_graph::size::{BitOperation, Formula, Size, Variable, VariableKind};
 
 use super::State;
 use super::value::{Form, Operand, Test, Value};
@@ -75,8 +75,24 @@ pub fn integer_operation(operator: Op, left: &Size, right: &Size, ty: Builtin) -
         (Op::Remainder, ..) => wrapped(left, ty).remainder(&wrapped(right, ty)),
         (Op::ShiftLeft, _, Some(power)) => left * &power,
         (Op::ShiftRight, _, Some(power)) if left.is_never_negative() => left.quotient(&power),
-        _ if ty.is_unsigned() => Size::unknown_count(),
-        _ => Size::unknown(),
+        _ => {
+            let result = Variable::fresh(VariableKind::of(ty.is_unsigned()));
+            Size::from(match bit_operation(operator) {
+                Some(it) => result.with_formula(Formula::Bits(it, left.clone(), right.clone())),
+                None => result,
+            })
+        }
     };
     wrapped(&result, ty)
+}
+
+fn bit_operation(operator: Op) -> Option<BitOperation> {
+    Some(match operator {
+        Op::BitAnd => BitOperation::And,
+        Op::BitOr => BitOperation::Or,
+        Op::BitXor => BitOperation::Xor,
+        Op::ShiftLeft => BitOperation::ShiftLeft,
+        Op::ShiftRight => BitOperation::ShiftRight,
+        _ => return None,
+    })
 }

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use syclcheck_graph::size::{Size, Variable};
-use syclcheck_graph::{Interval, Target};
+use syclcheck_graph::{Guard, Interval, Target};
 
-use super::value::Test;
+use super::value::{Test, Value};
 
 const MAX_FACTS: usize = 8;
 const MAX_WRITES: usize = 16;
@@ -14,6 +14,7 @@ const MAX_WRITES: usize = 16;
 pub struct Path {
     /// Control doesn't get here.
     pub dead: bool,
+    pub guard: Guard,
     /// Outermost first.
     ranges: Rc<Vec<IterationRange>>,
     facts: Rc<Vec<Test>>,
@@ -162,7 +163,7 @@ impl Path {
             || test
                 .at_least_zero
                 .iter()
-                .any(|size| self.holds(&below_zero(size)))
+                .any(|size| self.holds(&size.below_zero()))
         {
             return Some(test.negated);
         }
@@ -182,7 +183,7 @@ impl Path {
             .collect();
         let sizes = match (open.as_slice(), test.negated) {
             (_, false) => open,
-            ([only], true) => vec![below_zero(only)],
+            ([only], true) => vec![only.below_zero()],
             _ => {
                 push_recent(Rc::make_mut(&mut self.facts), test.clone(), MAX_FACTS);
                 return false;
@@ -310,11 +311,6 @@ fn leaves_no_gaps(size: &Size, width: &Size, ranges: &[IterationRange]) -> bool 
     digits.is_empty()
 }
 
-/// Not negative exactly when the size is negative.
-fn below_zero(size: &Size) -> Size {
-    &Size::constant(-1) - size
-}
-
 fn push_recent<T>(recent: &mut Vec<T>, item: T, most: usize) {
     if recent.len() == most {
         recent.remove(0);
@@ -322,30 +318,24 @@ fn push_recent<T>(recent: &mut Vec<T>, item: T, most: usize) {
     recent.push(item);
 }
 
-impl Test {
-    pub fn negation(&self) -> Test {
-        match self.at_least_zero.as_slice() {
-            [only] if !self.negated => Test {
-                at_least_zero: vec![below_zero(only)],
+/// The truth value of `first && second`, neither of which is a constant.
+pub fn conjunction(first: &Value, second: &Value) -> Value {
+    let [first, second] = [first, second].map(|value| match value {
+        Value::Test(test) => Some(&**test),
+        _ => None,
+    });
+    if first.is_none() && second.is_none() {
+        return Value::Unknown;
+    }
+    let plain = || Some([first?.inequalities()?, second?.inequalities()?].concat());
+    Value::Test(Rc::new(
+        match plain().filter(|all| all.len() <= 2 * MAX_FACTS) {
+            Some(at_least_zero) => Test {
+                at_least_zero,
                 negated: false,
             },
-            _ => Test {
-                at_least_zero: self.at_least_zero.clone(),
-                negated: !self.negated,
-            },
-        }
-    }
-
-    pub fn and(&self, other: &Test) -> Option<Test> {
-        let plain = |test: &Test| match test.at_least_zero.as_slice() {
-            all if !test.negated => Some(all.to_vec()),
-            [only] => Some(vec![below_zero(only)]),
-            _ => None,
-        };
-        let at_least_zero = [plain(self)?, plain(other)?].concat();
-        (at_least_zero.len() <= 2 * MAX_FACTS).then_some(Test {
-            at_least_zero,
-            negated: false,
-        })
-    }
+            None => Test::all([first, second].map(|it| it.cloned().unwrap_or_else(Test::unknown)))
+                .sealed(),
+        },
+    ))
 }

@@ -64,6 +64,7 @@ impl State {
         Site {
             span,
             call: self.call.clone(),
+            guard: self.path.guard.clone(),
         }
     }
 

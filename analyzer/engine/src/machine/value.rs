@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
+pub use syclcheck_graph::NdRange;
 use syclcheck_graph::size::Size;
+pub use syclcheck_graph::size::Test;
 use syclcheck_graph::{
     AccessorId, BufferId, GroupId, MemberPath, PropertyKind, PropertyList, QueueId, RegionId,
     Target,
@@ -28,6 +30,8 @@ pub enum Value {
     Empty,
     Integer(Size),
     Float(f64),
+    /// A floating-point value that is one whole number divided by another.
+    Fraction(Rc<[Size; 2]>),
     Test(Rc<Test>),
     Null,
     /// Iterators, references held in members, `multi_ptr` and `atomic_ref` too.
@@ -77,13 +81,6 @@ impl<T> PartialEq for Shared<T> {
     }
 }
 
-/// All of `at_least_zero` hold; or, when negated, not all do.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Test {
-    pub at_least_zero: Vec<Size>,
-    pub negated: bool,
-}
-
 #[derive(Debug)]
 pub struct ClosureValue {
     pub id: ClosureId,
@@ -99,13 +96,6 @@ impl PartialEq for ClosureValue {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct NdRange {
-    pub global: Rc<[Size]>,
-    pub local: Rc<[Size]>,
-    pub offset: Rc<[Size]>,
 }
 
 /// Each has an entry for every dimension.

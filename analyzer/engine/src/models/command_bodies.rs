@@ -16,6 +16,7 @@ use crate::machine::{CommandContext, fold_command};
 pub(super) struct Effects {
     pub accesses: Vec<Access>,
     pub casts: Vec<(PointerCast, Site)>,
+    pub bounded_uses: Vec<Access>,
     unknown_accesses: bool,
     /// A host task may wait for other commands itself.
     waits: bool,
@@ -116,6 +117,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     ) -> CommandContext {
         let outer = self.command.replace(context);
         self.path.forget_writes();
+        self.path.guard = Default::default();
         self.within(Budget::Command, |this| {
             run(this);
             if this.out_of_budget() {
@@ -153,6 +155,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             accesses,
             waits,
             casts: std::mem::take(&mut context.casts),
+            bounded_uses: std::mem::take(&mut context.bounded_uses),
             unknown_accesses: context.traces.unknown_accesses,
             synchronizes: context.traces.synchronizes,
         }

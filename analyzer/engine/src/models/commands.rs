@@ -220,6 +220,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 kind: *kind,
                 site,
                 subscript,
+                width: Size::default(),
                 extent,
                 certain: true,
                 dense,

@@ -275,13 +275,3 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         })
     }
 }
-
-impl NdRange {
-    pub fn groups(&self) -> Rc<[Size]> {
-        self.global
-            .iter()
-            .zip(self.local.iter())
-            .map(|(global, local)| global.quotient(local))
-            .collect()
-    }
-}

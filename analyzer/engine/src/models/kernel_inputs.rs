@@ -92,6 +92,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             | Value::Null
             | Value::Float(_)) => inputs.parts.push(Part::Value(plain)),
             Value::Integer(size) => inputs.add_sizes([&size]),
+            Value::Fraction(parts) => inputs.add_sizes(parts.iter()),
             Value::Index(sizes) => inputs.add_sizes(sizes.iter()),
             Value::Test(test) => {
                 inputs.parts.push(Part::Flag(test.negated));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use syclcheck_graph::size::{Renumbering, Size, Variable};
-use syclcheck_graph::{Access, Call, Interval, Site, Target};
+use syclcheck_graph::{Access, Call, Guard, Interval, Site, Target};
 
 use super::command_bodies::Effects;
 use super::kernel_inputs::Inputs;
@@ -70,10 +70,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             targets: &inputs.targets,
             variables: Renumbering::of(recording.variables.clone()),
             calls: FxHashMap::default(),
+            guards: FxHashMap::default(),
         };
         replay.calls.insert(address(&recording.call), call);
         let mut effects = recording.effects.clone();
-        for access in &mut effects.accesses {
+        for access in effects.accesses.iter_mut().chain(&mut effects.bounded_uses) {
             replay.adapt(access)?;
         }
         self.charge(effects.accesses.len());
@@ -88,13 +89,18 @@ struct Replay<'r> {
     variables: Renumbering,
     /// What each recorded call has become, by its address.
     calls: FxHashMap<usize, Option<Rc<Call>>>,
+    guards: FxHashMap<usize, Guard>,
 }
 
 impl Replay<'_> {
     fn adapt(&mut self, access: &mut Access) -> Option<()> {
         let recorded = &self.recording.inputs.targets;
-        let position = recorded.iter().position(|&it| it == access.target)?;
-        access.target = *self.targets.get(position)?;
+        // Any other target is an array of the kernel's own.
+        if let Some(position) = recorded.iter().position(|&it| it == access.target) {
+            access.target = *self.targets.get(position)?;
+        }
+        access.site.guard = (access.site.guard).renumbered(&self.variables, &mut self.guards);
+        access.width = self.variables.apply(&access.width);
         access.site.call = self.call(&access.site.call);
         let renumber = |size: &mut Size| *size = self.variables.apply(size);
         access.subscript.iter_mut().for_each(renumber);
@@ -115,6 +121,7 @@ impl Replay<'_> {
             site: Site {
                 span: call.site.span,
                 call: self.call(&call.site.call),
+                guard: Guard::default(),
             },
         }));
         self.calls.insert(address(recorded), call.clone());

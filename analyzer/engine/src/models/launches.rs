@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Signature, Symbol};
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{AccessKind, CommandKind, GroupId};
+use syclcheck_graph::{AccessKind, CommandId, CommandKind, GroupId};
 
 use super::command_bodies::Body;
 use super::holdings::Holdings;
@@ -34,6 +34,8 @@ pub struct LaunchRecord {
     pub function: Option<Symbol>,
     /// None where it doesn't run.
     pub facts: Option<HostFacts>,
+    /// None where it doesn't run.
+    pub command: Option<CommandId>,
 }
 
 pub struct Launches {
@@ -161,6 +163,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             return self.launch_unknown(group, operands, site.span);
         };
         let holdings = (self.mode.is_live()).then(|| self.held_by(call.kernel));
+        let position = self.cpp.launches().records.len();
         if !self.mode.probing {
             if let TypeKind::Closure(id) = *self.types().kind(call.kernel.ty) {
                 self.sema().entities[id].called = true;
@@ -175,11 +178,16 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 is_doubtful: self.mode.doubt > 0,
                 function: self.enclosing_function(),
                 facts: holdings.as_ref().map(|it| it.facts.clone()),
+                command: None,
             };
             self.cpp.launches().records.push(launch_record);
         }
         if let Some(holdings) = holdings {
             self.run_kernel(group, &call, holdings, explicit.first(), site);
+            let command = self.graph.commands.len().checked_sub(1).map(CommandId);
+            if let Some(record) = self.cpp.launches().records.get_mut(position) {
+                record.command = command;
+            }
         }
     }
 
@@ -318,6 +326,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let (launch, range) = self.launch_range(call.method, call.kernel.ty, &call.others);
         let mut description = self.describe_kernel(call.kernel, holdings, launch, name);
         description.has_reduction = call.has_reduction();
+        description.range = range.clone();
+        description.range_span = call.others.first().map_or(span, |it| it.span);
         let updates: Vec<(Value, Type)> = (call.reductions.iter())
             .map(|it| {
                 (
@@ -339,6 +349,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
         });
         description.casts = std::mem::take(&mut effects.casts);
+        description.bounded_uses = std::mem::take(&mut effects.bounded_uses);
         self.issue_body(group, CommandKind::Kernel(description), effects, span);
     }
 

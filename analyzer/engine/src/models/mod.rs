@@ -30,6 +30,7 @@ mod properties;
 mod queries;
 mod queues;
 mod recorded_graphs;
+mod run_time_sizes;
 mod statics;
 mod submission;
 mod tuples;

@@ -44,6 +44,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         {
             self.taint(Constness::RunTime);
             self.apply(Effect::Write, right);
+            if let Some(place) = right.as_place() {
+                self.fill_with_input(&place);
+            }
             return left.clone();
         }
         self.decline("operator>>", &[left.clone(), right.clone()], span)

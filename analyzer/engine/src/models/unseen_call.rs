@@ -112,6 +112,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Returns::Scalar(builtin) => Type::of(self.tables().model.of_library(name, builtin)),
             other => result_type(other, explicit, operands),
         };
+        if let Some(result) = self.sized_result(name, operands, ty, span) {
+            return Some(result);
+        }
         Some(
             match ty.builtin().is_some() || self.sema().is_plain_data(ty) {
                 true => Operand::of_type(ty, span),

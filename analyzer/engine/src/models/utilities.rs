@@ -54,8 +54,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             (Function::AddressOf, [only]) => self.machine().address_of(only),
             (Function::Declval, []) => self.machine().unknown_result(named, span),
             (Function::Assert, [condition]) => {
-                if self.cpp.truth(condition).known() == Some(false) && self.command.is_none() {
-                    self.stop(true, span);
+                match self.cpp.truth(condition) {
+                    test @ Value::Test(_) => self.restrict_for_good(test.as_condition(true)),
+                    it if it.known() == Some(false) && self.command.is_none() => {
+                        self.stop(true, span)
+                    }
+                    _ => {}
                 }
                 Operand::void(span)
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
-use syclcheck_graph::size::{Size, Variable, VariableKind};
+use syclcheck_graph::size::{Formula, Size, Variable, VariableKind};
 use syclcheck_graph::*;
 
 use super::indices::zeros;
@@ -97,27 +97,41 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let Some(range) = range else {
             return Some(Operand::of_type(self.sema().dimensioned(path, 0), span));
         };
-        let mut indices = |counts: &[Size], view| -> Rc<[Size]> {
-            let index = |count: &Size| {
-                let variable = Variable::fresh(VariableKind::Iteration);
+        let groups = match launch {
+            Launch::WorkGroups => range.groups(),
+            _ => Rc::default(),
+        };
+        let fresh = |counts: &[Size]| {
+            Vec::from_iter(
+                counts
+                    .iter()
+                    .map(|_| Variable::fresh(VariableKind::Iteration)),
+            )
+        };
+        let (mut global, group, local) = (fresh(&range.global), fresh(&groups), fresh(&groups));
+        for (dimension, (group, local)) in group.iter().zip(&local).enumerate() {
+            let first = &Size::from(group.clone()) * &range.local[dimension];
+            let formula = Formula::Same(&first + &Size::from(local.clone()));
+            global[dimension] = global[dimension].clone().with_formula(formula);
+        }
+        let mut indices = |variables: Vec<Variable>, counts: &[Size], view| -> Rc<[Size]> {
+            let index = |(variable, count): (Variable, &Size)| {
                 self.path.iterate(variable.clone(), count.clone(), view);
+                if variable.formula().is_none() {
+                    self.restrict(Condition::Turn(variable.clone(), count.clone().into()));
+                }
                 Size::from(variable)
             };
-            counts.iter().map(index).collect()
+            variables.into_iter().zip(counts).map(index).collect()
         };
-        let global_id = indices(&range.global, View::Global)
+        let global_id = indices(global, &range.global, View::Global)
             .iter()
             .zip(range.offset.iter())
             .map(|(at, offset)| at + offset)
             .collect();
-        let groups = if launch == Launch::WorkGroups {
-            range.groups()
-        } else {
-            Rc::default()
-        };
         let (group_id, local_id) = (
-            indices(&groups, View::Grouped),
-            indices(&range.local[..groups.len()], View::Grouped),
+            indices(group, &groups, View::Grouped),
+            indices(local, &range.local, View::Grouped),
         );
         let ty = self.sema().dimensioned(path, range.global.len());
         Some(Operand::value(

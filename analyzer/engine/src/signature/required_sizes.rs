@@ -1,10 +1,12 @@
 //! The work-group and sub-group sizes that a kernel's attributes and properties require.
 
+use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Declaration, Signature, TypeExpr};
+use syclcheck_graph::{CommandId, CommandKind, Launch};
 use syclcheck_metadata::Kernel;
 
-use super::Surroundings;
+use super::{Signatures, Surroundings};
 use crate::eval::Evaluator;
 use crate::library::Class;
 use crate::machine::value::Operand;
@@ -18,6 +20,27 @@ use crate::sema::types::{Argument, Type, TypeKind};
 pub struct RequiredSizes {
     pub work_group: Option<Vec<u64>>,
     pub sub_group: Option<Vec<u64>>,
+}
+
+impl Signatures<'_, '_> {
+    /// Tells the graph's launches with work-groups what their kernels require.
+    pub fn note_required_sizes(&mut self) {
+        let evaluator = &mut *self.evaluator;
+        let mut known = FxHashMap::default();
+        for position in 0..evaluator.launches.records.len() {
+            let record = &evaluator.launches.records[position];
+            let has_groups = |&id: &CommandId| matches!(&evaluator.machine.graph[id].kind, CommandKind::Kernel(it) if it.launch == Launch::WorkGroups);
+            let Some(id) = record.command.filter(has_groups) else {
+                continue;
+            };
+            let required = known
+                .entry((record.ty, record.shape.property_lists.clone()))
+                .or_insert_with_key(|(ty, lists)| RequiredSizes::of(evaluator, *ty, lists));
+            if let CommandKind::Kernel(kernel) = &mut evaluator.machine.graph[id].kind {
+                kernel.required_work_group = required.work_group.clone().unwrap_or_default();
+            }
+        }
+    }
 }
 
 impl RequiredSizes {

@@ -7,10 +7,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use syclcheck_front::preprocess::Symbol;
 
-use super::Size;
+use super::{Formula, Size};
 
 /// The numbers below are for what a run is given, which is older than any of its loops.
 const FIRST_NUMBER: u32 = 1 << 28;
+
+/// A value whose formula looks at more variables than this is just unknown.
+const MAX_WEIGHT: usize = 200;
 
 thread_local! {
     /// A unit is evaluated on one thread, and only the order of the numbers matters.
@@ -48,6 +51,21 @@ impl Atom {
 pub struct Variable {
     number: u32,
     kind: VariableKind,
+    origin: Origin,
+    /// That of its formula, or one.
+    weight: u8,
+    formula: Option<Rc<Formula>>,
+}
+
+/// Where a variable without a formula comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It may have any value, or always the same.
+    Unknown,
+    /// The command line, a stream or a file.
+    Input,
+    /// A parameter of a function with no known caller.
+    Parameter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,10 +76,53 @@ pub enum VariableKind {
     Iteration,
 }
 
+impl VariableKind {
+    pub fn of(is_unsigned: bool) -> VariableKind {
+        match is_unsigned {
+            true => VariableKind::Count,
+            false => VariableKind::Signed,
+        }
+    }
+}
+
 impl Variable {
     pub fn fresh(kind: VariableKind) -> Variable {
-        let number = Variable::reserve(1);
-        Variable { number, kind }
+        Variable {
+            number: Variable::reserve(1),
+            kind,
+            origin: Origin::Unknown,
+            weight: 1,
+            formula: None,
+        }
+    }
+
+    pub fn computed(kind: VariableKind, formula: Formula) -> Variable {
+        Variable::fresh(kind).with_formula(formula)
+    }
+
+    /// For a variable that no size holds yet.
+    pub fn with_formula(mut self, formula: Formula) -> Variable {
+        let weight = formula.weight();
+        if weight <= MAX_WEIGHT {
+            (self.weight, self.formula) = (weight as u8, Some(Rc::new(formula)));
+        }
+        self
+    }
+
+    pub(super) fn with_origin(self, origin: Origin) -> Variable {
+        Variable { origin, ..self }
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    pub fn formula(&self) -> Option<&Formula> {
+        self.formula.as_deref()
+    }
+
+    pub(super) fn weight(&self) -> usize {
+        self.weight.into()
     }
 
     /// The first of so many numbers that no fresh variable will get.
@@ -70,8 +131,13 @@ impl Variable {
     }
 
     /// Another variable of the same kind and name.
-    pub(super) fn twin(&self, number: u32) -> Variable {
-        let twin = Variable { number, ..*self };
+    pub(super) fn twin(&self, number: u32, formula: Option<Formula>) -> Variable {
+        let formula = formula.map(Rc::new);
+        let twin = Variable {
+            number,
+            formula,
+            ..*self
+        };
         if let Some(name) = self.name() {
             twin.name_if_unnamed(name);
         }

@@ -2,7 +2,9 @@
 
 mod arithmetic;
 mod atom;
+mod condition;
 mod display;
+mod formula;
 mod proof;
 mod renumber;
 
@@ -10,7 +12,9 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-pub use atom::{Atom, Operation, Variable, VariableKind};
+pub use atom::{Atom, Operation, Origin, Variable, VariableKind};
+pub use condition::Test;
+pub use formula::{BitOperation, Formula};
 pub use renumber::Renumbering;
 
 /// Operations nested deeper than this become a symbol of their own.
@@ -47,6 +51,11 @@ impl Size {
     /// An unknown value that isn't negative.
     pub fn unknown_count() -> Size {
         Size::from(Variable::fresh(VariableKind::Count))
+    }
+
+    /// A value that the run is given, and that may be any.
+    pub fn given(origin: Origin, is_unsigned: bool) -> Size {
+        Size::from(Variable::fresh(VariableKind::of(is_unsigned)).with_origin(origin))
     }
 
     pub fn value(&self) -> Option<i128> {

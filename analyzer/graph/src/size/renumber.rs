@@ -32,13 +32,18 @@ impl Renumbering {
         }
     }
 
+    pub fn variable(&self, variable: &Variable) -> Variable {
+        if !self.old.contains(&variable.number()) {
+            return variable.clone();
+        }
+        let position = variable.number() - self.old.start;
+        let formula = (variable.formula()).map(|it| it.map(&|size| self.apply(size)));
+        variable.twin(self.first_new.wrapping_add(position), formula)
+    }
+
     fn atom(&self, atom: &Atom) -> Atom {
         match atom {
-            Atom::Variable(variable) if self.old.contains(&variable.number()) => {
-                let position = variable.number() - self.old.start;
-                Atom::Variable(variable.twin(self.first_new.wrapping_add(position)))
-            }
-            Atom::Variable(_) => atom.clone(),
+            Atom::Variable(variable) => Atom::Variable(self.variable(variable)),
             Atom::Operation(parts) => {
                 let (left, right) = (self.apply(&parts.1), self.apply(&parts.2));
                 Atom::Operation(Rc::new((parts.0, left, right)))

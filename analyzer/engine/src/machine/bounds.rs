@@ -1,0 +1,112 @@
+//! What the checks of sizes need to know beyond the events: the conditions on the path, and the uses
+//! of memory that matter only for their bounds.
+
+use std::rc::Rc;
+
+use syclcheck_graph::size::{Origin, Size, Variable, VariableKind};
+use syclcheck_graph::{Access, AccessKind, Condition, Target};
+
+use super::value::{Form, Location, Operand, Value};
+use super::{State, Use};
+
+/// A kernel's further uses of its own arrays, and its further group copies, are not checked.
+const MAX_BOUNDED_USES: usize = 256;
+
+impl Value {
+    /// What taking a branch on this truth value, or not taking it, adds to a guard.
+    pub fn as_condition(&self, holds: bool) -> Condition {
+        match self {
+            Value::Test(test) if holds => Condition::Passed(test.clone()),
+            Value::Test(test) => Condition::Passed(Rc::new(test.negation())),
+            _ => Condition::Unknown,
+        }
+    }
+}
+
+impl State {
+    /// Control goes on only under this condition.
+    pub fn restrict(&mut self, condition: Condition) {
+        self.path.guard = self.path.guard.and(condition);
+    }
+
+    /// The same for a condition that ends the program, and so outlasts the function that it is in.
+    pub fn restrict_for_good(&mut self, condition: Condition) {
+        self.restrict(condition);
+        self.control.restrictions += 1;
+    }
+
+    /// The operand's value, without reading any memory.
+    pub fn known_value<'s>(&'s self, operand: &'s Operand) -> Option<&'s Value> {
+        match (&operand.form, operand.cell()) {
+            (Form::Value(value), _) => Some(value),
+            (_, cell) => cell.map(|cell| &self.store[cell].value),
+        }
+    }
+
+    /// Code that is not understood gets the operand, and may refuse the program's input in it.
+    pub fn hide(&mut self, operand: &Operand) {
+        if self.command.is_some() || !self.mode.is_live() {
+            return;
+        }
+        let values = match self.known_value(operand) {
+            Some(Value::Record(parts)) => parts.iter().map(|&it| &self.store[it].value).collect(),
+            other => Vec::from_iter(other),
+        };
+        let sizes = values.into_iter().flat_map(|value| match value {
+            Value::Integer(size) => std::slice::from_ref(size),
+            Value::Fraction(parts) => &parts[..],
+            Value::Index(sizes) => &sizes[..],
+            Value::Test(test) => &test.at_least_zero[..],
+            _ => &[][..],
+        });
+        let is_input = |size: &&Size| size.any_leaf(&mut |it| it.origin() != Origin::Unknown);
+        for size in Vec::from_iter(sizes.filter(is_input).cloned()) {
+            self.restrict_for_good(Condition::Hidden(size));
+        }
+    }
+
+    /// Keeps a kernel's use of memory that is no event, unless it can't be found out of bounds.
+    pub fn note_bounded_use(&mut self, location: &Location, how: Use) {
+        let wanted = (self.command.as_ref())
+            .filter(|it| it.is_kernel && it.bounded_uses.len() < MAX_BOUNDED_USES)
+            .filter(|_| how.kind != AccessKind::Unknown && self.mode.is_live() && !self.path.dead);
+        let Some(command) = wanted else { return };
+        let Some((subscript, width)) = self.subscript_and_width(location, &how) else {
+            return;
+        };
+        let mut is_loaded = |it: &Variable| {
+            it.kind() != VariableKind::Iteration && it.number() >= command.first_symbol
+        };
+        if subscript.iter().any(|it| it.any_leaf(&mut is_loaded)) {
+            return;
+        }
+        if let Target::Region(region) = location.target
+            && region.0 >= command.first_region
+        {
+            let Some(bytes) = &self.graph[region].bytes else {
+                return;
+            };
+            let coverage = self.path.coverage(&subscript, &width, command.first_range);
+            let extent = coverage.iter().flat_map(|it| &it.extent).next();
+            if extent.is_some_and(|it| it.start.is_never_negative() && it.end.at_most(bytes)) {
+                return;
+            }
+        }
+        let access = Access {
+            target: location.target,
+            kind: how.kind,
+            site: self.site(how.span),
+            subscript,
+            width,
+            extent: Vec::new(),
+            certain: false,
+            dense: false,
+            through_pointer: matches!(location.target, Target::Accessor(_)),
+            member: location.member.clone(),
+            atomic: how.atomic,
+        };
+        if let Some(command) = &mut self.command {
+            command.bounded_uses.push(access);
+        }
+    }
+}

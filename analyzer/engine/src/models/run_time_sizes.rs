@@ -1,0 +1,102 @@
+//! Where run-time sizes come from, and the library's calls that round them or copy by them.
+
+use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Builtin;
+use syclcheck_graph::size::{Origin, Size};
+use syclcheck_graph::{AccessKind, AccessorKind, Target};
+
+use super::{Language, Models};
+use crate::machine::Use;
+use crate::machine::value::{Form, Operand, Place, Value};
+use crate::sema::types::Type;
+
+impl<'a, L: Language<'a>> Models<'_, 'a, L> {
+    /// What a described function gives, once its effects are applied, where more is known of that
+    /// than its type.
+    pub(super) fn sized_result(
+        &mut self,
+        name: &str,
+        operands: &[Operand],
+        ty: Type,
+        span: Span,
+    ) -> Option<Operand> {
+        let value = match (name, operands) {
+            ("async_work_group_copy", [to, from, count, stride @ ..]) => {
+                self.note_group_copy([to, from], count, stride.first(), span);
+                return None;
+            }
+            _ if self.command.is_some() => return None,
+            (
+                "atoi" | "atol" | "atoll" | "strtol" | "strtoll" | "strtoul" | "strtoull" | "stoi"
+                | "stol" | "stoll" | "stoul" | "stoull",
+                _,
+            ) => Value::Integer(Size::given(Origin::Input, ty.builtin()?.is_unsigned())),
+            ("scanf" | "fscanf" | "sscanf", _) => {
+                for operand in operands {
+                    if let Form::Value(Value::Pointer(place)) = &operand.form {
+                        self.fill_with_input(place);
+                    }
+                }
+                return None;
+            }
+            ("ceil" | "ceilf" | "floor" | "floorf", [only]) => {
+                Value::whole_float(self.known_value(only)?.rounded(name.starts_with("ceil"))?)
+            }
+            // Programs test for powers and squares with these.
+            (
+                "log" | "logf" | "log2" | "log2f" | "sqrt" | "sqrtf" | "cbrt" | "fmod" | "fmodf",
+                _,
+            ) => {
+                operands.iter().for_each(|operand| self.hide(operand));
+                return None;
+            }
+            _ => return None,
+        };
+        let is_number = ty.is_unknown() || ty.builtin().is_some();
+        is_number.then(|| Operand::value(ty, value, span))
+    }
+
+    /// The program has read the variable from a stream, a file or a text.
+    pub(super) fn fill_with_input(&mut self, place: &Place) {
+        if let &Place::Cell(cell) = place
+            && let Some(ty) = self.store[cell].ty.builtin()
+            && Builtin::is_integer(ty)
+            && ty.bytes() >= 4
+            && self.store[cell].value == Value::Unknown
+        {
+            let input = Value::Integer(Size::given(Origin::Input, ty.is_unsigned()));
+            let input = self.machine().named(input, place);
+            self.store.set(cell, input);
+        }
+    }
+
+    /// The stride is that of the side in global memory.
+    fn note_group_copy(
+        &mut self,
+        sides: [&Operand; 2],
+        count: &Operand,
+        stride: Option<&Operand>,
+        span: Span,
+    ) -> Option<()> {
+        let integer = |operand: &Operand| match self.known_value(operand)? {
+            Value::Integer(size) => Some(size.clone()),
+            _ => None,
+        };
+        let one = Size::from(1);
+        let (count, stride) = (integer(count)?, stride.map_or(Some(one.clone()), integer)?);
+        for (side, kind) in sides.into_iter().zip([AccessKind::Write, AccessKind::Read]) {
+            let element = self.types().element(side.ty);
+            let element = Size::from(self.sema().size_of(element)?);
+            let Some(Value::Pointer(Place::Memory(location))) = self.known_value(side).cloned()
+            else {
+                continue;
+            };
+            let is_local = matches!(location.target, Target::Accessor(id)
+                if self.graph[id].kind == AccessorKind::Local);
+            let step = if is_local { &one } else { &stride };
+            let bytes = &(&(&(&count - &one) * step) + &one) * &element;
+            self.note_bounded_use(&location, Use::new(kind, Some(bytes), span));
+        }
+        Some(())
+    }
+}
