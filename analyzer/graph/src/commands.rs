@@ -16,6 +16,8 @@ pub struct GroupId(pub u32);
 pub struct Command {
     /// The call that issues it.
     pub site: Site,
+    /// The call of `submit` or of the queue's shortcut.
+    pub submission: Option<Span>,
     pub kind: CommandKind,
     pub group: GroupId,
     pub queue: Option<QueueId>,
@@ -60,6 +62,18 @@ pub enum CommandKind {
     /// The group issues no command, or one that moves no data that matters, such as `prefetch`.
     Nothing,
     Unknown,
+}
+
+impl CommandKind {
+    pub fn noun(&self) -> &'static str {
+        match self {
+            CommandKind::Kernel(_) => "kernel",
+            CommandKind::HostTask(_) => "host task",
+            CommandKind::Copy { .. } => "copy",
+            CommandKind::Fill { .. } => "fill",
+            _ => "command",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -111,6 +111,11 @@ impl Dump<'_> {
             Event::Wait(Wait::Reachable) => "wait for what is reachable".into(),
             Event::Wait(Wait::Unknown) => "wait ?".into(),
             Event::Failure => "failure".into(),
+            Event::Deallocate(call) => {
+                format!("deallocate {} by {:?}", self.region(call.region), call.by)
+            }
+            Event::ReadClock => "read clock".into(),
+            Event::Optional(bracket) => format!("optional {bracket:?}"),
         }
     }
 

@@ -17,6 +17,28 @@ pub struct Region {
     pub initialized: bool,
     /// Code outside the run can reach it: a global, or what an unknown caller passed.
     pub external: bool,
+    /// Of USM, where it is known.
+    pub context: Option<ContextId>,
+    pub holder: Holder,
+}
+
+/// The longest-lived thing that may point to a USM allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holder {
+    /// Variables that end before the run does.
+    Locals,
+    /// A variable of `main`.
+    Main,
+    /// A global, a caller or unseen code. Also for memory that the program needn't free itself.
+    Other,
+}
+
+/// Two that differ are different contexts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ContextId {
+    /// That of any platform.
+    Default,
+    Built(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,6 +191,7 @@ pub struct Queue {
     pub is_default: bool,
     /// A global holds it, so unseen code can reach it.
     pub is_global: bool,
+    pub context: Option<ContextId>,
     pub external: bool,
 }
 

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{
-    AccessorId, BufferId, CommandId, GroupId, HostView, Interval, QueueId, RegionId, Site,
+    AccessorId, BufferId, CommandId, ContextId, GroupId, HostView, Interval, QueueId, RegionId,
+    Site,
 };
 use crate::size::Size;
 
@@ -49,6 +50,8 @@ pub enum Event {
     Allocate(RegionId),
     /// `free`, `delete`, or the end of a variable's scope.
     Free(RegionId),
+    /// The call that asks for the `Free` that follows it at once.
+    Deallocate(Deallocation),
     /// By the host, to a region or through a host accessor.
     Access(Access),
     /// From here on, unseen code may do anything with it at any time.
@@ -78,6 +81,36 @@ pub enum Event {
     Wait(Wait),
     /// This path is a failure: a `throw`, a `catch`, `abort`, or a non-zero exit status.
     Failure,
+    /// The program reads a clock.
+    ReadClock,
+    /// Around folded code that holds waits or unseen calls, all of which some path avoids.
+    Optional(Bracket),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bracket {
+    Open,
+    Close,
+}
+
+#[derive(Clone, Debug)]
+pub struct Deallocation {
+    pub region: RegionId,
+    pub by: Deallocator,
+    /// Of the pointer, in bytes.
+    pub offset: Option<Size>,
+    /// A pointer to the region is null on some paths, and this may be that one.
+    pub may_be_null: bool,
+    /// A number for the variable or member that is passed.
+    pub variable: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deallocator {
+    /// `sycl::free`, with its context where that is known.
+    Sycl(Option<ContextId>),
+    /// `free` or `delete`.
+    Host,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

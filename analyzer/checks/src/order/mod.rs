@@ -8,6 +8,7 @@ mod collision;
 mod contents;
 mod copy_model;
 mod cutoffs;
+mod detours;
 mod footprint;
 mod history;
 mod outline;
@@ -35,7 +36,7 @@ pub use cutoffs::{Cutoffs, Limit, MAX_EVENTS};
 pub use footprint::*;
 pub use history::*;
 pub use outline::{Outline, Point};
-pub use paths::{Heading, Searched, Visit};
+pub use paths::{Heading, Searched, States, Visit};
 pub use schedule::{Moment, Schedule, end_blocks};
 pub use unwritten::Unwritten;
 
@@ -51,6 +52,7 @@ pub struct Order<'g> {
     /// Where unseen code runs, or with a region, where memory of unknown origin is used.
     unseen: Vec<(Point, Option<RegionId>)>,
     schedule: OnceCell<Schedule>,
+    landmarks: OnceCell<detours::Landmarks>,
 }
 
 impl<'g> Order<'g> {
@@ -65,6 +67,7 @@ impl<'g> Order<'g> {
             escaped_accessors: FxHashSet::default(),
             unseen: Vec::new(),
             schedule: OnceCell::new(),
+            landmarks: OnceCell::new(),
         };
         (0..order.outline.len()).for_each(|point| order.note_unknowns(point));
         let mut touched = order.sort_touches();
@@ -174,6 +177,13 @@ impl<'g> Order<'g> {
 
     pub fn history(&self, storage: Storage) -> Option<&History<'g>> {
         self.histories.get(*self.positions.get(&storage)?)
+    }
+
+    pub fn regions(&self) -> impl Iterator<Item = (RegionId, &History<'g>)> {
+        (self.histories.iter()).filter_map(|history| match history.storage {
+            Storage::Region(id) => Some((id, history)),
+            Storage::Buffer(_) => None,
+        })
     }
 
     /// Root buffers.

@@ -224,14 +224,63 @@ impl<'g> Outline<'g> {
     /// Whether some run has `earlier` and then `later`, however its conditions are related: one of the
     /// two never runs without the other.
     pub fn together(&self, earlier: Point, later: Point) -> bool {
-        let Some((up, down)) = self.meeting(earlier, later) else {
+        self.dominates(earlier, later) || self.follows(earlier, later)
+    }
+
+    /// Whether `later` runs whenever `earlier` has, failures aside.
+    pub fn follows(&self, earlier: Point, later: Point) -> bool {
+        self.reaches(earlier, later)
+            && self.meeting(earlier, later).is_some_and(|(up, down)| {
+                self.is_sure(later, down.block)
+                    && !self.blocks[up.block].has_exit_among(up.item..down.item)
+            })
+    }
+
+    /// The same, where not even a failure or a loop without turns can come between.
+    pub fn always_follows(&self, earlier: Point, later: Point) -> bool {
+        let is_entered = |slot: Slot| {
+            let block = &self.blocks[slot.block];
+            matches!(block.role, Role::Scope(_)) && block.exits_among(0..slot.item).next().is_none()
+        };
+        self.reaches(earlier, later)
+            && self.meeting(earlier, later).is_some_and(|(up, down)| {
+                let mut below = self.slots(later).take_while(|it| it.block != down.block);
+                let mut exits = self.blocks[up.block].exits_among(up.item..down.item);
+                below.all(is_entered) && exits.next().is_none()
+            })
+    }
+
+    /// Whether `later` lies under no condition after `earlier`, but an exit between them skips it.
+    pub fn is_skipped_by_exit(&self, earlier: Point, later: Point) -> bool {
+        self.dominates(earlier, later)
+            && !self.follows(earlier, later)
+            && (self.meeting(earlier, later))
+                .is_some_and(|(_, down)| self.is_sure(later, down.block))
+    }
+
+    /// Whether it runs in the first turn of each loop around it that starts after `earlier`.
+    pub fn runs_in_first_turn(&self, earlier: Point, point: Point) -> bool {
+        let loops = || {
+            (self.loops_around(point)).take_while(|(id, _)| self.blocks[*id].points.start > earlier)
+        };
+        let Some((id, outermost)) = loops().last() else {
             return false;
         };
-        let follows = || {
-            self.is_sure(later, down.block)
-                && !self.blocks[up.block].has_exit_among(up.item..down.item)
-        };
-        self.reaches(earlier, later) && (self.is_sure(earlier, up.block) || follows())
+        let stays = |exit: Exit| !self.blocks[id].exits.iter().any(|(out, _)| *out == exit);
+        let mut counts = loops().filter_map(|(_, repeat)| repeat.count.as_ref());
+        self.is_sure_but_for(point, id, stays)
+            && !counts.any(|count| count.has_symbol_since(outermost.first_symbol))
+    }
+
+    /// The loops around a point that end before `later`, each with its body.
+    pub fn loops_between(
+        &self,
+        point: Point,
+        later: Point,
+    ) -> impl Iterator<Item = (&'g Loop, Range<Point>)> {
+        (self.loops_around(point))
+            .map(|(id, repeat)| (repeat, self.blocks[id].points.clone()))
+            .take_while(move |(_, body)| !body.contains(&later))
     }
 
     /// The innermost loop around both, if it has `first` in one turn and `second` in the next.

@@ -33,7 +33,9 @@ impl<'g> Order<'g> {
             read.tight && !(read.bounds.as_ref()).is_some_and(|read| bytes.contains(read))
         };
         let (mut origins, mut elsewhere) = (Vec::new(), false);
+        let is_first = self.is_read_in_first_turn(history, touch, read);
         let outcome = history.search(touch, Heading::Backward, |earlier, act| match act {
+            _ if is_first && earlier >= touch => Visit::Stop,
             Act::Access(contact) if is_served(earlier, &contact.footprint) => Visit::GiveUp,
             // An update can't be the first write.
             Act::Access(contact) if contact.reads() => Visit::Pass,
@@ -79,6 +81,15 @@ impl<'g> Order<'g> {
             origin,
             partly: elsewhere || !written.is_empty(),
         })
+    }
+
+    /// Whether the first turn of a loop makes this very read, so that later turns needn't be looked at.
+    fn is_read_in_first_turn(&self, history: &History, touch: usize, read: &Footprint) -> bool {
+        let point = history.point(touch);
+        history.buffer().is_none()
+            && read.tight
+            && (read.bounds.as_ref()).is_some_and(|bytes| !self.varies(bytes, point))
+            && self.outline.runs_in_first_turn(history.point(0), point)
     }
 
     /// What other turns or work-items may write before a read, and whether the list is cut off.

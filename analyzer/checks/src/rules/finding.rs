@@ -33,6 +33,8 @@ pub(super) enum Cause {
     Buffer(BufferId),
     Accessor(AccessorId),
     Command(CommandId),
+    /// The copy repeats another. No rule yields over this.
+    Repetition,
     /// Every finding names its own main span.
     Place(Span),
     /// Every finding of the layout group names this.

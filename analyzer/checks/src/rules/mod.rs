@@ -7,6 +7,7 @@ mod finding;
 mod fixes;
 mod geometry;
 mod layout;
+mod lifetimes;
 mod misuse;
 mod offsets;
 mod pages;
@@ -46,6 +47,7 @@ pub fn all() -> &'static [&'static Rule] {
             offsets::RULES,
             address_spaces::RULES,
             misuse::RULES,
+            lifetimes::RULES,
             &[&UNCHECKED_FILE, &unchecked_command::RULE],
             &[&unused_suppression::RULE],
         ]

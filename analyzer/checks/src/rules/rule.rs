@@ -37,6 +37,7 @@ pub enum Group {
     Offsets,
     AddressSpaces,
     Misuse,
+    Lifetimes,
     Coverage,
     Suppressions,
 }
@@ -49,12 +50,13 @@ pub enum Level {
 }
 
 impl Group {
-    pub const ALL: [Group; 7] = [
+    pub const ALL: [Group; 8] = [
         Group::Layout,
         Group::Copies,
         Group::Offsets,
         Group::AddressSpaces,
         Group::Misuse,
+        Group::Lifetimes,
         Group::Coverage,
         Group::Suppressions,
     ];
@@ -67,6 +69,7 @@ impl Group {
             Group::Offsets => "offsets",
             Group::AddressSpaces => "address-spaces",
             Group::Misuse => "misuse",
+            Group::Lifetimes => "lifetimes",
             Group::Coverage => "coverage",
             Group::Suppressions => "suppressions",
         }
@@ -83,6 +86,7 @@ impl Group {
             Group::Offsets => "Offsets and sub-buffers",
             Group::AddressSpaces => "Address spaces",
             Group::Misuse => "Misuse",
+            Group::Lifetimes => "USM lifetimes",
             Group::Coverage => "What was not checked",
             Group::Suppressions => "Suppressions",
         }

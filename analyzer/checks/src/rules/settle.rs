@@ -12,6 +12,7 @@ pub(super) fn settle(cx: &Context, mut found: Vec<(&'static Rule, Vec<Finding>)>
     // A fault counts against a fix even where another rule speaks for it.
     let mut fixer = Fixer::new(cx, &found);
     apply_precedence(&mut found);
+    super::copies::drop_measured(cx, &mut found);
     let (mut diagnostics, mut vetoes) = (Vec::new(), Vec::new());
 
     for (rule, findings) in found {
@@ -104,7 +105,7 @@ fn agree_on_fixes(
     let mut first_cures = Vec::new();
     let mut vetoed = Vec::new();
     let mut refused: FxHashSet<Span> = FxHashSet::default();
-    for (subject, span) in scope.subjects(cx) {
+    for (subject, span) in scope.subjects(cx, findings) {
         if refused.contains(&place(span)) {
             continue;
         }

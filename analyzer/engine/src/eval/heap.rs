@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn delete(&mut self, pointer: &Operand, span: Span) -> Operand {
         match self.machine().pointer(pointer) {
-            place if let Some(region) = place.region() => self.destroy_region(region, span),
+            place if place.region().is_some() => self.delete_region(&place, span),
             place => self.machine().escape_place(&place, true, span),
         }
         Operand::void(span)

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
-use syclcheck_graph::{Event, RegionId};
+use syclcheck_graph::{Deallocator, Event, RegionId, RegionKind};
 
 use super::Evaluator;
 use crate::ledger::Metered;
@@ -176,6 +176,10 @@ impl Evaluator<'_> {
         if self.machine.mode.is_unevaluated() {
             return;
         }
+        let is_in_loop = self.machine.control.unrolled > 1 || self.machine.path.range_count() > 0;
+        if self.frame.is_main && !is_in_loop && self.machine.store[cell].name.is_some() {
+            self.machine.hold_in_main(cell);
+        }
         self.destroy_contents(cell, span);
         if self.may_wait_at_its_end(cell) {
             self.machine().unseen_library_runs(span);
@@ -226,14 +230,7 @@ impl Evaluator<'_> {
                 .rev()
                 .for_each(|&part| self.destroy_contents(part, span)),
             Value::Container(region) => self.destroy_region(region, span),
-            Value::Owner(region)
-                if self
-                    .machine
-                    .count(self.machine.regions[region.0].owners, -1)
-                    == Some(0) =>
-            {
-                self.destroy_region(region, span)
-            }
+            Value::Owner(region) => self.release_owner(region, span),
             Value::Wrapped(cell) => self.destroy(cell, span),
             Value::Closure(closure) => {
                 let owned = closure
@@ -256,6 +253,45 @@ impl Evaluator<'_> {
             Value::Accessor(accessor) => self.machine.release_accessor(accessor, span),
             _ => {}
         }
+    }
+
+    fn release_owner(&mut self, region: RegionId, span: Span) {
+        let state = &self.machine.regions[region.0];
+        let (owners, deleter) = (state.owners, state.deleter);
+        match (self.machine.count(owners, -1), deleter) {
+            (Some(0), Some(deleter)) => self.without_handlers(|this| {
+                this.models().call_deleter(region, deleter, span);
+            }),
+            (Some(0), None) => self.delete_region(&Place::start_of(region), span),
+            // This pointer may or may not be the last.
+            (None, Some(_)) => {
+                self.machine().escape(&Value::Owner(region), span);
+                self.machine().unseen_library_runs(span);
+            }
+            _ => {}
+        }
+    }
+
+    /// `delete`, of a place in a region.
+    pub(super) fn delete_region(&mut self, place: &Place, span: Span) {
+        let Some(region) = place.region() else {
+            return;
+        };
+        if !matches!(self.machine.graph[region].kind, RegionKind::Usm(_)) {
+            return self.destroy_region(region, span);
+        }
+        // A host task's `Free` is no event, and the program's own `operator delete` may be right.
+        if self.machine.command.is_some() || self.names_own_delete() {
+            return self.machine().publish(&Value::Pointer(place.clone()), span);
+        }
+        self.machine
+            .note_deallocation(place, Deallocator::Host, None, span);
+        self.machine.free(region, span);
+    }
+
+    fn names_own_delete(&self) -> bool {
+        let mut functions = self.sema.entities.functions.iter();
+        functions.any(|it| it.syntax.name.last().starts_with("operator delete"))
     }
 
     pub fn destroy_region(&mut self, region: RegionId, span: Span) {

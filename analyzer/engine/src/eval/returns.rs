@@ -63,6 +63,7 @@ impl<'a> Evaluator<'a> {
         if self.depth() == 0 && !self.frame.is_main {
             // The caller gets it only after the locals have ended.
             self.frame.given_away = Some(value.clone());
+            self.machine.give_away(&value);
         }
         stolen
             .into_iter()

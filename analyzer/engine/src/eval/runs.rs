@@ -351,6 +351,8 @@ impl<'a> Evaluator<'a> {
         self.machine.kept = Kept::default();
         self.begin_run_budget();
         self.machine.mode.doubt = u32::from(compiled < Certainty::Surely);
+        let (first_cell, first_region) =
+            (self.machine.store.mark().cells, self.machine.regions.len());
         let steps = self.machine().sandbox(mode, |evaluator| {
             let this = this.map(|ty: Type| {
                 Operand::place(ty, Place::Cell(evaluator.machine.external_cell(ty)), span)
@@ -367,6 +369,7 @@ impl<'a> Evaluator<'a> {
             if is_main {
                 evaluator.run_exit_code(span);
             }
+            evaluator.machine.hold_outside(first_cell, first_region);
             std::mem::take(&mut evaluator.machine.steps)
         });
         self.machine.mode.doubt = 0;

@@ -15,6 +15,19 @@ use crate::sema::entities::{Constness, Entity};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::Type;
 
+const CLOCKS: &[&str] = &[
+    "now",
+    "clock",
+    "time",
+    "gettimeofday",
+    "clock_gettime",
+    "timespec_get",
+    "omp_get_wtime",
+    "MPI_Wtime",
+    "QueryPerformanceCounter",
+    "__rdtsc",
+];
+
 impl Evaluator<'_> {
     /// The one policy for the unknown: a call does everything to all that it can reach, less what its
     /// effects rule out.
@@ -27,6 +40,9 @@ impl Evaluator<'_> {
             span,
         } = call;
         self.machine.taint(Constness::Unknown);
+        if CLOCKS.contains(&name) && self.machine.command.is_none() {
+            self.machine.emit(Event::ReadClock, span);
+        }
         if origin == Origin::Library {
             self.note_library_call(name, operands, span);
         } else if self.machine.command.is_some() {

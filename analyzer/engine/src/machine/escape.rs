@@ -327,6 +327,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             Value::Owner(region) => {
                 let owners = self.regions[region.0].owners;
                 self.store.set(owners, Value::Unknown);
+                let deleter = self.regions[region.0].deleter;
+                reach.cells.extend(deleter.map(|it| (it.cell, false)));
                 self.reach_region(region, true, reach, span);
             }
             Value::List(elements) => elements

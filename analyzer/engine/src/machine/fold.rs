@@ -1,7 +1,7 @@
 //! Folds control flow that holds nothing but accesses into a flat list of them.
 
 use syclcheck_graph::size::Variable;
-use syclcheck_graph::{Access, AccessKind, Branch, Event, Label, Step, Target, Wait};
+use syclcheck_graph::{Access, AccessKind, Bracket, Branch, Event, Label, Step, Target, Wait};
 
 /// Whether the steps only touch memory, and leave by no label but those given and their own.
 pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
@@ -13,6 +13,8 @@ pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
                     | Event::Escape(_)
                     | Event::UnknownCall
                     | Event::UnseenWork
+                    | Event::ReadClock
+                    | Event::Optional(_)
                     | Event::Wait(Wait::Unknown | Wait::Reachable)
             )
         }
@@ -45,9 +47,48 @@ fn leaves_only_by_failing(steps: &[Step], labels: &mut Vec<Label>) -> bool {
 }
 
 pub fn flatten(steps: Vec<Step>) -> Vec<Step> {
+    let is_optional = avoids_waits(&steps, &mut Vec::new());
     let mut flat = Vec::with_capacity(steps.len());
     flatten_into(steps, &mut flat, &mut Vec::new());
+    let site = flat
+        .iter()
+        .filter(|_| is_optional)
+        .find_map(|step| match step {
+            Step::Event(event, site) if may_wait(event) => Some(site.clone()),
+            _ => None,
+        });
+    if let Some(site) = site {
+        flat.insert(0, Step::Event(Event::Optional(Bracket::Open), site.clone()));
+        flat.push(Step::Event(Event::Optional(Bracket::Close), site));
+    }
     flat
+}
+
+fn may_wait(event: &Event) -> bool {
+    matches!(event, Event::Wait(_) | Event::UnknownCall)
+}
+
+/// Whether some path reaches the end with no wait. `left` gets the labels that such paths leave by.
+fn avoids_waits(steps: &[Step], left: &mut Vec<Label>) -> bool {
+    let mut open_brackets = 0;
+    steps.iter().all(|step| match step {
+        Step::Event(Event::Optional(bracket), _) => {
+            open_brackets += if *bracket == Bracket::Open { 1 } else { -1 };
+            true
+        }
+        Step::Event(event, _) => open_brackets > 0 || !may_wait(event),
+        Step::Branch(branch) => {
+            let arms = branch.arms.iter();
+            arms.filter(|arm| avoids_waits(arm, left)).count() > 0
+        }
+        Step::Scope(label, body) => avoids_waits(body, left) || left.contains(label),
+        Step::Loop(turns) => avoids_waits(&turns.body, left),
+        Step::Leave(label) => {
+            left.push(*label);
+            false
+        }
+        Step::Stop => false,
+    })
 }
 
 /// `left` holds the labels that control may already have left by.
@@ -206,6 +247,8 @@ pub fn fold_loop(
         return Err(body);
     }
     let mut flat = flatten(body);
+    // A wait that some turns skip may well run in another.
+    flat.retain(|step| !matches!(step, Step::Event(Event::Optional(_), _)));
     if !is_counted || cut_short {
         weaken(&mut flat);
     }

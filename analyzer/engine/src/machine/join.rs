@@ -55,10 +55,10 @@ impl State {
             (Value::Null, Value::Pointer(place)) | (Value::Pointer(place), Value::Null)
                 if place.region().is_some() =>
             {
-                place
-                    .region()
-                    .into_iter()
-                    .for_each(|region| self.regions[region.0].maybe_null = true);
+                place.region().into_iter().for_each(|region| {
+                    let state = &mut self.regions[region.0];
+                    (state.maybe_null, state.is_joined_with_null) = (true, true);
+                });
                 Value::Pointer(place)
             }
             (Value::Pointer(Place::Memory(a)), Value::Pointer(Place::Memory(b)))

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{
-    AccessorId, Event, HostView, Object, Part, Region, RegionId, RegionKind, Target,
+    AccessorId, Deallocation, Deallocator, Event, Holder, HostView, Object, Part, Region, RegionId,
+    RegionKind, Target,
 };
 
 use super::value::{CellId, Form, Location, Operand, Place, Value};
@@ -25,6 +26,17 @@ pub struct RegionState {
     /// A device or unseen code may change it at any time, so no value in it is tracked.
     pub volatile: bool,
     pub maybe_null: bool,
+    /// Paths have met of which one had a null pointer in place of a pointer to it.
+    pub is_joined_with_null: bool,
+    pub deleter: Option<Deleter>,
+}
+
+/// What the last smart pointer to a region calls.
+#[derive(Clone, Copy)]
+pub struct Deleter {
+    pub cell: CellId,
+    /// Of the pointer that it is given.
+    pub pointer: Type,
 }
 
 impl State {
@@ -36,6 +48,34 @@ impl State {
         {
             self.emit(Event::Free(region), span);
         }
+    }
+
+    /// Announces the `free` that comes next. `variable` is the one that holds the pointer.
+    pub fn note_deallocation(
+        &mut self,
+        place: &Place,
+        by: Deallocator,
+        variable: Option<CellId>,
+        span: Span,
+    ) {
+        if let (Place::Memory(location), Some(region), None) =
+            (place, place.region(), &self.command)
+        {
+            let call = Deallocation {
+                region,
+                by,
+                offset: (location.offset.clone()).filter(|_| location.inside.is_none()),
+                may_be_null: self.regions[region.0].is_joined_with_null,
+                variable: variable.map(|cell| cell.0),
+            };
+            self.emit(Event::Deallocate(call), span);
+        }
+    }
+
+    /// The program itself must free this region.
+    pub fn watch_for_leak(&mut self, region: RegionId) {
+        self.graph[region].holder = Holder::Locals;
+        self.store.keeps_undone = true;
     }
 
     pub fn tracked_elements(&self, region: RegionId) -> Option<Rc<[CellId]>> {
@@ -80,6 +120,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             bytes,
             initialized: true,
             external,
+            context: None,
+            holder: Holder::Other,
         };
         self.graph.regions.push(region);
         let region_state = RegionState {
@@ -91,6 +133,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             owners: self.store.add(Type::UNKNOWN, Value::Unknown),
             volatile: false,
             maybe_null: external,
+            is_joined_with_null: false,
+            deleter: None,
         };
         self.regions.push(region_state);
         RegionId(self.regions.len() - 1)

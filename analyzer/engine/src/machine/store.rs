@@ -40,6 +40,10 @@ pub struct Store {
     refilled: Vec<CellId>,
     /// The cell of each write, and of each undoing of one.
     journal: Vec<CellId>,
+    /// Whether `undone` is wanted, which it is once the run has allocated USM.
+    pub keeps_undone: bool,
+    /// The values that reach memory, and that cells had on paths that were undone.
+    undone: Changes,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +95,10 @@ impl Store {
         std::mem::take(&mut self.refilled)
     }
 
+    pub fn take_undone(&mut self) -> Changes {
+        std::mem::take(&mut self.undone)
+    }
+
     pub fn mark(&self) -> Mark {
         Mark {
             cells: self.cells.len() as u32,
@@ -138,14 +146,22 @@ impl Store {
             let cell = &mut self.cells[id.0 as usize];
             if cell.born < to.cells {
                 self.refilled.extend(cell.is_kept.then_some(id));
-                cell.value = old;
+                let new = std::mem::replace(&mut cell.value, old);
+                if self.keeps_undone
+                    && (new.owns() || matches!(new, Value::Pointer(_) | Value::View(..)))
+                {
+                    self.undone.push((id, new));
+                }
                 self.journal.push(id);
             }
         }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.cells[..]) + size_of_val(&self.log[..]) + size_of_val(&self.journal[..])
+        size_of_val(&self.cells[..])
+            + size_of_val(&self.log[..])
+            + size_of_val(&self.journal[..])
+            + size_of_val(&self.undone[..])
     }
 }
 

@@ -8,8 +8,8 @@ pub use syclcheck_graph::NdRange;
 use syclcheck_graph::size::Size;
 pub use syclcheck_graph::size::Test;
 use syclcheck_graph::{
-    AccessorId, BufferId, GroupId, MemberPath, PropertyKind, PropertyList, QueueId, RegionId,
-    Target,
+    AccessorId, BufferId, ContextId, GroupId, MemberPath, PropertyKind, PropertyList, QueueId,
+    RegionId, Target,
 };
 
 use crate::sema::entities::{ClosureId, FunctionId, Local};
@@ -61,6 +61,8 @@ pub enum Value {
     /// `accessor[i]` where more subscripts must follow.
     Row(AccessorId, Rc<[Size]>),
     Queue(QueueId),
+    /// Also a `usm_allocator`.
+    Context(ContextId),
     Handler(GroupId),
     /// What a handler requires so far, and whether it may require more.
     Requirements(Rc<[AccessorId]>, bool),

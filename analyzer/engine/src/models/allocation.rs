@@ -3,11 +3,11 @@
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{ListKind, Owner, RegionKind, UsmKind};
+use syclcheck_graph::{ContextId, Deallocator, ListKind, Owner, RegionKind, UsmKind};
 
 use super::{Language, Models};
 use crate::library::Allocator;
-use crate::machine::value::{Operand, Place, Value};
+use crate::machine::value::{Form, Operand, Place, Value};
 use crate::sema::types::{Argument, Type};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
@@ -51,6 +51,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             span,
         );
         self.graph[region].external = false;
+        if matches!(kind, RegionKind::Usm(_)) {
+            self.graph[region].context = self.context_among(rest);
+            self.watch_for_leak(region);
+        }
         let ty = match is_annotated {
             true => self.sema().library(
                 "sycl::ext::oneapi::experimental::annotated_ptr",
@@ -104,13 +108,87 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     }
 
     pub(super) fn call_free(&mut self, operands: &[Operand], span: Span) -> Operand {
-        if let Some(region) = operands
-            .first()
-            .and_then(|pointer| self.machine().pointer(pointer).region())
-        {
-            self.free(region, span);
+        if let Some((pointer, rest)) = operands.split_first() {
+            let by = match rest {
+                [] => Deallocator::Host,
+                _ => Deallocator::Sycl(self.context_among(rest)),
+            };
+            self.deallocate(pointer, by, span);
         }
         Operand::void(span)
+    }
+
+    pub(super) fn deallocate(&mut self, pointer: &Operand, by: Deallocator, span: Span) {
+        let mut place = self.machine().pointer(pointer);
+        let is_variable = matches!(place, Place::Cell(cell) if !self.store[cell].external);
+        if is_variable && by != Deallocator::Host {
+            place = self.machine().in_memory(&place, span);
+        }
+        let Some(region) = place.region() else {
+            return;
+        };
+        // The graph can't say when a host task frees.
+        if self.command.is_some() {
+            self.machine().publish(&Value::Pointer(place.clone()), span);
+        }
+        self.note_deallocation(&place, by, pointer.cell(), span);
+        self.free(region, span);
+    }
+
+    /// `allocate` and `deallocate` of a `usm_allocator`.
+    pub(super) fn allocator_method(
+        &mut self,
+        allocator: &Operand,
+        method: &str,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        let context = self.context_of(allocator);
+        match (method, operands) {
+            ("allocate", [count]) => {
+                let kind = RegionKind::Usm(usm_kind(self.types().value_argument(allocator.ty, 1))?);
+                let element = self.types().type_argument(allocator.ty, 0);
+                let count = self.cpp.integer(count);
+                let region = (self.machine()).allocate(kind, element, Some(count), false, span);
+                self.graph[region].context = context;
+                self.watch_for_leak(region);
+                let ty = self.types_mut().pointer(element);
+                Some(Operand::value(
+                    ty,
+                    Value::Pointer(Place::start_of(region)),
+                    span,
+                ))
+            }
+            ("deallocate", [pointer, _]) => {
+                self.deallocate(pointer, Deallocator::Sycl(context), span);
+                Some(Operand::void(span))
+            }
+            _ => None,
+        }
+    }
+
+    /// That of the first queue, context or allocator.
+    pub(super) fn context_among(&self, operands: &[Operand]) -> Option<ContextId> {
+        operands.iter().find_map(|operand| self.context_of(operand))
+    }
+
+    /// It only looks: no value is made up for an unknown operand.
+    pub(super) fn context_of(&self, operand: &Operand) -> Option<ContextId> {
+        let value = match &operand.form {
+            Form::Value(value) => value,
+            _ => &self.store[operand.cell()?].value,
+        };
+        match *value {
+            Value::Queue(queue) => self.graph[queue].context,
+            Value::Context(context) => Some(context),
+            _ => None,
+        }
+    }
+
+    pub(super) fn new_context(&mut self) -> Value {
+        Value::Context(ContextId::Built(
+            self.store.add(Type::UNKNOWN, Value::Empty).0,
+        ))
     }
 }
 

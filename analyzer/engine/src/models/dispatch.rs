@@ -83,7 +83,19 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 {
                     self.decline_construction(ty, operands, span);
                 }
-                Value::Empty
+                let is_context = self
+                    .types()
+                    .library_item(ty)
+                    .is_some_and(|it| it.name == "context");
+                // An operand of unknown type may be a context that is copied.
+                let may_copy = matches!(operands, [only] if only.ty.is_unknown() || self.tables().class_of(only.ty).is_some());
+                match class {
+                    Class::UsmAllocator => {
+                        (self.context_among(operands)).map_or(Value::Empty, Value::Context)
+                    }
+                    _ if is_context && !may_copy => self.new_context(),
+                    _ => Value::Empty,
+                }
             }
         }
     }
@@ -157,6 +169,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Class::MultiPtr | Class::Annotated | Class::SharedPointer | Class::UniquePointer => {
                 self.pointer_method(object, method, operands, span)
             }
+            Class::UsmAllocator => self.allocator_method(object, method, operands, span),
             Class::AtomicRef => self.atomic_method(object, method, operands, span),
             Class::Vector | Class::Array | Class::Span | Class::InitializerList => {
                 self.container_method(class, object, method, operands, span)
@@ -197,6 +210,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Class::Queue if from_caller => self.add_queue(Queue {
                 in_order: None,
                 is_default: false,
+                context: None,
                 is_global: false,
                 external: true,
             }),

@@ -101,6 +101,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     .map(|(position, &cell)| (format!("{path}[{position}]"), Place::Cell(cell)))
                     .collect()
             }
+            // The runtime keeps a host task's copy for a time that the graph can't show.
+            &Value::Owner(region) if self.regions[region.0].deleter.is_some() => {
+                return self.machine().escape(value, span);
+            }
             &Value::Wrapped(cell) => vec![(path.to_owned(), Place::Cell(cell))],
             _ => Vec::new(),
         };

@@ -2,12 +2,12 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{AccessKind, Event, PointerCast, RegionId};
+use syclcheck_graph::{AccessKind, Event, PointerCast, RegionId, RegionKind};
 
-use super::{Language, Models};
+use super::{CallSite, Language, Models};
 use crate::library::{Class, Effect, space};
-use crate::machine::Use;
 use crate::machine::value::{Operand, Place, Value};
+use crate::machine::{Deleter, Use};
 use crate::sema::types::Type;
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
@@ -71,6 +71,18 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         match operands {
             [] => Value::Null,
             [other] if !self.tables().points(other.ty) => self.cpp.take(other),
+            [pointer] if let Some(deleter) = self.deleter_type(ty) => {
+                let deleter = match self.sema().part_types(deleter) {
+                    Some(parts) if parts.is_empty() => {
+                        (self.cpp).construct_temporary(deleter, &[], &CallSite::at(span))
+                    }
+                    _ => Operand::inert(span),
+                };
+                self.construct_owner(ty, &[pointer.clone(), deleter], span)
+            }
+            [pointer, deleter] if let Some(region) = self.ownable(pointer, deleter) => {
+                self.own_with(region, ty, deleter)
+            }
             [pointer] => match self.machine().peek(pointer) {
                 Value::Pointer(place) if let Some(region) = place.region() => self.own(region),
                 Value::Null => Value::Null,
@@ -79,7 +91,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     Value::Unknown
                 }
             },
-            // With a deleter of its own, it is never seen to end.
+            // With a deleter that isn't followed, it is never seen to end.
             [pointer, rest @ ..] => {
                 rest.iter()
                     .for_each(|deleter| self.machine().escape_operand(deleter));
@@ -95,6 +107,52 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 }
             }
         }
+    }
+
+    /// Of a `unique_ptr` that has one of its own.
+    fn deleter_type(&self, ty: Type) -> Option<Type> {
+        let deleter = self.types().library_arguments(ty).get(1)?.ty();
+        let item = self.types().library_item(deleter);
+        item.is_none_or(|it| it.name != "default_delete")
+            .then_some(deleter)
+    }
+
+    /// The USM allocation that starts at the pointer, if no smart pointer has had it yet.
+    fn ownable(&mut self, pointer: &Operand, deleter: &Operand) -> Option<RegionId> {
+        let is_followed = self.mode.is_live()
+            && self.command.is_none()
+            && self.types().is_pointer(pointer.ty)
+            && !deleter.ty.is_unknown();
+        let place = is_followed.then(|| self.machine().pointer(pointer))?;
+        place.region().filter(|&region| {
+            place == Place::start_of(region)
+                && matches!(self.graph[region].kind, RegionKind::Usm(_))
+                && self.regions[region.0].deleter.is_none()
+        })
+    }
+
+    fn own_with(&mut self, region: RegionId, ty: Type, deleter: &Operand) -> Value {
+        let (value, element) = (self.cpp.take(deleter), self.types().element(ty));
+        self.regions[region.0].deleter = Some(Deleter {
+            cell: self.machine().object_cell(deleter.ty.unqualified(), value),
+            pointer: self.types_mut().pointer(element),
+        });
+        self.own(region)
+    }
+
+    /// The last smart pointer to the region ends.
+    pub fn call_deleter(&mut self, region: RegionId, deleter: Deleter, span: Span) {
+        let function = Operand::place(self.store[deleter.cell].ty, Place::Cell(deleter.cell), span);
+        let pointer = Operand::value(
+            deleter.pointer,
+            Value::Pointer(Place::start_of(region)),
+            span,
+        );
+        self.full_expression(span, |this| {
+            (this.cpp).call_object(&function, &[pointer], &CallSite::at(span));
+        });
+        let value = self.store[deleter.cell].value.clone();
+        self.cpp.release(value, span);
     }
 
     /// A smart pointer that isn't followed may have a deleter, which unseen code was given.
@@ -134,6 +192,16 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 Some(Operand::value(raw, value, span))
             }
             "prefetch" => Some(Operand::void(span)),
+            "release" if let Value::Owner(region) = self.machine().peek(object) => {
+                let owners = self.regions[region.0].owners;
+                (self.machine()).write(&object.as_place()?, object.ty, Value::Null, span);
+                self.store.set(owners, Value::Unknown);
+                Some(Operand::value(
+                    raw,
+                    Value::Pointer(Place::start_of(region)),
+                    span,
+                ))
+            }
             "reset" => {
                 let new = self.construct_owner(object.ty, operands, span);
                 let old = self

@@ -36,7 +36,19 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             let class = self.types().library_class(operand.ty);
             matches!(class, Some(Class::Property | Class::PropertyList))
         });
+        // An operand of unknown type may be a context too.
+        let may_be_context = |operand: &Operand| {
+            let item = self.types().library_item(operand.ty);
+            operand.ty.is_unknown()
+                || self.tables().class_of(operand.ty).is_some()
+                || item.is_some_and(|it| it.name == "context")
+        };
+        let context = match operands {
+            [first, _, ..] if may_be_context(first) => self.context_of(first),
+            _ => Some(ContextId::Default),
+        };
         self.add_queue(Queue {
+            context,
             in_order,
             is_default,
             is_global: false,
@@ -150,7 +162,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             "get_context" => Operand::value(
                 self.sema().library("sycl::context", &[]),
-                Value::Empty,
+                (queue.and_then(|it| self.graph[it].context)).map_or(Value::Empty, Value::Context),
                 span,
             ),
             "get_property" => {

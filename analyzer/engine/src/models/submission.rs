@@ -22,6 +22,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .flat_map(|&earlier| &self.graph[earlier].requirements);
         Command {
             site: self.site(span),
+            submission: None,
             kind,
             group,
             queue: state.queue,
@@ -100,6 +101,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         } else {
             self.add_late_requirements(group, first_command, span);
             self.start_after_function(group, first_step, first_command);
+            let commands = self.graph.commands[first_command..].iter_mut();
+            (commands.filter(|it| it.group == group)).for_each(|it| it.submission = Some(span));
         }
         Operand::value(
             self.sema().library("sycl::event", &[]),

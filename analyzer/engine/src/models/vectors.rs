@@ -29,9 +29,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                         .library_class(it.ty)
                         .is_some_and(|class| matches!(class, Class::Queue | Class::UsmAllocator))
         };
-        let operands = match operands {
-            [rest @ .., last] if is_allocator(last) && !allocator.is_unknown() => rest,
-            all => all,
+        let (operands, context) = match operands {
+            [rest @ .., last] if is_allocator(last) && !allocator.is_unknown() => {
+                (rest, self.context_of(last))
+            }
+            all => (all, None),
         };
         let is_iterators = match operands {
             [first, last] => {
@@ -94,6 +96,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.machine().allocate(kind, element, None, true, span)
             }
         };
+        self.graph[region].context = context;
         Value::Container(region)
     }
 

@@ -202,6 +202,7 @@ impl Builder {
             after_all: is_stray || command.unknown_dependencies,
             sequence: None,
             done: None,
+            is_piped: command.synchronizes && matches!(command.kind, CommandKind::Kernel(_)),
         };
         if let Some(queue) = command.queue {
             self.enqueue(graph, queue, &command.kind, &mut job);
@@ -226,6 +227,13 @@ impl Builder {
         }
         if may_be_awaited_unseen || command.synchronizes {
             self.finish(vec![now]);
+        }
+        // Its data shows only that the commands before it have ended.
+        if let Some(job) = self.schedule.jobs.get_mut(&now)
+            && job.is_piped
+            && !may_be_awaited_unseen
+        {
+            job.done = None;
         }
     }
 

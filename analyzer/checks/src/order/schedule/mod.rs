@@ -39,6 +39,8 @@ struct Job {
     sequence: Option<Lane>,
     /// The first wait that may cover it.
     done: Option<Moment>,
+    /// A pipe may order what it does with anything else, but doesn't show that it has ended.
+    is_piped: bool,
 }
 
 /// A queue. Those from unknown callers may all be the same.
@@ -47,7 +49,19 @@ type Lane = Option<QueueId>;
 impl Schedule {
     /// Whether nothing has waited for the command of `submitted` when `now` starts.
     pub fn is_pending(&self, submitted: Moment, now: Moment) -> bool {
+        self.may_be_running(submitted, now) && !self.jobs[&submitted].is_piped
+    }
+
+    /// The same, whatever pipes may have passed on.
+    pub fn may_be_running(&self, submitted: Moment, now: Moment) -> bool {
         (self.jobs.get(&submitted)).is_some_and(|job| job.done.is_none_or(|done| done > now))
+    }
+
+    /// The first event that may wait for a `Submit`, in the first turn of its loops.
+    pub fn first_wait(&self, submit: Point) -> Option<Point> {
+        let job = self.jobs.get(&self.first_moment(submit)?)?;
+        let done = job.done.filter(|_| !job.is_piped)?;
+        self.moments.get(done).copied()
     }
 
     /// Whether two commands may run at once, if the buffers that `ignored` picks didn't order them.

@@ -1,12 +1,15 @@
 //! Copies that a program need not make.
 
 mod discarded_host_data;
+mod ends;
 mod location_migration;
 mod overbroad_access;
 mod redundant_copy_in;
 mod redundant_copy_out;
 mod redundant_memcpy;
 mod redundant_round_trip;
+mod staging;
+mod timed;
 mod unused_accessor;
 mod unused_buffer;
 mod usage;
@@ -15,6 +18,8 @@ use syclcheck_graph::{BufferId, Graph};
 
 use super::{Cause, Context, Rule, settle, words};
 use crate::order::Saving;
+
+pub(super) use timed::drop_measured;
 
 pub(super) static RULES: &[&Rule] = &[
     &location_migration::RULE,
@@ -32,6 +37,7 @@ pub(super) static RULES: &[&Rule] = &[
 pub(crate) fn savings(cx: &Context) -> Vec<(&'static str, Saving)> {
     let mut found: Vec<_> = RULES.iter().map(|&rule| (rule, (rule.check)(cx))).collect();
     settle::apply_precedence(&mut found);
+    drop_measured(cx, &mut found);
     let mut savings = Vec::new();
     for (rule, findings) in found {
         for cause in findings.into_iter().flat_map(|finding| finding.causes) {

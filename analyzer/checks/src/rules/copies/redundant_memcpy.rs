@@ -1,12 +1,11 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use syclcheck_graph::{AccessKind, CommandId, CommandKind, Interval, RegionKind};
+use syclcheck_graph::{AccessKind, CommandId, RegionKind};
 
-use crate::order::{
-    Act, Heading, History, MAX_EVENTS, Order, Point, Saving, Searched, Storage, Visit,
-};
-use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
+use super::ends::{End, ends, this_copy};
+use crate::order::{Act, Heading, MAX_EVENTS, Order, Point, Saving, Searched, Storage, Visit};
+use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule};
 
 pub(super) static RULE: Rule = Rule::new(
     "redundant-memcpy",
@@ -21,7 +20,10 @@ const MANUAL: Manual = Manual {
     text: "
 Two habits cost a transfer for nothing: sending an output array to the device along with the \
 inputs, and sending a constant table again in each turn of a loop.
-The rule covers `memcpy` and `copy`, between pointers and accessors alike.",
+The rule covers `memcpy` and `copy`, between pointers and accessors alike.
+
+A copy that is repeated between two readings of a clock is taken to be a benchmark's purpose, here and in the other \
+copy rules, unless the timed part also allocates USM or launches a kernel just once.",
     bad: "
 void accumulate(sycl::queue &q, float *totals, int rounds) {
   std::vector<float> table(256, 3.0f);
@@ -44,20 +46,6 @@ void accumulate(sycl::queue &q, float *totals, int rounds) {
 }",
 };
 
-/// The source or the destination of a copy.
-#[derive(Clone, Copy)]
-struct End<'a, 'g> {
-    history: &'a History<'g>,
-    touch: usize,
-    bytes: &'a Interval,
-}
-
-impl End<'_, '_> {
-    fn point(&self) -> Point {
-        self.history.point(self.touch)
-    }
-}
-
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for order in &cx.orders {
@@ -76,39 +64,6 @@ fn check(cx: &Context) -> Vec<Finding> {
         }
     }
     findings
-}
-
-fn ends<'a, 'g>(
-    order: &'a Order<'g>,
-    kind: AccessKind,
-) -> impl Iterator<Item = (CommandId, End<'a, 'g>)> {
-    order.histories.iter().flat_map(move |history| {
-        history.contacts().filter_map(move |(touch, contact)| {
-            let is_copy =
-                |&id: &CommandId| matches!(order.graph[id].kind, CommandKind::Copy { .. });
-            let id = contact
-                .command
-                .filter(|id| contact.access.kind == kind && is_copy(id))?;
-            Some((
-                id,
-                End {
-                    history,
-                    touch,
-                    bytes: contact.footprint.solid()?,
-                },
-            ))
-        })
-    })
-}
-
-/// "this copy (4096 bytes)".
-fn this_copy(order: &Order, id: CommandId) -> String {
-    match &order.graph[id].kind {
-        CommandKind::Copy { bytes, .. } => {
-            format!("this copy{}", words::bytes_aside(bytes.as_ref()))
-        }
-        _ => "this copy".into(),
-    }
 }
 
 fn repeats<'g>(
@@ -139,6 +94,7 @@ fn repeats<'g>(
             .label(outline.site(same).span, "the same data is copied here")
             .help("copy the data once")
             .blaming(Cause::Copy(Saving::Copy(id)))
+            .blaming(Cause::Repetition)
     } else {
         let (repeat, body) = outline.next_turn(point, point)?;
         if [from, to]

@@ -16,14 +16,21 @@ pub(super) static RULE: Rule = Rule::new(
     Level::Warning,
     "Data goes to the host and back with no host use between.",
     MANUAL,
-    |cx| cx.for_each_buffer(check),
+    |cx| {
+        let mut findings = cx.for_each_buffer(check);
+        findings.extend(cx.orders.iter().flat_map(super::staging::check));
+        findings
+    },
 );
 
 const MANUAL: Manual = Manual {
     text: "
 A buffer that ends is downloaded, and a new one on the same memory is uploaded again.
 Where the host doesn't touch the memory in between, one longer-lived buffer saves both copies. \
-This is common in time loops, and in helpers that each wrap a pointer in a buffer of their own.",
+This is common in time loops, and in helpers that each wrap a pointer in a buffer of their own.
+
+With USM, it is an upload of what was just downloaded from the same place, where nothing has written \
+that place since and the host has neither read nor changed the data.",
     bad: "
 void advance(sycl::queue &q, std::vector<float> &cells, int steps) {
   for (int step = 0; step < steps; ++step) {

@@ -9,6 +9,7 @@ mod lambdas;
 mod modes;
 mod safety;
 mod statements;
+mod submissions;
 mod tokens;
 mod uses;
 mod waits;
@@ -43,6 +44,7 @@ pub(super) enum Cure {
     RemoveDoubledOffset(CommandId, Vec<usize>),
     /// With the position in the command's accesses of a use of the placeholder.
     AddRequire(CommandId, usize),
+    AddWait(CommandId),
 }
 
 /// The objects that a rule's fix must hold for. Its findings lie at the sites of those.
@@ -51,6 +53,8 @@ pub(super) enum FixScope {
     Accessors,
     Buffers,
     Accesses,
+    /// Those that the findings name, as the cure does no harm to the others.
+    Findings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,6 +62,7 @@ pub(super) enum Subject {
     Accessor(AccessorId),
     Buffer(BufferId),
     Access(CommandId, usize),
+    Command(CommandId),
 }
 
 impl Cure {
@@ -73,12 +78,13 @@ impl Cure {
                 Subject::Access(id, accesses.first().copied().unwrap_or_default())
             }
             Cure::AddRequire(id, access) => Subject::Access(id, access),
+            Cure::AddWait(id) => Subject::Command(id),
         }
     }
 }
 
 impl FixScope {
-    pub fn subjects(self, cx: &Context) -> Vec<(Subject, Span)> {
+    pub fn subjects(self, cx: &Context, findings: &[Finding]) -> Vec<(Subject, Span)> {
         let (graph, reached) = (cx.graph, &cx.reached);
         match self {
             FixScope::Accessors => (reached.accessors.iter())
@@ -86,6 +92,9 @@ impl FixScope {
                 .collect(),
             FixScope::Buffers => (reached.buffers.iter())
                 .map(|&id| (Subject::Buffer(id), graph[id].site.span))
+                .collect(),
+            FixScope::Findings => (findings.iter())
+                .filter_map(|it| Some((it.cure.as_ref()?.subject(), it.site.span)))
                 .collect(),
             FixScope::Accesses => (reached.commands.iter())
                 .flat_map(|&id| {
@@ -136,6 +145,7 @@ impl<'a> Fixer<'a> {
             Subject::Accessor(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
             Subject::Buffer(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
             Subject::Access(id, at) => (graph[id].accesses.get(at)?.site.span, None),
+            Subject::Command(id) => (graph[id].submission?, None),
         };
         let code = code_of(&mut self.files, cx, span.file)?;
         let call = || Call::new(code, spelling?);
@@ -149,6 +159,7 @@ impl<'a> Fixer<'a> {
             Cure::BufferFromRange(id) => buffers::build_from_range(cx, &call()?, id),
             Cure::RemoveDoubledOffset(id, ref at) => kernels::remove_offset(cx, code, id, at),
             Cure::AddRequire(id, at) => kernels::add_require(cx, code, id, at),
+            Cure::AddWait(id) => submissions::add_wait(cx, code, id),
         }
     }
 }

@@ -1,10 +1,12 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syclcheck_graph::{Access, AccessKind, CommandId, CommandKind, Event, RegionId, Site, Target};
+use syclcheck_graph::{
+    Access, AccessKind, CommandId, CommandKind, Event, RegionId, RegionKind, Site, Target,
+};
 
-use crate::order::{Limit, MAX_EVENTS, Moment, Order, collide};
-use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
+use crate::order::{Act, Limit, MAX_EVENTS, Moment, Order, Point, Storage, collide};
+use crate::rules::{Cause, Context, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
     "missing-wait",
@@ -14,7 +16,12 @@ pub(super) static RULE: Rule = Rule::new(
     MANUAL,
     check,
 )
-.yielding_to(&["dangling-capture", "device-pointer-on-host"]);
+.yielding_to(&[
+    "dangling-capture",
+    "device-pointer-on-host",
+    "use-after-free",
+])
+.fixing(FixScope::Findings);
 
 const MANUAL: Manual = Manual {
     text: "
@@ -26,7 +33,12 @@ An in-order queue orders commands, not the host's reads or `free`. A host access
 destructor of a host-backed buffer, wait for the commands on that buffer. A call that isn't \
 understood may wait for every queue and event that it can reach, a global or a caller's too. \
 Two atomic operations need no order, nor do two different members of a struct, and a kernel \
-that uses a pipe may be ordered by that.",
+that uses a pipe may be ordered by that, though not with a `free`.
+
+A wait that a condition can skip doesn't protect the host's use, where the command and the use run either way. \
+Where host memory ends under a pending copy, neither does an unknown call that a condition can skip, or that such a wait follows.
+
+The fix adds `.wait()` where the command is submitted. It is unsafe, as the command may depend on something that the host does later.",
     bad: "
 int answer(sycl::queue &q) {
   int *cell = sycl::malloc_shared<int>(1, q);
@@ -98,6 +110,7 @@ fn check(cx: &Context) -> Vec<Finding> {
                 order.outline.site(point),
             );
         }
+        (0..order.outline.len()).for_each(|point| search.look_past_conditions(point));
         findings = search.findings;
     }
     findings
@@ -176,7 +189,7 @@ impl<'g> Search<'_, 'g> {
         let Recent { kept, dropped } = self.pending.entry(key).or_default();
         kept.retain(|old| {
             (old.command != new.command || old.moment == new.moment)
-                && schedule.is_pending(old.moment, new.moment)
+                && schedule.may_be_running(old.moment, new.moment)
         });
         if kept.len() == MAX_PENDING.count {
             *dropped = kept.pop_back();
@@ -200,11 +213,64 @@ impl<'g> Search<'_, 'g> {
         }
     }
 
+    /// Finds the host's first use of what this command uses, on a path that skips the wait for it.
+    fn look_past_conditions(&mut self, submit: Point) {
+        let (order, graph) = (self.order, self.order.graph);
+        let &Event::Submit(command) = order.outline.event(submit) else {
+            return;
+        };
+        let points = order.after_conditional_wait(submit);
+        let Some(points) = points.filter(|_| !self.reported.contains(&command)) else {
+            return;
+        };
+        let is_copy = matches!(graph[command].kind, CommandKind::Copy { .. });
+        let finding = graph[command].accesses.iter().find_map(|access| {
+            let (region, wrote) = region_of(access)?;
+            let history = order.history(Storage::Region(region))?;
+            let mut touches = history.within(points.clone()).take(MAX_EVENTS.count);
+            let (touch, used) = touches.find_map(|touch| match history.act(touch) {
+                _ if order.outline.fails(history.point(touch)) => None,
+                Act::End => Some((touch, None)),
+                Act::Access(it) if it.command.is_none() && it.access.certain => {
+                    let in_loop = order.outline.share_loop(submit, history.point(touch));
+                    let meets = (wrote || it.writes())
+                        && collide(graph, region, [access, it.access], u32::MAX, in_loop);
+                    meets.then_some((touch, Some(it.access)))
+                }
+                _ => None,
+            })?;
+            let is_plain = matches!(graph[region].kind, RegionKind::Heap | RegionKind::Variable);
+            let skips_calls = is_copy && is_plain && used.is_none();
+            let detour = order.detour(submit, points.start..history.point(touch), skips_calls)?;
+            let (moment, site) = (0, history.site(touch));
+            let earlier = Pending {
+                moment,
+                command,
+                access,
+            };
+            let later = Later {
+                moment,
+                command: None,
+                access: used,
+                site,
+            };
+            let finding = self.describe(region, &earlier, &later);
+            Some(match detour.wait.map(|wait| order.outline.site(wait)) {
+                Some(wait) => finding.label(wait.span, "a condition can skip this wait"),
+                None => finding,
+            })
+        });
+        self.findings.extend(finding);
+    }
+
     /// None where that is not known.
     fn run_at_once(&self, earlier: &Pending, later: &Later) -> Option<bool> {
         let schedule = self.order.schedule();
         match later.command {
             Some(_) => schedule.are_unordered(earlier.moment, later.moment, |_| false),
+            None if later.access.is_none() => {
+                Some(schedule.may_be_running(earlier.moment, later.moment))
+            }
             None => Some(schedule.is_pending(earlier.moment, later.moment)),
         }
     }
@@ -245,13 +311,7 @@ impl<'g> Search<'_, 'g> {
 
     fn describe(&self, region: RegionId, earlier: &Pending, later: &Later) -> Finding {
         let graph = self.order.graph;
-        let noun = |id: CommandId| match graph[id].kind {
-            CommandKind::Kernel(_) => "kernel",
-            CommandKind::HostTask(_) => "host task",
-            CommandKind::Copy { .. } => "copy",
-            CommandKind::Fill { .. } => "fill",
-            _ => "command",
-        };
+        let noun = |id: CommandId| graph[id].kind.noun();
         let reads = |access: &Access| access.kind == AccessKind::Read;
         let name = words::region(graph, region);
         let who = (later.command).map_or("the host".into(), |id| format!("this {}", noun(id)));
@@ -281,9 +341,14 @@ impl<'g> Search<'_, 'g> {
         };
         let message = format!("{action} while {which} {other} may still be {doing} it");
         let label = format!("nothing waits for this {other}");
-        Finding::new(later.site, message)
+        let finding = Finding::new(later.site, message)
             .label(graph[earlier.command].site.span, label)
             .help(help)
-            .blaming(Cause::Command(earlier.command))
+            .blaming(Cause::Command(earlier.command));
+        // A kernel may block on a pipe until a later one has started.
+        match graph[earlier.command].synchronizes {
+            true => finding,
+            false => finding.cure(Cure::AddWait(earlier.command)),
+        }
     }
 }

@@ -4,7 +4,7 @@ use syclcheck_graph::{
     RegionKind, Target,
 };
 
-use crate::order::{Act, Contact, Footprint, History, Order, Storage, Unwritten, bytes_at};
+use crate::order::{Act, Contact, Footprint, History, Order, Saving, Storage, Unwritten, bytes_at};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -15,7 +15,7 @@ pub(super) static RULE: Rule = Rule::new(
     MANUAL,
     check,
 )
-.yielding_to(&["out-of-bounds", "double-offset"]);
+.yielding_to(&["out-of-bounds", "double-offset", "redundant-memcpy"]);
 
 const MANUAL: Manual = Manual {
     text: "
@@ -23,7 +23,8 @@ const MANUAL: Manual = Manual {
 built from a range, a USM allocation, local memory and `new T[n]`, until something writes them.
 Such a program often works on a CPU device, which shares the host's memory, and fails elsewhere.
 
-`+=` and atomic updates read. So does the host, when it looks at elements that the write-back has filled with nothing.",
+`+=` and atomic updates read. So does the host, when it looks at elements that the write-back has filled with nothing, \
+and a copy to the device from a local array that nothing wrote.",
     bad: "
 void count(sycl::queue &q, sycl::buffer<int> &totals) {
   q.submit([&](sycl::handler &h) {
@@ -86,8 +87,19 @@ fn is_copy(graph: &Graph, read: &Contact) -> bool {
         .is_some_and(|id| matches!(graph[id].kind, CommandKind::Copy { .. }))
 }
 
-/// What the host does with its own memory is for other tools, and sending it to a device does no
-/// harm yet.
+fn is_upload(graph: &Graph, id: CommandId) -> bool {
+    match &graph[id].kind {
+        CommandKind::Copy {
+            to: CopySide::Memory(view),
+            ..
+        } => matches!(graph[view.region].kind, RegionKind::Usm(_)),
+        CommandKind::Copy { to, .. } => *to != CopySide::Unknown,
+        _ => false,
+    }
+}
+
+/// What the host does with its own memory is for other tools. Heap memory that is sent to a device
+/// unwritten is mostly an output array, which does no harm.
 fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
     let goes_nowhere = |id: CommandId| {
         matches!(
@@ -101,6 +113,9 @@ fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
     read.reads()
         && !read.command.is_some_and(goes_nowhere)
         && match history.storage {
+            Storage::Region(id) if graph[id].kind == RegionKind::Variable => {
+                read.command.is_some_and(|id| is_upload(graph, id))
+            }
             // A kernel may wait on a pipe for one that is submitted after it.
             Storage::Region(id) => {
                 matches!(graph[id].kind, RegionKind::Usm(_))
@@ -185,11 +200,14 @@ fn describe(graph: &Graph, history: &History, unwritten: &Unwritten, read: &Cont
     let site = read
         .accessor()
         .map_or(&read.access.site, |id| &graph[id].site);
-    Finding::new(site, message)
-        .label(read.access.site.span, reading)
-        .label(made.span, "it starts without contents")
-        .help("write these elements first, for instance with `fill`")
-        .blaming(Cause::Place(read.access.site.span))
+    let copy = read.command.map(|id| Cause::Copy(Saving::Copy(id)));
+    (copy
+        .into_iter()
+        .fold(Finding::new(site, message), Finding::blaming))
+    .label(read.access.site.span, reading)
+    .label(made.span, "it starts without contents")
+    .help("write these elements first, for instance with `fill`")
+    .blaming(Cause::Place(read.access.site.span))
 }
 
 /// Local memory lives for one work-group, so a kernel that never writes it reads garbage.
