@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use syclcheck_front::source::Span;
 
-use super::{Access, AccessorId, CommandId, HostView, PointerCast, QueueId, RegionId, Site};
+use super::{
+    Access, AccessorId, CommandId, Contract, HostView, PointerCast, QueueId, RegionId, Site,
+};
 use crate::size::Size;
 
 /// One call of `submit` or of a queue's shortcut, and so the event that it returns.
@@ -95,6 +97,7 @@ pub struct Kernel {
     pub range_span: Span,
     /// By an attribute or a property. Empty where there is none, or that is not known.
     pub required_work_group: Vec<u64>,
+    pub required_sub_group: Option<u64>,
     /// Uses of memory that are known only for their bounds: of its own arrays, and by group copies.
     pub bounded_uses: Vec<Access>,
     /// The accessors that it holds, however deeply.
@@ -104,6 +107,7 @@ pub struct Kernel {
     pub bad_captures: Vec<BadCapture>,
     pub casts: Vec<(PointerCast, Site)>,
     pub has_reduction: bool,
+    pub contract: Box<Contract>,
     /// The program has asked whether its device can use plain host memory.
     pub may_use_host_memory: bool,
 }

@@ -102,6 +102,15 @@ impl Dump<'_> {
             Event::CreateAccessor(id) => format!("create {}", self.accessor(*id)),
             Event::DestroyAccessor(id) => format!("destroy {}", self.accessor(*id)),
             Event::TakePointer(id) => format!("take pointer {}", self.accessor(*id)),
+            Event::Note(note) => match **note {
+                Note::Annotation(_) => "annotation",
+                Note::Asks(_) | Note::Demands(_) => "question",
+                Note::Lacks(_) => "missing property",
+                Note::Pipe(_) => "pipe",
+                Note::MisplacedAtomic { .. } => "misplaced atomic",
+                Note::OffsetPointer(_) => "offset pointer",
+            }
+            .into(),
             Event::Cast(cast) => self.cast(cast),
             Event::Submit(id) => format!("submit {}", self.group(self.graph[*id].group)),
             Event::Wait(Wait::Queue(id)) => format!("wait {}", self.queue(*id)),

@@ -6,6 +6,7 @@
 
 mod census;
 mod commands;
+mod contracts;
 mod coverage;
 mod dump;
 mod guard;
@@ -23,6 +24,7 @@ use syclcheck_front::source::Span;
 
 pub use census::*;
 pub use commands::*;
+pub use contracts::*;
 pub use coverage::{Coverage, Gap, GapKind};
 pub use guard::{Condition, Guard};
 pub use interval::Interval;
@@ -41,6 +43,7 @@ pub struct Graph {
     pub queues: Vec<Queue>,
     pub commands: Vec<Command>,
     pub properties: PropertyFacts,
+    pub contracts: ContractFacts,
     pub coverage: Coverage,
 }
 

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{
-    AccessorId, BufferId, CommandId, ContextId, GroupId, HostView, Interval, QueueId, RegionId,
-    Site,
+    AccessorId, BufferId, CommandId, ContextId, GroupId, HostView, Interval, Note, QueueId,
+    RegionId, Site,
 };
 use crate::size::Size;
 
@@ -77,6 +77,7 @@ pub enum Event {
     TakePointer(AccessorId),
     /// Of a pointer to `device_ptr` or `host_ptr` on the host. Those in a kernel are in `Kernel::casts`.
     Cast(PointerCast),
+    Note(Box<Note>),
     Submit(CommandId),
     Wait(Wait),
     /// This path is a failure: a `throw`, a `catch`, `abort`, or a non-zero exit status.

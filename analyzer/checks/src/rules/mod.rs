@@ -15,6 +15,7 @@ mod reach;
 mod reached;
 mod rule;
 mod settle;
+mod surroundings;
 pub mod unchecked_command;
 mod unchecked_file;
 mod unused_suppression;

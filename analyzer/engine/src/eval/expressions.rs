@@ -7,7 +7,7 @@ use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::*;
 use syclcheck_graph::size::Size;
 
-use super::Evaluator;
+use super::{Evaluator, device_needs};
 use crate::ledger::Metered;
 use crate::machine::value::{Form, Operand, Value};
 use crate::models::CallSite;
@@ -23,6 +23,9 @@ impl<'a> Evaluator<'a> {
         }
         let mut operand = self.nested(|this| this.evaluate_kind(expr));
         operand.span = expr.span;
+        if device_needs::is_wanted(self) {
+            device_needs::watch(self, expr, &operand);
+        }
         if self.sema.is_watching() && operand.ty.is_unknown() {
             self.sema.judge(match &operand.form {
                 _ if operand.ty.is_invalid() => Match::No,

@@ -35,6 +35,7 @@ impl Evaluator<'_> {
     ) -> Operand {
         let parameters = self.sema.entities[instance].parameters.clone();
         self.pass_arguments(operands, &parameters);
+        self.launches.contracts.aspects.repeat_call(instance);
         let result = self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN);
         self.machine().unknown_result(result, span)
     }
@@ -50,7 +51,9 @@ impl Evaluator<'_> {
             self.untaken_code,
             self.take_traces(),
         );
+        let uses = self.launches.contracts.aspects.count();
         let value = run(self);
+        (self.launches.contracts.aspects).remember_call(instance, uses);
         let Some(command) = &mut self.machine.command else {
             return value;
         };

@@ -177,6 +177,10 @@ impl<'a> Language<'a> for Evaluator<'a> {
         Evaluator::may_throw(self, throws, span)
     }
 
+    fn is_in_try(&self) -> bool {
+        self.catching.is_some()
+    }
+
     fn throw(&mut self, span: Span) {
         Evaluator::throw(self, span)
     }

@@ -9,7 +9,7 @@ use super::lambdas::collect_names;
 use super::loops::{Counter, Shape};
 use crate::ledger::Metered;
 use crate::machine::value::{CellId, Place, Value};
-use crate::machine::{View, fold_loop};
+use crate::machine::{View, fold_loop, repeat_pipe_uses};
 
 /// How often a body is run again with more of its variables unknown.
 const MAX_ATTEMPTS: usize = 5;
@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         let Some(Summary {
-            steps,
+            mut steps,
             counter,
             turns,
             cut_short,
@@ -51,6 +51,9 @@ impl<'a> Evaluator<'a> {
         let is_counted = turns.as_ref().is_some_and(|turns| {
             !turns.iterates() || self.machine.command.is_some() && !self.varies_in_command(turns)
         });
+        if self.machine.command.is_some() {
+            repeat_pipe_uses(&mut steps, turns.as_ref().filter(|_| is_counted));
+        }
         match fold_loop(steps, &counter, is_counted, cut_short) {
             Ok(flat) => self.machine.steps.extend(flat),
             Err(body) => self.machine.steps.push(Step::Loop(LoopStep {

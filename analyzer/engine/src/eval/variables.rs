@@ -6,7 +6,7 @@ use syclcheck_front::syntax::ast::{
 use syclcheck_graph::Spelling;
 use syclcheck_graph::size::Size;
 
-use super::Evaluator;
+use super::{Evaluator, device_needs};
 use crate::machine::Cleanup;
 use crate::machine::value::{Operand, Place, Value};
 use crate::models::CallSite;
@@ -52,6 +52,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn declare_variable(&mut self, variable: &'a Variable, given: Option<Operand>) {
         let (name, first) = (variable.name.last(), self.first_unnamed());
         let (ty, place, constness) = self.initialize_variable(variable, given);
+        if device_needs::is_wanted(self) {
+            device_needs::watch_variable(self, variable, ty, &place);
+        }
         if let Some(cell) = place.cell().filter(|_| !self.sema.types.is_reference(ty)) {
             self.name_objects(
                 &self.machine.store[cell].value.clone(),

@@ -29,6 +29,8 @@ pub mod target {
 }
 
 pub mod space {
+    pub const GLOBAL: i64 = 1;
+    pub const LOCAL: i64 = 3;
     pub const DEVICE: i64 = 4;
     pub const HOST: i64 = 5;
 }
@@ -165,6 +167,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Alias(ONEAPI), "ONEAPI"),
     ("sycl", Alias(INTEL), "INTEL intel"),
     ("sycl::ext", Namespace, "oneapi intel"),
+    ("sycl::ext", Alias(INTEL), "altera"),
     (ONEAPI, Namespace, "experimental property"),
     (INTEL, Namespace, "experimental property"),
     (INTEL_X, Namespace, "property"),
@@ -377,6 +380,8 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Function(F::Allocate(HOST.aligned())), "aligned_alloc_host"),
     ("sycl", Function(F::Allocate(SHARED)), "malloc_shared"),
     ("sycl", Function(F::Allocate(SHARED.aligned())), "aligned_alloc_shared"),
+    (ONEAPI_X, Function(F::Allocate(ANY.annotated())), "malloc_annotated"),
+    (ONEAPI_X, Function(F::Allocate(ANY.aligned().annotated())), "aligned_alloc_annotated"),
     (ONEAPI_X, Function(F::Allocate(DEVICE.annotated())), "malloc_device_annotated"),
     (ONEAPI_X, Function(F::Allocate(DEVICE.aligned().annotated())), "aligned_alloc_device_annotated"),
     (ONEAPI_X, Function(F::Allocate(HOST.annotated())), "malloc_host_annotated"),

@@ -1,11 +1,16 @@
 //! Folds control flow that holds nothing but accesses into a flat list of them.
 
 use syclcheck_graph::size::Variable;
-use syclcheck_graph::{Access, AccessKind, Bracket, Branch, Event, Label, Step, Target, Wait};
+use syclcheck_graph::{
+    Access, AccessKind, Bracket, Branch, Event, Label, Note, Step, Target, Wait,
+};
+
+use super::pipe_counts::doubt_pipe_uses;
 
 /// Whether the steps only touch memory, and leave by no label but those given and their own.
 pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
     steps.iter().all(|step| match step {
+        Step::Event(Event::Note(note), _) => !matches!(**note, Note::Lacks(_)),
         Step::Event(event, _) => {
             matches!(
                 event,
@@ -127,6 +132,7 @@ fn flatten_branch(branch: Branch, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
             arm_left.retain(|label| !left.contains(label));
             left.extend(arm_left);
         }
+        doubt_pipe_uses(&mut steps);
         arms.push(steps);
     }
     let certain: Vec<Vec<Access>> = arms
@@ -208,6 +214,7 @@ fn each_access(steps: &mut [Step], visit: &mut dyn FnMut(&mut Access)) {
 
 /// The accesses may not happen.
 pub fn weaken(steps: &mut [Step]) {
+    doubt_pipe_uses(steps);
     each_access(steps, &mut |access| {
         (access.certain, access.dense) = (false, false)
     });

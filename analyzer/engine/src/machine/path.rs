@@ -65,6 +65,11 @@ impl Path {
         Assumptions(facts, with_counters.then(|| self.ranges.clone()))
     }
 
+    /// Whether a test has ruled out part of a range, from this position on.
+    pub fn is_narrowed(&self, from: usize) -> bool {
+        self.ranges.iter().skip(from).any(|range| range.narrowed)
+    }
+
     pub fn iterate(&mut self, variable: Variable, count: Size, view: View) {
         let range = IterationRange {
             variable,

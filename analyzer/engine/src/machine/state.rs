@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
-use syclcheck_graph::{Call, Event, Graph, Site, Step};
+use syclcheck_graph::{Call, Event, Graph, Note, Site, Step};
 
 use super::blind_spots::BlindSpots;
 use super::groups::GroupState;
@@ -73,6 +73,10 @@ impl State {
             self.events += 1;
             self.steps.push(Step::Event(event, self.site(span)));
         }
+    }
+
+    pub fn note(&mut self, note: Note, span: Span) {
+        self.emit(Event::Note(Box::new(note)), span);
     }
 
     pub fn taint(&mut self, constness: Constness) {

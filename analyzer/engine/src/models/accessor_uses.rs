@@ -7,7 +7,7 @@ use syclcheck_graph::size::Size;
 use syclcheck_graph::{AccessMode, AccessorId, AccessorKind, MemberPath, Target};
 
 use super::indices::{linear, product};
-use super::{CallSite, Language, Models};
+use super::{CallSite, Language, Models, contracts};
 use crate::machine::value::{Location, Operand, Place, Value};
 use crate::sema::types::{Argument, Type};
 
@@ -133,7 +133,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             "get_offset" => self.index_result("sycl::id", offset, dimensions, &[], span),
             "get_pointer" | "get_multi_ptr" => {
                 let value = id.map_or(Value::Unknown, |id| {
-                    Value::Pointer(self.accessor_pointer(id, span))
+                    Value::Pointer(contracts::pointer_of_accessor(self, id, span))
                 });
                 let ty = match self.tables().accessor_kind(object.ty) {
                     Some(AccessorKind::Host | AccessorKind::HostTask) => {

@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{ContextId, Deallocator, ListKind, Owner, RegionKind, UsmKind};
 
-use super::{Language, Models};
+use super::{Language, Models, contracts};
 use crate::library::Allocator;
 use crate::machine::value::{Form, Operand, Place, Value};
 use crate::sema::types::{Argument, Type};
@@ -51,6 +51,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             span,
         );
         self.graph[region].external = false;
+        contracts::note_allocation(self, region, explicit, rest, span);
         if matches!(kind, RegionKind::Usm(_)) {
             self.graph[region].context = self.context_among(rest);
             self.watch_for_leak(region);

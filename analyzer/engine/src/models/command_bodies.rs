@@ -6,6 +6,7 @@ use syclcheck_graph::{
     Access, Command, CommandKind, Event, GroupId, Launch, PointerCast, Site, Step,
 };
 
+use super::contracts::BodyNotes;
 use super::{CallSite, Language, Models};
 use crate::ledger::{Budget, Metered};
 use crate::machine::value::{NdRange, Operand, Place};
@@ -17,6 +18,7 @@ pub(super) struct Effects {
     pub accesses: Vec<Access>,
     pub casts: Vec<(PointerCast, Site)>,
     pub bounded_uses: Vec<Access>,
+    pub notes: BodyNotes,
     unknown_accesses: bool,
     /// A host task may wait for other commands itself.
     waits: bool,
@@ -134,7 +136,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
 
     fn effects(&mut self, steps: Vec<Step>, context: &mut CommandContext) -> Effects {
         let (mut accesses, mut waits) = (Vec::new(), false);
+        let mut notes = BodyNotes::default();
         for step in fold_command(steps) {
+            notes.add(&step);
             match step {
                 Step::Event(Event::Access(mut access), _) => {
                     access.certain &= !context.traces.unknown_control;
@@ -154,6 +158,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Effects {
             accesses,
             waits,
+            notes,
             casts: std::mem::take(&mut context.casts),
             bounded_uses: std::mem::take(&mut context.bounded_uses),
             unknown_accesses: context.traces.unknown_accesses,

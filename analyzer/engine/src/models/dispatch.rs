@@ -4,7 +4,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Symbol};
 use syclcheck_graph::{Event, Queue};
 
-use super::{CallSite, Language, Models};
+use super::{CallSite, Language, Models, contracts};
 use crate::library::{CONSTRUCTOR, Class, Item};
 use crate::machine::value::{Operand, Value};
 use crate::sema::entities::Constness;
@@ -34,11 +34,17 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         match class {
             Class::Range | Class::Id => self.construct_index(ty, operands),
             Class::NdRange => self.construct_nd_range(ty, operands),
-            Class::Buffer => self.construct_buffer(ty, operands, site),
+            Class::Buffer | Class::Queue => {
+                let value = match class {
+                    Class::Buffer => self.construct_buffer(ty, operands, site),
+                    _ => self.construct_queue(operands, span),
+                };
+                contracts::note_built(self, &value, operands, span);
+                value
+            }
             Class::Accessor | Class::HostAccessor | Class::LocalAccessor => {
                 self.construct_accessor(ty, operands, site)
             }
-            Class::Queue => self.construct_queue(operands, span),
             Class::Event if operands.is_empty() => Value::Event(Default::default()),
             Class::Property => self.construct_property(ty, operands, span),
             Class::PropertyList | Class::AccessorPropertyList | Class::Properties => {
@@ -130,6 +136,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             let element = self.types().element(object.ty).unqualified();
             self.sema().entities.iterated.insert(element);
         }
+        contracts::note_query(self, object, method, explicit, span);
         let result = match class {
             _ if method == "operator[]" && operands.len() == 1 => Some(self.cpp.subscript(
                 object.clone(),

@@ -6,6 +6,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::{AccessorId, Kernel, Launch, RegionId};
 
+use super::contracts::HeldPointer;
 use super::{HostFacts, Language, Models};
 use crate::ledger::Metered;
 use crate::machine::value::{Operand, Place, Value};
@@ -16,6 +17,8 @@ use crate::sema::types::{Argument, Type};
 pub struct Holdings {
     pub accessors: Vec<AccessorId>,
     pub pointers: Vec<(String, RegionId)>,
+    /// Annotated ones too, and those whose target is unknown.
+    pub pointer_cells: Vec<HeldPointer>,
     pub facts: HostFacts,
 }
 
@@ -113,6 +116,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .filter_map(|(path, place)| Some((path, place.cell()?)))
         {
             let ty = self.store[cell].ty;
+            if self.tables().points(ty) && !self.types().is_any_array(ty) {
+                holdings.pointer_cells.push((path.clone(), cell));
+            }
             if !self.sema().is_plain_data(ty) {
                 let value = self.machine().cell_value(cell, span);
                 self.deeper(span, (), |this| {
@@ -156,12 +162,14 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             range: None,
             range_span: Default::default(),
             required_work_group: Vec::new(),
+            required_sub_group: None,
             bounded_uses: Vec::new(),
             accessors: holdings.accessors,
             pointers: holdings.pointers,
             bad_captures: self.bad_captures(kernel.ty),
             casts: Vec::new(),
             has_reduction: false,
+            contract: Box::default(),
             may_use_host_memory: self.cpp.launches().may_use_host_memory,
         }
     }

@@ -28,6 +28,8 @@ pub trait Language<'a>: Driver<'a> {
     fn call_unseen(&mut self, call: UnseenCall<'_>);
     /// The call that is being made may end at a handler.
     fn may_throw(&mut self, throws: Throws, span: Span);
+    fn is_in_try(&self) -> bool;
+
     /// An exception is thrown.
     fn throw(&mut self, span: Span);
 

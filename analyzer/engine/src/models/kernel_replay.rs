@@ -44,6 +44,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         if self.ledger().budgets.spent() - context.first_step < MIN_STEPS
             || context.traces.sees_host
             || !effects.casts.is_empty()
+            || !effects.notes.is_empty()
             || !effects.accesses.iter().all(is_held)
         {
             return;

@@ -7,6 +7,7 @@ use syclcheck_graph::size::Size;
 use syclcheck_graph::{AccessKind, CommandId, CommandKind, GroupId};
 
 use super::command_bodies::Body;
+use super::contracts::{self, Contracts, Launched};
 use super::holdings::Holdings;
 use super::kernel_replay::Recordings;
 use super::{CallSite, HostFacts, Language, LaunchShape, Models};
@@ -47,6 +48,7 @@ pub struct Launches {
     /// The places that may make kernels of which there is no record, each with the reason.
     pub gaps: FxHashMap<Span, String>,
     pub recordings: Recordings,
+    pub contracts: Contracts,
     /// This run has asked whether its device can use plain host memory.
     pub(super) may_use_host_memory: bool,
     /// Holds how many queues a `command_graph` is recording.
@@ -61,6 +63,7 @@ impl Default for Launches {
             uninstantiated_from: usize::MAX,
             gaps: FxHashMap::default(),
             recordings: Recordings::default(),
+            contracts: Contracts::default(),
             may_use_host_memory: false,
             recording_queues: None,
         }
@@ -167,6 +170,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         if !self.mode.probing {
             if let TypeKind::Closure(id) = *self.types().kind(call.kernel.ty) {
                 self.sema().entities[id].called = true;
+            }
+            if !self.mode.is_unevaluated() {
+                self.graph.contracts.launches.insert(site.span);
             }
             let launch_record = LaunchRecord {
                 ty: call.kernel.ty.unqualified(),
@@ -316,7 +322,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         &mut self,
         group: GroupId,
         call: &LaunchCall,
-        holdings: Holdings,
+        mut holdings: Holdings,
         name: Option<&Argument>,
         site: &CallSite<'a>,
     ) {
@@ -324,6 +330,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         call.unknown_operands()
             .for_each(|unknown| self.machine().escape_operand(unknown));
         let (launch, range) = self.launch_range(call.method, call.kernel.ty, &call.others);
+        let pointers = &std::mem::take(&mut holdings.pointer_cells);
         let mut description = self.describe_kernel(call.kernel, holdings, launch, name);
         description.has_reduction = call.has_reduction();
         description.range = range.clone();
@@ -340,14 +347,21 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             true => Body::OtherKernel,
             false => Body::Kernel(launch, range.as_ref()),
         };
-        let mut effects = self.run_command(call.kernel, body, span, |this, body| {
+        let run = |this: &mut Self, body: &Operand| {
             let item = this.work_item(launch, call.method, range.clone(), span);
             let arguments = this.kernel_arguments(item, call, span);
             this.call_body(body, &arguments, site);
             for (update, element) in &updates {
                 this.reduce_into(update, *element, span);
             }
-        });
+        };
+        let mut effects = self.run_command(call.kernel, body, span, &run);
+        let launched = Launched {
+            kernel: call.kernel,
+            pointers,
+            is_hierarchical: call.method == "parallel_for_work_group",
+        };
+        *description.contract = contracts::of_launch(self, &launched, &mut effects, &run);
         description.casts = std::mem::take(&mut effects.casts);
         description.bounded_uses = std::mem::take(&mut effects.bounded_uses);
         self.issue_body(group, CommandKind::Kernel(description), effects, span);

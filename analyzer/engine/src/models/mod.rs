@@ -10,6 +10,7 @@ mod call_site;
 mod command_bodies;
 mod commands;
 mod containers;
+mod contracts;
 mod deduction;
 mod dispatch;
 mod effects;
@@ -41,6 +42,7 @@ mod vectors;
 mod work_items;
 
 pub use call_site::CallSite;
+pub use contracts::Width;
 pub use host_facts::HostFacts;
 pub use interface::{Language, Models};
 pub use launch_shape::LaunchShape;

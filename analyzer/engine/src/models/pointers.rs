@@ -4,7 +4,7 @@ use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{AccessKind, Event, PointerCast, RegionId, RegionKind};
 
-use super::{CallSite, Language, Models};
+use super::{CallSite, Language, Models, contracts};
 use crate::library::{Class, Effect, space};
 use crate::machine::value::{Operand, Place, Value};
 use crate::machine::{Deleter, Use};
@@ -26,9 +26,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 if !self.tables().points(first.ty)
                     || self.types().element(ty) == first.ty.unqualified() =>
             {
-                Value::Pointer(self.machine().materialize(first))
+                let object = self.machine().materialize(first);
+                contracts::check_atomic(self, ty, &object, span);
+                Value::Pointer(object)
             }
             Class::Annotated if self.types().element(ty).is_unknown() => self.cpp.take(first),
+            Class::Annotated => {
+                let place = self.machine().pointer(first);
+                Value::Pointer(contracts::annotate(self, ty, place, span))
+            }
             Class::Span => match (self.machine().elements(first), operands.get(1)) {
                 (Some((start, count)), None) => Value::View(start, count),
                 (_, second) => {

@@ -168,7 +168,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Value::Properties(Shared(Rc::new(list)))
     }
 
-    fn list_from(&mut self, kind: ListKind, operands: &[Operand], span: Span) -> PropertyList {
+    pub(super) fn list_from(
+        &mut self,
+        kind: ListKind,
+        operands: &[Operand],
+        span: Span,
+    ) -> PropertyList {
         let mut properties = Vec::new();
         for operand in operands {
             match self.machine().peek(operand) {

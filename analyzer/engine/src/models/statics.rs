@@ -4,7 +4,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Name, Symbol};
 use syclcheck_graph::{Event, Wait};
 
-use super::{CallSite, Language, Models};
+use super::{CallSite, Language, Models, contracts};
 use crate::library::{self, Class, Item, Kind};
 use crate::machine::value::{Operand, Value};
 use crate::sema::entities::Constness;
@@ -45,6 +45,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         span: Span,
     ) -> Operand {
         self.taint(Constness::RunTime);
+        contracts::note_pipe(self, pipe, method, operands, span);
         match &mut self.command {
             Some(command) => command.traces.synchronizes = true,
             None => self.emit(Event::Wait(Wait::Unknown), span),

@@ -38,6 +38,7 @@ impl Signatures<'_, '_> {
                 .or_insert_with_key(|(ty, lists)| RequiredSizes::of(evaluator, *ty, lists));
             if let CommandKind::Kernel(kernel) = &mut evaluator.machine.graph[id].kind {
                 kernel.required_work_group = required.work_group.clone().unwrap_or_default();
+                kernel.required_sub_group = required.sub_group.iter().flatten().next().copied();
             }
         }
     }

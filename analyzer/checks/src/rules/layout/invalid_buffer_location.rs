@@ -2,13 +2,14 @@ use syclcheck_front::headers::Shape;
 use syclcheck_front::options::BoardMemory;
 use syclcheck_graph::{LocationUse, LocationValue};
 
+use super::board_memories;
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule};
 
 pub(super) static RULE: Rule = Rule::new(
     "invalid-buffer-location",
     Group::Layout,
     Level::Error,
-    "A buffer location is negative, no constant, or absent from the board.",
+    "A buffer location is negative or no constant, or the board has no such memory for the data.",
     MANUAL,
     check,
 )
@@ -21,7 +22,8 @@ that isn't negative. DPC++ rejects a negative one only once a kernel captures th
 accepts one on an `annotated_arg`. `usm::buffer_location(n)` may take a run-time value.
 
 With `--board-spec FILE`, every known location is also checked against the `global_mem` elements of the
-board's `board_spec.xml`.",
+board's `board_spec.xml`. The memory there must exist. Its `allocation_type`, if it has one, must list the kind
+of a USM allocation. No single allocation or buffer may be larger than the sum of its interfaces.",
     bad: "
 constexpr int kNoBank = -1;
 
@@ -53,6 +55,7 @@ fn check(cx: &Context) -> Vec<Finding> {
                 None => finding,
             })
         })
+        .chain(board_memories::misfits(cx))
         .collect()
 }
 

@@ -1,10 +1,13 @@
-//! The library's declared layouts, and property lists. These rules hold in dead code too.
+//! The library's declared layouts, and property lists. The rules on types and lists hold in dead code too.
 
+mod board_memories;
 mod duplicate_buffer_location;
 mod explicit_location_attribute;
 mod invalid_buffer_location;
 mod invalid_property_list;
 mod library_layout;
+mod location_mismatch;
+mod missing_property;
 mod properties;
 mod third_party_header;
 mod unknown_property;
@@ -19,4 +22,6 @@ pub(super) static RULES: &[&Rule] = &[
     &duplicate_buffer_location::RULE,
     &explicit_location_attribute::RULE,
     &unknown_property::RULE,
+    &location_mismatch::RULE,
+    &missing_property::RULE,
 ];

@@ -1,4 +1,7 @@
-use syclcheck_graph::{AccessKind, AccessMode, AccessorId, CommandKind, CopySide, Site, Target};
+use syclcheck_graph::{
+    AccessKind, AccessMode, AccessorId, CommandKind, CopySide, Direction, Site, Target, Trace,
+    Traced,
+};
 
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
@@ -6,7 +9,7 @@ pub(super) static RULE: Rule = Rule::new(
     "invalid-access-mode",
     Group::Misuse,
     Level::Error,
-    "An accessor is used in a way that its mode forbids.",
+    "An accessor or an annotated pointer is used in a way that its mode forbids.",
     MANUAL,
     check,
 );
@@ -18,6 +21,7 @@ const MANUAL: Manual = Manual {
 | `no_init` on a read-only accessor | throws `errc::invalid` |
 | a write, `fill` or `copy` to a read-only accessor | mostly a compile error; otherwise the write may never reach the host |
 | `copy` from a write-only accessor | compile error |
+| a write through `read_write_mode_read`, or a read through `read_write_mode_write` | compiles; an FPGA port of that mode has no wires for it |
 
 Reading an element of a plain `write_only` accessor is allowed: it keeps the old data.",
     bad: "
@@ -66,7 +70,24 @@ fn check(cx: &Context) -> Vec<Finding> {
             findings.push(copied_from(cx, id, &command.site));
         }
     }
+    let traces = cx.kernels().flat_map(|(_, _, it)| &it.contract.traces);
+    findings.extend(traces.filter_map(against_its_direction));
     findings
+}
+
+fn against_its_direction(trace: &Trace) -> Option<Finding> {
+    let (wrong, mode, verb) = match trace.pointer {
+        Traced::Directed(Direction::Read) => (AccessKind::Write, "read", "writes"),
+        Traced::Directed(Direction::Write) => (AccessKind::Read, "write", "reads"),
+        _ => return None,
+    };
+    let uses =
+        (trace.accesses.iter()).filter(|it| it.kind == wrong || it.kind == AccessKind::Update);
+    let mut sites = uses.map(|it| &it.site);
+    let name = words::named("pointer", trace.name.as_deref());
+    let message = format!("this {verb} through {name}, which has `read_write_mode_{mode}`");
+    let finding = Finding::new(sites.next()?, message).help("give it `read_write_mode_readwrite`");
+    Some(finding.also_at(sites))
 }
 
 fn discards_what_it_reads(cx: &Context, id: AccessorId) -> Finding {

@@ -11,6 +11,7 @@ mod lost_result;
 mod missing_wait;
 mod out_of_bounds;
 mod stale_host_data;
+mod unbalanced_pipe;
 mod unbound_placeholder;
 mod uninitialized_read;
 
@@ -24,6 +25,7 @@ pub(super) static RULES: &[&Rule] = &[
     &lost_result::RULE,
     &host_accessor_deadlock::RULE,
     &missing_wait::RULE,
+    &unbalanced_pipe::RULE,
     &unbound_placeholder::RULE,
     &invalid_command_group::RULE,
     &invalid_capture::RULE,

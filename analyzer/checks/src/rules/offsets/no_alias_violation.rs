@@ -4,6 +4,7 @@ use syclcheck_graph::{
     Target,
 };
 
+use super::restrict_kernels;
 use super::sub_buffers::{Part, sub_buffer_behind};
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule, geometry, words};
 
@@ -11,7 +12,8 @@ pub(super) static RULE: Rule = Rule::new(
     "no-alias-violation",
     Group::Offsets,
     Level::Error,
-    "A `no_alias` accessor overlaps another accessor of the same kernel, and one of them writes.",
+    "A `no_alias` accessor, or an argument of a `kernel_args_restrict` kernel, overlaps another, \
+     and one of them writes.",
     MANUAL,
     check,
 );
@@ -21,7 +23,10 @@ const MANUAL: Manual = Manual {
 `no_alias` is C's `restrict`: the compiler may reorder and cache the accessor's loads and stores as if nothing
 else reached its elements. Nothing checks that, and the result may change with the device or the optimiser.
 
-Overlap is by element, through sub-buffers too. Accessors that only read may overlap.",
+Overlap is by element, through sub-buffers too. Accessors that only read may overlap.
+
+`[[intel::kernel_args_restrict]]` makes the same promise for all of a kernel's pointers and accessors. Two of
+them may lie in one allocation or buffer, as long as no byte that one writes is touched through the other.",
     bad: "
 void shift(sycl::queue &q, sycl::buffer<int> &from, sycl::buffer<int> &to) {
   q.submit([&](sycl::handler &h) {
@@ -47,7 +52,7 @@ void smear(sycl::queue &q, sycl::buffer<int> &data) { shift(q, data, data); }",
 
 fn check(cx: &Context) -> Vec<Finding> {
     let graph = cx.graph;
-    let mut findings = Vec::new();
+    let mut findings = restrict_kernels::violations(cx);
     for (_, command, kernel) in cx.kernels() {
         let mut held = kernel.accessors.clone();
         held.sort();

@@ -6,8 +6,9 @@ use syclcheck_graph::{Accessor, AccessorId, BufferSource, Role};
 use super::sub_buffers::{Alignment, Part, alignment, sub_buffer_behind};
 use crate::rules::{Context, words};
 
-/// The errors that make advice about an accessor's offset pointless.
-pub(super) const ERRORS: [&str; 8] = [
+/// The faults that make advice about an accessor's offset pointless.
+pub(super) const ERRORS: [&str; 9] = [
+    "ignored-offset",
     "accessor-out-of-range",
     "no-offset-violation",
     "no-alias-violation",

@@ -1,0 +1,86 @@
+//! Watches expressions for what a kernel needs of its device, and for what the host asks of it.
+//! Nothing here runs unless a device is named or an editor asks.
+
+mod doubles;
+mod questions;
+
+use syclcheck_front::options::Aspect;
+use syclcheck_front::syntax::ast::{Builtin, Expr, ExprKind, Initializer, Variable};
+
+use super::Evaluator;
+use crate::library::Class;
+use crate::machine::value::{Operand, Place};
+use crate::sema::types::{Type, Types};
+
+pub(super) fn is_wanted(evaluator: &Evaluator) -> bool {
+    (evaluator.options.insights || !evaluator.options.devices.is_empty())
+        && evaluator.machine.mode.is_live()
+        && !evaluator.machine.mode.constant_required
+        && !evaluator.machine.path.dead
+}
+
+/// After the expression, and so all its parts, have been evaluated.
+pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: &Operand) {
+    match &evaluator.machine.command {
+        Some(command) if command.is_kernel => {
+            doubles::watch(evaluator, expr, operand);
+            if let Some(aspect) = aspect_of(&evaluator.sema.types, operand.ty) {
+                let site = evaluator.machine.site(expr.span);
+                evaluator.launches.contracts.aspects.add(aspect, site);
+            }
+            watch_local_memory(evaluator, expr);
+        }
+        None if !evaluator.options.devices.is_empty() => questions::watch(evaluator, expr),
+        _ => {}
+    }
+}
+
+fn watch_local_memory<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr) {
+    if let ExprKind::Call(callee, _) = &expr.kind
+        && let ExprKind::Name(name) = &callee.kind
+        && let "group_local_memory" | "group_local_memory_for_overwrite" = name.last().as_str()
+        && let Some(ty) = evaluator
+            .explicit_arguments(name)
+            .and_then(|it| Some(it.first()?.ty()))
+    {
+        let bytes = evaluator.sema().size_of(ty);
+        (evaluator.launches.contracts.aspects).add_local_array(expr.span, bytes);
+    }
+}
+
+/// A variable that can't change, or a `double`, is as wide as its initializer.
+pub(super) fn watch_variable(
+    evaluator: &mut Evaluator,
+    variable: &Variable,
+    ty: Type,
+    place: &Place,
+) {
+    let initializer = match &variable.initializer {
+        Some(Initializer::Copy(only)) => only,
+        Some(Initializer::Arguments(given)) if let [only] = &given.values[..] => only,
+        _ => return,
+    };
+    if let (&Place::Cell(cell), Some(builtin)) = (place, ty.builtin())
+        && (evaluator.machine.command.as_ref()).is_some_and(|it| it.is_kernel)
+    {
+        let width = doubles::converted(evaluator, initializer, builtin);
+        if ty.is_const() || builtin == Builtin::Double {
+            let log = &mut evaluator.launches.contracts.aspects;
+            log.variables.insert(cell, width);
+        }
+    }
+}
+
+/// What any use of the type needs. DPC++ settles these two before it optimises.
+fn aspect_of(types: &Types, ty: Type) -> Option<Aspect> {
+    let element = types.element(ty);
+    match types.library_class(ty)? {
+        Class::Number(_) => (types.library_item(ty)?.name == "half").then_some(Aspect::Fp16),
+        Class::Vec | Class::Marray => aspect_of(types, element),
+        Class::AtomicRef => {
+            let is_long = element.builtin().is_some_and(|it| it.bytes() == 8);
+            (is_long || types.is_pointer(element)).then_some(Aspect::Atomic64)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,58 @@
+//! What the type of an `annotated_arg` or `annotated_ptr` promises of its pointer.
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::{Annotation, Direction, HostView, Note, Promise, Traced};
+
+use crate::library::Class;
+use crate::machine::value::Place;
+use crate::models::{Language, Models};
+use crate::sema::types::{Type, Types};
+
+/// Nothing, for any other type.
+pub(super) fn promise_of(types: &Types, annotated: Type) -> Promise {
+    let mut promise = Promise::default();
+    if types.library_class(annotated) != Some(Class::Annotated) {
+        return promise;
+    }
+    let list = types.library_arguments(types.type_argument(annotated, 1));
+    for property in list.iter().map(|it| it.ty()) {
+        let name = types.library_item(property).map_or("", |it| it.name);
+        match (name, types.value_argument(property, 0)) {
+            ("buffer_location_key", number) => promise.location = number,
+            ("alignment_key", Some(bytes @ 1..)) => promise.alignment = Some(bytes as u64),
+            ("read_write_mode_read_key", _) | ("read_write_mode_key", Some(0)) => {
+                promise.direction = Some(Direction::Read)
+            }
+            ("read_write_mode_write_key", _) | ("read_write_mode_key", Some(1)) => {
+                promise.direction = Some(Direction::Write)
+            }
+            _ => {}
+        }
+    }
+    promise
+}
+
+/// Where an annotated pointer of this type points, when it is made from `place`.
+pub(in crate::models) fn annotate<'a, L: Language<'a>>(
+    models: &mut Models<'_, 'a, L>,
+    ty: Type,
+    place: Place,
+    span: Span,
+) -> Place {
+    let promise = promise_of(models.types(), ty);
+    if promise == Promise::default() {
+        return place;
+    }
+    let view = match (&place, place.region()) {
+        (Place::Memory(location), Some(region)) => Some(HostView {
+            region,
+            offset: (location.offset.clone()).filter(|_| location.inside.is_none()),
+        }),
+        _ => None,
+    };
+    models.note(Note::Annotation(Annotation { view, promise }), span);
+    let stand_ins = &models.cpp.launches().contracts.stand_ins;
+    (promise.direction)
+        .and_then(|direction| stand_ins.get(Traced::Directed(direction)))
+        .unwrap_or(place)
+}

@@ -1,0 +1,113 @@
+//! The places where kernels need an aspect, gathered as they run.
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::options::Aspect;
+use syclcheck_front::source::Span;
+use syclcheck_graph::Site;
+
+use crate::machine::value::CellId;
+use crate::sema::entities::InstanceId;
+use crate::sema::types::Type;
+
+/// The most places that are kept for one aspect of one kernel.
+const MAX_USES: usize = 8;
+
+#[derive(Clone, Default)]
+pub(super) struct Needs {
+    pub aspects: Vec<(Aspect, Site)>,
+    /// The bytes of each `group_local_memory` call.
+    pub local_arrays: FxHashMap<Span, Option<u64>>,
+}
+
+/// How much of `double` a number takes once the compiler has folded and narrowed what it can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Width {
+    /// A constant that a `float` holds exactly.
+    ExactConstant,
+    Constant,
+    /// A run-time value that a `float` holds exactly.
+    Narrow,
+    /// A run-time integer that may be too large for that.
+    Integer,
+    /// One operation on narrow values. It is done in `float` if it is next converted to one.
+    Rounded,
+    /// It needs `double`, which has been noted.
+    Wide,
+}
+
+#[derive(Default)]
+pub struct AspectLog {
+    /// By the address of the expression, as it was last evaluated in this kernel, with whether it
+    /// is a `double`.
+    pub expressions: FxHashMap<usize, (Width, bool)>,
+    pub variables: FxHashMap<CellId, Width>,
+    /// The cells below this one are the kernel's arguments, or older.
+    pub first_own_cell: Option<u32>,
+    needs: Needs,
+    /// For launches that are replayed, or that take other branches.
+    by_kernel: FxHashMap<Type, Needs>,
+    /// For calls that are not run again.
+    by_function: FxHashMap<InstanceId, (Aspect, Site)>,
+    /// How often a use has been met, and the last one.
+    last: Option<(usize, (Aspect, Site))>,
+}
+
+impl AspectLog {
+    pub fn add(&mut self, aspect: Aspect, site: Site) {
+        self.last = Some((self.count() + 1, (aspect, site.clone())));
+        let own = || {
+            self.needs
+                .aspects
+                .iter()
+                .filter(|(other, _)| *other == aspect)
+        };
+        let covers = |it: &Site| {
+            let (outer, inner) = (site.span, it.span);
+            outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
+        };
+        if own().count() < MAX_USES && !own().any(|(_, it)| covers(it)) {
+            self.needs.aspects.push((aspect, site));
+        }
+    }
+
+    pub fn add_local_array(&mut self, span: Span, bytes: Option<u64>) {
+        self.needs.local_arrays.insert(span, bytes);
+    }
+
+    /// The expression only has its address taken.
+    pub fn retract(&mut self, span: Span) {
+        self.needs.aspects.retain(|(_, site)| site.span != span);
+    }
+
+    pub fn count(&self) -> usize {
+        self.last.as_ref().map_or(0, |(count, _)| *count)
+    }
+
+    /// After a call that began when there were `count` uses.
+    pub fn remember_call(&mut self, function: InstanceId, count: usize) {
+        if let Some((_, used)) = self.last.as_ref().filter(|(now, _)| *now > count) {
+            self.by_function.insert(function, used.clone());
+        }
+    }
+
+    pub fn repeat_call(&mut self, function: InstanceId) {
+        if let Some((aspect, site)) = self.by_function.get(&function).cloned() {
+            self.add(aspect, site);
+        }
+    }
+
+    pub(super) fn end_kernel(&mut self, kernel: Type) -> Needs {
+        if !self.needs.aspects.is_empty() || !self.needs.local_arrays.is_empty() {
+            self.by_kernel
+                .insert(kernel, std::mem::take(&mut self.needs));
+        }
+        self.by_kernel.get(&kernel).cloned().unwrap_or_default()
+    }
+
+    pub(super) fn discard(&mut self) {
+        self.first_own_cell = None;
+        self.needs = Needs::default();
+        self.expressions.clear();
+        self.variables.clear();
+    }
+}

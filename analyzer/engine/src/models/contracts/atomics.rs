@@ -1,0 +1,50 @@
+//! Compares the address space that an `atomic_ref` names with that of its object.
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::{AccessorKind, Note, RegionKind, Space, Target};
+
+use crate::library::space;
+use crate::machine::State;
+use crate::machine::value::Place;
+use crate::models::{Language, Models};
+use crate::sema::types::Type;
+
+pub(in crate::models) fn check_atomic<'a, L: Language<'a>>(
+    models: &mut Models<'_, 'a, L>,
+    atomic: Type,
+    object: &Place,
+    span: Span,
+) {
+    let named = match models.types().value_argument(atomic, 3) {
+        Some(space::GLOBAL | space::DEVICE | space::HOST) => Space::Global,
+        Some(space::LOCAL) => Space::Local,
+        _ => return,
+    };
+    if let Some(actual) = space_of(models, object).filter(|&actual| actual != named) {
+        models.note(Note::MisplacedAtomic { named, actual }, span);
+    }
+}
+
+/// None outside a kernel.
+fn space_of(state: &State, place: &Place) -> Option<Space> {
+    let kernel = state.command.as_ref().filter(|it| it.is_kernel)?;
+    let target = match place {
+        Place::Memory(location) => location.target,
+        // A cell that nothing declares only stands in for an unknown object.
+        &Place::Cell(cell) => {
+            let is_own = cell.0 >= kernel.first_cell && state.store[cell].declared.is_some();
+            return is_own.then_some(Space::Private);
+        }
+        Place::Unknown => return None,
+    };
+    match target {
+        Target::Accessor(id) => match state.graph[id].kind {
+            AccessorKind::Local => Some(Space::Local),
+            AccessorKind::Device => Some(Space::Global),
+            _ => None,
+        },
+        Target::Region(id) => {
+            matches!(state.graph[id].kind, RegionKind::Usm(_)).then_some(Space::Global)
+        }
+    }
+}
