@@ -6,7 +6,7 @@ use syclcheck_graph::AccessKind;
 
 use super::Evaluator;
 use crate::library::{Class, Effect};
-use crate::machine::value::{Operand, Place, Value};
+use crate::machine::value::{Form, Operand, Place, Value};
 use crate::sema::types::Type;
 
 impl<'a> Evaluator<'a> {
@@ -41,7 +41,9 @@ impl<'a> Evaluator<'a> {
         right: Operand,
         span: Span,
     ) -> Operand {
-        if !self.sema.is_scalar(left.ty) {
+        if !self.sema.is_scalar(left.ty)
+            && (operator.is_some() || !self.sema().assigns_implicitly(left.ty, &right))
+        {
             let spelling = [operator.map_or("", BinaryOperator::spelling), "="].concat();
             if let Some(result) = self.overloaded(&spelling, &[left.clone(), right.clone()], span) {
                 return result;
@@ -53,9 +55,35 @@ impl<'a> Evaluator<'a> {
         }
         match operator {
             Some(operator) => drop(self.update(operator, &left, right, span)),
-            None => self.store_into(&left, &right, span),
+            None => self.assign_by_default(&left, &right, span),
         }
         left
+    }
+
+    /// The built-in assignment, or the one that the compiler writes for a class: part by part.
+    pub(super) fn assign_by_default(&mut self, left: &Operand, right: &Operand, span: Span) {
+        let ty = left.ty.unqualified();
+        if self.sema.is_watching() || !self.sema().has_assigning_part(ty) {
+            return self.store_into(left, right, span);
+        }
+        let source = self.bind_reference(right, ty);
+        let source = match right.is_lvalue() && self.sema().base_path(right.ty, ty).is_some() {
+            true => Operand::place(ty.constant(), source, right.span),
+            false => Operand {
+                ty,
+                form: Form::Expiring(source),
+                span: right.span,
+            },
+        };
+        let target = Operand::place(ty, self.machine().materialize(left), left.span);
+        for (position, part) in self.sema().part_types(ty).into_iter().flatten().enumerate() {
+            let [to, from] = [&target, &source].map(|whole| {
+                let place = self.machine().materialize(whole);
+                let place = self.machine().part(&place, ty, position, span);
+                self.machine().member_at(whole, place, part, whole.span)
+            });
+            self.assign(None, to, from, span);
+        }
     }
 
     pub fn store_into(&mut self, left: &Operand, right: &Operand, span: Span) {

@@ -167,15 +167,22 @@ impl<'a> Evaluator<'a> {
             Value::List(given.into()),
             site.span,
         )];
-        let given = if site.is_braced && !given.is_empty() && self.sema.takes_a_list(&body) {
-            &as_list
-        } else {
-            given
+        let of_lists = match site.is_braced && !given.is_empty() {
+            true => self.sema().list_constructors(&body),
+            false => Vec::new(),
         };
-        match self
+        let (resolution, given) = match self
             .sema()
-            .resolve_overload(&body.constructors, None, None, given)
+            .resolve_overload(&of_lists, None, None, &as_list)
         {
+            Resolution::NoneViable => (
+                self.sema()
+                    .resolve_overload(&body.constructors, None, None, given),
+                given,
+            ),
+            of_list => (of_list, &as_list[..]),
+        };
+        match resolution {
             Resolution::NoneViable if body.inherits_constructors && !given.is_empty() => {
                 self.initialize_parts(cell, &mut |this, position, part| {
                     (position == 0)

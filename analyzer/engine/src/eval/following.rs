@@ -132,7 +132,10 @@ impl Evaluator<'_> {
             && matches!(self.sema.entities[id].syntax.body, FunctionBody::Defaulted)
             && self.sema.entities[id].syntax.name.last() != "operator=="
         {
-            self.store_into(this, source, span);
+            match self.sema.entities[id].syntax.name.last() == "operator=" {
+                true => self.assign_by_default(this, source, span),
+                false => self.store_into(this, source, span),
+            }
             return this.clone();
         }
         let function = match self.sema.entities[instance].callee {

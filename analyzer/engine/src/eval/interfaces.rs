@@ -77,6 +77,10 @@ impl<'a> Constants<'a> for Evaluator<'a> {
         &mut self.sema
     }
 
+    fn misses_headers(&self) -> bool {
+        self.misses_headers
+    }
+
     fn constant_integer(&mut self, expr: &'a Expr, scope: ScopeId) -> Option<i128> {
         Evaluator::constant_integer(self, expr, scope)
     }

@@ -3,7 +3,7 @@
 //! A use of an operator, a destructor or an override spells no name, so its class stands for it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syclcheck_front::preprocess::TokenKind;
+use syclcheck_front::preprocess::{Token, TokenKind};
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
@@ -34,12 +34,35 @@ pub struct Launchers {
     pub unparsed: Vec<Span>,
 }
 
+/// What a name may be, by where it is declared or how it is written.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Standing {
+    Member,
+    NoMember,
+    Either,
+}
+
+impl Standing {
+    fn fits(self, other: Standing) -> bool {
+        self == other || self == Standing::Either || other == Standing::Either
+    }
+}
+
 /// A declaration, by the names that it gives and those that it uses.
 struct Mentions<'a> {
-    gives: Vec<Symbol>,
+    gives: Vec<(Symbol, Standing)>,
+    /// Apart from those in the body.
     uses: Vec<Symbol>,
+    body: Option<Body<'a>>,
     function: Option<&'a ast::Function>,
     is_generic: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Body<'a> {
+    function: &'a ast::Function,
+    /// It may name a member without an object.
+    is_in_class: bool,
 }
 
 #[derive(Default)]
@@ -57,20 +80,22 @@ impl Launchers {
         for declaration in &unit.declarations {
             survey.add(declaration, None, false);
         }
-        let mut open = LAUNCHES.map(Symbol::from).to_vec();
-        let mut users = survey.users(&open);
+        let launches = LAUNCHES.map(Symbol::from);
+        let users = survey.users(&launches);
         let mut launchers = Launchers {
-            names: open.iter().copied().collect(),
-            generic: open.iter().copied().collect(),
+            names: launches.into_iter().collect(),
             ..Launchers::default()
         };
-        while let Some(name) = open.pop() {
-            for position in users.remove(&name).unwrap_or_default() {
+        let mut open = launches.map(|name| (name, Standing::Either)).to_vec();
+        let mut reached: FxHashSet<_> = open.iter().copied().collect();
+        while let Some((name, standing)) = open.pop() {
+            launchers.generic.insert(name);
+            for &(position, _) in users[&name].iter().filter(|it| it.1.fits(standing)) {
                 let user = &survey.declarations[position];
                 launchers.add(user);
                 // A plain function is compiled whatever uses it, so its callers make no difference.
                 let given = user.gives.iter().filter(|_| user.is_generic);
-                open.extend(given.filter(|&&it| launchers.generic.insert(it)));
+                open.extend(given.filter(|&&it| reached.insert(it)));
             }
         }
         let unparsed = survey.unparsed.into_iter();
@@ -80,7 +105,7 @@ impl Launchers {
     }
 
     fn add(&mut self, user: &Mentions) {
-        self.names.extend(&user.gives);
+        self.names.extend(user.gives.iter().map(|it| it.0));
         if let Some(function) = user.function
             && self.functions.insert(address(function))
             && !user.is_generic
@@ -155,8 +180,9 @@ impl<'a> Survey<'a> {
             _ => [None, class],
         };
         self.declarations.push(Mentions {
-            gives: gives.into_iter().flatten().collect(),
+            gives: Vec::from_iter(gives.into_iter().flatten().map(|it| (it, Standing::Either))),
             uses,
+            body: None,
             function: None,
             is_generic: true,
         });
@@ -172,7 +198,15 @@ impl<'a> Survey<'a> {
         if (signature.attributes.iter()).any(|it| it.name == "add_ir_attributes_function") {
             uses.push(LAUNCHES[0].into());
         }
-        let mut gives = vec![name];
+        let standing = match (class, function.name.segments.len()) {
+            _ if function.specifiers.is_friend => Standing::NoMember,
+            (Some(_), _) if signature.result.is_some() => Standing::Member,
+            (None, 1) => Standing::NoMember,
+            _ => Standing::Either,
+        };
+        // A conversion function has no name but the keyword.
+        let own = Vec::from_iter((name != "operator").then_some((name, standing)));
+        let mut classes = Vec::new();
         if function.specifiers.is_virtual {
             self.virtual_names.insert(name);
         }
@@ -181,8 +215,8 @@ impl<'a> Survey<'a> {
         if name.starts_with("operator") || name.starts_with('~') || may_override {
             let outside = function.name.segments.iter().nth_back(1);
             match outside.map(|it| it.identifier).or(class) {
-                Some(class) => gives.push(class),
-                None => gives.extend(uses.iter().filter(|it| self.classes.contains(it))),
+                Some(class) => classes.push(class),
+                None => classes.extend(uses.iter().filter(|it| self.classes.contains(it))),
             }
         }
         let initializers = function.member_initializers.iter();
@@ -191,29 +225,45 @@ impl<'a> Survey<'a> {
         for value in values.chain(defaults) {
             collect_names(Node::Expr(value), &mut uses);
         }
+        let is_defined = matches!(function.body, FunctionBody::Present(_));
+        let body = is_defined.then_some(Body {
+            function,
+            is_in_class: is_member,
+        });
+        let classes = classes.into_iter().map(|class| (class, Standing::Either));
+        let gives = Vec::from_iter(own.iter().copied().chain(classes));
         if let Some(result) = &signature.result {
-            self.result(name, result, function);
+            self.result(
+                if own.is_empty() { gives.clone() } else { own },
+                result,
+                body,
+            );
         }
         let has_auto = signature.parameters.iter().any(|it| it.ty.holds_auto());
         self.declarations.push(Mentions {
             gives,
             uses,
-            function: matches!(function.body, FunctionBody::Present(_)).then_some(function),
+            body,
+            function: is_defined.then_some(function),
             is_generic: in_template || has_auto || is_template(&function.templates),
         });
     }
 
     /// What a function returns may be an object that launches, whether or not the function is plain.
-    fn result(&mut self, name: Symbol, result: &'a TypeExpr, function: &'a ast::Function) {
+    fn result(
+        &mut self,
+        gives: Vec<(Symbol, Standing)>,
+        result: &'a TypeExpr,
+        body: Option<Body<'a>>,
+    ) {
         let mut uses = Vec::new();
         collect_names(Node::Type(result), &mut uses);
-        if let (true, FunctionBody::Present(body)) = (result.holds_auto(), &function.body) {
-            uses.extend(body.tokens().iter().map(|token| token.text));
-        }
-        if !uses.is_empty() {
+        let body = body.filter(|_| result.holds_auto());
+        if !uses.is_empty() || body.is_some() {
             self.declarations.push(Mentions {
-                gives: vec![name],
+                gives,
                 uses,
+                body,
                 function: None,
                 is_generic: true,
             });
@@ -221,26 +271,84 @@ impl<'a> Survey<'a> {
     }
 
     /// For each name that is declared, or among `library`, the positions of the declarations that use it.
-    fn users(&self, library: &[Symbol]) -> FxHashMap<Symbol, Vec<usize>> {
-        let declared = self.declarations.iter().flat_map(|it| &it.gives);
-        let mut users: FxHashMap<_, Vec<usize>> =
+    fn users(&self, library: &[Symbol]) -> FxHashMap<Symbol, Vec<(usize, Standing)>> {
+        let declared = self
+            .declarations
+            .iter()
+            .flat_map(|it| &it.gives)
+            .map(|it| &it.0);
+        let mut users: FxHashMap<_, Vec<_>> =
             (declared.chain(library).map(|&name| (name, Vec::new()))).collect();
         for (position, declaration) in self.declarations.iter().enumerate() {
-            let tokens = match declaration.function.map(|it| &it.body) {
-                Some(FunctionBody::Present(body)) => body.tokens(),
-                _ => &[],
+            let note = |known: &mut Vec<_>, standing| {
+                if known.last() != Some(&(position, standing)) {
+                    known.push((position, standing));
+                }
             };
-            let words = tokens.iter().filter(|it| it.kind == TokenKind::Identifier);
-            for name in words.map(|it| &it.text).chain(&declaration.uses) {
-                if let Some(known) = users.get_mut(name)
-                    && known.last() != Some(&position)
+            for name in &declaration.uses {
+                users
+                    .get_mut(name)
+                    .into_iter()
+                    .for_each(|known| note(known, Standing::Either));
+            }
+            let Some(mut body) = declaration.body else {
+                continue;
+            };
+            let tokens = body.tokens();
+            for (at, token) in tokens.iter().enumerate() {
+                if token.kind != TokenKind::Identifier {
+                    continue;
+                }
+                body.is_in_class |= starts_derived_class(&tokens[at..]);
+                if let Some(known) = users.get_mut(&token.text)
+                    && let Some(standing) = body.standing(token.text, &tokens[..at])
                 {
-                    known.push(position);
+                    note(known, standing);
                 }
             }
         }
         users
     }
+}
+
+impl<'a> Body<'a> {
+    fn tokens(self) -> &'a [Token] {
+        match &self.function.body {
+            FunctionBody::Present(body) => body.tokens(),
+            _ => &[],
+        }
+    }
+
+    /// None where the name after these tokens is a parameter's, or the standard library's.
+    fn standing(self, name: Symbol, before: &[Token]) -> Option<Standing> {
+        let texts = before.iter().rev().map(|it| it.text.as_str());
+        let mut texts = texts.skip_while(|&it| it == "template");
+        match (texts.next(), texts.next()) {
+            (Some("." | "->"), _) => Some(Standing::Member),
+            // These call the member of the same name.
+            (Some("::"), Some("std")) => {
+                matches!(name.as_str(), "begin" | "end" | "size" | "data" | "empty")
+                    .then_some(Standing::Member)
+            }
+            (Some("::"), _) => Some(Standing::Either),
+            _ if self.has_parameter(name) => None,
+            _ if self.is_in_class => Some(Standing::Either),
+            _ => Some(Standing::NoMember),
+        }
+    }
+
+    fn has_parameter(self, name: Symbol) -> bool {
+        let of_templates = self.function.templates.iter().flat_map(|it| &it.parameters);
+        let own = self.function.signature.parameters.iter().map(|it| it.name);
+        own.chain(of_templates.map(|it| it.name))
+            .any(|it| it == Some(name))
+    }
+}
+
+/// `struct A :`, with or without a name or `final`.
+fn starts_derived_class(tokens: &[Token]) -> bool {
+    matches!(tokens[0].text.as_str(), "class" | "struct")
+        && tokens.iter().take(4).any(|it| it.text == ":")
 }
 
 fn is_template(heads: &[TemplateHead]) -> bool {

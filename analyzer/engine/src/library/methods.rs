@@ -41,6 +41,8 @@ const ROWS: &[(&str, &str, Description)] = &[
         std::chrono::system_clock std::chrono::high_resolution_clock std::chrono::seconds \
         std::chrono::milliseconds std::chrono::microseconds std::chrono::nanoseconds \
         sycl::stream sycl::kernel_handler sycl::property_list", OTHERS, takes("value...", Unknown)),
+    ("std::chrono::seconds std::chrono::milliseconds std::chrono::microseconds \
+        std::chrono::nanoseconds", "count", takes("", Scalar(B::Long))),
     (DISTRIBUTIONS, OTHERS, takes("value...", Unknown)),
     (DISTRIBUTIONS, "operator()", takes("write value?", Unknown)),
     (NUMBERS, CONSTRUCTOR, takes("value...", Unknown)),

@@ -153,10 +153,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         span: Span,
     ) -> Option<Operand> {
         let description = library::described_method(self.types().library_item(class)?, method)?;
-        // A random distribution gives the type that it is made for.
+        // A random distribution and a duration give the type that they are made for.
         let own = self.types().library_arguments(class);
-        let is_called =
-            method == "operator()" && self.types().library_class(class) == Some(Class::Inert);
+        let is_called = matches!(method, "operator()" | "count")
+            && self.types().library_class(class) == Some(Class::Inert);
         let name = if method == CONSTRUCTOR {
             self.types().library_item(class)?.name
         } else {

@@ -109,6 +109,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             (Function::Distance, [first, last]) if self.tables().points(first.ty) => self
                 .cpp
                 .binary(BinaryOperator::Subtract, last.clone(), first.clone(), span),
+            (Function::Distance, [first, _]) if self.tables().class_of(first.ty).is_some() => {
+                let ty = self
+                    .sema()
+                    .member_type(first.ty, "difference_type")
+                    .unwrap_or(Type::UNKNOWN);
+                self.taint(Constness::Unknown);
+                self.decline_by_value(item.name, operands, span);
+                Operand::of_type(ty, span)
+            }
             _ => return None,
         })
     }

@@ -4,6 +4,8 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, FunctionBody, Symbol, TypeExpr};
 
 use super::entities::{ClassBody, Entity, Function, FunctionId};
+use super::overload::{Given, Resolution};
+use super::scope::ScopeKind;
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::library::Class;
@@ -15,15 +17,6 @@ impl<'a> Tables<'a> {
                 self.entities[id].syntax.body,
                 FunctionBody::Defaulted | FunctionBody::Deleted
             )
-        })
-    }
-
-    pub fn takes_a_list(&self, body: &ClassBody<'a>) -> bool {
-        body.constructors.iter().any(|&id| {
-            let first = self.entities[id].syntax.signature.parameters.first();
-            first
-                .and_then(plain_type_name)
-                .is_some_and(|name| name == "initializer_list")
         })
     }
 }
@@ -62,6 +55,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     | Class::ExactWidth,
                 ),
             ) => true,
+            (TypeKind::Library(item, _), _) if item.namespace == "std::chrono" => {
+                item.name == "duration" || item.name.ends_with("seconds")
+            }
             // A class with a layout doesn't hold itself.
             _ => {
                 self.layout(ty).is_some()
@@ -70,6 +66,95 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                         .is_some_and(|parts| parts.into_iter().all(|part| self.is_plain_data(part)))
             }
         }
+    }
+
+    /// The constructors that take an `initializer_list`.
+    pub fn list_constructors(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
+        let mut found = body.constructors.clone();
+        found.retain(|&id| {
+            let first = self.entities[id].syntax.signature.parameters.first();
+            first
+                .and_then(plain_type_name)
+                .is_some_and(|it| it == "initializer_list")
+                || (self.first_parameter_class(id))
+                    .is_some_and(|ty| self.types.library_class(ty) == Some(Class::InitializerList))
+        });
+        found
+    }
+
+    /// The named type of the first parameter, without `const` or a reference. None for a template.
+    fn first_parameter_class(&mut self, id: FunctionId) -> Option<Type> {
+        let function = self.entities[id];
+        let first = function.syntax.signature.parameters.first()?;
+        plain_type_name(first).filter(|_| function.head.is_none() && !first.pack)?;
+        let ty = self.unwatched(|this| this.resolve_type(&first.ty, function.scope));
+        Some(self.types.referee(ty).unqualified())
+    }
+
+    /// The copy and move assignment operators that the class declares.
+    pub fn copy_assignments(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
+        let (Some(Entity::Functions(all)), ScopeKind::Class(class)) = (
+            self.scopes.get(body.scope, "operator=".into()),
+            self.scopes.kind(body.scope),
+        ) else {
+            return Vec::new();
+        };
+        let (mut found, own) = (all.to_vec(), self.entities[class].ty);
+        found.retain(|&id| {
+            self.entities[id].class == Some(class)
+                && (self.first_parameter_class(id))
+                    .is_some_and(|ty| self.types.same(ty, own) != Some(false))
+        });
+        found
+    }
+
+    /// Whether assigning the source to an object of the class goes to the operator that the
+    /// compiler declares. That one hides those of the bases, and competes with the class's others.
+    pub fn assigns_implicitly<G: Given>(&mut self, ty: Type, source: &G) -> bool {
+        let Some(body) = self.body_of(ty).filter(|it| !it.is_damaged) else {
+            return false;
+        };
+        let others = match self.scopes.get(body.scope, "operator=".into()) {
+            None => return true,
+            Some(Entity::Functions(all)) => all.clone(),
+            Some(_) => return false,
+        };
+        let own = ty.unqualified();
+        if source.ty().unqualified() != own || !self.copy_assignments(&body).is_empty() {
+            return false;
+        }
+        let is_exact = match source.is_lvalue() {
+            true => source.ty().is_const(),
+            false => body.destructor.is_none() && self.copy_constructors(&body).is_empty(),
+        };
+        // Only a template that binds a reference without adding `const` is better than the copy.
+        is_exact
+            || match self.resolve_overload(&others, None, None, std::slice::from_ref(source)) {
+                Resolution::Chosen(chosen) => (chosen.parameters.first())
+                    .is_none_or(|&it| it == own || self.types.referee(it) != own),
+                Resolution::NoneViable => true,
+                Resolution::Ambiguous => false,
+            }
+    }
+
+    /// Whether a base or member, at any depth, has an assignment operator that the program wrote.
+    pub fn has_assigning_part(&mut self, ty: Type) -> bool {
+        let Some(body) = self.body_of(ty).filter(|it| !it.syntax.union) else {
+            return false;
+        };
+        let mut parts = body
+            .bases
+            .iter()
+            .copied()
+            .chain(body.fields.iter().map(|it| it.ty));
+        parts.any(|part| {
+            self.body_of(part).is_some_and(|own| {
+                let mut operators = self.copy_assignments(&own).into_iter();
+                operators
+                    .any(|id| !matches!(self.entities[id].syntax.body, FunctionBody::Defaulted))
+                    || self.has_assigning_part(part)
+            })
+        })
     }
 
     /// The copy and move constructors that the program wrote itself.

@@ -2,6 +2,7 @@
 
 use syclcheck_front::syntax::ast::{Builtin, TypeExpr};
 
+use super::deduce::Match;
 use super::entities::{Callee, ClassId, Entity};
 use super::overload::{Given, Rank, Resolution, Typed};
 
@@ -73,7 +74,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             TypeKind::Array(..) => operand.ty().unqualified(),
             _ => self.types.decay(operand.ty()),
         };
-        if self.types.is_pointer(target) && operand.is_literal_zero() {
+        if (self.types.is_pointer(target) || target.unqualified() == Type::NULL)
+            && operand.is_literal_zero()
+        {
             return Some(Some(Rank::Conversion));
         }
         let fit = self.rank_types(source, target.unqualified(), operand.may_convert())?;
@@ -90,7 +93,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     fn rank_list<G: Given>(&mut self, elements: &[G], target: Type) -> Fit {
         match (elements, self.types.library_class(target)) {
-            (_, Some(Class::InitializerList)) => Some(Some(Rank::Exact)),
+            (_, Some(Class::InitializerList)) => {
+                let element = self.types.type_argument(target, 0);
+                let fits = |it: &G| self.conversion_validity(it, element) != Match::No;
+                elements.iter().all(fits).then_some(Some(Rank::Exact))
+            }
             (_, Some(Class::Range | Class::Id))
                 if self
                     .types
@@ -112,7 +119,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             !body.is_damaged
                 && !body.inherits_constructors
                 && !self.is_aggregate(&body)
-                && !self.takes_a_list(&body)
+                && self.list_constructors(&body).is_empty()
                 && elements.iter().all(|it| self.is_scalar(it.ty()))
                 && matches!(
                     self.resolve_overload(&body.constructors, None, None, elements),
@@ -172,6 +179,28 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             _ if user_defined => self.rank_user_defined(from, to),
             _ => None,
+        }
+    }
+
+    /// The best rank that a conversion may have where `rank` leaves it open.
+    pub(super) fn best_possible_rank(&mut self, from: Type, parameter: Type) -> Rank {
+        let (from, to) = (
+            self.types.decay(from),
+            self.types.referee(parameter).unqualified(),
+        );
+        let is_library_class = self.types.library_class(to).is_some();
+        match [from, to].map(|ty| self.class_of(ty).is_some()) {
+            _ if from.is_unknown() || to.is_unknown() => Rank::Exact,
+            [false, true] => Rank::UserDefined,
+            [false, false] if self.is_scalar(from) && is_library_class => Rank::UserDefined,
+            [true, false] if self.is_scalar(to) => Rank::UserDefined,
+            [true, _] if self.types.same(from, to) == Some(false) => {
+                match self.is_base_of(to, from) {
+                    Some(false) => Rank::UserDefined,
+                    _ => Rank::Conversion,
+                }
+            }
+            _ => Rank::Exact,
         }
     }
 

@@ -141,10 +141,10 @@ impl<'a> Tables<'a> {
         }
     }
 
-    fn template_of(&self, ty: Type) -> Option<(TemplateName, Vec<Argument>)> {
+    fn template_of(&mut self, ty: Type) -> Option<(TemplateName, Vec<Argument>)> {
         match self.types.kind(ty) {
-            TypeKind::Library(item, arguments) => {
-                Some((TemplateName::Library(item), arguments.to_vec()))
+            &TypeKind::Library(item, _) => {
+                Some((TemplateName::Library(item), self.all_library_arguments(ty)))
             }
             &TypeKind::Class(id) => {
                 let class = &self.entities[id];
@@ -416,6 +416,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return Match::Maybe;
         }
         let written = name.last_arguments().unwrap_or_default();
+        let found = self.template_of(ty);
         let fits = |(own, arguments): &(TemplateName, Vec<Argument>)| match template {
             Some(wanted) => *own == wanted,
             None => {
@@ -423,7 +424,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     && !arguments.is_empty()
             }
         };
-        if let Some((own, arguments)) = self.template_of(ty).filter(fits) {
+        if let Some((own, mut arguments)) = found.filter(fits) {
+            // The default arguments of a class that has no model are not known.
+            if self.types.library_class(ty) == Some(Class::Opaque) && template.is_some() {
+                let count = written.iter().filter(|it| !it.expands).count();
+                arguments.resize(count.max(arguments.len()), Argument::Unknown);
+            }
             let before = deduction.found.clone();
             let mut verdict = match template {
                 None => self.deduce_name(name, Argument::Template(own), deduction),

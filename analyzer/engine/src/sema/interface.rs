@@ -29,6 +29,8 @@ pub struct Tables<'a> {
 pub trait Constants<'a>: Metered {
     fn tables(&self) -> &Tables<'a>;
     fn tables_mut(&mut self) -> &mut Tables<'a>;
+    /// Whether some header was not found, which may declare anything.
+    fn misses_headers(&self) -> bool;
     fn constant_integer(&mut self, expr: &'a Expr, scope: ScopeId) -> Option<i128>;
     /// An argument that is no type, and whether it is a constant expression.
     fn argument_value(

@@ -27,7 +27,7 @@ pub fn is_template(item: &Item) -> bool {
                 | Class::Inert
                 | Class::Opaque
         ),
-        Kind::Trait => !matches!(item.name, "true_type" | "false_type"),
+        Kind::Trait => !matches!(item.name, "true_type" | "false_type" | "nullptr_t"),
         kind => matches!(kind, Kind::PointerAlias(_)),
     }
 }
@@ -92,6 +92,22 @@ impl Tables<'_> {
             Class::Vector if arguments.len() == 1 => {
                 arguments.push(Argument::Type(self.library("std::allocator", given)))
             }
+            Class::UniquePointer | Class::Buffer => {
+                let position = if class == Class::Buffer { 2 } else { 1 };
+                while let Some(last) = arguments.len().checked_sub(position + 1)
+                    && arguments.last() == self.omitted_defaults(class, element).get(last)
+                {
+                    arguments.pop();
+                }
+            }
+            Class::ExactWidth if item.name == "ac_int" && !arguments.is_empty() => {
+                arguments.resize(2, Argument::Value(Type::BOOL, 1));
+                for (argument, wanted) in arguments.iter_mut().zip([Type::INT, Type::BOOL]) {
+                    if let Argument::Value(ty, _) = argument {
+                        *ty = wanted;
+                    }
+                }
+            }
             Class::Empty if arguments.is_empty() => arguments.push(Argument::Type(Type::VOID)),
             Class::IntegralConstant | Class::IntegerSequence => {
                 for argument in arguments.iter_mut().skip(1) {
@@ -103,6 +119,39 @@ impl Tables<'_> {
             _ => {}
         }
         self.types.intern(TypeKind::Library(item, arguments.into()))
+    }
+
+    /// The last arguments of a class, which its type leaves out where they have these defaults.
+    fn omitted_defaults(&mut self, class: Class, element: Type) -> Vec<Argument> {
+        let types = match class {
+            Class::UniquePointer => {
+                vec![self.library("std::default_delete", &[Argument::Type(element)])]
+            }
+            Class::Buffer => {
+                let element = Argument::Type(element.without_const());
+                vec![
+                    self.library("sycl::buffer_allocator", &[element]),
+                    Type::VOID,
+                ]
+            }
+            _ => Vec::new(),
+        };
+        types.into_iter().map(Argument::Type).collect()
+    }
+
+    /// The arguments of a library type, with those too that it leaves out.
+    pub(super) fn all_library_arguments(&mut self, ty: Type) -> Vec<Argument> {
+        let mut arguments = self.types.library_arguments(ty).to_vec();
+        let (class, position) = match self.types.library_class(ty) {
+            Some(class @ Class::UniquePointer) => (class, 1),
+            Some(class @ Class::Buffer) => (class, 2),
+            _ => return arguments,
+        };
+        if let Some(given) = arguments.len().checked_sub(position) {
+            let defaults = self.omitted_defaults(class, arguments[0].ty());
+            arguments.extend(defaults.into_iter().skip(given));
+        }
+        arguments
     }
 
     /// The position, type and default of each parameter that is a value.
@@ -243,6 +292,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 | Class::Group,
                 "dimensions",
             ) => Entity::Constant(Type::INT, value(0)),
+            (Class::Empty, "value_type") if item.name == "allocator" => Entity::Type(first),
             (Class::ExactWidth, "width") => Entity::Constant(Type::INT, value(0)),
             _ if element.is_unknown() => Entity::LibraryMember(ty, name),
             (Class::Accessor | Class::HostAccessor, "value_type") => {

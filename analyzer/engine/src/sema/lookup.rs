@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use smallvec::SmallVec;
+use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 
 use super::deduce::Match;
 use super::entities::Entity;
+use super::library_members::surely_lacks;
 use super::scope::{Point, ScopeId, ScopeKind, Scopes, View};
-use super::types::{Type, TypeKind};
+use super::types::{TemplateName, Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::library::{self, Kind};
 
@@ -305,11 +307,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .get(self.entities[id].scope, name)
                 .cloned()
                 .unwrap_or(Entity::Missing),
-            // No member of a standard class starts with a capital.
             TypeKind::Library(item, _)
-                if item.namespace == "std"
-                    && matches!(item.kind, Kind::Class(_))
-                    && name.starts_with(|it: char| it.is_ascii_uppercase()) =>
+                if matches!(item.kind, Kind::Class(_)) && surely_lacks(item, &name) =>
             {
                 Entity::Missing
             }
@@ -322,6 +321,17 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             TypeKind::Unknown => Entity::Unknown,
             _ => Entity::Missing,
         }
+    }
+
+    /// What `typename Class::name` is. None where the class has no such member.
+    pub fn member_type(&mut self, class: Type, name: &str) -> Option<Type> {
+        Some(match self.find_in_type(class, name.into()) {
+            Entity::Missing => return None,
+            Entity::Type(ty) => ty,
+            Entity::OwnClass(id) => self.entities[id].ty,
+            Entity::Alias(id) => self.instantiate(TemplateName::Alias(id), &[], Span::default()),
+            _ => Type::UNKNOWN,
+        })
     }
 
     /// The scope that holds the members of a namespace or class.

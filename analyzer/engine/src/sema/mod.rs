@@ -18,6 +18,7 @@ mod enums;
 mod instances;
 mod interface;
 pub mod layout;
+mod library_members;
 mod library_queries;
 mod library_types;
 mod lookup;

@@ -1,6 +1,6 @@
 //! The traits of `<type_traits>` and the concepts of `<concepts>` that answer yes or no.
 
-use syclcheck_front::syntax::ast::{Builtin, FunctionBody};
+use syclcheck_front::syntax::ast::{Builtin, Declaration, FunctionBody};
 
 use super::deduce::Match;
 use super::entities::{Entity, FunctionId};
@@ -34,7 +34,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return (decided || !values.contains(&None))
                 .then_some((decided == decisive) != (name == "negation"));
         }
-        if ty.is_unknown() {
+        // The traits would take a `_BitInt` for the class that stands in for it.
+        let is_bit_integer = self
+            .types
+            .library_item(ty)
+            .is_some_and(|it| it.name == "_BitInt");
+        if ty.is_unknown() || is_bit_integer && name != "is_same" {
             return None;
         }
         let (kind, builtin) = (
@@ -102,8 +107,22 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 let source = self.types.reference(source);
                 self.is_constructible(ty, &[Argument::Type(source)])?
             }
+            "is_move_constructible" => self.is_constructible(ty, &[Argument::Type(ty)])?,
+            "is_polymorphic" => self.is_polymorphic(ty)?,
             _ => return None,
         })
+    }
+
+    fn is_polymorphic(&mut self, ty: Type) -> Option<bool> {
+        if self.class_of(ty).is_none() {
+            return self.is_scalar(ty).then_some(false);
+        }
+        let body = self.body_of(ty).filter(|it| !it.is_damaged)?;
+        let mut members = body.syntax.members.iter().flatten();
+        let own =
+            members.any(|it| matches!(it, Declaration::Function(it) if it.specifiers.is_virtual));
+        let bases = body.bases.iter().map(|&it| self.is_polymorphic(it).into());
+        known(bases.fold(Some(own).into(), Match::max))
     }
 
     fn member_value(&mut self, ty: Type) -> Option<bool> {
@@ -156,7 +175,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    fn is_base_of(&mut self, base: Type, derived: Type) -> Option<bool> {
+    pub(super) fn is_base_of(&mut self, base: Type, derived: Type) -> Option<bool> {
         if self.types.is_vague(base) || self.types.is_vague(derived) {
             return None;
         }
@@ -179,7 +198,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// A deleted or defaulted special member leaves it open.
+    /// A deleted special member leaves it open.
     pub(super) fn is_trivially_copyable(&mut self, ty: Type) -> Option<bool> {
         match (self.types.kind(ty), self.types.library_class(ty)) {
             _ if self.is_scalar(ty) => return Some(ty.unqualified() != Type::VOID),
@@ -188,8 +207,21 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             (
                 _,
-                Some(Class::Number(_) | Class::Complex | Class::IntegralConstant | Class::Empty),
+                Some(
+                    Class::Number(_)
+                    | Class::Complex
+                    | Class::IntegralConstant
+                    | Class::Empty
+                    | Class::IntegerSequence
+                    | Class::Range
+                    | Class::Id
+                    | Class::NdRange,
+                ),
             ) => return Some(true),
+            (&TypeKind::Closure(id), _) => {
+                let captures = self.host.captures(id).ok()?;
+                return self.are_trivially_copyable(captures.iter().map(|it| it.ty).collect());
+            }
             (_, Some(Class::Vector | Class::SharedPointer | Class::UniquePointer)) => {
                 return Some(false);
             }
@@ -210,20 +242,31 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         {
             return Some(false);
         }
-        let parts = self
-            .part_types(ty)?
-            .into_iter()
-            .map(|it| self.is_trivially_copyable(it).into());
-        let verdict = parts.min().unwrap_or(Match::Yes);
+        let parts = self.part_types(ty)?;
+        let verdict = Match::from(self.are_trivially_copyable(parts));
+        let assignments = self.copy_assignments(&body);
+        if assignments.iter().any(|&id| is_written(self, id)) {
+            return Some(false);
+        }
         let is_deleted =
             |&id: &FunctionId| matches!(self.entities[id].syntax.body, FunctionBody::Deleted);
-        let is_open = self.scopes.get(body.scope, "operator=".into()).is_some()
-            || body.constructors.iter().any(is_deleted);
+        let is_open = assignments.iter().chain(&body.constructors).any(is_deleted);
         known(if is_open {
             verdict.min(Match::Maybe)
         } else {
             verdict
         })
+    }
+
+    /// As the members of a class, which may be references.
+    fn are_trivially_copyable(&mut self, parts: Vec<Type>) -> Option<bool> {
+        let each = parts
+            .into_iter()
+            .map(|part| match self.types.is_reference(part) {
+                true => Match::Yes,
+                false => self.is_trivially_copyable(part).into(),
+            });
+        known(each.min().unwrap_or(Match::Yes))
     }
 
     fn is_empty(&mut self, ty: Type) -> Option<bool> {

@@ -118,6 +118,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         for ((a, b), &source) in mine.passings().zip(theirs.passings()).zip(sources) {
             let order = match (a.rank, b.rank) {
                 (Some(_), Some(_)) => self.compare_passings(a, b, source),
+                (Some(rank), None)
+                    if rank.max(Rank::Qualified) < self.best_possible_rank(source, b.parameter) =>
+                {
+                    Some(Ordering::Less)
+                }
                 _ => (a.parameter == b.parameter
                     && (!self.types.is_vague(a.parameter)
                         || self.spelling(mine, a.position) == self.spelling(theirs, b.position)))

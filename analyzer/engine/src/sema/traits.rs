@@ -1,5 +1,6 @@
 //! The common parts of `<type_traits>` and `<utility>`.
 
+use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Builtin, Symbol};
 
 use super::deduce::Match;
@@ -69,6 +70,24 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 Type::UNKNOWN
             }
             ("void_t", _) => Type::VOID,
+            ("nullptr_t", _) => Type::NULL,
+            ("__type_pack_element", [index, types @ ..]) => {
+                match index.value().map(usize::try_from) {
+                    Some(Ok(index)) if index < types.len() => types[index].ty(),
+                    Some(_) if !types.contains(&Argument::Unknown) => Type::INVALID,
+                    _ => Type::UNKNOWN,
+                }
+            }
+            ("__make_integer_seq", [Argument::Template(template), ty, length]) => {
+                match self.sequence(ty.clone(), length.value()) {
+                    Type::UNKNOWN => Type::UNKNOWN,
+                    sequence => {
+                        let arguments = self.types.library_arguments(sequence);
+                        self.instantiate(*template, &arguments, Span::default())
+                    }
+                }
+            }
+            ("__type_pack_element" | "__make_integer_seq", _) => Type::UNKNOWN,
             ("true_type", _) => self.integral_constant(Type::BOOL, Some(1)),
             ("false_type", _) => self.integral_constant(Type::BOOL, Some(0)),
             ("bool_constant", [value]) => {
@@ -96,12 +115,49 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     ) -> Entity {
         let first = arguments.first().map_or(Type::UNKNOWN, Argument::ty);
         match (item.name, name.as_str()) {
+            ("iterator_traits", _) if self.class_of(first).is_some() => {
+                Entity::Type(self.member_type(first, &name).unwrap_or(Type::UNKNOWN))
+            }
             ("iterator_traits", "value_type") => {
                 Entity::Type(self.types.element(first).unqualified())
             }
+            ("iterator_traits", "difference_type") if self.types.is_pointer(first) => {
+                Entity::Type(Type::of(Builtin::Long))
+            }
+            ("allocator_traits", _) => match self.allocator_member(first, &name) {
+                Some(ty) => Entity::Type(ty),
+                None => Entity::UnlistedLibrary,
+            },
             (_, "type") => Entity::Type(self.type_member(item.name, arguments)),
             _ => Entity::Unknown,
         }
+    }
+
+    /// A member type of `allocator_traits`: the allocator's own, or else the default.
+    fn allocator_member(&mut self, allocator: Type, name: &str) -> Option<Type> {
+        let is_listed = matches!(
+            name,
+            "value_type" | "pointer" | "const_pointer" | "size_type" | "difference_type"
+        );
+        let element = match self.types.library_item(allocator) {
+            _ if !is_listed => return None,
+            Some(item) if matches!(item.name, "allocator" | "usm_allocator") => {
+                self.types.type_argument(allocator, 0)
+            }
+            _ if let Some(own) = self.member_type(allocator, name) => return Some(own),
+            // The defaults follow from the pointer, which is known only where it is a plain one.
+            _ => match self.member_type(allocator, "pointer") {
+                Some(pointer) if !self.types.is_pointer(pointer) => return None,
+                _ => self.member_type(allocator, "value_type")?,
+            },
+        };
+        Some(match name {
+            "value_type" => element,
+            "pointer" => self.types.pointer(element),
+            "const_pointer" => self.types.pointer(element.constant()),
+            "size_type" => Type::SIZE,
+            _ => Type::of(Builtin::Long),
+        })
     }
 
     /// The type and value of a trait that has one.
@@ -190,6 +246,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             "remove_pointer" | "remove_extent" | "remove_all_extents" => ty,
             "add_const" => ty.const_if(!self.types.is_reference(ty)),
+            "add_volatile" | "add_cv" if self.types.is_reference(ty) => ty,
+            "add_volatile" | "add_cv" => ty.volatile().const_if(name == "add_cv"),
             "add_pointer" => self.types.pointer(ty),
             "add_lvalue_reference" => self.types.reference(ty),
             "make_signed" | "make_unsigned" => {

@@ -289,7 +289,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Resolution::NoneViable => absent_if(
                 !body.inherits_constructors
                     && !self.is_aggregate(&body)
-                    && !self.takes_a_list(&body)
+                    && self.list_constructors(&body).is_empty()
                     && operands.iter().all(|it| self.is_self_contained(it.ty())),
             ),
         }

@@ -261,7 +261,9 @@ impl SearchPath {
             path: Some(Arc::clone(&found.path)),
         };
         match kind {
-            HeaderKind::Sycl => sycl(&found.folder),
+            HeaderKind::Sycl if !is_algorithmic_c(&name.path) || lies_with_sycl() => {
+                sycl(&found.folder)
+            }
             HeaderKind::MaybeSycl if lies_with_sycl() => sycl(&found.folder),
             // `<sycl.hpp>`, with the `sycl` folder itself on the path.
             HeaderKind::MaybeSycl if found.index.is_some() && is_umbrella() => {
@@ -298,7 +300,8 @@ impl SearchPath {
         match kind {
             HeaderKind::Sycl | HeaderKind::MaybeSycl => {
                 let is_bare = !name.path.contains('/');
-                let may_guess = kind == HeaderKind::MaybeSycl && !name.is_angled && !is_bare;
+                let may_guess = kind == HeaderKind::MaybeSycl && !name.is_angled && !is_bare
+                    || is_algorithmic_c(&name.path);
                 (
                     Resolution::Sycl {
                         path,
@@ -312,7 +315,7 @@ impl SearchPath {
                     path,
                     library: library(),
                 },
-                false,
+                true,
             ),
             HeaderKind::Standard => (system(true), false),
             HeaderKind::System | HeaderKind::Optional => {
@@ -340,13 +343,31 @@ impl SearchPath {
         if Path::new(name).has_root() {
             return None;
         }
+        let sources = session.sources();
         self.guesses
             .get(&(start.to_path_buf(), name.to_owned()), || {
-                let found = session
-                    .files
-                    .by_suffix(session.sources(), &self.root, start, name);
+                let found = match classify(name) {
+                    HeaderKind::Toolkit => self.in_own_include_folder(session, start, name),
+                    _ => session.files.by_suffix(sources, &self.root, start, name),
+                };
                 found.map(Arc::from)
             })
+    }
+
+    /// A toolkit's header is the project's own only there. A copy elsewhere is another program's.
+    fn in_own_include_folder(
+        &self,
+        session: &Preprocessor,
+        start: &Path,
+        name: &str,
+    ) -> Option<PathBuf> {
+        let above = start
+            .ancestors()
+            .take_while(|it| it.starts_with(&self.root));
+        let folders = above.map(|it| it.join("include"));
+        let mut paths = (folders.filter(|it| umbrella_in(session, it).is_none()))
+            .map(|folder| session.sources().absolute(&folder.join(name)));
+        paths.find(|path| session.sources().provider().is_file(path))
     }
 }
 
@@ -396,4 +417,9 @@ fn holds_standard_library(session: &Preprocessor, folder: &Path) -> bool {
     let files = entries.iter().filter(|entry| !entry.is_folder);
     let kinds = files.map(|entry| classify(&entry.name.to_string_lossy()));
     kinds.filter(|&kind| kind == HeaderKind::Standard).count() >= STANDARD_LIBRARY_HEADERS
+}
+
+/// Whether it is one of Intel's headers for `ac_int` and its kin, which DPC++ no longer ships.
+fn is_algorithmic_c(name: &str) -> bool {
+    name.starts_with("sycl/ext/intel/ac_types/")
 }

@@ -86,7 +86,7 @@ impl FileSearch {
 
     /// The file below `root` and nearest to `start` whose path ends in `name`.
     ///
-    /// Another letter case is a last resort.
+    /// The last resorts are a name that starts above `root`, and then another letter case.
     /// `None` also where the nearest are several with different contents.
     pub(crate) fn by_suffix(
         &self,
@@ -102,7 +102,7 @@ impl FileSearch {
             let mut parts = path.iter().rev().zip(&reversed_parts);
             parts.all(|(found, wanted)| found == *wanted)
         };
-        let mut in_other_case = Vec::new();
+        let (mut from_above, mut in_other_case) = (Vec::new(), Vec::new());
         for folder in start.ancestors().take_while(|dir| dir.starts_with(root)) {
             let mut index = lock(&self.index);
             if index.walk(provider, folder.into()) > MAX_SEARCH_ENTRIES {
@@ -112,14 +112,21 @@ impl FileSearch {
             drop(index);
             let files = found.into_iter().filter(|path| provider.is_file(path));
             let (exact, others): (Vec<_>, Vec<_>) = files.partition(has_exact_case);
-            if !exact.is_empty() {
-                return shallowest(provider, exact);
+            // In a folder `lib`, `<lib/a.h>` means `lib/include/lib/a.h` rather than `lib/a.h`.
+            let least_depth = folder.components().count() + reversed_parts.len();
+            let is_inside = |path: &PathBuf| path.components().count() >= least_depth;
+            let (inside, above): (Vec<_>, Vec<_>) = exact.into_iter().partition(is_inside);
+            if !inside.is_empty() {
+                return shallowest(provider, inside);
+            }
+            if from_above.is_empty() {
+                from_above = above;
             }
             if in_other_case.is_empty() {
                 in_other_case = others;
             }
         }
-        shallowest(provider, in_other_case)
+        shallowest(provider, from_above).or_else(|| shallowest(provider, in_other_case))
     }
 }
 

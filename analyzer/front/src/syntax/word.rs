@@ -24,7 +24,7 @@ pub enum Word {
     ClassKey,
     Enum,
     Typename,
-    /// Introduces attributes or a pragma. Repair takes it out.
+    /// Introduces attributes, a pragma or a `_BitInt`. Repair takes it out, or rewrites it.
     Extension,
     /// A keyword that means nothing to the analysis. Repair takes it out.
     Ignored,
@@ -187,7 +187,8 @@ fn keyword(text: &str) -> Word {
         "enum" => Enum,
         "typename" => Typename,
         "alignas" | "_Alignas" => Layout,
-        "__attribute__" | "__attribute" | "__declspec" | "__pragma_pack" => Extension,
+        "__attribute__" | "__attribute" | "__declspec" | "__pragma_pack" | "_BitInt"
+        | "_ExtInt" => Extension,
         "register" | "constinit" | "__extension__" | "__cdecl" | "__stdcall" | "__fastcall"
         | "__vectorcall" | "__regcall" | "_Noreturn" | "_Nonnull" | "_Nullable" => Ignored,
         "template" => Template,

@@ -135,6 +135,16 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         (self.model.bytes(ast::Builtin::UnsignedLong)).map(Layout::scalar)
     }
 
+    /// A `_BitInt`, which is also all that Intel's `ac_int` and `ac_fixed` hold.
+    fn bit_integer(&self, width: u64) -> Option<Layout> {
+        let word = self.word().filter(|it| it.size == 8)?;
+        match width {
+            0 => None,
+            1..=64 => Some(Layout::scalar(width.div_ceil(8).next_power_of_two())),
+            _ => word.repeated(width.div_ceil(64)),
+        }
+    }
+
     fn place(&self, record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
         let record = Record {
             default_packing: self.model.packing.map(u64::from),
@@ -195,6 +205,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Class::Marray | Class::Array => self.layout(first)?.repeated(count(1)?)?,
             Class::Complex => self.layout(first)?.repeated(2)?,
             Class::MultiPtr => self.word()?,
+            // A header that is missing may be the open-source one, whose classes hold `int`s.
+            Class::ExactWidth if item.name != "_BitInt" && self.host.misses_headers() => {
+                return None;
+            }
+            Class::ExactWidth => self.bit_integer(count(0)?)?,
             Class::Span if arguments.len() == 1 => self.word()?.repeated(2)?,
             // With a fixed extent, it keeps no length.
             Class::Span if count(1).is_some_and(|extent| extent < 1 << 32) => self.word()?,
@@ -410,6 +425,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 fn is_plain_library_type(item: &Item, first: Type) -> bool {
     match item.kind {
         Kind::Class(Class::IntegralConstant | Class::IntegerSequence) => true,
+        Kind::Class(Class::ExactWidth) => item.name == "_BitInt",
         // The standard's function objects have a base class, unless they are transparent.
         Kind::Class(Class::Empty) if !item.is_sycl() => {
             first == Type::VOID && item.name != "allocator"

@@ -51,6 +51,10 @@ impl<'a> Constants<'a> for Literals<'a> {
         &mut self.tables
     }
 
+    fn misses_headers(&self) -> bool {
+        false
+    }
+
     fn constant_integer(&mut self, expr: &'a Expr, scope: ScopeId) -> Option<i128> {
         match &expr.kind {
             ExprKind::Integer(value, _) => Some((*value).into()),

@@ -183,8 +183,17 @@ impl<'e, 'a> Builder<'e, 'a> {
 
     fn value(&mut self, member: &Member, ty: Type, role: Role) -> Result<(), Gap> {
         let text = self.evaluator.sema.show_type(ty.unqualified());
-        let why = match self.evaluator.sema.types.library_class(ty) {
-            Some(Class::ExactWidth) => "depends on the Algorithmic C headers, which were not read",
+        let types = &self.evaluator.sema.types;
+        let why = match types.library_class(ty) {
+            _ if types
+                .library_item(ty)
+                .is_some_and(|it| it.name == "_BitInt") =>
+            {
+                return Err(member.gap("is a `_BitInt`, a class of scalar that the sidecar lacks"));
+            }
+            Some(Class::ExactWidth) if types.value_argument(ty, 0).is_some() => {
+                "may depend on a header that was not found"
+            }
             _ => "is not known",
         };
         let layout = self

@@ -89,7 +89,7 @@ impl Namer<'_, '_> {
                 self.parent(scope)?
                     .with(Part::Function(text, address(syntax))),
             ),
-            is_const: false,
+            qualifiers: "",
             signature: Vec::new(),
         };
         Some((

@@ -9,18 +9,18 @@ use syclcheck_front::syntax::ast::{
 };
 
 use super::resolved::identifier;
-use super::term::Term;
+use super::term::{Term, VOID};
 use super::written::Bindings;
 use super::{Namer, writer};
 use crate::library::Kind;
 use crate::sema::entities::Entity;
 use crate::sema::types::{Argument, TypeKind};
 
-const END: Term = Term::Code("E");
+pub const END: Term = Term::Code("E");
 
 impl<'a> Namer<'_, 'a> {
     /// The pieces that spell it.
-    pub fn expression(&mut self, expr: &'a Expr, bindings: &Bindings) -> Option<Vec<Term>> {
+    pub fn expression(&mut self, expr: &'a Expr, bindings: &Bindings<'a>) -> Option<Vec<Term>> {
         let (code, operands): (_, Vec<&Expr>) = match &expr.kind {
             &ExprKind::Integer(value, ty) => {
                 let model = &self.evaluator.sema.model;
@@ -37,14 +37,21 @@ impl<'a> Namer<'_, 'a> {
                 };
                 return Some(vec![Term::Code("sZ"), Term::text(writer::parameter(index))]);
             }
-            // A function is found only later where it is given a template parameter.
-            ExprKind::Call(callee, arguments)
-                if !arguments.braced && bindings.occur_in(Node::Expr(callee)) =>
-            {
-                (
-                    "cl",
-                    [&**callee].into_iter().chain(&arguments.values).collect(),
-                )
+            ExprKind::Call(callee, arguments) => return self.call(callee, arguments, bindings),
+            ExprKind::Construct(ty, arguments) if arguments.values.is_empty() => {
+                let ty = self.written(ty, bindings).filter(|it| *it == VOID)?;
+                return self.construction(ty, arguments, bindings);
+            }
+            ExprKind::Member {
+                object,
+                arrow,
+                name,
+            } => return self.member(object, *arrow, name, bindings),
+            ExprKind::Subscript(object, index) if bindings.are_dependent_in(Node::Expr(expr)) => {
+                ("ix", vec![object, index])
+            }
+            ExprKind::Expansion(pattern) if bindings.has_open_pack_in(Node::Expr(pattern)) => {
+                ("sp", vec![pattern])
             }
             ExprKind::Unary(operator, operand) => (unary_code(*operator)?, vec![operand]),
             ExprKind::Binary(operator, left, right) => (binary_code(*operator), vec![left, right]),
@@ -57,11 +64,14 @@ impl<'a> Namer<'_, 'a> {
         for operand in operands {
             pieces.extend(self.step(|this| this.expression(operand, bindings))?);
         }
-        pieces.extend((code == "cl").then_some(END));
         Some(pieces)
     }
 
-    fn size_of(&mut self, operand: &'a TemplateArgument, bindings: &Bindings) -> Option<Vec<Term>> {
+    fn size_of(
+        &mut self,
+        operand: &'a TemplateArgument,
+        bindings: &Bindings<'a>,
+    ) -> Option<Vec<Term>> {
         let ty = self
             .written_argument(operand, bindings)
             .filter(Term::is_type)?;
@@ -69,7 +79,7 @@ impl<'a> Namer<'_, 'a> {
     }
 
     /// Whether a name that holds a template parameter may be a value's, and not a type's.
-    pub fn names_value(&mut self, name: &'a Name, bindings: &Bindings) -> bool {
+    pub fn names_value(&mut self, name: &'a Name, bindings: &Bindings<'a>) -> bool {
         match bindings.get(name.first()) {
             Some(bound) if name.segments.len() == 1 => {
                 matches!(
@@ -87,7 +97,7 @@ impl<'a> Namer<'_, 'a> {
         }
     }
 
-    pub fn value_name(&mut self, name: &'a Name, bindings: &Bindings) -> Option<Vec<Term>> {
+    pub fn value_name(&mut self, name: &'a Name, bindings: &Bindings<'a>) -> Option<Vec<Term>> {
         if !bindings.occur_in(Node::Name(name)) {
             return self.known_value(name, bindings).map(|it| vec![it]);
         }
@@ -117,7 +127,7 @@ impl<'a> Namer<'_, 'a> {
     }
 
     /// Whether the name is a member of a class template, or a template of a namespace.
-    fn is_unresolved(&mut self, name: &'a Name, bindings: &Bindings) -> bool {
+    fn is_unresolved(&mut self, name: &'a Name, bindings: &Bindings<'a>) -> bool {
         let count = name.segments.len();
         let Some(template) = name.segments.iter().position(|it| it.arguments.is_some()) else {
             return false;
@@ -147,26 +157,39 @@ impl<'a> Namer<'_, 'a> {
     }
 
     /// With no default arguments, and none converted.
-    fn as_written(&mut self, segment: &'a Segment, bindings: &Bindings) -> Option<Vec<Term>> {
+    pub fn as_written(
+        &mut self,
+        segment: &'a Segment,
+        bindings: &Bindings<'a>,
+    ) -> Option<Vec<Term>> {
         let mut pieces = vec![Term::text(writer::source_name(identifier(
             segment.identifier,
         )?))];
         if let Some(arguments) = &segment.arguments {
             pieces.push(Term::Code("I"));
-            for argument in arguments {
-                let is_literal = matches!(&argument.kind, TemplateArgumentKind::Expression(expr)
-                    if matches!(expr.kind, ExprKind::Integer(..)));
-                let term = self.written_argument(argument, bindings)?;
-                (is_literal || !matches!(term, Term::Value(..))).then_some(())?;
-                pieces.push(term);
-            }
+            pieces.extend(self.unconverted(arguments, bindings)?);
             pieces.push(END);
         }
         Some(pieces)
     }
 
+    /// The arguments of a template that is not known yet.
+    pub fn unconverted(
+        &mut self,
+        arguments: &'a [TemplateArgument],
+        bindings: &Bindings<'a>,
+    ) -> Option<Vec<Term>> {
+        let each = arguments.iter().map(|argument| {
+            let is_literal = matches!(&argument.kind, TemplateArgumentKind::Expression(expr)
+                if matches!(expr.kind, ExprKind::Integer(..)));
+            let term = self.written_argument(argument, bindings)?;
+            (is_literal || !matches!(term, Term::Value(..))).then_some(term)
+        });
+        each.collect()
+    }
+
     /// An enumerator, a variable, or a parameter of the class around the function.
-    fn known_value(&mut self, name: &'a Name, bindings: &Bindings) -> Option<Term> {
+    fn known_value(&mut self, name: &'a Name, bindings: &Bindings<'a>) -> Option<Term> {
         let sema = &mut self.evaluator.sema();
         let argument = match sema.lookup(name, bindings.scope) {
             Entity::Static(id) if name.last_arguments().is_none() => {
@@ -190,7 +213,7 @@ impl<'a> Namer<'_, 'a> {
     pub fn dependent_value(
         &mut self,
         argument: &'a TemplateArgument,
-        bindings: &Bindings,
+        bindings: &Bindings<'a>,
     ) -> Option<Term> {
         let pieces = match &argument.kind {
             TemplateArgumentKind::Type(TypeExpr::Named(name)) => {
@@ -215,6 +238,7 @@ fn unary_code(operator: UnaryOperator) -> Option<&'static str> {
         UnaryOperator::Minus => Some("ng"),
         UnaryOperator::Not => Some("nt"),
         UnaryOperator::Complement => Some("co"),
+        UnaryOperator::Dereference => Some("de"),
         _ => None,
     }
 }

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use syclcheck_front::syntax::ast::{FunctionBody, TypeExpr};
+use syclcheck_front::syntax::ast::{FunctionBody, Receiver, Signature, TypeExpr};
 
 use super::expressions::operator_code;
 use super::resolved::identifier;
-use super::term::{Function, Parent, Part, Term};
+use super::term::{Function, Parent, Part, Term, VOID};
 use super::{Namer, address, is_macro_like, library, writer};
 use crate::sema::entities::{self, Callee, Entity, InstanceId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
@@ -49,11 +49,17 @@ impl<'a> Namer<'_, 'a> {
                 if scope == Scopes::GLOBAL && (name == "main" || linkage == Linkage::C) {
                     return Some(Function {
                         name: Term::Name(Parent::Global.child(identifier(name)?)),
-                        is_const: false,
+                        qualifiers: "",
                         signature: Vec::new(),
                     });
                 }
-                (self.parent(scope)?, function_name(function, linkage)?)
+                if name == "operator" {
+                    return self.conversion(function);
+                }
+                (
+                    self.parent(self.home(function)?)?,
+                    function_name(function, linkage)?,
+                )
             }
         };
         if written.has_rare_suffix || !self.is_surely_deduced(instance) {
@@ -62,7 +68,7 @@ impl<'a> Namer<'_, 'a> {
         let bindings = self.bind_own(head, scope)?;
         let result = match (&written.result, callee) {
             _ if arguments.is_empty() => None,
-            (Some(result), _) => Some(self.result(result, &bindings)?),
+            (Some(result), _) => Some(self.result(result, &bindings.after(&written.parameters))?),
             (None, Callee::Closure(_)) => Some(self.result(&TypeExpr::Auto, &bindings)?),
             (None, Callee::Function(_)) => None,
         };
@@ -76,7 +82,7 @@ impl<'a> Namer<'_, 'a> {
             let name = parent.clone().with(Part::Function(text, address(written)));
             Function {
                 name: Term::named(name, arguments.clone()),
-                is_const: written.is_const,
+                qualifiers: qualifiers(written),
                 signature: signature.clone(),
             }
         };
@@ -92,6 +98,45 @@ impl<'a> Namer<'_, 'a> {
         }
     }
 
+    fn conversion(&mut self, function: entities::Function<'a>) -> Option<Function> {
+        let written = &function.syntax.signature;
+        let target = written.result.as_ref()?;
+        if function.head.is_some() || written.has_rare_suffix || target.holds_auto() {
+            return None;
+        }
+        let bindings = self.bind_own(None, function.scope)?;
+        let target = Part::Conversion(self.result(target, &bindings)?);
+        Some(Function {
+            name: Term::Name(self.parent(function.scope)?.with(target)),
+            qualifiers: qualifiers(written),
+            signature: vec![VOID],
+        })
+    }
+
+    /// The scope that the function belongs to: for a friend, the namespace around its class.
+    fn home(&self, function: entities::Function<'a>) -> Option<ScopeId> {
+        let sema = &self.evaluator.sema;
+        let mut outwards = sema.scopes.outwards(function.scope);
+        outwards.find(|&it| !function.syntax.specifiers.is_friend || sema.is_namespace(it))
+    }
+
+    /// A friend has the linkage of an earlier declaration, which is not traced.
+    fn friend_linkage(&self, function: entities::Function<'a>) -> Option<Linkage> {
+        let sema = &self.evaluator.sema;
+        let namesakes = match sema
+            .scopes
+            .get(self.home(function)?, function.syntax.name.last())
+        {
+            Some(Entity::Functions(all)) => all.as_slice(),
+            _ => &[],
+        };
+        let mut stated = namesakes
+            .iter()
+            .map(|&id| stated_linkage(sema.entities[id]));
+        let is_plain = function.head.is_none() && function.syntax.signature.requires.is_none();
+        (is_plain && stated.all(|it| it == Some(Linkage::External))).then_some(Linkage::External)
+    }
+
     pub fn has_c_linkage(&mut self, function: entities::Function<'a>) -> Option<bool> {
         Some(function.head.is_none() && self.linkage(function)? == Linkage::C)
     }
@@ -101,9 +146,11 @@ impl<'a> Namer<'_, 'a> {
         if function.class.is_some() {
             return Some(Linkage::External);
         }
+        if function.syntax.specifiers.is_friend {
+            return self.friend_linkage(function);
+        }
         let mut linkage = stated_linkage(function)?;
         let name = function.syntax.name.last();
-        // A friend is not found under its name.
         let Entity::Functions(all) = self
             .evaluator
             .sema
@@ -169,6 +216,17 @@ pub fn is_tagged(term: Term) -> bool {
     text.contains(library::TAGGED) || text.contains("B5cxx11")
 }
 
+fn qualifiers(signature: &Signature) -> &'static str {
+    match (signature.is_const, signature.receiver) {
+        (false, Receiver::Any) => "",
+        (false, Receiver::Lvalue) => "R",
+        (false, Receiver::Rvalue) => "O",
+        (true, Receiver::Any) => "K",
+        (true, Receiver::Lvalue) => "KR",
+        (true, Receiver::Rvalue) => "KO",
+    }
+}
+
 fn stated_linkage(function: entities::Function<'_>) -> Option<Linkage> {
     let specifiers = function.syntax.specifiers;
     match (specifiers.is_static, specifiers.c_linkage) {
@@ -184,8 +242,7 @@ fn function_name(function: entities::Function<'_>, linkage: Linkage) -> Option<S
     // `TEST(a, b) { .. }` is read as a function where the macro's header is missing.
     let may_be_macro = is_macro_like(&name) && signature.parameters.is_empty();
     match (name.as_str(), linkage) {
-        _ if function.syntax.specifiers.is_friend => None,
-        ("operator", _) | (_, Linkage::C) => None,
+        (_, Linkage::C) => None,
         (_, Linkage::External)
             if let Some(spelling) = name.strip_prefix("operator")
                 && identifier(name).is_none() =>

@@ -38,6 +38,11 @@ pub fn term(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<
                 "std::basic_string_view"
             }
         }
+        "ac_int" => list
+            .value(INT, None)
+            .and(list.value(BOOL, Some(1)))
+            .map(|_| path)?,
+        "sycl::buffer_allocator" => list.ty(None).map(|_| "sycl::detail::aligned_allocator")?,
         "sycl::half" => "sycl::detail::half_impl::half",
         _ if item.is_sycl() && matches!(item.kind, Kind::Enum(_)) => path,
         _ if item.is_sycl() => {
@@ -193,9 +198,8 @@ fn accessor_arguments(class: &str, list: &mut List) -> Option<()> {
 fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
     match class {
         "byte" => {}
-        "allocator" | "complex" | "shared_ptr" | "initializer_list" | "function" | "optional" => {
-            drop(list.ty(None)?)
-        }
+        "allocator" | "default_delete" | "complex" | "shared_ptr" | "initializer_list"
+        | "function" | "optional" => drop(list.ty(None)?),
         "plus" | "minus" | "multiplies" | "bit_and" | "bit_or" | "bit_xor" | "less" | "greater"
         | "divides" | "modulus" | "negate" | "logical_and" | "logical_or" | "less_equal"
         | "greater_equal" | "equal_to" | "not_equal_to" => {

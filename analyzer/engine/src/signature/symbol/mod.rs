@@ -4,6 +4,7 @@
 //! known for sure; `fixtures/symbols` holds the compiler's answers for those that are.
 
 mod addresses;
+mod declared_types;
 mod deduced;
 mod expressions;
 mod free_functions;

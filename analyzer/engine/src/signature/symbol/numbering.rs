@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{Lambda, TemplateHead};
+use syclcheck_front::syntax::ast::{Lambda, TemplateHead, TemplateParameterKind};
 
 use super::survey::{Event, Found, Place, Survey};
 use super::term::{Parent, Part, Term, VOID};
@@ -55,13 +55,14 @@ impl<'a> Namer<'_, 'a> {
         let scopes = self.next_scopes(&survey, instance);
         let (mut numbers, mut counts) = (Numbers::default(), FxHashMap::default());
         let mut uncounted: Vec<Shape> = Vec::new();
+        // A lambda with a template head is counted apart from all that have none.
+        let mut lost_heads = false;
         for (position, (event, scope)) in survey.events.iter().zip(scopes).enumerate() {
             let Some(scope) = scope.filter(|_| uncounted.len() <= MAX_UNCOUNTED) else {
                 break;
             };
             let found = match event {
-                // With a template head it is unlike any lambda without one.
-                Event::Lambda(found) if found.lambda.template.is_some() => continue,
+                Event::Lambda(found) if found.lambda.template.is_some() && lost_heads => continue,
                 Event::Lambda(found) => found,
                 Event::MacroLike(name)
                     if self.evaluator.sema().find(scope, *name, false).is_some() =>
@@ -82,14 +83,17 @@ impl<'a> Namer<'_, 'a> {
                 shape.as_ref().and_then(|it| it.iter().cloned().collect());
             if let Some(parameters) = &known {
                 let count: &mut usize = counts.entry(writer::spell(parameters)).or_default();
-                if found.place == Place::Body && uncounted.iter().all(|it| differs(it, parameters))
-                {
+                let mut rivals = uncounted.iter().filter(|_| found.lambda.template.is_none());
+                if found.place == Place::Body && rivals.all(|it| differs(it, parameters)) {
                     numbers.insert(address(found.lambda), (parameters.clone(), *count));
                 }
                 *count += 1;
             }
             if known.is_none() || exists.is_none() {
-                uncounted.push(shape);
+                match found.lambda.template {
+                    Some(_) => lost_heads = true,
+                    None => uncounted.push(shape),
+                }
             }
         }
         numbers
@@ -123,9 +127,31 @@ impl<'a> Namer<'_, 'a> {
 
     fn shape(&mut self, lambda: &'a Lambda, scope: ScopeId) -> Shape {
         let signature = &lambda.signature;
-        let bindings = self.bind_own(None, scope)?;
-        let parameters = self.each_parameter(signature, &bindings);
-        parameters.filter(|_| !signature.has_rare_suffix)
+        let bindings = self.bind_own(lambda.template.as_ref(), scope)?;
+        let mut shape = Vec::new();
+        if let Some(head) = &lambda.template {
+            let mut parameters = signature.parameters.iter();
+            if head.is_constrained()
+                || signature.requires.is_some()
+                || parameters.any(|it| it.ty.holds_auto())
+            {
+                return None;
+            }
+            for parameter in &head.parameters {
+                shape.extend(parameter.pack.then_some(Term::Code("Tp")));
+                match &parameter.kind {
+                    TemplateParameterKind::Type => shape.push(Term::Code("Ty")),
+                    TemplateParameterKind::Value(ty) => {
+                        shape.extend([Term::Code("Tn"), self.value_type(ty, &bindings)?])
+                    }
+                    TemplateParameterKind::Template => return None,
+                }
+            }
+        }
+        let parameters = self
+            .each_parameter(signature, &bindings)
+            .filter(|_| !signature.has_rare_suffix)?;
+        Some(shape.into_iter().map(Some).chain(parameters).collect())
     }
 
     /// Whether the compiler makes the lambda once (true) or never (false).

@@ -73,7 +73,9 @@ impl Namer<'_, '_> {
 
     pub fn library(&self, item: &'static Item, given: Vec<Term>) -> Option<Term> {
         let term = library::term(item, given, &self.evaluator.sema.model);
+        // A header that is missing may put `ac_int` in a namespace.
         term.filter(|_| self.unit.is_dpcpp || !item.is_sycl())
+            .filter(|_| item.name != "ac_int" || !self.unit.misses_headers)
     }
 
     fn may_be_iterator(&self, element: Type) -> bool {

@@ -34,6 +34,8 @@ pub enum Term {
     Expression(Rc<[Term]>),
     /// The same for an address.
     Address(Rc<[Term]>),
+    /// `decltype` of an expression, with the code that opens it.
+    Decltype(&'static str, Rc<[Term]>),
     /// A function or variable in an expression, or as a reference's argument.
     Entity(Rc<Function>),
     /// A piece of an expression that holds no type.
@@ -65,6 +67,10 @@ pub enum Parent {
 #[derive(PartialEq, Eq)]
 pub enum Part {
     Identifier(&'static str),
+    /// A dependent member before `::`, which shares no substitution with the type of its name.
+    Qualifier(&'static str),
+    /// A conversion function, by its target.
+    Conversion(Term),
     /// The mangled name of a function or variable, and what tells it from its overloads.
     Function(String, usize),
     /// Its parameters, and how many lambdas with the same come before it.
@@ -74,7 +80,8 @@ pub enum Part {
 #[derive(PartialEq, Eq)]
 pub struct Function {
     pub name: Term,
-    pub is_const: bool,
+    /// The codes of a member function's `const`, `&` and `&&`.
+    pub qualifiers: &'static str,
     /// A template's result, then the parameters. Empty for `main`, C functions and variables.
     pub signature: Vec<Term>,
 }
@@ -176,7 +183,7 @@ impl Term {
         match self {
             Term::ValueParameter(index, _) => Some(vec![Term::text(writer::parameter(index))]),
             Term::Expression(pieces) => Some(pieces.to_vec()),
-            Term::Value(..) => Some(vec![self]),
+            Term::Value(..) | Term::Text(_) => Some(vec![self]),
             _ => None,
         }
     }
@@ -216,6 +223,7 @@ impl Term {
                 Term::Parameter { .. }
                     | Term::ValueParameter(..)
                     | Term::Expression(_)
+                    | Term::Decltype(..)
                     | Term::TemplateParameter(_)
                     | Term::Applied(..)
                     | Term::Array(Length::Expression(_), _)
@@ -240,6 +248,7 @@ impl Term {
             | Term::Applied(_, all)
             | Term::Signature(all)
             | Term::Expression(all)
+            | Term::Decltype(_, all)
             | Term::Pack(all) => all,
             _ => &[],
         };

@@ -17,7 +17,7 @@ pub fn source_name(identifier: &str) -> String {
 }
 
 /// The first has no number, and the second has 0.
-fn ordinal(index: usize) -> String {
+pub fn ordinal(index: usize) -> String {
     index
         .checked_sub(1)
         .map_or_else(String::new, |number| number.to_string())
@@ -59,6 +59,7 @@ impl Writer {
                 self.text += "L_";
                 self.local_to(entity);
             }
+            Term::Decltype(code, pieces) => self.once(term, |this| this.between(code, pieces)),
             Term::Signature(types) => self.once(term, |this| this.between("F", types)),
             Term::Applied(template, arguments) => self.once(term, |this| {
                 this.term(template);
@@ -88,7 +89,7 @@ impl Writer {
             Term::Parameter { index, .. } | Term::TemplateParameter(index) => {
                 self.once(term, |this| this.text += &parameter(*index))
             }
-            Term::Name(_) | Term::Instance(..) => self.once(term, |this| this.name(term, false)),
+            Term::Name(_) | Term::Instance(..) => self.once(term, |this| this.name(term, "")),
         }
     }
 
@@ -110,7 +111,7 @@ impl Writer {
         }
     }
 
-    fn name(&mut self, term: &Term, is_const: bool) {
+    fn name(&mut self, term: &Term, qualifiers: &str) {
         let outwards = std::iter::successors(term.name(), |name| match &name.parent {
             Parent::Scope(scope) => scope.name(),
             _ => None,
@@ -120,7 +121,8 @@ impl Writer {
         }
         match term.name().map(|name| &name.parent) {
             Some(Parent::Scope(_)) => {
-                self.text += if is_const { "NK" } else { "N" };
+                self.text += "N";
+                self.text += qualifiers;
                 self.path(term);
                 self.text += "E";
             }
@@ -130,7 +132,7 @@ impl Writer {
 
     fn local_to(&mut self, function: &Function) {
         self.text += "Z";
-        self.name(&function.name, function.is_const);
+        self.name(&function.name, function.qualifiers);
         self.between("", &function.signature);
     }
 
@@ -160,7 +162,10 @@ impl Writer {
             Parent::Global | Parent::Function(_) => {}
         }
         match &name.part {
-            Part::Identifier(identifier) => self.text += &source_name(identifier),
+            Part::Identifier(identifier) | Part::Qualifier(identifier) => {
+                self.text += &source_name(identifier)
+            }
+            Part::Conversion(target) => self.all(&[Term::Code("cv"), target.clone()]),
             Part::Function(text, _) => self.text += text,
             Part::Closure(parameters, earlier) => {
                 self.between("Ul", parameters);

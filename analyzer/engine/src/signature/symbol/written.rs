@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
-    Expr, ExprKind, Name, NameRoot, Parameter, Signature, Symbol, TemplateArgument,
+    Expr, ExprKind, Name, NameRoot, Parameter, Segment, Signature, Symbol, TemplateArgument,
     TemplateArgumentKind, TemplateHead, TemplateParameter, TemplateParameterKind, TypeExpr,
 };
 
 use super::resolved::identifier;
-use super::term::{Length, Parent, Term, VOID};
+use super::term::{Length, Parent, Part, Term, VOID};
 use super::{MAX_STEPS, Namer, library};
 use crate::library::Kind;
 use crate::sema::entities::{AliasId, Entity, TemplateId};
@@ -21,20 +21,23 @@ const MAX_DEPTH: u32 = 256;
 
 /// What the names in a written type stand for: these template parameters, or else what the scope holds.
 #[derive(Clone)]
-pub struct Bindings {
+pub struct Bindings<'a> {
     names: Vec<(Symbol, Term)>,
     /// How many template parameters come before those that `auto` parameters add.
     count: usize,
     auto: Option<Term>,
+    /// The function's own, in its result. None where they can't be spelled.
+    pub parameters: Option<&'a [Parameter]>,
     pub scope: ScopeId,
 }
 
-impl Bindings {
-    fn new(scope: ScopeId) -> Bindings {
+impl<'a> Bindings<'a> {
+    fn new(scope: ScopeId) -> Self {
         Bindings {
             names: Vec::new(),
             count: 0,
             auto: None,
+            parameters: Some(&[]),
             scope,
         }
     }
@@ -77,7 +80,26 @@ impl Bindings {
         })
     }
 
-    fn with_auto(&self, auto: Term) -> Bindings {
+    /// Whether the node's packs are all the function's own, so that none is expanded yet.
+    pub fn has_open_pack_in(&self, node: Node<'_>) -> bool {
+        self.are_dependent_in(node)
+            && !node.any_name(|name| matches!(self.get(name.first()), Some(Term::Pack(_))))
+    }
+
+    /// For a function's result.
+    pub fn after(&self, parameters: &'a [Parameter]) -> Self {
+        Bindings {
+            parameters: Some(parameters),
+            ..self.clone()
+        }
+    }
+
+    /// Hides what has this name so far.
+    pub fn bind(&mut self, name: Symbol, term: Term) {
+        self.names.insert(0, (name, term));
+    }
+
+    fn with_auto(&self, auto: Term) -> Self {
         Bindings {
             auto: Some(auto),
             ..self.clone()
@@ -87,7 +109,11 @@ impl Bindings {
 
 impl<'a> Namer<'_, 'a> {
     /// A function's own template parameters, each standing for itself.
-    pub fn bind_own(&mut self, head: Option<&'a TemplateHead>, scope: ScopeId) -> Option<Bindings> {
+    pub fn bind_own(
+        &mut self,
+        head: Option<&'a TemplateHead>,
+        scope: ScopeId,
+    ) -> Option<Bindings<'a>> {
         let mut bindings = Bindings::new(scope);
         if head.is_some_and(|head| head.parameters.is_empty()) {
             return None;
@@ -110,12 +136,12 @@ impl<'a> Namer<'_, 'a> {
         Some(bindings)
     }
 
-    fn value_type(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+    pub fn value_type(&mut self, ty: &'a TypeExpr, bindings: &Bindings<'a>) -> Option<Term> {
         let term = self.written(ty, bindings)?.decayed();
         (!bindings.occur_in(Node::Type(ty))).then_some(term)
     }
 
-    pub fn result(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+    pub fn result(&mut self, ty: &'a TypeExpr, bindings: &Bindings<'a>) -> Option<Term> {
         match ty {
             TypeExpr::DecltypeAuto => Some(Term::Code("Dc")),
             _ => self.written(ty, &bindings.with_auto(Term::Code("Da"))),
@@ -126,9 +152,10 @@ impl<'a> Namer<'_, 'a> {
     pub fn each_parameter(
         &mut self,
         signature: &'a Signature,
-        bindings: &Bindings,
+        bindings: &Bindings<'a>,
     ) -> Option<Vec<Option<Term>>> {
         let (mut all, mut bindings) = (Vec::new(), bindings.clone());
+        bindings.parameters = None;
         for parameter in &signature.parameters {
             let Parameter { ty, pack, .. } = parameter;
             if ty.holds_auto() {
@@ -158,14 +185,14 @@ impl<'a> Namer<'_, 'a> {
         Some(all)
     }
 
-    fn parameter(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+    fn parameter(&mut self, ty: &'a TypeExpr, bindings: &Bindings<'a>) -> Option<Term> {
         match ty {
             TypeExpr::Restrict(inner) => self.parameter(inner, bindings),
             _ => self.written(ty, bindings).map(Term::decayed),
         }
     }
 
-    fn written(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+    pub fn written(&mut self, ty: &'a TypeExpr, bindings: &Bindings<'a>) -> Option<Term> {
         let term = self.step(|this| this.written_kind(ty, bindings));
         term.filter(Term::is_small)
     }
@@ -182,7 +209,7 @@ impl<'a> Namer<'_, 'a> {
         result
     }
 
-    fn written_kind(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+    fn written_kind(&mut self, ty: &'a TypeExpr, bindings: &Bindings<'a>) -> Option<Term> {
         Some(match ty {
             TypeExpr::Builtin(builtin) => Term::builtin(*builtin),
             TypeExpr::Auto => bindings.auto.clone()?,
@@ -199,9 +226,14 @@ impl<'a> Namer<'_, 'a> {
                 Term::Array(length, Rc::new(self.written(element, bindings)?))
             }
             TypeExpr::Named(name) => self.named(name, ty, bindings)?,
+            TypeExpr::Decltype(expr) => self.declared_type(expr, bindings)?,
             TypeExpr::Function(result, parameters, true)
                 if parameters.iter().all(|it| !it.pack) =>
             {
+                let bindings = &Bindings {
+                    parameters: None,
+                    ..bindings.clone()
+                };
                 let mut types = vec![self.written(result, bindings)?];
                 for parameter in parameters {
                     types.push(self.parameter(&parameter.ty, bindings)?);
@@ -217,7 +249,7 @@ impl<'a> Namer<'_, 'a> {
     }
 
     /// The evaluator's answer, for a type in which no template parameter occurs.
-    fn evaluated(&mut self, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+    fn evaluated(&mut self, ty: &'a TypeExpr, bindings: &Bindings<'a>) -> Option<Term> {
         if bindings.occur_in(Node::Type(ty)) {
             return None;
         }
@@ -225,7 +257,7 @@ impl<'a> Namer<'_, 'a> {
         self.resolved(ty)
     }
 
-    fn length(&mut self, expr: &'a Expr, bindings: &Bindings) -> Option<Length> {
+    fn length(&mut self, expr: &'a Expr, bindings: &Bindings<'a>) -> Option<Length> {
         let count = match bindings.get(expr.simple_name()) {
             Some(Term::Value(_, count)) => *count,
             _ if bindings.are_dependent_in(Node::Expr(expr)) => {
@@ -237,7 +269,7 @@ impl<'a> Namer<'_, 'a> {
         count.try_into().ok().map(Length::Number)
     }
 
-    fn named(&mut self, name: &'a Name, ty: &'a TypeExpr, bindings: &Bindings) -> Option<Term> {
+    fn named(&mut self, name: &'a Name, ty: &'a TypeExpr, bindings: &Bindings<'a>) -> Option<Term> {
         let (last, qualifiers) = name.segments.split_last()?;
         if let Some(first) = bindings.get(name.first()) {
             return match (qualifiers, first, &last.arguments) {
@@ -247,9 +279,10 @@ impl<'a> Namer<'_, 'a> {
                     let is_plain = arguments.iter().all(Term::is_type);
                     is_plain.then(|| Term::Applied(Rc::new(first.clone()), arguments.into()))
                 }
-                ([_], Term::Parameter { .. }, None) => {
-                    let member = Parent::Scope(first.clone()).child(identifier(last.identifier)?);
-                    Some(Term::Name(member))
+                ([owner, ..], Term::Parameter { .. } | Term::Instance(..), _)
+                    if owner.arguments.is_none() && first.is_dependent() =>
+                {
+                    self.members_of(first.clone(), &name.segments[1..], bindings)
                 }
                 _ => None,
             };
@@ -283,13 +316,11 @@ impl<'a> Namer<'_, 'a> {
     }
 
     /// `typename Class<T>::member`.
-    fn dependent_member(&mut self, name: &'a Name, bindings: &Bindings) -> Option<Term> {
-        let [namespaces @ .., class, member] = name.segments.as_slice() else {
+    fn dependent_member(&mut self, name: &'a Name, bindings: &Bindings<'a>) -> Option<Term> {
+        let position = name.segments.iter().position(|it| it.arguments.is_some())?;
+        let (namespaces, [class, members @ ..]) = name.segments.split_at(position) else {
             return None;
         };
-        if member.arguments.is_some() || namespaces.iter().any(|it| it.arguments.is_some()) {
-            return None;
-        }
         let mut sema = self.evaluator.sema();
         let entity = match (namespaces.len(), &name.root) {
             (0, NameRoot::Relative) => sema.find(bindings.scope, class.identifier, true)?,
@@ -308,12 +339,33 @@ impl<'a> Namer<'_, 'a> {
             _ => return None,
         };
         (matches!(owner, Term::Instance(..)) && owner.is_dependent()).then_some(())?;
-        Some(Term::Name(
-            Parent::Scope(owner).child(identifier(member.identifier)?),
-        ))
+        self.members_of(owner, members, bindings)
     }
 
-    fn class(&mut self, id: TemplateId, name: &'a Name, bindings: &Bindings) -> Option<Term> {
+    /// `owner::a::template b<int>`, where the owner is dependent.
+    fn members_of(
+        &mut self,
+        mut owner: Term,
+        members: &'a [Segment],
+        bindings: &Bindings<'a>,
+    ) -> Option<Term> {
+        for (position, member) in members.iter().enumerate() {
+            let (parent, name) = (Parent::Scope(owner), identifier(member.identifier)?);
+            owner = match &member.arguments {
+                Some(arguments) => Term::Instance(
+                    parent.child(name),
+                    self.unconverted(arguments, bindings)?.into(),
+                ),
+                None if position + 1 < members.len() => {
+                    Term::Name(parent.with(Part::Qualifier(name)))
+                }
+                None => Term::Name(parent.child(name)),
+            };
+        }
+        Some(owner)
+    }
+
+    fn class(&mut self, id: TemplateId, name: &'a Name, bindings: &Bindings<'a>) -> Option<Term> {
         let given = self.written_arguments(name, bindings)?;
         self.class_with(id, given)
     }
@@ -325,7 +377,7 @@ impl<'a> Namer<'_, 'a> {
         Some(Term::named(self.class_name(id)?, arguments))
     }
 
-    fn alias(&mut self, id: AliasId, name: &'a Name, bindings: &Bindings) -> Option<Term> {
+    fn alias(&mut self, id: AliasId, name: &'a Name, bindings: &Bindings<'a>) -> Option<Term> {
         let alias = &self.evaluator.sema.entities[id];
         let (syntax, home) = (alias.syntax, alias.scope);
         let given = self.written_arguments(name, bindings)?;
@@ -342,7 +394,7 @@ impl<'a> Namer<'_, 'a> {
         self.written(&syntax.ty, &inner)
     }
 
-    fn written_arguments(&mut self, name: &'a Name, bindings: &Bindings) -> Option<Vec<Term>> {
+    fn written_arguments(&mut self, name: &'a Name, bindings: &Bindings<'a>) -> Option<Vec<Term>> {
         self.argument_list(name.last_arguments().unwrap_or_default(), bindings)
     }
 
@@ -350,7 +402,7 @@ impl<'a> Namer<'_, 'a> {
     fn argument_list(
         &mut self,
         arguments: &'a [TemplateArgument],
-        bindings: &Bindings,
+        bindings: &Bindings<'a>,
     ) -> Option<Vec<Term>> {
         let mut all = Vec::new();
         for argument in arguments {
@@ -375,7 +427,7 @@ impl<'a> Namer<'_, 'a> {
     pub fn written_argument(
         &mut self,
         argument: &'a TemplateArgument,
-        bindings: &Bindings,
+        bindings: &Bindings<'a>,
     ) -> Option<Term> {
         let names_bound_pack =
             |name: &Name| matches!(bindings.get(name.first()), Some(Term::Pack(_)));
@@ -394,7 +446,7 @@ impl<'a> Namer<'_, 'a> {
     }
 
     /// The argument without its `...`.
-    fn pattern(&mut self, argument: &'a TemplateArgument, bindings: &Bindings) -> Option<Term> {
+    fn pattern(&mut self, argument: &'a TemplateArgument, bindings: &Bindings<'a>) -> Option<Term> {
         match (&argument.kind, bindings.occur_in(argument.into())) {
             (TemplateArgumentKind::Type(TypeExpr::Named(name)), true)
                 if self.names_value(name, bindings) =>
@@ -421,7 +473,7 @@ impl<'a> Namer<'_, 'a> {
         heads: &[&'a TemplateHead],
         given: Vec<Term>,
         home: ScopeId,
-    ) -> Option<(Vec<Term>, Bindings)> {
+    ) -> Option<(Vec<Term>, Bindings<'a>)> {
         let (mut given, mut all, mut bindings) =
             (given.into_iter(), Vec::new(), Bindings::new(home));
         let parameters = heads.iter().take(1).flat_map(|head| &head.parameters);
@@ -453,7 +505,7 @@ impl<'a> Namer<'_, 'a> {
         &mut self,
         parameter: &'a TemplateParameter,
         term: Term,
-        bindings: &Bindings,
+        bindings: &Bindings<'a>,
     ) -> Option<Term> {
         match &parameter.kind {
             TemplateParameterKind::Type => term.is_type().then_some(term),

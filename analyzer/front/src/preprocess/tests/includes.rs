@@ -45,6 +45,29 @@ fn the_nearest_suffix_wins_and_a_tie_is_missing() {
 }
 
 #[test]
+fn a_name_that_starts_with_the_projects_own_folder_is_a_last_resort() {
+    let (private, public) = ("src/app/a.h", "include/p/src/app/a.h");
+    assert_eq!(found("<p/src/app/a.h>", &[private, public], &[]), public);
+    assert_eq!(found("<p/src/app/a.h>", &[private], &[]), private);
+}
+
+#[test]
+fn a_toolkit_reads_its_own_headers() {
+    let (own, copy) = ("include/oneapi/math.hpp", "other/include/oneapi/math.hpp");
+    assert_eq!(found("<oneapi/math.hpp>", &[own], &[]), own);
+    assert_ne!(found("<oneapi/math.hpp>", &[copy], &[]), copy);
+}
+
+#[test]
+fn a_projects_algorithmic_c_headers_are_read() {
+    let name = "<sycl/ext/intel/ac_types/ac_int.hpp>";
+    let own = "lib/sycl/ext/intel/ac_types/ac_int.hpp";
+    assert_eq!(found(name, &[own], &[]), own);
+    assert_eq!(found(name, &[own], &["lib"]), own);
+    assert_eq!(found(name, &[], &[]), "(sycl)");
+}
+
+#[test]
 fn the_repository_bounds_the_search_unless_a_root_is_given() {
     let mut project = Project::new(&[
         ("../repo/src/m.cpp", "#include <a.h>"),

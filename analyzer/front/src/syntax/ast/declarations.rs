@@ -215,7 +215,7 @@ pub struct Signature {
     pub is_const: bool,
     pub receiver: Receiver,
     pub requires: Option<Box<Expr>>,
-    /// `volatile`, `&`, `&&` or `static` follows the parameters.
+    /// `volatile`, `__restrict` or `static` follows the parameters.
     pub has_rare_suffix: bool,
     pub exceptions: Exceptions,
     /// Those of this declaration alone.

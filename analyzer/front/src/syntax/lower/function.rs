@@ -19,7 +19,7 @@ impl Code<'_> {
         let mut at = self.after(within.start);
         while at < within.end {
             at = match self.word(at) {
-                Word::Const | Word::Volatile | Word::Restrict | AMPERSAND | AND => at + 1,
+                Word::Const | Word::Volatile | Word::Restrict => at + 1,
                 Word::Noexcept | Word::Throw => self.skip(at + 1, Word::OpenParen),
                 Word::Identifier if self.is_function_suffix(at) => at + 1,
                 Word::Arrow => self.result_end(at + 1..within.end),

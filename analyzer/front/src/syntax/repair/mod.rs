@@ -2,6 +2,7 @@
 
 mod angles;
 mod attributes;
+mod bit_integers;
 mod brackets;
 mod macros;
 mod names;
@@ -83,6 +84,7 @@ impl<'a> Cleaner<'a> {
     fn extension(&mut self, at: usize) -> Option<usize> {
         match self.text(at) {
             "__declspec" => self.microsoft_attributes(at),
+            "_BitInt" | "_ExtInt" => self.bit_integer(at),
             "__pragma_pack" => {
                 self.pack = self.text(at + 2).parse().unwrap_or(0);
                 Some(self.bracket_end(at + 1)? + 1)

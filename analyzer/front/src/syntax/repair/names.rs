@@ -129,6 +129,7 @@ fn is_library_template(name: &str) -> bool {
         || matches!(
             name,
             "enable_if"
+                | "_BitInt"
                 | "conditional"
                 | "array"
                 | "vector"

@@ -1,0 +1,48 @@
+//! The library classes whose members are all known, so that a program can test for any other.
+
+use crate::library::Item;
+
+const CONTAINER: &str = "value_type size_type difference_type reference const_reference pointer \
+    const_pointer iterator const_iterator reverse_iterator const_reverse_iterator at front back \
+    data begin cbegin end cend rbegin crbegin rend crend empty size max_size swap";
+
+const SMART_POINTER: &str = "element_type reset swap get";
+
+/// Whether no version of the library gives the class a member of this name.
+pub(super) fn surely_lacks(class: &Item, name: &str) -> bool {
+    let (common, own) = match (class.namespace, class.name) {
+        ("std", "complex") => ("", "value_type real imag"),
+        ("std", "pair") => ("", "first_type second_type first second swap"),
+        ("std", "tuple") => ("", "swap"),
+        ("std", "array") => (CONTAINER, "fill"),
+        ("std", "initializer_list") => (CONTAINER, ""),
+        ("std", "vector") => (
+            CONTAINER,
+            "allocator_type assign assign_range get_allocator reserve capacity shrink_to_fit clear \
+             insert insert_range emplace erase push_back emplace_back append_range pop_back resize \
+             flip",
+        ),
+        ("std", "unique_ptr") => (SMART_POINTER, "pointer deleter_type release get_deleter"),
+        ("std", "shared_ptr") => (
+            SMART_POINTER,
+            "weak_type use_count unique owner_before owner_hash owner_equal",
+        ),
+        ("std", "enable_shared_from_this") => ("", "shared_from_this weak_from_this"),
+        ("std", "integral_constant") => ("", "value value_type type"),
+        ("std", "integer_sequence") => ("", "value_type size"),
+        ("std", "allocator") => (
+            "",
+            "value_type size_type difference_type pointer const_pointer reference const_reference \
+             rebind propagate_on_container_move_assignment is_always_equal address allocate \
+             allocate_at_least deallocate max_size construct destroy",
+        ),
+        ("sycl", "half") => ("", ""),
+        // No member of a standard class starts with a capital.
+        ("std", _) => return name.starts_with(|it: char| it.is_ascii_uppercase()),
+        _ => return false,
+    };
+    let mut members = (common.split(' ').chain(own.split(' '))).chain([class.name]);
+    name.starts_with(|it: char| it.is_ascii_alphabetic())
+        && !name.starts_with("operator")
+        && members.all(|it| it != name)
+}
