@@ -6,7 +6,10 @@ use syclcheck_front::source::FileId;
 use syclcheck_graph::{Coverage, GapKind, Graph, Skipped};
 
 pub(crate) fn of_text(unit: &Preprocessed) -> Coverage {
-    let mut coverage = Coverage::default();
+    let mut coverage = Coverage {
+        has_device_kit: unit.has_device_kit,
+        ..Coverage::default()
+    };
     for include in &unit.missing_includes {
         coverage.add(GapKind::UnreadHeader, include.span);
     }

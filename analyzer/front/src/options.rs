@@ -30,6 +30,8 @@ pub struct Options {
     pub devices: Vec<Device>,
     /// Values for variables that are known only at run time.
     pub assumptions: Vec<(String, i64)>,
+    /// The command line of `main` for its plan, without the program's name.
+    pub arguments: Option<Vec<String>>,
     /// Also work out the transfer plans.
     pub transfers: bool,
     /// Also describe each buffer and accessor, for an editor.
@@ -72,6 +74,7 @@ impl Default for Options {
             board_memories: None,
             devices: Vec::new(),
             assumptions: Vec::new(),
+            arguments: None,
             transfers: false,
             all_kernels: false,
             insights: false,

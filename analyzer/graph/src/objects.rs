@@ -12,6 +12,7 @@ pub struct Region {
     pub name: Option<String>,
     pub site: Site,
     pub kind: RegionKind,
+    pub likeness: Likeness,
     pub bytes: Option<Size>,
     /// It starts with contents: true of `vector<T>(n)`, not of `new T[n]`. True where unknown.
     pub initialized: bool,
@@ -50,6 +51,17 @@ pub enum RegionKind {
     Usm(UsmKind),
     /// It may be of any kind, and the same memory as another unknown region.
     Unknown,
+}
+
+/// What is known of an unknown region all the same. It tells the direction of a copy.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Likeness {
+    #[default]
+    None,
+    /// The host sees it as memory of this kind.
+    Kind(RegionKind),
+    /// Paths with pointers to these have met.
+    OneOf(Vec<RegionId>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

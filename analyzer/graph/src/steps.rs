@@ -1,12 +1,14 @@
 //! The order of a run: events, with the branches and loops around them.
 
+use std::rc::Rc;
+
 use smallvec::SmallVec;
 
 use super::{
     AccessorId, BufferId, CommandId, ContextId, GroupId, HostView, Interval, Note, QueueId,
     RegionId, Site,
 };
-use crate::size::Size;
+use crate::size::{Size, Test, Variable};
 
 #[derive(Clone, Debug)]
 pub enum Step {
@@ -27,6 +29,8 @@ pub struct Label(pub u32);
 #[derive(Clone, Debug)]
 pub struct Branch {
     pub arms: Vec<Vec<Step>>,
+    /// Where it is understood: the first of two arms runs exactly when it holds.
+    pub condition: Option<Rc<Test>>,
     /// The condition only splits an iteration space, and the extents inside already say how.
     pub splits_iterations: bool,
 }
@@ -38,6 +42,8 @@ pub struct Branch {
 pub struct Loop {
     /// The turns that run unless a `Leave` or `Stop` cuts them short.
     pub count: Option<Size>,
+    /// The number of the turn, from zero.
+    pub counter: Variable,
     pub first_symbol: u32,
     pub body: Vec<Step>,
     pub site: Site,

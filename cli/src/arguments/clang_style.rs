@@ -17,6 +17,11 @@ pub fn translate(mut words: impl Iterator<Item = OsString>) -> Result<Vec<OsStri
             translated.extend([word].into_iter().chain(words));
             break;
         }
+        // Its value holds another program's flags.
+        if word == "--args" {
+            translated.extend([word].into_iter().chain(words.next()));
+            continue;
+        }
         let flag = word.to_str().and_then(|word| word.strip_prefix('-'));
         match flag.filter(|flag| {
             flag.len() > 1 && !flag.starts_with('-') && !flag.starts_with(SHORT_FLAGS)

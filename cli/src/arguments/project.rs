@@ -77,7 +77,16 @@ pub struct ProjectArguments {
 }
 
 impl ProjectArguments {
+    pub fn has_database(&self) -> bool {
+        self.compile_commands.is_some()
+    }
+
     pub fn open(&self) -> Result<Project, Error> {
+        self.open_with(None)
+    }
+
+    /// `database` stands in for `-p`.
+    pub fn open_with(&self, database: Option<PathBuf>) -> Result<Project, Error> {
         let working_directory = std::env::current_dir()
             .map_err(|cause| Error::new(format!("the working directory: {cause}")))?;
         let no_warnings = self.no_warnings.then_some(WarningFlag::NoWarnings);
@@ -94,7 +103,7 @@ impl ProjectArguments {
                 base_alignment: self.base_alignment,
                 board_spec: self.board_spec.clone(),
                 devices: self.device.clone(),
-                compile_commands: self.compile_commands.clone(),
+                compile_commands: database.or_else(|| self.compile_commands.clone()),
                 command: None,
             },
             config: self.config.clone(),

@@ -66,7 +66,10 @@ pub fn caption(node: &Node, sources: &Sources) -> String {
     match node.kind {
         NodeKind::Kernel if node.detail.is_empty() => format!("line {line}"),
         NodeKind::Kernel => format!("{}, line {line}", node.detail),
-        _ => node.detail.clone(),
+        _ => match &node.location {
+            Some(location) => format!("{}, location {location}", node.detail),
+            None => node.detail.clone(),
+        },
     }
 }
 

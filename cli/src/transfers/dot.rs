@@ -56,7 +56,11 @@ fn attributes(edge: &Edge, sources: &Sources) -> String {
         Some(waste) => (quoted(&[&size, &place, &waste]), "red"),
         None => (quoted(&[&size, &place]), "\"#2563eb\""),
     };
-    let style = if transfer.certain { "solid" } else { "dashed" };
+    let style = if words::is_sure(transfer) {
+        "solid"
+    } else {
+        "dashed"
+    };
     let (tooltip, width) = (quoted(&[&diagram::tooltip(transfer, sources)]), edge.width);
     format!(
         "label={label}, tooltip={tooltip}, penwidth={width:.1}, style={style}, color={colour}, \

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use syclcheck_analyzer::source::Sources;
-use syclcheck_analyzer::transfers::{Amount, Cause, Plan, Transfer};
+use syclcheck_analyzer::transfers::{Amount, Cause, Plan, Total, Transfer};
 
 use super::links::Links;
 use super::{svg, words};
@@ -54,7 +54,7 @@ fn prose(text: &str) -> String {
 }
 
 fn section(plan: &Plan, links: &mut Links) -> String {
-    let verdict = match plan.exact_bytes() {
+    let verdict = match plan.traffic.exact_bytes() {
         Some(_) => "<span class=\"badge exact\">exact</span>",
         None => "<span class=\"badge\">not exact</span>",
     };
@@ -70,21 +70,35 @@ fn section(plan: &Plan, links: &mut Links) -> String {
     )
 }
 
-fn totals(plan: &Plan) -> String {
-    let has_usm = plan.transfers.iter().any(|it| it.cause == Cause::UsmCopy);
-    let card = |name: &str, bytes: Option<&Amount>| {
-        bytes.map_or(String::new(), |bytes| {
-            let (exact, rounded) = (escaped(&bytes.to_string()), escaped(&bytes.as_bytes()));
-            format!("<div class=\"{name}\"><dt>{name}<dd title=\"{exact} bytes\">{rounded}</div>")
-        })
+/// `bound` stands before the amount.
+fn card(name: &str, bound: &str, bytes: &Amount) -> String {
+    let (exact, rounded) = match bytes {
+        Amount::Unknown => ("an unknown number of".into(), "unknown".into()),
+        _ => (
+            format!("{bound}{}", escaped(&bytes.to_string())),
+            format!("{bound}{}", escaped(&bytes.as_bytes())),
+        ),
     };
-    let cards = [
-        card("uploaded", Some(&plan.upload_bytes)),
-        card("downloaded", Some(&plan.download_bytes)),
-        card("USM", has_usm.then_some(&plan.usm_bytes)),
-        card("wasted", words::wasted_bytes(plan).as_ref()),
-    ];
-    format!("<dl>{}</dl>", cards.concat())
+    format!("<div class=\"{name}\"><dt>{name}<dd title=\"{exact} bytes\">{rounded}</div>")
+}
+
+fn totals(plan: &Plan) -> String {
+    let total = |name: &str, total: &Total| {
+        let (amount, is_bound) = words::figure(total);
+        card(name, if is_bound { "≥ " } else { "" }, &amount)
+    };
+    let mut cards = total("uploaded", &plan.traffic.upload);
+    cards += &total("downloaded", &plan.traffic.download);
+    if words::has_shares(plan) && plan.has(Cause::UsmCopy) {
+        cards += &total("USM copies", &plan.usm);
+    }
+    if plan.has(Cause::Migration) {
+        cards += &card("migrated", "≤ ", &plan.migration_bytes);
+    }
+    if let Some(wasted) = words::wasted_bytes(plan) {
+        cards += &card("wasted", "", &wasted);
+    }
+    format!("<dl>{cards}</dl>")
 }
 
 fn table(plan: &Plan, links: &mut Links) -> String {
@@ -109,13 +123,12 @@ fn row(transfer: &Transfer, links: &mut Links) -> String {
         None => ("", String::new()),
     };
     format!(
-        "<tr{class}><td>{}<td class=\"direction\">{} {}<td><code>{}</code>\
+        "<tr{class}><td>{}<td class=\"direction\">{}<td><code>{}</code>\
          <td class=\"number\">{}<td class=\"number\">{}<td>{}{waste}\n",
         links.link(transfer.span),
-        transfer.direction.arrow(),
-        transfer.direction.name(),
+        words::direction(transfer),
         escaped(&transfer.subject),
-        escaped(&transfer.bytes.to_string()),
+        escaped(&words::size(transfer)),
         escaped(&words::times(transfer)),
         prose(&words::cause(transfer, links.sources)),
     )

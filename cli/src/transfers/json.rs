@@ -3,7 +3,7 @@
 use serde::Serialize;
 use syclcheck_analyzer::Label;
 use syclcheck_analyzer::source::{Sources, Span};
-use syclcheck_analyzer::transfers::{Amount, Plan, Transfer};
+use syclcheck_analyzer::transfers::{Amount, Node, Plan, Traffic, Transfer};
 
 use crate::output::to_json;
 
@@ -11,9 +11,18 @@ use crate::output::to_json;
 struct Document<'a> {
     /// Those of `main`.
     #[serde(flatten)]
-    totals: Totals,
+    shares: Shares,
     events: Vec<Event<'a>>,
     functions: Vec<Function<'a>>,
+}
+
+#[derive(Default, Serialize)]
+struct Shares {
+    #[serde(flatten)]
+    all: Totals,
+    most_bytes: Option<u64>,
+    buffers: Totals,
+    usm: Usm,
 }
 
 #[derive(Default, Serialize)]
@@ -21,6 +30,22 @@ struct Totals {
     exact: bool,
     upload_bytes: Option<u64>,
     download_bytes: Option<u64>,
+    least_upload_bytes: u64,
+    least_download_bytes: u64,
+    least_bytes: u64,
+}
+
+#[derive(Default, Serialize)]
+struct Usm {
+    exact: bool,
+    bytes: Option<u64>,
+    least_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct End<'a> {
+    name: &'a str,
+    location: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -29,11 +54,11 @@ struct Function<'a> {
     #[serde(flatten)]
     place: Place<'a>,
     #[serde(flatten)]
-    totals: Totals,
+    shares: Shares,
     upload_expression: Option<String>,
     download_expression: Option<String>,
     usm_bytes: Option<u64>,
-    most_bytes: Option<u64>,
+    most_migration_bytes: Option<u64>,
     variables: &'a [String],
     doubts: Vec<Note<'a>>,
 }
@@ -42,9 +67,12 @@ struct Function<'a> {
 struct Event<'a> {
     function: &'a str,
     kind: &'static str,
+    kind_proved: bool,
     cause: &'static str,
     name: &'a str,
     message: &'a str,
+    from: End<'a>,
+    to: End<'a>,
     #[serde(flatten)]
     place: Place<'a>,
     bytes: Option<u64>,
@@ -80,19 +108,43 @@ pub fn render(plans: &[Plan], sources: &Sources) -> String {
     });
     let main = plans.iter().find(|plan| plan.is_main);
     let document = Document {
-        totals: main.map(totals).unwrap_or_default(),
+        shares: main.map(shares).unwrap_or_default(),
         events: events.collect(),
         functions: plans.iter().map(|plan| function(plan, sources)).collect(),
     };
     to_json(&document)
 }
 
-fn totals(plan: &Plan) -> Totals {
-    let (upload_bytes, download_bytes) = plan.exact_bytes().unzip();
+fn shares(plan: &Plan) -> Shares {
+    Shares {
+        all: totals(&plan.traffic),
+        most_bytes: plan.most_bytes,
+        buffers: totals(&plan.buffers),
+        usm: Usm {
+            exact: plan.usm.exact.is_some(),
+            bytes: plan.usm.exact,
+            least_bytes: plan.usm.least,
+        },
+    }
+}
+
+fn totals(traffic: &Traffic) -> Totals {
+    let (upload_bytes, download_bytes) = traffic.exact_bytes().unzip();
+    let (up, down) = (traffic.upload.least, traffic.download.least);
     Totals {
         exact: upload_bytes.is_some(),
         upload_bytes,
         download_bytes,
+        least_upload_bytes: up,
+        least_download_bytes: down,
+        least_bytes: up.saturating_add(down),
+    }
+}
+
+fn end(node: &Node) -> End<'_> {
+    End {
+        name: &node.name,
+        location: node.location.as_deref(),
     }
 }
 
@@ -100,11 +152,11 @@ fn function<'a>(plan: &'a Plan, sources: &'a Sources) -> Function<'a> {
     Function {
         name: &plan.function,
         place: place(plan.span, sources),
-        totals: totals(plan),
-        upload_expression: expression(&plan.upload_bytes),
-        download_expression: expression(&plan.download_bytes),
-        usm_bytes: plan.usm_bytes.value(),
-        most_bytes: plan.most_bytes,
+        shares: shares(plan),
+        upload_expression: expression(&plan.traffic.upload.amount()),
+        download_expression: expression(&plan.traffic.download.amount()),
+        usm_bytes: plan.usm.exact,
+        most_migration_bytes: plan.migration_bytes.value(),
         variables: &plan.variables,
         doubts: notes(&plan.doubts, sources),
     }
@@ -115,9 +167,12 @@ fn event<'a>(plan: &'a Plan, transfer: &'a Transfer, sources: &'a Sources) -> Ev
     Event {
         function: &plan.function,
         kind: transfer.direction.name(),
+        kind_proved: transfer.has_proved_direction,
         cause: transfer.cause.name(),
         name: &transfer.subject,
         message: &transfer.reason,
+        from: end(&plan.nodes[transfer.from]),
+        to: end(&plan.nodes[transfer.to]),
         place: place(transfer.span, sources),
         bytes: transfer.bytes.value(),
         bytes_expression: expression(&transfer.bytes),

@@ -1,16 +1,12 @@
 //! `--max-bytes`.
 
-use syclcheck_analyzer::transfers::{Cause, Plan};
+use syclcheck_analyzer::transfers::Plan;
 
 use super::words;
 use crate::{Status, output};
 
 /// Without `main`, each function is held to the limit.
 pub fn judge(plans: &[Plan], is_whole: bool, limit: u64) -> Status {
-    let mut transfers = plans.iter().flat_map(|plan| &plan.transfers);
-    if transfers.any(|transfer| transfer.cause == Cause::UsmCopy) {
-        output::warning("USM copies don't count towards `--max-bytes`");
-    }
     let mut faults: Vec<String> = plans
         .iter()
         .filter_map(|plan| excess(plan, limit))
@@ -34,14 +30,20 @@ pub fn judge(plans: &[Plan], is_whole: bool, limit: u64) -> Status {
 fn excess(plan: &Plan, limit: u64) -> Option<String> {
     let function = &plan.function;
     let Some(bytes) = plan.most_bytes else {
+        let least = plan.least_bytes();
+        if least > limit {
+            return Some(format!(
+                "`{function}` copies at least {least} bytes, more than the {limit} of `--max-bytes`"
+            ));
+        }
         let advice = words::variables(std::slice::from_ref(plan)).map_or(String::new(), |names| {
-            format!("; give {names} with `--assume`")
+            format!("; give {names} with `--assume`, or the command line with `--args`")
         });
         return Some(format!(
             "`{function}` can't be proved to copy at most {limit} bytes{advice}"
         ));
     };
-    let copies = plan.exact_bytes().map_or("may copy", |_| "copies");
+    let copies = (plan.traffic.exact_bytes()).map_or("may copy", |_| "copies");
     (bytes > limit).then(|| {
         format!("`{function}` {copies} {bytes} bytes, more than the {limit} of `--max-bytes`")
     })

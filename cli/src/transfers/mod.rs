@@ -7,17 +7,16 @@ mod json;
 mod links;
 mod max_bytes;
 mod placing;
+mod planner;
 mod svg;
 mod text;
 mod words;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use syclcheck_analyzer::rules::{self, Level};
+use syclcheck_analyzer::Session;
 use syclcheck_analyzer::source::Sources;
-use syclcheck_analyzer::transfers::Plan;
-use syclcheck_analyzer::{Options, Session};
-use syclcheck_project::{Error, Outcome, Project, Request, is_header};
+use syclcheck_project::{Error, Outcome};
 
 use crate::arguments::ProjectArguments;
 use crate::destination::Destination;
@@ -25,21 +24,25 @@ use crate::input::Input;
 use crate::render::{self, Results};
 use crate::{Status, output};
 pub use html::page;
+use planner::{Planner, shown};
 
 type Assumption = (String, i64);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A source file, or - for standard input
-    #[arg(value_name = "FILE")]
-    file: PathBuf,
+    /// One program: a source file, a folder or a compile database; - for standard input
+    #[arg(value_name = "PATH", required_unless_present = "compile_commands")]
+    paths: Vec<PathBuf>,
+    /// The program's command line without its name, as in --args "-n 64 in.txt"
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    args: Option<String>,
     /// How to show the copies
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// Give a value to an integer variable that is known only at run time
     #[arg(long, value_name = "NAME=VALUE", value_parser = assumption, value_delimiter = ',')]
     assume: Vec<Assumption>,
-    /// Exit with 1 unless the buffer traffic is proved to be at most N bytes
+    /// Exit with 1 unless at most N bytes are proved to go between host and device
     #[arg(long, value_name = "N")]
     max_bytes: Option<u64>,
     /// Replace this file instead of printing
@@ -76,19 +79,30 @@ fn assumption(text: &str) -> Result<Assumption, String> {
 
 pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     let destination = Destination::new("-o", arguments.output.as_deref())?;
-    let project = arguments.project.open()?;
-    if arguments.file.is_dir() {
-        let name = arguments.file.to_string_lossy();
-        return Err(Error::in_file(name, "is a folder; name one source file"));
-    }
-    let paths = std::slice::from_ref(&arguments.file);
-    let input = Input::new(&project, paths, arguments.stdin_filename.as_deref())?;
+    let split = |text: &String| shlex::split(text).ok_or("`--args`: a quote is not closed");
+    let command_line = arguments.args.as_ref().map(split).transpose();
+    let command_line = command_line.map_err(Error::new)?;
+    let database = match &arguments.paths[..] {
+        [only] if !arguments.project.has_database() => planner::database_at(only),
+        _ => None,
+    };
+    let paths: &[PathBuf] = match database {
+        Some(_) => &[],
+        None => &arguments.paths,
+    };
+    let project = arguments.project.open_with(database)?;
+    let mut input = Input::new(&project, paths, arguments.stdin_filename.as_deref())?;
     destination.check_is_no_input(|| input.known_files(&project, paths))?;
-    let planner = Planner {
+    if let Some(failure) = input.failures.pop() {
+        return Err(failure);
+    }
+    let mut planner = Planner {
         session: Session::new(input.overlay, project.working_directory()),
         project,
         files: input.files,
+        command_line,
     };
+    planner.choose_main()?;
     let mut assumptions: Vec<Assumption> = Vec::new();
     for later in &arguments.assume {
         assumptions.retain(|earlier| earlier.0 != later.0);
@@ -102,6 +116,9 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         return Ok(Status::Findings);
     }
     tell_gaps(&outcome, sources);
+    if arguments.args.is_some() && !plans.iter().any(|plan| plan.is_main) {
+        output::warning("`--args` changes nothing: there is no `main`");
+    }
     planner.tell_idle_assumptions(&assumptions, &plans)?;
     planner.unmark_rules_that_are_off(&mut plans)?;
     let rendered = match arguments.format {
@@ -122,75 +139,6 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     Ok(arguments.max_bytes.map_or(Status::Clean, judge))
 }
 
-struct Planner {
-    project: Project,
-    session: Session,
-    files: Vec<PathBuf>,
-}
-
-impl Planner {
-    fn analyse(&self, assumptions: &[Assumption]) -> Result<Outcome, Error> {
-        let adjust = |options: &mut Options| {
-            options.transfers = true;
-            options.assumptions = assumptions.to_vec();
-        };
-        let request = Request {
-            files: &self.files,
-            // A header's functions are shown for themselves, not as part of an includer's `main`.
-            includers: self.files.iter().all(|file| is_header(file)).then_some(&[]),
-            adjust: Some(&adjust),
-            ..Request::default()
-        };
-        let mut outcome = self.project.check(&self.session, request)?;
-        match outcome.failures.pop() {
-            Some(failure) => Err(failure),
-            None => Ok(outcome),
-        }
-    }
-
-    /// Most likely the name is misspelt, or that of a constant.
-    fn tell_idle_assumptions(&self, all: &[Assumption], plans: &[Plan]) -> Result<(), Error> {
-        for (position, (name, value)) in all.iter().enumerate() {
-            let others = [&all[..position], &all[position + 1..]].concat();
-            if shown(&self.analyse(&others)?) == plans {
-                let open = words::variables(plans)
-                    .map_or(String::new(), |names| format!("; they depend on {names}"));
-                output::warning(format!(
-                    "`--assume {name}={value}` changes nothing: the copies depend on no run-time \
-                     integer named `{name}`{open}"
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    fn unmark_rules_that_are_off(&self, plans: &mut [Plan]) -> Result<(), Error> {
-        for transfer in plans.iter_mut().flat_map(|plan| &mut plan.transfers) {
-            let file: &Path = self.session.sources().file(transfer.span.file).path();
-            if let Some(rule) = transfer.waste.as_ref().and_then(|it| rules::find(it.rule))
-                && self.project.level(rule, file)? == Level::Off
-            {
-                transfer.waste = None;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// `main` alone where there is one; else each function that copies, or that may.
-fn shown(outcome: &Outcome) -> Vec<Plan> {
-    let plans = outcome
-        .analyses
-        .first()
-        .map_or(&[][..], |it| &it.report.plans);
-    let has_main = plans.iter().any(|plan| plan.is_main);
-    let is_shown = |plan: &&Plan| match has_main {
-        true => plan.is_main,
-        false => !plan.transfers.is_empty() || !plan.doubts.is_empty(),
-    };
-    plans.iter().filter(is_shown).cloned().collect()
-}
-
 fn tell_gaps(outcome: &Outcome, sources: &Sources) {
     for skipped in outcome
         .skipped
@@ -200,13 +148,15 @@ fn tell_gaps(outcome: &Outcome, sources: &Sources) {
         let place = words::place(sources, skipped.span);
         output::warning(format!("{place}: {}", skipped.reason));
     }
-    match outcome.analyses.len() {
-        _ if outcome.summary.sycl_units == 0 && outcome.is_whole() => {
-            output::warning("the file includes no SYCL header")
-        }
-        0 | 1 => {}
-        ways => output::warning(format!(
+    if outcome.summary.sycl_units == 0 && outcome.is_whole() {
+        output::warning(match outcome.files.len() {
+            1 => "the file includes no SYCL header",
+            _ => "no file includes a SYCL header",
+        });
+    }
+    if let ([_], ways @ 2..) = (&outcome.files[..], outcome.analyses.len()) {
+        output::warning(format!(
             "the compile database builds this file in {ways} ways; the first is shown"
-        )),
+        ));
     }
 }

@@ -123,7 +123,11 @@ fn edge_markup(edge: &Edge, curve: &Curve, label: Option<&Point>, links: &mut Li
     } else {
         ""
     };
-    let maybe = if transfer.certain { "" } else { " maybe" };
+    let maybe = if words::is_sure(transfer) {
+        ""
+    } else {
+        " maybe"
+    };
     format!(
         "<a class=\"copy{wasted}{maybe}\" href=\"{}\"><title>{}</title>{line}\
          <text x=\"{x:.1}\" y=\"{y:.1}\">{}</text></a>\n",

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use syclcheck_analyzer::source::Sources;
-use syclcheck_analyzer::transfers::{Amount, Cause, Plan};
+use syclcheck_analyzer::transfers::{Amount, Cause, Plan, Total, Traffic};
 
 use super::words;
 use crate::output::{BOLD, CYAN, RED, printable};
@@ -29,12 +29,11 @@ fn table(plan: &Plan, sources: &Sources) -> String {
         return "  No copies are seen.\n".into();
     }
     let rows = plan.transfers.iter().map(|transfer| {
-        let direction = transfer.direction;
         let cells = [
             words::place(sources, transfer.span),
-            format!("{} {}", direction.arrow(), direction.name()),
+            words::direction(transfer),
             transfer.subject.clone(),
-            transfer.bytes.to_string(),
+            words::size(transfer),
             words::times(transfer),
             words::cause(transfer, sources),
         ];
@@ -68,21 +67,44 @@ fn table(plan: &Plan, sources: &Sources) -> String {
     text
 }
 
-fn totals(plan: &Plan) -> String {
-    let bytes = |amount: &Amount| match amount {
+fn bytes(amount: &Amount) -> String {
+    match amount {
         Amount::Unknown => "an unknown amount".into(),
         Amount::Known(1000..) => format!("{amount} bytes ({})", amount.as_bytes()),
         _ => format!("{} bytes", printable(&amount.to_string())),
-    };
-    let (up, down) = (bytes(&plan.upload_bytes), bytes(&plan.download_bytes));
-    let verdict = match (plan.exact_bytes(), plan.most_bytes) {
+    }
+}
+
+fn total(total: &Total) -> String {
+    match words::figure(total) {
+        (amount, true) => format!("at least {}", bytes(&amount)),
+        (amount, false) => bytes(&amount),
+    }
+}
+
+fn both_ways(traffic: &Traffic) -> String {
+    let (up, down) = (total(&traffic.upload), total(&traffic.download));
+    format!("{up} up, {down} down")
+}
+
+fn totals(plan: &Plan) -> String {
+    let verdict = match (plan.traffic.exact_bytes(), plan.most_bytes) {
         (Some(_), _) => "exact".into(),
         (_, Some(most)) => format!("not exact, but at most {most} bytes in all"),
         _ => "not exact".into(),
     };
-    let mut text = format!("Buffers: {up} up, {down} down; {verdict}.\n");
-    if plan.transfers.iter().any(|it| it.cause == Cause::UsmCopy) {
-        let _ = writeln!(text, "USM: {}.", bytes(&plan.usm_bytes));
+    let mut text = format!("Total: {}; {verdict}.\n", both_ways(&plan.traffic));
+    if words::has_shares(plan) {
+        let _ = writeln!(text, "Buffers: {}.", both_ways(&plan.buffers));
+    }
+    if plan.has(Cause::UsmCopy) {
+        let _ = writeln!(text, "USM copies, in any direction: {}.", total(&plan.usm));
+    }
+    if plan.has(Cause::Migration) {
+        let _ = match &plan.migration_bytes {
+            Amount::Unknown => writeln!(text, "Migration: an unknown amount."),
+            most => writeln!(text, "Migration: at most {}.", bytes(most)),
+        };
     }
     if let Some(wasted) = words::wasted_bytes(plan) {
         let wasted = bytes(&wasted);

@@ -3,13 +3,49 @@
 use std::collections::BTreeSet;
 
 use syclcheck_analyzer::source::{Sources, Span};
-use syclcheck_analyzer::transfers::{Amount, Plan, Transfer};
+use syclcheck_analyzer::transfers::{Amount, Cause, Direction, Plan, Total, Transfer};
 
 pub const NOTHING: &str = "No `main`, and no function that copies.";
 
 pub fn place(sources: &Sources, span: Span) -> String {
     let file = sources.file(span.file);
     format!("{}:{}", file.name(), file.line(span.start))
+}
+
+pub fn is_sure(transfer: &Transfer) -> bool {
+    transfer.certain && transfer.has_proved_direction
+}
+
+/// "↑ upload", or "↑ upload?" where an end is not known.
+pub fn direction(transfer: &Transfer) -> String {
+    let direction = transfer.direction;
+    let is_plain = transfer.has_proved_direction || direction == Direction::Other;
+    let mark = if is_plain { "" } else { "?" };
+    format!("{} {}{mark}", direction.arrow(), direction.name())
+}
+
+/// Of one copy, in bytes.
+pub fn size(transfer: &Transfer) -> String {
+    match (transfer.cause, &transfer.bytes) {
+        (Cause::Migration, bytes) if *bytes != Amount::Unknown => format!("≤ {bytes}"),
+        (_, bytes) => bytes.to_string(),
+    }
+}
+
+/// The best that can be said of a total, and whether that is only a lower bound.
+pub fn figure(total: &Total) -> (Amount, bool) {
+    match &total.seen {
+        Amount::Symbolic(_) => (total.seen.clone(), !total.sees_all),
+        Amount::Known(_) if total.sees_all => (total.seen.clone(), false),
+        _ if total.least == 0 => (Amount::Unknown, false),
+        _ => (Amount::Known(total.least), true),
+    }
+}
+
+/// Whether buffers and USM both have copies, so that each one's share says something.
+pub fn has_shares(plan: &Plan) -> bool {
+    let is_usm = |it: &Transfer| matches!(it.cause, Cause::UsmCopy | Cause::Migration);
+    plan.transfers.iter().any(is_usm) && !plan.transfers.iter().all(is_usm)
 }
 
 /// The count, with a mark where the copy may not happen.
@@ -22,14 +58,14 @@ pub fn times(transfer: &Transfer) -> String {
 
 /// "↑ 4 kB", or "↑ 4 kB × 10".
 pub fn brief(transfer: &Transfer) -> String {
-    let (arrow, bytes) = (transfer.direction.arrow(), transfer.bytes.as_bytes());
-    let maybe = if transfer.certain { "" } else { ", maybe" };
+    let size = transfer.arrow_and_size();
+    let maybe = if is_sure(transfer) { "" } else { ", maybe" };
     match &transfer.count {
-        Amount::Known(1) => format!("{arrow} {bytes}{maybe}"),
+        Amount::Known(1) => format!("{size}{maybe}"),
         Amount::Symbolic(count) if count.contains(' ') => {
-            format!("{arrow} {bytes} × ({count}){maybe}")
+            format!("{size} × ({count}){maybe}")
         }
-        count => format!("{arrow} {bytes} × {count}{maybe}"),
+        count => format!("{size} × {count}{maybe}"),
     }
 }
 
@@ -79,7 +115,11 @@ pub fn variables(plans: &[Plan]) -> Option<String> {
 pub fn assume_hint(plan: &Plan) -> Option<String> {
     let names = variables(std::slice::from_ref(plan))?;
     let first = plan.variables.first()?;
+    let line = match plan.is_main {
+        true => ", or the program's command line with `--args`",
+        false => "",
+    };
     Some(format!(
-        "Known only at run time: {names}. Give a value as in `--assume {first}=1024`."
+        "Known only at run time: {names}. Give a value as in `--assume {first}=1024`{line}."
     ))
 }

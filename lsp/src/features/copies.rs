@@ -11,9 +11,9 @@ pub fn label(copy: &Transfer) -> String {
         count => format!(" × {count}"),
     };
     let has_count = copy.count != Amount::Unknown;
-    let doubt = if copy.certain && has_count { "" } else { "?" };
-    let (arrow, bytes) = (copy.direction.arrow(), copy.bytes.as_bytes());
-    format!("{arrow} {bytes}{times}{doubt}")
+    let is_sure = copy.certain && has_count && copy.has_proved_direction;
+    let doubt = if is_sure { "" } else { "?" };
+    format!("{}{times}{doubt}", copy.arrow_and_size())
 }
 
 /// "upload of `a`: accessor `in` of kernel `Saxpy`", and what is doubtful or wasteful about it.
@@ -24,6 +24,9 @@ pub fn explanation(copy: &Transfer, markup: Markup) -> String {
         words += "; not proved for every run";
     } else if copy.count == Amount::Unknown {
         words += "; how often is unknown";
+    }
+    if !copy.has_proved_direction {
+        words += "; one end's memory is not known";
     }
     if let Some(waste) = &copy.waste {
         words += &format!("; {} ({})", markup.bold("avoidable"), waste.rule);

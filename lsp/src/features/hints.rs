@@ -1,4 +1,4 @@
-//! Inlay hints where a copy happens that the source doesn't spell out.
+//! Inlay hints with the direction and size of each copy.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ const MAX_HINTS: usize = 4;
 pub fn hints(checked: &Checked, params: &InlayHintParams) -> Vec<InlayHint> {
     let mut by_place: BTreeMap<Position, Vec<&Transfer>> = BTreeMap::new();
     let all = checked.reports().flat_map(|it| &it.insights.transfers);
-    for copy in all.filter(|copy| copy.cause.is_hidden()) {
+    for copy in all {
         // A copy in a header shows at the call that leads there.
         let calls = copy.trace.iter().map(|call| call.span);
         let mut places = std::iter::once(copy.span).chain(calls);

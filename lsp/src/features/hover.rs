@@ -1,9 +1,9 @@
-//! Hovers on accessors, buffers and kernels, and on what was not analysed.
+//! Hovers on accessors, buffers, USM and kernels, and on what was not analysed.
 
 use std::ops::Range;
 
 use lsp_types::{Hover, HoverContents, HoverParams};
-use syclcheck_analyzer::insights::{AccessorInsight, BufferInsight, Insights};
+use syclcheck_analyzer::insights::{AccessorInsight, AllocationInsight, BufferInsight, Insights};
 use syclcheck_analyzer::source::Span;
 use syclcheck_analyzer::transfers::Amount;
 
@@ -60,7 +60,23 @@ impl Cursor<'_> {
             let range = self.on_object(it.name.as_deref(), it.span, it.statement, &it.uses)?;
             Some((range, buffer(self.checked, it, insights)))
         });
-        accessors.chain(buffers).collect()
+        let allocations = insights.allocations.iter().filter_map(|it| {
+            let range = self.on_allocation(it)?;
+            Some((range, allocation(self.checked, it, insights)))
+        });
+        accessors.chain(buffers).chain(allocations).collect()
+    }
+
+    /// USM is meant by the call that allocates it, and by its name in front of that call or in a use.
+    fn on_allocation(&self, allocation: &AllocationInsight) -> Option<Range<usize>> {
+        let (text, made) = (self.checked.text().as_str(), offsets(allocation.span));
+        let is_name = allocation.name.as_deref() == Some(&text[self.word.clone()]);
+        let is_assigned = self.checked.holds(allocation.span)
+            && (text.get(self.word.end..made.start)).is_some_and(|gap| !gap.contains([';', '{']));
+        if is_name && (is_assigned || allocation.uses.iter().any(|&span| self.is_in(span))) {
+            return Some(self.word.clone());
+        }
+        self.is_in(allocation.span).then_some(made)
     }
 
     /// An object is meant by its name in a use, and by all of its declaration.
@@ -138,6 +154,19 @@ fn buffer(checked: &Checked, buffer: &BufferInsight, insights: &Insights) -> Str
         copies += "\n\nCode that was not analysed may use it, and cause more copies.";
     }
     format!("{title}\n\nrange: {range}{element} · size: {bytes}\n\n{copies}")
+}
+
+fn allocation(checked: &Checked, allocation: &AllocationInsight, insights: &Insights) -> String {
+    let kind = checked.subject.client.markup.bold(allocation.kind);
+    let mut facts = format!("size: {}", allocation.bytes.as_bytes());
+    if let Some(location) = &allocation.location {
+        facts += &format!(" · location: {location}");
+    }
+    let mut copies = copy_list(checked, &allocation.transfers, insights);
+    if allocation.escapes {
+        copies += "\n\nIts pointer is not followed everywhere, so there may be more copies.";
+    }
+    format!("{kind}{}\n\n{facts}\n\n{copies}", named(&allocation.name))
 }
 
 fn copy_list(checked: &Checked, indices: &[usize], insights: &Insights) -> String {

@@ -12,6 +12,7 @@ use syclcheck_graph::{
 };
 use syclcheck_metadata::AddressSpace;
 
+use super::allocations::allocations;
 use super::{AccessorInsight, BufferInsight, Insights};
 use crate::order::Order;
 use crate::rules::{Context, location_name};
@@ -19,7 +20,7 @@ use crate::transfers::wording::named;
 use crate::transfers::{Amount, Plan};
 
 /// By the place where a buffer or accessor is made, so that all its instances share their lists.
-type ByPlace<T> = FxHashMap<Span, Vec<T>>;
+pub(super) type ByPlace<T> = FxHashMap<Span, Vec<T>>;
 
 /// Those that the runs reach, with their uses.
 #[derive(Default)]
@@ -69,17 +70,18 @@ impl Insights {
         Insights {
             accessors,
             buffers: buffers.collect(),
+            allocations: allocations(cx, &transfers),
             transfers,
         }
     }
 }
 
-fn distinct<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+pub(super) fn distinct<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut seen = FxHashSet::default();
     items.filter(|item| seen.insert(item.clone())).collect()
 }
 
-fn listed<T: Clone + Eq + Hash>(lists: &ByPlace<T>, place: Span) -> Vec<T> {
+pub(super) fn listed<T: Clone + Eq + Hash>(lists: &ByPlace<T>, place: Span) -> Vec<T> {
     distinct(lists.get(&place).into_iter().flatten().cloned())
 }
 

@@ -1,5 +1,6 @@
-//! What an editor shows of each buffer and accessor.
+//! What an editor shows of each buffer, accessor and USM allocation.
 
+mod allocations;
 mod collect;
 
 use syclcheck_front::source::Span;
@@ -12,6 +13,7 @@ use crate::transfers::{Amount, Transfer};
 pub struct Insights {
     pub accessors: Vec<AccessorInsight>,
     pub buffers: Vec<BufferInsight>,
+    pub allocations: Vec<AllocationInsight>,
     /// Those of every run, in program order. Their `from` and `to` belong to their own plans.
     pub transfers: Vec<Transfer>,
 }
@@ -60,5 +62,23 @@ pub struct BufferInsight {
     /// Its life of copies, as positions in [`Insights::transfers`]. A sub-buffer has its parent's.
     pub transfers: Vec<usize>,
     /// Unseen code may use it, so there may be more copies.
+    pub escapes: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AllocationInsight {
+    pub name: Option<String>,
+    /// Where it is made.
+    pub span: Span,
+    /// "device USM", "host USM" or "shared USM".
+    pub kind: &'static str,
+    pub bytes: Amount,
+    /// As for an accessor.
+    pub location: Option<String>,
+    /// The expressions and commands that read or write it.
+    pub uses: Vec<Span>,
+    /// The copies from and to it, as positions in [`Insights::transfers`].
+    pub transfers: Vec<usize>,
+    /// It may be used through a pointer that is not followed, so there may be more copies.
     pub escapes: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use syclcheck_graph::size::Size;
+use syclcheck_graph::size::{Size, Variable, VariableKind};
 use syclcheck_graph::{Branch, Event, Label, Loop, RegionId, Site, Step};
 
 use super::paths::Paths;
@@ -33,10 +33,12 @@ impl Generator {
                 Step::Leave(self.scopes[scope])
             }
             5 | 6 => Step::Branch(Branch {
+                condition: None,
                 arms: vec![self.steps(depth - 1), self.steps(0)],
                 splits_iterations: false,
             }),
             7 => Step::Loop(Loop {
+                counter: Variable::fresh(VariableKind::Iteration),
                 count: (self.below(2) == 0).then(|| Size::constant(9)),
                 first_symbol: 0,
                 body: self.steps(0),

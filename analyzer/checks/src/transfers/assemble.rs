@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::options::Options;
-use syclcheck_graph::Run;
-use syclcheck_graph::size::Size;
+use syclcheck_graph::{Event, RegionId};
 
 use super::catalogue::{Catalogue, Doubt, Listed, Savings};
-use super::tally::{Share, Tally};
-use super::walk::{BUDGET, MAX_PATHS, Unfinished, Walk};
-use super::{Amount, Cause, Direction, Plan, Transfer, Waste, picture, wording};
+use super::effects::Buffers;
+use super::migration::{Pages, is_shared};
+use super::sides::each_event;
+use super::tally::{Column, Share, Tally};
+use super::totals::Count;
+use super::{Amount, Cause, Direction, Plan, Traffic, Transfer, Waste, picture, wording};
 use crate::Label;
 use crate::order::{Limit, Order};
 
@@ -22,103 +24,70 @@ pub(super) fn plan<'g>(
 ) -> (Plan, Option<Limit>) {
     let (graph, run) = (order.graph, order.run);
     let mut catalogue = Catalogue::new(order, options, savings);
-    let counted = count(&mut catalogue, run);
-    let is_blurred = |&id: &usize| catalogue.doubts[id] == Doubt::TooManyPaths;
-    let limit = match &counted {
-        Ok(tally) => tally.doubts.iter().any(is_blurred).then_some(MAX_PATHS),
-        Err(Unfinished::OutOfBudget) => Some(BUDGET),
-        Err(Unfinished::NeverSucceeds) => None,
+    let copies = Count::of::<Buffers>(&mut catalogue, run);
+    // A walk of its own, so that the paths of shared memory don't multiply with those of buffers.
+    let migrations = match (0..graph.regions.len()).any(|id| is_shared(graph, RegionId(id))) {
+        true => Count::of::<Pages>(&mut catalogue, run),
+        false => Count::default(),
     };
-    let (tally, mut doubts) = match counted {
-        Ok(tally) => (tally, Vec::new()),
-        Err(why) => unfinished(&catalogue, run, why),
-    };
-    let listed = tally.doubts.iter().map(|&id| catalogue.doubts[id]);
-    let (provisos, unseen): (Vec<_>, Vec<_>) = listed.partition(|it| matches!(it, Doubt::Turns(_)));
-    let in_words = |doubt| wording::doubt(graph, doubt, run.span);
-    doubts.extend(unseen.into_iter().map(in_words));
-    let sees_all = doubts.is_empty();
-    let total = |bytes: &Size| match sees_all {
-        true => Amount::of_sum(bytes),
-        false => Amount::Unknown,
-    };
-    let (upload_bytes, download_bytes) = (total(&tally.upload), total(&tally.download));
-    let transfers = transfers(&catalogue, &tally);
-    if sees_all && (upload_bytes == Amount::Unknown || download_bytes == Amount::Unknown) {
-        doubts.extend(transfers.iter().filter_map(uncertainty));
+    let mut tally = copies.tally.clone();
+    tally.add(&migrations.tally);
+    let mut transfers = transfers(&catalogue, &tally);
+    if !migrations.tally.copies.is_empty() {
+        sort_by_event(&mut transfers, order);
     }
-    if sees_all {
-        doubts.extend(provisos.into_iter().map(in_words));
-    }
-    let mut seen = FxHashSet::default();
-    doubts.retain(|doubt| seen.insert((doubt.span, doubt.message.clone())));
-    let plan = Plan {
+    let transfers = Vec::from_iter(transfers.into_iter().map(|(_, transfer)| transfer));
+    let total = |column| copies.total(column, &migrations);
+    let traffic = |up, down| Traffic {
+        upload: total(up),
+        download: total(down),
+    };
+    let is_bounded = copies.is_bounded() && migrations.is_bounded();
+    let mut plan = Plan {
         function: run.name.clone(),
         span: run.span,
         is_main: run.is_main,
-        upload_bytes,
-        download_bytes,
-        usm_bytes: total(&tally.usm),
-        most_bytes: total(&tally.most).value(),
-        doubts,
+        traffic: traffic(Column::Up, Column::Down),
+        buffers: traffic(Column::BuffersUp, Column::BuffersDown),
+        usm: total(Column::Usm),
+        migration_bytes: match migrations.is_bounded() {
+            true => Amount::of_sum(&migrations.tally.most),
+            false => Amount::Unknown,
+        },
+        most_bytes: Amount::of_sum(&tally.most).value().filter(|_| is_bounded),
+        doubts: Vec::new(),
         transfers,
         variables: variables(&catalogue, &tally),
         nodes: catalogue.picture.nodes,
         flows: catalogue.picture.flows,
     };
-    (plan, limit)
+    plan.doubts = notes(&plan, [&copies, &migrations], order);
+    (plan, copies.limit.or(migrations.limit))
 }
 
-/// The figures read best when each loop is taken to run. A second walk tells whether they rest on that.
-fn count<'g>(catalogue: &mut Catalogue<'g>, run: &'g Run) -> Result<Tally, Unfinished> {
-    let mut walk = Walk::new(catalogue, false);
-    let usual = walk.run(&run.steps);
-    if !walk.met_run_time_loop {
-        return usual;
+fn notes(plan: &Plan, counts: [&Count; 2], order: &Order) -> Vec<Label> {
+    let in_words = |doubt| wording::doubt(order.graph, doubt, order.run.span);
+    let listed = counts.iter().flat_map(|it| it.doubts.iter().copied());
+    let (provisos, unseen): (Vec<_>, Vec<_>) = listed.partition(|it| matches!(it, Doubt::Turns(_)));
+    let mut notes: Vec<_> = unseen.into_iter().map(in_words).collect();
+    let sums = [&plan.traffic.upload, &plan.traffic.download, &plan.usm];
+    if sums.iter().any(|total| total.seen == Amount::Unknown) && counts[0].is_bounded() {
+        notes.extend(plan.transfers.iter().filter_map(uncertainty));
     }
-    let strict = Walk::new(catalogue, true).run(&run.steps)?;
-    let Ok(mut tally) = usual else {
-        return Ok(strict);
-    };
-    let is_proviso = |id: &usize| matches!(catalogue.doubts[*id], Doubt::Turns(_));
-    tally.most = strict.most.clone();
-    tally
-        .doubts
-        .extend(strict.doubts.iter().filter(|id| !is_proviso(id)));
-    if tally.has_same_traffic(&strict) {
-        tally.doubts.retain(|id| !is_proviso(id));
-    } else if !tally.doubts.iter().any(is_proviso) {
-        // A loop that jumps or fails in every turn leaves no proviso, so its figures are no use.
-        let differs = |usual: &Size, strict: &Size| usual.value().is_some() && usual != strict;
-        if differs(&tally.upload, &strict.upload) || differs(&tally.download, &strict.download) {
-            return Ok(strict);
-        }
+    if counts.iter().all(|it| it.is_bounded()) {
+        notes.extend(provisos.into_iter().map(in_words));
     }
-    Ok(tally)
+    let mut seen = FxHashSet::default();
+    notes.retain(|note| seen.insert((note.span, note.message.clone())));
+    notes
 }
 
-/// Every copy that was met, as one that may happen.
-fn unfinished(catalogue: &Catalogue, run: &Run, why: Unfinished) -> (Tally, Vec<Label>) {
-    let share = || Share {
-        count: Size::unknown_count(),
-        bytes: Size::unknown_count(),
-        wasted: Size::default(),
-        uncertain: true,
-    };
-    let tally = Tally {
-        copies: (0..catalogue.copies.len())
-            .map(|id| (id, share()))
-            .collect(),
-        ..Tally::default()
-    };
-    let doubt = match why {
-        Unfinished::OutOfBudget => wording::doubt(catalogue.graph, Doubt::TooManyPaths, run.span),
-        Unfinished::NeverSucceeds => Label {
-            message: "every path ends in a throw, an abort or an error exit".into(),
-            span: run.span,
-        },
-    };
-    (tally, vec![doubt])
+fn sort_by_event(transfers: &mut [(&Event, Transfer)], order: &Order) {
+    let mut positions = FxHashMap::default();
+    each_event(&order.run.steps, &mut |event| {
+        positions.insert(&raw const *event, positions.len());
+    });
+    transfers.sort_by_key(|(event, _)| positions.get(&(&raw const **event)).copied());
 }
 
 /// How a transfer keeps the totals from being known, if it does.
@@ -129,9 +98,7 @@ fn uncertainty(transfer: &Transfer) -> Option<Label> {
         transfer.subject
     );
     let message = match transfer {
-        _ if transfer.cause == Cause::UsmCopy || transfer.direction == Direction::Move => {
-            return None;
-        }
+        _ if matches!(transfer.cause, Cause::Migration | Cause::Location) => return None,
         Transfer { certain: false, .. } => format!("{what} depends on a run-time condition"),
         Transfer {
             count: Amount::Unknown,
@@ -148,8 +115,8 @@ fn uncertainty(transfer: &Transfer) -> Option<Label> {
 }
 
 /// The turns of an unrolled loop come together again here.
-fn transfers(catalogue: &Catalogue, tally: &Tally) -> Vec<Transfer> {
-    let mut groups: Vec<(&Listed, Share)> = Vec::new();
+fn transfers<'g>(catalogue: &Catalogue<'g>, tally: &Tally) -> Vec<(&'g Event, Transfer)> {
+    let mut groups: Vec<(&Listed<'g>, Share)> = Vec::new();
     let mut positions = FxHashMap::default();
     for (&id, share) in &tally.copies {
         let listed = &catalogue.copies[id];
@@ -167,7 +134,7 @@ fn transfers(catalogue: &Catalogue, tally: &Tally) -> Vec<Transfer> {
         }
     }
     (groups.iter())
-        .map(|(listed, share)| transfer(catalogue, listed, share))
+        .map(|(listed, share)| (listed.event, transfer(catalogue, listed, share)))
         .collect()
 }
 
@@ -192,6 +159,7 @@ fn transfer(catalogue: &Catalogue, listed: &Listed, share: &Share) -> Transfer {
     let waste = listed.rule.filter(|_| !share.wasted.is_zero());
     Transfer {
         direction: copy.direction,
+        has_proved_direction: copy.has_proved_direction,
         cause: copy.cause,
         reason: wording::reason(graph, copy, nodes),
         subject: nodes[subject].name.clone(),
@@ -199,6 +167,7 @@ fn transfer(catalogue: &Catalogue, listed: &Listed, share: &Share) -> Transfer {
         trace: trace.collect(),
         buffer: copy.root.map(|root| graph[root].site.span),
         accessors,
+        allocations: (copy.regions.iter().map(|&id| graph[id].site.span)).collect(),
         bytes: copy.bytes.as_ref().map_or(Amount::Unknown, Amount::of),
         count: Amount::of_sum(&share.count),
         total_bytes: Amount::of_sum(&share.bytes),

@@ -4,10 +4,12 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::options::{Options, Runtime};
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{AccessorId, BufferId, CommandId, Graph, Site};
+use syclcheck_graph::{AccessorId, BufferId, CommandId, Event, Graph, RegionId, Site};
 
 use super::picture::Picture;
-use super::tally::{Share, Tally};
+use super::sides::Sides;
+use super::tally::{Column, Figure, Share, Tally, at_least};
+use super::turns::Turns;
 use super::{Cause, Direction};
 use crate::order::{Order, Saving};
 
@@ -18,6 +20,12 @@ pub(super) struct Catalogue<'g> {
     pub graph: &'g Graph,
     pub is_legacy: bool,
     pub picture: Picture<'g>,
+    pub sides: Sides<'g>,
+    /// The event that a walk is at.
+    pub event: &'g Event,
+    pub turns: Turns<'g>,
+    /// Only totals are worth the steps.
+    pub counts_each_turn: bool,
     pub copies: Vec<Listed<'g>>,
     pub doubts: Vec<Doubt>,
     /// The accessors that may write each root buffer.
@@ -35,6 +43,8 @@ pub(super) struct SeenCopy<'g> {
     pub root: Option<BufferId>,
     pub command: Option<CommandId>,
     pub accessors: Vec<AccessorId>,
+    /// The memory that its pointers may point to.
+    pub regions: Vec<RegionId>,
     pub bytes: Option<Size>,
     /// Nodes of the picture.
     pub ends: (usize, usize),
@@ -42,12 +52,57 @@ pub(super) struct SeenCopy<'g> {
     pub is_doubtful: bool,
     /// Nothing has used its buffer before.
     pub is_first_use: bool,
+    pub has_proved_direction: bool,
+}
+
+impl<'g> SeenCopy<'g> {
+    /// One that surely happens, and belongs to no buffer or command.
+    pub fn new(
+        direction: Direction,
+        cause: Cause,
+        site: &'g Site,
+        bytes: Option<Size>,
+        ends: (usize, usize),
+    ) -> Self {
+        SeenCopy {
+            direction,
+            cause,
+            site,
+            root: None,
+            command: None,
+            accessors: Vec::new(),
+            regions: Vec::new(),
+            bytes,
+            ends,
+            is_doubtful: false,
+            is_first_use: false,
+            has_proved_direction: true,
+        }
+    }
+
+    /// The sums that its bytes go to.
+    fn columns(&self) -> &'static [Column] {
+        use Column::*;
+        match (self.cause, self.direction) {
+            (Cause::UsmCopy, _) if !self.has_proved_direction => &[Usm],
+            (Cause::UsmCopy, Direction::Upload) => &[Usm, Up],
+            (Cause::UsmCopy, Direction::Download) => &[Usm, Down],
+            (Cause::UsmCopy, _) => &[Usm],
+            (Cause::Migration, Direction::Upload) => &[Up],
+            (Cause::Migration, _) => &[Down],
+            _ if self.is_doubtful => &[],
+            (_, Direction::Upload) => &[BuffersUp, Up],
+            (_, Direction::Download) => &[BuffersDown, Down],
+            _ => &[],
+        }
+    }
 }
 
 type CopyKey = (*const Site, Cause, Option<CommandId>, (usize, usize));
 
 pub(super) struct Listed<'g> {
     pub copy: SeenCopy<'g>,
+    pub event: &'g Event,
     pub rule: Option<&'static str>,
     /// The rule saves all but one of its runs in a loop.
     pub is_needed_once: bool,
@@ -64,8 +119,16 @@ pub(super) enum Doubt {
     UnknownBuffer(Span),
     Reduction(Span),
     TooManyPaths,
+    OutOfBudget,
+    NeverSucceeds,
     /// The figures hold if this loop runs at all.
     Turns(Span),
+    /// An end of this copy may be on either side.
+    UnknownSide(Span),
+    Migrates(RegionId),
+    SharedEscapes(RegionId, Span),
+    /// A kernel reads or writes host USM across the bus.
+    UsedInPlace(RegionId, Span),
 }
 
 impl<'g> Catalogue<'g> {
@@ -74,6 +137,10 @@ impl<'g> Catalogue<'g> {
             graph: order.graph,
             is_legacy: options.runtime == Runtime::Legacy,
             picture: Picture::new(order, options),
+            sides: Sides::new(order.graph, order.run),
+            event: &Event::Failure,
+            turns: Turns::default(),
+            counts_each_turn: options.transfers,
             copies: Vec::new(),
             doubts: Vec::new(),
             writers: FxHashMap::default(),
@@ -96,15 +163,18 @@ impl<'g> Catalogue<'g> {
 
     /// The tally of making the copy once.
     pub fn copy(&mut self, copy: SeenCopy<'g>) -> Tally {
-        let bytes = copy.bytes.clone().unwrap_or_else(Size::unknown_count);
+        let bytes =
+            (copy.bytes.as_ref()).map_or_else(Size::unknown_count, |it| self.turns.size(it));
         let (uncertain, mut tally) = (copy.is_doubtful, Tally::default());
-        match (copy.cause, copy.direction) {
-            (Cause::UsmCopy, _) => tally.usm = bytes.clone(),
-            (_, Direction::Upload) => tally.upload = bytes.clone(),
-            (_, Direction::Download) => tally.download = bytes.clone(),
-            _ => {}
+        for &column in copy.columns() {
+            tally.figures[column as usize] = Figure {
+                sum: bytes.clone(),
+                least: at_least(&bytes),
+            };
         }
-        tally.most = &tally.upload + &tally.download;
+        if copy.direction != Direction::Move || !copy.has_proved_direction {
+            tally.most = bytes.clone();
+        }
         let position = self.list(copy);
         let listed = &self.copies[position];
         let wasted = match listed.rule.is_some() && !listed.is_needed_once {
@@ -130,6 +200,7 @@ impl<'g> Catalogue<'g> {
                 rule: rule_for(every).or(rule_for(repeats)),
                 is_needed_once: rule_for(every).is_none() && rule_for(repeats).is_some(),
                 copy,
+                event: self.event,
             });
             self.copies.len() - 1
         })
@@ -141,6 +212,7 @@ fn savings_of(copy: &SeenCopy) -> (Option<Saving>, Option<Saving>) {
     let both = copy.root.zip(copy.command);
     let round_trips = copy.root.map(Saving::RoundTrips);
     match copy.cause {
+        Cause::Migration => (None, None),
         Cause::WriteBack => (copy.root.map(Saving::WriteBack), round_trips),
         Cause::Location => (both.map(|(root, by)| Saving::Migration(root, by)), None),
         Cause::Copy | Cause::UsmCopy => (

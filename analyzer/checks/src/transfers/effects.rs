@@ -8,6 +8,7 @@ use syclcheck_graph::{AccessMode, AccessorId, BufferId, CommandKind, Event, Queu
 
 use super::catalogue::{Catalogue, Doubt, SeenCopy};
 use super::tally::Tally;
+use super::walk::Placement;
 use super::{Cause, Direction};
 use crate::order::{
     Act, CopyState, Destination, Life, Side, Storage, Transfer, Use, acts, is_host_accessor,
@@ -30,18 +31,33 @@ pub(super) struct Whereabouts {
     queue: Option<QueueId>,
 }
 
-/// Makes `buffers` stand for `other` too.
-pub(super) fn lose_differences(buffers: &mut Buffers, other: &Buffers) {
-    let buffers = Rc::make_mut(buffers);
-    for (&root, theirs) in other.iter() {
-        let ours = buffers.entry(root).or_insert_with(|| theirs.clone());
-        ours.has_escaped |= ours != theirs;
+impl Placement for Buffers {
+    const HEEDS_ACCESSES: bool = false;
+
+    fn follow<'g>(
+        &mut self,
+        catalogue: &mut Catalogue<'g>,
+        event: &'g Event,
+        site: &'g Site,
+    ) -> Tally {
+        catalogue.effects(event, site, self)
+    }
+
+    fn blur(&mut self, other: &Self) {
+        let buffers = Rc::make_mut(self);
+        for (&root, theirs) in other.iter() {
+            let ours = buffers.entry(root).or_insert_with(|| theirs.clone());
+            ours.has_escaped |= ours != theirs;
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.len()
     }
 }
 
 impl<'g> Catalogue<'g> {
-    /// None where the event copies nothing and raises no doubt.
-    pub fn event(&mut self, event: &'g Event, site: &'g Site, all: &mut Buffers) -> Option<Tally> {
+    fn effects(&mut self, event: &'g Event, site: &'g Site, all: &mut Buffers) -> Tally {
         let (graph, mut tally) = (self.graph, Tally::default());
         match *event {
             Event::UnseenWork => tally = self.doubt(Doubt::UnseenWork(site.span)),
@@ -68,7 +84,7 @@ impl<'g> Catalogue<'g> {
                 }
             }),
         }
-        (!tally.copies.is_empty() || !tally.doubts.is_empty()).then_some(tally)
+        tally
     }
 
     fn act(
@@ -138,16 +154,12 @@ impl<'g> Catalogue<'g> {
         if let Some((direction, cause)) = self.need(used, now, side, location) {
             let ends = self.ends(root, direction, now.location, location);
             tally.add(&self.copy(SeenCopy {
-                direction,
-                cause,
-                site,
                 root: Some(root),
                 command: used.command,
                 accessors,
-                bytes: graph[root].bytes(),
-                ends,
                 is_doubtful: is_unknown || now.has_escaped,
                 is_first_use: !now.state.used,
+                ..SeenCopy::new(direction, cause, site, graph[root].bytes(), ends)
             }));
         }
         self.note_use(root, used, location);
@@ -239,17 +251,11 @@ impl<'g> Catalogue<'g> {
         };
         let from = self.picture.buffer(root, now.location);
         let ends = (from, self.picture.host(root, memory, true));
+        let bytes = self.graph[root].bytes();
         tally.add(&self.copy(SeenCopy {
-            direction: Direction::Download,
-            cause: Cause::WriteBack,
-            site,
             root: Some(root),
-            command: None,
-            accessors: Vec::new(),
-            bytes: self.graph[root].bytes(),
-            ends,
             is_doubtful: is_unknown || now.has_escaped,
-            is_first_use: false,
+            ..SeenCopy::new(Direction::Download, Cause::WriteBack, site, bytes, ends)
         }));
     }
 }

@@ -4,9 +4,13 @@ mod assemble;
 mod catalogue;
 mod commands;
 mod effects;
+mod migration;
 mod picture;
 mod plan;
+pub(crate) mod sides;
 mod tally;
+mod totals;
+mod turns;
 mod walk;
 pub(crate) mod wording;
 

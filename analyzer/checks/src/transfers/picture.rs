@@ -7,8 +7,10 @@ use syclcheck_graph::{
     AccessKind, BufferId, CommandId, CommandKind, Event, Graph, RegionId, RegionKind, Site, UsmKind,
 };
 
+use super::sides::{alternatives, kind_of};
+use super::wording::{memory_kind, usm_location};
 use super::{Amount, Flow, Node, NodeKind};
-use crate::order::{Order, uses};
+use crate::order::{Order, Side, uses};
 use crate::rules::location_name;
 
 pub(super) struct Picture<'g> {
@@ -31,7 +33,7 @@ enum Role {
     /// With whether it is copied to.
     Host(bool),
     Unknown(bool),
-    Usm,
+    Usm(Option<i64>),
     Kernel,
 }
 
@@ -76,8 +78,12 @@ impl<'g> Picture<'g> {
         let (kind, fallback) = match role {
             Role::Buffer(_) => (NodeKind::Buffer, "(unnamed)"),
             Role::Host(_) => (NodeKind::HostMemory, "(unnamed)"),
-            Role::Unknown(_) | Role::Usm => (NodeKind::Usm, "(unnamed)"),
+            Role::Unknown(_) | Role::Usm(_) => (NodeKind::Usm, "(unnamed)"),
             Role::Kernel => (NodeKind::Kernel, "kernel"),
+        };
+        let location = match role {
+            Role::Buffer(location) | Role::Usm(location) => location,
+            _ => None,
         };
         let key = (role, place(site), name.cloned());
         *self.node_positions.entry(key).or_insert_with(|| {
@@ -85,6 +91,7 @@ impl<'g> Picture<'g> {
                 kind,
                 name: name.map_or(fallback, String::as_str).to_owned(),
                 detail: detail(),
+                location: location.map(|number| location_name(self.options, number)),
                 span: site.span,
             });
             self.nodes.len() - 1
@@ -92,7 +99,7 @@ impl<'g> Picture<'g> {
     }
 
     pub fn buffer(&mut self, root: BufferId, location: Option<i64>) -> usize {
-        let (buffer, options) = (&self.graph[root], self.options);
+        let buffer = &self.graph[root];
         let location = location.or(self.first_locations.get(&root).copied());
         self.node(
             Role::Buffer(location),
@@ -104,10 +111,7 @@ impl<'g> Picture<'g> {
                     plain => plain.to_string(),
                 });
                 let shape: Vec<_> = sides.chain(buffer.element_type.clone()).collect();
-                match location.map(|number| location_name(options, number)) {
-                    Some(location) => format!("{}, location {location}", shape.join(" × ")),
-                    None => shape.join(" × "),
-                }
+                shape.join(" × ")
             },
         )
     }
@@ -127,15 +131,50 @@ impl<'g> Picture<'g> {
     }
 
     pub fn region(&mut self, id: RegionId, is_target: bool) -> usize {
-        let region = &self.graph[id];
-        let (role, detail) = match region.kind {
-            RegionKind::Variable | RegionKind::Heap => (Role::Host(is_target), "host memory"),
-            RegionKind::Usm(UsmKind::Host) => (Role::Host(is_target), "host USM"),
-            RegionKind::Usm(UsmKind::Device) => (Role::Usm, "device USM"),
-            RegionKind::Usm(UsmKind::Shared) => (Role::Usm, "shared USM"),
-            RegionKind::Unknown => (Role::Usm, "unknown memory"),
+        let (graph, kind) = (self.graph, kind_of(self.graph, id));
+        let role = match kind {
+            RegionKind::Variable | RegionKind::Heap | RegionKind::Usm(UsmKind::Host) => {
+                Role::Host(is_target)
+            }
+            _ => Role::Usm(usm_location(graph, id)),
         };
-        self.node(role, &region.site, region.name.as_ref(), || detail.into())
+        let region = &graph[id];
+        self.node(role, &region.site, region.name.as_ref(), || {
+            let bytes = region
+                .bytes
+                .as_ref()
+                .map_or(Amount::Unknown, Amount::of_sum);
+            match (kind, bytes) {
+                (RegionKind::Usm(_), bytes) if bytes != Amount::Unknown => {
+                    format!("{}, {}", memory_kind(kind), bytes.as_bytes())
+                }
+                _ => memory_kind(kind).into(),
+            }
+        })
+    }
+
+    /// An end of a copy. A pointer to one of several allocations is drawn as the first of them.
+    pub fn copied_region(&mut self, id: RegionId, side: Option<Side>, is_target: bool) -> usize {
+        let graph = self.graph;
+        let all = alternatives(graph, id);
+        let has_name = |it: &RegionId| graph[*it].name == graph[id].name;
+        let id = (all.iter().copied().find(has_name)).unwrap_or(*all.first().unwrap_or(&id));
+        match (kind_of(graph, id), side) {
+            (RegionKind::Unknown, Some(Side::Host)) => {
+                let (role, region) = (Role::Host(is_target), &graph[id]);
+                self.node(role, &region.site, region.name.as_ref(), || {
+                    "host memory".into()
+                })
+            }
+            _ => self.region(id, is_target),
+        }
+    }
+
+    pub fn shared_on_host(&mut self, id: RegionId, is_target: bool) -> usize {
+        let (role, region) = (Role::Host(is_target), &self.graph[id]);
+        self.node(role, &region.site, region.name.as_ref(), || {
+            "on the host".into()
+        })
     }
 
     pub fn unknown(&mut self, site: &Site, is_target: bool) -> usize {

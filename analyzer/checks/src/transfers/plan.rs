@@ -12,13 +12,17 @@ pub struct Plan {
     pub function: String,
     pub span: Span,
     pub is_main: bool,
-    /// The buffer traffic, USM apart.
-    pub upload_bytes: Amount,
-    pub download_bytes: Amount,
-    pub usm_bytes: Amount,
-    /// A proved bound on uploads and downloads together, whatever path the run takes.
+    /// All that goes between host and device.
+    pub traffic: Traffic,
+    /// The buffers' share of it.
+    pub buffers: Traffic,
+    /// All copies between pointers, in any direction.
+    pub usm: Total,
+    /// The most that shared memory migrates.
+    pub migration_bytes: Amount,
+    /// A proved bound on all that goes between host and device, whatever path the run takes.
     pub most_bytes: Option<u64>,
-    /// Why the buffer traffic is unknown, or what its figures rest on.
+    /// Why a total is not exact, or what its figures rest on.
     pub doubts: Vec<Label>,
     /// In program order.
     pub transfers: Vec<Transfer>,
@@ -29,10 +33,48 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// What every successful run moves between host and device.
+    pub fn least_bytes(&self) -> u64 {
+        (self.traffic.upload.least).saturating_add(self.traffic.download.least)
+    }
+
+    pub fn has(&self, cause: Cause) -> bool {
+        self.transfers.iter().any(|it| it.cause == cause)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Traffic {
+    pub upload: Total,
+    pub download: Total,
+}
+
+impl Traffic {
     /// The bytes uploaded and downloaded, where both are proved.
     pub fn exact_bytes(&self) -> Option<(u64, u64)> {
-        let bytes = self.upload_bytes.value().zip(self.download_bytes.value());
-        bytes.filter(|_| self.doubts.is_empty())
+        self.upload.exact.zip(self.download.exact)
+    }
+}
+
+/// A sum of bytes over one run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Total {
+    pub exact: Option<u64>,
+    /// The sum of the copies that are seen, if each loop runs at least once.
+    pub seen: Amount,
+    /// There are no others.
+    pub sees_all: bool,
+    /// A proved lower bound.
+    pub least: u64,
+}
+
+impl Total {
+    /// The whole sum, as a number or an expression.
+    pub fn amount(&self) -> Amount {
+        match self.sees_all {
+            true => self.seen.clone(),
+            false => Amount::Unknown,
+        }
     }
 }
 
@@ -82,6 +124,8 @@ impl Display for Amount {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Transfer {
     pub direction: Direction,
+    /// Otherwise an end's memory is not known, and `direction` is what its use suggests.
+    pub has_proved_direction: bool,
     pub cause: Cause,
     /// The cause in words, such as "accessor `in` of kernel `Saxpy`".
     pub reason: String,
@@ -95,7 +139,9 @@ pub struct Transfer {
     pub buffer: Option<Span>,
     /// Where the accessors that cause it are made. For a write-back, those that may write.
     pub accessors: Vec<Span>,
-    /// Of one copy.
+    /// Where the memory that it copies through pointers is allocated.
+    pub allocations: Vec<Span>,
+    /// Of one copy. For a migration, the most that one moves.
     pub bytes: Amount,
     pub count: Amount,
     pub total_bytes: Amount,
@@ -108,13 +154,28 @@ pub struct Transfer {
     pub to: usize,
 }
 
+impl Transfer {
+    /// "↑ 4 MB", or "↑ ≤ 4 MB" for a migration.
+    pub fn arrow_and_size(&self) -> String {
+        let bound = match self.cause {
+            Cause::Migration => "≤ ",
+            _ => "",
+        };
+        format!(
+            "{} {bound}{}",
+            self.direction.arrow(),
+            self.bytes.as_bytes()
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Direction {
     Upload,
     Download,
-    /// Within the device, or between its memories.
+    /// Within one side: the host, the device, or the device's memories.
     Move,
-    /// A USM copy with an end that is shared, or not known to be on one side.
+    /// A USM copy of which neither end is known.
     Other,
 }
 
@@ -152,6 +213,8 @@ pub enum Cause {
     Copy,
     /// `memcpy` or `copy` between pointers.
     UsmCopy,
+    /// One side touches shared memory after the other.
+    Migration,
 }
 
 impl Cause {
@@ -165,12 +228,8 @@ impl Cause {
             Cause::Location => "location",
             Cause::Copy => "copy",
             Cause::UsmCopy => "usm-copy",
+            Cause::Migration => "migration",
         }
-    }
-
-    /// Whether nothing in the source spells the copy out.
-    pub fn is_hidden(self) -> bool {
-        !matches!(self, Cause::Copy | Cause::UsmCopy)
     }
 }
 
@@ -187,8 +246,10 @@ pub struct Waste {
 pub struct Node {
     pub kind: NodeKind,
     pub name: String,
-    /// Such as "1024 × float, location 1". May be empty.
+    /// Such as "1024 × float". May be empty.
     pub detail: String,
+    /// Its `buffer_location`, with the board's name for it: "1", or "1 (QDR)".
+    pub location: Option<String>,
     pub span: Span,
 }
 

@@ -7,14 +7,37 @@ use syclcheck_graph::size::Size;
 /// What a stretch of a run copies. A figure that isn't known is a variable without a name.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tally {
-    pub upload: Size,
-    pub download: Size,
-    pub usm: Size,
-    /// Uploads and downloads together, on the costliest path.
+    /// By [`Column`].
+    pub figures: [Figure; 5],
+    /// All that may cross the bus, on the costliest path.
     pub most: Size,
     /// By position in the catalogue.
     pub copies: BTreeMap<usize, Share>,
     pub doubts: BTreeSet<usize>,
+}
+
+/// The sums that are kept apart, since paths may agree on one and not on another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Column {
+    Up,
+    Down,
+    BuffersUp,
+    BuffersDown,
+    Usm,
+}
+
+/// The bytes of the copies that surely happen where their step runs.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Figure {
+    pub sum: Size,
+    /// On the cheapest path.
+    pub least: u64,
+}
+
+/// A size as a lower bound: zero where it is known only at run time.
+pub(super) fn at_least(size: &Size) -> u64 {
+    let value = size.value().unwrap_or(0);
+    u64::try_from(value.max(0)).unwrap_or(u64::MAX)
 }
 
 /// The part of one copy in a tally.
@@ -37,10 +60,15 @@ impl Share {
 }
 
 impl Tally {
+    pub fn is_empty(&self) -> bool {
+        self.copies.is_empty() && self.doubts.is_empty()
+    }
+
     pub fn add(&mut self, other: &Tally) {
-        self.upload = &self.upload + &other.upload;
-        self.download = &self.download + &other.download;
-        self.usm = &self.usm + &other.usm;
+        for (ours, theirs) in self.figures.iter_mut().zip(&other.figures) {
+            ours.sum = &ours.sum + &theirs.sum;
+            ours.least = ours.least.saturating_add(theirs.least);
+        }
         self.most = &self.most + &other.most;
         for (&id, share) in &other.copies {
             self.copies.entry(id).or_default().add(share);
@@ -63,27 +91,26 @@ impl Tally {
             };
         }
         self.doubts.extend(other.doubts);
-        let agreed = |a: Size, b: Size| if a == b { a } else { Size::unknown_count() };
-        Tally {
-            upload: agreed(self.upload, other.upload),
-            download: agreed(self.download, other.download),
-            usm: agreed(self.usm, other.usm),
-            most: larger(&self.most, &other.most),
-            ..self
+        for (ours, theirs) in self.figures.iter_mut().zip(other.figures) {
+            if ours.sum != theirs.sum {
+                ours.sum = Size::unknown_count();
+            }
+            ours.least = ours.least.min(theirs.least);
         }
+        self.most = larger(&self.most, &other.most);
+        self
     }
 
     /// The sum over turns of a loop. A figure that differs from turn to turn has no known sum.
     pub fn times(mut self, turns: &Size, first_symbol: u32) -> Tally {
-        let totals = [
-            &mut self.upload,
-            &mut self.download,
-            &mut self.usm,
-            &mut self.most,
-        ];
+        for figure in &mut self.figures {
+            figure.least = figure.least.saturating_mul(at_least(turns));
+        }
+        let sums = self.figures.iter_mut().map(|figure| &mut figure.sum);
+        let totals = sums.chain([&mut self.most]);
         let shares = (self.copies.values_mut())
             .flat_map(|share| [&mut share.count, &mut share.bytes, &mut share.wasted]);
-        for figure in totals.into_iter().chain(shares) {
+        for figure in totals.chain(shares) {
             *figure = match figure.has_symbol_since(first_symbol) {
                 true => Size::unknown_count(),
                 false => &*figure * turns,
@@ -93,7 +120,7 @@ impl Tally {
     }
 
     pub fn has_same_traffic(&self, other: &Tally) -> bool {
-        self.upload == other.upload && self.download == other.download
+        (self.figures.iter().zip(&other.figures)).all(|(ours, theirs)| ours.sum == theirs.sum)
     }
 }
 

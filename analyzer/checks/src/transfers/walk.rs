@@ -1,14 +1,13 @@
 //! Follows every successful path of a run through its branches and loops.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{Event, Label, Loop, Step};
+use syclcheck_graph::{Event, Label, Loop, Site, Step};
 
 use super::catalogue::{Catalogue, Doubt};
-use super::effects::{Buffers, lose_differences};
 use super::tally::{Ledger, Mark, Share, Tally};
+use super::turns::depends_on;
 use crate::order::Limit;
 
 /// Paths that leave the buffers in different states are kept apart, up to so many.
@@ -17,21 +16,41 @@ pub(super) const MAX_PATHS: Limit =
 /// In steps taken and in figures added.
 pub(super) const BUDGET: Limit = Limit::new(2_000_000, "steps");
 
-/// All the ways to a point that leave the buffers in one state.
+/// Where the data is on one path, which decides what the next event copies.
+pub(super) trait Placement: Clone + Default + PartialEq {
+    /// Whether the host's reads and writes can move it.
+    const HEEDS_ACCESSES: bool;
+
+    fn follow<'g>(
+        &mut self,
+        catalogue: &mut Catalogue<'g>,
+        event: &'g Event,
+        site: &'g Site,
+    ) -> Tally;
+
+    /// Makes it stand for `other` too, on a path that has a doubt from here on.
+    fn blur(&mut self, other: &Self);
+
+    /// How many things it places.
+    fn size(&self) -> usize;
+}
+
+/// All the ways to a point that leave the data in one place.
 #[derive(Clone, Default)]
-struct Path {
-    buffers: Buffers,
+struct Path<P> {
+    placement: P,
     mark: Mark,
 }
 
-pub(super) struct Walk<'c, 'g> {
+pub(super) struct Walk<'c, 'g, P> {
     catalogue: &'c mut Catalogue<'g>,
     /// Whether a loop with a run-time count may run no turn at all.
     skips_loops: bool,
     pub met_run_time_loop: bool,
+    has_counted_turns: bool,
     ledger: Ledger,
     /// The paths that have jumped: to a label, or to the end of the run.
-    jumps: Vec<(Option<Label>, Path)>,
+    jumps: Vec<(Option<Label>, Path<P>)>,
 }
 
 pub(super) enum Unfinished {
@@ -39,12 +58,13 @@ pub(super) enum Unfinished {
     OutOfBudget,
 }
 
-impl<'c, 'g> Walk<'c, 'g> {
+impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
     pub fn new(catalogue: &'c mut Catalogue<'g>, skips_loops: bool) -> Self {
         Walk {
             catalogue,
             skips_loops,
             met_run_time_loop: false,
+            has_counted_turns: false,
             ledger: Ledger::default(),
             jumps: Vec::new(),
         }
@@ -54,8 +74,14 @@ impl<'c, 'g> Walk<'c, 'g> {
         let mut ends = self.steps(steps, vec![Path::default()]);
         ends.extend(self.jumps.drain(..).map(|(_, path)| path));
         ends.iter_mut()
-            .for_each(|path| path.buffers = Rc::default());
+            .for_each(|path| path.placement = P::default());
         match self.merged(ends).first() {
+            // One turn that stands for all gives bounds at least.
+            _ if self.is_exhausted() && self.has_counted_turns => {
+                (self.ledger, self.has_counted_turns) = (Ledger::default(), false);
+                self.catalogue.counts_each_turn = false;
+                self.run(steps)
+            }
             _ if self.is_exhausted() => Err(Unfinished::OutOfBudget),
             Some(end) => Ok(self.ledger.between(Mark::default(), end.mark)),
             None => Err(Unfinished::NeverSucceeds),
@@ -66,7 +92,7 @@ impl<'c, 'g> Walk<'c, 'g> {
         self.ledger.work > BUDGET.count
     }
 
-    fn steps(&mut self, steps: &'g [Step], mut paths: Vec<Path>) -> Vec<Path> {
+    fn steps(&mut self, steps: &'g [Step], mut paths: Vec<Path<P>>) -> Vec<Path<P>> {
         for step in steps {
             if paths.is_empty() || self.is_exhausted() {
                 return Vec::new();
@@ -77,23 +103,33 @@ impl<'c, 'g> Walk<'c, 'g> {
         paths
     }
 
-    fn step(&mut self, step: &'g Step, mut paths: Vec<Path>) -> Vec<Path> {
+    fn step(&mut self, step: &'g Step, mut paths: Vec<Path<P>>) -> Vec<Path<P>> {
         let mut next = Vec::new();
         match step {
             Step::Event(Event::Failure, _) => {}
-            Step::Event(Event::Access(_), _) => return paths,
+            Step::Event(Event::Access(_), _) if !P::HEEDS_ACCESSES => return paths,
             Step::Event(event, site) => {
+                self.catalogue.event = event;
                 for path in &mut paths {
-                    if let Some(tally) = self.catalogue.event(event, site, &mut path.buffers) {
+                    let tally = path.placement.follow(self.catalogue, event, site);
+                    if !tally.is_empty() {
                         path.mark = self.ledger.push(path.mark, tally);
                     }
                 }
                 next = paths;
             }
             Step::Branch(branch) => {
-                for arm in &branch.arms {
+                let condition = branch.condition.as_ref();
+                let arms = match condition.and_then(|it| self.catalogue.turns.decide(it)) {
+                    Some(holds) => &branch.arms[usize::from(!holds)..][..1],
+                    None => &branch.arms[..],
+                };
+                for arm in arms {
                     next.extend(self.steps(arm, paths.clone()));
                 }
+            }
+            Step::Loop(repeat) if let Some(count) = self.turns_to_count(repeat) => {
+                next = self.each_turn(repeat, count, paths);
             }
             Step::Loop(repeat) => {
                 for path in paths {
@@ -114,14 +150,17 @@ impl<'c, 'g> Walk<'c, 'g> {
         self.merged(next)
     }
 
-    fn merged(&mut self, mut paths: Vec<Path>) -> Vec<Path> {
+    fn merged(&mut self, mut paths: Vec<Path<P>>) -> Vec<Path<P>> {
         if paths.len() < 2 {
             return paths;
         }
-        let mut distinct: Vec<Path> = Vec::new();
+        let mut distinct: Vec<Path<P>> = Vec::new();
         while let Some(path) = paths.pop().filter(|_| !self.is_exhausted()) {
-            self.ledger.work += 1 + distinct.len() * path.buffers.len() / 16;
-            match distinct.iter_mut().find(|it| it.buffers == path.buffers) {
+            self.ledger.work += 1 + distinct.len() * path.placement.size() / 16;
+            match distinct
+                .iter_mut()
+                .find(|it| it.placement == path.placement)
+            {
                 Some(same) => same.mark = self.ledger.merge(same.mark, path.mark),
                 None => distinct.push(path),
             }
@@ -134,17 +173,49 @@ impl<'c, 'g> Walk<'c, 'g> {
         distinct
     }
 
-    fn blurred(&mut self, mut path: Path, other: &Path) -> Path {
-        lose_differences(&mut path.buffers, &other.buffers);
+    fn blurred(&mut self, mut path: Path<P>, other: &Path<P>) -> Path<P> {
+        path.placement.blur(&other.placement);
         let mark = self.ledger.merge(path.mark, other.mark);
         let doubt = self.catalogue.doubt(Doubt::TooManyPaths);
         path.mark = self.ledger.push(mark, doubt);
         path
     }
 
+    fn count_of(&self, repeat: &Loop) -> Size {
+        let count = repeat.count.as_ref();
+        count.map_or_else(Size::unknown_count, |it| self.catalogue.turns.size(it))
+    }
+
+    /// The number of turns, where they must be counted one by one and can be.
+    fn turns_to_count(&self, repeat: &Loop) -> Option<i128> {
+        self.count_of(repeat).value().filter(|&count| {
+            self.catalogue.counts_each_turn
+                && count < BUDGET.count as i128
+                && depends_on(self.catalogue.graph, &repeat.body, &repeat.counter)
+        })
+    }
+
+    fn each_turn(
+        &mut self,
+        repeat: &'g Loop,
+        count: i128,
+        mut paths: Vec<Path<P>>,
+    ) -> Vec<Path<P>> {
+        self.has_counted_turns = true;
+        for turn in 0..count {
+            if paths.is_empty() {
+                break;
+            }
+            self.catalogue.turns.0.push((repeat, turn));
+            paths = self.steps(&repeat.body, paths);
+            self.catalogue.turns.0.pop();
+        }
+        paths
+    }
+
     /// The first turn is counted apart, since it alone may find the buffers elsewhere.
-    fn repeat(&mut self, repeat: &'g Loop, start: Path) -> Vec<Path> {
-        let count = repeat.count.clone().unwrap_or_else(Size::unknown_count);
+    fn repeat(&mut self, repeat: &'g Loop, start: Path<P>) -> Vec<Path<P>> {
+        let count = self.count_of(repeat);
         let is_run_time = count.value().is_none();
         if count.value().is_some_and(|count| count <= 0) {
             return vec![start];
@@ -155,11 +226,11 @@ impl<'c, 'g> Walk<'c, 'g> {
             let one = Size::from(1);
             let first = self.ledger.between(start.mark, path.mark);
             let mut sum = first.clone().times(&one, repeat.first_symbol);
-            let mut states = vec![path.buffers.clone()];
+            let mut states = vec![path.placement.clone()];
             if count != one {
                 path.mark = self.ledger.push(start.mark, sum.clone());
                 let (later, reached) = self.later_turns(repeat, &path);
-                let is_even = first.has_same_traffic(&later) && path.buffers == start.buffers;
+                let is_even = first.has_same_traffic(&later) && path.placement == start.placement;
                 if is_run_time && !is_even {
                     sum.add(&self.catalogue.doubt(Doubt::Turns(repeat.site.span)));
                 }
@@ -168,26 +239,26 @@ impl<'c, 'g> Walk<'c, 'g> {
                 states.extend(reached);
             }
             let mark = self.ledger.push(start.mark, sum);
-            ends.extend(states.into_iter().map(|buffers| Path { buffers, mark }));
+            ends.extend(states.into_iter().map(|placement| Path { placement, mark }));
         }
         ends.extend((is_run_time && self.skips_loops).then_some(start));
         ends
     }
 
     /// What any turn after the first copies, and the states that such turns end in.
-    fn later_turns(&mut self, repeat: &'g Loop, second: &Path) -> (Tally, Vec<Buffers>) {
+    fn later_turns(&mut self, repeat: &'g Loop, second: &Path<P>) -> (Tally, Vec<P>) {
         let earlier_jumps = self.jumps.len();
-        let (mut turn, mut reached) = (None::<Tally>, Vec::<Buffers>::new());
-        let mut open = vec![second.buffers.clone()];
-        while let Some(buffers) = open.pop() {
+        let (mut turn, mut reached) = (None::<Tally>, Vec::<P>::new());
+        let mut open = vec![second.placement.clone()];
+        while let Some(placement) = open.pop() {
             let mark = second.mark;
-            for end in self.steps(&repeat.body, vec![Path { buffers, mark }]) {
+            for end in self.steps(&repeat.body, vec![Path { placement, mark }]) {
                 let mut tally = self.ledger.between(mark, end.mark);
                 if reached.len() >= MAX_PATHS.count {
                     tally.add(&self.catalogue.doubt(Doubt::TooManyPaths));
-                } else if !reached.contains(&end.buffers) {
-                    open.extend((end.buffers != second.buffers).then(|| end.buffers.clone()));
-                    reached.push(end.buffers);
+                } else if !reached.contains(&end.placement) {
+                    open.extend((end.placement != second.placement).then(|| end.placement.clone()));
+                    reached.push(end.placement);
                 }
                 turn = Some(match turn {
                     Some(others) => others.either(tally),

@@ -2,9 +2,12 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{AccessorKind, BufferId, CommandKind, Graph};
+use syclcheck_graph::{
+    AccessorKind, BufferId, CommandKind, Graph, Owner, PropertyKind, RegionId, RegionKind, UsmKind,
+};
 
 use super::catalogue::{Doubt, SeenCopy};
+use super::picture::place;
 use super::{Amount, Cause, Node};
 use crate::Label;
 
@@ -35,6 +38,32 @@ pub(crate) fn named(noun: &str, name: Option<&String>) -> String {
     )
 }
 
+pub(crate) fn memory_kind(kind: RegionKind) -> &'static str {
+    match kind {
+        RegionKind::Variable | RegionKind::Heap => "host memory",
+        RegionKind::Usm(UsmKind::Host) => "host USM",
+        RegionKind::Usm(UsmKind::Device) => "device USM",
+        RegionKind::Usm(UsmKind::Shared) => "shared USM",
+        RegionKind::Unknown => "unknown memory",
+    }
+}
+
+/// The `buffer_location` that the allocation was given.
+pub(crate) fn usm_location(graph: &Graph, region: RegionId) -> Option<i64> {
+    let allocation = &graph[region].site;
+    let uses = graph.properties.uses.iter();
+    let mut own = uses.filter(|(_, owner, site)| {
+        *owner == Owner::Allocation
+            && site.span == allocation.span
+            && place(site) == place(allocation)
+    });
+    let mut properties = own.next()?.0.properties.iter();
+    properties.find_map(|property| match property.kind {
+        PropertyKind::UsmLocation(location) | PropertyKind::AnnotatedLocation(location) => location,
+        _ => None,
+    })
+}
+
 pub(super) fn reason(graph: &Graph, copy: &SeenCopy, nodes: &[Node]) -> String {
     let accessor = copy.accessors.first().map(|&id| &graph[id]);
     let name = accessor.and_then(|accessor| accessor.name.as_ref());
@@ -46,7 +75,8 @@ pub(super) fn reason(graph: &Graph, copy: &SeenCopy, nodes: &[Node]) -> String {
         _ => "a command group".into(),
     };
     let (from, to) = (&nodes[copy.ends.0].name, &nodes[copy.ends.1].name);
-    match copy.cause {
+    let [left, reached] = [copy.ends.0, copy.ends.1].map(|end| nodes[end].location.as_deref());
+    let words = match copy.cause {
         Cause::Accessor if accessor.is_some_and(|it| it.kind == AccessorKind::Reduction) => {
             format!("the reduction of {command}")
         }
@@ -55,15 +85,27 @@ pub(super) fn reason(graph: &Graph, copy: &SeenCopy, nodes: &[Node]) -> String {
         Cause::UpdateHost => "`update_host`".into(),
         Cause::WriteBack if from == to => "write-back at its end".into(),
         Cause::WriteBack => format!("write-back to `{to}`"),
-        Cause::Location => format!("{command} needs it at another location"),
+        Cause::Location => format!("{command} needs it elsewhere"),
         Cause::Copy => format!("copy from `{from}` to `{to}`"),
         Cause::UsmCopy => format!("USM copy from `{from}` to `{to}`"),
+        Cause::Migration if copy.command.is_none() => "migration, as the host uses it".into(),
+        Cause::Migration => format!("migration, as {command} uses it"),
+    };
+    match (left, reached) {
+        (None, None) => words,
+        (Some(left), None) => format!("{words}, from location {left}"),
+        (None, Some(reached)) => format!("{words}, to location {reached}"),
+        (Some(left), Some(reached)) => format!("{words}, from location {left} to {reached}"),
     }
 }
 
 /// `run` is where to point when the doubt has no place of its own.
 pub(super) fn doubt(graph: &Graph, doubt: Doubt, run: Span) -> Label {
     let buffer = |id: BufferId| named("buffer", graph[id].name.as_ref());
+    let memory = |noun, id: RegionId| match &graph[id].name {
+        Some(name) => format!("{noun} `{name}`"),
+        None => String::from(noun),
+    };
     let (span, message) = match doubt {
         Doubt::Escapes(id, span) => (
             span,
@@ -94,7 +136,38 @@ pub(super) fn doubt(graph: &Graph, doubt: Doubt, run: Span) -> Label {
             span,
             "a reduction makes small copies of the library's own".into(),
         ),
-        Doubt::TooManyPaths => (run, "there are too many paths to follow each one".into()),
+        Doubt::TooManyPaths | Doubt::OutOfBudget => {
+            (run, "there are too many paths to follow each one".into())
+        }
+        Doubt::NeverSucceeds => (
+            run,
+            "every path ends in a throw, an abort or an error exit".into(),
+        ),
+        Doubt::UnknownSide(span) => (
+            span,
+            "an end of this copy is not known, so it may or may not cross the bus".into(),
+        ),
+        Doubt::Migrates(id) => (
+            graph[id].site.span,
+            format!(
+                "host and device take turns on {}, which migrates by the page",
+                memory("shared memory", id)
+            ),
+        ),
+        Doubt::SharedEscapes(id, span) => (
+            span,
+            format!(
+                "{} is not followed from here on, and may migrate",
+                memory("shared memory", id)
+            ),
+        ),
+        Doubt::UsedInPlace(id, span) => (
+            span,
+            format!(
+                "this kernel uses {} in place, so each access crosses the bus",
+                memory("host USM", id)
+            ),
+        ),
         Doubt::Turns(span) => (
             span,
             "the figures hold if this loop runs at least once".into(),

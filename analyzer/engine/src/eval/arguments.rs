@@ -6,6 +6,7 @@ use syclcheck_graph::size::{Origin, Size, Variable};
 use super::Evaluator;
 use crate::ledger::Metered;
 use crate::machine::value::{Operand, Place, Value};
+use crate::models::Concrete;
 use crate::sema::entities::{Constness, Entity, FunctionId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind};
@@ -76,7 +77,10 @@ impl<'a> Evaluator<'a> {
             }
             Place::Cell(cell)
         };
-        let places = parameters.iter().map(place).collect();
+        let places: Vec<_> = parameters.iter().map(place).collect();
+        if let Some(first) = written.first().filter(|_| self.frame.is_main) {
+            Concrete::of(self).and_then(|mut it| it.pass_command_line(&places, first.span));
+        }
         self.declare_parameters(written, parameters, places, scope);
     }
 

@@ -7,6 +7,7 @@ use syclcheck_graph::size::Size;
 use super::Evaluator;
 use crate::machine::integer_operation;
 use crate::machine::value::{Operand, Value};
+use crate::models::Concrete;
 use crate::sema::types::Type;
 
 impl Evaluator<'_> {
@@ -29,6 +30,12 @@ impl Evaluator<'_> {
             }
             (left, right) => left.zip(right).map(|(left, right)| left.common(right)),
         };
+        if let Some(ty @ (Builtin::Float | Builtin::Double)) = common
+            && let Some(mut concrete) = Concrete::of(self)
+            && let Some(result) = concrete.float_operation(operator, [left, right], ty, span)
+        {
+            return result;
+        }
         let ty = common.map_or(Type::UNKNOWN, |common| {
             if operator.compares() {
                 Type::BOOL

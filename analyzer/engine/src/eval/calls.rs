@@ -9,7 +9,7 @@ use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
 use crate::machine::value::{Operand, Place, Value};
-use crate::models::CallSite;
+use crate::models::{CallSite, Concrete};
 use crate::sema::deduce::Match;
 use crate::sema::entities::{Callee, Entity, FunctionId};
 use crate::sema::overload::{Resolution, Typed};
@@ -158,7 +158,8 @@ impl<'a> Evaluator<'a> {
             (Resolution::NoneViable, None, Entity::Unknown)
                 if self.is_in_unread_namespace(name) =>
             {
-                self.call_undeclared(name.last(), &operands, site.span)
+                self.machine.emit(Event::UnseenWork, site.span);
+                self.unknown_call(&name.last(), &operands, Type::UNKNOWN, site.span)
             }
             (Resolution::Chosen(chosen), Some(item), _)
                 if !chosen.is_plausible_beside_library() =>
@@ -172,7 +173,7 @@ impl<'a> Evaluator<'a> {
                 .models()
                 .call_library_static(ty, member, &operands, &site),
             (Resolution::NoneViable, _, Entity::UnlistedLibrary) => {
-                self.models().decline(&name.last(), &operands, site.span)
+                self.call_unlisted(name.last(), &operands, site.span)
             }
             (Resolution::NoneViable, _, Entity::Missing) => {
                 Operand::of_type(Type::INVALID, site.span)
@@ -222,7 +223,49 @@ impl<'a> Evaluator<'a> {
         )
     }
 
+    /// For a plan: whether what is not declared can only be the C, C++ or system library's.
+    fn leaves_only_the_system(&self) -> bool {
+        let planning = &self.machine.planning;
+        planning.is_on && !planning.has_device_kit && !self.misses_headers
+    }
+
+    /// Whether a member of an object of unknown type surely does no SYCL work.
+    pub(super) fn is_host_method(&mut self, name: Symbol, operands: &[Operand]) -> bool {
+        self.leaves_only_the_system()
+            && !self.may_work(&[name])
+            && !["memcpy", "copy"].iter().any(|it| name.contains(it))
+            && !name.is_empty()
+            && Concrete::of(self).is_some_and(|mut it| !it.hands_over_sycl(operands))
+    }
+
+    /// The same for making such an object.
+    pub(super) fn is_host_construction(&mut self, operands: &[Operand]) -> bool {
+        let mut classes = self.sema.entities.templates.iter();
+        self.leaves_only_the_system()
+            && (operands.is_empty() || !classes.any(|it| self.may_work(it.name.as_slice())))
+            && Concrete::of(self).is_some_and(|mut it| !it.hands_over_sycl(operands))
+    }
+
+    /// A function of the SYCL or standard library that no table has.
+    fn call_unlisted(&mut self, name: Symbol, operands: &[Operand], span: Span) -> Operand {
+        if let Some(mut concrete) = Concrete::of(self) {
+            if let Some(result) = concrete.call(&name, operands, span) {
+                return result;
+            }
+            if concrete.is_given_a_queue(operands) {
+                concrete.emit(Event::UnseenWork, span);
+            }
+        }
+        self.models().decline(&name, operands, span)
+    }
+
     fn call_undeclared(&mut self, name: Symbol, operands: &[Operand], span: Span) -> Operand {
+        let is_closed = self.has_read_all(&name) && !self.machine.planning.has_device_kit;
+        if let Some(mut concrete) = Concrete::of(self)
+            && let Some(result) = concrete.call_undeclared(&name, is_closed, operands, span)
+        {
+            return result;
+        }
         self.machine.emit(Event::UnseenWork, span);
         self.unknown_call(&name, operands, Type::UNKNOWN, span)
     }
@@ -361,7 +404,7 @@ impl<'a> Evaluator<'a> {
                 Some(receiver) => self.call_method(&receiver, name, explicit, operands, site),
                 None => {
                     self.note_unknown_callee(name, operands, site.span);
-                    if !self.machine.is_inert(object) {
+                    if !self.machine.is_inert(object) && !self.is_host_method(name, operands) {
                         self.machine.emit(Event::UnseenWork, site.span);
                     }
                     self.unknown_call(

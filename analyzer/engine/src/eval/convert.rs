@@ -10,7 +10,7 @@ use super::arithmetic::as_float;
 use crate::library::Class;
 use crate::machine::value::{Form, Operand, Place, Value};
 use crate::machine::wrapped;
-use crate::models::CallSite;
+use crate::models::{CallSite, rounded};
 use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::types::{Type, TypeKind};
 
@@ -194,6 +194,12 @@ impl Evaluator<'_> {
             TypeKind::Builtin(Builtin::Void) => Value::Empty,
             TypeKind::Builtin(Builtin::Bool) => self.truth(operand),
             TypeKind::Builtin(builtin) if builtin.is_float() => match self.number(operand) {
+                number
+                    if self.machine.planning.is_on
+                        && let Some(value) = as_float(&number) =>
+                {
+                    Value::Float(rounded(rounded(value, operand.ty.builtin()), Some(builtin)))
+                }
                 Value::Integer(size) if self.machine.command.is_none() => Value::whole_float(size),
                 fraction @ Value::Fraction(_) => fraction,
                 other => as_float(&other).map_or(Value::Unknown, Value::Float),

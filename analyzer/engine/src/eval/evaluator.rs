@@ -68,6 +68,9 @@ impl<'a> Evaluator<'a> {
             .variables
             .assumptions
             .clone_from(&options.assumptions);
+        machine.planning.is_on = options.transfers;
+        (machine.planning.command_line).clone_from(&options.arguments);
+        machine.planning.has_device_kit = text.has_device_kit;
         Evaluator {
             options,
             sema: Tables {

@@ -10,7 +10,7 @@ use syclcheck_graph::size::Size;
 use super::{Evaluator, device_needs};
 use crate::ledger::Metered;
 use crate::machine::value::{Form, Operand, Value};
-use crate::models::CallSite;
+use crate::models::{CallSite, Concrete};
 use crate::sema::deduce::Match;
 use crate::sema::entities::Constness;
 use crate::sema::layout::Layout;
@@ -53,13 +53,14 @@ impl<'a> Evaluator<'a> {
                 let ty = Type::of(self.sema.model.of_keyword(builtin));
                 Operand::value(ty, Value::Float(value), span)
             }
-            ExprKind::String(length, conversions) => {
+            ExprKind::String(length, conversions, text) => {
                 if !conversions.is_empty() {
                     self.last_format = Some((span, *conversions));
                 }
                 let character = Type::of(self.sema.model.of_keyword(Builtin::Char));
                 let ty = (self.sema.types).array(character.constant(), length.checked_add(1));
-                Operand::value(ty, Value::Empty, span)
+                let value = text.and_then(|text| Concrete::of(self)?.literal(text, span));
+                Operand::value(ty, value.unwrap_or(Value::Empty), span)
             }
             ExprKind::Null => Operand::value(Type::NULL, Value::Null, span),
             ExprKind::This => match self.this_object() {

@@ -58,6 +58,7 @@ impl<'a> Evaluator<'a> {
             Ok(flat) => self.machine.steps.extend(flat),
             Err(body) => self.machine.steps.push(Step::Loop(LoopStep {
                 count: turns,
+                counter,
                 first_symbol,
                 body,
                 site: self.machine.site(shape.span),

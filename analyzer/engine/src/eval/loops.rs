@@ -9,7 +9,7 @@ use syclcheck_front::syntax::ast::{
     Declaration, Expr, ExprKind, Loop, RangeFor, Statement, Symbol,
 };
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{Event, Loop as LoopStep, RegionKind, Step, Target};
+use syclcheck_graph::{Access, Event, Loop as LoopStep, Object, RegionKind, Step, Target};
 
 use super::Evaluator;
 use super::loop_counters::first_step;
@@ -218,6 +218,21 @@ impl<'a> Evaluator<'a> {
 
     fn is_about_objects(&mut self, event: &Event, first_region: usize) -> bool {
         match event {
+            // The turns of a loop over known text can be told.
+            &Event::Access(Access {
+                target: Target::Region(region),
+                ..
+            })
+            | &Event::Escape(Object::Region(region))
+                if self.machine.planning.is_on
+                    && self.machine.regions[region.0]
+                        .element
+                        .builtin()
+                        .is_some_and(|it| it.bytes() == 1)
+                    && self.machine.tracked_elements(region).is_some() =>
+            {
+                true
+            }
             Event::Access(access) if let Target::Region(region) = access.target => {
                 let element = self.machine.regions[region.0].element;
                 region.0 < first_region

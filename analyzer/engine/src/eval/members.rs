@@ -101,6 +101,9 @@ impl<'a> Evaluator<'a> {
         let place = self
             .machine()
             .part(&whole, owner, body.bases.len() + position, span);
+        if let Some(cell) = place.cell().filter(|_| self.machine.planning.is_on) {
+            self.machine.name_member(whole.cell(), cell, field.name);
+        }
         let ty = if body.syntax.union {
             field.ty.volatile()
         } else {

@@ -10,6 +10,7 @@ use super::Evaluator;
 use crate::ledger::Metered;
 use crate::library::Kind;
 use crate::machine::value::{Form, Operand, Place, Value};
+use crate::models::Concrete;
 use crate::sema::entities::{Callee, Constness, Entity, FunctionId, InstanceId, Local, StaticId};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Argument, Referent, Type, TypeKind};
@@ -25,6 +26,14 @@ impl<'a> Evaluator<'a> {
         let known = |ty, value: Option<i128>| {
             Operand::value(ty, value.map_or(Value::Unknown, Value::number), span)
         };
+        if self.machine.planning.is_on
+            && self.is_left_to_library(&entity)
+            && let Some(operand) =
+                Concrete::of(self).and_then(|mut it| it.variable(&name.last(), span))
+        {
+            self.machine.taint(Constness::Unknown);
+            return operand;
+        }
         match entity {
             Entity::Local(local) => {
                 if local.serial < self.machine.constant.first_serial {
@@ -82,6 +91,14 @@ impl<'a> Evaluator<'a> {
                 self.machine.taint(Constness::Unknown);
                 Operand::unknown(span)
             }
+        }
+    }
+
+    fn is_left_to_library(&self, entity: &Entity) -> bool {
+        match *entity {
+            Entity::Static(id) => self.sema.entities[id].syntax.specifiers.is_extern,
+            Entity::Unknown | Entity::LibraryMember(..) => true,
+            _ => false,
         }
     }
 

@@ -60,6 +60,7 @@ pub(super) const ROWS: &[Row] = &[
     ("std", Object("std::ios_base"), "endl flush fixed scientific hex dec left right boolalpha"),
     ("std", Class(C::Opaque), "mutex map unordered_map set unordered_set list deque optional variant \
         thread future weak_ptr valarray ifstream fstream istream istringstream stringstream"),
+    ("", Class(C::Opaque), "option"),
     ("std", Object("std::istream"), "cin"),
     ("std::chrono", Class(C::Inert), "duration time_point steady_clock system_clock \
         high_resolution_clock seconds milliseconds microseconds nanoseconds"),

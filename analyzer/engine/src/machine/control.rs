@@ -279,6 +279,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         if arms.iter().any(|arm| !arm.steps.is_empty()) {
             self.push_folded(Step::Branch(Branch {
                 arms: arms.into_iter().map(|arm| arm.steps).collect(),
+                condition: match condition {
+                    Value::Test(test) => Some(test.clone()),
+                    _ => None,
+                },
                 splits_iterations,
             }));
         }

@@ -8,9 +8,13 @@ use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::Guard;
 use syclcheck_graph::size::{Formula, Size, Variable, VariableKind};
 
+use syclcheck_graph::{Likeness, Region, RegionId, RegionKind, Target};
+
 use super::control::Outcome;
+use super::memory::RegionState;
 use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State};
+use crate::sema::types::Type;
 
 /// An integer that more paths than this disagree on is unknown.
 const MAX_CHOICES: usize = 6;
@@ -40,6 +44,33 @@ fn choice(values: &[Value], guards: &[&Guard], parted: &Guard, is_unsigned: bool
 }
 
 impl State {
+    /// A region that stands for both. One that already stands for several takes in the other, so
+    /// that the turns of a loop come to agree.
+    fn one_of(&mut self, first: RegionId, second: RegionId) -> RegionId {
+        if let Likeness::OneOf(all) = &mut self.graph[first].likeness {
+            all.extend((!all.contains(&second)).then_some(second));
+            return first;
+        }
+        let region = Region {
+            kind: RegionKind::Unknown,
+            likeness: Likeness::OneOf(vec![first, second]),
+            bytes: None,
+            initialized: true,
+            external: true,
+            ..self.graph[first].clone()
+        };
+        let state = RegionState {
+            length: self.store.add(Type::SIZE, Value::Unknown),
+            contents: self.store.add(Type::UNKNOWN, Value::Unknown),
+            owners: self.store.add(Type::UNKNOWN, Value::Unknown),
+            maybe_null: self.regions[first.0].maybe_null || self.regions[second.0].maybe_null,
+            ..self.regions[first.0].clone()
+        };
+        self.graph.regions.push(region);
+        self.regions.push(state);
+        RegionId(self.regions.len() - 1)
+    }
+
     fn join_all(&mut self, values: Vec<Value>, lost: &mut Vec<Value>) -> Value {
         values
             .into_iter()
@@ -65,6 +96,15 @@ impl State {
                 if a.target == b.target =>
             {
                 Value::Pointer(Place::at(a.target, None))
+            }
+            (Value::Pointer(a), Value::Pointer(b))
+                if self.planning.is_on
+                    && let Some((first, second)) = a.region().zip(b.region()) =>
+            {
+                let either = self.one_of(first, second);
+                let either = Value::Pointer(Place::at(Target::Region(either), None));
+                lost.extend([Value::Pointer(a), Value::Pointer(b), either.clone()]);
+                either
             }
             (Value::Record(a), Value::Record(b)) if a.len() == b.len() => {
                 let member = |(&a, &b): (&CellId, &CellId)| {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{
-    AccessorId, Deallocation, Deallocator, Event, Holder, HostView, Object, Part, Region, RegionId,
-    RegionKind, Target,
+    AccessorId, Deallocation, Deallocator, Event, Holder, HostView, Likeness, Object, Part, Region,
+    RegionId, RegionKind, Target,
 };
 
 use super::value::{CellId, Form, Location, Operand, Place, Value};
@@ -15,6 +15,7 @@ use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 
 /// The evaluator's own side of a region.
+#[derive(Clone)]
 pub struct RegionState {
     pub element: Type,
     /// In elements.
@@ -117,6 +118,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             name: None,
             site: self.site(span),
             kind,
+            likeness: Likeness::None,
             bytes,
             initialized: true,
             external,
@@ -254,6 +256,9 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 Some(Size::from(1)),
                 self.store[cell].declared.unwrap_or(span),
             );
+            if self.store[cell].born == 0 && self.store[cell].declared.is_some() {
+                self.graph[region].likeness = Likeness::Kind(RegionKind::Variable);
+            }
             // A member's neighbours may be meant too.
             if self.store[cell].declared.is_none() {
                 self.graph[region].bytes = None;

@@ -10,6 +10,7 @@ use super::groups::GroupState;
 use super::handles::Handles;
 use super::memory::RegionState;
 use super::mode::Mode;
+use super::planning::Planning;
 use super::store::Store;
 use super::variables::Variables;
 use super::{Cleanup, CommandContext, Control, Path};
@@ -37,6 +38,7 @@ pub struct State {
     pub call: Option<Rc<Call>>,
     pub command: Option<CommandContext>,
     pub kept: Kept,
+    pub planning: Planning,
     pub blind_spots: BlindSpots,
 }
 

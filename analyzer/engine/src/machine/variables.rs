@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
-use syclcheck_graph::Target;
+use syclcheck_graph::{RegionId, Target};
 
-use super::value::{Place, Value};
+use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State};
 use crate::sema::entities::{Constness, Entity, Local, Storage};
 use crate::sema::types::Type;
@@ -23,6 +23,33 @@ impl State {
     pub fn add_storage(&mut self, place: Place) -> Storage {
         self.variables.places.push(place);
         Storage(self.variables.places.len() as u32 - 1)
+    }
+
+    fn name_region(&mut self, region: RegionId, name: Symbol) {
+        let renames = self.planning.is_on && self.planning.variable_names(region, &self.call);
+        if renames || self.graph[region].name.is_none() {
+            self.graph[region].name = Some(name.to_string());
+        }
+    }
+
+    /// For a plan, which shows what a member holds as `object.member`.
+    pub fn name_member(&mut self, object: Option<CellId>, member: CellId, name: Symbol) {
+        let region = match &self.store[member].value {
+            Value::Record(_) => {
+                self.store[member].name.get_or_insert(name);
+                None
+            }
+            Value::Pointer(place) => place.region(),
+            &Value::Container(region) | &Value::Owner(region) => Some(region),
+            _ => None,
+        };
+        let Some(region) = region else { return };
+        match object.and_then(|cell| self.store[cell].name) {
+            Some(object) if self.planning.member_names(region, &self.call) => {
+                self.graph[region].name = Some(format!("{object}.{name}"))
+            }
+            _ => _ = (self.graph[region].name).get_or_insert_with(|| name.to_string()),
+        }
     }
 
     pub fn place_of(&self, local: &Local) -> &Place {
@@ -80,11 +107,9 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             Value::Pointer(Place::Memory(location))
                 if let Target::Region(region) = location.target =>
             {
-                give_name(&mut self.graph[region].name)
+                self.name_region(region, name)
             }
-            &Value::Container(region) | &Value::Owner(region) => {
-                give_name(&mut self.graph[region].name)
-            }
+            &Value::Container(region) | &Value::Owner(region) => self.name_region(region, name),
             &Value::Buffer(buffer) => give_name(&mut self.graph[buffer].name),
             &Value::Accessor(accessor) => give_name(&mut self.graph[accessor].name),
             _ => {}

@@ -30,7 +30,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             span,
         );
         let mut rest = operands.unwrap_or_default();
-        let is_text = matches!(rest, [only] if only.form == Form::Value(Value::Empty));
+        let is_text = matches!(rest, [only] if only.form == Form::Value(Value::Empty)
+            || self.types().is_any_array(only.ty) && matches!(only.form, Form::Value(Value::View(..))));
         if let Some(count) = self
             .machine()
             .tracks(element, &count)

@@ -4,7 +4,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Symbol};
 use syclcheck_graph::{Event, Queue};
 
-use super::{CallSite, Language, Models, contracts};
+use super::{CallSite, Concrete, Language, Models, contracts};
 use crate::library::{CONSTRUCTOR, Class, Item};
 use crate::machine::value::{Operand, Value};
 use crate::sema::entities::Constness;
@@ -30,6 +30,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 | Class::Empty
         ) {
             self.taint(Constness::Unknown);
+        }
+        if let Some(value) =
+            Concrete::of(self.cpp).and_then(|mut it| it.construct(ty, operands, span))
+        {
+            return value;
         }
         match class {
             Class::Range | Class::Id => self.construct_index(ty, operands),
@@ -131,6 +136,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Class::Array | Class::IntegralConstant | Class::InitializerList
         ) {
             self.taint(Constness::Unknown);
+        }
+        if let Some(result) =
+            Concrete::of(self.cpp).and_then(|mut it| it.method(object, method, operands, span))
+        {
+            return result;
         }
         if class != Class::Array && (method.ends_with("begin") || method.ends_with("end")) {
             let element = self.types().element(object.ty).unqualified();
@@ -241,7 +251,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             self.print(right);
             return Some(left.clone());
         }
-        self.index_operator(operator, left, right, span)
+        (Concrete::of(self.cpp).and_then(|mut it| it.operator(operator, left, right, span)))
+            .or_else(|| self.index_operator(operator, left, right, span))
     }
 
     pub fn library_subscript(
@@ -262,7 +273,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 Some(self.lane(object, index, self.types().element(object.ty), span))
             }
             Some(Class::HostOnly | Class::Inert | Class::Reducer) => {
-                Some(self.call_unmodelled(object, "operator[]", std::slice::from_ref(index), span))
+                let (method, operands) = ("operator[]", std::slice::from_ref(index));
+                (Concrete::of(self.cpp)
+                    .and_then(|mut it| it.method(object, method, operands, span)))
+                .or_else(|| Some(self.call_unmodelled(object, method, operands, span)))
             }
             _ => None,
         }

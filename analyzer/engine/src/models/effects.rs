@@ -62,6 +62,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 Value::Pointer(_) | Value::Owner(_) if effect == Effect::Value => return,
                 Value::Pointer(place) => place,
                 Value::Owner(region) => Place::start_of(region),
+                Value::Container(region) if self.planning.is_on => Place::start_of(region),
                 Value::List(elements) => return self.apply_to_all(effect, &elements),
                 Value::Record(_) if self.sema().is_plain_data(operand.ty) => return,
                 Value::Queue(_) | Value::Handler(_) | Value::Event(_) => return,
@@ -100,7 +101,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         } else if !matches!(
             self.types().library_class(ty),
             Some(Class::Inert | Class::HostOnly)
-        ) {
+        ) || (operand.cell()).is_some_and(|cell| self.store[cell].value.owns())
+        {
             self.machine().escape_operand(operand);
         }
     }

@@ -2,7 +2,7 @@
 
 use syclcheck_graph::RegionKind;
 
-use super::{CallSite, Language, Models};
+use super::{CallSite, Concrete, Language, Models};
 use crate::library::{Class, Effect, Function, Item, Kind};
 use crate::machine::value::Operand;
 use crate::sema::entities::Constness;
@@ -21,6 +21,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         };
         let explicit = explicit.unwrap_or_default();
         if let Some(result) = self.call_utility(function, item, explicit, operands, site) {
+            return result;
+        }
+        if let Some(result) =
+            Concrete::of(self.cpp).and_then(|mut it| it.call(item.name, operands, span))
+        {
+            self.taint(Constness::Unknown);
             return result;
         }
         let may_be_constant = matches!(function, Function::Described(_))

@@ -9,6 +9,7 @@ mod buffers;
 mod call_site;
 mod command_bodies;
 mod commands;
+mod concrete;
 mod containers;
 mod contracts;
 mod deduction;
@@ -42,6 +43,7 @@ mod vectors;
 mod work_items;
 
 pub use call_site::CallSite;
+pub use concrete::{Concrete, rounded};
 pub use contracts::Width;
 pub use host_facts::HostFacts;
 pub use interface::{Language, Models};

@@ -4,6 +4,7 @@
 //! run with a `Doubt` leaves the same conditionals undecided.
 
 use super::header_macros::{HeaderMacros, may_define_any_name};
+use super::header_names::is_device_kit;
 use super::lexed::LexedFile;
 use super::limits::MAX_PROBLEMS;
 use super::predefined::Predefined;
@@ -20,6 +21,7 @@ pub(super) struct Guesses {
     /// Some text so far may have defined any name that is not the compiler's.
     pub(super) misses_text: bool,
     closed_headers: HeaderMacros,
+    pub(super) has_device_kit: bool,
     /// Whether the condition at hand is being tested without a guess.
     is_strict: bool,
     /// The first name of that condition that needs a guess.
@@ -29,6 +31,7 @@ pub(super) struct Guesses {
 impl Guesses {
     pub(super) fn note_closed_header(&mut self, header: &str) {
         self.closed_headers.add(header);
+        self.has_device_kit |= is_device_kit(header);
         self.misses_text |= may_define_any_name(header);
     }
 }

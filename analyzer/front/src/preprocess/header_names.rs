@@ -131,6 +131,13 @@ pub(super) fn is_of_a_kit(name: &str) -> bool {
     name.contains('/') || name == "omp.h" || is_in(OPTIONAL, name)
 }
 
+/// Whether a header that is not entered declares code that uses a device by itself.
+pub(super) fn is_device_kit(name: &str) -> bool {
+    const KITS: &str = "cl/cl* cl/opencl* opencl/* level_zero/* ze_api.h cuda* cublas* curand* \
+        cufft* cusparse* cusolver* hip/* mkl* oneapi/dnnl/*";
+    classify(name) == HeaderKind::Toolkit || is_in(KITS, name)
+}
+
 pub(super) fn is_in(list: &str, name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let mut entries = list.split_ascii_whitespace();

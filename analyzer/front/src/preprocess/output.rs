@@ -24,6 +24,8 @@ pub struct Preprocessed {
     pub assumed_implementation: Implementation,
     /// Without standard and well-known system headers.
     pub missing_includes: Vec<MissingInclude>,
+    /// It includes a library such as oneMKL or CUDA, which is not entered.
+    pub has_device_kit: bool,
     /// Each file that was entered, once. The main file is first.
     pub files: Vec<IncludedFile>,
     /// The branches that conditionals left out when each file was first entered.

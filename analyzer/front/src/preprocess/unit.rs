@@ -168,6 +168,7 @@ impl<'a> Unit<'a> {
         }
         self.note_written_files();
         let mut output = self.output;
+        output.has_device_kit = self.guesses.has_device_kit;
         output.reaches_sycl |= !output.sycl_includes.is_empty() || spells_sycl(&output.tokens);
         if output.aborted {
             // What was left unread may be SYCL.

@@ -21,8 +21,9 @@ pub enum ExprKind {
     Integer(u64, LiteralType),
     Float(f64, Builtin),
     /// Adjacent literals joined: the length in characters without the final zero, and as a `printf`
-    /// format one letter for each argument that it takes, such as `s*p`.
-    String(u64, Symbol),
+    /// format one letter for each argument that it takes, such as `s*p`. Last comes the text, where it
+    /// is short and of plain characters.
+    String(u64, Symbol, Option<Symbol>),
     Null,
     This,
     Name(Name),

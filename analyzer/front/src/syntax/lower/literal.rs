@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use crate::syntax::ast::{Builtin, ExprKind, LiteralType};
 
+/// Of a longer string literal, only the length is kept.
+const MAX_KEPT_TEXT: usize = 4096;
+
 pub fn number(text: &str) -> ExprKind {
     let text = if text.bytes().any(|b| b == b'\'' || b.is_ascii_uppercase()) {
         Cow::Owned(text.replace('\'', "").to_ascii_lowercase())
@@ -119,14 +122,21 @@ fn character_value(text: &str) -> Option<ExprKind> {
 }
 
 pub fn string<'a>(parts: impl Iterator<Item = &'a str>) -> ExprKind {
-    let (mut length, mut conversions) = (Some(0), String::new());
+    let (mut length, mut conversions, mut text) = (0, String::new(), Some(Vec::new()));
     for part in parts {
-        length = length.zip(string_length(part)).map(|(a, b)| a + b);
+        text = text.filter(|_| part.starts_with(['"', 'R']));
+        let is_read = decode_string(part, |unit| {
+            length += 1;
+            text.take_if(|text| text.len() == MAX_KEPT_TEXT);
+            text.iter_mut().for_each(|text| text.push(unit as u8));
+        });
+        if is_read.is_none() {
+            return ExprKind::Opaque;
+        }
         add_conversions(part, &mut conversions);
     }
-    length.map_or(ExprKind::Opaque, |length| {
-        ExprKind::String(length, conversions.as_str().into())
-    })
+    let text = text.and_then(|text| Some(str::from_utf8(&text).ok()?.into()));
+    ExprKind::String(length, conversions.as_str().into(), text)
 }
 
 /// A conversion that the literal cuts short, as before `PRId64`, is `?`.
@@ -143,7 +153,7 @@ fn add_conversions(mut text: &str, conversions: &mut String) {
     }
 }
 
-fn string_length(text: &str) -> Option<u64> {
+fn decode_string(text: &str, emit: impl FnMut(u32)) -> Option<()> {
     let (prefix, rest) = text.split_once('"')?;
     let mut body = rest.strip_suffix('"')?;
     let encoding = prefix.trim_end_matches('R');
@@ -151,9 +161,8 @@ fn string_length(text: &str) -> Option<u64> {
     if is_raw {
         body = body.split_once('(')?.1.rsplit_once(')')?.0;
     }
-    let mut length = 0;
-    decode(body, encoding, is_raw, |_| length += 1);
-    Some(length)
+    decode(body, encoding, is_raw, emit);
+    Some(())
 }
 
 /// Calls `emit` with each code unit of `body` in the encoding that `prefix` names.

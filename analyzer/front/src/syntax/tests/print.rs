@@ -276,7 +276,7 @@ impl Print for Expr {
             Integer(value, ty) if ty.with_wide_long == Builtin::Int => value.to_string(),
             Integer(value, ty) => format!("{value}{:?}", ty.with_wide_long),
             Float(value, ty) => format!("{value}{ty:?}"),
-            String(length, _) => format!("\"{length}\""),
+            String(length, ..) => format!("\"{length}\""),
             Null => text!("null"),
             This => text!("this"),
             Name(name) => name.print(),
