@@ -51,15 +51,17 @@ pub(super) const ROWS: &[Row] = &[
     ("std", Object("std::ostream"), "cout cerr clog"),
     ("std", Class(C::Empty), "plus minus multiplies divides modulus negate bit_and bit_or \
         bit_xor logical_and logical_or less less_equal greater greater_equal equal_to \
-        not_equal_to allocator"),
+        not_equal_to allocator default_delete"),
     ("std", Class(C::HostOnly), "string runtime_error logic_error invalid_argument out_of_range \
-        exception random_device"),
+        exception random_device wstring"),
     ("std", Class(C::Inert), "string_view ios_base mt19937 mt19937_64 minstd_rand \
         default_random_engine ranlux48 uniform_int_distribution uniform_real_distribution \
         normal_distribution bernoulli_distribution bitset"),
     ("std", Object("std::ios_base"), "endl flush fixed scientific hex dec left right boolalpha"),
     ("std", Class(C::Opaque), "mutex map unordered_map set unordered_set list deque optional variant \
-        thread future weak_ptr valarray ifstream fstream istream istringstream stringstream"),
+        thread future weak_ptr valarray ifstream fstream istream istringstream stringstream \
+        multimap multiset unordered_multimap unordered_multiset forward_list \
+        enable_shared_from_this"),
     ("", Class(C::Opaque), "option"),
     ("std", Object("std::istream"), "cin"),
     ("std::chrono", Class(C::Inert), "duration time_point steady_clock system_clock \
@@ -76,7 +78,10 @@ pub(super) const ROWS: &[Row] = &[
         false_type bool_constant index_sequence make_index_sequence make_integer_sequence \
         index_sequence_for iterator_traits is_union is_function is_null_pointer is_volatile \
         is_object is_empty is_constructible is_default_constructible is_copy_constructible \
-        result_of add_rvalue_reference"),
+        result_of add_rvalue_reference add_volatile add_cv is_move_constructible is_polymorphic \
+        allocator_traits"),
+    ("", Trait, "nullptr_t __type_pack_element __make_integer_seq"),
+    ("", Class(C::ExactWidth), "_BitInt"),
     ("std", Trait, CONCEPTS),
 
     ("std", Function(F::Minimum), "min"),
