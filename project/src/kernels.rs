@@ -90,7 +90,9 @@ impl Outcome {
 
     fn kernels(&self, sources: &Sources, wanted: impl Fn(&Analysis) -> bool) -> Vec<Kernel> {
         let mut kernels: Vec<Kernel> = Vec::new();
+        let count = self.analyses.iter().map(|it| it.report.kernels.len()).sum();
         let mut indices: FxHashMap<(Kernel, usize), usize> = FxHashMap::default();
+        indices.reserve(count);
         for analysis in self.analyses.iter().filter(|analysis| wanted(analysis)) {
             let unit = sources.display_path(&analysis.unit);
             // Instantiations without a symbol may look alike, and are still different kernels.
@@ -100,9 +102,14 @@ impl Outcome {
                 let kernel = located(report, sources);
                 let mut signature = kernel.clone();
                 signature.forget_optional_facts();
-                let count = look_alikes.entry(signature.clone()).or_default();
-                *count += usize::from(kernel.symbol.is_none());
-                let index = *indices.entry((signature, *count)).or_insert(kernels.len());
+                let number = match kernel.symbol {
+                    Some(_) => 0,
+                    None => *look_alikes
+                        .entry(signature.clone())
+                        .and_modify(|it| *it += 1)
+                        .or_insert(1),
+                };
+                let index = *indices.entry((signature, number)).or_insert(kernels.len());
                 match kernels.get_mut(index) {
                     Some(known) => known.keep_agreed_facts(&kernel),
                     None => kernels.push(kernel),

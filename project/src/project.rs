@@ -160,13 +160,16 @@ impl Project {
     }
 }
 
+/// The cache holds each folder's answer, so that most files cost one look.
 fn nearest(cache: &Cache<Option<PathBuf>>, file: &Path, names: &[&str]) -> Option<PathBuf> {
-    file.ancestors().skip(1).find_map(|folder| {
-        cache.get(folder, || {
-            let mut candidates = names.iter().map(|name| folder.join(name));
-            candidates.find(|candidate| candidate.is_file())
-        })
-    })
+    let folder = file.parent()?;
+    if let Some(known) = lock(&cache.0).get(folder) {
+        return known.clone();
+    }
+    let mut candidates = names.iter().map(|name| folder.join(name));
+    let found = candidates.find(|candidate| candidate.is_file());
+    let found = found.or_else(|| nearest(cache, folder, names));
+    cache.get(folder, || found)
 }
 
 struct Cache<T>(Mutex<FxHashMap<PathBuf, T>>);

@@ -25,7 +25,9 @@ impl Evaluator<'_> {
                 self.number(&converted)
             };
         }
-        if let Some(referent) = self.models().proxied(operand) {
+        if operand.ty.builtin().is_none()
+            && let Some(referent) = self.models().proxied(operand)
+        {
             self.models()
                 .proxy_access(operand, &referent, AccessKind::Read, operand.span);
             return self.machine().stand_in(referent.ty, false, operand.span);

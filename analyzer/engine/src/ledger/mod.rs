@@ -136,17 +136,27 @@ pub trait Metered: Sized {
     fn take_type_limit(&mut self) -> Option<&'static str>;
 
     /// From here on nothing is evaluated, so no run may be trusted.
+    #[inline]
     fn gave_up(&self) -> bool {
         let ledger = self.ledger();
-        let (spent, next_look) = (ledger.budgets.spent(), ledger.next_look.get());
+        let next_look = ledger.next_look.get();
         // Asking counts as a step here, since memory may grow where none is spent.
         ledger.next_look.set(next_look.saturating_sub(1));
-        if spent < next_look {
-            return ledger.stack.ran_low();
+        match ledger.budgets.spent() < next_look {
+            true => ledger.stack.ran_low(),
+            false => self.is_past_unit_limits(),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn is_past_unit_limits(&self) -> bool {
+        let ledger = self.ledger();
         let gave_up = ledger.gave_up(self.retained());
         if !gave_up {
-            ledger.next_look.set(spent + STEPS_BETWEEN_LOOKS);
+            ledger
+                .next_look
+                .set(ledger.budgets.spent() + STEPS_BETWEEN_LOOKS);
         }
         gave_up
     }

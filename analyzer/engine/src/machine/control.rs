@@ -143,10 +143,14 @@ impl State {
     }
 
     fn push_folded(&mut self, step: Step) {
-        let steps = vec![step];
-        let foldable = is_foldable(&steps, &mut Vec::new());
-        self.steps
-            .extend(if foldable { flatten(steps) } else { steps });
+        match step {
+            _ if !is_foldable(std::slice::from_ref(&step), &mut Vec::new()) => {
+                self.steps.push(step)
+            }
+            // No label that is left early outlasts its scope.
+            Step::Scope(_, body) => self.steps.append(&mut flatten(body)),
+            _ => self.steps.append(&mut flatten(vec![step])),
+        }
     }
 
     fn target_for(&self, jump: Jump) -> Option<usize> {
@@ -211,6 +215,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.path.dead = false;
         let result = run(self.driver);
         self.mode.execution = outer;
+        self.steps.truncate(start.steps);
         self.end_trial(&start);
         self.discard_jumps(&start);
         result

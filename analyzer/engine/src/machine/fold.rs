@@ -52,6 +52,9 @@ fn leaves_only_by_failing(steps: &[Step], labels: &mut Vec<Label>) -> bool {
 }
 
 pub fn flatten(steps: Vec<Step>) -> Vec<Step> {
+    if steps.iter().all(|step| matches!(step, Step::Event(..))) {
+        return steps;
+    }
     let is_optional = avoids_waits(&steps, &mut Vec::new());
     let mut flat = Vec::with_capacity(steps.len());
     flatten_into(steps, &mut flat, &mut Vec::new());
@@ -107,6 +110,7 @@ fn flatten_into(steps: Vec<Step>, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
                 flat.push(step);
             }
             Step::Scope(label, body) => {
+                flat.reserve(body.len());
                 flatten_into(body, flat, left);
                 left.retain(|other| *other != label);
             }
@@ -126,7 +130,7 @@ fn flatten_branch(branch: Branch, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
     let before = left.clone();
     let mut arms = Vec::new();
     for arm in branch.arms {
-        let (mut steps, mut arm_left) = (Vec::new(), before.clone());
+        let (mut steps, mut arm_left) = (Vec::with_capacity(arm.len()), before.clone());
         flatten_into(arm, &mut steps, &mut arm_left);
         if !branch.splits_iterations {
             arm_left.retain(|label| !left.contains(label));
@@ -158,7 +162,7 @@ fn flatten_branch(branch: Branch, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
             _ => (access.certain, access.dense) = (false, false),
         }
     }
-    flat.extend(arms.into_iter().flatten());
+    arms.iter_mut().for_each(|arm| flat.append(arm));
 }
 
 fn same_element(a: &Access, b: &Access) -> bool {

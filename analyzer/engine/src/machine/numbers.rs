@@ -11,6 +11,16 @@ use super::value::{Form, Operand, Test, Value};
 impl State {
     pub fn compare(&self, operator: Op, left: &Size, right: &Size, common: Builtin) -> Value {
         let (left, right) = (wrapped(left, common), wrapped(right, common));
+        if let (Some(left), Some(right)) = (left.value(), right.value()) {
+            return Value::boolean(match operator {
+                Op::Less => left < right,
+                Op::Greater => left > right,
+                Op::LessEqual => left <= right,
+                Op::GreaterEqual => left >= right,
+                Op::NotEqual => left != right,
+                _ => left == right,
+            });
+        }
         let one = Size::from(1);
         let at_least_zero = match operator {
             Op::Less => vec![&(&right - &left) - &one],

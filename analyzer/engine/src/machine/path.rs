@@ -114,20 +114,22 @@ impl Path {
         }
     }
 
-    /// The least and the greatest value over the ranges from position `from` on.
-    fn bounds(&self, size: &Size, from: usize) -> Option<(Size, Size)> {
-        let (mut low, mut high) = (size.clone(), size.clone());
-        for range in self
-            .ranges
-            .get(from..)?
-            .iter()
-            .rev()
-            .filter(|_| size.value().is_none())
-        {
-            low = range.extreme(&low, false)?;
-            high = range.extreme(&high, true)?;
+    /// The least or the greatest value over the ranges from position `from` on.
+    fn extreme(&self, size: &Size, from: usize, greatest: bool) -> Option<Size> {
+        let mut extreme = size.clone();
+        for range in self.ranges.get(from..)?.iter().rev() {
+            if extreme.mentions(&range.variable) {
+                extreme = range.extreme(&extreme, greatest)?;
+            }
         }
-        Some((low, high))
+        Some(extreme)
+    }
+
+    fn bounds(&self, size: &Size, from: usize) -> Option<(Size, Size)> {
+        Some((
+            self.extreme(size, from, false)?,
+            self.extreme(size, from, true)?,
+        ))
     }
 
     /// Whether it is never negative, taking run-time variables for counts.
@@ -136,8 +138,8 @@ impl Path {
         zero.at_most(size)
             || self.holds(size)
             || self
-                .bounds(size, 0)
-                .is_some_and(|(low, _)| zero.at_most(&low))
+                .extreme(size, 0, false)
+                .is_some_and(|low| zero.at_most(&low))
     }
 
     fn holds(&self, size: &Size) -> bool {
@@ -152,8 +154,8 @@ impl Path {
         size.is_never_negative()
             || size.iterates()
                 && self
-                    .bounds(size, 0)
-                    .is_some_and(|(low, _)| low.is_never_negative())
+                    .extreme(size, 0, false)
+                    .is_some_and(|low| low.is_never_negative())
             || known
                 .into_iter()
                 .any(|fact| size.lead_over(fact).is_some_and(|slack| slack >= 0))
@@ -278,9 +280,6 @@ impl Path {
 
 impl IterationRange {
     fn extreme(&self, size: &Size, greatest: bool) -> Option<Size> {
-        if !size.mentions(&self.variable) {
-            return Some(size.clone());
-        }
         let (slope, rest) = size.linear_in(&self.variable)?;
         let zero = Size::default();
         let rising = zero.at_most(&slope);

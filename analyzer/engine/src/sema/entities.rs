@@ -9,6 +9,7 @@ use syclcheck_front::syntax::ast::{self, Symbol};
 
 use super::associated::Associated;
 use super::deduce::Match;
+use super::known_candidates::KnownCandidates;
 use super::layout::Layout;
 use super::ordering::Term;
 use super::scope::{Point, ScopeId};
@@ -238,6 +239,7 @@ pub struct Entities<'a> {
     pub namespace_lookups: FxHashMap<(ScopeId, Symbol), (u32, Point, Option<Entity>)>,
     /// Whether a function template's result and constraints allow these arguments.
     pub allowed_arguments: FxHashMap<(Callee, Rc<[Argument]>), Match>,
+    pub known_candidates: KnownCandidates,
     pub satisfied_concepts: FxHashMap<(StaticId, Rc<[Argument]>), Match>,
     pub parameter_terms: FxHashMap<FunctionId, Rc<[Term]>>,
     /// The library's functions that `using` has brought into a namespace.

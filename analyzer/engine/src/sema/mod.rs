@@ -17,6 +17,7 @@ pub mod entities;
 mod enums;
 mod instances;
 mod interface;
+mod known_candidates;
 pub mod layout;
 mod library_members;
 mod library_queries;

@@ -89,6 +89,7 @@ impl Given for Typed {
 }
 
 /// A function that a call could go to.
+#[derive(Clone)]
 pub struct Candidate {
     pub callee: Callee,
     pub arguments: Rc<[Argument]>,
@@ -174,7 +175,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 fit => fit.map(|fit| fit.unwrap_or((Rank::Exact, Type::UNKNOWN))),
             };
             if let Some(candidate) =
-                self.candidate(Callee::Function(id), explicit.unwrap_or_default(), operands)
+                self.function_candidate(id, explicit.unwrap_or_default(), operands)
                 && !viable
                     .iter()
                     .any(|earlier| self.redeclares(earlier, &candidate))

@@ -39,15 +39,16 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             );
             return None;
         }
+        let wholes: Vec<_> = packs.iter().map(|&(name, _)| whole_pack(name)).collect();
         let element_scope = |position: usize| {
             let element = self
                 .scopes
                 .open(scope, ScopeKind::Expansion(position as u32));
-            for (name, elements) in &packs {
+            for ((name, elements), &whole) in packs.iter().zip(&wholes) {
                 self.scopes
                     .declare(element, *name, elements[position].clone());
                 self.scopes
-                    .declare(element, whole_pack(*name), Entity::Pack(elements.clone()));
+                    .declare(element, whole, Entity::Pack(elements.clone()));
             }
             element
         };

@@ -128,11 +128,13 @@ impl Lexer<'_> {
     }
 
     /// Skips white space and comments, and says whether a line ended.
+    #[inline]
     fn skip_blanks(&mut self) -> bool {
         let mut line_ended = false;
         loop {
             let rest = &self.text.as_bytes()[self.at..];
             self.at += match rest {
+                [b' ', b' ', b' ', b' ', ..] => 4,
                 [b' ' | b'\t' | 0 | 0x0b | 0x0c | 0x1a, ..] => 1,
                 [b'\n' | b'\r', ..] => {
                     line_ended = true;
@@ -170,6 +172,19 @@ fn run_length(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     bytes.iter().take_while(|&&byte| belongs(byte)).count()
 }
 
+/// Of ASCII letters, digits and underscores.
+fn word_length(bytes: &[u8]) -> usize {
+    static IS_OF_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    run_length(bytes, |byte| IS_OF_WORD[usize::from(byte)])
+}
+
 fn line_length(rest: &[u8]) -> usize {
     memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
 }
@@ -204,8 +219,9 @@ fn measure(rest: &[u8]) -> Option<(TokenKind, usize)> {
 fn identifier_length(rest: &[u8]) -> usize {
     let mut length = 0;
     loop {
+        length += word_length(&rest[length..]);
         match rest[length..] {
-            [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$', ..] => {}
+            [b'$', ..] => {}
             [b'\\', b'u' | b'U', ..] => {}
             [0x80..=0xff, ..] if wide_blank(&rest[length..]).is_none() => {}
             _ => return length,
@@ -228,10 +244,12 @@ fn word(rest: &[u8]) -> (TokenKind, usize) {
 fn number_length(rest: &[u8]) -> usize {
     let mut length = 0;
     loop {
+        let word = word_length(&rest[length..]);
+        length += word;
         length += match rest[length..] {
-            [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => 2,
+            [b'+' | b'-', ..] if word > 0 && b"eEpP".contains(&rest[length - 1]) => 1,
             [b'\'', digit, ..] if digit.is_ascii_alphanumeric() => 2,
-            [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.', ..] => 1,
+            [b'.', ..] => 1,
             _ => return length,
         };
     }
@@ -278,8 +296,10 @@ fn with_suffix(rest: &[u8], end: usize) -> usize {
     }
 }
 
+#[inline]
 fn punctuator_length(rest: &[u8]) -> Option<usize> {
     Some(match rest {
+        [b',' | b';' | b'(' | b')' | b'{' | b'}' | b'[' | b']', ..] => 1,
         [b'%', b':', b'%', b':', ..] => 4,
         [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] | [b'<', b'=', b'>', ..] => 3,
         [b'.', b'.', b'.', ..] | [b'-', b'>', b'*', ..] => 3,

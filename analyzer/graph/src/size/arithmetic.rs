@@ -9,52 +9,50 @@ const MAX_TERMS: usize = 24;
 const MAX_DEGREE: usize = 6;
 
 impl Size {
-    pub(super) fn from_terms(constant: i128, terms: Terms) -> Size {
-        Size::normalize(constant, terms).unwrap_or_else(Size::unknown)
+    pub(super) fn from_terms(constant: i128, mut terms: Terms) -> Size {
+        Size::normalize(constant, &mut terms).unwrap_or_else(Size::unknown)
     }
 
-    fn normalize(mut constant: i128, mut terms: Terms) -> Option<Size> {
+    fn normalize(mut constant: i128, terms: &mut Terms) -> Option<Size> {
         terms.sort_unstable();
-        let mut merged = Terms::new();
-        for term in terms {
-            match merged.last_mut() {
-                _ if term.factors.is_empty() => {
-                    constant = constant.checked_add(term.coefficient)?
-                }
-                Some(last) if last.factors == term.factors => {
-                    last.coefficient = last.coefficient.checked_add(term.coefficient)?;
-                }
-                _ => merged.push(term),
-            }
+        // Each sum of like terms gathers in the last of them.
+        for at in 0..terms.len() {
+            let (term, later) = terms[at..].split_first_mut()?;
+            let sum = match later.first_mut() {
+                _ if term.factors.is_empty() => &mut constant,
+                Some(next) if next.factors == term.factors => &mut next.coefficient,
+                _ => continue,
+            };
+            *sum = sum.checked_add(std::mem::take(&mut term.coefficient))?;
         }
-        merged.retain(|term| term.coefficient != 0);
+        terms.retain(|term| term.coefficient != 0);
         let is_tame = |term: &Term| {
             term.factors.len() <= MAX_DEGREE && small(Some(term.coefficient)).is_some()
         };
-        merged.iter().all(is_tame).then_some(())?;
-        Size::from_normal_terms(small(Some(constant))?, merged)
+        terms.iter().all(is_tame).then_some(())?;
+        Size::from_normal_terms(small(Some(constant))?, terms)
     }
 
-    fn from_normal_terms(constant: i128, mut terms: Terms) -> Option<Size> {
-        // A range has an exact length, so the terms move to the heap in one allocation.
-        let moved = |terms: &mut Terms| {
-            (0..terms.len())
-                .map(|at| std::mem::take(&mut terms[at]))
-                .collect()
-        };
+    fn from_normal_terms(constant: i128, terms: &mut [Term]) -> Option<Size> {
         (terms.len() <= MAX_TERMS).then(|| Size {
             constant,
-            terms: (!terms.is_empty()).then(|| moved(&mut terms)),
+            terms: (!terms.is_empty()).then(|| terms.iter_mut().map(std::mem::take).collect()),
         })
     }
 
-    /// `self + sign * other`, as one pass over the two sorted lists of terms.
+    /// `self + sign * other`.
+    #[inline(always)]
     fn plus_multiple(&self, other: &Size, sign: i128) -> Option<Size> {
         let constant = small(self.constant.checked_add(other.constant.checked_mul(sign)?))?;
         if other.terms.is_none() || self.terms.is_none() && sign == 1 {
             let terms = self.terms.clone().or_else(|| other.terms.clone());
             return Some(Size { constant, terms });
         }
+        self.merge_terms(other, sign, constant)
+    }
+
+    /// One pass over the two sorted lists of terms.
+    fn merge_terms(&self, other: &Size, sign: i128, constant: i128) -> Option<Size> {
         let mut own = self.terms().iter().peekable();
         let mut sum = Terms::new();
         for term in other.terms() {
@@ -72,7 +70,7 @@ impl Size {
             }
         }
         sum.extend(own.cloned());
-        Size::from_normal_terms(constant, sum)
+        Size::from_normal_terms(constant, &mut sum)
     }
 
     /// The terms keep their order, so nothing has to be normalised.
@@ -122,7 +120,7 @@ impl Size {
                 terms.push(product);
             }
         }
-        Size::normalize(self.constant.checked_mul(other.constant)?, terms)
+        Size::normalize(self.constant.checked_mul(other.constant)?, &mut terms)
     }
 }
 

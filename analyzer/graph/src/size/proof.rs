@@ -1,6 +1,6 @@
 //! Proofs of inequalities between sizes. `false` only ever means "not proved".
 
-use super::{Atom, Operation, Size, VariableKind};
+use super::{Atom, Operation, Size, Term, VariableKind};
 
 const MAX_SUBSTITUTIONS: u32 = 2;
 
@@ -38,6 +38,9 @@ fn non_negative(size: &Size, signs: Signs, depth: u32) -> bool {
     let Some(depth) = depth.checked_sub(1) else {
         return false;
     };
+    if has_unbounded_term(size, signs) {
+        return false;
+    }
     size.atoms()
         .filter(|atom| matches!(atom, Atom::Operation(_)))
         .take(3)
@@ -46,6 +49,22 @@ fn non_negative(size: &Size, signs: Signs, depth: u32) -> bool {
                 .iter()
                 .any(|bound| non_negative(bound, signs, depth))
         })
+}
+
+/// Whether a term may be negative through a variable that no bound on an operation can cancel.
+fn has_unbounded_term(size: &Size, signs: Signs) -> bool {
+    let is_variable = |atom: &Atom| matches!(atom, Atom::Variable(_));
+    let is_plain = |term: &&Term| term.factors.iter().all(is_variable);
+    let is_free = |atom: &Atom| {
+        let others = size.terms().iter().filter(|term| !is_plain(term));
+        let mut factors = others.flat_map(|term| &term.factors);
+        matches!(atom, Atom::Variable(own) if !factors.any(|it| it.any_variable(&mut |other| other == own)))
+    };
+    size.terms().iter().filter(is_plain).any(|term| {
+        let mut factors = term.factors.iter();
+        (term.coefficient < 0 || !factors.all(|atom| atom_non_negative(atom, signs)))
+            && term.factors.iter().any(is_free)
+    })
 }
 
 fn plainly_non_negative(size: &Size, signs: Signs) -> bool {
