@@ -6,6 +6,7 @@ use syclcheck_analyzer::source::{FileId, Sources, Span};
 use syclcheck_analyzer::{Diagnostic, Report, Skipped};
 
 use crate::aliases::unify_names;
+use crate::levels::level_of;
 use crate::merge::{merged, place};
 use crate::outcome::order;
 use crate::suppress::Suppressions;
@@ -92,7 +93,17 @@ impl Project {
     ) -> Result<Option<Finding>, Error> {
         let unknown = || Error::new(format!("internal error: no rule `{}`", diagnostic.rule));
         let rule: &'static Rule = rules::find(diagnostic.rule).ok_or_else(unknown)?;
-        let level = self.level(rule, sources.file(diagnostic.span.file).path())?;
+        let file = sources.file(diagnostic.span.file).path();
+        let mut level = self.level(rule, file)?;
+        if diagnostic.is_conditional {
+            let all_errors = self.config(file)?.warnings_as_errors;
+            level = level.min(level_of(
+                rule,
+                Level::Warning,
+                all_errors,
+                &self.flags.warnings,
+            ));
+        }
         Ok((level != Level::Off).then_some(Finding {
             rule,
             level,

@@ -79,6 +79,7 @@ impl Cause<'_> {
             level: self.level,
             diagnostic: Diagnostic {
                 rule: UNCHECKED_FILE.name,
+                is_conditional: false,
                 message: format!("{subject} not analysed: {}", self.region.reason),
                 span,
                 labels: Vec::new(),

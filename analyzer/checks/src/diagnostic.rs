@@ -14,6 +14,8 @@ pub struct Diagnostic {
     /// What to write instead.
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    /// Only some run-time sizes are at fault, so it is a warning where its rule gives errors.
+    pub is_conditional: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,5 +5,6 @@ pub mod insights;
 mod order;
 pub mod rules;
 pub mod transfers;
+mod witness;
 
 pub use diagnostic::*;

@@ -44,6 +44,7 @@ fn rendered(format: Format, header_text: &str) -> String {
         level: Level::Warning,
         diagnostic: Diagnostic {
             rule: "redundant-copy-in",
+            is_conditional: false,
             message: "100% of `buf\u{9b}` is uploaded\nand never read".into(),
             span: span(HEADER, "out{buf, h}"),
             labels: vec![label(

@@ -119,6 +119,7 @@ fn diagnostic(directive: &Directive, name: usize, file: FileId, text: &str) -> D
     };
     Diagnostic {
         rule: RULE,
+        is_conditional: false,
         message,
         span: span(file, range),
         labels: Vec::new(),

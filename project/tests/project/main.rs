@@ -108,6 +108,7 @@ impl Tree {
 fn found(span: Span) -> Diagnostic {
     Diagnostic {
         rule: RULE,
+        is_conditional: false,
         message: "found".into(),
         span,
         labels: Vec::new(),

@@ -23,6 +23,8 @@ pub(super) struct Finding {
     pub cure: Option<Cure>,
     /// The cure may change what the program computes, whatever its builder finds.
     pub risky: bool,
+    /// Only some run-time sizes are at fault.
+    pub is_conditional: bool,
 }
 
 /// What a finding blames. A rule yields to another only over a cause that both name.
@@ -51,6 +53,7 @@ impl Finding {
             causes: vec![Cause::Place(site.span)],
             cure: None,
             risky: false,
+            is_conditional: false,
         }
     }
 
@@ -106,6 +109,11 @@ impl Finding {
 
     pub fn risky_if(mut self, risky: bool) -> Finding {
         self.risky = risky;
+        self
+    }
+
+    pub fn conditional_if(mut self, is_conditional: bool) -> Finding {
+        self.is_conditional = is_conditional;
         self
     }
 

@@ -6,6 +6,7 @@ mod copies;
 mod finding;
 mod fixes;
 mod geometry;
+mod kernels;
 mod layout;
 mod lifetimes;
 mod misuse;
@@ -15,6 +16,7 @@ mod reach;
 mod reached;
 mod rule;
 mod settle;
+mod sizes;
 mod surroundings;
 pub mod unchecked_command;
 mod unchecked_file;
@@ -49,6 +51,7 @@ pub fn all() -> &'static [&'static Rule] {
             address_spaces::RULES,
             misuse::RULES,
             lifetimes::RULES,
+            kernels::RULES,
             &[&UNCHECKED_FILE, &unchecked_command::RULE],
             &[&unused_suppression::RULE],
         ]

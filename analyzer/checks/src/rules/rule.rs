@@ -38,6 +38,7 @@ pub enum Group {
     AddressSpaces,
     Misuse,
     Lifetimes,
+    Kernels,
     Coverage,
     Suppressions,
 }
@@ -50,13 +51,14 @@ pub enum Level {
 }
 
 impl Group {
-    pub const ALL: [Group; 8] = [
+    pub const ALL: [Group; 9] = [
         Group::Layout,
         Group::Copies,
         Group::Offsets,
         Group::AddressSpaces,
         Group::Misuse,
         Group::Lifetimes,
+        Group::Kernels,
         Group::Coverage,
         Group::Suppressions,
     ];
@@ -70,6 +72,7 @@ impl Group {
             Group::AddressSpaces => "address-spaces",
             Group::Misuse => "misuse",
             Group::Lifetimes => "lifetimes",
+            Group::Kernels => "kernels",
             Group::Coverage => "coverage",
             Group::Suppressions => "suppressions",
         }
@@ -87,6 +90,7 @@ impl Group {
             Group::AddressSpaces => "Address spaces",
             Group::Misuse => "Misuse",
             Group::Lifetimes => "USM lifetimes",
+            Group::Kernels => "Inside kernels",
             Group::Coverage => "What was not checked",
             Group::Suppressions => "Suppressions",
         }

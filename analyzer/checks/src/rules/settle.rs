@@ -69,6 +69,7 @@ fn merge_by_place(cx: &Context, rule: &Rule, findings: Vec<Finding>) -> Vec<Diag
                 labels: finding.labels,
                 help: finding.help,
                 fix: None,
+                is_conditional: finding.is_conditional,
             });
             continue;
         };

@@ -131,6 +131,7 @@ pub fn diagnostic(place: &CommandPlace) -> Option<Diagnostic> {
         trace: Vec::new(),
         help: Some(cure.into()),
         fix: None,
+        is_conditional: false,
     })
 }
 

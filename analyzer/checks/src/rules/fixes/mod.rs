@@ -11,6 +11,7 @@ mod safety;
 mod statements;
 mod submissions;
 mod tokens;
+mod units;
 mod uses;
 mod waits;
 
@@ -45,6 +46,8 @@ pub(super) enum Cure {
     /// With the position in the command's accesses of a use of the placeholder.
     AddRequire(CommandId, usize),
     AddWait(CommandId),
+    /// Adds or removes a `sizeof`, in a copy or fill or in the allocation that it exceeds.
+    MendUnits(CommandId, Span),
 }
 
 /// The objects that a rule's fix must hold for. Its findings lie at the sites of those.
@@ -79,6 +82,7 @@ impl Cure {
             }
             Cure::AddRequire(id, access) => Subject::Access(id, access),
             Cure::AddWait(id) => Subject::Command(id),
+            Cure::MendUnits(id, _) => Subject::Access(id, 0),
         }
     }
 }
@@ -160,6 +164,7 @@ impl<'a> Fixer<'a> {
             Cure::RemoveDoubledOffset(id, ref at) => kernels::remove_offset(cx, code, id, at),
             Cure::AddRequire(id, at) => kernels::add_require(cx, code, id, at),
             Cure::AddWait(id) => submissions::add_wait(cx, code, id),
+            Cure::MendUnits(_, allocation) => units::mend(code, span, allocation),
         }
     }
 }

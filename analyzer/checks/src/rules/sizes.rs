@@ -1,0 +1,48 @@
+//! Searches for run-time sizes on behalf of a rule, and words for what they find.
+
+use syclcheck_front::source::Span;
+
+use super::{Context, Finding};
+use crate::order::Limit;
+use crate::witness::{self, Claim, Effort, Witness};
+
+const MAX_EVALUATIONS: Limit = Limit::new(Effort::MOST as usize, "evaluations of run-time sizes");
+
+/// The searches of one rule in one unit.
+pub(super) struct Searches<'c, 'a> {
+    pub cx: &'c Context<'a>,
+    effort: Effort,
+}
+
+impl<'c, 'a> Searches<'c, 'a> {
+    pub fn new(cx: &'c Context<'a>) -> Self {
+        let effort = Effort::default();
+        Searches { cx, effort }
+    }
+
+    pub fn witness(&self, claim: &Claim, span: Span) -> Option<Witness> {
+        let found = witness::search(claim, &self.effort);
+        if let Some(order) = self.cx.orders.first().filter(|_| self.effort.is_spent()) {
+            order.cutoffs.record(MAX_EVALUATIONS, span);
+        }
+        found
+    }
+}
+
+/// ", when `n` is 1000 and `m` is 7", or nothing.
+pub(super) fn when(witness: &Witness) -> String {
+    let each = |(name, value): &(String, i128)| format!("`{name}` is {value}");
+    let sizes = Vec::from_iter(witness.sizes.iter().map(each)).join(" and ");
+    match (sizes.is_empty(), witness.always) {
+        (true, true) => String::new(),
+        (true, false) => ", for some inputs".into(),
+        (false, true) => format!(", for example when {sizes}"),
+        (false, false) => format!(", when {sizes}"),
+    }
+}
+
+/// Of several findings at one place the first speaks, and that should be one that needs no luck.
+pub(super) fn surest_first(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| finding.is_conditional);
+    findings
+}

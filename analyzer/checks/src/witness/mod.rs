@@ -1,0 +1,221 @@
+//! Looks for run-time sizes, a work-item and a turn at which a program is at fault.
+//!
+//! Small and boundary values are tried, and each is checked by concrete evaluation. The search
+//! chooses the program's input. It doesn't choose what is unknown, so a fault must hold for every
+//! value that it tries there.
+
+mod admission;
+mod samples;
+mod turns;
+mod values;
+
+use std::cell::Cell;
+
+use syclcheck_graph::size::{Origin, Size, Variable};
+use syclcheck_graph::{Condition, Guard};
+
+use admission::{Admission, Admitted};
+use turns::Turns;
+pub(crate) use values::Values;
+
+/// A claim about more unknown values than this is not tried.
+const MAX_LEAVES: usize = 16;
+
+/// A fault that some values may cause.
+pub(crate) struct Claim<'a> {
+    /// Above zero exactly where there is a fault.
+    pub excess: Size,
+    /// Values that leave one of these at zero or below are no run of the program, and prove nothing.
+    pub counts: Vec<Size>,
+    pub host: &'a Guard,
+    /// The guard inside a kernel or a host task.
+    pub body: Option<&'a Guard>,
+    /// The right values may be so rare that trying some says nothing of an unknown one.
+    pub is_narrow: bool,
+}
+
+pub(crate) struct Witness {
+    pub values: Values,
+    /// Every size that was tried is at fault, not only this one.
+    pub always: bool,
+    /// The search chose all the values. Otherwise some only stand for what is unknown.
+    pub is_concrete: bool,
+    /// The program's names for the values that were chosen.
+    pub sizes: Vec<(String, i128)>,
+}
+
+/// How many more evaluations the searches of one rule may take in one unit.
+pub(crate) struct Effort(Cell<u64>);
+
+impl Effort {
+    pub const MOST: u64 = 4_000_000;
+
+    pub fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
+
+    fn spend(&self, evaluations: usize) {
+        self.0.set(self.0.get().saturating_sub(evaluations as u64));
+    }
+}
+
+impl Default for Effort {
+    fn default() -> Self {
+        Effort(Cell::new(Effort::MOST))
+    }
+}
+
+pub(crate) fn search(claim: &Claim, effort: &Effort) -> Option<Witness> {
+    if effort.is_spent() || claim.excess.value().is_some_and(|excess| excess <= 0) {
+        return None;
+    }
+    let turns = Turns::of(claim, effort)?;
+    let mut leaves = Vec::new();
+    for size in claim.sizes().chain(turns.sizes()) {
+        add_leaves(size, &mut leaves);
+    }
+    leaves.retain(|leaf| turns.is_fixed(leaf));
+    if leaves.len() > MAX_LEAVES {
+        return None;
+    }
+    let admission = Admission::of(claim.host, &mut leaves, effort);
+    let search = Search {
+        claim,
+        turns,
+        admission,
+        leaves,
+        effort,
+    };
+    search.choices().iter().find_map(|it| search.choosing(it))
+}
+
+impl Claim<'_> {
+    fn sizes(&self) -> impl Iterator<Item = &Size> {
+        self.counts.iter().chain([&self.excess])
+    }
+}
+
+fn add_leaves(size: &Size, leaves: &mut Vec<Variable>) {
+    size.any_leaf(&mut |leaf| {
+        if !leaves.contains(leaf) {
+            leaves.push(leaf.clone());
+        }
+        false
+    });
+}
+
+struct Search<'a> {
+    claim: &'a Claim<'a>,
+    turns: Turns<'a>,
+    admission: Admission,
+    /// The variables that are the same for all work-items and turns.
+    leaves: Vec<Variable>,
+    effort: &'a Effort,
+}
+
+enum Outcome {
+    NoRun,
+    Sound,
+    Fault(Values),
+}
+
+impl Search<'_> {
+    /// The sets of variables that may be chosen together. Parameters are chosen one at a time, since
+    /// callers keep relations between them that the function doesn't state.
+    fn choices(&self) -> Vec<Vec<Variable>> {
+        let is_hidden = |leaf: &Variable| {
+            let hides = |it: &Condition| matches!(it, Condition::Hidden(size) if size.any_leaf(&mut |other| other == leaf));
+            self.claim.host.conditions().any(hides)
+        };
+        let from = |origin| {
+            let all = self.leaves.iter().filter(move |it| it.origin() == origin);
+            all.filter(|it| !is_hidden(it)).cloned()
+        };
+        let inputs = Vec::from_iter(from(Origin::Input));
+        let parameters = Vec::from_iter(from(Origin::Parameter).map(|it| vec![it]));
+        match inputs.is_empty() && !parameters.is_empty() {
+            true => parameters,
+            false => vec![inputs],
+        }
+    }
+
+    fn choosing(&self, chosen: &[Variable]) -> Option<Witness> {
+        let unknown = Vec::from_iter(
+            self.leaves
+                .iter()
+                .filter(|it| !chosen.contains(it))
+                .cloned(),
+        );
+        if self.claim.is_narrow && !unknown.is_empty() {
+            return None;
+        }
+        let sizes = self.claim.sizes().chain(self.turns.sizes());
+        let candidates = samples::candidates(sizes.chain(self.admission.sizes()));
+        let mut always = None;
+        for mut values in samples::of_chosen(chosen, &candidates) {
+            if self.effort.is_spent() {
+                return None;
+            }
+            self.admission.mend(&mut values, &candidates);
+            let Some((values, admitted)) = self.fault_whatever(&unknown, &values) else {
+                continue;
+            };
+            let always = *always.get_or_insert_with(|| self.is_always(chosen, &unknown));
+            let is_sure = admitted == Admitted::Yes && (!chosen.is_empty() || unknown.is_empty());
+            if always || is_sure {
+                return Some(Witness {
+                    sizes: values.named(chosen, self.claim.sizes().chain(self.turns.sizes())),
+                    values,
+                    always,
+                    is_concrete: unknown.is_empty(),
+                });
+            }
+        }
+        None
+    }
+
+    /// Tiny sizes are left aside: `n * n` exceeds `n` for all others.
+    fn is_always(&self, chosen: &[Variable], unknown: &[Variable]) -> bool {
+        samples::of_all_sizes(chosen).all(|values| {
+            let mut outcomes = samples::of_unknown(unknown, &values).map(|it| self.outcome(it));
+            !outcomes.any(|outcome| matches!(outcome, Outcome::Sound))
+        })
+    }
+
+    /// A fault at these values, where no values of the unknown variables make the program sound.
+    fn fault_whatever(&self, unknown: &[Variable], chosen: &Values) -> Option<(Values, Admitted)> {
+        let mut best: Option<(Values, Admitted)> = None;
+        for values in samples::of_unknown(unknown, chosen) {
+            let admitted = self.admission.admits(&values);
+            if admitted == Admitted::No {
+                continue;
+            }
+            match self.outcome(values) {
+                Outcome::Sound => return None,
+                Outcome::Fault(values) if best.as_ref().is_none_or(|it| it.1 < admitted) => {
+                    best = Some((values, admitted));
+                }
+                _ => {}
+            }
+        }
+        best
+    }
+
+    fn outcome(&self, values: Values) -> Outcome {
+        self.effort.spend(self.claim.counts.len() + 1);
+        let counts = &self.claim.counts;
+        let is_empty =
+            |count: &Size| !count.iterates() && values.of(count).is_none_or(|it| it <= 0);
+        if counts.iter().any(is_empty) {
+            return Outcome::NoRun;
+        }
+        if self.turns.is_empty() && values.of(&self.claim.excess).is_none() {
+            return Outcome::NoRun;
+        }
+        let is_run = |at: &Values| counts.iter().all(|it| at.of(it).is_some_and(|it| it > 0));
+        match self.turns.find(&self.claim.excess, values).filter(is_run) {
+            Some(values) => Outcome::Fault(values),
+            None => Outcome::Sound,
+        }
+    }
+}
