@@ -50,8 +50,9 @@ impl Program {
     }
 
     pub fn enables(&self, rule: &str) -> bool {
-        rules::find(rule).unwrap().level != Level::Off
-            || self.header("flags").contains(&format!("-W{rule}").as_str())
+        let has = |flag: String| self.header("flags").contains(&flag.as_str());
+        rules::find(rule).unwrap().level != Level::Off && !has(format!("-Wno-{rule}"))
+            || has(format!("-W{rule}"))
     }
 
     fn options(&self) -> Options {
@@ -80,6 +81,7 @@ impl Program {
                 }
                 _ if flag.starts_with("-std=") => options.standard = Some(flag[5..].into()),
                 _ if flag.strip_prefix("-W").and_then(rules::find).is_some() => {}
+                _ if flag.strip_prefix("-Wno-").and_then(rules::find).is_some() => {}
                 _ => panic!("{}: unknown flag {flag}", self.name()),
             }
         }

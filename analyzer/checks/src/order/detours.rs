@@ -148,8 +148,8 @@ impl Order<'_> {
     ///
     /// Conditions may be related, so the path may skip only one wait, under a condition that is
     /// tested after the command. With `skips_calls` it may also skip unseen calls and the waits in a
-    /// counted loop. Unseen calls before the skipped wait then don't count, since the program itself
-    /// doesn't rely on them.
+    /// counted loop. Unseen calls before the skipped wait then don't count, nor do unseen
+    /// destructors at the end, since the program itself doesn't rely on them.
     pub fn detour(
         &self,
         submit: Point,
@@ -188,9 +188,11 @@ impl Order<'_> {
                 return None;
             }
         }
+        let is_destructor = |point: Point| outline.site(point).span == outline.site(end).span;
         let is_in_the_way = |pause: &&&Pause| {
             pause.optional_until.is_none_or(|until| until > end)
-                && (pause.kind == PauseKind::Wait || wait.is_none_or(|wait| wait < pause.point))
+                && (pause.kind == PauseKind::Wait
+                    || wait.is_none_or(|wait| wait < pause.point && !is_destructor(pause.point)))
         };
         let stops = pauses.iter().filter(is_in_the_way);
         let stops: Vec<Point> = stops.map(|pause| pause.point).collect();
