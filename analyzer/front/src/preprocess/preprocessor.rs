@@ -11,13 +11,13 @@ use super::resolve::{HeaderName, Resolution, Resolver, SearchFlags, SearchPath};
 use super::scan::Scan;
 use super::unit::Unit;
 use super::{MacroFlag, Options, Pass, Preprocessed, SyclLibrary, Token};
-use crate::source::{FileId, FileSearch, LoadError, Memo, Sources};
+use crate::source::{FileId, FileProvider, FileSearch, LoadError, Memo, Question, Sources};
 
 /// One for a session, shared by its threads.
 pub struct Preprocessor {
     sources: Arc<Sources>,
     /// By content.
-    lexed: Memo<usize, Arc<LexedFile>>,
+    lexed: Arc<Memo<usize, Arc<LexedFile>>>,
     scans: Memo<PathBuf, Result<Arc<Scan>, LoadError>>,
     libraries: Memo<PathBuf, SyclLibrary>,
     pub(super) search_paths: Memo<SearchFlags, Arc<SearchPath>>,
@@ -39,11 +39,19 @@ impl Preprocessor {
     pub fn new(sources: Arc<Sources>) -> Self {
         Preprocessor {
             sources,
-            lexed: Memo::default(),
+            lexed: Arc::default(),
             scans: Memo::default(),
             libraries: Memo::default(),
             search_paths: Memo::default(),
             files: FileSearch::default(),
+        }
+    }
+
+    /// Looks at every file anew, and lexes only those that have changed.
+    pub fn successor(&self, provider: impl FileProvider + 'static) -> Self {
+        Preprocessor {
+            lexed: Arc::clone(&self.lexed),
+            ..Preprocessor::new(Arc::new(self.sources.successor(provider)))
         }
     }
 
@@ -53,6 +61,15 @@ impl Preprocessor {
 
     pub fn into_sources(self) -> Arc<Sources> {
         self.sources
+    }
+
+    pub fn shared_sources(&self) -> Arc<Sources> {
+        Arc::clone(&self.sources)
+    }
+
+    /// The hash of today's answer, as an observation would hold it.
+    pub fn answer(&self, question: &Question) -> Option<u64> {
+        self.files.answer(&self.sources, question)
     }
 
     pub fn run(&self, file: FileId, options: &Options, pass: Pass) -> Preprocessed {

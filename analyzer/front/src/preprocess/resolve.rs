@@ -1,13 +1,13 @@
 //! Decides which file an include means.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::folders::Folders;
 use super::header_names::{HeaderKind, UMBRELLAS, classify, comes_with_system, is_of_a_kit};
 use super::{Options, Preprocessor, SyclLibrary};
 use crate::command::{PreprocessorFlags, SearchFolders};
-use crate::source::{Memo, Sources};
+use crate::source::{Memo, Sources, Tracked};
 
 /// No file system takes a longer path.
 const LONGEST_NAME: usize = 4096;
@@ -77,7 +77,7 @@ pub(super) struct SearchPath {
     compilers_library: Option<PathBuf>,
     is_windows: bool,
     root: Arc<Path>,
-    default_library: OnceLock<Option<SyclLibrary>>,
+    default_library: Tracked<Option<SyclLibrary>>,
     /// Each answer, and whether a search of the project may overrule it.
     answers: Memo<Request, (Resolution, bool)>,
     guesses: Memo<(PathBuf, String), Option<Arc<Path>>>,
@@ -189,7 +189,7 @@ impl SearchPath {
             is_windows: flags.is_windows,
             sycl_include: flags.sycl_include.as_ref().map(|it| sources.absolute(it)),
             root: Arc::clone(&flags.root),
-            default_library: OnceLock::new(),
+            default_library: Tracked::default(),
             answers: Memo::default(),
             guesses: Memo::default(),
         }

@@ -78,9 +78,17 @@ impl Expansions {
         }
     }
 
+    pub(super) fn intern(&self, step: Expansion) -> ExpansionId {
+        *(lock(&self.ids).entry(step)).or_insert_with(|| id_at(self.all.push(step)))
+    }
+
+    pub(super) fn get(&self, id: ExpansionId) -> Option<&Expansion> {
+        self.all.get(index_of(id))
+    }
+
     /// Innermost first.
     pub(super) fn of(&self, span: Span) -> impl Iterator<Item = &Expansion> {
-        let get = |id: Option<ExpansionId>| self.all.get(index_of(id?));
+        let get = |id: Option<ExpansionId>| self.get(id?);
         std::iter::successors(get(span.expansion), move |step| get(step.parent))
     }
 }

@@ -2,12 +2,17 @@
 
 use std::borrow::Borrow;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::Tracked;
+
 /// Computes each key's value once, and holds up no other key meanwhile.
-pub(crate) struct Memo<K, V>(Mutex<FxHashMap<K, Arc<OnceLock<V>>>>);
+///
+/// A value that rests on files must be shared through this or [`Tracked`], or the cache of reports
+/// misses its changes.
+pub struct Memo<K, V>(Mutex<FxHashMap<K, Arc<Tracked<V>>>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -16,7 +21,7 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    pub(crate) fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
+    pub fn get<Q>(&self, key: &Q, compute: impl FnOnce() -> V) -> V
     where
         Q: Hash + Eq + ToOwned<Owned = K> + ?Sized,
         K: Borrow<Q>,

@@ -13,7 +13,7 @@ use path_clean::clean;
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 
 /// Why a file could not be read. The caller names the path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum LoadError {
     NotFound,
     /// A folder, a pipe or a device.
@@ -62,7 +62,7 @@ impl Identity {
 }
 
 /// One name in a folder.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entry {
     pub name: OsString,
     /// False for a link to a folder, so that no walk meets a loop.

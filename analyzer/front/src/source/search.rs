@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::memo::lock;
-use super::{Entry, FileProvider, Memo, Sources};
+use super::trail::observed;
+use super::{Entry, FileProvider, Memo, Question, Sources, Trail};
 
 /// The outward search stops short of a folder that holds more files and folders than this.
 const MAX_SEARCH_ENTRIES: usize = 250_000;
@@ -41,6 +42,21 @@ struct Folder {
 }
 
 impl FileSearch {
+    /// The hash of today's answer, as an observation would hold it.
+    pub(crate) fn answer(&self, sources: &Sources, question: &Question) -> Option<u64> {
+        let provider = sources.provider();
+        let ((), trail) = Trail::record(|| match question {
+            // The session keeps what it loads, so a report's spans fit the text that was compared.
+            Question::Contents(path) => _ = sources.load(path),
+            Question::IsFile(path) => _ = provider.is_file(path),
+            Question::Entries(folder) => drop(self.entries(sources, folder)),
+            Question::Canonical(path) => drop(provider.canonical(path)),
+            Question::AnyCase(folder, name) => drop(self.in_any_case(sources, folder, name)),
+            Question::Suffix(root, start, name) => drop(self.by_suffix(sources, root, start, name)),
+        });
+        trail.observations().last().map(|it| it.answer)
+    }
+
     /// The outer of the enclosing repository and the working directory; else `folder` itself.
     pub(crate) fn project_root(&self, sources: &Sources, folder: &Path) -> Arc<Path> {
         self.roots.get(folder, || {
@@ -69,6 +85,11 @@ impl FileSearch {
         folder: &Path,
         name: &str,
     ) -> Option<PathBuf> {
+        let question = || Question::AnyCase(folder.into(), name.into());
+        observed(question, || self.find_in_any_case(sources, folder, name))
+    }
+
+    fn find_in_any_case(&self, sources: &Sources, folder: &Path, name: &str) -> Option<PathBuf> {
         let provider = sources.provider();
         let mut path = folder.to_path_buf();
         for part in name.split('/').filter(|part| !matches!(*part, "" | ".")) {
@@ -89,6 +110,17 @@ impl FileSearch {
     /// The last resorts are a name that starts above `root`, and then another letter case.
     /// `None` also where the nearest are several with different contents.
     pub(crate) fn by_suffix(
+        &self,
+        sources: &Sources,
+        root: &Path,
+        start: &Path,
+        name: &str,
+    ) -> Option<PathBuf> {
+        let question = || Question::Suffix(root.into(), start.into(), name.into());
+        observed(question, || self.find_by_suffix(sources, root, start, name))
+    }
+
+    fn find_by_suffix(
         &self,
         sources: &Sources,
         root: &Path,

@@ -1,14 +1,13 @@
 //! All the files of one session.
 
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use path_clean::clean;
-use rustc_hash::FxHashSet;
 
-use super::encoding::Content;
-use super::expansion::{DraftExpansions, Expansion, Expansions, MacroStep};
-use super::memo::lock;
+use super::expansion::{DraftExpansions, Expansion, MacroStep};
+use super::store::Store;
+use super::trail::Recorder;
 use super::{FileId, FileProvider, LoadError, Memo, Position, SourceFile, Span};
 
 /// The files of one session, shared by its threads. A loaded file never changes.
@@ -18,10 +17,7 @@ pub struct Sources {
     provider: Box<dyn FileProvider>,
     working_directory: PathBuf,
     ids: Memo<PathBuf, Result<FileId, LoadError>>,
-    files: boxcar::Vec<SourceFile>,
-    /// Sample collections hold dozens of copies of one library.
-    contents: Mutex<FxHashSet<Arc<Content>>>,
-    expansions: Expansions,
+    pub(super) store: Arc<Store>,
 }
 
 impl Sources {
@@ -30,13 +26,24 @@ impl Sources {
         working_directory: impl Into<PathBuf>,
     ) -> Self {
         Sources {
-            provider: Box::new(provider),
+            provider: Box::new(Recorder(provider)),
             working_directory: clean(working_directory.into()),
             ids: Memo::default(),
-            files: boxcar::Vec::new(),
-            contents: Mutex::default(),
-            expansions: Expansions::default(),
+            store: Arc::default(),
         }
+    }
+
+    /// Reads every file anew. This session's spans stay valid, and an unchanged file keeps its id.
+    pub fn successor(&self, provider: impl FileProvider + 'static) -> Self {
+        Sources {
+            store: Arc::clone(&self.store),
+            ..Sources::new(provider, &self.working_directory)
+        }
+    }
+
+    /// The size of the texts that are kept only for the spans of earlier sessions.
+    pub fn outdated_bytes(&self) -> usize {
+        self.store.outdated_bytes()
     }
 
     pub fn provider(&self) -> &dyn FileProvider {
@@ -62,19 +69,7 @@ impl Sources {
     }
 
     fn add(&self, path: &Path, bytes: Vec<u8>) -> FileId {
-        let content = self.share(Content::decode(bytes));
-        let file = SourceFile::new(path.into(), self.display_path(path), content);
-        FileId(self.files.push(file) as u32)
-    }
-
-    fn share(&self, content: Content) -> Arc<Content> {
-        let content = Arc::new(content);
-        let mut contents = lock(&self.contents);
-        if let Some(equal) = contents.get(&content) {
-            return Arc::clone(equal);
-        }
-        contents.insert(Arc::clone(&content));
-        content
+        self.store.add(path, self.display_path(path), bytes)
     }
 
     /// An absolute path without `.` and `..`. Links stay, unless `..` leads out of one.
@@ -105,7 +100,7 @@ impl Sources {
     /// # Panics
     /// If `id` belongs to another session.
     pub fn file(&self, id: FileId) -> &SourceFile {
-        &self.files[id.0 as usize]
+        self.store.file(id)
     }
 
     /// The text under a span.
@@ -121,7 +116,7 @@ impl Sources {
 
     /// Where the span's first token is written: in a macro's body, if it came from one.
     pub fn spelling(&self, span: Span) -> Span {
-        let steps = self.expansions.of(span);
+        let steps = self.store.expansions.of(span);
         let mut bodies = steps.take_while(|step| step.argument.is_none());
         bodies.find_map(|step| step.place).unwrap_or(Span {
             expansion: None,
@@ -137,14 +132,14 @@ impl Sources {
                 place: expansion.place?,
             })
         };
-        let mut chain: Vec<_> = self.expansions.of(span).filter_map(step).collect();
+        let mut chain: Vec<_> = self.store.expansions.of(span).filter_map(step).collect();
         chain.reverse();
         chain
     }
 
     /// Whether the text under the span is the code itself: outside macros, or within one argument.
     pub fn is_editable(&self, span: Span) -> bool {
-        self.expansions.of(span).next().is_none_or(|step| {
+        self.store.expansions.of(span).next().is_none_or(|step| {
             let holds = |(start, end)| start <= span.start && span.end <= end;
             step.argument.is_some_and(holds)
         })
@@ -156,6 +151,6 @@ impl Sources {
         draft: &DraftExpansions,
         mut spans: impl Iterator<Item = &'a mut Span>,
     ) {
-        self.expansions.adopt(draft, &mut spans);
+        self.store.expansions.adopt(draft, &mut spans);
     }
 }

@@ -1,5 +1,7 @@
 //! Positions in source text.
 
+use serde::{Deserialize, Serialize};
+
 /// A file of one session.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub(crate) u32);
@@ -11,12 +13,15 @@ pub struct ExpansionId(pub(crate) std::num::NonZeroU32);
 /// The text that a diagnostic underlines, as byte offsets into the decoded file.
 ///
 /// Code from a macro's body has the span of the macro's use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct Span {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
     /// Set when the first token came out of a macro.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expansion: Option<ExpansionId>,
 }
 
