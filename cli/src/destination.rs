@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use syclcheck_analyzer::source::Identity;
-use syclcheck_project::{CONFIG_NAME, DATABASE_NAME, Error, is_c_family, write_atomically};
+use syclcheck_project::{CONFIG_NAMES, DATABASE_NAME, Error, is_c_family, write_atomically};
 
 use crate::output;
 
@@ -51,7 +51,7 @@ impl Destination {
         if names.iter().any(|name| is_c_family(name)) {
             return Err(self.refused("is a C or C++ file"));
         }
-        let settings = [CONFIG_NAME, DATABASE_NAME, ".gitignore"];
+        let settings = [CONFIG_NAMES, [DATABASE_NAME, ".gitignore"]].concat();
         if (names.iter()).any(|name| settings.iter().any(|file| name.ends_with(file))) {
             return Err(self.refused("is a file that syclcheck reads"));
         }

@@ -48,6 +48,7 @@ impl Input {
                 project.discover(paths, &mut failures)?
             }
         };
+        (project.absent_folders(&files)?.into_iter()).for_each(output::warning);
         Ok(Input {
             files,
             overlay: Overlay::on_disk(),

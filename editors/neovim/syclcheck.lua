@@ -3,7 +3,7 @@
 vim.lsp.config('syclcheck', {
   cmd = { 'syclcheck', 'lsp' },
   filetypes = { 'cpp' },
-  root_markers = { 'syclcheck.toml', '.git', 'compile_commands.json' },
+  root_markers = { 'syclcheck.toml', '.syclcheck.toml', '.git', 'compile_commands.json' },
   before_init = function(params)
     -- Have diagnostics pushed: Neovim 0.11 would pull them only for the buffer that was edited.
     params.capabilities.textDocument.diagnostic = nil

@@ -6,7 +6,7 @@ use lsp_types::request::{
 };
 use lsp_types::*;
 use serde_json::{Value, json};
-use syclcheck_project::{CONFIG_NAME, DATABASE_NAME};
+use syclcheck_project::{CONFIG_NAMES, DATABASE_NAME};
 
 use crate::features::markup::Markup;
 use crate::features::{actions, commands, dataflow};
@@ -175,8 +175,9 @@ impl Client {
 
 pub fn file_watchers() -> RegistrationParams {
     let code = "*.{cpp,cc,cxx,c++,cp,sycl,C,h,hpp,hh,hxx,h++,inl,ipp,tpp,tcc}";
-    let watchers = [CONFIG_NAME, DATABASE_NAME, code];
+    let watchers = CONFIG_NAMES.into_iter().chain([DATABASE_NAME, code]);
     let watchers = watchers.map(|name| json!({ "globPattern": format!("**/{name}") }));
+    let watchers = Vec::from_iter(watchers);
     RegistrationParams {
         registrations: vec![Registration {
             id: "files".into(),

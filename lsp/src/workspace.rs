@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lsp_types::Url;
-use syclcheck_project::{CONFIG_NAME, DATABASE_NAME, Error, Project};
+use syclcheck_project::{CONFIG_NAMES, DATABASE_NAME, Error, Project};
 
 use crate::disk::Stamps;
 use crate::uri;
@@ -47,7 +47,9 @@ impl Workspace {
     /// As the command line would have it, if run in the innermost folder that holds the file.
     pub fn project(&mut self, file: &Path) -> Arc<Project> {
         for folder in file.ancestors().skip(1) {
-            self.inputs.note(&folder.join(CONFIG_NAME));
+            for name in CONFIG_NAMES {
+                self.inputs.note(&folder.join(name));
+            }
             self.inputs.note(&folder.join(DATABASE_NAME));
             self.inputs.note(&folder.join("build").join(DATABASE_NAME));
         }

@@ -7,13 +7,19 @@ use syclcheck_analyzer::rules::{self, Group, Level, Rule};
 
 use crate::unknown_name;
 
-const EVERYTHING: &str = "everything";
+const SETS: [(&str, Selector); 3] = [
+    ("everything", Selector::Everything),
+    ("all", Selector::OnByDefault),
+    ("extra", Selector::OffByDefault),
+];
 
 /// A rule, a group, or all rules. The more specific sorts later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Selector {
     Everything,
+    OnByDefault,
+    OffByDefault,
     Group(Group),
     /// Its place in the registry.
     Rule(usize),
@@ -22,12 +28,14 @@ pub enum Selector {
 impl Selector {
     pub(crate) fn names() -> impl Iterator<Item = &'static str> {
         let rules = rules::all().iter().map(|rule| rule.name);
-        rules.chain(Group::ALL.map(Group::name)).chain([EVERYTHING])
+        (rules.chain(Group::ALL.map(Group::name))).chain(SETS.map(|(name, _)| name))
     }
 
     pub(crate) fn holds(self, rule: &Rule) -> bool {
         match self {
             Selector::Everything => true,
+            Selector::OnByDefault => rule.level != Level::Off,
+            Selector::OffByDefault => rule.level == Level::Off,
             Selector::Group(group) => rule.group == group,
             Selector::Rule(index) => rules::all()[index].name == rule.name,
         }
@@ -40,13 +48,11 @@ impl FromStr for Selector {
     fn from_str(name: &str) -> Result<Self, String> {
         let rule = rules::all().iter().position(|rule| rule.name == name);
         let group = Group::find(name);
+        let set = SETS.iter().find(|(own, _)| *own == name);
         (rule.map(Selector::Rule))
             .or(group.map(Selector::Group))
-            .or((name == EVERYTHING).then_some(Selector::Everything))
-            .ok_or_else(|| match name {
-                "all" | "extra" => unknown_name("rule", name, [EVERYTHING].into_iter()),
-                _ => unknown_name("rule", name, Selector::names()),
-            })
+            .or(set.map(|&(_, selector)| selector))
+            .ok_or_else(|| unknown_name("rule", name, Selector::names()))
     }
 }
 
@@ -159,6 +165,11 @@ mod tests {
             ("unused-buffer", "-Wno-copies -Werror=unused-buffer", Error),
             ("unused-buffer", "-w", Off),
             ("unused-buffer", "-w -Werror", Off),
+            ("unused-buffer", "-Wno-everything -Wall", Warning),
+            ("unused-buffer", "-Wno-all -Wextra", Off),
+            ("no-offset-violation", "-Wall -Wextra", Error),
+            ("zero-offset-argument", "-Wall", Off),
+            ("zero-offset-argument", "-Wall -Wextra", Warning),
             ("zero-offset-argument", "-Werror", Off),
             (
                 "zero-offset-argument",

@@ -1,5 +1,6 @@
 //! The settings of each file, from the flags, the nearest configuration and the compile database.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -9,9 +10,10 @@ use syclcheck_analyzer::rules::{Level, Rule};
 use syclcheck_analyzer::{BoardMemory, Options};
 
 use crate::config::Config;
-use crate::database::Database;
+use crate::database::{self, Database};
 use crate::files::{Files, lock};
-use crate::{CONFIG_NAME, DATABASE_NAME, Error, Flags, Preferences, Settings, board, levels};
+use crate::{CONFIG_NAME, CONFIG_NAMES, DATABASE_NAME, Error, Flags, Preferences};
+use crate::{board, levels};
 
 /// Reads each configuration and database once, so make a new one when they change.
 pub struct Project {
@@ -31,6 +33,7 @@ impl Project {
         let files = Files::new(working_directory.into());
         flags.settings.resolve(|path| files.absolute(path));
         flags.config = flags.config.map(|path| files.absolute(&path));
+        flags.compiler_words = database::with_absolute_paths(&flags.compiler_words, &files);
         Project {
             files,
             flags,
@@ -84,13 +87,16 @@ impl Project {
         let board = board.transpose()?;
         let devices = settings.devices.iter().map(|it| config.profiles.find(it));
         let devices: Vec<_> = devices.collect::<Result<_, _>>().map_err(Error::new)?;
-        let database = settings.compile_commands.clone();
+        let (database, added) = (
+            settings.compile_commands.clone(),
+            &self.flags.compiler_words,
+        );
         let mut layers = match database.or_else(|| self.nearest_database(&file)) {
-            Some(path) => self.database(&path)?.settings(&file, &self.files)?,
+            Some(path) => self.database(&path)?.settings(&file, added, &self.files)?,
             None => Vec::new(),
         };
         if layers.is_empty() {
-            layers.push(Settings::default());
+            layers = database::default_settings(added, &self.files)?;
         }
         let mut seen = FxHashSet::default();
         let ways = layers.iter().map(|layer| {
@@ -101,15 +107,49 @@ impl Project {
         Ok(ways.filter(|way| seen.insert(way.clone())).collect())
     }
 
+    /// The header folders that the flags or these files' configurations name, and that don't exist.
+    pub fn absent_folders(&self, files: &[PathBuf]) -> Result<BTreeSet<Error>, Error> {
+        let mut configs = Vec::new();
+        for file in files {
+            let config = self.config(file)?;
+            if !configs.iter().any(|known| Arc::ptr_eq(known, &config)) {
+                configs.push(config);
+            }
+        }
+        let configured = configs.iter().map(|it| (&it.settings, it.path.as_deref()));
+        let mut absent = BTreeSet::new();
+        for (settings, config) in configured.chain([(&self.flags.settings, None)]) {
+            for (key, flag, folders) in [
+                ("include-dir", "-I", &settings.include_dirs),
+                ("isystem", "-isystem", &settings.system_include_dirs),
+            ] {
+                let given = match config {
+                    Some(path) => format!("as `{key}` in {}", self.shown(path)),
+                    None => format!("with `{flag}`"),
+                };
+                let error = |folder| {
+                    self.files
+                        .error(folder, format!("no such folder, given {given}"))
+                };
+                absent.extend(
+                    folders
+                        .iter()
+                        .filter(|it| !it.is_dir())
+                        .map(|it| error(it.as_path())),
+                );
+            }
+        }
+        Ok(absent)
+    }
+
     /// The level of a rule's findings in a file, given by its absolute path.
     pub fn level(&self, rule: &Rule, file: &Path) -> Result<Level, Error> {
         let config = self.config(file)?;
-        let (configured, flags) = (config.level(rule, file), &self.flags.warnings);
         Ok(levels::level_of(
             rule,
-            configured,
+            config.level(rule, file).unwrap_or(rule.level),
             config.warnings_as_errors,
-            flags,
+            &self.flags.warnings,
         ))
     }
 
@@ -138,7 +178,7 @@ impl Project {
     }
 
     pub(crate) fn config(&self, file: &Path) -> Result<Arc<Config>, Error> {
-        let nearest = || nearest(&self.nearest_configs, file, &[CONFIG_NAME]);
+        let nearest = || nearest(&self.nearest_configs, file, &CONFIG_NAMES);
         match self.flags.config.clone().or_else(nearest) {
             Some(path) => {
                 (self.configs).get(&path, || Config::read(&path, &self.files).map(Arc::new))

@@ -4,7 +4,7 @@ use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::CONFIG_NAME;
+use crate::CONFIG_NAMES;
 use crate::files::Files;
 
 /// Where GitHub and GitLab put a checkout, which may be an archive without `.git`.
@@ -23,7 +23,7 @@ impl ReportRoot {
             .or_else(|| repository(common))
             .or_else(|| repository(working_directory).filter(holds_a_file))
             .or_else(|| checkout(&real_common))
-            .or_else(|| nearest_with(&real_common, CONFIG_NAME).map(Path::to_path_buf));
+            .or_else(|| configured(&real_common));
         ReportRoot(Files::new(root.unwrap_or_else(|| working_directory.into())))
     }
 
@@ -70,6 +70,11 @@ fn real(path: &Path) -> PathBuf {
     resolved
         .filter(|_| cfg!(unix))
         .unwrap_or_else(|| path.into())
+}
+
+fn configured(folder: &Path) -> Option<PathBuf> {
+    let has_config = |folder: &&Path| CONFIG_NAMES.iter().any(|it| folder.join(it).exists());
+    folder.ancestors().find(has_config).map(Path::to_path_buf)
 }
 
 fn nearest_with<'a>(folder: &'a Path, name: &str) -> Option<&'a Path> {

@@ -15,6 +15,8 @@ use crate::WarningFlag;
 #[derive(Clone, Debug, Default)]
 pub struct Flags {
     pub settings: Settings,
+    /// The words of other compiler flags, which are added to each file's compile command.
+    pub compiler_words: Vec<String>,
     /// Used for every file, instead of the nearest configuration.
     pub config: Option<PathBuf>,
     /// In command-line order.

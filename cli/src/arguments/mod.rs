@@ -3,7 +3,9 @@
 mod clang_style;
 mod project;
 
-use clap::{Parser, Subcommand};
+use std::path::Path;
+
+use clap::{CommandFactory, Parser, Subcommand};
 use syclcheck_project::Error;
 
 use crate::{check, codegen, graph, lsp, metadata, transfers};
@@ -70,8 +72,31 @@ pub enum Command {
     Graph(graph::Arguments),
 }
 
+/// The default subcommand would take the word for a path.
+fn refuse_misspelt_subcommand(word: &str) -> Result<(), Error> {
+    const LEAST_LIKENESS: f64 = 0.8;
+    let is_name = word.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if !is_name || word == "help" || Command::has_subcommand(word) || Path::new(word).exists() {
+        return Ok(());
+    }
+    let command = Cli::command();
+    let names = command.get_subcommands().map(|it| it.get_name());
+    let likeness = |name: &&str| strsim::jaro_winkler(&word.to_lowercase(), name);
+    let nearest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest.filter(|name| likeness(name) >= LEAST_LIKENESS) {
+        Some(name) => Err(Error::new(format!(
+            "{word}: no such file, folder or subcommand; the nearest subcommand is `{name}`"
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// Ends the process after `--help`, `--version` or a wrong call.
 pub fn parse() -> Result<Command, Error> {
-    let cli = Cli::parse_from(clang_style::translate(std::env::args_os())?);
+    let words = Vec::from_iter(std::env::args_os());
+    if let Some(first) = words.get(1).and_then(|word| word.to_str()) {
+        refuse_misspelt_subcommand(first)?;
+    }
+    let cli = Cli::parse_from(clang_style::translate(words)?);
     Ok(cli.command.unwrap_or(Command::Check(cli.check)))
 }

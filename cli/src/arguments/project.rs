@@ -31,6 +31,9 @@ pub struct ProjectArguments {
     /// The C++ standard, such as c++20 (also -std=)
     #[arg(long, value_name = "STANDARD", help_heading = COMPILER)]
     std: Option<String>,
+    /// Add a word to the compile command; flags such as -O2 and -fsycl, and any after --, need no prefix
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true, help_heading = COMPILER)]
+    extra_arg: Vec<String>,
     /// A compile_commands.json or its folder [default: found in parents and their build/]
     #[arg(short = 'p', long, value_name = "PATH", help_heading = COMPILER)]
     compile_commands: Option<PathBuf>,
@@ -58,7 +61,7 @@ pub struct ProjectArguments {
     #[arg(long, value_name = "BYTES", help_heading = DEVICE)]
     base_alignment: Option<NonZeroU64>,
 
-    /// -WRULE, -Wno-RULE, -Werror, -Werror=RULE or -Wno-error=RULE; a group works as a rule
+    /// -WRULE, -Wno-RULE, -Werror, -Werror=RULE or -Wno-error=RULE; a group, all and extra work as rules
     #[arg(short = 'W', value_name = "RULE", help_heading = RULES)]
     warnings: Vec<WarningFlag>,
     /// Report no warnings
@@ -106,6 +109,7 @@ impl ProjectArguments {
                 compile_commands: database.or_else(|| self.compile_commands.clone()),
                 command: None,
             },
+            compiler_words: self.extra_arg.clone(),
             config: self.config.clone(),
             warnings: self.warnings.iter().copied().chain(no_warnings).collect(),
             force_exclude: self.force_exclude,

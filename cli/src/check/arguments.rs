@@ -36,6 +36,9 @@ pub struct Arguments {
     /// Check again whenever a file changes
     #[arg(long, conflicts_with_all = ["stdin_filename", "write_baseline"])]
     pub watch: bool,
+    /// Print the flags and rule levels of this file, with where each came from, and check nothing
+    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    pub show_settings: Option<PathBuf>,
     /// The path that standard input stands for
     #[arg(long, value_name = "PATH")]
     pub stdin_filename: Option<PathBuf>,

@@ -3,6 +3,7 @@
 mod arguments;
 mod diff;
 mod fixing;
+mod settings;
 mod watch;
 
 use std::io::IsTerminal;
@@ -31,6 +32,9 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         return watch::run(arguments);
     }
     let project = arguments.project.open()?;
+    if let Some(file) = &arguments.show_settings {
+        return settings::show(&project, file);
+    }
     let (status, checked) = Check::new(arguments, &project)?.run()?;
     // The process ends next, which frees it sooner.
     let _ = ManuallyDrop::new(checked);

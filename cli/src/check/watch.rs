@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use syclcheck_project::{
-    CONFIG_NAME, DATABASE_NAME, Error, Project, holding_signals, is_header, is_source,
+    CONFIG_NAMES, DATABASE_NAME, Error, Project, holding_signals, is_header, is_source,
 };
 
 use super::{Arguments, Check};
@@ -189,7 +189,8 @@ fn check_once(arguments: &Arguments, folder: &Path) -> Result<BTreeSet<PathBuf>,
 
 fn matters(event: &Event, read: &BTreeSet<PathBuf>) -> bool {
     let is_input = |path: &PathBuf| {
-        let is_setting = [CONFIG_NAME, DATABASE_NAME, ".gitignore"]
+        let is_setting = [CONFIG_NAMES, [DATABASE_NAME, ".gitignore"]]
+            .as_flattened()
             .iter()
             .any(|name| path.ends_with(name));
         // A folder that comes or goes brings no events for its files.

@@ -6,6 +6,7 @@ mod databases;
 #[cfg(unix)]
 mod depfile;
 mod fixes;
+mod habits;
 #[cfg(target_os = "linux")]
 mod instances;
 mod limits;

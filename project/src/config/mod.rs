@@ -18,6 +18,8 @@ pub use format::Format;
 use format::{ConfigFile, RuleLevels, RuntimeName};
 
 pub const CONFIG_NAME: &str = "syclcheck.toml";
+/// Where a folder holds both, the first is used.
+pub const CONFIG_NAMES: [&str; 2] = [CONFIG_NAME, ".syclcheck.toml"];
 const LIMIT_MIB: u64 = 1;
 const MAX_PATTERNS: usize = 1000;
 const MAX_PATTERN_BYTES: usize = 1000;
@@ -35,6 +37,7 @@ pub struct Preferences {
 
 #[derive(Default)]
 pub(crate) struct Config {
+    pub path: Option<PathBuf>,
     /// Its paths and patterns start here. `None` stands for no file.
     pub folder: Option<PathBuf>,
     pub settings: Settings,
@@ -51,10 +54,14 @@ impl Config {
     pub fn read(path: &Path, files: &Files) -> Result<Config, Error> {
         let text = files.text(path, LIMIT_MIB)?;
         let folder = path.parent().unwrap_or(path);
-        Config::parse(&text, folder, files).map_err(|(offset, message)| {
+        let config = Config::parse(&text, folder, files).map_err(|(offset, message)| {
             let before = text.bytes().take(offset);
             let line = before.filter(|&byte| byte == b'\n').count() + 1;
             files.error(path, message).at_line(line)
+        })?;
+        Ok(Config {
+            path: Some(path.into()),
+            ..config
         })
     }
 
@@ -94,6 +101,7 @@ impl Config {
         let overrides = (file.overrides.into_iter())
             .map(|entry| Ok((Patterns::new(folder, &entry.paths)?, entry.rules)));
         Ok(Config {
+            path: None,
             folder: Some(folder.to_path_buf()),
             settings,
             preferences: Preferences {
@@ -118,7 +126,7 @@ impl Config {
     }
 
     /// The last matching override wins, and within one table the most specific name.
-    pub fn level(&self, rule: &Rule, file: &Path) -> Level {
+    pub fn level(&self, rule: &Rule, file: &Path) -> Option<Level> {
         let overrides = (self.overrides.iter().rev())
             .filter(|(paths, _)| paths.matches(file, false))
             .map(|(_, rules)| rules);
@@ -126,7 +134,7 @@ impl Config {
             .chain([&self.rules])
             .flat_map(|table| table.0.iter().rev());
         let entry = entries.find(|(selector, _)| selector.holds(rule));
-        entry.map_or(rule.level, |(_, &level)| level.into())
+        entry.map(|(_, &level)| level.into())
     }
 }
 

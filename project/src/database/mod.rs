@@ -17,6 +17,8 @@ use syclcheck_analyzer::preprocess::Implementation;
 use crate::files::Files;
 use crate::{Error, Settings};
 
+pub use command::flag_takes_next_word;
+
 pub const DATABASE_NAME: &str = "compile_commands.json";
 const LIMIT_MIB: u64 = 128;
 const MAX_COMMANDS_PER_FILE: usize = 1000;
@@ -32,6 +34,17 @@ struct Entry {
 }
 
 impl Entry {
+    fn settings(&self, added: &[String], files: &Files) -> Result<Vec<Settings>, String> {
+        let absolute = |path: &Path| files.absolute(&self.directory.join(path));
+        let ways = command::read(&words::of(self, added, files)?, &absolute)?;
+        let layer = |way: command::Way| Settings {
+            command: Some(Arc::new(way.command)),
+            target: way.target,
+            ..Settings::default()
+        };
+        Ok(ways.into_iter().map(layer).collect())
+    }
+
     fn is_of_cmake_target(&self, target: &str) -> bool {
         let folders = [
             format!("CMakeFiles/{target}.dir/"),
@@ -92,8 +105,21 @@ impl Database {
         self.entries.iter().map(|entry| entry.file.as_path())
     }
 
-    /// One layer for each way that the file is compiled.
-    pub fn settings(&self, file: &Path, files: &Files) -> Result<Vec<Settings>, Error> {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn lists(&self, file: &Path) -> bool {
+        !self.entries_of(file).is_empty()
+    }
+
+    /// One layer for each way that the file is compiled, with the `added` words in each command.
+    pub fn settings(
+        &self,
+        file: &Path,
+        added: &[String],
+        files: &Files,
+    ) -> Result<Vec<Settings>, Error> {
         let entries = self.entries_of(file);
         if entries.len() > MAX_COMMANDS_PER_FILE {
             let file = files.shown(file);
@@ -104,13 +130,13 @@ impl Database {
         }
         let mut ways = Vec::new();
         for entry in entries {
-            ways.extend(self.settings_of(entry, files)?);
+            ways.extend(self.settings_of(entry, added, files)?);
         }
         if ways.is_empty()
             && let Some(neighbour) = self.neighbour(file)
         {
-            let borrowed = self.settings_of(neighbour, files).unwrap_or_default();
-            let command = borrowed.into_iter().find_map(|settings| settings.command);
+            let borrowed = self.settings_of(neighbour, added, files);
+            let command = borrowed.into_iter().flatten().find_map(|it| it.command);
             ways.extend(command.map(|command| Settings {
                 command: Some(Arc::new(lent(&command))),
                 ..Settings::default()
@@ -161,20 +187,37 @@ impl Database {
         })
     }
 
-    fn settings_of(&self, entry: &Entry, files: &Files) -> Result<Vec<Settings>, Error> {
-        let absolute = |path: &Path| files.absolute(&entry.directory.join(path));
-        let ways = words::of(entry, files).and_then(|words| command::read(&words, &absolute));
-        let ways = ways.map_err(|cause| {
+    fn settings_of(
+        &self,
+        entry: &Entry,
+        added: &[String],
+        files: &Files,
+    ) -> Result<Vec<Settings>, Error> {
+        entry.settings(added, files).map_err(|cause| {
             let message = format!("the entry of {}: {cause}", files.shown(&entry.file));
             files.error(&self.path, message)
-        })?;
-        let layer = |way: command::Way| Settings {
-            command: Some(Arc::new(way.command)),
-            target: way.target,
-            ..Settings::default()
-        };
-        Ok(ways.into_iter().map(layer).collect())
+        })
     }
+}
+
+/// The layers of a file that no database speaks for: `icpx -fsycl` with the `added` words.
+pub(crate) fn default_settings(added: &[String], files: &Files) -> Result<Vec<Settings>, Error> {
+    if added.is_empty() {
+        return Ok(vec![Settings::default()]);
+    }
+    let entry = Entry {
+        directory: files.working_directory().into(),
+        file: PathBuf::new(),
+        command: Some("icpx -fsycl".into()),
+        arguments: None,
+    };
+    let settings = entry.settings(added, files);
+    settings.map_err(|cause| Error::new(format!("the compiler flags: {cause}")))
+}
+
+/// Words that mean the same in any entry's folder.
+pub(crate) fn with_absolute_paths(words: &[String], files: &Files) -> Vec<String> {
+    command::with_paths(words, &|path| files.absolute(path))
 }
 
 /// What a file with no entry takes from a neighbour's. Its `-D` flags and targets would be a guess,

@@ -22,7 +22,7 @@ pub(super) struct Words {
     pub unseen: Option<String>,
 }
 
-pub(super) fn of(entry: &Entry, files: &Files) -> Result<Words, String> {
+pub(super) fn of(entry: &Entry, added: &[String], files: &Files) -> Result<Words, String> {
     let words = match (&entry.arguments, &entry.command) {
         (Some(words), _) => words.clone(),
         (None, Some(command)) => split(command, &entry.directory)?,
@@ -38,7 +38,13 @@ pub(super) fn of(entry: &Entry, files: &Files) -> Result<Words, String> {
         files_read: 0,
         unseen: None,
     };
-    let given = reader.with_response_files(own.collect())?;
+    let mut given = reader.with_response_files(own.collect())?;
+    // Only file names follow `--`.
+    let end = given
+        .iter()
+        .position(|word| word == "--")
+        .unwrap_or(given.len());
+    given.splice(end..end, reader.with_response_files(added.to_vec())?);
     let mut arguments = reader.configurations(&given)?;
     // An absolute path can look like `/D...`.
     arguments.extend(

@@ -1,5 +1,7 @@
 //! A command's words as flags, each under one name whatever its spelling.
 
+use std::path::{Path, PathBuf};
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Flag {
     pub name: String,
@@ -94,6 +96,33 @@ impl Flags {
         let last = self.0.iter().rfind(|flag| flag.is(on) || flag.is(off));
         last.map(|flag| flag.is(on))
     }
+}
+
+/// Whether the word is a compiler's flag whose value is the next word.
+pub fn flag_takes_next_word(word: &str) -> bool {
+    let mut rest = std::iter::once("");
+    read_one(word, &mut rest);
+    rest.next().is_none()
+}
+
+/// The words, with `change` applied to each file or folder that they name.
+pub(crate) fn with_paths(words: &[String], change: &dyn Fn(&Path) -> PathBuf) -> Vec<String> {
+    const WITH_PATH: &str = "-iquote -idirafter -cxx-isystem -imacros -isysroot --sysroot";
+    let changed = |path: &str| change(Path::new(path)).to_string_lossy().into_owned();
+    let mut words = words.iter().map(String::as_str);
+    let mut all = Vec::new();
+    while let Some(word) = words.next() {
+        let value = flag_takes_next_word(word).then(|| words.next()).flatten();
+        match (
+            read_one(word, &mut value.into_iter()),
+            word.strip_prefix('@'),
+        ) {
+            (Some(flag), _) if flag.is(WITH_PATH) => all.extend([flag.name, changed(&flag.value)]),
+            (_, Some(response_file)) => all.push(format!("@{}", changed(response_file))),
+            _ => all.extend([word].into_iter().chain(value).map(String::from)),
+        }
+    }
+    all
 }
 
 /// `None` for a word that is no flag.

@@ -23,6 +23,8 @@ use super::driver::Driver;
 use super::words::Words;
 use devices::Device;
 use flags::Flags;
+pub use flags::flag_takes_next_word;
+pub(super) use flags::with_paths;
 use implied::Implied;
 use platform::Platform;
 

@@ -13,7 +13,7 @@ fn ways(command: &str) -> Vec<Way> {
         command: Some(command.into()),
         arguments: None,
     };
-    let words = words::of(&entry, &Files::new("/nowhere".into())).unwrap();
+    let words = words::of(&entry, &[], &Files::new("/nowhere".into())).unwrap();
     read(&words, &Path::to_path_buf).unwrap()
 }
 
