@@ -12,7 +12,7 @@ mod session;
 pub use report::*;
 pub use session::Session;
 pub use syclcheck_checks::{Diagnostic, Edit, Fix, Label, insights, rules, transfers};
-pub use syclcheck_engine::{KernelGap, KernelReport, STACK_BYTES};
+pub use syclcheck_engine::{KernelGap, KernelReport, STACK_BYTES, check_description};
 pub use syclcheck_front::options::*;
 pub use syclcheck_front::{command, data_model, preprocess, source};
 pub use syclcheck_graph::{CommandPlace, Skipped, Verdict};

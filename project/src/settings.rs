@@ -43,6 +43,8 @@ pub struct Settings {
     /// The names of profiles.
     pub devices: Vec<String>,
     pub compile_commands: Option<PathBuf>,
+    /// Only a configuration gives any.
+    pub functions: Vec<syclcheck_analyzer::DescribedFunction>,
     /// Only a compile database gives one.
     pub command: Option<Arc<Command>>,
 }
@@ -67,6 +69,7 @@ impl Settings {
                 false => above.devices,
             },
             compile_commands: above.compile_commands.or(below.compile_commands),
+            functions: [above.functions, below.functions].concat(),
             command: above.command.or(below.command),
         }
     }
@@ -111,6 +114,7 @@ impl Settings {
             base_alignment: (self.base_alignment).map_or(defaults.base_alignment, NonZeroU64::get),
             board_memories,
             devices,
+            functions: self.functions,
             ..defaults
         }
     }

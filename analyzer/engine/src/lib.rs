@@ -12,5 +12,6 @@ mod sema;
 mod signature;
 
 pub use eval::Evaluator;
+pub use eval::described::check_description;
 pub use ledger::{Cancel, STACK_BYTES};
 pub use signature::{KernelGap, KernelReport, Signatures, Surroundings};

@@ -32,6 +32,8 @@ pub struct Options {
     pub assumptions: Vec<(String, i64)>,
     /// The command line of `main` for its plan, without the program's name.
     pub arguments: Option<Vec<String>>,
+    /// What the user says of functions, in place of their bodies.
+    pub functions: Vec<DescribedFunction>,
     /// Also work out the transfer plans.
     pub transfers: bool,
     /// Also describe each buffer and accessor, for an editor.
@@ -75,6 +77,7 @@ impl Default for Options {
             devices: Vec::new(),
             assumptions: Vec::new(),
             arguments: None,
+            functions: Vec::new(),
             transfers: false,
             all_kernels: false,
             insights: false,
@@ -82,6 +85,16 @@ impl Default for Options {
             idle_rules: Vec::new(),
         }
     }
+}
+
+/// One overload, in the words of docs/libraries.md.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct DescribedFunction {
+    /// Qualified, without a leading `::`.
+    pub name: String,
+    pub arguments: String,
+    pub returns: String,
+    pub waits: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

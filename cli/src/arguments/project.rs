@@ -107,6 +107,7 @@ impl ProjectArguments {
                 board_spec: self.board_spec.clone(),
                 devices: self.device.clone(),
                 compile_commands: database.or_else(|| self.compile_commands.clone()),
+                functions: Vec::new(),
                 command: None,
             },
             compiler_words: self.extra_arg.clone(),

@@ -48,6 +48,8 @@ pub(super) struct ConfigFile {
     pub devices: BTreeMap<String, Profile>,
     /// The alignment in bytes that the device needs of a sub-buffer's origin.
     pub base_alignment: Option<NonZeroU64>,
+    /// What functions do whose bodies are missing, or are not to be read.
+    pub functions: Vec<super::functions::FunctionEntry>,
     /// Files and folders to leave out, in the syntax of .gitignore.
     #[cfg_attr(test, schemars(with = "Vec<String>"))]
     pub exclude: Vec<Spanned<String>>,

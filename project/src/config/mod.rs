@@ -2,6 +2,7 @@
 
 mod devices;
 mod format;
+mod functions;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -95,6 +96,8 @@ impl Config {
             board_spec: file.board_spec,
             devices: file.device.into_iter().map(Spanned::into_inner).collect(),
             compile_commands: file.compile_commands,
+            functions: (file.functions.into_iter().map(|it| it.checked()))
+                .collect::<Result<_, _>>()?,
             command: None,
         };
         settings.resolve(absolute);

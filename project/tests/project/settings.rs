@@ -23,6 +23,29 @@ fn error(tree: &Tree) -> String {
 }
 
 #[test]
+fn a_wrong_description_of_a_function_is_told_with_its_line() {
+    for (entry, parts) in [
+        (
+            "name = 'send<int>'\narguments = 'read'",
+            [":2", "is not a function's name"],
+        ),
+        (
+            "name = 'send'\narguments = 'raed'",
+            [":3", "`raed` is not a role"],
+        ),
+        (
+            "name = 'send'\narguments = 'to from'",
+            ["`send`", "a copy or fill needs"],
+        ),
+        ("name = 'send'", ["syclcheck.toml", "arguments"]),
+    ] {
+        let tree = Tree::new(&[("syclcheck.toml", &format!("[[functions]]\n{entry}"))]);
+        let error = error(&tree);
+        assert!(parts.iter().all(|it| error.contains(it)), "{error}");
+    }
+}
+
+#[test]
 fn flags_win_over_the_configuration_and_that_over_the_database() {
     let database = json!([{"directory": ".", "file": "../a.cpp", "command": "icpx -Idb -DX=db -std=c++14 -fintelfpga"}]);
     let tree = Tree::new(&[

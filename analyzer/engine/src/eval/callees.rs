@@ -131,6 +131,17 @@ impl<'a> Evaluator<'a> {
             && !matches!(name.root, NameRoot::Type(_))
     }
 
+    /// Whether the name lies in the namespace of oneMKL, oneMath or oneDPL.
+    pub(super) fn is_in_oneapi(&mut self, name: &'a Name) -> bool {
+        let scope = self.scope;
+        (1..name.segments.len()).any(|count| {
+            name.segments[count - 1].arguments.is_none()
+                && matches!(self.sema().lookup_qualifier(name, count, scope), Entity::Namespace(id)
+                    if matches!(self.sema.scopes.kind(id), ScopeKind::Namespace { library: Some(path), .. }
+                        if path.starts_with("oneapi::")))
+        })
+    }
+
     /// The visible functions, and those found through the arguments' classes and namespaces.
     pub(super) fn with_associated(
         &mut self,

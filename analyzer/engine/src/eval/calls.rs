@@ -123,6 +123,10 @@ impl<'a> Evaluator<'a> {
         );
         let explicit = explicit.as_deref();
         if matches!(entity, Entity::Unknown) {
+            let path = name.segments.iter().rev().map(|it| it.identifier);
+            if let Some(result) = self.call_described(path, explicit, &operands, &site) {
+                return result;
+            }
             self.skip_if_unread_macro(name);
         }
         let functions = self.callable_functions(&entity, name, &operands);
@@ -154,6 +158,9 @@ impl<'a> Evaluator<'a> {
                 if self.needs_class_conversion(&functions, explicit, &operands) =>
             {
                 self.models().call_library(item, explicit, &operands, &site)
+            }
+            (Resolution::NoneViable, None, Entity::Unknown) if self.is_in_oneapi(name) => {
+                (self.models()).call_undescribed(&name.last(), &operands, site.span)
             }
             (Resolution::NoneViable, None, Entity::Unknown)
                 if self.is_in_unread_namespace(name) =>
@@ -265,6 +272,17 @@ impl<'a> Evaluator<'a> {
             && let Some(result) = concrete.call_undeclared(&name, is_closed, operands, span)
         {
             return result;
+        }
+        self.machine.blind_spots.has_unread_name |= self.misses_headers;
+        // Only a system header can declare it, and so it is of C unless it is one of these.
+        if self.has_read_all(&name)
+            && !super::unseen::is_macro_like(&name)
+            && !matches!(
+                &*name,
+                "advance" | "exchange" | "ref" | "align" | "bind" | "swap"
+            )
+        {
+            return self.models().call_undescribed(&name, operands, span);
         }
         self.machine.emit(Event::UnseenWork, span);
         self.unknown_call(&name, operands, Type::UNKNOWN, span)

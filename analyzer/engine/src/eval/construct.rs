@@ -7,7 +7,7 @@ use syclcheck_graph::{Event, RegionKind};
 
 use super::Evaluator;
 use crate::ledger::Metered;
-use crate::machine::value::{CellId, Operand, Place, Value};
+use crate::machine::value::{CellId, Form, Operand, Place, Value};
 use crate::models::CallSite;
 use crate::sema::overload::Resolution;
 use crate::sema::types::{Type, TypeKind};
@@ -102,7 +102,16 @@ impl<'a> Evaluator<'a> {
 
     /// `T(operands)` or `T{operands}`.
     pub fn construct(&mut self, ty: Type, operands: &[Operand], site: &CallSite<'a>) -> Value {
+        let mode = self.machine.mode;
         match (self.sema.types.kind(ty), operands) {
+            // A string literal has no memory that the array could copy.
+            (TypeKind::Array(..), [text])
+                if text.form == Form::Value(Value::Empty)
+                    && mode.is_live()
+                    && !mode.constant_required =>
+            {
+                self.construct_array(ty, Some(operands), site.span)
+            }
             (_, [only]) if only.ty.unqualified() == ty.unqualified() && !ty.is_unknown() => {
                 self.take(only)
             }

@@ -1,21 +1,22 @@
 //! Whether a call is followed into its body, and what it does where it is not.
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::FunctionBody;
+use syclcheck_front::syntax::ast::{FunctionBody, Symbol};
 use syclcheck_graph::Event;
 
-use super::Evaluator;
+use super::{Evaluator, described};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
 use crate::machine::value::{Operand, Value};
-use crate::sema::entities::{Callee, Certainty, InstanceId};
-use crate::sema::types::{Type, TypeKind};
+use crate::models::CallSite;
+use crate::sema::entities::{Callee, Certainty, FunctionId, InstanceId};
+use crate::sema::types::{Argument, Type, TypeKind};
 
 /// How many calls of one function may be under way at once, outside constant expressions.
 pub(super) const MAX_RECURSION: u32 = 2;
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
     pub(super) fn should_follow(
         &mut self,
         instance: InstanceId,
@@ -113,6 +114,55 @@ impl Evaluator<'_> {
             && !mode.constant_required
             && !self.may_launch(&[self.sema.entities[id].syntax.name.last()])
             && !operands.iter().any(is_code)
+    }
+
+    /// A call of a function that syclcheck.toml describes. `path` has its innermost name first.
+    pub(super) fn call_described(
+        &mut self,
+        path: impl Iterator<Item = Symbol> + Clone,
+        explicit: Option<&[Argument]>,
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Option<Operand> {
+        let (name, options) = (path.clone().next()?, self.options);
+        let overloads = described::overloads(&options.functions, path);
+        let explicit = explicit.unwrap_or_default();
+        (self.models()).call_summarized(&name, &overloads, explicit, operands, site)
+    }
+
+    /// The same for one that is declared. Its body is still compiled, and gets a run of its own.
+    pub(super) fn replace_by_description(
+        &mut self,
+        id: FunctionId,
+        instance: InstanceId,
+        this: Option<&Operand>,
+        operands: &[Operand],
+        span: Span,
+    ) -> Option<Operand> {
+        if self.options.functions.is_empty() || !self.machine.mode.is_live() {
+            return None;
+        }
+        let path = described::path_of(&self.sema, id);
+        let operands = Vec::from_iter(this.into_iter().chain(operands).cloned());
+        let arguments = self.sema.entities[instance].arguments.clone();
+        let site = CallSite::at(span);
+        let result =
+            self.call_described(path.iter().copied(), Some(&arguments), &operands, &site)?;
+        self.launches.has_hidden |= self.may_launch(&path[..1]);
+        Some(result)
+    }
+
+    /// What a description gives, with the type that the function declares.
+    pub(super) fn as_declared(&mut self, given: Operand, declared: Type) -> Operand {
+        let span = given.span;
+        match declared.is_unknown() {
+            true => given,
+            false if given.ty.is_unknown() => self.machine().unknown_result(declared, span),
+            false => {
+                let value = self.convert(&given, declared);
+                self.machine().returned(declared, value, span)
+            }
+        }
     }
 
     /// A call whose body isn't run: its parameters' types say what it may do.

@@ -77,6 +77,12 @@ impl<'a> Evaluator<'a> {
                     && operands.iter().all(|it| self.machine.is_concrete(it)));
         let result = self.declared_result(instance);
         self.note_call(instance, result.is_none());
+        if let (Callee::Function(id), Some(result), false) = (chosen.callee, result, computes)
+            && let Some(value) =
+                self.replace_by_description(id, instance, receiver.as_ref(), &operands, span)
+        {
+            return self.as_declared(value, result);
+        }
         if !self.should_follow(instance, computes, result.is_none(), span) {
             return self.skip_call(instance, receiver.as_ref(), &operands, span);
         }

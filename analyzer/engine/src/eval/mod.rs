@@ -12,6 +12,7 @@ mod class_deduction;
 mod constants;
 mod construct;
 mod convert;
+pub mod described;
 mod device_needs;
 mod evaluator;
 mod exceptions;

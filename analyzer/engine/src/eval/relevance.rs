@@ -28,6 +28,10 @@ const OTHER_WORK: &[&str] = &[
     "malloc_host",
     "malloc_shared",
     "buffer_location",
+    "dpct",
+    "syclcompat",
+    "mkl",
+    "dpl",
 ];
 
 /// Each alias is compared with them all.
@@ -42,7 +46,8 @@ pub struct Relevance {
 }
 
 impl Relevance {
-    pub fn of(unit: &ast::Unit) -> Relevance {
+    /// `known` names the functions that hold a command, or that the user describes.
+    pub fn of(unit: &ast::Unit, known: impl Iterator<Item = Symbol>) -> Relevance {
         let mut functions = Vec::new();
         for declaration in &unit.declarations {
             collect_functions(declaration, &mut functions);
@@ -53,6 +58,7 @@ impl Relevance {
         for declaration in &unit.declarations {
             add_aliases(declaration, &mut work);
         }
+        work.extend(known);
         let callers = callers_by_name(&functions, &work);
         let receivers = functions.iter().filter(|function| takes_sycl(function));
         work.extend(receivers.map(|function| function.name.last()));

@@ -91,7 +91,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn declare_unit(&mut self, unit: &'a ast::Unit) {
-        self.relevance = Relevance::of(unit);
+        let described = self.options.functions.iter();
+        let described = described.filter_map(|it| it.name.rsplit("::").next().map(Symbol::from));
+        self.relevance = Relevance::of(unit, self.census.functions().chain(described));
         self.instantiation.launchers = Launchers::of(unit);
         self.attributes = unit
             .attributes

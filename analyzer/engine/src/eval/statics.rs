@@ -122,7 +122,7 @@ impl<'a> Evaluator<'a> {
             self.machine.regions.len(),
             self.machine.graph.buffers.len(),
         );
-        let queues = self.machine.graph.queues.len();
+        let (queues, own_queue) = (self.machine.graph.queues.len(), self.machine.kept.own_queue);
         let (command, call) = (self.machine.command.take(), self.machine.call.take());
         let (mode, this) = (self.machine.mode, self.frame.this.take());
         // It is initialised once, wherever it is first named.
@@ -140,6 +140,7 @@ impl<'a> Evaluator<'a> {
         });
         (self.machine.command, self.machine.call) = (command, call);
         (self.machine.mode, self.frame.this) = (mode, this);
+        self.machine.kept.own_queue = own_queue;
         self.make_external(regions, buffers, ty);
         self.machine.graph.queues[queues..]
             .iter_mut()
@@ -186,6 +187,7 @@ impl<'a> Evaluator<'a> {
             Value::Container(region)
                 if !keeps_value && self.sema.types.library_class(ty) != Some(Class::Vector) =>
             {
+                self.machine.regions[region.0].is_given = true;
                 self.machine.store[self.machine.regions[region.0].contents].value = Value::Unknown;
             }
             _ if !keeps_value => self.machine.store[cell].value = Value::Unknown,

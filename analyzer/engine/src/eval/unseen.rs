@@ -190,6 +190,7 @@ impl Evaluator<'_> {
                 "may be a macro of a missing header, so all that is in scope counts as unknown";
             self.ledger
                 .note_call(name.span, || format!("`{}` {reason}", name.last()));
+            self.machine.blind_spots.has_unread_name = true;
             self.skip_unread_text(name.span);
         }
     }

@@ -9,7 +9,7 @@ use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::UsmKind;
 
 use super::effects::{Description, Returns, takes};
-use super::{standard, sycl};
+use super::{Words, compat, mpi, oneapi, standard, sycl};
 
 /// A namespace, what the names mean, and the names, separated by spaces.
 pub(super) type Row = (&'static str, Kind, &'static str);
@@ -33,6 +33,10 @@ impl Item {
         self.namespace.starts_with("sycl")
     }
 
+    pub fn is_toolkit(&self) -> bool {
+        is_toolkit(self.namespace)
+    }
+
     /// Of an enumeration. `std::byte` is one, although its operators are modelled as a class's.
     pub fn underlying_type(&self) -> Option<Builtin> {
         match self.kind {
@@ -40,6 +44,15 @@ impl Item {
             _ => (self.path() == "std::byte").then_some(Builtin::UnsignedChar),
         }
     }
+}
+
+/// Whether the namespace is of a library that is built on SYCL. The tables list only some of its
+/// names, and a project may have its own copy.
+pub fn is_toolkit(path: &str) -> bool {
+    matches!(
+        path.split("::").next(),
+        Some("dpct" | "syclcompat" | "oneapi")
+    )
 }
 
 impl PartialEq for Item {
@@ -68,6 +81,8 @@ pub enum Kind {
     Class(Class),
     /// `global_ptr<T>` and its kin: a `multi_ptr` to this enumerator of `address_space`.
     PointerAlias(i64),
+    /// An alias of a pointer to the class at this path.
+    PointerTo(&'static str),
     /// A constant object of the class at this path. Template arguments pass on to the class.
     Object(&'static str),
     Function(Function),
@@ -113,6 +128,10 @@ pub enum Class {
     LaunchConfig,
     UsmAllocator,
     Pipe,
+    /// A device policy of oneDPL.
+    Policy,
+    /// `global_memory<T, Dimensions>` of dpct, and its kin.
+    DeviceMemory(UsmKind),
     /// `command_graph`, which records a queue's commands in place of running them.
     CommandGraph,
     /// Intel's `ac_int<Width, Signed>` and `ac_fixed<Width, Integer, Signed, ..>`.
@@ -145,6 +164,8 @@ pub enum Class {
 pub enum Function {
     /// It needs no model.
     Described(Description),
+    /// Of a library that is built on SYCL, or MPI: each overload, in the words of `summary.rs`.
+    Summarized(&'static [Words<'static>]),
     /// `printf` and its kin, whose format says what is done with each argument.
     Print(Output),
     /// `get_pointer_type`.
@@ -169,6 +190,8 @@ pub enum Function {
     /// `malloc` and `aligned_alloc`: of C, or of SYCL where they are given a queue or context.
     Allocate(Allocator),
     AllocateZeroed,
+    /// `posix_memalign`.
+    AllocateInto,
     Free,
     CopyBytes,
     SetBytes,
@@ -206,6 +229,9 @@ pub struct Allocator {
 }
 
 impl Allocator {
+    /// `malloc`.
+    pub const HOST: Allocator = Allocator::of(None);
+
     pub(super) const fn of(kind: Option<UsmKind>) -> Self {
         Allocator {
             kind,
@@ -240,11 +266,22 @@ pub(super) const fn by_reference(arguments: &'static str, returns: Returns) -> K
     ))
 }
 
+pub(super) const fn summarized(overloads: &'static [Words<'static>]) -> Kind {
+    Kind::Function(Function::Summarized(overloads))
+}
+
 type Table = FxHashMap<(&'static str, &'static str), Item>;
 
 static ITEMS: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::with_capacity_and_hasher(1500, Default::default());
-    for &(namespace, kind, names) in sycl::ROWS.iter().chain(standard::ROWS) {
+    let mut table = Table::with_capacity_and_hasher(2500, Default::default());
+    let all = [
+        sycl::ROWS,
+        standard::ROWS,
+        compat::ROWS,
+        oneapi::ROWS,
+        mpi::ROWS,
+    ];
+    for &(namespace, kind, names) in all.into_iter().flatten() {
         for name in names.split_ascii_whitespace() {
             table.insert(
                 (namespace, name),
@@ -293,7 +330,13 @@ mod tests {
             if let Kind::Function(Function::Described(description)) = item.kind {
                 assert!(description.is_well_formed(), "{namespace}::{name}");
             }
-            if let Kind::Object(class) = item.kind {
+            if let Kind::Function(Function::Summarized(overloads)) = item.kind {
+                for &words in overloads {
+                    let fault = crate::library::Summary::parse(words).err();
+                    assert_eq!(fault, None, "{namespace}::{name}");
+                }
+            }
+            if let Kind::Object(class) | Kind::PointerTo(class) = item.kind {
                 assert!(at(class).is_some(), "{class}");
             }
         }

@@ -53,7 +53,7 @@ const ROWS: &[(&str, &str, Description)] = &[
     ("sycl::usm_allocator sycl::specialization_id", CONSTRUCTOR, takes("value...", Unknown)),
     // A selector is called, and an asynchronous handler is kept.
     ("sycl::device sycl::context sycl::platform sycl::kernel sycl::kernel_id sycl::kernel_bundle \
-        sycl::exception_list sycl::reducer", OTHERS, takes("keep...", Unknown)),
+        sycl::exception_list sycl::reducer dpct::device_info", OTHERS, takes("keep...", Unknown)),
     ("sycl::device", "has is_gpu is_cpu is_accelerator", takes("value?", Scalar(B::Bool))),
     ("sycl::device", "ext_oneapi_wait ext_oneapi_wait_and_throw", takes("", Unknown).waiting()),
     ("sycl::queue", "throw_asynchronous get_backend ext_oneapi_prod khr_flush \

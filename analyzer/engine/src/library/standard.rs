@@ -4,7 +4,9 @@ use syclcheck_front::syntax::ast::Builtin as B;
 
 use super::effects::{Returns as R, takes};
 use super::items::Kind::{self, *};
-use super::items::{Allocator, Class as C, Function as F, Output, Row, by_reference, described};
+use super::items::{
+    Allocator, Class as C, Function as F, Output, Row, by_reference, described, summarized,
+};
 
 const CONCEPTS: &str = "same_as integral signed_integral unsigned_integral floating_point \
     derived_from convertible_to constructible_from default_initializable invocable";
@@ -123,6 +125,12 @@ pub(super) const ROWS: &[Row] = &[
         "partial_sum inclusive_scan"),
     ("std", Function(F::Algorithm("read end out value | read end out value call")),
         "exclusive_scan"),
+    ("std", described("keep...", R::Opaque), "find find_if find_if_not min_element max_element \
+        minmax_element lower_bound upper_bound binary_search equal_range mismatch unique remove \
+        remove_if replace replace_if partition stable_partition nth_element partial_sort rotate \
+        copy_if unique_copy remove_copy remove_copy_if copy_backward swap_ranges merge \
+        adjacent_difference transform_reduce transform_inclusive_scan transform_exclusive_scan \
+        lexicographical_compare is_permutation next_permutation"),
     ("std", Function(F::Abort), "terminate"),
     ("std", Function(F::Throw), "rethrow_exception"),
     ("std", by_reference("keep keep keep", R::Like(0)), "clamp"),
@@ -142,7 +150,11 @@ pub(super) const ROWS: &[Row] = &[
     ("", Function(F::Allocate(Allocator::of(None))), "malloc"),
     ("", Function(F::Allocate(Allocator::of(None).aligned())), "aligned_alloc"),
     ("", Function(F::AllocateZeroed), "calloc"),
-    ("", Function(F::Free), "free"),
+    ("", Function(F::Allocate(Allocator::of(None).aligned())), "memalign"),
+    ("", Function(F::AllocateInto), "posix_memalign"),
+    ("", summarized(&[["bytes value", "heap-memory", "nothing"]]), "_mm_malloc _aligned_malloc"),
+    ("", summarized(&[["keep bytes", "heap-memory+filled", "nothing"]]), "realloc"),
+    ("", Function(F::Free), "free _mm_free _aligned_free"),
     ("", Function(F::CopyBytes), "memcpy memmove"),
     ("", Function(F::SetBytes), "memset"),
     ("", Function(F::Exit), "exit quick_exit _Exit"),

@@ -197,6 +197,11 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             .region()
             .or(self.store[cell].region)
             .is_some_and(|region| self.regions[region.0].volatile);
+        if matches!(place, Place::Memory(_))
+            && self.element_mark(cell).is_some_and(|it| it.has_ended)
+        {
+            return None;
+        }
         let held = self.store[cell].ty;
         let punned = held.unqualified() != ty.unqualified()
             && (held.builtin().is_some() || ty.builtin().is_some());
@@ -219,6 +224,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             if self.store[cell].external {
                 self.mark_external(&value, span);
             }
+            // Once the element's cell has ended, the value is found under another name.
+            if self.element_mark(cell).is_some() {
+                self.publish(&value, span);
+            }
             self.store.set(cell, value);
             return old;
         }
@@ -237,6 +246,12 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     }
 
     pub fn touch_object(&mut self, place: &Place, ty: Type, kind: AccessKind, span: Span) {
+        if let (Place::Memory(location), Some(region)) = (place, place.region())
+            && kind != AccessKind::Read
+            && self.regions[region.0].is_given
+        {
+            self.forget_other_names(region, location, span);
+        }
         if self.mode.is_live()
             && !matches!(place, &Place::Cell(cell) if self.store[cell].region.is_none())
         {

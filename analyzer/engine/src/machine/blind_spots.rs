@@ -10,6 +10,8 @@ use super::State;
 pub struct BlindSpots {
     /// Stand-ins for pointers that were lost, as opposed to those that a caller passes.
     pub untraced: FxHashSet<RegionId>,
+    /// Code has used a name that only a missing header can declare.
+    pub has_unread_name: bool,
     /// The first thing in each kernel's body that was not known.
     pub in_kernels: FxHashMap<CommandId, Obstacle>,
 }

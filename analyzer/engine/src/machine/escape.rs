@@ -59,7 +59,10 @@ impl State {
     /// Unseen code may from now on wait for the queue or event.
     fn escape_waits(&mut self, value: &Value, span: Span) {
         match value {
-            &Value::Queue(queue) => self.emit(Event::Escape(Object::Queue(queue)), span),
+            &Value::Queue(queue) => {
+                self.kept.own_queue |= !self.graph[queue].external;
+                self.emit(Event::Escape(Object::Queue(queue)), span)
+            }
             Value::Event(groups) => groups
                 .iter()
                 .for_each(|&group| self.emit(Event::Escape(Object::Group(group)), span)),
@@ -258,6 +261,11 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 }
                 return;
             }
+            // One stand-in for a queue from outside the run is as good as another.
+            &Value::Queue(queue)
+                if self.graph[queue].external
+                    && self.graph[queue].in_order.is_none()
+                    && !self.kept.own_queue => {}
             // It may be any queue from now on, which a stand-in for a caller's queue is not.
             Value::Queue(_) if may_change => self.store.set(cell, Value::Empty),
             Value::Empty if self.types().library_class(ty) == Some(Class::Queue) => {}
@@ -284,12 +292,9 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     }
 
     fn reach_region(&mut self, region: RegionId, writable: bool, reach: &mut Reach, span: Span) {
-        reach.cells.extend(
-            self.tracked_elements(region)
-                .iter()
-                .flat_map(|cells| cells.iter())
-                .map(|&cell| (cell, writable)),
-        );
+        let cells = self.element_cells(region).into_iter();
+        reach.cells.extend(cells.map(|cell| (cell, writable)));
+        self.regions[region.0].is_kept |= writable && self.command.is_none();
         if let Some(command) = &self.command {
             // A read of the host's memory would be a fault, and is not proved.
             let is_out_of_reach = command.is_kernel

@@ -26,6 +26,10 @@ pub struct RegionState {
     pub owners: CellId,
     /// A device or unseen code may change it at any time, so no value in it is tracked.
     pub volatile: bool,
+    /// Its contents come from outside the run.
+    pub is_given: bool,
+    /// Unseen code has its address, and may write it whenever it runs.
+    pub is_kept: bool,
     pub maybe_null: bool,
     /// Paths have met of which one had a null pointer in place of a pointer to it.
     pub is_joined_with_null: bool,
@@ -134,6 +138,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             contents: self.store.add(Type::UNKNOWN, Value::Unknown),
             owners: self.store.add(Type::UNKNOWN, Value::Unknown),
             volatile: false,
+            is_given: false,
+            is_kept: false,
             maybe_null: external,
             is_joined_with_null: false,
             deleter: None,
@@ -231,7 +237,13 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 ..(**location).clone()
             })))
         };
-        tracked(self).unwrap_or_else(|| place.clone())
+        tracked(self).unwrap_or_else(|| match (self.given_element(place, ty), place) {
+            (cell @ Some(_), Place::Memory(location)) => Place::Memory(Rc::new(Location {
+                cell,
+                ..(**location).clone()
+            })),
+            _ => place.clone(),
+        })
     }
 
     /// The place as a position in a region. A variable becomes a region of its own for this.
@@ -266,6 +278,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             self.graph[region].name = self.store[cell].name.map(|name| name.to_string());
             self.graph[region].initialized = self.store[cell].value != Value::Uninitialized;
             self.graph[region].external |= self.store[cell].born == 0;
+            self.regions[region.0].is_given = self.store[cell].external;
             self.expose_to_loops(cell);
             self.attach(cell, region, span);
             region
@@ -327,11 +340,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
 
     /// After a write to an element that can't be told.
     pub fn forget_contents(&mut self, region: RegionId, span: Span) {
-        for &cell in self
-            .tracked_elements(region)
-            .iter()
-            .flat_map(|cells| cells.iter())
-        {
+        for cell in self.element_cells(region) {
             self.clobber(cell, span);
         }
     }
@@ -355,7 +364,9 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             Some(length),
             Form::Place(Place::Memory(location)) | Form::Expiring(Place::Memory(location)),
         ) = (&fixed, &operand.form)
-            && !(operand.ty.is_const() && location.cell.is_some())
+            && !(location.cell).is_some_and(|cell| {
+                operand.ty.is_const() || self.element_mark(cell).is_some_and(|it| !it.has_ended)
+            })
         {
             let whole = self
                 .sema()

@@ -9,6 +9,7 @@ mod elements;
 mod escape;
 mod fold;
 mod fractions;
+mod given_elements;
 mod groups;
 mod handles;
 mod holders;

@@ -37,10 +37,19 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             let element = self.types().element(ty);
             // Laid out first, since that may evaluate constants.
             self.sema().layout(element);
+            let element_mark = self.element_mark(cell);
+            let varies = element_mark.is_some_and(|it| it.varies);
             let is_given = external
+                && !varies
                 && !self.control.is_widened(Some(cell))
                 && self.tables().class_of(ty).is_none();
-            let mut make = || self.stand_in(ty, external, span);
+            // An array may hold a queue that the run has stored there.
+            let may_be_own = element_mark.is_some()
+                && self.kept.own_queue
+                && [ty, element]
+                    .map(|it| self.types().library_class(it))
+                    .contains(&Some(Class::Queue));
+            let mut make = || self.stand_in(ty, external && !may_be_own, span);
             let value = if is_given {
                 Variable::as_given(make)
             } else {
@@ -48,6 +57,18 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             };
             self.store.backdate(mark, born, true);
             let value = self.named(value, &Place::Cell(cell));
+            // The rules take an object in a loop's body to be the same in each turn.
+            if varies
+                && matches!(
+                    value,
+                    Value::Pointer(Place::Memory(_))
+                        | Value::Container(_)
+                        | Value::View(..)
+                        | Value::Buffer(_)
+                )
+            {
+                self.escape(&value, span);
+            }
             self.store.overwrite(cell, value);
             self.adopt_bases(cell);
         }
@@ -65,6 +86,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 length.map(Size::from),
                 span,
             );
+            this.regions[region.0].is_given = from_caller;
             if !from_caller {
                 this.emit(Event::Escape(Object::Region(region)), span);
                 this.blind_spots.untraced.insert(region);
@@ -84,7 +106,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             }
             (TypeKind::Enum(_), _) => Value::Integer(Size::unknown()),
             (TypeKind::Pointer(to), _)
-                if self.tables().class_of(to).is_some()
+                if (self.tables().class_of(to).is_some()
+                    || self.types().library_class(to) == Some(Class::Queue))
                     && from_caller
                     && !self.sema().is_plain_data(to) =>
             {
@@ -114,6 +137,21 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                     this,
                     owns_this: false,
                 }))
+            }
+            (_, Some(Class::SharedPointer | Class::UniquePointer | Class::Span))
+                if from_caller && on_host =>
+            {
+                let element = self.types().element(ty);
+                let pointer = self.types_mut().pointer(element);
+                match (
+                    self.stand_in(pointer, true, span),
+                    self.types().library_class(ty),
+                ) {
+                    (Value::Pointer(start), Some(Class::Span)) => {
+                        Value::View(start, Size::unknown_count())
+                    }
+                    (start, _) => start,
+                }
             }
             (_, Some(Class::Pair | Class::Tuple)) => self.blank_record(ty, Value::Unknown),
             (_, Some(Class::Vector)) if on_host => Value::Container(region(self, None)),

@@ -49,6 +49,8 @@ pub struct Kept {
     pub code: bool,
     /// A queue or an event.
     pub handles: bool,
+    /// A queue that the run has built.
+    pub own_queue: bool,
 }
 
 /// Whether the expression being evaluated is a constant expression so far.

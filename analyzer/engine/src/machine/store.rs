@@ -7,6 +7,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::RegionId;
 
+use super::given_elements::{ElementMark, GivenElement};
 use super::value::{CellId, Value};
 use crate::sema::types::Type;
 
@@ -29,6 +30,8 @@ pub struct Cell {
     pub is_kept: bool,
     /// Unseen code may hold its address, if only to read it.
     pub has_escaped: bool,
+    /// Set for an element of a given array.
+    pub element: Option<ElementMark>,
 }
 
 #[derive(Default)]
@@ -44,6 +47,8 @@ pub struct Store {
     pub keeps_undone: bool,
     /// The values that reach memory, and that cells had on paths that were undone.
     undone: Changes,
+    /// Oldest first.
+    pub(super) given_elements: Vec<GivenElement>,
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +74,7 @@ impl Store {
             external: false,
             is_kept: false,
             has_escaped: false,
+            element: None,
         });
         CellId(born)
     }
@@ -142,6 +148,11 @@ impl Store {
 
     /// Younger cells keep their values: only what was made since can reach them.
     pub fn undo(&mut self, to: Mark) {
+        while let Some(young) = self.given_elements.pop_if(|it| it.cell.0 >= to.cells) {
+            if let Some(mark) = &mut self[young.cell].element {
+                mark.has_ended = true;
+            }
+        }
         for (id, old) in self.log.drain(to.log..).rev() {
             let cell = &mut self.cells[id.0 as usize];
             if cell.born < to.cells {

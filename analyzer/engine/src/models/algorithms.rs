@@ -156,10 +156,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
 
     /// Pointers that are copied as bytes are no longer followed.
     pub(super) fn escape_copied_pointers(&mut self, source: &Place, element: Type, span: Span) {
-        let tracked = source
-            .region()
-            .and_then(|region| self.tracked_elements(region))
-            .map(|cells| cells.to_vec());
+        let tracked = source.region().map(|region| self.element_cells(region));
         for cell in tracked.unwrap_or_default().into_iter().chain(source.cell()) {
             let ty = self.store[cell].ty;
             if !self.sema().is_plain_data(ty) || element.is_unknown() {

@@ -87,6 +87,19 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         )
     }
 
+    /// `posix_memalign`, which is taken to succeed.
+    pub(super) fn allocate_into(
+        &mut self,
+        target: &Operand,
+        bytes: &Operand,
+        span: Span,
+    ) -> Operand {
+        let pointer = self.call_allocate(Allocator::HOST, &[], std::slice::from_ref(bytes), span);
+        let variable = self.machine().dereference(target, span);
+        self.cpp.assign(None, variable, pointer, span);
+        Operand::integer(Type::INT, Size::default(), span)
+    }
+
     /// `get_pointer_type`.
     pub(super) fn pointer_type(&mut self, pointer: &Operand, span: Span) -> Operand {
         let kind = self

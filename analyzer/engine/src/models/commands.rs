@@ -232,6 +232,34 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.issue(command);
     }
 
+    /// One that a library makes for itself, of the whole buffer.
+    pub(super) fn hidden_accessor(
+        &mut self,
+        buffer: BufferId,
+        group: GroupId,
+        mode: AccessMode,
+        span: Span,
+    ) -> AccessorId {
+        let range = self.graph[buffer].range.clone();
+        let accessor = Accessor {
+            name: None,
+            site: self.site(span),
+            kind: AccessorKind::Reduction,
+            buffer: Some(buffer),
+            group: Some(group),
+            mode: Some(mode),
+            no_init: Some(false),
+            offset: vec![Size::default(); range.len()],
+            range,
+            element_bytes: self.graph[buffer].element_bytes,
+            declared: TypeList::Absent,
+            given: None,
+            deduced: true,
+            spelling: None,
+        };
+        self.add_accessor(accessor, span)
+    }
+
     pub(super) fn make_reduction(&mut self, operands: &[Operand], span: Span) -> Operand {
         let list = self.given_properties(operands, Owner::Reduction, ListKind::Plain, span);
         let mut from_identity =
@@ -245,27 +273,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             operands.get(1).map(|handler| self.machine().peek(handler)),
         ) {
             (Value::Buffer(buffer), Some(Value::Handler(group))) => {
-                let range = self.graph[buffer].range.clone();
-                let accessor = Accessor {
-                    name: None,
-                    site: self.site(span),
-                    kind: AccessorKind::Reduction,
-                    buffer: Some(buffer),
-                    group: Some(group),
-                    mode: Some(AccessMode::ReadWrite),
-                    no_init: Some(false),
-                    offset: vec![Size::default(); range.len()],
-                    range,
-                    element_bytes: self.graph[buffer].element_bytes,
-                    declared: TypeList::Absent,
-                    given: None,
-                    deduced: true,
-                    spelling: None,
-                };
-                Place::at(
-                    Target::Accessor(self.add_accessor(accessor, span)),
-                    Some(Size::default()),
-                )
+                let accessor = self.hidden_accessor(buffer, group, AccessMode::ReadWrite, span);
+                Place::at(Target::Accessor(accessor), Some(Size::default()))
             }
             (Value::Accessor(accessor), _) => {
                 from_identity |= self.graph[accessor].no_init != Some(false);

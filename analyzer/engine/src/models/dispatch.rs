@@ -50,6 +50,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Class::Accessor | Class::HostAccessor | Class::LocalAccessor => {
                 self.construct_accessor(ty, operands, site)
             }
+            Class::Policy => self.construct_policy(operands, span),
+            Class::DeviceMemory(kind) => self.construct_device_memory(kind, ty, operands, span),
             Class::Event if operands.is_empty() => Value::Event(Default::default()),
             Class::Property => self.construct_property(ty, operands, span),
             Class::PropertyList | Class::AccessorPropertyList | Class::Properties => {
@@ -168,6 +170,14 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 let unknown = self.call_unmodelled(object, method, operands, span);
                 Some(ty.map_or(unknown, |ty| Operand::value(ty, Value::Unknown, span)))
             }
+            Class::HostOnly
+                if let Some(result) =
+                    self.toolkit_method(object.ty, method, explicit, operands, site) =>
+            {
+                Some(result)
+            }
+            Class::Policy => self.policy_method(object, method, span),
+            Class::DeviceMemory(_) => self.device_memory_method(object, method, span),
             Class::Buffer => self.buffer_method(object, method, explicit, operands, site),
             Class::Accessor | Class::HostAccessor | Class::LocalAccessor => {
                 self.accessor_method(object, method, span)

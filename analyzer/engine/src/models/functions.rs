@@ -20,6 +20,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             return Operand::unknown(site.span);
         };
         let explicit = explicit.unwrap_or_default();
+        if let Some(overloads) = self.summaries_of(item, operands) {
+            return self.call_toolkit(item.name, overloads, explicit, operands, site);
+        }
         if let Some(result) = self.call_utility(function, item, explicit, operands, site) {
             return result;
         }
@@ -65,6 +68,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.call_allocate(allocator, explicit, operands, span)
             }
             (Function::AllocateZeroed, _) => self.call_calloc(operands, span),
+            (Function::AllocateInto, [target, _, bytes]) => self.allocate_into(target, bytes, span),
             (Function::Free, _) => self.call_free(operands, span),
             (Function::CopyBytes, [to, from, bytes]) => {
                 self.move_bytes(to, Some(from), bytes, span)
@@ -74,7 +78,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.move_bytes(to, None, bytes, span)
             }
             (Function::Algorithm(overloads), _) => {
-                self.call_algorithm(item.name, overloads, operands, span)?
+                let result = self.call_algorithm(item.name, overloads, operands, span);
+                result.unwrap_or_else(|| {
+                    self.decline_by_value(item.name, operands, span);
+                    Operand::unknown(span)
+                })
             }
             (Function::Exit | Function::Abort, _) => {
                 let succeeds = function == Function::Exit

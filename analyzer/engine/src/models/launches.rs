@@ -48,6 +48,7 @@ pub struct Launches {
     /// The places that may make kernels of which there is no record, each with the reason.
     pub gaps: FxHashMap<Span, String>,
     pub recordings: Recordings,
+    pub(super) toolkits: super::summaries::Toolkits,
     pub contracts: Contracts,
     /// This run has asked whether its device can use plain host memory.
     pub(super) may_use_host_memory: bool,
@@ -63,6 +64,7 @@ impl Default for Launches {
             uninstantiated_from: usize::MAX,
             gaps: FxHashMap::default(),
             recordings: Recordings::default(),
+            toolkits: Default::default(),
             contracts: Contracts::default(),
             may_use_host_memory: false,
             recording_queues: None,
@@ -112,6 +114,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let recording_queues = self.store.add(Type::INT, Value::number(0));
         let launches = self.cpp.launches();
         launches.recordings.clear();
+        launches.toolkits = Default::default();
         launches.may_use_host_memory = false;
         launches.recording_queues = Some(recording_queues);
     }

@@ -35,6 +35,7 @@ mod recorded_graphs;
 mod run_time_sizes;
 mod statics;
 mod submission;
+mod summaries;
 mod tuples;
 mod unseen_call;
 mod utilities;

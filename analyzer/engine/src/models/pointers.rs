@@ -242,7 +242,13 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         ))
     }
 
-    fn atomic_access(&mut self, referent: &Operand, kind: AccessKind, atomic: bool, span: Span) {
+    pub(super) fn atomic_access(
+        &mut self,
+        referent: &Operand,
+        kind: AccessKind,
+        atomic: bool,
+        span: Span,
+    ) {
         let (place, bytes) = (
             referent.as_place().unwrap_or(Place::Unknown),
             self.sema().size_of(referent.ty).map(Size::from),

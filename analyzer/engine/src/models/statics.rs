@@ -32,6 +32,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             (Some(Class::Pipe), "read" | "write", _) => {
                 Some(self.pipe_operation(ty, method, operands, span))
             }
+            _ if let Some(result) = self.toolkit_method(ty, method, &[], operands, site) => {
+                Some(result)
+            }
             _ => self.call_listed(ty, method, operands, span),
         };
         result.unwrap_or_else(|| self.decline(method, operands, span))
@@ -86,6 +89,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .is_some_and(|class| matches!(class.kind, Kind::Class(Class::Opaque)));
         let value = if is_opaque {
             Value::Unknown
+        } else if self.types().library_class(ty) == Some(Class::Policy) {
+            self.construct_policy(&[], name.span)
         } else {
             self.constant_of_type(ty)
         };

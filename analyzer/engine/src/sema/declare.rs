@@ -17,7 +17,10 @@ use crate::library;
 impl<'a> Tables<'a> {
     fn open_namespace(&mut self, name: Option<Symbol>, inline: bool, scope: ScopeId) -> ScopeId {
         let key = name.unwrap_or_default();
-        if let Some(Entity::Namespace(namespace)) = self.declared_in(scope, key) {
+        if let Some(Entity::Namespace(namespace)) = self.declared_in(scope, key)
+            // A project that has its own copy of a toolkit is read as source.
+            && !self.is_toolkit(namespace)
+        {
             return namespace;
         }
         let namespace = self.scopes.open(

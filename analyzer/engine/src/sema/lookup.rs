@@ -116,6 +116,10 @@ impl Tables<'_> {
                 (Some(Entity::Library(..)), Some(own)) if !matches!(own, Entity::Library(..)) => {
                     Some(own)
                 }
+                // `oneapi` is `sycl::ext::oneapi` where that is in sight.
+                (Some(Entity::Namespace(first)), Some(other)) if self.is_toolkit(first) => {
+                    Some(other)
+                }
                 // The C library's functions are the least specific overloads.
                 (Some(Entity::Library(item, _)), Some(other)) if item.namespace.is_empty() => {
                     Some(other)
@@ -159,6 +163,10 @@ impl Tables<'_> {
         };
         Some(match item.kind {
             Kind::Namespace => Entity::Namespace(self.library_namespace(item)),
+            Kind::PointerTo(class) => {
+                let class = self.library(class, &[]);
+                Entity::Type(self.types.pointer(class))
+            }
             _ => Entity::Library(item, name),
         })
     }
@@ -179,6 +187,11 @@ impl Tables<'_> {
         );
         self.scopes.declare(parent, name, Entity::Namespace(scope));
         scope
+    }
+
+    pub(super) fn is_toolkit(&self, scope: ScopeId) -> bool {
+        matches!(self.scopes.kind(scope), ScopeKind::Namespace { library: Some(path), .. }
+            if library::is_toolkit(path))
     }
 
     pub fn is_namespace(&self, scope: ScopeId) -> bool {
@@ -289,7 +302,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     ScopeKind::Namespace {
                         library: Some(path),
                         ..
-                    } if !path.is_empty() => Entity::UnlistedLibrary,
+                    } if !path.is_empty() && !library::is_toolkit(path) => Entity::UnlistedLibrary,
                     _ => Entity::Unknown,
                 })
             }

@@ -51,6 +51,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                         Class::Queue
                             | Class::Event
                             | Class::Handler
+                            | Class::Policy
                             | Class::Function
                             | Class::Opaque
                             | Class::CommandGraph

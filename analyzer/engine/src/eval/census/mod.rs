@@ -38,6 +38,12 @@ impl Census {
         self.positions.get(&span).map(|&at| &mut self.calls[at])
     }
 
+    /// The names of the functions that hold commands.
+    pub fn functions(&self) -> impl Iterator<Item = Symbol> {
+        let sure = self.calls.iter().filter(|it| it.is_sure);
+        sure.filter_map(|it| Some(it.function?.0))
+    }
+
     pub fn is_free(&self, span: Span) -> bool {
         let position = self.positions.get(&span);
         position.is_some_and(|&at| self.calls[at].action == Action::Free)

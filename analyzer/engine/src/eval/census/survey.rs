@@ -9,6 +9,7 @@ use syclcheck_graph::Action;
 
 use super::{Candidate, Census};
 use crate::eval::launchers::{address, is_launch};
+use crate::library::{self, Function, Kind, Summary};
 
 /// With fewer, a copy or fill is of an accessor.
 const USM_ARGUMENTS: usize = 3;
@@ -20,6 +21,20 @@ fn action_of(name: &str) -> Option<Action> {
         "free" => Some(Action::Free),
         "launch" | "launch_task" => Some(Action::Launch),
         _ => is_launch(name).then_some(Action::Launch),
+    }
+}
+
+fn is_compat(namespace: &str) -> bool {
+    matches!(namespace, "dpct" | "syclcompat")
+}
+
+/// Of a function of dpct or syclcompat.
+fn compat_action(namespace: Symbol, name: Symbol) -> Option<Action> {
+    match library::find(namespace.as_str(), name.as_str()).map(|it| it.kind) {
+        Some(Kind::Function(Function::Summarized(&[words, ..]))) => {
+            Summary::parse(words).ok()?.action()
+        }
+        _ => (name == "launch").then_some(Action::Launch),
     }
 }
 
@@ -63,7 +78,7 @@ impl Survey {
             (arguments.values.iter()).for_each(|it| self.code(Node::Expr(it)));
         }
         // Most bodies have no such word, and so need not be parsed.
-        if (body.tokens().iter()).any(|it| action_of(&it.text).is_some()) {
+        if (body.tokens().iter()).any(|it| action_of(&it.text).is_some() || is_compat(&it.text)) {
             (body.block().statements.iter()).for_each(|it| self.code(Node::Statement(it)));
         }
         self.function = outer;
@@ -99,6 +114,13 @@ impl Survey {
         let (last, Some(first)) = (name.last(), name.segments.first()) else {
             return;
         };
+        if is_compat(&first.identifier) {
+            if let Some(action) = compat_action(first.identifier, last) {
+                // Its default queue is known.
+                self.add(span, name.span, action).knows_queue = arguments == 1;
+            }
+            return;
+        }
         let Some(action) = action_of(&last) else {
             return;
         };

@@ -57,6 +57,12 @@ impl Census {
             }
             _ => return,
         };
+        let obstacle = obstacle.map(|it| match it.kind {
+            UnknownMemory | UnknownQueue if state.blind_spots.has_unread_name => {
+                Obstacle::new(NotUnderstood)
+            }
+            _ => it,
+        });
         match obstacle {
             None => best[at] = Some(Verdict::Checked),
             Some(obstacle) => drop(best[at].get_or_insert(Verdict::Unknown(obstacle))),

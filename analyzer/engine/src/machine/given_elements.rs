@@ -1,0 +1,107 @@
+//! The pointers, queues and objects in an array that comes from outside the run.
+//!
+//! An element gets a cell when it is first subscripted, so that `tiles[i].data` is the same memory at
+//! each use. The cell lasts until the branch or loop turn in which it was made ends.
+
+use syclcheck_front::source::Span;
+use syclcheck_graph::RegionId;
+use syclcheck_graph::size::Size;
+
+use super::value::{CellId, Location, Place};
+use super::{Driver, Machine, State};
+use crate::sema::types::Type;
+
+/// Each subscript searches them all. Past this, a further element is unknown.
+const MAX_GIVEN_ELEMENTS: usize = 256;
+
+pub struct GivenElement {
+    region: RegionId,
+    /// In bytes.
+    offset: Option<Size>,
+    pub cell: CellId,
+}
+
+/// What the cell of such an element says of itself, and of all that is made from it on demand.
+#[derive(Clone, Copy)]
+pub struct ElementMark {
+    /// It may be another element in each turn of a loop.
+    pub varies: bool,
+    /// Writes to its array no longer reach it.
+    pub has_ended: bool,
+}
+
+impl State {
+    pub fn element_mark(&self, cell: CellId) -> Option<ElementMark> {
+        self.store[CellId(self.store[cell].born)].element
+    }
+
+    /// The cells of the region's elements, whether all are tracked or only some.
+    pub fn element_cells(&self, region: RegionId) -> Vec<CellId> {
+        let given = self.store.given_elements.iter();
+        let given = given.filter(|it| it.region == region).map(|it| it.cell);
+        let tracked = self.tracked_elements(region);
+        let tracked = tracked.iter().flat_map(|cells| cells.iter().copied());
+        tracked.chain(given).collect()
+    }
+}
+
+impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
+    /// The cell of the object at this position, where that lies in a given array.
+    pub(super) fn given_element(&mut self, place: &Place, ty: Type) -> Option<CellId> {
+        let (Place::Memory(location), Some(region)) = (place, place.region()) else {
+            return None;
+        };
+        let (state, ty) = (&self.regions[region.0], ty.unqualified());
+        let is_kept = state.is_kept;
+        if !state.is_given
+            || state.volatile
+            || location.inside.is_some()
+            || self.command.is_some()
+            || !self.mode.is_live()
+            || ty.is_unknown()
+            || self.types().is_any_array(ty)
+            || self.sema().is_plain_data(ty)
+        {
+            return None;
+        }
+        let all = &self.store.given_elements;
+        let known = all.iter().find(|it| {
+            let is_there = it.offset.is_some() && it.offset == location.offset;
+            it.region == region
+                && self.store[it.cell].ty == ty
+                && (is_there || location.cell == Some(it.cell))
+        });
+        if known.is_some() || all.len() >= MAX_GIVEN_ELEMENTS {
+            return known.map(|it| it.cell);
+        }
+        let (cell, varies) = (self.external_cell(ty), self.path.range_count() > 0);
+        self.store[cell].is_kept = is_kept;
+        self.store[cell].element = Some(ElementMark {
+            varies,
+            has_ended: false,
+        });
+        self.store.given_elements.push(GivenElement {
+            region,
+            offset: location.offset.clone(),
+            cell,
+        });
+        Some(cell)
+    }
+
+    /// The element that is written may be known by another index too.
+    pub(super) fn forget_other_names(&mut self, region: RegionId, written: &Location, span: Span) {
+        let Some(own) = written.cell.map(|cell| CellId(self.store[cell].born)) else {
+            return;
+        };
+        let is_apart = |it: &GivenElement| {
+            let offsets = it.offset.as_ref().zip(written.offset.as_ref());
+            self.store[it.cell].ty == self.store[own].ty
+                && offsets.is_some_and(|(a, b)| (a - b).value().is_some_and(|gap| gap != 0))
+        };
+        let others = self.store.given_elements.iter();
+        let others = others.filter(|it| it.region == region && it.cell != own && !is_apart(it));
+        for cell in Vec::from_iter(others.map(|it| it.cell)) {
+            self.clobber(cell, span);
+        }
+    }
+}
