@@ -23,6 +23,25 @@ pub(crate) fn blame_unread_text(places: &mut [CommandPlace], unit: &Preprocessed
     }
 }
 
+/// The verdicts of the runs that went into other files replace those of the unit alone, unless a
+/// limit has cost them one. Of the other files' commands, only those that a run came to count.
+pub(crate) fn merge_linked(
+    own: &mut Vec<CommandPlace>,
+    linked: Vec<CommandPlace>,
+    is_cut_short: bool,
+) {
+    let positions = own.iter().enumerate().map(|(at, place)| (place.span, at));
+    let positions: FxHashMap<_, _> = positions.collect();
+    for place in linked {
+        match positions.get(&place.span) {
+            Some(&at) if is_cut_short && own[at].verdict == Verdict::Checked => {}
+            Some(&at) => own[at] = place,
+            None if matches!(place.verdict, Verdict::Unreached(_)) => {}
+            None => own.push(place),
+        }
+    }
+}
+
 /// Only the device pass has a kernel's real body, so it has the last word on what it reaches.
 pub(crate) fn merge_passes(host: &mut Vec<CommandPlace>, device: Vec<CommandPlace>) {
     let positions = host.iter().enumerate().map(|(at, place)| (place.span, at));

@@ -11,6 +11,7 @@ use syclcheck_front::syntax::ast;
 use syclcheck_graph::{Coverage, Graph};
 
 use crate::coverage;
+use crate::imports::Answers;
 
 pub(crate) struct ParsedUnit {
     pub file: FileId,
@@ -19,6 +20,8 @@ pub(crate) struct ParsedUnit {
     pub written: Vec<WrittenFile>,
     pub text_coverage: Coverage,
     pub cancel: Cancel,
+    /// Where its runs go into other files.
+    pub other_units: Option<Answers>,
 }
 
 impl ParsedUnit {
@@ -50,6 +53,9 @@ impl ParsedUnit {
             return;
         }
         let mut evaluator = Evaluator::new(options, &self.text_coverage, self.cancel.clone());
+        if let Some(others) = &self.other_units {
+            evaluator.import_from(others);
+        }
         evaluator.run_unit(&self.tree, self.file);
         evaluator.run_for_any_caller(&checked.open_functions);
         let graph = coverage::finish(evaluator, self.file, &self.text_coverage, &mut Vec::new());

@@ -4,11 +4,13 @@ use syclcheck_checks::{rules, transfers};
 use syclcheck_engine::{Evaluator, Surroundings};
 use syclcheck_front::headers::{Implementation, LibraryFacts};
 use syclcheck_front::options::Options;
-use syclcheck_front::preprocess::{Preprocessed, ProblemKind};
+use syclcheck_front::preprocess::{Doubt, Preprocessed, ProblemKind};
 use syclcheck_front::source::{FileId, Sources};
 use syclcheck_graph::{Graph, RegionKind, Skipped};
 
+use crate::imports::{Linking, Request};
 use crate::parsed_unit::ParsedUnit;
+use crate::session::is_among;
 use crate::{Report, Session, census, coverage, guesses, kernels};
 
 pub(crate) struct Evaluated {
@@ -16,10 +18,16 @@ pub(crate) struct Evaluated {
     pub report: Report,
     /// None where the unit reaches no SYCL, or could not be preprocessed.
     program: Option<Program>,
+    /// What a second run must doubt in the imported files.
+    pub doubt: Option<Doubt>,
+    /// An imported file has other tokens in the other pass.
+    pub imports_differ: bool,
 }
 
 struct Program {
     graph: Graph,
+    /// That of the unit alone, where a limit has cut the runs short once they went into other files.
+    alone: Option<Graph>,
     unit: ParsedUnit,
     usm_address_spaces: bool,
 }
@@ -59,6 +67,8 @@ impl Evaluated {
         Evaluated {
             report,
             program: None,
+            doubt: None,
+            imports_differ: false,
         }
     }
 
@@ -69,6 +79,7 @@ impl Evaluated {
         session: &Session,
         options: &Options,
         kernels: Kernels,
+        request: Option<Request>,
     ) -> Self {
         let sources = session.sources();
         let Evaluated { mut report, .. } = Evaluated::blank(&mut unit);
@@ -86,7 +97,8 @@ impl Evaluated {
 
         let mut evaluator = Evaluator::new(options, &text_coverage, session.cancel.clone());
         evaluator.run_unit(&tree, file);
-        if kernels == Kernels::Described {
+        let missed = evaluator.take_missed();
+        if kernels == Kernels::Described && unit.reaches_sycl {
             let surroundings = Surroundings {
                 tree: &tree,
                 misses_headers: !unit.missing_includes.is_empty(),
@@ -105,8 +117,51 @@ impl Evaluated {
         for kernel in &mut report.kernels {
             kernel.span = sources.spelling(kernel.span);
         }
-        let mut graph = coverage::finish(evaluator, file, &text_coverage, &mut report.skipped);
+        let mut skipped = Vec::new();
+        let mut graph = coverage::finish(evaluator, file, &text_coverage, &mut skipped);
         report.commands = std::mem::take(&mut graph.coverage.commands);
+        let mut parsed = ParsedUnit {
+            file,
+            tree,
+            library,
+            written: std::mem::take(&mut unit.written),
+            text_coverage,
+            cancel: session.cancel.clone(),
+            other_units: None,
+        };
+        let linking = request.filter(|_| !missed.is_empty()).map(|request| {
+            Linking::of(
+                &mut parsed,
+                unit.reaches_sycl,
+                &missed,
+                request,
+                session,
+                options,
+            )
+        });
+        let linking = linking.unwrap_or_default();
+        report.imports = linking.imports;
+        report.uses_sycl |= linking.reaches_sycl;
+        if !report.uses_sycl {
+            report.commands.clear();
+            return Evaluated {
+                report,
+                program: None,
+                doubt: None,
+                imports_differ: false,
+            };
+        }
+        let mut alone = None;
+        if let Some((mut linked, notes)) = linking.graph {
+            skipped = notes;
+            let commands = std::mem::take(&mut linked.coverage.commands);
+            let is_cut_short = skipped.iter().any(|it| it.limit);
+            census::merge_linked(&mut report.commands, commands, is_cut_short);
+            alone = Some(std::mem::replace(&mut graph, linked)).filter(|_| is_cut_short);
+        }
+        report
+            .skipped
+            .extend(skipped.into_iter().chain(linking.notes));
         census::blame_unread_text(&mut report.commands, &unit);
         if options.graph_dump {
             report.graph_dump = graph.dump(&|span| {
@@ -119,17 +174,16 @@ impl Evaluated {
         }
         let program = Some(Program {
             graph,
-            unit: ParsedUnit {
-                file,
-                tree,
-                library,
-                written: unit.written,
-                text_coverage,
-                cancel: session.cancel.clone(),
-            },
+            alone,
+            unit: parsed,
             usm_address_spaces: unit.usm_address_spaces,
         });
-        Evaluated { report, program }
+        Evaluated {
+            report,
+            program,
+            doubt: linking.doubt,
+            imports_differ: linking.differs_by_pass,
+        }
     }
 
     /// Whether the host does the same in both, whatever their kernels do.
@@ -151,11 +205,13 @@ impl Evaluated {
         let Evaluated {
             mut report,
             program,
+            ..
         } = self;
         let plans = reading.plans && (options.transfers || options.insights);
 
         let Some(Program {
             graph,
+            alone,
             unit,
             usm_address_spaces,
         }) = program
@@ -163,13 +219,18 @@ impl Evaluated {
             return report;
         };
         let context = unit.context(&graph, options, sources);
-        let mut checked = match reading.findings {
-            Findings::All => rules::check(&context, |_| true, &mut report.skipped),
-            Findings::Like(other) => {
-                let is_found = |rule: &str| other.diagnostics.iter().any(|it| it.rule == rule);
-                rules::check(&context, is_found, &mut report.skipped)
-            }
+        let is_wanted = |rule: &str| match reading.findings {
+            Findings::All => true,
+            Findings::Like(other) => other.diagnostics.iter().any(|it| it.rule == rule),
         };
+        let mut checked = rules::check(&context, is_wanted, &mut report.skipped);
+        if let Some(alone) = &alone {
+            let context = unit.context(alone, options, sources);
+            let mut more = rules::check(&context, is_wanted, &mut Vec::new()).diagnostics;
+            more.retain(|found| !is_among(found, &checked.diagnostics));
+            more.iter_mut().for_each(|found| found.fix = None);
+            checked.diagnostics.append(&mut more);
+        }
         unit.vet_fixes_for_any_caller(&mut checked, options, sources);
         (report.diagnostics, report.vetoes) = (checked.diagnostics, checked.vetoes);
         if plans {
@@ -180,7 +241,7 @@ impl Evaluated {
     }
 }
 
-fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
+pub(crate) fn not_preprocessed(unit: &Preprocessed) -> Vec<Skipped> {
     let problems = unit.problems.iter().map(|problem| Skipped {
         span: problem.span,
         reason: problem.message.clone(),

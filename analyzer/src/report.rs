@@ -7,6 +7,8 @@ use syclcheck_engine::{KernelGap, KernelReport};
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_graph::{CommandPlace, Skipped};
 
+use crate::Imports;
+
 #[derive(Debug, Default)]
 pub struct Report {
     /// The findings of every rule, those that are off by default too.
@@ -19,6 +21,8 @@ pub struct Report {
     pub commands: Vec<CommandPlace>,
     /// Every file that was read, the unit first, each with the `#include` that first reached it.
     pub files: Vec<(FileId, Option<Span>)>,
+    /// The other files that it depends on.
+    pub imports: Imports,
     /// The branches that `#if` left out.
     pub inactive: Vec<Span>,
     pub uses_sycl: bool,
@@ -37,6 +41,12 @@ impl Report {
     /// Why the unit could not be analysed as a whole; empty where it was.
     pub fn unchecked(&self) -> impl Iterator<Item = &Skipped> {
         self.skipped.iter().filter(|region| region.whole_unit)
+    }
+
+    /// Its own files, and those of the other units that were read for it.
+    pub fn all_files(&self) -> impl Iterator<Item = FileId> {
+        let own = self.files.iter().map(|&(file, _)| file);
+        own.chain(self.imports.files.iter().copied())
     }
 
     /// Its text is no program, so whatever was found in it is a guess.

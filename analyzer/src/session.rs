@@ -12,15 +12,17 @@ use syclcheck_front::source::{FileId, FileProvider, LoadError, Sources, Span};
 use syclcheck_front::syntax::Parser;
 use syclcheck_graph::size::Variable;
 
+use crate::imports::{ImportCache, Request, Surrounding};
 use crate::pass::{Evaluated, Findings, Kernels, Reading};
 use crate::{Diagnostic, Report, guesses};
 
 /// Caches what it reads for all its threads, so make a new one when files change.
 pub struct Session {
-    preprocessor: Preprocessor,
+    pub(crate) preprocessor: Preprocessor,
     pub(crate) parser: Parser,
     pub(crate) cancel: Cancel,
-    headers: LibraryHeaders,
+    pub(crate) headers: LibraryHeaders,
+    pub(crate) imports: ImportCache,
 }
 
 impl Session {
@@ -34,6 +36,7 @@ impl Session {
             parser: Parser::default(),
             cancel: Cancel::default(),
             headers: LibraryHeaders::default(),
+            imports: ImportCache::default(),
         }
     }
 
@@ -65,12 +68,24 @@ impl Session {
             .included_files(path, &preprocess_options(options))
     }
 
+    /// The unit alone: what it only declares is unknown.
     pub fn analyze(&self, path: &Path, options: &Options) -> Result<Report, LoadError> {
+        self.analyze_in(path, options, None)
+    }
+
+    /// Follows the unit's calls and globals into the files around it.
+    pub fn analyze_in(
+        &self,
+        path: &Path,
+        options: &Options,
+        surrounding: Option<&dyn Surrounding>,
+    ) -> Result<Report, LoadError> {
         let file = self.sources().load(path)?;
-        let (mut report, doubt) = self.run_passes(file, options, None);
+        let (mut report, doubt) = self.run_passes(file, options, surrounding, None);
         if let Some(doubt) = doubt.filter(|_| !report.diagnostics.is_empty()) {
-            let (unguessed, _) = self.run_passes(file, options, Some(doubt));
+            let (unguessed, _) = self.run_passes(file, options, surrounding, Some(doubt));
             guesses::hold_back(&mut report, &unguessed, doubt);
+            report.imports.add_files(&unguessed.imports);
         }
         Ok(report)
     }
@@ -80,6 +95,7 @@ impl Session {
         &self,
         file: FileId,
         options: &Options,
+        surrounding: Option<&dyn Surrounding>,
         doubt: Option<Doubt>,
     ) -> (Report, Option<Doubt>) {
         let flags = preprocess::Options {
@@ -88,30 +104,43 @@ impl Session {
         };
         let kernels = doubt.map_or(Kernels::Described, |_| Kernels::Omitted);
         let host = self.preprocessor.run(file, &flags, Pass::Host);
+        let evaluate = |unit, pass, kernels| {
+            let request = surrounding.map(|surrounding| Request {
+                surrounding,
+                pass,
+                doubt,
+            });
+            self.evaluate(file, unit, options, kernels, request)
+        };
         let read = |pass: Evaluated, findings, plans: bool| {
             let plans = plans && doubt.is_none();
             pass.read(Reading { findings, plans }, options, self.sources())
         };
         Variable::restart_numbering();
-        let device = (host.depends_on_pass && host.reaches_sycl)
-            .then(|| self.preprocessor.run(file, &flags, Pass::Device));
+        let for_device = || self.preprocessor.run(file, &flags, Pass::Device);
+        let device = (host.depends_on_pass && host.reaches_sycl).then(for_device);
         let left = host
             .doubt()
             .max(device.as_ref().and_then(Preprocessed::doubt));
-        let device = match device {
-            Some(device) if device.tokens != host.tokens || device.aborted => device,
-            alike => {
-                let only = self.evaluate(file, host, options, kernels);
-                let report = read(only, Findings::All, true);
-                let report = match alike {
-                    Some(mut device) => merge_files(report, Evaluated::blank(&mut device).report),
-                    None => report,
-                };
-                return (report, left);
+        let (host, device) = match device {
+            Some(device) if device.tokens != host.tokens || device.aborted => {
+                (evaluate(host, Pass::Host, Kernels::Omitted), device)
             }
+            alike => match evaluate(host, Pass::Host, kernels) {
+                host if host.imports_differ => (host, alike.unwrap_or_else(for_device)),
+                only => {
+                    let left = left.max(only.doubt);
+                    let report = read(only, Findings::All, true);
+                    let report = match alike {
+                        Some(mut it) => merge_files(report, Evaluated::blank(&mut it).report),
+                        None => report,
+                    };
+                    return (report, left);
+                }
+            },
         };
-        let host = self.evaluate(file, host, options, Kernels::Omitted);
-        let device = self.evaluate(file, device, options, kernels);
+        let device = evaluate(device, Pass::Device, kernels);
+        let left = left.max(host.doubt).max(device.doubt);
         let same_host_side = host.has_host_side_of(&device);
         let (host, device) = if same_host_side {
             let device = read(device, Findings::All, false);
@@ -130,12 +159,14 @@ impl Session {
         mut unit: Preprocessed,
         options: &Options,
         kernels: Kernels,
+        request: Option<Request>,
     ) -> Evaluated {
-        if !unit.reaches_sycl || unit.aborted {
+        let may_lead_to_sycl = || request.is_some_and(|it| it.surrounding.may_lead_to_sycl());
+        if unit.aborted || !unit.reaches_sycl && !may_lead_to_sycl() {
             return Evaluated::blank(&mut unit);
         }
         let library = self.headers.facts(&self.preprocessor, &unit);
-        Evaluated::new(file, unit, library, self, options, kernels)
+        Evaluated::new(file, unit, library, self, options, kernels, request)
     }
 }
 
@@ -179,7 +210,7 @@ fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> R
     merge_files(host, device)
 }
 
-fn is_among(found: &Diagnostic, others: &[Diagnostic]) -> bool {
+pub(crate) fn is_among(found: &Diagnostic, others: &[Diagnostic]) -> bool {
     others
         .iter()
         .any(|other| (other.rule, other.span) == (found.rule, found.span))
@@ -207,11 +238,12 @@ fn merge_files(mut host: Report, mut device: Report) -> Report {
         .files
         .retain(|(file, _)| host.files.iter().all(|(read, _)| read != file));
     host.files.append(&mut device.files);
+    host.imports.add_files(&device.imports);
     host.inactive.retain(|span| device.inactive.contains(span));
     host
 }
 
-fn preprocess_options(options: &Options) -> preprocess::Options {
+pub(crate) fn preprocess_options(options: &Options) -> preprocess::Options {
     preprocess::Options {
         include_dirs: options.include_dirs.clone(),
         system_dirs: options.system_include_dirs.clone(),

@@ -57,7 +57,7 @@ fn renamings(outcome: &Outcome, sources: &Sources) -> FxHashMap<FileId, FileId> 
             true => Origin::ReadForContext,
             false => Origin::Read,
         };
-        for &(file, _) in &analysis.report.files {
+        for file in analysis.report.all_files() {
             let known = read.entry(file).or_insert(origin);
             *known = origin.min(*known);
         }

@@ -9,6 +9,7 @@ use syclcheck_analyzer::source::Sources;
 
 use crate::files::Files;
 use crate::fingerprint::CodeReader;
+use crate::program::UnseenCallers;
 use crate::{Error, Finding, Outcome, Project};
 
 const VERSION: u64 = 1;
@@ -143,9 +144,10 @@ impl Baseline {
         let reports = outcome.analyses.iter().map(|analysis| &analysis.report);
         let cut_short: BTreeSet<&Path> = reports
             .filter(|report| report.skipped.iter().any(|region| region.limit))
-            .flat_map(|report| &report.files)
-            .map(|&(file, _)| sources.file(file).path())
+            .flat_map(|report| report.all_files())
+            .map(|file| sources.file(file).path())
             .collect();
+        let callers = UnseenCallers::new(project, outcome, sources);
         let stale = |entry: Entry| {
             let path = project.absolute(&self.folder.join(&entry.file));
             let file = project.shown(&path);
@@ -153,11 +155,13 @@ impl Baseline {
                 outcome.files.binary_search(&path).is_ok() && !cut_short.contains(&*path);
             let is_off = rules::find(&entry.rule)
                 .is_some_and(|rule| project.level(rule, &path) == Ok(Level::Off));
-            (was_checked && !is_off || !path.exists()).then_some(StaleEntry {
-                file,
-                rule: entry.rule,
-                code: entry.code,
-            })
+            (was_checked && !is_off && !callers.may_reach(&path) || !path.exists()).then_some(
+                StaleEntry {
+                    file,
+                    rule: entry.rule,
+                    code: entry.code,
+                },
+            )
         };
         left.into_iter().filter_map(stale).collect()
     }

@@ -9,9 +9,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_analyzer::rules;
 use syclcheck_analyzer::source::{Identity, LoadError};
-use syclcheck_analyzer::{Options, Report, Session, Skipped};
+use syclcheck_analyzer::{Options, Report, Session, Skipped, Surrounding};
 
 use crate::aliases::Identities;
+use crate::program::{Index, Neighbours, list_imported_kernels};
 use crate::users::Users;
 use crate::{Analysis, Error, Outcome, Project, is_header, parallel};
 
@@ -46,6 +47,7 @@ impl Project {
         let (headers, sources): (Vec<_>, Vec<_>) =
             files.iter().cloned().partition(|file| is_header(file));
         let identities = Identities::default();
+        let index = Index::new(self, session.sources());
         let mut run = Run {
             project: self,
             session,
@@ -55,11 +57,14 @@ impl Project {
                 ..Outcome::default()
             },
             identities: &identities,
+            index: &index,
             read: FxHashSet::default(),
             tried: FxHashSet::default(),
         };
         run.analyse(sources, false)?;
         run.analyse_headers(headers)?;
+        run.outcome.imported_kernels =
+            list_imported_kernels(&run.outcome, &index, session, run.jobs());
         self.conclude(session.sources(), &mut run.outcome)?;
         if request.vet_fixes {
             run.vet_fixes()?;
@@ -69,11 +74,8 @@ impl Project {
 
     /// The files on disk whose change could change the outcome.
     pub fn files_read(&self, session: &Session, outcome: &Outcome) -> BTreeSet<PathBuf> {
-        let analysed = outcome
-            .analyses
-            .iter()
-            .flat_map(|analysis| &analysis.report.files);
-        let analysed = analysed.map(|&(file, _)| session.sources().file(file).path().to_path_buf());
+        let analysed = outcome.analyses.iter().flat_map(|it| it.report.all_files());
+        let analysed = analysed.map(|file| session.sources().file(file).path().to_path_buf());
         let mut read: BTreeSet<PathBuf> = analysed.chain(self.inputs()).collect();
         // A file without SYCL may gain it through any of its headers.
         let others: Vec<&PathBuf> = outcome
@@ -100,6 +102,7 @@ struct Run<'a> {
     request: Request<'a>,
     outcome: Outcome,
     identities: &'a Identities,
+    index: &'a Index<'a>,
     /// The files that an analysed unit holds.
     read: FxHashSet<Identity>,
     /// The files that were taken as units.
@@ -112,10 +115,16 @@ impl Run<'_> {
         units.retain(|unit| self.tried.insert(unit.clone()));
         let units = self.with_options(units)?;
         let results = parallel::map(&units, self.jobs(), |(unit, ways)| {
-            let ways = ways
-                .iter()
-                .filter(|way| self.session.may_reach_sycl(unit, way));
-            let reports = ways.map(|way| Ok((way.clone(), self.report(unit, way)?)));
+            let reports = ways.iter().filter_map(|way| {
+                let neighbours = Neighbours::new(self.index, self.session, unit, way);
+                if !self.session.may_reach_sycl(unit, way) && !neighbours.may_lead_to_sycl() {
+                    return None;
+                }
+                Some(self.report(unit, way, &neighbours).map(|mut report| {
+                    report.imports.searched = neighbours.into_searched();
+                    (way.clone(), report)
+                }))
+            });
             let reports: Result<Vec<_>, LoadError> = reports.collect();
             if let Some(progress) = self.request.progress {
                 progress(done.fetch_add(1, Ordering::Relaxed) + 1, self.tried.len());
@@ -141,7 +150,12 @@ impl Run<'_> {
     }
 
     /// Leaves out the idle rules, unless one is on for a file that the unit reads.
-    fn report(&self, unit: &Path, options: &Options) -> Result<Report, LoadError> {
+    fn report(
+        &self,
+        unit: &Path,
+        options: &Options,
+        neighbours: &Neighbours,
+    ) -> Result<Report, LoadError> {
         let project = self.project;
         let idle = Vec::from_iter(
             rules::all()
@@ -152,15 +166,14 @@ impl Run<'_> {
             idle_rules: idle.iter().map(|rule| rule.name).collect(),
             ..options.clone()
         };
-        let report = self.session.analyze(unit, &fewer)?;
+        let report = self.session.analyze_in(unit, &fewer, Some(neighbours))?;
         let sources = self.session.sources();
-        let mut files = report
-            .files
-            .iter()
-            .map(|&(file, _)| sources.file(file).path());
-        match files.all(|file| idle.iter().all(|rule| project.is_idle(rule, file))) {
+        let mut files = report.all_files().map(|file| sources.file(file).path());
+        let are_idle = files.all(|file| idle.iter().all(|rule| project.is_idle(rule, file)));
+        drop(files);
+        match are_idle {
             true => Ok(report),
-            false => self.session.analyze(unit, options),
+            false => self.session.analyze_in(unit, options, Some(neighbours)),
         }
     }
 
@@ -277,6 +290,7 @@ impl Run<'_> {
             unread: self.outcome.unread.clone(),
             failures: self.outcome.failures.clone(),
             analyses: std::mem::take(&mut self.outcome.analyses),
+            imported_kernels: self.outcome.imported_kernels.clone(),
             ..Outcome::default()
         };
         self.project.conclude(self.session.sources(), &mut vetted)?;

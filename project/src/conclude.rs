@@ -9,6 +9,7 @@ use crate::aliases::unify_names;
 use crate::levels::level_of;
 use crate::merge::{merged, place};
 use crate::outcome::order;
+use crate::program::UnseenCallers;
 use crate::suppress::Suppressions;
 use crate::{Analysis, Error, Finding, Outcome, Project, Summary};
 
@@ -21,7 +22,9 @@ impl Project {
         let census = self.census(outcome, sources)?;
         let unchecked = (census.0.iter())
             .filter_map(|&(unit, it)| Some((unit, rules::unchecked_command::diagnostic(it)?)));
-        for (analysis, mut diagnostic) in merged(outcome, sources).into_iter().chain(unchecked) {
+        let duplicates = self.duplicate_kernel_names(outcome, sources);
+        let all = merged(outcome, sources).into_iter().chain(duplicates);
+        for (analysis, mut diagnostic) in all.chain(unchecked) {
             // Even a finding that is off puts its suppression to use.
             let is_silenced = suppressions.silence(&diagnostic);
             if !self.reports(outcome, analysis, diagnostic.span, sources)? {
@@ -44,12 +47,13 @@ impl Project {
         let damaged: FxHashSet<FileId> = damaged
             .flat_map(|analysis| analysis.report.files.iter().map(|&(file, _)| file))
             .collect();
+        let callers = UnseenCallers::new(self, outcome, sources);
         for diagnostic in suppressions.unused(outcome) {
             // An idle rule may not have run.
             let path = sources.file(diagnostic.span.file).path();
             let is_idle = rules::find(sources.slice(diagnostic.span))
                 .is_some_and(|rule| self.is_idle(rule, path));
-            if !is_idle && !damaged.contains(&diagnostic.span.file) {
+            if !is_idle && !damaged.contains(&diagnostic.span.file) && !callers.may_reach(path) {
                 findings.extend(self.finding(diagnostic, Vec::new(), sources)?);
             }
         }

@@ -209,7 +209,7 @@ fn is_cpp_file(entry: &DirEntry) -> bool {
 
 /// The helper headers that SYCLomatic copies into each project that it migrates, or a checkout of
 /// syclcheck, whose fixtures are wrong on purpose.
-fn is_copied_library(folder: &Path) -> bool {
+pub(crate) fn is_copied_library(folder: &Path) -> bool {
     let is_library =
         |name: &&str| folder.ends_with(name) && folder.join(name).with_extension("hpp").is_file();
     let is_syclcheck = ["cmake/Syclcheck.cmake", "action.yml"]

@@ -20,6 +20,7 @@ mod listed;
 mod merge;
 mod outcome;
 mod parallel;
+mod program;
 mod project;
 mod replace;
 mod report_root;

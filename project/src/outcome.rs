@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use syclcheck_analyzer::rules::{Level, Rule};
 use syclcheck_analyzer::source::{Sources, Span};
-use syclcheck_analyzer::{Diagnostic, Options, Report, Skipped};
+use syclcheck_analyzer::{Diagnostic, KernelReport, Options, Report, Skipped};
 
 use crate::{CommonestCause, Error};
 
@@ -24,6 +25,8 @@ pub struct Outcome {
     /// Files that could not be read, or whose analysis panicked.
     pub failures: Vec<Error>,
     pub analyses: Vec<Analysis>,
+    /// The kernels of the sources that a `main` calls into, and that were not analysed themselves.
+    pub imported_kernels: FxHashMap<PathBuf, Vec<KernelReport>>,
     pub summary: Summary,
     /// None where all commands are checked.
     pub commonest_cause: Option<CommonestCause>,

@@ -12,6 +12,7 @@ use syclcheck_analyzer::{BoardMemory, Options};
 use crate::config::Config;
 use crate::database::{self, Database};
 use crate::files::{Files, lock};
+use crate::program::KnownScans;
 use crate::{CONFIG_NAME, CONFIG_NAMES, DATABASE_NAME, Error, Flags, Preferences};
 use crate::{board, levels};
 
@@ -19,6 +20,7 @@ use crate::{board, levels};
 pub struct Project {
     pub(crate) files: Files,
     pub(crate) flags: Flags,
+    pub(crate) scans: KnownScans,
     /// By folder.
     nearest_configs: Cache<Option<PathBuf>>,
     nearest_databases: Cache<Option<PathBuf>>,
@@ -37,6 +39,7 @@ impl Project {
         Project {
             files,
             flags,
+            scans: KnownScans::default(),
             nearest_configs: Cache::default(),
             nearest_databases: Cache::default(),
             configs: Cache::default(),

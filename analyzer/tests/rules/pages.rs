@@ -42,6 +42,10 @@ fn bad_examples_get_their_rule_and_no_other_error() {
         let found = &analysis.report.diagnostics;
         let is_found = match rule.name {
             "unchecked-file" => analysis.report.unchecked().next().is_some(),
+            "duplicate-kernel-name" => {
+                let kernels = syclcheck_analyzer::named_kernels(&analysis.report.kernels);
+                !rules::duplicate_kernel_name::findings(kernels, analysis.sources()).is_empty()
+            }
             "unchecked-command" => {
                 (analysis.report.commands.iter()).any(|it| it.verdict.obstacle().is_some())
             }

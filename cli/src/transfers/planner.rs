@@ -36,8 +36,7 @@ impl Planner {
         if self.files.len() < 2 {
             return Ok(());
         }
-        let mut mains = self.files.clone();
-        mains.retain(|file| !is_header(file));
+        let mut mains = self.project.programs(&self.session, &self.files);
         if (2..=MAX_TRIED_MAINS).contains(&mains.len()) {
             let outcome = self.analyse_files(&mains, &[])?;
             mains.retain(|file| {

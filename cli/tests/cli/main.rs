@@ -12,6 +12,7 @@ mod instances;
 mod limits;
 #[cfg(unix)]
 mod outputs;
+mod programs;
 mod readme;
 mod released;
 mod reports;

@@ -31,9 +31,12 @@ pub fn pulled(checked: &Checked, _: &DocumentDiagnosticParams) -> DocumentDiagno
     })
 }
 
-/// A finding in an included file is shown at the `#include`, as clangd does it.
+/// A finding in an included file is shown at the `#include`, as clangd does it. One in another
+/// source is shown at the call that leads there, or at another of its places.
 pub fn range(checked: &Checked, finding: &Finding) -> Range {
-    let places = std::iter::once(&finding.diagnostic.span).chain(&finding.included_from);
+    let found = &finding.diagnostic;
+    let others = found.trace.iter().chain(&found.labels).map(|it| &it.span);
+    let places = (std::iter::once(&found.span).chain(&finding.included_from)).chain(others);
     let here = places.copied().find(|&span| checked.holds(span));
     here.map_or_else(|| first_line(checked), |span| checked.range(span))
 }

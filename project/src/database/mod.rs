@@ -3,6 +3,7 @@
 mod command;
 mod driver;
 mod quoting;
+mod targets;
 mod words;
 
 use std::ffi::OsString;

@@ -10,6 +10,7 @@ use syclcheck_graph::{Coverage, Graph, Skipped};
 
 use super::census::Census;
 use super::exceptions::Catching;
+use super::imports::Imports;
 use super::instantiation::Instantiation;
 use super::invoke::Frame;
 use super::loops::LoopMemory;
@@ -33,6 +34,7 @@ pub struct Evaluator<'a> {
     pub(crate) agenda: Agenda,
     pub(super) instantiation: Instantiation,
     pub(super) relevance: Relevance,
+    pub(super) imports: Imports,
     pub(super) census: Census,
     pub(super) memos: Memos,
     pub(super) statics: StaticStore,
@@ -83,6 +85,7 @@ impl<'a> Evaluator<'a> {
             agenda: Agenda::default(),
             instantiation: Instantiation::default(),
             relevance: Relevance::default(),
+            imports: Imports::default(),
             census: Census::default(),
             memos: Memos::default(),
             statics: StaticStore::default(),

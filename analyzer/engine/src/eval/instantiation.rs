@@ -277,7 +277,8 @@ impl<'a> Evaluator<'a> {
     fn visit_instance(&mut self, instance: InstanceId) {
         let entry = &self.sema.entities[instance];
         let certainty = entry.used;
-        if entry.visited >= certainty || !self.may_matter(instance) {
+        let (_, _, home) = self.sema.callee_parts(entry.callee);
+        if entry.visited >= certainty || !self.sema.is_own(home) || !self.may_matter(instance) {
             return;
         }
         self.instantiation.is_cut_short = self.is_near_unit_limit();
@@ -289,6 +290,9 @@ impl<'a> Evaluator<'a> {
     /// What is no template is compiled where nothing uses it, too.
     fn use_if_plain(&mut self, id: FunctionId) {
         let function = self.sema.entities[id];
+        if !self.sema.is_own(function.scope) {
+            return;
+        }
         let is_defined_outside = function.class.is_some()
             && matches!(function.syntax.body, ast::FunctionBody::Absent)
             && (self.instantiation.launchers).may_launch(&[function.syntax.name.last()]);

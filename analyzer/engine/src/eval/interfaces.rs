@@ -52,6 +52,7 @@ impl Metered for Evaluator<'_> {
     fn retained(&self) -> Retained {
         let entities = &self.sema.entities;
         let made = entities.classes.len() + entities.instances.len() + entities.functions.len();
+        let made = made.saturating_sub(self.sema.links.declared_entities);
         let bytes = self.machine.store.bytes()
             + self.sema.scopes.bytes()
             + entities.overload_bytes

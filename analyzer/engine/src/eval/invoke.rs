@@ -43,7 +43,11 @@ impl<'a> Evaluator<'a> {
         if self.sema.is_watching() {
             self.sema.judge(self.sema.call_validity(chosen, self.scope));
         }
-        let instance = self.sema().instance_of(chosen);
+        let mut instance = self.sema().instance_of(chosen);
+        if self.machine.mode.is_live() {
+            instance = self.sema().linked_instance(instance, chosen);
+            self.absorb_joined_units();
+        }
         let operands = self.with_default_arguments(chosen, operands);
         let (receiver, is_constexpr) = match (self.sema.entities[instance].callee, closure) {
             (Callee::Function(id), _) => {
@@ -240,11 +244,13 @@ impl<'a> Evaluator<'a> {
             self.call_scope(instance, closure),
             self.machine.cleanups.len(),
         );
-        self.agenda.run_bodies.extend(
-            function
-                .filter(|_| self.machine.mode.is_live())
-                .map(|function| std::ptr::from_ref(function) as usize),
-        );
+        if let Some(function) = function.filter(|_| self.machine.mode.is_live()) {
+            if self.sema.is_own(scope) {
+                (self.agenda.run_bodies).insert(std::ptr::from_ref(function) as usize);
+            } else if !self.sema.entities[instance].ran {
+                self.census.add_imported(function);
+            }
+        }
         if function.is_none() && self.machine.mode.is_live() {
             self.machine.graph.coverage.lambda_calls.insert(span);
         }

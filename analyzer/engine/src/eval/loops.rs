@@ -25,7 +25,8 @@ const MAX_UNROLLED_PRODUCT: i128 = 256;
 /// What is remembered of each loop met so far, by `Shape::key`.
 #[derive(Default)]
 pub struct LoopMemory {
-    worth_unrolling: FxHashMap<usize, bool>,
+    /// By place: whether two units share a header's syntax depends on threads.
+    worth_unrolling: FxHashMap<Span, bool>,
     pub(super) assigned_names: FxHashMap<usize, Rc<[Symbol]>>,
 }
 
@@ -184,7 +185,7 @@ impl<'a> Evaluator<'a> {
         {
             return false;
         }
-        let known = self.memos.loops.worth_unrolling.get(&shape.key()).copied();
+        let known = self.memos.loops.worth_unrolling.get(&shape.span).copied();
         known.unwrap_or_else(|| self.is_worth_unrolling(shape))
     }
 
@@ -226,7 +227,7 @@ impl<'a> Evaluator<'a> {
         let turns_differ = changes_objects || reads_counter;
         let worth =
             turns_differ && (steps.is_empty() || self.involves_objects(&steps, first_region));
-        self.memos.loops.worth_unrolling.insert(shape.key(), worth);
+        self.memos.loops.worth_unrolling.insert(shape.span, worth);
         worth
     }
 

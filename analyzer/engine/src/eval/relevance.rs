@@ -39,8 +39,8 @@ const MAX_WORK_NAMES: usize = 256;
 
 #[derive(Default)]
 pub struct Relevance {
-    launching: FxHashSet<Symbol>,
-    working: FxHashSet<Symbol>,
+    pub launching: FxHashSet<Symbol>,
+    pub working: FxHashSet<Symbol>,
     /// The names that some other function's body mentions.
     mentioned: FxHashSet<Symbol>,
 }
@@ -145,6 +145,25 @@ pub(super) fn names_reached(
     reached
 }
 
+/// Whether one of the names is of a function that the unit declares and does not define.
+pub(super) fn lacks_any_body(unit: &ast::Unit, names: &FxHashSet<Symbol>) -> bool {
+    let mut functions = Vec::new();
+    if !names.is_empty() {
+        (unit.declarations.iter()).for_each(|it| collect_functions(it, &mut functions));
+    }
+    let mut unmatched: FxHashMap<Symbol, i32> = FxHashMap::default();
+    for function in functions
+        .iter()
+        .filter(|it| names.contains(&it.name.last()))
+    {
+        *unmatched.entry(function.name.last()).or_default() += match function.body {
+            FunctionBody::Absent => 1,
+            _ => -1,
+        };
+    }
+    unmatched.values().any(|&count| count > 0)
+}
+
 fn takes_sycl(function: &ast::Function) -> bool {
     let is_sycl = |name: &ast::Name| matches!(&*name.last(), "queue" | "handler" | "buffer");
     let mut parameters = function.signature.parameters.iter();
@@ -167,7 +186,10 @@ fn add_aliases(declaration: &Declaration, names: &mut Vec<Symbol>) {
     }
 }
 
-fn collect_functions<'a>(declaration: &'a Declaration, all: &mut Vec<&'a ast::Function>) {
+pub(super) fn collect_functions<'a>(
+    declaration: &'a Declaration,
+    all: &mut Vec<&'a ast::Function>,
+) {
     match declaration {
         Declaration::Namespace { members, .. } => members
             .iter()
@@ -184,7 +206,8 @@ fn collect_functions<'a>(declaration: &'a Declaration, all: &mut Vec<&'a ast::Fu
 
 impl Evaluator<'_> {
     pub(super) fn may_work(&self, names: &[Symbol]) -> bool {
-        names.iter().any(|name| self.relevance.may_work(*name))
+        let program = &self.imports.relevance;
+        (names.iter()).any(|&name| self.relevance.may_work(name) || program.may_work(name))
     }
 
     /// Code that names these isn't followed.
@@ -196,8 +219,8 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn may_launch(&self, names: &[Symbol]) -> bool {
-        names
-            .iter()
-            .any(|name| self.relevance.launching.contains(name))
+        let program = &self.imports.relevance;
+        (names.iter())
+            .any(|name| self.relevance.launching.contains(name) || program.may_launch(*name))
     }
 }

@@ -16,8 +16,9 @@ use crate::machine::{Execution, Kept};
 use crate::sema::entities::{
     Callee, Certainty, Function, FunctionId, InstanceId, LocalKey, StaticId, TemplateId,
 };
+use crate::sema::linking::defines_main;
 use crate::sema::overload::Candidate;
-use crate::sema::scope::{ScopeKind, Scopes};
+use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
 
 /// What has been evaluated, and what is still to be.
@@ -91,18 +92,20 @@ impl<'a> Evaluator<'a> {
     }
 
     fn declare_unit(&mut self, unit: &'a ast::Unit) {
+        self.relevance = self.relevance_of(unit);
+        self.instantiation.launchers = Launchers::of(unit);
+        if self.sema.links.importer.is_some() {
+            self.sema.links.has_main = defines_main(unit);
+            self.imports.relevance.add(unit, &self.relevance);
+        }
+        self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
+        self.survey_unit(unit, Scopes::GLOBAL);
+    }
+
+    pub(super) fn relevance_of(&self, unit: &ast::Unit) -> Relevance {
         let described = self.options.functions.iter();
         let described = described.filter_map(|it| it.name.rsplit("::").next().map(Symbol::from));
-        self.relevance = Relevance::of(unit, self.census.functions().chain(described));
-        self.instantiation.launchers = Launchers::of(unit);
-        self.attributes = unit
-            .attributes
-            .iter()
-            .filter(|it| !it.operands.is_empty())
-            .collect();
-        self.attributes.sort_by_key(|attribute| attribute.span);
-        self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
-        self.survey_globals(unit);
+        Relevance::of(unit, self.census.functions().chain(described))
     }
 
     /// Adds a run with unknown arguments for each function that is defined within one of these
@@ -126,24 +129,35 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Finds the program's code that runs before and after `main`.
-    fn survey_globals(&mut self, unit: &'a ast::Unit) {
-        self.statics.has_exit_code = unit.attributes.iter().any(|it| it.name == "destructor");
+    /// Notes a unit's attributes, and its code that runs before and after `main`.
+    pub(super) fn survey_unit(&mut self, unit: &'a ast::Unit, root: ScopeId) {
+        let attributes = unit.attributes.iter();
+        (self.attributes).extend(attributes.filter(|it| !it.operands.is_empty()));
+        self.attributes.sort_by_key(|attribute| attribute.span);
+        self.attributes.dedup_by_key(|it| (it.span, it.name));
+        self.statics.has_exit_code |= unit.attributes.iter().any(|it| it.name == "destructor");
         let mut called = Vec::new();
-        for id in (0..self.sema.entities.statics.len()).map(StaticId) {
-            if let Some((ty, names)) = self.initializer_names(id) {
+        for (syntax, scope) in self.sema.globals_of(root) {
+            if let Some((ty, names)) = self.initializer_names(syntax, scope) {
                 self.statics.has_exit_code |= self.sema().has_own_destructor(ty);
                 called.extend(names);
             }
         }
         let has_constructor_attribute = unit.attributes.iter().any(|it| it.name == "constructor");
-        self.statics.touched_before_main =
-            relevance::names_reached(unit, called, has_constructor_attribute);
+        let touched = relevance::names_reached(unit, called.clone(), has_constructor_attribute);
+        if self.sema.links.importer.is_some() {
+            let names = touched.iter().copied().chain(called).collect();
+            self.statics.calls_out_before_main |= relevance::lacks_any_body(unit, &names);
+        }
+        self.statics.touched_before_main.extend(touched);
     }
 
     /// The type of a global that is initialised at run time, and the names in its class and initializer.
-    fn initializer_names(&mut self, id: StaticId) -> Option<(Type, Vec<Symbol>)> {
-        let (syntax, scope) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
+    fn initializer_names(
+        &mut self,
+        syntax: &'a ast::Variable,
+        scope: ScopeId,
+    ) -> Option<(Type, Vec<Symbol>)> {
         if !self.sema.is_namespace(scope)
             || !syntax.templates.is_empty()
             || syntax.specifiers.is_constexpr
@@ -169,11 +183,15 @@ impl<'a> Evaluator<'a> {
     fn run_launching_initializers(&mut self) {
         for id in (0..self.sema.entities.statics.len()).map(StaticId) {
             let (syntax, scope) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
+            if !self.sema.is_own(scope) {
+                continue;
+            }
             let is_compiled = syntax.templates.is_empty()
                 && !self.sema.is_in_template(scope)
                 && self.sema.scopes.instance(scope).is_none();
             if is_compiled && (self.instantiation.launchers).may_launch(&[syntax.name.last()])
-                || (self.initializer_names(id)).is_some_and(|(_, names)| self.may_launch(&names))
+                || (self.initializer_names(syntax, scope))
+                    .is_some_and(|(_, names)| self.may_launch(&names))
             {
                 self.static_variable(id, None, syntax.span);
             }
@@ -200,6 +218,7 @@ impl<'a> Evaluator<'a> {
             };
             let Some(class) = template
                 .definition
+                .filter(|_| self.sema.is_own(template.scope))
                 .filter(|class| class.members.iter().flatten().any(works))
             else {
                 continue;
@@ -231,11 +250,12 @@ impl<'a> Evaluator<'a> {
             matches!(member, Declaration::Function(function)
             if self.instantiation.launchers.may_launch(&[function.name.last()]))
         };
-        let is_wanted = |(class, _): &(&ast::Class, _)| {
-            class
-                .templates
-                .iter()
-                .all(|head| head.parameters.is_empty())
+        let is_wanted = |&(class, scope): &(&ast::Class, _)| {
+            self.sema.is_own(scope)
+                && class
+                    .templates
+                    .iter()
+                    .all(|head| head.parameters.is_empty())
                 && class.members.iter().flatten().any(launches)
         };
         for (class, scope) in all.filter(is_wanted).collect::<Vec<_>>() {
@@ -262,6 +282,7 @@ impl<'a> Evaluator<'a> {
                     && function.class.is_none();
                 if is_working
                     && !is_guide
+                    && self.sema.is_own(function.scope)
                     && wanted(&function)
                     && !(only_compiled && in_template)
                     && !self.has_run(function.syntax)

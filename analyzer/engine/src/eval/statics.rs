@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{Declaration, Symbol, Variable};
+use syclcheck_front::syntax::ast::{Symbol, Variable};
 use syclcheck_graph::{BufferId, BufferSource, Event, RegionKind};
 
 use super::Evaluator;
@@ -31,6 +31,8 @@ pub struct StaticStore {
     pristine: bool,
     /// The names that a global's initializer may reach, and so change before `main` starts.
     pub touched_before_main: FxHashSet<Symbol>,
+    /// An initializer calls into another unit, and so may change that unit's variables.
+    pub calls_out_before_main: bool,
     /// A destructor or a callback of the program's runs after `main`.
     pub has_exit_code: bool,
 }
@@ -75,17 +77,11 @@ impl<'a> Evaluator<'a> {
         given: &[Argument],
     ) -> Option<(&'a Variable, ScopeId)> {
         let (syntax, home) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
-        if let (ScopeKind::Class(class), None) = (self.sema.scopes.kind(home), &syntax.initializer)
+        if syntax.templates.is_empty()
+            && let Some(definition) = self.sema().linked_variable(id)
         {
-            let outside = self
-                .sema()
-                .outside_definitions(class, syntax.name.last())
-                .into_iter()
-                .find_map(|found| match found {
-                    (Declaration::Variable(variable), scope, _) => Some((variable, scope)),
-                    _ => None,
-                });
-            return outside.or(Some((syntax, home)));
+            self.absorb_joined_units();
+            return Some(definition);
         }
         let Some(head) = syntax.templates.last() else {
             return Some((syntax, home));
@@ -158,6 +154,7 @@ impl<'a> Evaluator<'a> {
                 && (ty.is_const()
                     || self.statics.pristine
                         && !is_number
+                        && (!self.statics.calls_out_before_main || self.sema.is_own(scope))
                         && !self
                             .statics
                             .touched_before_main

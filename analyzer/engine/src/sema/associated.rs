@@ -52,7 +52,7 @@ impl Tables<'_> {
     }
 
     /// Whether a call here may depend on template parameters, and so is looked up at instantiation.
-    fn may_be_dependent(&self, scope: ScopeId) -> bool {
+    pub(super) fn may_be_dependent(&self, scope: ScopeId) -> bool {
         self.is_in_template(scope)
             || self.scopes.kind(scope) == ScopeKind::Parameters
             || matches!(self.scopes.kind(scope), ScopeKind::Expansion(_))
@@ -88,7 +88,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         for &class in &associated.classes {
             add(self.scopes.get(class, friend_name(name)));
         }
-        for namespace in &associated.namespaces {
+        let namespaces = associated.namespaces.iter();
+        let seen = namespaces.flat_map(|&it| self.namespaces_seen_from(it, scope));
+        for namespace in seen.flatten() {
             let found = match self.scopes.visible(namespace.at(Point::ANYWHERE), name) {
                 Some((_, point)) if !scope.point.sees(point) && !self.may_be_dependent(scope) => {
                     self.scopes.visible(namespace.at(scope.point), name)

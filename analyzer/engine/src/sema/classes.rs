@@ -253,7 +253,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if self.entities[id].arguments.is_empty() || self.scopes.get(scope, name).is_some() {
             return false;
         }
-        let Some(body) = self.class_body(id) else {
+        let body = self.class_body(id);
+        let Some(body) = body.filter(|it| self.scopes.get(it.scope, name).is_none()) else {
             return false;
         };
         let parameters = body
@@ -378,7 +379,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             let Some(written) = owner.arguments.as_deref() else {
                 let named = self.lookup_qualifier(name, name.segments.len() - 1, home);
                 if matches!(named, Entity::Type(ty) if ty == self.entities[id].ty) {
-                    found.push((declaration, body.scope.at(home.point), false));
+                    found.push((declaration, self.scope_seen_from(body.scope, home), false));
                 }
                 continue;
             };
@@ -386,9 +387,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             if let (Match::Yes | Match::Maybe, bound) =
                 self.match_pattern(&heads, (templates.first(), written, home), &arguments)
             {
-                let scope = self
-                    .scopes
-                    .open(body.scope.at(home.point), ScopeKind::Parameters);
+                let members = self.scope_seen_from(body.scope, home);
+                let scope = self.scopes.open(members, ScopeKind::Parameters);
                 for name in templates
                     .iter()
                     .take(1)

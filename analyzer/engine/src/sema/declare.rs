@@ -48,6 +48,9 @@ impl<'a> Tables<'a> {
     }
 
     pub fn declare_static(&mut self, syntax: &'a ast::Variable, scope: ScopeId) {
+        if self.declare_shared_variable(syntax, scope) {
+            return;
+        }
         let name = syntax.name.last();
         match self.scopes.get(scope, name) {
             Some(&Entity::Static(id)) if syntax.name.last_arguments().is_some() => {
@@ -150,6 +153,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 self.declare_outside(&function.name, declaration, scope);
             }
             Declaration::Function(function) => self.declare_function(function, scope),
+            Declaration::Guide(syntax) if self.is_repeated(syntax.name.span, None, scope) => {}
             Declaration::Guide(syntax) => {
                 let id = self
                     .entities
@@ -160,6 +164,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     .or_default()
                     .push(id);
             }
+            Declaration::Instantiation(_) if !self.is_own(scope) => {}
             Declaration::Instantiation(inner) => {
                 self.entities.explicit_instantiations.push((inner, scope))
             }
@@ -211,6 +216,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             if declarations.len() == 1 || !self.entities[id].is_specialization() {
                 self.add_overload(name, id, scope);
             }
+            self.share_inline_function(id);
         }
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use syclcheck_front::syntax::ast;
 
 use super::entities::*;
+use super::linking::Written;
 use super::scope::{Point, ScopeId, ScopeKind};
 use super::types::Type;
 use super::{Constants, Sema, Tables};
@@ -38,16 +39,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let Some(home) = home.filter(|&home| !self.belongs_to_library(name.last(), home)) else {
             return;
         };
-        let earlier = match self.scopes.get(home, name.last()) {
-            Some(&Entity::Template(id)) => Some(id),
-            Some(&Entity::Type(ty)) => self.class_of(ty).map(|class| self.entities[class].template),
-            _ => None,
-        };
-        match earlier {
+        match self.earlier_class(syntax, name, home) {
             Some(id) if name.last_arguments().is_some() => {
-                self.entities[id].specializations.push((syntax, scope))
+                if !self.is_repeated(syntax.span, Some(id), scope) {
+                    self.entities[id].specializations.push((syntax, scope))
+                }
             }
             None if name.last_arguments().is_some() => {}
+            Some(id) if self.scopes.root(self.entities[id].scope) != self.scopes.root(home) => {
+                let template = &mut self.entities[id];
+                if template.definition.is_none() && syntax.members.is_some() {
+                    template.heads.extend(syntax.templates.last());
+                    (template.definition, template.scope) = (Some(syntax), home);
+                }
+            }
             Some(id) => {
                 let template = &mut self.entities[id];
                 if template.definition.is_none() {
@@ -66,6 +71,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             None => {
                 let known = self.entities.templates.len();
                 let entity = self.new_class(syntax, home);
+                self.share_class(name.last(), home, &entity);
                 self.scopes.declare(home, name.last(), entity);
                 if syntax.members.is_some() && self.entities.templates.len() > known {
                     self.entities.templates[known].scope = self.scopes.as_of_now(home);
@@ -77,13 +83,19 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     /// The class that this syntax declares. Running a function again declares the same local classes.
     pub fn new_class(&mut self, syntax: &'a ast::Class, scope: ScopeId) -> Entity {
         self.once_per_instance(syntax, scope, |this| {
-            this.new_template(Template {
+            let template = Template {
                 name: syntax.name.as_ref().map(ast::Name::last),
                 scope,
                 heads: syntax.templates.last().into_iter().collect(),
                 definition: syntax.members.is_some().then_some(syntax),
                 specializations: Vec::new(),
-            })
+            };
+            match syntax.name {
+                Some(_) => this.new_template(template),
+                None => this.once_per_program(Written::Class(syntax), scope, |tables| {
+                    tables.new_template(template)
+                }),
+            }
         })
     }
 
@@ -129,13 +141,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return later.clone();
         }
         let entity = self.once_per_instance(name, home, |this| {
-            this.new_template(Template {
+            if let Some(known) = this.class_of_other_unit(name.last(), home) {
+                return known;
+            }
+            let entity = this.new_template(Template {
                 name: Some(name.last()),
                 scope: home,
                 heads: Vec::new(),
                 definition: None,
                 specializations: Vec::new(),
-            })
+            });
+            this.share_class(name.last(), home, &entity);
+            entity
         });
         if self.scopes.get(home, name.last()).is_none() {
             self.scopes.declare(home, name.last(), entity.clone());

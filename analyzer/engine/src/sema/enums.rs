@@ -4,6 +4,7 @@ use syclcheck_front::data_model::Changes;
 use syclcheck_front::syntax::ast;
 
 use super::entities::*;
+use super::linking::Written;
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema};
@@ -11,18 +12,19 @@ use super::{Constants, Sema};
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn declare_enum(&mut self, syntax: &'a ast::Enum, scope: ScopeId) -> Type {
         let entity = self.once_per_instance(syntax, scope, |this| {
-            let own = this.scopes.open(scope, ScopeKind::Parameters);
-            let id = this.entities.add_enum(Enumeration {
-                syntax,
-                scope: own,
-                values: Vec::new(),
-                evaluating: false,
-            });
-            for (position, (name, _)) in syntax.enumerators.iter().enumerate() {
-                this.scopes
-                    .declare(own, *name, Entity::Enumerator(id, position));
-            }
-            Entity::Type(this.types.intern(TypeKind::Enum(id)))
+            this.once_per_program(Written::Enum(syntax), scope, |tables| {
+                let own = tables.scopes.open(scope, ScopeKind::Parameters);
+                let id = tables.entities.add_enum(Enumeration {
+                    syntax,
+                    scope: own,
+                    values: Vec::new(),
+                    evaluating: false,
+                });
+                for (position, (name, _)) in syntax.enumerators.iter().enumerate() {
+                    (tables.scopes).declare(own, *name, Entity::Enumerator(id, position));
+                }
+                Entity::Type(tables.types.intern(TypeKind::Enum(id)))
+            })
         });
         let Entity::Type(ty) = entity else {
             return Type::UNKNOWN;

@@ -61,21 +61,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if declared.is_specialization() {
             return id;
         }
-        let is_defined = !matches!(declared.syntax.body, FunctionBody::Absent);
+        let is_absent = |it: &Function| matches!(it.syntax.body, FunctionBody::Absent);
         let mut definition = id;
         for other in self.other_declarations(id, chosen) {
-            let function = self.entities[other];
-            let wanted = matches!(
-                function.syntax.body,
-                FunctionBody::Present(_) | FunctionBody::Defaulted
-            ) && function.syntax.signature.is_const
-                == declared.syntax.signature.is_const
-                && function.head.is_some() == declared.head.is_some()
-                && (function.is_specialization() || !is_defined && definition == id);
-            if wanted
-                && self.has_signature(function, chosen)
-                && function.syntax.signature.receiver == declared.syntax.signature.receiver
-                && (function.is_specialization() || self.may_define(other, id, chosen))
+            let (function, best) = (self.entities[other], self.entities[definition]);
+            // A specialisation that is only declared still takes the template's place.
+            let is_better = match function.is_specialization() {
+                true => !is_absent(&function) || !best.is_specialization(),
+                false => definition == id && is_absent(&declared) && !is_absent(&function),
+            };
+            if is_better
+                && self.is_same_unit(function.scope, declared.scope)
+                && self.is_same_function(other, id, chosen)
             {
                 definition = other;
             }
@@ -83,8 +80,28 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         definition
     }
 
+    /// Whether `other` declares or defines the chosen function, or its explicit specialisation.
+    pub(super) fn is_same_function(
+        &mut self,
+        other: FunctionId,
+        id: FunctionId,
+        chosen: &Candidate,
+    ) -> bool {
+        let (function, declared) = (self.entities[other], self.entities[id]);
+        let (signature, wanted) = (&function.syntax.signature, &declared.syntax.signature);
+        !matches!(function.syntax.body, FunctionBody::Deleted)
+            && (signature.is_const, signature.receiver) == (wanted.is_const, wanted.receiver)
+            && function.head.is_some() == declared.head.is_some()
+            && self.has_signature(function, chosen)
+            && (function.is_specialization() || self.may_define(other, id, chosen))
+    }
+
     /// Those that may be of the chosen function.
-    fn other_declarations(&mut self, id: FunctionId, chosen: &Candidate) -> Vec<FunctionId> {
+    pub(super) fn other_declarations(
+        &mut self,
+        id: FunctionId,
+        chosen: &Candidate,
+    ) -> Vec<FunctionId> {
         let Function {
             syntax,
             scope,

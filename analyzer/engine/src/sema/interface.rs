@@ -10,6 +10,7 @@ use syclcheck_front::syntax::ast::{Expr, Parameter, TemplateArgument};
 use super::captures::{CaptureField, Gap};
 use super::deduce::Match;
 use super::entities::{ClosureId, Constness, Entities, InstanceId};
+use super::linking::Links;
 use super::scope::{ScopeId, Scopes};
 use super::types::{Argument, Type, Types};
 use crate::ledger::{Metered, metered_through};
@@ -21,6 +22,7 @@ pub struct Tables<'a> {
     pub types: Types,
     pub scopes: Scopes,
     pub entities: Entities<'a>,
+    pub links: Links<'a>,
     /// While a substitution is watched: whether all of it so far is valid C++.
     pub validity: Option<Match>,
 }

@@ -9,7 +9,7 @@ use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 use super::deduce::Match;
 use super::entities::Entity;
 use super::library_members::surely_lacks;
-use super::scope::{Point, ScopeId, ScopeKind, Scopes, View};
+use super::scope::{Point, ScopeId, ScopeKind, View};
 use super::types::{TemplateName, Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::library::{self, Kind};
@@ -145,14 +145,19 @@ impl Tables<'_> {
         if let Some(known) = self.entities.library_names.get(&(scope, name)) {
             return known.clone();
         }
-        let found = self.library_entity(path, name);
+        let found = self.library_entity(path, name, scope);
         self.entities
             .library_names
             .insert((scope, name), found.clone());
         found
     }
 
-    fn library_entity(&mut self, path: &'static str, name: Symbol) -> Option<Entity> {
+    fn library_entity(
+        &mut self,
+        path: &'static str,
+        name: Symbol,
+        scope: ScopeId,
+    ) -> Option<Entity> {
         let Some(item) =
             library::find(path, name.as_str()).or_else(|| trait_with_suffix(path, name))
         else {
@@ -162,7 +167,7 @@ impl Tables<'_> {
                 .map(Entity::Type);
         };
         Some(match item.kind {
-            Kind::Namespace => Entity::Namespace(self.library_namespace(item)),
+            Kind::Namespace => Entity::Namespace(self.library_namespace(item, scope)),
             Kind::PointerTo(class) => {
                 let class = self.library(class, &[]);
                 Entity::Type(self.types.pointer(class))
@@ -171,9 +176,10 @@ impl Tables<'_> {
         })
     }
 
-    fn library_namespace(&mut self, item: &'static library::Item) -> ScopeId {
-        let parent = library::at(item.namespace)
-            .map_or(Scopes::GLOBAL, |parent| self.library_namespace(parent));
+    fn library_namespace(&mut self, item: &'static library::Item, viewer: ScopeId) -> ScopeId {
+        let parent = library::at(item.namespace).map_or(self.scopes.root(viewer), |parent| {
+            self.library_namespace(parent, viewer)
+        });
         let name = Symbol::from(item.name);
         if let Some(&Entity::Namespace(scope)) = self.scopes.get(parent, name) {
             return scope;
@@ -227,7 +233,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn lookup_qualifier(&mut self, name: &'a Name, count: usize, scope: ScopeId) -> Entity {
         let mut owner = match &name.root {
             NameRoot::Relative => None,
-            NameRoot::Global => Some(Entity::Namespace(Scopes::GLOBAL)),
+            NameRoot::Global => Some(Entity::Namespace(self.scopes.root(scope))),
             NameRoot::Type(ty) => {
                 let ty = self.resolve_type(ty, scope);
                 Some(Entity::Type(self.types.referee(ty)))

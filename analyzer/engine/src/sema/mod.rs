@@ -22,6 +22,7 @@ pub mod layout;
 mod library_members;
 mod library_queries;
 mod library_types;
+pub mod linking;
 mod lookup;
 mod ordering;
 pub mod overload;

@@ -245,6 +245,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if a.parameters != b.parameters || a.arguments != b.arguments {
             return false;
         }
+        if self.are_copies(one, other) {
+            return true;
+        }
         let (first, second) = (self.entities[one], self.entities[other]);
         let defined = |function: &ast::Function| !matches!(function.body, FunctionBody::Absent);
 

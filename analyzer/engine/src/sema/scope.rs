@@ -133,13 +133,7 @@ impl Default for Scopes {
             namespace_changes: 0,
             last_point: Point(1),
         };
-        scopes.push(
-            None,
-            ScopeKind::Namespace {
-                name: None,
-                library: Some(""),
-            },
-        );
+        scopes.open_root();
         scopes
     }
 }
@@ -149,6 +143,20 @@ impl Scopes {
         index: 0,
         point: Point::ANYWHERE,
     };
+
+    /// The global namespace of one more unit.
+    pub fn open_root(&mut self) -> ScopeId {
+        let kind = ScopeKind::Namespace {
+            name: None,
+            library: Some(""),
+        };
+        self.push(None, kind)
+    }
+
+    /// The global namespace of the unit that the scope lies in.
+    pub fn root(&self, id: ScopeId) -> ScopeId {
+        self.outwards(id).last().unwrap_or(id).at(Point::ANYWHERE)
+    }
 
     pub fn next_point(&mut self) -> Point {
         self.last_point.0 += 1;
@@ -368,7 +376,8 @@ impl Scopes {
                 _ => {}
             }
         }
-        (address, None, position)
+        // Units may share the syntax of a header.
+        (address, None, position.wrapping_add(self.root(id).index))
     }
 }
 

@@ -60,6 +60,12 @@ impl Sources {
         (self.ids).get(&path, || Ok(self.add(&path, self.provider.read(&path)?)))
     }
 
+    /// A file's text, which is not kept.
+    pub fn read_text(&self, path: &Path) -> Result<String, LoadError> {
+        let bytes = self.provider.read(path)?;
+        Ok(String::from_utf8_lossy(&super::ascii_compatible(&bytes)).into_owned())
+    }
+
     /// The start of an empty stand-in for a file that can't be loaded, for a finding to point at.
     pub fn start_of_unread(&self, path: &Path) -> Span {
         Span {

@@ -2,6 +2,7 @@
 
 mod board_memories;
 mod duplicate_buffer_location;
+pub mod duplicate_kernel_name;
 mod explicit_location_attribute;
 mod invalid_buffer_location;
 mod invalid_property_list;
@@ -24,4 +25,5 @@ pub(super) static RULES: &[&Rule] = &[
     &unknown_property::RULE,
     &location_mismatch::RULE,
     &missing_property::RULE,
+    &duplicate_kernel_name::RULE,
 ];

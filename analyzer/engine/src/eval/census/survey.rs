@@ -52,6 +52,18 @@ impl Census {
         (unit.declarations.iter()).for_each(|it| survey.declaration(it));
         survey.census
     }
+
+    /// Adds a function of another unit, once a run goes into it.
+    pub fn add_imported(&mut self, function: &ast::Function) {
+        let mut survey = Survey {
+            census: std::mem::take(self),
+            function: None,
+        };
+        let first = survey.census.calls.len();
+        survey.function(function);
+        *self = survey.census;
+        (self.calls[first..].iter_mut()).for_each(|call| call.function = None);
+    }
 }
 
 impl Survey {

@@ -1,0 +1,64 @@
+//! Following a unit's calls and globals into the program's other files.
+//!
+//! A unit is first evaluated alone, which gives its kernels. If its runs have met something that
+//! another file defines, it is evaluated again with imports, and the findings come from that.
+
+mod cache;
+mod importer;
+mod linked;
+mod listing;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use syclcheck_engine::Wanted;
+use syclcheck_front::options::Options;
+use syclcheck_front::source::FileId;
+
+pub(crate) use cache::ImportCache;
+pub(crate) use importer::{Answers, Request};
+pub(crate) use linked::Linking;
+pub use listing::named_kernels;
+
+/// The files that may be linked with the unit at hand.
+pub trait Surrounding {
+    /// Every file that may hold the definition. `has_main` says that the unit has a `main`.
+    fn definers(&self, wanted: &Wanted, has_main: bool) -> Vec<Definer>;
+
+    /// Whether the unit, which uses no SYCL itself, has a `main` that may call code that does.
+    fn may_lead_to_sycl(&self) -> bool;
+}
+
+pub struct Definer {
+    pub path: PathBuf,
+    /// The ways in which it may be compiled for this program. It is imported only if all give one text.
+    pub ways: Vec<Options>,
+}
+
+/// What a unit's result depends on, beyond its own files.
+#[derive(Clone, Debug, Default)]
+pub struct Imports {
+    /// The sources that its runs went into, which so are part of its program.
+    pub units: Vec<FileId>,
+    /// Those, the other sources that were parsed to rule them out, and the headers of all.
+    pub files: Vec<FileId>,
+    /// Where definitions were sought.
+    pub searched: Vec<Arc<Searched>>,
+}
+
+/// One part of the project, which many units share.
+#[derive(Debug, Default)]
+pub struct Searched {
+    /// The folders that were listed.
+    pub folders: Vec<PathBuf>,
+    /// The sources that were scanned for the names that they define.
+    pub sources: Vec<PathBuf>,
+}
+
+impl Imports {
+    /// Adds what another pass over the unit has read.
+    pub(crate) fn add_files(&mut self, other: &Imports) {
+        let known = rustc_hash::FxHashSet::from_iter(self.files.iter().copied());
+        (self.files).extend(other.files.iter().filter(|file| !known.contains(file)));
+    }
+}
