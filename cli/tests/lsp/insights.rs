@@ -61,6 +61,31 @@ fn hover_on_a_kernel() {
 }
 
 #[test]
+fn hover_on_a_kernel_tells_what_it_needs() {
+    let text = "#include <sycl/sycl.hpp>
+void run(sycl::queue &q, float *cells, size_t width) {
+  q.submit([&](sycl::handler &h) {
+    sycl::local_accessor<float, 2> tile{{8, 16}, h};
+    h.parallel_for<class Damp>(sycl::nd_range<2>{{64, 64}, {8, 16}},
+      [=](sycl::nd_item<2> it) [[sycl::reqd_sub_group_size(16)]] { tile[0][0] = cells[0] * 0.9; });
+  });
+  q.submit([&](sycl::handler &h) {
+    sycl::local_accessor<int> row{width, h};
+    h.parallel_for<class Row>(sycl::nd_range<1>{width, width}, [=](sycl::nd_item<1>) { row[0] = 0; });
+  });
+  q.single_task<class Plain>([=] { cells[0] *= 0.9f; });
+}";
+    let damp = "Needs aspects: `fp64` · local memory: 512 B · work-group: 8 × 16 · sub-group: 16";
+    assert_hover(text, "Damp", &[damp]);
+    assert_hover(
+        text,
+        "Row",
+        &["local memory: 4 * width B · work-group: `width`"],
+    );
+    assert_hover(text, "Plain", &["aspects: none found · local memory: none"]);
+}
+
+#[test]
 fn hover_tells_what_was_not_analysed_and_is_otherwise_silent() {
     let text = format!("#include \"lost.hpp\"\n{SCALE}");
     assert_hover(&text, "lost", &["Not analysed", "`lost.hpp` was not found"]);

@@ -190,7 +190,7 @@ fn named(name: &Option<String>) -> String {
     name.as_ref().map_or(String::new(), |it| format!(" `{it}`"))
 }
 
-fn extents(amounts: &[Amount], separator: &str) -> String {
+pub(super) fn extents(amounts: &[Amount], separator: &str) -> String {
     let words = amounts.iter().map(|amount| match amount {
         Amount::Symbolic(expression) => format!("`{expression}`"),
         Amount::Known(value) => value.to_string(),

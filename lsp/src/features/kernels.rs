@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use syclcheck_analyzer::KernelReport;
 use syclcheck_metadata::{NO_LOCATION, Parameter};
 
-use super::{dataflow, distinct};
+use super::{dataflow, distinct, needs};
 use crate::check::{Checked, offsets};
 use crate::text::is_word;
 
@@ -144,7 +144,8 @@ fn description(checked: &Checked, report: &KernelReport) -> String {
         let head = ["#", "name", "role", "type", "passed as", "location"];
         markup.table(head, kernel.parameters.iter().enumerate().map(row))
     };
-    format!("{title}\n\n{body}")
+    let needs = needs::lines(checked, report);
+    [vec![title, body], needs].concat().join("\n\n")
 }
 
 fn row((index, parameter): (usize, &Parameter)) -> [String; 6] {

@@ -10,6 +10,7 @@ pub mod hints;
 pub mod hover;
 pub mod kernels;
 pub mod markup;
+mod needs;
 mod properties;
 mod silence;
 

@@ -13,7 +13,7 @@ use syclcheck_graph::{
 use syclcheck_metadata::AddressSpace;
 
 use super::allocations::allocations;
-use super::{AccessorInsight, BufferInsight, Insights};
+use super::{AccessorInsight, BufferInsight, Insights, needs};
 use crate::order::Order;
 use crate::rules::{Context, location_name};
 use crate::transfers::wording::named;
@@ -71,6 +71,7 @@ impl Insights {
             accessors,
             buffers: buffers.collect(),
             allocations: allocations(cx, &transfers),
+            kernels: distinct(needs::of_launches(cx).into_iter()),
             transfers,
         }
     }

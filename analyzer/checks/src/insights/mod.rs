@@ -1,12 +1,14 @@
-//! What an editor shows of each buffer, accessor and USM allocation.
+//! What an editor shows of each buffer, accessor, USM allocation and launch.
 
 mod allocations;
 mod collect;
+mod needs;
 
 use syclcheck_front::source::Span;
 use syclcheck_metadata::AddressSpace;
 
 use crate::transfers::{Amount, Transfer};
+pub use needs::KernelNeeds;
 
 /// A place that is reached with different facts, as in a template, has an entry for each.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +16,7 @@ pub struct Insights {
     pub accessors: Vec<AccessorInsight>,
     pub buffers: Vec<BufferInsight>,
     pub allocations: Vec<AllocationInsight>,
+    pub kernels: Vec<KernelNeeds>,
     /// Those of every run, in program order. Their `from` and `to` belong to their own plans.
     pub transfers: Vec<Transfer>,
 }
