@@ -6,7 +6,7 @@ use syclcheck_front::source::Span;
 
 use super::{
     Access, AccessorId, AccessorKind, Event, Graph, HostView, Kernel, Launch, Object, PropertyKind,
-    RegionId, Site,
+    QueueId, RegionId, Site,
 };
 use crate::size::Size;
 
@@ -43,8 +43,9 @@ impl ContractFacts {
 pub enum Note {
     /// A pointer becomes an `annotated_arg` or `annotated_ptr`.
     Annotation(Annotation),
-    /// Branches from here on may depend on the answer.
-    Asks(Question),
+    /// Branches from here on may depend on the answer, and so may the devices of the queues from this
+    /// one on.
+    Asks(Question, QueueId),
     /// The program goes on only with a device that gives the right answer.
     Demands(Question),
     /// A call that throws, outside any `try`.
@@ -144,6 +145,8 @@ pub struct PipeUse {
     pub times: Option<Size>,
     /// Every work-item does it exactly so often.
     pub certain: bool,
+    /// The other arm of a branch does the same, and one of the two holds the count of both.
+    pub has_twin: bool,
 }
 
 /// A launch's side of all this.

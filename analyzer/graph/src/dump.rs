@@ -104,7 +104,7 @@ impl Dump<'_> {
             Event::TakePointer(id) => format!("take pointer {}", self.accessor(*id)),
             Event::Note(note) => match **note {
                 Note::Annotation(_) => "annotation",
-                Note::Asks(_) | Note::Demands(_) => "question",
+                Note::Asks(..) | Note::Demands(_) => "question",
                 Note::Lacks(_) => "missing property",
                 Note::Pipe(_) => "pipe",
                 Note::MisplacedAtomic { .. } => "misplaced atomic",

@@ -2,15 +2,17 @@
 //! whether it happens.
 
 use rustc_hash::FxHashMap;
-use syclcheck_graph::{Event, Label, Loop, Note, Question, Run, Site, Step};
+use syclcheck_graph::size::{Origin, Test, Variable};
+use syclcheck_graph::{Event, Label, Loop, Note, Question, QueueId, Run, Site, Step};
 
 #[derive(Default)]
 pub(super) struct Surroundings<'a> {
     /// Outermost first.
     pub loops: Vec<Turns<'a>>,
-    asked: Vec<&'a Question>,
+    /// Each with the first queue that was built after it.
+    asked: Vec<(&'a Question, QueueId)>,
     demanded: Vec<&'a Question>,
-    /// How many had been asked when the innermost open branch began.
+    /// How many had been asked when the innermost open branch began that may test an answer.
     before_branch: usize,
     /// The same for the branches that may have left each open scope, or the program.
     before_exit: FxHashMap<Option<Label>, usize>,
@@ -34,8 +36,18 @@ impl<'a> Surroundings<'a> {
     pub fn is_guarded_by(&self, is_relevant: impl Fn(&Question) -> bool) -> bool {
         let exits = self.before_exit.values().copied();
         let count = exits.fold(self.before_branch, usize::max);
-        let mut questions = self.asked[..count].iter().chain(&self.demanded);
-        questions.any(|it| is_relevant(it))
+        self.asked[..count].iter().any(|(it, _)| is_relevant(it))
+            || self.demanded.iter().any(|it| is_relevant(it))
+    }
+
+    /// Whether such a question was asked before the queue was built. None is an unknown queue.
+    pub fn precedes(
+        &self,
+        queue: Option<QueueId>,
+        is_relevant: impl Fn(&Question) -> bool,
+    ) -> bool {
+        (self.asked.iter())
+            .any(|(it, next)| is_relevant(it) && queue.is_none_or(|queue| next.0 <= queue.0))
     }
 
     fn steps(&mut self, steps: &'a [Step], visit: Visit<'_, 'a>) {
@@ -47,7 +59,9 @@ impl<'a> Surroundings<'a> {
                 }
                 Step::Branch(branch) => {
                     let (outer, loops) = (self.before_branch, self.loops.clone());
-                    self.before_branch = self.asked.len();
+                    if branch.condition.as_deref().is_none_or(rests_on_unknown) {
+                        self.before_branch = self.asked.len();
+                    }
                     self.loops.iter_mut().for_each(|it| it.is_regular = false);
                     branch.arms.iter().for_each(|arm| self.steps(arm, visit));
                     (self.before_branch, self.loops) = (outer, loops);
@@ -69,13 +83,14 @@ impl<'a> Surroundings<'a> {
     }
 
     fn remember(&mut self, event: &'a Event) {
-        let (list, question) = match event.note() {
-            Some(Note::Asks(question)) => (&mut self.asked, question),
-            Some(Note::Demands(question)) => (&mut self.demanded, question),
-            _ => return,
-        };
-        if !list.contains(&question) {
-            list.push(question);
+        match event.note() {
+            Some(Note::Asks(question, next)) if self.asked.iter().all(|it| it.0 != question) => {
+                self.asked.push((question, *next))
+            }
+            Some(Note::Demands(question)) if !self.demanded.contains(&question) => {
+                self.demanded.push(question)
+            }
+            _ => {}
         }
     }
 
@@ -85,6 +100,12 @@ impl<'a> Surroundings<'a> {
             *count = self.before_branch.max(*count);
         }
     }
+}
+
+/// Whether it tests more than the program's input, parameters and counters.
+pub(super) fn rests_on_unknown(test: &Test) -> bool {
+    let mut is_unknown = |leaf: &Variable| leaf.origin() == Origin::Unknown && !leaf.iterates();
+    (test.at_least_zero.iter()).any(|size| size.any_leaf(&mut is_unknown))
 }
 
 fn leaves(steps: &[Step]) -> bool {

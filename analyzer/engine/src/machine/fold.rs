@@ -5,7 +5,7 @@ use syclcheck_graph::{
     Access, AccessKind, Bracket, Branch, Event, Label, Note, Step, Target, Wait,
 };
 
-use super::pipe_counts::doubt_pipe_uses;
+use super::pipe_counts::{doubt_pipe_uses, join_pipe_uses};
 
 /// Whether the steps only touch memory, and leave by no label but those given and their own.
 pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
@@ -136,9 +136,9 @@ fn flatten_branch(branch: Branch, flat: &mut Vec<Step>, left: &mut Vec<Label>) {
             arm_left.retain(|label| !left.contains(label));
             left.extend(arm_left);
         }
-        doubt_pipe_uses(&mut steps);
         arms.push(steps);
     }
+    join_pipe_uses(&mut arms);
     let certain: Vec<Vec<Access>> = arms
         .iter_mut()
         .map(|arm| {

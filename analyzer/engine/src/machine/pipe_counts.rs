@@ -3,7 +3,7 @@
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{Event, Loop, Note, PipeUse, Step};
 
-fn each_use(steps: &mut [Step], visit: &mut dyn FnMut(&mut PipeUse)) {
+fn each_use<'s>(steps: &'s mut [Step], visit: &mut dyn FnMut(&'s mut PipeUse)) {
     for step in steps {
         match step {
             Step::Event(Event::Note(note), _) => {
@@ -21,6 +21,30 @@ fn each_use(steps: &mut [Step], visit: &mut dyn FnMut(&mut PipeUse)) {
 /// The operations may not happen.
 pub(super) fn doubt_pipe_uses(steps: &mut [Step]) {
     each_use(steps, &mut |used| used.certain = false);
+}
+
+/// The steps are the arms of a branch. What both of two arms do is counted once.
+pub(super) fn join_pipe_uses(arms: &mut [Vec<Step>]) {
+    let [first, second] = arms else {
+        return arms.iter_mut().for_each(|arm| doubt_pipe_uses(arm));
+    };
+    let mut others = Vec::new();
+    each_use(second, &mut |used| others.push(used));
+    each_use(first, &mut |used| {
+        let position = others.iter().position(|other| {
+            used.pipe.is_some()
+                && (other.pipe, other.direction, &other.times)
+                    == (used.pipe, used.direction, &used.times)
+        });
+        let Some(twin) = position.map(|at| others.remove(at)) else {
+            used.certain = false;
+            return;
+        };
+        used.certain &= twin.certain;
+        (twin.times, twin.certain) = (Some(Size::default()), false);
+        (used.has_twin, twin.has_twin) = (true, true);
+    });
+    others.into_iter().for_each(|used| used.certain = false);
 }
 
 /// The steps are the body of a loop with at most so many turns.

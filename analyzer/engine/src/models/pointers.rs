@@ -26,7 +26,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 if !self.tables().points(first.ty)
                     || self.types().element(ty) == first.ty.unqualified() =>
             {
-                let object = self.machine().materialize(first);
+                let referent = self.proxied(first);
+                let object = (self.machine()).materialize(referent.as_ref().unwrap_or(first));
                 contracts::check_atomic(self, ty, &object, span);
                 Value::Pointer(object)
             }

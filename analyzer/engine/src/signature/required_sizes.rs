@@ -23,14 +23,16 @@ pub struct RequiredSizes {
 }
 
 impl Signatures<'_, '_> {
-    /// Tells the graph's launches with work-groups what their kernels require.
+    /// Tells the graph's launches what their kernels require. Those without work-groups are told
+    /// only with a device to check, or for an editor.
     pub fn note_required_sizes(&mut self) {
         let evaluator = &mut *self.evaluator;
         let mut known = FxHashMap::default();
+        let wants_all = evaluator.options.insights || !evaluator.options.devices.is_empty();
         for position in 0..evaluator.launches.records.len() {
             let record = &evaluator.launches.records[position];
-            let has_groups = |&id: &CommandId| matches!(&evaluator.machine.graph[id].kind, CommandKind::Kernel(it) if it.launch == Launch::WorkGroups);
-            let Some(id) = record.command.filter(has_groups) else {
+            let is_wanted = |&id: &CommandId| matches!(&evaluator.machine.graph[id].kind, CommandKind::Kernel(it) if wants_all || it.launch == Launch::WorkGroups);
+            let Some(id) = record.command.filter(is_wanted) else {
                 continue;
             };
             let required = known

@@ -1,6 +1,6 @@
 use syclcheck_graph::{
-    AccessKind, AccessMode, AccessorId, CommandKind, CopySide, Direction, Site, Target, Trace,
-    Traced,
+    Access, AccessKind, AccessMode, AccessorId, CommandKind, CopySide, Direction, Site, Target,
+    Trace, Traced,
 };
 
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
@@ -81,8 +81,20 @@ fn against_its_direction(trace: &Trace) -> Option<Finding> {
         Traced::Directed(Direction::Write) => (AccessKind::Read, "write", "reads"),
         _ => return None,
     };
-    let uses =
-        (trace.accesses.iter()).filter(|it| it.kind == wrong || it.kind == AccessKind::Update);
+    // In `a[0] = a[1] = x`, the value of the inner assignment is not loaded again.
+    let is_assigned_value = |read: &Access| {
+        trace.accesses.iter().any(|write| {
+            let (outer, inner) = (read.site.span, write.site.span);
+            write.kind == AccessKind::Write
+                && outer.file == inner.file
+                && outer.start <= inner.start
+                && inner.end < outer.end
+        })
+    };
+    let uses = trace.accesses.iter().filter(|it| match it.kind {
+        AccessKind::Read if wrong == AccessKind::Read => !is_assigned_value(it),
+        kind => kind == wrong || kind == AccessKind::Update,
+    });
     let mut sites = uses.map(|it| &it.site);
     let name = words::named("pointer", trace.name.as_deref());
     let message = format!("this {verb} through {name}, which has `read_write_mode_{mode}`");

@@ -1,8 +1,10 @@
+use rustc_hash::FxHashSet;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{Annotation, Note, RegionKind, Site};
+use syclcheck_graph::{
+    Annotation, Condition, Event, Guard, Note, Object, RegionId, RegionKind, Site,
+};
 
-use super::sub_buffers::{Alignment, alignment};
-use crate::rules::surroundings::{Surroundings, Turns};
+use crate::rules::surroundings::rests_on_unknown;
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -19,7 +21,8 @@ const MANUAL: Manual = Manual {
 `alignment<N>` lets the compiler ignore the low bits of an address, and build wider loads and stores. Nothing
 checks the promise, so a pointer that breaks it reads and writes other bytes than it names.
 
-The offset is counted from the start of the allocation. In a loop, one turn that breaks the promise is enough.",
+The offset is counted from the start of the allocation. In a loop, one turn that breaks the promise is enough.
+A pointer whose address the program may have tested first is not reported.",
     bad: "
 namespace oneapi = sycl::ext::oneapi::experimental;
 
@@ -41,31 +44,41 @@ void clear_payload(sycl::queue &q) {
 };
 
 fn check(cx: &Context) -> Vec<Finding> {
-    let in_kernels = cx.kernels().flat_map(|(_, _, it)| &it.contract.notes);
-    let mut findings =
-        Vec::from_iter(in_kernels.filter_map(|(note, site)| judge(cx, note, site, &[])));
-    let mut events = cx.reached.events.iter();
-    if events.any(|(event, _)| matches!(event.note(), Some(Note::Annotation(_)))) {
-        for run in &cx.graph.runs {
-            Surroundings::walk(run, &mut |event, site, around| {
-                findings.extend(
-                    event
-                        .note()
-                        .and_then(|it| judge(cx, it, site, &around.loops)),
-                );
-            });
+    let (mut findings, mut escaped) = (Vec::new(), FxHashSet::default());
+    for &(event, site) in &cx.reached.events {
+        match event {
+            // A cast to an integer is among the causes.
+            Event::Escape(Object::Region(region)) => {
+                escaped.insert(*region);
+            }
+            Event::Note(note) => findings.extend(judge(cx, note, site, |it| escaped.contains(&it))),
+            _ => {}
         }
     }
+    let in_kernels = cx.kernels().flat_map(|(_, _, it)| &it.contract.notes);
+    findings.extend(in_kernels.filter_map(|(note, site)| judge(cx, note, site, |_| true)));
     findings
 }
 
-fn judge(cx: &Context, note: &Note, site: &Site, loops: &[Turns]) -> Option<Finding> {
+fn judge(
+    cx: &Context,
+    note: &Note,
+    site: &Site,
+    may_be_integer: impl Fn(RegionId) -> bool,
+) -> Option<Finding> {
     let Note::Annotation(Annotation { view, promise }) = note else {
         return None;
     };
     let (view, required) = (view.as_ref()?, promise.alignment?);
     let (region, offset) = (&cx.graph[view.region], view.offset.as_ref()?);
-    if !matches!(region.kind, RegionKind::Usm(_)) {
+    let may_test_address = |condition: &Condition| match condition {
+        Condition::Passed(test) => rests_on_unknown(test),
+        Condition::Unknown => true,
+        Condition::Turn(..) | Condition::Hidden(_) => false,
+    };
+    if !matches!(region.kind, RegionKind::Usm(_))
+        || may_be_integer(view.region) && site.guard.conditions().any(may_test_address)
+    {
         return None;
     }
     let name = words::region(cx.graph, view.region);
@@ -75,9 +88,7 @@ fn judge(cx: &Context, note: &Note, site: &Site, loops: &[Turns]) -> Option<Find
             Some(bytes) => format!("it lies {bytes} into {name}"),
             None => format!("it lies {residue} bytes past such a boundary in {name}"),
         },
-        None if moves_in_every_turn(offset, loops)
-            && matches!(alignment(offset, required), Alignment::Misaligned) =>
-        {
+        None if has_ragged_step(offset, required, &site.guard) => {
             format!("it moves through {name} in steps that are no multiple of that")
         }
         None => return None,
@@ -92,13 +103,29 @@ fn judge(cx: &Context, note: &Note, site: &Site, loops: &[Turns]) -> Option<Find
     Some(finding)
 }
 
-/// Whether the loops around it, and no others, give the offset's counters all their values.
-fn moves_in_every_turn(offset: &Size, loops: &[Turns]) -> bool {
-    let is_counted = |it: &Turns| it.is_regular && it.repeat.count.is_some();
-    loops.iter().all(is_counted)
-        && loops.first().is_some_and(|outermost| {
-            !offset.any_variable(&mut |it| {
-                it.iterates() && it.number() < outermost.repeat.first_symbol
-            })
-        })
+/// Whether two turns in a row get here, and lie a distance apart that is no multiple.
+fn has_ragged_step(offset: &Size, required: u64, guard: &Guard) -> bool {
+    let mut tests: Vec<&Size> = Vec::new();
+    for condition in guard.conditions() {
+        match condition {
+            Condition::Passed(test) => tests.extend(&test.at_least_zero),
+            Condition::Turn(counter, count) => {
+                let step = offset
+                    .linear_in(counter)
+                    .and_then(|(step, _)| step.residue(required));
+                // A test inside the loop may pick the turns that are aligned.
+                let is_picked = tests
+                    .iter()
+                    .any(|it| it.any_leaf(&mut |leaf| leaf.number() >= counter.number()));
+                let repeats = count
+                    .get()
+                    .is_some_and(|it| it.value().is_none_or(|it| it > 1));
+                if step.is_some_and(|it| it != 0) && repeats && !is_picked {
+                    return true;
+                }
+            }
+            Condition::Unknown | Condition::Hidden(_) => return false,
+        }
+    }
+    false
 }

@@ -1,9 +1,13 @@
-use syclcheck_graph::size::Size;
-use syclcheck_graph::{Access, AccessKind, AccessorId, Contract, Note, Trace, Traced};
+use syclcheck_graph::size::{Size, Variable};
+use syclcheck_graph::{
+    Access, AccessKind, AccessorId, Command, Condition, Contract, Note, Trace, Traced,
+};
 
 use super::offset_fit::describe;
 use crate::order::linear;
+use crate::rules::sizes::Searches;
 use crate::rules::{Cause, Context, Finding, Group, Level, Manual, Rule};
+use crate::witness::Claim;
 
 pub(super) static RULE: Rule = Rule::new(
     "ignored-offset",
@@ -45,25 +49,54 @@ void negate_upper_half(sycl::queue &q, sycl::buffer<float> &signal) {
 };
 
 fn check(cx: &Context) -> Vec<Finding> {
-    let contracts = cx.kernels().map(|(_, _, kernel)| &kernel.contract);
-    let traces = contracts.flat_map(|it| it.traces.iter().map(move |trace| (it, trace)));
-    traces
-        .filter_map(|(contract, trace)| match trace.pointer {
-            Traced::OfAccessor(id) => judge(cx, contract, id, trace),
-            _ => None,
-        })
-        .collect()
+    let (searches, mut findings) = (Searches::new(cx), Vec::new());
+    for (_, command, kernel) in cx.kernels() {
+        for trace in &kernel.contract.traces {
+            if let Traced::OfAccessor(id) = trace.pointer {
+                findings.extend(judge(&searches, command, &kernel.contract, id, trace));
+            }
+        }
+    }
+    findings
 }
 
-fn judge(cx: &Context, contract: &Contract, id: AccessorId, trace: &Trace) -> Option<Finding> {
+fn judge(
+    searches: &Searches,
+    command: &Command,
+    contract: &Contract,
+    id: AccessorId,
+    trace: &Trace,
+) -> Option<Finding> {
+    let cx = searches.cx;
     let accessor = &cx.graph[id];
     let whole = &cx.graph[accessor.buffer?].range;
     if whole.len() != accessor.offset.len() {
         return None;
     }
-    let first = linear(accessor.offset.iter().cloned(), whole);
-    let first = &first * &Size::from(accessor.element_bytes?);
-    let mut outside = trace.accesses.iter().filter(|it| lies_before(it, &first));
+    let element = Size::from(accessor.element_bytes?);
+    let first = &linear(accessor.offset.iter().cloned(), whole) * &element;
+    // How many bytes it lies before the range: as a whole, and within its own row.
+    let leads = |at: &Size| {
+        let in_row = (accessor.offset.last().zip(whole.last()))
+            .filter(|(column, _)| whole.len() > 1 && !column.is_zero())
+            .map(|(column, row)| &(column * &element) - &at.remainder(&(row * &element)));
+        [&first - at].into_iter().chain(in_row)
+    };
+    let has_witness = |access: &Access| {
+        let claim = |excess| Claim {
+            excess,
+            counts: Vec::new(),
+            host: &command.site.guard,
+            body: Some(&access.site.guard),
+            is_narrow: true,
+        };
+        (access.subscript.iter().flat_map(leads))
+            .filter_map(|lead| searches.witness(&claim(lead), access.site.span))
+            .any(|witness| witness.always)
+    };
+    let mut outside = (trace.accesses.iter())
+        .filter(|it| it.kind != AccessKind::Unknown)
+        .filter(|it| lies_before(it, &first) || has_witness(it));
     let message = format!(
         "{}, which its pointer leaves out, so this touches elements before its range",
         describe(cx, id)
@@ -88,7 +121,28 @@ fn lies_before(access: &Access, first: &Size) -> bool {
     };
     let starts_before =
         bytes.start.less_than(first) || bytes.start.is_zero() && first.value().is_none();
-    // Bounds that aren't certain may be wider than a guard lets the subscript be.
-    let is_reached = access.certain || bytes.end.at_most(first);
-    access.kind != AccessKind::Unknown && starts_before && is_reached
+    let is_reached = access.certain || bytes.end.at_most(first) || !is_subscript_tested(access);
+    starts_before && is_reached
+}
+
+/// Whether a condition on the way may keep the subscript from the low end of its bounds.
+fn is_subscript_tested(access: &Access) -> bool {
+    let is_in_subscript = |variable: &Variable| {
+        variable.iterates()
+            && access
+                .subscript
+                .iter()
+                .any(|it| it.any_leaf(&mut |leaf| leaf == variable))
+    };
+    access
+        .site
+        .guard
+        .conditions()
+        .any(|condition| match condition {
+            Condition::Passed(test) => {
+                (test.at_least_zero.iter()).any(|it| it.any_leaf(&mut |leaf| is_in_subscript(leaf)))
+            }
+            Condition::Unknown => true,
+            Condition::Turn(..) | Condition::Hidden(_) => false,
+        })
 }

@@ -30,7 +30,7 @@ pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: 
             }
             watch_local_memory(evaluator, expr);
         }
-        None if !evaluator.options.devices.is_empty() => questions::watch(evaluator, expr),
+        None if !evaluator.options.devices.is_empty() => questions::watch(evaluator, expr, operand),
         _ => {}
     }
 }

@@ -5,37 +5,81 @@
 
 use syclcheck_front::options::Aspect;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{Expr, ExprKind, Name};
-use syclcheck_graph::{Note, Question};
+use syclcheck_front::syntax::ast::{Expr, ExprKind, FunctionBody, Name, Signature, Symbol};
+use syclcheck_graph::{Note, Question, QueueId};
 
 use crate::eval::Evaluator;
+use crate::machine::value::{Form, Operand, Value};
+use crate::sema::entities::Entity;
 
-pub(super) fn watch(evaluator: &mut Evaluator, expr: &Expr) {
-    let ExprKind::Call(callee, _) = &expr.kind else {
-        return;
-    };
-    let (ExprKind::Name(name) | ExprKind::Member { name, .. }) = &callee.kind else {
-        return;
-    };
-    let (questions, note): (_, fn(Question) -> Note) = match name.last().as_str() {
-        "aspect_selector" | "has_capability_or_fail" => (aspects(expr), Note::Demands),
-        "has" | "has_extension" => (aspects(expr), Note::Asks),
-        "get_info" => {
-            let mut questions = Vec::new();
-            Node::Name(name).any_name(|it| {
-                questions.extend(question(it.last().as_str()));
-                false
-            });
-            (questions, Note::Asks)
+pub(super) fn watch(evaluator: &mut Evaluator, expr: &Expr, operand: &Operand) {
+    let mut asked = Vec::from_iter(
+        (names_in_selector(evaluator, expr, operand).iter()).filter_map(|it| question(it)),
+    );
+    if let ExprKind::Call(callee, _) = &expr.kind
+        && let ExprKind::Name(name) | ExprKind::Member { name, .. } = &callee.kind
+    {
+        match name.last().as_str() {
+            "aspect_selector" | "has_capability_or_fail" => {
+                for question in aspects(expr) {
+                    evaluator.machine.note(Note::Demands(question), expr.span);
+                }
+            }
+            "has" | "has_extension" => asked.extend(aspects(expr)),
+            "get_info" => {
+                asked.extend(names(Node::Name(name)).iter().filter_map(|it| question(it)))
+            }
+            other => asked.extend(question(other.strip_prefix("get_").unwrap_or(other))),
         }
-        other => {
-            let asked = question(other.strip_prefix("get_").unwrap_or(other));
-            (Vec::from_iter(asked), Note::Asks)
-        }
-    };
-    for question in questions {
-        evaluator.machine.note(note(question), expr.span);
     }
+    let next_queue = QueueId(evaluator.machine.graph.queues.len());
+    for question in asked {
+        (evaluator.machine).note(Note::Asks(question, next_queue), expr.span);
+    }
+}
+
+fn names(node: Node) -> Vec<Symbol> {
+    let mut all = Vec::new();
+    node.any_name(|it| {
+        all.push(it.last());
+        false
+    });
+    all
+}
+
+/// The names in a lambda, function or functor that takes a device. The library calls it, unseen.
+fn names_in_selector(evaluator: &mut Evaluator, expr: &Expr, operand: &Operand) -> Vec<Symbol> {
+    let takes_device = |signature: &Signature| {
+        matches!(&signature.parameters[..], [only]
+            if only.ty.holds_auto() || Node::Type(&only.ty).any_name(|it| it.last() == "device"))
+    };
+    let functions = match (&expr.kind, &operand.form) {
+        (ExprKind::Lambda(lambda), _) if takes_device(&lambda.signature) => {
+            return names(Node::Expr(expr));
+        }
+        (_, Form::Value(Value::Functions(all, _))) => all.to_vec(),
+        _ if let Some(class) = evaluator.sema.class_of(operand.ty)
+            && let Entity::Functions(all) =
+                evaluator.sema().find_in_class(class, "operator()".into()) =>
+        {
+            all.to_vec()
+        }
+        _ => return Vec::new(),
+    };
+    let mut all = Vec::new();
+    for function in functions
+        .iter()
+        .map(|&id| evaluator.sema.entities[id].syntax)
+    {
+        if takes_device(&function.signature)
+            && let FunctionBody::Present(body) = &function.body
+        {
+            for token in body.tokens() {
+                all.push(token.text);
+            }
+        }
+    }
+    all
 }
 
 /// The aspects that the call names, or any where it names none.
@@ -52,8 +96,11 @@ fn aspects(call: &Expr) -> Vec<Question> {
     questions
 }
 
-/// For an `info` descriptor, or a function named like one.
+/// For an aspect, an `info` descriptor, or a function named like one.
 fn question(name: &str) -> Option<Question> {
+    if let Some(aspect) = Aspect::ALL.into_iter().find(|it| it.name() == name) {
+        return Some(Question::Aspect(Some(aspect)));
+    }
     Some(match name {
         "double_fp_config" | "native_vector_width_double" | "preferred_vector_width_double" => {
             Question::Aspect(Some(Aspect::Fp64))

@@ -1,10 +1,11 @@
 //! What the type of an `annotated_arg` or `annotated_ptr` promises of its pointer.
 
 use syclcheck_front::source::Span;
-use syclcheck_graph::{Annotation, Direction, HostView, Note, Promise, Traced};
+use syclcheck_graph::size::Size;
+use syclcheck_graph::{Annotation, Direction, HostView, Note, Part, Promise, RegionId, Traced};
 
 use crate::library::Class;
-use crate::machine::value::Place;
+use crate::machine::value::{Location, Place};
 use crate::models::{Language, Models};
 use crate::sema::types::{Type, Types};
 
@@ -14,7 +15,12 @@ pub(super) fn promise_of(types: &Types, annotated: Type) -> Promise {
     if types.library_class(annotated) != Some(Class::Annotated) {
         return promise;
     }
-    let list = types.library_arguments(types.type_argument(annotated, 1));
+    // A type that is deduced from bare properties has them in place of the list.
+    let second = types.type_argument(annotated, 1);
+    let list = match types.library_class(second) {
+        Some(Class::Properties) => types.library_arguments(second),
+        _ => types.library_arguments(annotated),
+    };
     for property in list.iter().map(|it| it.ty()) {
         let name = types.library_item(property).map_or("", |it| it.name);
         match (name, types.value_argument(property, 0)) {
@@ -46,7 +52,7 @@ pub(in crate::models) fn annotate<'a, L: Language<'a>>(
     let view = match (&place, place.region()) {
         (Place::Memory(location), Some(region)) => Some(HostView {
             region,
-            offset: (location.offset.clone()).filter(|_| location.inside.is_none()),
+            offset: byte_offset(models, region, location),
         }),
         _ => None,
     };
@@ -55,4 +61,29 @@ pub(in crate::models) fn annotate<'a, L: Language<'a>>(
     (promise.direction)
         .and_then(|direction| stand_ins.get(Traced::Directed(direction)))
         .unwrap_or(place)
+}
+
+/// Also for a member of one of the region's elements.
+fn byte_offset<'a, L: Language<'a>>(
+    models: &mut Models<'_, 'a, L>,
+    region: RegionId,
+    location: &Location,
+) -> Option<Size> {
+    let (mut ty, mut offset) = (models.regions[region.0].element, location.offset.clone()?);
+    if location.inside.is_none() {
+        return Some(offset);
+    }
+    if location.member.is_empty() || models.sema().size_of(ty) != location.inside {
+        return None;
+    }
+    for &part in &location.member {
+        let (inner, at) = match part {
+            Part::Member(position) => *models.sema().placed_parts(ty)?.get(position as usize)?,
+            Part::Element(Some(0)) => (models.types().element(ty), 0),
+            // The pointer may have been cast before it moved, so its step is not known.
+            Part::Element(_) => return None,
+        };
+        (ty, offset) = (inner, &offset + &Size::from(at));
+    }
+    Some(offset)
 }

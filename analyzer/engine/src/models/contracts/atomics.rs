@@ -43,8 +43,10 @@ fn space_of(state: &State, place: &Place) -> Option<Space> {
             AccessorKind::Device => Some(Space::Global),
             _ => None,
         },
-        Target::Region(id) => {
-            matches!(state.graph[id].kind, RegionKind::Usm(_)).then_some(Space::Global)
-        }
+        Target::Region(id) => match (state.graph[id].kind, id.0 >= kernel.first_region) {
+            (RegionKind::Usm(_) | RegionKind::Unknown, false) => Some(Space::Global),
+            (RegionKind::Variable, true) => Some(Space::Private),
+            _ => None,
+        },
     }
 }

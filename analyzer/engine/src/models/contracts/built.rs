@@ -119,7 +119,10 @@ pub(in crate::models) fn note_query<'a, L: Language<'a>>(
         models.tables().property_of_type(it.ty())
     });
     let lack = match method {
-        "has_property" => return models.note(Note::Asks(Question::Property(property)), span),
+        "has_property" => {
+            let next_queue = QueueId(models.graph.queues.len());
+            return models.note(Note::Asks(Question::Property(property), next_queue), span);
+        }
         _ if models.cpp.is_in_try() => return,
         "get_property" => lack_of_object(models, object, property),
         _ => lack_of_event(models, object),

@@ -121,7 +121,7 @@ pub(super) fn of_launch<'v, 'a, L: Language<'a>>(
         sub_group_attribute: attribute("reqd_sub_group_size")
             .and_then(|it| Some(it.arguments.first()?.span)),
     };
-    contract.traces = tracing::traces(models, launched, &contract, &effects.accesses, run);
+    contract.traces = tracing::traces(models, launched, &contract, effects, run);
     models.cpp.launches().contracts.aspects.discard();
     contract
 }

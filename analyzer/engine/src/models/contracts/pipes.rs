@@ -35,6 +35,7 @@ pub(in crate::models) fn note_pipe<'a, L: Language<'a>>(
         direction,
         times: Some(Size::from(1)),
         certain: !models.path.is_narrowed(first_range),
+        has_twin: false,
     };
     models.note(Note::Pipe(used), span);
 }

@@ -5,14 +5,12 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{
-    Access, AccessorId, Contract, Note, RegionId, RegionKind, Target, Trace, Traced,
-};
+use syclcheck_graph::{AccessorId, Contract, Note, RegionId, RegionKind, Target, Trace, Traced};
 
 use super::Launched;
 use super::annotations::promise_of;
 use crate::machine::value::{CellId, Operand, Place, Value};
-use crate::models::command_bodies::Body;
+use crate::models::command_bodies::{Body, Effects};
 use crate::models::{Language, Models};
 use crate::sema::types::Type;
 
@@ -52,12 +50,12 @@ pub(in crate::models) fn pointer_of_accessor<'a, L: Language<'a>>(
     (stand_ins.get(Traced::OfAccessor(id))).unwrap_or_else(|| models.accessor_pointer(id, span))
 }
 
-/// `made` are the accesses of the kernel's real run.
+/// `real` is what the kernel's real run did.
 pub(super) fn traces<'v, 'a, L: Language<'a>>(
     models: &mut Models<'v, 'a, L>,
     launched: &Launched,
     contract: &Contract,
-    made: &[Access],
+    real: &Effects,
     run: &impl Fn(&mut Models<'v, 'a, L>, &Operand),
 ) -> Vec<Trace> {
     let mut placed = made_in_kernel(contract, |note| match *note {
@@ -70,7 +68,10 @@ pub(super) fn traces<'v, 'a, L: Language<'a>>(
     let mut traces = trace(models, launched.kernel, placed, run);
     // A kernel that compares its pointers takes more paths once they are apart.
     for trace in &mut traces {
-        (trace.accesses).retain(|it| made.iter().any(|real| real.site.span == it.site.span));
+        trace.accesses.retain(|it| {
+            let mut made = real.accesses.iter().chain(&real.bounded_uses);
+            made.any(|made| made.site.span == it.site.span)
+        });
     }
 
     // Without a position, no read is dropped for following a write of its element.
@@ -149,7 +150,7 @@ fn trace<'v, 'a, L: Language<'a>>(
     let trace = |(subject, region): (Subject, RegionId)| Trace {
         pointer: subject.pointer,
         name: subject.held.map(|(name, _)| name),
-        accesses: (effects.accesses.iter())
+        accesses: (effects.accesses.iter().chain(&effects.bounded_uses))
             .filter(|it| it.target == Target::Region(region))
             .cloned()
             .collect(),

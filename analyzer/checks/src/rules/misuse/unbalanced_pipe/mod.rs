@@ -1,11 +1,14 @@
 mod ordering;
 mod traffic;
+mod turns;
 
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{Direction, Pipe};
 
 use crate::order::Order;
+use crate::rules::sizes::{Searches, when};
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, geometry, words};
+use crate::witness::Claim;
 use traffic::{Passage, traffic};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -27,7 +30,8 @@ A blocking `read()` waits until another kernel has written a value. The program 
 
 Two pipes with one name are different pipes if their data types or capacities differ.
 
-The rule needs the whole program: a `main`, and no code that was not followed. It leaves out I/O pipes and pipes
+The rule needs the whole program: a `main`, and no unseen code that may launch a kernel or runs in one.
+It leaves out I/O pipes and pipes
 that the host uses. An `experimental::pipe` that no kernel writes may be a port of the design, and is left out too.",
     bad: "
 using Samples = sycl::ext::intel::pipe<class SamplesId, int, 4>;
@@ -58,14 +62,15 @@ fn check(cx: &Context) -> Vec<Finding> {
     let Some(order) = main.filter(|_| !pipes.is_empty()) else {
         return Vec::new();
     };
+    let searches = Searches::new(cx);
     let judged = pipes.iter().zip(traffic(cx, order).unwrap_or_default());
     judged
         .filter(|(_, passages)| passages.len() <= MAX_PASSAGES)
-        .filter_map(|(pipe, passages)| judge(order, pipe, &passages))
+        .filter_map(|(pipe, passages)| judge(&searches, order, pipe, &passages))
         .collect()
 }
 
-fn judge(order: &Order, pipe: &Pipe, passages: &[Passage]) -> Option<Finding> {
+fn judge(searches: &Searches, order: &Order, pipe: &Pipe, passages: &[Passage]) -> Option<Finding> {
     let (reads, writes): (Vec<_>, Vec<_>) =
         (passages.iter()).partition(|it| it.direction == Direction::Read);
     let name = format!("pipe `{}`", pipe.name);
@@ -80,7 +85,8 @@ fn judge(order: &Order, pipe: &Pipe, passages: &[Passage]) -> Option<Finding> {
         let is_due =
             |it: &&Passage| it.point == read.point || order.outline.dominates(it.point, read.point);
         let due = Vec::from_iter(reads.iter().copied().filter(is_due));
-        shortage(&name, &due, &writes).or_else(|| late_writer(order, &name, read, &due, &writes))
+        shortage(searches, &name, read, &due, &writes)
+            .or_else(|| late_writer(order, &name, read, &due, &writes))
     })
 }
 
@@ -90,11 +96,33 @@ fn sum(counts: impl Iterator<Item = Option<Size>>) -> Option<Size> {
         .try_fold(Size::default(), |sum, count| Some(&sum + &count?))
 }
 
-fn shortage(name: &str, reads: &[&Passage], writes: &[&Passage]) -> Option<Finding> {
-    let wanted = sum(reads.iter().map(|it| Some(it.at_least())))?;
-    let written = sum(writes.iter().map(|it| it.at_most()))?;
+/// `last` is among the `reads`, and the others' kernels are launched whenever its own is.
+fn shortage(
+    searches: &Searches,
+    name: &str,
+    last: &Passage,
+    reads: &[&Passage],
+    writes: &[&Passage],
+) -> Option<Finding> {
+    let mut wanted = sum(reads.iter().map(|it| Some(it.at_least())))?;
+    let mut written = sum(writes.iter().map(|it| it.at_most()))?;
+    let mut sizes = String::new();
     if !geometry::exceeds(&wanted, &written) {
-        return None;
+        // A count that is below zero stands for no turn at all.
+        let counts = (reads.iter().map(|it| it.at_least()))
+            .chain(writes.iter().filter_map(|it| it.at_most()))
+            .filter(|it| !it.is_zero());
+        let claim = Claim {
+            excess: &wanted - &written,
+            counts: counts.collect(),
+            host: last.host,
+            body: None,
+            is_narrow: true,
+        };
+        let witness = searches.witness(&claim, last.site.span)?;
+        sizes = when(&witness);
+        let [read, sent] = [&wanted, &written].map(|it| witness.values.of(it).map(Size::constant));
+        (wanted, written) = (read?, sent?);
     }
     let counts = match (words::counted(&wanted, "value"), words::number(&written)) {
         (Some(wanted), Some(written)) => {
@@ -103,7 +131,7 @@ fn shortage(name: &str, reads: &[&Passage], writes: &[&Passage]) -> Option<Findi
         _ => format!("kernels read more values from {name} than they write"),
     };
     let mut counted = reads.iter().rev().filter(|it| !it.at_least().is_zero());
-    let message = format!("{counts}, so a read never finishes");
+    let message = format!("{counts}{sizes}, so a read never finishes");
     let finding = Finding::new(counted.next()?.site, message)
         .help("make the counts agree, or read with the non-blocking `read(success)`");
     Some(with_writes(finding, writes, "written here").also_at(counted.map(|it| it.site)))
@@ -123,7 +151,7 @@ fn late_writer(
         found.is_some()
     });
     let reason = reason?;
-    let wanted = sum(due.iter().map(|it| Some(it.at_least_in_one_launch())))?;
+    let wanted = sum(due.iter().map(|it| Some(it.least.clone())))?;
     let written = sum(timely.iter().map(|it| it.at_most()))?;
     // In a loop, a read behind a condition may wait for a later turn.
     let starves = timely.is_empty() && (read.is_launched_once() || !wanted.is_zero());

@@ -3,9 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{
-    CommandKind, Direction, Event, GapKind, Kernel, Launch, Note, PipeUse, Site,
+    Command, CommandKind, Direction, Event, GapKind, Guard, Kernel, Launch, Note, Object, PipeUse,
+    Site,
 };
 
+use super::turns;
 use crate::order::{Order, Point, product};
 use crate::rules::Context;
 use crate::rules::surroundings::{Surroundings, Turns};
@@ -15,29 +17,25 @@ pub(super) struct Passage<'a> {
     pub direction: Direction,
     pub site: &'a Site,
     pub point: Point,
-    /// In one launch, at most. None where unknown, or where it differs from launch to launch.
-    times: Option<Size>,
-    certain: bool,
+    /// The guard of its launch.
+    pub host: &'a Guard,
+    /// In one launch. None where unknown, or where it differs from launch to launch.
+    most: Option<Size>,
+    /// In one launch.
+    pub least: Size,
     loops: Vec<Turns<'a>>,
 }
 
 impl Passage<'_> {
     pub fn at_most(&self) -> Option<Size> {
-        Some(self.times.as_ref()? * &self.launches()?)
+        Some(self.most.as_ref()? * &self.launches()?)
     }
 
     /// Given that it is launched at all.
     pub fn at_least(&self) -> Size {
         let is_regular = self.loops.iter().all(|it| it.is_regular);
         let launches = self.launches().filter(|_| is_regular);
-        &self.at_least_in_one_launch() * &launches.unwrap_or(Size::from(1))
-    }
-
-    pub fn at_least_in_one_launch(&self) -> Size {
-        self.times
-            .clone()
-            .filter(|_| self.certain)
-            .unwrap_or_default()
+        &self.least * &launches.unwrap_or(Size::from(1))
     }
 
     pub fn is_launched_once(&self) -> bool {
@@ -69,22 +67,45 @@ pub(super) fn traffic<'a>(cx: &Context<'a>, order: &Order<'a>) -> Option<Vec<Vec
         _ => None,
     });
     let points: FxHashMap<_, _> = points.collect();
-    // A kernel that `main` doesn't launch may be started by a global's constructor, or another file.
-    let launched: FxHashSet<_> = points.keys().map(|&id| graph[id].site.span).collect();
+    let launched: FxHashSet<_> = cx.kernels().map(|(_, it, _)| it.site.span).collect();
     let mut is_whole = graph.contracts.launches.is_subset(&launched)
         && !graph.coverage.gaps.iter().any(|gap| hides_code(gap.kind));
 
+    // A kernel that `main` doesn't launch may be started by a global's constructor, or another file.
+    let mut left_out = Vec::new();
+    for (_, _, kernel) in cx.kernels().filter(|(id, ..)| !points.contains_key(id)) {
+        is_whole &= !kernel.contract.runs_unseen_code;
+        left_out.extend(
+            kernel
+                .contract
+                .notes
+                .iter()
+                .filter_map(|(note, _)| match note {
+                    Note::Pipe(used) if used.direction == Direction::Write => Some(used.pipe),
+                    _ => None,
+                }),
+        );
+    }
+
     let mut passages = Vec::from_iter(graph.contracts.pipes.iter().map(|_| Vec::new()));
-    let mut of_host = Vec::new();
+    let (mut calls_unseen_code, mut it_may_launch) = (false, false);
     Surroundings::walk(order.run, &mut |event, _, around| match event {
-        Event::UnknownCall => is_whole = false,
+        Event::UnknownCall => calls_unseen_code = true,
+        Event::UnseenWork | Event::Escape(Object::Queue(_)) => it_may_launch = true,
         Event::Submit(id) => match (&graph[*id].kind, points.get(id)) {
             (CommandKind::Kernel(kernel), Some(&point)) => {
                 is_whole &= !kernel.contract.runs_unseen_code;
                 for (note, site) in &kernel.contract.notes {
                     let Note::Pipe(used) = note else { continue };
                     match used.pipe {
-                        Some(id) => passages[id.0].push(passage(used, site, kernel, point, around)),
+                        Some(pipe) => passages[pipe.0].push(passage(
+                            used,
+                            site,
+                            &graph[*id],
+                            kernel,
+                            point,
+                            around,
+                        )),
                         None => is_whole &= used.direction == Direction::Read,
                     }
                 }
@@ -95,18 +116,19 @@ pub(super) fn traffic<'a>(cx: &Context<'a>, order: &Order<'a>) -> Option<Vec<Vec
             (CommandKind::Unknown, _) => is_whole = false,
             _ => {}
         },
-        _ if let Some(Note::Pipe(used)) = event.note() => of_host.push(used.pipe),
+        _ if let Some(Note::Pipe(used)) = event.note() => left_out.push(used.pipe),
         _ => {}
     });
-    for pipe in of_host {
+    for pipe in left_out {
         passages[pipe?.0].clear();
     }
-    is_whole.then_some(passages)
+    (is_whole && !(calls_unseen_code && it_may_launch)).then_some(passages)
 }
 
 fn passage<'a>(
     used: &PipeUse,
     site: &'a Site,
+    command: &'a Command,
     kernel: &Kernel,
     point: Point,
     around: &Surroundings<'a>,
@@ -115,17 +137,25 @@ fn passage<'a>(
         (Launch::SingleTask, _) => Some(Size::from(1)),
         (_, range) => range.as_ref().map(|it| product(&it.global)),
     };
-    let times = used
-        .times
-        .as_ref()
-        .zip(items)
-        .map(|(each, items)| each * &items);
+    let mut most = (used.times.as_ref().zip(items))
+        .map(|(each, items)| each * &items)
+        .filter(|it| is_steady(it, &around.loops));
+    let mut least = most.clone().filter(|_| used.certain).unwrap_or_default();
+    if kernel.launch == Launch::SingleTask
+        && !used.certain
+        && !used.has_twin
+        && most.is_some()
+        && let Some(count) = turns::count(&site.guard)
+    {
+        (least, most) = (count.least.into(), Some(count.most.into()));
+    }
     Passage {
         direction: used.direction,
         site,
         point,
-        times: times.filter(|it| is_steady(it, &around.loops)),
-        certain: used.certain,
+        host: &command.site.guard,
+        most,
+        least,
         loops: around.loops.clone(),
     }
 }
