@@ -1,15 +1,17 @@
 //! What the analysis of one translation unit hands to the command line and the editor.
 
+use serde::{Deserialize, Deserializer, Serialize};
 use syclcheck_checks::Diagnostic;
 use syclcheck_checks::insights::Insights;
 use syclcheck_checks::transfers::Plan;
 use syclcheck_engine::{KernelGap, KernelReport};
-use syclcheck_front::source::{FileId, Span};
+use syclcheck_front::options::Options;
+use syclcheck_front::source::{FileId, Span, StaticText, Symbol};
 use syclcheck_graph::{CommandPlace, Skipped};
 
 use crate::Imports;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// The findings of every rule, those that are off by default too.
     pub diagnostics: Vec<Diagnostic>,
@@ -28,16 +30,30 @@ pub struct Report {
     pub uses_sycl: bool,
     /// Places where a buffer or accessor is made that a finding's fix would be wrong for: this unit
     /// runs them without that finding. A fix is dropped when any unit vetoes its rule and span.
-    pub vetoes: Vec<(&'static str, Span)>,
+    #[serde(deserialize_with = "vetoes")]
+    pub vetoes: Vec<(StaticText, Span)>,
     /// With `Options::transfers`: `main` first, where there is one; then each function that nothing calls.
+    #[serde(skip)]
     pub plans: Vec<Plan>,
     /// With `Options::insights`.
+    #[serde(skip)]
     pub insights: Insights,
     /// With `Options::graph_dump`: the host pass's, then the device pass's where that differs.
+    #[serde(skip)]
     pub graph_dump: String,
 }
 
+fn vetoes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(StaticText, Span)>, D::Error> {
+    let vetoes = Vec::<(Symbol, Span)>::deserialize(deserializer)?.into_iter();
+    Ok(vetoes.map(|(rule, span)| (rule.as_str(), span)).collect())
+}
+
 impl Report {
+    /// Whether these options ask for nothing that serializing leaves out.
+    pub fn can_be_stored(options: &Options) -> bool {
+        !(options.transfers || options.insights || options.graph_dump)
+    }
+
     /// Why the unit could not be analysed as a whole; empty where it was.
     pub fn unchecked(&self) -> impl Iterator<Item = &Skipped> {
         self.skipped.iter().filter(|region| region.whole_unit)

@@ -8,7 +8,7 @@ use syclcheck_engine::Cancel;
 use syclcheck_front::headers::LibraryHeaders;
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{self, Doubt, IncludedFiles, Pass, Preprocessed, Preprocessor};
-use syclcheck_front::source::{FileId, FileProvider, LoadError, Sources, Span};
+use syclcheck_front::source::{FileId, FileProvider, LoadError, Memo, Question, Sources, Span};
 use syclcheck_front::syntax::Parser;
 use syclcheck_graph::size::Variable;
 
@@ -23,6 +23,7 @@ pub struct Session {
     pub(crate) cancel: Cancel,
     pub(crate) headers: LibraryHeaders,
     pub(crate) imports: ImportCache,
+    answers: Memo<Question, Option<u64>>,
 }
 
 impl Session {
@@ -37,6 +38,7 @@ impl Session {
             cancel: Cancel::default(),
             headers: LibraryHeaders::default(),
             imports: ImportCache::default(),
+            answers: Memo::default(),
         }
     }
 
@@ -44,14 +46,35 @@ impl Session {
         self.preprocessor.sources()
     }
 
-    /// Ends the evaluations under way and all later ones. Their reports say that they are incomplete.
-    pub fn cancel(&self) {
-        self.cancel.set();
+    /// The files that spans point into, without the caches.
+    pub fn shared_sources(&self) -> Arc<Sources> {
+        self.preprocessor.shared_sources()
     }
 
-    /// Frees the caches, and keeps the files that spans point into.
-    pub fn into_sources(self) -> Arc<Sources> {
-        self.preprocessor.into_sources()
+    /// Once `cancel` is set, evaluations end, and their reports say that they are incomplete.
+    pub fn cancelled_by(self, cancel: Cancel) -> Self {
+        Session { cancel, ..self }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_set()
+    }
+
+    /// A session for the files as they are now. It keeps the tokens and trees that still hold.
+    pub fn into_successor(self, provider: impl FileProvider + 'static) -> Self {
+        Session {
+            preprocessor: self.preprocessor.successor(provider),
+            parser: self.parser,
+            imports: self.imports.into_successor(self.cancel.is_set()),
+            cancel: Cancel::default(),
+            headers: LibraryHeaders::default(),
+            answers: Memo::default(),
+        }
+    }
+
+    /// The hash of this session's answer, as an observation would hold it.
+    pub fn answer(&self, question: &Question) -> Option<u64> {
+        (self.answers).get(question, || self.preprocessor.answer(question))
     }
 
     /// Cheap. True for a file that can't be read, so that `analyze` tells why.

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use syclcheck_lsp::Ending;
+use syclcheck_lsp::{Ending, Services};
 use syclcheck_project::Error;
 
 use crate::arguments::ProjectArguments;
@@ -19,7 +19,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     let project = arguments.project.open()?;
-    let ending = syclcheck_lsp::serve(project, transfers::page, io::stdin(), io::stdout());
+    let services = Services {
+        page: transfers::page,
+        release_memory: || mimalloc::collect(true),
+    };
+    let ending = syclcheck_lsp::serve(project, services, io::stdin(), io::stdout());
     Ok(match ending.map_err(Error::new)? {
         Ending::Orderly => Status::Clean,
         // The protocol asks for exit status 1.

@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use lsp_types::{Location, Range};
 use syclcheck_analyzer::rules::Group;
 use syclcheck_analyzer::source::{Sources, Span};
-use syclcheck_analyzer::{Options, Report, Session};
+use syclcheck_analyzer::{Cancel, Options, Report, Session};
 use syclcheck_project::{Baseline, Error, Outcome, Project, Request, file_uri, is_header};
 
 use crate::client::Client;
 use crate::disk::{RecordingFiles, Stamps, lock};
 use crate::document::{Document, MAX_OPEN_BYTES, Snapshot};
+use crate::sessions::LastSession;
 use crate::settled::Settled;
 use crate::text::Text;
 use crate::transport::MAX_MESSAGE_BYTES;
@@ -33,6 +34,9 @@ pub struct Subject {
     /// For a header: the project's sources that may include it, searched for once.
     pub known_includers: Arc<OnceLock<Vec<PathBuf>>>,
     pub settled: Option<Arc<Settled>>,
+    pub last_session: LastSession,
+    /// Ends a check for typing, once an edit has overtaken it.
+    pub cancel: Cancel,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +49,7 @@ pub enum Purpose {
 
 pub struct Checked {
     pub subject: Subject,
-    /// A session never forgets a file, so each analysis has its own. Only its files are kept.
+    /// The texts that the outcome's spans point into.
     sources: Arc<Sources>,
     pub outcome: Outcome,
     /// Faults in the configuration, database, board or baseline.
@@ -58,7 +62,15 @@ pub struct Checked {
 impl Subject {
     pub fn check(&self, purpose: Purpose) -> Checked {
         let seen = Arc::default();
-        let session = self.session(Arc::clone(&seen));
+        let session = match purpose {
+            Purpose::Typing => {
+                let files = RecordingFiles::new(self.snapshot.clone(), Arc::clone(&seen));
+                let folder = self.project.working_directory();
+                let session = self.last_session.successor(files, folder);
+                session.cancelled_by(self.cancel.clone())
+            }
+            Purpose::Fixing | Purpose::Dataflow => self.session(Arc::clone(&seen)),
+        };
         let (mut outcome, setup_errors) = match self.outcome(&session, purpose) {
             Ok(outcome) => (outcome, Vec::new()),
             Err(error) => (Outcome::default(), vec![error]),
@@ -70,10 +82,14 @@ impl Subject {
             settled.restore(&self.path, &mut outcome, session.sources());
         }
         let seen = std::mem::take(&mut *lock(&seen));
-        Checked {
+        let checked = Checked {
             is_half_typed: left.is_some(),
-            ..self.checked(session, outcome, setup_errors, seen)
+            ..self.checked(&session, outcome, setup_errors, seen)
+        };
+        if purpose == Purpose::Typing {
+            self.last_session.keep(session);
         }
+        checked
     }
 
     /// The same document with another text.
@@ -89,19 +105,19 @@ impl Subject {
         let mut outcome = Outcome::default();
         outcome.failures.push(Error::new(message));
         let session = self.session(Arc::default());
-        self.checked(session, outcome, Vec::new(), Stamps::default())
+        self.checked(&session, outcome, Vec::new(), Stamps::default())
     }
 
     fn checked(
         &self,
-        session: Session,
+        session: &Session,
         outcome: Outcome,
         setup_errors: Vec<Error>,
         seen: Stamps,
     ) -> Checked {
         Checked {
             subject: self.clone(),
-            sources: session.into_sources(),
+            sources: session.shared_sources(),
             outcome,
             setup_errors,
             seen,

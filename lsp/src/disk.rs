@@ -22,32 +22,33 @@ fn stamp(path: &Path) -> Stamp {
 
 /// Files, each as it was when first looked at.
 #[derive(Debug, Default)]
-pub struct Stamps(HashMap<PathBuf, Stamp>);
+pub struct Stamps {
+    files: HashMap<PathBuf, Stamp>,
+    /// A folder was listed too, so a file of any name may matter.
+    pub has_listed: bool,
+}
 
 impl Stamps {
     pub fn note(&mut self, path: &Path) -> Stamp {
-        match self.0.get(path) {
+        match self.files.get(path) {
             Some(&known) => known,
-            None => *self.0.entry(path.into()).or_insert(stamp(path)),
+            None => *self.files.entry(path.into()).or_insert(stamp(path)),
         }
     }
 
     pub fn contains(&self, path: &Path) -> bool {
-        self.0.contains_key(path)
+        self.files.contains_key(path)
     }
 
     /// The files that differ in `now`, which is filled as needed.
     pub fn changed<'a>(&'a self, now: &'a mut Stamps) -> impl Iterator<Item = &'a Path> {
         let changed = self
-            .0
+            .files
             .iter()
             .filter(|&(path, then)| now.note(path) != *then);
         changed.map(|(path, _)| path.as_path())
     }
 }
-
-/// Folder listings. Without them, a missing header would cost a walk of the project on each key.
-pub type Listings = Arc<Mutex<HashMap<PathBuf, Vec<Entry>>>>;
 
 /// Unsaved text over the disk, with a record of what was looked at.
 pub struct RecordingFiles {
@@ -55,16 +56,24 @@ pub struct RecordingFiles {
     open: Snapshot,
     /// The disk, with an empty file for each open document.
     names: Overlay,
+    /// Those empty files alone.
+    unsaved: Overlay,
     seen: Arc<Mutex<Stamps>>,
 }
 
 impl RecordingFiles {
     pub fn new(open: Snapshot, seen: Arc<Mutex<Stamps>>) -> Self {
-        let mut names = Overlay::on_disk();
+        let (mut names, mut unsaved) = (Overlay::on_disk(), Overlay::in_memory());
         for path in open.documents.keys() {
             names.insert(path, "");
+            unsaved.insert(path, "");
         }
-        RecordingFiles { open, names, seen }
+        RecordingFiles {
+            open,
+            names,
+            unsaved,
+            seen,
+        }
     }
 
     /// The open document that a path names, or leads to through links.
@@ -97,9 +106,12 @@ impl FileProvider for RecordingFiles {
     }
 
     fn entries(&self, folder: &Path) -> Vec<Entry> {
-        let mut listings = lock(&self.open.listings);
-        let listing = listings.entry(folder.into());
-        (listing.or_insert_with(|| self.names.entries(folder))).clone()
+        lock(&self.seen).has_listed = true;
+        let mut entries = self.open.listings.entries(folder);
+        entries.extend(self.unsaved.entries(folder));
+        entries.sort();
+        entries.dedup_by(|a, b| a.name == b.name);
+        entries
     }
 
     fn canonical(&self, path: &Path) -> Option<PathBuf> {

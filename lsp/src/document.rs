@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use lsp_types::Url;
 
-use crate::disk::Listings;
+use crate::listings::Listings;
 use crate::text::Text;
 
 /// For the texts of all open documents together, with the analyzer's index of their lines.
@@ -34,7 +34,7 @@ impl Document {
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub documents: BTreeMap<PathBuf, Document>,
-    pub listings: Listings,
+    pub listings: Arc<Listings>,
 }
 
 impl Snapshot {

@@ -9,7 +9,9 @@ mod client;
 mod disk;
 mod document;
 mod features;
+mod listings;
 mod server;
+mod sessions;
 mod settled;
 mod text;
 mod transport;
@@ -25,6 +27,14 @@ use syclcheck_project::Project;
 /// Renders the dataflow page.
 pub type PageRenderer = fn(&[Plan], &Sources) -> String;
 
+/// What the program around the server does for it.
+#[derive(Clone, Copy)]
+pub struct Services {
+    pub page: PageRenderer,
+    /// Has the allocator give the calling thread's free memory back to the system.
+    pub release_memory: fn(),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// The client asked for `shutdown` first.
@@ -35,9 +45,9 @@ pub enum Ending {
 /// Serves one client until it leaves. The flags of `project` hold in every workspace folder.
 pub fn serve(
     project: Project,
-    page: PageRenderer,
+    services: Services,
     input: impl Read + Send + 'static,
     output: impl Write + 'static,
 ) -> io::Result<Ending> {
-    server::run(project, page, input, Box::new(output))
+    server::run(project, services, input, Box::new(output))
 }

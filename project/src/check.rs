@@ -12,6 +12,7 @@ use syclcheck_analyzer::source::{Identity, LoadError};
 use syclcheck_analyzer::{Options, Report, Session, Skipped, Surrounding};
 
 use crate::aliases::Identities;
+use crate::cache::ReportCache;
 use crate::program::{Index, Neighbours, list_imported_kernels};
 use crate::users::Users;
 use crate::{Analysis, Error, Outcome, Project, is_header, parallel};
@@ -48,6 +49,7 @@ impl Project {
             files.iter().cloned().partition(|file| is_header(file));
         let identities = Identities::default();
         let index = Index::new(self, session.sources());
+        let cache = files.first().and_then(|file| self.cache(session, file));
         let mut run = Run {
             project: self,
             session,
@@ -56,6 +58,7 @@ impl Project {
                 files: files.into_iter().collect(),
                 ..Outcome::default()
             },
+            cache: cache.as_ref(),
             identities: &identities,
             index: &index,
             read: FxHashSet::default(),
@@ -101,6 +104,7 @@ struct Run<'a> {
     session: &'a Session,
     request: Request<'a>,
     outcome: Outcome,
+    cache: Option<&'a ReportCache<'a>>,
     identities: &'a Identities,
     index: &'a Index<'a>,
     /// The files that an analysed unit holds.
@@ -156,6 +160,10 @@ impl Run<'_> {
         options: &Options,
         neighbours: &Neighbours,
     ) -> Result<Report, LoadError> {
+        let analyze = |options: &Options| match self.cache {
+            Some(cache) => cache.analyze(unit, options, neighbours),
+            None => self.session.analyze_in(unit, options, Some(neighbours)),
+        };
         let project = self.project;
         let idle = Vec::from_iter(
             rules::all()
@@ -166,14 +174,14 @@ impl Run<'_> {
             idle_rules: idle.iter().map(|rule| rule.name).collect(),
             ..options.clone()
         };
-        let report = self.session.analyze_in(unit, &fewer, Some(neighbours))?;
+        let report = analyze(&fewer)?;
         let sources = self.session.sources();
         let mut files = report.all_files().map(|file| sources.file(file).path());
         let are_idle = files.all(|file| idle.iter().all(|rule| project.is_idle(rule, file)));
         drop(files);
         match are_idle {
             true => Ok(report),
-            false => self.session.analyze_in(unit, options, Some(neighbours)),
+            false => analyze(options),
         }
     }
 

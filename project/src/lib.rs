@@ -4,6 +4,7 @@
 mod aliases;
 mod baseline;
 mod board;
+mod cache;
 mod census;
 mod check;
 mod conclude;
@@ -32,6 +33,7 @@ mod uri;
 mod users;
 
 pub use baseline::{Baseline, StaleEntry};
+pub use cache::CachePlace;
 pub use census::CommonestCause;
 pub use check::{Progress, Request};
 pub use config::{CONFIG_NAME, CONFIG_NAMES, Format, Preferences};

@@ -14,7 +14,7 @@ use crate::database::{self, Database};
 use crate::files::{Files, lock};
 use crate::program::KnownScans;
 use crate::{CONFIG_NAME, CONFIG_NAMES, DATABASE_NAME, Error, Flags, Preferences};
-use crate::{board, levels};
+use crate::{CachePlace, board, levels};
 
 /// Reads each configuration and database once, so make a new one when they change.
 pub struct Project {
@@ -35,6 +35,9 @@ impl Project {
         let files = Files::new(working_directory.into());
         flags.settings.resolve(|path| files.absolute(path));
         flags.config = flags.config.map(|path| files.absolute(&path));
+        if let CachePlace::Folder(folder) = &mut flags.cache {
+            *folder = files.absolute(folder);
+        }
         flags.compiler_words = database::with_absolute_paths(&flags.compiler_words, &files);
         Project {
             files,

@@ -9,7 +9,7 @@ use syclcheck_analyzer::command::Command;
 use syclcheck_analyzer::{BoardMemory, Device, MacroFlag, Options, Runtime};
 use syclcheck_metadata::Target;
 
-use crate::WarningFlag;
+use crate::{CachePlace, WarningFlag};
 
 /// What the user said for the whole run. It wins over every file.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +26,7 @@ pub struct Flags {
     /// Use only this CMake target's entries of the compile database.
     pub cmake_target: Option<String>,
     pub jobs: Option<NonZeroUsize>,
+    pub cache: CachePlace,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

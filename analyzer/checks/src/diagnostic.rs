@@ -1,10 +1,12 @@
 //! A finding, as a rule hands it over.
 
-use syclcheck_front::source::Span;
+use serde::{Deserialize, Serialize};
+use syclcheck_front::source::{Span, StaticText, static_text};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
-    pub rule: &'static str,
+    #[serde(deserialize_with = "static_text")]
+    pub rule: StaticText,
     pub message: String,
     pub span: Span,
     /// The other places involved.
@@ -18,13 +20,13 @@ pub struct Diagnostic {
     pub is_conditional: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label {
     pub message: String,
     pub span: Span,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fix {
     pub title: String,
     /// It can't change what the program computes.
@@ -32,7 +34,7 @@ pub struct Fix {
     pub edits: Vec<Edit>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edit {
     pub span: Span,
     /// With `\n` for a line end, whatever the file uses.

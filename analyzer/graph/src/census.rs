@@ -1,8 +1,9 @@
 //! The places in the source that launch a kernel or copy, fill or free USM, and which are checked.
 
+use serde::{Deserialize, Serialize};
 use syclcheck_front::source::Span;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CommandPlace {
     /// The whole call.
     pub span: Span,
@@ -12,7 +13,7 @@ pub struct CommandPlace {
     pub verdict: Verdict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Action {
     Launch,
     Copy,
@@ -20,7 +21,7 @@ pub enum Action {
     Free,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
     /// A run reaches it, and knows its queue, its memory and its kernel's body.
     Checked,
@@ -41,7 +42,7 @@ impl Verdict {
 }
 
 /// Why a command is not checked.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Obstacle {
     pub kind: ObstacleKind,
     /// The header, function or variable at fault. Empty where it has no name.
@@ -50,7 +51,7 @@ pub struct Obstacle {
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ObstacleKind {
     MissingHeader,
     ErrorDirective,

@@ -1,9 +1,10 @@
 //! The places that were not analysed.
 
+use serde::{Deserialize, Serialize};
 use syclcheck_front::source::Span;
 
 /// Something that was not analysed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Skipped {
     pub span: Span,
     pub reason: String,

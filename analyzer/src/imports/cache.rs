@@ -52,16 +52,37 @@ struct Generations {
     young: Entries,
     old: Entries,
     young_tokens: usize,
+    /// Those of the session before. One holds if the files that it rests on are unchanged.
+    inherited: Entries,
 }
 
 impl ImportCache {
+    pub fn into_successor(self, was_cancelled: bool) -> Self {
+        let mut all = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // A check that was cancelled has used only some of what the next one needs.
+        if !was_cancelled {
+            all.inherited.clear();
+        }
+        all.inherited.extend(all.old.into_iter().chain(all.young));
+        ImportCache(Mutex::new(Generations {
+            inherited: all.inherited,
+            ..Generations::default()
+        }))
+    }
+
     pub fn get(&self, session: &Session, file: FileId, flags: preprocess::Options) -> Passes {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (file, flags);
         let mut all = lock();
         let young = all.young.get(&key).cloned();
         let is_new = young.is_none();
-        let cell = young.or_else(|| all.old.remove(&key)).unwrap_or_default();
+        let cell = young.or_else(|| all.old.remove(&key));
+        let cell = cell.or_else(|| {
+            all.inherited
+                .remove(&key)
+                .filter(|it| still_holds(it, session))
+        });
+        let cell = cell.unwrap_or_default();
         all.young.insert(key.clone(), Arc::clone(&cell));
         drop(all);
         let passes = cell.get_or_init(|| Passes::read(session, file, key.1));
@@ -72,6 +93,13 @@ impl ImportCache {
         }
         passes.clone()
     }
+}
+
+fn still_holds(passes: &Tracked<Passes>, session: &Session) -> bool {
+    passes.trail().is_some_and(|trail| {
+        let mut observations = trail.observations().into_iter();
+        observations.all(|it| session.answer(&it.question) == Some(it.answer))
+    })
 }
 
 impl Generations {

@@ -11,6 +11,7 @@ mod listing;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use syclcheck_engine::Wanted;
 use syclcheck_front::options::Options;
 use syclcheck_front::source::FileId;
@@ -29,6 +30,7 @@ pub trait Surrounding {
     fn may_lead_to_sycl(&self) -> bool;
 }
 
+#[derive(Hash)]
 pub struct Definer {
     pub path: PathBuf,
     /// The ways in which it may be compiled for this program. It is imported only if all give one text.
@@ -36,13 +38,14 @@ pub struct Definer {
 }
 
 /// What a unit's result depends on, beyond its own files.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Imports {
     /// The sources that its runs went into, which so are part of its program.
     pub units: Vec<FileId>,
     /// Those, the other sources that were parsed to rule them out, and the headers of all.
     pub files: Vec<FileId>,
     /// Where definitions were sought.
+    #[serde(skip)]
     pub searched: Vec<Arc<Searched>>,
 }
 

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use syclcheck_analyzer::{MacroFlag, Runtime};
 use syclcheck_metadata::Target;
-use syclcheck_project::{Error, Flags, Project, Settings, WarningFlag};
+use syclcheck_project::{CachePlace, Error, Flags, Project, Settings, WarningFlag};
 
 const COMPILER: &str = "Compiler flags";
 const DEVICE: &str = "Device";
@@ -74,6 +74,12 @@ pub struct ProjectArguments {
     /// Leave out an excluded file even where it is named
     #[arg(long, help_heading = PROJECT)]
     force_exclude: bool,
+    /// Keep results between runs here; SYCLCHECK_CACHE_DIR says the same [default: the user's cache folder]
+    #[arg(long, value_name = "DIR", help_heading = PROJECT)]
+    cache_dir: Option<PathBuf>,
+    /// Keep no results, and use none; SYCLCHECK_NO_CACHE=1 says the same
+    #[arg(long, help_heading = PROJECT)]
+    no_cache: bool,
     /// The number of threads [default: one for each core]
     #[arg(short = 'j', long, value_name = "N", help_heading = PROJECT)]
     jobs: Option<NonZeroUsize>,
@@ -86,6 +92,20 @@ impl ProjectArguments {
 
     pub fn open(&self) -> Result<Project, Error> {
         self.open_with(None)
+    }
+
+    /// Flags win over variables.
+    fn cache_place(&self) -> CachePlace {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        let is_turned_off =
+            variable("SYCLCHECK_NO_CACHE").is_some_and(|it| it != "0" && it != "false");
+        match (&self.cache_dir, variable("SYCLCHECK_CACHE_DIR")) {
+            _ if self.no_cache => CachePlace::Nowhere,
+            (Some(folder), _) => CachePlace::Folder(folder.clone()),
+            _ if is_turned_off => CachePlace::Nowhere,
+            (None, Some(folder)) => CachePlace::Folder(folder.into()),
+            (None, None) => CachePlace::Usual,
+        }
     }
 
     /// `database` stands in for `-p`.
@@ -116,6 +136,7 @@ impl ProjectArguments {
             force_exclude: self.force_exclude,
             cmake_target: self.cmake_target.clone(),
             jobs: self.jobs,
+            cache: self.cache_place(),
         };
         Ok(Project::new(working_directory, flags))
     }

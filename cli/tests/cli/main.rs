@@ -1,6 +1,7 @@
 //! The binary, as a user runs it.
 
 mod adoption;
+mod cache;
 mod calls;
 mod databases;
 #[cfg(unix)]

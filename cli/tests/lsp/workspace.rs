@@ -96,3 +96,33 @@ fn each_folder_has_its_own_settings_and_headers() {
     );
     assert_eq!(editor.rules("two/src/a.cpp"), NONE);
 }
+
+#[test]
+fn a_header_that_appears_in_a_new_folder_is_found_without_word_from_the_client() {
+    let mut editor = Editor::new();
+    editor.open(
+        "src/a.cpp",
+        &format!("#include \"waste.h\"\n{}", conditional()),
+    );
+    assert!(!editor.rules("src/a.cpp").contains(&COPY_IN.into()));
+    editor.write("build/generated/waste.h", "#define WASTE\n");
+    while !editor.rules("src/a.cpp").contains(&COPY_IN.into()) {}
+}
+
+#[test]
+fn what_is_kept_between_checks_follows_an_edited_header() {
+    let mut editor = Editor::new();
+    let text = format!("#include \"waste.h\"\n{}", conditional());
+    editor.write("waste.h", "#define WASTE\n");
+    editor.open("a.cpp", &text);
+    assert_eq!(editor.rules("a.cpp"), [COPY_IN]);
+    for (version, (header, rules)) in [("", &NONE[..]), ("#define WASTE\n", &[COPY_IN])]
+        .into_iter()
+        .enumerate()
+    {
+        editor.write("waste.h", header);
+        editor.replace("a.cpp", version + 2, &format!("{text}// {version}\n"));
+        let report = editor.ask_about("a.cpp", "diagnostic", json!({}));
+        assert_eq!(each(&report["items"], "code"), rules);
+    }
+}

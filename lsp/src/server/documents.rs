@@ -4,17 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use syclcheck_analyzer::Cancel;
 use syclcheck_project::{Project, is_header};
 
 use crate::check::{Checked, Subject};
 use crate::client::Client;
 use crate::disk::Stamps;
 use crate::document::{Document, Snapshot};
+use crate::sessions::LastSession;
 use crate::settled::Settled;
 use crate::workspace::Workspace;
 
 pub struct Documents {
     pub workspace: Workspace,
+    pub last_session: LastSession,
     now: Snapshot,
     states: BTreeMap<PathBuf, State>,
     last_edited: Option<PathBuf>,
@@ -30,16 +33,19 @@ struct State {
     settled: Option<Arc<Settled>>,
 }
 
-#[derive(Default)]
 struct Changes {
+    /// The document that is being checked.
+    subject: PathBuf,
     paths: BTreeSet<PathBuf>,
-    everything: bool,
+    /// Set once the check's result is sure to be stale.
+    cancel: Cancel,
 }
 
 impl Documents {
     pub fn new(project: Project) -> Self {
         Documents {
             workspace: Workspace::new(project),
+            last_session: LastSession::default(),
             now: Snapshot::default(),
             states: BTreeMap::new(),
             last_edited: None,
@@ -66,9 +72,7 @@ impl Documents {
         self.changed(&document.real_path);
         self.changed(&path);
         self.states.entry(path.clone()).or_default();
-        if self.now.documents.insert(path.clone(), document).is_none() {
-            self.forget_listings();
-        }
+        self.now.documents.insert(path.clone(), document);
         self.last_edited = Some(path);
         while let Some((path, document)) = self.now.largest_over_limit() {
             document.drop_text();
@@ -92,22 +96,25 @@ impl Documents {
         }
         if let Some(changes) = &mut self.meanwhile {
             changes.paths.insert(path.into());
+            let before = self
+                .states
+                .get(&changes.subject)
+                .and_then(|it| it.checked.as_ref());
+            if changes.subject == path || before.is_some_and(|it| it.depends_on(path)) {
+                changes.cancel.set();
+            }
         }
-    }
-
-    pub fn forget_listings(&mut self) {
-        self.now.listings = Arc::default();
     }
 
     /// After files came or went, any `#include` may lead elsewhere.
     pub fn forget_files(&mut self) {
-        self.forget_listings();
+        self.now.listings = Arc::default();
         for state in self.states.values_mut() {
             state.is_current = false;
             state.known_includers = Arc::default();
         }
-        if let Some(changes) = &mut self.meanwhile {
-            changes.everything = true;
+        if let Some(changes) = &self.meanwhile {
+            changes.cancel.set();
         }
     }
 
@@ -136,17 +143,18 @@ impl Documents {
         if self.workspace.is_outdated(&mut now) {
             return self.reload();
         }
-        let mut is_outdated = false;
+        let has_new_files = self.now.listings.refresh();
         for state in self.states.values_mut().filter(|state| state.is_current) {
             let Some(checked) = &state.checked else {
                 continue;
             };
             let mut changed = checked.seen.changed(&mut now);
             state.is_current = changed.all(|path| self.now.documents.contains_key(path));
-            is_outdated |= !state.is_current;
+            state.is_current &= !(has_new_files && checked.seen.has_listed);
         }
-        if is_outdated {
-            self.forget_listings();
+        // The running check may have read a listing before it was refreshed.
+        if let Some(changes) = self.meanwhile.as_ref().filter(|_| has_new_files) {
+            changes.cancel.set();
         }
     }
 
@@ -178,15 +186,22 @@ impl Documents {
             known_includers: Arc::clone(&state.known_includers),
             settled: state.settled.clone(),
             project: self.workspace.project(path),
+            last_session: self.last_session.clone(),
+            cancel: Cancel::default(),
         };
-        self.meanwhile = Some(Changes::default());
+        self.meanwhile = Some(Changes {
+            subject: subject.path.clone(),
+            paths: BTreeSet::new(),
+            cancel: subject.cancel.clone(),
+        });
         Some(subject)
     }
 
     /// Whether the result of the running check still holds.
     pub fn end_check(&mut self, checked: &Checked) -> bool {
-        let changes = self.meanwhile.take().unwrap_or_default();
-        !changes.everything && !changes.paths.iter().any(|path| checked.depends_on(path))
+        self.meanwhile.take().is_none_or(|changes| {
+            !changes.cancel.is_set() && !changes.paths.iter().any(|path| checked.depends_on(path))
+        })
     }
 
     /// Stores a result that holds, and returns the one before it.

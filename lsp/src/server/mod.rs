@@ -23,7 +23,7 @@ use crate::check::{Checked, Purpose};
 use crate::client::Client;
 use crate::features::{dataflow::Pages, diagnostics};
 use crate::transport::{self, Incoming};
-use crate::{Ending, PageRenderer};
+use crate::{Ending, Services};
 use documents::Documents;
 use requests::{Reply, Waiting};
 use worker::Worker;
@@ -38,7 +38,7 @@ enum Event {
     InputEnded(io::Result<()>),
     Checked(Arc<Checked>, Vec<Diagnostic>),
     Answered(RequestId, Answer<Reply>),
-    /// A request was cancelled before its turn.
+    /// A job has nothing to tell, as when its request was cancelled before its turn.
     Skipped,
 }
 
@@ -62,6 +62,9 @@ struct Server {
     requests_sent: i32,
     needs_refresh: bool,
     pages: Arc<Pages>,
+    release_memory: fn(),
+    /// A document was closed since memory was last given back.
+    has_garbage: bool,
     checker: Worker,
     /// For requests that analyse again, so that they don't hold up diagnostics.
     answerer: Worker,
@@ -69,7 +72,7 @@ struct Server {
 
 pub fn run(
     project: Project,
-    page: PageRenderer,
+    services: Services,
     input: impl Read + Send + 'static,
     output: Box<dyn Write>,
 ) -> io::Result<Ending> {
@@ -84,7 +87,9 @@ pub fn run(
         waiting: Vec::new(),
         requests_sent: 0,
         needs_refresh: false,
-        pages: Arc::new(Pages::new(page)),
+        pages: Arc::new(Pages::new(services.page)),
+        release_memory: services.release_memory,
+        has_garbage: false,
         checker: Worker::start(sender.clone())?,
         answerer: Worker::start(sender.clone())?,
     };
@@ -176,11 +181,29 @@ impl Server {
             });
         }
         self.answer_what_is_ready();
+        if self.documents.is_idle() && std::mem::take(&mut self.has_garbage) {
+            self.give_memory_back();
+        }
         if self.documents.is_idle() && std::mem::take(&mut self.needs_refresh) {
             for method in self.client.refresh_methods() {
                 self.ask(method, ());
             }
         }
+    }
+
+    /// Each thread has a heap of its own. The checker may yet hold a closed document's session.
+    fn give_memory_back(&self) {
+        let (release, last) = (self.release_memory, self.documents.last_session.clone());
+        self.checker.run(move || {
+            last.forget();
+            release();
+            Event::Skipped
+        });
+        self.answerer.run(move || {
+            release();
+            Event::Skipped
+        });
+        release();
     }
 
     fn on_checked(&mut self, checked: Arc<Checked>, diagnostics: Vec<Diagnostic>) {

@@ -60,7 +60,6 @@ impl Server {
             DidCloseTextDocument::METHOD => self.close(&parse(params)?),
             DidSaveTextDocument::METHOD => {
                 self.documents.settle();
-                self.documents.forget_listings();
                 self.documents.look_at_disk();
             }
             DidChangeWatchedFiles::METHOD => self.files_changed(&parse(params)?),
@@ -113,6 +112,7 @@ impl Server {
         let path = self.documents.workspace.path(&params.text_document.uri);
         if let Some(document) = self.documents.close(&path) {
             self.publish(document.uri, Vec::new(), None);
+            self.has_garbage = true;
         }
     }
 

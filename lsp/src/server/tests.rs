@@ -5,7 +5,7 @@ use lsp_server::{ErrorCode, Message, Notification, Request};
 use serde_json::json;
 use syclcheck_project::{Flags, Project, file_uri};
 
-use crate::{Ending, serve};
+use crate::{Ending, Services, serve};
 
 /// No input is known to panic the real binary, so the page's renderer does it here.
 #[test]
@@ -13,7 +13,11 @@ fn a_panic_fails_one_request_only() {
     let folder = tempfile::tempdir().unwrap();
     let project = Project::new(folder.path(), Flags::default());
     let ((input, mut to_server), (from_server, output)) = (pipe().unwrap(), pipe().unwrap());
-    let server = thread::spawn(|| serve(project, |_, _| panic!("no page"), input, output));
+    let services = Services {
+        page: |_, _| panic!("no page"),
+        release_memory: || {},
+    };
+    let server = thread::spawn(move || serve(project, services, input, output));
     let uri = file_uri(&folder.path().join("a.cpp")).unwrap();
     let text = "#include <sycl/sycl.hpp>\nint main() { sycl::queue q; q.single_task([] {}); }";
     let item = json!({ "uri": uri, "languageId": "cpp", "version": 1, "text": text });

@@ -67,6 +67,10 @@ pub(super) struct ConfigFile {
     pub baseline: Option<PathBuf>,
     /// The number of threads.
     pub jobs: Option<NonZeroUsize>,
+    /// The folder where results are kept between runs.
+    pub cache_dir: Option<PathBuf>,
+    /// Keep no results between runs, and use none.
+    pub no_cache: bool,
     /// Print counts by rule instead of findings.
     pub statistics: bool,
     /// Let `--fix` and `--diff` include the fixes that may change a result.

@@ -1,11 +1,12 @@
 //! The places that may make kernels which are not listed.
 
+use serde::{Deserialize, Serialize};
 use syclcheck_front::source::{FileId, Span};
 
 use super::Signatures;
 
 /// A place that may hold or instantiate kernels that the report lacks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KernelGap {
     pub span: Span,
     pub reason: String,

@@ -16,12 +16,13 @@ mod symbol;
 pub use gaps::KernelGap;
 pub use symbol::Surroundings;
 
+use serde::{Deserialize, Serialize};
 use syclcheck_front::source::Span;
 
 use crate::eval::Evaluator;
 
 /// One instantiation of a kernel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KernelReport {
     /// Where the lambda's `[` or the functor's name is spelled.
     pub span: Span,

@@ -59,10 +59,6 @@ impl Preprocessor {
         &self.sources
     }
 
-    pub fn into_sources(self) -> Arc<Sources> {
-        self.sources
-    }
-
     pub fn shared_sources(&self) -> Arc<Sources> {
         Arc::clone(&self.sources)
     }

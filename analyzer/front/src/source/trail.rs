@@ -133,6 +133,11 @@ impl<T> Tracked<T> {
         trail.replay();
         value
     }
+
+    /// `None` until it has a value.
+    pub fn trail(&self) -> Option<&Trail> {
+        self.0.get().map(|(_, trail)| trail)
+    }
 }
 
 /// Adds each question to the recording under way.

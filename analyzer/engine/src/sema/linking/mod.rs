@@ -9,6 +9,7 @@ mod identity;
 mod rivals;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_front::syntax::ast::{self, Symbol};
 
@@ -19,7 +20,7 @@ pub use identity::Written;
 pub use rivals::plausible_definers;
 
 /// A function or variable that a unit declares, and does not define.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Wanted {
     pub name: Symbol,
     /// The namespaces and classes around it, outermost first.
