@@ -10,6 +10,7 @@ import argparse
 import json
 import math
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -21,6 +22,8 @@ from typing import IO, Any, NamedTuple
 
 SAMPLE = Path(__file__).resolve().parent.parent / "editors" / "sample" / "scale.cpp"
 WARM_UP_EDITS = 3
+OPEN_FILES = 50
+FUNCTION_HEAD = re.compile(r"^\w.*\) (try )?\{\n", re.MULTILINE)
 
 
 class Time(NamedTuple):
@@ -31,7 +34,7 @@ class Time(NamedTuple):
 
 
 class Editor:
-    """One open document, whose last line is rewritten by each edit."""
+    """One open document, in whose last function each edit rewrites one line."""
 
     def __init__(self, process: subprocess.Popen[bytes], file: Path) -> None:
         assert process.stdin and process.stdout
@@ -39,8 +42,12 @@ class Editor:
         self.to_server: IO[bytes] = process.stdin
         self.from_server: IO[bytes] = process.stdout
         self.uri = file.as_uri()
-        self.text = file.read_text(errors="replace") + "\n"
-        self.line = self.text.count("\n")
+        text = file.read_text(errors="replace")
+        heads = [head.end() for head in FUNCTION_HEAD.finditer(text)]
+        at = heads[-1] if heads else len(text)
+        self.text = f"{text[:at]}\n\n{text[at:]}"
+        self.line = text[:at].count("\n") + 1
+        self.first_answer = Time(0, 0)
         self.last_line = ""
         self.version = 0
 
@@ -50,8 +57,11 @@ class Editor:
             pass
         self.send("initialized", {})
         item = {"uri": self.uri, "languageId": "cpp", "version": 0, "text": self.text}
+        start = self.clocks()
         self.send("textDocument/didOpen", {"textDocument": item})
-        for found in self.diagnostics():
+        diagnostics = self.diagnostics()
+        self.first_answer = self.time_since(start)
+        for found in diagnostics:
             if found["severity"] == 1 and found.get("source") != "syclcheck":
                 raise SystemExit(f"the peer can't compile the file: {found['message']}")
         for _ in range(WARM_UP_EDITS):
@@ -96,8 +106,25 @@ class Editor:
         start = self.clocks()
         self.send("textDocument/didChange", params)
         self.diagnostics()
+        return self.time_since(start)
+
+    def time_since(self, start: Time) -> Time:
         end = self.clocks()
         return Time(end.wall - start.wall, end.processor - start.processor)
+
+    def open_and_close(self, files: list[Path]) -> tuple[float, float]:
+        """The memory with all the files open, and after they are closed."""
+        for file in files:
+            text = file.read_text(errors="replace")
+            item = {"uri": file.as_uri(), "languageId": "cpp", "version": 0}
+            self.send("textDocument/didOpen", {"textDocument": {**item, "text": text}})
+            while (self.receive().get("params") or {}).get("uri") != file.as_uri():
+                pass
+        while_open = self.resident_mib()
+        for file in files:
+            self.send("textDocument/didClose", {"textDocument": {"uri": file.as_uri()}})
+        time.sleep(3)
+        return while_open, self.resident_mib()
 
     def clocks(self) -> Time:
         # What clock_getcpuclockid() returns, which Python lacks.
@@ -161,6 +188,13 @@ def latency(server: list[str], file: Path, edits: int) -> None:
     with editing(server, file, root) as editor:
         times = [editor.edit() for _ in range(edits)]
         print(f"{file.name}: {summary(times)}, {editor.resident_mib():.1f} MiB")
+        first = editor.first_answer.processor
+        share = medians(times).processor / first
+        print(f"{file.name}: an edit takes {share:.2f} of the first {first:.0f} ms")
+    with editing(server, SAMPLE, root) as editor:
+        files = sorted(file.parent.glob(f"*{file.suffix}"))[:OPEN_FILES]
+        sizes = "{:.0f} MiB while open, {:.0f} MiB once closed"
+        print(f"{len(files)} files: {sizes.format(*editor.open_and_close(files))}")
 
 
 def memory(server: list[str], edits: int, names: int | None) -> None:
