@@ -12,6 +12,8 @@
 #define UNREAD_PROPERTIES sycl::property::queue::in_order{}
 #define UNREAD_FIRST_OF_P p[0]
 #define UNREAD_ADD_TO_A(step) a[i] += step
+#define UNREAD_FREE_P sycl::free(p, q)
+#define UNREAD_RENEW_P p = sycl::malloc_shared<int>(N, q)
 #define UNREAD_CALL_HELPER helper(q, p, 4)
 
 namespace unread {
@@ -46,5 +48,8 @@ void elsewhere_fill(void *cells, size_t count, int value) { std::fill_n(static_c
 void elsewhere_fill_indirect(const void *request, size_t count, int value) {
   elsewhere_fill(*static_cast<int *const *>(request), count, value);
 }
+void elsewhere_free(void *cells, sycl::queue &q) { sycl::free(cells, q); }
+void elsewhere_allocate(int **cells, size_t count, sycl::queue &q) { *cells = sycl::malloc_shared<int>(count, q); }
+void elsewhere_join(sycl::queue &other, const sycl::queue &q) { other = q; }
 void elsewhere_apply(void (*helper)(sycl::queue &, int *, size_t), sycl::queue &q, int *p) { helper(q, p, 4); }
 }
