@@ -48,6 +48,12 @@ impl Guard {
         self.address() == other.address()
     }
 
+    /// Whether it is that very list, with any further conditions.
+    pub fn extends(&self, earlier: &Guard) -> bool {
+        let mut lists = std::iter::successors(Some(self), |it| Some(&it.0.as_ref()?.before));
+        (lists.nth(self.added_to(earlier))).is_some_and(|list| list.is(earlier))
+    }
+
     /// The same for two guards exactly when they are the very same list.
     pub fn address(&self) -> usize {
         self.0.as_ref().map_or(0, |node| Rc::as_ptr(node) as usize)

@@ -1,17 +1,27 @@
 //! Paths that avoid some events: the frees of a region, or the waits for a command.
 
+use std::cell::Cell;
 use std::ops::Range;
 
-use syclcheck_graph::{Bracket, Event, Object, Wait};
+use rustc_hash::FxHashSet;
+use syclcheck_graph::{AccessKind, Bracket, Event, Object, Wait};
 
 use super::paths::Paths;
-use super::{Heading, MAX_EVENTS, Order, Point, Searched, Visit, is_host_accessor};
+use super::schedule::signal;
+use super::{Heading, Limit, MAX_EVENTS, Order, Point, Searched, Visit, is_host_accessor};
+
+/// For all the searches of a run together.
+const MAX_PAUSES: Limit = Limit::new(1_000_000, "waits and unknown calls after pending commands");
 
 /// The events of a run that may wait, and its failures.
 #[derive(Default)]
 pub(super) struct Landmarks {
+    /// Without those on paths that fail.
     pauses: Vec<Pause>,
+    /// Those of them that are waits, and that no folded condition skips.
+    waits: Vec<Point>,
     failures: Vec<Point>,
+    searched: Cell<usize>,
 }
 
 struct Pause {
@@ -27,6 +37,8 @@ enum PauseKind {
     UnseenCode,
     /// Unseen code is given a queue or an event.
     Handover,
+    /// The host looks at a flag that a command sets.
+    Polling,
 }
 
 /// A path from a command to a later point on which nothing waits.
@@ -38,8 +50,20 @@ pub struct Detour {
 impl Landmarks {
     fn new(order: &Order) -> Landmarks {
         let (mut all, mut open) = (Landmarks::default(), Vec::new());
+        let (graph, mut flags) = (order.graph, FxHashSet::default());
         for point in 0..order.outline.len() {
             let kind = match *order.outline.event(point) {
+                Event::Submit(id) => {
+                    let writes =
+                        (graph[id].accesses.iter()).filter(|it| it.kind != AccessKind::Read);
+                    flags.extend(writes.filter_map(|access| signal(graph, access)));
+                    continue;
+                }
+                Event::Access(ref it)
+                    if signal(graph, it).is_some_and(|id| flags.contains(&id)) =>
+                {
+                    PauseKind::Polling
+                }
                 Event::UnknownCall | Event::Wait(Wait::Reachable) => PauseKind::UnseenCode,
                 Event::Escape(Object::Queue(_) | Object::Group(_)) => PauseKind::Handover,
                 Event::Wait(_) | Event::DestroyBuffer(_) | Event::Escape(Object::Buffer(_)) => {
@@ -63,12 +87,20 @@ impl Landmarks {
                 }
                 _ => continue,
             };
-            all.pauses.push(Pause {
-                point,
-                kind,
-                optional_until: None,
-            });
+            all.pauses
+                .extend((!order.outline.fails(point)).then_some(Pause {
+                    point,
+                    kind,
+                    optional_until: None,
+                }));
         }
+        let is_wait = |it: &&Pause| it.kind == PauseKind::Wait && it.optional_until.is_none();
+        all.waits = all
+            .pauses
+            .iter()
+            .filter(is_wait)
+            .map(|it| it.point)
+            .collect();
         all
     }
 
@@ -101,11 +133,20 @@ impl Order<'_> {
         let failures = self
             .landmarks()
             .failures(from..to.unwrap_or(self.outline.len()));
+        // On the way to a point, a whole loop is passed or skipped.
+        let is_inside_loop = |&failure: &Point| {
+            let mut loops = to
+                .into_iter()
+                .flat_map(|to| self.outline.loops_between(failure, to));
+            loops.any(|(_, body)| !body.contains(&from))
+        };
+        let failures = failures.iter().copied().filter(|it| !is_inside_loop(it));
+        let failures: Vec<Point> = failures.take(MAX_EVENTS.count + 1).collect();
         if failures.len() > MAX_EVENTS.count {
             self.cutoffs.record(MAX_EVENTS, span);
             return false;
         }
-        points.extend(failures.iter().copied().chain([from]).chain(to));
+        points.extend(failures.into_iter().chain([from]).chain(to));
         points.sort_unstable();
         points.dedup();
         let start = points.partition_point(|&point| point < from);
@@ -130,25 +171,20 @@ impl Order<'_> {
         let first = self
             .schedule()
             .first_wait(submit)
-            .filter(|&it| it > submit)?;
-        let later = self.landmarks().pauses(first..self.outline.len());
-        // The schedule also counts events that are no calls, such as the read of a flag.
-        later.first().filter(|pause| pause.point == first)?;
-        let mut later = later.iter().enumerate();
-        let end = later.find(|&(position, pause)| {
-            position == MAX_EVENTS.count
-                || pause.kind == PauseKind::Wait
-                    && pause.optional_until.is_none()
-                    && self.outline.follows(submit, pause.point)
+            .filter(|&it| it > submit && !matches!(self.outline.event(it), Event::Submit(_)))?;
+        let waits = &self.landmarks().waits;
+        let later = &waits[waits.partition_point(|&wait| wait < first)..];
+        let end = (later.iter().enumerate()).find(|&(position, &wait)| {
+            position == MAX_EVENTS.count || self.outline.follows(submit, wait)
         });
-        Some(first..end.map_or(self.outline.len(), |(_, pause)| pause.point))
+        Some(first..end.map_or(self.outline.len(), |(_, &wait)| wait))
     }
 
     /// Of the command at `submit`, over the events at `between`, to the end of that range.
     ///
     /// Conditions may be related, so the path may skip only one wait, under a condition that is
-    /// tested after the command. With `skips_calls` it may also skip unseen calls and the waits in a
-    /// counted loop. Unseen calls before the skipped wait then don't count, nor do unseen
+    /// tested after the command. With `skips_calls` it may also skip unseen calls, and the waits of
+    /// functions that a counted loop calls. Unseen calls before the skipped wait then don't count, nor do unseen
     /// destructors at the end, since the program itself doesn't rely on them.
     pub fn detour(
         &self,
@@ -156,21 +192,27 @@ impl Order<'_> {
         between: Range<Point>,
         skips_calls: bool,
     ) -> Option<Detour> {
-        let (outline, end) = (&self.outline, between.end);
-        let mut handovers = self.landmarks().pauses(submit..end).iter();
-        if outline.fails(end)
-            || !outline.follows(submit, end)
-            || handovers.any(|it| it.kind == PauseKind::Handover && !outline.fails(it.point))
-        {
+        let (outline, landmarks, end) = (&self.outline, self.landmarks(), between.end);
+        if outline.fails(end) || !outline.follows(submit, end) {
+            return None;
+        }
+        let passed = landmarks.pauses(submit..end);
+        landmarks
+            .searched
+            .set(landmarks.searched.get() + passed.len());
+        if landmarks.searched.get() > MAX_PAUSES.count {
+            self.cutoffs.record(MAX_PAUSES, outline.site(submit).span);
+            return None;
+        }
+        if (passed.iter()).any(|it| matches!(it.kind, PauseKind::Handover | PauseKind::Polling)) {
             return None;
         }
         let is_on_the_way = |pause: &&Pause| {
-            !outline.fails(pause.point)
-                && outline.reaches(submit, pause.point)
-                && outline.reaches(pause.point, end)
+            outline.reaches(submit, pause.point) && outline.reaches(pause.point, end)
         };
-        let pauses = self.landmarks().pauses(between).iter();
+        let pauses = landmarks.pauses(between).iter();
         let pauses: Vec<&Pause> = pauses.filter(is_on_the_way).collect();
+        let depth = |point: Point| outline.site(point).calls().count();
         let mut wait = None;
         for pause in &pauses {
             let mut loops = outline.loops_between(pause.point, end).peekable();
@@ -180,7 +222,8 @@ impl Order<'_> {
                     skips_calls
                         && loops.all(|(repeat, body)| {
                             !body.contains(&submit)
-                                && (repeat.count.is_some() || pause.kind != PauseKind::Wait)
+                                && (pause.kind != PauseKind::Wait
+                                    || repeat.count.is_some() && depth(pause.point) > depth(submit))
                         })
                 }
             };
@@ -195,10 +238,12 @@ impl Order<'_> {
                     || wait.is_none_or(|wait| wait < pause.point && !is_destructor(pause.point)))
         };
         let stops = pauses.iter().filter(is_in_the_way);
-        let stops: Vec<Point> = stops.map(|pause| pause.point).collect();
-        let is_open = !pauses.is_empty()
-            && !stops.iter().any(|&stop| outline.follows(submit, stop))
-            && self.has_path(submit, Some(end), stops);
-        is_open.then_some(Detour { wait })
+        let mut stops: Vec<Point> = stops.map(|pause| pause.point).collect();
+        if stops.iter().any(|&stop| outline.follows(submit, stop)) {
+            return None;
+        }
+        stops.retain(|&stop| outline.loops_between(stop, end).next().is_none());
+        self.has_path(submit, Some(end), stops)
+            .then_some(Detour { wait })
     }
 }

@@ -13,6 +13,14 @@ pub struct Unwritten {
     pub partly: bool,
 }
 
+/// What the read's own command, or its folded loop, writes after it.
+enum OwnWrites<'a> {
+    /// These bytes, perhaps in time for another turn or work-item. With whether the list is cut off.
+    MayComeFirst(Vec<&'a Interval>, bool),
+    /// A work-item gets to each only past the read, so none of them can be the first write.
+    Follow,
+}
+
 impl<'g> Order<'g> {
     /// Of a read at `touch`, or at a buffer's end of a later read of its host memory.
     pub fn unwritten(
@@ -22,7 +30,26 @@ impl<'g> Order<'g> {
         read: &Footprint,
         through: Option<AccessorId>,
     ) -> Option<Unwritten> {
-        let (mut written, is_cut_off) = self.written_meanwhile(history, touch)?;
+        let search = |own| self.search_writes(history, touch, read, through, own);
+        let follow = || precedes_own_writes(history, touch).then_some(OwnWrites::Follow);
+        (self.written_meanwhile(history, touch))
+            .and_then(|(written, is_cut_off)| search(OwnWrites::MayComeFirst(written, is_cut_off)))
+            .or_else(|| search(follow()?))
+    }
+
+    fn search_writes<'a>(
+        &self,
+        history: &'a History<'g>,
+        touch: usize,
+        read: &Footprint,
+        through: Option<AccessorId>,
+        own: OwnWrites<'a>,
+    ) -> Option<Unwritten> {
+        let (mut written, is_cut_off, own_follow) = match own {
+            OwnWrites::MayComeFirst(written, is_cut_off) => (written, is_cut_off, false),
+            OwnWrites::Follow => (Vec::new(), false, true),
+        };
+        let is_own = |other: usize| other >= touch && history.point(other) == history.point(touch);
         let keeps = through.is_none_or(|id| self.graph[id].no_init == Some(false));
         let is_served = |earlier: usize, other: &Footprint| {
             keeps
@@ -36,6 +63,7 @@ impl<'g> Order<'g> {
         let is_first = self.is_read_in_first_turn(history, touch, read);
         let outcome = history.search(touch, Heading::Backward, |earlier, act| match act {
             _ if is_first && earlier >= touch => Visit::Stop,
+            Act::Access(_) if own_follow && is_own(earlier) => Visit::Pass,
             Act::Access(contact) if is_served(earlier, &contact.footprint) => Visit::GiveUp,
             // An update can't be the first write.
             Act::Access(contact) if contact.reads() => Visit::Pass,
@@ -72,7 +100,7 @@ impl<'g> Order<'g> {
         let origin = origins.into_iter().min()?;
         let start = history.point(origin);
         let is_proved = outcome == Searched::Closed
-            && (written.is_empty() || has_end_outside(read, &written))
+            && (written.is_empty() || !own_follow && has_end_outside(read, &written))
             && (start == end || self.sees_all_during(history, self.outline.between(start, end)));
         if is_proved && is_cut_off {
             self.cutoffs.record(MAX_EVENTS, history.site(touch).span);
@@ -175,6 +203,21 @@ fn rest_of_folded_loops<'a, 'g>(
         }
         _ => None,
     })
+}
+
+/// Whether the read's command writes the storage, and only on paths that have made the read.
+fn precedes_own_writes(history: &History, touch: usize) -> bool {
+    let Act::Access(read) = history.act(touch) else {
+        return false;
+    };
+    if read.command.is_none() || read.access.subscript.is_empty() {
+        return false;
+    }
+    let later = rest_of_folded_loops(history, touch, read);
+    let own = later.take_while(|&(other, _)| history.point(other) == history.point(touch));
+    let mut writes = own.filter(|(_, it)| !it.reads()).peekable();
+    writes.peek().is_some()
+        && writes.all(|(_, write)| write.access.site.guard.extends(&read.access.site.guard))
 }
 
 /// Whether one of those is a write that another turn or work-item may run before the read.

@@ -123,7 +123,10 @@ impl<'a> Evaluator<'a> {
                     self.machine.store[old].value.clone(),
                 ) {
                     (true, Value::Pointer(referent)) => {
-                        self.machine().escape_place(&referent, true, span)
+                        self.machine().escape_place(&referent, true, span);
+                        if let Value::Pointer(source) = &value {
+                            self.machine().escape_place(source, false, span);
+                        }
                     }
                     _ => self.assign_value(&Place::Cell(old), ty, value, moves, span),
                 }

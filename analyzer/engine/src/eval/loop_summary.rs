@@ -2,7 +2,7 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::{Size, Variable, VariableKind};
-use syclcheck_graph::{Condition, Loop as LoopStep, Step};
+use syclcheck_graph::{Condition, Likeness, Loop as LoopStep, RegionKind, Step};
 
 use super::Evaluator;
 use super::lambdas::collect_names;
@@ -22,31 +22,68 @@ struct Summary {
     cut_short: bool,
 }
 
+enum NoSummary {
+    /// The state never came to cover a turn's end.
+    Unsteady,
+    /// The loop submits commands and repoints known pointers, which only its first turn can tell.
+    LosesPointers,
+}
+
 impl<'a> Evaluator<'a> {
     pub(super) fn summarize(&mut self, shape: &Shape<'a>) {
-        let first_symbol = Variable::next_number();
+        let may_peel = self.machine.command.is_none()
+            && !self.machine.planning.is_on
+            && self.machine.path.range_count() == 0
+            && shape.elements.is_none()
+            && shape.declaration.is_none()
+            && !shape.tests_last
+            && self.may_unroll();
+        self.summarize_turns(shape, may_peel);
+    }
+
+    /// Runs the first turn apart from the others.
+    fn peel(&mut self, shape: &Shape<'a>) {
+        let goes_on = self.in_block(shape.span, |this| this.loop_test(shape));
+        self.machine().branch(&goes_on, shape.span, |this, taken| {
+            if taken {
+                this.any_turn(shape, &Size::default(), false);
+            }
+            if taken && !this.machine.path.dead {
+                this.summarize_turns(shape, false);
+            }
+            Value::Empty
+        });
+    }
+
+    fn summarize_turns(&mut self, shape: &Shape<'a>, may_peel: bool) {
+        let (first_symbol, first_region) = (Variable::next_number(), self.machine.regions.len());
         let (counter, outer) = (self.counter(shape), self.machine.control.widened.len());
+        let mut first_values = Vec::new();
         for cell in self.assigned_cells(shape) {
+            first_values.push((cell, self.machine.store[cell].value.clone()));
             self.widen(cell, Value::Unknown);
         }
         let has_plain_test = counter.is_none() && shape.condition.is_some();
-        let summary = self.find_summary(shape, counter);
+        let summary = self.find_summary(shape, counter, may_peel);
         for cell in self.machine.control.widened.split_off(outer) {
-            if matches!(
-                self.machine.store[cell].value,
-                Value::Integer(_) | Value::Index(_)
-            ) {
+            if self.stands_for_a_turn(&self.machine.store[cell].value, first_region) {
                 self.machine.store.set(cell, Value::Unknown);
             }
         }
-        let Some(Summary {
+        let Summary {
             mut steps,
             counter,
             turns,
             cut_short,
-        }) = summary
-        else {
-            return self.skip_loop(shape);
+        } = match summary {
+            Ok(summary) => summary,
+            Err(NoSummary::Unsteady) => return self.skip_loop(shape),
+            Err(NoSummary::LosesPointers) => {
+                for (cell, value) in first_values {
+                    self.machine.store.set(cell, value);
+                }
+                return self.peel(shape);
+            }
         };
         let is_counted = turns.as_ref().is_some_and(|turns| {
             !turns.iterates() || self.machine.command.is_some() && !self.varies_in_command(turns)
@@ -75,6 +112,35 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether the value of a widened cell is what it held at the start of any turn, and so not what it
+    /// holds after the loop.
+    fn stands_for_a_turn(&self, value: &Value, first_region: usize) -> bool {
+        let region = match value {
+            Value::Integer(_) | Value::Index(_) => return true,
+            Value::Pointer(place) | Value::View(place, _) => place.region(),
+            &Value::Container(region) => Some(region),
+            _ => None,
+        };
+        region.is_some_and(|id| {
+            let region = &self.machine.graph[id];
+            id.0 >= first_region
+                && region.kind == RegionKind::Unknown
+                && !matches!(region.likeness, Likeness::OneOf(_))
+        })
+    }
+
+    /// Whether a turn leaves another value in a cell that points to an allocation now.
+    fn repoints(&self, cell: CellId, after: &Value) -> bool {
+        let region = |value: &Value| match value {
+            Value::Pointer(place) => place.region(),
+            _ => None,
+        };
+        region(&self.machine.store[cell].value).is_some_and(|before| {
+            let kind = self.machine.graph[before].kind;
+            matches!(kind, RegionKind::Usm(_) | RegionKind::Heap) && region(after) != Some(before)
+        })
+    }
+
     fn varies_in_command(&self, size: &Size) -> bool {
         self.machine
             .command
@@ -92,7 +158,8 @@ impl<'a> Evaluator<'a> {
         &mut self,
         shape: &Shape<'a>,
         mut counter: Option<Counter<'a>>,
-    ) -> Option<Summary> {
+        may_peel: bool,
+    ) -> Result<Summary, NoSummary> {
         for attempt in 0..MAX_ATTEMPTS {
             let (launches, index) = (
                 self.launches.records.len(),
@@ -146,6 +213,17 @@ impl<'a> Evaluator<'a> {
             }
             let sees_more = hid_reads || self.machine.handles.oldest_exposed < start.mark.cells;
             self.machine.handles.oldest_exposed = self.machine.handles.oldest_exposed.min(exposed);
+            if may_peel
+                && attempt == 0
+                && self.machine.graph.commands.len() > commands
+                && changes
+                    .iter()
+                    .any(|(cell, after)| self.repoints(*cell, after))
+            {
+                self.machine.discard_jumps(&start);
+                self.models().forget_launch_facts(launches);
+                return Err(NoSummary::LosesPointers);
+            }
             let mut lost = Vec::new();
             if self.cover(changes, attempt > 0, &mut lost, shape.span) && counts && !sees_more {
                 if let Some(counter) = counter
@@ -158,7 +236,7 @@ impl<'a> Evaluator<'a> {
                 self.machine.steps.extend(steps);
                 lost.iter()
                     .for_each(|value| self.machine().escape(value, shape.span));
-                return Some(Summary {
+                return Ok(Summary {
                     steps: self.machine.steps.split_off(first),
                     counter: index,
                     turns: counter.map(|it| it.turns),
@@ -169,7 +247,7 @@ impl<'a> Evaluator<'a> {
             self.models().forget_launch_facts(launches);
             counter = counter.filter(|_| counts);
         }
-        None
+        Err(NoSummary::Unsteady)
     }
 
     /// Widens the cells that a turn changed. True where they were all wide enough already; `lost` then

@@ -1,5 +1,7 @@
 //! Runs statements.
 
+mod gotos;
+
 use syclcheck_front::preprocess::HOLE;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Block, Statement, StatementKind, Unparsed};
@@ -33,6 +35,31 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn execute_all(&mut self, statements: &'a [Statement]) {
+        match gotos::first_forward_jump(statements).filter(|_| !self.machine.path.dead) {
+            None => self.execute_in_order(statements),
+            Some(0) => self.execute_with_labels(statements),
+            Some(first) => {
+                self.execute_in_order(&statements[..first]);
+                self.execute_all(&statements[first..]);
+            }
+        }
+    }
+
+    /// Each label is the target of the jumps before it.
+    fn execute_with_labels(&mut self, statements: &'a [Statement]) {
+        let mut positions = statements.iter().enumerate().rev();
+        let last = positions.find_map(|(at, it)| Some((at, gotos::label_of(it)?)));
+        let Some((at, name)) = last else {
+            return self.execute_in_order(statements);
+        };
+        self.machine()
+            .with_target(Jump::Goto(name), statements[at].span, |this| {
+                this.execute_with_labels(&statements[..at])
+            });
+        self.execute_in_order(&statements[at + 1..]);
+    }
+
+    fn execute_in_order(&mut self, statements: &'a [Statement]) {
         for (position, statement) in statements.iter().enumerate() {
             if self.machine.path.dead {
                 let rest = &statements[position..];
@@ -95,7 +122,10 @@ impl<'a> Evaluator<'a> {
             StatementKind::Return(value) => self.execute_return(value.as_ref(), span),
             StatementKind::Break => self.machine().jump(Jump::Break, Value::Empty, span),
             StatementKind::Continue => self.machine().jump(Jump::Continue, Value::Empty, span),
-            StatementKind::Goto | StatementKind::Label => self.skip_goto(span),
+            &StatementKind::Goto(Some(name)) if self.machine.has_target(Jump::Goto(name)) => {
+                self.machine().jump(Jump::Goto(name), Value::Empty, span)
+            }
+            StatementKind::Goto(_) | StatementKind::Label(_) => self.skip_goto(span),
             StatementKind::Try(body, handlers) => self.execute_try(body, handlers, span),
             StatementKind::Unparsed(text) => self.run_unparsed(text),
         }
@@ -105,7 +135,7 @@ impl<'a> Evaluator<'a> {
     fn skip_goto(&mut self, span: Span) {
         self.note_skipped(
             span,
-            "`goto` is not followed, so the function's variables count as unknown from here",
+            "this `goto` is not followed, so the function's variables count as unknown from here",
         );
         self.skip_text(&[], self.live_places(self.frame.first_cleanup), span);
     }

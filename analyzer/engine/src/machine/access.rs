@@ -172,7 +172,16 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
 
     /// Without the event of reading it.
     pub fn value_at(&mut self, place: &Place, ty: Type, span: Span) -> Value {
-        match self.tracked_cell(place, ty) {
+        let tracked = self.tracked_cell(place, ty);
+        // The pointer that was stored there may come back as an unknown one.
+        if let Some(cell) = place.cell()
+            && (tracked.is_none() || ty.is_volatile())
+            && matches!(self.store[cell].value, Value::Pointer(_))
+        {
+            let stored = self.store[cell].value.clone();
+            self.escape(&stored, span);
+        }
+        match tracked {
             Some(cell) if !ty.is_volatile() && self.store[cell].value != Value::Uninitialized => {
                 self.cell_value(cell, span)
             }

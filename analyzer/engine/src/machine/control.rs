@@ -1,6 +1,7 @@
 //! How paths part and meet again: branches, jumps, and trials that leave no trace.
 
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::{Branch, Condition, Event, Guard, Label, Step};
 
 use super::fold::{flatten, is_foldable, weaken};
@@ -60,6 +61,7 @@ pub enum Jump {
     Return,
     Break,
     Continue,
+    Goto(Symbol),
     /// To the handlers of the innermost `try`, out of any calls between.
     Throw,
     /// Past those handlers.
@@ -158,6 +160,10 @@ impl State {
             target.jump == jump || target.jump == Jump::Return && jump != Jump::Throw
         })?;
         (self.control.targets[position].jump == jump).then_some(position)
+    }
+
+    pub fn has_target(&self, jump: Jump) -> bool {
+        self.target_for(jump).is_some()
     }
 
     /// Whether a jump from here is the only way to its target's end.

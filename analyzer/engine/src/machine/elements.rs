@@ -2,7 +2,7 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
-use syclcheck_graph::{AccessKind, RegionId};
+use syclcheck_graph::{AccessKind, Event, RegionId, RegionKind, Step};
 
 use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State, Use};
@@ -36,6 +36,39 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             .value()
             .filter(|count| (0..=most).contains(count) && !self.out_of_budget())
             .map(|count| count as usize)
+    }
+
+    /// What `malloc` has just returned is given a type. Pointers that are stored there are then followed,
+    /// as they are in memory from `new`.
+    pub(super) fn track_raw_memory(&mut self, start: &Place, element: Type) -> Option<()> {
+        let (region, element) = (start.region()?, element.unqualified());
+        let is_fresh = self.graph[region].kind == RegionKind::Heap
+            && *start == Place::start_of(region)
+            && self.tracked_elements(region).is_none()
+            && matches!(self.steps.last(), Some(Step::Event(Event::Allocate(last), _)) if *last == region);
+        let is_pointer = self.types().is_pointer(element);
+        let is_struct = is_fresh
+            && self.tables().class_of(element).is_some()
+            && self.sema().is_trivial(element)
+            && !self.sema().is_plain_data(element);
+        if !(is_fresh && is_pointer || is_struct) {
+            return None;
+        }
+        let each = Size::from(self.sema().size_of(element).filter(|&bytes| bytes > 0)?);
+        let length = self.graph[region].bytes.as_ref()?.exact_quotient(&each)?;
+        let mut cells = Vec::new();
+        for _ in 0..self.tracks(element, &length)? {
+            let value = match is_pointer {
+                true => Value::Unknown,
+                false => self.blank_record(element, Value::Unknown),
+            };
+            cells.push(self.object_cell(element, value));
+        }
+        self.regions[region.0].element = element;
+        let own_length = self.regions[region.0].length;
+        self.store.set(own_length, Value::Integer(length));
+        self.track(region, cells);
+        Some(())
     }
 
     pub fn set_length(&mut self, region: RegionId, length: Size, span: Span) {

@@ -173,6 +173,9 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
 
     /// The same object as its base or its derived class.
     pub fn view_as(&mut self, place: Place, from: Type, to: Type) -> Place {
+        if from == Type::VOID {
+            self.track_raw_memory(&place, to);
+        }
         if from.unqualified() == to.unqualified()
             || self.tables().class_of(from).is_none()
             || self.tables().class_of(to).is_none()

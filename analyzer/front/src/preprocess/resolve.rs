@@ -1,5 +1,7 @@
 //! Decides which file an include means.
 
+mod makefiles;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -81,6 +83,8 @@ pub(super) struct SearchPath {
     /// Each answer, and whether a search of the project may overrule it.
     answers: Memo<Request, (Resolution, bool)>,
     guesses: Memo<(PathBuf, String), Option<Arc<Path>>>,
+    /// By the folder of a main file.
+    makefile_folders: Memo<PathBuf, Arc<[PathBuf]>>,
 }
 
 /// Resolves the includes of one unit.
@@ -160,7 +164,15 @@ impl Resolver {
         // A shared header may include a file that each program has its own copy of.
         let starts = [folder, &self.main_folder].into_iter();
         let mut guesses = starts.filter_map(|start| self.search.guess(session, start, &name.path));
-        match guesses.find(|path| **path != *includer) {
+        let by_makefile = || {
+            matches!(resolution, Resolution::Missing)
+                .then(|| (self.search).by_makefile(session, &self.main_folder, &name.path))?
+                .filter(|path| **path != *includer)
+        };
+        match guesses
+            .find(|path| **path != *includer)
+            .or_else(by_makefile)
+        {
             Some(path) => Resolution::Project {
                 path,
                 found_in: None,
@@ -192,6 +204,7 @@ impl SearchPath {
             default_library: Tracked::default(),
             answers: Memo::default(),
             guesses: Memo::default(),
+            makefile_folders: Memo::default(),
         }
     }
 
@@ -352,6 +365,17 @@ impl SearchPath {
                 };
                 found.map(Arc::from)
             })
+    }
+
+    /// A Makefile's conditions aren't followed, so only one of its folders may hold the header.
+    fn by_makefile(&self, session: &Preprocessor, start: &Path, name: &str) -> Option<Arc<Path>> {
+        let sources = session.sources();
+        let read = || makefiles::include_folders(sources, &self.root, start).into();
+        let folders = self.makefile_folders.get(start, read);
+        let paths = folders.iter().map(|it| sources.absolute(&it.join(name)));
+        let mut found = paths.filter(|path| sources.provider().is_file(path));
+        let first = found.next()?;
+        found.next().is_none().then(|| first.into())
     }
 
     /// A toolkit's header is the project's own only there. A copy elsewhere is another program's.

@@ -67,7 +67,7 @@ fn identity(graph: &Graph, root: BufferId) -> Option<BufferId> {
 }
 
 /// The region of an atomic access, or of a library object such as `std::atomic` or `std::mutex`.
-fn signal(graph: &Graph, access: &Access) -> Option<RegionId> {
+pub(in crate::order) fn signal(graph: &Graph, access: &Access) -> Option<RegionId> {
     let Target::Region(id) = access.target else {
         return None;
     };

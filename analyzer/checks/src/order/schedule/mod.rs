@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use syclcheck_graph::{BufferId, BufferSource, Graph, HostForm, QueueId};
 
 use super::{MAX_EVENTS, Point};
+pub(super) use build::signal;
 
 /// A position in [`Schedule::moments`].
 pub type Moment = usize;

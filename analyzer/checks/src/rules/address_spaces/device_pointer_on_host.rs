@@ -1,4 +1,4 @@
-use syclcheck_graph::{AccessKind, RegionId, RegionKind, Target, UsmKind};
+use syclcheck_graph::{AccessKind, AccessorKind, Event, RegionId, RegionKind, Target, UsmKind};
 
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, grouped, words};
 
@@ -14,7 +14,9 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 Only the device can read or write a device allocation; a host task is host code too. The program compiles, works
-on a CPU device, and crashes on one with memory of its own. The host may do arithmetic on the pointer.",
+on a CPU device, and crashes on one with memory of its own. The host may do arithmetic on the pointer.
+
+The same goes for a device accessor outside any command. `accessor{buffer}` is such a placeholder, where `host_accessor{buffer}` was meant.",
     bad: "
 int answer(sycl::queue &q) {
   int *cell = sycl::malloc_device<int>(1, q);
@@ -54,5 +56,31 @@ fn check(cx: &Context) -> Vec<Finding> {
             .also_at(others.iter().map(|access| &access.site))
             .help("copy it with `queue::memcpy`, or allocate it with `malloc_shared`")
     });
-    findings.collect()
+    findings.chain(device_accessors(cx)).collect()
+}
+
+fn device_accessors(cx: &Context) -> impl Iterator<Item = Finding> {
+    let graph = cx.graph;
+    let uses = cx.reached.events.iter().filter_map(|(event, _)| {
+        let Event::Access(access) = event else {
+            return None;
+        };
+        let Target::Accessor(id) = access.target else {
+            return None;
+        };
+        // A pointer that is taken from it is `escaped-accessor-pointer`.
+        let is_subscripted = access.kind != AccessKind::Unknown && !access.through_pointer;
+        let is_placeholder = graph[id].kind == AccessorKind::Device
+            && graph[id].group.is_none()
+            && graph[id].buffer.is_some();
+        (is_subscripted && is_placeholder).then_some((id, &access.site))
+    });
+    grouped(uses).into_iter().map(move |(id, first, others)| {
+        let name = words::named("placeholder", graph[id].name.as_deref());
+        let message = format!("the host uses {name}, which is an accessor for a device");
+        Finding::new(first, message)
+            .label(graph[id].site.span, "built without a handler")
+            .also_at(others)
+            .help("make it a `host_accessor`")
+    })
 }

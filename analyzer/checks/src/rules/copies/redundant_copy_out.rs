@@ -139,7 +139,7 @@ fn is_never_read(order: &Order, id: BufferId, view: &HostView, end: Point) -> bo
         return false;
     };
     let bytes = bytes_at(graph, id, view).filter(|bytes| !order.varies(bytes, end));
-    let mut is_dropped = false;
+    let mut is_dropped = order.outline.fails(end);
     let outcome = memory.search(returned, Heading::Forward, |touch, act| {
         match (act, &bytes) {
             (Act::End, _) => {

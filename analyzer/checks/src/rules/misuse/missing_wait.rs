@@ -35,6 +35,7 @@ understood may wait for every queue and event that it can reach, a global or a c
 Two atomic operations need no order, nor do two different members of a struct, and a kernel \
 that uses a pipe may be ordered by that, though not with a `free`.
 
+What a failing path frees, on its way to a `catch` or an error status, is not reported.
 A wait that a condition can skip doesn't protect the host's use, where the command and the use run either way. \
 Where host memory ends under a pending copy, neither does an unknown call that a condition can skip, or that such a wait follows.
 
@@ -60,6 +61,9 @@ int answer(sycl::queue &q) {
 
 /// For the reads of each region, and for its writes. The latest are kept.
 const MAX_PENDING: Limit = Limit::new(32, "pending uses of the same memory");
+
+/// The paths that fail take up most of these.
+const MAX_PASSED: Limit = Limit::new(4000, "events of one piece of memory after a command");
 
 /// A command's access that may not have finished.
 struct Pending<'g> {
@@ -227,7 +231,8 @@ impl<'g> Search<'_, 'g> {
         let finding = graph[command].accesses.iter().find_map(|access| {
             let (region, wrote) = region_of(access)?;
             let history = order.history(Storage::Region(region))?;
-            let mut touches = history.within(points.clone()).take(MAX_EVENTS.count);
+            let touches = history.within(points.clone());
+            let mut touches = (order.cutoffs).limited(MAX_PASSED, access.site.span, touches);
             let (touch, used) = touches.find_map(|touch| match history.act(touch) {
                 _ if order.outline.fails(history.point(touch)) => None,
                 Act::End => Some((touch, None)),
@@ -305,7 +310,8 @@ impl<'g> Search<'_, 'g> {
             && match later.access {
                 _ if start >= end => outline.next_turn(start, end).is_some(),
                 Some(access) => order.leads_to(start, end, access),
-                None => outline.together(start, end),
+                // A program that is failing anyway needn't wait.
+                None => outline.together(start, end) && outline.fails(start) == outline.fails(end),
             }
     }
 

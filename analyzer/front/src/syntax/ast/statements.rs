@@ -1,6 +1,6 @@
 //! Statements.
 
-use super::{Declaration, Expr, Parameter, Unparsed};
+use super::{Declaration, Expr, Parameter, Symbol, Unparsed};
 use crate::source::Span;
 
 #[derive(Debug, Default)]
@@ -33,9 +33,10 @@ pub enum StatementKind {
     Return(Option<Expr>),
     Break,
     Continue,
-    Goto,
+    /// None for a computed one.
+    Goto(Option<Symbol>),
     /// A label alone: the statement that it marks follows as its sibling.
-    Label,
+    Label(Symbol),
     Try(Block, Vec<(Option<Parameter>, Block)>),
     Unparsed(Unparsed),
 }

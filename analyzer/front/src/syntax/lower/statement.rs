@@ -75,7 +75,7 @@ impl Lowering<'_> {
         let (end, kind) = match code.word(start) {
             Word::OpenBrace => return (StatementKind::Block(self.block(start)), code.after(start)),
             Word::Identifier if code.word(start + 1) == Word::Colon => {
-                return (StatementKind::Label, start + 2);
+                return (StatementKind::Label(code.symbol(start)), start + 2);
             }
             Word::TooDeep => (code.after(start), Err(Failure::BracketDepth)),
             // A label inside another statement of its `switch`.
@@ -105,7 +105,7 @@ impl Lowering<'_> {
             }
             Word::Break if start + 1 == last => StatementKind::Break,
             Word::Continue if start + 1 == last => StatementKind::Continue,
-            Word::Goto => StatementKind::Goto,
+            Word::Goto => StatementKind::Goto((start + 2 == last).then(|| code.symbol(start + 1))),
             Word::Return if start + 1 == last => StatementKind::Return(None),
             Word::Return => StatementKind::Return(Some(self.expression(start + 1..last))),
             _ => self.simple(extent)?,

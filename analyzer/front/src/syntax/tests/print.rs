@@ -261,8 +261,8 @@ impl Print for Statement {
             Return(value) => text!("return{};", after(" ", value)),
             Break => text!("break;"),
             Continue => text!("continue;"),
-            Goto => text!("goto;"),
-            Label => text!("label:"),
+            Goto(_) => text!("goto;"),
+            Label(_) => text!("label:"),
             Try(block, handlers) => text!("try {}{}", block, join(handlers, "")),
             Unparsed(unparsed) => unparsed.print(),
         }
