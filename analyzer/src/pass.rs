@@ -1,7 +1,7 @@
 //! One pass over a unit, host or device, from its tokens to its program graph.
 
 use syclcheck_checks::{rules, transfers};
-use syclcheck_engine::{Evaluator, Surroundings};
+use syclcheck_engine::{Evaluator, Signatures, Surroundings};
 use syclcheck_front::headers::{Implementation, LibraryFacts};
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{Doubt, Preprocessed, ProblemKind};
@@ -96,6 +96,9 @@ impl Evaluated {
         drop(tokens);
 
         let mut evaluator = Evaluator::new(options, &text_coverage, session.cancel.clone());
+        if rules::read_kernel_code(options) {
+            evaluator.keep_kernel_objects();
+        }
         evaluator.run_unit(&tree, file);
         let missed = evaluator.take_missed();
         if kernels == Kernels::Described && unit.reaches_sycl {
@@ -117,6 +120,7 @@ impl Evaluated {
         for kernel in &mut report.kernels {
             kernel.span = sources.spelling(kernel.span);
         }
+        Signatures::of(&mut evaluator).record_kernel_code(file, session.cancel.clone());
         let mut skipped = Vec::new();
         let mut graph = coverage::finish(evaluator, file, &text_coverage, &mut skipped);
         report.commands = std::mem::take(&mut graph.coverage.commands);

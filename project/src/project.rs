@@ -161,7 +161,7 @@ impl Project {
 
     /// Whether the rule is off by default, and nothing turns it on for the file.
     pub(crate) fn is_idle(&self, rule: &Rule, file: &Path) -> bool {
-        rule.level == Level::Off && self.level(rule, file) == Ok(Level::Off)
+        (rule.level == Level::Off || rule.is_costly) && self.level(rule, file) == Ok(Level::Off)
     }
 
     /// Whether the configuration's `exclude` covers a file.

@@ -2,6 +2,7 @@
 
 mod diagnostic;
 pub mod insights;
+mod kernels;
 mod order;
 pub mod rules;
 pub mod transfers;

@@ -11,6 +11,7 @@ mod coverage;
 mod dump;
 mod guard;
 mod interval;
+pub mod kernel_code;
 mod objects;
 mod properties;
 pub mod size;
@@ -45,6 +46,8 @@ pub struct Graph {
     pub properties: PropertyFacts,
     pub contracts: ContractFacts,
     pub coverage: Coverage,
+    /// Empty unless a rule reads them.
+    pub invocations: Vec<kernel_code::Invocation>,
 }
 
 #[derive(Debug)]

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use syclcheck_engine::{Evaluator, Wanted, defines_main, plausible_definers};
+use syclcheck_checks::rules;
+use syclcheck_engine::{Evaluator, Signatures, Wanted, defines_main, plausible_definers};
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::Doubt;
 use syclcheck_front::source::Span;
@@ -58,12 +59,16 @@ impl Linking {
         if missed.iter().any(is_defined) {
             let mut evaluator = Evaluator::new(options, &unit.text_coverage, unit.cancel.clone());
             evaluator.import_from(&loader);
+            if rules::read_kernel_code(options) {
+                evaluator.keep_kernel_objects();
+            }
             evaluator.run_unit(&unit.tree, unit.file);
             joined = evaluator.imported_files();
             if evaluator.is_given_up() {
                 joined.clear();
                 note("its calls into other files, which spend the evaluator's budget".into());
             } else if !joined.is_empty() {
+                Signatures::of(&mut evaluator).record_kernel_code(unit.file, unit.cancel.clone());
                 let mut skipped = Vec::new();
                 let graph =
                     coverage::finish(evaluator, unit.file, &unit.text_coverage, &mut skipped);

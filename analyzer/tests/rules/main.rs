@@ -8,6 +8,7 @@ mod language;
 mod launch_facts;
 mod pages;
 mod program;
+mod random_kernels;
 mod safety;
 mod signatures;
 mod symbols;

@@ -17,6 +17,7 @@ use super::Finding;
 use super::fixes::Facts;
 use super::reach::Definitions;
 use super::reached::Reached;
+use crate::kernels::Faults;
 use crate::order::{History, Order};
 
 pub struct Context<'a> {
@@ -29,6 +30,7 @@ pub struct Context<'a> {
     pub(super) reached: Reached<'a>,
     pub(super) definitions: Definitions<'a>,
     pub(super) fix_facts: OnceCell<Facts>,
+    pub(super) kernel_faults: OnceCell<Faults>,
     /// One for each run.
     pub(crate) orders: Vec<Order<'a>>,
 }
@@ -51,6 +53,7 @@ impl<'a> Context<'a> {
             reached: Reached::new(graph),
             definitions: Definitions::new(written),
             fix_facts: OnceCell::new(),
+            kernel_faults: OnceCell::new(),
             orders: graph
                 .runs
                 .iter()

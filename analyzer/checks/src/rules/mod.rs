@@ -36,6 +36,7 @@ use rule::Manual;
 
 pub use context::Context;
 pub(crate) use copies::savings;
+pub use kernels::read_kernel_code;
 pub use layout::duplicate_kernel_name;
 pub use pages::index_page;
 pub use rule::{Group, Level, Rule};

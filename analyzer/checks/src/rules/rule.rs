@@ -14,6 +14,8 @@ pub struct Rule {
     pub fixable: bool,
     /// Its span is dead code, which an editor may fade.
     pub marks_unused: bool,
+    /// It has an analysis of its own that no other rule needs, so it is skipped where it is off.
+    pub is_costly: bool,
     /// The rules that speak instead, where a finding of theirs has a cause in common with one of this.
     pub(super) yields_to: &'static [&'static str],
     pub(super) fix_scope: Option<FixScope>,
@@ -123,6 +125,7 @@ impl Rule {
             summary,
             fixable: false,
             marks_unused: false,
+            is_costly: false,
             yields_to: &[],
             fix_scope: None,
             manual,
@@ -138,6 +141,11 @@ impl Rule {
     pub(super) const fn fixing(mut self, scope: FixScope) -> Rule {
         self.fixable = true;
         self.fix_scope = Some(scope);
+        self
+    }
+
+    pub(super) const fn costly(mut self) -> Rule {
+        self.is_costly = true;
         self
     }
 

@@ -100,6 +100,11 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Lets the runs keep what `Signatures::record_kernel_code` needs.
+    pub fn keep_kernel_objects(&mut self) {
+        self.launches.objects = Some(Vec::new());
+    }
+
     /// Gives the graph, and adds the places that were not analysed to `skipped`.
     pub fn finish(self, file: FileId, skipped: &mut Vec<Skipped>) -> Graph {
         let retained = self.retained();

@@ -267,7 +267,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// In `(a) - b` and its kin, the operator and right operand that were parsed as the operand of a cast.
-fn misread_as_cast(value: &Expr) -> Option<(BinaryOperator, &Expr)> {
+pub(super) fn misread_as_cast(value: &Expr) -> Option<(BinaryOperator, &Expr)> {
     let ExprKind::Unary(operator, right) = &value.kind else {
         return None;
     };

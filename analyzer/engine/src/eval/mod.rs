@@ -25,6 +25,7 @@ mod imports;
 mod instantiation;
 mod interfaces;
 mod invoke;
+mod kernel_code;
 mod lambdas;
 mod launchers;
 mod lifetimes;
@@ -47,3 +48,4 @@ mod unseen;
 mod variables;
 
 pub use evaluator::Evaluator;
+pub use kernel_code::record_kernels;

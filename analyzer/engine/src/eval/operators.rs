@@ -60,7 +60,7 @@ impl Evaluator<'_> {
     }
 
     /// The first operand's members of this name, and the free functions.
-    fn operator_functions(
+    pub(super) fn operator_functions(
         &mut self,
         name: Symbol,
         operands: &[Operand],

@@ -10,7 +10,7 @@ use super::command_bodies::Body;
 use super::contracts::{self, Contracts, Launched};
 use super::holdings::Holdings;
 use super::kernel_replay::Recordings;
-use super::{CallSite, HostFacts, Language, LaunchShape, Models};
+use super::{CallSite, Held, HostFacts, KernelObject, Language, LaunchShape, Models};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Use;
@@ -50,6 +50,8 @@ pub struct Launches {
     pub recordings: Recordings,
     pub(super) toolkits: super::summaries::Toolkits,
     pub contracts: Contracts,
+    /// None where no kernel's code is wanted.
+    pub objects: Option<Vec<KernelObject>>,
     /// This run has asked whether its device can use plain host memory.
     pub(super) may_use_host_memory: bool,
     /// Holds how many queues a `command_graph` is recording.
@@ -66,6 +68,7 @@ impl Default for Launches {
             recordings: Recordings::default(),
             toolkits: Default::default(),
             contracts: Contracts::default(),
+            objects: None,
             may_use_host_memory: false,
             recording_queues: None,
         }
@@ -192,10 +195,25 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             self.cpp.launches().records.push(launch_record);
         }
         if let Some(holdings) = holdings {
+            let is_kept = self.cpp.launches().objects.is_some() && method == "parallel_for";
+            let held = is_kept.then(|| Held::of(call.kernel, self));
             self.run_kernel(group, &call, holdings, explicit.first(), site);
             let command = self.graph.commands.len().checked_sub(1).map(CommandId);
-            if let Some(record) = self.cpp.launches().records.get_mut(position) {
+            let launches = self.cpp.launches();
+            if let Some(record) = launches.records.get_mut(position) {
                 record.command = command;
+                if let (Some(objects), Some((command, held))) =
+                    (&mut launches.objects, command.zip(held))
+                {
+                    objects.push(KernelObject {
+                        command,
+                        ty: record.ty,
+                        held,
+                        property_lists: record.shape.property_lists.clone(),
+                        reducers: call.reducers,
+                        takes_kernel_handler: call.takes_kernel_handler,
+                    });
+                }
             }
         }
     }

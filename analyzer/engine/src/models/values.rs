@@ -132,7 +132,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
 }
 
 /// The lanes that a member such as `x`, `sA` or `zyx` picks.
-fn lanes(method: &str) -> Option<Vec<i128>> {
+pub fn lanes(method: &str) -> Option<Vec<i128>> {
     let (names, alphabets): (_, &[&str]) = match method.strip_prefix('s') {
         Some(digit) if digit.len() == 1 => (digit, &["0123456789ABCDEF"]),
         _ => (method, &["xyzw", "rgba"]),

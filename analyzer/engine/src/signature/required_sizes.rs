@@ -1,13 +1,14 @@
 //! The work-group and sub-group sizes that a kernel's attributes and properties require.
 
 use rustc_hash::FxHashMap;
-use syclcheck_front::source::Span;
+use syclcheck_front::source::{FileId, Span};
 use syclcheck_front::syntax::ast::{Declaration, Signature, TypeExpr};
 use syclcheck_graph::{CommandId, CommandKind, Launch};
 use syclcheck_metadata::Kernel;
 
 use super::{Signatures, Surroundings};
 use crate::eval::Evaluator;
+use crate::ledger::Cancel;
 use crate::library::Class;
 use crate::machine::value::Operand;
 use crate::models::CallSite;
@@ -23,6 +24,15 @@ pub struct RequiredSizes {
 }
 
 impl Signatures<'_, '_> {
+    /// Fills the graph's `invocations`, where the runs have kept their kernels' objects.
+    pub fn record_kernel_code(&mut self, own: FileId, cancel: Cancel) {
+        crate::eval::record_kernels(self.evaluator, own, cancel, |evaluator, kernel, lists| {
+            let required = RequiredSizes::of(evaluator, kernel, lists);
+            let sub_group = required.sub_group.into_iter().flatten().next();
+            (required.work_group.unwrap_or_default(), sub_group)
+        });
+    }
+
     /// Tells the graph's launches what their kernels require. Those without work-groups are told
     /// only with a device to check, or for an editor.
     pub fn note_required_sizes(&mut self) {

@@ -1,6 +1,7 @@
 //! Edits that cure a finding. Only this part of the rules reads source text.
 
 mod arguments;
+mod barriers;
 mod buffers;
 mod dialect;
 mod facts;
@@ -17,6 +18,7 @@ mod waits;
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::{FileId, Span};
+use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::{AccessorId, BufferId, CommandId};
 
 use super::{Context, Finding, Rule};
@@ -46,6 +48,8 @@ pub(super) enum Cure {
     /// With the position in the command's accesses of a use of the placeholder.
     AddRequire(CommandId, usize),
     AddWait(CommandId),
+    /// Before this statement, with the name of the `nd_item` there.
+    AddBarrier(Span, Symbol),
     /// Adds or removes a `sizeof`, in a copy or fill or in the allocation that it exceeds.
     MendUnits(CommandId, Span),
 }
@@ -66,6 +70,7 @@ pub(super) enum Subject {
     Buffer(BufferId),
     Access(CommandId, usize),
     Command(CommandId),
+    Statement(Span),
 }
 
 impl Cure {
@@ -82,6 +87,7 @@ impl Cure {
             }
             Cure::AddRequire(id, access) => Subject::Access(id, access),
             Cure::AddWait(id) => Subject::Command(id),
+            Cure::AddBarrier(span, _) => Subject::Statement(span),
             Cure::MendUnits(id, _) => Subject::Access(id, 0),
         }
     }
@@ -150,6 +156,7 @@ impl<'a> Fixer<'a> {
             Subject::Buffer(id) => (graph[id].site.span, graph[id].spelling.as_ref()),
             Subject::Access(id, at) => (graph[id].accesses.get(at)?.site.span, None),
             Subject::Command(id) => (graph[id].submission?, None),
+            Subject::Statement(span) => (span, None),
         };
         let code = code_of(&mut self.files, cx, span.file)?;
         let call = || Call::new(code, spelling?);
@@ -164,6 +171,7 @@ impl<'a> Fixer<'a> {
             Cure::RemoveDoubledOffset(id, ref at) => kernels::remove_offset(cx, code, id, at),
             Cure::AddRequire(id, at) => kernels::add_require(cx, code, id, at),
             Cure::AddWait(id) => submissions::add_wait(cx, code, id),
+            Cure::AddBarrier(before, item) => barriers::add_barrier(cx, code, before, item),
             Cure::MendUnits(_, allocation) => units::mend(code, span, allocation),
         }
     }

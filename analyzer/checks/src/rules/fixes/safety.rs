@@ -98,7 +98,7 @@ impl Fixer<'_> {
         match subject {
             Subject::Accessor(id) => Some(graph.root(graph[id].buffer?)),
             Subject::Buffer(id) => Some(graph.root(id)),
-            Subject::Access(..) | Subject::Command(_) => None,
+            Subject::Access(..) | Subject::Command(_) | Subject::Statement(_) => None,
         }
     }
 }

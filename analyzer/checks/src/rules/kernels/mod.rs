@@ -1,8 +1,27 @@
 //! Faults of a launch, and faults inside a kernel.
 
+mod data_race;
+mod divergent_group_call;
 mod invalid_launch;
 mod unsupported_on_device;
+mod witnesses;
+
+use syclcheck_front::options::Options;
 
 use super::Rule;
 
-pub(super) static RULES: &[&Rule] = &[&invalid_launch::RULE, &unsupported_on_device::RULE];
+pub(super) static RULES: &[&Rule] = &[
+    &data_race::RULE,
+    &divergent_group_call::RULE,
+    &invalid_launch::RULE,
+    &unsupported_on_device::RULE,
+];
+
+/// Whether a rule that is on needs the graph's `invocations`. A sidecar needs none.
+pub fn read_kernel_code(options: &Options) -> bool {
+    let is_on = |rule: &&Rule| !options.idle_rules.contains(&rule.name);
+    !options.all_kernels
+        && [&data_race::RULE, &divergent_group_call::RULE]
+            .iter()
+            .any(is_on)
+}

@@ -1,0 +1,20 @@
+//! Runs the recorded code of kernels for chosen work-items and sizes, to find witnesses of faults.
+//!
+//! It proves nothing about the work-items and sizes that it doesn't try.
+
+mod cures;
+mod divergence;
+mod partners;
+mod races;
+mod runner;
+mod search;
+mod setting;
+mod sizes;
+mod trace;
+mod value;
+
+pub(crate) use divergence::Divergence;
+pub(crate) use races::{Cause, Race};
+pub(crate) use search::{Faults, Witness};
+pub(crate) use setting::{Setting, WorkItem};
+pub(crate) use trace::Touch;

@@ -1,0 +1,394 @@
+//! Compares the traces of work-items for accesses to one element that nothing orders.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use syclcheck_front::source::Span;
+use syclcheck_graph::kernel_code::{
+    AccessSite, BarrierPlace, Code, Invocation, MemoryId, Scope, Space,
+};
+
+use super::search::Witness;
+use super::setting::{Setting, WorkItem};
+use super::sizes::uses_sub_groups;
+use super::trace::{Meeting, MeetingPlace, Touch, Trace};
+use super::value::Origin;
+
+/// The pairs of accesses that are compared for one set of traces.
+const MAX_PAIRS: usize = 100_000;
+/// The races that are reported for one launch.
+const MAX_RACES: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct Race {
+    pub write: (WorkItem, Touch),
+    /// A read or a write.
+    pub other: (WorkItem, Touch),
+    pub cause: Cause,
+    /// Further accesses that race for the same reason.
+    pub also: Vec<u32>,
+    /// A barrier here ends it.
+    pub cure: Option<BarrierPlace>,
+}
+
+/// Why nothing orders the two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    NoBarrier,
+    /// This call lies between them, but fences the other address space.
+    WrongFence(u32),
+    /// This call lies between them, but is one of a sub-group.
+    SubGroupBarrier(u32),
+    DifferentGroups,
+    /// Both are atomic, among too few work-items.
+    NarrowScope,
+}
+
+impl Race {
+    pub fn sites(&self) -> (u32, u32) {
+        let (a, b) = (self.write.1.site, self.other.1.site);
+        (a.min(b), a.max(b))
+    }
+
+    pub fn spans(&self, code: &Code) -> [Span; 2] {
+        [self.write.1.site, self.other.1.site].map(|it| code.accesses[it as usize].site.span)
+    }
+
+    /// The memory, and the stretches between group calls that the two accesses lie in.
+    fn stretch(&self) -> (MemoryId, u32, u32) {
+        (
+            self.write.1.memory,
+            self.write.1.meetings,
+            self.other.1.meetings,
+        )
+    }
+}
+
+/// One missing barrier makes many pairs race. Those that share an access or a stretch become one.
+pub fn merge(invocation: &Invocation, mut races: Vec<Witness<Race>>) -> Vec<Witness<Race>> {
+    let code = &*invocation.code;
+    races.sort_by_key(|it| {
+        let (first, second) = it.fault.sites();
+        (
+            code.accesses[it.fault.other.1.site as usize].writes,
+            second - first,
+            first,
+        )
+    });
+    let (mut merged, mut owners) = (Vec::<Witness<Race>>::new(), FxHashMap::default());
+    for race in races {
+        let spans = race.fault.spans(code);
+        let owner = spans.iter().find_map(|it| owners.get(it).copied());
+        let owner = owner.or_else(|| {
+            merged
+                .iter()
+                .position(|it| it.fault.stretch() == race.fault.stretch())
+        });
+        let sites = [race.fault.write.1.site, race.fault.other.1.site];
+        for (span, site) in spans.into_iter().zip(sites) {
+            if let std::collections::hash_map::Entry::Vacant(entry) = owners.entry(span) {
+                entry.insert(owner.unwrap_or(merged.len()));
+                owner
+                    .into_iter()
+                    .for_each(|it| merged[it].fault.also.push(site));
+            }
+        }
+        merged.extend(owner.is_none().then_some(race));
+    }
+    merged.truncate(MAX_RACES);
+    merged
+}
+
+/// An access, with the position of its trace.
+type Entry<'t> = (usize, &'t Touch);
+
+struct Comparison<'t> {
+    invocation: &'t Invocation,
+    code: &'t Code,
+    setting: &'t Setting,
+    traces: &'t [Trace],
+    /// By pair of traces: the number of meetings of the two after which they no longer agree.
+    agreed: FxHashMap<(usize, usize), usize>,
+    /// Some work-item may have waited for another group.
+    has_waits: bool,
+    uses_sub_groups: bool,
+}
+
+/// One race for each pair of sites.
+pub fn find(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Vec<Race> {
+    let mut comparison = Comparison {
+        invocation,
+        code: &invocation.code,
+        setting,
+        traces,
+        agreed: FxHashMap::default(),
+        has_waits: traces.iter().any(|it| it.has_waited),
+        uses_sub_groups: uses_sub_groups(&invocation.code),
+    };
+    let entries = comparison.entries();
+    let (mut races, mut known, mut pairs) = (Vec::new(), FxHashSet::default(), 0);
+    for (position, &first) in entries.iter().enumerate() {
+        let end = first
+            .1
+            .address
+            .number
+            .saturating_add(comparison.site(first.1).bytes as i64);
+        let overlaps = |it: &&Entry| it.1.memory == first.1.memory && it.1.address.number < end;
+        // Writes are sorted first, so a read has only later addresses left to meet one at.
+        let rest = &entries[position + 1..];
+        let skipped = match comparison.site(first.1).writes {
+            true => 0,
+            false => rest.partition_point(|it| {
+                it.1.memory == first.1.memory && it.1.address.number == first.1.address.number
+            }),
+        };
+        for &second in rest[skipped..].iter().take_while(overlaps) {
+            pairs += 1;
+            let sites = (
+                first.1.site.min(second.1.site),
+                first.1.site.max(second.1.site),
+            );
+            if first.0 != second.0
+                && !known.contains(&sites)
+                && let Some(race) = comparison.race(first, second)
+            {
+                known.insert(sites);
+                races.push(race);
+            }
+        }
+        if pairs > MAX_PAIRS {
+            break;
+        }
+    }
+    races
+}
+
+impl<'t> Comparison<'t> {
+    fn site(&self, touch: &Touch) -> &'t AccessSite {
+        &self.code.accesses[touch.site as usize]
+    }
+
+    /// The accesses with exact addresses to the shared memories that are written, by address.
+    fn entries(&self) -> Vec<Entry<'t>> {
+        let all = || {
+            (self.traces.iter().enumerate())
+                .flat_map(|(at, trace)| trace.touches.iter().map(move |it| (at, it)))
+        };
+        let mut is_written = vec![false; self.invocation.memory_count()];
+        for (_, touch) in
+            all().filter(|it| self.site(it.1).writes && it.1.address.origin.is_exact())
+        {
+            is_written[touch.memory.0 as usize] |=
+                self.invocation.memory(touch.memory).space != Space::Private;
+        }
+        let counts = |(_, touch): &Entry| {
+            is_written[touch.memory.0 as usize]
+                && touch.address.origin.is_exact()
+                && is_plausible(touch.conditions.assumed)
+                && self.is_inside(touch)
+        };
+        let mut entries: Vec<_> = all().filter(counts).collect();
+        let key = |&(trace, touch): &Entry| {
+            (
+                touch.memory,
+                touch.address.number,
+                !self.site(touch).writes,
+                trace,
+                touch.site,
+                touch.meetings,
+                touch.unseen,
+            )
+        };
+        entries.sort_by_key(key);
+        entries.dedup_by_key(|it| key(it));
+        entries
+    }
+
+    /// An access outside its memory is a fault of another kind.
+    fn is_inside(&self, touch: &Touch) -> bool {
+        let bytes = self
+            .invocation
+            .memory(touch.memory)
+            .bytes
+            .as_ref()
+            .and_then(|it| it.value());
+        touch.address.number >= 0 && bytes.is_none_or(|it| i128::from(touch.address.number) < it)
+    }
+
+    fn race(&mut self, first: Entry<'t>, second: Entry<'t>) -> Option<Race> {
+        let (write, other) = if self.site(first.1).writes {
+            (first, second)
+        } else {
+            (second, first)
+        };
+        let (a, b) = (write.1, other.1);
+        let (writer, partner) = (self.traces[write.0].item, self.traces[other.0].item);
+        let space = self.invocation.memory(a.memory).space;
+        let is_one_group = writer.group == partner.group;
+        let is_same_element = a.address.number.wrapping_sub(b.address.number)
+            == a.address.shadow.wrapping_sub(b.address.shadow);
+        if !self.site(a).writes
+            || !is_same_element
+            || !is_one_group && (space != Space::Global || self.has_waits)
+        {
+            return None;
+        }
+        let needed = match is_one_group {
+            true if self.setting.share_sub_group(writer, partner) => Scope::SubGroup,
+            true => Scope::WorkGroup,
+            false => Scope::Device,
+        };
+        let atomic = self.site(a).atomic.min(self.site(b).atomic);
+        // Without work-groups it is not known which work-items share one.
+        if atomic.is_some_and(|it| it >= needed || !self.setting.has_groups)
+            || !may_both_run(a, b, is_one_group)
+            || self.invocation.is_helper && !self.is_surely_shared(a, b, needed)
+            || atomic.is_none() && self.is_harmless(a, other)
+        {
+            return None;
+        }
+        let cause = match is_one_group {
+            true => self.unordered(write, other, needed == Scope::SubGroup, space)?,
+            // Unseen code may be a barrier of the whole device.
+            false if a.unseen != b.unseen => return None,
+            false => Cause::DifferentGroups,
+        };
+        Some(Race {
+            write: (writer, *a),
+            other: (partner, *b),
+            cause: if atomic.is_some() {
+                Cause::NarrowScope
+            } else {
+                cause
+            },
+            also: Vec::new(),
+            cure: None,
+        })
+    }
+
+    /// A caller may give each work-item or sub-group a pointer and numbers of its own.
+    fn is_surely_shared(&self, write: &Touch, other: &Touch, needed: Scope) -> bool {
+        let is_own = |it: &Touch| it.address.origin.has(Origin::ITEM);
+        let uses_parameter = |it: &Touch| it.address.number != it.address.shadow;
+        (is_own(write) || write.conditions.all.has(Origin::ITEM) && !self.site(other).writes)
+            && !uses_parameter(write)
+            && (needed == Scope::SubGroup || !self.uses_sub_groups)
+    }
+
+    /// Whether the write may store the very value that the other work-item stores there, or has stored.
+    fn is_harmless(&self, write: &Touch, (trace, other): Entry) -> bool {
+        let stores = |it: &Touch| self.site(it).writes && self.site(it).atomic.is_none();
+        if !stores(write) {
+            return false;
+        }
+        if self.site(other).writes {
+            return stores(other) && !write.value.differs_from(other.value);
+        }
+        let earlier = self.traces[trace]
+            .touches
+            .iter()
+            .take_while(|it| !std::ptr::eq(*it, other));
+        let own = earlier.filter(|it| {
+            it.memory == write.memory && it.address.number == write.address.number && stores(it)
+        });
+        own.last().is_some_and(|own| {
+            let is_same = own.value.identity() == write.value.identity()
+                && !own.value.origin.has(Origin::OPAQUE);
+            is_same || own.site == write.site && !own.value.differs_from(write.value)
+        })
+    }
+
+    /// None where a meeting of the two work-items, or unseen code, may order the accesses.
+    fn unordered(
+        &mut self,
+        a: Entry<'t>,
+        b: Entry<'t>,
+        shares_sub_group: bool,
+        space: Space,
+    ) -> Option<Cause> {
+        let traces = self.traces;
+        let position = |(trace, touch): Entry| {
+            let before = traces[trace]
+                .meetings_with(shares_sub_group)
+                .take_while(|it| it.0 < touch.meetings as usize);
+            before.count()
+        };
+        let (early, late) = if (position(a), a.1.meetings) <= (position(b), b.1.meetings) {
+            (a, b)
+        } else {
+            (b, a)
+        };
+        let between = traces[late.0]
+            .meetings_with(shares_sub_group)
+            .take(position(late))
+            .skip(position(early));
+        let mut cause = Cause::NoBarrier;
+        for (_, meeting) in between {
+            let MeetingPlace::Call(site) = meeting.at else {
+                return None;
+            };
+            let call = &self.code.calls[site as usize];
+            match space {
+                Space::Local if !call.fences_local => cause = Cause::WrongFence(site),
+                Space::Global if !call.fences_global => cause = Cause::WrongFence(site),
+                _ => return None,
+            }
+        }
+        if a.1.unseen != b.1.unseen
+            || position(late) >= self.agreed_meetings(a.0, b.0, shares_sub_group)
+        {
+            return None;
+        }
+        let passed = traces[late.0]
+            .meetings
+            .get(early.1.meetings as usize..late.1.meetings as usize);
+        Some(
+            match (cause, passed.and_then(<[Meeting]>::first).map(|it| it.at)) {
+                (Cause::NoBarrier, Some(MeetingPlace::Call(site)))
+                    if !shares_sub_group
+                        && self.code.calls[site as usize].scope == Scope::SubGroup =>
+                {
+                    Cause::SubGroupBarrier(site)
+                }
+                _ => cause,
+            },
+        )
+    }
+
+    /// The stretches between meetings that the two traces have in common. Where they part, it is
+    /// not known which accesses run side by side.
+    fn agreed_meetings(&mut self, a: usize, b: usize, shares_sub_group: bool) -> usize {
+        let traces = [a, b].map(|it| &self.traces[it]);
+        *self.agreed.entry((a.min(b), a.max(b))).or_insert_with(|| {
+            let [mut first, mut second] = traces.map(|it| it.meetings_with(shares_sub_group));
+            let mut count = 0;
+            loop {
+                match (first.next(), second.next()) {
+                    (Some((_, a)), Some((_, b))) if a.at == b.at => count += 1,
+                    (None, None) => break count + 1,
+                    (None, _) if !traces[0].is_complete => break count + 1,
+                    (_, None) if !traces[1].is_complete => break count + 1,
+                    _ => break count,
+                }
+            }
+        })
+    }
+}
+
+/// Whether some data makes the conditions come out as they were assumed to.
+fn is_plausible(assumed: Origin) -> bool {
+    let is_miscomputed = assumed.has(Origin::DIGEST)
+        && assumed.has(Origin::ITEM | Origin::GROUP)
+        && !assumed.has(Origin::LOADED);
+    !assumed.has(Origin::OPAQUE | Origin::SIGNAL) && !is_miscomputed
+}
+
+/// Conditions on each work-item's own data may be true for only one of them, as in a search.
+/// A value that is drawn from an atomic counter shows that they are true for many.
+fn may_both_run(a: &Touch, b: &Touch, is_one_group: bool) -> bool {
+    let own = if is_one_group {
+        Origin::ITEM
+    } else {
+        Origin::ITEM | Origin::GROUP
+    };
+    let is_selected = |it: &Touch| it.conditions.assumed.has(own);
+    !is_selected(a) || !is_selected(b) || a.site == b.site && a.value.origin.has(Origin::SIGNAL)
+}

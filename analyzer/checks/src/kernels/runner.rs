@@ -1,0 +1,497 @@
+//! Runs a kernel's code for one work-item at a time.
+//!
+//! Ids, sizes and addresses are exact. Loaded data gets stand-ins that are the same for the same element.
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+use syclcheck_graph::kernel_code::*;
+
+use super::setting::{Setting, WorkItem};
+use super::trace::{Conditions, Decision, Meeting, MeetingPlace, Touch, Trace};
+use super::value::{Origin, Value, hash};
+
+/// The statements that one work-item runs.
+const MAX_STEPS: u64 = 12_000;
+/// The same for a patient runner.
+const MAX_PATIENT_STEPS: u64 = 300_000;
+/// Past these, a loop gets two turns only.
+const STEPS_FOR_LONG_LOOPS: u64 = 2_500;
+const MEETINGS_FOR_LONG_LOOPS: usize = 100;
+
+/// The turns after which the rest of a loop is left out.
+const TURNS_WITH_GROUP_CALLS: u32 = 12;
+const TURNS_WITH_ACCESSES: u32 = 9;
+const TURNS_ON_DATA: u32 = 3;
+const OTHER_TURNS: u32 = 40;
+
+/// What a work-item gives to the broadcast at each site, in order.
+type Broadcasts = FxHashMap<u32, Vec<Value>>;
+
+pub struct Runner<'a> {
+    pub invocation: &'a Invocation,
+    pub setting: &'a Setting,
+    /// The statement before which a barrier is tried out.
+    pub proposed_barrier: Option<Span>,
+    /// It goes through all turns of a loop with group calls whose count depends on the work-item,
+    /// and notes no accesses.
+    pub is_patient: bool,
+    /// Of all runs so far.
+    pub steps: u64,
+    registers: Vec<Value>,
+    queries: Vec<(usize, Query)>,
+    /// Those of each leader.
+    broadcasts: FxHashMap<WorkItem, Broadcasts>,
+}
+
+struct Run<'r, 'a> {
+    runner: &'r mut Runner<'a>,
+    code: &'a Code,
+    registers: Vec<Value>,
+    private: FxHashMap<(MemoryId, i64), Value>,
+    open: Vec<OpenBlock<'a>>,
+    /// Of the branches around the statement.
+    branches: Conditions,
+    trace: Trace,
+    broadcasts: Broadcasts,
+    steps: u64,
+    unseen: u32,
+    /// It may have waited for another work-item since its group last met.
+    is_waiting: bool,
+}
+
+struct OpenBlock<'a> {
+    block: &'a Block,
+    turn: u32,
+    /// Of the branches so far that could have left this block and no outer one.
+    conditions: Conditions,
+    /// Of all that could have left it.
+    exits: Origin,
+}
+
+impl OpenBlock<'_> {
+    /// It has group calls, and the work-item's id decides when it ends.
+    fn is_own_loop(&self) -> bool {
+        let is_known = self.exits.is_exact() && !self.exits.has(Origin::UNIFORM);
+        is_known && self.exits.has(Origin::ITEM) && !self.block.contents.calls.is_empty()
+    }
+}
+
+enum Flow {
+    Next,
+    Leave(Label),
+    Stop,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(invocation: &'a Invocation, setting: &'a Setting) -> Self {
+        let mut queries = Vec::new();
+        let start = |(position, source): (usize, &Source)| match *source {
+            Source::Constant(number) => Value::exact(number, Origin::NONE),
+            Source::Address(memory) => Value {
+                memory: Some(memory),
+                ..Value::exact(0, Origin::NONE)
+            },
+            Source::Argument(at) => setting.arguments[at],
+            Source::Uniform => Value {
+                shadow: 1001 + 2 * position as i64,
+                ..Value::exact(256, Origin::UNIFORM)
+            },
+            Source::Query(query) => {
+                queries.push((position, query));
+                Value::OPAQUE
+            }
+            Source::Variable | Source::Opaque => Value::OPAQUE,
+        };
+        Runner {
+            invocation,
+            setting,
+            proposed_barrier: None,
+            is_patient: false,
+            steps: 0,
+            registers: invocation
+                .code
+                .registers
+                .iter()
+                .enumerate()
+                .map(start)
+                .collect(),
+            queries,
+            broadcasts: FxHashMap::default(),
+        }
+    }
+
+    pub fn run(&mut self, item: WorkItem) -> Trace {
+        let mut registers = self.registers.clone();
+        for &(position, query) in &self.queries {
+            registers[position] = self.setting.answer(query, item);
+        }
+        let code = &*self.invocation.code;
+        let mut run = Run {
+            runner: self,
+            code,
+            registers,
+            private: FxHashMap::default(),
+            open: Vec::new(),
+            branches: Conditions::default(),
+            trace: Trace {
+                item,
+                ..Trace::default()
+            },
+            broadcasts: Broadcasts::default(),
+            steps: 0,
+            unseen: 0,
+            is_waiting: false,
+        };
+        run.trace.is_complete = !matches!(run.statements(&code.body), Flow::Stop);
+        let Run {
+            trace,
+            broadcasts,
+            steps,
+            ..
+        } = run;
+        self.steps += steps + code.registers.len() as u64 / 8;
+        if !broadcasts.is_empty() {
+            self.broadcasts.insert(item, broadcasts);
+        }
+        trace
+    }
+
+    /// What the leader gives in the broadcast at this site that follows so many others there.
+    fn broadcast(&mut self, leader: WorkItem, site: u32, earlier: usize) -> Option<Value> {
+        if !self.broadcasts.contains_key(&leader) {
+            self.broadcasts.insert(leader, Broadcasts::default());
+            self.run(leader);
+        }
+        self.broadcasts[&leader].get(&site)?.get(earlier).copied()
+    }
+}
+
+impl<'a> Run<'_, 'a> {
+    fn get(&self, register: Register) -> Value {
+        self.registers[register.0 as usize]
+    }
+
+    fn set(&mut self, register: Register, value: Value) {
+        self.registers[register.0 as usize] = value;
+    }
+
+    fn taint(&mut self, registers: &[Register], origin: Origin) {
+        for register in registers {
+            self.registers[register.0 as usize].origin |= origin;
+        }
+    }
+
+    fn conditions(&self) -> Conditions {
+        (self.open.iter()).fold(self.branches, |all, it| all.and(it.conditions))
+    }
+
+    fn statements(&mut self, statements: &'a [Statement]) -> Flow {
+        self.steps += statements.len() as u64;
+        for statement in statements {
+            match statement {
+                &Statement::Set {
+                    to,
+                    operation,
+                    left,
+                    right,
+                    ty,
+                } => {
+                    let data = self.runner.setting.data;
+                    self.set(
+                        to,
+                        self.get(left).apply(operation, self.get(right), ty, data),
+                    );
+                }
+                &Statement::Copy { to, from } => self.set(to, self.get(from)),
+                &Statement::Access {
+                    site,
+                    pointer,
+                    value,
+                } => self.access(site, self.get(pointer), value),
+                &Statement::Call {
+                    site,
+                    to,
+                    value,
+                    source,
+                } => {
+                    let result = self.group_call(site, self.get(value), self.get(source));
+                    self.set(to, result);
+                }
+                Statement::If(branch) => match self.branch(branch) {
+                    Flow::Next => {}
+                    other => return other,
+                },
+                Statement::Block(block) => match self.block(block) {
+                    Flow::Next => {}
+                    other => return other,
+                },
+                &Statement::Leave(label) => return Flow::Leave(label),
+                &Statement::Place(place) => {
+                    if self.runner.proposed_barrier == Some(self.code.places[place as usize].span) {
+                        self.trace.is_invalid |=
+                            self.conditions().all.has(Origin::ITEM | Origin::OPAQUE);
+                        self.meet(MeetingPlace::ProposedBarrier, Scope::WorkGroup);
+                    }
+                }
+                &Statement::Assume(condition) => {
+                    let value = self.get(condition);
+                    let is_sure = (value.origin | self.conditions().all).is_exact();
+                    self.trace.is_invalid |= is_sure && !value.is_true();
+                }
+                Statement::Unseen => self.unseen += 1,
+                Statement::Stop => return Flow::Stop,
+            }
+        }
+        Flow::Next
+    }
+
+    fn branch(&mut self, branch: &'a If) -> Flow {
+        let condition = self.get(branch.condition);
+        let (taken, origin) = (condition.is_true(), condition.origin);
+        let arm = if taken {
+            &branch.then
+        } else {
+            &branch.otherwise
+        };
+        if origin == Origin::NONE {
+            return self.statements(arm);
+        }
+        self.decide(&branch.contents, branch.span, taken, origin);
+        let outer = self.branches;
+        self.branches = outer.and(Conditions::of(origin));
+        let flow = self.statements(arm);
+        self.branches = outer;
+        self.taint(&branch.contents.changed, origin);
+        flow
+    }
+
+    /// Notes that whether these statements run, and the blocks that they leave go on, has this origin.
+    fn decide(&mut self, contents: &Contents, span: Span, taken: bool, origin: Origin) {
+        let mut calls = contents.calls.clone();
+        if let Some(label) = contents.leaves {
+            for open in self.open.iter_mut().rev() {
+                open.exits |= origin;
+                calls.end = open.block.contents.calls.end;
+                if open.block.repeats {
+                    calls.start = open.block.contents.calls.start;
+                }
+                if open.block.label == label {
+                    open.conditions = open.conditions.and(Conditions::of(origin));
+                    break;
+                }
+            }
+        }
+        self.trace.has_used_data |= origin.has(Origin::LOADED | Origin::DIGEST);
+        if origin.has(Origin::SIGNAL) {
+            (self.trace.has_waited, self.is_waiting) = (true, true);
+        }
+        if !calls.is_empty() {
+            self.unseen += u32::from(origin.has(Origin::OPAQUE));
+            self.trace.decisions.push(Decision {
+                span,
+                taken,
+                origin,
+                calls,
+            });
+        }
+    }
+
+    fn block(&mut self, block: &'a Block) -> Flow {
+        let depth = self.open.len();
+        self.open.push(OpenBlock {
+            block,
+            turn: 1,
+            conditions: Conditions::default(),
+            exits: Origin::NONE,
+        });
+        let flow = loop {
+            match self.statements(&block.body) {
+                Flow::Leave(label) if label == block.label => break Flow::Next,
+                Flow::Next if block.repeats => {}
+                other => break other,
+            }
+            self.steps += 1;
+            if self.steps
+                > if self.runner.is_patient {
+                    MAX_PATIENT_STEPS
+                } else {
+                    MAX_STEPS
+                }
+            {
+                break Flow::Stop;
+            }
+            if self.open[depth].turn >= self.allowed_turns(&self.open[depth]) {
+                self.trace.has_cut_own_loop |= self.open[depth].is_own_loop();
+                self.skip_turns(block);
+                break Flow::Next;
+            }
+            self.open[depth].turn += 1;
+        };
+        let exits = self.open[depth].exits;
+        self.open.pop();
+        self.taint(&block.contents.changed, exits);
+        flow
+    }
+
+    /// Work-items that meet in a loop must leave out the same turns, whatever else they have done.
+    fn allowed_turns(&self, open: &OpenBlock) -> u32 {
+        let contents = &open.block.contents;
+        match contents.calls.is_empty() {
+            false if self.runner.is_patient && open.is_own_loop() => u32::MAX,
+            false if self.trace.meetings.len() > MEETINGS_FOR_LONG_LOOPS => 2,
+            true if self.steps > STEPS_FOR_LONG_LOOPS => 2,
+            _ if !open.conditions.all.is_exact() => TURNS_ON_DATA,
+            false => TURNS_WITH_GROUP_CALLS,
+            true if contents.has_accesses => TURNS_WITH_ACCESSES,
+            true => OTHER_TURNS,
+        }
+    }
+
+    /// The loop is taken to end. What it changes is no longer exact.
+    fn skip_turns(&mut self, block: &'a Block) {
+        let contents = &block.contents;
+        for register in &contents.changed {
+            let value = &mut self.registers[register.0 as usize];
+            if value.origin.is_exact() {
+                value.origin |= Origin::OPAQUE;
+            }
+        }
+        if contents.leaves.is_some() {
+            let open = self.open.pop();
+            let exits = open.as_ref().map_or(Origin::NONE, |it| it.exits);
+            let origin = if exits.is_exact() {
+                Origin::OPAQUE
+            } else {
+                exits
+            };
+            self.decide(contents, block.span, false, origin);
+            self.open.extend(open);
+        }
+        let calls = &self.code.calls[contents.calls.start as usize..contents.calls.end as usize];
+        if let Some(scope) = calls.iter().map(|it| it.scope).max() {
+            self.meet(MeetingPlace::SkippedTurns(block.label), scope);
+        }
+    }
+
+    fn meet(&mut self, at: MeetingPlace, scope: Scope) {
+        let decisions = self.trace.decisions.len();
+        self.trace.meetings.push(Meeting {
+            at,
+            scope,
+            decisions,
+        });
+        if scope == Scope::WorkGroup {
+            (self.unseen, self.is_waiting) = (0, false);
+        }
+    }
+
+    fn group_call(&mut self, site: u32, value: Value, source: Value) -> Value {
+        let (call, setting, item) = (
+            &self.code.calls[site as usize],
+            self.runner.setting,
+            self.trace.item,
+        );
+        self.meet(MeetingPlace::Call(site), call.scope);
+        let (leader, origin) = match call.scope {
+            Scope::SubGroup => (setting.sub_group_leader(item), Origin::GROUP | Origin::ITEM),
+            _ => (
+                WorkItem {
+                    local: [0; 3],
+                    ..item
+                },
+                Origin::GROUP,
+            ),
+        };
+        let earlier = self.broadcasts.get(&site).map_or(0, Vec::len);
+        let is_from_leader = source.number == 0 && source.origin == Origin::NONE;
+        match call.result {
+            GroupResult::Broadcast if is_from_leader => {
+                self.broadcasts.entry(site).or_default().push(value);
+                let given = match leader == item {
+                    true => Some(value),
+                    false => self.runner.broadcast(leader, site, earlier),
+                };
+                given.unwrap_or(Value::OPAQUE)
+            }
+            GroupResult::Uniform if !value.origin.has(Origin::OPAQUE) => {
+                // Groups that are given the same values come to the same result.
+                let is_own = value.origin.has(Origin::GROUP) || call.scope == Scope::SubGroup;
+                let identity = hash((site, is_own.then_some(leader)));
+                let signal = if value.origin.has(Origin::SIGNAL) {
+                    Origin::SIGNAL
+                } else {
+                    Origin::NONE
+                };
+                setting
+                    .data
+                    .value(identity, origin | Origin::LOADED | signal)
+            }
+            _ => Value {
+                origin: value.origin | Origin::OPAQUE,
+                ..value
+            },
+        }
+    }
+
+    fn access(&mut self, site: u32, address: Value, register: Register) {
+        let (access, item) = (&self.code.accesses[site as usize], self.trace.item);
+        let stores = access.writes && access.atomic.is_none();
+        let space = address
+            .memory
+            .map(|it| self.runner.invocation.memory(it).space);
+        let element = address.identity();
+        let mut origin = address.origin | Origin::LOADED;
+        if access.atomic.is_some() || access.is_volatile && space != Some(Space::Private) {
+            origin |= Origin::SIGNAL;
+        }
+        let data = self.runner.setting.data;
+        let value = match (address.memory, space) {
+            _ if stores => self.get(register),
+            _ if access.writes => data.value(hash((element, item)), origin | Origin::ITEM),
+            (Some(memory), Some(Space::Private)) => {
+                match self.private.get(&(memory, address.number)) {
+                    Some(&stored) => Value {
+                        origin: stored.origin | origin,
+                        ..stored
+                    },
+                    None => data.value(hash(element), origin),
+                }
+            }
+            // Whether two groups have put the same into their local memory is not known.
+            (_, Some(Space::Local)) => data.value(hash(element), origin | Origin::GROUP),
+            _ => data.value(hash(element), origin),
+        };
+        if !stores {
+            self.set(register, value);
+        }
+        let Some(memory) = address.memory else {
+            return;
+        };
+        let mut conditions = self.conditions();
+        if stores && space == Some(Space::Private) {
+            let origin = value.origin | conditions.all;
+            self.private
+                .insert((memory, address.number), Value { origin, ..value });
+        }
+        // One work-item draws a ticket, and tells its group whether the other groups have finished.
+        self.trace.has_waited |=
+            stores && space == Some(Space::Local) && value.origin.has(Origin::SIGNAL);
+        if self.runner.is_patient {
+            return;
+        }
+        if self.is_waiting && !access.is_volatile {
+            conditions.assumed |= Origin::SIGNAL;
+        }
+        let innermost = self.open.iter().rev().find(|it| it.block.repeats);
+        self.trace.touches.push(Touch {
+            site,
+            memory,
+            address,
+            value,
+            conditions,
+            meetings: self.trace.meetings.len() as u32,
+            unseen: self.unseen,
+            turn: innermost.map_or(0, |it| it.turn),
+        });
+    }
+}

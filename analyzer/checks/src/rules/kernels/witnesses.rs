@@ -1,0 +1,56 @@
+//! Wording for the work-items and sizes that show a fault inside a kernel.
+
+use crate::kernels::{Faults, Setting, WorkItem};
+use crate::rules::{Context, words};
+
+/// Worked out once for both rules.
+pub(super) fn faults<'c>(cx: &'c Context) -> &'c Faults {
+    cx.kernel_faults.get_or_init(|| Faults::of(cx.graph))
+}
+
+/// "5", or "(0, 5)".
+fn tuple(setting: &Setting, coordinates: [i64; 3]) -> String {
+    let numbers: Vec<String> = (coordinates.iter().take(setting.dimensions))
+        .map(i64::to_string)
+        .collect();
+    match &numbers[..] {
+        [only] => only.clone(),
+        _ => format!("({})", numbers.join(", ")),
+    }
+}
+
+/// By its local id where `partner` is in its group, and else by its global id.
+pub(super) fn id(setting: &Setting, item: WorkItem, partner: WorkItem) -> String {
+    match item.group == partner.group {
+        true => tuple(setting, item.local),
+        false => {
+            let id = setting.global_id(item);
+            tuple(
+                setting,
+                std::array::from_fn(|at| id[at] + setting.offset[at]),
+            )
+        }
+    }
+}
+
+/// "one group", or "group 15".
+pub(super) fn group(setting: &Setting, item: WorkItem) -> String {
+    match item.group {
+        [0, 0, 0] => "one group".into(),
+        group => format!("group {}", tuple(setting, group)),
+    }
+}
+
+/// " (with `n` = 301, groups of 64)", for the sizes that were chosen.
+pub(super) fn sizes(setting: &Setting, with_inputs: bool) -> String {
+    let inputs = setting.inputs.iter().filter(|_| with_inputs).take(3);
+    let mut parts: Vec<String> = inputs
+        .map(|(name, value)| format!("`{name}` = {value}"))
+        .collect();
+    parts.extend(
+        setting
+            .is_local_chosen
+            .then(|| format!("groups of {}", tuple(setting, setting.local))),
+    );
+    words::aside((!parts.is_empty()).then(|| format!("with {}", parts.join(", "))))
+}
