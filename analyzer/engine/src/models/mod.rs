@@ -46,7 +46,7 @@ mod work_items;
 
 pub use call_site::CallSite;
 pub use concrete::{Concrete, rounded};
-pub use contracts::Width;
+pub use contracts::{Seen, Width};
 pub use host_facts::HostFacts;
 pub use interface::{Language, Models};
 pub use kernel_objects::{Held, KernelObject};

@@ -13,16 +13,13 @@ use syclcheck_graph::{RegionKind, Target};
 use crate::eval::Evaluator;
 use crate::library::Class;
 use crate::machine::value::{Form, Operand, Place, Value};
+use crate::models::Seen;
 use crate::models::Width::{self, *};
 use crate::sema::entities::{Constness, Entity};
 use crate::sema::types::Type;
 
-/// An expression that has been evaluated.
-#[derive(Clone, Copy)]
-struct Seen {
-    width: Width,
-    is_double: bool,
-}
+/// The exponents for which `std::pow` becomes at most one operation.
+const SIMPLE_POWERS: [f64; 5] = [-1.0, 0.0, 0.5, 1.0, 2.0];
 
 struct Watcher<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
@@ -34,14 +31,33 @@ pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: 
     let log = &mut evaluator.launches.contracts.aspects;
     log.first_own_cell.get_or_insert(cells);
     let is_double = holds_double(evaluator, operand.ty);
-    let width = Watcher { evaluator, expr }.width(operand, is_double);
+    let is_number = is_double
+        || evaluator.sema().arithmetic_type(operand.ty).is_some()
+        || matches!(
+            evaluator.sema.types.library_class(operand.ty),
+            Some(Class::Number(_))
+        );
+    let mut watcher = Watcher { evaluator, expr };
+    let width = watcher.width(operand, is_double);
+    let value = number(&watcher.value(operand)).filter(|_| is_constant(width));
     let log = &mut evaluator.launches.contracts.aspects;
-    log.expressions.insert(address(expr), (width, is_double));
+    log.latest = address(expr);
+    log.expressions.insert(
+        log.latest,
+        Seen {
+            width,
+            is_double,
+            is_number,
+            value,
+        },
+    );
 }
 
 /// The width of an expression's value, once it is converted to the type.
 pub(super) fn converted(evaluator: &mut Evaluator, expr: &Expr, to: Builtin) -> Width {
-    let Seen { width, is_double } = seen(evaluator, expr);
+    let Seen {
+        width, is_double, ..
+    } = seen(evaluator, expr);
     match width {
         _ if to == Builtin::Double => width,
         ExactConstant | Constant => ExactConstant,
@@ -59,14 +75,13 @@ fn address(expr: &Expr) -> usize {
 
 /// What was not evaluated, as an untaken arm, adds nothing.
 fn seen(evaluator: &Evaluator, expr: &Expr) -> Seen {
-    let known = evaluator
-        .launches
-        .contracts
-        .aspects
-        .expressions
-        .get(&address(expr));
-    let (width, is_double) = known.copied().unwrap_or((ExactConstant, false));
-    Seen { width, is_double }
+    let expressions = &evaluator.launches.contracts.aspects.expressions;
+    expressions.get(&address(expr)).copied().unwrap_or(Seen {
+        width: ExactConstant,
+        is_double: false,
+        is_number: false,
+        value: None,
+    })
 }
 
 fn need(evaluator: &mut Evaluator, expr: &Expr) -> Width {
@@ -88,7 +103,7 @@ fn holds_double(evaluator: &Evaluator, ty: Type) -> bool {
 
 fn at_run_time(ty: Type) -> Width {
     match ty.builtin() {
-        Some(builtin) if builtin.is_integer() && builtin.bytes() > 2 => Integer,
+        Some(builtin) if builtin.is_integer() => Convertible,
         _ => Narrow,
     }
 }
@@ -97,12 +112,39 @@ fn is_constant(width: Width) -> bool {
     width <= Constant
 }
 
-fn of_constant(value: &Value, is_double: bool) -> Width {
-    match *value {
-        Value::Float(value) if is_double && f64::from(value as f32) != value => Constant,
-        Value::Unknown if is_double => Constant,
-        _ => ExactConstant,
+/// The value is one of several, and the program picks it at run time.
+fn chosen(width: Width) -> Width {
+    match width {
+        ExactConstant => Narrow,
+        Constant => Convertible,
+        _ => width,
     }
+}
+
+fn number(value: &Value) -> Option<f64> {
+    match value {
+        &Value::Float(value) => Some(value),
+        Value::Integer(size) => Some(size.value()? as f64),
+        Value::Fraction(parts) => Some(parts[0].value()? as f64 / parts[1].value()? as f64),
+        _ => None,
+    }
+}
+
+fn of_constant(value: &Value, is_double: bool) -> Width {
+    match !is_double || number(value).is_some_and(|it| f64::from(it as f32) == it) {
+        true => ExactConstant,
+        false => Constant,
+    }
+}
+
+/// Whether the constant leaves the other operand as it is, but for its sign.
+fn is_neutral(operator: Op, constant: Seen, is_right: bool) -> bool {
+    constant.value.is_some_and(|value| match operator {
+        Op::Add | Op::Subtract => value == 0.0,
+        Op::Multiply => value.abs() == 1.0,
+        Op::Divide => is_right && value.abs() == 1.0,
+        _ => false,
+    })
 }
 
 impl<'a> Watcher<'_, 'a> {
@@ -149,7 +191,7 @@ impl<'a> Watcher<'_, 'a> {
             ExprKind::Conditional(condition, then, otherwise) => {
                 match self.seen(then).width.max(self.seen(otherwise).width) {
                     width if is_constant(self.seen(condition).width) => width,
-                    width => width.max(Narrow),
+                    width => chosen(width),
                 }
             }
             ExprKind::Cast(_, inner) => return self.cast(inner, operand),
@@ -159,6 +201,14 @@ impl<'a> Watcher<'_, 'a> {
             ExprKind::Call(callee, given) => self.call(callee, given, operand, is_double),
             ExprKind::Name(name) => match self.evaluator.lookup(name) {
                 Entity::Local(local) if local.constness == Constness::Constant => return constant,
+                // The compiler folds a `const double` too.
+                Entity::Local(local)
+                    if is_double
+                        && local.ty.is_const()
+                        && number(&self.value(operand)).is_some() =>
+                {
+                    return constant;
+                }
                 Entity::Local(_) | Entity::Field(..) => return self.object(operand, is_double),
                 // A kernel can name no global but a constant.
                 _ => return constant,
@@ -209,13 +259,25 @@ impl<'a> Watcher<'_, 'a> {
         if is_constant(most) || !(left.is_double || right.is_double) {
             return most;
         }
+        // A class's own operator converts the `double` to whatever it takes.
+        if !(left.is_number && right.is_number) {
+            return Narrow;
+        }
+        if is_neutral(operator, left, false) || is_neutral(operator, right, true) {
+            return most;
+        }
         let is_equality = matches!(operator, Op::Equal | Op::NotEqual);
+        // By default, a division by a constant becomes a product with its reciprocal.
+        let has_inexact_reciprocal = operator == Op::Divide
+            && right
+                .value
+                .is_some_and(|it| of_constant(&Value::Float(1.0 / it), true) == Constant);
         match (least, most) {
             (_, Wide) => Wide,
-            (ExactConstant | Narrow, Narrow) => Rounded,
+            (ExactConstant | Narrow, Narrow) if !has_inexact_reciprocal => Rounded,
             // These become a constant, or a comparison of integers.
             (Constant, Narrow) if is_equality => Narrow,
-            (ExactConstant | Constant, Integer) if operator.compares() => Narrow,
+            (ExactConstant | Constant | Convertible, Convertible) if operator.compares() => Narrow,
             _ => self.need(),
         }
     }
@@ -244,7 +306,7 @@ impl<'a> Watcher<'_, 'a> {
         if let Some(cell) = target.cell().filter(|_| old.is_double) {
             // Another path may leave the old value.
             let log = &mut self.evaluator.launches.contracts.aspects;
-            log.variables.insert(cell, width.max(Narrow));
+            log.variables.insert(cell, chosen(width));
         }
         width
     }
@@ -265,39 +327,51 @@ impl<'a> Watcher<'_, 'a> {
     ) -> Width {
         let widths = Vec::from_iter(given.values.iter().map(|it| self.seen(it).width));
         let most = widths.iter().copied().max().unwrap_or(ExactConstant);
-        let ExprKind::Name(name) = &callee.kind else {
-            return Narrow;
+        let entity = match &callee.kind {
+            ExprKind::Name(name) => self.evaluator.lookup(name),
+            _ => return self.returned(given, is_double),
         };
-        let function = match self.evaluator.lookup(name) {
+        let function = match entity {
             entity
                 if entity.is_type()
                     && let [only] = &given.values[..] =>
             {
                 return self.cast(only, result);
             }
-            Entity::Local(_) | Entity::Field(..) => return Narrow,
-            _ if is_constant(most) => return most,
+            Entity::Local(_) | Entity::Field(..) => return self.returned(given, is_double),
             Entity::Library(item, _) if is_double => item,
-            _ => return Narrow,
+            _ if is_constant(most) => return most,
+            _ => return self.returned(given, is_double),
         };
-        let is_small_power = || {
-            let exponent = given.values.get(1).map(|it| &it.kind);
-            !matches!(exponent, Some(ExprKind::Integer(3.., _)))
-                && matches!(widths[..], [Narrow, ExactConstant])
-        };
+        let exponent = given.values.get(1).and_then(|it| self.seen(it).value);
         match function.name {
             _ if most == Wide => Wide,
-            "move" | "forward" | "min" | "max" | "clamp" | "fpga_reg" | "get" => most,
-            _ if function.is_sycl() => self.need(),
-            // The optimiser knows the standard's functions, and has `float` forms of these.
-            "sqrt" | "fabs" | "abs" | "floor" | "ceil" | "round" | "trunc" | "rint" | "fmin"
-            | "fmax" | "copysign"
+            "move" | "forward" | "fpga_reg" | "get" => most,
+            "min" | "max" | "clamp" if is_constant(most) || !function.is_sycl() => most,
+            // The optimiser doesn't know SYCL's functions, and folds none.
+            _ if function.is_sycl() && !widths.is_empty() => self.need(),
+            _ if is_constant(most) => most,
+            // It has `float` forms of these.
+            "sqrt" | "fabs" | "abs" | "floor" | "ceil" | "round" | "trunc" | "rint"
+            | "copysign" | "fmod"
                 if most == Narrow =>
             {
                 Rounded
             }
-            "pow" if is_small_power() => Rounded,
+            "pow" if most == Narrow && exponent.is_some_and(|it| SIMPLE_POWERS.contains(&it)) => {
+                Rounded
+            }
             _ => self.need(),
+        }
+    }
+
+    /// The result of the program's own function, whose `return` was evaluated last.
+    fn returned(&self, given: &Arguments, is_double: bool) -> Width {
+        let log = &self.evaluator.launches.contracts.aspects;
+        let was_run = given.values.iter().all(|it| address(it) != log.latest);
+        match log.expressions.get(&log.latest) {
+            Some(last) if was_run && is_double && last.is_double => last.width.max(Narrow),
+            _ => Narrow,
         }
     }
 }

@@ -25,6 +25,11 @@ pub(super) fn watch(evaluator: &mut Evaluator, expr: &Expr, operand: &Operand) {
                     evaluator.machine.note(Note::Demands(question), expr.span);
                 }
             }
+            "assert" => {
+                for question in names(Node::Expr(expr)).iter().filter_map(|it| question(it)) {
+                    evaluator.machine.note(Note::Demands(question), expr.span);
+                }
+            }
             "has" | "has_extension" => asked.extend(aspects(expr)),
             "get_info" => {
                 asked.extend(names(Node::Name(name)).iter().filter_map(|it| question(it)))

@@ -27,19 +27,32 @@ pub enum Width {
     Constant,
     /// A run-time value that a `float` holds exactly.
     Narrow,
-    /// A run-time integer that may be too large for that.
-    Integer,
+    /// A run-time integer, or a choice of constants. It is converted to `float` directly, and any
+    /// operation on it is done in `double`.
+    Convertible,
     /// One operation on narrow values. It is done in `float` if it is next converted to one.
     Rounded,
     /// It needs `double`, which has been noted.
     Wide,
 }
 
+/// An expression that has been evaluated.
+#[derive(Clone, Copy)]
+pub struct Seen {
+    pub width: Width,
+    pub is_double: bool,
+    /// The language's own operators apply to it, or those of a class of doubles.
+    pub is_number: bool,
+    /// Of a constant, where it is known.
+    pub value: Option<f64>,
+}
+
 #[derive(Default)]
 pub struct AspectLog {
-    /// By the address of the expression, as it was last evaluated in this kernel, with whether it
-    /// is a `double`.
-    pub expressions: FxHashMap<usize, (Width, bool)>,
+    /// By the address of the expression, as it was last evaluated in this kernel.
+    pub expressions: FxHashMap<usize, Seen>,
+    /// The address of the latest of them.
+    pub latest: usize,
     pub variables: FxHashMap<CellId, Width>,
     /// The cells below this one are the kernel's arguments, or older.
     pub first_own_cell: Option<u32>,

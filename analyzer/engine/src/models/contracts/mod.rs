@@ -17,7 +17,7 @@ use crate::machine::value::{CellId, Operand, Value};
 
 pub(super) use annotations::annotate;
 use aspects::AspectLog;
-pub use aspects::Width;
+pub use aspects::{Seen, Width};
 pub(super) use atomics::check_atomic;
 pub(super) use built::{note_allocation, note_built, note_query};
 pub(super) use pipes::note_pipe;
