@@ -4,7 +4,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol};
 use syclcheck_graph::Event;
 
-use super::Evaluator;
+use super::{Evaluator, result_types};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
@@ -153,7 +153,17 @@ impl<'a> Evaluator<'a> {
             self.sema.judge(Match::No);
             return Operand::of_type(Type::INVALID, site.span);
         }
-        match (resolution, fallback, entity) {
+        let library_name = match (&entity, fallback) {
+            _ if is_own => None,
+            (_, Some(item)) if item.is_sycl() => Some("sycl"),
+            _ if name.segments.len() == 2 && name.first().is_some_and(|it| it == "std") => {
+                Some("std")
+            }
+            (_, Some(item)) => Some(item.namespace),
+            (Entity::Unknown, None) if name.segments.len() == 1 => Some(""),
+            _ => None,
+        };
+        let result = match (resolution, fallback, entity) {
             (Resolution::Ambiguous, Some(item), _)
                 if self.needs_class_conversion(&functions, explicit, &operands) =>
             {
@@ -176,9 +186,12 @@ impl<'a> Evaluator<'a> {
             (Resolution::NoneViable, Some(item), _) => {
                 self.models().call_library(item, explicit, &operands, &site)
             }
-            (Resolution::NoneViable, _, Entity::LibraryMember(ty, member)) => self
-                .models()
-                .call_library_static(ty, member, &operands, &site),
+            (Resolution::NoneViable, _, Entity::LibraryMember(ty, member)) => {
+                let result = self
+                    .models()
+                    .call_library_static(ty, member, &operands, &site);
+                result_types::of_method(self, (ty, &member), &[], &operands, result)
+            }
             (Resolution::NoneViable, _, Entity::UnlistedLibrary) => {
                 self.call_unlisted(name.last(), &operands, site.span)
             }
@@ -191,6 +204,16 @@ impl<'a> Evaluator<'a> {
             (resolution, ..) => {
                 self.call_resolved(resolution, name.last(), this.as_ref(), &operands, &site)
             }
+        };
+        match library_name {
+            Some(namespace) => {
+                let (callee, explicit) = (
+                    (namespace, name.last().as_str()),
+                    explicit.unwrap_or_default(),
+                );
+                result_types::of_function(self, callee, explicit, &operands, result)
+            }
+            None => result,
         }
     }
 
@@ -396,20 +419,18 @@ impl<'a> Evaluator<'a> {
         site: &CallSite<'a>,
     ) -> Operand {
         if let Some(class) = self.sema.types.library_class(object.ty) {
-            return self.models().call_library_method(
-                class,
-                object,
-                name,
-                explicit.unwrap_or_default(),
-                operands,
-                site,
-            );
+            let explicit = explicit.unwrap_or_default();
+            let result =
+                (self.models()).call_library_method(class, object, name, explicit, operands, site);
+            return result_types::of_method(self, (object.ty, &name), explicit, operands, result);
         }
         match (self.sema().find_in_type(object.ty, name), name.as_str()) {
             (Entity::Functions(all), _) => {
                 self.call_functions(&all, explicit, Some(object), operands, site)
             }
-            (_, "operator()") => self.call_object(object, operands, site),
+            (_, "operator()") => {
+                self.call_object_with(object, explicit.unwrap_or_default(), operands, site)
+            }
             _ if self.machine.is_inert(object)
                 && operands.iter().all(|it| self.sema.is_scalar(it.ty)) =>
             {
@@ -443,10 +464,23 @@ impl<'a> Evaluator<'a> {
         operands: &[Operand],
         site: &CallSite<'a>,
     ) -> Operand {
-        if let Some(class) = self.sema.class_of(object.ty)
-            && let Entity::Functions(all) = self.sema().find_in_class(class, "operator()".into())
-        {
-            return self.call_functions(&all, None, Some(object), operands, site);
+        let result = self.call_object_with(object, &[], operands, site);
+        result_types::of_method(self, (object.ty, "operator()"), &[], operands, result)
+    }
+
+    /// `explicit` holds the template arguments for a lambda.
+    fn call_object_with(
+        &mut self,
+        object: &Operand,
+        explicit: &[Argument],
+        operands: &[Operand],
+        site: &CallSite<'a>,
+    ) -> Operand {
+        if let Some(class) = self.sema.class_of(object.ty) {
+            if let Entity::Functions(all) = self.sema().find_in_class(class, "operator()".into()) {
+                return self.call_functions(&all, None, Some(object), operands, site);
+            }
+            self.note_unknown_callee(Symbol::default(), std::slice::from_ref(object), site.span);
         }
         if self.sema.is_watching()
             && !self.sema.types.is_pointer(object.ty)
@@ -463,7 +497,7 @@ impl<'a> Evaluator<'a> {
             Value::Closure(closure) => {
                 if let Some(chosen) =
                     self.sema()
-                        .candidate(Callee::Closure(closure.id), &[], operands)
+                        .candidate(Callee::Closure(closure.id), explicit, operands)
                 {
                     return self.invoke(&chosen, None, Some(&closure), operands, site.span);
                 }
@@ -497,7 +531,7 @@ impl<'a> Evaluator<'a> {
             _ if matches!(closure_type, TypeKind::Closure(_)) && self.machine.mode.is_live() => {
                 let unknown = Operand::of_type(object.ty, object.span);
                 let result = self.machine().sandbox(Execution::Dead, |this| {
-                    this.call_object(&unknown, operands, site).ty
+                    this.call_object_with(&unknown, explicit, operands, site).ty
                 });
                 self.note_unfollowed(&["submit".into()], site.span);
                 return self.unknown_call("", operands, result, site.span);
@@ -507,10 +541,14 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
+        let result = match *self.sema.types.kind(self.sema.types.element(object.ty)) {
+            TypeKind::Function(result, ..) => result,
+            _ => Type::UNKNOWN,
+        };
         self.unknown_call(
             "",
             &[std::slice::from_ref(object), operands].concat(),
-            Type::UNKNOWN,
+            result,
             site.span,
         )
     }

@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{
     Expr, ExprKind, TemplateArgument, TemplateArgumentKind, TypeExpr, Variable,
 };
 
-use super::Evaluator;
+use super::{Evaluator, result_types};
 use crate::ledger::{Budget, Metered};
 use crate::library::Class;
 use crate::machine::value::{Form, Operand, Place};
@@ -123,6 +123,9 @@ impl<'a> Evaluator<'a> {
                 _ => {}
             }
         }
+        if let Some(function) = result_types::of_named_function(self, expr, scope) {
+            return function;
+        }
         let operand = self.unevaluated(expr, scope);
         match (&expr.kind, &operand.form) {
             (ExprKind::Name(_) | ExprKind::Member { .. }, _)
@@ -214,7 +217,22 @@ impl<'a> Evaluator<'a> {
                 return Some(Type::INVALID);
             }
             TypeKind::Closure(_) | TypeKind::Class(_) => {}
-            _ => return None,
+            TypeKind::Pointer(to) if matches!(self.sema.types.kind(to), TypeKind::Function(..)) => {
+                return self.call_result(to, arguments);
+            }
+            TypeKind::Function(result, parameters, _) => {
+                let mut pairs = operands.iter().zip(parameters.iter());
+                let fits =
+                    pairs.all(|(it, &ty)| self.sema().conversion_validity(it, ty) == Match::Yes);
+                return (fits && operands.len() == parameters.len()).then_some(result);
+            }
+            _ => {
+                let given = Vec::from_iter(operands.iter().map(|it| it.ty));
+                let is_number = given.iter().all(|it| it.builtin().is_some());
+                let is_functor = self.sema.types.library_class(callee) == Some(Class::Empty);
+                (is_number && is_functor && given.len() == 2).then_some(())?;
+                return self.sema.method_result(callee, "operator()", &[], &given);
+            }
         }
         let call = |this: &mut Self| {
             this.call_object(

@@ -137,6 +137,7 @@ impl Evaluator<'_> {
         let Entity::Functions(all) = self.sema().find_in_type(class_of, "operator".into()) else {
             return None;
         };
+        self.note_conversion(&all, operand.span);
         let gives = |this: &mut Self, id: FunctionId| {
             let function = this.sema.entities[id];
             let ty = function

@@ -7,7 +7,7 @@ use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::*;
 use syclcheck_graph::size::Size;
 
-use super::{Evaluator, device_needs};
+use super::{Evaluator, device_needs, result_types};
 use crate::ledger::Metered;
 use crate::machine::value::{Form, Operand, Value};
 use crate::models::{CallSite, Concrete};
@@ -69,6 +69,11 @@ impl<'a> Evaluator<'a> {
             },
             ExprKind::Name(name) => self.evaluate_name(name),
             ExprKind::Parenthesized(inner) | ExprKind::Expansion(inner) => self.evaluate(inner),
+            ExprKind::Unary(UnaryOperator::AddressOf, inner)
+                if let Some(ty) = result_types::of_named_field(self, inner) =>
+            {
+                Operand::of_type(ty, span)
+            }
             ExprKind::Unary(operator, inner) => {
                 let operand = match operator {
                     UnaryOperator::Plus | UnaryOperator::Minus | UnaryOperator::Complement => {

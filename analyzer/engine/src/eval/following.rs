@@ -47,6 +47,9 @@ impl<'a> Evaluator<'a> {
             }
             Execution::Unevaluated => false,
         };
+        if let (false, Callee::Function(id)) = (is_defined, callee) {
+            self.note_missing_definition(id, span);
+        }
         if !is_defined || wanted {
             return is_defined && self.body(instance).is_some() && self.can_go_deeper(span);
         }

@@ -133,6 +133,9 @@ impl<'a> Evaluator<'a> {
             (operands, self.sema.types.library_class(wrapper))
         {
             self.use_members(callable.ty, "operator()".into(), self.certainty());
+            if self.is_launching_callable(callable) {
+                super::callbacks::wrap(self, wrapper, callable);
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Symbol, UnaryOperator};
 use syclcheck_graph::size::Size;
 
-use super::Evaluator;
+use super::{Evaluator, result_types};
 use crate::ledger::Metered;
 use crate::library::{Class, Effect};
 use crate::machine::value::{Operand, Value};
@@ -252,11 +252,12 @@ impl Evaluator<'_> {
                 self.models().extract(&left, &right, span)
             }
             _ => {
+                let ty = self.sema.operator_result(operator, [left.ty, right.ty]);
                 let result = self.opaque_operation(&[left, right], span);
-                if operator.compares() {
-                    Operand::unknown(span)
-                } else {
-                    result
+                match ty {
+                    Some(ty) => Operand::of_type(ty, span),
+                    None if operator.compares() => Operand::unknown(span),
+                    None => result,
                 }
             }
         }
@@ -346,7 +347,8 @@ impl Evaluator<'_> {
                 Value::Pointer(_) | Value::Container(_) | Value::Owner(_)
             )
         {
-            return self.machine().unknown_part(&object, &[index], span);
+            let part = self.machine().unknown_part(&object, &[index], span);
+            return result_types::of_method(self, (object.ty, "operator[]"), &[], &[], part);
         }
         let (start, index) = (self.machine().pointer(&object), self.integer(&index));
         let place = self.machine().advance(&start, &index, element, span);

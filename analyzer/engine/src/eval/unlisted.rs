@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, Name, Symbol, Unparsed};
 
-use super::{Evaluator, launchers};
+use super::{Evaluator, callbacks, launchers};
 use crate::machine::value::Operand;
 use crate::sema::entities::{Certainty, Entity, FunctionId};
 use crate::sema::types::{Argument, Type, TypeKind};
@@ -37,7 +37,59 @@ impl Evaluator<'_> {
                 "the kernel that this launches could not be told".into()
             });
         }
-        self.note_handed_over(operands, span);
+        let is_visited = name == "visit"
+            && operands
+                .first()
+                .is_some_and(|it| self.is_launching_callable(it))
+            && callbacks::visit(self, operands, span).is_some();
+        if !is_visited {
+            self.note_handed_over(operands, span);
+        }
+    }
+
+    /// Whether it is compiled here, and a call of it may instantiate a launch.
+    pub(super) fn is_launching_callable(&mut self, operand: &Operand) -> bool {
+        self.certainty() > Certainty::No
+            && !self.instantiation.launchers.is_empty()
+            && self.calls_launching_template(operand.ty)
+    }
+
+    /// The call goes to a template's declaration, so to a definition in another unit, unless this one
+    /// has a definition that was not told to be it.
+    pub(super) fn note_missing_definition(&mut self, id: FunctionId, span: Span) {
+        let declared = self.sema.entities[id];
+        let (name, signature) = (declared.syntax.name.last(), &declared.syntax.signature);
+        if declared.is_specialization() || !self.may_instantiate(&[name]) {
+            return;
+        }
+        let others = self.sema().other_definitions(id);
+        let may_be_it = |&other: &FunctionId| {
+            let other = self.sema.entities[other];
+            self.instantiation.launchers.holds(other.syntax)
+                && !other.is_specialization()
+                && other.syntax.signature.parameters.len() == signature.parameters.len()
+                && other.head.map(|it| it.parameters.len())
+                    == declared.head.map(|it| it.parameters.len())
+        };
+        let is_generic = self.is_template(id) || self.sema.is_in_template(declared.scope);
+        if is_generic && others.iter().any(may_be_it) {
+            self.note_gap(span, || {
+                format!("the definition of `{name}` could not be told, and may launch kernels")
+            });
+        }
+    }
+
+    /// The conversion may be made by a template, whose arguments are not deduced.
+    pub(super) fn note_conversion(&mut self, all: &[FunctionId], span: Span) {
+        let launchers = &self.instantiation.launchers;
+        let launches = |&id: &FunctionId| {
+            self.is_template(id) && launchers.holds(self.sema.entities[id].syntax)
+        };
+        if all.iter().any(launches) {
+            self.note_gap(span, || {
+                "this may use a conversion template that launches kernels".into()
+            });
+        }
     }
 
     /// A template that isn't seen may call what it is given, and with any types.
@@ -56,6 +108,15 @@ impl Evaluator<'_> {
 
     /// Whether a call of an object of this type may instantiate a launch.
     fn calls_launching_template(&mut self, ty: Type) -> bool {
+        // A class may take its call operators from lambdas.
+        if let Some(body) = self.sema().body_of(ty)
+            && body.bases.iter().any(|&it| {
+                matches!(self.sema.types.kind(it), TypeKind::Closure(_))
+                    && self.calls_launching_template(it)
+            })
+        {
+            return true;
+        }
         match *self.sema.types.kind(ty) {
             TypeKind::Closure(id) => {
                 let lambda = self.sema.entities[id].syntax;
@@ -136,15 +197,18 @@ impl Evaluator<'_> {
         let list = &self.instantiation;
         let (launchers, mut gaps) = (&list.launchers, Vec::new());
         gaps.extend(launchers.unparsed.iter().map(|&span| (span, UNPARSED)));
+        let launches = |member: &ast::Declaration| matches!(member, ast::Declaration::Function(it) if launchers.holds(it));
+        let unplaced = self.sema.entities.unplaced_classes.iter();
+        let unplaced = unplaced.filter(|it| it.members.iter().flatten().any(launches));
+        gaps.extend(unplaced.map(|it| (it.span, UNDECLARED)));
         let open = "the function that this names could not be told, and may launch kernels";
         gaps.extend(list.open_names.iter().map(|&span| (span, open)));
         let plain = launchers.plain_functions.iter();
         let unseen = plain.filter(|(body, _)| !list.visited_bodies.contains(body));
-        let undeclared = "what this defines could not be told, and it may launch kernels";
         gaps.extend(
             unseen
                 .filter(|_| !list.is_cut_short)
-                .map(|&(_, span)| (span, undeclared)),
+                .map(|&(_, span)| (span, UNDECLARED)),
         );
         for (span, reason) in gaps {
             self.launches.note_gap(span, reason.into());
@@ -152,4 +216,5 @@ impl Evaluator<'_> {
     }
 }
 
+const UNDECLARED: &str = "what this defines could not be told, and it may launch kernels";
 const UNPARSED: &str = "this could not be parsed, and may launch kernels";

@@ -1,6 +1,6 @@
 //! The names of the C and C++ standard libraries, on x86-64 Linux.
 
-use syclcheck_front::syntax::ast::Builtin as B;
+use syclcheck_front::syntax::ast::{Builtin as B, MEMBER_POINTER};
 
 use super::effects::{Returns as R, takes};
 use super::items::Kind::{self, *};
@@ -81,7 +81,13 @@ pub(super) const ROWS: &[Row] = &[
         index_sequence_for iterator_traits is_union is_function is_null_pointer is_volatile \
         is_object is_empty is_constructible is_default_constructible is_copy_constructible \
         result_of add_rvalue_reference add_volatile add_cv is_move_constructible is_polymorphic \
-        allocator_traits"),
+        allocator_traits is_trivial is_pod is_standard_layout is_destructible \
+        is_trivially_destructible is_trivially_default_constructible \
+        is_trivially_copy_constructible is_assignable is_copy_assignable is_move_assignable \
+        is_nothrow_move_constructible is_nothrow_copy_constructible is_compound is_member_pointer \
+        is_member_function_pointer is_invocable_r variant_size variant_alternative"),
+    ("sycl", Trait, "has_known_identity known_identity"),
+    ("", Class(C::Opaque), MEMBER_POINTER),
     ("", Trait, "nullptr_t __type_pack_element __make_integer_seq"),
     ("", Class(C::ExactWidth), "_BitInt"),
     ("std", Trait, CONCEPTS),
@@ -217,6 +223,6 @@ const fn parses(result: B) -> Kind {
     ))
 }
 
-const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc \
+pub const MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc \
     exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot lgamma log log2 log10 log1p \
     nextafter pow remainder rint round sin sinh sqrt tan tanh tgamma trunc";

@@ -425,6 +425,9 @@ pub(super) const ROWS: &[Row] = &[
     (ONEAPI_X, Function(F::Print(Output::Nothing)), "printf"),
     (INTEL, described("keep", R::Like(0)), "fpga_reg"),
 
+    ("sycl::info::device", Class(C::Inert), "sub_group_sizes max_work_item_sizes"),
+    ("sycl::info::kernel_device_specific", Descriptor(B::UnsignedInt), "max_sub_group_size \
+        max_num_sub_groups compile_sub_group_size"),
     ("sycl::info::device", Descriptor(B::Bool), "usm_system_allocations usm_system_allocator"),
     ("sycl::info::device", Descriptor(B::UnsignedLong), "max_work_group_size local_mem_size \
         global_mem_size max_mem_alloc_size global_mem_cache_size max_constant_buffer_size \

@@ -144,10 +144,6 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         {
             return result;
         }
-        if class != Class::Array && (method.ends_with("begin") || method.ends_with("end")) {
-            let element = self.types().element(object.ty).unqualified();
-            self.sema().entities.iterated.insert(element);
-        }
         contracts::note_query(self, object, method, explicit, span);
         let result = match class {
             _ if method == "operator[]" && operands.len() == 1 => Some(self.cpp.subscript(

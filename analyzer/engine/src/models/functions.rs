@@ -112,11 +112,14 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             (Function::PointerCast, [pointer]) => {
                 let element = Argument::Type(self.types().element(pointer.ty));
-                let space = explicit
-                    .get(usize::from(item.name == "make_ptr"))
-                    .cloned()
-                    .unwrap_or(Argument::Unknown);
-                let ty = self.sema().library("sycl::multi_ptr", &[element, space]);
+                // The address space, and perhaps the decoration.
+                let rest = match explicit.get(usize::from(item.name == "make_ptr")..) {
+                    Some(rest @ [_, ..]) => &rest[..rest.len().min(2)],
+                    _ => &[Argument::Unknown],
+                };
+                let ty = self
+                    .sema()
+                    .library("sycl::multi_ptr", &[&[element], rest].concat());
                 self.cpp.cast(pointer.clone(), ty, span)
             }
             (Function::MakeBuffer, _) if explicit.len() > 1 => {

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
 
-use super::deduce::Match;
 use super::entities::*;
 use super::scope::{ScopeId, ScopeKind};
 use super::sieve::Family;
@@ -53,6 +52,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     fn choose_definition(&mut self, id: ClassId) -> Option<(&'a ast::Class, ScopeId)> {
         let arguments = self.entities[id].arguments.clone();
+        self.attach_outside_classes(self.entities[id].template);
         let template = &self.entities[self.entities[id].template];
         let (heads, definition, home) =
             (template.heads.clone(), template.definition, template.scope);
@@ -303,7 +303,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     /// The positions of the bases that lead from `derived` to `base`.
     pub fn base_path(&mut self, derived: Type, base: Type) -> Option<Vec<usize>> {
-        if derived.unqualified() == base.unqualified() {
+        if derived.unqualified() == base.unqualified()
+            || self.types.model_of(derived) == base.unqualified()
+        {
             return Some(Vec::new());
         }
         let body = self.body_of(derived)?;
@@ -315,111 +317,6 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 path.insert(0, position);
                 Some(path)
             })
-    }
-
-    /// What is defined outside any class of this one's name, under the member's name.
-    fn outside_members(&self, id: ClassId, name: Symbol) -> &[(&'a Declaration, ScopeId)] {
-        let own_name = self.entities[self.entities[id].template].name;
-        let all = &self.entities.outside_members;
-        all.get(&(own_name.unwrap_or_default(), name))
-            .map_or(&[], Vec::as_slice)
-    }
-
-    pub(super) fn outside_count(&self, id: ClassId, name: Symbol) -> usize {
-        self.outside_members(id, name).len()
-    }
-
-    fn possible_outside_members(
-        &mut self,
-        id: ClassId,
-        name: Symbol,
-    ) -> Vec<(&'a Declaration, ScopeId)> {
-        let (template, arguments) = (
-            self.entities[id].template,
-            self.entities[id].arguments.clone(),
-        );
-        let (heads, count) = (
-            self.entities[template].heads.clone(),
-            self.outside_count(id, name),
-        );
-        let family = Family::OutsideMembers(template, name);
-        let positions = self.sift_patterns(family, count, &heads, &arguments, |this, position| {
-            let (declaration, home) = this.outside_members(id, name)[position];
-            let (name, templates) = name_and_heads(declaration)?;
-            let owner = name.segments.iter().nth_back(1)?;
-            Some((templates.first(), owner.arguments.as_deref()?, home))
-        });
-        let all = self.outside_members(id, name);
-        positions
-            .into_iter()
-            .map(|position| all[position])
-            .collect()
-    }
-
-    /// The definitions of a member that are written outside its class, each with a scope that binds
-    /// the class's parameters by the names used there, and whether a template head was spent on them.
-    pub fn outside_definitions(
-        &mut self,
-        id: ClassId,
-        name: Symbol,
-    ) -> Vec<(&'a Declaration, ScopeId, bool)> {
-        let heads = self.entities[self.entities[id].template].heads.clone();
-        let candidates = self.possible_outside_members(id, name);
-        let Some(body) = self.class_body(id) else {
-            return Vec::new();
-        };
-        let mut found = Vec::new();
-        for (declaration, home) in candidates {
-            let Some((name, templates)) = name_and_heads(declaration) else {
-                continue;
-            };
-            let [.., owner, _] = name.segments.as_slice() else {
-                continue;
-            };
-            let Some(written) = owner.arguments.as_deref() else {
-                let named = self.lookup_qualifier(name, name.segments.len() - 1, home);
-                if matches!(named, Entity::Type(ty) if ty == self.entities[id].ty) {
-                    found.push((declaration, self.scope_seen_from(body.scope, home), false));
-                }
-                continue;
-            };
-            let arguments = self.entities[id].arguments.clone();
-            if let (Match::Yes | Match::Maybe, bound) =
-                self.match_pattern(&heads, (templates.first(), written, home), &arguments)
-            {
-                let members = self.scope_seen_from(body.scope, home);
-                let scope = self.scopes.open(members, ScopeKind::Parameters);
-                for name in templates
-                    .iter()
-                    .take(1)
-                    .flat_map(|head| &head.parameters)
-                    .filter_map(|parameter| parameter.name)
-                {
-                    let entity = self
-                        .scopes
-                        .get(bound, name)
-                        .cloned()
-                        .unwrap_or(Entity::Unknown);
-                    self.scopes.declare(scope, name, entity);
-                }
-                let is_explicit = templates
-                    .first()
-                    .is_none_or(|head| head.parameters.is_empty());
-                found.insert(
-                    if is_explicit { 0 } else { found.len() },
-                    (declaration, scope, true),
-                );
-            }
-        }
-        found
-    }
-}
-
-fn name_and_heads(declaration: &Declaration) -> Option<(&ast::Name, &[ast::TemplateHead])> {
-    match declaration {
-        Declaration::Function(function) => Some((&function.name, &function.templates)),
-        Declaration::Variable(variable) => Some((&variable.name, &variable.templates)),
-        _ => None,
     }
 }
 

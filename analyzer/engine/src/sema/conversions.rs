@@ -49,6 +49,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let target = self.types.referee(parameter);
         let binding = match self.types.kind(parameter).clone() {
             _ if operand.ty().is_unknown() || target.is_unknown() => Rank::Exact,
+            // `std::cout` is modelled as a value, but is a variable.
+            _ if self.types.library_class(target) == Some(Class::OutputStream) => Rank::Exact,
             TypeKind::Reference(_)
                 if !target.is_const() && (!operand.is_lvalue() || operand.ty().is_const()) =>
             {

@@ -7,6 +7,7 @@ use syclcheck_front::preprocess::HOLE;
 use syclcheck_front::syntax::ast::{self, Declaration, Symbol, Unparsed};
 
 use super::entities::*;
+use super::outside::is_in_class_template;
 use super::scope::{Point, ScopeId, ScopeKind};
 use super::sieve::Family;
 use super::types::Type;
@@ -143,6 +144,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 entity => self.scopes.declare(scope, name.last(), entity),
             },
             Declaration::Alias(syntax) => self.declare_alias(syntax, scope),
+            Declaration::Class(class)
+                if let Some(name) = &class.name
+                    && is_in_class_template(name, &class.templates) =>
+            {
+                self.declare_outside(name, declaration, scope)
+            }
             Declaration::Class(class) => self.declare_class(class, scope),
             Declaration::Enum(enumeration) => drop(self.declare_enum(enumeration, scope)),
             Declaration::Variable(variable) if variable.name.segments.len() > 1 => {

@@ -9,6 +9,7 @@ use super::linking::Written;
 use super::scope::{Point, ScopeId, ScopeKind};
 use super::types::Type;
 use super::{Constants, Sema, Tables};
+use crate::library::{Class, Kind};
 
 impl<'a> Tables<'a> {
     fn new_template(&mut self, template: Template<'a>) -> Entity {
@@ -36,16 +37,19 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 self.member_scope(&qualifier).map(|it| it.at(scope.point))
             }
         };
-        let Some(home) = home.filter(|&home| !self.belongs_to_library(name.last(), home)) else {
-            return;
+        let Some(home) = home else {
+            return self.entities.unplaced_classes.push(syntax);
         };
+        if self.belongs_to_library(name.last(), home) {
+            return self.specialize_library(syntax, name, home, scope);
+        }
         match self.earlier_class(syntax, name, home) {
             Some(id) if name.last_arguments().is_some() => {
                 if !self.is_repeated(syntax.span, Some(id), scope) {
                     self.entities[id].specializations.push((syntax, scope))
                 }
             }
-            None if name.last_arguments().is_some() => {}
+            None if name.last_arguments().is_some() => self.entities.unplaced_classes.push(syntax),
             Some(id) if self.scopes.root(self.entities[id].scope) != self.scopes.root(home) => {
                 let template = &mut self.entities[id];
                 if template.definition.is_none() && syntax.members.is_some() {
@@ -78,6 +82,36 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 }
             }
         }
+    }
+
+    /// Keeps a specialisation of one of the library's traits. The tables stand for any other class.
+    fn specialize_library(
+        &mut self,
+        syntax: &'a ast::Class,
+        name: &ast::Name,
+        home: ScopeId,
+        scope: ScopeId,
+    ) {
+        let Some(Entity::Library(item, _)) = self.declared_in(home, name.last()) else {
+            return;
+        };
+        if name.last_arguments().is_none()
+            || !matches!(item.kind, Kind::Trait | Kind::Class(Class::NumericLimits))
+        {
+            return;
+        }
+        let id = match self.entities.own_traits.get(item) {
+            Some(&id) => id,
+            None => self.entities.add_template(Template {
+                name: Some(name.last()),
+                scope: home,
+                heads: Vec::new(),
+                definition: None,
+                specializations: Vec::new(),
+            }),
+        };
+        self.entities.own_traits.insert(item, id);
+        self.entities[id].specializations.push((syntax, scope));
     }
 
     /// The class that this syntax declares. Running a function again declares the same local classes.

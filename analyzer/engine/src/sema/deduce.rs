@@ -224,7 +224,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     /// Parts that deduce nothing match anything: the caller checks them after substitution.
-    fn deduce(
+    pub(super) fn deduce(
         &mut self,
         pattern: &'a TypeExpr,
         actual: Type,
@@ -248,6 +248,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (TypeExpr::Named(name) | TypeExpr::Elaborated(name), _) => {
                 self.deduce_template_id(name, actual, deduction)
             }
+            (TypeExpr::Pointer(_), _) if self.types.is_iterator(actual) => Match::No,
             (TypeExpr::Pointer(inner), TypeKind::Pointer(to))
             | (TypeExpr::Reference(inner), TypeKind::Reference(to))
             | (TypeExpr::RvalueReference(inner), TypeKind::RvalueReference(to)) => {

@@ -261,8 +261,12 @@ pub struct Entities<'a> {
     pub implicit_guides: FxHashMap<TemplateId, Rc<[FunctionId]>>,
     /// Specialisations of `sycl::is_device_copyable`.
     pub copyable_claims: Vec<(&'a ast::Class, ScopeId)>,
-    /// The element types whose iterators were taken for pointers.
-    pub iterated: FxHashSet<Type>,
+    /// The program's specialisations of the library's traits.
+    pub own_traits: FxHashMap<&'static Item, TemplateId>,
+    /// The member classes that have been given their definitions outside their class.
+    pub attached_classes: FxHashSet<TemplateId>,
+    /// The definitions of classes whose template or enclosing class could not be told.
+    pub unplaced_classes: Vec<&'a ast::Class>,
     pub explicit_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,
 }
 

@@ -96,24 +96,24 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             && (function.is_specialization() || self.may_define(other, id, chosen))
     }
 
-    /// Those that may be of the chosen function.
-    pub(super) fn other_declarations(
-        &mut self,
-        id: FunctionId,
-        chosen: &Candidate,
-    ) -> Vec<FunctionId> {
-        let Function {
-            syntax,
-            scope,
-            class,
-            ..
-        } = self.entities[id];
-        let name = syntax.name.last();
-        let family = match class {
+    /// The declarations of this one's name that a definition for it was sought among.
+    pub fn other_definitions(&self, id: FunctionId) -> Vec<FunctionId> {
+        let all = self.entities.declarations.get(&self.family_of(id));
+        all.cloned().unwrap_or_default()
+    }
+
+    fn family_of(&self, id: FunctionId) -> Family {
+        let (function, name) = (self.entities[id], self.entities[id].syntax.name.last());
+        match function.class {
             Some(class) => Family::OutsideFunctions(class, name, self.outside_count(class, name)),
-            None => Family::Functions(scope, name),
-        };
-        if let Family::OutsideFunctions(class, _, 1..) = family
+            None => Family::Functions(function.scope, name),
+        }
+    }
+
+    /// Those that may be of the chosen function.
+    pub(super) fn other_declarations(&mut self, id: FunctionId, chosen: &Candidate) -> Vec<FunctionId> {
+        let family = self.family_of(id);
+        if let Family::OutsideFunctions(class, name, 1..) = family
             && !self.entities.declarations.contains_key(&family)
         {
             let functions = self.declare_outside_functions(class, name);
@@ -127,13 +127,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     fn declare_outside_functions(&mut self, class: ClassId, name: Symbol) -> Vec<FunctionId> {
         let outside = self.outside_definitions(class, name);
-        let declare = |(declaration, scope, spent_head): (&'a Declaration, ScopeId, bool)| {
+        let declare = |(declaration, scope, spent_heads): (&'a Declaration, ScopeId, usize)| {
             match declaration {
                 Declaration::Function(syntax) => {
-                    let head = syntax
-                        .templates
-                        .get(usize::from(spent_head)..)
-                        .and_then(<[_]>::last);
+                    let head = syntax.templates.get(spent_heads..).and_then(<[_]>::last);
                     Some(self.entities.add_function(Function {
                         syntax,
                         scope,

@@ -230,6 +230,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 )
             }
             Kind::Trait => self.trait_type(item, item.name.into(), given),
+            Kind::Class(Class::NumericLimits) if let Some(own) = self.own_trait(item, given) => own,
             _ => {
                 let ty = self.with_defaults(item, given);
                 self.host.note_property_type(ty, span);
@@ -255,8 +256,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             _ => return Entity::UnlistedLibrary,
         };
         let (first, element) = (self.types.type_argument(ty, 0), self.types.element(ty));
-        if name.ends_with("iterator") && class != Class::Array {
-            self.entities.iterated.insert(element.unqualified());
+        if let Some(member) = self.library_member_type(ty, &name) {
+            return Entity::Type(member);
         }
         let value = |position| {
             self.types
@@ -267,7 +268,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         match (class, name.as_str()) {
             (Class::Property, "instance") => Entity::Library(item, name),
             (Class::IntegralConstant, "value") => Entity::Constant(first, value(1)),
-            (Class::IntegralConstant, "type") => Entity::Type(ty),
+            (Class::IntegralConstant, "type") => Entity::Type(self.types.model_of(ty)),
             (Class::IntegralConstant | Class::IntegerSequence | Class::Complex, "value_type")
             | (Class::Pair, "first_type") => Entity::Type(first),
             (Class::Pair, "second_type") => Entity::Type(self.types.type_argument(ty, 1)),
@@ -281,7 +282,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (
                 Class::NumericLimits,
                 "digits" | "is_signed" | "is_integer" | "is_specialized" | "has_infinity"
-                | "has_quiet_NaN" | "has_signaling_NaN",
+                | "is_iec559" | "has_quiet_NaN" | "has_signaling_NaN",
             ) => limit_constant(first.builtin(), name.as_str()),
             (
                 Class::Range
@@ -301,15 +302,6 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (_, "value_type" | "element_type") => Entity::Type(element),
             (_, "size_type") => Entity::Type(Type::SIZE),
             (_, "difference_type") => Entity::Type(Type::of(Builtin::Long)),
-            (Class::Vector | Class::Array, "iterator" | "pointer") => {
-                Entity::Type(self.types.pointer(element))
-            }
-            (Class::Vector | Class::Array, "const_iterator" | "const_pointer") => {
-                Entity::Type(self.types.pointer(element.constant()))
-            }
-            (Class::Vector | Class::Array, "reference") => {
-                Entity::Type(self.types.reference(element))
-            }
             _ => Entity::LibraryMember(ty, name),
         }
     }
@@ -320,12 +312,14 @@ fn limit_constant(builtin: Option<Builtin>, name: &str) -> Entity {
         "digits" => {
             let integer =
                 builtin.filter(|builtin| builtin.is_integer() && *builtin != Builtin::Bool);
-            Entity::Constant(
-                Type::INT,
-                integer.map(|it| i128::from(8 * it.bytes()) - i128::from(!it.is_unsigned())),
-            )
+            let digits = match builtin {
+                Some(Builtin::Float) => Some(24),
+                Some(Builtin::Double) => Some(53),
+                _ => integer.map(|it| i128::from(8 * it.bytes()) - i128::from(!it.is_unsigned())),
+            };
+            Entity::Constant(Type::INT, digits)
         }
-        "is_specialized" | "has_infinity" | "has_quiet_NaN" | "has_signaling_NaN" => {
+        "is_specialized" | "has_infinity" | "is_iec559" | "has_quiet_NaN" | "has_signaling_NaN" => {
             let standard = builtin.filter(|&it| !matches!(it, Builtin::Void | Builtin::Float16));
             Entity::Constant(
                 Type::BOOL,

@@ -3,7 +3,7 @@
 use syclcheck_front::syntax::ast::{Builtin, Declaration, FunctionBody};
 
 use super::deduce::Match;
-use super::entities::{Entity, FunctionId};
+use super::entities::{Entity, Field, FunctionId};
 use super::overload::Typed;
 use super::scope::Scopes;
 use super::types::{Argument, Type, TypeKind};
@@ -61,7 +61,35 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "is_fundamental" => ty.builtin().is_some() || ty == Type::NULL,
             "is_signed" => builtin.is_some_and(|builtin| !builtin.is_unsigned()),
             "is_unsigned" => builtin.is_some_and(Builtin::is_unsigned),
-            "is_pointer" => self.types.is_pointer(ty),
+            "is_pointer" => self.types.is_pointer(ty) && !self.types.is_iterator(ty),
+            "is_member_pointer" => self.types.is_member_pointer(ty),
+            "is_member_function_pointer" => {
+                let member = self.types.type_argument(ty, 0);
+                self.types.is_member_pointer(ty)
+                    && matches!(self.types.kind(member), TypeKind::Function(..))
+            }
+            "is_class" | "is_scalar" if self.types.is_member_pointer(ty) => name == "is_scalar",
+            "is_class" | "is_scalar" if self.types.is_iterator(ty) => name == "is_class",
+            "is_compound" => ty.builtin().is_none() && ty.unqualified() != Type::NULL,
+            "is_trivial"
+            | "is_pod"
+            | "is_standard_layout"
+            | "is_destructible"
+            | "is_trivially_destructible"
+            | "is_trivially_default_constructible"
+            | "is_trivially_copy_constructible"
+            | "is_nothrow_move_constructible"
+            | "is_nothrow_copy_constructible" => self.has_plain_lifetime(name, ty)?,
+            "is_copy_assignable" | "is_move_assignable" if builtin.is_some() => !ty.is_const(),
+            "is_assignable" if self.is_scalar(self.types.referee(ty)) => {
+                let [left, right] = [ty, second].map(|it| self.declared_value(it));
+                known(self.assignment_validity(&left, &right))?
+            }
+            "is_invocable_r" => match self.host.call_result(second, arguments.get(2..)?)? {
+                Type::INVALID => false,
+                result => ty == Type::VOID || self.is_convertible(result, ty)?,
+            },
+            "has_known_identity" => self.has_known_identity(ty, second)?,
             "is_array" => matches!(kind, TypeKind::Array(..)),
             "is_enum" => matches!(kind, TypeKind::Enum(_)) || is_library_enum,
             "is_union" => self.class_of(ty).is_some() && self.body_of(ty)?.syntax.union,
@@ -113,6 +141,59 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
+    /// The traits that hold for a number, and for a class that is no more than its public numbers.
+    fn has_plain_lifetime(&mut self, name: &str, ty: Type) -> Option<bool> {
+        if self.is_scalar(ty) && !self.types.is_iterator(ty) {
+            return Some(ty.unqualified() != Type::VOID);
+        }
+        if self.types.library_class(ty) == Some(Class::Complex) {
+            return Some(!matches!(
+                name,
+                "is_trivial" | "is_pod" | "is_trivially_default_constructible"
+            ));
+        }
+        let body = self.body_of(ty).filter(|it| !it.is_damaged)?;
+        let is_plain = |field: &Field| {
+            field.syntax.initializer.is_none()
+                && !field.syntax.specifiers.is_hidden
+                && !field.ty.is_const()
+        };
+        let is_simple = body.bases.is_empty()
+            && body.constructors.is_empty()
+            && body.destructor.is_none()
+            && !body.is_dynamic
+            && body.fields.iter().all(is_plain)
+            && self.copy_assignments(&body).is_empty();
+        let mut types = body.fields.iter().map(|it| it.ty);
+        (is_simple
+            && types.all(|it| {
+                self.has_plain_lifetime(name, self.types.innermost_element(it)) == Some(true)
+            }))
+        .then_some(true)
+    }
+
+    /// Whether SYCL knows the identity of the operation on the type.
+    fn has_known_identity(&mut self, operation: Type, ty: Type) -> Option<bool> {
+        let Some(item) = self.types.library_item(operation) else {
+            return (!self.types.is_vague(operation)).then_some(false);
+        };
+        let (operand, ty) = (self.types.type_argument(operation, 0), ty.unqualified());
+        let is_half = self
+            .types
+            .library_item(ty)
+            .is_some_and(|it| it.name == "half");
+        let number = ty
+            .builtin()
+            .filter(|_| ty != Type::BOOL && ty != Type::VOID);
+        let is_known = match item.name {
+            "plus" | "multiplies" | "minimum" | "maximum" => number.is_some() || is_half,
+            "bit_and" | "bit_or" | "bit_xor" => number.is_some_and(Builtin::is_integer),
+            "logical_and" | "logical_or" => item.is_sycl() && ty == Type::BOOL,
+            _ => false,
+        };
+        (is_known && [Type::VOID, ty].contains(&operand)).then_some(true)
+    }
+
     fn is_polymorphic(&mut self, ty: Type) -> Option<bool> {
         if self.class_of(ty).is_none() {
             return self.is_scalar(ty).then_some(false);
@@ -125,7 +206,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         known(bases.fold(Some(own).into(), Match::max))
     }
 
-    fn member_value(&mut self, ty: Type) -> Option<bool> {
+    pub(super) fn member_value(&mut self, ty: Type) -> Option<bool> {
+        self.member_number(ty).map(|value| value != 0)
+    }
+
+    /// `Class::value`.
+    pub(super) fn member_number(&mut self, ty: Type) -> Option<i128> {
         match self.find_in_type(ty, "value".into()) {
             Entity::Constant(_, value) => value,
             Entity::Enumerator(id, position) => self.enumerator_value(id, position),
@@ -140,7 +226,6 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             _ => None,
         }
-        .map(|value| value != 0)
     }
 
     /// What `std::declval` gives for the type.
@@ -179,7 +264,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if self.types.is_vague(base) || self.types.is_vague(derived) {
             return None;
         }
-        if base.unqualified() == derived.unqualified() {
+        if [derived.unqualified(), self.types.model_of(derived)].contains(&base.unqualified()) {
             return self.predicate("is_class", base, &[]);
         }
         let is_library = |ty| self.types.library_item(ty).is_some();

@@ -66,6 +66,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             let (_, written, home) =
                 pattern_at(this, position).filter(|(head, ..)| has_no_parameters(*head))?;
             let given = this.resolve_arguments(written, home);
+            if heads.is_empty() {
+                return this.key(&given);
+            }
             let (completed, _) = this.complete_arguments(heads, &given, home)?;
             this.key(&Argument::flatten(&completed))
         })

@@ -274,6 +274,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     deduction,
                 )
             }
+            (array @ TypeExpr::Array(..), Some(all @ [first, ..])) => {
+                let element = self.types.decay(first.ty());
+                let actual = self.types.array(element, Some(all.len() as u64));
+                self.deduce(array, actual, deduction)
+            }
             _ => Match::Yes,
         }
     }

@@ -32,6 +32,15 @@ impl Tables<'_> {
         )
     }
 
+    /// The types that a `variant` may hold.
+    pub fn alternatives(&self, ty: Type) -> Option<Vec<Type>> {
+        self.types
+            .library_item(ty)
+            .filter(|it| it.name == "variant")?;
+        let all = Vec::from_iter(self.types.library_arguments(ty).iter().map(Argument::ty));
+        (!all.contains(&Type::UNKNOWN)).then_some(all)
+    }
+
     pub fn tuple_elements(&self, ty: Type) -> Option<Vec<Type>> {
         match self.types.library_class(ty)? {
             Class::Pair | Class::Tuple => Some(
@@ -99,12 +108,53 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ("make_index_sequence", [length]) => self.sequence(size, length.value()),
             ("make_integer_sequence", [ty, length]) => self.sequence(ty.clone(), length.value()),
             ("index_sequence_for", _) => self.sequence(size, Some(arguments.len() as i128)),
-            _ if written != item.name => self.type_member(item.name, arguments),
-            _ => match self.trait_value(item, arguments) {
-                Some((ty, value)) => self.integral_constant(ty, value),
-                None => self.types.intern(TypeKind::Library(item, arguments.into())),
+            _ if let Some(own) = self.own_trait(item, arguments) => match written == item.name {
+                true => own,
+                false => self.member_type(own, "type").unwrap_or(Type::INVALID),
             },
+            _ if written != item.name => self.type_member(item.name, arguments),
+            _ => {
+                let own = self.types.intern(TypeKind::Library(item, arguments.into()));
+                if let Some(base) = self.deciding_argument(item.name, arguments) {
+                    return self.types.stand_in(base, own);
+                }
+                match self.trait_value(item, arguments) {
+                    Some((ty, value)) => {
+                        let base = self.integral_constant(ty, value);
+                        self.types.stand_in(base, own)
+                    }
+                    None => own,
+                }
+            }
         }
+    }
+
+    /// The program's specialisation of the library's template, where one is for these arguments.
+    pub(super) fn own_trait(
+        &mut self,
+        item: &'static Item,
+        arguments: &[Argument],
+    ) -> Option<Type> {
+        let template = *self.entities.own_traits.get(item)?;
+        let ty = self.class_type(template, arguments.into());
+        match self.body_of(ty) {
+            Some(_) => Some(ty),
+            None => self.types.is_vague(ty).then_some(Type::UNKNOWN),
+        }
+    }
+
+    /// The base class of a `conjunction` or `disjunction`.
+    fn deciding_argument(&mut self, name: &str, arguments: &[Argument]) -> Option<Type> {
+        let (last, others) = arguments
+            .split_last()
+            .filter(|_| name.ends_with("junction"))?;
+        for argument in others {
+            let value = self.unwatched(|this| this.member_value(argument.ty()))?;
+            if value == (name == "disjunction") {
+                return Some(argument.ty());
+            }
+        }
+        Some(last.ty()).filter(|it| !it.is_unknown())
     }
 
     pub fn trait_member(
@@ -123,6 +173,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             ("iterator_traits", "difference_type") if self.types.is_pointer(first) => {
                 Entity::Type(Type::of(Builtin::Long))
+            }
+            ("iterator_traits", "pointer") if self.types.is_pointer(first) => {
+                Entity::Type(self.types.model_of(first))
+            }
+            ("iterator_traits", "reference") if self.types.is_pointer(first) => {
+                let element = self.types.element(first);
+                Entity::Type(self.types.reference(element))
             }
             ("allocator_traits", _) => match self.allocator_member(first, &name) {
                 Some(ty) => Entity::Type(ty),
@@ -163,13 +220,24 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     /// The type and value of a trait that has one.
     pub fn trait_value(
         &mut self,
-        item: &Item,
+        item: &'static Item,
         arguments: &[Argument],
     ) -> Option<(Type, Option<i128>)> {
+        if let Some(own) = self.own_trait(item, arguments) {
+            let ty = if item.name.ends_with("_size") {
+                Type::SIZE
+            } else {
+                Type::BOOL
+            };
+            let value = self.member_number(own);
+            return (item.name != "known_identity").then_some((ty, value));
+        }
         let first = arguments.first().map_or(Type::UNKNOWN, Argument::ty);
         let count = match (item.name, self.types.kind(first).clone()) {
             ("alignment_of", _) => self.layout(first).map(|layout| layout.alignment),
             ("extent", TypeKind::Array(_, length)) if arguments.len() == 1 => length,
+            ("known_identity", _) => return Some((arguments.get(1)?.ty(), None)),
+            ("variant_size", _) => self.alternatives(first).map(|all| all.len() as u64),
             ("tuple_size", _) => self
                 .tuple_elements(first)
                 .map(|elements| elements.len() as u64),
@@ -184,7 +252,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (name, _)
                 if name.starts_with("is_")
                     || library::is_concept(name)
-                    || ["conjunction", "disjunction", "negation"].contains(&name) =>
+                    || [
+                        "conjunction",
+                        "disjunction",
+                        "negation",
+                        "has_known_identity",
+                    ]
+                    .contains(&name) =>
             {
                 return Some((
                     Type::BOOL,
@@ -224,6 +298,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "tuple_element" => *self
                 .tuple_elements(at(1)?)?
                 .get(usize::try_from(flag?).ok()?)?,
+            "variant_alternative" => *self
+                .alternatives(at(1)?)?
+                .get(usize::try_from(flag?).ok()?)?,
             "type_identity" => ty,
             "result_of" if let TypeKind::Function(callee, parameters, _) = &kind => {
                 self.host.call_result(
@@ -239,7 +316,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "remove_cv" => ty.unqualified(),
             "remove_reference" => self.types.referee(ty),
             "remove_cvref" => self.types.referee(ty).unqualified(),
-            "remove_pointer" if self.types.is_pointer(ty) => self.types.element(ty),
+            "remove_pointer" if self.types.is_pointer(ty) && !self.types.is_iterator(ty) => {
+                self.types.element(ty)
+            }
             "remove_extent" if matches!(kind, TypeKind::Array(..)) => self.types.element(ty),
             "remove_all_extents" if matches!(kind, TypeKind::Array(..)) => {
                 return self.transformed(name, &[Argument::Type(self.types.element(ty))]);

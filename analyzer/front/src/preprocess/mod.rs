@@ -16,6 +16,7 @@ mod lexed;
 mod lexer;
 mod limits;
 mod macros;
+mod mentions;
 mod options;
 mod output;
 mod pragma;

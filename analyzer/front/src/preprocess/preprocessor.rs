@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::lexed::LexedFile;
+use super::mentions::Mentions;
 use super::predefined::Group;
 use super::resolve::{HeaderName, Resolution, Resolver, SearchFlags, SearchPath};
 use super::scan::Scan;
@@ -93,7 +94,15 @@ impl Preprocessor {
             |flag: &MacroFlag| matches!(flag, MacroFlag::Define(it) if it.contains("sycl"));
         let mut closure = Closure::new(self, path, options);
         while !closure.may_reach_sycl && closure.scan_next_file() {}
-        Ok(closure.may_reach_sycl || options.flags(Pass::Host).macros.iter().any(names_sycl))
+        let names_work = |path: &Arc<Path>| {
+            self.scan(path)
+                .is_ok_and(|it| it.names_work(&self.sources, path))
+        };
+        Ok(closure.may_reach_sycl
+            || closure
+                .mentions
+                .reach_sycl(|| closure.seen.iter().any(names_work))
+            || options.flags(Pass::Host).macros.iter().any(names_sycl))
     }
 
     /// Lexes nothing.
@@ -141,6 +150,7 @@ struct Closure<'a> {
     definers: Vec<(Arc<Path>, Arc<Scan>)>,
     missing: Vec<String>,
     is_partial: bool,
+    mentions: Mentions,
     may_reach_sycl: bool,
 }
 
@@ -159,6 +169,7 @@ impl<'a> Closure<'a> {
             definers: Vec::new(),
             missing: Vec::new(),
             is_partial: device_reads_others,
+            mentions: Mentions::default(),
             may_reach_sycl: device_reads_others,
         };
         for path in flags.first_files() {
@@ -178,7 +189,8 @@ impl<'a> Closure<'a> {
             return true;
         };
         self.is_partial |= scan.has_unknown_include;
-        self.may_reach_sycl |= scan.may_hold_sycl || scan.has_unknown_include;
+        self.mentions |= scan.mentions;
+        self.may_reach_sycl |= scan.mentions.is_use || scan.has_unknown_include;
         self.add_names(&scan.includes, &path);
         if !scan.defined_headers.is_empty() {
             self.definers.push((path, scan));

@@ -3,12 +3,18 @@
 //! It heeds neither conditionals nor block comments, so it may see more than a compiler does.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use memchr::{memchr_iter, memchr2, memmem};
 
+use super::RawLexer;
 use super::damage::is_text;
+use super::mentions::{Mentions, WORK};
 use super::resolve::HeaderName;
 use crate::source::{LoadError, Sources, ascii_compatible};
+
+/// A namespace of forward declarations ends within so many bytes.
+const MENTION_BYTES: usize = 512;
 
 #[derive(Debug, Default)]
 pub(super) struct Scan {
@@ -17,8 +23,9 @@ pub(super) struct Scan {
     pub(super) has_unknown_include: bool,
     /// The file names that macros are defined as, for such an include.
     pub(super) defined_headers: Vec<HeaderName>,
-    /// It spells `sycl::`, or is no text and so could stand for anything.
-    pub(super) may_hold_sycl: bool,
+    /// A file that is no text could stand for anything, and so counts as a use.
+    pub(super) mentions: Mentions,
+    names_work: OnceLock<bool>,
 }
 
 impl Scan {
@@ -28,16 +35,28 @@ impl Scan {
         let bytes = ascii_compatible(&bytes);
         let mut scan = Scan::default();
         if !is_text(&bytes) {
-            scan.may_hold_sycl = true;
+            scan.mentions.is_use = true;
             return Ok(scan);
         }
-        scan.may_hold_sycl = spells_sycl(&bytes);
+        scan.mentions = mentions(&bytes);
         for (name, operands) in directives(&bytes) {
             scan.has_unknown_include |= name == b"include_next" || is_computed(name, operands);
             scan.includes.extend(include_name(name, operands));
             scan.defined_headers.extend(defined_header(name, operands));
         }
         Ok(scan)
+    }
+
+    /// Few projects ask this, so it reads the file again.
+    pub(super) fn names_work(&self, sources: &Sources, path: &Path) -> bool {
+        *self.names_work.get_or_init(|| {
+            let Ok(bytes) = sources.provider().read(path) else {
+                return true;
+            };
+            let text = ascii_compatible(&bytes);
+            WORK.iter()
+                .any(|it| memmem::find(&text, it.as_bytes()).is_some())
+        })
     }
 }
 
@@ -102,14 +121,24 @@ fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
     (word, rest.trim_ascii_start())
 }
 
-fn spells_sycl(text: &[u8]) -> bool {
-    memmem::find_iter(text, b"sycl").any(|at| {
+fn mentions(text: &[u8]) -> Mentions {
+    let mut mentions = Mentions::default();
+    for at in memmem::find_iter(text, b"sycl") {
         let (before, after) = (&text[..at], &text[at + b"sycl".len()..]);
-        let is_word =
-            !before.last().is_some_and(is_word_byte) && !after.first().is_some_and(is_word_byte);
-        is_word
-            && (after.trim_ascii_start().starts_with(b"::")
-                || before.trim_ascii_end().ends_with(b"::")
-                || before.trim_ascii_end().ends_with(b"namespace"))
-    })
+        if before.last().is_some_and(is_word_byte) || after.first().is_some_and(is_word_byte) {
+            continue;
+        }
+        let ends = |it: &&str| before.trim_ascii_end().ends_with(it.as_bytes());
+        let before = ["::", "namespace"].into_iter().find(ends);
+        if before.is_some() || after.trim_ascii_start().starts_with(b"::") {
+            let after = String::from_utf8_lossy(&after[..after.len().min(MENTION_BYTES)]);
+            let lexer = RawLexer::new(&after);
+            let tokens = lexer.tokens().filter(|it| !it.is_comment());
+            mentions.add(before.unwrap_or_default(), tokens.map(|it| it.text));
+        }
+        if mentions.is_use {
+            break;
+        }
+    }
+    mentions
 }

@@ -10,6 +10,7 @@ use super::lexed::{LexedFile, RawToken};
 use super::lexer::alternative_operator;
 use super::limits::{Limit, MAX_EXPANDED_BYTES, MAX_MACRO_TOKENS, MAX_PROBLEMS};
 use super::macros::{Definition, Macro};
+use super::mentions::{Mentions, WORK};
 use super::pragma::Pragmas;
 use super::predefined::Predefined;
 use super::replacement::Replacement;
@@ -333,7 +334,16 @@ impl<'a> Unit<'a> {
 }
 
 fn spells_sycl(tokens: &[Token]) -> bool {
-    let [sycl, scope, namespace] = ["sycl", "::", "namespace"].map(Symbol::from);
-    let mut pairs = tokens.array_windows().map(|[a, b]| (a.text, b.text));
-    pairs.any(|pair| [(sycl, scope), (scope, sycl), (namespace, sycl)].contains(&pair))
+    let (sycl, mut mentions) = (Symbol::from("sycl"), Mentions::default());
+    for (at, _) in tokens.iter().enumerate().filter(|(_, it)| it.text == sycl) {
+        let before = tokens[..at].last().map_or("", |it| it.text.as_str());
+        mentions.add(before, tokens[at + 1..].iter().map(|it| it.text.as_str()));
+        if mentions.is_use {
+            break;
+        }
+    }
+    mentions.reach_sycl(|| {
+        let work = WORK.map(Symbol::from);
+        tokens.iter().any(|it| work.contains(&it.text))
+    })
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use syclcheck_front::syntax::ast::Builtin;
+use syclcheck_front::syntax::ast::{Builtin, MEMBER_POINTER};
 
 use super::{Argument, Type, TypeKind};
 use crate::library::{Class, Item, Kind, target};
@@ -17,6 +17,10 @@ pub struct Types {
     vague: Vec<bool>,
     depths: Vec<u16>,
     indices: FxHashMap<TypeKind, u32>,
+    /// Each stand-in, by the type that it acts as and the one that it comes from.
+    stand_ins: FxHashMap<(Type, Type), Type>,
+    /// The reverse, by the stand-in's index.
+    origins: FxHashMap<u32, (Type, Type)>,
     /// The limit that has made a type unknown, until that is told.
     pub exceeded_limit: Option<&'static str>,
 }
@@ -36,6 +40,8 @@ impl Default for Types {
             kinds,
             vague,
             indices: FxHashMap::default(),
+            stand_ins: FxHashMap::default(),
+            origins: FxHashMap::default(),
             exceeded_limit: None,
         }
     }
@@ -94,6 +100,46 @@ impl Types {
         self.kinds.push(kind.clone());
         self.indices.insert(kind, index);
         Type::at(index)
+    }
+
+    /// A type that acts as `model`, yet is another: the iterator of the container `origin`, which acts
+    /// as a pointer, or the trait `origin`, which acts as its base class.
+    pub fn stand_in(&mut self, model: Type, origin: Type) -> Type {
+        let (model, origin) = (self.model_of(model), origin.unqualified());
+        if model.is_unknown() {
+            return model;
+        }
+        if let Some(&known) = self.stand_ins.get(&(model, origin)) {
+            return known;
+        }
+        let (ty, at) = (Type::at(self.kinds.len() as u32), model.index as usize);
+        self.kinds.push(self.kinds[at].clone());
+        self.vague.push(self.vague[at]);
+        self.depths.push(self.depths[at]);
+        self.stand_ins.insert((model, origin), ty);
+        self.origins.insert(ty.index, (model, origin));
+        ty
+    }
+
+    /// None unless the type is a stand-in.
+    pub fn origin_of(&self, ty: Type) -> Option<Type> {
+        self.origins.get(&ty.index).map(|it| it.1)
+    }
+
+    /// What a stand-in acts as, or else the type itself. Either is without qualifiers.
+    pub fn model_of(&self, ty: Type) -> Type {
+        self.origins
+            .get(&ty.index)
+            .map_or(ty.unqualified(), |it| it.0)
+    }
+
+    pub fn is_iterator(&self, ty: Type) -> bool {
+        self.is_pointer(ty) && self.origin_of(ty).is_some()
+    }
+
+    pub fn is_member_pointer(&self, ty: Type) -> bool {
+        self.library_item(ty)
+            .is_some_and(|it| it.name == MEMBER_POINTER)
     }
 
     pub fn is_vague(&self, ty: Type) -> bool {
@@ -242,6 +288,9 @@ impl Types {
             (TypeKind::Pointer(inner), _) => *inner,
             (TypeKind::Array(inner, _), _) => inner.const_if(ty.is_const()),
             (_, Some(Class::Vector | Class::Array | Class::Vec | Class::Marray)) => {
+                first().const_if(ty.is_const())
+            }
+            (TypeKind::Library(item, _), Some(Class::Opaque)) if item.name == "optional" => {
                 first().const_if(ty.is_const())
             }
             (_, Some(Class::InitializerList)) => first().constant(),

@@ -62,7 +62,7 @@ impl<'a> Namer<'_, 'a> {
                 )
             }
         };
-        if written.has_rare_suffix || !self.is_surely_deduced(instance) {
+        if written.has_rare_suffix {
             return None;
         }
         let bindings = self.bind_own(head, scope)?;

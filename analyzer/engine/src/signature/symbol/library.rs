@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use syclcheck_front::data_model::{DataModel, StandardLibrary};
-use syclcheck_front::syntax::ast::Builtin;
+use syclcheck_front::syntax::ast::{Builtin, Symbol};
 
 use super::term::{Name, Parent, Term, VOID};
 use super::writer;
@@ -29,6 +29,12 @@ pub fn term(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<
     let path = item.path();
     let path = match path {
         "std::ostream" => return Some(Term::Code("So")),
+        "std::istream" => return Some(Term::Code("Si")),
+        "std::ifstream" | "std::ofstream" | "std::fstream" => {
+            list.all = vec![CHAR, instance("std::char_traits", [CHAR])];
+            Symbol::joined(&["std::basic_", item.name]).as_str()
+        }
+        "std::list" => standard_arguments("vector", &mut list).map(|_| "std::__cxx11::list")?,
         "std::string" | "std::string_view" => {
             list.all = vec![CHAR, instance("std::char_traits", [CHAR])];
             if path == "std::string" {
@@ -51,6 +57,11 @@ pub fn term(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<
         _ => standard_arguments(path.strip_prefix("std::")?, &mut list).map(|_| path)?,
     };
     (list.given.len() == 0).then(|| Term::named(name(path), list.all))
+}
+
+/// The iterator of a vector.
+pub fn iterator(pointer: Term, vector: Term) -> Term {
+    instance("__gnu_cxx::__normal_iterator", [pointer, vector])
 }
 
 /// A trait with arguments that hold a template parameter. `written` may end in `_t`.
@@ -108,6 +119,8 @@ fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
         | "stream"
         | "exception_list"
         | "property_list"
+        | "sub_group"
+        | "exception"
         | "ext::oneapi::bfloat16" => {}
         "range" | "id" | "nd_range" | "nd_item" | "group" | "h_item" => {
             list.value(INT, Some(1))?;
@@ -162,15 +175,20 @@ fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
             ));
         }
         "span" => {
-            list.ty(None)?;
-            list.value(list.size_type.clone(), None)?;
+            list.span()?;
         }
         "usm_allocator" => {
             list.ty(None)?;
             list.value(plain("sycl::usm::alloc"), None)?;
             list.value(list.size_type.clone(), Some(0))?;
         }
-        "minimum" | "maximum" => drop(list.ty(Some(VOID))?),
+        "atomic_ref" => {
+            list.ty(None)?;
+            list.value(plain("sycl::memory_order"), None)?;
+            list.value(plain("sycl::memory_scope"), None)?;
+            list.value(plain("sycl::access::address_space"), Some(6))?;
+        }
+        "minimum" | "maximum" | "logical_and" | "logical_or" => drop(list.ty(Some(VOID))?),
         _ => return None,
     }
     Some(())
@@ -197,18 +215,39 @@ fn accessor_arguments(class: &str, list: &mut List) -> Option<()> {
 
 fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
     match class {
-        "byte" => {}
+        "byte" | "mutex" | "random_device" => {}
+        "span" => list.span()?,
+        "set" | "multiset" | "map" | "multimap" | "unordered_set" | "unordered_map" => {
+            let key = list
+                .ty(None)
+                .filter(|it| !it.is_dependent() || class.ends_with("set"))?;
+            let element = match class.ends_with("map") {
+                true => instance(
+                    "std::pair",
+                    [key.clone().qualified(true, false), list.ty(None)?],
+                ),
+                false => key.clone(),
+            };
+            let functions: &[_] = match class.starts_with("unordered") {
+                true => &["std::hash", "std::equal_to"],
+                false => &["std::less"],
+            };
+            for function in functions {
+                list.ty(Some(instance(function, [key.clone()])))?;
+            }
+            list.ty(Some(instance("std::allocator", [element])))?;
+        }
         "allocator" | "default_delete" | "complex" | "shared_ptr" | "initializer_list"
-        | "function" | "optional" => drop(list.ty(None)?),
+        | "function" | "optional" | "weak_ptr" => drop(list.ty(None)?),
         "plus" | "minus" | "multiplies" | "bit_and" | "bit_or" | "bit_xor" | "less" | "greater"
         | "divides" | "modulus" | "negate" | "logical_and" | "logical_or" | "less_equal"
         | "greater_equal" | "equal_to" | "not_equal_to" => {
             list.ty(Some(VOID))?;
         }
-        "vector" | "unique_ptr" => {
+        "vector" | "deque" | "unique_ptr" => {
             let second = match class {
-                "vector" => "std::allocator",
-                _ => "std::default_delete",
+                "unique_ptr" => "std::default_delete",
+                _ => "std::allocator",
             };
             let element = list.ty(None)?;
             list.ty(Some(instance(second, [element])))?;
@@ -221,7 +260,7 @@ fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
             list.ty(None)?;
             list.ty(None)?;
         }
-        "tuple" => list.pack(|it| it.is_type().then_some(it))?,
+        "tuple" | "variant" => list.pack(|it| it.is_type().then_some(it))?,
         "integral_constant" | "integer_sequence" => {
             let ty = list.ty(None).filter(|it| matches!(it, Term::Code(_)))?;
             match class {
@@ -264,6 +303,17 @@ impl List {
         };
         self.all.push(value.clone());
         Some(value)
+    }
+
+    /// An element type, and an extent that is dynamic by default.
+    fn span(&mut self) -> Option<()> {
+        self.ty(None)?;
+        let extent = self
+            .given
+            .next()
+            .unwrap_or(Term::Value(VOID.into(), u64::MAX.into()));
+        self.all.push(extent.converted(self.size_type.clone())?);
+        Some(())
     }
 
     fn pack(&mut self, fit: impl FnMut(Term) -> Option<Term>) -> Option<()> {

@@ -6,7 +6,7 @@ use syclcheck_front::syntax::ast::Symbol;
 
 use super::term::{Length, Name, Parent, Term};
 use super::{Namer, library};
-use crate::library::{Item, Kind};
+use crate::library::{Class, Item, Kind};
 use crate::sema::entities::{InstanceId, TemplateId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
 use crate::sema::types::{Argument, TemplateName, Type, TypeKind};
@@ -28,13 +28,14 @@ impl Namer<'_, '_> {
     }
 
     fn unqualified(&mut self, ty: Type) -> Option<Term> {
+        if let Some(origin) = self.evaluator.sema.types.origin_of(ty) {
+            return self.iterator(ty, origin);
+        }
         match self.evaluator.sema.types.kind(ty).clone() {
             TypeKind::Builtin(builtin) => {
                 Some(Term::builtin(self.evaluator.sema.model.spelling(builtin)))
             }
-            TypeKind::Pointer(to) if !self.may_be_iterator(to) => {
-                Some(self.resolved(to)?.derived("P"))
-            }
+            TypeKind::Pointer(to) => Some(self.resolved(to)?.derived("P")),
             TypeKind::Reference(to) => Some(self.resolved(to)?.derived("R")),
             TypeKind::RvalueReference(to) => Some(self.resolved(to)?.derived("O")),
             TypeKind::Array(element, length) => Some(Term::Array(
@@ -78,9 +79,17 @@ impl Namer<'_, '_> {
             .filter(|_| item.name != "ac_int" || !self.unit.misses_headers)
     }
 
-    fn may_be_iterator(&self, element: Type) -> bool {
-        let iterated = &self.evaluator.sema.entities.iterated;
-        iterated.contains(&element.unqualified())
+    /// None for any stand-in but a vector's iterator.
+    fn iterator(&mut self, ty: Type, container: Type) -> Option<Term> {
+        let types = &self.evaluator.sema.types;
+        let pointer = types.model_of(ty);
+        (types.library_class(container) == Some(Class::Vector)
+            && types.element(container) != Type::BOOL)
+            .then_some(())?;
+        Some(library::iterator(
+            self.resolved(pointer)?,
+            self.resolved(container)?,
+        ))
     }
 
     pub fn arguments(&mut self, arguments: &[Argument]) -> Option<Vec<Term>> {

@@ -224,6 +224,28 @@ fn the_scan_finds_every_way_to_sycl() {
         ("#include <oneapi/dpl/execution>", true, true),
         ("void f(sycl::queue);", true, true),
         ("using namespace sycl;", true, true),
+        (
+            "#include \"declares.h\"\nvoid f(sycl::queue *);",
+            false,
+            false,
+        ),
+        (
+            "#include \"declares.h\"\nvoid f(sycl::event *);",
+            true,
+            true,
+        ),
+        (
+            "#include \"declares.h\"\nvoid f(sycl::handler &);",
+            true,
+            true,
+        ),
+        (
+            "#include \"declares.h\"\nvoid f(sycl::queue *q) { q->submit(g); }",
+            true,
+            true,
+        ),
+        ("#include \"declares.h\"\n// submit it", true, false),
+        ("namespace sycl { class queue {}; }", true, true),
         ("using namespace cl::sycl;", true, true),
         ("#if 0\n#include \"deep.h\"\n#endif", true, false),
     ] {
@@ -231,6 +253,10 @@ fn the_scan_finds_every_way_to_sycl() {
             ("m.cpp", text),
             ("plain.h", "#pragma once\n#include \"plain.h\""),
             ("deep.h", "#include <inner.h>"),
+            (
+                "declares.h",
+                "namespace sycl { inline namespace _V1 { class queue; /* ! */ } }",
+            ),
             ("far/inner.h", "#include <sycl/sycl.hpp>"),
         ]);
         let scanned = project

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use super::{Builtin, Class, Enum, Expr, Parameter, Symbol};
 use crate::source::Span;
 
+/// The template that `T C::*` is an instance of, with the arguments `T` and `C`.
+pub const MEMBER_POINTER: &str = "__member_pointer";
+
 /// `::a::b<int>::c`.
 /// Operators are named as in `operator()`, `operator+=`, `operator new`; destructors as in `~T`.
 #[derive(Clone, Debug)]
@@ -70,7 +73,7 @@ pub enum TypeExpr {
     /// A class defined in place, as in `struct { .. } x;`. The declarators of one definition share it.
     Class(Arc<Class>),
     Enum(Arc<Enum>),
-    /// Pointers to members, types with `vector_size` and its kin, and whatever else is not modelled.
+    /// Types with `vector_size` and its kin, and whatever else is not modelled.
     Unknown,
 }
 

@@ -2,7 +2,10 @@
 
 use super::Lowering;
 use super::specifiers::Head;
-use crate::syntax::ast::{Exceptions, LayoutAttributes, Signature, TypeExpr};
+use crate::syntax::ast::{
+    Exceptions, LayoutAttributes, MEMBER_POINTER, Receiver, Signature, TemplateArgument,
+    TemplateArgumentKind, TypeExpr,
+};
 use crate::syntax::code::{Code, Extent};
 use crate::syntax::grammar::{Kind, Node, Phrase};
 use crate::syntax::limits::{Failure, Parsed, require};
@@ -113,6 +116,14 @@ impl Lowering<'_> {
             match node.kind() {
                 Kind::Leaf => return Ok(()),
                 Kind::Parenthesized => {}
+                Kind::PointerDeclarator
+                    if !self
+                        .code
+                        .word(node.first_piece().start)
+                        .is_pointer_operator() =>
+                {
+                    declarator.ty = Some(self.member_pointer(declarator, node.first_piece())?);
+                }
                 Kind::PointerDeclarator => {
                     let target = declarator.take_type()?;
                     declarator.ty = Some(self.pointer_to(target, node.first_piece()));
@@ -131,6 +142,40 @@ impl Lowering<'_> {
             }
             node = node.child(0)?;
         }
+    }
+
+    /// `T C::*` as the template `MEMBER_POINTER<T, C>`. A member function's `const` becomes that of
+    /// its type, and any other qualifier `volatile`.
+    fn member_pointer(
+        &mut self,
+        declarator: &mut Declarator,
+        operator: Extent,
+    ) -> Parsed<TypeExpr> {
+        let qualifiers = declarator.signature.as_ref().map(|it| {
+            let is_other = it.has_rare_suffix || it.variadic || it.receiver != Receiver::Any;
+            (it.is_const, is_other)
+        });
+        let mut member = declarator.take_type()?;
+        if let Some((true, _)) = qualifiers {
+            member = TypeExpr::Const(Box::new(member));
+        }
+        if let Some((_, true)) = qualifiers {
+            member = TypeExpr::Volatile(Box::new(member));
+        }
+        let class_end = self.code.name_end(operator.start).ok_or(Failure::Syntax)?;
+        let class = TypeExpr::Named(self.name(operator.start..class_end)?);
+        let span = self.code.span(operator.clone());
+        let arguments = [member, class].map(|ty| TemplateArgument {
+            kind: TemplateArgumentKind::Type(ty),
+            expands: false,
+            span,
+        });
+        let mut name = self.plain_name(MEMBER_POINTER.into(), operator.start);
+        name.segments[0].arguments = Some(arguments.into());
+        Ok(match self.code.find(class_end..operator.end, Word::Const) {
+            Some(_) => TypeExpr::Const(Box::new(TypeExpr::Named(name))),
+            None => TypeExpr::Named(name),
+        })
     }
 
     /// `operator` is a `*` or `&` with its qualifiers.

@@ -19,7 +19,7 @@ impl Code<'_> {
         let mut at = self.after(within.start);
         while at < within.end {
             at = match self.word(at) {
-                Word::Const | Word::Volatile | Word::Restrict => at + 1,
+                Word::Const | Word::Volatile | Word::Restrict | AMPERSAND | AND => at + 1,
                 Word::Noexcept | Word::Throw => self.skip(at + 1, Word::OpenParen),
                 Word::Identifier if self.is_function_suffix(at) => at + 1,
                 Word::Arrow => self.result_end(at + 1..within.end),
@@ -61,10 +61,7 @@ impl Lowering<'_> {
                 Some(_) => Exceptions::RuledOut,
             };
         let is_rare = |at| {
-            matches!(
-                code.word(at),
-                Word::Volatile | Word::Restrict | AMPERSAND | AND
-            ) || code.text(at) == "static"
+            matches!(code.word(at), Word::Volatile | Word::Restrict) || code.text(at) == "static"
         };
         let clause = code.find(extent.clone(), Word::Requires);
         signature.requires = clause.map(|at| self.constraint(at));
