@@ -4,7 +4,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol};
 use syclcheck_graph::Event;
 
-use super::{Evaluator, result_types};
+use super::{Evaluator, categories, result_types};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
@@ -131,11 +131,13 @@ impl<'a> Evaluator<'a> {
         }
         let functions = self.callable_functions(&entity, name, &operands);
         let this = self.frame.this.clone();
+        let callees = functions.iter().copied().map(Callee::Function);
+        let seen = categories::as_written(self, callees, &operands, &site);
         let resolution = self.sema().resolve_overload(
             &functions,
             explicit,
             this.as_ref().map(|this| this.ty),
-            &operands,
+            &seen,
         );
         let fallback = self.library_callee(&entity, name, &operands);
         let is_own = match &resolution {
@@ -320,9 +322,11 @@ impl<'a> Evaluator<'a> {
         site: &CallSite<'a>,
     ) -> Operand {
         let receiver = object.map(|object| self.sema().object_type(object));
+        let callees = functions.iter().copied().map(Callee::Function);
+        let seen = categories::as_written(self, callees, operands, site);
         let resolution = match self
             .sema()
-            .resolve_overload(functions, explicit, receiver, operands)
+            .resolve_overload(functions, explicit, receiver, &seen)
         {
             Resolution::NoneViable
                 if !self.machine.mode.is_unevaluated()
@@ -495,10 +499,9 @@ impl<'a> Evaluator<'a> {
         );
         match value {
             Value::Closure(closure) => {
-                if let Some(chosen) =
-                    self.sema()
-                        .candidate(Callee::Closure(closure.id), explicit, operands)
-                {
+                let callee = Callee::Closure(closure.id);
+                let seen = categories::as_written(self, std::iter::once(callee), operands, site);
+                if let Some(chosen) = self.sema().candidate(callee, explicit, &seen) {
                     return self.invoke(&chosen, None, Some(&closure), operands, site.span);
                 }
                 if operands

@@ -8,6 +8,7 @@ mod callbacks;
 mod callees;
 mod calls;
 mod captures;
+mod categories;
 mod census;
 mod class_deduction;
 mod constants;

@@ -61,6 +61,7 @@ pub(super) fn with_type(evaluator: &mut Evaluator, result: Operand, ty: Option<T
             ty: evaluator.sema.types.referee(ty),
             ..result
         },
+        (Some(ty), Form::Place(_)) if ty.builtin().is_some() => Operand { ty, ..result },
         (Some(ty), Form::Value(Value::Unknown | Value::Empty) | Form::Temporary(_)) => {
             evaluator.machine().unknown_result(ty, result.span)
         }

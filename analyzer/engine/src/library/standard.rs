@@ -63,7 +63,7 @@ pub(super) const ROWS: &[Row] = &[
     ("std", Class(C::Opaque), "mutex map unordered_map set unordered_set list deque optional variant \
         thread future weak_ptr valarray ifstream fstream istream istringstream stringstream \
         multimap multiset unordered_multimap unordered_multiset forward_list \
-        enable_shared_from_this"),
+        enable_shared_from_this atomic reference_wrapper"),
     ("", Class(C::Opaque), "option"),
     ("std", Object("std::istream"), "cin"),
     ("std::chrono", Class(C::Inert), "duration time_point steady_clock system_clock \

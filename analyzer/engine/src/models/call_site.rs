@@ -1,7 +1,7 @@
 //! How a call or construction is written.
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::{Arguments, TemplateArgument};
+use syclcheck_front::syntax::ast::{Arguments, Expr, TemplateArgument};
 
 /// How a call or construction is written.
 #[derive(Clone, Copy)]
@@ -9,6 +9,7 @@ pub struct CallSite<'a> {
     pub span: Span,
     /// None where the call is implicit.
     pub brackets: Option<Span>,
+    pub arguments: &'a [Expr],
     pub template_arguments: &'a [TemplateArgument],
     /// What stands before the dot, or a declaration's type.
     pub head: Option<Span>,
@@ -19,11 +20,12 @@ pub struct CallSite<'a> {
     pub dispatches: bool,
 }
 
-impl CallSite<'_> {
+impl<'a> CallSite<'a> {
     pub fn at(span: Span) -> Self {
         CallSite {
             span,
             brackets: None,
+            arguments: &[],
             template_arguments: &[],
             head: None,
             is_braced: false,
@@ -32,9 +34,10 @@ impl CallSite<'_> {
         }
     }
 
-    pub fn new(span: Span, arguments: &Arguments) -> Self {
+    pub fn new(span: Span, arguments: &'a Arguments) -> Self {
         CallSite {
             brackets: Some(arguments.span),
+            arguments: &arguments.values,
             is_braced: arguments.braced,
             ..CallSite::at(span)
         }

@@ -49,7 +49,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                         span,
                     }
                 }
-                _ => only.clone(),
+                _ => Operand {
+                    ty: only.ty.const_if(self.types().referee(named).is_const()),
+                    ..only.clone()
+                },
             },
             (Function::AddressOf, [only]) => self.machine().address_of(only),
             (Function::Declval, []) => self.machine().unknown_result(named, span),

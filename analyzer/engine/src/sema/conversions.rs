@@ -230,6 +230,21 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let one_dimensional = |ty| self.types.value_argument(ty, 0) == Some(1);
         let is_number =
             |ty: Type| ty.builtin().is_some() || matches!(self.types.kind(ty), TypeKind::Enum(_));
+        if self
+            .types
+            .library_item(to)
+            .is_some_and(|it| it.name == "string")
+        {
+            match *self.types.kind(from) {
+                TypeKind::Pointer(to)
+                    if to.builtin() == Some(self.model.of_keyword(Builtin::Char)) =>
+                {
+                    return found;
+                }
+                TypeKind::Class(_) | TypeKind::Closure(_) => return None,
+                _ => {}
+            }
+        }
         let converts = match (self.types.library_class(from), self.types.library_class(to)) {
             (
                 Some(

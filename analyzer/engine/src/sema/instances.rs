@@ -111,7 +111,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     /// Those that may be of the chosen function.
-    pub(super) fn other_declarations(&mut self, id: FunctionId, chosen: &Candidate) -> Vec<FunctionId> {
+    pub(super) fn other_declarations(
+        &mut self,
+        id: FunctionId,
+        chosen: &Candidate,
+    ) -> Vec<FunctionId> {
         let family = self.family_of(id);
         if let Family::OutsideFunctions(class, name, 1..) = family
             && !self.entities.declarations.contains_key(&family)

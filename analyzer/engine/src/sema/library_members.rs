@@ -6,6 +6,13 @@ const CONTAINER: &str = "value_type size_type difference_type reference const_re
     const_pointer iterator const_iterator reverse_iterator const_reverse_iterator at front back \
     data begin cbegin end cend rbegin crbegin rend crend empty size max_size swap";
 
+const TEXT: &str = "basic_string basic_string_view traits_type allocator_type npos assign \
+    assign_range get_allocator c_str length reserve capacity shrink_to_fit clear insert \
+    insert_range erase push_back pop_back append append_range replace replace_with_range copy \
+    resize resize_and_overwrite find rfind find_first_of find_first_not_of find_last_of \
+    find_last_not_of compare starts_with ends_with contains substr subview remove_prefix \
+    remove_suffix";
+
 const SMART_POINTER: &str = "element_type reset swap get";
 
 /// Whether no version of the library gives the class a member of this name.
@@ -21,6 +28,11 @@ pub(super) fn surely_lacks(class: &Item, name: &str) -> bool {
             "allocator_type assign assign_range get_allocator reserve capacity shrink_to_fit clear \
              insert insert_range emplace erase push_back emplace_back append_range pop_back resize \
              flip",
+        ),
+        ("std", "string" | "wstring" | "string_view") => (CONTAINER, TEXT),
+        ("std", "optional") => (
+            CONTAINER,
+            "has_value value value_or and_then transform or_else reset emplace",
         ),
         ("std", "unique_ptr") => (SMART_POINTER, "pointer deleter_type release get_deleter"),
         ("std", "shared_ptr") => (

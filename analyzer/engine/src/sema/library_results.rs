@@ -120,7 +120,9 @@ impl Tables<'_> {
         }
         Some(match (class, name) {
             ("optional", "value") => self.types.reference(first.const_if(object.is_const())),
-            ("optional", "value_or") => first,
+            ("reference_wrapper", "get") => self.types.reference(first),
+            ("optional", "value_or")
+            | ("atomic", "load" | "exchange" | "fetch_add" | "fetch_sub") => first,
             ("optional", "has_value") | ("bitset", "test" | "any" | "all" | "none") => Type::BOOL,
             ("variant", "index") | ("bitset", "count" | "size") => Type::SIZE,
             ("string" | "string_view", "rfind" | "find_first_of" | "find_last_of") => Type::SIZE,

@@ -356,14 +356,17 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     fn is_empty(&mut self, ty: Type) -> Option<bool> {
         if self.class_of(ty).is_none() {
-            return (self.is_scalar(ty) || self.types.is_reference(ty)).then_some(false);
+            return match self.types.library_class(ty) {
+                Some(Class::Empty | Class::IntegralConstant | Class::IntegerSequence) => Some(true),
+                _ => (self.is_scalar(ty) || self.types.is_reference(ty)).then_some(false),
+            };
         }
         let body = self.body_of(ty).filter(|it| !it.is_damaged)?;
-        let own = Some(body.fields.is_empty() && !body.is_dynamic && !body.syntax.union).into();
+        let may_overlap = body.fields.iter().all(|it| it.syntax.layout.may_overlap);
+        let own = Some(may_overlap && !body.is_dynamic && !body.syntax.union).into();
         known(
-            body.bases
-                .iter()
-                .map(|&it| self.is_empty(it).into())
+            (self.part_types(ty)?.into_iter())
+                .map(|it| self.is_empty(it).into())
                 .fold(own, Match::min),
         )
     }

@@ -98,6 +98,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             && (self.class_of(ty).is_none() || self.lacks_member(ty, "operator"))
     }
 
+    fn has_known_conversions(&mut self, ty: Type) -> bool {
+        self.is_self_contained(ty)
+            || self.class_of(ty).is_some()
+                && !self.types.is_vague(ty)
+                && self.lacks_member(ty, "operator")
+    }
+
     pub fn lacks_member(&mut self, ty: Type, name: &str) -> bool {
         matches!(self.find_in_type(ty, Symbol::from(name)), Entity::Missing)
     }
@@ -290,7 +297,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 !body.inherits_constructors
                     && !self.is_aggregate(&body)
                     && self.list_constructors(&body).is_empty()
-                    && operands.iter().all(|it| self.is_self_contained(it.ty())),
+                    && operands
+                        .iter()
+                        .all(|it| self.has_known_conversions(it.ty())),
             ),
         }
     }

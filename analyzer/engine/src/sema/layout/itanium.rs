@@ -47,7 +47,11 @@ pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
         }
         let natural = if field.is_packed { 1 } else { layout.alignment };
         layout.alignment = natural.max(field.requested_alignment.unwrap_or(1)).min(cap);
-        offsets.push(placement.place(layout, layout.size, empty)?);
+        offsets.push(match field.may_overlap {
+            true if layout.is_empty() => placement.place_empty_base(layout, empty)?,
+            true => placement.place(layout, layout.data_size, empty)?,
+            false => placement.place(layout, layout.size, empty)?,
+        });
     }
     placement.alignment = placement
         .alignment

@@ -291,7 +291,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let mut fields = Vec::new();
         for field in &body.fields {
             let own = &field.syntax.layout;
-            let layout = self.layout(field.ty).filter(|_| !own.unknown)?;
+            // Microsoft's ABI heeds the attribute under one of its two spellings only.
+            let is_modelled = !body.syntax.union && !self.model.is_windows();
+            let layout = self.layout(field.ty);
+            let layout = layout.filter(|_| !own.unknown && (is_modelled || !own.may_overlap))?;
             let bit_width = match &field.syntax.bit_width {
                 Some(width) => Some(
                     self.host
@@ -305,17 +308,23 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 layout,
                 bit_width,
                 is_named: !field.name.is_empty(),
+                may_overlap: own.may_overlap,
                 is_packed: own.packed
                     || attributes.packed && self.is_packed_with_class(field.ty, layout)?,
                 requested_alignment: self.requested_alignment(own, body.scope)?,
             });
         }
-        // Only an empty base overlaps other parts, and only this far into each.
-        let empty_bases = bases.iter().filter(|it| it.layout.is_empty());
-        let reach = empty_bases.fold(0u64, |sum, it| {
-            sum.saturating_add(it.layout.size)
-                .saturating_add(it.layout.alignment)
-        });
+        // Only an empty base or member overlaps other parts, and only this far into each.
+        let overlapping = fields
+            .iter()
+            .filter(|it| it.may_overlap)
+            .map(|it| it.layout);
+        let overlapping = bases.iter().map(|it| it.layout).chain(overlapping);
+        let reach = overlapping
+            .filter(|it| it.is_empty())
+            .fold(0u64, |sum, it| {
+                sum.saturating_add(it.size).saturating_add(it.alignment)
+            });
         let parts = body
             .bases
             .iter()

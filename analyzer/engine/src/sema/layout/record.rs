@@ -48,6 +48,8 @@ pub struct Field {
     pub layout: Layout,
     pub bit_width: Option<u64>,
     pub is_named: bool,
+    /// It has `no_unique_address`, and so is placed as a base is.
+    pub may_overlap: bool,
     /// By its own attribute, or by its class's where the ABI applies that to it.
     pub is_packed: bool,
     /// From `alignas`.
@@ -60,6 +62,7 @@ impl From<Layout> for Field {
             layout,
             bit_width: None,
             is_named: true,
+            may_overlap: false,
             is_packed: false,
             requested_alignment: None,
         }

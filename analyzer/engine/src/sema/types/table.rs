@@ -165,6 +165,7 @@ impl Types {
         let different = match (self.kind(a), self.kind(b)) {
             _ if a.is_unknown() || b.is_unknown() => false,
             (TypeKind::Library(a, _), TypeKind::Library(b, _)) => a != b,
+            (TypeKind::Array(a, _), TypeKind::Array(b, _)) => self.same(*a, *b) == Some(false),
             (a, b) => std::mem::discriminant(a) != std::mem::discriminant(b),
         };
         different.then_some(false)

@@ -92,7 +92,9 @@ pub struct LayoutAttributes {
     pub packed: bool,
     /// The `#pragma pack` value in force.
     pub pack: Option<u32>,
-    /// Another attribute that bears on layout, such as `no_unique_address`.
+    /// `no_unique_address`.
+    pub may_overlap: bool,
+    /// Another attribute that bears on layout.
     pub unknown: bool,
 }
 

@@ -140,6 +140,7 @@ impl Lowering<'_> {
                 layout.alignments.push(alignment);
             }
             "packed" => layout.packed = true,
+            "no_unique_address" => layout.may_overlap = true,
             "vector_size" | "ext_vector_type" | "matrix_type" | "mode" => return true,
             _ => layout.unknown = true,
         }

@@ -107,6 +107,7 @@ print_as! {
     LayoutAttributes: |it| it.alignments.iter().map(|a| text!(" align({})", a)).collect::<String>()
         + when(it.packed, " packed")
         + &it.pack.map(|pack| format!(" pack({pack})")).unwrap_or_default()
+        + when(it.may_overlap, " overlaps")
         + when(it.unknown, " odd");
     Specifiers: |it| [
         (it.is_hidden, "hidden "), (it.c_linkage, "C "), (it.is_static, "static "),
