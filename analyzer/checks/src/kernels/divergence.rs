@@ -2,7 +2,7 @@
 
 use syclcheck_front::source::Span;
 
-use super::runner::Runner;
+use super::runner::{Patience, Runner};
 use super::setting::WorkItem;
 use super::trace::{Decision, MeetingPlace, Trace};
 use super::value::Origin;
@@ -27,7 +27,7 @@ pub fn find(runner: &mut Runner, traces: &[Trace]) -> Vec<Divergence> {
     let mut edges: Vec<[Trace; 2]> = edges.collect();
     if traces[0].has_cut_own_loop {
         let mut patient = Runner::new(runner.invocation, setting);
-        patient.is_patient = true;
+        patient.patience = Patience::OwnLoops;
         let first = patient.run(traces[0].item);
         if first.is_complete {
             edges.extend((0..3).filter_map(|at| edge_along(&mut patient, &first, at)));

@@ -6,14 +6,17 @@ use syclcheck_graph::kernel_code::{
     AccessSite, BarrierPlace, Code, Invocation, MemoryId, Scope, Space,
 };
 
+use super::runner::{Patience, Runner};
 use super::search::Witness;
-use super::setting::{Setting, WorkItem};
+use super::setting::{Coordinates, Setting, WorkItem};
 use super::sizes::uses_sub_groups;
 use super::trace::{Meeting, MeetingPlace, Touch, Trace};
 use super::value::Origin;
 
 /// The pairs of accesses that are compared for one set of traces.
 const MAX_PAIRS: usize = 100_000;
+/// The accesses of one work-item that `confirm` compares.
+const MAX_CONFIRMED: usize = 64;
 /// The races that are reported for one launch.
 const MAX_RACES: usize = 8;
 
@@ -40,6 +43,8 @@ pub enum Cause {
     DifferentGroups,
     /// Both are atomic, among too few work-items.
     NarrowScope,
+    /// Only turns of a loop that were left out lie between them. It is no race until `confirm` says so.
+    SkippedTurns,
 }
 
 impl Race {
@@ -123,7 +128,7 @@ pub fn find(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Vec
         has_waits: traces.iter().any(|it| it.has_waited),
         uses_sub_groups: uses_sub_groups(&invocation.code),
     };
-    let entries = comparison.entries();
+    let (entries, mut doubtful) = (comparison.entries(), FxHashSet::default());
     let (mut races, mut known, mut pairs) = (Vec::new(), FxHashSet::default(), 0);
     for (position, &first) in entries.iter().enumerate() {
         let end = first
@@ -131,16 +136,18 @@ pub fn find(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Vec
             .address
             .number
             .saturating_add(comparison.site(first.1).bytes as i64);
-        let overlaps = |it: &&Entry| it.1.memory == first.1.memory && it.1.address.number < end;
+        let bucket = comparison.bucket(first);
+        let overlaps = |it: &&Entry| it.1.address.number < end && comparison.bucket(**it) == bucket;
         // Writes are sorted first, so a read has only later addresses left to meet one at.
         let rest = &entries[position + 1..];
         let skipped = match comparison.site(first.1).writes {
             true => 0,
             false => rest.partition_point(|it| {
-                it.1.memory == first.1.memory && it.1.address.number == first.1.address.number
+                it.1.address.number == first.1.address.number && comparison.bucket(*it) == bucket
             }),
         };
-        for &second in rest[skipped..].iter().take_while(overlaps) {
+        let count = rest[skipped..].iter().take_while(overlaps).count();
+        for &second in &rest[skipped..][..count] {
             pairs += 1;
             let sites = (
                 first.1.site.min(second.1.site),
@@ -150,18 +157,47 @@ pub fn find(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Vec
                 && !known.contains(&sites)
                 && let Some(race) = comparison.race(first, second)
             {
-                known.insert(sites);
-                races.push(race);
+                let is_new = match race.cause {
+                    Cause::SkippedTurns => doubtful.insert(sites),
+                    _ => known.insert(sites),
+                };
+                races.extend(is_new.then_some(race));
             }
         }
         if pairs > MAX_PAIRS {
             break;
         }
     }
+    races.retain(|it| it.cause != Cause::SkippedTurns || !known.contains(&it.sites()));
     races
 }
 
+/// The race that is left of one across skipped turns, once its two work-items run them all.
+pub fn confirm(runner: &mut Runner, race: &Race) -> Option<Race> {
+    let mut sides = [race.write, race.other];
+    sides.sort_by_key(|it| it.1.meetings);
+    let mut patient = Runner::new(runner.invocation, runner.setting);
+    let [mut early, mut late] = sides.map(|(item, touch)| {
+        patient.patience = Patience::AllLoops(touch.site);
+        patient.run(item)
+    });
+    runner.steps += patient.steps;
+    late.touches.truncate(MAX_CONFIRMED);
+    let fences = late.touches.first()?.fences;
+    early.touches.retain(|it| it.fences == fences);
+    let found = find(runner.invocation, runner.setting, &[early, late]);
+    found.into_iter().find(|it| it.cause != Cause::SkippedTurns)
+}
+
 impl<'t> Comparison<'t> {
+    /// Accesses in different buckets can't race. Only global memory is shared by groups.
+    fn bucket(&self, (trace, touch): Entry) -> (MemoryId, Coordinates, u32) {
+        match self.invocation.memory(touch.memory).space {
+            Space::Global => (touch.memory, [0; 3], 0),
+            _ => (touch.memory, self.traces[trace].item.group, touch.fences),
+        }
+    }
+
     fn site(&self, touch: &Touch) -> &'t AccessSite {
         &self.code.accesses[touch.site as usize]
     }
@@ -188,7 +224,7 @@ impl<'t> Comparison<'t> {
         let mut entries: Vec<_> = all().filter(counts).collect();
         let key = |&(trace, touch): &Entry| {
             (
-                touch.memory,
+                self.bucket((trace, touch)),
                 touch.address.number,
                 !self.site(touch).writes,
                 trace,
@@ -197,7 +233,7 @@ impl<'t> Comparison<'t> {
                 touch.unseen,
             )
         };
-        entries.sort_by_key(key);
+        entries.sort_by_cached_key(key);
         entries.dedup_by_key(|it| key(it));
         entries
     }
@@ -227,6 +263,7 @@ impl<'t> Comparison<'t> {
             == a.address.shadow.wrapping_sub(b.address.shadow);
         if !self.site(a).writes
             || !is_same_element
+            || is_one_group && a.fences != b.fences
             || !is_one_group && (space != Space::Global || self.has_waits)
         {
             return None;
@@ -254,7 +291,7 @@ impl<'t> Comparison<'t> {
         Some(Race {
             write: (writer, *a),
             other: (partner, *b),
-            cause: if atomic.is_some() {
+            cause: if atomic.is_some() && cause != Cause::SkippedTurns {
                 Cause::NarrowScope
             } else {
                 cause
@@ -322,8 +359,13 @@ impl<'t> Comparison<'t> {
             .skip(position(early));
         let mut cause = Cause::NoBarrier;
         for (_, meeting) in between {
-            let MeetingPlace::Call(site) = meeting.at else {
-                return None;
+            let site = match meeting.at {
+                MeetingPlace::Call(site) => site,
+                MeetingPlace::SkippedTurns(_) if position(late) == position(early) + 1 => {
+                    cause = Cause::SkippedTurns;
+                    continue;
+                }
+                _ => return None,
             };
             let call = &self.code.calls[site as usize];
             match space {

@@ -24,6 +24,16 @@ const TURNS_WITH_ACCESSES: u32 = 9;
 const TURNS_ON_DATA: u32 = 3;
 const OTHER_TURNS: u32 = 40;
 
+/// Which long loops with group calls are run to their end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Patience {
+    None,
+    /// Those whose count depends on the work-item. No access is noted.
+    OwnLoops,
+    /// All whose count is known. Only the accesses at this site are noted.
+    AllLoops(u32),
+}
+
 /// What a work-item gives to the broadcast at each site, in order.
 type Broadcasts = FxHashMap<u32, Vec<Value>>;
 
@@ -32,9 +42,7 @@ pub struct Runner<'a> {
     pub setting: &'a Setting,
     /// The statement before which a barrier is tried out.
     pub proposed_barrier: Option<Span>,
-    /// It goes through all turns of a loop with group calls whose count depends on the work-item,
-    /// and notes no accesses.
-    pub is_patient: bool,
+    pub patience: Patience,
     /// Of all runs so far.
     pub steps: u64,
     registers: Vec<Value>,
@@ -55,6 +63,8 @@ struct Run<'r, 'a> {
     broadcasts: Broadcasts,
     steps: u64,
     unseen: u32,
+    /// How often the whole group has met with a fence: of local, of global and of any memory.
+    fences: [u32; 3],
     /// It may have waited for another work-item since its group last met.
     is_waiting: bool,
 }
@@ -106,7 +116,7 @@ impl<'a> Runner<'a> {
             invocation,
             setting,
             proposed_barrier: None,
-            is_patient: false,
+            patience: Patience::None,
             steps: 0,
             registers: invocation
                 .code
@@ -140,6 +150,7 @@ impl<'a> Runner<'a> {
             broadcasts: Broadcasts::default(),
             steps: 0,
             unseen: 0,
+            fences: [0; 3],
             is_waiting: false,
         };
         run.trace.is_complete = !matches!(run.statements(&code.body), Flow::Stop);
@@ -282,6 +293,7 @@ impl<'a> Run<'_, 'a> {
             }
         }
         self.trace.has_used_data |= origin.has(Origin::LOADED | Origin::DIGEST);
+        self.trace.has_used_flag |= origin.is_exact() && !origin.has(Origin::ITEM | Origin::GROUP);
         if origin.has(Origin::SIGNAL) {
             (self.trace.has_waited, self.is_waiting) = (true, true);
         }
@@ -311,11 +323,12 @@ impl<'a> Run<'_, 'a> {
                 other => break other,
             }
             self.steps += 1;
+            let is_hasty = self.runner.patience == Patience::None;
             if self.steps
-                > if self.runner.is_patient {
-                    MAX_PATIENT_STEPS
-                } else {
+                > if is_hasty {
                     MAX_STEPS
+                } else {
+                    MAX_PATIENT_STEPS
                 }
             {
                 break Flow::Stop;
@@ -336,8 +349,13 @@ impl<'a> Run<'_, 'a> {
     /// Work-items that meet in a loop must leave out the same turns, whatever else they have done.
     fn allowed_turns(&self, open: &OpenBlock) -> u32 {
         let contents = &open.block.contents;
+        let is_followed = match self.runner.patience {
+            Patience::None => false,
+            Patience::OwnLoops => open.is_own_loop(),
+            Patience::AllLoops(_) => open.exits.is_exact(),
+        };
         match contents.calls.is_empty() {
-            false if self.runner.is_patient && open.is_own_loop() => u32::MAX,
+            false if is_followed => u32::MAX,
             false if self.trace.meetings.len() > MEETINGS_FOR_LONG_LOOPS => 2,
             true if self.steps > STEPS_FOR_LONG_LOOPS => 2,
             _ if !open.conditions.all.is_exact() => TURNS_ON_DATA,
@@ -382,6 +400,15 @@ impl<'a> Run<'_, 'a> {
         });
         if scope == Scope::WorkGroup {
             (self.unseen, self.is_waiting) = (0, false);
+            let fenced = match at {
+                MeetingPlace::Call(site) => {
+                    let call = &self.code.calls[site as usize];
+                    [call.fences_local, call.fences_global, true]
+                }
+                MeetingPlace::ProposedBarrier => [true; 3],
+                MeetingPlace::SkippedTurns(_) => [false; 3],
+            };
+            self.fences = std::array::from_fn(|it| self.fences[it] + u32::from(fenced[it]));
         }
     }
 
@@ -476,7 +503,7 @@ impl<'a> Run<'_, 'a> {
         // One work-item draws a ticket, and tells its group whether the other groups have finished.
         self.trace.has_waited |=
             stores && space == Some(Space::Local) && value.origin.has(Origin::SIGNAL);
-        if self.runner.is_patient {
+        if ![Patience::None, Patience::AllLoops(site)].contains(&self.runner.patience) {
             return;
         }
         if self.is_waiting && !access.is_volatile {
@@ -490,6 +517,11 @@ impl<'a> Run<'_, 'a> {
             value,
             conditions,
             meetings: self.trace.meetings.len() as u32,
+            fences: self.fences[match space {
+                Some(Space::Local) => 0,
+                Some(Space::Global) => 1,
+                _ => 2,
+            }],
             unseen: self.unseen,
             turn: innermost.map_or(0, |it| it.turn),
         });

@@ -7,9 +7,9 @@ use syclcheck_graph::kernel_code::{Code, Invocation, Space};
 use syclcheck_graph::{Graph, Guard};
 
 use super::divergence::{self, Divergence};
-use super::races::{self, Race};
+use super::races::{self, Cause, Race};
 use super::runner::Runner;
-use super::setting::Setting;
+use super::setting::{Setting, WorkItem};
 use super::sizes::{self, Preference};
 use super::trace::{Reached, Trace};
 use super::value::{Data, Origin, hash};
@@ -20,11 +20,19 @@ const LAUNCH_STEPS: u64 = 400_000;
 const UNIT_STEPS: u64 = 20_000_000;
 /// How many launches of one kernel, with different sizes or template arguments, are searched.
 const MAX_LAUNCHES: usize = 4;
+/// For how many pairs of accesses a long loop is run to its end.
+const MAX_DOUBTFUL: usize = 2;
 
 /// Where none is required, a fault must show with each of these.
 const SUB_GROUP_SIZES: [i64; 4] = [32, 64, 16, 8];
 /// Each is tried only if a branch on data may have kept the ones before from some code.
-const DATA: [Data; 3] = [Data::All(2), Data::All(0), Data::Mixed];
+const DATA: [Data; 5] = [
+    Data::All(2),
+    Data::All(0),
+    Data::Mixed,
+    Data::All(1000),
+    Data::All(-1),
+];
 
 /// A fault with the launch and the sizes that show it.
 pub struct Witness<Fault> {
@@ -46,6 +54,21 @@ struct Found {
     reached: Reached,
     /// Some work-item's id has decided whether it comes to a group call.
     has_own_decisions: bool,
+    /// Some work-item has branched on data, and on an argument alone.
+    has_used_data: bool,
+    has_used_flag: bool,
+}
+
+impl Found {
+    fn nothing(code: &Code) -> Found {
+        Found {
+            faults: Faults::default(),
+            reached: Reached::none_of(code),
+            has_own_decisions: false,
+            has_used_data: false,
+            has_used_flag: false,
+        }
+    }
 }
 
 struct Search<'a> {
@@ -112,27 +135,9 @@ impl Search<'_> {
 
     fn add_to(&mut self, faults: &mut Faults, setting: &Setting) {
         let mut found = self.confirmed(setting, Preference::default());
-        let is_complete = |reached: &Reached| reached.calls.iter().all(|&it| it);
-        // An argument may be a flag or a mode, which only a small value lets reach the rest.
-        for flags in [0, 1].map(Some) {
-            let preference = Preference {
-                flags,
-                ..Preference::default()
-            };
-            if !is_complete(&found.reached)
-                && let Some(other) = self.setting(preference).filter(|it| it != setting)
-            {
-                let mut more = self.confirmed(&other, preference);
-                let is_new = |site: u32| !found.reached.accesses[site as usize];
-                more.faults
-                    .races
-                    .retain(|it| is_new(it.fault.sites().0) || is_new(it.fault.sites().1));
-                more.faults
-                    .divergences
-                    .retain(|it| !found.reached.calls[it.fault.call as usize]);
-                found.faults.races.extend(more.faults.races);
-                found.faults.divergences.extend(more.faults.divergences);
-                found.reached.extend(&more.reached);
+        for flags in [0, 1] {
+            if found.has_used_flag && !found.reached.is_all() {
+                self.try_flags(&mut found, setting, flags);
             }
         }
         for mut race in races::merge(self.invocation, found.faults.races) {
@@ -146,7 +151,7 @@ impl Search<'_> {
             is_ragged: true,
             ..Preference::default()
         };
-        if (found.has_own_decisions || !is_complete(&found.reached))
+        if (found.has_own_decisions || found.reached.calls.contains(&false))
             && let Some(ragged) = self.setting(preference).filter(|it| it != setting)
         {
             faults
@@ -155,9 +160,63 @@ impl Search<'_> {
         }
     }
 
-    /// What shows with every size of work-group and sub-group that is tried.
+    /// An argument may be a flag or a mode. Adds the faults in the code that this value leads to.
+    fn try_flags(&mut self, found: &mut Found, usual: &Setting, value: i128) {
+        let preference = Preference {
+            flags: Some(value),
+            ..Preference::default()
+        };
+        let Some(setting) = self.setting(preference).filter(|it| it != usual) else {
+            return;
+        };
+        if !self.reaches_more(&setting, &found.reached) {
+            return;
+        }
+        let Found {
+            faults, reached, ..
+        } = self.confirmed(&setting, preference);
+        // The argument may also be a count that depends on the size of a group.
+        if !setting.is_local_chosen {
+            let is_new = |site: u32| !found.reached.accesses[site as usize];
+            let races = faults.races.into_iter();
+            found.faults.races.extend(
+                races.filter(|it| is_new(it.fault.sites().0) || is_new(it.fault.sites().1)),
+            );
+        }
+        let divergences = faults.divergences.into_iter();
+        found
+            .faults
+            .divergences
+            .extend(divergences.filter(|it| !found.reached.calls[it.fault.call as usize]));
+        found.reached.extend(&reached);
+    }
+
+    /// A cheap test, with three work-items.
+    fn reaches_more(&mut self, setting: &Setting, reached: &Reached) -> bool {
+        let (mut runner, last) = (Runner::new(self.invocation, setting), setting.last_item());
+        let inner = setting.item_at(setting.global_id(last).map(|it| it.min(1)));
+        let items = [WorkItem::default(), inner, last];
+        let reaches_more = items.into_iter().any(|it| reached.lacks(&runner.run(it)));
+        self.steps += runner.steps;
+        reaches_more
+    }
+
+    /// What shows with every size of work-group and sub-group that is tried, and that the kernel's
+    /// assertions allow.
     fn confirmed(&mut self, setting: &Setting, preference: Preference) -> Found {
-        let mut found = self.explore(setting);
+        let code = &*self.invocation.code;
+        let widths = match code.sub_group_size.is_none() && sizes::uses_sub_groups(code) {
+            true => SUB_GROUP_SIZES.to_vec(),
+            false => vec![setting.sub_group_size],
+        };
+        let with = |shape: &Setting, &sub_group_size: &i64| Setting {
+            sub_group_size,
+            ..shape.clone()
+        };
+        let mut same_groups = widths.iter().map(|it| with(setting, it));
+        let Some(mut found) = same_groups.find_map(|it| self.explore(&it)) else {
+            return Found::nothing(code);
+        };
         if found.faults.is_empty() {
             return found;
         }
@@ -169,24 +228,18 @@ impl Search<'_> {
             .is_local_chosen
             .then(|| self.setting(smaller))
             .flatten();
-        let code = &self.invocation.code;
-        let widths = match code.sub_group_size.is_none() && sizes::uses_sub_groups(code) {
-            true => SUB_GROUP_SIZES.to_vec(),
-            false => vec![setting.sub_group_size],
-        };
-        let shapes = std::iter::once(setting).chain(&smaller);
-        for (shape, &sub_group_size) in shapes
-            .flat_map(|shape| widths.iter().map(move |it| (shape, it)))
-            .skip(1)
-        {
-            let Found {
+        let small_groups = smaller
+            .iter()
+            .flat_map(|shape| widths.iter().map(move |it| with(shape, it)));
+        for other in same_groups.chain(small_groups) {
+            let Some(Found {
                 faults, reached, ..
-            } = self.explore(&Setting {
-                sub_group_size,
-                ..shape.clone()
-            });
+            }) = self.explore(&other)
+            else {
+                continue;
+            };
             // Code that small groups never come to is there for larger ones.
-            let is_smaller = shape != setting;
+            let is_smaller = other.local != setting.local;
             found.faults.races.retain(|own| {
                 let (first, second) = own.fault.sites();
                 faults
@@ -212,44 +265,53 @@ impl Search<'_> {
         found
     }
 
-    fn explore(&mut self, sizes: &Setting) -> Found {
-        let (invocation, start) = (self.invocation, self.steps);
-        let mut found = Found {
-            faults: Faults::default(),
-            reached: Reached::none_of(&invocation.code),
-            has_own_decisions: false,
-        };
+    /// None where the sizes fail an assertion.
+    fn explore(&mut self, sizes: &Setting) -> Option<Found> {
+        let (mut found, start) = (Found::nothing(&self.invocation.code), self.steps);
         for data in DATA {
             let setting = Rc::new(Setting {
                 data,
                 ..sizes.clone()
             });
-            let mut runner = Runner::new(invocation, &setting);
-            let traces = self.traces(&mut runner);
-            if !traces.iter().any(|it| it.is_invalid) {
-                traces.iter().for_each(|it| found.reached.add(it));
-                if self.seeks_races {
-                    let races = races::find(invocation, &setting, &traces);
-                    found.faults.races.extend(self.witnesses(&setting, races));
-                }
-                let mut decisions = traces.iter().flat_map(|it| &it.decisions);
-                if decisions.any(|it| it.origin.has(Origin::ITEM) && it.origin.is_exact()) {
-                    found.has_own_decisions = true;
-                    let divergences = divergence::find(&mut runner, &traces);
-                    found
-                        .faults
-                        .divergences
-                        .extend(self.witnesses(&setting, divergences));
-                }
+            if data == DATA[0] || self.reaches_more(&setting, &found.reached) {
+                self.examine(&setting, &mut found)?;
             }
-            self.steps += runner.steps;
-            let may_reach_more =
-                traces.iter().any(|it| it.has_used_data) && !found.reached.is_all();
-            if self.steps - start > LAUNCH_STEPS || !may_reach_more {
+            if self.steps - start > LAUNCH_STEPS || !found.has_used_data || found.reached.is_all() {
                 break;
             }
         }
-        found
+        Some(found)
+    }
+
+    fn examine(&mut self, setting: &Rc<Setting>, found: &mut Found) -> Option<()> {
+        let mut runner = Runner::new(self.invocation, setting);
+        let traces = self.traces(&mut runner);
+        self.steps += std::mem::take(&mut runner.steps);
+        traces.iter().all(|it| !it.is_invalid).then_some(())?;
+        for trace in &traces {
+            found.reached.add(trace);
+            found.has_used_data |= trace.has_used_data;
+            found.has_used_flag |= trace.has_used_flag;
+        }
+        if self.seeks_races {
+            let races = races::find(self.invocation, setting, &traces).into_iter();
+            let (doubtful, mut races): (Vec<_>, Vec<_>) =
+                races.partition(|it| it.cause == Cause::SkippedTurns);
+            let doubtful = doubtful.iter().take(MAX_DOUBTFUL);
+            races.extend(doubtful.filter_map(|it| races::confirm(&mut runner, it)));
+            found.faults.races.extend(self.witnesses(setting, races));
+        }
+        let mut decisions = traces.iter().flat_map(|it| &it.decisions);
+        if decisions.any(|it| it.origin.has(Origin::ITEM) && it.origin.is_exact()) {
+            found.has_own_decisions = true;
+            let divergences = divergence::find(&mut runner, &traces);
+            found
+                .faults
+                .divergences
+                .extend(self.witnesses(setting, divergences));
+        }
+        self.steps += runner.steps;
+        Some(())
     }
 
     fn witnesses<Fault>(&self, setting: &Rc<Setting>, faults: Vec<Fault>) -> Vec<Witness<Fault>> {

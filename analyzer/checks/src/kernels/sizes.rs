@@ -130,9 +130,20 @@ impl Chooser<'_> {
         for size in &invocation.offset {
             self.add_leaves(size, ordinary, false, true);
         }
-        for input in &invocation.arguments {
-            for size in sizes_in(input) {
-                self.add_leaves(size, preference.flags.unwrap_or(ordinary), false, false);
+        let is_pointer = |it: &&Input| matches!(it, Input::Pointer(..));
+        let (pointers, numbers): (Vec<_>, Vec<_>) =
+            invocation.arguments.iter().partition(is_pointer);
+        for size in numbers.into_iter().flat_map(sizes_in) {
+            self.add_leaves(size, preference.flags.unwrap_or(ordinary), false, false);
+        }
+        // A message counts elements from where a caller's pointer points.
+        let first = self.leaves.len();
+        for size in pointers.into_iter().flat_map(sizes_in) {
+            self.add_leaves(size, ordinary, false, false);
+        }
+        for leaf in &mut self.leaves[first..] {
+            if leaf.variable.name().is_none() && !leaf.variable.iterates() {
+                leaf.value = 0;
             }
         }
     }

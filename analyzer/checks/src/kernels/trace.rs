@@ -18,6 +18,8 @@ pub struct Trace {
     pub is_complete: bool,
     /// It has branched on loaded data or a digest.
     pub has_used_data: bool,
+    /// It has branched on an argument alone.
+    pub has_used_flag: bool,
     /// It has branched on what another work-item may have sent, so it may have waited for that one.
     pub has_waited: bool,
     /// It has left out turns of a loop with group calls, whose count depends on its id.
@@ -38,6 +40,8 @@ pub struct Touch {
     pub conditions: Conditions,
     /// How many meetings came before it.
     pub meetings: u32,
+    /// How many of them were the whole group's, and surely fenced its memory.
+    pub fences: u32,
     /// How many calls of unseen code came before it, since the work-group last met.
     pub unseen: u32,
     /// Of the innermost loop, from one. Zero outside loops.
@@ -129,6 +133,17 @@ impl Reached {
         let own = self.accesses.iter_mut().chain(&mut self.calls);
         own.zip(other.accesses.iter().chain(&other.calls))
             .for_each(|(own, other)| *own |= other);
+    }
+
+    /// Whether the work-item has come to more.
+    pub fn lacks(&self, trace: &Trace) -> bool {
+        let is_new =
+            |it: &Meeting| matches!(it.at, MeetingPlace::Call(site) if !self.calls[site as usize]);
+        trace
+            .touches
+            .iter()
+            .any(|it| !self.accesses[it.site as usize])
+            || trace.meetings.iter().any(is_new)
     }
 
     pub fn is_all(&self) -> bool {

@@ -1,3 +1,4 @@
+use syclcheck_front::source::Span;
 use syclcheck_graph::kernel_code::{AccessSite, Invocation, Memory, Space};
 
 use super::witnesses;
@@ -101,9 +102,20 @@ fn describe(invocation: &Invocation, witness: &Witness<Race>) -> Finding {
         "global"
     };
     match (race.cause, race.cure) {
-        (Cause::NoBarrier, Some(place)) => finding
-            .help("put a barrier between the two accesses")
-            .risky_cure(Cure::AddBarrier(place.span, place.item)),
+        (Cause::NoBarrier, Some(place)) => {
+            let own = [site, other_site].map(|it| Some(code.places[it.place? as usize].span));
+            let start = Span {
+                end: place.span.start + 1,
+                ..place.span
+            };
+            let finding = match own.contains(&Some(place.span)) || place.span.expansion.is_some() {
+                true => finding,
+                false => finding.label(start, "a barrier before this statement would order them"),
+            };
+            finding
+                .help("put a barrier between the two accesses")
+                .risky_cure(Cure::AddBarrier(place.span, place.item))
+        }
         (Cause::NoBarrier, None)
             if site.site.span != other_site.site.span && !other_site.writes =>
         {

@@ -27,6 +27,8 @@ pub struct Frame {
     pub item: Option<Symbol>,
     pub break_to: Option<Label>,
     pub continue_to: Option<Label>,
+    /// The labels that a `goto` here can jump forward to.
+    pub labels: Vec<(Symbol, Label)>,
     return_to: Option<Label>,
     /// As declared. None where it is deduced.
     result_type: Option<Type>,

@@ -56,11 +56,28 @@ impl<'a> Recorder<'_, 'a> {
     }
 
     pub(super) fn block(&mut self, block: &'a Block) {
-        self.scoped(|this| {
-            for statement in &block.statements {
-                this.statement_in_braces(statement);
+        self.scoped(|this| this.sequence(&block.statements))
+    }
+
+    /// The statements before a label make a block that `goto` leaves. No jump passes a declaration.
+    fn sequence(&mut self, statements: &'a [Statement]) {
+        let is_declaration = |it: &Statement| matches!(it.kind, StatementKind::Declarations(_));
+        for run in statements.chunk_by(|before, _| !is_declaration(before)) {
+            let label = |(at, it): (usize, &Statement)| match it.kind {
+                StatementKind::Label(name) => Some((at, name, it.span)),
+                _ => None,
+            };
+            let mut rest = run;
+            if let Some((at, name, span)) = run.iter().enumerate().rev().find_map(label) {
+                self.labelled(false, span, |this, end| {
+                    this.frame.labels.push((name, end));
+                    this.deeper((), |this| this.sequence(&run[..at]));
+                    this.frame.labels.pop();
+                });
+                rest = &run[at..];
             }
-        })
+            rest.iter().for_each(|it| self.statement_in_braces(it));
+        }
     }
 
     /// Marks the place before a statement that touches memory.
@@ -127,6 +144,11 @@ impl<'a> Recorder<'_, 'a> {
             StatementKind::Return(value) => self.return_statement(value.as_ref()),
             StatementKind::Break if let Some(label) = self.frame.break_to => self.out.leave(label),
             StatementKind::Continue if let Some(label) = self.frame.continue_to => {
+                self.out.leave(label)
+            }
+            StatementKind::Goto(Some(name))
+                if let Some(&(_, label)) = self.frame.labels.iter().find(|it| it.0 == *name) =>
+            {
                 self.out.leave(label)
             }
             _ => self.out.push(code::Statement::Stop),
