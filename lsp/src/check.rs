@@ -157,6 +157,7 @@ impl Subject {
         let request = Request {
             files: std::slice::from_ref(&self.path),
             includers: is_header(&self.path).then_some(includers.as_slice()),
+            follow_callers: purpose != Purpose::Dataflow,
             vet_fixes: purpose == Purpose::Fixing,
             adjust: Some(&adjust),
             open_documents: &open_documents,

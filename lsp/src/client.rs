@@ -174,7 +174,7 @@ impl Client {
 }
 
 pub fn file_watchers() -> RegistrationParams {
-    let code = "*.{cpp,cc,cxx,c++,cp,sycl,C,h,hpp,hh,hxx,h++,inl,ipp,tpp,tcc}";
+    let code = "*.{cpp,cc,cxx,c++,cp,sycl,C,c,h,hpp,hh,hxx,h++,inl,ipp,tpp,tcc}";
     let watchers = CONFIG_NAMES.into_iter().chain([DATABASE_NAME, code]);
     let watchers = watchers.map(|name| json!({ "globPattern": format!("**/{name}") }));
     let watchers = Vec::from_iter(watchers);

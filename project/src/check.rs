@@ -26,6 +26,8 @@ pub struct Request<'a> {
     pub files: &'a [PathBuf],
     /// The sources to analyse the headers through. With `None`, the project is searched.
     pub includers: Option<&'a [PathBuf]>,
+    /// Also run the `main`s that may call the sources, for what they show of them.
+    pub follow_callers: bool,
     /// Before offering a fix in a header, also analyse the project's other files that include it.
     pub vet_fixes: bool,
     /// Do that for a fix in a source too, which a test or a unity build may include.
@@ -66,6 +68,9 @@ impl Project {
         };
         run.analyse(sources, false)?;
         run.analyse_headers(headers)?;
+        if request.follow_callers {
+            run.analyse(run.untried_callers(), true)?;
+        }
         run.outcome.imported_kernels =
             list_imported_kernels(&run.outcome, &index, session, run.jobs());
         self.conclude(session.sources(), &mut run.outcome)?;
@@ -315,6 +320,24 @@ impl Run<'_> {
             found.fix = fixes.get(&(found.rule, found.span)).cloned().flatten();
         }
         Ok(())
+    }
+
+    fn untried_callers(&self) -> Vec<PathBuf> {
+        let mut callers = BTreeSet::new();
+        for Analysis {
+            unit, is_context, ..
+        } in &self.outcome.analyses
+        {
+            if *is_context || is_header(unit) {
+                continue;
+            }
+            let mut mains = self.index.callers_to_run(unit);
+            mains.retain(|main| !self.tried.contains(main));
+            if !mains.is_empty() && self.index.exports_functions(unit) {
+                callers.extend(mains);
+            }
+        }
+        callers.into_iter().collect()
     }
 
     fn untried_includers(&self, headers: &[PathBuf]) -> Vec<PathBuf> {

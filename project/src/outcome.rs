@@ -1,8 +1,9 @@
 //! The result of checking a set of files.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use syclcheck_analyzer::rules::{Level, Rule};
 use syclcheck_analyzer::source::{Sources, Span};
@@ -85,6 +86,17 @@ impl Outcome {
             .iter()
             .filter(|finding| finding.level == level)
             .count()
+    }
+
+    /// The sources that definitions were sought in. An edit may give one of them a definition.
+    pub fn searched_sources(&self) -> impl Iterator<Item = PathBuf> {
+        let mut seen = FxHashSet::default();
+        (self
+            .analyses
+            .iter()
+            .flat_map(|it| &it.report.imports.searched))
+        .filter(move |part| seen.insert(Arc::as_ptr(part)))
+        .flat_map(|part| part.sources.iter().cloned())
     }
 
     pub(crate) fn was_asked_for(&self, span: Span, sources: &Sources) -> bool {

@@ -1,12 +1,13 @@
 //! Gives one evaluation the other units that it asks for.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use syclcheck_engine::{Importer, OtherUnit, Wanted};
 use syclcheck_front::preprocess::{self, Doubt, Pass};
-use syclcheck_front::source::FileId;
+use syclcheck_front::source::{FileId, Symbol};
 
 use super::cache::{Imported, Passes};
 use super::{Definer, Surrounding};
@@ -44,6 +45,8 @@ pub(super) struct Loader<'s> {
     tried: RefCell<FxHashMap<FileId, Option<usize>>>,
     tokens: Cell<usize>,
     pub met_limit: Cell<bool>,
+    /// The names that several files may define, in the order in which they were sought.
+    pub contested: RefCell<Vec<(Symbol, Vec<PathBuf>)>>,
     pub answers: Answers,
 }
 
@@ -56,6 +59,7 @@ impl<'s> Loader<'s> {
             tried: RefCell::default(),
             tokens: Cell::new(0),
             met_limit: Cell::new(false),
+            contested: RefCell::default(),
             answers: Answers {
                 pass: request.pass,
                 units: vec![OnceCell::new(); MAX_UNITS],
@@ -101,6 +105,10 @@ impl Importer for Loader<'_> {
     fn candidates(&self, wanted: &Wanted) -> Vec<&OtherUnit> {
         if !self.answers.positions.borrow().contains_key(wanted) {
             let definers = self.request.surrounding.definers(wanted, self.has_main);
+            if definers.len() > 1 {
+                let paths = definers.iter().map(|it| it.path.clone()).collect();
+                self.contested.borrow_mut().push((wanted.name, paths));
+            }
             let positions = (definers.len() <= MAX_DEFINERS)
                 .then(|| definers.iter().map(|it| self.position_of(it)).collect());
             let positions: Option<Vec<usize>> = positions.flatten();

@@ -1,5 +1,6 @@
 //! The evaluation of a unit together with the files that it calls.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -7,7 +8,7 @@ use syclcheck_checks::rules;
 use syclcheck_engine::{Evaluator, Signatures, Wanted, defines_main, plausible_definers};
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::Doubt;
-use syclcheck_front::source::Span;
+use syclcheck_front::source::{FileId, Sources, Span, Symbol};
 use syclcheck_graph::{Graph, Skipped};
 
 use super::cache::Imported;
@@ -55,7 +56,7 @@ impl Linking {
                 ..Skipped::new(span, reason)
             });
         };
-        let (mut joined, mut evaluated) = (Vec::new(), None);
+        let (mut joined, mut evaluated) = (Vec::<FileId>::new(), None);
         if missed.iter().any(is_defined) {
             let mut evaluator = Evaluator::new(options, &unit.text_coverage, unit.cancel.clone());
             evaluator.import_from(&loader);
@@ -80,6 +81,13 @@ impl Linking {
                 "its calls into further files (limit of {MAX_UNITS} files or {MAX_TOKENS} tokens)"
             ));
         }
+        let mut contested = loader.contested.take();
+        let is_joined =
+            |path: &PathBuf| (joined.iter()).any(|&it| session.sources().file(it).path() == path);
+        contested.retain(|(_, paths)| !paths.iter().any(is_joined));
+        linking
+            .notes
+            .extend(note_of_rivals(&contested, unit.file, session.sources()));
         let answers = loader.answers;
         let mut listed = FxHashSet::default();
         for passes in answers.all() {
@@ -102,6 +110,41 @@ impl Linking {
         (linking.imports.units, linking.graph) = (joined, evaluated);
         linking
     }
+}
+
+/// One note for all the names, since they mostly have one cure.
+fn note_of_rivals(
+    contested: &[(Symbol, Vec<PathBuf>)],
+    file: FileId,
+    sources: &Sources,
+) -> Option<Skipped> {
+    let ((name, paths), others) = contested.split_first()?;
+    let folder = sources.file(file).path().parent()?;
+    let common = (folder.ancestors()).find(|it| paths.iter().all(|path| path.starts_with(it)))?;
+    let shown = |path: &PathBuf| {
+        path.strip_prefix(common)
+            .unwrap_or(path)
+            .display()
+            .to_string()
+    };
+    let more = match others.len() {
+        0 => String::new(),
+        count => format!(" (and {count} more)"),
+    };
+    let reason = format!(
+        "`{name}`{more} has several possible definitions, as in {} and {}; a compile database, \
+         `-I` or `exclude` tells which one is built",
+        shown(paths.first()?),
+        shown(paths.get(1)?),
+    );
+    let span = Span {
+        file,
+        ..Span::default()
+    };
+    Some(Skipped {
+        is_call: true,
+        ..Skipped::new(span, reason)
+    })
 }
 
 /// The rules and fixes heed the gaps and the `#if` branches of an imported file like the unit's own.

@@ -131,6 +131,7 @@ impl<'a> Check<'a> {
         let makes_edits = self.arguments.fixes() || self.arguments.diff;
         let request = Request {
             files: &self.input.files,
+            follow_callers: true,
             vet_fixes: makes_edits || hands_out_edits,
             // The search reads the whole project, which a check of one source must not wait for.
             vet_source_fixes: makes_edits && self.input.stdin.is_none(),

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use syclcheck_project::{
-    CONFIG_NAMES, DATABASE_NAME, Error, Project, holding_signals, is_header, is_source,
+    CONFIG_NAMES, DATABASE_NAME, Error, Project, holding_signals, is_c_family,
 };
 
 use super::{Arguments, Check};
@@ -178,7 +178,11 @@ fn check_once(arguments: &Arguments, folder: &Path) -> Result<BTreeSet<PathBuf>,
     };
     Ok(
         match Check::new(arguments, &project).and_then(|check| check.run()) {
-            Ok((_, checked)) => project.files_read(&checked.session, &checked.outcome),
+            Ok((_, checked)) => {
+                let mut read = project.files_read(&checked.session, &checked.outcome);
+                read.extend(checked.outcome.searched_sources());
+                read
+            }
             Err(error) => {
                 output::error(error);
                 project.inputs().into_iter().collect()
@@ -199,7 +203,7 @@ fn matters(event: &Event, read: &BTreeSet<PathBuf>) -> bool {
             .next()
             .is_some_and(|file| file.starts_with(path));
         let is_new_folder = path.is_dir() && !path.iter().any(|part| part == ".git");
-        is_setting || holds_read || is_new_folder || is_source(path) || is_header(path)
+        is_setting || holds_read || is_new_folder || is_c_family(path)
     };
     event.need_rescan()
         || !matches!(event.kind, EventKind::Access(_)) && event.paths.iter().any(is_input)

@@ -172,8 +172,53 @@ fn the_back_end_whose_header_the_driver_has_is_its_own() {
         ("src/blocking/copy.cpp", &with_context(&waiting())),
     ]);
     assert_eq!(folder.findings("driver"), NONE);
+    let ran = folder.run("driver -v");
+    assert!((ran.out + &ran.err).contains("`fetch` has several possible definitions"));
     assert_eq!(folder.findings("driver -Isrc/blocking"), NONE);
     assert_eq!(rules(&folder, "driver -Isrc/async"), ["missing-wait"]);
+}
+
+#[test]
+fn a_back_end_may_get_its_header_through_the_driver() {
+    let header = FETCH.replace("void", "#include \"context.hpp\"\nvoid");
+    let folder = Folder::new(&[
+        ("driver/main.cpp", MAIN),
+        ("driver/fetch.hpp", &header),
+        ("src/async/context.hpp", "struct Context { int a; };"),
+        ("src/async/copy.cpp", PENDING),
+        ("src/blocking/context.hpp", "struct Context { int b; };"),
+        ("src/blocking/copy.cpp", &waiting()),
+    ]);
+    assert_eq!(rules(&folder, "driver -Isrc/async"), ["missing-wait"]);
+    folder.write("src/blocking/copy.cpp", "");
+    assert_eq!(folder.findings("driver -Isrc/blocking"), NONE);
+}
+
+#[test]
+fn the_nearer_of_two_back_ends_is_not_guessed() {
+    let folder = Folder::new(&[
+        ("app/main.cpp", MAIN),
+        ("app/fetch.hpp", FETCH),
+        ("app/copy.cpp", PENDING),
+        ("blocking/copy.cpp", &waiting()),
+    ]);
+    assert_eq!(folder.findings("app/main.cpp"), NONE);
+    folder.write("blocking/main.cpp", "int main() {}");
+    assert_eq!(rules(&folder, "app/main.cpp"), ["missing-wait"]);
+}
+
+#[test]
+fn two_ports_that_borrow_a_header_share_no_definition() {
+    let folder = Folder::new(&[
+        ("a-sycl/main.cpp", MAIN),
+        ("a-cuda/main.cu", "int main() {}"),
+        ("a-cuda/fetch.hpp", FETCH),
+        ("a-omp/main.cpp", "int main() {}"),
+        ("a-omp/copy.cpp", PENDING),
+    ]);
+    assert_eq!(folder.findings("a-sycl -Ia-cuda"), NONE);
+    folder.write("a-cuda/copy.cpp", PENDING);
+    assert_eq!(rules(&folder, "a-sycl -Ia-cuda"), ["missing-wait"]);
 }
 
 fn database(entries: &[(&str, &str)]) -> String {
@@ -246,8 +291,7 @@ const PLAIN_MAIN: &str = "void clear(int count);\nint main() { clear(65); }\n";
 #[test]
 fn a_main_without_sycl_is_a_run() {
     let folder = Folder::new(&[("main.cpp", PLAIN_MAIN), ("clear.cpp", CLEAR)]);
-    assert_eq!(folder.findings("clear.cpp"), NONE);
-    for path in ["main.cpp", "."] {
+    for path in ["main.cpp", "clear.cpp", "."] {
         assert_eq!(folder.findings(path), ["clear.cpp:4 error out-of-bounds"]);
     }
     folder.write("main.cpp", "void step();\nint main() { step(); }\n");

@@ -66,6 +66,19 @@ fn it_checks_again_after_a_header_or_the_configuration_changes() {
     watching.await_run("no findings");
 }
 
+#[test]
+fn it_checks_again_after_another_source_gains_or_changes_a_definition() {
+    let main = "#include <sycl/sycl.hpp>\nextern \"C\" int count();\nint main() { sycl::queue q;\n\
+        char *p = sycl::malloc_device<char>(64, q); q.memset(p, 0, count()).wait(); sycl::free(p, q); }";
+    let folder = Folder::new(&[("app/main.cpp", main), ("lib/sizes.c", "")]);
+    let watching = Watching::new(&folder, "", "app/main.cpp");
+    watching.await_run("no findings");
+    folder.write("lib/sizes.c", "int count(void) { return 65; }");
+    watching.await_run("1 error");
+    folder.write("lib/sizes.c", "int count(void) { return 64; }");
+    watching.await_run("no findings");
+}
+
 #[cfg(unix)]
 #[test]
 fn it_survives_its_folder_being_replaced() {

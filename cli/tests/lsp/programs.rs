@@ -39,3 +39,12 @@ fn a_document_that_is_not_on_disk_gives_definitions() {
     editor.open("clear.cpp", &CLEAR.replace("64", "65"));
     assert_eq!(editor.rules("main.cpp"), ["out-of-bounds"]);
 }
+
+#[test]
+fn a_document_shows_what_its_closed_caller_does_to_it() {
+    let mut editor = Editor::new();
+    editor.write("main.cpp", MAIN);
+    editor.write("clear.cpp", CLEAR);
+    editor.open("clear.cpp", &CLEAR.replace("64", "65"));
+    assert_eq!(editor.rules("clear.cpp"), ["out-of-bounds"]);
+}

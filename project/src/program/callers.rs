@@ -1,16 +1,59 @@
-//! Whether a check may have left out a program that calls into a unit.
+//! The programs that may call into a unit. Some findings in a file come only from its callers' runs.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 use syclcheck_analyzer::source::Sources;
 
 use super::index::{Depth, Index};
-use crate::{Outcome, Project};
+use crate::{Outcome, Project, is_source};
 
-/// Some findings in a file come only from its callers' runs. Without those runs, a suppression or a
-/// baseline's entry can't be called unused.
+/// A check of one file runs its callers only if they are so few, in a folder with so few sources.
+const MAX_CALLERS: usize = 4;
+const MAX_CALLER_SOURCES: usize = 64;
+
+impl Index<'_> {
+    /// The sources with a `main` that are run for the sake of a unit without one.
+    pub fn callers_to_run(&self, unit: &Path) -> Vec<PathBuf> {
+        let mut mains = self.nearest_mains(unit, MAX_CALLER_SOURCES);
+        mains.retain(|main| is_source(main));
+        match mains.len() <= MAX_CALLERS {
+            true => mains,
+            false => Vec::new(),
+        }
+    }
+
+    /// Those of the nearest folder that has any.
+    fn nearest_mains(&self, unit: &Path, max_sources: usize) -> Vec<PathBuf> {
+        if self.spells_main(unit) {
+            return Vec::new();
+        }
+        let (root, database) = (self.project.root_of(unit), self.database_listing(unit));
+        let folders = unit.ancestors().skip(1);
+        let areas = (folders.take_while(|folder| folder.starts_with(&root)))
+            .map(|folder| self.area(folder, Depth::WithSubfolders, database.as_ref()));
+        for area in areas {
+            let sources = &area.searched.sources;
+            if area.is_too_large || sources.len() > max_sources {
+                break;
+            }
+            let mains = sources.iter().filter(|source| self.spells_main(source));
+            let mains = Vec::from_iter(mains.cloned());
+            if !mains.is_empty() {
+                return mains;
+            }
+        }
+        Vec::new()
+    }
+
+    /// Whether another file may call into it.
+    pub fn exports_functions(&self, unit: &Path) -> bool {
+        self.scan(unit).names.iter().any(|it| it.is_function)
+    }
+}
+
+/// Where a check has left out a caller, a suppression or a baseline's entry can't be called unused.
 pub(crate) struct UnseenCallers<'a> {
     index: Index<'a>,
     outcome: &'a Outcome,
@@ -36,26 +79,14 @@ impl<'a> UnseenCallers<'a> {
         readers.any(|analysis| self.may_call(&analysis.unit))
     }
 
-    /// The nearest folder with a `main` decides.
     fn may_call(&self, unit: &Path) -> bool {
-        let scan = self.index.scan(unit);
-        if self.index.has_main(unit) || !scan.names.iter().any(|it| it.is_function) {
-            return false;
-        }
         let checked = self.checked.get_or_init(|| {
             let analysed = self.outcome.analyses.iter().map(|it| &it.unit);
-            analysed
-                .chain(&self.outcome.files)
-                .map(|it| &**it)
-                .collect()
+            let all = analysed.chain(&self.outcome.files);
+            all.map(PathBuf::as_path).collect()
         });
-        let root = self.index.project.root_of(unit);
-        let folders = unit.ancestors().skip(1);
-        let areas = (folders.take_while(|folder| folder.starts_with(&root)))
-            .map(|folder| self.index.area(folder, Depth::WithSubfolders, None));
-        let mut areas = areas.take_while(|it| !it.is_too_large);
-        let nearest = areas.find(|area| !self.index.mains(area).is_empty());
-        nearest
-            .is_some_and(|area| (self.index.mains(&area).iter()).any(|it| !checked.contains(&**it)))
+        let mains = self.index.nearest_mains(unit, usize::MAX);
+        mains.iter().any(|main| !checked.contains(main.as_path()))
+            && self.index.exports_functions(unit)
     }
 }

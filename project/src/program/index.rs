@@ -13,7 +13,7 @@ use super::scan::{Defined, Main, Scan};
 use crate::database::Database;
 use crate::discover::{is_copied_library, is_cpp_unit};
 use crate::files::lock;
-use crate::{CONFIG_NAME, Project};
+use crate::{CONFIG_NAME, Project, is_source};
 
 /// A folder with more sources below it, or more files and folders of any kind, is not searched.
 const MAX_SOURCES: usize = 2_000;
@@ -26,6 +26,8 @@ pub(crate) struct Index<'a> {
     listings: Memo<PathBuf, Arc<Listing>>,
     scans: Memo<PathBuf, Arc<Scan>>,
     spelled_mains: Memo<PathBuf, bool>,
+    sycl_users: Memo<PathBuf, bool>,
+    programs_beside: Memo<PathBuf, (bool, Arc<Searched>)>,
     /// With the address of the database that lists their files.
     areas: Memo<(PathBuf, Depth, Option<usize>), Arc<Area>>,
 }
@@ -51,6 +53,7 @@ pub(super) struct Area {
     /// It then has no sources.
     pub is_too_large: bool,
     definers: OnceLock<Definers>,
+    has_sycl_library: OnceLock<bool>,
     mains: OnceLock<Vec<PathBuf>>,
 }
 
@@ -71,6 +74,8 @@ impl<'a> Index<'a> {
             listings: Memo::default(),
             scans: Memo::default(),
             spelled_mains: Memo::default(),
+            sycl_users: Memo::default(),
+            programs_beside: Memo::default(),
             areas: Memo::default(),
         }
     }
@@ -106,6 +111,11 @@ impl<'a> Index<'a> {
             lock(known).insert(source.into(), (hash, Arc::clone(&scan)));
             scan
         })
+    }
+
+    /// The compile database, if it lists the unit.
+    pub(super) fn database_listing(&self, unit: &Path) -> Option<Arc<Database>> {
+        (self.project.database_of(unit)).filter(|database| database.lists(unit))
     }
 
     /// With a database, only the files that it lists exist.
@@ -163,8 +173,18 @@ impl<'a> Index<'a> {
     }
 
     /// Whether a folder beside this one holds a `main`, or too much to tell. The search ends at the
-    /// first, so it is cheap in a collection of programs. What it has read goes to `searched`.
-    pub(super) fn has_program_beside(&self, folder: &Path, searched: &mut Searched) -> bool {
+    /// first, so it is cheap in a collection of programs. Also gives what it has read.
+    pub(super) fn has_program_beside(&self, folder: &Path) -> (bool, Arc<Searched>) {
+        self.programs_beside.get(folder, || {
+            let mut searched = Searched::default();
+            (
+                self.find_program_beside(folder, &mut searched),
+                Arc::new(searched),
+            )
+        })
+    }
+
+    fn find_program_beside(&self, folder: &Path, searched: &mut Searched) -> bool {
         let (mut open, mut entries) = (Vec::from_iter(folder.parent().map(Path::to_path_buf)), 0);
         while let Some(next) = open.pop() {
             let listing = self.listings.get(&next, || Arc::new(self.list(&next)));
@@ -226,8 +246,18 @@ impl<'a> Index<'a> {
     }
 
     pub(super) fn may_reach_sycl(&self, source: &Path, session: &Session) -> bool {
-        let ways = self.project.options(source).unwrap_or_default();
-        ways.iter().any(|way| session.may_reach_sycl(source, way))
+        self.sycl_users.get(source, || {
+            let ways = self.project.options(source).unwrap_or_default();
+            ways.iter().any(|way| session.may_reach_sycl(source, way))
+        })
+    }
+
+    /// Whether a source without a `main` may use SYCL.
+    pub(super) fn has_sycl_library(&self, area: &Area, session: &Session) -> bool {
+        let is_library = |source: &PathBuf| {
+            is_source(source) && self.may_reach_sycl(source, session) && !self.spells_main(source)
+        };
+        *(area.has_sycl_library).get_or_init(|| area.searched.sources.iter().any(is_library))
     }
 
     /// The sources that have a `main` in every build.

@@ -29,7 +29,6 @@ pub(crate) struct Neighbours<'a> {
     searched: RefCell<Vec<Arc<Searched>>>,
     may_lead_to_sycl: OnceCell<bool>,
     root: OnceCell<PathBuf>,
-    among_programs: RefCell<FxHashMap<PathBuf, bool>>,
 }
 
 impl<'a> Neighbours<'a> {
@@ -49,7 +48,6 @@ impl<'a> Neighbours<'a> {
             searched: RefCell::default(),
             may_lead_to_sycl: OnceCell::new(),
             root: OnceCell::new(),
-            among_programs: RefCell::default(),
         }
     }
 
@@ -67,40 +65,51 @@ impl<'a> Neighbours<'a> {
     }
 
     fn database(&self) -> Option<&Arc<Database>> {
-        let find = || (self.index.project.database_of(self.unit)).filter(|it| it.lists(self.unit));
+        let find = || self.index.database_listing(self.unit);
         self.database.get_or_init(find).as_ref()
     }
 
     fn area(&self, folder: &Path, depth: Depth) -> Arc<Area> {
         let area = self.index.area(folder, depth, self.database());
-        let mut searched = self.searched.borrow_mut();
-        if !searched.iter().any(|it| Arc::ptr_eq(it, &area.searched)) {
-            searched.push(Arc::clone(&area.searched));
-        }
+        self.note(&area.searched);
         area
     }
 
-    /// A database is searched as a whole, and folders from the nearest outwards. Where there is too
-    /// much, only the files beside the unit and beside the declaration are left.
-    fn search<T>(&self, declared_in: &Path, look: impl Fn(&Area) -> Option<T>) -> Option<T> {
+    fn note(&self, part: &Arc<Searched>) {
+        let mut searched = self.searched.borrow_mut();
+        if !searched.iter().any(|it| Arc::ptr_eq(it, part)) {
+            searched.push(Arc::clone(part));
+        }
+    }
+
+    /// Where to search, in order. A database is searched as a whole, and folders from the nearest
+    /// outwards. Where there is too much, the files beside the unit and the declaration are left.
+    fn areas<'s>(&'s self, declared_in: &'s Path) -> Box<dyn Iterator<Item = Arc<Area>> + 's> {
         if self.database().is_some() {
             let all = self.area(Path::new(""), Depth::WithSubfolders);
             if !all.is_too_large {
-                return look(&all);
+                return Box::new(std::iter::once(all));
             }
         }
-        for folder in self.unit.ancestors().skip(1) {
-            let area = self.area(folder, Depth::WithSubfolders);
-            if area.is_too_large {
-                break;
+        let mut last: Option<Arc<Area>> = None;
+        let outwards = self.unit.ancestors().skip(1).map_while(move |folder| {
+            let is_end = |area: &Arc<Area>| {
+                area.is_too_large || declared_in.starts_with(&area.folder) && self.ends_search(area)
+            };
+            if last.as_ref().is_some_and(is_end) {
+                return None;
             }
-            let found = look(&area);
-            if found.is_some() || declared_in.starts_with(folder) && self.ends_search(&area) {
-                return found;
+            last = Some(self.area(folder, Depth::WithSubfolders));
+            last.clone()
+        });
+        Box::new(outwards.flat_map(move |area| {
+            match area.is_too_large {
+                true => ([self.unit, declared_in].into_iter().flat_map(Path::parent))
+                    .map(|folder| self.area(folder, Depth::OwnFiles))
+                    .collect(),
+                false => vec![area],
             }
-        }
-        let mut folders = [self.unit, declared_in].into_iter().flat_map(Path::parent);
-        folders.find_map(|folder| look(&self.area(folder, Depth::OwnFiles)))
+        }))
     }
 
     fn ends_search(&self, area: &Area) -> bool {
@@ -116,13 +125,9 @@ impl<'a> Neighbours<'a> {
         if self.database().is_some() || !sources.any(|it| self.index.spells_main(it)) {
             return false;
         }
-        let mut known = self.among_programs.borrow_mut();
-        *known.entry(area.folder.clone()).or_insert_with(|| {
-            let mut searched = Searched::default();
-            let verdict = self.index.has_program_beside(&area.folder, &mut searched);
-            self.searched.borrow_mut().push(Arc::new(searched));
-            verdict
-        })
+        let (verdict, searched) = self.index.has_program_beside(&area.folder);
+        self.note(&searched);
+        verdict
     }
 
     /// The unit's own, or those of the ways in which the source may be compiled for its program.
@@ -150,26 +155,43 @@ impl<'a> Neighbours<'a> {
         Arc::clone(headers)
     }
 
+    fn includes(&self, source: &Path, header: &Path) -> bool {
+        self.headers(source).iter().any(|it| it == header)
+    }
+
+    fn is_beside(&self, source: &Path, declared_in: &Path) -> bool {
+        let folder = source.parent();
+        folder == self.unit.parent() || folder == declared_in.parent()
+    }
+
+    /// The outermost folder that holds the file and not the unit, if it holds a `main`.
+    fn other_program_of<'p>(&self, file: &'p Path, area: &Area) -> Option<&'p Path> {
+        let folders = file.ancestors().skip(1);
+        let branch = folders.take_while(|it| !self.unit.starts_with(it)).last()?;
+        let mut sources = area.searched.sources.iter();
+        let has_main = sources.any(|it| it.starts_with(branch) && self.index.surely_has_main(it));
+        has_main.then_some(branch)
+    }
+
     /// Whether the folders say that the source may be linked with the unit, for what `declared_in`
     /// declares.
     fn is_near(&self, source: &Path, declared_in: &Path, area: &Area) -> bool {
-        if [self.unit, declared_in]
-            .map(Path::parent)
-            .contains(&source.parent())
-        {
+        if self.is_beside(source, declared_in) {
             return true;
         }
-        let headers = self.headers(source);
-        if headers.iter().any(|it| it == declared_in) {
-            return true;
-        }
-        // The outermost folder that holds the source and not the unit.
-        let folders = source.ancestors().skip(1);
-        let branch = folders.take_while(|it| !self.unit.starts_with(it)).last();
-        let has_main =
-            |folder: &Path| (self.index.mains(area).iter()).any(|it| it.starts_with(folder));
         let is_own_copy = |header: &PathBuf| header.file_name() == declared_in.file_name();
-        !branch.is_some_and(has_main) && !headers.iter().any(is_own_copy)
+        match (
+            self.other_program_of(source, area),
+            self.includes(source, declared_in),
+        ) {
+            (None, true) => true,
+            (None, false) => !self.headers(source).iter().any(is_own_copy),
+            // Two ports of a program may borrow a header from a third.
+            (Some(program), true) => {
+                (self.other_program_of(declared_in, area)).is_none_or(|owner| owner == program)
+            }
+            (Some(_), false) => false,
+        }
     }
 
     /// CMake's target says whose a source is. One without a `main` is a library.
@@ -180,7 +202,7 @@ impl<'a> Neighbours<'a> {
     }
 
     /// Whether the source has a header of its own in place of one of the unit's, as back ends do.
-    fn is_other_variant(&self, source: &Path) -> bool {
+    fn has_other_header(&self, source: &Path) -> bool {
         let (own, theirs) = (self.headers(self.unit), self.headers(source));
         let lacks = |all: &[PathBuf], header: &PathBuf| all.binary_search(header).is_err();
         let own_only = own.iter().filter(|header| lacks(&theirs, header));
@@ -188,14 +210,21 @@ impl<'a> Neighbours<'a> {
         (theirs.iter()).any(|header| lacks(&own, header) && names.contains(&header.file_name()))
     }
 
+    /// Whether the flags give the source the unit's header, though its folder has one of that name.
+    fn is_of_other_back_end(&self, source: &Path) -> bool {
+        let (own, provider) = (self.headers(self.unit), self.index.sources.provider());
+        let is_replaced = |header: &PathBuf| {
+            let beside = source.with_file_name(header.file_name().unwrap_or_default());
+            own.binary_search(header).is_ok()
+                && own.binary_search(&beside).is_err()
+                && provider.is_file(&beside)
+        };
+        source.parent() != self.unit.parent() && self.headers(source).iter().any(is_replaced)
+    }
+
     /// None where the search goes on outwards.
-    fn definers_in(
-        &self,
-        area: &Area,
-        wanted: &Wanted,
-        declared_in: &Path,
-        has_main: bool,
-    ) -> Option<Vec<Definer>> {
+    fn definers_in(&self, area: &Area, sought: &Sought) -> Option<Vec<PathBuf>> {
+        let (wanted, declared_in) = (sought.wanted, sought.declared_in);
         let fits = |defined: &Defined| {
             defined.is_function == wanted.is_function
                 && match defined.qualifier {
@@ -204,11 +233,12 @@ impl<'a> Neighbours<'a> {
                 }
         };
         let mut sources = self.index.definers(area, scanned_name(wanted.name), fits);
-        sources.retain(|&it| it != self.unit && !(has_main && self.index.surely_has_main(it)));
+        sources
+            .retain(|&it| it != self.unit && !(sought.has_main && self.index.surely_has_main(it)));
         if sources.len() > MAX_COMPARED {
             return Some(Vec::new());
         }
-        sources.retain(|&source| !self.headers(self.unit).iter().any(|it| it == source));
+        sources.retain(|source| !self.includes(self.unit, source));
         match self.database() {
             Some(database) if !database.cmake_targets(self.unit).is_empty() => {
                 sources.retain(|source| !self.is_of_other_target(source, database, area));
@@ -216,20 +246,42 @@ impl<'a> Neighbours<'a> {
                     database.share_cmake_target(it, self.unit)
                 });
             }
-            _ => sources.retain(|source| self.is_near(source, declared_in, area)),
+            Some(_) => sources.retain(|source| self.is_near(source, declared_in, area)),
+            None => sources.retain(|source| {
+                self.is_near(source, declared_in, area) && !self.is_of_other_back_end(source)
+            }),
         }
         if sources.is_empty() {
             return None;
         }
-        // A definition in CUDA or HIP ends the search, and is not imported.
-        sources.retain(|source| is_source(source) || is_c_source(source));
-        prefer(&mut sources, |source| !self.is_other_variant(source));
-        let definer = |source: &Path| Definer {
-            path: source.into(),
-            ways: self.ways(source),
-        };
-        Some(sources.into_iter().map(definer).collect())
+        // A definition in CUDA or HIP is not read. Only one in its own folder, or in the program's,
+        // is known to be a port of it.
+        let (mut sources, unread): (Vec<&Path>, Vec<&Path>) =
+            (sources.into_iter()).partition(|it| is_source(it) || is_c_source(it));
+        sources.retain(|source| {
+            unread.iter().all(|it| it.parent() == source.parent())
+                || self.is_beside(source, declared_in)
+                || self.index.may_reach_sycl(source, self.session)
+        });
+        Some(sources.into_iter().map(Path::to_path_buf).collect())
     }
+
+    /// A folder without a `main` may hold another back end for a program's own header.
+    fn rivals_in(&self, area: &Area, sought: &Sought) -> Vec<PathBuf> {
+        let mut sources = self.definers_in(area, sought).unwrap_or_default();
+        sources.retain(|source| {
+            self.includes(source, sought.declared_in)
+                && self.other_program_of(source, area).is_none()
+        });
+        sources
+    }
+}
+
+struct Sought<'a> {
+    wanted: &'a Wanted,
+    declared_in: &'a Path,
+    /// Whether the unit has a `main`.
+    has_main: bool,
 }
 
 impl Surrounding for Neighbours<'_> {
@@ -238,17 +290,28 @@ impl Surrounding for Neighbours<'_> {
         if self.is_library_header(declared_in) {
             return Vec::new();
         }
-        let look = |area: &Area| self.definers_in(area, wanted, declared_in, has_main);
-        self.search(declared_in, look).unwrap_or_default()
+        let sought = Sought {
+            wanted,
+            declared_in,
+            has_main,
+        };
+        let mut areas = self.areas(declared_in);
+        let nearest = areas.find_map(|area| self.definers_in(&area, &sought));
+        let mut sources = nearest.unwrap_or_default();
+        if has_main && declared_in != self.unit && !sources.is_empty() {
+            sources.extend(areas.flat_map(|area| self.rivals_in(&area, &sought)));
+            sources.sort();
+            sources.dedup();
+        }
+        prefer(&mut sources, |source| !self.has_other_header(source));
+        let definer = |path: PathBuf| Definer {
+            ways: self.ways(&path),
+            path,
+        };
+        sources.into_iter().map(definer).collect()
     }
 
     fn may_lead_to_sycl(&self) -> bool {
-        let is_library = |source: &PathBuf| {
-            is_source(source)
-                && self.index.may_reach_sycl(source, self.session)
-                && !self.index.surely_has_main(source)
-        };
-        let has_library = |area: &Area| area.searched.sources.iter().any(is_library).then_some(());
         *self.may_lead_to_sycl.get_or_init(|| {
             if !is_source(self.unit) || !self.index.spells_main(self.unit) {
                 return false;
@@ -259,8 +322,8 @@ impl Surrounding for Neighbours<'_> {
                 (self.unit.ancestors()).position(|folder| header.starts_with(folder))
             };
             let farthest = own.max_by_key(distance).map(PathBuf::as_path);
-            self.search(farthest.unwrap_or(self.unit), has_library)
-                .is_some()
+            let mut areas = self.areas(farthest.unwrap_or(self.unit));
+            areas.any(|area| self.index.has_sycl_library(&area, self.session))
                 && self.index.has_main(self.unit)
                 && (farthest.is_some() || self.index.scan(self.unit).has_prototype)
         })

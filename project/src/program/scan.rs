@@ -109,6 +109,10 @@ impl<'a> Scanner<'a> {
             return self.words.clear();
         }
         self.depth = 1;
+        // These braces follow a constructor's first initializer, which had braces too.
+        if self.words.first().is_none_or(|word| word.text == ",") {
+            return self.words.clear();
+        }
         let head = without_template_arguments(&self.words);
         let mut marks = head.iter().map(|word| word.text);
         if marks.find(|text| matches!(*text, "(" | "=")) == Some("(") {
@@ -138,8 +142,7 @@ impl<'a> Scanner<'a> {
 
     /// A macro's call before the function looks like a function too.
     fn add_functions(&mut self, head: &[Word]) {
-        // After a comma, this is the rest of a constructor's initializers.
-        if self.has("static") || head.first().is_some_and(|word| word.text == ",") {
+        if self.has("static") {
             return;
         }
         let count = head.iter().take_while(|word| word.text != ":").count();
@@ -219,7 +222,7 @@ mod tests {
     fn functions_are_found_in_namespaces_and_outside_their_classes() {
         let text = "namespace a::b { extern \"C\" { int f(int x) { g(); } } }
             template <class T = int> std::vector<T> C<T>::get() const { return {}; }
-            C::C() : a{1}, b(2) {}  C::~C() = default;  bool C::operator<(C) {}
+            C::C() : a{1}, b(2), c{3} {}  C::~C() = default;  bool C::operator<(C) {}
             template <> void h<int>() {}  void declared();
             static void hidden() {}  namespace { void unnamed() {} }  struct S { void inner() {} };";
         let expected = ["f", "C::get", "C::C", "C::C", "C::operator", "h"];
