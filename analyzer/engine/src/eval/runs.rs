@@ -148,6 +148,7 @@ impl<'a> Evaluator<'a> {
         if self.sema.links.importer.is_some() {
             let names = touched.iter().copied().chain(called).collect();
             self.statics.calls_out_before_main |= relevance::lacks_any_body(unit, &names);
+            self.doubt_first_values(&touched);
         }
         self.statics.touched_before_main.extend(touched);
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{Symbol, Variable};
+use syclcheck_front::syntax::ast::{Expr, ExprKind, Symbol, Variable};
 use syclcheck_graph::{BufferId, BufferSource, Event, RegionKind};
 
 use super::Evaluator;
@@ -154,7 +154,8 @@ impl<'a> Evaluator<'a> {
                 && (ty.is_const()
                     || self.statics.pristine
                         && !is_number
-                        && (!self.statics.calls_out_before_main || self.sema.is_own(scope))
+                        && (self.sema.is_own(scope)
+                            || !self.may_be_set_by_other_units(syntax, ty))
                         && !self
                             .statics
                             .touched_before_main
@@ -172,6 +173,34 @@ impl<'a> Evaluator<'a> {
             self.statics.changeable.push(local.clone());
         }
         Some(local)
+    }
+
+    /// Whether another unit's initializer may change an imported variable before `main`. One that
+    /// starts empty may be a registry, which files fill that no run goes into.
+    fn may_be_set_by_other_units(&mut self, syntax: &Variable, ty: Type) -> bool {
+        let parts = match self.sema.class_of(ty) {
+            Some(_) => self.sema().part_types(ty).unwrap_or_default(),
+            None => vec![ty],
+        };
+        let types = &self.sema.types;
+        let is_plain = self.sema.class_of(ty).is_none() && types.library_class(ty).is_none();
+        let is_list = |&part: &Type| types.library_class(part) == Some(Class::Vector);
+        let is_zero = |it: &Expr| matches!(it.kind, ExprKind::Integer(0, _) | ExprKind::Null);
+        self.statics.calls_out_before_main
+            || syntax.initial_values().iter().all(is_zero)
+                && (is_plain || parts.iter().any(is_list))
+    }
+
+    /// A unit that joins late may have changed a variable before `main`, whose first value is in use.
+    pub(super) fn doubt_first_values(&mut self, touched: &FxHashSet<Symbol>) {
+        let known = self.statics.known.iter();
+        let changeable = known.filter(|(_, it)| it.as_ref().is_some_and(|it| !it.ty.is_const()));
+        let variables = changeable.map(|((id, _), _)| self.sema.entities[*id].syntax);
+        let first = (variables.filter(|it| touched.contains(&it.name.last())))
+            .min_by_key(|it| (it.name.last().as_str(), it.span.start));
+        if let Some(variable) = first {
+            self.clobber_statics(variable.span);
+        }
     }
 
     /// Unless it `keeps_value`, it may have changed since the program began.

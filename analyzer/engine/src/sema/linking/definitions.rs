@@ -95,7 +95,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
         }
         path.reverse();
-        (is_member || !specifiers.is_static).then(|| Wanted {
+        (is_member || !specifiers.is_internal).then(|| Wanted {
             name: name.last(),
             path,
             is_function,

@@ -227,10 +227,12 @@ impl<'a> Tables<'a> {
             return false;
         };
         let is_constant = specifiers.is_constexpr || is_const(&syntax.ty);
-        let is_external = syntax.templates.is_empty()
-            && !specifiers.is_static
+        // Each unit works out a constant of a template for itself.
+        let is_external = (syntax.templates.is_empty() || !is_constant && !specifiers.is_concept)
+            && !specifiers.is_internal
             && (specifiers.is_extern || specifiers.is_inline || !is_constant);
         let id = match self.scopes.get(home, name) {
+            _ if syntax.name.last_arguments().is_some() => return false,
             Some(&Entity::Static(id)) if self.links.variable_definitions.contains_key(&id) => id,
             Some(Entity::Static(_)) => return false,
             _ if !is_external || self.belongs_to_library(name, home) => return false,

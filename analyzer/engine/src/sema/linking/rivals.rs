@@ -79,7 +79,7 @@ impl Search<'_> {
                 Declaration::Variable(it)
                     if it.name.last() == wanted.name
                         && !wanted.is_function
-                        && !it.specifiers.is_static
+                        && !it.specifiers.is_internal
                         && is_definition(it) =>
                 {
                     self.add(&it.name, String::new())

@@ -134,6 +134,8 @@ pub struct Enum {
 pub struct Specifiers {
     /// `static` or `thread_local`.
     pub is_static: bool,
+    /// `static` itself, which keeps a name in its file.
+    pub is_internal: bool,
     pub is_extern: bool,
     /// `constexpr` or `consteval`.
     pub is_constexpr: bool,

@@ -151,7 +151,8 @@ impl Lowering<'_> {
 fn specifier(code: Code, at: usize, head: &mut Head) -> usize {
     let specifiers = &mut head.specifiers;
     match code.text(at) {
-        "static" | "thread_local" | "__thread" => specifiers.is_static = true,
+        "static" => (specifiers.is_static, specifiers.is_internal) = (true, true),
+        "thread_local" | "__thread" => specifiers.is_static = true,
         "extern" => {
             specifiers.is_extern = true;
             if code.word(at + 1) == Word::String {
