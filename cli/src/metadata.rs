@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
-use syclcheck_analyzer::rules::Group;
+use syclcheck_analyzer::rules::{self, Group};
 use syclcheck_analyzer::{Options, Session};
 use syclcheck_metadata::Sidecar;
 use syclcheck_project::{Error, Format, Outcome, Project, Request};
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     let sources = session.sources();
     let request = Request {
         files: &input.files,
-        adjust: Some(&|options: &mut Options| options.all_kernels = true),
+        adjust: Some(&for_sidecar),
         ..Request::default()
     };
     let mut outcome = progress::check(&project, &session, request)?;
@@ -89,6 +89,14 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         arguments.verbose || preferences.verbose,
     ));
     Ok(status)
+}
+
+fn for_sidecar(options: &mut Options) {
+    let others = rules::all()
+        .iter()
+        .filter(|rule| rule.group != Group::Layout);
+    options.idle_rules = others.map(|rule| rule.name).collect();
+    options.all_kernels = true;
 }
 
 fn describe(project: &Project, outcome: &Outcome, session: &Session) -> Result<Sidecar, Error> {

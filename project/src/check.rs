@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syclcheck_analyzer::rules;
+use syclcheck_analyzer::rules::{self, Rule};
 use syclcheck_analyzer::source::{Identity, LoadError};
 use syclcheck_analyzer::{Options, Report, Session, Skipped, Surrounding};
 
@@ -52,7 +52,9 @@ impl Project {
         let identities = Identities::default();
         let index = Index::new(self, session.sources());
         let cache = files.first().and_then(|file| self.cache(session, file));
+        let is_idle = |rule: &&Rule| files.iter().all(|file| self.is_idle(rule, file));
         let mut run = Run {
+            idle_rules: rules::all().iter().copied().filter(is_idle).collect(),
             project: self,
             session,
             request,
@@ -109,6 +111,8 @@ struct Run<'a> {
     session: &'a Session,
     request: Request<'a>,
     outcome: Outcome,
+    /// Those that are off for every file that was asked for.
+    idle_rules: Vec<&'static Rule>,
     cache: Option<&'a ReportCache<'a>>,
     identities: &'a Identities,
     index: &'a Index<'a>,
@@ -170,15 +174,9 @@ impl Run<'_> {
             None => self.session.analyze_in(unit, options, Some(neighbours)),
         };
         let project = self.project;
-        let idle = Vec::from_iter(
-            rules::all()
-                .iter()
-                .filter(|rule| project.is_idle(rule, unit)),
-        );
-        let fewer = Options {
-            idle_rules: idle.iter().map(|rule| rule.name).collect(),
-            ..options.clone()
-        };
+        let idle = &self.idle_rules;
+        let mut fewer = options.clone();
+        fewer.idle_rules.extend(idle.iter().map(|rule| rule.name));
         let report = analyze(&fewer)?;
         let sources = self.session.sources();
         let mut files = report.all_files().map(|file| sources.file(file).path());

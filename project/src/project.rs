@@ -159,9 +159,9 @@ impl Project {
         ))
     }
 
-    /// Whether the rule is off by default, and nothing turns it on for the file.
+    /// Whether the rule is off for the file, so that it may not have run.
     pub(crate) fn is_idle(&self, rule: &Rule, file: &Path) -> bool {
-        (rule.level == Level::Off || rule.is_costly) && self.level(rule, file) == Ok(Level::Off)
+        self.level(rule, file) == Ok(Level::Off)
     }
 
     /// Whether the configuration's `exclude` covers a file.

@@ -155,3 +155,32 @@ fn each_shown_setting_names_its_origin() {
         .run("--show-settings b.cpp")
         .told(2, "b.cpp: no such file");
 }
+
+#[test]
+fn a_rule_that_is_off_for_a_source_still_runs_for_its_header() {
+    let config = "[[overrides]]\npaths = ['a.cpp']\nrules = { copies = 'off' }";
+    let folder = Folder::new(&[
+        ("syclcheck.toml", config),
+        ("a.cpp", &includer(1024)),
+        ("fill.hpp", HEADER),
+    ]);
+    assert_eq!(
+        folder.findings("a.cpp"),
+        ["fill.hpp:4 warning redundant-copy-in"]
+    );
+}
+
+#[test]
+fn a_fault_makes_a_fix_unsafe_even_where_its_rule_is_off() {
+    let stale = FILL.replace("    q.submit", "    data[0] = 7;\n    q.submit");
+    let folder = Folder::new(&[("a.cpp", &stale)]);
+    assert!(
+        folder
+            .findings("a.cpp")
+            .iter()
+            .any(|it| it.ends_with("stale-host-data"))
+    );
+    let patch = folder.run("a.cpp --diff --unsafe-fixes -Wno-misuse").out;
+    assert!(patch.contains("no_init"), "{patch}");
+    assert_eq!(folder.run("a.cpp --diff -Wno-misuse").out, "");
+}

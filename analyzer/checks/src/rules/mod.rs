@@ -83,20 +83,29 @@ pub fn check(
     is_wanted: impl Fn(&str) -> bool,
     skipped: &mut Vec<Skipped>,
 ) -> Checked {
-    let mut found = Vec::new();
     // Only the device pass can veto a fix in code that the host never sees.
     let edits_kernels = |rule: &Rule| matches!(rule.fix_scope, Some(FixScope::Accesses));
-    let wanted = all()
-        .iter()
-        .filter(|rule| !cx.options.idle_rules.contains(&rule.name))
-        .filter(|rule| is_wanted(rule.name) || edits_kernels(rule));
-    let needed: FxHashSet<&str> = wanted
+    let is_idle = |rule: &Rule| cx.options.idle_rules.contains(&rule.name);
+    let wanted = || {
+        all()
+            .iter()
+            .filter(|rule| is_wanted(rule.name) || edits_kernels(rule))
+    };
+    let needed: FxHashSet<&str> = (wanted().filter(|rule| !is_idle(rule)))
         .flat_map(|rule| rule.yields_to.iter().copied().chain([rule.name]))
         .collect();
-    for &rule in all().iter().filter(|rule| needed.contains(rule.name)) {
-        found.push((rule, (rule.check)(cx)));
+    let mut run = |&rule: &&'static Rule| {
+        let findings = (rule.check)(cx);
         let cutoffs = cx.orders.iter().filter_map(|order| order.cutoffs.take());
         skipped.extend(cutoffs.map(|(limit, span)| limit.note(&format!("`{}`", rule.name), span)));
+        (rule, findings)
+    };
+    let needed_rules = all().iter().filter(|rule| needed.contains(rule.name));
+    let mut found = Vec::from_iter(needed_rules.map(&mut run));
+    // A fault makes a fix unsafe even where its rule is off.
+    if (found.iter().flat_map(|(_, findings)| findings)).any(|it| it.cure.is_some()) {
+        let others = wanted().filter(|rule| rule.finds_faults() && !needed.contains(rule.name));
+        found.extend(others.map(run));
     }
     settle::settle(cx, found)
 }

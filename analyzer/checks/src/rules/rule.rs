@@ -14,8 +14,6 @@ pub struct Rule {
     pub fixable: bool,
     /// Its span is dead code, which an editor may fade.
     pub marks_unused: bool,
-    /// It has an analysis of its own that no other rule needs, so it is skipped where it is off.
-    pub is_costly: bool,
     /// The rules that speak instead, where a finding of theirs has a cause in common with one of this.
     pub(super) yields_to: &'static [&'static str],
     pub(super) fix_scope: Option<FixScope>,
@@ -110,6 +108,11 @@ impl Level {
 }
 
 impl Rule {
+    /// No fix is safe for a buffer that such a rule blames.
+    pub(super) fn finds_faults(&self) -> bool {
+        self.group == Group::Misuse || self.level == Level::Error
+    }
+
     pub(super) const fn new(
         name: &'static str,
         group: Group,
@@ -125,7 +128,6 @@ impl Rule {
             summary,
             fixable: false,
             marks_unused: false,
-            is_costly: false,
             yields_to: &[],
             fix_scope: None,
             manual,
@@ -141,11 +143,6 @@ impl Rule {
     pub(super) const fn fixing(mut self, scope: FixScope) -> Rule {
         self.fixable = true;
         self.fix_scope = Some(scope);
-        self
-    }
-
-    pub(super) const fn costly(mut self) -> Rule {
-        self.is_costly = true;
         self
     }
 

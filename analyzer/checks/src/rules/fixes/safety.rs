@@ -9,7 +9,7 @@ use syclcheck_graph::{BufferId, Gap, Role};
 use super::{Cure, Fixer, Subject, lambdas};
 use crate::order::owned_memory;
 use crate::rules::reach::{Affected, Calls};
-use crate::rules::{Context, Finding, Group, Level, Rule};
+use crate::rules::{Context, Finding, Rule};
 
 /// What is worked out once for all of a unit's fixes.
 #[derive(Default)]
@@ -25,8 +25,7 @@ pub(super) struct Doubts {
 
 impl Doubts {
     pub fn new(cx: &Context, found: &[(&'static Rule, Vec<Finding>)]) -> Doubts {
-        let is_fault = |rule: &Rule| rule.group == Group::Misuse || rule.level == Level::Error;
-        let faults = found.iter().filter(|(rule, _)| is_fault(rule));
+        let faults = found.iter().filter(|(rule, _)| rule.finds_faults());
         let mut places = FxHashSet::default();
         for finding in faults.flat_map(|(_, findings)| findings) {
             places.extend(finding.labels.iter().map(|label| label.span));

@@ -13,8 +13,7 @@ pub(super) static RULE: Rule = Rule::new(
     MANUAL,
     check,
 )
-.fixing(FixScope::Findings)
-.costly();
+.fixing(FixScope::Findings);
 
 const MANUAL: Manual = Manual {
     text: "

@@ -11,8 +11,7 @@ pub(super) static RULE: Rule = Rule::new(
     "Only some work-items of a group reach a barrier or a group algorithm.",
     MANUAL,
     check,
-)
-.costly();
+);
 
 const MANUAL: Manual = Manual {
     text: "
