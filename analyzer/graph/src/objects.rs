@@ -21,6 +21,8 @@ pub struct Region {
     /// Of USM, where it is known.
     pub context: Option<ContextId>,
     pub holder: Holder,
+    /// A loop leaves a pointer to it in a variable that the next turn doesn't read. It escapes for that.
+    pub is_overwritten_by_next_turn: bool,
 }
 
 /// The longest-lived thing that may point to a USM allocation.

@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use syclcheck_graph::{AccessKind, Bracket, Event, Object, Wait};
+use syclcheck_graph::size::{Size, Variable};
+use syclcheck_graph::{AccessKind, Bracket, Condition, Event, Object, Site, Wait};
 
 use super::paths::Paths;
 use super::schedule::signal;
@@ -45,6 +46,22 @@ enum PauseKind {
 pub struct Detour {
     /// The wait that it skips, if there is just one outside loops.
     pub wait: Option<Point>,
+}
+
+/// Whether the last condition on the way to a place tests numbers that neither an earlier condition
+/// nor this size depends on. A test of a pointer, or of the size, may well hold whenever it matters.
+pub fn is_optional(site: &Site, size: Option<&Size>) -> bool {
+    let conditions = site.guard.conditions().take(MAX_EVENTS.count);
+    let mut conditions = conditions.filter(|it| !matches!(it, Condition::Hidden(_)));
+    let Some(Condition::Passed(test)) = conditions.next() else {
+        return false;
+    };
+    let earlier = conditions.flat_map(|condition| match condition {
+        Condition::Passed(test) => &test.at_least_zero[..],
+        _ => &[],
+    });
+    let mut is_tested = |it: &Variable| test.at_least_zero.iter().any(|side| side.mentions(it));
+    !(earlier.chain(size)).any(|other| other.any_variable(&mut is_tested))
 }
 
 impl Landmarks {
@@ -193,7 +210,7 @@ impl Order<'_> {
         skips_calls: bool,
     ) -> Option<Detour> {
         let (outline, landmarks, end) = (&self.outline, self.landmarks(), between.end);
-        if outline.fails(end) || !outline.follows(submit, end) {
+        if outline.fails(end) || !outline.together(submit, end) {
             return None;
         }
         let passed = landmarks.pauses(submit..end);
@@ -212,6 +229,10 @@ impl Order<'_> {
         };
         let pauses = landmarks.pauses(between).iter();
         let pauses: Vec<&Pause> = pauses.filter(is_on_the_way).collect();
+        // What decides whether the point is reached may also decide whether a wait runs.
+        if !pauses.is_empty() && !outline.follows(submit, end) {
+            return None;
+        }
         let depth = |point: Point| outline.site(point).calls().count();
         let mut wait = None;
         for pause in &pauses {

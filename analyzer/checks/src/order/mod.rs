@@ -33,6 +33,7 @@ pub use acts::*;
 pub use collision::collide;
 pub use copy_model::*;
 pub use cutoffs::{Cutoffs, Limit, MAX_EVENTS};
+pub use detours::is_optional;
 pub use footprint::*;
 pub use history::*;
 pub use outline::{Outline, Point};

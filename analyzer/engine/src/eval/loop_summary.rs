@@ -272,6 +272,14 @@ impl<'a> Evaluator<'a> {
                 continue;
             }
             let is_wide = self.machine.control.widened.contains(&cell);
+            // A turn that had read the variable would have left a stand-in there.
+            let variable = &self.machine.store[cell];
+            if let (Value::Unknown, Value::Pointer(place)) = (&before, &after)
+                && !(variable.external || variable.has_escaped || variable.region.is_some())
+                && let Some(region) = place.region()
+            {
+                self.machine.graph[region].is_overwritten_by_next_turn = true;
+            }
             let mut differing = Vec::new();
             let joined = match (&before, &after) {
                 _ if before == after => Value::Unknown,

@@ -128,6 +128,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             external,
             context: None,
             holder: Holder::Other,
+            is_overwritten_by_next_turn: false,
         };
         self.graph.regions.push(region);
         let region_state = RegionState {

@@ -201,6 +201,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     .use_elements(&start, AccessKind::Write, Some(&count), element, span);
                 return Some(Operand::void(span));
             }
+            ("resize", [count, ..]) if class == Class::Vector => {
+                let region = self.storage_after_resize(object, start.region()?, count, span);
+                return self.change_vector(region, method, operands, span);
+            }
             _ if class == Class::Vector => {
                 return self.change_vector(start.region()?, method, operands, span);
             }

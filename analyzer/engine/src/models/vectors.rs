@@ -8,7 +8,7 @@ use super::allocation::usm_kind;
 use super::{CallSite, Language, Models};
 use crate::library::Class;
 use crate::machine::Use;
-use crate::machine::value::{Operand, Place, Value};
+use crate::machine::value::{Form, Operand, Place, Value};
 use crate::sema::types::Type;
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
@@ -130,6 +130,51 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.new_elements(kind, element, count, Some(operands), span)
     }
 
+    /// Gives a vector new storage, where it is resized past the very size that it was built with.
+    /// Returns the storage that it then has.
+    pub(super) fn storage_after_resize(
+        &mut self,
+        vector: &Operand,
+        region: RegionId,
+        count: &Operand,
+        span: Span,
+    ) -> RegionId {
+        let (element, kind) = (self.regions[region.0].element, self.graph[region].kind);
+        let (Some(cell), Some(Value::Integer(count))) =
+            (vector.cell(), self.known_value(count).cloned())
+        else {
+            return region;
+        };
+        let is_followed = self.mode.is_live()
+            && !self.planning.is_on
+            && self.command.is_none()
+            && self.path.range_count() == 0
+            && self.store[cell].value == Value::Container(region)
+            && !self.graph[region].external
+            && self.graph[region]
+                .bytes
+                .as_ref()
+                .is_some_and(|it| !it.is_zero());
+        let length = self.machine().length_of(region);
+        let grows = !length.is_zero()
+            && (length.less_than(&count)
+                || count.exact_quotient(&length).and_then(|it| it.value()) > Some(1));
+        if !is_followed || !grows || !self.sema().is_plain_data(element) {
+            return region;
+        }
+        let start = Place::start_of(region);
+        self.machine()
+            .use_elements(&start, AccessKind::Read, Some(&length), element, span);
+        let grown = self
+            .machine()
+            .allocate(kind, element, Some(count), true, span);
+        (self.graph[grown].name, self.graph[grown].context) =
+            (self.graph[region].name.clone(), self.graph[region].context);
+        self.free(region, span);
+        self.store.set(cell, Value::Container(grown));
+        grown
+    }
+
     pub(super) fn change_vector(
         &mut self,
         region: RegionId,
@@ -177,6 +222,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             ("push_back" | "emplace_back", _) => {
                 let value = match (method, operands) {
+                    // The element is a second object, and the temporary's destructor still runs.
+                    (_, [only])
+                        if let Form::Temporary(cell) = only.form
+                            && only.ty.unqualified() == element.unqualified()
+                            && self.sema().has_own_destructor(element) =>
+                    {
+                        let form = Form::Expiring(Place::Cell(cell));
+                        self.cpp.take(&Operand { form, ..*only })
+                    }
                     ("push_back", [only]) => self.cpp.convert(only, element),
                     _ => self.cpp.construct(element, operands, &CallSite::at(span)),
                 };

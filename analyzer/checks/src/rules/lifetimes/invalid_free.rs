@@ -109,7 +109,7 @@ fn wrong_call(
             format!("{name} is USM, but is released with `free` or `delete`"),
             "release it with `sycl::free`; a smart pointer needs a deleter that calls it",
         ),
-        (RegionKind::Usm(_), true) if call.offset.as_ref().is_some_and(is_never_zero) => (
+        (RegionKind::Usm(_), true) if is_past_start(call, region.bytes.as_ref()) => (
             format!("`sycl::free` is given a pointer that is not the start of {name}"),
             "free the pointer that the allocation returned",
         ),
@@ -134,6 +134,12 @@ fn wrong_call(
     })
 }
 
-fn is_never_zero(offset: &Size) -> bool {
-    !offset.is_zero() && (offset.value().is_some() || (offset - &Size::from(1)).is_never_negative())
+/// An offset that divides the allocation's size is zero only where the allocation is empty.
+fn is_past_start(call: &Deallocation, bytes: Option<&Size>) -> bool {
+    let mut offset = call.offset.iter().filter(|offset| !offset.is_zero());
+    offset.any(|offset| {
+        offset.value().is_some()
+            || (offset - &Size::from(1)).is_never_negative()
+            || bytes.is_some_and(|bytes| bytes.exact_quotient(offset).is_some())
+    })
 }

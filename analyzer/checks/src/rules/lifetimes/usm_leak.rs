@@ -1,7 +1,7 @@
 use syclcheck_graph::{Deallocator, Event, Holder, RegionId, RegionKind};
 
 use super::freed::deallocation;
-use crate::order::{Act, History, Order};
+use crate::order::{Act, History, Order, is_optional};
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Nothing frees the allocation, or an early `return` skips its `sycl::free`. Paths that throw, abort or \
+Nothing frees the allocation, an early `return` or a flag skips its `sycl::free`, or a loop allocates in each \
+turn and keeps only the last pointer. Paths that throw, abort or \
 exit with an error don't count.
 
 Memory is not lost while a global, a static or a caller can reach it, or once code that isn't \
@@ -50,7 +51,6 @@ fn check(cx: &Context) -> Vec<Finding> {
             matches!(cx.graph[id].kind, RegionKind::Usm(_))
                 && !is_held
                 && !history.external
-                && history.first_escape.is_none()
                 && matches!(history.act(0), Act::Begin)
                 && !order.outline.fails(history.point(0))
         });
@@ -62,6 +62,15 @@ fn check(cx: &Context) -> Vec<Finding> {
 fn check_region(order: &Order, id: RegionId, history: &History) -> Option<Finding> {
     let region = &order.graph[id];
     let name = words::region(order.graph, id) + &words::bytes_aside(region.bytes.as_ref());
+    if history.first_escape.is_some() {
+        return is_lost_to_next_turn(order, id, history).then(|| {
+            Finding::new(
+                &region.site,
+                format!("{name} is allocated in each turn of a loop, which frees none"),
+            )
+            .help("allocate it once before the loop, or free it in each turn")
+        });
+    }
     let ends = history.ends();
     let Some(last) = ends
         .filter(|&end| !order.outline.fails(history.point(end)))
@@ -73,14 +82,43 @@ fn check_region(order: &Order, id: RegionId, history: &History) -> Option<Findin
         });
     };
     // The status of an early return from `main` may well be an error.
-    (region.holder == Holder::Locals && is_skipped(order, history, last)).then(|| {
-        Finding::new(
-            &region.site,
-            format!("{name} is not freed on a path that leaves early"),
-        )
-        .label(history.site(last).span, "that path skips this")
-        .help("free it on each path, or give it to a smart pointer with a deleter")
-    })
+    let fault = match region.holder {
+        Holder::Locals if is_skipped(order, history, last) => {
+            "not freed on a path that leaves early"
+        }
+        Holder::Locals if is_conditional(order, id, history, last) => {
+            "freed only under a condition"
+        }
+        _ => return None,
+    };
+    let finding = Finding::new(&region.site, format!("{name} is {fault}"))
+        .label(history.site(last).span, "some path skips this")
+        .help("free it on each path, or give it to a smart pointer with a deleter");
+    Some(finding)
+}
+
+/// Whether the memory escapes only because a loop's next turn overwrites its one pointer unread.
+fn is_lost_to_next_turn(order: &Order, id: RegionId, history: &History) -> bool {
+    let escapes = history.acts().filter(|(_, act)| matches!(act, Act::Escape));
+    let start = history.point(0);
+    order.graph[id].is_overwritten_by_next_turn
+        && escapes.count() == 1
+        && (history.ends()).all(|end| order.outline.fails(history.point(end)))
+        && order.outline.next_turn(start, start).is_some()
+}
+
+/// Whether its only free lies under a condition that has nothing to do with the allocation.
+fn is_conditional(order: &Order, id: RegionId, history: &History, last: usize) -> bool {
+    let (outline, start, free) = (&order.outline, history.point(0), history.point(last));
+    let (allocated, site) = (&history.site(0).guard, history.site(last));
+    (history.ends()).all(|end| end == last || outline.fails(history.point(end)))
+        && outline.dominates(start, free)
+        && !outline.follows(start, free)
+        && outline.loops_between(free, start).next().is_none()
+        && site.guard.extends(allocated)
+        && !site.guard.is(allocated)
+        && is_optional(site, order.graph[id].bytes.as_ref())
+        && order.reaches_end_without(start, [free])
 }
 
 /// Whether the run ends, or allocates it again, on a path that doesn't fail.

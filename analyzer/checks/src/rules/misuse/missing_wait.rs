@@ -5,7 +5,7 @@ use syclcheck_graph::{
     Access, AccessKind, CommandId, CommandKind, Event, RegionId, RegionKind, Site, Target,
 };
 
-use crate::order::{Act, Limit, MAX_EVENTS, Moment, Order, Point, Storage, collide};
+use crate::order::{Act, Limit, MAX_EVENTS, Moment, Order, Point, Storage, collide, is_optional};
 use crate::rules::{Cause, Context, Cure, Finding, FixScope, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -36,7 +36,7 @@ Two atomic operations need no order, nor do two different members of a struct, a
 that uses a pipe may be ordered by that, though not with a `free`.
 
 What a failing path frees, on its way to a `catch` or an error status, is not reported.
-A wait that a condition can skip doesn't protect the host's use, where the command and the use run either way. \
+A wait that a flag or an unrelated number can skip doesn't protect the host's use, where the command and the use run either way. \
 Where host memory ends under a pending copy, neither does an unknown call that a condition can skip, or that such a wait follows.
 
 The fix adds `.wait()` where the command is submitted. It is unsafe, as the command may depend on something that the host does later.",
@@ -247,6 +247,11 @@ impl<'g> Search<'_, 'g> {
             let is_plain = matches!(graph[region].kind, RegionKind::Heap | RegionKind::Variable);
             let skips_calls = is_copy && is_plain && used.is_none();
             let detour = order.detour(submit, points.start..history.point(touch), skips_calls)?;
+            let wait = detour.wait.map(|wait| order.outline.site(wait));
+            let size = access.extent.first().map(|bytes| &bytes.end);
+            if wait.is_some_and(|wait| !is_optional(wait, size)) {
+                return None;
+            }
             let (moment, site) = (0, history.site(touch));
             let earlier = Pending {
                 moment,
@@ -260,7 +265,7 @@ impl<'g> Search<'_, 'g> {
                 site,
             };
             let finding = self.describe(region, &earlier, &later);
-            Some(match detour.wait.map(|wait| order.outline.site(wait)) {
+            Some(match wait {
                 Some(wait) => finding.label(wait.span, "a condition can skip this wait"),
                 None => finding,
             })

@@ -92,7 +92,10 @@ fn is_upload(graph: &Graph, id: CommandId) -> bool {
         CommandKind::Copy {
             to: CopySide::Memory(view),
             ..
-        } => matches!(graph[view.region].kind, RegionKind::Usm(_)),
+        } => matches!(
+            graph[view.region].kind,
+            RegionKind::Usm(_) | RegionKind::Unknown
+        ),
         CommandKind::Copy { to, .. } => *to != CopySide::Unknown,
         _ => false,
     }
