@@ -43,12 +43,11 @@ pub(crate) fn of_text(unit: &Preprocessed) -> Coverage {
 
 /// The evaluator's graph, with the gaps of the text and the regions that it skipped.
 pub(crate) fn finish(
-    mut evaluator: Evaluator,
+    evaluator: Evaluator,
     file: FileId,
     of_text: &Coverage,
     skipped: &mut Vec<Skipped>,
 ) -> Graph {
-    syclcheck_engine::Signatures::of(&mut evaluator).note_required_sizes();
     let first = skipped.len();
     let mut graph = evaluator.finish(file, skipped);
     graph.coverage.gaps.extend(&of_text.gaps);

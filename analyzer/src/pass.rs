@@ -100,6 +100,7 @@ impl Evaluated {
             evaluator.keep_kernel_objects();
         }
         evaluator.run_unit(&tree, file);
+        Signatures::of(&mut evaluator).note_required_sizes();
         let missed = evaluator.take_missed();
         if kernels == Kernels::Described && unit.reaches_sycl {
             let surroundings = Surroundings {

@@ -80,6 +80,17 @@ impl Guard {
             .then(|| self.summary_since(earlier))
     }
 
+    /// Whether a condition that was added to an earlier guard may depend on the variable.
+    pub fn may_test_since(&self, earlier: &Guard, variable: &Variable) -> bool {
+        let mentions = |size: &Size| size.any_leaf(&mut |leaf| leaf == variable);
+        self.added_to(earlier) > MAX_JOINED
+            || self.since(earlier).any(|condition| match condition {
+                Condition::Passed(test) => test.at_least_zero.iter().any(mentions),
+                Condition::Hidden(size) => mentions(size),
+                Condition::Unknown | Condition::Turn(..) => false,
+            })
+    }
+
     /// Where paths that parted at this guard meet again, though others have not come back.
     pub fn either(&self, paths: &[&Guard]) -> Guard {
         if let [only] = paths {

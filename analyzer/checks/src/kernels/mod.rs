@@ -4,6 +4,7 @@
 
 mod cures;
 mod divergence;
+mod overruns;
 mod partners;
 mod races;
 mod runner;
@@ -14,6 +15,7 @@ mod trace;
 mod value;
 
 pub(crate) use divergence::Divergence;
+pub(crate) use overruns::{Overrun, overruns};
 pub(crate) use races::{Cause, Race};
 pub(crate) use search::{Faults, Witness};
 pub(crate) use setting::{Setting, WorkItem};

@@ -1,12 +1,22 @@
 //! Searches for run-time sizes on behalf of a rule, and words for what they find.
 
 use syclcheck_front::source::Span;
+use syclcheck_graph::size::Size;
 
 use super::{Context, Finding};
-use crate::order::Limit;
+use crate::order::{Limit, product};
 use crate::witness::{self, Claim, Effort, Witness};
 
 const MAX_EVALUATIONS: Limit = Limit::new(Effort::MOST as usize, "evaluations of run-time sizes");
+
+/// Few devices run larger work-groups, so a larger one is no witness.
+const MAX_WORK_GROUP: u64 = 1024;
+
+/// Above zero where a run-time local range is one that devices accept.
+pub(super) fn room_in_group(local: &[Size]) -> Option<Size> {
+    let items = product(local);
+    (items.value().is_none()).then(|| &Size::from(MAX_WORK_GROUP + 1) - &items)
+}
 
 /// The searches of one rule in one unit.
 pub(super) struct Searches<'c, 'a> {

@@ -5,6 +5,7 @@
 //! value that it tries there.
 
 mod admission;
+mod elimination;
 mod samples;
 mod turns;
 mod values;
@@ -70,6 +71,9 @@ pub(crate) fn search(claim: &Claim, effort: &Effort) -> Option<Witness> {
         return None;
     }
     let turns = Turns::of(claim, effort)?;
+    if elimination::is_never_positive(&claim.excess, &turns.tests) {
+        return None;
+    }
     let mut leaves = Vec::new();
     for size in claim.sizes().chain(turns.sizes()) {
         add_leaves(size, &mut leaves);
@@ -78,12 +82,14 @@ pub(crate) fn search(claim: &Claim, effort: &Effort) -> Option<Witness> {
     if leaves.len() > MAX_LEAVES {
         return None;
     }
+    let bystanders = turns.bystanders(&claim.excess, &leaves);
     let admission = Admission::of(claim.host, &mut leaves, effort);
     let search = Search {
         claim,
         turns,
         admission,
         leaves,
+        bystanders,
         effort,
     };
     search.choices().iter().find_map(|it| search.choosing(it))
@@ -110,6 +116,8 @@ struct Search<'a> {
     admission: Admission,
     /// The variables that are the same for all work-items and turns.
     leaves: Vec<Variable>,
+    /// Those among them that may be chosen along with any others.
+    bystanders: Vec<Variable>,
     effort: &'a Effort,
 }
 
@@ -129,7 +137,7 @@ impl Search<'_> {
         };
         let from = |origin| {
             let all = self.leaves.iter().filter(move |it| it.origin() == origin);
-            all.filter(|it| !is_hidden(it)).cloned()
+            (all.filter(|it| !is_hidden(it) && !self.bystanders.contains(it))).cloned()
         };
         let inputs = Vec::from_iter(from(Origin::Input));
         let parameters = Vec::from_iter(from(Origin::Parameter).map(|it| vec![it]));
@@ -139,7 +147,8 @@ impl Search<'_> {
         }
     }
 
-    fn choosing(&self, chosen: &[Variable]) -> Option<Witness> {
+    fn choosing(&self, own: &[Variable]) -> Option<Witness> {
+        let chosen = &[own, &self.bystanders[..]].concat()[..];
         let unknown = Vec::from_iter(
             self.leaves
                 .iter()
@@ -152,17 +161,18 @@ impl Search<'_> {
         let sizes = self.claim.sizes().chain(self.turns.sizes());
         let candidates = samples::candidates(sizes.chain(self.admission.sizes()));
         let mut always = None;
-        for mut values in samples::of_chosen(chosen, &candidates) {
+        for mut tried in samples::of_chosen(chosen, &candidates) {
             if self.effort.is_spent() {
                 return None;
             }
-            self.admission.mend(&mut values, &candidates);
-            let Some((values, admitted)) = self.fault_whatever(&unknown, &values) else {
+            self.admission.mend(&mut tried, &candidates);
+            let Some((values, admitted)) = self.fault_whatever(&unknown, &tried) else {
                 continue;
             };
             let always = *always.get_or_insert_with(|| self.is_always(chosen, &unknown));
-            let is_sure = admitted == Admitted::Yes && (!chosen.is_empty() || unknown.is_empty());
-            if always || is_sure {
+            let is_sure = admitted == Admitted::Yes
+                && (!own.is_empty() || !self.may_be_sound(&unknown, &tried));
+            if always || is_sure && !self.breaks_a_limit(own, &unknown, &tried) {
                 return Some(Witness {
                     sizes: values.named(chosen, self.claim.sizes().chain(self.turns.sizes())),
                     values,
@@ -174,12 +184,31 @@ impl Search<'_> {
         None
     }
 
+    /// Whether a parameter is at fault only below or above some limit. Its callers may well keep to
+    /// that, as a halo's depth stays small. A fault that comes and goes as the size grows counts.
+    fn breaks_a_limit(&self, own: &[Variable], unknown: &[Variable], tried: &Values) -> bool {
+        let [parameter] = own else { return false };
+        let Some(value) =
+            (tried.get(parameter)).filter(|_| parameter.origin() == Origin::Parameter)
+        else {
+            return false;
+        };
+        let is_sound_at = |larger: i128| {
+            let mut values = tried.clone();
+            values.set(parameter, larger);
+            self.may_be_sound(unknown, &values)
+        };
+        value < samples::LEAST_ORDINARY || !samples::above(value).any(is_sound_at)
+    }
+
     /// Tiny sizes are left aside: `n * n` exceeds `n` for all others.
     fn is_always(&self, chosen: &[Variable], unknown: &[Variable]) -> bool {
-        samples::of_all_sizes(chosen).all(|values| {
-            let mut outcomes = samples::of_unknown(unknown, &values).map(|it| self.outcome(it));
-            !outcomes.any(|outcome| matches!(outcome, Outcome::Sound))
-        })
+        samples::of_all_sizes(chosen).all(|values| !self.may_be_sound(unknown, &values))
+    }
+
+    /// For any values of the unknown variables, whether or not the host's tests let them through.
+    fn may_be_sound(&self, unknown: &[Variable], chosen: &Values) -> bool {
+        samples::of_unknown(unknown, chosen).any(|it| matches!(self.outcome(it), Outcome::Sound))
     }
 
     /// A fault at these values, where no values of the unknown variables make the program sound.

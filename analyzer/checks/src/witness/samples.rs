@@ -11,7 +11,7 @@ const MAX_OWN: usize = 12;
 /// How many mixtures of values several variables get.
 const MIXTURES: usize = 16;
 /// Some are multiples of every usual block size.
-const ALL_SIZES: [i128; 20] = [
+const ALL_SIZES: [i128; 21] = [
     1024,
     1000,
     2,
@@ -32,6 +32,7 @@ const ALL_SIZES: [i128; 20] = [
     65_536,
     1 << 20,
     14_336_000,
+    1 << 30,
 ];
 const ANY: [i128; 12] = [
     1024,
@@ -47,6 +48,14 @@ const ANY: [i128; 12] = [
     14_336_000,
     1 << 30,
 ];
+
+/// A fault at only smaller sizes may just show a minimum.
+pub(super) const LEAST_ORDINARY: i128 = 1000;
+
+/// Larger sizes, but none so large that a program's arithmetic would overflow.
+pub(super) fn above(size: i128) -> impl Iterator<Item = i128> {
+    (ALL_SIZES.into_iter()).filter(move |it| (size + 1..=10_080).contains(it))
+}
 
 /// For a chosen variable: usual sizes, and those on either side of the program's own numbers.
 pub(super) fn candidates<'s>(sizes: impl Iterator<Item = &'s Size>) -> Vec<i128> {

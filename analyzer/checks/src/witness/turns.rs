@@ -7,16 +7,21 @@ use syclcheck_graph::Condition;
 use syclcheck_graph::size::{Size, Test, Variable};
 
 use super::admission::inequalities;
-use super::{Claim, Effort, Values};
+use super::{Claim, Effort, Values, add_leaves};
 
 /// A place behind more conditions than this is not searched.
 const MAX_TESTS: usize = 96;
+const MAX_PEAKS: usize = 4;
 
 pub(super) struct Turns<'a> {
     /// Outermost first, each with its last value.
     counters: Vec<(Variable, Size)>,
     /// In the order in which control meets them. The counters' upper bounds are among them.
-    tests: Vec<Test>,
+    pub tests: Vec<Test>,
+    /// The counters that are known to take no value but zero.
+    single: Vec<Variable>,
+    /// Further values for each counter, at which a remainder may be greatest.
+    peaks: Vec<i128>,
     effort: &'a Effort,
 }
 
@@ -39,6 +44,8 @@ impl<'a> Turns<'a> {
         let mut turns = Turns {
             counters: Vec::new(),
             tests: Vec::new(),
+            single: Vec::new(),
+            peaks: peaks(&claim.excess),
             effort,
         };
         for condition in conditions[..kept].iter().rev() {
@@ -60,6 +67,9 @@ impl<'a> Turns<'a> {
             },
             Condition::Turn(counter, count) => {
                 let last = (count.get()).map_or_else(Size::default, |it| it - &Size::from(1));
+                if count.get().is_some() && last.is_zero() {
+                    self.single.push(counter.clone());
+                }
                 let left = &last - &Size::from(counter.clone());
                 self.tests.push(Test::at_least_zero(left));
                 self.counters.push((counter.clone(), last));
@@ -83,6 +93,38 @@ impl<'a> Turns<'a> {
         !leaf.iterates() && (self.counters.first()).is_none_or(|(first, _)| leaf < first)
     }
 
+    /// The leaves that only decide how many work-items or turns there are besides those that the
+    /// excess depends on: `n` in `if (global < n) tile[local] = 0`. The code is written to run, so a
+    /// search may choose them, whatever they come from.
+    pub fn bystanders(&self, excess: &Size, leaves: &[Variable]) -> Vec<Variable> {
+        let leaves_of = |sizes: &[Size]| {
+            let mut all = Vec::new();
+            sizes.iter().for_each(|size| add_leaves(size, &mut all));
+            all
+        };
+        let tests = Vec::from_iter(self.tests.iter().map(|it| leaves_of(&it.at_least_zero)));
+        let mut involved = leaves_of(std::slice::from_ref(excess));
+        // A counter hands the dependence on to those that bound it, which are further out.
+        for (counter, last) in self.counters.iter().rev() {
+            if involved.contains(counter) {
+                add_leaves(last, &mut involved);
+                let ties = tests.iter().filter(|it| it.contains(counter));
+                let ties = ties.filter(|it| it.iter().all(|leaf| self.position(leaf).is_some()));
+                involved.extend(ties.flatten().cloned());
+            }
+        }
+        let is_other_counter = |leaf: &Variable| {
+            self.position(leaf).is_some() && !involved.contains(leaf) && !self.single.contains(leaf)
+        };
+        let stands_by = |leaf: &&Variable| {
+            let mut own = tests.iter().filter(|it| it.contains(leaf)).peekable();
+            !excess.any_leaf(&mut |it| it == *leaf)
+                && own.peek().is_some()
+                && own.all(|test| test.iter().any(is_other_counter))
+        };
+        leaves.iter().filter(stands_by).cloned().collect()
+    }
+
     fn position(&self, leaf: &Variable) -> Option<usize> {
         self.counters
             .iter()
@@ -99,6 +141,7 @@ impl<'a> Turns<'a> {
             }
             self.satisfy(&mut values)?;
             self.raise(excess, &mut values);
+            self.try_peaks(excess, &mut values);
             (values.of(excess)? > 0).then_some(values)
         })
     }
@@ -141,6 +184,19 @@ impl<'a> Turns<'a> {
         Some(())
     }
 
+    fn try_peaks(&self, excess: &Size, values: &mut Values) {
+        for (counter, _) in self.counters.iter().rev() {
+            for &peak in &self.peaks {
+                let (before, old) = (values.of(excess), values.get(counter).unwrap_or(0));
+                values.set(counter, peak);
+                if values.of(excess) <= before || self.first_failure(values).is_some() {
+                    values.set(counter, old);
+                }
+            }
+        }
+        self.effort.spend(self.counters.len() * self.peaks.len());
+    }
+
     /// The counter with the longest stride goes first, as the highest digit of a number would.
     fn raise(&self, excess: &Size, values: &mut Values) {
         let mut moves = Vec::new();
@@ -148,18 +204,17 @@ impl<'a> Turns<'a> {
             let (Some(old), Some(last @ 1..)) = (values.get(counter), values.of(last)) else {
                 continue;
             };
-            let [low, high] = [0, last].map(|end| {
-                values.set(counter, end);
+            let mut at = |turn| {
+                values.set(counter, turn);
                 values.of(excess)
+            };
+            // A value that doubles has overflowed by the last turn.
+            let stride = [last, 1].into_iter().find_map(|end| {
+                let gain = at(end)? - at(0)?;
+                (gain != 0).then(|| gain as f64 / end as f64)
             });
             values.set(counter, old);
-            if let Some(gain) = high
-                .zip(low)
-                .map(|(high, low)| high - low)
-                .filter(|it| *it != 0)
-            {
-                moves.push((gain as f64 / last as f64, entry));
-            }
+            moves.extend(stride.map(|stride| (stride, entry)));
         }
         self.effort.spend(2 * self.counters.len());
         moves.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
@@ -177,8 +232,8 @@ impl<'a> Turns<'a> {
             while next != good {
                 values.set(counter, next);
                 match self.first_failure(values) {
-                    None => good = next,
-                    Some(_) => bad = next,
+                    None if values.of(excess).is_some() => good = next,
+                    _ => bad = next,
                 }
                 next = good + (bad - good) / 2;
             }
@@ -188,6 +243,17 @@ impl<'a> Turns<'a> {
             }
         }
     }
+}
+
+fn peaks(excess: &Size) -> Vec<i128> {
+    let mut peaks = Vec::new();
+    if excess.is_periodic() {
+        excess.each_constant(&mut |number| peaks.extend((number > 1).then_some(number - 1)));
+    }
+    peaks.sort_unstable();
+    peaks.dedup();
+    peaks.truncate(MAX_PEAKS);
+    peaks
 }
 
 fn sizes_of(condition: &Condition) -> &[Size] {

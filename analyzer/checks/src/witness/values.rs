@@ -39,10 +39,16 @@ impl Values {
     ) -> Vec<(String, i128)> {
         let mut shown: Vec<Variable> = Vec::new();
         for size in sizes {
+            // A choice reads only one of its sides.
+            let mut read = Vec::new();
+            size.evaluate(&mut |leaf| {
+                read.extend(chosen.contains(leaf).then(|| leaf.clone()));
+                self.get(leaf)
+            });
             size.any_variable(&mut |variable| {
                 Size::from(variable.clone()).any_leaf(&mut |leaf| {
-                    let named = [leaf, variable].into_iter().find(|it| it.name().is_some());
-                    shown.extend(named.filter(|_| chosen.contains(leaf)).cloned());
+                    let named = [leaf, variable].into_iter().find(is_telling);
+                    shown.extend(named.filter(|_| read.contains(leaf)).cloned());
                     false
                 })
             });
@@ -50,7 +56,12 @@ impl Values {
         shown.sort();
         shown.dedup();
         let entry = |it: Variable| Some((it.name()?.to_string(), self.of(&it.into())?));
-        let entries = shown.into_iter().filter_map(entry);
-        entries.filter(|(name, _)| name != "argc").collect()
+        let mut entries = Vec::from_iter(shown.into_iter().filter_map(entry));
+        entries.dedup();
+        entries
     }
+}
+
+fn is_telling(variable: &&Variable) -> bool {
+    variable.name().is_some_and(|name| name != "argc")
 }

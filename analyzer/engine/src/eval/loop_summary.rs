@@ -2,10 +2,11 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::{Size, Variable, VariableKind};
-use syclcheck_graph::{Condition, Likeness, Loop as LoopStep, RegionKind, Step};
+use syclcheck_graph::{Condition, Guard, Likeness, Loop as LoopStep, RegionKind, Step};
 
 use super::Evaluator;
 use super::lambdas::collect_names;
+use super::loop_trends::Carried;
 use super::loops::{Counter, Shape};
 use crate::ledger::Metered;
 use crate::machine::value::{CellId, Place, Value};
@@ -15,11 +16,17 @@ use crate::machine::{View, fold_loop, repeat_pipe_uses};
 const MAX_ATTEMPTS: usize = 5;
 
 /// The body, run once for any turn.
-struct Summary {
+pub(super) struct Summary {
     steps: Vec<Step>,
-    counter: Variable,
-    turns: Option<Size>,
-    cut_short: bool,
+    pub counter: Variable,
+    pub turns: Option<Size>,
+    pub cut_short: bool,
+    pub never_repeats: bool,
+    /// What a turn leaves in the cells that it assigns.
+    pub changes: Vec<(CellId, Value)>,
+    /// The guards at the start and at the end of a turn.
+    pub entry: Guard,
+    exit: Guard,
 }
 
 enum NoSummary {
@@ -58,23 +65,44 @@ impl<'a> Evaluator<'a> {
     fn summarize_turns(&mut self, shape: &Shape<'a>, may_peel: bool) {
         let (first_symbol, first_region) = (Variable::next_number(), self.machine.regions.len());
         let (counter, outer) = (self.counter(shape), self.machine.control.widened.len());
-        let mut first_values = Vec::new();
+        let (parted, mut first_values, mut carried) = (self.machine.parting(), vec![], vec![]);
         for cell in self.assigned_cells(shape) {
             first_values.push((cell, self.machine.store[cell].value.clone()));
-            self.widen(cell, Value::Unknown);
+            let integer = self.carried(cell);
+            self.widen(
+                cell,
+                integer.as_ref().map_or(Value::Unknown, Carried::value),
+            );
+            carried.extend(integer);
         }
         let has_plain_test = counter.is_none() && shape.condition.is_some();
         let summary = self.find_summary(shape, counter, may_peel);
+        let mut left = Vec::new();
+        if let Ok(summary) = &summary {
+            left = self.follow_trends(shape, &carried, summary, first_symbol);
+            left.extend(summary.changes.iter().filter_map(|(cell, value)| {
+                let (values, guards) = (std::slice::from_ref(value), [&summary.exit]);
+                Some((
+                    *cell,
+                    self.machine.optional_input(values, &guards, &parted)?,
+                ))
+            }));
+        }
         for cell in self.machine.control.widened.split_off(outer) {
             if self.stands_for_a_turn(&self.machine.store[cell].value, first_region) {
                 self.machine.store.set(cell, Value::Unknown);
             }
+        }
+        for (cell, value) in left {
+            let value = self.machine().named(value, &Place::Cell(cell));
+            self.machine.store.set(cell, value);
         }
         let Summary {
             mut steps,
             counter,
             turns,
             cut_short,
+            ..
         } = match summary {
             Ok(summary) => summary,
             Err(NoSummary::Unsteady) => return self.skip_loop(shape),
@@ -160,6 +188,7 @@ impl<'a> Evaluator<'a> {
         mut counter: Option<Counter<'a>>,
         may_peel: bool,
     ) -> Result<Summary, NoSummary> {
+        let first_cell = self.machine.store.mark().cells;
         for attempt in 0..MAX_ATTEMPTS {
             let (launches, index) = (
                 self.launches.records.len(),
@@ -188,11 +217,14 @@ impl<'a> Evaluator<'a> {
                 self.machine.store.set(cell, at(counter, &position));
             }
             self.any_turn(shape, &position, true);
-            let changes = if self.machine.path.dead {
+            let mut changes = if self.machine.path.dead {
                 Vec::new()
             } else {
                 self.machine.store.changes(start.mark)
             };
+            // Unseen code has kept the locals of an earlier attempt, which no turn can name.
+            let store = &self.machine.store;
+            changes.retain(|&(cell, _)| store[cell].born < first_cell || !store[cell].is_kept);
             let counts = counter.as_ref().is_none_or(|counter| {
                 self.machine.path.dead
                     || counter.cell.is_none_or(|cell| {
@@ -204,6 +236,7 @@ impl<'a> Evaluator<'a> {
             });
             let cut_short = self.machine.jumped_since(&start);
             let ends_in_first_turn = self.machine.path.dead;
+            let exit = self.machine.path.guard.clone();
             let steps = self.machine.end_trial(&start);
             // After a turn's command, the next turn reads more than the writes before the loop.
             let hid_reads =
@@ -225,7 +258,10 @@ impl<'a> Evaluator<'a> {
                 return Err(NoSummary::LosesPointers);
             }
             let mut lost = Vec::new();
-            if self.cover(changes, attempt > 0, &mut lost, shape.span) && counts && !sees_more {
+            if self.cover(changes.clone(), attempt > 0, &mut lost, shape.span)
+                && counts
+                && !sees_more
+            {
                 if let Some(counter) = counter
                     .as_ref()
                     .filter(|_| !cut_short && !ends_in_first_turn)
@@ -241,6 +277,10 @@ impl<'a> Evaluator<'a> {
                     counter: index,
                     turns: counter.map(|it| it.turns),
                     cut_short,
+                    never_repeats: ends_in_first_turn,
+                    changes,
+                    entry: guard,
+                    exit,
                 });
             }
             self.machine.discard_jumps(&start);

@@ -33,6 +33,7 @@ mod launchers;
 mod lifetimes;
 mod loop_counters;
 mod loop_summary;
+mod loop_trends;
 mod loops;
 mod members;
 mod names;

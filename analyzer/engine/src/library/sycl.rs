@@ -156,6 +156,7 @@ const SHARED: Allocator = Allocator::of(Some(UsmKind::Shared));
 const ONEAPI: &str = "sycl::ext::oneapi";
 const ONEAPI_X: &str = "sycl::ext::oneapi::experimental";
 const INTEL: &str = "sycl::ext::intel";
+const ESIMD: &str = "sycl::ext::intel::esimd";
 const INTEL_X: &str = "sycl::ext::intel::experimental";
 
 #[rustfmt::skip]
@@ -169,7 +170,9 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::ext", Namespace, "oneapi intel"),
     ("sycl::ext", Alias(INTEL), "altera"),
     (ONEAPI, Namespace, "experimental property"),
-    (INTEL, Namespace, "experimental property"),
+    (INTEL, Namespace, "esimd experimental property"),
+    (INTEL, Alias(ESIMD), "gpu"),
+    (INTEL_X, Alias(ESIMD), "esimd"),
     (INTEL_X, Namespace, "property"),
     ("sycl::info", Namespace, "device event_profiling kernel_device_specific"),
 
@@ -404,6 +407,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::half_precision", described("value...", R::Like(0)), FAST_MATH),
     ("sycl", described("value write", R::Unknown), "fract frexp modf sincos lgamma_r"),
     ("sycl", described("value value write", R::Unknown), "remquo"),
+    (ESIMD, described("keep...", R::Opaque), "block_load block_store"),
     ("sycl", described("value keep value?", R::Like(1)), "group_broadcast select_from_group \
         shift_group_left shift_group_right permute_group_by_xor"),
     ("sycl", described("value keep keep keep?", R::Like(1)), "reduce_over_group \

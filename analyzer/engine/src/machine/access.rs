@@ -71,6 +71,8 @@ impl State {
             if !self.sees_own_write(&mut access, width, location.inside.is_none()) {
                 return;
             }
+        } else if access.through_pointer {
+            self.note_bounded_use(location, how.clone());
         }
         self.emit(Event::Access(access), how.span);
     }

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use syclcheck_graph::size::{Origin, Size, Variable, VariableKind};
+use syclcheck_graph::size::{Origin, Size, Variable};
 use syclcheck_graph::{Access, AccessKind, Condition, Target};
 
 use super::value::{Form, Location, Operand, Value};
@@ -65,17 +65,30 @@ impl State {
         }
     }
 
+    /// For a pointer of another type into an accessor, or one into several dimensions: the last element
+    /// that the use touches, as [`State::subscript_and_width`] gives one.
+    fn last_element(&self, location: &Location, how: &Use) -> Option<(Vec<Size>, Size)> {
+        let (Target::Accessor(id), None) = (location.target, location.inside) else {
+            return None;
+        };
+        let (accessor, one) = (&self.graph[id], Size::from(1));
+        let last = &(location.offset.as_ref()? + how.bytes.as_ref()?) - &one;
+        let element = last.quotient(&Size::from(accessor.element_bytes?));
+        Some((vec![&element - accessor.offset.first()?], one))
+    }
+
     /// Keeps a kernel's use of memory that is no event, unless it can't be found out of bounds.
     pub fn note_bounded_use(&mut self, location: &Location, how: Use) {
         let wanted = (self.command.as_ref())
             .filter(|it| it.is_kernel && it.bounded_uses.len() < MAX_BOUNDED_USES)
             .filter(|_| how.kind != AccessKind::Unknown && self.mode.is_live() && !self.path.dead);
         let Some(command) = wanted else { return };
-        let Some((subscript, width)) = self.subscript_and_width(location, &how) else {
+        let exact = self.subscript_and_width(location, &how);
+        let Some((subscript, width)) = exact.or_else(|| self.last_element(location, &how)) else {
             return;
         };
         let mut is_loaded = |it: &Variable| {
-            it.kind() != VariableKind::Iteration && it.number() >= command.first_symbol
+            !it.iterates() && !it.is_pending() && it.number() >= command.first_symbol
         };
         if subscript.iter().any(|it| it.any_leaf(&mut is_loaded)) {
             return;

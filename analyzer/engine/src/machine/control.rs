@@ -246,7 +246,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         span: Span,
         mut run: impl FnMut(&mut D, usize) -> (Value, bool),
     ) -> Value {
-        let (parted, mut all_return) = (self.path.guard.clone(), true);
+        let (parted, mut all_return) = (self.parting(), true);
         let (mut arms, mut outcomes) = (Vec::with_capacity(count), Vec::new());
         for index in 0..count {
             let start = self.begin_trial();
@@ -298,7 +298,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             }));
         }
         if !all_return {
-            self.path.guard = guard_after(&parted, &outcomes);
+            self.path.guard = guard_after(&parted.guard, &outcomes);
         }
         self.merge(outcomes, &parted, span)
     }
@@ -311,7 +311,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             self.control.exits.len(),
         );
         let (steps, path) = (self.steps.len(), self.path.clone());
-        let restrictions = self.control.restrictions;
+        let (restrictions, parted) = (self.control.restrictions, self.parting());
         self.control.labels += 1;
         let is_last = self.control.targets.is_empty() && self.mode.is_live();
         let (cleanups, forks) = (self.cleanups.len(), self.control.forks);
@@ -343,9 +343,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         let outcomes: Vec<_> = own.map(|exit| exit.outcome).chain(at_end).collect();
         self.store.undo(mark);
         self.path = path;
-        let parted = self.path.guard.clone();
         if self.control.exits.len() > exits || self.control.restrictions != restrictions {
-            self.path.guard = guard_after(&parted, &outcomes);
+            self.path.guard = guard_after(&parted.guard, &outcomes);
         }
         let body = self.steps.split_off(steps);
         if !body.is_empty() {

@@ -6,12 +6,13 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::Guard;
-use syclcheck_graph::size::{Formula, Size, Variable, VariableKind};
+use syclcheck_graph::size::{Formula, Origin, Size, Variable, VariableKind};
 
 use syclcheck_graph::{Likeness, Region, RegionId, RegionKind, Target};
 
 use super::control::Outcome;
 use super::memory::RegionState;
+use super::options::Parting;
 use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State};
 use crate::sema::types::Type;
@@ -69,6 +70,26 @@ impl State {
         self.graph.regions.push(region);
         self.regions.push(state);
         RegionId(self.regions.len() - 1)
+    }
+
+    /// A choice that rests on something unknown tells less than an input among the values.
+    fn or_input(
+        &self,
+        chosen: Option<Value>,
+        values: &[Value],
+        guards: &[&Guard],
+        parted: &Parting,
+    ) -> Option<Value> {
+        let is_understood = |chosen: &Value| matches!(chosen, Value::Integer(size) if !size.any_leaf(&mut |it| it.origin() == Origin::Unknown));
+        let is_agreed =
+            |it: &Value| matches!(it, Value::Integer(_)) && values.iter().all(|other| other == it);
+        if values.first().is_none_or(is_agreed) {
+            return chosen;
+        }
+        match self.optional_input(values, guards, parted) {
+            Some(input) if !chosen.as_ref().is_some_and(is_understood) => Some(input),
+            _ => chosen,
+        }
     }
 
     fn join_all(&mut self, values: Vec<Value>, lost: &mut Vec<Value>) -> Value {
@@ -141,7 +162,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     pub(super) fn merge(
         &mut self,
         mut outcomes: Vec<Outcome>,
-        parted: &Guard,
+        parted: &Parting,
         span: Span,
     ) -> Value {
         self.path.dead = outcomes.is_empty();
@@ -175,11 +196,11 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                     } else {
                         second
                     };
-                    choice(&values, &[own, own], parted, ty.is_unsigned())
+                    choice(&values, &[own, own], &parted.guard, ty.is_unsigned())
                 }
                 _ => None,
             };
-            let joined = match chosen {
+            let joined = match self.or_input(chosen, &values, &guards, parted) {
                 Some(chosen) => self.named(chosen, &Place::Cell(cell)),
                 None => self.join_all(values, &mut lost),
             };
@@ -187,7 +208,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 self.store.set(cell, joined);
             }
         }
-        let value = choice(&results, &guards, parted, false)
+        let chosen = choice(&results, &guards, &parted.guard, false);
+        let value = (self.or_input(chosen, &results, &guards, parted))
             .unwrap_or_else(|| self.join_all(results, &mut lost));
         // Only now, since an escape changes cells that the join would otherwise overwrite.
         for value in lost {

@@ -19,6 +19,7 @@ mod memory;
 mod mode;
 mod numbers;
 mod objects;
+mod options;
 mod path;
 mod pipe_counts;
 mod planning;

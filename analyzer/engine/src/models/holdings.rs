@@ -161,6 +161,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             launch,
             range: None,
             range_span: Default::default(),
+            wrong_index: None,
             required_work_group: Vec::new(),
             required_sub_group: None,
             bounded_uses: Vec::new(),

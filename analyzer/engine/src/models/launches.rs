@@ -355,6 +355,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let mut description = self.describe_kernel(call.kernel, holdings, launch, name);
         description.has_reduction = call.has_reduction();
         description.range = range.clone();
+        description.wrong_index = self.wrong_index(call.kernel.ty, &call.others);
         description.range_span = call.others.first().map_or(span, |it| it.span);
         let updates: Vec<(Value, Type)> = (call.reductions.iter())
             .map(|it| {

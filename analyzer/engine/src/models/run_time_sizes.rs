@@ -8,7 +8,7 @@ use syclcheck_graph::{AccessKind, AccessorKind, Target};
 use super::{Language, Models};
 use crate::machine::Use;
 use crate::machine::value::{Form, Operand, Place, Value};
-use crate::sema::types::Type;
+use crate::sema::types::{Argument, Type};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     /// What a described function gives, once its effects are applied, where more is known of that
@@ -16,6 +16,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     pub(super) fn sized_result(
         &mut self,
         name: &str,
+        explicit: &[Argument],
         operands: &[Operand],
         ty: Type,
         span: Span,
@@ -23,6 +24,14 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let value = match (name, operands) {
             ("async_work_group_copy", [to, from, count, stride @ ..]) => {
                 self.note_group_copy([to, from], count, stride.first(), span);
+                return None;
+            }
+            ("block_load", [pointer]) => {
+                self.note_block(pointer, explicit, AccessKind::Read, span);
+                return None;
+            }
+            ("block_store", [pointer, _]) => {
+                self.note_block(pointer, explicit, AccessKind::Write, span);
                 return None;
             }
             _ if self.command.is_some() => return None,
@@ -68,6 +77,24 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             let input = self.machine().named(input, place);
             self.store.set(cell, input);
         }
+    }
+
+    /// ESIMD's transfer of a whole vector, whose element type and length are the template arguments.
+    fn note_block(
+        &mut self,
+        pointer: &Operand,
+        explicit: &[Argument],
+        kind: AccessKind,
+        span: Span,
+    ) -> Option<()> {
+        let [element, count, ..] = explicit else {
+            return None;
+        };
+        let bytes = i128::from(self.sema().size_of(element.ty())?).checked_mul(count.value()?)?;
+        if let Value::Pointer(Place::Memory(location)) = self.known_value(pointer)?.clone() {
+            self.note_bounded_use(&location, Use::new(kind, Some(Size::constant(bytes)), span));
+        }
+        Some(())
     }
 
     /// The stride is that of the side in global memory.

@@ -112,7 +112,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Returns::Scalar(builtin) => Type::of(self.tables().model.of_library(name, builtin)),
             other => result_type(other, explicit, operands),
         };
-        if let Some(result) = self.sized_result(name, operands, ty, span) {
+        if let Some(result) = self.sized_result(name, explicit, operands, ty, span) {
             return Some(result);
         }
         Some(

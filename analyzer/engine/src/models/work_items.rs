@@ -79,6 +79,22 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         (launch, Some(range))
     }
 
+    /// "id" or "item", where the kernel takes that and the launch gives it an `nd_item`.
+    pub(super) fn wrong_index(
+        &mut self,
+        kernel: Type,
+        operands: &[&Operand],
+    ) -> Option<&'static str> {
+        let space = self.types().library_class(operands.first()?.ty);
+        (space == Some(Class::NdRange) && self.call_signatures(kernel).len() == 1).then_some(())?;
+        let parameter = self.parameter_type(kernel, false)?;
+        match self.types().library_class(parameter)? {
+            Class::Id => Some("id"),
+            Class::Item => Some("item"),
+            _ => None,
+        }
+    }
+
     /// The kernel's first argument, with a variable for each index.
     pub(super) fn work_item(
         &mut self,

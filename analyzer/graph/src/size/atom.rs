@@ -1,6 +1,6 @@
 //! The factors that a size is made of.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -14,6 +14,8 @@ const FIRST_NUMBER: u32 = 1 << 28;
 
 /// A value whose formula looks at more variables than this is just unknown.
 const MAX_WEIGHT: usize = 200;
+/// The same for a formula that comes later, whose weight is counted in advance.
+const PENDING_WEIGHT: u8 = 24;
 
 thread_local! {
     /// A unit is evaluated on one thread, and only the order of the numbers matters.
@@ -54,7 +56,7 @@ pub struct Variable {
     origin: Origin,
     /// That of its formula, or one.
     weight: u8,
-    formula: Option<Rc<Formula>>,
+    formula: Option<Rc<OnceCell<Formula>>>,
 }
 
 /// Where a variable without a formula comes from.
@@ -104,9 +106,28 @@ impl Variable {
     pub fn with_formula(mut self, formula: Formula) -> Variable {
         let weight = formula.weight();
         if weight <= MAX_WEIGHT {
-            (self.weight, self.formula) = (weight as u8, Some(Rc::new(formula)));
+            (self.weight, self.formula) = (weight as u8, Some(Rc::new(formula.into())));
         }
         self
+    }
+
+    /// One that sizes may hold before [`Variable::define`] gives it a formula.
+    pub fn pending(kind: VariableKind) -> Variable {
+        Variable {
+            weight: PENDING_WEIGHT,
+            formula: Some(Rc::default()),
+            ..Variable::fresh(kind)
+        }
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.formula.as_ref().is_some_and(|it| it.get().is_none())
+    }
+
+    pub fn define(&self, formula: Formula) {
+        if let Some(slot) = (self.formula.as_ref()).filter(|_| formula.weight() <= MAX_WEIGHT) {
+            slot.get_or_init(|| formula);
+        }
     }
 
     pub(super) fn with_origin(self, origin: Origin) -> Variable {
@@ -118,7 +139,7 @@ impl Variable {
     }
 
     pub fn formula(&self) -> Option<&Formula> {
-        self.formula.as_deref()
+        self.formula.as_ref()?.get()
     }
 
     pub(super) fn weight(&self) -> usize {
@@ -132,7 +153,7 @@ impl Variable {
 
     /// Another variable of the same kind and name.
     pub(super) fn twin(&self, number: u32, formula: Option<Formula>) -> Variable {
-        let formula = formula.map(Rc::new);
+        let formula = formula.map(|it| Rc::new(it.into()));
         let twin = Variable {
             number,
             formula,

@@ -2,7 +2,7 @@
 //!
 //! To a proof such a value is a variable like any other. Only evaluation reads its formula.
 
-use super::{Atom, Operation, Size, Test, Variable};
+use super::{Atom, Operation, Size, Test, Variable, VariableKind};
 
 /// Past this a 32-bit value may have wrapped, which changes a quotient, a remainder or a shift.
 const MAX_EXACT: i128 = i32::MAX as i128;
@@ -15,6 +15,8 @@ pub enum Formula {
     /// One where the test holds, and else zero.
     Truth(Test),
     Same(Size),
+    /// The size where the test holds. Elsewhere the value is not known.
+    Provided(Test, Size),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +35,7 @@ impl Formula {
             Formula::Choice(test, a, b) => (&test.at_least_zero, [Some(a), Some(b)]),
             Formula::Truth(test) => (&test.at_least_zero, [None, None]),
             Formula::Same(size) => (&[], [Some(size), None]),
+            Formula::Provided(test, size) => (&test.at_least_zero, [Some(size), None]),
         };
         tested.iter().chain(own.into_iter().flatten())
     }
@@ -59,6 +62,7 @@ impl Formula {
             Formula::Choice(test, a, b) => Formula::Choice(tested(test), change(a), change(b)),
             Formula::Truth(test) => Formula::Truth(tested(test)),
             Formula::Same(size) => Formula::Same(change(size)),
+            Formula::Provided(test, size) => Formula::Provided(tested(test), change(size)),
         }
     }
 
@@ -73,6 +77,9 @@ impl Formula {
             },
             Formula::Truth(test) => test.evaluate(values).map(i128::from),
             Formula::Same(size) => size.evaluate(values),
+            Formula::Provided(test, size) => {
+                test.evaluate(values)?.then(|| size.evaluate(values))?
+            }
         }
     }
 }
@@ -116,7 +123,9 @@ impl Size {
             for atom in &term.factors {
                 let factor = match atom {
                     Atom::Variable(variable) => match variable.formula() {
-                        Some(formula) => formula.evaluate(values)?,
+                        // An unsigned value below zero has wrapped.
+                        Some(formula) => (formula.evaluate(values))
+                            .filter(|it| *it >= 0 || variable.kind() == VariableKind::Signed)?,
                         None => values(variable)?,
                     },
                     Atom::Operation(parts) => {
@@ -135,6 +144,20 @@ impl Size {
         self.any_variable(&mut |variable| match variable.formula() {
             Some(formula) => formula.operands().any(|size| size.any_leaf(test)),
             None => test(variable),
+        })
+    }
+
+    /// Whether it holds a remainder or a mask, and so may rise and fall as a counter goes up.
+    pub fn is_periodic(&self) -> bool {
+        self.atoms().any(|atom| match atom {
+            Atom::Operation(parts) => {
+                parts.0 == Operation::Remainder || parts.1.is_periodic() || parts.2.is_periodic()
+            }
+            Atom::Variable(variable) => match variable.formula() {
+                Some(Formula::Bits(BitOperation::And | BitOperation::Xor, ..)) => true,
+                Some(formula) => formula.operands().any(Size::is_periodic),
+                None => false,
+            },
         })
     }
 
@@ -162,7 +185,6 @@ impl Size {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::size::VariableKind;
 
     fn computed(formula: Formula) -> Size {
         Variable::computed(VariableKind::Count, formula).into()

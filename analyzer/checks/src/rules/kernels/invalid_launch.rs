@@ -2,7 +2,7 @@ use syclcheck_graph::size::Size;
 use syclcheck_graph::{Command, Kernel, Launch, NdRange};
 
 use crate::order::product;
-use crate::rules::sizes::{Searches, surest_first, when};
+use crate::rules::sizes::{Searches, room_in_group, surest_first, when};
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 use crate::witness::{Claim, Witness};
 
@@ -20,6 +20,7 @@ const MANUAL: Manual = Manual {
     text: "
 SYCL requires each dimension of the global range to be a multiple of the local range. GPU back ends throw an exception
 for any other launch. The CPU device runs it, so tests there don't show the fault.
+The rule also reports an `nd_range` whose kernel takes an `id` or an `item`, which only older compilers accept.
 
 A launch that is invalid only for some [run-time sizes](../limits.md#run-time-sizes) gets a warning, which names such a size.",
     bad: "
@@ -61,6 +62,15 @@ struct GroupedLaunch<'l, 'a> {
 
 impl GroupedLaunch<'_, '_> {
     fn fault(&self) -> Option<Finding> {
+        if let Some(class) = self.kernel.wrong_index {
+            let message = format!(
+                "an `nd_range` gives its kernel an `nd_item`, and this kernel takes an `{class}`"
+            );
+            let finding = (Finding::new(&self.command.site, message))
+                .label(self.kernel.site.span, "the kernel is defined here")
+                .help("take an `nd_item`, and call its `get_global_id()`");
+            return Some(finding);
+        }
         // Nothing runs, and any local range will do.
         if self.range.global.iter().any(Size::is_zero) {
             return None;
@@ -73,7 +83,11 @@ impl GroupedLaunch<'_, '_> {
 
     /// With every size of the launch above zero, but for those that are `spared`.
     fn witness(&self, excess: Size, spared: Option<&Size>) -> Option<Witness> {
-        let sizes = self.range.global.iter().chain(self.range.local.iter());
+        let room = room_in_group(&self.range.local).filter(|_| spared.is_none());
+        // An unknown side would make the claim one about unknown values.
+        let room =
+            room.filter(|it| !it.any_leaf(&mut |leaf| !excess.any_leaf(&mut |it| it == leaf)));
+        let sizes = (self.range.global.iter().chain(self.range.local.iter())).chain(&room);
         let is_related =
             |size: &&Size| size.any_leaf(&mut |leaf| excess.any_leaf(&mut |it| it == leaf));
         let claim = Claim {

@@ -19,9 +19,6 @@ pub(super) static RULES: &[&Rule] = &[
 
 /// Whether a rule that is on needs the graph's `invocations`. A sidecar needs none.
 pub fn read_kernel_code(options: &Options) -> bool {
-    let is_on = |rule: &&Rule| !options.idle_rules.contains(&rule.name);
-    !options.all_kernels
-        && [&data_race::RULE, &divergent_group_call::RULE]
-            .iter()
-            .any(is_on)
+    let readers = ["data-race", "divergent-group-call", "out-of-bounds"];
+    !options.all_kernels && readers.iter().any(|it| !options.idle_rules.contains(it))
 }

@@ -1,4 +1,5 @@
 mod blocks;
+mod fixed_arrays;
 mod subscripts;
 
 use crate::rules::sizes::{Searches, surest_first};
@@ -21,9 +22,10 @@ Nothing checks these at run time, so the program reads or damages other memory. 
 
 - subscripts of accessors, USM, local memory and a kernel's arrays, for some work-item in some turn of a loop;
 - `fill` and `copy`, which count elements, and `memset` and `memcpy`, which count bytes;
-- `async_work_group_copy`, and a vector's `load` and `store`;
+- `async_work_group_copy`, a vector's `load` and `store`, and ESIMD's `block_load` and `block_store`;
 - a buffer that is larger than its host memory.
 
+A kernel's fixed arrays are checked even where no known launch reaches it.
 A subscript that depends on loaded data, or that lies behind a condition that isn't understood, is not reported.
 A fault at only some [run-time sizes](../limits.md#run-time-sizes) is a warning, which names such a size.
 
@@ -52,5 +54,7 @@ fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::from_iter(commands.filter_map(|&id| blocks::in_command(&searches, id)));
     findings.extend(buffers.filter_map(|&id| blocks::in_buffer(&searches, id)));
     findings.extend(subscripts::check(&searches));
+    let further = fixed_arrays::check(cx, &findings);
+    findings.extend(further);
     surest_first(findings)
 }

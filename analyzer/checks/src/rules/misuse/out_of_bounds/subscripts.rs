@@ -10,11 +10,11 @@ use syclcheck_graph::{
 };
 
 use crate::order::product;
-use crate::rules::sizes::{Searches, when};
+use crate::rules::sizes::{Searches, room_in_group, when};
 use crate::rules::{Cause, Finding, geometry, grouped, words};
 use crate::witness::{Claim, Witness};
 
-const HELP: &str = "guard the subscript, or make the launch or loop match the size";
+pub(super) const HELP: &str = "guard the subscript, or make the launch or loop match the size";
 
 /// One finding for each accessor or allocation.
 pub(super) fn check(searches: &Searches) -> Vec<Finding> {
@@ -218,7 +218,8 @@ impl Subscript<'_> {
         if let Some((kernel, range)) = self.kernel().and_then(|it| Some((it, it.range.as_ref()?))) {
             match kernel.launch {
                 Launch::WorkGroups => {
-                    counts.extend(range.groups().iter().chain(&*range.local).cloned())
+                    counts.extend(range.groups().iter().chain(&*range.local).cloned());
+                    counts.extend(room_in_group(&range.local));
                 }
                 _ => counts.extend(range.global.iter().cloned()),
             }
