@@ -164,7 +164,9 @@ pub struct Contract {
     pub traces: Vec<Trace>,
     /// What its code needs, where. Only with a device to check, or for an editor.
     pub aspects: Vec<(Aspect, Site)>,
-    /// The bytes of each `group_local_memory` call, under the same terms. None where unknown.
+    /// The work-group size that `parallel_for_work_group` is given.
+    pub hierarchical_group: Option<Vec<Size>>,
+    /// The bytes of each `group_local_memory` call. None where unknown.
     pub local_arrays: Vec<Option<u64>>,
     /// The argument of its `reqd_sub_group_size`.
     pub sub_group_attribute: Option<Span>,
@@ -181,13 +183,9 @@ impl Kernel {
                     .collect(),
             );
         }
-        let range = self.range.as_ref();
-        Some(
-            range
-                .filter(|_| self.launch == Launch::WorkGroups)?
-                .local
-                .to_vec(),
-        )
+        let range = (self.range.as_ref()).filter(|_| self.launch == Launch::WorkGroups)?;
+        let given = self.contract.hierarchical_group.clone();
+        Some(given.unwrap_or_else(|| range.local.to_vec()))
     }
 
     /// The local memory whose size is known, and whether that is all of it.

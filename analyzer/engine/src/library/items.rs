@@ -205,6 +205,7 @@ pub enum Function {
     /// `submit(q, ..)` or `single_task(q, ..)`: the member of that name, on the first argument.
     Enqueue,
     PointerCast,
+    GroupLocalMemory,
     /// `make_buffer<Backend, T, Dimensions>`.
     MakeBuffer,
 }

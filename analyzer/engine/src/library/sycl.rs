@@ -395,6 +395,7 @@ pub(super) const ROWS: &[Row] = &[
     (ONEAPI_X, From("sycl"), "free"),
     ("sycl", Function(F::Reduction), "reduction"),
     ("sycl", Function(F::MakeBuffer), "make_buffer"),
+    (ONEAPI, Function(F::GroupLocalMemory), "group_local_memory group_local_memory_for_overwrite"),
     ("sycl", Function(F::PointerCast), "address_space_cast make_ptr"),
     (ONEAPI_X, Function(F::Enqueue), "submit submit_with_event single_task parallel_for \
         nd_launch memcpy copy memset fill prefetch mem_advise barrier partial_barrier"),

@@ -63,6 +63,8 @@ pub enum Value {
     Queue(QueueId),
     /// Also a `usm_allocator`.
     Context(ContextId),
+    /// A `usm_allocator` with a `buffer_location`.
+    Allocator(Option<ContextId>, i64),
     Handler(GroupId),
     /// What a handler requires so far, and whether it may require more.
     Requirements(Rc<[AccessorId]>, bool),

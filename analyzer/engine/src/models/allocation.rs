@@ -165,6 +165,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 let count = self.cpp.integer(count);
                 let region = (self.machine()).allocate(kind, element, Some(count), false, span);
                 self.graph[region].context = context;
+                contracts::note_allocator(self, region, allocator, span);
                 self.watch_for_leak(region);
                 let ty = self.types_mut().pointer(element);
                 Some(Operand::value(
@@ -195,6 +196,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         match *value {
             Value::Queue(queue) => self.graph[queue].context,
             Value::Context(context) => Some(context),
+            Value::Allocator(context, _) => context,
             _ => None,
         }
     }

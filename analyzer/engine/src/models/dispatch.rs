@@ -61,7 +61,13 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.construct_pointer(class, ty, operands, span)
             }
             Class::SharedPointer | Class::UniquePointer => self.construct_owner(ty, operands, span),
-            Class::Vector | Class::InitializerList => self.construct_vector(ty, operands, site),
+            Class::Vector | Class::InitializerList => {
+                let value = self.construct_vector(ty, operands, site);
+                if let (&Value::Container(region), Some(last)) = (&value, operands.last()) {
+                    contracts::note_allocator(self, region, last, span);
+                }
+                value
+            }
             Class::Array => match operands {
                 [only]
                     if let Some(inner) = only
@@ -103,9 +109,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 // An operand of unknown type may be a context that is copied.
                 let may_copy = matches!(operands, [only] if only.ty.is_unknown() || self.tables().class_of(only.ty).is_some());
                 match class {
-                    Class::UsmAllocator => {
-                        (self.context_among(operands)).map_or(Value::Empty, Value::Context)
-                    }
+                    Class::UsmAllocator => contracts::construct_allocator(self, operands, span),
                     _ if is_context && !may_copy => self.new_context(),
                     _ => Value::Empty,
                 }

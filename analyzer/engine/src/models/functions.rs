@@ -2,7 +2,7 @@
 
 use syclcheck_graph::RegionKind;
 
-use super::{CallSite, Concrete, Language, Models};
+use super::{CallSite, Concrete, Language, Models, contracts};
 use crate::library::{Class, Effect, Function, Item, Kind};
 use crate::machine::value::Operand;
 use crate::sema::entities::Constness;
@@ -121,6 +121,9 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     .sema()
                     .library("sycl::multi_ptr", &[&[element], rest].concat());
                 self.cpp.cast(pointer.clone(), ty, span)
+            }
+            (Function::GroupLocalMemory, [_, initializers @ ..]) => {
+                contracts::group_local_memory(self, explicit.first()?.ty(), initializers, span)
             }
             (Function::MakeBuffer, _) if explicit.len() > 1 => {
                 self.decline_by_value(item.name, operands, span);

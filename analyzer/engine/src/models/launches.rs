@@ -382,6 +382,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             kernel: call.kernel,
             pointers,
             is_hierarchical: call.method == "parallel_for_work_group",
+            others: &call.others,
         };
         *description.contract = contracts::of_launch(self, &launched, &mut effects, &run);
         description.casts = std::mem::take(&mut effects.casts);

@@ -5,7 +5,7 @@ mod doubles;
 mod questions;
 
 use syclcheck_front::options::Aspect;
-use syclcheck_front::syntax::ast::{Builtin, Expr, ExprKind, Initializer, Variable};
+use syclcheck_front::syntax::ast::{Builtin, Expr, Initializer, Variable};
 
 use super::Evaluator;
 use crate::library::Class;
@@ -28,23 +28,9 @@ pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: 
                 let site = evaluator.machine.site(expr.span);
                 evaluator.launches.contracts.aspects.add(aspect, site);
             }
-            watch_local_memory(evaluator, expr);
         }
         None if !evaluator.options.devices.is_empty() => questions::watch(evaluator, expr, operand),
         _ => {}
-    }
-}
-
-fn watch_local_memory<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr) {
-    if let ExprKind::Call(callee, _) = &expr.kind
-        && let ExprKind::Name(name) = &callee.kind
-        && let "group_local_memory" | "group_local_memory_for_overwrite" = name.last().as_str()
-        && let Some(ty) = evaluator
-            .explicit_arguments(name)
-            .and_then(|it| Some(it.first()?.ty()))
-    {
-        let bytes = evaluator.sema().size_of(ty);
-        (evaluator.launches.contracts.aspects).add_local_array(expr.span, bytes);
     }
 }
 

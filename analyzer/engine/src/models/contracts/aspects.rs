@@ -87,6 +87,10 @@ impl AspectLog {
         self.needs.local_arrays.insert(span, bytes);
     }
 
+    pub fn is_local_array(&self, span: Span) -> bool {
+        self.needs.local_arrays.contains_key(&span)
+    }
+
     /// The expression only has its address taken.
     pub fn retract(&mut self, span: Span) {
         self.needs.aspects.retain(|(_, site)| site.span != span);

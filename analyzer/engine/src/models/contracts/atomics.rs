@@ -20,7 +20,13 @@ pub(in crate::models) fn check_atomic<'a, L: Language<'a>>(
         Some(space::LOCAL) => Space::Local,
         _ => return,
     };
-    if let Some(actual) = space_of(models, object).filter(|&actual| actual != named) {
+    let made_at = object.region().map(|id| models.graph[id].site.span);
+    let log = &models.cpp.launches().contracts.aspects;
+    let actual = match made_at.is_some_and(|it| log.is_local_array(it)) {
+        true => Some(Space::Local),
+        false => space_of(models, object),
+    };
+    if let Some(actual) = actual.filter(|&actual| actual != named) {
         models.note(Note::MisplacedAtomic { named, actual }, span);
     }
 }

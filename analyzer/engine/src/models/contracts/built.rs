@@ -58,6 +58,49 @@ pub(in crate::models) fn note_allocation<'a, L: Language<'a>>(
     }
 }
 
+pub(in crate::models) fn construct_allocator<'a, L: Language<'a>>(
+    models: &mut Models<'_, 'a, L>,
+    operands: &[Operand],
+    span: Span,
+) -> Value {
+    let context = models.context_among(operands);
+    let properties = properties_among(models, operands, span);
+    let given = properties.iter().find_map(|property| match *property {
+        PropertyKind::UsmLocation(number) => number,
+        _ => None,
+    });
+    match given.or_else(|| location_of_allocator(models, operands.first()?)) {
+        Some(location) => Value::Allocator(context, location),
+        None => context.map_or(Value::Empty, Value::Context),
+    }
+}
+
+/// The region comes from this operand, if that is a `usm_allocator`.
+pub(in crate::models) fn note_allocator<'a, L: Language<'a>>(
+    models: &mut Models<'_, 'a, L>,
+    region: RegionId,
+    allocator: &Operand,
+    span: Span,
+) {
+    if let Some(location) = location_of_allocator(models, allocator) {
+        let properties = vec![PropertyKind::UsmLocation(Some(location))];
+        record(models, Object::Region(region), properties, span);
+    }
+}
+
+fn location_of_allocator<'a, L: Language<'a>>(
+    models: &mut Models<'_, 'a, L>,
+    allocator: &Operand,
+) -> Option<i64> {
+    if models.types().library_class(allocator.ty) != Some(Class::UsmAllocator) {
+        return None;
+    }
+    match held_value(models, allocator) {
+        Value::Allocator(_, location) => Some(location),
+        _ => None,
+    }
+}
+
 fn record<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     object: Object,

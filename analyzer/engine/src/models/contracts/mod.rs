@@ -4,22 +4,28 @@ mod annotations;
 mod aspects;
 mod atomics;
 mod built;
+mod local_memory;
 mod pipes;
 mod tracing;
 
 use syclcheck_front::options::Aspect;
 use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::{Contract, Event, Note, Site, Space, Step};
 
 use super::command_bodies::Effects;
 use super::{Language, Models};
+use crate::library::Class;
 use crate::machine::value::{CellId, Operand, Value};
 
 pub(super) use annotations::annotate;
 use aspects::AspectLog;
 pub use aspects::{Seen, Width};
 pub(super) use atomics::check_atomic;
-pub(super) use built::{note_allocation, note_built, note_query};
+pub(super) use built::{
+    construct_allocator, note_allocation, note_allocator, note_built, note_query,
+};
+pub(super) use local_memory::group_local_memory;
 pub(super) use pipes::note_pipe;
 pub(super) use tracing::pointer_of_accessor;
 
@@ -61,6 +67,8 @@ pub(super) struct Launched<'k> {
     pub kernel: &'k Operand,
     pub pointers: &'k [HeldPointer],
     pub is_hierarchical: bool,
+    /// The ranges, and then the reductions.
+    pub others: &'k [&'k Operand],
 }
 
 /// `run` calls the kernel again, as `run_command` takes it.
@@ -103,6 +111,19 @@ pub(super) fn of_launch<'v, 'a, L: Language<'a>>(
         let aspect = Aspect::ALL.into_iter().find(is_named);
         (needs.aspects).extend(aspect.map(|it| (it, models.site(argument.span))));
     }
+    for reduction in launched.others {
+        let types = models.types();
+        if types.library_class(reduction.ty) == Some(Class::Reducer)
+            && types.type_argument(reduction.ty, 0).builtin() == Some(Builtin::Double)
+        {
+            (needs.aspects).push((Aspect::Fp64, models.site(reduction.span)));
+        }
+    }
+    let hierarchical_group = match *launched.others {
+        [_, sides] if launched.is_hierarchical => (models.dimensions_of(sides.ty))
+            .map(|dimensions| models.sizes(sides, dimensions).to_vec()),
+        _ => None,
+    };
     let located = launched.pointers.iter().filter_map(|&(_, cell)| {
         let Value::Pointer(place) = &models.store[cell].value else {
             return None;
@@ -114,6 +135,7 @@ pub(super) fn of_launch<'v, 'a, L: Language<'a>>(
         located: located.collect(),
         notes,
         runs_unseen_code,
+        hierarchical_group,
         is_restrict: attribute("kernel_args_restrict").is_some(),
         traces: Vec::new(),
         aspects: needs.aspects,
