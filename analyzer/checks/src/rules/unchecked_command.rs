@@ -144,10 +144,10 @@ A *command* is a place in the source that launches a kernel, or copies, fills or
 A command is *checked* if at least one run reaches it and knows:
 
 - its queue;
-- the allocation or buffer behind each pointer and accessor that it uses;
+- the allocation or buffer behind each pointer and accessor that it uses. A pointer to one of several also counts, where they have one kind and size, or where the kernel chooses among them;
 - all of its kernel's body, with the functions that it calls.
 
-A function that nothing calls, such as a library's entry point, is run with unknown arguments. The queues and pointers that it is passed, and those that it finds in its arguments' members or in globals, count as known: the rules follow each through the function. They don't know its size, its kind or whether two are the same, so a fault that depends on a caller is found only where that caller is checked too.",
+A function that nothing calls, such as a library's entry point, is run with unknown arguments. The queues and pointers that it is passed, and those that it finds in its arguments' members and arrays or in globals, count as known: the rules follow each through the function. They don't know its size, its kind or whether two are the same, so a fault that depends on a caller is found only where that caller is checked too.",
     bad: "
 void clear(sycl::queue &q, int **rows) {
   q.parallel_for(64, [=](sycl::id<1> i) { rows[i][0] = 0; }).wait();

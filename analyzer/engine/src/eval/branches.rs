@@ -5,6 +5,7 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Expr, If, Switch};
 
 use super::Evaluator;
 use crate::ledger::Metered;
+use crate::library::Class;
 use crate::machine::value::{Operand, Place, Value};
 use crate::machine::{Jump, conjunction};
 use crate::sema::scope::ScopeId;
@@ -124,10 +125,7 @@ impl<'a> Evaluator<'a> {
             this.full_expression(span, |this| {
                 let operand = this.evaluate(arm(taken));
                 operands.push(operand.clone());
-                match operand.is_lvalue()
-                    && !this.sema.is_scalar(operand.ty)
-                    && !this.sema.points(operand.ty)
-                {
+                match this.is_chosen_by_reference(&operand) {
                     true => Value::Pointer(operand.as_place().unwrap_or(Place::Unknown)),
                     false => {
                         let ty = this.sema.types.decay(operand.ty);
@@ -140,9 +138,7 @@ impl<'a> Evaluator<'a> {
             return Operand::unknown(span);
         };
         let ty = self.common_type(first.ty, second.ty);
-        let is_object = |operand: &Operand| {
-            operand.is_lvalue() && !self.sema.is_scalar(operand.ty) && !self.sema.points(operand.ty)
-        };
+        let is_object = |operand: &Operand| self.is_chosen_by_reference(operand);
         match value {
             value if is_object(first) || is_object(second) => {
                 let reference = self.sema.types.reference(ty);
@@ -150,6 +146,18 @@ impl<'a> Evaluator<'a> {
             }
             value => self.machine().temporary(ty, value, span),
         }
+    }
+
+    /// Numbers, short vectors and pointers are read in their arm of a `?:`.
+    fn is_chosen_by_reference(&self, operand: &Operand) -> bool {
+        let is_number = matches!(
+            self.sema.types.library_class(operand.ty),
+            Some(Class::Vec | Class::Marray | Class::Number(_) | Class::Complex)
+        );
+        operand.is_lvalue()
+            && !is_number
+            && !self.sema.is_scalar(operand.ty)
+            && !self.sema.points(operand.ty)
     }
 
     fn common_type(&mut self, a: Type, b: Type) -> Type {

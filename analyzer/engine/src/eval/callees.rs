@@ -2,7 +2,7 @@
 
 use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 
-use super::Evaluator;
+use super::{Evaluator, described};
 use crate::library::{self, Kind};
 use crate::machine::value::{Operand, Place};
 use crate::sema::entities::{Entity, FunctionId};
@@ -171,7 +171,10 @@ impl<'a> Evaluator<'a> {
         let function = self.sema.entities[id];
         let name = function.syntax.name.last();
         let own_type = self.sema.entities[function.class?].ty;
-        if !self.sema().is_virtual(own_type, name) {
+        // A description holds for the overrides too.
+        if !self.sema().is_virtual(own_type, name)
+            || described::is_described(&self.options.functions, &self.sema, id)
+        {
             return None;
         }
         let cell = receiver.cell();

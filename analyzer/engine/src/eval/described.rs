@@ -1,14 +1,14 @@
-//! Finds what `[[functions]]` in syclcheck.toml says of a function.
+//! Finds what `[[functions]]` in syclcheck.toml, or a built-in table, says of a declared function.
 
 use syclcheck_front::options::DescribedFunction;
-use syclcheck_front::syntax::ast::Symbol;
+use syclcheck_front::syntax::ast::{Declaration, Symbol, Unit};
 
-use crate::library::{Summary, Words};
+use crate::library::{self, Function, Gives, Kind, Summary, Waits, Words};
 use crate::sema::Tables;
 use crate::sema::entities::FunctionId;
 use crate::sema::scope::ScopeKind;
 
-fn words(function: &DescribedFunction) -> Words<'_> {
+pub(super) fn words(function: &DescribedFunction) -> Words<'_> {
     [&function.arguments, &function.returns, &function.waits].map(String::as_str)
 }
 
@@ -25,6 +25,44 @@ pub(super) fn overloads(
     let is_named =
         |it: &&DescribedFunction| it.name.rsplit("::").eq(path.clone().map(|it| it.as_str()));
     all.iter().filter(is_named).map(words).collect()
+}
+
+pub(super) fn is_described(all: &[DescribedFunction], tables: &Tables, id: FunctionId) -> bool {
+    !all.is_empty() && !overloads(all, path_of(tables, id).into_iter()).is_empty()
+}
+
+pub(super) fn is_compat(namespace: &str) -> bool {
+    matches!(namespace, "dpct" | "syclcompat")
+}
+
+/// Whether the unit reads dpct or syclcompat as source.
+pub(super) fn has_own_compat(unit: &Unit) -> bool {
+    let is_copy = |it: &Declaration| matches!(it, Declaration::Namespace { name: Some(name), .. } if is_compat(name));
+    unit.declarations.iter().any(|it| is_copy(it))
+}
+
+/// The table's overloads for a function of such a copy that deals with devices, queues or memory.
+/// Its source hides them behind locks and maps. The other functions are better read.
+pub(super) fn of_copied_compat(path: &[Symbol]) -> Option<&'static [Words<'static>]> {
+    let (namespace, name) = match path {
+        [.., outermost] if !is_compat(outermost) => return None,
+        [name, library] => (*library, name),
+        [name, class, library] => (
+            Symbol::joined(&[library.as_str(), "::", class.as_str()]),
+            name,
+        ),
+        _ => return None,
+    };
+    let Kind::Function(Function::Summarized(overloads)) =
+        library::find(namespace.as_str(), name.as_str())?.kind
+    else {
+        return None;
+    };
+    let summary = Summary::parse(*overloads.first()?).ok()?;
+    let only_computes = matches!(summary.gives, Gives::Data | Gives::Like(_))
+        && summary.waits == Waits::Nothing
+        && summary.action().is_none();
+    (path.len() == 3 || !only_computes).then_some(overloads)
 }
 
 /// Innermost first, without unnamed namespaces. Empty for a member of a local class.

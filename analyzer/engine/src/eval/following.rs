@@ -1,12 +1,12 @@
 //! Whether a call is followed into its body, and what it does where it is not.
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::{FunctionBody, Symbol};
+use syclcheck_front::syntax::ast::{Function, FunctionBody, Symbol};
 use syclcheck_graph::Event;
 
 use super::{Evaluator, described};
 use crate::ledger::Metered;
-use crate::library::Class;
+use crate::library::{Class, Item};
 use crate::machine::Execution;
 use crate::machine::value::{Operand, Value};
 use crate::models::CallSite;
@@ -133,7 +133,7 @@ impl<'a> Evaluator<'a> {
         (self.models()).call_summarized(&name, &overloads, explicit, operands, site)
     }
 
-    /// The same for one that is declared. Its body is still compiled, and gets a run of its own.
+    /// The same for one that is declared, in a project's copy of dpct too. Its body is still compiled.
     pub(super) fn replace_by_description(
         &mut self,
         id: FunctionId,
@@ -142,15 +142,32 @@ impl<'a> Evaluator<'a> {
         operands: &[Operand],
         span: Span,
     ) -> Option<Operand> {
-        if self.options.functions.is_empty() || !self.machine.mode.is_live() {
+        let may_be_copy = self.agenda.has_own_compat && self.machine.command.is_none();
+        if self.options.functions.is_empty() && !may_be_copy || !self.machine.mode.is_live() {
             return None;
         }
         let path = described::path_of(&self.sema, id);
-        let operands = Vec::from_iter(this.into_iter().chain(operands).cloned());
+        let with_object = Vec::from_iter(this.into_iter().chain(operands).cloned());
         let arguments = self.sema.entities[instance].arguments.clone();
         let site = CallSite::at(span);
         let result =
-            self.call_described(path.iter().copied(), Some(&arguments), &operands, &site)?;
+            self.call_described(path.iter().copied(), Some(&arguments), &with_object, &site);
+        let result = result.or_else(|| {
+            let overloads = described::of_copied_compat(&path).filter(|_| may_be_copy)?;
+            let result = (self.models())
+                .call_summarized(&path[0], overloads, &arguments, operands, &site)?;
+            // The copy has its own classes for devices.
+            let is_device = self
+                .sema
+                .types
+                .library_item(result.ty)
+                .is_some_and(Item::is_toolkit);
+            Some(if is_device {
+                Operand::unknown(span)
+            } else {
+                result
+            })
+        })?;
         self.launches.has_hidden |= self.may_launch(&path[..1]);
         Some(result)
     }
@@ -204,7 +221,13 @@ impl<'a> Evaluator<'a> {
                 .get(position)
                 .copied()
                 .unwrap_or_else(|| self.sema.types.decay(operand.ty));
-            passed.push(self.as_parameter(operand, ty));
+            let mut given = self.as_parameter(operand, ty);
+            if self.sema.types.library_class(given.ty) == Some(Class::Queue)
+                && function.is_some_and(|it| leaves_parameter(it, position))
+            {
+                given.ty = given.ty.constant();
+            }
+            passed.push(given);
         }
         let name = function.map_or("", |it| it.name.last().as_str());
         self.unknown_call(name, &passed, result, span)
@@ -226,4 +249,16 @@ impl<'a> Evaluator<'a> {
             value => Operand::value(parameter, value, span),
         }
     }
+}
+
+/// Whether the function has a body, in which nothing plainly assigns the parameter.
+fn leaves_parameter(function: &Function, position: usize) -> bool {
+    let parameter = function.signature.parameters.get(position);
+    let (FunctionBody::Present(body), Some(name)) =
+        (&function.body, parameter.and_then(|it| it.name))
+    else {
+        return false;
+    };
+    let mut pairs = body.tokens().windows(2);
+    !pairs.any(|it| it[0].text == name && it[1].text == "=" || it[0].text == "swap")
 }

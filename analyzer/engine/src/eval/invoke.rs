@@ -44,6 +44,12 @@ impl<'a> Evaluator<'a> {
             self.sema.judge(self.sema.call_validity(chosen, self.scope));
         }
         let mut instance = self.sema().instance_of(chosen);
+        if self.only_ends_the_run(chosen, instance) {
+            let result =
+                self.without_handlers(|this| this.skip_call(instance, object, operands, span));
+            self.machine.stop(true, span);
+            return result;
+        }
         if self.machine.mode.is_live() {
             instance = self.sema().linked_instance(instance, chosen);
             self.absorb_joined_units();
@@ -87,7 +93,9 @@ impl<'a> Evaluator<'a> {
         {
             return self.as_declared(value, result);
         }
-        if !self.should_follow(instance, computes, result.is_none(), span) {
+        if !computes && result.is_some() && self.leave_to_own_run(instance, &operands, span)
+            || !self.should_follow(instance, computes, result.is_none(), span)
+        {
             return self.skip_call(instance, receiver.as_ref(), &operands, span);
         }
         let may_be_idle = !computes && self.may_be_idle(instance, receiver.as_ref());
@@ -124,6 +132,22 @@ impl<'a> Evaluator<'a> {
         self.machine.call = outer_call;
         let ty = self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN);
         self.machine().returned(ty, value, span)
+    }
+
+    /// Whether it is declared `[[noreturn]]` and defined elsewhere, as what reports a failed assertion is.
+    /// A plan needs to know whether it exits with success.
+    fn only_ends_the_run(&self, chosen: &Candidate, instance: InstanceId) -> bool {
+        let entities = &self.sema.entities;
+        let (Callee::Function(declared), Callee::Function(found)) =
+            (chosen.callee, entities[instance].callee)
+        else {
+            return false;
+        };
+        let mut attributes = entities[declared].syntax.signature.attributes.iter();
+        attributes.any(|it| it.name == "noreturn")
+            && matches!(entities[found].syntax.body, FunctionBody::Absent)
+            && self.machine.mode.is_live()
+            && !self.machine.planning.is_on
     }
 
     fn within_helper_budget(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {

@@ -5,7 +5,6 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{BinaryOperator as Op, Expr, ExprKind, Symbol, UnaryOperator};
-use syclcheck_graph::RegionKind;
 use syclcheck_graph::size::Size;
 
 use super::Evaluator;
@@ -64,12 +63,6 @@ fn assigned_names(shape: &Shape) -> Rc<[Symbol]> {
                 _ => None,
             };
             names.extend(target.and_then(Expr::simple_name));
-            if let Node::Expr(expr) = node
-                && let ExprKind::Call(callee, arguments) = &expr.kind
-                && matches!(&callee.kind, ExprKind::Name(name) if name.last() == "swap")
-            {
-                names.extend(arguments.values.iter().filter_map(Expr::simple_name));
-            }
             true
         });
     }
@@ -77,26 +70,14 @@ fn assigned_names(shape: &Shape) -> Rc<[Symbol]> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn assigned_variables(&mut self, shape: &Shape<'a>) -> Vec<CellId> {
-        let known = self.memos.loops.assigned_names.entry(shape.key());
-        let names = known.or_insert_with(|| assigned_names(shape)).clone();
-        let cells = names.iter().filter_map(|&name| self.variable_cell(name));
-        cells.collect()
-    }
-
-    /// Whether the loop plainly assigns two pointers to USM, as one does that swaps its arrays.
-    pub(super) fn may_swap_memory(&mut self, shape: &Shape<'a>) -> bool {
-        let cells = self.assigned_variables(shape);
-        let is_usm = |cell: &&CellId| {
-            matches!(&self.machine.store[**cell].value, Value::Pointer(place)
-                if place.region().is_some_and(|it| matches!(self.machine.graph[it].kind, RegionKind::Usm(_))))
-        };
-        cells.iter().filter(is_usm).count() > 1
-    }
-
     /// The numbers that the loop plainly assigns, to spare an attempt that would only find them.
     pub(super) fn assigned_cells(&mut self, shape: &Shape<'a>) -> Vec<CellId> {
-        let mut cells = self.assigned_variables(shape);
+        let known = self.memos.loops.assigned_names.entry(shape.key());
+        let names = known.or_insert_with(|| assigned_names(shape)).clone();
+        let mut cells: Vec<_> = names
+            .iter()
+            .filter_map(|&name| self.variable_cell(name))
+            .collect();
         cells.retain(|&cell| {
             self.machine.store[cell].ty.builtin().is_some()
                 && !self.machine.store[cell].ty.is_const()

@@ -43,14 +43,16 @@ impl<'a> Evaluator<'a> {
             && self.machine.path.range_count() == 0
             && shape.elements.is_none()
             && shape.declaration.is_none()
-            && !shape.tests_last
             && self.may_unroll();
         self.summarize_turns(shape, may_peel);
     }
 
     /// Runs the first turn apart from the others.
     fn peel(&mut self, shape: &Shape<'a>) {
-        let goes_on = self.in_block(shape.span, |this| this.loop_test(shape));
+        let goes_on = match shape.tests_last {
+            true => Value::boolean(true),
+            false => self.in_block(shape.span, |this| this.loop_test(shape)),
+        };
         self.machine().branch(&goes_on, shape.span, |this, taken| {
             if taken {
                 this.any_turn(shape, &Size::default(), false);
@@ -89,7 +91,9 @@ impl<'a> Evaluator<'a> {
             }));
         }
         for cell in self.machine.control.widened.split_off(outer) {
-            if self.stands_for_a_turn(&self.machine.store[cell].value, first_region) {
+            if !self.machine().settle_swapped(cell, shape.span)
+                && self.stands_for_a_turn(&self.machine.store[cell].value, first_region)
+            {
                 self.machine.store.set(cell, Value::Unknown);
             }
         }

@@ -137,37 +137,9 @@ impl<'a> Evaluator<'a> {
             let unrolls = this.machine.mode.constant_required
                 || runs_once
                 || this.should_unroll(shape, counter.is_some(), turns);
-            if !unrolls && this.should_peel(shape) {
-                this.summarize_after_first_turn(shape);
-            } else if !unrolls || !this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS)) {
+            if !unrolls || !this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS)) {
                 this.summarize(shape);
             }
-        });
-    }
-
-    /// Pointers that a loop swaps are known only in its first turn. A plan counts the turns instead.
-    fn should_peel(&mut self, shape: &Shape<'a>) -> bool {
-        self.machine.command.is_none()
-            && !self.machine.planning.is_on
-            && shape.declaration.is_none()
-            && shape.elements.is_none()
-            && self.may_swap_memory(shape)
-            && self.may_unroll()
-    }
-
-    fn summarize_after_first_turn(&mut self, shape: &Shape<'a>) {
-        let starts = match shape.tests_last {
-            true => Value::boolean(true),
-            false => self.in_block(shape.span, |this| this.loop_test(shape)),
-        };
-        self.machine().branch(&starts, shape.span, |this, taken| {
-            if taken {
-                this.any_turn(shape, &Size::default(), false);
-                if !this.machine.path.dead {
-                    this.summarize(shape);
-                }
-            }
-            Value::Empty
         });
     }
 

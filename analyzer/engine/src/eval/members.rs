@@ -1,7 +1,7 @@
 //! Member access.
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::{Builtin, Expr, ExprKind, Name};
+use syclcheck_front::syntax::ast::{Builtin, Expr, ExprKind, Name, Symbol};
 
 use super::Evaluator;
 use crate::library::Class;
@@ -11,6 +11,8 @@ use crate::sema::types::Type;
 
 /// How many `operator->` calls one arrow may go through.
 const MAX_ARROWS: usize = 8;
+/// Anonymous unions and structs, one inside another.
+const MAX_ANONYMOUS_DEPTH: usize = 8;
 
 impl<'a> Evaluator<'a> {
     /// What stands before the dot, or what the pointer before the arrow points at.
@@ -78,8 +80,41 @@ impl<'a> Evaluator<'a> {
                 | Entity::Missing),
                 ..,
             ) => self.entity_operand(entity, name),
-            _ => self.machine().unknown_part(owner, &[], name.span),
+            _ => (self.anonymous_member(owner, name))
+                .unwrap_or_else(|| self.machine().unknown_part(owner, &[], name.span)),
         }
+    }
+
+    /// A member of an anonymous union or struct in the owner's class.
+    fn anonymous_member(&mut self, owner: &Operand, name: &Name) -> Option<Operand> {
+        let path = self.anonymous_path(owner.ty, name.simple()?, MAX_ANONYMOUS_DEPTH)?;
+        let member =
+            |whole: Operand, (class, position)| self.field(&whole, class, position, name.span);
+        Some(path.into_iter().rev().fold(owner.clone(), member))
+    }
+
+    /// The fields that lead to it, innermost first.
+    fn anonymous_path(
+        &mut self,
+        ty: Type,
+        name: Symbol,
+        depth: usize,
+    ) -> Option<Vec<(ClassId, usize)>> {
+        let (class, body) = (self.sema.class_of(ty)?, self.sema().body_of(ty)?);
+        body.fields
+            .iter()
+            .enumerate()
+            .find_map(|(position, field)| {
+                let mut path = match field.name {
+                    own if own == name => Vec::new(),
+                    own if own.is_empty() => {
+                        self.anonymous_path(field.ty, name, depth.checked_sub(1)?)?
+                    }
+                    _ => return None,
+                };
+                path.push((class, position));
+                Some(path)
+            })
     }
 
     pub(super) fn field(

@@ -1,5 +1,7 @@
 //! Decides what to run: `main`, then what nothing calls, then what is only compiled.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_front::syntax::Node;
@@ -11,7 +13,8 @@ use super::lambdas::collect_names;
 use super::launchers::Launchers;
 use super::relevance::{self, Relevance};
 use crate::ledger::Metered;
-use crate::machine::value::{Operand, Place, Value};
+use crate::library::Class;
+use crate::machine::value::{Form, Operand, Place, Value};
 use crate::machine::{Execution, Kept};
 use crate::sema::entities::{
     Callee, Certainty, Function, FunctionId, InstanceId, LocalKey, StaticId, TemplateId,
@@ -30,12 +33,18 @@ pub struct Agenda {
     pub seen_dead: FxHashSet<(LocalKey, Certainty)>,
     /// The names of calls that could not be resolved.
     pub unresolved: FxHashSet<Symbol>,
+    /// The callees that a library's long run has left to runs of their own. None in any other run.
+    left_over: Option<VecDeque<(InstanceId, Certainty)>>,
+    /// This run is one of those, so its arguments are not free to have any value.
+    pub has_known_caller: bool,
+    /// The unit reads dpct or syclcompat as source.
+    pub has_own_compat: bool,
 }
 
 impl<'a> Evaluator<'a> {
     /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
     pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
-        self.census = super::census::Census::of(unit);
+        self.census = super::census::Census::of(unit, &self.options.functions);
         self.declare_unit(unit);
         let free = (0..self.sema.entities.functions.len()).map(FunctionId);
         let mains: Vec<_> = free
@@ -50,7 +59,7 @@ impl<'a> Evaluator<'a> {
             if let (Callee::Function(id), false) = (entry.callee, entry.ran)
                 && self.may_work(&[self.sema.entities[id].syntax.name.last()])
             {
-                self.run_root(instance, Execution::Live, Certainty::Surely);
+                self.run_entry_point(instance, Certainty::Surely);
             }
         }
         self.complete_working_classes(|_| false);
@@ -93,6 +102,7 @@ impl<'a> Evaluator<'a> {
 
     fn declare_unit(&mut self, unit: &'a ast::Unit) {
         self.relevance = self.relevance_of(unit);
+        self.agenda.has_own_compat = super::described::has_own_compat(unit);
         self.instantiation.launchers = Launchers::of(unit);
         if self.sema.links.importer.is_some() {
             self.sema.links.has_main = defines_main(unit);
@@ -307,9 +317,76 @@ impl<'a> Evaluator<'a> {
             true => self.sema.entities[instance].used.max(Certainty::Perhaps),
             false => Certainty::Surely,
         };
-        if !self.sema.entities[instance].ran {
-            self.run_root(instance, Execution::Live, certainty);
+        match self.sema.entities[id].syntax.name.last() == "main" {
+            _ if self.sema.entities[instance].ran => {}
+            true => self.run_root(instance, Execution::Live, certainty),
+            false => self.run_entry_point(instance, certainty),
         }
+    }
+
+    /// A dispatcher reaches more kernels than one budget covers, so its later callees get their own.
+    fn run_entry_point(&mut self, instance: InstanceId, certainty: Certainty) {
+        self.agenda.left_over = Some(VecDeque::new());
+        let mut next = Some((instance, certainty));
+        while let Some((instance, certainty)) = next {
+            let before = self.steps_used();
+            if !self.agenda.has_known_caller || !self.sema.entities[instance].ran {
+                self.run_root(instance, Execution::Live, certainty);
+            }
+            next = self.agenda.left_over.as_mut().and_then(VecDeque::pop_front);
+            if self.agenda.has_known_caller || self.ledger.budgets.is_run_long() {
+                self.refund_since(before);
+            }
+            self.agenda.has_known_caller = true;
+            next = next.filter(|_| !self.is_near_unit_limit());
+        }
+        (self.agenda.left_over, self.agenda.has_known_caller) = (None, false);
+    }
+
+    /// Whether the call is not to be followed, as the function launches kernels and this run is long.
+    /// A function of another file gets its run where that file is checked.
+    pub(super) fn leave_to_own_run(
+        &mut self,
+        instance: InstanceId,
+        operands: &[Operand],
+        span: Span,
+    ) -> bool {
+        let (Callee::Function(id), true) = (
+            self.sema.entities[instance].callee,
+            self.ledger.budgets.is_run_long(),
+        ) else {
+            return false;
+        };
+        let (function, types) = (self.sema.entities[id], &self.sema.types);
+        // No stand-in could tell what these are.
+        let is_code = |it: &Operand| {
+            it.ty.is_unknown() && matches!(it.form, Form::Value(Value::Functions(..)))
+                || matches!(types.kind(it.ty), TypeKind::Closure(_))
+                || matches!(
+                    types.library_class(it.ty),
+                    Some(Class::Function | Class::Handler)
+                )
+        };
+        let names = [function.syntax.name.last()];
+        if self.agenda.left_over.is_none()
+            || !self.machine.mode.is_live()
+            || self.machine.command.is_some()
+            || function.syntax.signature.result.is_none()
+            || !self.may_launch(&names)
+            || operands.iter().any(is_code)
+            || self.body(instance).is_none()
+        {
+            return false;
+        }
+        self.note_unfollowed(&names, span);
+        let reason = "the run is long, so this function is checked on its own, \
+            and what it is given here counts as unknown";
+        self.note_skipped(span, reason);
+        let entry = (instance, self.certainty());
+        let all = self.agenda.left_over.iter_mut();
+        all.filter(|_| self.sema.is_own(function.scope))
+            .for_each(|it| it.push_back(entry));
+        true
     }
 
     pub fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {

@@ -10,6 +10,11 @@ pub(super) const UNIT_BYTES: u64 = 512 << 20;
 /// Past this much of the unit's budget, a run unrolls no more loops.
 const UNROLLING_STEPS: u64 = 1_000_000;
 
+/// Past this many steps, kernels included, the run of an entry point leaves its callees to later runs.
+const LONG_RUN_STEPS: u64 = 300_000;
+/// So many steps of such runs don't count against their unit.
+pub(super) const REFUNDED_STEPS: u64 = 15_000_000;
+
 /// What a budget is for. Past it, calls and loops are no longer followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Budget {
@@ -79,6 +84,7 @@ pub struct Budgets {
     reported: u64,
     /// How much of the unit's budget was used when the run began.
     used_before_run: u64,
+    spent_before_run: u64,
 }
 
 impl Default for Budgets {
@@ -89,6 +95,7 @@ impl Default for Budgets {
             enclosing: Vec::new(),
             reported: 0,
             used_before_run: 0,
+            spent_before_run: 0,
         }
     }
 }
@@ -137,7 +144,11 @@ impl Budgets {
     /// Renews the outermost budget.
     pub(super) fn begin_run(&mut self, used: u64) {
         self.limit = self.spent + Budget::Run.steps();
-        self.used_before_run = used;
+        (self.used_before_run, self.spent_before_run) = (used, self.spent);
+    }
+
+    pub fn is_run_long(&self) -> bool {
+        self.spent > self.spent_before_run + LONG_RUN_STEPS
     }
 
     pub(super) fn open(&mut self, budget: Budget) {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_graph::Skipped;
 
-use budgets::{UNIT_BYTES, UNIT_STEPS};
+use budgets::{REFUNDED_STEPS, UNIT_BYTES, UNIT_STEPS};
 use stack::StackGuard;
 
 pub use budgets::{Budget, Budgets, Cancel};
@@ -38,6 +38,7 @@ pub struct Ledger {
     pub budgets: Budgets,
     /// How often the unit's steps are doubled.
     doublings: u32,
+    refunded: u64,
     cancel: Cancel,
     /// The steps spent at which the unit's limits are next looked at.
     next_look: Cell<u64>,
@@ -53,6 +54,7 @@ impl Ledger {
         Ledger {
             budgets: Budgets::default(),
             doublings: 0,
+            refunded: 0,
             next_look: Cell::new(0),
             cancel,
             stack: StackGuard::here(),
@@ -91,7 +93,8 @@ impl Ledger {
     /// How much of the unit's budget is gone, in steps: by time or by memory, whichever is more.
     fn used(&self, retained: Retained) -> u64 {
         let by_memory = retained.bytes * UNIT_STEPS / UNIT_BYTES;
-        by_memory.max((self.budgets.spent() + retained.steps) >> self.doublings)
+        let steps = (self.budgets.spent() + retained.steps).saturating_sub(self.refunded);
+        by_memory.max(steps >> self.doublings)
     }
 
     fn gave_up(&self, retained: Retained) -> bool {
@@ -164,6 +167,19 @@ pub trait Metered: Sized {
     /// What is left of the unit's budget is needed to describe its kernels.
     fn is_near_unit_limit(&self) -> bool {
         self.gave_up() || self.ledger().used(self.retained()) > UNIT_STEPS / 8 * 7
+    }
+
+    fn steps_used(&self) -> u64 {
+        self.ledger().budgets.spent() + self.retained().steps
+    }
+
+    /// The unit gets back what was used since `steps_used` was `before`, unless it has been given up.
+    fn refund_since(&mut self, before: u64) {
+        let steps = self.steps_used().saturating_sub(before);
+        if !self.ledger().gave_up(self.retained()) {
+            let ledger = self.ledger_mut();
+            ledger.refunded = REFUNDED_STEPS.min(ledger.refunded + steps);
+        }
     }
 
     fn begin_run_budget(&mut self) {

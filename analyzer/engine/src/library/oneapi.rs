@@ -1,4 +1,4 @@
-//! oneMKL, oneMath and oneDPL.
+//! oneMKL, oneMath and oneDPL, and the free functions of DPC++ that give a work-item.
 //!
 //! A BLAS scalar is an `in`, since it may be given by pointer. `events...` takes a compute mode too.
 
@@ -10,6 +10,8 @@ const BLAS: &str = "oneapi::mkl::blas";
 const LAPACK: &str = "oneapi::mkl::lapack";
 const DPL: &str = "oneapi::dpl";
 const EXECUTION: &str = "oneapi::dpl::execution";
+const EXPERIMENTAL: &str = "sycl::ext::oneapi::experimental";
+const THIS_WORK_ITEM: &str = "sycl::ext::oneapi::this_work_item";
 const POLICY: &str = "oneapi::dpl::execution::device_policy";
 
 /// A routine that submits its work and returns.
@@ -121,6 +123,17 @@ pub(super) const ROWS: &[Row] = &[
     (DPL, blocks!("data": "inout end inout keep?"), "sort_by_key stable_sort_by_key"),
     (DPL, KEEPS_ALL, "begin end make_zip_iterator make_permutation_iterator \
         make_transform_iterator lower_bound upper_bound binary_search merge equal histogram"),
+
+    // The queries by which migrated kernels find their work-item.
+    ("sycl::ext::oneapi", Namespace, "this_work_item"),
+    (THIS_WORK_ITEM, summarized(&[["", "sycl::nd_item", "nothing"]]), "get_nd_item"),
+    (THIS_WORK_ITEM, summarized(&[["", "sycl::group", "nothing"]]), "get_work_group"),
+    (THIS_WORK_ITEM, summarized(&[["", "sycl::sub_group", "nothing"]]), "get_sub_group"),
+    (EXPERIMENTAL, summarized(&[["", "sycl::item", "nothing"]]), "this_item"),
+    (EXPERIMENTAL, summarized(&[["", "sycl::nd_item", "nothing"]]), "this_nd_item"),
+    (EXPERIMENTAL, summarized(&[["", "sycl::group", "nothing"]]), "this_group"),
+    (EXPERIMENTAL, summarized(&[["", "sycl::sub_group", "nothing"]]), "this_sub_group"),
+    ("sycl::khr", From(EXPERIMENTAL), "this_nd_item this_group this_sub_group"),
 
     ("", summarized(&[["bytes value", "heap-memory", "nothing"]]), "mkl_malloc"),
     ("", summarized(&[["keep", "data", "nothing"]]), "mkl_free"),

@@ -194,6 +194,9 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                     .region()
                     .filter(|_| place.cell().is_none() && !self.sema().is_plain_data(ty))
                 {
+                    if let Some(pointer) = self.any_pointer_of(region, ty, span) {
+                        return pointer;
+                    }
                     self.forget_contents(region, span);
                 }
                 self.stand_in(ty, false, span)

@@ -1,10 +1,10 @@
 //! What is gathered while the body of a kernel or host task runs.
 
 use syclcheck_front::syntax::ast::Builtin;
-use syclcheck_graph::{Access, PointerCast, Site};
+use syclcheck_graph::{Access, PointerCast, RegionId, Site};
 
 use super::State;
-use super::value::{CellId, Value};
+use super::value::{CellId, Operand, Value};
 use crate::sema::entities::{Constness, Local};
 
 /// What is gathered while the body of a kernel or host task runs.
@@ -18,6 +18,10 @@ pub struct CommandContext {
     pub first_cell: u32,
     pub first_serial: u32,
     pub is_kernel: bool,
+    /// What the launch has passed to the kernel first.
+    pub work_item: Option<Operand>,
+    /// Where a pointer leads that may point into several memories, all of which then count as used.
+    pub mixed_memory: Option<RegionId>,
     pub traces: Traces,
     pub casts: Vec<(PointerCast, Site)>,
     pub bounded_uses: Vec<Access>,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 use syclcheck_front::source::Span;
 use syclcheck_graph::{
-    AccessKind, BufferSource, Event, Object, RegionId, RegionKind, Target, Wait,
+    AccessKind, BufferSource, Event, Object, ObstacleKind, RegionId, RegionKind, Target, Wait,
 };
 
 use super::value::{CellId, ClosureValue, Form, Operand, Place, Value};
@@ -162,8 +162,11 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
 
     /// Code of the program's own runs unseen, and may change any global.
     pub fn unseen_code_runs(&mut self, span: Span) {
+        self.note_blind_spot(ObstacleKind::UnseenCall, "", span);
+        // Working out a template argument runs nothing.
+        let is_live = self.mode.is_live();
         match &mut self.command {
-            Some(command) => command.traces.unknown_accesses = true,
+            Some(command) => command.traces.unknown_accesses |= is_live,
             None => {
                 self.forget_kept_cells(span);
                 self.driver.clobber_statics(span);

@@ -7,7 +7,7 @@ use syclcheck_front::source::Span;
 use syclcheck_graph::RegionId;
 use syclcheck_graph::size::Size;
 
-use super::value::{CellId, Location, Place};
+use super::value::{CellId, Location, Place, Value};
 use super::{Driver, Machine, State};
 use crate::sema::types::Type;
 
@@ -33,6 +33,33 @@ pub struct ElementMark {
 impl State {
     pub fn element_mark(&self, cell: CellId) -> Option<ElementMark> {
         self.store[CellId(self.store[cell].born)].element
+    }
+
+    /// What the first of them points to, if all are null or pointers from outside the run.
+    pub(super) fn given_pointee(&self, values: &[Value]) -> Option<Type> {
+        let mut pointers = values
+            .iter()
+            .filter(|it| **it != Value::Null)
+            .map(|it| match it {
+                &Value::Pointer(Place::Cell(cell)) => {
+                    let cell = &self.store[cell];
+                    // A global is known by its own name.
+                    let is_pointee = cell.external && cell.declared.is_none();
+                    (is_pointee
+                        && matches!(
+                            cell.value,
+                            Value::Unknown | Value::Record(_) | Value::Queue(_)
+                        ))
+                    .then_some(cell.ty)
+                }
+                Value::Pointer(place) => {
+                    let region = &self.regions[place.region()?.0];
+                    region.is_given.then_some(region.element)
+                }
+                _ => None,
+            });
+        let first = pointers.next()??;
+        (self.command.is_none() && pointers.all(|it| it.is_some())).then_some(first)
     }
 
     /// The cells of the region's elements, whether all are tracked or only some.
@@ -86,6 +113,17 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             cell,
         });
         Some(cell)
+    }
+
+    /// One of several pointers from outside the run is such a pointer too.
+    pub(super) fn any_given_pointer(&mut self, pointee: Type, span: Span) -> Value {
+        let ty = self.types_mut().pointer(pointee);
+        let cell = self.external_cell(ty);
+        self.store[cell].element = Some(ElementMark {
+            varies: true,
+            has_ended: false,
+        });
+        self.cell_value(cell, span)
     }
 
     /// The element that is written may be known by another index too.

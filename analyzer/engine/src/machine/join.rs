@@ -118,6 +118,20 @@ impl State {
             {
                 Value::Pointer(Place::at(a.target, None))
             }
+            // Whether such a pointer is null is never known.
+            (Value::Null, given @ Value::Pointer(Place::Cell(cell)))
+            | (given @ Value::Pointer(Place::Cell(cell)), Value::Null)
+                if self.store[cell].external =>
+            {
+                given
+            }
+            (
+                a @ (Value::Pointer(Place::Memory(_)) | Value::Null),
+                b @ (Value::Pointer(Place::Memory(_)) | Value::Null),
+            ) if let Some(mixed) = self.command.as_ref().and_then(|it| it.mixed_memory) => {
+                lost.extend([a, b]);
+                Value::Pointer(Place::at(Target::Region(mixed), None))
+            }
             (Value::Pointer(a), Value::Pointer(b))
                 if self.planning.is_on
                     && let Some((first, second)) = a.region().zip(b.region()) =>
@@ -150,14 +164,30 @@ impl State {
                 Value::Requirements(Rc::from(common), is_open)
             }
             (a, b) => {
-                lost.extend([a, b]);
-                Value::Unknown
+                let both = [a, b];
+                let alike = self.join_alike(&both);
+                lost.extend(both.into_iter().chain(alike.clone()));
+                alike.unwrap_or_default()
             }
         }
     }
 }
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
+    fn join_or_choose(&mut self, values: Vec<Value>, lost: &mut Vec<Value>, span: Span) -> Value {
+        if values.iter().any(|it| *it != values[0])
+            && let Some(chosen) = self.choose_alike(&values)
+        {
+            lost.extend(values.into_iter().chain([chosen.clone()]));
+            return chosen;
+        }
+        let pointee = self.given_pointee(&values);
+        match (self.join_all(values, lost), pointee) {
+            (Value::Unknown, Some(pointee)) => self.any_given_pointer(pointee, span),
+            (joined, _) => joined,
+        }
+    }
+
     /// The store must be as it was where the paths parted.
     pub(super) fn merge(
         &mut self,
@@ -202,7 +232,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             };
             let joined = match self.or_input(chosen, &values, &guards, parted) {
                 Some(chosen) => self.named(chosen, &Place::Cell(cell)),
-                None => self.join_all(values, &mut lost),
+                None => self.join_or_choose(values, &mut lost, span),
             };
             if joined != self.store[cell].value {
                 self.store.set(cell, joined);
@@ -210,7 +240,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
         let chosen = choice(&results, &guards, &parted.guard, false);
         let value = (self.or_input(chosen, &results, &guards, parted))
-            .unwrap_or_else(|| self.join_all(results, &mut lost));
+            .unwrap_or_else(|| self.join_or_choose(results, &mut lost, span));
         // Only now, since an escape changes cells that the join would otherwise overwrite.
         for value in lost {
             self.escape(&value, span);

@@ -9,6 +9,7 @@ use syclcheck_graph::{
     RegionId, RegionKind, Target,
 };
 
+use super::alike_memory::Alike;
 use super::value::{CellId, Form, Location, Operand, Place, Value};
 use super::{Driver, Machine, State};
 use crate::library::Class;
@@ -34,6 +35,7 @@ pub struct RegionState {
     /// Paths have met of which one had a null pointer in place of a pointer to it.
     pub is_joined_with_null: bool,
     pub deleter: Option<Deleter>,
+    pub alike: Option<Alike>,
 }
 
 /// What the last smart pointer to a region calls.
@@ -144,6 +146,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             maybe_null: external,
             is_joined_with_null: false,
             deleter: None,
+            alike: None,
         };
         self.regions.push(region_state);
         RegionId(self.regions.len() - 1)

@@ -1,6 +1,7 @@
 //! The abstract machine: cells, memory, what is known on the current path, and how paths part and meet.
 
 mod access;
+mod alike_memory;
 mod blind_spots;
 mod bounds;
 mod command;

@@ -3,7 +3,7 @@
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Variable;
 use syclcheck_graph::{
-    Access, Command, CommandKind, Event, GroupId, Launch, PointerCast, Site, Step,
+    Access, Command, CommandKind, Event, GroupId, Launch, PointerCast, RegionKind, Site, Step,
 };
 
 use super::contracts::BodyNotes;
@@ -11,6 +11,7 @@ use super::{CallSite, Language, Models};
 use crate::ledger::{Budget, Metered};
 use crate::machine::value::{NdRange, Operand, Place};
 use crate::machine::{CommandContext, fold_command};
+use crate::sema::types::Type;
 
 /// What a body does to memory.
 #[derive(Clone)]
@@ -37,6 +38,9 @@ pub(super) enum Body<'r> {
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     /// Without a frame of its own in the trace of calls.
     pub(super) fn call_body(&mut self, body: &Operand, arguments: &[Operand], site: &CallSite<'a>) {
+        if let Some(command) = &mut self.command {
+            command.work_item = arguments.first().cloned();
+        }
         self.full_expression(site.span, |this| {
             drop(this.cpp.call_object(body, arguments, site))
         });
@@ -113,10 +117,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     /// A body has a budget of its own, and spends none of the run's.
     fn in_command(
         &mut self,
-        context: CommandContext,
+        mut context: CommandContext,
         span: Span,
         run: impl FnOnce(&mut Self),
     ) -> CommandContext {
+        if context.is_kernel {
+            let region =
+                (self.machine()).add_region(RegionKind::Unknown, Type::UNKNOWN, None, span);
+            context.mixed_memory = Some(region);
+        }
         let outer = self.command.replace(context);
         self.path.forget_writes();
         self.path.guard = Default::default();

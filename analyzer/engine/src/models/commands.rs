@@ -7,6 +7,7 @@ use syclcheck_graph::*;
 use super::indices::product;
 use super::{CallSite, Language, Models};
 use crate::machine::value::{Operand, Place, Value};
+use crate::sema::entities::Entity;
 use crate::sema::types::{Argument, Type};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
@@ -99,6 +100,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 CopySide::Unknown
             };
         }
+        // A class of the program's converts itself to a pointer.
+        if self.tables().class_of(operand.ty).is_some()
+            && let Some(pointer) = self.as_pointer(operand)
+        {
+            return self.side(&pointer, is_source);
+        }
         let place = self.machine().pointer(operand);
         if is_source {
             self.escape_copied_pointers(&place, self.types().element(operand.ty), operand.span);
@@ -115,6 +122,14 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 CopySide::Unknown
             }
         }
+    }
+
+    fn as_pointer(&mut self, object: &Operand) -> Option<Operand> {
+        let conversions = self.sema().find_in_type(object.ty, "operator".into());
+        matches!(conversions, Entity::Functions(all) if all.len() == 1).then(|| {
+            let ty = self.types_mut().pointer(Type::VOID);
+            self.cpp.cast(object.clone(), ty, object.span)
+        })
     }
 
     fn accessor_bytes(&self, side: &CopySide) -> Option<Size> {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::size::Size;
 
@@ -9,7 +10,7 @@ use super::indices::{linear, product};
 use super::{CallSite, Language, Models};
 use crate::library::Class;
 use crate::machine::value::{Operand, Value, WorkItem};
-use crate::sema::types::Type;
+use crate::sema::types::{Argument, Type};
 
 /// Picks one of a work-item's ids or ranges.
 type Part = fn(&WorkItem) -> &Rc<[Size]>;
@@ -124,6 +125,27 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 ),
             },
         })
+    }
+
+    /// `get_nd_item` and its kin, which give an object of the class at this path.
+    pub(super) fn this_work_item(
+        &mut self,
+        class: &'static str,
+        explicit: &[Argument],
+        span: Span,
+    ) -> Operand {
+        let ty = self.sema().library(class, explicit);
+        let passed = self.command.as_ref().and_then(|it| it.work_item.clone());
+        let is_plain = self.types().library_class(ty) == Some(Class::Item);
+        let passed = passed.filter(|it| {
+            self.dimensions_of(it.ty) == self.dimensions_of(ty)
+                && match self.types().library_class(it.ty) {
+                    Some(Class::Item) => is_plain,
+                    passed => passed == Some(Class::NdItem),
+                }
+        });
+        let value = passed.map_or(Value::Empty, |it| self.machine().peek(&it));
+        Operand::value(ty, value, span)
     }
 
     fn for_each_work_item(

@@ -14,6 +14,8 @@ pub struct Census {
     calls: Vec<Candidate>,
     /// Positions in `calls`, by the span of the call.
     positions: FxHashMap<Span, usize>,
+    /// The last names of the commands that syclcheck.toml describes.
+    described: Vec<(Symbol, Action)>,
 }
 
 struct Candidate {
@@ -29,6 +31,8 @@ struct Candidate {
     is_other: bool,
     /// Live code has come to it.
     is_met: bool,
+    /// A table or syclcheck.toml describes a command of this name, so it may be one though it has a body.
+    is_described: bool,
     /// A `free` was given a known queue or context.
     knows_queue: bool,
 }
@@ -53,7 +57,7 @@ impl Census {
     pub fn note_call(&mut self, span: Span, is_live: bool, is_other: bool) {
         if let Some(call) = self.candidate(span) {
             call.is_other |= is_other;
-            call.is_met |= is_live && !is_other;
+            call.is_met |= is_live && (!is_other || call.is_described);
         }
     }
 

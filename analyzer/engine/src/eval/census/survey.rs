@@ -1,5 +1,6 @@
 //! Finds the calls that are spelled as commands, whether or not anything runs or compiles them.
 
+use syclcheck_front::options::DescribedFunction;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
@@ -8,6 +9,7 @@ use syclcheck_front::syntax::ast::{
 use syclcheck_graph::Action;
 
 use super::{Candidate, Census};
+use crate::eval::described::{self, is_compat};
 use crate::eval::launchers::{address, is_launch};
 use crate::library::{self, Function, Kind, Summary};
 
@@ -22,10 +24,6 @@ fn action_of(name: &str) -> Option<Action> {
         "launch" | "launch_task" => Some(Action::Launch),
         _ => is_launch(name).then_some(Action::Launch),
     }
-}
-
-fn is_compat(namespace: &str) -> bool {
-    matches!(namespace, "dpct" | "syclcompat")
 }
 
 /// Of a function of dpct or syclcompat.
@@ -44,9 +42,16 @@ struct Survey {
 }
 
 impl Census {
-    pub fn of(unit: &ast::Unit) -> Census {
+    pub fn of(unit: &ast::Unit, described: &[DescribedFunction]) -> Census {
+        let command = |function: &DescribedFunction| {
+            let action = Summary::parse(described::words(function)).ok()?.action()?;
+            Some((Symbol::from(function.name.rsplit("::").next()?), action))
+        };
         let mut survey = Survey {
-            census: Census::default(),
+            census: Census {
+                described: described.iter().filter_map(command).collect(),
+                ..Census::default()
+            },
             function: None,
         };
         (unit.declarations.iter()).for_each(|it| survey.declaration(it));
@@ -90,7 +95,11 @@ impl Survey {
             (arguments.values.iter()).for_each(|it| self.code(Node::Expr(it)));
         }
         // Most bodies have no such word, and so need not be parsed.
-        if (body.tokens().iter()).any(|it| action_of(&it.text).is_some() || is_compat(&it.text)) {
+        if (body.tokens().iter()).any(|it| {
+            action_of(&it.text).is_some()
+                || is_compat(&it.text)
+                || self.described_action(it.text).is_some()
+        }) {
             (body.block().statements.iter()).for_each(|it| self.code(Node::Statement(it)));
         }
         self.function = outer;
@@ -129,8 +138,15 @@ impl Survey {
         if is_compat(&first.identifier) {
             if let Some(action) = compat_action(first.identifier, last) {
                 // Its default queue is known.
-                self.add(span, name.span, action).knows_queue = arguments == 1;
+                let call = self.add(span, name.span, action);
+                (call.knows_queue, call.is_described) = (arguments == 1, true);
             }
+            return;
+        }
+        if let Some(action) = self.described_action(last) {
+            // Another function may have this name.
+            let call = self.add(span, name.span, action);
+            (call.is_sure, call.knows_queue, call.is_described) = (false, true, true);
             return;
         }
         let Some(action) = action_of(&last) else {
@@ -149,6 +165,11 @@ impl Survey {
         self.add(span, name.span, action).is_sure = is_sure;
     }
 
+    fn described_action(&self, name: Symbol) -> Option<Action> {
+        let mut all = self.census.described.iter();
+        all.find(|it| it.0 == name).map(|it| it.1)
+    }
+
     /// Only a launch can be told by its name alone.
     fn unparsed(&mut self, text: &Unparsed) {
         if text.identifiers.iter().any(|it| is_launch(it)) {
@@ -157,7 +178,9 @@ impl Survey {
     }
 
     fn add(&mut self, span: Span, name: Span, action: Action) -> &mut Candidate {
-        let Census { calls, positions } = &mut self.census;
+        let Census {
+            calls, positions, ..
+        } = &mut self.census;
         let position = *positions.entry(span).or_insert(calls.len());
         if position == calls.len() {
             calls.push(Candidate {
@@ -169,6 +192,7 @@ impl Survey {
                 is_parsed: true,
                 is_other: false,
                 is_met: false,
+                is_described: false,
                 knows_queue: false,
             });
         }

@@ -110,7 +110,7 @@ impl Candidate {
         skipped: &[Skipped],
         limit: Option<&Skipped>,
     ) -> Verdict {
-        if !self.is_sure || self.is_other && !self.is_met {
+        if !self.is_sure || self.is_other && (self.is_described || !self.is_met) {
             return Verdict::NoCommand;
         }
         let is_given_up = limit.is_some_and(|it| it.span.start == it.span.end);

@@ -295,6 +295,13 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 let ty = self.sema().library(class.path(), call.explicit);
                 Operand::value(ty, queue.map_or(Value::Unknown, Value::Queue), span)
             }
+            Gives::Object(class)
+                if let Kind::Class(
+                    Class::Item | Class::NdItem | Class::Group | Class::SubGroup,
+                ) = class.kind =>
+            {
+                self.this_work_item(class.path(), call.explicit, span)
+            }
             Gives::Object(class) => {
                 Operand::value(self.sema().library(class.path(), &[]), Value::Empty, span)
             }

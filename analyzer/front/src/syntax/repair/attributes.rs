@@ -1,5 +1,5 @@
 //! Attributes may stand almost anywhere. All are listed. Those that bear on layout stay among the
-//! tokens, and those that bear on a kernel keep their position.
+//! tokens, and those that bear on a function keep their position.
 
 use std::sync::Arc;
 
@@ -85,12 +85,12 @@ impl Cleaner<'_> {
             operands: alone.map(|around| around[1].text).collect(),
             span: token.span,
         });
-        if bears_on_kernel(&token.text) {
+        if bears_on_function(&token.text) {
             let tokens = &self.input[arguments.clone()];
             // An attribute among the arguments would start a repair of its own, to any depth.
             let is_flat = !tokens
                 .iter()
-                .any(|it| bears_on_kernel(it.text.trim_matches('_')));
+                .any(|it| bears_on_function(it.text.trim_matches('_')));
             self.output.kernel_attributes.push(PlacedAttribute {
                 position: self.output.tokens.len(),
                 name: token.text,
@@ -121,7 +121,7 @@ fn bears_on_layout(name: &str) -> bool {
     )
 }
 
-fn bears_on_kernel(name: &str) -> bool {
+fn bears_on_function(name: &str) -> bool {
     matches!(
         name,
         "sycl_explicit_simd"
@@ -132,5 +132,6 @@ fn bears_on_kernel(name: &str) -> bool {
             | "named_sub_group_size"
             | "kernel_args_restrict"
             | "device_has"
+            | "noreturn"
     )
 }
