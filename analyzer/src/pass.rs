@@ -101,7 +101,11 @@ impl Evaluated {
         }
         evaluator.run_unit(&tree, file);
         Signatures::of(&mut evaluator).note_required_sizes();
-        let missed = evaluator.take_missed();
+        let mut missed = evaluator.take_missed();
+        // With more code to follow, the budget would be spent again.
+        if evaluator.is_given_up() {
+            missed.clear();
+        }
         if kernels == Kernels::Described && unit.reaches_sycl {
             let surroundings = Surroundings {
                 tree: &tree,

@@ -74,6 +74,14 @@ impl<'a> Evaluator<'a> {
             {
                 Operand::of_type(ty, span)
             }
+            // Only the type is wanted, as where a member is detected by overloads.
+            ExprKind::Unary(UnaryOperator::AddressOf, _)
+                if self.machine.mode.is_unevaluated()
+                    && !self.machine.mode.constant_required
+                    && let Some(ty) = result_types::of_named_function(self, expr, self.scope) =>
+            {
+                Operand::of_type(ty, span)
+            }
             ExprKind::Unary(operator, inner) => {
                 let operand = match operator {
                     UnaryOperator::Plus | UnaryOperator::Minus | UnaryOperator::Complement => {

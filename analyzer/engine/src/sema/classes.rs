@@ -39,6 +39,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return class.body.clone();
         }
         self.entities[id].completing = true;
+        self.entities.open_classes += 1;
         self.unwatched(|this| {
             if let Some((syntax, parameters)) = this.choose_definition(id) {
                 this.deeper(syntax.span, (), |this| {
@@ -47,6 +48,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
         });
         self.entities[id].completing = false;
+        self.entities.open_classes -= 1;
         self.entities[id].body.clone()
     }
 

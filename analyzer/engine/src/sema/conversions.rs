@@ -167,6 +167,15 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 self.types.same(from, to).is_none().then_some(None)
             }
             _ if self.base_path(from, to).is_some() => known(Rank::Conversion),
+            (TypeKind::Pointer(_), _) if self.types.is_member_pointer(to) => None,
+            (_, TypeKind::Pointer(_)) if self.types.is_member_pointer(from) => None,
+            // A member of a base converts to a member of the derived class.
+            _ if self.types.is_member_pointer(from) && self.types.is_member_pointer(to) => {
+                let [from, to] = [from, to].map(|it| self.types.type_argument(it, 0));
+                let is_plain = |ty| !matches!(self.types.kind(ty), TypeKind::Function(.., false));
+                let differs = self.types.same(from.unqualified(), to.unqualified()) == Some(false);
+                (!differs || !is_plain(from)).then_some(None)
+            }
             _ if self.is_scalar(from) && self.is_scalar(to) => None,
             (TypeKind::Class(a), TypeKind::Class(b))
                 if self.types.same(from, to).is_none()

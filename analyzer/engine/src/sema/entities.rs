@@ -240,6 +240,8 @@ pub struct Entities<'a> {
     /// Whether a function template's result and constraints allow these arguments.
     pub allowed_arguments: FxHashMap<(Callee, Rc<[Argument]>), Match>,
     pub known_candidates: KnownCandidates,
+    /// How many classes are being completed.
+    pub open_classes: u32,
     pub satisfied_concepts: FxHashMap<(StaticId, Rc<[Argument]>), Match>,
     pub parameter_terms: FxHashMap<FunctionId, Rc<[Term]>>,
     /// The library's functions that `using` has brought into a namespace.

@@ -17,7 +17,8 @@ pub struct CallShape {
     operands: SmallVec<[(Type, [bool; 3]); 4]>,
 }
 
-pub type KnownCandidates = FxHashMap<CallShape, Candidate>;
+/// None where the function is not viable.
+pub type KnownCandidates = FxHashMap<CallShape, Option<Candidate>>;
 
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub(super) fn function_candidate<G: Given>(
@@ -27,10 +28,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         operands: &[G],
     ) -> Option<Candidate> {
         let callee = Callee::Function(function);
-        if self.entities[function].head.is_none()
-            || (operands.iter()).any(|it| it.list().is_some() || self.types.is_vague(it.ty()))
-            || explicit.iter().any(|it| self.types.is_vague_argument(it))
-        {
+        if self.entities[function].head.is_none() || operands.iter().any(|it| it.list().is_some()) {
             return self.candidate(callee, explicit, operands);
         }
         let seen = |it: &G| {
@@ -45,25 +43,25 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             operands: operands.iter().map(seen).collect(),
         };
         if let Some(known) = self.entities.known_candidates.get(&shape).cloned() {
-            return self.charge(1 + operands.len()).then_some(known);
+            return self.charge(1 + operands.len()).then_some(known)?;
         }
-        let candidate = self.candidate(callee, explicit, operands)?;
-        // What is unknown while a class is being completed may be known later.
-        if candidate.certain
-            && candidate.ranks.iter().all(Option::is_some)
-            && !candidate
-                .parameters
-                .iter()
-                .any(|&ty| self.types.is_vague(ty))
-            && !candidate
-                .arguments
-                .iter()
-                .any(|it| self.types.is_vague_argument(it))
+        let candidate = self.candidate(callee, explicit, operands);
+        let is_settled = |it: &Candidate| {
+            it.is_surely_viable()
+                && !it.parameters.iter().any(|&ty| self.types.is_vague(ty))
+                && !it
+                    .arguments
+                    .iter()
+                    .any(|it| self.types.is_vague_argument(it))
+        };
+        // While a class is being completed, or for want of steps, less is known than later.
+        if self.entities.open_classes == 0 && !self.out_of_budget()
+            || candidate.as_ref().is_some_and(is_settled)
         {
             self.entities
                 .known_candidates
                 .insert(shape, candidate.clone());
         }
-        Some(candidate)
+        candidate
     }
 }

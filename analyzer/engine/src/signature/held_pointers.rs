@@ -51,6 +51,11 @@ impl Search<'_, '_> {
                     .all(is_free)
                     .then(Vec::new)
             }
+            (TypeKind::Library(item, _), _) if item.name == "reference_wrapper" => Some(vec![0]),
+            (TypeKind::Library(item, _), _) if item.name == "optional" => {
+                self.offsets(types.element(ty)).filter(Vec::is_empty)
+            }
+            (TypeKind::Library(item, _), _) if item.name.starts_with("string") => None,
             (TypeKind::Unknown | TypeKind::Invalid, _) => None,
             // The library's other classes of known size hold only numbers.
             _ => self.evaluator.sema().size_of(ty).map(|_| Vec::new()),

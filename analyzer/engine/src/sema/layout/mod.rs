@@ -218,6 +218,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             Class::Opaque | Class::Inert => match item.name {
                 "unsampled_image_handle" | "sampled_image_handle" => self.word()?,
+                "reference_wrapper" => self.word()?,
                 "image_sampler" => Layout::scalar(4).repeated(3)?,
                 "string_view" => self.word()?.repeated(2)?,
                 "optional" if is_libstdcxx && !self.layout(first)?.has_empty_part => {
@@ -225,6 +226,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 }
                 _ => return None,
             },
+            // No kernel may capture one, but a library may choose how to launch by a functor's size.
+            Class::HostOnly if item.name == "string" && is_libstdcxx => {
+                self.word().filter(|it| it.size == 8)?.repeated(4)?
+            }
             Class::Tuple if is_libstdcxx => return self.tuple_layout(arguments),
             Class::Empty | Class::IntegralConstant | Class::IntegerSequence | Class::Tag(..) => {
                 return Some(Layout::EMPTY);

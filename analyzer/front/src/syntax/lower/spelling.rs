@@ -130,6 +130,8 @@ pub fn operand_end(code: Code, within: Extent) -> Option<usize> {
         Word::String => Some(string_end(code, within)),
         Word::Identifier if code.word(at + 1) == Word::String => Some(string_end(code, within)),
         Word::OpenBrace => Some(code.after(at)),
+        // The brace after a `requires` clause opens the function's body.
+        Word::OpenParen if code.after(at) >= within.end => Some(code.after(at)),
         Word::OpenParen => Some(code.skip(code.after(at), Word::OpenBrace)),
         Word::OpenBracket => code.find(within, Word::OpenBrace).map(|b| code.after(b)),
         Word::Cast => bracket(bracket(at + 1, Word::OpenAngle)?, Word::OpenParen),
