@@ -93,6 +93,16 @@ fn gpus_have_their_own_conventions() {
 }
 
 #[test]
+fn every_pointer_of_a_restrict_kernel_is_noalias() {
+    let mut sidecar = blur(Target::Spir64);
+    sidecar.kernels[0].parameters[0].no_alias = false;
+    let has_it = |it: &Sidecar| generate(it, Emit::Llvm).unwrap().code.contains("noalias");
+    assert!(!has_it(&sidecar));
+    sidecar.kernels[0].kernel_args_restrict = true;
+    assert!(has_it(&sidecar));
+}
+
+#[test]
 fn amdgcn_takes_a_lone_number_or_pointer_without_its_struct() {
     let target = Target::Amdgcn;
     let data = Parameter::pointer("a", Role::AccessorData, AddressSpace::Global, target);

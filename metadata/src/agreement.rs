@@ -20,6 +20,7 @@ impl Kernel {
         agree(&mut self.required_work_group_size, sizes);
         let size = other.map(|it| &it.required_sub_group_size);
         agree(&mut self.required_sub_group_size, size);
+        self.kernel_args_restrict &= other.is_some_and(|it| it.kernel_args_restrict);
         for (index, parameter) in self.parameters.iter_mut().enumerate() {
             parameter.retain_facts(other.and_then(|it| it.parameters.get(index)));
         }

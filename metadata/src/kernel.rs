@@ -38,6 +38,9 @@ pub struct Kernel {
     pub required_work_group_size: Option<Vec<u64>>,
     /// The size, or 0 if any will do; null unless proved.
     pub required_sub_group_size: Option<u64>,
+    /// It has `kernel_args_restrict`, so no two of its pointers alias, whatever their `no_alias` says.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub kernel_args_restrict: bool,
     /// The signature that DPC++'s front end builds, before dead-argument elimination.
     pub parameters: Vec<Parameter>,
     /// Each parameter's `buffer_location`.

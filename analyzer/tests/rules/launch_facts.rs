@@ -272,3 +272,17 @@ fn an_aggregate_of_one_number_has_that_numbers_class() {
     });
     assert_eq!(by_parameter(AGGREGATES, "unwrapped_class"), expected);
 }
+
+#[test]
+fn kernel_args_restrict_is_a_fact_of_the_kernel() {
+    let found = each(
+        "struct Apart { [[intel::kernel_args_restrict]] void operator()() const {} };
+         void f(queue &q) {
+           q.single_task(Apart{});
+           q.single_task([]() [[intel::kernel_args_restrict]] {});
+           q.single_task([] {});
+         }",
+        |it| json!(it.kernel_args_restrict),
+    );
+    assert_eq!(found, json!([true, true, false]));
+}

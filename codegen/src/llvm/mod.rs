@@ -18,7 +18,8 @@ impl<'a> Declaration<'a> {
         let mut scope = Scope::default();
         let declare = |parameter| {
             let name = scope.claim(&parameter_name(parameter), ".");
-            let typed = parameters::declaration(parameter, target)?;
+            let typed =
+                parameters::declaration(parameter, target, known.kernel.kernel_args_restrict)?;
             Ok(format!("{typed} %{name}"))
         };
         let parameters = known.kernel.parameters.iter().map(declare);

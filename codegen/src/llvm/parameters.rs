@@ -6,19 +6,23 @@ use syclcheck_metadata::{
 
 use crate::types::Type;
 
-/// All that stands before the parameter's name.
-pub fn declaration(parameter: &Parameter, target: Target) -> Result<String, String> {
+/// All that stands before the parameter's name. `is_restrict` is the kernel's.
+pub fn declaration(
+    parameter: &Parameter,
+    target: Target,
+    is_restrict: bool,
+) -> Result<String, String> {
     let typed = match (parameter.kind, parameter.address_space_number) {
-        (Kind::Pointer, Some(space)) => pointer(parameter, space),
+        (Kind::Pointer, Some(space)) => pointer(parameter, space, is_restrict),
         _ => value(parameter, Type::of_value(parameter)?, target)
             .map_err(|fault| format!("`{}` {fault}", parameter.name))?,
     };
     Ok(typed + &annotations(parameter))
 }
 
-fn pointer(parameter: &Parameter, space: u32) -> String {
+fn pointer(parameter: &Parameter, space: u32, is_restrict: bool) -> String {
     let is_unaliased = parameter.properties.as_ref().is_some_and(|it| it.unaliased);
-    let no_alias = match parameter.no_alias || is_unaliased {
+    let no_alias = match parameter.no_alias || is_unaliased || is_restrict {
         true => " noalias",
         false => "",
     };

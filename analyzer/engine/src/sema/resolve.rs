@@ -240,7 +240,24 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 let ty = self.model.of_literal(ty);
                 Argument::Value(Type::of(ty), ty.wrap(value.into()))
             }
-            TemplateArgumentKind::Expression(_) => self.host.argument_value(written, scope).0,
+            TemplateArgumentKind::Expression(expr) => match self.as_array_type(expr, scope) {
+                Some(array) => Argument::Type(array),
+                None => self.host.argument_value(written, scope).0,
+            },
         }
+    }
+
+    /// `T[N]` is parsed as a subscript, but is a type where `T` is one.
+    fn as_array_type(&mut self, expr: &'a Expr, scope: ScopeId) -> Option<Type> {
+        let ExprKind::Subscript(element, length) = &expr.kind else {
+            return None;
+        };
+        let ExprKind::Name(name) = &element.kind else {
+            return None;
+        };
+        let entity = Some(self.lookup(name, scope)).filter(Entity::is_type)?;
+        let element = self.named_type(entity, name, scope);
+        let length = self.host.constant_integer(length, scope)?;
+        Some(self.types.array(element, Some(length.try_into().ok()?)))
     }
 }
