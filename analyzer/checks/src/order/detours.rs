@@ -36,10 +36,10 @@ struct Pause {
 enum PauseKind {
     Wait,
     UnseenCode,
-    /// Unseen code is given a queue or an event.
+    /// Unseen code is given a queue.
     Handover,
-    /// The host looks at a flag that a command sets.
-    Polling,
+    /// The host looks at a flag that a command sets, or puts an event away to wait for it later.
+    Watch,
 }
 
 /// A path from a command to a later point on which nothing waits.
@@ -79,10 +79,11 @@ impl Landmarks {
                 Event::Access(ref it)
                     if signal(graph, it).is_some_and(|id| flags.contains(&id)) =>
                 {
-                    PauseKind::Polling
+                    PauseKind::Watch
                 }
                 Event::UnknownCall | Event::Wait(Wait::Reachable) => PauseKind::UnseenCode,
-                Event::Escape(Object::Queue(_) | Object::Group(_)) => PauseKind::Handover,
+                Event::Escape(Object::Queue(_)) => PauseKind::Handover,
+                Event::Escape(Object::Group(_)) => PauseKind::Watch,
                 Event::Wait(_) | Event::DestroyBuffer(_) | Event::Escape(Object::Buffer(_)) => {
                     PauseKind::Wait
                 }
@@ -201,8 +202,8 @@ impl Order<'_> {
     ///
     /// Conditions may be related, so the path may skip only one wait, under a condition that is
     /// tested after the command. With `skips_calls` it may also skip unseen calls, and the waits of
-    /// functions that a counted loop calls. Unseen calls before the skipped wait then don't count, nor do unseen
-    /// destructors at the end, since the program itself doesn't rely on them.
+    /// functions that a counted loop calls. Unseen calls before the skipped wait then don't count, nor
+    /// do unseen destructors at the end, since the program itself doesn't rely on them.
     pub fn detour(
         &self,
         submit: Point,
@@ -221,11 +222,16 @@ impl Order<'_> {
             self.cutoffs.record(MAX_PAUSES, outline.site(submit).span);
             return None;
         }
-        if (passed.iter()).any(|it| matches!(it.kind, PauseKind::Handover | PauseKind::Polling)) {
+        let passes = |kind: PauseKind| passed.iter().any(|it| it.kind == kind);
+        let is_handed_over = passes(PauseKind::Handover);
+        if passes(PauseKind::Watch) || is_handed_over && !skips_calls {
             return None;
         }
+        let is_reachable = is_handed_over || self.schedule().is_reachable(submit);
         let is_on_the_way = |pause: &&Pause| {
-            outline.reaches(submit, pause.point) && outline.reaches(pause.point, end)
+            (is_reachable || pause.kind != PauseKind::UnseenCode)
+                && outline.reaches(submit, pause.point)
+                && outline.reaches(pause.point, end)
         };
         let pauses = landmarks.pauses(between).iter();
         let pauses: Vec<&Pause> = pauses.filter(is_on_the_way).collect();
@@ -243,7 +249,7 @@ impl Order<'_> {
                     skips_calls
                         && loops.all(|(repeat, body)| {
                             !body.contains(&submit)
-                                && (pause.kind != PauseKind::Wait
+                                && (pause.kind == PauseKind::UnseenCode
                                     || repeat.count.is_some() && depth(pause.point) > depth(submit))
                         })
                 }
@@ -252,9 +258,17 @@ impl Order<'_> {
                 return None;
             }
         }
+        // A call that is given the queue is the program's wait, unless it has another.
+        let is_direct_handover = |pause: &Pause| {
+            pause.kind == PauseKind::Handover && depth(pause.point) <= depth(submit)
+        };
+        if wait.is_none() && passed.iter().any(is_direct_handover) {
+            return None;
+        }
         let is_destructor = |point: Point| outline.site(point).span == outline.site(end).span;
         let is_in_the_way = |pause: &&&Pause| {
-            pause.optional_until.is_none_or(|until| until > end)
+            pause.kind != PauseKind::Handover
+                && pause.optional_until.is_none_or(|until| until > end)
                 && (pause.kind == PauseKind::Wait
                     || wait.is_none_or(|wait| wait < pause.point && !is_destructor(pause.point)))
         };

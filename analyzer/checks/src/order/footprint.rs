@@ -59,6 +59,10 @@ impl Footprint {
         self.bounds.as_ref().filter(|_| self.dense)
     }
 
+    pub fn is_empty(&self) -> bool {
+        (self.bounds.as_ref()).is_some_and(|bounds| bounds.length().is_zero())
+    }
+
     pub fn is_apart_from(&self, bytes: &Interval) -> bool {
         (self.bounds.as_ref()).is_some_and(|bounds| bounds.is_apart_from(bytes))
     }

@@ -99,9 +99,15 @@ impl<'g> Order<'g> {
         }
         let origin = origins.into_iter().min()?;
         let start = history.point(origin);
+        // What escapes later in the first turn can't have been written before this read.
+        let escapes_later = is_first
+            && !history.external
+            && history.first_escape.is_some_and(|escape| escape > end);
         let is_proved = outcome == Searched::Closed
             && (written.is_empty() || !own_follow && has_end_outside(read, &written))
-            && (start == end || self.sees_all_during(history, self.outline.between(start, end)));
+            && (start == end
+                || escapes_later
+                || self.sees_all_during(history, self.outline.between(start, end)));
         if is_proved && is_cut_off {
             self.cutoffs.record(MAX_EVENTS, history.site(touch).span);
         }

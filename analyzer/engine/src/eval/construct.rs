@@ -12,6 +12,11 @@ use crate::models::CallSite;
 use crate::sema::overload::Resolution;
 use crate::sema::types::{Type, TypeKind};
 
+/// Types of the system's headers that have no constructor to run.
+const C_STRUCTS: &[&str] = &[
+    "timeval", "timespec", "timezone", "tm", "tms", "rusage", "stat",
+];
+
 impl<'a> Evaluator<'a> {
     /// The type and value of an object of a written type. Without operands it is default-initialised.
     pub(super) fn initial_value(
@@ -34,6 +39,10 @@ impl<'a> Evaluator<'a> {
             (ty, TypeExpr::Array(_, None), Some(operands)) => self.with_length_of(ty, operands),
             (ty, ..) => ty,
         };
+        let is_c_struct = matches!(written, TypeExpr::Named(name) | TypeExpr::Elaborated(name)
+            if C_STRUCTS.contains(&name.last().as_str()))
+            && !self.sema.is_scalar(ty)
+            && self.sema().body_of(ty).is_none();
         let value = match (operands, written, self.sema.types.kind(ty)) {
             (None, TypeExpr::Array(_, Some(length)), TypeKind::Array(_, None)) => {
                 let length = self.evaluate(length);
@@ -47,6 +56,7 @@ impl<'a> Evaluator<'a> {
                     site.span,
                 ))
             }
+            (None, ..) if is_c_struct => Value::Unknown,
             (None, ..) => self.default_value(ty, site.span),
             (Some(operands), ..) => self.construct(ty, operands, &site),
         };

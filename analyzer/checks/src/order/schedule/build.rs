@@ -197,7 +197,9 @@ impl Builder {
             || command.requirements.iter().any(unknown_buffer)
             || matches!(command.kind, CommandKind::Unknown);
         let awaited = self.members(&command.dependencies).chain(self.stray);
+        let is_reachable = is_stray || self.is_reachable(order, point, command);
         let mut job = Job {
+            is_reachable,
             after: awaited.map(|moment| (moment, None)).collect(),
             after_all: is_stray || command.unknown_dependencies,
             sequence: None,
@@ -222,7 +224,7 @@ impl Builder {
         if is_stray {
             self.stray = Some(now);
         }
-        if is_stray || self.is_reachable(order, point, command) {
+        if is_reachable {
             self.reachable.push(now);
         }
         if may_be_awaited_unseen || command.synchronizes {

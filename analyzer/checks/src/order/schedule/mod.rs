@@ -42,6 +42,8 @@ struct Job {
     done: Option<Moment>,
     /// A pipe may order what it does with anything else, but doesn't show that it has ended.
     is_piped: bool,
+    /// Unseen code can wait for it from the start.
+    is_reachable: bool,
 }
 
 /// A queue. Those from unknown callers may all be the same.
@@ -63,6 +65,12 @@ impl Schedule {
         let job = self.jobs.get(&self.first_moment(submit)?)?;
         let done = job.done.filter(|_| !job.is_piped)?;
         self.moments.get(done).copied()
+    }
+
+    /// Whether unseen code can wait for a `Submit` without being given anything more.
+    pub fn is_reachable(&self, submit: Point) -> bool {
+        let job = self.first_moment(submit).and_then(|it| self.jobs.get(&it));
+        job.is_none_or(|job| job.is_reachable)
     }
 
     /// Whether two commands may run at once, if the buffers that `ignored` picks didn't order them.

@@ -1,5 +1,9 @@
-use syclcheck_graph::{AccessKind, AccessorKind, Event, RegionId, RegionKind, Target, UsmKind};
+use rustc_hash::FxHashSet;
+use syclcheck_graph::{
+    Access, AccessKind, AccessorKind, Event, RegionId, RegionKind, Target, UsmKind,
+};
 
+use crate::order::{History, Order};
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, grouped, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -15,6 +19,7 @@ const MANUAL: Manual = Manual {
     text: "
 Only the device can read or write a device allocation; a host task is host code too. The program compiles, works
 on a CPU device, and crashes on one with memory of its own. The host may do arithmetic on the pointer.
+A helper that uses the memory either itself or through a command is taken to know which kind it has.
 
 The same goes for a device accessor outside any command. `accessor{buffer}` is such a placeholder, where `host_accessor{buffer}` was meant.",
     bad: "
@@ -38,7 +43,18 @@ int answer(sycl::queue &q) {
 
 fn check(cx: &Context) -> Vec<Finding> {
     let on_device = |id: RegionId| cx.graph[id].kind == RegionKind::Usm(UsmKind::Device);
+    let mut fallbacks = FxHashSet::default();
+    for order in &cx.orders {
+        for (_, history) in order.regions().filter(|&(id, _)| on_device(id)) {
+            fallbacks.extend(
+                host_fallbacks(order, history)
+                    .into_iter()
+                    .map(std::ptr::from_ref),
+            );
+        }
+    }
     let uses = cx.host_accesses().filter_map(|access| match access.target {
+        _ if fallbacks.contains(&std::ptr::from_ref(access)) => None,
         Target::Region(id) if access.kind != AccessKind::Unknown && on_device(id) => {
             Some((id, access))
         }
@@ -57,6 +73,37 @@ fn check(cx: &Context) -> Vec<Finding> {
             .help("copy it with `queue::memcpy`, or allocate it with `malloc_shared`")
     });
     findings.chain(device_accessors(cx)).collect()
+}
+
+/// The host's accesses that a called function makes in place of a command on the same memory.
+fn host_fallbacks<'g>(order: &Order<'g>, history: &History<'g>) -> Vec<&'g Access> {
+    let contacts: Vec<_> = history.contacts().collect();
+    let stretches: Vec<_> = contacts
+        .chunk_by(|a, b| a.1.command.is_some() == b.1.command.is_some())
+        .collect();
+    let mut fallbacks = Vec::new();
+    for pair in stretches.windows(2) {
+        let (before, after) = (pair[0], pair[1]);
+        let (host, (command, _)) = match before[0].1.command {
+            None => (before, after[0]),
+            Some(_) => (after, before[before.len() - 1]),
+        };
+        let command = history.point(command);
+        let Some(helper) = order.outline.site(command).calls().last() else {
+            continue;
+        };
+        for &(touch, contact) in host {
+            let point = history.point(touch);
+            if (contact.access.site.calls()).any(|call| std::ptr::eq(call, helper))
+                && !order
+                    .outline
+                    .reaches(point.min(command), point.max(command))
+            {
+                fallbacks.push(contact.access);
+            }
+        }
+    }
+    fallbacks
 }
 
 fn device_accessors(cx: &Context) -> impl Iterator<Item = Finding> {

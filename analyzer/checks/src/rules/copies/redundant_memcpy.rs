@@ -23,7 +23,7 @@ inputs, and sending a constant table again in each turn of a loop.
 The rule covers `memcpy` and `copy`, between pointers and accessors alike.
 
 A copy that is repeated between two readings of a clock is taken to be a benchmark's purpose, here and in the other \
-copy rules, unless the timed part also allocates USM or launches a kernel just once.",
+copy rules, unless the timed part also allocates USM, builds a buffer or launches a kernel just once. So is a warm-up loop of the same copy.",
     bad: "
 void accumulate(sycl::queue &q, float *totals, int rounds) {
   std::vector<float> table(256, 3.0f);

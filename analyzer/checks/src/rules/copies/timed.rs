@@ -1,8 +1,8 @@
 //! A copy that a benchmark repeats between two clock readings is what it measures, and no fault.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
-use syclcheck_graph::{BufferId, CommandId, CommandKind, Event, RegionKind};
+use syclcheck_graph::{BufferId, CommandId, CommandKind, CopySide, Event, RegionId, RegionKind};
 
 use crate::order::{Order, Point, Saving};
 use crate::rules::{Cause, Context, Finding, Group, Rule};
@@ -65,9 +65,13 @@ fn timed(order: &Order) -> Vec<(Source, bool)> {
         let calls = site.calls().map(|call| call.site.span);
         calls.chain([site.span]).collect()
     };
-    let allocates_usm = |point: Point| matches!(*outline.event(point), Event::Allocate(id) if matches!(order.graph[id].kind, RegionKind::Usm(_)));
+    let allocates = |point: Point| match *outline.event(point) {
+        Event::Allocate(id) => matches!(order.graph[id].kind, RegionKind::Usm(_)),
+        Event::CreateBuffer(_) => true,
+        _ => false,
+    };
     let mut counts: FxHashMap<Vec<Span>, usize> = FxHashMap::default();
-    for point in (0..outline.len()).filter(|&at| source_at(at).is_some() || allocates_usm(at)) {
+    for point in (0..outline.len()).filter(|&at| source_at(at).is_some() || allocates(at)) {
         *counts.entry(path(point)).or_default() += 1;
     }
     let repeats = |point: Point| outline.share_loop(point, point) || counts[&path(point)] > 1;
@@ -81,10 +85,34 @@ fn timed(order: &Order) -> Vec<(Source, bool)> {
             }
             Source::Buffer(_) => true,
         });
-        let sets_up = (pair[0]..pair[1]).any(|point| allocates_usm(point) && !repeats(point));
+        let sets_up = (pair[0]..pair[1]).any(|point| allocates(point) && !repeats(point));
         if is_measured && !sets_up {
             all.extend(inside);
         }
     }
+    // A warm-up loop repeats the measured copy outside the readings.
+    let repeated = all.iter().filter(|(_, repeats)| *repeats);
+    let routes: FxHashSet<_> = repeated.filter_map(|&(it, _)| route(order, it)).collect();
+    let warm_ups = (0..outline.len())
+        .filter_map(source_at)
+        .filter(|&(at, source)| {
+            route(order, source).is_some_and(|it| routes.contains(&it)) && repeats(at)
+        });
+    all.extend(warm_ups.map(|(_, source)| (source, true)));
     all
+}
+
+/// The source and the destination of a copy between pointers.
+fn route(order: &Order, source: Source) -> Option<(RegionId, RegionId)> {
+    let Source::Command(id) = source else {
+        return None;
+    };
+    match &order.graph[id].kind {
+        CommandKind::Copy {
+            from: CopySide::Memory(from),
+            to: CopySide::Memory(to),
+            ..
+        } => Some((from.region, to.region)),
+        _ => None,
+    }
 }

@@ -1,6 +1,6 @@
 use syclcheck_graph::{BufferId, BufferSource, HostForm};
 
-use crate::order::{Act, History, Life, Order, Transfer, owned_memory};
+use crate::order::{Act, Destination, History, Life, Order, Transfer, Use, owned_memory};
 use crate::rules::{Cause, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -17,7 +17,9 @@ const MANUAL: Manual = Manual {
 A buffer built from a pointer or a container doesn't copy the data: it may read that memory for \
 any command, and writes it at its end. Waiting for the queue changes nothing about that.
 A buffer that must outlive the memory can be built from iterators, which copies, or from a \
-`shared_ptr`, which keeps it alive.",
+`shared_ptr`, which keeps it alive.
+
+A buffer is not reported if the program has cancelled its write-back, has waited for its commands, and doesn't use it again.",
     bad: "
 sycl::buffer<int> ones(size_t n) {
   std::vector<int> values(n, 1);
@@ -57,6 +59,9 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
         matches!(act, Act::Memory(there) if matches!(memory.act(*there), Act::End))
             && history.always(touch, |state| state.life == Life::Alive)
     })?;
+    if is_retired(order, history, freed) {
+        return None;
+    }
     let writes_back = history.always(freed, |state| {
         state.transfer(&Act::End) == Transfer::Download
     });
@@ -79,4 +84,22 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
         )
         .help("end the buffer's scope first, or build it from iterators, which copies the data");
     Some(finding.blaming(Cause::Buffer(id)))
+}
+
+/// Whether the write-back has been cancelled by this touch, and all uses of the buffer are over.
+fn is_retired(order: &Order, history: &History, touch: usize) -> bool {
+    let point = history.point(touch);
+    let is_set =
+        |(_, act): (usize, &Act)| matches!(act, Act::SetWriteBack(_) | Act::SetFinalData(_));
+    let is_over = |(other, used): (usize, &Use)| {
+        let start = history.point(other);
+        let end = match used.command {
+            Some(_) => order.schedule().first_wait(start),
+            None => Some(start),
+        };
+        end.is_some_and(|end| (start..point).contains(&end))
+    };
+    history.acts().take(touch).any(is_set)
+        && history.always(touch, |state| *state.destination() == Destination::Nowhere)
+        && history.uses().all(is_over)
 }

@@ -65,6 +65,9 @@ const MAX_PENDING: Limit = Limit::new(32, "pending uses of the same memory");
 /// The paths that fail take up most of these.
 const MAX_PASSED: Limit = Limit::new(4000, "events of one piece of memory after a command");
 
+/// So many of the host's uses after a conditional wait are tried.
+const NEAREST_USES: usize = 4;
+
 /// A command's access that may not have finished.
 struct Pending<'g> {
     moment: Moment,
@@ -123,6 +126,7 @@ fn check(cx: &Context) -> Vec<Finding> {
 /// With whether it writes.
 fn region_of(access: &Access) -> Option<(RegionId, bool)> {
     match (access.target, access.kind) {
+        _ if access.extent.iter().any(|side| side.start == side.end) => None,
         (Target::Accessor(_), _) | (_, AccessKind::Unknown) => None,
         (Target::Region(id), kind) => Some((id, kind != AccessKind::Read)),
     }
@@ -232,8 +236,8 @@ impl<'g> Search<'_, 'g> {
             let (region, wrote) = region_of(access)?;
             let history = order.history(Storage::Region(region))?;
             let touches = history.within(points.clone());
-            let mut touches = (order.cutoffs).limited(MAX_PASSED, access.site.span, touches);
-            let (touch, used) = touches.find_map(|touch| match history.act(touch) {
+            let touches = (order.cutoffs).limited(MAX_PASSED, access.site.span, touches);
+            let uses = touches.filter_map(|touch| match history.act(touch) {
                 _ if order.outline.fails(history.point(touch)) => None,
                 Act::End => Some((touch, None)),
                 Act::Access(it) if it.command.is_none() && it.access.certain => {
@@ -243,15 +247,17 @@ impl<'g> Search<'_, 'g> {
                     meets.then_some((touch, Some(it.access)))
                 }
                 _ => None,
-            })?;
+            });
             let is_plain = matches!(graph[region].kind, RegionKind::Heap | RegionKind::Variable);
-            let skips_calls = is_copy && is_plain && used.is_none();
-            let detour = order.detour(submit, points.start..history.point(touch), skips_calls)?;
-            let wait = detour.wait.map(|wait| order.outline.site(wait));
             let size = access.extent.first().map(|bytes| &bytes.end);
-            if wait.is_some_and(|wait| !is_optional(wait, size)) {
-                return None;
-            }
+            let (touch, used, wait) = uses.take(NEAREST_USES).find_map(|(touch, used)| {
+                let skips_calls = is_copy && is_plain && used.is_none();
+                let detour =
+                    order.detour(submit, points.start..history.point(touch), skips_calls)?;
+                let wait = detour.wait.map(|wait| order.outline.site(wait));
+                wait.is_none_or(|wait| is_optional(wait, size))
+                    .then_some((touch, used, wait))
+            })?;
             let (moment, site) = (0, history.site(touch));
             let earlier = Pending {
                 moment,

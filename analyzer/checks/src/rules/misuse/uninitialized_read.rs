@@ -114,6 +114,7 @@ fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
         )
     };
     read.reads()
+        && !read.footprint.is_empty()
         && !read.command.is_some_and(goes_nowhere)
         && match history.storage {
             Storage::Region(id) if graph[id].kind == RegionKind::Variable => {
