@@ -1,7 +1,7 @@
 //! Which functions may come to SYCL work, told by the names in their bodies.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syclcheck_front::preprocess::TokenKind;
+use syclcheck_front::preprocess::{Token, TokenKind};
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol};
@@ -90,17 +90,26 @@ fn callers_by_name(functions: &[&ast::Function], library: &[Symbol]) -> Callers 
         let (FunctionBody::Present(body), own) = (&function.body, function.name.last()) else {
             continue;
         };
-        for token in body.tokens() {
+        let tokens = body.tokens();
+        for (at, token) in tokens.iter().enumerate() {
             if token.kind == TokenKind::Identifier
                 && token.text != own
                 && let Some(known) = callers.get_mut(&token.text)
                 && known.last() != Some(&own)
+                && !is_variable_named_buffer(&tokens[at..])
             {
                 known.push(own);
             }
         }
     }
     callers
+}
+
+/// C code is full of those. The type is followed by its arguments, a name or an initializer.
+fn is_variable_named_buffer(tokens: &[Token]) -> bool {
+    matches!(tokens, [name, next, ..] if name.text == "buffer"
+        && next.kind != TokenKind::Identifier
+        && !matches!(&*next.text, "<" | "(" | "{" | "::" | "&"))
 }
 
 /// The names, and all functions that lead to one.
