@@ -363,9 +363,8 @@ impl<'a> Evaluator<'a> {
     ) -> Operand {
         let Resolution::Chosen(mut chosen) = resolution else {
             self.note_unknown_callee(name, operands, site.span);
-            let mut functions = self.sema.entities.functions.iter();
             let is_declared = matches!(resolution, Resolution::Ambiguous)
-                || functions.any(|it| it.syntax.name.last() == name);
+                || self.sema.entities.has_function_named(name);
             if !is_declared {
                 return self.call_undeclared(name, operands, site.span);
             }

@@ -9,10 +9,11 @@ use syclcheck_graph::size::Size;
 
 use super::{Evaluator, device_needs, result_types};
 use crate::ledger::Metered;
+use crate::library::Kind;
 use crate::machine::value::{Form, Operand, Value};
 use crate::models::{CallSite, Concrete};
 use crate::sema::deduce::Match;
-use crate::sema::entities::Constness;
+use crate::sema::entities::{Constness, Entity};
 use crate::sema::layout::Layout;
 use crate::sema::types::Type;
 
@@ -261,6 +262,26 @@ impl<'a> Evaluator<'a> {
         if let TypeExpr::Named(name) = written
             && self.lookup(name).is_value()
         {
+            // `(isnan)(x)` keeps a macro from expanding.
+            if let Entity::Library(item, _) = self.lookup(name)
+                && matches!(item.kind, Kind::Function(_))
+            {
+                let operands = [self.evaluate(value)];
+                let result =
+                    (self.models()).call_library(item, None, &operands, &CallSite::at(span));
+                let namespace = if name.first() == Some("std".into()) {
+                    "std"
+                } else {
+                    item.namespace
+                };
+                return result_types::of_function(
+                    self,
+                    (namespace, item.name),
+                    &[],
+                    &operands,
+                    result,
+                );
+            }
             let left = self.evaluate_name(name);
             return match misread_as_cast(value) {
                 Some((operator, right)) => {

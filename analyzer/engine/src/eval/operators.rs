@@ -169,6 +169,16 @@ impl Evaluator<'_> {
             self.sema.judge(verdict);
         }
         match operator {
+            // A function is called as its address is.
+            Dereference
+                if (!self.machine.mode.is_unevaluated() || self.machine.mode.constant_required)
+                    && matches!(
+                        self.sema.types.kind(self.sema.types.element(operand.ty)),
+                        TypeKind::Function(..)
+                    ) =>
+            {
+                operand
+            }
             Dereference => self.machine().dereference(&operand, span),
             Not if self.sema.types.library_class(operand.ty) == Some(Class::Vec) => Operand {
                 ty: Type::UNKNOWN,

@@ -37,6 +37,20 @@ impl Tables<'_> {
         ) && !self.types.element(ty).is_unknown()
     }
 
+    /// One of the standard's containers that has no conversion function and no public base.
+    pub(super) fn is_plain_container(&self, ty: Type) -> bool {
+        matches!(
+            self.types.library_class(ty),
+            Some(
+                Class::Array
+                    | Class::Vector
+                    | Class::Pair
+                    | Class::Complex
+                    | Class::IntegerSequence
+            )
+        )
+    }
+
     /// Only a class keeps its `const` as a temporary.
     pub fn as_prvalue(&self, ty: Type) -> Type {
         ty.unqualified()
@@ -343,7 +357,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
         }
         for base in self.class_body(class)?.bases.clone() {
-            self.class_of(base)?;
+            if !self.is_plain_container(base) {
+                self.class_of(base)?;
+            }
             results.extend(self.implicit_conversions(base)?);
         }
         results.dedup();

@@ -240,6 +240,8 @@ pub struct Entities<'a> {
     /// Whether a function template's result and constraints allow these arguments.
     pub allowed_arguments: FxHashMap<(Callee, Rc<[Argument]>), Match>,
     pub known_candidates: KnownCandidates,
+    /// The names of the first so many functions.
+    function_names: (FxHashSet<Symbol>, usize),
     /// How many classes are being completed.
     pub open_classes: u32,
     pub satisfied_concepts: FxHashMap<(StaticId, Rc<[Argument]>), Match>,
@@ -270,6 +272,19 @@ pub struct Entities<'a> {
     /// The definitions of classes whose template or enclosing class could not be told.
     pub unplaced_classes: Vec<&'a ast::Class>,
     pub explicit_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,
+}
+
+impl Entities<'_> {
+    pub fn has_function_named(&mut self, name: Symbol) -> bool {
+        let (names, count) = &mut self.function_names;
+        names.extend(
+            self.functions[*count..]
+                .iter()
+                .map(|it| it.syntax.name.last()),
+        );
+        *count = self.functions.len();
+        names.contains(&name)
+    }
 }
 
 /// The address of the syntax, the instance that it lies in, and its position in pack expansions there.

@@ -269,7 +269,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
         let is_library = |ty| self.types.library_item(ty).is_some();
         match self.class_of(derived) {
-            None if is_library(base) && is_library(derived) => None,
+            None if is_library(base) && is_library(derived) => {
+                self.is_plain_container(derived).then_some(false)
+            }
             None => Some(false),
             Some(class) => {
                 let each = self
