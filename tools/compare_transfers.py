@@ -9,50 +9,85 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
-from random_programs import PRELUDE, Writer
+from random_usm_programs import PRELUDE, writer_for
 
-Traffic = tuple[int, int]
+
+class Traffic(NamedTuple):
+    """Between host and device, the buffers' share of that, and all copies between pointers."""
+
+    up: int
+    down: int
+    buffers_up: int
+    buffers_down: int
+    usm: int
+
 
 # One compile and one process serve all programs, since both cost seconds.
 DRIVER = """
 int main(int, char **argv) {
-  for (auto [seed, program] : programs) {
+  for (auto [seed, program, words] : programs) {
     if (seed < std::atoi(argv[1])) continue;
-    program();
+    optind = 0;
+    words.push_back(nullptr);
+    program(words.size() - 1, const_cast<char **>(words.data()));
     std::cout << std::flush;
     std::cerr << "@@ finished " + std::to_string(seed) + " @@" << std::endl;
   }
 }
 """
-COPY = re.compile(r"<--- urEnqueueMemBuffer(Write|Read)(Rect)?\((.*)")
+PROGRAM = "struct Program { int seed; int (*run)(int, char **); std::vector<const char *> words; };\n"
+CALL = re.compile(r"<--- ur(\w+)\((.*)")
 SIZE = re.compile(r"\.size = (\d+)")
 BOX = re.compile(r"\.width = (\d+), \.height = (\d+), \.depth = (\d+)")
 
 
-def build(folder: Path, seeds: range) -> Path:
-    parts = [PRELUDE, "#include <iostream>\n"]
+def build(folder: Path, seeds: range) -> tuple[Path, dict[int, list[str]]]:
+    """The binary that holds all the programs, and each one's command line."""
+    parts, command_lines, rows = [PRELUDE, "#include <iostream>\n", PROGRAM], {}, []
     for seed in seeds:
-        program = Writer(seed).program()
-        (folder / f"{seed}.cpp").write_text(PRELUDE + program)
+        writer = writer_for(seed)
+        program, command_lines[seed] = writer.program(), writer.command_line
+        (folder / f"{seed}.cpp").write_text(f"// --args '{' '.join(writer.command_line)}'\n{PRELUDE}{program}")
         parts.append(f"namespace p{seed} {{\n{program}}}\n")
-    table = ", ".join(f"{{{seed}, p{seed}::main}}" for seed in seeds)
-    parts += [f"const std::pair<int, int (*)()> programs[] = {{{table}}};", DRIVER]
+        words = ", ".join(map(json.dumps, ["program", *writer.command_line]))
+        rows.append(f"{{{seed}, p{seed}::main, {{{words}}}}}")
+    parts += [f"const Program programs[] = {{{', '.join(rows)}}};", DRIVER]
     source, binary = folder / "all.cpp", folder / "all"
     source.write_text("".join(parts))
     subprocess.run(["icpx", "-fsycl", "-w", "-O0", source, "-o", binary], check=True)
-    return binary
+    return binary, command_lines
+
+
+def address(arguments: str, name: str) -> int:
+    """For a pointer that the call sets, the address that it was set to."""
+    return int(re.findall(rf"\.{name} = (?:0x\w+ \()?(0x\w+)", arguments)[0], 16)
 
 
 def traffic(trace: str) -> Traffic:
+    """A queue's copy finds shared memory on the device."""
     sums: Counter[str] = Counter()
-    for direction, is_box, arguments in COPY.findall(trace):
-        if is_box:
-            width, height, depth = map(int, BOX.findall(arguments)[0])
-            sums[direction] += width * height * depth
-        else:
-            sums[direction] += int(SIZE.findall(arguments)[0])
-    return sums["Write"], sums["Read"]
+    on_device: dict[int, int] = {}
+    for call, arguments in CALL.findall(trace):
+        match call:
+            case "EnqueueMemBufferWrite" | "EnqueueMemBufferRead":
+                sums[call] += int(SIZE.findall(arguments)[0])
+            case "EnqueueMemBufferWriteRect" | "EnqueueMemBufferReadRect":
+                width, height, depth = map(int, BOX.findall(arguments)[0])
+                sums[call.removesuffix("Rect")] += width * height * depth
+            case "USMDeviceAlloc" | "USMSharedAlloc":
+                on_device[address(arguments, "ppMem")] = int(SIZE.findall(arguments)[-1])
+            case "USMFree":
+                on_device.pop(address(arguments, "pMem"), None)
+            case "EnqueueUSMMemcpy":
+                source, target = (
+                    any(0 <= address(arguments, end) - start < size for start, size in on_device.items())
+                    for end in ("pSrc", "pDst")
+                )
+                sums["within" if source == target else "up" if target else "down"] += int(SIZE.findall(arguments)[0])
+    up, down = sums["EnqueueMemBufferWrite"], sums["EnqueueMemBufferRead"]
+    return Traffic(up + sums["up"], down + sums["down"], up, down, sums["up"] + sums["down"] + sums["within"])
 
 
 def measure(binary: Path, seeds: range) -> dict[int, Traffic]:
@@ -75,17 +110,24 @@ def measure(binary: Path, seeds: range) -> dict[int, Traffic]:
     return measured
 
 
-def judge(syclcheck: str, source: Path, truth: Traffic | None) -> tuple[str, str]:
-    command = [syclcheck, "transfers", str(source), "--format", "json"]
+def judge(syclcheck: str, source: Path, command_line: list[str], truth: Traffic | None) -> tuple[str, str]:
+    command = [syclcheck, "transfers", str(source), "--format", "json", "--args", " ".join(command_line)]
     plan = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    ours, most = (plan["upload_bytes"], plan["download_bytes"]), plan["functions"][0]["most_bytes"]
     if truth is None:
         return "not run", "it crashed or hung"
-    if plan["exact"]:
-        return "exact" if ours == truth else "wrong", f"planned {ours}, measured {truth}"
-    if most is not None:
-        return "bounded" if sum(truth) <= most else "wrong", f"at most {most}, measured {truth}"
-    return "unknown", f"measured {truth}"
+    keys = ("upload_bytes", "download_bytes")
+    claims = [(share[key], share[f"least_{key}"]) for share in (plan, plan["buffers"]) for key in keys]
+    claims.append((plan["usm"]["bytes"], plan["usm"]["least_bytes"]))
+    most = plan["most_bytes"]
+    holds = all(exact in (None, real) and least <= real for (exact, least), real in zip(claims, truth, strict=True))
+    detail = f"planned (exact, least) {claims} and at most {most}, measured {truth}"
+    if not holds or most is not None and truth.up + truth.down > most:
+        return "wrong", detail
+    if any(not event["kind_proved"] for event in plan["events"]):
+        return "wrong", "a copy has no direction"
+    if plan["exact"] and plan["usm"]["exact"]:
+        return "exact", detail
+    return "unknown" if most is None else "bounded", detail
 
 
 def main() -> int:
@@ -100,10 +142,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
-        measured = measure(build(folder, seeds), seeds)
+        binary, command_lines = build(folder, seeds)
+        measured = measure(binary, seeds)
         (folder / "measured.json").write_text(json.dumps(measured))
         for seed in seeds:
-            verdict, detail = judge(options.syclcheck, folder / f"{seed}.cpp", measured.get(seed))
+            verdict, detail = judge(options.syclcheck, folder / f"{seed}.cpp", command_lines[seed], measured.get(seed))
             verdicts[verdict] += 1
             if verdict not in ("exact", "bounded"):
                 print(f"seed {seed}: {verdict}: {detail}")

@@ -59,11 +59,12 @@ class Writer:
         self.memory: list[str] = []
         self.names = 0
         self.has_long_loop = False
+        self.command_line: list[str] = []
 
     def program(self) -> str:
         body = self.scope([], 0)
         lines = ["sycl::queue q;", *self.memory, *body, "q.wait();", "return 0;"]
-        return "\n".join(block("int main()", lines)) + "\n"
+        return "\n".join(block("int main(int, char **)", lines)) + "\n"
 
     def chance(self, share: float) -> bool:
         return self.random.random() < share

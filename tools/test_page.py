@@ -9,13 +9,30 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import Page, expect, sync_playwright
 
-from random_programs import PRELUDE, Writer
+from random_usm_programs import PRELUDE, writer_for
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "transfers" / "blur.cpp"
 RED = "rgb(220, 38, 38)"
 OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 MARKUP = '</span></pre><img src=x onerror="alert(1)"><script>alert(2)</script> &amp; \\N'
 MARKUP_NAME = 'a"<b>&amp;\\N.cpp'
+CALLER = """#include <sycl/sycl.hpp>
+void step(sycl::queue &q, const int *host, int *shared);
+int main() {
+  sycl::queue q;
+  std::vector<int> host(1000);
+  int *shared = sycl::malloc_shared<int>(1, q);
+  *shared = 0;
+  step(q, host.data(), shared);
+}
+"""
+STEP = """#include <sycl/sycl.hpp>
+void step(sycl::queue &q, const int *host, int *shared) {
+  int *device = sycl::malloc_device<int>(1000, q);
+  q.copy(host, device, 1000).wait();
+  q.single_task([=] { *shared += device[0]; }).wait();
+}
+"""
 OVERLAPS = """nodes => {
   const boxes = nodes.map(node => node.getBoundingClientRect());
   const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
@@ -85,10 +102,22 @@ def source_text_stays_text(viewer: Viewer) -> None:
 
 def tangled_graphs_are_laid_out(viewer: Viewer) -> None:
     for seed in range(20):
-        source = PRELUDE + Writer(seed).program()
+        source = PRELUDE + writer_for(seed).program()
         page = viewer.open("random.cpp", source)
         assert page.locator("svg rect").evaluate_all(OVERLAPS) == 0, f"seed {seed}"
         viewer.graphviz_texts("random.cpp", source)
+
+
+def usm_is_shown_across_files(viewer: Viewer) -> None:
+    (viewer.folder / "app").mkdir()
+    (viewer.folder / "app" / "step.cpp").write_text(STEP)
+    page = viewer.open("app/main.cpp", CALLER)
+    expect(page.locator("svg .usm .name")).to_have_text(["device", "shared"])
+    expect(page.locator("svg .copy text")).to_have_text(["↑ 4 kB", "↑ ≤ 4 B"])
+    expect(page.locator(".legend")).not_to_contain_text("buffer")
+    expect(page.locator("tbody tr").first.locator("a")).to_have_text(["step.cpp:4", "main.cpp:8"])
+    page.locator("tbody .direction").first.click()
+    expect(page.locator("pre .chosen")).to_contain_text("q.copy(host, device, 1000)")
 
 
 def main(syclcheck: str, picture: str | None = None) -> None:
@@ -101,6 +130,7 @@ def main(syclcheck: str, picture: str | None = None) -> None:
             the_source_is_a_click_away,
             source_text_stays_text,
             tangled_graphs_are_laid_out,
+            usm_is_shown_across_files,
         ):
             test(viewer)
             assert not viewer.surprises, viewer.surprises

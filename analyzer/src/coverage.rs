@@ -8,6 +8,9 @@ use syclcheck_graph::{Coverage, GapKind, Graph, Skipped};
 pub(crate) fn of_text(unit: &Preprocessed) -> Coverage {
     let mut coverage = Coverage {
         has_device_kit: unit.has_device_kit,
+        parallel_regions: (unit.parallel_regions.iter())
+            .filter_map(|&position| Some(unit.tokens.get(position)?.span))
+            .collect(),
         ..Coverage::default()
     };
     for include in &unit.missing_includes {

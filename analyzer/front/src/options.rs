@@ -34,6 +34,8 @@ pub struct Options {
     pub arguments: Option<Vec<String>>,
     /// What the user says of functions, in place of their bodies.
     pub functions: Vec<DescribedFunction>,
+    /// The files that the user has named as one program. Definitions in them come first.
+    pub program_files: Arc<[PathBuf]>,
     /// Also work out the transfer plans.
     pub transfers: bool,
     /// Also describe each buffer and accessor, for an editor.
@@ -77,6 +79,7 @@ impl Default for Options {
             devices: Vec::new(),
             assumptions: Vec::new(),
             arguments: None,
+            program_files: Arc::default(),
             functions: Vec::new(),
             transfers: false,
             all_kernels: false,

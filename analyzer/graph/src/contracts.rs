@@ -58,6 +58,8 @@ pub enum Note {
     },
     /// A kernel takes the pointer of an accessor that has an offset.
     OffsetPointer(AccessorId),
+    /// For a plan: the symbol for a call's result has this value on the path that returns here.
+    Returns(crate::size::Variable, crate::size::Size),
 }
 
 impl Event {

@@ -9,6 +9,8 @@ pub struct Coverage {
     pub gaps: Vec<Gap>,
     /// A name that nothing declares may be of a library that uses a device, such as oneMKL.
     pub has_device_kit: bool,
+    /// The first token of each statement that all the threads of an OpenMP region run.
+    pub parallel_regions: Vec<Span>,
     /// The commands in the source, with those that no run reaches.
     pub commands: Vec<crate::CommandPlace>,
     /// The calls of lambdas that a run has followed. Those of functions are in [`Site`](crate::Site)s.

@@ -106,6 +106,7 @@ impl Dump<'_> {
                 Note::Annotation(_) => "annotation",
                 Note::Asks(..) | Note::Demands(_) => "question",
                 Note::Lacks(_) => "missing property",
+                Note::Returns(..) => "result",
                 Note::Pipe(_) => "pipe",
                 Note::MisplacedAtomic { .. } => "misplaced atomic",
                 Note::OffsetPointer(_) => "offset pointer",

@@ -3,28 +3,29 @@
 use std::fmt::Write;
 
 use syclcheck_analyzer::source::Sources;
-use syclcheck_analyzer::transfers::{Amount, Cause, Plan, Total, Transfer};
+use syclcheck_analyzer::transfers::{Amount, Cause, NodeKind, Plan, Total, Transfer};
 
 use super::links::Links;
 use super::{svg, words};
 use crate::output::printable;
 
+/// More notes than this are folded, so that the graph stays in view.
+const MAX_OPEN_NOTES: usize = 4;
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-const LEGEND: &str = "<ul class=\"legend\"><li class=\"host\">host memory\
-    <li class=\"buffer\">buffer<li class=\"usm\">USM<li class=\"kernel\">kernel\
-    <li class=\"line copy\">copy<li class=\"line wasted\">wasted copy\
-    <li class=\"line use\">use, no copy</ul>";
 
 pub fn page(plans: &[Plan], sources: &Sources) -> String {
-    let mut links = Links::new(sources);
+    let file = plans
+        .first()
+        .map(|plan| sources.file(plan.span.file).name());
+    let mut links = Links::new(sources, file.unwrap_or_default());
     let mut sections: String = plans.iter().map(|plan| section(plan, &mut links)).collect();
     if plans.is_empty() {
         sections = format!("<p>{}</p>", prose(words::NOTHING));
     }
-    let title = match plans.first() {
-        Some(plan) => format!("Copies in {}", escaped(sources.file(plan.span.file).name())),
+    let title = match file {
+        Some(file) => format!("Copies in {}", escaped(file)),
         None => "Copies".into(),
     };
     let listings = links.listings();
@@ -60,14 +61,41 @@ fn section(plan: &Plan, links: &mut Links) -> String {
     };
     let (target, function) = (links.to(plan.span), escaped(&plan.function));
     let figure = svg::figure(plan, links);
-    let legend = if figure.is_empty() { "" } else { LEGEND };
+    let legend = match figure.is_empty() {
+        true => String::new(),
+        false => legend(plan),
+    };
     format!(
         "<section>\n<header><h2><a href=\"{target}\">{function}</a> {verdict}</h2>\n{}</header>\n\
-         {figure}{legend}{}{}</section>\n",
+         {}{figure}{legend}{}</section>\n",
         totals(plan),
-        table(plan, links),
         doubts(plan, links),
+        table(plan, links),
     )
+}
+
+/// Of what the plan has.
+fn legend(plan: &Plan) -> String {
+    let has = |kind| plan.nodes.iter().any(|node| node.kind == kind);
+    let any = |test: fn(&Transfer) -> bool| plan.transfers.iter().any(test);
+    let entries = [
+        (has(NodeKind::HostMemory), "host", "host memory"),
+        (has(NodeKind::Buffer), "buffer", "buffer"),
+        (has(NodeKind::Usm), "usm", "USM"),
+        (has(NodeKind::Kernel), "kernel", "kernel"),
+        (any(|_| true), "line copy", "copy"),
+        (
+            any(|it| !words::is_sure(it)),
+            "line copy maybe",
+            "may not happen",
+        ),
+        (any(|it| it.waste.is_some()), "line wasted", "wasted copy"),
+        (!plan.flows.is_empty(), "line use", "use, no copy"),
+    ];
+    let shown = entries.iter().filter(|entry| entry.0);
+    let items: String =
+        (shown.map(|(_, class, text)| format!("<li class=\"{class}\">{text}"))).collect();
+    format!("<ul class=\"legend\">{items}</ul>")
 }
 
 /// `bound` stands before the amount.
@@ -122,27 +150,47 @@ fn row(transfer: &Transfer, links: &mut Links) -> String {
         ),
         None => ("", String::new()),
     };
+    let call = transfer.trace.last().map_or(String::new(), |call| {
+        format!(
+            "<small>{} at {}</small>",
+            prose(&call.message),
+            links.link(call.span)
+        )
+    });
     format!(
         "<tr{class}><td>{}<td class=\"direction\">{}<td><code>{}</code>\
-         <td class=\"number\">{}<td class=\"number\">{}<td>{}{waste}\n",
+         <td class=\"number\">{}<td class=\"number\">{}<td>{}{waste}{call}\n",
         links.link(transfer.span),
         words::direction(transfer),
         escaped(&transfer.subject),
         escaped(&words::size(transfer)),
         escaped(&words::times(transfer)),
-        prose(&words::cause(transfer, links.sources)),
+        prose(&transfer.reason),
     )
 }
 
 fn doubts(plan: &Plan, links: &mut Links) -> String {
-    let mut notes = String::new();
+    let mut places: Vec<(&str, Vec<String>)> = Vec::new();
     for doubt in &plan.doubts {
+        let link = links.link(doubt.span);
+        match places.iter_mut().find(|it| it.0 == doubt.message) {
+            Some((_, own)) => own.extend((!own.contains(&link)).then_some(link)),
+            None => places.push((&doubt.message, vec![link])),
+        }
+    }
+    let mut notes = String::new();
+    for (message, own) in &places {
         let _ = writeln!(
             notes,
             "<p class=\"note\">{}: {}</p>",
-            links.link(doubt.span),
-            prose(&doubt.message)
+            own.join(", "),
+            prose(message)
         );
+    }
+    if plan.doubts.len() > MAX_OPEN_NOTES {
+        let count = plan.doubts.len();
+        notes =
+            format!("<details><summary>{count} notes on the totals</summary>\n{notes}</details>\n");
     }
     if let Some(hint) = words::assume_hint(plan) {
         let _ = writeln!(notes, "<p class=\"note\">{}</p>", prose(&hint));

@@ -15,14 +15,17 @@ const CONTEXT_LINES: u32 = 150;
 /// The lines that the page points to, which it must therefore hold.
 pub struct Links<'a> {
     pub sources: &'a Sources,
+    /// The folder of the first plan's file, which links leave out. It ends in `/`, or is empty.
+    folder: &'a str,
     /// In the order of their first link; each line with the marks that follow it.
     files: Vec<(FileId, BTreeMap<u32, String>)>,
 }
 
 impl<'a> Links<'a> {
-    pub fn new(sources: &'a Sources) -> Self {
+    pub fn new(sources: &'a Sources, main_file: &'a str) -> Self {
         Links {
             sources,
+            folder: main_file.trim_end_matches(|letter| letter != '/'),
             files: Vec::new(),
         }
     }
@@ -46,7 +49,8 @@ impl<'a> Links<'a> {
     }
 
     pub fn link(&mut self, span: Span) -> String {
-        let place = escaped(&words::place(self.sources, span));
+        let place = words::place(self.sources, span);
+        let place = escaped(place.strip_prefix(self.folder).unwrap_or(&place));
         format!("<a href=\"{}\">{place}</a>", self.to(span))
     }
 

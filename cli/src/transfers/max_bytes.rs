@@ -36,9 +36,15 @@ fn excess(plan: &Plan, limit: u64) -> Option<String> {
                 "`{function}` copies at least {least} bytes, more than the {limit} of `--max-bytes`"
             ));
         }
-        let advice = words::variables(std::slice::from_ref(plan)).map_or(String::new(), |names| {
-            format!("; give {names} with `--assume`, or the command line with `--args`")
-        });
+        let advice =
+            words::variables(std::slice::from_ref(plan)).map_or(String::new(), |names| match plan
+                .lacks_command_line
+            {
+                true => {
+                    format!("; give {names} with `--assume`, or the command line with `--args`")
+                }
+                false => format!("; give {names} with `--assume`"),
+            });
         return Some(format!(
             "`{function}` can't be proved to copy at most {limit} bytes{advice}"
         ));

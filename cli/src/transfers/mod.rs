@@ -100,6 +100,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         session: Session::new(input.overlay, project.working_directory()),
         project,
         files: input.files,
+        program_files: Default::default(),
         command_line,
     };
     planner.choose_main()?;

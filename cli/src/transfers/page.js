@@ -11,3 +11,7 @@ document.addEventListener("click", (event) => {
   line.classList.add("chosen");
   line.scrollIntoView({ block: "center" });
 });
+
+// The source opens at the first function that has a plan.
+const first = document.querySelector("h2 a");
+if (first) document.getElementById(first.getAttribute("href").slice(1))?.scrollIntoView({ block: "center" });

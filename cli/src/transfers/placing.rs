@@ -32,9 +32,10 @@ fn text_width(text: &str) -> f64 {
 pub fn lay_out(
     plan: &Plan,
     edges: &[Edge],
+    orientation: Orientation,
     sources: &Sources,
 ) -> (BTreeMap<usize, Position>, Drawing) {
-    let mut graph = VisualGraph::new(Orientation::TopToBottom);
+    let mut graph = VisualGraph::new(orientation);
     let mut handles = BTreeMap::new();
     for position in diagram::nodes(edges) {
         let node = &plan.nodes[position];
@@ -43,7 +44,15 @@ pub fn lay_out(
         let size = Point::new(width + 28.0, NODE_HEIGHT);
         let (shape, look) = (ShapeKind::new_box(""), StyleAttr::simple());
         let mut element = Element::create(shape, look, Orientation::LeftToRight, size);
-        element.pos = Position::new(Point::zero(), size, Point::zero(), Point::new(30.0, 34.0));
+        let halo = Point::new(
+            30.0,
+            if orientation.is_top_to_bottom() {
+                34.0
+            } else {
+                12.0
+            },
+        );
+        element.pos = Position::new(Point::zero(), size, Point::zero(), halo);
         handles.insert(position, graph.add_node(element));
     }
     for edge in edges {

@@ -1,6 +1,7 @@
 //! Finds the program that a call names, and has its plans made.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use syclcheck_analyzer::rules::{self, Level};
 use syclcheck_analyzer::transfers::Plan;
@@ -18,6 +19,8 @@ pub struct Planner {
     pub project: Project,
     pub session: Session,
     pub files: Vec<PathBuf>,
+    /// All the files that were named, once `files` is only the one with `main`.
+    pub program_files: Arc<[PathBuf]>,
     pub command_line: Option<Vec<String>>,
 }
 
@@ -49,7 +52,10 @@ impl Planner {
         }
         match mains.len() {
             0 => {}
-            1 => self.files = mains,
+            1 => {
+                let all = std::mem::replace(&mut self.files, mains);
+                self.program_files = all.iter().map(|it| self.project.absolute(it)).collect();
+            }
             _ => return Err(self.several(&mains)),
         }
         Ok(())
@@ -80,6 +86,7 @@ impl Planner {
     ) -> Result<Outcome, Error> {
         let adjust = |options: &mut Options| {
             options.transfers = true;
+            options.program_files = Arc::clone(&self.program_files);
             options.assumptions = assumptions.to_vec();
             options.arguments.clone_from(&self.command_line);
         };

@@ -1,14 +1,17 @@
 //! Draws the dataflow graph. The markup is ours, so that it can link to the source.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use layout::core::base::Orientation;
 use layout::core::geometry::{Point, Position};
+use syclcheck_analyzer::source::Sources;
 use syclcheck_analyzer::transfers::{Node, NodeKind, Plan};
 
 use super::diagram::{self, Edge};
 use super::html::escaped;
 use super::links::Links;
-use super::placing::{Curve, NODE_HEIGHT, lay_out, shortened};
+use super::placing::{Curve, Drawing, NODE_HEIGHT, lay_out, shortened};
 use super::words;
 
 /// A larger graph can't be read, and is slow to lay out.
@@ -16,41 +19,77 @@ const MAX_COPIES: usize = 48;
 const MAX_EDGES: usize = 120;
 const MARGIN: f64 = 12.0;
 
+/// Up to this size, a graph is shrunk to fit its pane and can still be read.
+const MAX_WIDTH: f64 = 1300.0;
+const MAX_HEIGHT: f64 = 1800.0;
+
+struct Layout {
+    boxes: BTreeMap<usize, Position>,
+    drawing: Drawing,
+    corner: Point,
+    size: Point,
+}
+
+impl Layout {
+    fn of(plan: &Plan, edges: &[Edge], orientation: Orientation, sources: &Sources) -> Layout {
+        let (boxes, drawing) = lay_out(plan, edges, orientation, sources);
+        let corners = (boxes.values()).flat_map(|it| <[Point; 2]>::from(it.bbox(false)));
+        let (mut low, mut high) = (Point::splat(f64::MAX), Point::splat(f64::MIN));
+        for point in corners.chain(drawing.extremes.iter().copied()) {
+            low = Point::new(low.x.min(point.x - MARGIN), low.y.min(point.y - MARGIN));
+            high = Point::new(high.x.max(point.x + MARGIN), high.y.max(point.y + MARGIN));
+        }
+        Layout {
+            boxes,
+            drawing,
+            corner: low,
+            size: high.sub(low),
+        }
+    }
+
+    fn that_fits(plan: &Plan, edges: &[Edge], sources: &Sources) -> Option<Layout> {
+        [Orientation::TopToBottom, Orientation::LeftToRight]
+            .into_iter()
+            .map(|orientation| Layout::of(plan, edges, orientation, sources))
+            .find(|it| it.size.x <= MAX_WIDTH && it.size.y <= MAX_HEIGHT)
+    }
+}
+
 /// Empty where there is nothing to draw.
 pub fn figure(plan: &Plan, links: &mut Links) -> String {
-    let (edges, is_whole) = legible(diagram::edges(plan));
+    let (mut edges, is_whole) = legible(diagram::edges(plan));
     if edges.is_empty() {
         return String::new();
     }
-    let (boxes, drawing) = lay_out(plan, &edges, links.sources);
+    let mut note = (!is_whole).then_some("Only the largest copies are drawn; the table has all.");
+    let layout = Layout::that_fits(plan, &edges, links.sources).unwrap_or_else(|| {
+        let copies = edges.iter().filter(|it| it.transfer.is_some()).count();
+        if (1..edges.len()).contains(&copies) {
+            edges.retain(|it| it.transfer.is_some());
+            note = note.or(Some(
+                "The kernels are too many to draw; --format dot has them.",
+            ));
+        }
+        Layout::of(plan, &edges, Orientation::LeftToRight, links.sources)
+    });
     let mut shapes = String::new();
-    let mut labels = drawing.labels.iter();
-    for (edge, curve) in edges.iter().zip(&drawing.curves) {
+    let mut labels = layout.drawing.labels.iter();
+    for (edge, curve) in edges.iter().zip(&layout.drawing.curves) {
         let label = edge.transfer.and_then(|_| labels.next());
         shapes += &edge_markup(edge, curve, label, links);
     }
-    for (&node, position) in &boxes {
+    for (&node, position) in &layout.boxes {
         shapes += &node_markup(&plan.nodes[node], position, links);
     }
-    let corners = boxes
-        .values()
-        .flat_map(|it| <[Point; 2]>::from(it.bbox(false)));
-    let (mut low, mut high) = (Point::splat(f64::MAX), Point::splat(f64::MIN));
-    for point in corners.chain(drawing.extremes.iter().copied()) {
-        low = Point::new(low.x.min(point.x - MARGIN), low.y.min(point.y - MARGIN));
-        high = Point::new(high.x.max(point.x + MARGIN), high.y.max(point.y + MARGIN));
-    }
-    let (Point { x, y }, size) = (low, high.sub(low));
-    let (width, height) = (size.x, size.y);
-    let note = match is_whole {
-        true => "",
-        false => "<p class=\"note\">Only the largest copies are drawn; the table has all.</p>",
-    };
+    let (Point { x, y }, width, height) = (layout.corner, layout.size.x, layout.size.y);
+    let note = note.map_or(String::new(), |text| {
+        format!("<p class=\"note\">{text}</p>")
+    });
     format!(
         "<figure><svg role=\"group\" aria-label=\"Dataflow graph\" \
          viewBox=\"{x:.0} {y:.0} {width:.0} {height:.0}\" width=\"{width:.0}\" \
          style=\"min-width:{:.0}px\">\n{shapes}</svg></figure>{note}\n",
-        width * 0.65
+        width * 0.6
     )
 }
 

@@ -115,7 +115,7 @@ pub fn variables(plans: &[Plan]) -> Option<String> {
 pub fn assume_hint(plan: &Plan) -> Option<String> {
     let names = variables(std::slice::from_ref(plan))?;
     let first = plan.variables.first()?;
-    let line = match plan.is_main {
+    let line = match plan.lacks_command_line {
         true => ", or the program's command line with `--args`",
         false => "",
     };

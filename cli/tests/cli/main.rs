@@ -23,6 +23,7 @@ mod shared_files;
 mod sidecar;
 mod transfers;
 mod unchecked;
+mod usm_transfers;
 mod watch;
 
 use std::io::Write;

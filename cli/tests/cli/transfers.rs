@@ -35,7 +35,7 @@ fn totals(body: &str) -> Option<(u64, u64)> {
 }
 
 /// Some fields of each event.
-fn events(plan: &Value, fields: &[&str]) -> Value {
+pub fn events(plan: &Value, fields: &[&str]) -> Value {
     let pick = |event: &Value| {
         fields
             .iter()
@@ -67,7 +67,7 @@ fn each_copy_has_its_line_size_cause_and_waste() {
   place     copy        of   bytes  times  cause
   a.cpp:10  ↑ upload    buf   4096      1  accessor `out` of kernel `Fill`  wasted [redundant-copy-in]
   a.cpp:13  ↓ download  buf   4096      1  write-back to `data`
-Buffers: 4096 bytes (4.1 kB) up, 4096 bytes (4.1 kB) down; exact.
+Total: 4096 bytes (4.1 kB) up, 4096 bytes (4.1 kB) down; exact.
 Wasted: 4096 bytes (4.1 kB). `syclcheck check` tells how to save it.
 "
     );
@@ -179,7 +179,7 @@ fn a_shared_pointer_that_is_given_up_leaves_the_final_data() {
 }
 
 #[test]
-fn explicit_copies_move_their_own_range_and_usm_stands_apart() {
+fn explicit_copies_move_their_own_range_and_usm_has_a_share() {
     let plan = plan(
         "buffer<int> b{range{100}}; int *d = malloc_device<int>(100, q);
         q.submit([&](handler &h) { accessor a{b, h, range{10}, write_only}; h.copy(data.data(), a); });
@@ -189,7 +189,8 @@ fn explicit_copies_move_their_own_range_and_usm_stands_apart() {
         events(&plan, &["kind", "cause", "bytes"]),
         json!([["upload", "copy", 40], ["upload", "usm-copy", 80]])
     );
-    assert_eq!(plan["upload_bytes"], 40);
+    assert_eq!(plan["upload_bytes"], 120);
+    assert_eq!(plan["buffers"]["upload_bytes"], 40);
     assert_eq!(plan["functions"][0]["usm_bytes"], 80);
 }
 
@@ -322,7 +323,6 @@ fn source_text_stays_text_in_the_graph_formats() {
 #[test]
 fn a_wrong_file_is_named() {
     let folder = Folder::new(&[("src/plain.cpp", "int main() {}")]);
-    folder.run("transfers src").told(2, "src: is a folder");
     folder
         .run("transfers gone.cpp")
         .told(2, "gone.cpp: no such file");

@@ -111,6 +111,31 @@ fn hints_stand_where_hidden_copies_happen() {
     assert_eq!(each(&hints, "label"), ["↓ 4 MB"]);
 }
 
+const USM: &str = "#include <sycl/sycl.hpp>
+int main() {
+  sycl::queue q;
+  std::vector<float> host(1000);
+  float *device = sycl::malloc_device<float>(1000, q);
+  int *shared = sycl::malloc_shared<int>(10, q);
+  shared[0] = 1;
+  q.copy(host.data(), device, 1000).wait();
+  q.single_task([=] { device[0] += shared[0]; }).wait();
+  q.copy(device, host.data(), 500).wait();
+  return host[0];
+}
+";
+
+#[test]
+fn usm_has_hints_and_hovers() {
+    let mut editor = Editor::new();
+    editor.open("a.cpp", USM);
+    let hints = editor.ask_about("a.cpp", "inlayHint", json!({ "range": everything() }));
+    assert_eq!(each(&hints, "label"), ["↑ 4 kB", "↑ ≤ 40 B", "↓ 2 kB"]);
+    let life = ["device USM", "↑ 4 kB at line 8", "↓ 2 kB at line 10"];
+    assert_hover(USM, "device =", &life);
+    assert_hover(USM, "device[0]", &life);
+}
+
 #[test]
 fn kernels_are_symbols() {
     let nested = json!({ "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } });

@@ -1,6 +1,7 @@
 //! The search for a definition, from one unit's folder outwards.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -222,6 +223,16 @@ impl<'a> Neighbours<'a> {
         source.parent() != self.unit.parent() && self.headers(source).iter().any(is_replaced)
     }
 
+    /// Among the files that the user has named as the program.
+    fn only_named_definer(&self, sought: &Sought) -> Option<PathBuf> {
+        let named = &self.options.program_files;
+        let folders = BTreeSet::from_iter(named.iter().filter_map(|file| file.parent()));
+        let look = |folder| self.definers_in(&self.area(folder, Depth::OwnFiles), sought);
+        let mut found = Vec::from_iter(folders.into_iter().filter_map(look).flatten());
+        found.retain(|source| named.contains(source));
+        found.pop().filter(|_| found.is_empty())
+    }
+
     /// None where the search goes on outwards.
     fn definers_in(&self, area: &Area, sought: &Sought) -> Option<Vec<PathBuf>> {
         let (wanted, declared_in) = (sought.wanted, sought.declared_in);
@@ -304,6 +315,9 @@ impl Surrounding for Neighbours<'_> {
             sources.dedup();
         }
         prefer(&mut sources, |source| !self.has_other_header(source));
+        if let Some(named) = self.only_named_definer(&sought) {
+            sources = vec![named];
+        }
         let definer = |path: PathBuf| Definer {
             ways: self.ways(&path),
             path,

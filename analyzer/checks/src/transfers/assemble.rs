@@ -47,6 +47,7 @@ pub(super) fn plan<'g>(
         function: run.name.clone(),
         span: run.span,
         is_main: run.is_main,
+        lacks_command_line: run.is_main && options.arguments.is_none(),
         traffic: traffic(Column::Up, Column::Down),
         buffers: traffic(Column::BuffersUp, Column::BuffersDown),
         usm: total(Column::Usm),

@@ -120,7 +120,8 @@ pub(super) enum Doubt {
     Reduction(Span),
     TooManyPaths,
     OutOfBudget,
-    NeverSucceeds,
+    /// With the last failure that a path came to.
+    NeverSucceeds(Option<Span>),
     /// The figures hold if this loop runs at all.
     Turns(Span),
     /// An end of this copy may be on either side.

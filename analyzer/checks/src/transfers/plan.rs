@@ -12,6 +12,8 @@ pub struct Plan {
     pub function: String,
     pub span: Span,
     pub is_main: bool,
+    /// It is of `main`, whose arguments were not given.
+    pub lacks_command_line: bool,
     /// All that goes between host and device.
     pub traffic: Traffic,
     /// The buffers' share of it.

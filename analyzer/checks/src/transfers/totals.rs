@@ -68,7 +68,7 @@ fn bears_on(doubt: Doubt, column: Column) -> bool {
     use Doubt::*;
     match doubt {
         Turns(_) => false,
-        UnseenWork(_) | UnknownCommand(_) | Reduction(_) | OutOfBudget | NeverSucceeds => true,
+        UnseenWork(_) | UnknownCommand(_) | Reduction(_) | OutOfBudget | NeverSucceeds(_) => true,
         Escapes(..) | Outside(_) | UnknownUse(..) | OtherQueue(..) | UnknownBuffer(_)
         | TooManyPaths => column != Column::Usm,
         UnknownSide(_) | Migrates(_) | SharedEscapes(..) | UsedInPlace(..) => {
@@ -110,7 +110,7 @@ fn walk_twice<'g, P: Placement>(
 fn unfinished(catalogue: &mut Catalogue, first_copy: usize, why: Unfinished) -> Tally {
     let mut tally = catalogue.doubt(match why {
         Unfinished::OutOfBudget => Doubt::OutOfBudget,
-        Unfinished::NeverSucceeds => Doubt::NeverSucceeds,
+        Unfinished::NeverSucceeds(failure) => Doubt::NeverSucceeds(failure),
     });
     let share = || Share {
         count: Size::unknown_count(),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use syclcheck_graph::size::Size;
-use syclcheck_graph::{Event, Label, Loop, Site, Step};
+use syclcheck_front::source::Span;
+use syclcheck_graph::size::{Size, Variable};
+use syclcheck_graph::{Event, Label, Loop, Note, Site, Step};
 
 use super::catalogue::{Catalogue, Doubt};
 use super::tally::{Ledger, Mark, Share, Tally};
@@ -40,6 +41,23 @@ pub(super) trait Placement: Clone + Default + PartialEq {
 struct Path<P> {
     placement: P,
     mark: Mark,
+    /// What the last call that told so has returned. The next command forgets it, so that paths meet.
+    result: Option<(Variable, i128)>,
+}
+
+impl<P> Path<P> {
+    fn at(placement: P, mark: Mark) -> Self {
+        Path {
+            placement,
+            mark,
+            result: None,
+        }
+    }
+
+    fn value(&self, variable: &Variable) -> Option<i128> {
+        let (result, value) = self.result.as_ref()?;
+        (result == variable).then_some(*value)
+    }
 }
 
 pub(super) struct Walk<'c, 'g, P> {
@@ -48,13 +66,14 @@ pub(super) struct Walk<'c, 'g, P> {
     skips_loops: bool,
     pub met_run_time_loop: bool,
     has_counted_turns: bool,
+    last_failure: Option<Span>,
     ledger: Ledger,
     /// The paths that have jumped: to a label, or to the end of the run.
     jumps: Vec<(Option<Label>, Path<P>)>,
 }
 
 pub(super) enum Unfinished {
-    NeverSucceeds,
+    NeverSucceeds(Option<Span>),
     OutOfBudget,
 }
 
@@ -65,6 +84,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
             skips_loops,
             met_run_time_loop: false,
             has_counted_turns: false,
+            last_failure: None,
             ledger: Ledger::default(),
             jumps: Vec::new(),
         }
@@ -74,7 +94,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         let mut ends = self.steps(steps, vec![Path::default()]);
         ends.extend(self.jumps.drain(..).map(|(_, path)| path));
         ends.iter_mut()
-            .for_each(|path| path.placement = P::default());
+            .for_each(|path| *path = Path::at(P::default(), path.mark));
         match self.merged(ends).first() {
             // One turn that stands for all gives bounds at least.
             _ if self.is_exhausted() && self.has_counted_turns => {
@@ -84,7 +104,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
             }
             _ if self.is_exhausted() => Err(Unfinished::OutOfBudget),
             Some(end) => Ok(self.ledger.between(Mark::default(), end.mark)),
-            None => Err(Unfinished::NeverSucceeds),
+            None => Err(Unfinished::NeverSucceeds(self.last_failure)),
         }
     }
 
@@ -106,11 +126,19 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
     fn step(&mut self, step: &'g Step, mut paths: Vec<Path<P>>) -> Vec<Path<P>> {
         let mut next = Vec::new();
         match step {
-            Step::Event(Event::Failure, _) => {}
+            Step::Event(Event::Failure, site) => self.last_failure = Some(site.span),
             Step::Event(Event::Access(_), _) if !P::HEEDS_ACCESSES => return paths,
+            Step::Event(Event::Note(note), _) if let Note::Returns(result, size) = &**note => {
+                for path in &mut paths {
+                    let value = size.evaluate(&mut |it| path.value(it));
+                    path.result = value.map(|value| (result.clone(), value));
+                }
+                next = paths;
+            }
             Step::Event(event, site) => {
                 self.catalogue.event = event;
                 for path in &mut paths {
+                    path.result.take_if(|_| matches!(event, Event::Submit(_)));
                     let tally = path.placement.follow(self.catalogue, event, site);
                     if !tally.is_empty() {
                         path.mark = self.ledger.push(path.mark, tally);
@@ -120,12 +148,16 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
             }
             Step::Branch(branch) => {
                 let condition = branch.condition.as_ref();
-                let arms = match condition.and_then(|it| self.catalogue.turns.decide(it)) {
-                    Some(holds) => &branch.arms[usize::from(!holds)..][..1],
-                    None => &branch.arms[..],
+                let for_all = condition.and_then(|it| self.catalogue.turns.decide(it));
+                let holds = |path: &Path<P>| {
+                    path.result.as_ref()?;
+                    condition?.evaluate(&mut |it| path.value(it))
                 };
-                for arm in arms {
-                    next.extend(self.steps(arm, paths.clone()));
+                for (position, arm) in branch.arms.iter().enumerate() {
+                    let enters = |path: &&Path<P>| {
+                        (for_all.or_else(|| holds(path))).is_none_or(|it| it == (position == 0))
+                    };
+                    next.extend(self.steps(arm, paths.iter().filter(enters).cloned().collect()));
                 }
             }
             Step::Loop(repeat) if let Some(count) = self.turns_to_count(repeat) => {
@@ -159,7 +191,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
             self.ledger.work += 1 + distinct.len() * path.placement.size() / 16;
             match distinct
                 .iter_mut()
-                .find(|it| it.placement == path.placement)
+                .find(|it| it.placement == path.placement && it.result == path.result)
             {
                 Some(same) => same.mark = self.ledger.merge(same.mark, path.mark),
                 None => distinct.push(path),
@@ -177,8 +209,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         path.placement.blur(&other.placement);
         let mark = self.ledger.merge(path.mark, other.mark);
         let doubt = self.catalogue.doubt(Doubt::TooManyPaths);
-        path.mark = self.ledger.push(mark, doubt);
-        path
+        Path::at(path.placement, self.ledger.push(mark, doubt))
     }
 
     fn count_of(&self, repeat: &Loop) -> Size {
@@ -239,7 +270,11 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
                 states.extend(reached);
             }
             let mark = self.ledger.push(start.mark, sum);
-            ends.extend(states.into_iter().map(|placement| Path { placement, mark }));
+            ends.extend(
+                states
+                    .into_iter()
+                    .map(|placement| Path::at(placement, mark)),
+            );
         }
         ends.extend((is_run_time && self.skips_loops).then_some(start));
         ends
@@ -252,7 +287,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         let mut open = vec![second.placement.clone()];
         while let Some(placement) = open.pop() {
             let mark = second.mark;
-            for end in self.steps(&repeat.body, vec![Path { placement, mark }]) {
+            for end in self.steps(&repeat.body, vec![Path::at(placement, mark)]) {
                 let mut tally = self.ledger.between(mark, end.mark);
                 if reached.len() >= MAX_PATHS.count {
                     tally.add(&self.catalogue.doubt(Doubt::TooManyPaths));

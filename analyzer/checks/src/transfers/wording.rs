@@ -16,7 +16,10 @@ impl Amount {
         match size.value() {
             Some(value) => u64::try_from(value).map_or(Amount::Unknown, Amount::Known),
             None if size.as_variable().is_some() && !size.is_named() => Amount::Unknown,
-            None => Amount::Symbolic(size.to_string()),
+            None => match size.to_string() {
+                text if text.matches('?').count() > 1 => Amount::Unknown,
+                text => Amount::Symbolic(text),
+            },
         }
     }
 
@@ -139,9 +142,10 @@ pub(super) fn doubt(graph: &Graph, doubt: Doubt, run: Span) -> Label {
         Doubt::TooManyPaths | Doubt::OutOfBudget => {
             (run, "there are too many paths to follow each one".into())
         }
-        Doubt::NeverSucceeds => (
-            run,
-            "every path ends in a throw, an abort or an error exit".into(),
+        Doubt::NeverSucceeds(None) => (run, "no path comes to the end".into()),
+        Doubt::NeverSucceeds(Some(span)) => (
+            span,
+            "every path ends in a throw, an abort or an error exit, such as this one".into(),
         ),
         Doubt::UnknownSide(span) => (
             span,

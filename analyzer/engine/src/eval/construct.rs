@@ -138,8 +138,12 @@ impl<'a> Evaluator<'a> {
                 self.models().construct_library(ty, operands, site)
             }
             _ => {
-                self.machine.emit(Event::UnseenWork, site.span);
-                self.unknown_call("", operands, ty, site.span);
+                if self.is_host_construction(operands) {
+                    self.models().decline("", operands, site.span);
+                } else {
+                    self.machine.emit(Event::UnseenWork, site.span);
+                    self.unknown_call("", operands, ty, site.span);
+                }
                 Value::Unknown
             }
         }

@@ -17,6 +17,7 @@ use super::loops::LoopMemory;
 use super::relevance::Relevance;
 use super::runs::Agenda;
 use super::statics::StaticStore;
+use super::unseen::hidden_copies::Destructors;
 use crate::ledger::{Budget, Cancel, Ledger, Metered};
 use crate::machine::State;
 use crate::models::Launches;
@@ -59,6 +60,7 @@ pub struct Evaluator<'a> {
 pub(super) struct Memos {
     pub captures: FxHashMap<ClosureId, Rc<Captures>>,
     pub loops: LoopMemory,
+    pub destructors: Destructors,
     /// How many literals each array's initializer holds, by the address of its variable.
     pub table_sizes: FxHashMap<usize, Option<usize>>,
 }
@@ -73,6 +75,9 @@ impl<'a> Evaluator<'a> {
         machine.planning.is_on = options.transfers;
         (machine.planning.command_line).clone_from(&options.arguments);
         machine.planning.has_device_kit = text.has_device_kit;
+        if options.transfers {
+            (machine.planning.parallel_regions).clone_from(&text.parallel_regions);
+        }
         Evaluator {
             options,
             sema: Tables {

@@ -45,8 +45,8 @@ impl<'a> Evaluator<'a> {
         self.machine().with_target(Jump::EndTry, span, |this| {
             let mut has_edges = false;
             this.machine().with_target(Jump::Throw, span, |this| {
-                // This stands for what throws without a call, such as `new`.
-                if uses_state {
+                // This stands for what throws without a call, such as `new`. A plan leaves out failures.
+                if uses_state && !this.machine.planning.is_on {
                     this.may_throw(Throws::OnFailure, span);
                 }
                 this.execute_block(body);

@@ -9,6 +9,7 @@ use syclcheck_graph::Call;
 
 use super::Evaluator;
 use super::following::MAX_RECURSION;
+use super::loops::repetition;
 use crate::ledger::{Budget, Metered};
 use crate::machine::value::{ClosureValue, Operand, Value};
 use crate::machine::{Execution, Jump};
@@ -94,7 +95,8 @@ impl<'a> Evaluator<'a> {
             return self.as_declared(value, result);
         }
         if !computes && result.is_some() && self.leave_to_own_run(instance, &operands, span)
-            || !self.should_follow(instance, computes, result.is_none(), span)
+            || !repetition::follows_recursion(self, instance, &operands)
+                && !self.should_follow(instance, computes, result.is_none(), span)
         {
             return self.skip_call(instance, receiver.as_ref(), &operands, span);
         }

@@ -7,6 +7,7 @@ use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{CaptureMode, ExprKind, Lambda, StatementKind, Symbol};
 
 use super::Evaluator;
+use super::unseen::hidden_copies::MEMBER_COPY;
 use crate::machine::value::{ClosureValue, Operand, Place, Value};
 use crate::sema::entities::{Certainty, Closure, ClosureId, Constness, Entity, Local};
 use crate::sema::scope::{ScopeId, ScopeKind};
@@ -183,7 +184,12 @@ pub fn collect_names(node: Node<'_>, names: &mut Vec<Symbol>) {
                 names.extend(&text.identifiers)
             }
             Node::Expr(expr) => match &expr.kind {
-                ExprKind::Member { name, .. } => names.push(name.last()),
+                ExprKind::Member { name, .. } => {
+                    names.push(name.last());
+                    if name.last().contains("memcpy") || name.last() == "copy" {
+                        names.push(MEMBER_COPY.into());
+                    }
+                }
                 ExprKind::This => names.push("this".into()),
                 ExprKind::Unparsed(text) => names.extend(&text.identifiers),
                 _ => {}

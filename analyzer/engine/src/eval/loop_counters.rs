@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{BinaryOperator as Op, Expr, ExprKind, Symbol, UnaryOperator};
+use syclcheck_front::syntax::ast::{
+    BinaryOperator as Op, Expr, ExprKind, StatementKind, Symbol, UnaryOperator,
+};
 use syclcheck_graph::size::Size;
 
 use super::Evaluator;
@@ -14,8 +16,8 @@ use crate::machine::value::{CellId, Value};
 use crate::sema::entities::Entity;
 
 /// The comparison of the stepped variable, as if it stood on the left, and what it is compared with.
-fn bound_of<'a>(shape: &Shape<'a>) -> Option<(Op, &'a Expr)> {
-    let name = first_step(shape.step?)?.0.simple_name();
+fn bound_of<'a>(shape: &Shape<'a>, step: &Expr) -> Option<(Op, &'a Expr)> {
+    let name = first_step(step)?.0.simple_name();
     let ExprKind::Binary(operator, left, right) = &shape.condition?.kind else {
         return None;
     };
@@ -28,6 +30,23 @@ fn bound_of<'a>(shape: &Shape<'a>) -> Option<(Op, &'a Expr)> {
         Op::GreaterEqual => Some((Op::LessEqual, left)),
         other => Some((other, left)),
     }
+}
+
+/// In a `while` loop, the statement that steps the variable of its test by a literal.
+fn step_in_body<'a>(shape: &Shape<'a>) -> Option<&'a Expr> {
+    let (StatementKind::Block(block), false) = (&shape.body.kind, shape.tests_last) else {
+        return None;
+    };
+    let is_literal = |amount: &Expr| matches!(amount.kind, ExprKind::Integer(..));
+    block.statements.iter().find_map(|statement| {
+        let StatementKind::Expression(step) = &statement.kind else {
+            return None;
+        };
+        let (target, _, amount) = stepped(step)?;
+        target.simple_name()?;
+        bound_of(shape, step)?;
+        amount.is_none_or(is_literal).then_some(step)
+    })
 }
 
 pub(super) fn first_step(step: &Expr) -> Option<(&Expr, bool, Option<&Expr>)> {
@@ -108,14 +127,18 @@ impl<'a> Evaluator<'a> {
                 fixed: Vec::new(),
             });
         }
-        let (target, rises, amount) = first_step(shape.step?)?;
+        let is_planned = self.machine.planning.is_on && self.machine.command.is_none();
+        let step = shape
+            .step
+            .or_else(|| is_planned.then(|| step_in_body(shape))?)?;
+        let (target, rises, amount) = first_step(step)?;
         let cell = self
             .variable_cell(target.simple_name()?)
             .filter(|&cell| self.machine.store[cell].ty.builtin().is_some())?;
         let Value::Integer(start) = self.machine().cell_value(cell, shape.span) else {
             return None;
         };
-        let (operator, bound) = bound_of(shape)?;
+        let (operator, bound) = bound_of(shape, step)?;
         let fixed = [bound]
             .into_iter()
             .chain(amount)

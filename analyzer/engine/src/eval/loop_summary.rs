@@ -77,6 +77,10 @@ impl<'a> Evaluator<'a> {
             );
             carried.extend(integer);
         }
+        // For a plan: where the counter ends, unless the loop turns out to be less even.
+        let last = (counter.as_ref())
+            .filter(|it| self.machine.planning.is_on && it.turns.value().is_some())
+            .and_then(|it| Some((it.cell?, &it.start + &(&it.step * &it.turns))));
         let has_plain_test = counter.is_none() && shape.condition.is_some();
         let summary = self.find_summary(shape, counter, may_peel);
         let mut left = Vec::new();
@@ -117,6 +121,12 @@ impl<'a> Evaluator<'a> {
                 return self.peel(shape);
             }
         };
+        if let Some((cell, value)) = last.filter(|_| turns.is_some() && !cut_short)
+            && let Some(ty) = self.machine.store[cell].ty.builtin()
+        {
+            let value = Value::Integer(crate::machine::wrapped(&value, ty));
+            self.machine.store.set(cell, value);
+        }
         let is_counted = turns.as_ref().is_some_and(|turns| {
             !turns.iterates() || self.machine.command.is_some() && !self.varies_in_command(turns)
         });

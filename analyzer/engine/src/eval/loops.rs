@@ -1,5 +1,7 @@
 //! Loops: unrolled where that is short and tells something, and otherwise run once for any turn.
 
+pub(super) mod repetition;
+
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -11,6 +13,7 @@ use syclcheck_front::syntax::ast::{
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{Access, Event, Loop as LoopStep, Object, RegionKind, Step, Target};
 
+use self::repetition::Trials;
 use super::Evaluator;
 use super::loop_counters::first_step;
 use crate::ledger::Metered;
@@ -18,7 +21,7 @@ use crate::machine::value::{CellId, Operand, Place, Value};
 use crate::machine::{Execution, Jump};
 use crate::sema::types::Type;
 
-const MAX_UNROLLED_TURNS: i128 = 32;
+pub(super) const MAX_UNROLLED_TURNS: i128 = 32;
 /// Nested loops multiply, so none is unrolled inside this many turns of others.
 const MAX_UNROLLED_PRODUCT: i128 = 256;
 
@@ -27,6 +30,7 @@ const MAX_UNROLLED_PRODUCT: i128 = 256;
 pub struct LoopMemory {
     /// By place: whether two units share a header's syntax depends on threads.
     worth_unrolling: FxHashMap<Span, bool>,
+    pub(super) trials: Trials,
     pub(super) assigned_names: FxHashMap<usize, Rc<[Symbol]>>,
 }
 
@@ -137,7 +141,20 @@ impl<'a> Evaluator<'a> {
             let unrolls = this.machine.mode.constant_required
                 || runs_once
                 || this.should_unroll(shape, counter.is_some(), turns);
-            if !unrolls || !this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS)) {
+            let is_settled =
+                this.machine.mode.constant_required || runs_once || unrolls && counter.is_some();
+            let planned = match is_settled {
+                true => None,
+                false => repetition::turns_to_run(this, shape, counter.as_ref()),
+            };
+            let most = planned.unwrap_or(0).max(MAX_UNROLLED_TURNS);
+            let spent = this.ledger.budgets.spent();
+            let has_ended = (unrolls || planned.is_some())
+                && this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS), most);
+            if planned.is_some() && !unrolls {
+                (this.memos.loops.trials).spend(this.ledger.budgets.spent() - spent);
+            }
+            if !has_ended {
                 this.summarize(shape);
             }
         });
@@ -157,8 +174,7 @@ impl<'a> Evaluator<'a> {
         {
             return false;
         }
-        let known = self.memos.loops.worth_unrolling.get(&shape.span).copied();
-        known.unwrap_or_else(|| self.is_worth_unrolling(shape))
+        self.is_worth_unrolling(shape)
     }
 
     /// Goes through the body once, for its types and for what it instantiates.
@@ -169,7 +185,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A loop that only goes over plain memory is told better by its extents than by its turns.
-    fn is_worth_unrolling(&mut self, shape: &Shape<'a>) -> bool {
+    pub(super) fn is_worth_unrolling(&mut self, shape: &Shape<'a>) -> bool {
+        if let Some(&known) = self.memos.loops.worth_unrolling.get(&shape.span) {
+            return known;
+        }
         let launches = self.launches.records.len();
         let first_region = self.machine.regions.len();
         let (steps, changes_objects) = self.machine().sandbox(Execution::Live, |this| {
@@ -249,7 +268,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// False where the loop goes on past what can be decided.
-    fn unroll(&mut self, shape: &Shape<'a>, expected: i128) -> bool {
+    fn unroll(&mut self, shape: &Shape<'a>, expected: i128, most: i128) -> bool {
         let outer = self.machine.control.unrolled;
         self.machine.control.unrolled = outer.max(1).saturating_mul(expected.max(1));
         let (execution, mut turn) = (self.machine.mode.execution, 0);
@@ -265,8 +284,7 @@ impl<'a> Evaluator<'a> {
             };
             // Such a loop ends by a condition that isn't known, so more turns would tell nothing.
             let is_open_ended = shape.is_endless() && self.machine.control.pending_exits() > exits;
-            let wants_turn =
-                turn == 0 || turn < MAX_UNROLLED_TURNS && !is_open_ended && self.may_unroll();
+            let wants_turn = turn == 0 || turn < most && !is_open_ended && self.may_unroll();
             let allowed = shape.elements.is_some()
                 || (self.machine.mode.constant_required || wants_turn)
                     && !self.out_of_budget()

@@ -8,6 +8,7 @@ use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol};
 use syclcheck_graph::Event;
 
 use super::Evaluator;
+use super::unseen::hidden_copies::MEMBER_COPY;
 
 const LAUNCHES: &[&str] = &[
     "submit",
@@ -222,7 +223,8 @@ impl Evaluator<'_> {
     /// Code that names these isn't followed.
     pub fn note_unfollowed(&mut self, names: &[Symbol], span: Span) {
         self.launches.has_hidden |= self.may_launch(names);
-        if self.may_work(names) {
+        let copies = || names.iter().any(|name| *name == MEMBER_COPY);
+        if self.may_work(names) || self.machine.planning.is_on && copies() {
             self.machine.emit(Event::UnseenWork, span);
         }
     }

@@ -59,6 +59,14 @@ impl<'a> Evaluator<'a> {
         };
         if self.frame.is_main && value.known() == Some(true) {
             self.machine.emit(Event::Failure, span);
+        } else if self.frame.is_main && self.machine.planning.is_on {
+            let fails = self.truth(&Operand::value(Type::INT, value.clone(), span));
+            self.machine().branch(&fails, span, |this, taken| {
+                if taken && matches!(fails, Value::Test(_)) {
+                    this.machine.emit(Event::Failure, span);
+                }
+                Value::Empty
+            });
         }
         if self.depth() == 0 && !self.frame.is_main {
             // The caller gets it only after the locals have ended.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
-use syclcheck_graph::Run;
+use syclcheck_graph::{Event, Run, Step};
 
 use super::Evaluator;
 use super::lambdas::collect_names;
@@ -207,6 +207,20 @@ impl<'a> Evaluator<'a> {
                 self.static_variable(id, None, syntax.span);
             }
         }
+    }
+
+    /// For the plan of `main`, which has run: a doubt for each global whose initializer may copy.
+    fn copies_of_initializers(&mut self) -> Vec<Step> {
+        for id in (0..self.sema.entities.statics.len()).map(StaticId) {
+            let (syntax, scope) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
+            let initializer = self.initializer_names(syntax, scope);
+            if initializer.is_some_and(|(_, names)| self.may_work(&names)) {
+                self.static_variable(id, None, syntax.span);
+            }
+        }
+        let spans = std::mem::take(&mut self.machine.planning.copying_initializers);
+        let doubt = |span| Step::Event(Event::UnseenWork, self.machine.site(span));
+        spans.into_iter().map(doubt).collect()
     }
 
     /// Declares the members of the classes that do SYCL work: plain ones, and `wanted` templates.
@@ -454,7 +468,7 @@ impl<'a> Evaluator<'a> {
         self.machine.mode.doubt = u32::from(compiled < Certainty::Surely);
         let (first_cell, first_region) =
             (self.machine.store.mark().cells, self.machine.regions.len());
-        let steps = self.machine().sandbox(mode, |evaluator| {
+        let mut steps = self.machine().sandbox(mode, |evaluator| {
             let this = this.map(|ty: Type| {
                 Operand::place(ty, Place::Cell(evaluator.machine.external_cell(ty)), span)
             });
@@ -474,6 +488,9 @@ impl<'a> Evaluator<'a> {
             std::mem::take(&mut evaluator.machine.steps)
         });
         self.machine.mode.doubt = 0;
+        if is_main && self.machine.planning.is_on {
+            steps.splice(0..0, self.copies_of_initializers());
+        }
         if mode == Execution::Live && !self.gave_up() {
             self.machine.graph.runs.push(Run {
                 name: name.to_string(),

@@ -7,6 +7,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Block, Statement, StatementKind, Unparsed};
 
 use super::Evaluator;
+use super::unseen::hidden_copies;
 use crate::ledger::Metered;
 use crate::machine::value::Value;
 use crate::machine::{Execution, Jump};
@@ -95,7 +96,11 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn execute(&mut self, statement: &'a Statement) {
         if !self.gave_up() {
+            let first = self.machine.steps.len();
             self.nested(|this| this.execute_kind(statement));
+            if !self.machine.planning.parallel_regions.is_empty() {
+                hidden_copies::note_parallel_region(self, statement.span, first);
+            }
         }
     }
 
@@ -125,7 +130,11 @@ impl<'a> Evaluator<'a> {
             &StatementKind::Goto(Some(name)) if self.machine.has_target(Jump::Goto(name)) => {
                 self.machine().jump(Jump::Goto(name), Value::Empty, span)
             }
-            StatementKind::Goto(_) | StatementKind::Label(_) => self.skip_goto(span),
+            StatementKind::Goto(_) => {
+                hidden_copies::note_goto(self, span);
+                self.skip_goto(span)
+            }
+            StatementKind::Label(_) => self.skip_goto(span),
             StatementKind::Try(body, handlers) => self.execute_try(body, handlers, span),
             StatementKind::Unparsed(text) => self.run_unparsed(text),
         }

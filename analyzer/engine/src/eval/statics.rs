@@ -9,6 +9,7 @@ use syclcheck_front::syntax::ast::{Expr, ExprKind, Symbol, Variable};
 use syclcheck_graph::{BufferId, BufferSource, Event, RegionKind};
 
 use super::Evaluator;
+use super::unseen::hidden_copies;
 use crate::ledger::{Budget, Metered};
 use crate::library::Class;
 use crate::machine::Execution;
@@ -127,16 +128,24 @@ impl<'a> Evaluator<'a> {
         let budget = Budget::Initializer {
             in_command: command.is_some(),
         };
+        let (first_step, mut copies) = (self.machine.steps.len(), false);
         let (ty, place, constness) = self.within(budget, |this| {
             this.without_handlers(|this| {
                 this.machine().sandbox(Execution::Live, |this| {
-                    this.in_scope(scope, |this| this.initialize_variable(syntax, None))
+                    let made = this.in_scope(scope, |this| this.initialize_variable(syntax, None));
+                    copies = this.machine.planning.is_on
+                        && hidden_copies::may_copy(&this.machine.steps[first_step..]);
+                    made
                 })
             })
         });
         (self.machine.command, self.machine.call) = (command, call);
         (self.machine.mode, self.frame.this) = (mode, this);
         self.machine.kept.own_queue = own_queue;
+        self.machine
+            .planning
+            .copying_initializers
+            .extend(copies.then_some(syntax.span));
         self.make_external(regions, buffers, ty);
         self.machine.graph.queues[queues..]
             .iter_mut()
@@ -267,6 +276,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn run_exit_code(&mut self, span: Span) {
         if self.statics.has_exit_code || self.machine.kept.code {
             self.machine.emit(Event::UnknownCall, span);
+            hidden_copies::note_destructors(self, span);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Calls of code that is not seen.
 
+pub(super) mod hidden_copies;
+
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Name, Symbol};
 use syclcheck_graph::{Event, ObstacleKind, Wait};
@@ -42,6 +44,10 @@ impl Evaluator<'_> {
         self.machine.taint(Constness::Unknown);
         if CLOCKS.contains(&name) && self.machine.command.is_none() {
             self.machine.emit(Event::ReadClock, span);
+        }
+        // The destructors of elements that are not told apart have no name.
+        if origin == Origin::Program && name.is_empty() {
+            hidden_copies::note_destructors(self, span);
         }
         if origin == Origin::Library {
             self.note_library_call(name, operands, span);

@@ -188,6 +188,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 self.cell_value(cell, span)
             }
             Some(_) if !self.tables().is_scalar(ty) || self.types().is_pointer(ty) => Value::Empty,
+            None if let Some(either) = self.any_pointer_in(place, ty, span) => either,
             _ => {
                 // What is read from an element that can't be told is no longer known by its name.
                 if let Some(region) = place

@@ -346,13 +346,20 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         if self.control.exits.len() > exits || self.control.restrictions != restrictions {
             self.path.guard = guard_after(&parted.guard, &outcomes);
         }
-        let body = self.steps.split_off(steps);
+        let mut body = self.steps.split_off(steps);
+        let is_planned = self.planning.is_on && jump == Jump::Return && self.command.is_none();
+        let result = (is_planned && !is_last && !is_foldable(&body, &mut vec![label]))
+            .then(|| self.note_results(&mut body, label, outcomes.iter().map(|it| &it.value), span))
+            .flatten();
         if !body.is_empty() {
             self.push_folded(Step::Scope(label, body));
         }
         match is_last {
             true => Value::Empty,
-            false => self.merge(outcomes, &parted, span),
+            false => {
+                let merged = self.merge(outcomes, &parted, span);
+                result.unwrap_or(merged)
+            }
         }
     }
 

@@ -26,8 +26,14 @@ impl State {
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     pub fn tracks(&mut self, element: Type, count: &Size) -> Option<usize> {
+        // A plan finds its sizes in tables.
+        let is_planned = self.planning.is_on && self.command.is_none();
         let most = match self.sema().is_plain_data(element) {
             _ if self.mode.constant_required => MAX_TRACKED_CONSTANTS,
+            true if is_planned && element.builtin().is_some_and(|it| it.is_integer()) => {
+                MAX_TRACKED_OBJECTS
+            }
+            true if is_planned => MAX_TRACKED_NUMBERS,
             true if self.tables().is_scalar(element) => MAX_TRACKED_NUMBERS,
             true => 1,
             false => MAX_TRACKED_OBJECTS,
@@ -50,7 +56,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         let is_struct = is_fresh
             && self.tables().class_of(element).is_some()
             && self.sema().is_trivial(element)
-            && !self.sema().is_plain_data(element);
+            && (self.planning.is_on || !self.sema().is_plain_data(element));
         if !(is_fresh && is_pointer || is_struct) {
             return None;
         }

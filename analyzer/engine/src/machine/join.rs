@@ -188,6 +188,27 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
+    /// For a plan: an element that can't be told, of an array of pointers that are all known.
+    pub(super) fn any_pointer_in(&mut self, place: &Place, ty: Type, span: Span) -> Option<Value> {
+        let is_planned = self.planning.is_on && self.command.is_none();
+        let array = place
+            .region()
+            .filter(|_| is_planned && place.cell().is_none())?;
+        if self.regions[array.0].element.unqualified() != ty.unqualified() {
+            return None;
+        }
+        let pointer = |cell: &CellId| match &self.store[*cell].value {
+            value @ Value::Pointer(to) if to.region().is_some() => Some(value.clone()),
+            _ => None,
+        };
+        let cells = self.tracked_elements(array).filter(|it| !it.is_empty())?;
+        let pointers = cells.iter().map(pointer).collect::<Option<Vec<_>>>()?;
+        let mut lost = Vec::new();
+        let either = self.join_all(pointers, &mut lost);
+        lost.iter().for_each(|value| self.escape(value, span));
+        Some(either)
+    }
+
     /// The store must be as it was where the paths parted.
     pub(super) fn merge(
         &mut self,

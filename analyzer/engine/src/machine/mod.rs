@@ -24,6 +24,7 @@ mod options;
 mod path;
 mod pipe_counts;
 mod planning;
+mod results;
 mod stand_ins;
 mod state;
 mod store;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::{Call, RegionId};
 
@@ -15,7 +16,12 @@ pub struct Planning {
     pub command_line: Option<Vec<String>>,
     /// As in [`Coverage`](syclcheck_graph::Coverage).
     pub has_device_kit: bool,
+    pub parallel_regions: Vec<Span>,
+    /// The globals and static locals whose initializers may copy, which no run shows.
+    pub copying_initializers: Vec<Span>,
     pub literals: FxHashMap<Symbol, RegionId>,
+    /// What `argv[0]` points to, whose text is not known.
+    pub program_name: Option<RegionId>,
     pub getopt: Option<GetoptCells>,
     /// The call whose variable has given each region its name. None once the name is final.
     namers: FxHashMap<RegionId, Option<Rc<Call>>>,

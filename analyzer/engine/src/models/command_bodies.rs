@@ -85,6 +85,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         changes.retain(|(cell, _)| {
             self.store[*cell].name.is_some() || self.store[*cell].region.is_some()
         });
+        // A kernel reaches none of the host's numbers, though code that was skipped may name them.
+        if self.planning.is_on && context.is_kernel {
+            changes.retain(|(cell, _)| {
+                self.store[*cell].ty.builtin().is_none() || self.store[*cell].region.is_some()
+            });
+        }
         for (cell, value) in changes {
             if value != self.store[cell].value {
                 context.traces.sees_host = true;
@@ -148,6 +154,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         let mut notes = BodyNotes::default();
         for step in fold_command(steps) {
             notes.add(&step);
+            if let Step::Event(Event::Submit(_) | Event::UnseenWork, site) = &step
+                && self.planning.is_on
+                && !context.is_kernel
+            {
+                self.emit(Event::UnseenWork, site.span);
+            }
             match step {
                 Step::Event(Event::Access(mut access), _) => {
                     access.certain &= !context.traces.unknown_control;

@@ -26,6 +26,8 @@ pub struct Preprocessed {
     pub missing_includes: Vec<MissingInclude>,
     /// It includes a library such as oneMKL or CUDA, which is not entered.
     pub has_device_kit: bool,
+    /// The position of the token after each `#pragma omp parallel` that shares out no loop.
+    pub parallel_regions: Vec<usize>,
     /// Each file that was entered, once. The main file is first.
     pub files: Vec<IncludedFile>,
     /// The branches that conditionals left out when each file was first entered.

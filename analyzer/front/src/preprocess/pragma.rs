@@ -42,6 +42,9 @@ impl Unit<'_> {
         match name.text.as_str() {
             "once" => self.never_enter_again(),
             "pack" => self.pack(operands, name.span),
+            "omp" if starts_parallel_region(operands) => {
+                (self.output.parallel_regions).push(self.output.tokens.len())
+            }
             "omp" | "acc" => self.use_device_addresses(operands, name.span),
             "push_macro" => {
                 if let Some(name) = quoted_name() {
@@ -119,6 +122,11 @@ impl Unit<'_> {
         let tokens = items.map(|Item { kind, text, .. }| Token { kind, text, span });
         self.output.tokens.extend(tokens);
     }
+}
+
+fn starts_parallel_region(operands: &[Item]) -> bool {
+    let word = |position: usize| operands.get(position).map(|item| item.text.as_str());
+    word(0) == Some("parallel") && !matches!(word(1), Some("for" | "loop" | "sections"))
 }
 
 /// The variables of OpenMP's and OpenACC's `use_device` clauses.

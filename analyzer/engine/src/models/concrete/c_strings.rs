@@ -20,6 +20,25 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
                 let length = self.text_of(text)?.len() as u64;
                 Operand::count(Some(length.into()), span)
             }
+            ("strcmp", [a, b]) if self.is_name_and_option(a, b) => number(Builtin::Int, 1, span),
+            ("strcmp", [a, b]) if self.is_name_and_option(b, a) => number(Builtin::Int, -1, span),
+            ("strcpy" | "strncpy", [target, source, limit @ ..]) => {
+                let mut text = self.text_of(source)?;
+                let length = match limit {
+                    [limit] => usize::try_from(self.known_integer(limit)?).ok()?,
+                    _ => text.len() + 1,
+                };
+                let start = self.start_of(target)?;
+                let end = self.further(&start, length, span);
+                let [start, end] = [start, end].map(|it| self.text_pointer(Some(it), false, span));
+                let characters = self.elements_between(&start, &end, span)?;
+                text.resize(length, 0);
+                for (character, byte) in characters.into_iter().zip(text) {
+                    let value = number(Builtin::Int, byte.into(), span);
+                    self.cpp.assign(None, character, value, span);
+                }
+                start
+            }
             ("strcmp" | "strncmp" | "strcasecmp" | "strncasecmp", [a, b, limit @ ..]) => {
                 let limit = match limit {
                     [limit] => usize::try_from(self.known_integer(limit)?).ok()?,

@@ -23,8 +23,8 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         let (argc, argv) = (parameters.first()?.cell()?, parameters.get(1)?.cell()?);
         let word = self.types().element(self.store[argv].ty).unqualified();
         let character = self.types().element(word);
-        // The program's name is not known.
         let name = (self.machine()).add_region(RegionKind::Heap, character, None, span);
+        self.planning.program_name = Some(name);
         let mut values = vec![Value::Pointer(Place::start_of(name))];
         for argument in &arguments {
             let text = self.new_text(argument.as_bytes(), character, span);
@@ -49,6 +49,14 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         };
         self.planning.getopt = Some(getopt);
         Some(())
+    }
+
+    /// Whether the program's name is being compared with an option, which it is taken not to be.
+    pub(super) fn is_name_and_option(&mut self, name: &Operand, option: &Operand) -> bool {
+        let program = self.planning.program_name.map(Place::start_of);
+        program.is_some()
+            && self.start_of(name) == program
+            && self.text_of(option).is_some_and(|it| it.starts_with(b"-"))
     }
 
     /// Unseen code may change it whenever it runs.

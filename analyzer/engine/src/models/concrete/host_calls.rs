@@ -97,7 +97,8 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
                         !matches!(class, Class::Vec | Class::Marray | Class::Number(_))
                     })
             }
-            None => self.tables().class_of(ty).is_some() && self.sema().holds(ty) > Holds::Data,
+            // A class without a body is the system's, as in `struct tm *`.
+            None => self.sema().body_of(ty).is_some() && self.sema().holds(ty) > Holds::Data,
         }
     }
 

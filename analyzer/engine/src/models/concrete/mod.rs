@@ -10,6 +10,7 @@ mod getopt;
 mod host_calls;
 mod math;
 mod numerals;
+mod ranges;
 mod scanning;
 mod strings;
 mod text;
@@ -43,6 +44,7 @@ impl<'v, 'a, L: Language<'a>> Concrete<'v, 'a, L> {
         (self.call_math(name, operands, span))
             .or_else(|| self.call_on_text(name, operands, span))
             .or_else(|| self.call_parser(name, operands, span))
+            .or_else(|| self.call_on_range(name, operands, span))
             .or_else(|| self.call_getopt(name, operands, span))
             .or_else(|| self.call_allocator(name, operands, span))
     }

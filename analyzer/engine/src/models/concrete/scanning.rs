@@ -28,6 +28,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
     ) -> Option<Operand> {
         let ty = match name {
             "sscanf" | "sscanf_s" => return self.scan(operands, span),
+            "from_chars" => return self.parse_range(operands, span),
             "atoi" | "stoi" => B::Int,
             "atol" | "stol" | "strtol" => B::Long,
             "atoll" | "stoll" | "strtoll" | "strtoimax" => B::LongLong,
@@ -59,6 +60,19 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
             self.store_through(end, position);
         }
         Some(value)
+    }
+
+    /// `from_chars`, of a whole text of digits. Its result is not followed.
+    fn parse_range(&mut self, operands: &[Operand], span: Span) -> Option<Operand> {
+        let [first, last, target] = operands else {
+            return None;
+        };
+        let text = self.text_of(first)?;
+        let is_whole = self.elements_between(first, last, span)?.len() == text.len();
+        let is_plain = is_whole && !text.is_empty() && text.iter().all(u8::is_ascii_digit);
+        let (value, _) = numeral(&text, target.ty.builtin().filter(|_| is_plain)?, 10, span)?;
+        self.cpp.assign(None, target.clone(), value, span);
+        Some(Operand::inert(span))
     }
 
     /// `sscanf`, where all its conversions are numbers.

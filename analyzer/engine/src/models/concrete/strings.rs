@@ -70,13 +70,8 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         if !self.types().is_pointer(word) || self.types().element(word).builtin()?.bytes() > 1 {
             return None;
         }
-        let (start, end) = (self.start_of(first)?, self.start_of(last)?);
-        let count = self.machine().distance(&start, &end, word)?;
-        let words = (0..self.machine().tracks(element, &count)?).map(|at| {
-            let place = (self.machine()).advance(&start, &Size::from(at as u64), word, span);
-            Operand::place(word, self.machine().pointee(&place, word), span)
-        });
-        let words = Vec::from_iter(words);
+        let words = self.elements_between(first, last, span)?;
+        let count = Size::from(words.len() as u64);
         let region = self.new_elements(RegionKind::Heap, element, count, Some(&words), span);
         Some(Value::Container(region))
     }

@@ -1,0 +1,169 @@
+//! The loops and recursions that a plan follows to their end, since sizes and counts come of them.
+
+use rustc_hash::FxHashMap;
+use syclcheck_front::source::Span;
+use syclcheck_graph::size::Size;
+
+use crate::eval::Evaluator;
+use crate::eval::following::MAX_RECURSION;
+use crate::eval::loops::{Counter, MAX_UNROLLED_TURNS, Shape};
+use crate::ledger::Metered;
+use crate::machine::value::{CellId, Operand, Value};
+use crate::machine::{Execution, Jump};
+use crate::sema::entities::{Callee, InstanceId};
+
+/// For a loop without commands. A longer one works on data, not on sizes.
+const MAX_HOST_TURNS: u64 = 128;
+const MAX_HOST_STEPS: u64 = 8_000;
+/// For a loop with commands.
+const MAX_TURNS: u64 = 4_096;
+/// For all the loops of a unit together.
+const MAX_STEPS: u64 = 400_000;
+/// A loop whose first turn has told nothing so often is not tried again.
+const MAX_IDLE_TRIALS: u8 = 2;
+const MAX_DEPTH: u32 = 24;
+
+#[derive(Default)]
+pub struct Trials {
+    idle: FxHashMap<Span, u8>,
+    steps: u64,
+}
+
+#[derive(Default)]
+struct Turn {
+    steps: u64,
+    /// It leaves a known value in a variable that outlives it, besides the counter.
+    computes: bool,
+    has_commands: bool,
+    may_break: bool,
+}
+
+/// How many turns of the loop are worth running one by one. None where a summary tells as much.
+pub fn turns_to_run<'a>(
+    cpp: &mut Evaluator<'a>,
+    shape: &Shape<'a>,
+    counter: Option<&Counter<'a>>,
+) -> Option<i128> {
+    let trials = &cpp.memos.loops.trials;
+    if !is_planning_host_code(cpp)
+        || trials.steps >= MAX_STEPS
+        || trials.idle.get(&shape.span) >= Some(&MAX_IDLE_TRIALS)
+        || !cpp.may_unroll()
+    {
+        return None;
+    }
+    let turns = match counter {
+        Some(counter) => Some(u64::try_from(counter.turns.value()?).ok()?),
+        None => None,
+    };
+    if turns > Some(MAX_TURNS) {
+        return None;
+    }
+    let turn = sample_turn(cpp, shape, counter);
+    let is_short = turns.is_some_and(|turns| i128::from(turns) <= MAX_UNROLLED_TURNS);
+    let tells_more = turn.computes && (is_short || !turn.may_break)
+        || is_short && turn.has_commands && cpp.is_worth_unrolling(shape);
+    let left = cpp.ledger.budgets.left() / 2;
+    let trials = &mut cpp.memos.loops.trials;
+    let (most_turns, most_steps) = match turn.has_commands {
+        true => (MAX_TURNS, (MAX_STEPS - trials.steps.min(MAX_STEPS)) / 2),
+        false => (MAX_HOST_TURNS, MAX_HOST_STEPS),
+    };
+    let affordable = most_turns.min(most_steps.min(left) / turn.steps.max(1));
+    if !tells_more || turns > Some(affordable) {
+        *trials.idle.entry(shape.span).or_default() += 1;
+        return None;
+    }
+    Some(turns.unwrap_or(affordable).into())
+}
+
+impl Trials {
+    pub fn spend(&mut self, steps: u64) {
+        self.steps += steps;
+    }
+}
+
+fn is_planning_host_code(cpp: &Evaluator) -> bool {
+    let machine = &cpp.machine;
+    machine.planning.is_on && machine.mode.is_live() && machine.command.is_none()
+}
+
+/// It leaves no trace.
+fn sample_turn<'a>(
+    cpp: &mut Evaluator<'a>,
+    shape: &Shape<'a>,
+    counter: Option<&Counter<'a>>,
+) -> Turn {
+    let (launches, mut turn) = (cpp.launches.records.len(), Turn::default());
+    let spent = cpp.ledger.budgets.spent();
+    cpp.machine().sandbox(Execution::Live, |cpp| {
+        cpp.machine().with_target(Jump::Break, shape.span, |cpp| {
+            turn = run_turn(cpp, shape, counter, 0).unwrap_or_default();
+            // Later turns cost less, as they need not run the same kernels again.
+            if turn.computes
+                && turn.has_commands
+                && let Some(second) = run_turn(cpp, shape, counter, 1)
+            {
+                turn.steps = second.steps;
+            }
+        });
+    });
+    cpp.models().forget_launch_facts(launches);
+    (cpp.memos.loops.trials).spend(cpp.ledger.budgets.spent() - spent);
+    turn
+}
+
+/// None unless the turn is sure to run.
+fn run_turn<'a>(
+    cpp: &mut Evaluator<'a>,
+    shape: &Shape<'a>,
+    counter: Option<&Counter<'a>>,
+    index: u64,
+) -> Option<Turn> {
+    let (mark, spent) = (cpp.machine.store.mark(), cpp.ledger.budgets.spent());
+    let commands = cpp.machine.graph.commands.len();
+    let exits = cpp.machine.control.pending_exits();
+    let passes = |cpp: &mut Evaluator<'a>| {
+        cpp.in_block(shape.span, |cpp| cpp.loop_test(shape).known() == Some(true))
+    };
+    let is_sure = shape.tests_last || cpp.machine().sandbox(Execution::Live, passes);
+    if !is_sure || cpp.machine.path.dead {
+        return None;
+    }
+    cpp.any_turn(shape, &Size::from(index), !shape.tests_last);
+    if shape.tests_last && !cpp.machine.path.dead {
+        passes(cpp);
+    }
+    let is_result = |(cell, value): &(CellId, Value)| match value {
+        _ if counter.is_some_and(|it| it.cell == Some(*cell)) => false,
+        Value::Integer(size) => size.value().is_some() && !cpp.machine.handles.is_count(*cell),
+        Value::Pointer(place) => place.region().is_some(),
+        Value::Float(_) => counter.is_none(),
+        _ => false,
+    };
+    Some(Turn {
+        steps: cpp.ledger.budgets.spent() - spent,
+        computes: cpp.machine.store.changes(mark).iter().any(is_result),
+        has_commands: cpp.machine.graph.commands.len() > commands,
+        may_break: cpp.machine.control.pending_exits() > exits,
+    })
+}
+
+/// Whether a function that does SYCL work calls itself with known numbers, as a scan does.
+pub fn follows_recursion(cpp: &Evaluator, instance: InstanceId, operands: &[Operand]) -> bool {
+    let entry = &cpp.sema.entities[instance];
+    let Callee::Function(id) = entry.callee else {
+        return false;
+    };
+    let integers = || {
+        let all = operands.iter();
+        all.filter(|it| it.ty.builtin().is_some_and(|ty| ty.is_integer()))
+    };
+    (MAX_RECURSION..MAX_DEPTH).contains(&entry.active)
+        && is_planning_host_code(cpp)
+        && cpp.may_work(&[cpp.sema.entities[id].syntax.name.last()])
+        && integers().next().is_some()
+        && integers().all(|it| cpp.machine.is_concrete(it))
+        && cpp.may_unroll()
+        && !cpp.out_of_budget()
+}
