@@ -12,6 +12,9 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Builtin, Symbol};
 use crate::size::{Size, Test};
 use crate::{CommandId, Site, Target};
 
+/// The expressions and statements that are recorded for one unit.
+pub const MAX_RECORDED_STEPS: usize = 400_000;
+
 /// A kernel's code with what one launch gives it.
 #[derive(Debug)]
 pub struct Invocation {
@@ -137,7 +140,7 @@ pub enum Level {
     Lane,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Statement {
     Set {
         to: Register,
@@ -180,10 +183,10 @@ pub enum Statement {
 }
 
 /// An outer block has a smaller one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Label(pub u32);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct If {
     pub condition: Register,
     pub span: Span,
@@ -192,7 +195,7 @@ pub struct If {
     pub contents: Contents,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Block {
     pub label: Label,
     /// It is a loop, which only a `Leave` ends.
@@ -203,7 +206,7 @@ pub struct Block {
 }
 
 /// What the statements of a branch or a block may do.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Contents {
     /// The registers that are assigned inside and read outside.
     pub changed: Vec<Register>,

@@ -48,6 +48,8 @@ pub struct Graph {
     pub coverage: Coverage,
     /// Empty unless a rule reads them.
     pub invocations: Vec<kernel_code::Invocation>,
+    /// The first kernel that a limit has kept out of `invocations`.
+    pub unrecorded_kernel: Option<Span>,
 }
 
 #[derive(Debug)]

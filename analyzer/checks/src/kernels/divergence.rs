@@ -27,7 +27,7 @@ pub fn find(runner: &mut Runner, traces: &[Trace]) -> Vec<Divergence> {
     let mut edges: Vec<[Trace; 2]> = edges.collect();
     if traces[0].has_cut_own_loop {
         let mut patient = Runner::new(runner.invocation, setting);
-        patient.patience = Patience::OwnLoops;
+        (patient.patience, patient.slice) = (Patience::OwnLoops, runner.slice);
         let first = patient.run(traces[0].item);
         if first.is_complete {
             edges.extend((0..3).filter_map(|at| edge_along(&mut patient, &first, at)));

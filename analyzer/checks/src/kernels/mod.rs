@@ -4,6 +4,7 @@
 
 mod cures;
 mod divergence;
+mod merging;
 mod overruns;
 mod partners;
 mod races;
@@ -11,6 +12,7 @@ mod runner;
 mod search;
 mod setting;
 mod sizes;
+mod slice;
 mod trace;
 mod value;
 

@@ -7,7 +7,6 @@ use syclcheck_graph::kernel_code::{
 };
 
 use super::runner::{Patience, Runner};
-use super::search::Witness;
 use super::setting::{Coordinates, Setting, WorkItem};
 use super::sizes::uses_sub_groups;
 use super::trace::{Meeting, MeetingPlace, Touch, Trace};
@@ -17,8 +16,6 @@ use super::value::Origin;
 const MAX_PAIRS: usize = 100_000;
 /// The accesses of one work-item that `confirm` compares.
 const MAX_CONFIRMED: usize = 64;
-/// The races that are reported for one launch.
-const MAX_RACES: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Race {
@@ -56,50 +53,6 @@ impl Race {
     pub fn spans(&self, code: &Code) -> [Span; 2] {
         [self.write.1.site, self.other.1.site].map(|it| code.accesses[it as usize].site.span)
     }
-
-    /// The memory, and the stretches between group calls that the two accesses lie in.
-    fn stretch(&self) -> (MemoryId, u32, u32) {
-        (
-            self.write.1.memory,
-            self.write.1.meetings,
-            self.other.1.meetings,
-        )
-    }
-}
-
-/// One missing barrier makes many pairs race. Those that share an access or a stretch become one.
-pub fn merge(invocation: &Invocation, mut races: Vec<Witness<Race>>) -> Vec<Witness<Race>> {
-    let code = &*invocation.code;
-    races.sort_by_key(|it| {
-        let (first, second) = it.fault.sites();
-        (
-            code.accesses[it.fault.other.1.site as usize].writes,
-            second - first,
-            first,
-        )
-    });
-    let (mut merged, mut owners) = (Vec::<Witness<Race>>::new(), FxHashMap::default());
-    for race in races {
-        let spans = race.fault.spans(code);
-        let owner = spans.iter().find_map(|it| owners.get(it).copied());
-        let owner = owner.or_else(|| {
-            merged
-                .iter()
-                .position(|it| it.fault.stretch() == race.fault.stretch())
-        });
-        let sites = [race.fault.write.1.site, race.fault.other.1.site];
-        for (span, site) in spans.into_iter().zip(sites) {
-            if let std::collections::hash_map::Entry::Vacant(entry) = owners.entry(span) {
-                entry.insert(owner.unwrap_or(merged.len()));
-                owner
-                    .into_iter()
-                    .for_each(|it| merged[it].fault.also.push(site));
-            }
-        }
-        merged.extend(owner.is_none().then_some(race));
-    }
-    merged.truncate(MAX_RACES);
-    merged
 }
 
 /// An access, with the position of its trace.
@@ -274,11 +227,12 @@ impl<'t> Comparison<'t> {
             false => Scope::Device,
         };
         let atomic = self.site(a).atomic.min(self.site(b).atomic);
+        let has_values = !self.traces[write.0].is_sliced;
         // Without work-groups it is not known which work-items share one.
         if atomic.is_some_and(|it| it >= needed || !self.setting.has_groups)
-            || !may_both_run(a, b, is_one_group)
+            || has_values && !may_both_run(a, b, is_one_group)
             || self.invocation.is_helper && !self.is_surely_shared(a, b, needed)
-            || atomic.is_none() && self.is_harmless(a, other)
+            || has_values && atomic.is_none() && self.is_harmless(a, other)
         {
             return None;
         }
@@ -376,6 +330,7 @@ impl<'t> Comparison<'t> {
         }
         if a.1.unseen != b.1.unseen
             || position(late) >= self.agreed_meetings(a.0, b.0, shares_sub_group)
+                && !self.precede_parting(a, b)
         {
             return None;
         }
@@ -393,6 +348,18 @@ impl<'t> Comparison<'t> {
                 _ => cause,
             },
         )
+    }
+
+    /// Whether the two work-items have decided alike about all group calls up to both accesses.
+    fn precede_parting(&self, a: Entry, b: Entry) -> bool {
+        let count = a.1.decisions.max(b.1.decisions) as usize;
+        let [first, second] = [a, b].map(|it| self.traces[it.0].decisions.get(..count));
+        first.zip(second).is_some_and(|(first, second)| {
+            first
+                .iter()
+                .zip(second)
+                .all(|(a, b)| (a.span, a.taken) == (b.span, b.taken))
+        })
     }
 
     /// The stretches between meetings that the two traces have in common. Where they part, it is

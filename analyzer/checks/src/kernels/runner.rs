@@ -7,8 +7,9 @@ use syclcheck_front::source::Span;
 use syclcheck_graph::kernel_code::*;
 
 use super::setting::{Setting, WorkItem};
+use super::slice::Slice;
 use super::trace::{Conditions, Decision, Meeting, MeetingPlace, Touch, Trace};
-use super::value::{Origin, Value, hash};
+use super::value::{Origin, Value, hash, other_value};
 
 /// The statements that one work-item runs.
 const MAX_STEPS: u64 = 12_000;
@@ -43,6 +44,8 @@ pub struct Runner<'a> {
     /// The statement before which a barrier is tried out.
     pub proposed_barrier: Option<Span>,
     pub patience: Patience,
+    /// Runs in place of the whole code.
+    pub slice: Option<&'a Slice>,
     /// Of all runs so far.
     pub steps: u64,
     registers: Vec<Value>,
@@ -103,7 +106,7 @@ impl<'a> Runner<'a> {
             },
             Source::Argument(at) => setting.arguments[at],
             Source::Uniform => Value {
-                shadow: 1001 + 2 * position as i64,
+                shadow: other_value(position),
                 ..Value::exact(256, Origin::UNIFORM)
             },
             Source::Query(query) => {
@@ -117,6 +120,7 @@ impl<'a> Runner<'a> {
             setting,
             proposed_barrier: None,
             patience: Patience::None,
+            slice: None,
             steps: 0,
             registers: invocation
                 .code
@@ -135,7 +139,8 @@ impl<'a> Runner<'a> {
         for &(position, query) in &self.queries {
             registers[position] = self.setting.answer(query, item);
         }
-        let code = &*self.invocation.code;
+        let (code, slice) = (&*self.invocation.code, self.slice);
+        let body = slice.map_or(&code.body, |it| &it.body);
         let mut run = Run {
             runner: self,
             code,
@@ -145,6 +150,7 @@ impl<'a> Runner<'a> {
             branches: Conditions::default(),
             trace: Trace {
                 item,
+                is_sliced: slice.is_some(),
                 ..Trace::default()
             },
             broadcasts: Broadcasts::default(),
@@ -153,7 +159,7 @@ impl<'a> Runner<'a> {
             fences: [0; 3],
             is_waiting: false,
         };
-        run.trace.is_complete = !matches!(run.statements(&code.body), Flow::Stop);
+        run.trace.is_complete = !matches!(run.statements(body), Flow::Stop);
         let Run {
             trace,
             broadcasts,
@@ -293,7 +299,10 @@ impl<'a> Run<'_, 'a> {
             }
         }
         self.trace.has_used_data |= origin.has(Origin::LOADED | Origin::DIGEST);
-        self.trace.has_used_flag |= origin.is_exact() && !origin.has(Origin::ITEM | Origin::GROUP);
+        if origin.is_exact() && !origin.has(Origin::ITEM) {
+            self.trace.has_used_group |= origin.has(Origin::GROUP);
+            self.trace.has_used_flag |= !origin.has(Origin::GROUP);
+        }
         if origin.has(Origin::SIGNAL) {
             (self.trace.has_waited, self.is_waiting) = (true, true);
         }
@@ -349,6 +358,7 @@ impl<'a> Run<'_, 'a> {
     /// Work-items that meet in a loop must leave out the same turns, whatever else they have done.
     fn allowed_turns(&self, open: &OpenBlock) -> u32 {
         let contents = &open.block.contents;
+        let is_alike = (self.runner.slice).is_some_and(|it| it.alike.contains(&open.block.label));
         let is_followed = match self.runner.patience {
             Patience::None => false,
             Patience::OwnLoops => open.is_own_loop(),
@@ -356,6 +366,7 @@ impl<'a> Run<'_, 'a> {
         };
         match contents.calls.is_empty() {
             false if is_followed => u32::MAX,
+            false if is_alike && !open.exits.has(Origin::ITEM) => 2,
             false if self.trace.meetings.len() > MEETINGS_FOR_LONG_LOOPS => 2,
             true if self.steps > STEPS_FOR_LONG_LOOPS => 2,
             _ if !open.conditions.all.is_exact() => TURNS_ON_DATA,
@@ -517,6 +528,7 @@ impl<'a> Run<'_, 'a> {
             value,
             conditions,
             meetings: self.trace.meetings.len() as u32,
+            decisions: self.trace.decisions.len() as u32,
             fences: self.fences[match space {
                 Some(Space::Local) => 0,
                 Some(Space::Global) => 1,

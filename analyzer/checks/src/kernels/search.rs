@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use syclcheck_graph::kernel_code::{Code, Invocation, Space};
+use syclcheck_front::source::Span;
+use syclcheck_graph::kernel_code::{Code, Invocation, MAX_RECORDED_STEPS, Space};
 use syclcheck_graph::{Graph, Guard};
 
 use super::divergence::{self, Divergence};
@@ -11,13 +12,16 @@ use super::races::{self, Cause, Race};
 use super::runner::Runner;
 use super::setting::{Setting, WorkItem};
 use super::sizes::{self, Preference};
+use super::slice::Slice;
 use super::trace::{Reached, Trace};
 use super::value::{Data, Origin, hash};
-use super::{cures, partners};
+use super::{cures, merging, partners};
+use crate::order::Limit;
 
-/// The statements run for one choice of sizes and for one unit, after which no further search starts.
+/// The statements run for one choice of sizes, after which no other data is tried.
 const LAUNCH_STEPS: u64 = 400_000;
-const UNIT_STEPS: u64 = 20_000_000;
+const UNIT_STEPS: Limit = Limit::new(20_000_000, "statements run for one file's kernels");
+const RECORDED_STEPS: Limit = Limit::new(MAX_RECORDED_STEPS, "steps in one file's kernels");
 /// How many launches of one kernel, with different sizes or template arguments, are searched.
 const MAX_LAUNCHES: usize = 4;
 /// For how many pairs of accesses a long loop is run to its end.
@@ -46,6 +50,8 @@ pub struct Witness<Fault> {
 pub struct Faults {
     pub races: Vec<Witness<Race>>,
     pub divergences: Vec<Witness<Divergence>>,
+    /// The limit that has left kernels out, and the first of them.
+    pub cutoff: Option<(Limit, Span)>,
 }
 
 /// What one choice of sizes shows.
@@ -54,19 +60,21 @@ struct Found {
     reached: Reached,
     /// Some work-item's id has decided whether it comes to a group call.
     has_own_decisions: bool,
-    /// Some work-item has branched on data, and on an argument alone.
+    /// Some work-item has branched on data, on an argument alone, and on its group alone.
     has_used_data: bool,
     has_used_flag: bool,
+    has_used_group: bool,
 }
 
 impl Found {
-    fn nothing(code: &Code) -> Found {
+    fn nothing(search: &Search) -> Found {
         Found {
             faults: Faults::default(),
-            reached: Reached::none_of(code),
+            reached: Reached::none_of(&search.invocation.code, &search.slice.may_race),
             has_own_decisions: false,
             has_used_data: false,
             has_used_flag: false,
+            has_used_group: false,
         }
     }
 }
@@ -74,6 +82,7 @@ impl Found {
 struct Search<'a> {
     position: usize,
     invocation: &'a Invocation,
+    slice: &'a Slice,
     guard: Guard,
     seeks_races: bool,
     steps: u64,
@@ -82,21 +91,31 @@ struct Search<'a> {
 impl Faults {
     pub fn of(graph: &Graph) -> Self {
         let (mut faults, mut steps) = (Faults::default(), 0);
+        faults.cutoff = graph.unrecorded_kernel.map(|it| (RECORDED_STEPS, it));
         let mut searched: FxHashMap<i64, Vec<(&Rc<Code>, Setting)>> = FxHashMap::default();
         for (position, invocation) in graph.invocations.iter().enumerate() {
             let code = &invocation.code;
-            let seeks_races = code.accesses.iter().any(|it| it.writes);
+            let writes = code.accesses.iter().any(|it| it.writes);
             let earlier = searched.entry(fingerprint(code)).or_default();
-            if !seeks_races && code.calls.is_empty()
-                || earlier.len() == MAX_LAUNCHES
-                || steps > UNIT_STEPS
-            {
+            if !writes && code.calls.is_empty() || earlier.len() == MAX_LAUNCHES {
+                continue;
+            }
+            if steps > UNIT_STEPS.count as u64 {
+                let sites = code.accesses.iter().map(|it| &it.site);
+                let first = sites.chain(code.calls.iter().map(|it| &it.site)).next();
+                faults.cutoff = first.map(|it| (UNIT_STEPS, it.span));
+                break;
+            }
+            let slice = Slice::of(invocation);
+            let seeks_races = slice.may_race.contains(&true);
+            if !seeks_races && code.calls.is_empty() {
                 continue;
             }
             let guard = invocation.command.map(|id| graph[id].site.guard.clone());
             let mut search = Search {
                 position,
                 invocation,
+                slice: &slice,
                 guard: guard.unwrap_or_default(),
                 seeks_races,
                 steps: 0,
@@ -135,12 +154,32 @@ impl Search<'_> {
 
     fn add_to(&mut self, faults: &mut Faults, setting: &Setting) {
         let mut found = self.confirmed(setting, Preference::default());
-        for flags in [0, 1] {
-            if found.has_used_flag && !found.reached.is_all() {
-                self.try_flags(&mut found, setting, flags);
+        for home in setting.other_homes() {
+            if found.has_used_group && setting.has_groups && !found.reached.is_all() {
+                self.extend(
+                    &mut found,
+                    &Setting {
+                        home,
+                        ..setting.clone()
+                    },
+                    Preference::default(),
+                );
             }
         }
-        for mut race in races::merge(self.invocation, found.faults.races) {
+        // An argument may be a flag or a mode.
+        for flags in [0, 1].map(Some) {
+            let preference = Preference {
+                flags,
+                ..Preference::default()
+            };
+            if found.has_used_flag
+                && !found.reached.is_all()
+                && let Some(other) = self.setting(preference).filter(|it| it != setting)
+            {
+                self.extend(&mut found, &other, preference);
+            }
+        }
+        for mut race in merging::merge(self.invocation, found.faults.races) {
             race.fault.cure = cures::barrier_for(self.invocation, &race, &mut self.steps);
             faults.races.push(race);
         }
@@ -160,23 +199,16 @@ impl Search<'_> {
         }
     }
 
-    /// An argument may be a flag or a mode. Adds the faults in the code that this value leads to.
-    fn try_flags(&mut self, found: &mut Found, usual: &Setting, value: i128) {
-        let preference = Preference {
-            flags: Some(value),
-            ..Preference::default()
-        };
-        let Some(setting) = self.setting(preference).filter(|it| it != usual) else {
-            return;
-        };
-        if !self.reaches_more(&setting, &found.reached) {
+    /// Adds the faults in the code that only this setting leads to.
+    fn extend(&mut self, found: &mut Found, setting: &Setting, preference: Preference) {
+        if !self.reaches_more(setting, &found.reached) {
             return;
         }
         let Found {
             faults, reached, ..
-        } = self.confirmed(&setting, preference);
-        // The argument may also be a count that depends on the size of a group.
-        if !setting.is_local_chosen {
+        } = self.confirmed(setting, preference);
+        // What was taken for a flag may be a count that depends on the size of a group.
+        if preference.flags.is_none() || !setting.is_local_chosen {
             let is_new = |site: u32| !found.reached.accesses[site as usize];
             let races = faults.races.into_iter();
             found.faults.races.extend(
@@ -194,8 +226,12 @@ impl Search<'_> {
     /// A cheap test, with three work-items.
     fn reaches_more(&mut self, setting: &Setting, reached: &Reached) -> bool {
         let (mut runner, last) = (Runner::new(self.invocation, setting), setting.last_item());
+        runner.slice = Some(self.slice);
         let inner = setting.item_at(setting.global_id(last).map(|it| it.min(1)));
-        let items = [WorkItem::default(), inner, last];
+        let items = match setting.home {
+            [0, 0, 0] => [WorkItem::default(), inner, last],
+            group => [[0; 3], inner.local, last.local].map(|local| WorkItem { group, local }),
+        };
         let reaches_more = items.into_iter().any(|it| reached.lacks(&runner.run(it)));
         self.steps += runner.steps;
         reaches_more
@@ -215,7 +251,7 @@ impl Search<'_> {
         };
         let mut same_groups = widths.iter().map(|it| with(setting, it));
         let Some(mut found) = same_groups.find_map(|it| self.explore(&it)) else {
-            return Found::nothing(code);
+            return Found::nothing(self);
         };
         if found.faults.is_empty() {
             return found;
@@ -267,7 +303,7 @@ impl Search<'_> {
 
     /// None where the sizes fail an assertion.
     fn explore(&mut self, sizes: &Setting) -> Option<Found> {
-        let (mut found, start) = (Found::nothing(&self.invocation.code), self.steps);
+        let (mut found, start) = (Found::nothing(self), self.steps);
         for data in DATA {
             let setting = Rc::new(Setting {
                 data,
@@ -285,6 +321,7 @@ impl Search<'_> {
 
     fn examine(&mut self, setting: &Rc<Setting>, found: &mut Found) -> Option<()> {
         let mut runner = Runner::new(self.invocation, setting);
+        runner.slice = Some(self.slice);
         let traces = self.traces(&mut runner);
         self.steps += std::mem::take(&mut runner.steps);
         traces.iter().all(|it| !it.is_invalid).then_some(())?;
@@ -292,13 +329,10 @@ impl Search<'_> {
             found.reached.add(trace);
             found.has_used_data |= trace.has_used_data;
             found.has_used_flag |= trace.has_used_flag;
+            found.has_used_group |= trace.has_used_group;
         }
-        if self.seeks_races {
-            let races = races::find(self.invocation, setting, &traces).into_iter();
-            let (doubtful, mut races): (Vec<_>, Vec<_>) =
-                races.partition(|it| it.cause == Cause::SkippedTurns);
-            let doubtful = doubtful.iter().take(MAX_DOUBTFUL);
-            races.extend(doubtful.filter_map(|it| races::confirm(&mut runner, it)));
+        if self.seeks_races && !races::find(self.invocation, setting, &traces).is_empty() {
+            let races = self.races_in_whole_code(setting);
             found.faults.races.extend(self.witnesses(setting, races));
         }
         let mut decisions = traces.iter().flat_map(|it| &it.decisions);
@@ -312,6 +346,18 @@ impl Search<'_> {
         }
         self.steps += runner.steps;
         Some(())
+    }
+
+    fn races_in_whole_code(&mut self, setting: &Setting) -> Vec<Race> {
+        let mut runner = Runner::new(self.invocation, setting);
+        let traces = self.traces(&mut runner);
+        let races = races::find(self.invocation, setting, &traces).into_iter();
+        let (doubtful, mut races): (Vec<_>, Vec<_>) =
+            races.partition(|it| it.cause == Cause::SkippedTurns);
+        let doubtful = doubtful.iter().take(MAX_DOUBTFUL);
+        races.extend(doubtful.filter_map(|it| races::confirm(&mut runner, it)));
+        self.steps += runner.steps;
+        races
     }
 
     fn witnesses<Fault>(&self, setting: &Rc<Setting>, faults: Vec<Fault>) -> Vec<Witness<Fault>> {

@@ -22,6 +22,8 @@ pub struct Setting {
     /// The program doesn't fix the size of a work-group.
     pub is_local_chosen: bool,
     pub sub_group_size: i64,
+    /// The group of which most work-items are run.
+    pub home: Coordinates,
     pub arguments: Vec<Value>,
     pub data: Data,
     /// The values given to the run-time sizes that have names.
@@ -140,16 +142,27 @@ impl Setting {
         }
     }
 
-    /// Work-items of the first group: the corners, some neighbours inside, and where the group
+    /// Work-items of the home group: the corners, some neighbours inside, and where the group
     /// `cooperates` those around each power of two.
     pub fn samples_of_group(&self, cooperates: bool) -> Vec<WorkItem> {
         let samples = samples_up_to(self.last_item().local, if cooperates { 1024 } else { 2 });
         (samples.into_iter())
             .map(|local| WorkItem {
+                group: self.home,
                 local,
-                ..WorkItem::default()
             })
             .collect()
+    }
+
+    /// Groups that a kernel may treat apart: the last, and the first few.
+    pub fn other_homes(&self) -> Vec<Coordinates> {
+        let last = self.last_item().group;
+        let mut homes = vec![last];
+        homes.extend((1..=8).map(|position| last.map(|it| it.min(position))));
+        homes.sort_unstable();
+        homes.dedup();
+        homes.retain(|&it| it != self.home);
+        homes
     }
 
     /// Work-items of other groups: those that border on the first, and the last.
@@ -181,7 +194,7 @@ impl Setting {
                 local: inner,
             });
         }
-        items.retain(|it| it.group != [0; 3]);
+        items.retain(|it| it.group != self.home);
         items.sort_unstable();
         items.dedup();
         items

@@ -5,7 +5,7 @@ use syclcheck_graph::size::{self, Size, Test, Variable};
 use syclcheck_graph::{Condition, Guard};
 
 use super::setting::{Coordinates, Setting};
-use super::value::{Data, Origin, Value, hash};
+use super::value::{Data, Origin, SMALLEST_SHADOW, Value, other_value};
 
 const MAX_GROUP: i128 = 1024;
 /// A launch with more run-time sizes than this gets no other values than the first.
@@ -101,7 +101,10 @@ impl Chooser<'_> {
         let is_open = |&at: &usize| self.asks_local[at] && invocation.local[at].value().is_none();
         let open = Vec::from_iter((0..invocation.local.len()).filter(is_open));
         // A row of 64 holds whole sub-groups of any size.
+        let is_square =
+            matches!(open[..], [.., a, b] if invocation.local[a] == invocation.local[b]);
         let (inner, outer) = match (preference.has_small_groups, open.len()) {
+            (false, 2) if is_square => (16, 16),
             (false, 3) => (64, 2),
             (false, _) => (64, 4),
             (true, 0 | 1) => (8, 1),
@@ -309,6 +312,7 @@ impl Chooser<'_> {
                 .enumerate()
                 .map(argument)
                 .collect(),
+            home: [0; 3],
             data: Data::All(2),
             inputs: self.leaves.iter().filter_map(named).collect(),
         })
@@ -335,7 +339,6 @@ impl Chooser<'_> {
         hidden: &[&Size],
         preference: Preference,
     ) -> Value {
-        let other_value = |seed: usize| 1000 + 2 * (hash(seed) >> 8 & 0x3fff) + 1;
         let mut origin = Origin::NONE;
         for size in sizes_in(input) {
             size.any_leaf(&mut |variable| {
@@ -357,7 +360,7 @@ impl Chooser<'_> {
                 Some(if is_kept {
                     leaf.value
                 } else {
-                    other_value(variable.number() as usize).into()
+                    other_value(variable.number()).into()
                 })
             };
             match input {
@@ -373,7 +376,19 @@ impl Chooser<'_> {
         } else {
             None
         };
-        let shadow = evaluate(true).unwrap_or(other_value(position));
+        let is_open = |leaf: &Variable| {
+            self.leaf(leaf)
+                .is_some_and(|it| !it.is_range && !leaf.iterates())
+        };
+        let shadow = match (evaluate(true), input) {
+            // Two quotients of unknown sizes are both small, and would often seem equal.
+            (Some(0..SMALLEST_SHADOW), Input::Number(size))
+                if size.any_leaf(&mut |it| is_open(it)) =>
+            {
+                other_value(size)
+            }
+            (shadow, _) => shadow.unwrap_or(other_value(position)),
+        };
         match (evaluate(false), input) {
             (Some(number), _) => Value {
                 number,

@@ -14,12 +14,16 @@ pub struct Trace {
     pub touches: Vec<Touch>,
     pub meetings: Vec<Meeting>,
     pub decisions: Vec<Decision>,
+    /// It ran only the slice, so the values that it stores are not known.
+    pub is_sliced: bool,
     /// It ran to the end of the kernel.
     pub is_complete: bool,
     /// It has branched on loaded data or a digest.
     pub has_used_data: bool,
     /// It has branched on an argument alone.
     pub has_used_flag: bool,
+    /// It has branched on the id of its group alone.
+    pub has_used_group: bool,
     /// It has branched on what another work-item may have sent, so it may have waited for that one.
     pub has_waited: bool,
     /// It has left out turns of a loop with group calls, whose count depends on its id.
@@ -40,7 +44,9 @@ pub struct Touch {
     pub conditions: Conditions,
     /// How many meetings came before it.
     pub meetings: u32,
-    /// How many of them were the whole group's, and surely fenced its memory.
+    /// And how many decisions.
+    pub decisions: u32,
+    /// How many meetings before it were the whole group's, and surely fenced its memory.
     pub fences: u32,
     /// How many calls of unseen code came before it, since the work-group last met.
     pub unseen: u32,
@@ -111,9 +117,10 @@ pub struct Reached {
 }
 
 impl Reached {
-    pub fn none_of(code: &Code) -> Reached {
+    /// An access that can't race counts as reached.
+    pub fn none_of(code: &Code, may_race: &[bool]) -> Reached {
         Reached {
-            accesses: vec![false; code.accesses.len()],
+            accesses: may_race.iter().map(|it| !it).collect(),
             calls: vec![false; code.calls.len()],
         }
     }

@@ -90,6 +90,14 @@ pub fn hash(parts: impl std::hash::Hash) -> i64 {
     rustc_hash::FxBuildHasher.hash_one(parts) as i64
 }
 
+pub const SMALLEST_SHADOW: i64 = 1000;
+
+/// A shadow for an unknown size. Those of neighbouring seeds must have no linear relation.
+pub fn other_value(seed: impl std::hash::Hash) -> i64 {
+    let mixed = hash(seed);
+    SMALLEST_SHADOW + 2 * (hash(mixed ^ mixed >> 29) >> 8 & 0x3fff) + 1
+}
+
 impl Value {
     pub const OPAQUE: Value = Value::exact(0, Origin::OPAQUE);
 
@@ -173,7 +181,15 @@ impl Value {
         {
             origin |= Origin::UNIFORM;
         }
-        let shadow = operation.apply(ty, self.shadow, right.shadow);
+        let shadow = match operation {
+            // Two quotients of unknown sizes are both small, and would often seem equal.
+            Operation::Binary(Divide)
+                if right.shadow != right.number && !origin.has(Origin::ITEM | Origin::GROUP) =>
+            {
+                Some(other_value((self.shadow, right.shadow)))
+            }
+            _ => operation.apply(ty, self.shadow, right.shadow),
+        };
         let shadow = shadow.unwrap_or_else(|| hash((self.shadow, right.shadow)));
         Value {
             number,

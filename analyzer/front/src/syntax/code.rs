@@ -193,9 +193,11 @@ impl<'a> Code<'a> {
         } else {
             failure
         };
+        const JUMPS: [&str; 4] = ["return", "break", "continue", "goto"];
         let is_name = |&at: &usize| self.word(at) == Word::Identifier || self.text(at) == "this";
         Unparsed {
             span: self.span(extent.clone()),
+            has_jump: (extent.clone()).any(|at| JUMPS.iter().any(|&it| self.text(at) == it)),
             identifiers: extent.filter(is_name).map(|at| self.symbol(at)).collect(),
             limit: failure.limit(),
         }

@@ -5,7 +5,11 @@ use crate::rules::{Context, words};
 
 /// Worked out once for both rules.
 pub(super) fn faults<'c>(cx: &'c Context) -> &'c Faults {
-    cx.kernel_faults.get_or_init(|| Faults::of(cx.graph))
+    let faults = cx.kernel_faults.get_or_init(|| Faults::of(cx.graph));
+    if let (Some((limit, span)), Some(order)) = (faults.cutoff, cx.orders.first()) {
+        order.cutoffs.record(limit, span);
+    }
+    faults
 }
 
 /// "5", or "(0, 5)".

@@ -473,7 +473,7 @@ impl<'a> Recorder<'_, 'a> {
         )
     }
 
-    fn variable_of(&self, entity: &Entity, span: Span) -> Option<Term> {
+    pub(super) fn variable_of(&self, entity: &Entity, span: Span) -> Option<Term> {
         let Entity::Local(local) = entity else {
             return None;
         };

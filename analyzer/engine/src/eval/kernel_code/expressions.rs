@@ -125,7 +125,11 @@ impl<'a> Recorder<'_, 'a> {
             }
             ExprKind::Fold(operator, left, right) => self.fold(*operator, [left, right], span),
             ExprKind::Opaque => Term::opaque(Type::UNKNOWN, span),
-            ExprKind::New(_) | ExprKind::Delete(_) | ExprKind::Throw(_) | ExprKind::Unparsed(_) => {
+            ExprKind::Unparsed(text) => {
+                self.unparsed(text);
+                Term::opaque(Type::UNKNOWN, span)
+            }
+            ExprKind::New(_) | ExprKind::Delete(_) | ExprKind::Throw(_) => {
                 self.out.push(kernel_code::Statement::Stop);
                 Term::opaque(Type::UNKNOWN, span)
             }

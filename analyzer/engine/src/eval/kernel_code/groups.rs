@@ -120,7 +120,10 @@ impl Recorder<'_, '_> {
                 empty(self.cpp.sema().dimensioned("sycl::group", dimensions))
             }
             "get_sub_group" => empty(self.cpp.sema().library("sycl::sub_group", &[])),
-            "mem_fence" => empty(Type::VOID),
+            "mem_fence" => {
+                self.has_fence = true;
+                empty(Type::VOID)
+            }
             "barrier" => {
                 let space = terms
                     .first()

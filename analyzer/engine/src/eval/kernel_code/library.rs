@@ -284,7 +284,10 @@ impl Recorder<'_, '_> {
             ("get_sub_group" | "this_sub_group", []) => {
                 empty(self.cpp.sema().library("sycl::sub_group", &[]))
             }
-            ("atomic_fence", _) => Term::void(span),
+            ("atomic_fence", _) => {
+                self.has_fence = true;
+                Term::void(span)
+            }
             (name, [target, rest @ ..])
                 if name.starts_with("atomic_")
                     && (self.cpp.sema.points(target.ty)

@@ -15,6 +15,7 @@ mod objects;
 mod operators;
 mod roots;
 mod statements;
+mod unreached;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
@@ -55,6 +56,8 @@ struct Recorder<'e, 'a> {
     inlined: FxHashSet<*const ast::Function>,
     /// The innermost statement that a barrier could precede.
     place: Option<u32>,
+    /// The kernel has a fence apart from its barriers.
+    has_fence: bool,
     steps: usize,
     depth: u32,
 }
@@ -71,6 +74,7 @@ impl<'e, 'a> Recorder<'e, 'a> {
             active: Vec::new(),
             inlined: FxHashSet::default(),
             place: None,
+            has_fence: false,
             steps: 0,
             depth: 0,
         }

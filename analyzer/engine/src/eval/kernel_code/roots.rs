@@ -4,25 +4,23 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::{FileId, Span};
-use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, TypeExpr};
-use syclcheck_graph::kernel_code::{Code, Invocation};
+use syclcheck_front::syntax::ast;
+use syclcheck_graph::kernel_code::{Code, Invocation, MAX_RECORDED_STEPS};
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{CommandId, CommandKind, Event, Graph, Kernel, Launch, Step};
 
-use super::Recorder;
 use super::builder::OPAQUE;
 use super::inputs::{Arguments, Caller, Holder, Parameter};
 use super::objects::{Form, Object, Term};
+use super::{Recorder, unreached};
 use crate::eval::Evaluator;
 use crate::ledger::{Cancel, Ledger, Metered};
 use crate::library::Class;
 use crate::machine::{CommandContext, Execution};
 use crate::models::{Held, KernelObject};
-use crate::sema::entities::{Callee, Certainty, FunctionId, InstanceId, TemplateId};
-use crate::sema::types::{Argument, TemplateName, Type};
+use crate::sema::entities::{Callee, FunctionId, InstanceId};
+use crate::sema::types::Type;
 
-/// The recording steps of one unit. The kernels past them are left out.
-const MAX_UNIT_STEPS: usize = 400_000;
 /// How many launches of one kernel get their arguments worked out.
 const MAX_LAUNCHES: usize = 16;
 
@@ -80,7 +78,12 @@ impl<'a> Roots<'_, 'a> {
         lists: &[Type],
         write: impl FnOnce(&mut Recorder<'_, 'a>),
     ) -> Option<Recorded> {
-        (self.steps < MAX_UNIT_STEPS).then_some(())?;
+        if self.steps >= MAX_RECORDED_STEPS {
+            let span = self.cpp.sema().kernel_span(kernel);
+            let first = &mut self.cpp.machine.graph.unrecorded_kernel;
+            *first = first.or(span);
+            return None;
+        }
         self.cpp.begin_run_budget();
         let required = (self.requirements)(self.cpp, kernel, lists);
         let mut recorder = Recorder::new(self.cpp);
@@ -88,6 +91,10 @@ impl<'a> Roots<'_, 'a> {
         self.steps += recorder.steps;
         self.inlined.extend(recorder.inlined);
         let mut code = recorder.out.finish();
+        // A fence beside a barrier may order the memory that the barrier leaves out.
+        for call in code.calls.iter_mut().filter(|_| recorder.has_fence) {
+            (call.fences_local, call.fences_global) = (true, true);
+        }
         (code.work_group_size, code.sub_group_size) = required;
         Some(Recorded {
             code: Rc::new(code),
@@ -154,83 +161,38 @@ impl<'a> Roots<'_, 'a> {
         }
     }
 
-    /// Those that no other function mentions go first, since they may call the rest.
     fn record_unreached(&mut self, own: FileId) {
-        self.complete_functors(own);
-        let used = self.used_instances();
-        let functions = (0..self.cpp.sema.entities.functions.len()).map(FunctionId);
-        let mut functions: Vec<_> = functions
-            .filter(|&id| {
-                let function = self.cpp.sema.entities[id];
-                takes_group(function.syntax)
-                    && self.cpp.sema.is_own(function.scope)
-                    && (function.syntax.name.span.file == own
-                        || used.contains_key(&id)
-                        || function.head.is_none() && !self.cpp.sema.is_in_template(function.scope))
-            })
-            .collect();
-        functions.sort_by_key(|&id| {
-            let name = self.cpp.sema.entities[id].syntax.name.last();
-            let is_called = name != "operator()" && self.cpp.relevance.is_mentioned(name);
-            (is_called, !used.contains_key(&id))
-        });
-        for id in functions {
+        for (id, used) in unreached::functions(self.cpp, own, &self.inlined) {
             if !(self.inlined).contains(&std::ptr::from_ref(self.cpp.sema.entities[id].syntax)) {
-                let instance = used.get(&id).copied();
-                let instance = instance
-                    .unwrap_or_else(|| self.cpp.instance_with_unknowns(Callee::Function(id)));
+                let instance =
+                    used.unwrap_or_else(|| self.cpp.instance_with_unknowns(Callee::Function(id)));
                 self.record_function(id, instance);
             }
         }
     }
 
-    /// The first instance that the program uses of each function that takes a group.
-    fn used_instances(&self) -> FxHashMap<FunctionId, InstanceId> {
-        let (entities, mut used) = (&self.cpp.sema.entities, FxHashMap::default());
-        for (position, instance) in entities.instances.iter().enumerate() {
-            if let (Callee::Function(id), Certainty::Surely) = (instance.callee, instance.used)
-                && takes_group(entities[id].syntax)
-            {
-                used.entry(id).or_insert(InstanceId(position));
-            }
-        }
-        used
-    }
-
-    /// Declares the members of the file's classes that take a group, where nothing has needed them.
-    fn complete_functors(&mut self, own: FileId) {
-        for id in (0..self.cpp.sema.entities.templates.len()).map(TemplateId) {
-            let template = &self.cpp.sema.entities[id];
-            let is_unreached = |member: &Declaration| matches!(member, Declaration::Function(it) if takes_group(it) && !self.inlined.contains(&std::ptr::from_ref(it)));
-            let Some(class) = (template.definition)
-                .filter(|it| it.span.file == own && it.members.iter().flatten().any(is_unreached))
-            else {
-                continue;
-            };
-            let count = template.heads.first().map_or(0, |it| it.parameters.len());
-            let arguments = vec![Argument::Unknown; count];
-            let ty = (self.cpp.sema()).instantiate(TemplateName::Class(id), &arguments, class.span);
-            self.cpp.sema().body_of(ty);
-        }
-    }
-
     fn record_function(&mut self, id: FunctionId, instance: InstanceId) -> Option<()> {
         let function = self.cpp.sema.entities[id];
-        let (types, parameters) = (
-            &self.cpp.sema.types,
-            self.cpp.sema.entities[instance].parameters.clone(),
-        );
-        let dimensions =
-            parameters
-                .iter()
-                .find_map(|&ty| match types.library_class(types.referee(ty))? {
-                    Class::NdItem | Class::Group => types.value_argument(types.referee(ty), 0),
-                    Class::SubGroup => Some(1),
-                    _ => None,
-                });
-        let dimensions = dimensions.filter(|it| (1..=3).contains(it))? as usize;
+        let parameters = self.cpp.sema.entities[instance].parameters.clone();
         let class = function.class.map(|it| self.cpp.sema.entities[it].ty);
-        let is_kernel = function.syntax.name.last() == "operator()" && parameters.len() == 1;
+        let body = class.and_then(|ty| self.cpp.sema().body_of(ty));
+        let fields = body
+            .iter()
+            .flat_map(|body| body.fields.iter().map(|it| it.ty));
+        let types = &self.cpp.sema.types;
+        let mut held = parameters
+            .iter()
+            .copied()
+            .chain(fields)
+            .map(|ty| types.referee(ty));
+        let dimensions = held.find_map(|ty| match types.library_class(ty)? {
+            Class::NdItem | Class::Group => types.value_argument(ty, 0),
+            Class::SubGroup => Some(1),
+            _ => None,
+        });
+        let dimensions = dimensions.filter(|it| (1..=3).contains(it))? as usize;
+        let takes_item = matches!(parameters[..], [only] if types.library_class(types.referee(only)) == Some(Class::NdItem));
+        let is_kernel = function.syntax.name.last() == "operator()" && takes_item;
         let span = function.syntax.name.span;
         let recorded = self.record(
             class.filter(|_| is_kernel).unwrap_or(Type::UNKNOWN),
@@ -334,14 +296,4 @@ fn submitted(graph: &Graph) -> FxHashSet<CommandId> {
         }
     }
     commands
-}
-
-/// By the written names, which costs no lookup. A `group` alone may be a hierarchical kernel's.
-fn takes_group(function: &ast::Function) -> bool {
-    let is_group = |parameter: &ast::Parameter| match parameter.ty.without_const_reference() {
-        TypeExpr::Named(name) => matches!(name.last().as_str(), "nd_item" | "group" | "sub_group"),
-        _ => false,
-    };
-    matches!(function.body, FunctionBody::Present(_))
-        && function.signature.parameters.iter().any(is_group)
 }

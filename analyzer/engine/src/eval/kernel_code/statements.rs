@@ -1,5 +1,6 @@
 //! Records statements and declarations.
 
+use syclcheck_front::preprocess::HOLE;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, *};
@@ -151,8 +152,29 @@ impl<'a> Recorder<'_, 'a> {
             {
                 self.out.leave(label)
             }
+            StatementKind::Unparsed(text) => self.unparsed(text),
             _ => self.out.push(code::Statement::Stop),
         }
+    }
+
+    /// It may hold a barrier, and change all that it names. Control can't be followed past a jump.
+    pub(super) fn unparsed(&mut self, text: &Unparsed) {
+        if text.has_jump || text.limit.is_some() || text.identifiers.iter().any(|it| *it == HOLE) {
+            return self.out.push(code::Statement::Stop);
+        }
+        for &name in &text.identifiers {
+            let named = match self.cpp.find(name) {
+                Some(Entity::Field(..) | Entity::Functions(_)) => self.frame.this.clone(),
+                _ if name == "this" => self.frame.this.clone(),
+                entity => entity.and_then(|it| self.variable_of(&it, text.span)),
+            };
+            match named.as_ref().map(|it| (it.ty.is_const(), it.object())) {
+                Some((false, Some(object))) => self.clobber(object),
+                Some((true, Some(object))) => self.escape_referents(object),
+                _ => {}
+            }
+        }
+        self.out.push(code::Statement::Unseen);
     }
 
     fn if_statement(&mut self, branch: &'a If) {
@@ -272,7 +294,7 @@ impl<'a> Recorder<'_, 'a> {
                 let whole = self.expression(initializer);
                 self.bindings(bindings, &whole)
             }
-            Declaration::Unparsed(_) => self.out.push(code::Statement::Stop),
+            Declaration::Unparsed(text) => self.unparsed(text),
             other => self.cpp.execute_declaration(other),
         }
     }

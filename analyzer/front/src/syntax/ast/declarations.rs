@@ -43,6 +43,8 @@ pub struct Unparsed {
     pub span: Span,
     /// Its identifiers in order: whatever they name may have been used or declared here.
     pub identifiers: Vec<Symbol>,
+    /// It holds a `return`, `break`, `continue` or `goto`.
+    pub has_jump: bool,
     /// The limit that stopped the parse, in words; none for a syntax error.
     pub limit: Option<&'static str>,
 }
