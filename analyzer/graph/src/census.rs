@@ -49,6 +49,8 @@ pub struct Obstacle {
     pub subject: String,
     /// Where the cause lies, if not at the command.
     pub span: Option<Span>,
+    /// The unit uses a name that nothing declares, and so may have lost its pointers and queues there.
+    pub follows_unread_name: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +83,7 @@ impl Obstacle {
             kind,
             subject: String::new(),
             span: None,
+            follows_unread_name: false,
         }
     }
 
@@ -89,6 +92,7 @@ impl Obstacle {
             kind,
             subject: subject.into(),
             span: Some(span),
+            follows_unread_name: false,
         }
     }
 
@@ -98,6 +102,6 @@ impl Obstacle {
         matches!(
             self.kind,
             UnknownReceiver | UnknownKernel | UnseenCall | NotUnderstood
-        )
+        ) || self.follows_unread_name && matches!(self.kind, UnknownMemory | UnknownQueue)
     }
 }

@@ -230,6 +230,9 @@ impl<'a> Evaluator<'a> {
                 let given = Vec::from_iter(operands.iter().map(|it| it.ty));
                 let is_number = given.iter().all(|it| it.builtin().is_some());
                 let is_functor = self.sema.types.library_class(callee) == Some(Class::Empty);
+                if let Some(result) = self.sema().result_on_vectors(callee, &given) {
+                    return Some(result);
+                }
                 (is_number && is_functor && given.len() == 2).then_some(())?;
                 return self.sema.method_result(callee, "operator()", &[], &given);
             }

@@ -365,6 +365,10 @@ impl<'a> Evaluator<'a> {
     /// Whether the value only stands for an unknown one.
     fn is_stand_in(&self, value: &Value) -> bool {
         match value {
+            &Value::Pointer(Place::Cell(cell)) => {
+                let cell = &self.machine.store[cell];
+                cell.external && cell.declared.is_none()
+            }
             Value::Pointer(place) => {
                 place
                     .region()

@@ -35,7 +35,11 @@ pub struct Agenda {
     pub unresolved: FxHashSet<Symbol>,
     /// The callees that a library's long run has left to runs of their own. None in any other run.
     left_over: Option<VecDeque<(InstanceId, Certainty)>>,
-    /// This run is one of those, so its arguments are not free to have any value.
+    /// The names of the functions that have had such a run.
+    own_runs: FxHashSet<Span>,
+    /// The functions whose address a run has taken.
+    pub addressed: Vec<InstanceId>,
+    /// Code that was seen calls this run's function, so its arguments are not free to have any value.
     pub has_known_caller: bool,
     /// The unit reads dpct or syclcompat as source.
     pub has_own_compat: bool,
@@ -68,6 +72,7 @@ impl<'a> Evaluator<'a> {
             |function| function.head.is_none_or(|head| head.parameters.is_empty()),
             true,
         );
+        self.run_addressed();
         self.complete_launching_specializations();
         self.visit_instances();
         self.launches.end_compiled_code();
@@ -344,7 +349,7 @@ impl<'a> Evaluator<'a> {
         let mut next = Some((instance, certainty));
         while let Some((instance, certainty)) = next {
             let before = self.steps_used();
-            if !self.agenda.has_known_caller || !self.sema.entities[instance].ran {
+            if !self.agenda.has_known_caller || self.is_first_own_run(instance) {
                 self.run_root(instance, Execution::Live, certainty);
             }
             next = self.agenda.left_over.as_mut().and_then(VecDeque::pop_front);
@@ -357,6 +362,36 @@ impl<'a> Evaluator<'a> {
         (self.agenda.left_over, self.agenda.has_known_caller) = (None, false);
     }
 
+    /// One instantiation stands for the others, of which a library may have thousands.
+    fn is_first_own_run(&mut self, instance: InstanceId) -> bool {
+        let Callee::Function(id) = self.sema.entities[instance].callee else {
+            return false;
+        };
+        let name = self.sema.entities[id].syntax.name.span;
+        self.agenda.own_runs.insert(name)
+    }
+
+    /// The launching templates that are only called through pointers, as a dispatch table's are.
+    fn run_addressed(&mut self) {
+        for instance in std::mem::take(&mut self.agenda.addressed) {
+            let (callee, certainty) = (
+                self.sema.entities[instance].callee,
+                self.sema.entities[instance].used,
+            );
+            if let Callee::Function(id) = callee
+                && let function = self.sema.entities[id]
+                && certainty > Certainty::No
+                && self.is_template(id)
+                && self.sema.is_own(function.scope)
+                && self.may_launch(&[function.syntax.name.last()])
+                && !self.has_run(function.syntax)
+            {
+                self.agenda.has_known_caller = true;
+                self.run_entry_point(instance, certainty);
+            }
+        }
+    }
+
     /// Whether the call is not to be followed, as the function launches kernels and this run is long.
     /// A function of another file gets its run where that file is checked.
     pub(super) fn leave_to_own_run(
@@ -365,13 +400,16 @@ impl<'a> Evaluator<'a> {
         operands: &[Operand],
         span: Span,
     ) -> bool {
-        let (Callee::Function(id), true) = (
-            self.sema.entities[instance].callee,
-            self.ledger.budgets.is_run_long(),
-        ) else {
+        let budgets = &self.ledger.budgets;
+        let (Callee::Function(id), true) =
+            (self.sema.entities[instance].callee, budgets.is_unit_long())
+        else {
             return false;
         };
         let (function, types) = (self.sema.entities[id], &self.sema.types);
+        if !budgets.is_run_long() && self.sema.is_own(function.scope) {
+            return false;
+        }
         // No stand-in could tell what these are.
         let is_code = |it: &Operand| {
             it.ty.is_unknown() && matches!(it.form, Form::Value(Value::Functions(..)))

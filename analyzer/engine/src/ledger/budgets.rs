@@ -13,7 +13,7 @@ const UNROLLING_STEPS: u64 = 1_000_000;
 /// Past this many steps, kernels included, the run of an entry point leaves its callees to later runs.
 const LONG_RUN_STEPS: u64 = 300_000;
 /// So many steps of such runs don't count against their unit.
-pub(super) const REFUNDED_STEPS: u64 = 15_000_000;
+pub(super) const REFUNDED_STEPS: u64 = 5_000_000;
 
 /// What a budget is for. Past it, calls and loops are no longer followed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -145,6 +145,10 @@ impl Budgets {
     pub(super) fn begin_run(&mut self, used: u64) {
         self.limit = self.spent + Budget::Run.steps();
         (self.used_before_run, self.spent_before_run) = (used, self.spent);
+    }
+
+    pub fn is_unit_long(&self) -> bool {
+        self.spent > LONG_RUN_STEPS
     }
 
     pub fn is_run_long(&self) -> bool {

@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Symbol};
 use syclcheck_graph::{Event, Queue};
 
 use super::{CallSite, Concrete, Language, Models, contracts};
-use crate::library::{CONSTRUCTOR, Class, Item};
+use crate::library::{CONSTRUCTOR, Class, Effect, Item};
 use crate::machine::value::{Operand, Value};
 use crate::sema::entities::Constness;
 use crate::sema::types::{Argument, Type};
@@ -175,6 +175,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     self.toolkit_method(object.ty, method, explicit, operands, site) =>
             {
                 Some(result)
+            }
+            Class::Empty
+                if let ("operator()", [left, right]) = (method, operands)
+                    && let Some(ty) = self
+                        .sema()
+                        .result_on_vectors(object.ty, &[left.ty, right.ty]) =>
+            {
+                self.apply_to_all(Effect::Value, operands);
+                Some(Operand::of_type(ty, span))
             }
             Class::Policy => self.policy_method(object, method, span),
             Class::DeviceMemory(_) => self.device_memory_method(object, method, span),

@@ -141,6 +141,7 @@ impl Tables<'_> {
                 TypeKind::Function(result, ..) => result,
                 _ => return None,
             },
+            (_, "operator()") if let Some(result) = self.result_on_vectors(object, given) => result,
             ("plus" | "minus" | "multiplies" | "divides" | "minimum" | "maximum", "operator()") => {
                 match given {
                     _ if first != Type::VOID => first,
@@ -163,6 +164,29 @@ impl Tables<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// What `std::minus<>` or one of its kin gives for two `sycl::vec` of one type.
+    pub fn result_on_vectors(&mut self, functor: Type, given: &[Type]) -> Option<Type> {
+        let &[left, right] = given else {
+            return None;
+        };
+        let vector = left.unqualified();
+        let is_vector =
+            self.types.library_item(vector)?.name == "vec" && right.unqualified() == vector;
+        (is_vector && self.types.type_argument(functor, 0) == Type::VOID).then_some(())?;
+        match self.types.library_item(functor)?.name {
+            "plus" | "minus" | "multiplies" | "divides" | "bit_and" | "bit_or" | "bit_xor" => {
+                Some(vector)
+            }
+            "equal_to" | "not_equal_to" | "less" | "less_equal" | "greater" | "greater_equal" => {
+                let element =
+                    super::traits::with_sign(self.types.element(vector).builtin()?, false)?;
+                let count = self.types.library_arguments(vector).get(1)?.clone();
+                Some(self.library("sycl::vec", &[Argument::Type(Type::of(element)), count]))
+            }
+            _ => None,
+        }
     }
 
     fn has_no_arguments(&self, ty: Type) -> bool {

@@ -355,7 +355,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 }
 
-fn with_sign(builtin: Builtin, unsigned: bool) -> Option<Builtin> {
+pub(super) fn with_sign(builtin: Builtin, unsigned: bool) -> Option<Builtin> {
     use Builtin::*;
     let pair = match builtin {
         Char | UnsignedPlainChar | SignedChar | UnsignedChar => (SignedChar, UnsignedChar),

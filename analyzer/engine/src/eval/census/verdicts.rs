@@ -57,11 +57,9 @@ impl Census {
             }
             _ => return,
         };
-        let obstacle = obstacle.map(|it| match it.kind {
-            UnknownMemory | UnknownQueue if state.blind_spots.has_unread_name => {
-                Obstacle::new(NotUnderstood)
-            }
-            _ => it,
+        let obstacle = obstacle.map(|it| Obstacle {
+            follows_unread_name: state.blind_spots.has_unread_name,
+            ..it
         });
         match obstacle {
             None => best[at] = Some(Verdict::Checked),
