@@ -259,7 +259,9 @@ pub fn fold_loop(
     }
     let mut flat = flatten(body);
     // A wait that some turns skip may well run in another.
-    flat.retain(|step| !matches!(step, Step::Event(Event::Optional(_), _)));
+    if (flat.iter()).any(|step| matches!(step, Step::Event(Event::Wait(Wait::Unknown), _))) {
+        flat.retain(|step| !matches!(step, Step::Event(Event::Optional(_), _)));
+    }
     if !is_counted || cut_short {
         weaken(&mut flat);
     }
