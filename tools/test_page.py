@@ -120,6 +120,15 @@ def usm_is_shown_across_files(viewer: Viewer) -> None:
     expect(page.locator("pre .chosen")).to_contain_text("q.copy(host, device, 1000)")
 
 
+def a_large_graph_fits_its_pane(viewer: Viewer) -> None:
+    step = "{ int *d = sycl::malloc_device<int>(9, q); q.copy(host, d, 9); q.single_task([=] { d[0]++; }); }\n"
+    source = f"#include <sycl/sycl.hpp>\nint main() {{ sycl::queue q; int host[9] = {{}};\n{step * 40}}}\n"
+    page = viewer.open("large.cpp", source)
+    assert page.locator("figure").first.evaluate("figure => figure.scrollWidth <= figure.clientWidth")
+    expect(page.locator("figure").first.locator(".copy")).to_have_count(40)
+    expect(page.locator("details .kernel")).to_have_count(40)
+
+
 def main(syclcheck: str, picture: str | None = None) -> None:
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
@@ -131,6 +140,7 @@ def main(syclcheck: str, picture: str | None = None) -> None:
             source_text_stays_text,
             tangled_graphs_are_laid_out,
             usm_is_shown_across_files,
+            a_large_graph_fits_its_pane,
         ):
             test(viewer)
             assert not viewer.surprises, viewer.surprises

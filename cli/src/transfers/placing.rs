@@ -16,6 +16,8 @@ use super::words;
 
 const MAX_LETTERS: usize = 36;
 const LETTER_WIDTH: f64 = 7.6;
+/// Keeps a label clear of a line that runs from left to right.
+const LABEL_LIFT: f64 = 12.0;
 pub const NODE_HEIGHT: f64 = 44.0;
 
 pub fn shortened(text: &str) -> String {
@@ -64,6 +66,9 @@ pub fn lay_out(
     }
     let mut drawing = Drawing::default();
     graph.do_it(false, false, false, &mut drawing);
+    if orientation.is_left_right() {
+        (drawing.labels.iter_mut()).for_each(|label| label.y -= LABEL_LIFT);
+    }
     let boxes = handles
         .into_iter()
         .map(|(node, handle)| (node, graph.pos(handle)));

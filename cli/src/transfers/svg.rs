@@ -1,6 +1,6 @@
 //! Draws the dataflow graph. The markup is ours, so that it can link to the source.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use layout::core::base::Orientation;
@@ -18,7 +18,6 @@ use super::words;
 const MAX_COPIES: usize = 48;
 const MAX_EDGES: usize = 120;
 const MARGIN: f64 = 12.0;
-
 /// Up to this size, a graph is shrunk to fit its pane and can still be read.
 const MAX_WIDTH: f64 = 1300.0;
 const MAX_HEIGHT: f64 = 1800.0;
@@ -55,23 +54,39 @@ impl Layout {
     }
 }
 
-/// Empty where there is nothing to draw.
+/// Empty where there is nothing to draw. Of a graph that is too large, a part comes first.
 pub fn figure(plan: &Plan, links: &mut Links) -> String {
     let (mut edges, is_whole) = legible(diagram::edges(plan));
     if edges.is_empty() {
         return String::new();
     }
-    let mut note = (!is_whole).then_some("Only the largest copies are drawn; the table has all.");
-    let layout = Layout::that_fits(plan, &edges, links.sources).unwrap_or_else(|| {
-        let copies = edges.iter().filter(|it| it.transfer.is_some()).count();
-        if (1..edges.len()).contains(&copies) {
-            edges.retain(|it| it.transfer.is_some());
-            note = note.or(Some(
-                "The kernels are too many to draw; --format dot has them.",
-            ));
-        }
-        Layout::of(plan, &edges, Orientation::LeftToRight, links.sources)
+    let note = match is_whole {
+        true => "",
+        false => "<p class=\"note\">Only the largest copies are drawn; the table has all.</p>",
+    };
+    let sources = links.sources;
+    if let Some(layout) = Layout::that_fits(plan, &edges, sources) {
+        return markup(plan, &edges, &layout, links) + note;
+    }
+    let layout = Layout::of(plan, &edges, Orientation::TopToBottom, sources);
+    let whole = markup(plan, &edges, &layout, links);
+    let copies = edges.iter().filter(|edge| edge.transfer.is_some());
+    let copied = BTreeSet::from_iter(copies.flat_map(|edge| [edge.from, edge.to]));
+    if copied.is_empty() {
+        return whole + note;
+    }
+    edges.retain(|edge| copied.contains(&edge.from) || copied.contains(&edge.to));
+    let layout = Layout::that_fits(plan, &edges, sources).unwrap_or_else(|| {
+        edges.retain(|edge| edge.transfer.is_some());
+        Layout::of(plan, &edges, Orientation::LeftToRight, sources)
     });
+    let part = markup(plan, &edges, &layout, links);
+    format!(
+        "{part}<details><summary>The larger graph, with the other kernels</summary>{whole}</details>{note}"
+    )
+}
+
+fn markup(plan: &Plan, edges: &[Edge], layout: &Layout, links: &mut Links) -> String {
     let mut shapes = String::new();
     let mut labels = layout.drawing.labels.iter();
     for (edge, curve) in edges.iter().zip(&layout.drawing.curves) {
@@ -82,13 +97,10 @@ pub fn figure(plan: &Plan, links: &mut Links) -> String {
         shapes += &node_markup(&plan.nodes[node], position, links);
     }
     let (Point { x, y }, width, height) = (layout.corner, layout.size.x, layout.size.y);
-    let note = note.map_or(String::new(), |text| {
-        format!("<p class=\"note\">{text}</p>")
-    });
     format!(
         "<figure><svg role=\"group\" aria-label=\"Dataflow graph\" \
          viewBox=\"{x:.0} {y:.0} {width:.0} {height:.0}\" width=\"{width:.0}\" \
-         style=\"min-width:{:.0}px\">\n{shapes}</svg></figure>{note}\n",
+         style=\"min-width:{:.0}px\">\n{shapes}</svg></figure>\n",
         width * 0.6
     )
 }
