@@ -27,6 +27,10 @@ impl<'a> Evaluator<'a> {
             TemplateName::Class(id) => self.deduce_class(id, operands, site.span),
             TemplateName::Alias(_) => Type::UNKNOWN,
         };
+        if let (TemplateName::Class(id), Type::UNKNOWN) = (template, ty) {
+            let name = self.sema.entities[id].name.unwrap_or_default();
+            self.note_unknown_callee(name, operands, site.span);
+        }
         (ty, self.construct(ty, operands, &site))
     }
 

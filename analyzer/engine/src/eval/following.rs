@@ -212,7 +212,9 @@ impl<'a> Evaluator<'a> {
             Callee::Function(id) => Some(self.sema.entities[id].syntax),
             Callee::Closure(_) => None,
         };
-        if function.is_some_and(|it| matches!(it.body, FunctionBody::Absent)) {
+        if function.is_some_and(|it| matches!(it.body, FunctionBody::Absent))
+            || self.instantiation.external.contains(&instance)
+        {
             self.machine.emit(Event::UnseenWork, span);
         }
         let mut passed = Vec::from_iter(this.cloned());

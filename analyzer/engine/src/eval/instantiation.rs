@@ -33,6 +33,8 @@ pub struct Instantiation {
     pub open_names: FxHashSet<Span>,
     /// The launching classes whose virtual functions are on the list.
     constructed: FxHashSet<(Type, Certainty)>,
+    /// What `extern template` leaves to another unit, and so has no body here.
+    pub external: FxHashSet<InstanceId>,
     /// The unit's budget ended before the list did.
     pub is_cut_short: bool,
 }
@@ -125,10 +127,42 @@ impl<'a> Evaluator<'a> {
                 self.use_members(ty, function.name.last(), certainty);
             }
         }
+        self.note_implicit_members(ty, false);
+    }
+
+    /// The compiler or the library may call these members where no run does. `is_policy` says that a
+    /// library class is given the class, as an allocator, a deleter or a comparison.
+    fn note_implicit_members(&mut self, ty: Type, is_policy: bool) {
+        let Some(body) = self
+            .options
+            .all_kernels
+            .then(|| self.sema().body_of(ty))
+            .flatten()
+        else {
+            return;
+        };
+        let mut members = self.sema().copy_constructors(&body);
+        members.extend(body.destructor);
+        let names: &[_] = match is_policy {
+            true => &["operator()", "allocate", "deallocate", "destroy"],
+            false => &["operator new", "operator delete"],
+        };
+        for &name in names {
+            if let Entity::Functions(all) = self.sema().find_in_type(ty, name.into()) {
+                members.extend(all.iter());
+            }
+        }
+        for id in members {
+            if !self.is_template(id) {
+                let instance = self.instance_with_unknowns(Callee::Function(id));
+                self.note_use(instance, Certainty::Perhaps);
+            }
+        }
     }
 
     /// A `std::function` uses the call operator of what it wraps.
     pub(super) fn note_wrapped_callable(&mut self, wrapper: Type, operands: &[Operand]) {
+        self.note_policies(wrapper, operands);
         if let ([callable], Some(Class::Function)) =
             (operands, self.sema.types.library_class(wrapper))
         {
@@ -136,6 +170,29 @@ impl<'a> Evaluator<'a> {
             if self.is_launching_callable(callable) {
                 super::callbacks::wrap(self, wrapper, callable);
             }
+        }
+    }
+
+    /// A container or a smart pointer uses the program's classes that it is made of.
+    fn note_policies(&mut self, container: Type, operands: &[Operand]) {
+        let types = &self.sema.types;
+        if !self.options.all_kernels
+            || self.certainty() == Certainty::No
+            || self.instantiation.launchers.is_empty()
+            || !matches!(
+                types.library_class(container),
+                Some(Class::Vector | Class::UniquePointer | Class::SharedPointer | Class::Opaque)
+            )
+        {
+            return;
+        }
+        let arguments = types.library_arguments(container);
+        let given = arguments
+            .iter()
+            .map(Argument::ty)
+            .chain(operands.iter().map(|it| it.ty));
+        for (position, ty) in given.enumerate() {
+            self.note_implicit_members(ty, position > 0);
         }
     }
 
@@ -155,17 +212,8 @@ impl<'a> Evaluator<'a> {
     pub(super) fn explicit_instances(&mut self) -> Vec<InstanceId> {
         let mut all = Vec::new();
         for (declaration, scope) in self.sema.entities.explicit_instantiations.clone() {
-            let (name, found) = match declaration {
-                Declaration::Function(function) => {
-                    let instance = self.instantiated_function(function, scope);
-                    (&function.name, instance.map(|it| vec![it]))
-                }
-                Declaration::Class(class) if let Some(name) = &class.name => {
-                    let entity = self.sema().lookup(name, scope);
-                    let ty = self.sema().named_type(entity, name, scope);
-                    (name, self.instantiated_members(ty))
-                }
-                _ => continue,
+            let Some((name, found)) = self.instances_named_by(declaration, scope) else {
+                continue;
             };
             let is_class = matches!(declaration, Declaration::Class(_));
             if found.is_none() && (is_class || self.may_instantiate(&[name.last()])) {
@@ -178,6 +226,82 @@ impl<'a> Evaluator<'a> {
             self.note_use(instance, Certainty::Surely);
         }
         all
+    }
+
+    /// Finds the launching functions that `extern template` keeps the compiler from instantiating.
+    pub(super) fn find_external_instances(&mut self) {
+        let (entities, mut external) = (&self.sema.entities, FxHashSet::default());
+        if entities.extern_instantiations.is_empty() || self.instantiation.launchers.is_empty() {
+            return;
+        }
+        let declared = entities.extern_instantiations.iter().map(|&it| (it, true));
+        let defined = entities
+            .explicit_instantiations
+            .iter()
+            .map(|&it| (it, false));
+        for ((declaration, scope), is_extern) in Vec::from_iter(declared.chain(defined)) {
+            if matches!(declaration, Declaration::Function(it) if !self.may_instantiate(&[it.name.last()]) && it.name.segments.len() == 1)
+            {
+                continue;
+            }
+            let found = self
+                .instances_named_by(declaration, scope)
+                .and_then(|it| it.1);
+            for instance in found.into_iter().flatten() {
+                match is_extern && self.may_be_external(instance) {
+                    true => external.insert(instance),
+                    false => external.remove(&instance),
+                };
+            }
+        }
+        self.instantiation.external = external;
+    }
+
+    /// An inline function, or one whose result is deduced, is instantiated in spite of `extern`.
+    fn may_be_external(&self, instance: InstanceId) -> bool {
+        let entry = &self.sema.entities[instance];
+        let (Callee::Function(defined), Callee::Function(declared)) =
+            (entry.callee, entry.declared)
+        else {
+            return false;
+        };
+        let is_inline = |id: FunctionId| {
+            let specifiers = self.sema.entities[id].syntax.specifiers;
+            specifiers.is_inline || specifiers.is_constexpr
+        };
+        let function = self.sema.entities[defined];
+        let is_in_class = function.class.is_some() && function.syntax.name.segments.len() == 1;
+        self.is_launcher(defined)
+            && !(is_inline(defined)
+                || is_inline(declared)
+                || is_in_class
+                || function.is_specialization())
+            && !function
+                .syntax
+                .signature
+                .result
+                .as_ref()
+                .is_some_and(|it| it.holds_auto())
+    }
+
+    /// The name in an explicit instantiation, and its functions unless they can't be told.
+    fn instances_named_by(
+        &mut self,
+        declaration: &'a Declaration,
+        scope: ScopeId,
+    ) -> Option<(&'a ast::Name, Option<Vec<InstanceId>>)> {
+        match declaration {
+            Declaration::Function(function) => {
+                let instance = self.instantiated_function(function, scope);
+                Some((&function.name, instance.map(|it| vec![it])))
+            }
+            Declaration::Class(class) if let Some(name) = &class.name => {
+                let entity = self.sema().lookup(name, scope);
+                let ty = self.sema().named_type(entity, name, scope);
+                Some((name, self.instantiated_members(ty)))
+            }
+            _ => None,
+        }
     }
 
     fn instantiated_function(

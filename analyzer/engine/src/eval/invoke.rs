@@ -206,6 +206,7 @@ impl<'a> Evaluator<'a> {
         static NOTHING: LazyLock<Block> = LazyLock::new(Block::default);
         match self.sema.entities[instance].callee {
             Callee::Closure(id) => Some(&self.sema.entities[id].syntax.body),
+            Callee::Function(_) if self.instantiation.external.contains(&instance) => None,
             Callee::Function(id) => match &self.sema.entities[id].syntax.body {
                 FunctionBody::Present(body) => Some(body.block()),
                 FunctionBody::Defaulted

@@ -114,6 +114,7 @@ impl<'a> Evaluator<'a> {
             self.imports.relevance.add(unit, &self.relevance);
         }
         self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
+        self.find_external_instances();
         self.survey_unit(unit, Scopes::GLOBAL);
     }
 

@@ -171,7 +171,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     .or_default()
                     .push(id);
             }
-            Declaration::Instantiation(_) if !self.is_own(scope) => {}
+            Declaration::Instantiation(_) | Declaration::ExternInstantiation(_)
+                if !self.is_own(scope) => {}
+            Declaration::ExternInstantiation(inner) => {
+                self.entities.extern_instantiations.push((inner, scope))
+            }
             Declaration::Instantiation(inner) => {
                 self.entities.explicit_instantiations.push((inner, scope))
             }

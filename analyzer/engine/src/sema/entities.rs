@@ -271,6 +271,7 @@ pub struct Entities<'a> {
     pub attached_classes: FxHashSet<TemplateId>,
     /// The definitions of classes whose template or enclosing class could not be told.
     pub unplaced_classes: Vec<&'a ast::Class>,
+    pub extern_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,
     pub explicit_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,
 }
 

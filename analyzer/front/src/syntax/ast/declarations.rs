@@ -32,6 +32,8 @@ pub enum Declaration {
     Function(Function),
     /// `template void f<int>(int);` and `template class C<int>;`. The function has no body.
     Instantiation(Box<Declaration>),
+    /// The same after `extern`: another unit holds the instance.
+    ExternInstantiation(Box<Declaration>),
     /// A deduction guide for the named class template.
     Guide(Function),
     Unparsed(Unparsed),

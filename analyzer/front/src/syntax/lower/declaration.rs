@@ -77,8 +77,16 @@ impl Lowering<'_> {
                 output.push(self.concept(at + 1..end, context)?);
                 Ok(())
             }
-            Word::Specifier if code.word(at + 1) == Word::Template => Ok(()),
-            Word::Template => self.instantiation(at + 1..extent.end, context, output),
+            Word::Specifier if code.word(at + 1) == Word::Template => {
+                let kind = Declaration::ExternInstantiation;
+                self.instantiation(at + 2..extent.end, kind, context, output)
+            }
+            Word::Template => self.instantiation(
+                at + 1..extent.end,
+                Declaration::Instantiation,
+                context,
+                output,
+            ),
             Word::Using => self.using(at + 1..end, context, output),
             Word::Namespace => {
                 require(code.word(at + 1) == Word::Identifier)?;
@@ -101,13 +109,14 @@ impl Lowering<'_> {
     fn instantiation(
         &mut self,
         extent: Extent,
+        kind: fn(Box<Declaration>) -> Declaration,
         context: Context,
         output: &mut Vec<Declaration>,
     ) -> Parsed<()> {
         let mut instances = Vec::new();
         self.below(1, |this| this.declare(extent, context, &mut instances))?;
         let instances = instances.into_iter().map(Box::new);
-        output.extend(instances.map(Declaration::Instantiation));
+        output.extend(instances.map(kind));
         Ok(())
     }
 

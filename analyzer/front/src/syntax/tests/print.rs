@@ -215,6 +215,7 @@ impl Print for Declaration {
             ),
             Self::Function(function) => function.print(),
             Self::Instantiation(instance) => text!("instance {}", instance),
+            Self::ExternInstantiation(instance) => text!("extern {}", instance),
             Self::Guide(function) => text!("guide {}", function),
             Self::Unparsed(unparsed) => unparsed.print(),
         }
