@@ -7,6 +7,7 @@ mod divergence;
 mod merging;
 mod overruns;
 mod partners;
+mod private;
 mod races;
 mod runner;
 mod search;

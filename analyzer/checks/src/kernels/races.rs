@@ -232,7 +232,9 @@ impl<'t> Comparison<'t> {
         if atomic.is_some_and(|it| it >= needed || !self.setting.has_groups)
             || has_values && !may_both_run(a, b, is_one_group)
             || self.invocation.is_helper && !self.is_surely_shared(a, b, needed)
-            || has_values && atomic.is_none() && self.is_harmless(a, other)
+            || has_values
+                && atomic.is_none()
+                && (self.is_harmless(a, other) || !self.site(b).writes && self.stores_back(write))
         {
             return None;
         }
@@ -284,6 +286,20 @@ impl<'t> Comparison<'t> {
             let is_same = own.value.identity() == write.value.identity()
                 && !own.value.origin.has(Origin::OPAQUE);
             is_same || own.site == write.site && !own.value.differs_from(write.value)
+        })
+    }
+
+    /// Whether it stores the value that it has just loaded from there.
+    fn stores_back(&self, (trace, write): Entry) -> bool {
+        let earlier = self.traces[trace]
+            .touches
+            .iter()
+            .take_while(|it| !std::ptr::eq(*it, write));
+        let own = earlier.filter(|it| it.address.identity() == write.address.identity());
+        own.last().is_some_and(|read| {
+            !self.site(read).writes
+                && read.meetings == write.meetings
+                && read.value.identity() == write.value.identity()
         })
     }
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_graph::kernel_code::*;
 
+use super::private::PrivateArrays;
 use super::setting::{Setting, WorkItem};
 use super::slice::Slice;
 use super::trace::{Conditions, Decision, Meeting, MeetingPlace, Touch, Trace};
@@ -58,7 +59,7 @@ struct Run<'r, 'a> {
     runner: &'r mut Runner<'a>,
     code: &'a Code,
     registers: Vec<Value>,
-    private: FxHashMap<(MemoryId, i64), Value>,
+    private: PrivateArrays,
     open: Vec<OpenBlock<'a>>,
     /// Of the branches around the statement.
     branches: Conditions,
@@ -145,7 +146,7 @@ impl<'a> Runner<'a> {
             runner: self,
             code,
             registers,
-            private: FxHashMap::default(),
+            private: PrivateArrays::default(),
             open: Vec::new(),
             branches: Conditions::default(),
             trace: Trace {
@@ -318,7 +319,7 @@ impl<'a> Run<'_, 'a> {
     }
 
     fn block(&mut self, block: &'a Block) -> Flow {
-        let depth = self.open.len();
+        let (depth, stores) = (self.open.len(), self.private.store_count());
         self.open.push(OpenBlock {
             block,
             turn: 1,
@@ -344,6 +345,7 @@ impl<'a> Run<'_, 'a> {
             }
             if self.open[depth].turn >= self.allowed_turns(&self.open[depth]) {
                 self.trace.has_cut_own_loop |= self.open[depth].is_own_loop();
+                self.private.forget_since(stores);
                 self.skip_turns(block);
                 break Flow::Next;
             }
@@ -487,8 +489,8 @@ impl<'a> Run<'_, 'a> {
             _ if stores => self.get(register),
             _ if access.writes => data.value(hash((element, item)), origin | Origin::ITEM),
             (Some(memory), Some(Space::Private)) => {
-                match self.private.get(&(memory, address.number)) {
-                    Some(&stored) => Value {
+                match self.private.load(memory, address.number) {
+                    Some(stored) => Value {
                         origin: stored.origin | origin,
                         ..stored
                     },
@@ -509,7 +511,7 @@ impl<'a> Run<'_, 'a> {
         if stores && space == Some(Space::Private) {
             let origin = value.origin | conditions.all;
             self.private
-                .insert((memory, address.number), Value { origin, ..value });
+                .store(memory, address.number, Value { origin, ..value });
         }
         // One work-item draws a ticket, and tells its group whether the other groups have finished.
         self.trace.has_waited |=

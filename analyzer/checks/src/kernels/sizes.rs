@@ -94,6 +94,15 @@ impl Chooser<'_> {
             self.asks_local[at] |= level != Level::Group;
             self.asks_group[at] |= matches!(level, Level::Global | Level::Group);
         }
+        // A kernel that asks for its place in the group is written for groups of those dimensions.
+        let asks_about = |dimension: usize| {
+            code.registers.iter().any(|it| matches!(*it, Source::Query(Query::Id(Level::Local, at) | Query::Range(Level::Local, at)) if at == dimension))
+        };
+        if self.invocation.command.is_none() && (0..=last).any(asks_about) {
+            for at in 0..last {
+                self.asks_local[at] &= asks_about(at);
+            }
+        }
     }
 
     fn find_leaves(&mut self, preference: Preference) {
