@@ -329,7 +329,7 @@ impl Run<'_> {
             if *is_context || is_header(unit) {
                 continue;
             }
-            let mut mains = self.index.callers_to_run(unit);
+            let mut mains = self.index.callers_to_run(unit, self.outcome.analyses.len());
             mains.retain(|main| !self.tried.contains(main));
             if !mains.is_empty() && self.index.exports_functions(unit) {
                 callers.extend(mains);

@@ -1,5 +1,7 @@
 //! What many units say of one place, as one diagnostic with a fix that all of them accept.
 
+use std::path::Path;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_analyzer::source::{FileId, Sources, Span};
 use syclcheck_analyzer::{Diagnostic, Fix, Skipped};
@@ -66,8 +68,12 @@ fn groups<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<Group<'a>> {
         .iter()
         .filter(|analysis| !analysis.report.is_damaged())
         .partition(|analysis| !analysis.is_context);
+    let called = called_from_main(outcome, sources);
     for analysis in asked_for.into_iter().chain(context) {
-        for diagnostic in &analysis.report.diagnostics {
+        // A size that is at fault counts only for a parameter with no known caller.
+        let has_callers = called.contains(analysis.unit.as_path());
+        let diagnostics = analysis.report.diagnostics.iter();
+        for diagnostic in diagnostics.filter(|it| !(has_callers && it.is_conditional)) {
             // Units may know a macro's file by different names.
             let (file, start, end) = place(sources.spelling(diagnostic.span));
             let spelled = (sources.file(file).content_id(), start, end);
@@ -91,6 +97,15 @@ fn groups<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<Group<'a>> {
         }
     }
     groups
+}
+
+/// The sources that the run of a `main` has gone into.
+fn called_from_main<'a>(outcome: &Outcome, sources: &'a Sources) -> FxHashSet<&'a Path> {
+    let imports = outcome.analyses.iter().map(|it| &it.report.imports);
+    let units = imports
+        .filter(|it| it.is_from_main)
+        .flat_map(|it| &it.units);
+    units.map(|&file| sources.file(file).path()).collect()
 }
 
 /// A unit that was cut short could not veto a fix in its headers. One that failed may hold any header.

@@ -44,6 +44,7 @@ impl Linking {
     ) -> Linking {
         let mut linking = Linking::default();
         let has_main = defines_main(&unit.tree);
+        linking.imports.is_from_main = has_main;
         let loader = Loader::new(session, request, has_main);
         let is_defined = |wanted| !plausible_definers(&loader, wanted, has_main).is_empty();
         let mut note = |reason: String| {

@@ -42,6 +42,8 @@ pub struct Definer {
 pub struct Imports {
     /// The sources that its runs went into, which so are part of its program.
     pub units: Vec<FileId>,
+    /// The unit has a `main`, so its runs show how those sources are called.
+    pub is_from_main: bool,
     /// Those, the other sources that were parsed to rule them out, and the headers of all.
     pub files: Vec<FileId>,
     /// Where definitions were sought.

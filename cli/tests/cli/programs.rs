@@ -306,6 +306,16 @@ fn a_main_without_sycl_is_a_run() {
 }
 
 #[test]
+fn a_parameter_has_only_the_sizes_that_main_gives_it() {
+    let folder = Folder::new(&[("clear.cpp", CLEAR)]);
+    assert_eq!(folder.findings("."), ["clear.cpp:4 warning out-of-bounds"]);
+    folder.write("main.cpp", PLAIN_MAIN.replace("65", "64"));
+    for path in ["main.cpp", "clear.cpp", "."] {
+        assert_eq!(folder.findings(path), NONE, "{path}");
+    }
+}
+
+#[test]
 fn a_suppression_in_the_other_file_works_and_is_not_called_unused() {
     let silenced = CLEAR.replace(".wait();", ".wait(); // NOLINT(out-of-bounds)");
     let folder = Folder::new(&[("main.cpp", PLAIN_MAIN), ("clear.cpp", &silenced)]);
@@ -351,7 +361,9 @@ fn a_fix_in_an_imported_file_must_hold_for_every_caller() {
     }
     let whole = partial.replace("sycl::range<1>{n}", "buf.get_range()");
     folder.write("fill.cpp", &whole);
-    folder.run("main.cpp --fix").told(0, "1 finding fixed");
+    folder
+        .run("main.cpp --fix --unsafe-fixes")
+        .told(0, "1 finding fixed");
     let fixed = whole.replace(ACCESSOR, "sycl::write_only, sycl::no_init};");
     assert_eq!(folder.read("fill.cpp"), fixed);
 }

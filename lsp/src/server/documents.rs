@@ -72,7 +72,16 @@ impl Documents {
         self.changed(&document.real_path);
         self.changed(&path);
         self.states.entry(path.clone()).or_default();
-        self.now.documents.insert(path.clone(), document);
+        let is_new = self.now.documents.insert(path.clone(), document).is_none();
+        // It may be a header that was missing, or hold a definition that was sought.
+        if is_new && !path.exists() {
+            let listers = self.states.iter().filter(|(_, state)| {
+                (state.checked.as_ref()).is_none_or(|checked| checked.seen.has_listed)
+            });
+            for lister in Vec::from_iter(listers.map(|(path, _)| path.clone())) {
+                self.changed(&lister);
+            }
+        }
         self.last_edited = Some(path);
         while let Some((path, document)) = self.now.largest_over_limit() {
             document.drop_text();

@@ -9,14 +9,15 @@ use syclcheck_analyzer::source::Sources;
 use super::index::{Depth, Index};
 use crate::{Outcome, Project, is_source};
 
-/// A check of one file runs its callers only if they are so few, in a folder with so few sources.
+/// A unit's callers are run only if they are so few.
 const MAX_CALLERS: usize = 4;
-const MAX_CALLER_SOURCES: usize = 64;
+/// Their folder may hold so many sources for each unit that is checked, which bounds the slowdown.
+const SOURCES_PER_UNIT: usize = 64;
 
 impl Index<'_> {
     /// The sources with a `main` that are run for the sake of a unit without one.
-    pub fn callers_to_run(&self, unit: &Path) -> Vec<PathBuf> {
-        let mut mains = self.nearest_mains(unit, MAX_CALLER_SOURCES);
+    pub fn callers_to_run(&self, unit: &Path, checked_units: usize) -> Vec<PathBuf> {
+        let mut mains = self.nearest_mains(unit, SOURCES_PER_UNIT * checked_units);
         mains.retain(|main| is_source(main));
         match mains.len() <= MAX_CALLERS {
             true => mains,

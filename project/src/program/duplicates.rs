@@ -25,9 +25,8 @@ pub(crate) fn list_imported_kernels(
     let mut unlisted = BTreeSet::new();
     for analysis in &outcome.analyses {
         let others = imported_by(analysis, session.sources());
-        let others = Vec::from_iter(others.filter(|source| !analysed.contains(source)));
-        if !others.is_empty() && index.has_main(&analysis.unit) {
-            unlisted.extend(others);
+        if analysis.report.imports.is_from_main {
+            unlisted.extend(others.filter(|source| !analysed.contains(source)));
         }
     }
     let unlisted = Vec::from_iter(unlisted);
