@@ -1,7 +1,8 @@
 //! What the preprocessor and the two passes add to the verdicts on a unit's commands.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::preprocess::{Preprocessed, ProblemKind};
+use syclcheck_front::source::{FileId, Span};
 use syclcheck_graph::{CommandPlace, Obstacle, ObstacleKind, Verdict};
 
 /// Where text is missing, it is blamed for the names and types that are unknown.
@@ -23,22 +24,18 @@ pub(crate) fn blame_unread_text(places: &mut [CommandPlace], unit: &Preprocessed
     }
 }
 
-/// The verdicts of the runs that went into other files replace those of the unit alone, unless a
-/// limit has cost them one. Of the other files' commands, only those that a run came to count.
-pub(crate) fn merge_linked(
-    own: &mut Vec<CommandPlace>,
-    linked: Vec<CommandPlace>,
-    is_cut_short: bool,
-) {
-    let positions = own.iter().enumerate().map(|(at, place)| (place.span, at));
-    let positions: FxHashMap<_, _> = positions.collect();
-    for place in linked {
-        match positions.get(&place.span) {
-            Some(&at) if is_cut_short && own[at].verdict == Verdict::Checked => {}
-            Some(&at) => own[at] = place,
-            None if matches!(place.verdict, Verdict::Unreached(_)) => {}
-            None => own.push(place),
-        }
+/// Of the other units' commands, only those that a run came to count.
+pub(crate) fn leave_out_unreached(places: &mut Vec<CommandPlace>, own: &[(FileId, Option<Span>)]) {
+    let own = FxHashSet::from_iter(own.iter().map(|&(file, _)| file));
+    places.retain(|it| own.contains(&it.span.file) || !matches!(it.verdict, Verdict::Unreached(_)));
+}
+
+/// A command that a limit has cost the linked runs is still checked by those of the unit alone.
+pub(crate) fn add_checked(places: &mut [CommandPlace], alone: &[CommandPlace]) {
+    let checked = alone.iter().filter(|it| it.verdict == Verdict::Checked);
+    let checked = FxHashSet::from_iter(checked.map(|it| it.span));
+    for place in places.iter_mut().filter(|it| checked.contains(&it.span)) {
+        place.verdict = Verdict::Checked;
     }
 }
 

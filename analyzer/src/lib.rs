@@ -2,6 +2,7 @@
 
 mod census;
 mod coverage;
+mod evaluation;
 mod guesses;
 mod imports;
 mod kernels;

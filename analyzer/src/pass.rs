@@ -1,17 +1,18 @@
 //! One pass over a unit, host or device, from its tokens to its program graph.
 
 use syclcheck_checks::{rules, transfers};
-use syclcheck_engine::{Evaluator, Signatures, Surroundings};
+use syclcheck_engine::{Surroundings, defines_main};
 use syclcheck_front::headers::{Implementation, LibraryFacts};
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{Doubt, Preprocessed, ProblemKind};
 use syclcheck_front::source::{FileId, Sources};
 use syclcheck_graph::{Graph, RegionKind, Skipped};
 
-use crate::imports::{Linking, Request};
+use crate::evaluation::{Evaluations, Subject};
+use crate::imports::{Linking, Loader, Request};
 use crate::parsed_unit::ParsedUnit;
 use crate::session::is_among;
-use crate::{Report, Session, census, coverage, guesses, kernels};
+use crate::{Report, Session, census, coverage, guesses};
 
 pub(crate) struct Evaluated {
     /// Without findings and plans so far.
@@ -95,40 +96,24 @@ impl Evaluated {
         let tree = session.parser.parse(&tokens);
         drop(tokens);
 
-        let mut evaluator = Evaluator::new(options, &text_coverage, session.cancel.clone());
-        if rules::read_kernel_code(options) {
-            evaluator.keep_kernel_objects();
-        }
-        evaluator.run_unit(&tree, file);
-        Signatures::of(&mut evaluator).note_required_sizes();
-        let mut missed = evaluator.take_missed();
-        // With more code to follow, the budget would be spent again.
-        if evaluator.is_given_up() {
-            missed.clear();
-        }
-        if kernels == Kernels::Described && unit.reaches_sycl {
-            let surroundings = Surroundings {
+        let subject = Subject {
+            file,
+            unit: &unit,
+            surroundings: Surroundings {
                 tree: &tree,
                 misses_headers: !unit.missing_includes.is_empty(),
                 is_dpcpp: library.implementation == Implementation::Dpcpp,
-            };
-            let describe =
-                |evaluator: &mut _| kernels::describe(evaluator, file, &unit, &surroundings);
-            (report.kernels, report.kernel_gaps) = describe(&mut evaluator);
-            // What an evaluator has worked out can't be trusted once its budget is spent.
-            if options.all_kernels && evaluator.lacked_budget() {
-                let mut lister = Evaluator::new(options, &text_coverage, session.cancel.clone());
-                lister.list_kernels(&tree);
-                (report.kernels, report.kernel_gaps) = describe(&mut lister);
-            }
-        }
-        for kernel in &mut report.kernels {
-            kernel.span = sources.spelling(kernel.span);
-        }
-        Signatures::of(&mut evaluator).record_kernel_code(file, session.cancel.clone());
-        let mut skipped = Vec::new();
-        let mut graph = coverage::finish(evaluator, file, &text_coverage, &mut skipped);
-        report.commands = std::mem::take(&mut graph.coverage.commands);
+            },
+            text: &text_coverage,
+            describes_kernels: kernels == Kernels::Described && unit.reaches_sycl,
+            options,
+            session,
+        };
+        let loader = request.map(|it| Loader::new(session, it, defines_main(&tree)));
+        let evaluations = match &loader {
+            Some(loader) => subject.with(loader),
+            None => Evaluations::Alone(subject.alone()),
+        };
         let mut parsed = ParsedUnit {
             file,
             tree,
@@ -138,21 +123,25 @@ impl Evaluated {
             cancel: session.cancel.clone(),
             other_units: None,
         };
-        let linking = request.filter(|_| !missed.is_empty()).map(|request| {
-            Linking::of(
-                &mut parsed,
-                unit.reaches_sycl,
-                &missed,
-                request,
-                session,
-                options,
-            )
+        let is_given_up = matches!(evaluations, Evaluations::GivenUp(_));
+        let (mut chosen, joined, alone) = match evaluations {
+            Evaluations::Alone(only) | Evaluations::GivenUp(only) => (only, None, None),
+            Evaluations::Linked {
+                linked,
+                joined,
+                alone,
+            } => (linked, Some(joined), alone),
+        };
+        let is_cut_short = chosen.is_cut_short();
+        let linking = loader.map_or_else(Linking::default, |loader| {
+            chosen
+                .skipped
+                .extend(loader.notes(file, joined.as_deref(), is_given_up));
+            Linking::of(loader, joined, &mut parsed, &mut chosen, unit.reaches_sycl)
         });
-        let linking = linking.unwrap_or_default();
         report.imports = linking.imports;
         report.uses_sycl |= linking.reaches_sycl;
         if !report.uses_sycl {
-            report.commands.clear();
             return Evaluated {
                 report,
                 program: None,
@@ -160,17 +149,20 @@ impl Evaluated {
                 imports_differ: false,
             };
         }
-        let mut alone = None;
-        if let Some((mut linked, notes)) = linking.graph {
-            skipped = notes;
-            let commands = std::mem::take(&mut linked.coverage.commands);
-            let is_cut_short = skipped.iter().any(|it| it.limit);
-            census::merge_linked(&mut report.commands, commands, is_cut_short);
-            alone = Some(std::mem::replace(&mut graph, linked)).filter(|_| is_cut_short);
+        let mut graph = chosen.graph;
+        (report.kernels, report.kernel_gaps) = (chosen.kernels, chosen.kernel_gaps);
+        report.skipped.append(&mut chosen.skipped);
+        report.commands = std::mem::take(&mut graph.coverage.commands);
+        if parsed.other_units.is_some() {
+            census::leave_out_unreached(&mut report.commands, &report.files);
         }
-        report
-            .skipped
-            .extend(skipped.into_iter().chain(linking.notes));
+        let alone = alone.and_then(|alone| {
+            (report.kernels, report.kernel_gaps) = (alone.kernels, alone.kernel_gaps);
+            is_cut_short.then_some(alone.graph)
+        });
+        if let Some(alone) = &alone {
+            census::add_checked(&mut report.commands, &alone.coverage.commands);
+        }
         census::blame_unread_text(&mut report.commands, &unit);
         if options.graph_dump {
             report.graph_dump = graph.dump(&|span| {

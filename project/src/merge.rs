@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_analyzer::source::{FileId, Sources, Span};
-use syclcheck_analyzer::{Diagnostic, Fix, Skipped};
+use syclcheck_analyzer::{CommandPlace, Diagnostic, Fix, Report, Skipped, Verdict};
 
 use crate::{Analysis, Outcome};
 
@@ -70,10 +70,9 @@ fn groups<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<Group<'a>> {
         .partition(|analysis| !analysis.is_context);
     let called = called_from_main(outcome, sources);
     for analysis in asked_for.into_iter().chain(context) {
-        // A size that is at fault counts only for a parameter with no known caller.
-        let has_callers = called.contains(analysis.unit.as_path());
-        let diagnostics = analysis.report.diagnostics.iter();
-        for diagnostic in diagnostics.filter(|it| !(has_callers && it.is_conditional)) {
+        let callers = called.get(analysis.unit.as_path());
+        let is_overruled = |it| callers.is_some_and(|callers| rests_on_parameters(it, callers));
+        for diagnostic in (analysis.report.diagnostics.iter()).filter(|&it| !is_overruled(it)) {
             // Units may know a macro's file by different names.
             let (file, start, end) = place(sources.spelling(diagnostic.span));
             let spelled = (sources.file(file).content_id(), start, end);
@@ -99,13 +98,42 @@ fn groups<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<Group<'a>> {
     groups
 }
 
-/// The sources that the run of a `main` has gone into.
-fn called_from_main<'a>(outcome: &Outcome, sources: &'a Sources) -> FxHashSet<&'a Path> {
-    let imports = outcome.analyses.iter().map(|it| &it.report.imports);
-    let units = imports
-        .filter(|it| it.is_from_main)
-        .flat_map(|it| &it.units);
-    units.map(|&file| sources.file(file).path()).collect()
+/// For each source, the reports of the `main`s whose runs have gone into it.
+fn called_from_main<'a>(
+    outcome: &'a Outcome,
+    sources: &'a Sources,
+) -> FxHashMap<&'a Path, Vec<&'a Report>> {
+    let mut callers: FxHashMap<&Path, Vec<&Report>> = FxHashMap::default();
+    for report in outcome.analyses.iter().map(|it| &it.report) {
+        for &file in report
+            .imports
+            .units
+            .iter()
+            .filter(|_| report.imports.is_from_main)
+        {
+            callers
+                .entry(sources.file(file).path())
+                .or_default()
+                .push(report);
+        }
+    }
+    callers
+}
+
+/// A function's parameters may have any sizes only if it has no known caller. Where a caller's run has
+/// checked the command with the real ones, that run speaks.
+fn rests_on_parameters(found: &Diagnostic, callers: &[&Report]) -> bool {
+    let holds = |command: &CommandPlace| {
+        let (outer, mut places) = (
+            command.span,
+            found.trace.iter().map(|it| it.span).chain([found.span]),
+        );
+        places.any(|it| it.file == outer.file && outer.start <= it.start && it.end <= outer.end)
+    };
+    let mut commands = callers.iter().flat_map(|report| &report.commands);
+    found.is_conditional
+        || found.rule == "out-of-bounds"
+            && commands.any(|it| it.verdict == Verdict::Checked && holds(it))
 }
 
 /// A unit that was cut short could not veto a fix in its headers. One that failed may hold any header.

@@ -14,5 +14,5 @@ mod signature;
 pub use eval::Evaluator;
 pub use eval::described::check_description;
 pub use ledger::{Cancel, STACK_BYTES};
-pub use sema::linking::{Importer, OtherUnit, Wanted, defines_main, plausible_definers};
+pub use sema::linking::{Importer, OtherUnit, Wanted, defines_main};
 pub use signature::{KernelGap, KernelReport, Signatures, Surroundings};

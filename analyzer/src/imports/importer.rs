@@ -37,10 +37,10 @@ pub(crate) struct Answers {
     positions: RefCell<FxHashMap<Wanted, Vec<usize>>>,
 }
 
-pub(super) struct Loader<'s> {
-    session: &'s Session,
+pub(crate) struct Loader<'s> {
+    pub(super) session: &'s Session,
     request: Request<'s>,
-    has_main: bool,
+    pub(super) has_main: bool,
     /// Each file's position among the units. None for one that can't be imported.
     tried: RefCell<FxHashMap<FileId, Option<usize>>>,
     tokens: Cell<usize>,

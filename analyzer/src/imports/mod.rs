@@ -1,7 +1,4 @@
 //! Following a unit's calls and globals into the program's other files.
-//!
-//! A unit is first evaluated alone, which gives its kernels. If its runs have met something that
-//! another file defines, it is evaluated again with imports, and the findings come from that.
 
 mod cache;
 mod importer;
@@ -17,7 +14,7 @@ use syclcheck_front::options::Options;
 use syclcheck_front::source::FileId;
 
 pub(crate) use cache::ImportCache;
-pub(crate) use importer::{Answers, Request};
+pub(crate) use importer::{Answers, Loader, Request};
 pub(crate) use linked::Linking;
 pub use listing::named_kernels;
 

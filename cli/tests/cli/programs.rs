@@ -316,6 +316,21 @@ fn a_parameter_has_only_the_sizes_that_main_gives_it() {
 }
 
 #[test]
+fn a_unit_with_imports_keeps_its_kernels_and_their_required_sizes() {
+    let launch = "#include <sycl/sycl.hpp>
+void launch(sycl::queue &q, size_t group) {
+  q.parallel_for(sycl::nd_range<1>{64, group},
+                 [](sycl::nd_item<1>) [[sycl::reqd_work_group_size(16)]] {}).wait();
+}";
+    let main = "#include <sycl/sycl.hpp>\nvoid launch(sycl::queue &, size_t);\n\
+        int main() { sycl::queue q; launch(q, 32); q.single_task([] {}).wait(); }";
+    let folder = Folder::new(&[("main.cpp", main), ("launch.cpp", launch)]);
+    assert_eq!(rules(&folder, "main.cpp"), ["invalid-launch"]);
+    folder.run("main.cpp").told(1, "with 1 kernel");
+    folder.run(".").told(1, "with 2 kernels");
+}
+
+#[test]
 fn a_suppression_in_the_other_file_works_and_is_not_called_unused() {
     let silenced = CLEAR.replace(".wait();", ".wait(); // NOLINT(out-of-bounds)");
     let folder = Folder::new(&[("main.cpp", PLAIN_MAIN), ("clear.cpp", &silenced)]);

@@ -5,7 +5,7 @@ use syclcheck_front::source::FileId;
 use super::Evaluator;
 use super::program_relevance::ProgramRelevance;
 use crate::ledger::Metered;
-use crate::sema::linking::{Importer, Joined, Wanted};
+use crate::sema::linking::{Importer, Joined};
 
 #[derive(Default)]
 pub struct Imports {
@@ -21,9 +21,15 @@ impl<'a> Evaluator<'a> {
         self.sema.links.importer = Some(importer);
     }
 
-    /// Without an importer: what the runs have used, and the unit does not define.
-    pub fn take_missed(&mut self) -> Vec<Wanted> {
-        std::mem::take(&mut self.sema.links.missed)
+    /// Evaluates the unit alone, but notes whether its runs use something that another one defines.
+    /// If it `stops` there, nothing else that it has worked out may be used.
+    pub fn look_for_import(&mut self, importer: &'a dyn Importer, stops: bool) {
+        self.sema.links.lookout = Some(importer);
+        self.sema.links.stops_at_import = stops;
+    }
+
+    pub fn has_found_import(&self) -> bool {
+        self.sema.links.has_found_import
     }
 
     /// The units that the runs have gone into.

@@ -109,8 +109,8 @@ impl<'a> Evaluator<'a> {
         self.relevance = self.relevance_of(unit);
         self.agenda.has_own_compat = super::described::has_own_compat(unit);
         self.instantiation.launchers = Launchers::of(unit);
+        self.sema.links.has_main = defines_main(unit);
         if self.sema.links.importer.is_some() {
-            self.sema.links.has_main = defines_main(unit);
             self.imports.relevance.add(unit, &self.relevance);
         }
         self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);

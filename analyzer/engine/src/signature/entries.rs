@@ -25,6 +25,9 @@ impl<'a> Signatures<'_, 'a> {
             .into_iter()
             .enumerate()
         {
+            if !self.evaluator.sema.is_own_type(launch.ty) {
+                continue;
+            }
             if number >= self.evaluator.launches.uninstantiated_from {
                 // The compiler has no such kernel, unless an unresolved call instantiates it.
                 if !launch

@@ -55,6 +55,7 @@ impl<'a> Signatures<'_, 'a> {
         let marked: Vec<_> = (0..entities.functions.len())
             .map(FunctionId)
             .filter(|&id| entities[id].class.is_none())
+            .filter(|&id| self.evaluator.sema.is_own(entities[id].scope))
             .filter(|&id| {
                 written_properties(&entities[id].syntax.signature)
                     .next()

@@ -5,6 +5,7 @@ use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody};
 use super::identity::is_definition;
 use super::rivals::spelling;
 use super::{Joined, OtherUnit, VariableDefinition, Wanted, plausible_definers};
+use crate::ledger::Metered;
 use crate::sema::entities::{Callee, FunctionId, InstanceId, StaticId};
 use crate::sema::overload::Candidate;
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
@@ -118,7 +119,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return known;
         }
         let Some(importer) = self.links.importer else {
-            self.links.missed.push(wanted);
+            self.look_for_import(&wanted);
             return None;
         };
         let mut found = Vec::new();
@@ -132,6 +133,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.links.has_main |= joined.unit.has_main;
         self.links.joined.push(joined);
         Some(definition)
+    }
+
+    fn look_for_import(&mut self, wanted: &Wanted) {
+        /// Far more than a unit's budget.
+        const ALL_STEPS: usize = 1 << 30;
+        if let Some(lookout) = self.links.lookout
+            && !self.links.has_found_import
+            && !plausible_definers(lookout, wanted, self.links.has_main).is_empty()
+        {
+            self.links.has_found_import = true;
+            if self.links.stops_at_import {
+                self.charge(ALL_STEPS);
+            }
+        }
     }
 
     fn declare_other_unit(&mut self, unit: &'a OtherUnit) -> ScopeId {

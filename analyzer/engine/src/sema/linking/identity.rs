@@ -6,6 +6,7 @@ use syclcheck_front::syntax::ast::{self, FunctionBody, Symbol, TypeExpr};
 use crate::sema::Tables;
 use crate::sema::entities::{Entity, FunctionId, Static, StaticId, TemplateId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
+use crate::sema::types::{Type, TypeKind};
 
 /// A type that units share by how it is written.
 #[derive(Clone, Copy)]
@@ -34,6 +35,15 @@ impl Tables<'_> {
     /// Whether the scope lies in the unit that is being checked.
     pub fn is_own(&self, scope: ScopeId) -> bool {
         self.links.roots.is_empty() || self.scopes.root(scope) == Scopes::GLOBAL
+    }
+
+    /// Whether the unit that is being checked defines the lambda or the class.
+    pub fn is_own_type(&self, ty: Type) -> bool {
+        match *self.types.kind(ty) {
+            TypeKind::Closure(id) => self.is_own(self.entities[id].scope),
+            TypeKind::Class(id) => self.is_own(self.entities[self.entities[id].template].scope),
+            _ => true,
+        }
     }
 
     pub(crate) fn is_same_unit(&self, a: ScopeId, b: ScopeId) -> bool {

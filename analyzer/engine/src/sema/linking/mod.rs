@@ -61,8 +61,11 @@ pub struct Links<'a> {
     /// With none, the unit is evaluated alone.
     pub importer: Option<&'a dyn Importer>,
     pub has_main: bool,
-    /// What the runs of a unit that is evaluated alone have met, in order.
-    pub missed: Vec<Wanted>,
+    /// For a unit that is evaluated alone: tells whether another one defines what it lacks.
+    pub lookout: Option<&'a dyn Importer>,
+    pub has_found_import: bool,
+    /// The evaluation is of no more use once it has found one.
+    pub stops_at_import: bool,
     pub joined: Vec<Joined<'a>>,
     /// How many classes and functions the other units have declared.
     pub declared_entities: usize,

@@ -1,0 +1,123 @@
+//! The evaluations of one pass: of the unit alone, and together with the files that it calls.
+
+use syclcheck_checks::rules;
+use syclcheck_engine::{Evaluator, Importer, KernelGap, KernelReport, Signatures, Surroundings};
+use syclcheck_front::options::Options;
+use syclcheck_front::preprocess::Preprocessed;
+use syclcheck_front::source::FileId;
+use syclcheck_graph::{Coverage, Graph, Skipped};
+
+use crate::{Session, coverage, kernels};
+
+/// What every evaluation of the pass starts from.
+pub(crate) struct Subject<'a> {
+    pub file: FileId,
+    pub unit: &'a Preprocessed,
+    pub surroundings: Surroundings<'a>,
+    pub text: &'a Coverage,
+    pub describes_kernels: bool,
+    pub options: &'a Options,
+    pub session: &'a Session,
+}
+
+pub(crate) struct Evaluation {
+    pub graph: Graph,
+    pub skipped: Vec<Skipped>,
+    pub kernels: Vec<KernelReport>,
+    pub kernel_gaps: Vec<KernelGap>,
+}
+
+pub(crate) enum Evaluations {
+    Alone(Evaluation),
+    /// Following its calls has spent the unit's budget.
+    GivenUp(Evaluation),
+    Linked {
+        linked: Evaluation,
+        /// The sources that its runs went into.
+        joined: Vec<FileId>,
+        /// Only for a sidecar, or where a limit has cut the linked runs short.
+        alone: Option<Box<Evaluation>>,
+    },
+}
+
+impl Evaluation {
+    pub fn is_cut_short(&self) -> bool {
+        self.skipped.iter().any(|it| it.limit)
+    }
+}
+
+impl Subject<'_> {
+    pub fn alone(&self) -> Evaluation {
+        let mut evaluator = self.start();
+        evaluator.run_unit(self.surroundings.tree, self.file);
+        self.finish(evaluator, self.describes_kernels)
+    }
+
+    /// A unit that needs nothing from another file is evaluated once, and as if there were none.
+    pub fn with(&self, importer: &dyn Importer) -> Evaluations {
+        let tree = self.surroundings.tree;
+        // A sidecar's facts must not depend on the files around.
+        let needs_alone = self.options.all_kernels && self.describes_kernels;
+        let mut first = self.start();
+        first.look_for_import(importer, !needs_alone);
+        first.run_unit(tree, self.file);
+        if !first.has_found_import() {
+            return Evaluations::Alone(self.finish(first, self.describes_kernels));
+        }
+        let alone = Some(first).filter(|_| needs_alone);
+        let alone = alone.map(|it| self.finish(it, true));
+        let mut second = self.start();
+        second.import_from(importer);
+        second.run_unit(tree, self.file);
+        if second.is_given_up() {
+            drop(second);
+            return Evaluations::GivenUp(alone.unwrap_or_else(|| self.alone()));
+        }
+        let joined = second.imported_files();
+        let linked = self.finish(second, self.describes_kernels && !needs_alone);
+        let alone = alone.or_else(|| linked.is_cut_short().then(|| self.alone()));
+        Evaluations::Linked {
+            linked,
+            joined,
+            alone: alone.map(Box::new),
+        }
+    }
+
+    fn start(&self) -> Evaluator<'_> {
+        let mut evaluator = Evaluator::new(self.options, self.text, self.session.cancel.clone());
+        if rules::read_kernel_code(self.options) {
+            evaluator.keep_kernel_objects();
+        }
+        evaluator
+    }
+
+    fn finish<'e>(&'e self, mut evaluator: Evaluator<'e>, describes_kernels: bool) -> Evaluation {
+        let cancel = &self.session.cancel;
+        Signatures::of(&mut evaluator).note_required_sizes();
+        let (mut kernels, mut kernel_gaps) = (Vec::new(), Vec::new());
+        if describes_kernels {
+            let describe = |evaluator: &mut Evaluator<'e>| {
+                kernels::describe(evaluator, self.file, self.unit, &self.surroundings)
+            };
+            (kernels, kernel_gaps) = describe(&mut evaluator);
+            // What an evaluator has worked out can't be trusted once its budget is spent.
+            if self.options.all_kernels && evaluator.lacked_budget() {
+                let mut lister = Evaluator::new(self.options, self.text, cancel.clone());
+                lister.list_kernels(self.surroundings.tree);
+                (kernels, kernel_gaps) = describe(&mut lister);
+            }
+        }
+        for kernel in &mut kernels {
+            kernel.span = self.session.sources().spelling(kernel.span);
+        }
+        Signatures::of(&mut evaluator).record_kernel_code(self.file, cancel.clone());
+        let mut skipped = Vec::new();
+        let graph = coverage::finish(evaluator, self.file, self.text, &mut skipped);
+        Evaluation {
+            graph,
+            skipped,
+            kernels,
+            kernel_gaps,
+        }
+    }
+}
