@@ -61,7 +61,8 @@ impl Subject<'_> {
         let mut first = self.start();
         first.look_for_import(importer, !needs_alone);
         first.run_unit(tree, self.file);
-        if !first.has_found_import() {
+        // With more code to follow, a budget would be spent again.
+        if !first.has_found_import() || needs_alone && first.is_given_up() {
             return Evaluations::Alone(self.finish(first, self.describes_kernels));
         }
         let alone = Some(first).filter(|_| needs_alone);

@@ -331,6 +331,26 @@ void launch(sycl::queue &q, size_t group) {
 }
 
 #[test]
+fn only_main_follows_a_costly_function_again_and_again() {
+    let work = format!(
+        "int count() {{ int n = 0; {} return 65; }}",
+        "n += 1;".repeat(2000)
+    );
+    let calls = |name: &str, times: usize| {
+        format!(
+            "#include <sycl/sycl.hpp>\nint count();\nint {name}() {{ sycl::queue q; {}\n\
+             char *p = sycl::malloc_device<char>(64, q); q.memset(p, 0, count()).wait();\n\
+             sycl::free(p, q); return 0; }}",
+            "count();".repeat(times)
+        )
+    };
+    for (name, times, found) in [("main", 20, 1), ("entry", 1, 1), ("entry", 20, 0)] {
+        let folder = Folder::new(&[("a.cpp", &calls(name, times)), ("count.cpp", &work)]);
+        assert_eq!(folder.findings("a.cpp").len(), found, "{name} {times}");
+    }
+}
+
+#[test]
 fn a_suppression_in_the_other_file_works_and_is_not_called_unused() {
     let silenced = CLEAR.replace(".wait();", ".wait(); // NOLINT(out-of-bounds)");
     let folder = Folder::new(&[("main.cpp", PLAIN_MAIN), ("clear.cpp", &silenced)]);

@@ -1,16 +1,31 @@
 //! What the evaluator takes over from each unit that joins the program.
 
+use rustc_hash::FxHashMap;
 use syclcheck_front::source::FileId;
+use syclcheck_front::syntax::ast::FunctionBody;
 
 use super::Evaluator;
 use super::program_relevance::ProgramRelevance;
 use crate::ledger::Metered;
+use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::linking::{Importer, Joined};
+use crate::sema::overload::Candidate;
+
+/// A call into another unit that takes no more steps is free.
+const CHEAP_CALL_STEPS: u64 = 1_000;
+/// Outside `main`, costly calls may take so many steps of one function, and so many of all. A
+/// library's many entry points would each go through the same start-up code.
+const FUNCTION_STEPS: u64 = 50_000;
+const TOTAL_STEPS: u64 = 600_000;
 
 #[derive(Default)]
 pub struct Imports {
     /// How many of the joined units have been taken over.
     absorbed: usize,
+    pub is_main_run: bool,
+    /// The steps of the costly calls of each declared function that has been followed.
+    costs: FxHashMap<InstanceId, u64>,
+    total_cost: u64,
     /// Empty for a unit that is evaluated alone.
     pub relevance: ProgramRelevance,
 }
@@ -40,6 +55,42 @@ impl<'a> Evaluator<'a> {
 
     pub fn is_given_up(&self) -> bool {
         self.gave_up()
+    }
+
+    /// The instance with the body that another unit gives it, if the run can afford that.
+    pub(super) fn link(&mut self, declared: InstanceId, chosen: &Candidate) -> InstanceId {
+        let imports = &self.imports;
+        let is_costly = || match imports.costs.get(&declared) {
+            Some(0) => false,
+            cost => cost.is_some_and(|&it| it > FUNCTION_STEPS) || imports.total_cost > TOTAL_STEPS,
+        };
+        if self.is_rationed(declared) && is_costly() {
+            return declared;
+        }
+        let instance = self.sema().linked_instance(declared, chosen);
+        self.absorb_joined_units();
+        instance
+    }
+
+    /// A call that `link` has led elsewhere began when `steps_used` was `before`.
+    pub(super) fn note_linked_call(&mut self, declared: InstanceId, before: u64) {
+        if self.is_rationed(declared) {
+            let steps = Some(self.steps_used().saturating_sub(before));
+            let cost = steps.filter(|&it| it > CHEAP_CALL_STEPS).unwrap_or(0);
+            *self.imports.costs.entry(declared).or_default() += cost;
+            // A call from another unit is part of one that is counted.
+            if self.sema.is_own(self.scope) {
+                self.imports.total_cost += cost;
+            }
+        }
+    }
+
+    fn is_rationed(&self, declared: InstanceId) -> bool {
+        let entities = &self.sema.entities;
+        !self.imports.is_main_run
+            && self.machine.command.is_none()
+            && matches!(entities[declared].callee, Callee::Function(id)
+                if matches!(entities[id].syntax.body, FunctionBody::Absent))
     }
 
     pub(super) fn absorb_joined_units(&mut self) {

@@ -51,10 +51,11 @@ impl<'a> Evaluator<'a> {
             self.machine.stop(true, span);
             return result;
         }
+        let declared = instance;
         if self.machine.mode.is_live() {
-            instance = self.sema().linked_instance(instance, chosen);
-            self.absorb_joined_units();
+            instance = self.link(declared, chosen);
         }
+        let linked_at = (instance != declared).then(|| self.steps_used());
         let operands = self.with_default_arguments(chosen, operands);
         let (receiver, is_constexpr) = match (self.sema.entities[instance].callee, closure) {
             (Callee::Function(id), _) => {
@@ -132,6 +133,9 @@ impl<'a> Evaluator<'a> {
             false => run(self),
         };
         self.machine.call = outer_call;
+        if let Some(steps) = linked_at {
+            self.note_linked_call(declared, steps);
+        }
         let ty = self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN);
         self.machine().returned(ty, value, span)
     }

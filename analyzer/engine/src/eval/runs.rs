@@ -501,6 +501,7 @@ impl<'a> Evaluator<'a> {
         }
         let is_main = name == "main";
         self.statics.begin_run(is_main);
+        self.imports.is_main_run = is_main;
         self.models().begin_run();
         self.machine.kept = Kept::default();
         self.begin_run_budget();
