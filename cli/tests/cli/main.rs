@@ -3,6 +3,7 @@
 mod adoption;
 mod cache;
 mod calls;
+mod commands;
 mod databases;
 #[cfg(unix)]
 mod depfile;

@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
     ) {
         let origin = match self.frame.is_main {
             true => Origin::Input,
-            false if self.agenda.has_known_caller => Origin::Unknown,
+            false if self.agenda.entry_points.has_known_caller => Origin::Unknown,
             false => Origin::Parameter,
         };
         let place = |&ty: &Type| {

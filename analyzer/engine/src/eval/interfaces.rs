@@ -117,7 +117,7 @@ impl<'a> Constants<'a> for Evaluator<'a> {
 
     fn note_address_taken(&mut self, instance: InstanceId) {
         if self.machine.mode.is_live() {
-            self.agenda.addressed.push(instance);
+            self.agenda.entry_points.addressed.push(instance);
         }
         self.note_use(instance, self.certainty())
     }

@@ -7,9 +7,9 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Block, Function, FunctionBody, TypeExpr};
 use syclcheck_graph::Call;
 
-use super::Evaluator;
 use super::following::MAX_RECURSION;
 use super::loops::repetition;
+use super::{Evaluator, entry_points};
 use crate::ledger::{Budget, Metered};
 use crate::machine::value::{ClosureValue, Operand, Value};
 use crate::machine::{Execution, Jump};
@@ -95,7 +95,9 @@ impl<'a> Evaluator<'a> {
         {
             return self.as_declared(value, result);
         }
-        if !computes && result.is_some() && self.leave_to_own_run(instance, &operands, span)
+        if !computes
+            && result.is_some()
+            && entry_points::leave_to_own_run(self, instance, &operands, span)
             || !repetition::follows_recursion(self, instance, &operands)
                 && !self.should_follow(instance, computes, result.is_none(), span)
         {

@@ -16,6 +16,7 @@ mod construct;
 mod convert;
 pub mod described;
 mod device_needs;
+mod entry_points;
 mod evaluator;
 mod exceptions;
 mod expressions;

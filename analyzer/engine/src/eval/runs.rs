@@ -1,7 +1,5 @@
 //! Decides what to run: `main`, then what nothing calls, then what is only compiled.
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_front::syntax::Node;
@@ -9,12 +7,12 @@ use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol, Temp
 use syclcheck_graph::{Event, Run, Step};
 
 use super::Evaluator;
+use super::entry_points::{self, EntryPoints};
 use super::lambdas::collect_names;
 use super::launchers::Launchers;
 use super::relevance::{self, Relevance};
 use crate::ledger::Metered;
-use crate::library::Class;
-use crate::machine::value::{Form, Operand, Place, Value};
+use crate::machine::value::{Operand, Place, Value};
 use crate::machine::{Execution, Kept};
 use crate::sema::entities::{
     Callee, Certainty, Function, FunctionId, InstanceId, LocalKey, StaticId, TemplateId,
@@ -33,14 +31,7 @@ pub struct Agenda {
     pub seen_dead: FxHashSet<(LocalKey, Certainty)>,
     /// The names of calls that could not be resolved.
     pub unresolved: FxHashSet<Symbol>,
-    /// The callees that a library's long run has left to runs of their own. None in any other run.
-    left_over: Option<VecDeque<(InstanceId, Certainty)>>,
-    /// The names of the functions that have had such a run.
-    own_runs: FxHashSet<Span>,
-    /// The functions whose address a run has taken.
-    pub addressed: Vec<InstanceId>,
-    /// Code that was seen calls this run's function, so its arguments are not free to have any value.
-    pub has_known_caller: bool,
+    pub entry_points: EntryPoints,
     /// The unit reads dpct or syclcompat as source.
     pub has_own_compat: bool,
 }
@@ -63,7 +54,7 @@ impl<'a> Evaluator<'a> {
             if let (Callee::Function(id), false) = (entry.callee, entry.ran)
                 && self.may_work(&[self.sema.entities[id].syntax.name.last()])
             {
-                self.run_entry_point(instance, Certainty::Surely);
+                entry_points::run(self, instance, Certainty::Surely);
             }
         }
         self.complete_working_classes(|_| false);
@@ -72,7 +63,7 @@ impl<'a> Evaluator<'a> {
             |function| function.head.is_none_or(|head| head.parameters.is_empty()),
             true,
         );
-        self.run_addressed();
+        entry_points::run_addressed(self);
         self.complete_launching_specializations();
         self.visit_instances();
         self.launches.end_compiled_code();
@@ -324,7 +315,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn has_run(&self, syntax: &ast::Function) -> bool {
+    pub(super) fn has_run(&self, syntax: &ast::Function) -> bool {
         self.agenda
             .run_bodies
             .contains(&(std::ptr::from_ref(syntax) as usize))
@@ -340,106 +331,8 @@ impl<'a> Evaluator<'a> {
         match self.sema.entities[id].syntax.name.last() == "main" {
             _ if self.sema.entities[instance].ran => {}
             true => self.run_root(instance, Execution::Live, certainty),
-            false => self.run_entry_point(instance, certainty),
+            false => entry_points::run(self, instance, certainty),
         }
-    }
-
-    /// A dispatcher reaches more kernels than one budget covers, so its later callees get their own.
-    fn run_entry_point(&mut self, instance: InstanceId, certainty: Certainty) {
-        self.agenda.left_over = Some(VecDeque::new());
-        let mut next = Some((instance, certainty));
-        while let Some((instance, certainty)) = next {
-            let before = self.steps_used();
-            if !self.agenda.has_known_caller || self.is_first_own_run(instance) {
-                self.run_root(instance, Execution::Live, certainty);
-            }
-            next = self.agenda.left_over.as_mut().and_then(VecDeque::pop_front);
-            if self.agenda.has_known_caller || self.ledger.budgets.is_run_long() {
-                self.refund_since(before);
-            }
-            self.agenda.has_known_caller = true;
-            next = next.filter(|_| !self.is_near_unit_limit());
-        }
-        (self.agenda.left_over, self.agenda.has_known_caller) = (None, false);
-    }
-
-    /// One instantiation stands for the others, of which a library may have thousands.
-    fn is_first_own_run(&mut self, instance: InstanceId) -> bool {
-        let Callee::Function(id) = self.sema.entities[instance].callee else {
-            return false;
-        };
-        let name = self.sema.entities[id].syntax.name.span;
-        self.agenda.own_runs.insert(name)
-    }
-
-    /// The launching templates that are only called through pointers, as a dispatch table's are.
-    fn run_addressed(&mut self) {
-        for instance in std::mem::take(&mut self.agenda.addressed) {
-            let (callee, certainty) = (
-                self.sema.entities[instance].callee,
-                self.sema.entities[instance].used,
-            );
-            if let Callee::Function(id) = callee
-                && let function = self.sema.entities[id]
-                && certainty > Certainty::No
-                && self.is_template(id)
-                && self.sema.is_own(function.scope)
-                && self.may_launch(&[function.syntax.name.last()])
-                && !self.has_run(function.syntax)
-            {
-                self.agenda.has_known_caller = true;
-                self.run_entry_point(instance, certainty);
-            }
-        }
-    }
-
-    /// Whether the call is not to be followed, as the function launches kernels and this run is long.
-    /// A function of another file gets its run where that file is checked.
-    pub(super) fn leave_to_own_run(
-        &mut self,
-        instance: InstanceId,
-        operands: &[Operand],
-        span: Span,
-    ) -> bool {
-        let budgets = &self.ledger.budgets;
-        let (Callee::Function(id), true) =
-            (self.sema.entities[instance].callee, budgets.is_unit_long())
-        else {
-            return false;
-        };
-        let (function, types) = (self.sema.entities[id], &self.sema.types);
-        if !budgets.is_run_long() && self.sema.is_own(function.scope) {
-            return false;
-        }
-        // No stand-in could tell what these are.
-        let is_code = |it: &Operand| {
-            it.ty.is_unknown() && matches!(it.form, Form::Value(Value::Functions(..)))
-                || matches!(types.kind(it.ty), TypeKind::Closure(_))
-                || matches!(
-                    types.library_class(it.ty),
-                    Some(Class::Function | Class::Handler)
-                )
-        };
-        let names = [function.syntax.name.last()];
-        if self.agenda.left_over.is_none()
-            || !self.machine.mode.is_live()
-            || self.machine.command.is_some()
-            || function.syntax.signature.result.is_none()
-            || !self.may_launch(&names)
-            || operands.iter().any(is_code)
-            || self.body(instance).is_none()
-        {
-            return false;
-        }
-        self.note_unfollowed(&names, span);
-        let reason = "the run is long, so this function is checked on its own, \
-            and what it is given here counts as unknown";
-        self.note_skipped(span, reason);
-        let entry = (instance, self.certainty());
-        let all = self.agenda.left_over.iter_mut();
-        all.filter(|_| self.sema.is_own(function.scope))
-            .for_each(|it| it.push_back(entry));
-        true
     }
 
     pub fn instance_with_unknowns(&mut self, callee: Callee) -> InstanceId {

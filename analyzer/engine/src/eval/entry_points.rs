@@ -1,0 +1,135 @@
+//! The runs of a library's entry points, each with a budget of its own.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+use syclcheck_front::source::Span;
+
+use super::Evaluator;
+use crate::ledger::Metered;
+use crate::library::Class;
+use crate::machine::Execution;
+use crate::machine::value::{Form, Operand, Value};
+use crate::sema::entities::{Callee, Certainty, InstanceId};
+use crate::sema::types::TypeKind;
+
+#[derive(Default)]
+pub struct EntryPoints {
+    /// The callees that a library's long run has left to runs of their own. None in any other run.
+    left_over: Option<VecDeque<(InstanceId, Certainty)>>,
+    /// The names of the functions that have had such a run.
+    own_runs: FxHashSet<Span>,
+    /// The functions whose address a run has taken.
+    pub addressed: Vec<InstanceId>,
+    /// Code that was seen calls this run's function, so its arguments are not free to have any value.
+    pub has_known_caller: bool,
+}
+
+/// A dispatcher reaches more kernels than one budget covers, so its later callees get their own.
+pub(super) fn run(evaluator: &mut Evaluator, instance: InstanceId, certainty: Certainty) {
+    evaluator.agenda.entry_points.left_over = Some(VecDeque::new());
+    let mut next = Some((instance, certainty));
+    while let Some((instance, certainty)) = next {
+        let before = evaluator.steps_used();
+        if !evaluator.agenda.entry_points.has_known_caller || is_first_own_run(evaluator, instance)
+        {
+            evaluator.run_root(instance, Execution::Live, certainty);
+        }
+        next = evaluator
+            .agenda
+            .entry_points
+            .left_over
+            .as_mut()
+            .and_then(VecDeque::pop_front);
+        if evaluator.agenda.entry_points.has_known_caller || evaluator.ledger.budgets.is_run_long()
+        {
+            evaluator.refund_since(before);
+        }
+        evaluator.agenda.entry_points.has_known_caller = true;
+        next = next.filter(|_| !evaluator.is_near_unit_limit());
+    }
+    (
+        evaluator.agenda.entry_points.left_over,
+        evaluator.agenda.entry_points.has_known_caller,
+    ) = (None, false);
+}
+
+/// One instantiation stands for the others, of which a library may have thousands.
+fn is_first_own_run(evaluator: &mut Evaluator, instance: InstanceId) -> bool {
+    let Callee::Function(id) = evaluator.sema.entities[instance].callee else {
+        return false;
+    };
+    let name = evaluator.sema.entities[id].syntax.name.span;
+    evaluator.agenda.entry_points.own_runs.insert(name)
+}
+
+/// The launching templates that are only called through pointers, as a dispatch table's are.
+pub(super) fn run_addressed(evaluator: &mut Evaluator) {
+    for instance in std::mem::take(&mut evaluator.agenda.entry_points.addressed) {
+        let (callee, certainty) = (
+            evaluator.sema.entities[instance].callee,
+            evaluator.sema.entities[instance].used,
+        );
+        if let Callee::Function(id) = callee
+            && let function = evaluator.sema.entities[id]
+            && certainty > Certainty::No
+            && evaluator.is_template(id)
+            && evaluator.sema.is_own(function.scope)
+            && evaluator.may_launch(&[function.syntax.name.last()])
+            && !evaluator.has_run(function.syntax)
+        {
+            evaluator.agenda.entry_points.has_known_caller = true;
+            run(evaluator, instance, certainty);
+        }
+    }
+}
+
+/// Whether the call is not to be followed, as the function launches kernels and this run is long.
+/// A function of another file gets its run where that file is checked.
+pub(super) fn leave_to_own_run(
+    evaluator: &mut Evaluator,
+    instance: InstanceId,
+    operands: &[Operand],
+    span: Span,
+) -> bool {
+    let budgets = &evaluator.ledger.budgets;
+    let (Callee::Function(id), true) = (
+        evaluator.sema.entities[instance].callee,
+        budgets.is_unit_long(),
+    ) else {
+        return false;
+    };
+    let (function, types) = (evaluator.sema.entities[id], &evaluator.sema.types);
+    if !budgets.is_run_long() && evaluator.sema.is_own(function.scope) {
+        return false;
+    }
+    // No stand-in could tell what these are.
+    let is_code = |it: &Operand| {
+        it.ty.is_unknown() && matches!(it.form, Form::Value(Value::Functions(..)))
+            || matches!(types.kind(it.ty), TypeKind::Closure(_))
+            || matches!(
+                types.library_class(it.ty),
+                Some(Class::Function | Class::Handler)
+            )
+    };
+    let names = [function.syntax.name.last()];
+    if evaluator.agenda.entry_points.left_over.is_none()
+        || !evaluator.machine.mode.is_live()
+        || evaluator.machine.command.is_some()
+        || function.syntax.signature.result.is_none()
+        || !evaluator.may_launch(&names)
+        || operands.iter().any(is_code)
+        || evaluator.body(instance).is_none()
+    {
+        return false;
+    }
+    evaluator.note_unfollowed(&names, span);
+    let reason = "the run is long, so this function is checked on its own, \
+            and what it is given here counts as unknown";
+    evaluator.note_skipped(span, reason);
+    let entry = (instance, evaluator.certainty());
+    let all = evaluator.agenda.entry_points.left_over.iter_mut();
+    all.filter(|_| evaluator.sema.is_own(function.scope))
+        .for_each(|it| it.push_back(entry));
+    true
+}
