@@ -80,15 +80,13 @@ impl Guard {
             .then(|| self.summary_since(earlier))
     }
 
-    /// Whether a condition that was added to an earlier guard may depend on the variable.
-    pub fn may_test_since(&self, earlier: &Guard, variable: &Variable) -> bool {
-        let mentions = |size: &Size| size.any_leaf(&mut |leaf| leaf == variable);
-        self.added_to(earlier) > MAX_JOINED
-            || self.since(earlier).any(|condition| match condition {
-                Condition::Passed(test) => test.at_least_zero.iter().any(mentions),
-                Condition::Hidden(size) => mentions(size),
-                Condition::Unknown | Condition::Turn(..) => false,
-            })
+    /// What the conditions that were added to an earlier guard have tested or hidden.
+    pub fn sizes_since(&self, earlier: &Guard) -> impl Iterator<Item = &Size> + use<'_> {
+        self.since(earlier).flat_map(|condition| match condition {
+            Condition::Passed(test) => &test.at_least_zero[..],
+            Condition::Hidden(size) => std::slice::from_ref(size),
+            Condition::Unknown | Condition::Turn(..) => &[],
+        })
     }
 
     /// Where paths that parted at this guard meet again, though others have not come back.
@@ -97,7 +95,9 @@ impl Guard {
             return Guard::clone(only);
         }
         if paths.iter().map(|it| it.added_to(self)).sum::<usize>() > MAX_JOINED {
-            return self.and(Condition::Unknown);
+            let inputs = Size::given_leaves(paths.iter().flat_map(|path| path.sizes_since(self)));
+            let hide = |guard: Guard, input| guard.and(Condition::Hidden(input));
+            return inputs.into_iter().fold(self.and(Condition::Unknown), hide);
         }
         let any = Test::any(paths.iter().map(|path| path.summary_since(self)));
         (paths.iter().flat_map(|path| path.since(self)))

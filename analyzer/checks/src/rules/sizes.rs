@@ -31,7 +31,16 @@ impl<'c, 'a> Searches<'c, 'a> {
     }
 
     pub fn witness(&self, claim: &Claim, span: Span) -> Option<Witness> {
-        let found = witness::search(claim, &self.effort);
+        self.search(claim, None, span)
+    }
+
+    /// For a claim about memory of this size.
+    pub fn overrun(&self, claim: &Claim, room: &Size, span: Span) -> Option<Witness> {
+        self.search(claim, Some(room), span)
+    }
+
+    fn search(&self, claim: &Claim, room: Option<&Size>, span: Span) -> Option<Witness> {
+        let found = witness::search(claim, room, &self.effort);
         if let Some(order) = self.cx.orders.first().filter(|_| self.effort.is_spent()) {
             order.cutoffs.record(MAX_EVALUATIONS, span);
         }

@@ -21,6 +21,8 @@ pub(crate) use values::Values;
 
 /// A claim about more unknown values than this is not tried.
 const MAX_LEAVES: usize = 16;
+/// The same for those that the search can't choose. Samples say little about so many.
+const MAX_UNKNOWN: usize = 6;
 
 /// A fault that some values may cause.
 pub(crate) struct Claim<'a> {
@@ -66,7 +68,8 @@ impl Default for Effort {
     }
 }
 
-pub(crate) fn search(claim: &Claim, effort: &Effort) -> Option<Witness> {
+/// `room` is the size of the memory, where the fault is an overrun.
+pub(crate) fn search(claim: &Claim, room: Option<&Size>, effort: &Effort) -> Option<Witness> {
     if effort.is_spent() || claim.excess.value().is_some_and(|excess| excess <= 0) {
         return None;
     }
@@ -86,6 +89,7 @@ pub(crate) fn search(claim: &Claim, effort: &Effort) -> Option<Witness> {
     let admission = Admission::of(claim.host, &mut leaves, effort);
     let search = Search {
         claim,
+        room,
         turns,
         admission,
         leaves,
@@ -112,6 +116,7 @@ fn add_leaves(size: &Size, leaves: &mut Vec<Variable>) {
 
 struct Search<'a> {
     claim: &'a Claim<'a>,
+    room: Option<&'a Size>,
     turns: Turns<'a>,
     admission: Admission,
     /// The variables that are the same for all work-items and turns.
@@ -155,7 +160,7 @@ impl Search<'_> {
                 .filter(|it| !chosen.contains(it))
                 .cloned(),
         );
-        if self.claim.is_narrow && !unknown.is_empty() {
+        if unknown.len() > if self.claim.is_narrow { 0 } else { MAX_UNKNOWN } {
             return None;
         }
         let sizes = self.claim.sizes().chain(self.turns.sizes());
@@ -173,8 +178,19 @@ impl Search<'_> {
             let is_sure = admitted == Admitted::Yes
                 && (!own.is_empty() || !self.may_be_sound(&unknown, &tried));
             if always || is_sure && !self.breaks_a_limit(own, &unknown, &tried) {
+                // With unknown values, a fault at only some sizes proves nothing.
+                let is_for_all_large =
+                    || samples::of_large_sizes(chosen).all(|it| !self.may_be_sound(&unknown, &it));
+                if !unknown.is_empty() && (!is_for_all_large() || self.has_cure(&unknown, &values))
+                {
+                    return None;
+                }
+                let sizes = self.claim.sizes().chain(self.turns.sizes());
                 return Some(Witness {
-                    sizes: values.named(chosen, self.claim.sizes().chain(self.turns.sizes())),
+                    sizes: match always {
+                        true => values.named(chosen, [&self.claim.excess].into_iter()),
+                        false => values.named(chosen, sizes),
+                    },
                     values,
                     always,
                     is_concrete: unknown.is_empty(),
@@ -184,8 +200,30 @@ impl Search<'_> {
         None
     }
 
+    /// Whether changing the unknown values one at a time ends the fault. That finds sound values among
+    /// many at which nothing runs.
+    fn has_cure(&self, unknown: &[Variable], fault: &Values) -> bool {
+        let (mut best, excess) = (fault.clone(), &self.claim.excess);
+        for variable in unknown.iter().chain(unknown) {
+            for number in samples::of_one_unknown(variable) {
+                let mut values = best.clone();
+                values.set(variable, number);
+                if self.admission.admits(&values) == Admitted::No {
+                    continue;
+                }
+                match self.outcome(values) {
+                    Outcome::Sound => return true,
+                    Outcome::Fault(values) if values.of(excess) < best.of(excess) => best = values,
+                    _ => {}
+                }
+            }
+        }
+        false
+    }
+
     /// Whether a parameter is at fault only below or above some limit. Its callers may well keep to
-    /// that, as a halo's depth stays small. A fault that comes and goes as the size grows counts.
+    /// that, as a halo's depth stays small. A fault that comes and goes as the size grows counts, and so
+    /// does one at large sizes in memory that is meant to grow with it.
     fn breaks_a_limit(&self, own: &[Variable], unknown: &[Variable], tried: &Values) -> bool {
         let [parameter] = own else { return false };
         let Some(value) =
@@ -198,7 +236,10 @@ impl Search<'_> {
             values.set(parameter, larger);
             self.may_be_sound(unknown, &values)
         };
-        value < samples::LEAST_ORDINARY || !samples::above(value).any(is_sound_at)
+        let grows = (self.room).is_some_and(|it| it.any_leaf(&mut |leaf| leaf == parameter));
+        // A subscript that overflows has no value, and would pass for sound.
+        let mut larger = samples::above(value).filter(|it| self.turns.is_empty() || *it < 1 << 16);
+        value < samples::LEAST_ORDINARY || !grows && !larger.any(is_sound_at)
     }
 
     /// Tiny sizes are left aside: `n * n` exceeds `n` for all others.

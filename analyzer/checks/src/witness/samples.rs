@@ -52,9 +52,8 @@ const ANY: [i128; 12] = [
 /// A fault at only smaller sizes may just show a minimum.
 pub(super) const LEAST_ORDINARY: i128 = 1000;
 
-/// Larger sizes, but none so large that a program's arithmetic would overflow.
 pub(super) fn above(size: i128) -> impl Iterator<Item = i128> {
-    (ALL_SIZES.into_iter()).filter(move |it| (size + 1..=10_080).contains(it))
+    (ALL_SIZES.into_iter()).filter(move |it| *it > size)
 }
 
 /// For a chosen variable: usual sizes, and those on either side of the program's own numbers.
@@ -94,6 +93,16 @@ pub(super) fn of_all_sizes(chosen: &[Variable]) -> impl Iterator<Item = Values> 
         .map(|numbers| assigned(Values::default(), chosen, numbers))
 }
 
+pub(super) fn of_large_sizes(chosen: &[Variable]) -> impl Iterator<Item = Values> {
+    combinations(chosen.len(), &[1000, 1024, 4096, 10_080], 0)
+        .map(|numbers| assigned(Values::default(), chosen, numbers))
+}
+
+pub(super) fn of_one_unknown(variable: &Variable) -> impl Iterator<Item = i128> + use<> {
+    let is_signed = variable.kind() == VariableKind::Signed;
+    (ANY.into_iter()).chain([-1, -(1 << 30)].into_iter().filter(move |_| is_signed))
+}
+
 /// Each variable also takes its extremes while the others keep one value.
 pub(super) fn of_unknown<'a>(
     unknown: &'a [Variable],
@@ -103,11 +112,7 @@ pub(super) fn of_unknown<'a>(
         .iter()
         .enumerate()
         .flat_map(move |(position, variable)| {
-            let is_signed = variable.kind() == VariableKind::Signed;
-            let own = ANY
-                .into_iter()
-                .chain([-1, -(1 << 30)].into_iter().filter(move |_| is_signed));
-            own.flat_map(move |own| {
+            of_one_unknown(variable).flat_map(move |own| {
                 [1, 1024].map(|others| {
                     let mut numbers = vec![others; unknown.len()];
                     numbers[position] = own;

@@ -84,7 +84,11 @@ impl<'a> Evaluator<'a> {
         let has_plain_test = counter.is_none() && shape.condition.is_some();
         let summary = self.find_summary(shape, counter, may_peel);
         let mut left = Vec::new();
+        if has_plain_test {
+            self.machine.hide_starts(&first_values);
+        }
         if let Ok(summary) = &summary {
+            (self.machine).hide_turn(&summary.exit, &summary.changes, &parted);
             left = self.follow_trends(shape, &carried, summary, first_symbol);
             left.extend(summary.changes.iter().filter_map(|(cell, value)| {
                 let (values, guards) = (std::slice::from_ref(value), [&summary.exit]);

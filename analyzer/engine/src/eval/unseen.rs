@@ -81,7 +81,7 @@ impl Evaluator<'_> {
             {
                 holds = holds.max(self.operand_holds(operand));
             }
-            if origin != Origin::Library {
+            if origin != Origin::Library || effects.is_empty() {
                 self.machine.hide(operand);
             }
             self.models().apply(effect, operand);

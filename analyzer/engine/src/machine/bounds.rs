@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use syclcheck_graph::size::{Origin, Size, Variable};
+use syclcheck_graph::size::{Size, Variable};
 use syclcheck_graph::{Access, AccessKind, Condition, Target};
 
 use super::value::{Form, Location, Operand, Value};
@@ -40,28 +40,6 @@ impl State {
         match (&operand.form, operand.cell()) {
             (Form::Value(value), _) => Some(value),
             (_, cell) => cell.map(|cell| &self.store[cell].value),
-        }
-    }
-
-    /// Code that is not understood gets the operand, and may refuse the program's input in it.
-    pub fn hide(&mut self, operand: &Operand) {
-        if self.command.is_some() || !self.mode.is_live() {
-            return;
-        }
-        let values = match self.known_value(operand) {
-            Some(Value::Record(parts)) => parts.iter().map(|&it| &self.store[it].value).collect(),
-            other => Vec::from_iter(other),
-        };
-        let sizes = values.into_iter().flat_map(|value| match value {
-            Value::Integer(size) => std::slice::from_ref(size),
-            Value::Fraction(parts) => &parts[..],
-            Value::Index(sizes) => &sizes[..],
-            Value::Test(test) => &test.at_least_zero[..],
-            _ => &[][..],
-        });
-        let is_input = |size: &&Size| size.any_leaf(&mut |it| it.origin() != Origin::Unknown);
-        for size in Vec::from_iter(sizes.filter(is_input).cloned()) {
-            self.restrict_for_good(Condition::Hidden(size));
         }
     }
 

@@ -11,8 +11,8 @@ use syclcheck_graph::size::{Formula, Origin, Size, Variable, VariableKind};
 use syclcheck_graph::{Likeness, Region, RegionId, RegionKind, Target};
 
 use super::control::Outcome;
+use super::inputs::{Parting, is_flag};
 use super::memory::RegionState;
-use super::options::Parting;
 use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State};
 use crate::sema::types::Type;
@@ -232,7 +232,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 cells[position].2 += usize::from(!outcome.is_difference);
             }
         }
-        let mut lost = Vec::new();
+        let (mut lost, mut loses_flag) = (Vec::new(), false);
         let results = Vec::from_iter(outcomes.iter_mut().map(|it| std::mem::take(&mut it.value)));
         let guards = Vec::from_iter(outcomes.iter().map(|it| &it.guard));
         for (position, (cell, mut values, count)) in cells.into_iter().enumerate() {
@@ -253,15 +253,24 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             };
             let joined = match self.or_input(chosen, &values, &guards, parted) {
                 Some(chosen) => self.named(chosen, &Place::Cell(cell)),
-                None => self.join_or_choose(values, &mut lost, span),
+                None => {
+                    let is_flag = self.store[cell].name.is_some() && is_flag(&values);
+                    let joined = self.join_or_choose(values, &mut lost, span);
+                    loses_flag |= is_flag && joined == Value::Unknown;
+                    joined
+                }
             };
             if joined != self.store[cell].value {
                 self.store.set(cell, joined);
             }
         }
         let chosen = choice(&results, &guards, &parted.guard, false);
+        let gives_flag = is_flag(&results);
         let value = (self.or_input(chosen, &results, &guards, parted))
             .unwrap_or_else(|| self.join_or_choose(results, &mut lost, span));
+        if loses_flag || gives_flag && value == Value::Unknown {
+            self.hide_tests(&guards, parted);
+        }
         // Only now, since an escape changes cells that the join would otherwise overwrite.
         for value in lost {
             self.escape(&value, span);

@@ -33,7 +33,13 @@ impl State {
         let may_wrap =
             |size: &Size| common.is_unsigned() && size.iterates() && !self.path.is_count(size);
         if at_least_zero.len() == 1 && (may_wrap(&left) || may_wrap(&right)) {
-            return Value::Unknown;
+            if self.command.is_none() {
+                return Value::Unknown;
+            }
+            let unwrapped = Test::all([left, right].map(Test::at_least_zero));
+            let gap = Formula::Provided(unwrapped, at_least_zero[0].clone());
+            let gap = Variable::computed(VariableKind::Signed, gap);
+            return Value::Test(Rc::new(Test::at_least_zero(gap.into())));
         }
         let test = Test {
             at_least_zero,

@@ -53,7 +53,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             // Programs test for powers and squares with these.
             (
-                "log" | "logf" | "log2" | "log2f" | "sqrt" | "sqrtf" | "cbrt" | "fmod" | "fmodf",
+                "log" | "logf" | "log2" | "log2f" | "sqrt" | "sqrtf" | "cbrt" | "fmod" | "fmodf"
+                | "popcount" | "ctz",
                 _,
             ) => {
                 operands.iter().for_each(|operand| self.hide(operand));

@@ -2,7 +2,7 @@
 //!
 //! To a proof such a value is a variable like any other. Only evaluation reads its formula.
 
-use super::{Atom, Operation, Size, Test, Variable, VariableKind};
+use super::{Atom, Operation, Origin, Size, Test, Variable, VariableKind};
 
 /// Past this a 32-bit value may have wrapped, which changes a quotient, a remainder or a shift.
 const MAX_EXACT: i128 = i32::MAX as i128;
@@ -145,6 +145,20 @@ impl Size {
             Some(formula) => formula.operands().any(|size| size.any_leaf(test)),
             None => test(variable),
         })
+    }
+
+    /// The inputs and parameters that the sizes depend on, each once.
+    pub fn given_leaves<'s>(sizes: impl Iterator<Item = &'s Size>) -> Vec<Size> {
+        let mut given = Vec::new();
+        for size in sizes {
+            size.any_leaf(&mut |leaf| {
+                given.extend((leaf.origin() != Origin::Unknown).then(|| leaf.clone()));
+                false
+            });
+        }
+        given.sort_unstable();
+        given.dedup();
+        given.into_iter().map(Size::from).collect()
     }
 
     /// Whether it holds a remainder or a mask, and so may rise and fall as a counter goes up.

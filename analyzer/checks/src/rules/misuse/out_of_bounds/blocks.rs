@@ -98,7 +98,7 @@ impl<'g> Block<'g> {
                 body: None,
                 is_narrow: false,
             };
-            let witness = searches.witness(&claim, site.span)?;
+            let witness = searches.overrun(&claim, &self.room, site.span)?;
             let exact = witness.always && !end.iterates() && !self.room.iterates();
             let message = (self.describe(subject, sizes).filter(|_| exact)).or_else(|| {
                 let value = |size| witness.values.of(size).map(Size::constant);

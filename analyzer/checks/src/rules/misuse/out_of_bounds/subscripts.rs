@@ -206,8 +206,9 @@ impl Subscript<'_> {
                 may_pass_end.then(|| &end - &side.length),
                 may_precede.then(|| -&side.position),
             ];
-            let witness = (excesses.into_iter().flatten())
-                .find_map(|excess| searches.witness(&self.claim(excess, side), access.site.span))?;
+            let witness = (excesses.into_iter().flatten()).find_map(|excess| {
+                searches.overrun(&self.claim(excess, side), &side.length, access.site.span)
+            })?;
             let message = self.describe(side, &witness) + &when(&witness);
             Some(self.finding(message).conditional_if(!witness.always))
         })
