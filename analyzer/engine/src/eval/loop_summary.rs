@@ -26,7 +26,7 @@ pub(super) struct Summary {
     pub changes: Vec<(CellId, Value)>,
     /// The guards at the start and at the end of a turn.
     pub entry: Guard,
-    exit: Guard,
+    pub exit: Guard,
 }
 
 enum NoSummary {

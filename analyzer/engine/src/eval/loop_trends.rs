@@ -95,6 +95,25 @@ impl Carried {
     }
 }
 
+/// How many turns of a counted loop start, where it is left as soon as its counter passes a bound.
+fn turns_before_jump(summary: &Summary, first_symbol: u32) -> Option<Size> {
+    let mut turns = summary.turns.clone().filter(|_| !summary.never_repeats)?;
+    let goes_on = summary.exit.test_since(&summary.entry)?.inequalities()?;
+    for size in goes_on {
+        let (slope, first) = size.linear_in(&summary.counter)?;
+        let is_steady = |part: &Size| !part.has_symbol_since(first_symbol);
+        (is_steady(&slope) && is_steady(&first) && slope.at_most(&Size::default())).then_some(())?;
+        let started = match slope.is_zero() {
+            true => turns.clone(),
+            false => turns.smaller(&(&first.quotient(&-&slope) + &Size::from(2))),
+        };
+        let once = turns.smaller(&Size::from(1));
+        let choice = Formula::Choice(Test::at_least_zero(first), started, once);
+        turns = Variable::computed(VariableKind::Signed, choice).into();
+    }
+    Some(turns)
+}
+
 impl<'a> Evaluator<'a> {
     /// None outside a kernel, and for a type that is narrow enough to wrap.
     pub(super) fn carried(&mut self, cell: CellId) -> Option<Carried> {
@@ -131,6 +150,12 @@ impl<'a> Evaluator<'a> {
                 None => Formula::Provided(Test::at_least_zero(-&turn), integer.start.clone()),
             });
             trends.extend(trend.map(|trend| (integer, trend)));
+        }
+        if summary.cut_short
+            && self.machine.command.is_some()
+            && let Some(turns) = turns_before_jump(summary, first_symbol)
+        {
+            summary.entry.set_turns(turns);
         }
         if summary.cut_short || trends.is_empty() {
             return Vec::new();
