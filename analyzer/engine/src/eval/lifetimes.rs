@@ -39,6 +39,16 @@ impl Evaluator<'_> {
                     value @ Value::Container(_) if self.sema().is_plain_data(operand.ty) => {
                         self.duplicate(value, operand.span)
                     }
+                    // A smart pointer that is followed only as an address is null after a move too.
+                    value @ Value::Pointer(_)
+                        if matches!(
+                            self.sema.types.library_class(operand.ty),
+                            Some(Class::SharedPointer | Class::UniquePointer)
+                        ) =>
+                    {
+                        self.machine.store.set(cell, Value::Null);
+                        value
+                    }
                     value if value.owns() && !matches!(value, Value::Closure(_)) => {
                         self.machine.store.set(cell, Value::Empty);
                         value

@@ -175,6 +175,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.issue_body(group, CommandKind::Kernel(kernel), effects, span);
     }
 
+    /// Of memory whose size is known.
+    fn is_past_start(&self, place: &Place) -> bool {
+        place.region().is_some_and(|region| {
+            let is_start =
+                matches!(place, Place::Memory(it) if it.offset.as_ref().is_some_and(Size::is_zero));
+            self.graph[region].bytes.is_some() && !is_start
+        })
+    }
+
     fn touch_data(&mut self, data: &Data) {
         let (sure, elsewhere) = match data.role {
             Role::In => (Some(AccessKind::Read), AccessKind::Read),
@@ -191,7 +200,13 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
         if let Some(kind) = sure {
             let bytes = data.bytes.clone().unwrap_or(Size::from(1));
-            (self.machine()).use_range_as(&data.start, Use::new(kind, Some(bytes), data.span));
+            // A part of unknown length may be the empty one at its allocation's end.
+            let may_stop = data.bytes.is_none() && self.is_past_start(&data.start);
+            let how = Use {
+                may_stop,
+                ..Use::new(kind, Some(bytes), data.span)
+            };
+            self.machine().use_range_as(&data.start, how);
         }
     }
 
