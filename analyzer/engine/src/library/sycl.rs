@@ -260,6 +260,8 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Alias("sycl::ext::intel::pipe"), "pipe"),
     (INTEL, Class(C::Pipe), "pipe kernel_readable_io_pipe kernel_writeable_io_pipe"),
     (INTEL_X, Class(C::Pipe), "pipe"),
+    (INTEL, Class(C::Empty), "lsu"),
+    (INTEL_X, Class(C::Empty), "lsu"),
     (INTEL, Object("sycl::device_selector"), "fpga_selector_v fpga_emulator_selector_v \
         fpga_simulator_selector_v"),
     (INTEL, Class(C::HostOnly), "fpga_selector fpga_emulator_selector fpga_simulator_selector"),

@@ -2,7 +2,7 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Name, Symbol};
-use syclcheck_graph::{Event, Wait};
+use syclcheck_graph::{AccessKind, Event, Wait};
 
 use super::{CallSite, Language, Models, contracts};
 use crate::library::{self, Class, Item, Kind};
@@ -32,12 +32,39 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             (Some(Class::Pipe), "read" | "write", _) => {
                 Some(self.pipe_operation(ty, method, operands, span))
             }
+            (Some(Class::Empty), "load" | "store", [pointer, rest @ ..])
+                if (self.types().library_item(ty)).is_some_and(|it| it.name == "lsu") =>
+            {
+                self.lsu_operation(pointer, rest.first().filter(|_| method == "store"), span)
+            }
             _ if let Some(result) = self.toolkit_method(ty, method, &[], operands, site) => {
                 Some(result)
             }
             _ => self.call_listed(ty, method, operands, span),
         };
         result.unwrap_or_else(|| self.decline(method, operands, span))
+    }
+
+    /// An FPGA's load-store unit reads one element, or stores this value there.
+    fn lsu_operation(
+        &mut self,
+        pointer: &Operand,
+        stored: Option<&Operand>,
+        span: Span,
+    ) -> Option<Operand> {
+        let element = self.types().element(pointer.ty).unqualified();
+        if element.is_unknown() || !self.sema().is_plain_data(element) {
+            return None;
+        }
+        self.taint(Constness::RunTime);
+        let place = self.machine().pointer(pointer);
+        let Some(stored) = stored else {
+            (self.machine()).touch_object(&place, element, AccessKind::Read, span);
+            return Some(self.machine().unknown_result(element, span));
+        };
+        self.publish(stored);
+        self.machine().write(&place, element, Value::Unknown, span);
+        Some(Operand::void(span))
     }
 
     fn pipe_operation(

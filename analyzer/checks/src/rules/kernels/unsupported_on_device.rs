@@ -25,14 +25,17 @@ Such a kernel compiles, and throws when it is submitted to that device. The rule
 - the work-group size of the launch, or the one that the kernel requires; and
 - the local memory of all its local accessors and `group_local_memory` calls together.
 
-A `float` kernel needs `fp64` as soon as a `double` literal or function widens a computation. Uses that DPC++
-removes at `-O2` are not reported:
+A `float` kernel needs `fp64` as soon as a `double` literal or function widens a computation. The common uses that
+`icpx -O2` removes are not reported:
 
 | needs `fp64` | does not |
 |---|---|
 | `x * 0.1`, `x < 0.1` | `float y = x * 2.0`, `x < 0.5`: one operation, on a constant that a `float` holds exactly |
-| `x * 0.5 + 1.0`, `i * 0.5` | `float y = 0.1`, `x * float(2 * M_PI)` |
+| `x * 0.5 + 1.0`, `i * 0.5`, `x / 3.0` | `float y = 0.1`, `x * float(2 * M_PI)` |
 | `std::pow(x, i)` | `std::pow(x, 2)` |
+
+A struct with a `double` member can make a kernel need `fp64` even if the kernel never uses that member. The rule
+doesn't find this.
 
 A launch is not reported if it may depend on the answer to `has(aspect)` or to a query of that limit, or if such
 an answer may have picked its device, as in a selector. For code under `#ifdef __NVPTX__` and the like, also give the device's `--target`.",

@@ -158,9 +158,13 @@ fn late_writer(
     if !starves && !geometry::exceeds(&wanted, &written) {
         return None;
     }
+    let writes = match timely.is_empty() {
+        true => "writes",
+        false => "writes the missing values to",
+    };
     let message = format!(
-        "this read never finishes: the kernel that writes {name} starts only after this kernel has \
-         ended, as {reason}"
+        "this read never finishes: the kernel that {writes} {name} starts only after this kernel \
+         has ended, as {reason}"
     );
     let finding = Finding::new(read.site, message).help(
         "let both kernels run at once: submit them to an out-of-order queue, and wait afterwards",
