@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::size::{Renumbering, Size, Test, Variable};
+use crate::size::{Origin, Renumbering, Size, Test, Variable};
 
 /// Paths with more conditions than this between them meet under an unknown one.
 const MAX_JOINED: usize = 64;
@@ -63,6 +63,21 @@ impl Guard {
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         let nodes = std::iter::successors(self.0.as_deref(), |node| node.before.0.as_deref());
         nodes.map(|node| &node.condition)
+    }
+
+    /// How many conditions test more than the program's input, parameters and counters.
+    pub fn unknown_conditions(&self) -> usize {
+        let is_unknown = |condition: &&Condition| match condition {
+            Condition::Passed(test) => test.at_least_zero.iter().any(rests_on_unknown),
+            Condition::Unknown => true,
+            Condition::Turn(..) | Condition::Hidden(_) => false,
+        };
+        self.conditions().filter(is_unknown).count()
+    }
+
+    /// Whether a condition since the earlier guard may repeat one of its own, unrecognised.
+    pub fn may_repeat_test_of(&self, earlier: &Guard) -> bool {
+        (1..self.unknown_conditions()).contains(&earlier.unknown_conditions())
     }
 
     /// All turns of the loop that is the latest condition run.
@@ -145,6 +160,11 @@ impl Guard {
             Condition::Hidden(_) => None,
         }))
     }
+}
+
+/// Whether it depends on more than the program's input, parameters and counters.
+pub fn rests_on_unknown(size: &Size) -> bool {
+    size.any_leaf(&mut |leaf| leaf.origin() == Origin::Unknown && !leaf.iterates())
 }
 
 impl Condition {

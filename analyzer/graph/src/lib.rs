@@ -27,7 +27,7 @@ pub use census::*;
 pub use commands::*;
 pub use contracts::*;
 pub use coverage::{Coverage, Gap, GapKind};
-pub use guard::{Condition, Guard};
+pub use guard::{Condition, Guard, rests_on_unknown};
 pub use interval::Interval;
 pub use objects::*;
 pub use properties::*;

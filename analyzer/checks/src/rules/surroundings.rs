@@ -2,8 +2,9 @@
 //! whether it happens.
 
 use rustc_hash::FxHashMap;
-use syclcheck_graph::size::{Origin, Test, Variable};
-use syclcheck_graph::{Event, Label, Loop, Note, Question, QueueId, Run, Site, Step};
+use syclcheck_graph::{
+    Event, Label, Loop, Note, Question, QueueId, Run, Site, Step, rests_on_unknown,
+};
 
 #[derive(Default)]
 pub(super) struct Surroundings<'a> {
@@ -12,7 +13,7 @@ pub(super) struct Surroundings<'a> {
     /// Each with the first queue that was built after it.
     asked: Vec<(&'a Question, QueueId)>,
     demanded: Vec<&'a Question>,
-    /// How many had been asked when the innermost open branch began that may test an answer.
+    /// How many had been asked when the innermost open branch or loop began that may test an answer.
     before_branch: usize,
     /// The same for the branches that may have left each open scope, or the program.
     before_exit: FxHashMap<Option<Label>, usize>,
@@ -59,7 +60,9 @@ impl<'a> Surroundings<'a> {
                 }
                 Step::Branch(branch) => {
                     let (outer, loops) = (self.before_branch, self.loops.clone());
-                    if branch.condition.as_deref().is_none_or(rests_on_unknown) {
+                    if (branch.condition.as_ref())
+                        .is_none_or(|it| it.at_least_zero.iter().any(rests_on_unknown))
+                    {
                         self.before_branch = self.asked.len();
                     }
                     self.loops.iter_mut().for_each(|it| it.is_regular = false);
@@ -69,7 +72,12 @@ impl<'a> Surroundings<'a> {
                 Step::Loop(repeat) => {
                     let is_regular = !leaves(&repeat.body);
                     self.loops.push(Turns { repeat, is_regular });
+                    let outer = self.before_branch;
+                    if repeat.count.as_ref().is_none_or(rests_on_unknown) {
+                        self.before_branch = self.asked.len();
+                    }
                     self.steps(&repeat.body, visit);
+                    self.before_branch = outer;
                     self.loops.pop();
                 }
                 Step::Scope(label, body) => {
@@ -100,12 +108,6 @@ impl<'a> Surroundings<'a> {
             *count = self.before_branch.max(*count);
         }
     }
-}
-
-/// Whether it tests more than the program's input, parameters and counters.
-pub(super) fn rests_on_unknown(test: &Test) -> bool {
-    let mut is_unknown = |leaf: &Variable| leaf.origin() == Origin::Unknown && !leaf.iterates();
-    (test.at_least_zero.iter()).any(|size| size.any_leaf(&mut is_unknown))
 }
 
 fn leaves(steps: &[Step]) -> bool {

@@ -1,5 +1,5 @@
 use rustc_hash::FxHashSet;
-use syclcheck_graph::{Annotation, Note, RegionId, Site};
+use syclcheck_graph::{Annotation, Note, Object, RegionId, Site};
 
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
@@ -65,6 +65,9 @@ fn located(note: &Note) -> Option<(RegionId, i64)> {
 
 fn judge(cx: &Context, region: RegionId, promised: i64, annotated: &Site) -> Option<Finding> {
     let actual = (cx.graph.contracts.location_of(region)).filter(|&it| it != promised)?;
+    if may_be_for_another(cx, region, promised, annotated) {
+        return None;
+    }
     let (actual, promised) = (words::location(cx, actual), words::location(cx, promised));
     let message = format!(
         "{} is allocated at buffer {actual}, and a kernel looks for it at {promised}",
@@ -74,4 +77,14 @@ fn judge(cx: &Context, region: RegionId, promised: i64, annotated: &Site) -> Opt
         .label(annotated.span, format!("annotated with {promised} here"))
         .help("give the allocation and the annotation the same `buffer_location`");
     Some(finding)
+}
+
+/// Whether one condition may both pick an allocation at the right location, and lead to the annotation.
+fn may_be_for_another(cx: &Context, region: RegionId, promised: i64, annotated: &Site) -> bool {
+    let (facts, allocated) = (&cx.graph.contracts, &cx.graph[region].site.guard);
+    annotated.guard.may_repeat_test_of(allocated)
+        && facts.built.iter().any(|(object, built)| {
+            matches!(*object, Object::Region(other) if facts.location_of(other) == Some(promised))
+                && !built.site.guard.is(allocated)
+        })
 }

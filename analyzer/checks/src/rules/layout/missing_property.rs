@@ -49,7 +49,9 @@ fn check(cx: &Context) -> Vec<Finding> {
 
 fn throwing_calls<'a>(cx: &Context, run: &'a Run) -> Vec<(&'a Lack, &'a Site)> {
     let (mut calls, mut sees_all_queues) = (Vec::new(), run.is_main);
+    let mut has_stored_event = false;
     Surroundings::walk(run, &mut |event, site, around| {
+        has_stored_event |= matches!(event, Event::Escape(Object::Group(_)));
         sees_all_queues &= match event {
             Event::UnknownCall | Event::UnseenWork | Event::Escape(Object::Queue(_)) => false,
             Event::Submit(id) => cx.graph[*id].queue.is_some(),
@@ -62,11 +64,23 @@ fn throwing_calls<'a>(cx: &Context, run: &'a Run) -> Vec<(&'a Lack, &'a Site)> {
             matches!(question, Question::Property(it)
                 if *it == lack.property || *it == PropertyKind::Unknown)
         });
-        if !is_tested && (sees_all_queues || !lack.is_by_elimination) {
+        // A loop over a container of events has no turn unless one was put there.
+        let is_proved = !lack.is_by_elimination
+            || sees_all_queues && (has_stored_event || around.loops.is_empty());
+        if is_proved && !is_tested && !may_be_for_another(cx, lack, site) {
             calls.push((lack, site));
         }
     });
     calls
+}
+
+/// Whether one condition may both pick an object that has the property, and lead to the call.
+fn may_be_for_another(cx: &Context, lack: &Lack, call: &Site) -> bool {
+    let mut others = cx.graph.contracts.built.values();
+    call.guard.may_repeat_test_of(&lack.built.guard)
+        && others.any(|it| {
+            it.properties.contains(&lack.property) && !it.site.guard.is(&lack.built.guard)
+        })
 }
 
 fn describe(lack: &Lack, site: &Site) -> Finding {

@@ -4,7 +4,6 @@ use syclcheck_graph::{
     Annotation, Condition, Event, Guard, Note, Object, RegionId, RegionKind, Site,
 };
 
-use crate::rules::surroundings::rests_on_unknown;
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -71,13 +70,8 @@ fn judge(
     };
     let (view, required) = (view.as_ref()?, promise.alignment?);
     let (region, offset) = (&cx.graph[view.region], view.offset.as_ref()?);
-    let may_test_address = |condition: &Condition| match condition {
-        Condition::Passed(test) => rests_on_unknown(test),
-        Condition::Unknown => true,
-        Condition::Turn(..) | Condition::Hidden(_) => false,
-    };
     if !matches!(region.kind, RegionKind::Usm(_))
-        || may_be_integer(view.region) && site.guard.conditions().any(may_test_address)
+        || may_be_integer(view.region) && site.guard.unknown_conditions() > 0
     {
         return None;
     }

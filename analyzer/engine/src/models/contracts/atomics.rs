@@ -1,13 +1,41 @@
 //! Compares the address space that an `atomic_ref` names with that of its object.
 
 use syclcheck_front::source::Span;
-use syclcheck_graph::{AccessorKind, Note, RegionKind, Space, Target};
+use syclcheck_graph::{AccessorKind, Guard, Note, RegionKind, Space, Target};
 
 use crate::library::space;
 use crate::machine::State;
 use crate::machine::value::Place;
 use crate::models::{Language, Models};
 use crate::sema::types::Type;
+
+/// The most atomics of a kernel that are compared with each other.
+const MAX_BRANCHED: usize = 256;
+
+struct Atomic {
+    object: Place,
+    span: Span,
+    guard: Guard,
+    fits: bool,
+}
+
+/// The running kernel's atomics that stand behind an unknown condition.
+#[derive(Default)]
+pub(super) struct BranchedAtomics(Vec<Atomic>);
+
+impl BranchedAtomics {
+    /// Whether another path has the right atomic for its object. The condition may then test the
+    /// object's address space.
+    pub fn has_fitting_twin(&self, span: Span) -> bool {
+        self.0
+            .iter()
+            .filter(|it| it.span == span && !it.fits)
+            .any(|wrong| {
+                (self.0.iter())
+                    .any(|it| it.fits && it.object == wrong.object && !it.guard.is(&wrong.guard))
+            })
+    }
+}
 
 pub(in crate::models) fn check_atomic<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
@@ -26,8 +54,19 @@ pub(in crate::models) fn check_atomic<'a, L: Language<'a>>(
         true => Some(Space::Local),
         false => space_of(models, object),
     };
-    if let Some(actual) = actual.filter(|&actual| actual != named) {
+    let Some(actual) = actual else { return };
+    if actual != named {
         models.note(Note::MisplacedAtomic { named, actual }, span);
+    }
+    let guard = models.site(span).guard;
+    let branched = &mut models.cpp.launches().contracts.branched_atomics;
+    if branched.0.len() < MAX_BRANCHED && guard.unknown_conditions() > 0 {
+        branched.0.push(Atomic {
+            object: object.clone(),
+            span,
+            guard,
+            fits: actual == named,
+        });
     }
 }
 

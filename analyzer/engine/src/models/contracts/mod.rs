@@ -32,6 +32,7 @@ pub(super) use tracing::pointer_of_accessor;
 #[derive(Default)]
 pub struct Contracts {
     pub aspects: AspectLog,
+    branched_atomics: atomics::BranchedAtomics,
     pipes: pipes::Numbering,
     stand_ins: tracing::StandIns,
 }
@@ -83,16 +84,15 @@ pub(super) fn of_launch<'v, 'a, L: Language<'a>>(
         mut notes,
         runs_unseen_code,
     } = std::mem::take(&mut effects.notes);
-    // The variables of a work-group's own scope lie in local memory.
-    notes.retain(|(note, _)| {
-        !(launched.is_hierarchical
-            && matches!(
-                note,
-                Note::MisplacedAtomic {
-                    actual: Space::Private,
-                    ..
-                }
-            ))
+    let branched = std::mem::take(&mut models.cpp.launches().contracts.branched_atomics);
+    notes.retain(|(note, site)| match *note {
+        // The variables of a work-group's own scope lie in local memory.
+        Note::MisplacedAtomic {
+            actual: Space::Private,
+            ..
+        } if launched.is_hierarchical => false,
+        Note::MisplacedAtomic { .. } => !branched.has_fitting_twin(site.span),
+        _ => true,
     });
     let signatures = models.call_signatures(kernel);
     // Which overload is the kernel is not known, so they must all have it.
@@ -144,6 +144,8 @@ pub(super) fn of_launch<'v, 'a, L: Language<'a>>(
             .and_then(|it| Some(it.arguments.first()?.span)),
     };
     contract.traces = tracing::traces(models, launched, &contract, effects, run);
-    models.cpp.launches().contracts.aspects.discard();
+    let contracts = &mut models.cpp.launches().contracts;
+    contracts.aspects.discard();
+    contracts.branched_atomics = Default::default();
     contract
 }
