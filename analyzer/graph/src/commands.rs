@@ -97,6 +97,8 @@ pub struct Kernel {
     pub range_span: Span,
     /// The class of its parameter, where an `nd_range` launches a kernel that takes no `nd_item`.
     pub wrong_index: Option<&'static str>,
+    /// The launch stands in a `try` that catches `nd_range_error`.
+    pub expects_bad_range: bool,
     /// By an attribute or a property. Empty where there is none, or that is not known.
     pub required_work_group: Vec<u64>,
     pub required_sub_group: Option<u64>,

@@ -27,7 +27,13 @@ type Handler = (Option<Parameter>, Block);
 pub struct Catching {
     /// A handler, of this `try` or of one around it, uses the program's variables or functions.
     uses_state: bool,
+    /// A handler of the innermost `try` is written for the error of a bad `nd_range`.
+    pub expects_bad_range: bool,
     edges: u32,
+}
+
+fn expects_bad_range((parameter, _): &Handler) -> bool {
+    (parameter.iter()).any(|it| Node::Type(&it.ty).any_name(|name| name.last() == "nd_range_error"))
 }
 
 impl<'a> Evaluator<'a> {
@@ -40,6 +46,7 @@ impl<'a> Evaluator<'a> {
         let uses_state = handlers.iter().any(|handler| self.uses_state(handler));
         self.catching = Some(Catching {
             uses_state: uses_state || outer.is_some_and(|it| it.uses_state),
+            expects_bad_range: handlers.iter().any(expects_bad_range),
             edges: 0,
         });
         self.machine().with_target(Jump::EndTry, span, |this| {

@@ -185,6 +185,10 @@ impl<'a> Language<'a> for Evaluator<'a> {
         Evaluator::may_throw(self, throws, span)
     }
 
+    fn expects_bad_range(&self) -> bool {
+        self.catching.is_some_and(|it| it.expects_bad_range)
+    }
+
     fn is_in_try(&self) -> bool {
         self.catching.is_some()
     }

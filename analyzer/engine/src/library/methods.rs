@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use syclcheck_front::syntax::ast::Builtin as B;
 
-use super::effects::Returns::{Like, Scalar, Unknown};
+use super::effects::Returns::{Like, Opaque, Scalar, Unknown};
 use super::effects::{Description, takes};
 use super::{Item, at};
 
@@ -67,6 +67,7 @@ const ROWS: &[(&str, &str, Description)] = &[
     ("sycl::sub_group", "load", takes("read", Unknown)),
     ("sycl::sub_group", "store", takes("write value", Scalar(B::Void))),
     ("sycl::sub_group", "shuffle shuffle_down shuffle_up shuffle_xor", takes("keep value", Like(0))),
+    ("sycl::ext::intel::esimd::simd", "format bit_cast_view", takes("", Opaque)),
     ("sycl::h_item", "get_global get_local get_logical_local get_physical_local", takes("", Unknown)),
 ];
 

@@ -410,6 +410,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::half_precision", described("value...", R::Like(0)), FAST_MATH),
     ("sycl", described("value write", R::Unknown), "fract frexp modf sincos lgamma_r"),
     ("sycl", described("value value write", R::Unknown), "remquo"),
+    (ESIMD, Class(C::Inert), "simd"),
     (ESIMD, described("keep...", R::Opaque), "block_load block_store"),
     ("sycl", described("value keep value?", R::Like(1)), "group_broadcast select_from_group \
         shift_group_left shift_group_right permute_group_by_xor"),

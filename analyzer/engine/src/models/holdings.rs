@@ -162,6 +162,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             range: None,
             range_span: Default::default(),
             wrong_index: None,
+            expects_bad_range: self.cpp.expects_bad_range(),
             required_work_group: Vec::new(),
             required_sub_group: None,
             bounded_uses: Vec::new(),

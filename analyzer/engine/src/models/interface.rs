@@ -29,6 +29,8 @@ pub trait Language<'a>: Driver<'a> {
     /// The call that is being made may end at a handler.
     fn may_throw(&mut self, throws: Throws, span: Span);
     fn is_in_try(&self) -> bool;
+    /// The `try` has a handler for `nd_range_error`.
+    fn expects_bad_range(&self) -> bool;
 
     /// An exception is thrown.
     fn throw(&mut self, span: Span);

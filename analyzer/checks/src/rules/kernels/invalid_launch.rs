@@ -21,6 +21,7 @@ const MANUAL: Manual = Manual {
 SYCL requires each dimension of the global range to be a multiple of the local range. GPU back ends throw an exception
 for any other launch. The CPU device runs it, so tests there don't show the fault.
 The rule also reports an `nd_range` whose kernel takes an `id` or an `item`, which only older compilers accept.
+A work-group size other than the required one is not reported where the program catches `nd_range_error`.
 
 A launch that is invalid only for some [run-time sizes](../limits.md#run-time-sizes) gets a warning, which names such a size.",
     bad: "
@@ -163,6 +164,8 @@ impl GroupedLaunch<'_, '_> {
 
     /// Old code gives three sizes whatever the dimensions, so then only the totals are compared.
     fn other_than_required(&self) -> Option<Finding> {
+        // Every device throws for this fault, so a program that catches just that has dealt with it.
+        (!self.kernel.expects_bad_range).then_some(())?;
         let (required, local) = (&self.kernel.required_work_group, &self.range.local);
         let required = Vec::from_iter(required.iter().map(|&size| Size::from(size)));
         let gaps = match required.len() {
