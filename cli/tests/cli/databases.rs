@@ -23,7 +23,7 @@ fn is_proved(command: &str, condition: &str) -> bool {
           cells[32] = 1;
         }}"
     );
-    let findings = compiled_with(command, &source).findings("a.cpp");
+    let findings = compiled_with(command, &source).findings("a.cpp -Wno-usm-leak");
     findings.iter().any(|it| it.ends_with("out-of-bounds"))
 }
 
@@ -191,7 +191,8 @@ fn a_flag_that_is_not_modelled_hides_only_the_sizes_that_it_can_change() {
             "struct S {{ double d; }};
             void f(sycl::queue &q) {{ q.fill(sycl::malloc_shared(64 * 4, q), {element}{{}}, 64).wait(); }}"
         );
-        let findings = compiled_with(&format!("icpx -fsycl {flag}"), &source).findings("a.cpp");
+        let findings =
+            compiled_with(&format!("icpx -fsycl {flag}"), &source).findings("a.cpp -Wno-usm-leak");
         assert_eq!(!findings.is_empty(), is_known, "{flag} {element}");
     }
 }

@@ -97,7 +97,7 @@ fn a_header_is_fixed_only_if_that_holds_for_every_includer_of_the_project() {
 
 #[test]
 fn only_reported_findings_are_fixed_and_unsafe_fixes_only_on_request() {
-    let text = format!("{FILL}// NOLINT(unused-buffer)\n");
+    let text = format!("{FILL}// NOLINT(missing-wait)\n");
     let folder = Folder::new(&[("a.cpp", &text)]);
     folder
         .run("a.cpp --fix -Wno-copies")

@@ -18,17 +18,17 @@ fn all_is_the_default_rules_and_extra_is_the_others() {
 
 #[test]
 fn compiler_flags_count_before_and_after_the_dashes() {
-    let folder = Folder::new(&[("a.cpp", &guarded("defined __OPTIMIZE__ && ON"))]);
+    let folder = Folder::new(&[("a.cpp", &guarded("!defined __OPTIMIZE__ && ON"))]);
     for (flags, count) in [
         ("-DON -fsycl", 0),
-        ("-DON -fsycl -O2 -g -pthread -c -x c++ -stdlib=libc++", 1),
-        ("-DON --extra-arg -O2", 1),
+        ("-DON -fsycl -O0 -g -pthread -c -x c++ -stdlib=libc++", 1),
+        ("-DON --extra-arg -O0", 1),
         (
-            "-- -fsycl -O2 -D ON -std=c++20 -isystem . -o a.o -MF a.d",
+            "-- -fsycl -O0 -D ON -std=c++20 -isystem . -o a.o -MF a.d",
             1,
         ),
-        ("-- -O2 -DON -Wshadow -Werror -w --unheard-of", 1),
-        ("-O2 -- -DON -O0", 0),
+        ("-- -O0 -DON -Wshadow -Werror -w --unheard-of", 1),
+        ("-O0 -- -DON -O3", 0),
     ] {
         let ran = folder
             .run(&format!("--format json a.cpp {flags}"))
@@ -40,7 +40,7 @@ fn compiler_flags_count_before_and_after_the_dashes() {
         );
     }
     assert!(!folder.path("a.o").exists());
-    let sidecar = folder.run("metadata a.cpp -- -DON -O1 -fsycl-targets=nvptx64-nvidia-cuda");
+    let sidecar = folder.run("metadata a.cpp -- -DON -O0 -fsycl-targets=nvptx64-nvidia-cuda");
     assert_eq!(sidecar.json()["target"], "nvptx64");
 }
 
@@ -51,7 +51,7 @@ fn compiler_flags_are_added_to_a_databases_command() {
             "a.cpp",
             &format!(
                 "#include \"on.h\"\n{}",
-                guarded("defined __OPTIMIZE__ && ON && OWN")
+                guarded("!defined __OPTIMIZE__ && ON && OWN")
             ),
         ),
         ("near/on.h", "#define ON 0"),
@@ -62,13 +62,13 @@ fn compiler_flags_are_added_to_a_databases_command() {
         ),
     ]);
     assert_eq!(folder.findings("a.cpp -iquote far/away").len(), 0);
-    assert_eq!(folder.findings("a.cpp -O2 -iquote far/away").len(), 1);
+    assert_eq!(folder.findings("a.cpp -O0 -iquote far/away").len(), 1);
 }
 
 #[test]
 fn a_file_after_the_dashes_is_checked_whatever_its_name() {
     let folder = Folder::new(&[("-O.cpp", FILL), ("b.cpp", FILL)]);
-    folder.run("-- -O.cpp -O2 b.cpp").told(0, "2 warnings");
+    folder.run("-- -O.cpp -O0 b.cpp").told(0, "2 warnings");
 }
 
 #[test]
