@@ -21,8 +21,16 @@ pub struct Region {
     /// Of USM, where it is known.
     pub context: Option<ContextId>,
     pub holder: Holder,
-    /// A loop leaves a pointer to it in a variable that the next turn doesn't read. It escapes for that.
-    pub is_overwritten_by_next_turn: bool,
+    /// A loop's turn leaves a pointer to it in a local variable, and it escapes for that.
+    pub carried_over: Option<CarriedPointer>,
+}
+
+/// What the next turn does with the pointer that it finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CarriedPointer {
+    Unread,
+    /// What it does to this region, which stands for the last turn's memory.
+    As(RegionId),
 }
 
 /// The longest-lived thing that may point to a USM allocation.

@@ -211,6 +211,7 @@ impl Order<'_> {
         skips_calls: bool,
     ) -> Option<Detour> {
         let (outline, landmarks, end) = (&self.outline, self.landmarks(), between.end);
+        let first_wait = between.start;
         if outline.fails(end) || !outline.together(submit, end) {
             return None;
         }
@@ -235,6 +236,10 @@ impl Order<'_> {
         };
         let pauses = landmarks.pauses(between).iter();
         let pauses: Vec<&Pause> = pauses.filter(is_on_the_way).collect();
+        // A handler's wait may be all that the program needs, if it knows that the call throws.
+        if pauses.is_empty() && outline.fails(first_wait) && outline.reaches(first_wait, end) {
+            return None;
+        }
         // What decides whether the point is reached may also decide whether a wait runs.
         if !pauses.is_empty() && !outline.follows(submit, end) {
             return None;

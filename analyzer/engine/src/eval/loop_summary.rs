@@ -2,7 +2,9 @@
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::{Size, Variable, VariableKind};
-use syclcheck_graph::{Condition, Guard, Likeness, Loop as LoopStep, RegionKind, Step};
+use syclcheck_graph::{
+    CarriedPointer, Condition, Guard, Likeness, Loop as LoopStep, RegionKind, Step,
+};
 
 use super::Evaluator;
 use super::lambdas::collect_names;
@@ -330,14 +332,7 @@ impl<'a> Evaluator<'a> {
                 continue;
             }
             let is_wide = self.machine.control.widened.contains(&cell);
-            // A turn that had read the variable would have left a stand-in there.
-            let variable = &self.machine.store[cell];
-            if let (Value::Unknown, Value::Pointer(place)) = (&before, &after)
-                && !(variable.external || variable.has_escaped || variable.region.is_some())
-                && let Some(region) = place.region()
-            {
-                self.machine.graph[region].is_overwritten_by_next_turn = true;
-            }
+            self.note_carried_pointer(cell, &before, &after);
             let mut differing = Vec::new();
             let joined = match (&before, &after) {
                 _ if before == after => Value::Unknown,
@@ -364,6 +359,21 @@ impl<'a> Evaluator<'a> {
             .iter()
             .for_each(|value| self.machine().escape(value, span));
         covered
+    }
+
+    /// For the search for leaks. A turn that reads an unknown variable leaves a stand-in there.
+    fn note_carried_pointer(&mut self, cell: CellId, before: &Value, after: &Value) -> Option<()> {
+        let variable = &self.machine.store[cell];
+        let is_private = !(variable.external || variable.has_escaped || variable.region.is_some());
+        let (Value::Pointer(after), true) = (after, is_private) else {
+            return None;
+        };
+        self.machine.graph[after.region()?].carried_over = Some(match before {
+            Value::Unknown => CarriedPointer::Unread,
+            Value::Pointer(before) => CarriedPointer::As(before.region()?),
+            _ => return None,
+        });
+        Some(())
     }
 
     /// Whether the value only stands for an unknown one.

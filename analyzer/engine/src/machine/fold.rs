@@ -55,7 +55,9 @@ pub fn flatten(steps: Vec<Step>) -> Vec<Step> {
     if steps.iter().all(|step| matches!(step, Step::Event(..))) {
         return steps;
     }
-    let is_optional = avoids_waits(&steps, &mut Vec::new());
+    // The steps may be a scope's body, which an early exit leaves without its waits.
+    let mut left = Vec::new();
+    let is_optional = avoids_waits(&steps, &mut left) || !left.is_empty();
     let mut flat = Vec::with_capacity(steps.len());
     flatten_into(steps, &mut flat, &mut Vec::new());
     let site = flat
@@ -89,7 +91,11 @@ fn avoids_waits(steps: &[Step], left: &mut Vec<Label>) -> bool {
             let arms = branch.arms.iter();
             arms.filter(|arm| avoids_waits(arm, left)).count() > 0
         }
-        Step::Scope(label, body) => avoids_waits(body, left) || left.contains(label),
+        Step::Scope(label, body) => {
+            let avoids = avoids_waits(body, left) || left.contains(label);
+            left.retain(|other| other != label);
+            avoids
+        }
         Step::Loop(turns) => avoids_waits(&turns.body, left),
         Step::Leave(label) => {
             left.push(*label);

@@ -130,7 +130,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             external,
             context: None,
             holder: Holder::Other,
-            is_overwritten_by_next_turn: false,
+            carried_over: None,
         };
         self.graph.regions.push(region);
         let region_state = RegionState {

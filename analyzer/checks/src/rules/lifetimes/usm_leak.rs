@@ -1,7 +1,7 @@
-use syclcheck_graph::{Deallocator, Event, Holder, RegionId, RegionKind};
+use syclcheck_graph::{CarriedPointer, Deallocator, Event, Holder, RegionId, RegionKind};
 
 use super::freed::deallocation;
-use crate::order::{Act, History, Order, is_optional};
+use crate::order::{Act, History, Order, Storage, is_optional};
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
 pub(super) static RULE: Rule = Rule::new(
@@ -101,7 +101,20 @@ fn check_region(order: &Order, id: RegionId, history: &History) -> Option<Findin
 fn is_lost_to_next_turn(order: &Order, id: RegionId, history: &History) -> bool {
     let escapes = history.acts().filter(|(_, act)| matches!(act, Act::Escape));
     let start = history.point(0);
-    order.graph[id].is_overwritten_by_next_turn
+    let is_unread = match order.graph[id].carried_over {
+        None => false,
+        Some(CarriedPointer::Unread) => true,
+        // The loop's own join lets that escape twice: as the old value, and as the joined one.
+        Some(CarriedPointer::As(last)) => order.history(Storage::Region(last)).is_some_and(|it| {
+            let of_loop = |point| Some(order.outline.site(point).span);
+            it.touches.len() <= 2
+                && it.touches.iter().all(|touch| {
+                    matches!(touch.act, Act::Escape)
+                        && of_loop(touch.point) == history.first_escape.and_then(of_loop)
+                })
+        }),
+    };
+    is_unread
         && escapes.count() == 1
         && (history.ends()).all(|end| order.outline.fails(history.point(end)))
         && order.outline.next_turn(start, start).is_some()
