@@ -307,7 +307,10 @@ fn a_main_without_sycl_is_a_run() {
 
 #[test]
 fn a_parameter_has_only_the_sizes_that_main_gives_it() {
-    let folder = Folder::new(&[("clear.cpp", CLEAR)]);
+    let launch = "q.parallel_for((count + 63) / 64 * 64, [=](sycl::id<1> i) { p[i] = 0; })";
+    let rounded = (CLEAR.replace("(64, q)", "(count, q)"))
+        .replace("q.memset(p, 0, count * sizeof(int))", launch);
+    let folder = Folder::new(&[("clear.cpp", &rounded)]);
     assert_eq!(folder.findings("."), ["clear.cpp:4 warning out-of-bounds"]);
     folder.write("main.cpp", PLAIN_MAIN.replace("65", "64"));
     for path in ["main.cpp", "clear.cpp", "."] {
