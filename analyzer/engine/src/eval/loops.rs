@@ -2,6 +2,7 @@
 
 pub(super) mod repetition;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -141,17 +142,15 @@ impl<'a> Evaluator<'a> {
             let unrolls = this.machine.mode.constant_required
                 || runs_once
                 || this.should_unroll(shape, counter.is_some(), turns);
-            let is_settled =
-                this.machine.mode.constant_required || runs_once || unrolls && counter.is_some();
-            let planned = match is_settled {
-                true => None,
-                false => repetition::turns_to_run(this, shape, counter.as_ref()),
-            };
-            let most = planned.unwrap_or(0).max(MAX_UNROLLED_TURNS);
-            let spent = this.ledger.budgets.spent();
-            let has_ended = (unrolls || planned.is_some())
-                && this.unroll(shape, turns.unwrap_or(MAX_UNROLLED_TURNS), most);
-            if planned.is_some() && !unrolls {
+            let expected = turns.unwrap_or(MAX_UNROLLED_TURNS);
+            let mut has_ended = unrolls && this.unroll(shape, expected, 0..MAX_UNROLLED_TURNS);
+            // A counter that has moved on no longer tells how many turns are left.
+            if !has_ended
+                && !(unrolls && counter.is_some())
+                && let Some(more) = repetition::turns_to_run(this, shape, counter.as_ref())
+            {
+                let (first, spent) = (i128::from(unrolls), this.ledger.budgets.spent());
+                has_ended = this.unroll(shape, expected, first..first + more);
                 (this.memos.loops.trials).spend(this.ledger.budgets.spent() - spent);
             }
             if !has_ended {
@@ -268,10 +267,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// False where the loop goes on past what can be decided.
-    fn unroll(&mut self, shape: &Shape<'a>, expected: i128, most: i128) -> bool {
+    fn unroll(&mut self, shape: &Shape<'a>, expected: i128, turns: Range<i128>) -> bool {
         let outer = self.machine.control.unrolled;
         self.machine.control.unrolled = outer.max(1).saturating_mul(expected.max(1));
-        let (execution, mut turn) = (self.machine.mode.execution, 0);
+        let (execution, mut turn) = (self.machine.mode.execution, turns.start);
         let exits = self.machine.control.pending_exits();
         let ended = loop {
             let goes_on = match &shape.elements {
@@ -284,7 +283,7 @@ impl<'a> Evaluator<'a> {
             };
             // Such a loop ends by a condition that isn't known, so more turns would tell nothing.
             let is_open_ended = shape.is_endless() && self.machine.control.pending_exits() > exits;
-            let wants_turn = turn == 0 || turn < most && !is_open_ended && self.may_unroll();
+            let wants_turn = turn == 0 || turn < turns.end && !is_open_ended && self.may_unroll();
             let allowed = shape.elements.is_some()
                 || (self.machine.mode.constant_required || wants_turn)
                     && !self.out_of_budget()

@@ -62,7 +62,10 @@ pub fn turns_to_run<'a>(
     let turn = sample_turn(cpp, shape, counter);
     let is_short = turns.is_some_and(|turns| i128::from(turns) <= MAX_UNROLLED_TURNS);
     let tells_more = turn.computes && (is_short || !turn.may_break)
-        || is_short && turn.has_commands && cpp.is_worth_unrolling(shape);
+        || is_short
+            && turn.has_commands
+            && turn.steps <= MAX_HOST_STEPS
+            && cpp.is_worth_unrolling(shape);
     let left = cpp.ledger.budgets.left() / 2;
     let trials = &mut cpp.memos.loops.trials;
     let (most_turns, most_steps) = match turn.has_commands {
@@ -85,7 +88,8 @@ impl Trials {
 
 fn is_planning_host_code(cpp: &Evaluator) -> bool {
     let machine = &cpp.machine;
-    machine.planning.is_on && machine.mode.is_live() && machine.command.is_none()
+    let runs = machine.mode.is_live() && !machine.mode.constant_required;
+    machine.planning.is_on && runs && machine.command.is_none()
 }
 
 /// It leaves no trace.
