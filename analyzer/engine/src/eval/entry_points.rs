@@ -9,7 +9,7 @@ use super::Evaluator;
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
-use crate::machine::value::{Form, Operand, Value};
+use crate::machine::value::Operand;
 use crate::sema::entities::{Callee, Certainty, InstanceId};
 use crate::sema::types::TypeKind;
 
@@ -41,10 +41,7 @@ pub(super) fn run(evaluator: &mut Evaluator, instance: InstanceId, certainty: Ce
             .left_over
             .as_mut()
             .and_then(VecDeque::pop_front);
-        if evaluator.agenda.entry_points.has_known_caller || evaluator.ledger.budgets.is_run_long()
-        {
-            evaluator.refund_since(before);
-        }
+        evaluator.refund_since(before);
         evaluator.agenda.entry_points.has_known_caller = true;
         next = next.filter(|_| !evaluator.is_near_unit_limit());
     }
@@ -105,8 +102,7 @@ pub(super) fn leave_to_own_run(
     }
     // No stand-in could tell what these are.
     let is_code = |it: &Operand| {
-        it.ty.is_unknown() && matches!(it.form, Form::Value(Value::Functions(..)))
-            || matches!(types.kind(it.ty), TypeKind::Closure(_))
+        matches!(types.kind(it.ty), TypeKind::Closure(_))
             || matches!(
                 types.library_class(it.ty),
                 Some(Class::Function | Class::Handler)

@@ -12,7 +12,7 @@ const UNROLLING_STEPS: u64 = 1_000_000;
 
 /// Past this many steps, kernels included, the run of an entry point leaves its callees to later runs.
 const LONG_RUN_STEPS: u64 = 300_000;
-/// So many steps of such runs don't count against their unit.
+/// So many steps of entry points' runs don't count against their unit.
 pub(super) const REFUNDED_STEPS: u64 = 5_000_000;
 
 /// What a budget is for. Past it, calls and loops are no longer followed.

@@ -165,8 +165,12 @@ pub(super) const ROWS: &[Row] = &[
     ("", Function(F::SetBytes), "memset"),
     ("", Function(F::Exit), "exit quick_exit _Exit"),
     ("", Function(F::Abort), "abort __builtin_trap __builtin_unreachable"),
-    ("", Function(F::Assert), "assert"),
+    ("", Function(F::Assert), "assert __builtin_assume"),
     ("", Function(F::Forward), "__builtin_expect"),
+    ("", described("value...", R::Scalar(B::Void)), "__builtin_prefetch"),
+    ("", described("value", R::Scalar(B::Int)), "__builtin_popcount __builtin_popcountl \
+        __builtin_popcountll __builtin_clz __builtin_clzl __builtin_clzll __builtin_ctz \
+        __builtin_ctzl __builtin_ctzll __builtin_ffs __builtin_ffsll"),
     ("", Function(F::Print(Output::Nothing)), "printf"),
     ("", Function(F::Print(Output::File)), "fprintf"),
     ("", Function(F::Print(Output::Text(0))), "sprintf"),
