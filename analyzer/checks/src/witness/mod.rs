@@ -223,7 +223,7 @@ impl Search<'_> {
 
     /// Whether a parameter is at fault only below or above some limit. Its callers may well keep to
     /// that, as a halo's depth stays small. A fault that comes and goes as the size grows counts, and so
-    /// does one at large sizes in memory that is meant to grow with it.
+    /// does one at large sizes where the memory, or a launch or copy of known sizes, grows with it.
     fn breaks_a_limit(&self, own: &[Variable], unknown: &[Variable], tried: &Values) -> bool {
         let [parameter] = own else { return false };
         let Some(value) =
@@ -236,7 +236,10 @@ impl Search<'_> {
             values.set(parameter, larger);
             self.may_be_sound(unknown, &values)
         };
-        let grows = (self.room).is_some_and(|it| it.any_leaf(&mut |leaf| leaf == parameter));
+        let has_it = |size: &Size| size.any_leaf(&mut |leaf| leaf == parameter);
+        let grows = self.room.is_some_and(|room| {
+            has_it(room) || unknown.is_empty() && self.claim.counts.iter().any(has_it)
+        });
         // A subscript that overflows has no value, and would pass for sound.
         let mut larger = samples::above(value).filter(|it| self.turns.is_empty() || *it < 1 << 16);
         value < samples::LEAST_ORDINARY || !grows && !larger.any(is_sound_at)

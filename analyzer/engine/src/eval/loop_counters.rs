@@ -10,6 +10,8 @@ use syclcheck_front::syntax::ast::{
 use syclcheck_graph::size::Size;
 
 use super::Evaluator;
+use super::loop_summary::Summary;
+use super::loop_trends::{self, Carried};
 use super::loops::{Counter, Shape};
 use crate::machine::Execution;
 use crate::machine::value::{CellId, Value};
@@ -177,6 +179,28 @@ impl<'a> Evaluator<'a> {
             step: if rises { amount } else { -&amount },
             turns,
             fixed,
+        })
+    }
+
+    pub(super) fn carried(&self, cell: CellId) -> Option<Carried> {
+        Carried::of(&self.machine, cell)
+    }
+
+    /// The values that a kernel's loop leaves in the integers that it carries.
+    pub(super) fn follow_trends(
+        &mut self,
+        shape: &Shape<'a>,
+        carried: &[Carried],
+        summary: &Summary,
+        first_symbol: u32,
+    ) -> Vec<(CellId, Value)> {
+        if self.machine.command.is_none() {
+            return Vec::new();
+        }
+        loop_trends::follow(carried, summary, first_symbol, || {
+            self.machine().sandbox(Execution::Live, |this| {
+                this.in_block(shape.span, |this| this.loop_test(shape))
+            })
         })
     }
 

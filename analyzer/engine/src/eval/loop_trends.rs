@@ -6,10 +6,8 @@
 use syclcheck_graph::Guard;
 use syclcheck_graph::size::{BitOperation, Formula, Size, Test, Variable, VariableKind};
 
-use super::Evaluator;
 use super::loop_summary::Summary;
-use super::loops::Shape;
-use crate::machine::Execution;
+use crate::machine::State;
 use crate::machine::value::{CellId, Value};
 
 /// No loop is followed further. Its own test ends it sooner.
@@ -32,6 +30,25 @@ enum Trend {
 }
 
 impl Carried {
+    /// None outside a kernel, and for a type that is narrow enough to wrap.
+    pub fn of(state: &State, cell: CellId) -> Option<Carried> {
+        state.command.as_ref().filter(|it| it.is_kernel)?;
+        let held = &state.store[cell];
+        let ty = (held.ty.builtin()).filter(|it| it.is_integer() && it.bytes() >= 4)?;
+        let Value::Integer(start) = &held.value else {
+            return None;
+        };
+        let variable = Variable::pending(VariableKind::of(ty.is_unsigned()));
+        if let Some(name) = held.name {
+            variable.name_if_unnamed(name);
+        }
+        Some(Carried {
+            cell,
+            start: start.clone(),
+            variable,
+        })
+    }
+
     pub fn value(&self) -> Value {
         Value::Integer(self.variable.clone().into())
     }
@@ -114,93 +131,62 @@ fn turns_before_jump(summary: &Summary, first_symbol: u32) -> Option<Size> {
     Some(turns)
 }
 
-impl<'a> Evaluator<'a> {
-    /// None outside a kernel, and for a type that is narrow enough to wrap.
-    pub(super) fn carried(&mut self, cell: CellId) -> Option<Carried> {
-        self.machine.command.as_ref().filter(|it| it.is_kernel)?;
-        let held = &self.machine.store[cell];
-        let ty = (held.ty.builtin()).filter(|it| it.is_integer() && it.bytes() >= 4)?;
-        let Value::Integer(start) = &held.value else {
-            return None;
-        };
-        let variable = Variable::pending(VariableKind::of(ty.is_unsigned()));
-        if let Some(name) = held.name {
-            variable.name_if_unnamed(name);
-        }
-        Some(Carried {
-            cell,
-            start: start.clone(),
-            variable,
-        })
+/// Gives each carried integer its formula, and returns the values that the loop leaves.
+pub(super) fn follow(
+    carried: &[Carried],
+    summary: &Summary,
+    first_symbol: u32,
+    loop_test: impl FnOnce() -> Value,
+) -> Vec<(CellId, Value)> {
+    let (turn, mut trends) = (Size::from(summary.counter.clone()), Vec::new());
+    for integer in carried {
+        let trend = (integer.trend(summary, first_symbol)).filter(|_| !summary.never_repeats);
+        integer.variable.define(match &trend {
+            Some(trend) => integer.after(trend, &turn),
+            None => Formula::Provided(Test::at_least_zero(-&turn), integer.start.clone()),
+        });
+        trends.extend(trend.map(|trend| (integer, trend)));
     }
-
-    /// Gives each carried integer its formula, and returns the values that the loop leaves.
-    pub(super) fn follow_trends(
-        &mut self,
-        shape: &Shape<'a>,
-        carried: &[Carried],
-        summary: &Summary,
-        first_symbol: u32,
-    ) -> Vec<(CellId, Value)> {
-        let (turn, mut trends) = (Size::from(summary.counter.clone()), Vec::new());
-        for integer in carried {
-            let trend = (integer.trend(summary, first_symbol)).filter(|_| !summary.never_repeats);
-            integer.variable.define(match &trend {
-                Some(trend) => integer.after(trend, &turn),
-                None => Formula::Provided(Test::at_least_zero(-&turn), integer.start.clone()),
-            });
-            trends.extend(trend.map(|trend| (integer, trend)));
-        }
-        if summary.cut_short
-            && self.machine.command.is_some()
-            && let Some(turns) = turns_before_jump(summary, first_symbol)
-        {
-            summary.entry.set_turns(turns);
-        }
-        if summary.cut_short || trends.is_empty() {
-            return Vec::new();
-        }
-        let Some(turns) = &summary.turns else {
-            self.bound_turns(shape, &trends, &summary.entry, first_symbol);
-            return Vec::new();
-        };
-        let turns = turns.larger(&Size::default());
-        let last = |(integer, trend): &(&Carried, Trend)| {
-            let value = Variable::computed(integer.variable.kind(), integer.after(trend, &turns));
-            (integer.cell, Value::Integer(value.into()))
-        };
-        trends.iter().map(last).collect()
+    if summary.cut_short
+        && let Some(turns) = turns_before_jump(summary, first_symbol)
+    {
+        summary.entry.set_turns(turns);
     }
+    if summary.cut_short || trends.is_empty() {
+        return Vec::new();
+    }
+    let Some(turns) = &summary.turns else {
+        bound_turns(loop_test(), &trends, &summary.entry, first_symbol);
+        return Vec::new();
+    };
+    let turns = turns.larger(&Size::default());
+    let last = |(integer, trend): &(&Carried, Trend)| {
+        let value = Variable::computed(integer.variable.kind(), integer.after(trend, &turns));
+        (integer.cell, Value::Integer(value.into()))
+    };
+    trends.iter().map(last).collect()
+}
 
-    /// Where a test that has failed can't hold again, every turn that passes it runs.
-    fn bound_turns(
-        &mut self,
-        shape: &Shape<'a>,
-        trends: &[(&Carried, Trend)],
-        entry: &Guard,
-        first_symbol: u32,
-    ) {
-        let Value::Test(test) = self.machine().sandbox(Execution::Live, |this| {
-            this.in_block(shape.span, |this| this.loop_test(shape))
-        }) else {
-            return;
-        };
-        let falls = |size: &Size| {
-            (trends.iter()).any(|(integer, trend)| integer.lowers(trend, size, first_symbol))
-        };
-        let ends_for_good = match test.inequalities() {
-            Some(sizes) => sizes.iter().all(falls),
-            None => (trends.iter()).any(|(integer, trend)| integer.runs_out(trend, &test)),
-        };
-        let shifts = |(integer, trend): &(&Carried, Trend)| {
-            matches!(trend, Trend::Shifts(..))
-                && (test.at_least_zero.iter()).any(|size| size.mentions(&integer.variable))
-        };
-        if ends_for_good {
-            entry.set_turns(Size::from(match trends.iter().any(shifts) {
-                true => MAX_SHIFTS,
-                false => MAX_STRIDES,
-            }));
-        }
+/// Where a test that has failed can't hold again, every turn that passes it runs.
+fn bound_turns(test: Value, trends: &[(&Carried, Trend)], entry: &Guard, first_symbol: u32) {
+    let Value::Test(test) = test else {
+        return;
+    };
+    let falls = |size: &Size| {
+        (trends.iter()).any(|(integer, trend)| integer.lowers(trend, size, first_symbol))
+    };
+    let ends_for_good = match test.inequalities() {
+        Some(sizes) => sizes.iter().all(falls),
+        None => (trends.iter()).any(|(integer, trend)| integer.runs_out(trend, &test)),
+    };
+    let shifts = |(integer, trend): &(&Carried, Trend)| {
+        matches!(trend, Trend::Shifts(..))
+            && (test.at_least_zero.iter()).any(|size| size.mentions(&integer.variable))
+    };
+    if ends_for_good {
+        entry.set_turns(Size::from(match trends.iter().any(shifts) {
+            true => MAX_SHIFTS,
+            false => MAX_STRIDES,
+        }));
     }
 }

@@ -44,7 +44,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         {
             self.taint(Constness::RunTime);
             self.apply(Effect::Write, right);
-            if let Some(place) = right.as_place() {
+            // A string stream may hold the program's own text.
+            let stream = self.types().library_item(left.ty);
+            let is_input = stream.is_some_and(|it| !it.name.ends_with("stringstream"));
+            if let Some(place) = right.as_place().filter(|_| is_input) {
                 self.fill_with_input(&place);
             }
             return left.clone();

@@ -35,12 +35,17 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 return None;
             }
             _ if self.command.is_some() => return None,
+            (_, [text, ..]) if name != "scanf" && self.is_literal(text) => return None,
             (
                 "atoi" | "atol" | "atoll" | "strtol" | "strtoll" | "strtoul" | "strtoull" | "stoi"
                 | "stol" | "stoll" | "stoul" | "stoull",
                 _,
             ) => Value::Integer(Size::given(Origin::Input, ty.builtin()?.is_unsigned())),
             ("scanf" | "fscanf" | "sscanf", _) => {
+                // `%n` stores a position.
+                let format = operands.get(usize::from(name != "scanf"))?;
+                let conversions = self.cpp.conversions_of(format);
+                (conversions.is_none_or(|it| !it.as_str().contains('n'))).then_some(())?;
                 for operand in operands {
                     if let Form::Value(Value::Pointer(place)) = &operand.form {
                         self.fill_with_input(place);
@@ -64,6 +69,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         };
         let is_number = ty.is_unknown() || ty.builtin().is_some();
         is_number.then(|| Operand::value(ty, value, span))
+    }
+
+    /// A string literal is the one array that has no region.
+    fn is_literal(&self, text: &Operand) -> bool {
+        self.types().is_any_array(text.ty) && matches!(self.known_value(text), Some(Value::Empty))
     }
 
     /// The program has read the variable from a stream, a file or a text.
