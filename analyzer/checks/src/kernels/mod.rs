@@ -4,6 +4,7 @@
 
 mod cures;
 mod divergence;
+mod elementwise;
 mod merging;
 mod overruns;
 mod partners;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_graph::kernel_code::{Code, Invocation, MAX_RECORDED_STEPS, Space};
-use syclcheck_graph::{Graph, Guard};
+use syclcheck_graph::{CommandId, Graph, Guard};
 
 use super::divergence::{self, Divergence};
 use super::races::{self, Cause, Race};
@@ -15,7 +15,7 @@ use super::sizes::{self, Preference};
 use super::slice::Slice;
 use super::trace::{Reached, Trace};
 use super::value::{Data, Origin, hash};
-use super::{cures, merging, partners};
+use super::{cures, elementwise, merging, partners};
 use crate::order::Limit;
 
 /// The statements run for one choice of sizes, after which no other data is tried.
@@ -95,6 +95,15 @@ impl Faults {
         let mut searched: FxHashMap<i64, Vec<(&Rc<Code>, Setting)>> = FxHashMap::default();
         for (position, invocation) in graph.invocations.iter().enumerate() {
             let code = &invocation.code;
+            let is_elementwise = |id: CommandId| {
+                elementwise::has_no_race(graph, &graph[id], invocation.global.len())
+            };
+            if invocation.local.is_empty()
+                && code.calls.is_empty()
+                && invocation.command.is_some_and(is_elementwise)
+            {
+                continue;
+            }
             let writes = code.accesses.iter().any(|it| it.writes);
             let earlier = searched.entry(fingerprint(code)).or_default();
             if !writes && code.calls.is_empty() || earlier.len() == MAX_LAUNCHES {
@@ -326,7 +335,10 @@ impl Search<'_> {
         self.steps += std::mem::take(&mut runner.steps);
         traces.iter().all(|it| !it.is_invalid).then_some(())?;
         for trace in &traces {
-            found.reached.add(trace);
+            // Too few work-items of other groups are run to show a race in code of their own.
+            if trace.item.group == setting.home || !trace.has_used_group {
+                found.reached.add(trace);
+            }
             found.has_used_data |= trace.has_used_data;
             found.has_used_flag |= trace.has_used_flag;
             found.has_used_group |= trace.has_used_group;

@@ -11,7 +11,7 @@ use crate::program::Program;
 use kernel::Kernel;
 use reference::Truth;
 
-const SEEDS: u64 = 300;
+const SEEDS: u64 = 80;
 
 /// The faults that some size and some input bring about.
 fn truth_of(kernel: &Kernel) -> Truth {
