@@ -123,6 +123,7 @@ impl Session {
     ) -> (Report, Option<Doubt>) {
         let flags = preprocess::Options {
             doubt,
+            drops_other_code: true,
             ..preprocess_options(options)
         };
         let kernels = doubt.map_or(Kernels::Described, |_| Kernels::Omitted);
@@ -278,5 +279,6 @@ pub(crate) fn preprocess_options(options: &Options) -> preprocess::Options {
         target: options.target,
         project_root: options.project_root.clone(),
         doubt: None,
+        drops_other_code: false,
     }
 }

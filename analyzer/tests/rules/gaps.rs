@@ -95,11 +95,12 @@ fn a_function_that_no_type_chooses_is_one() {
 #[test]
 fn the_library_may_call_a_generic_lambda_with_any_types() {
     check(
-        "void f(queue &q, std::variant<int, float> v) {
+        "void f(queue &q, std::variant<int, float> v, std::list<int> all) {
            auto launch = [&](auto value) { typed(q, &value); };
            launch(1);
-           std::visit(launch, v); // gap
-           std::visit([](auto) {}, v);
+           std::visit(launch, v);
+           std::for_each(all.begin(), all.end(), launch); // gap
+           std::for_each(all.begin(), all.end(), [](auto) {});
          }",
     );
 }

@@ -30,6 +30,8 @@ pub struct Options {
     pub project_root: Option<PathBuf>,
     /// With none, a macro that only unread text could define is guessed to be undefined.
     pub doubt: Option<Doubt>,
+    /// A unit that has neither SYCL nor a `main` gives no tokens, which spares tracing their origins.
+    pub drops_other_code: bool,
 }
 
 /// What may have defined a macro unseen. No branch is read of a conditional that such a macro decides.

@@ -176,6 +176,12 @@ impl<'a> Unit<'a> {
             output.reaches_sycl = true;
             output.tokens = Vec::new();
         }
+        if self.options.drops_other_code && !output.reaches_sycl {
+            let main = Symbol::from("main");
+            if output.tokens.iter().all(|token| token.text != main) {
+                output.tokens = Vec::new();
+            }
+        }
         let spans = output.tokens.iter_mut().map(|token| &mut token.span);
         self.sources.adopt_expansions(&self.expansions, spans);
         output
