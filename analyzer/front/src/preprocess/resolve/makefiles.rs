@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use crate::source::Sources;
 
 /// In the order that `make` tries them.
@@ -16,7 +18,8 @@ pub(super) fn include_folders(sources: &Sources, root: &Path, start: &Path) -> V
         return Vec::new();
     };
     let bytes = provider.read(&makefile).unwrap_or_default();
-    let mut folders: Vec<PathBuf> = operands(&String::from_utf8_lossy(&bytes))
+    let mut folders: Vec<PathBuf> = plain_folders(&String::from_utf8_lossy(&bytes))
+        .into_iter()
         .map(|folder| sources.absolute(&makefile.with_file_name(folder)))
         .collect();
     folders.sort();
@@ -24,18 +27,32 @@ pub(super) fn include_folders(sources: &Sources, root: &Path, start: &Path) -> V
     folders
 }
 
-/// Of each `-I` that holds no variable.
-fn operands(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.lines().filter_map(|line| line.split('#').next());
-    let mut words = lines.flat_map(|line| line.split([' ', '\t', '=', '\\']));
-    std::iter::from_fn(move || {
+/// The operand of each `-I`. It may start with a variable that is set once, to plain text.
+fn plain_folders(text: &str) -> Vec<String> {
+    let lines = || text.lines().filter_map(|line| line.split('#').next());
+    let mut variables: FxHashMap<&str, Option<&str>> = FxHashMap::default();
+    for (name, value) in lines().filter_map(|line| line.split_once('=')) {
+        (variables.entry(name.trim_end_matches([':', '?', '+']).trim()))
+            .and_modify(|known| *known = None)
+            .or_insert(Some(value.trim()));
+    }
+    let mut words = lines().flat_map(|line| line.split([' ', '\t', '=', '\\']));
+    let operands = std::iter::from_fn(|| {
         let joined = words.find_map(|word| word.strip_prefix("-I"))?;
         match joined {
             "" => words.find(|word| !word.is_empty()),
             _ => Some(joined),
         }
-    })
-    .filter(|folder| !folder.contains(['$', '`']))
+    });
+    let expanded = operands.filter_map(|operand| {
+        let variable = (operand.strip_prefix("$(").or(operand.strip_prefix("${")))
+            .and_then(|rest| rest.split_once([')', '}']));
+        match variable {
+            Some((name, rest)) => Some(format!("{}{rest}", (*variables.get(name)?)?)),
+            None => Some(operand.to_owned()),
+        }
+    });
+    expanded.filter(|it| !it.contains(['$', '`'])).collect()
 }
 
 #[cfg(test)]
@@ -43,6 +60,12 @@ mod tests {
     #[test]
     fn only_plain_operands_count() {
         let text = "FLAGS=-I../a -I $(KIT)/b \\\n\t-O2 -I  ../c # -I../d\n# -I../e\n-I";
-        assert_eq!(Vec::from_iter(super::operands(text)), ["../a", "../c"]);
+        assert_eq!(super::plain_folders(text), ["../a", "../c"]);
+    }
+
+    #[test]
+    fn a_variable_counts_if_it_is_set_once() {
+        let text = "one := ../a\ntwo = b\ntwo = c\nFLAGS = -I$(one)/x -I${one} -I$(two)";
+        assert_eq!(super::plain_folders(text), ["../a/x", "../a"]);
     }
 }

@@ -283,3 +283,15 @@ fn the_scan_lists_included_files() {
         .found;
     assert_eq!(files, [Path::new("/p/b.h"), Path::new("/p/x/a.h")]);
 }
+
+#[test]
+fn a_makefile_settles_a_tie() {
+    let text = |makefile: &str| {
+        let headers = [("x/a.h", "x"), ("y/a.h", "y")];
+        let own = [("app/m.cpp", "#include <a.h>"), ("app/Makefile", makefile)];
+        let unit = Project::new(&[own, headers].concat()).run();
+        unit.missing_includes.is_empty().then(|| joined(&unit))
+    };
+    assert_eq!(text("FLAGS = -I../y").as_deref(), Some("y"));
+    assert_eq!(text("FLAGS = -I../y -I../x"), None);
+}
