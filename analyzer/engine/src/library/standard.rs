@@ -153,7 +153,7 @@ pub(super) const ROWS: &[Row] = &[
     ("std", described("value...", R::Floating), MATH),
     ("std::chrono", described("value", R::Unknown), "duration_cast"),
 
-    ("", Function(F::Allocate(Allocator::of(None))), "malloc"),
+    ("", Function(F::Allocate(Allocator::of(None))), "malloc valloc alloca"),
     ("", Function(F::Allocate(Allocator::of(None).aligned())), "aligned_alloc"),
     ("", Function(F::AllocateZeroed), "calloc"),
     ("", Function(F::Allocate(Allocator::of(None).aligned())), "memalign"),

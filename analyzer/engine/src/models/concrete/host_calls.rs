@@ -1,15 +1,13 @@
 //! Calls of the C, C++ and system libraries that no table lists. They do no SYCL work.
 
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::Builtin;
 use syclcheck_graph::{RegionKind, UsmKind};
 
-use super::{Concrete, number};
+use super::Concrete;
 use crate::library::{Class, Effect};
-use crate::machine::value::{Form, Operand, Place, Value};
+use crate::machine::value::{Form, Operand, Value};
 use crate::models::{Language, Origin, UnseenCall};
 use crate::sema::Holds;
-use crate::sema::types::Type;
 
 /// These are the system's also where a header that was not read may declare other names.
 const COMMON: &str = "access alloca asctime basename chdir close closedir ctime difftime dirname \
@@ -100,30 +98,5 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
             // A class without a body is the system's, as in `struct tm *`.
             None => self.sema().body_of(ty).is_some() && self.sema().holds(ty) > Holds::Data,
         }
-    }
-
-    /// The other ways to get host memory.
-    pub(super) fn call_allocator(
-        &mut self,
-        name: &str,
-        operands: &[Operand],
-        span: Span,
-    ) -> Option<Operand> {
-        let (target, bytes) = match (name, operands) {
-            ("posix_memalign", [target, _, bytes]) => (Some(target), bytes),
-            ("memalign", [_, bytes])
-            | ("_mm_malloc" | "_aligned_malloc", [bytes, _])
-            | ("valloc" | "alloca", [bytes]) => (None, bytes),
-            _ => return None,
-        };
-        let (bytes, element) = (self.cpp.integer(bytes), self.character());
-        let region = (self.machine()).allocate(RegionKind::Heap, element, Some(bytes), false, span);
-        let ty = self.types_mut().pointer(Type::VOID);
-        let pointer = Operand::value(ty, Value::Pointer(Place::start_of(region)), span);
-        let Some(target) = target else {
-            return Some(pointer);
-        };
-        self.store_through(target, pointer);
-        Some(number(Builtin::Int, 0, span))
     }
 }

@@ -46,7 +46,6 @@ impl<'v, 'a, L: Language<'a>> Concrete<'v, 'a, L> {
             .or_else(|| self.call_parser(name, operands, span))
             .or_else(|| self.call_on_range(name, operands, span))
             .or_else(|| self.call_getopt(name, operands, span))
-            .or_else(|| self.call_allocator(name, operands, span))
     }
 
     fn known_integer(&mut self, operand: &Operand) -> Option<i128> {
