@@ -269,8 +269,7 @@ impl Search<'_> {
             has_small_groups: true,
             ..preference
         };
-        let smaller = setting
-            .is_local_chosen
+        let smaller = (setting.is_local_chosen && !setting.is_local_input)
             .then(|| self.setting(smaller))
             .flatten();
         let small_groups = smaller

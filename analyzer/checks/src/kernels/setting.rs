@@ -21,6 +21,8 @@ pub struct Setting {
     pub varied_groups: [bool; 3],
     /// The program doesn't fix the size of a work-group.
     pub is_local_chosen: bool,
+    /// It is one number that the program reads as input, so the user may well give this one.
+    pub is_local_input: bool,
     pub sub_group_size: i64,
     /// The group of which most work-items are run.
     pub home: Coordinates,

@@ -283,6 +283,7 @@ impl Chooser<'_> {
         );
         let is_fixed =
             |sizes: &[Size], at: usize| sizes.get(at).is_none_or(|it| it.value().is_some());
+        let local_leaves = Vec::from_iter(self.leaves.iter().filter(|it| it.is_local));
         let is_required = invocation.code.work_group_size.len() == invocation.local.len();
         let named = |leaf: &Leaf| {
             Some((
@@ -321,6 +322,13 @@ impl Chooser<'_> {
                 .enumerate()
                 .map(argument)
                 .collect(),
+            is_local_input: matches!(local_leaves[..], [only] if only.variable.origin() == size::Origin::Input && !is_hidden(only, &hidden))
+                && invocation
+                    .local
+                    .iter()
+                    .filter(|it| it.value().is_none())
+                    .count()
+                    == 1,
             home: [0; 3],
             data: Data::All(2),
             inputs: self.leaves.iter().filter_map(named).collect(),
@@ -331,14 +339,12 @@ impl Chooser<'_> {
     fn is_free(&self, leaf: &Leaf, hidden: &[&Size]) -> bool {
         let is_understood =
             |it: &Leaf| it.variable.origin() != size::Origin::Unknown || it.variable.iterates();
-        let is_hidden = hidden
-            .iter()
-            .any(|it| it.any_leaf(&mut |other| *other == leaf.variable));
+
         let is_range_open = self
             .leaves
             .iter()
             .any(|it| it.is_range && !is_understood(it));
-        leaf.is_local || !is_hidden && (is_understood(leaf) || is_range_open)
+        leaf.is_local || !is_hidden(leaf, hidden) && (is_understood(leaf) || is_range_open)
     }
 
     fn argument(
@@ -419,6 +425,13 @@ impl Chooser<'_> {
             },
         }
     }
+}
+
+/// Code that is not understood has had its value, and may have refused it.
+fn is_hidden(leaf: &Leaf, hidden: &[&Size]) -> bool {
+    hidden
+        .iter()
+        .any(|it| it.any_leaf(&mut |other| *other == leaf.variable))
 }
 
 fn sizes_in(input: &Input) -> &[Size] {
