@@ -6,7 +6,7 @@ use syclcheck_graph::size::{Formula, Origin, Size, Variable};
 use syclcheck_graph::{Condition, Guard};
 
 use super::State;
-use super::value::{CellId, Operand, Value};
+use super::value::{CellId, Operand, Place, Value};
 
 /// How far back a guard is searched for an input that it hides already.
 const RECENT_CONDITIONS: usize = 64;
@@ -56,6 +56,23 @@ fn tested_since<'g>(
 }
 
 impl State {
+    /// The number in a text. A word of the command line gives the same one each time.
+    pub fn input_from(&mut self, text: &Operand, is_unsigned: bool) -> Size {
+        let fresh = || Size::given(Origin::Input, is_unsigned);
+        let word = text.as_place().and_then(|place| {
+            let (Place::Memory(location), Some(region)) = (&place, place.region()) else {
+                return None;
+            };
+            let list = &self.graph[region];
+            (list.external && list.name.as_deref() == Some("argv")).then_some(())?;
+            Some((region, location.offset.clone()?))
+        });
+        match word {
+            Some(word) => (self.variables.arguments.entry(word).or_insert_with(fresh)).clone(),
+            None => fresh(),
+        }
+    }
+
     fn hide_sizes<'s>(&mut self, sizes: impl Iterator<Item = &'s Size>) {
         if self.command.is_some() || !self.mode.is_live() {
             return;

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
+use syclcheck_graph::size::Size;
 use syclcheck_graph::{RegionId, Target};
 
 use super::value::{CellId, Place, Value};
@@ -17,6 +19,8 @@ pub struct Variables {
     places: Vec<Place>,
     /// The values that the user gave to variables that are known only at run time.
     pub assumptions: Vec<(String, i64)>,
+    /// The number in each word of the command line, by the word's place in `argv`.
+    pub(super) arguments: FxHashMap<(RegionId, Size), Size>,
 }
 
 impl State {

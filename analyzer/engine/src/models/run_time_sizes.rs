@@ -39,8 +39,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             (
                 "atoi" | "atol" | "atoll" | "strtol" | "strtoll" | "strtoul" | "strtoull" | "stoi"
                 | "stol" | "stoll" | "stoul" | "stoull",
-                _,
-            ) => Value::Integer(Size::given(Origin::Input, ty.builtin()?.is_unsigned())),
+                [text, ..],
+            ) => Value::Integer(self.input_from(text, ty.builtin()?.is_unsigned())),
             ("scanf" | "fscanf" | "sscanf", _) => {
                 // `%n` stores a position.
                 let format = operands.get(usize::from(name != "scanf"))?;
