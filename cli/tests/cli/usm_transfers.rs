@@ -143,6 +143,19 @@ fn shared_memory_migrates_when_the_sides_take_turns() {
 }
 
 #[test]
+fn a_location_has_the_boards_name() {
+    let folder = program(
+        "using sycl::ext::intel::experimental::property::usm::buffer_location;",
+        "int host[4] = {}, *device = sycl::malloc_device<int>(4, q, {buffer_location(1)});
+        q.copy(host, device, 4).wait();",
+    );
+    let board = r#"<board><global_mem name="DDR"/><global_mem name="HBM"/></board>"#;
+    folder.write("board.xml", board);
+    let plan = folder.run("transfers a.cpp --board-spec board.xml --format json");
+    assert_eq!(plan.json()["events"][0]["to"]["location"], "1 (HBM)");
+}
+
+#[test]
 fn a_command_line_that_is_refused_is_pointed_out() {
     let folder = program("", "if (argc != 2)\nreturn 1;\nsend(q, 4);");
     let ran = run(&folder, "transfers a.cpp", "1 2");

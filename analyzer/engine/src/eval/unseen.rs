@@ -155,7 +155,14 @@ impl Evaluator<'_> {
         more: impl IntoIterator<Item = Place>,
         span: Span,
     ) {
-        self.note_unfollowed(names, span);
+        // A variable of the program's that is named `buffer` does no SYCL work.
+        let mut working = names.to_vec();
+        working.retain(|&name| {
+            name != "buffer"
+                || !matches!(self.find(name), Some(Entity::Local(local))
+                    if self.sema().holds(local.ty) == Holds::Data)
+        });
+        self.note_unfollowed(&working, span);
         let named = self.places_named(names.iter().copied(), self.scope, self.frame.this.clone());
 
         let all = named
