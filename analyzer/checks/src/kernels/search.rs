@@ -342,7 +342,11 @@ impl Search<'_> {
             found.has_used_flag |= trace.has_used_flag;
             found.has_used_group |= trace.has_used_group;
         }
-        if self.seeks_races && !races::find(self.invocation, setting, &traces).is_empty() {
+        // Programs often rely on weights or counts that are never negative, so those show no race.
+        if self.seeks_races
+            && setting.data != Data::All(-1)
+            && !races::find(self.invocation, setting, &traces).is_empty()
+        {
             let races = self.races_in_whole_code(setting);
             found.faults.races.extend(self.witnesses(setting, races));
         }
