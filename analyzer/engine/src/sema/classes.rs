@@ -84,7 +84,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             &defined.iter().map(pattern).collect::<Vec<_>>(),
             &arguments,
         ) {
-            Selection::Specialization(position, scope) => Some((defined[position].0, scope)),
+            Selection::Specialization(position, scope) => {
+                let syntax = defined[position].0;
+                Some((syntax, self.scope_of_specialization(syntax, scope, home)))
+            }
             Selection::Unknown => None,
             Selection::Primary => {
                 let (syntax, scope) = (definition?, self.scopes.open(home, ScopeKind::Parameters));
@@ -94,6 +97,29 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 Some((syntax, scope))
             }
         }
+    }
+
+    /// The body of `struct ns::A<T *>` sees the names of `ns`, although its pattern does not.
+    /// `bound` binds the pattern's parameters, and `home` is the template's scope.
+    fn scope_of_specialization(
+        &mut self,
+        syntax: &'a ast::Class,
+        bound: ScopeId,
+        home: ScopeId,
+    ) -> ScopeId {
+        if !self.is_namespace(home) || syntax.name.as_ref().is_none_or(|it| it.segments.len() == 1)
+        {
+            return bound;
+        }
+        let namespace = self.scope_seen_from(home, bound);
+        let scope = self.scopes.open(namespace, ScopeKind::Parameters);
+        let parameters = syntax.templates.iter().flat_map(|head| &head.parameters);
+        for name in parameters.filter_map(|parameter| parameter.name) {
+            let entity = self.scopes.get(bound, name).cloned();
+            self.scopes
+                .declare(scope, name, entity.unwrap_or(Entity::Unknown));
+        }
+        scope
     }
 
     fn complete(&mut self, id: ClassId, syntax: &'a ast::Class, parameters: ScopeId) {

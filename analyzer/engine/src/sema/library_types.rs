@@ -230,13 +230,27 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 )
             }
             Kind::Trait => self.trait_type(item, item.name.into(), given),
-            Kind::Class(Class::NumericLimits) if let Some(own) = self.own_trait(item, given) => own,
+            Kind::Class(Class::NumericLimits)
+                if let [only] = given
+                    && let Some(own) =
+                        self.own_trait(item, &[Argument::Type(only.ty().unqualified())]) =>
+            {
+                own
+            }
             _ => {
                 let ty = self.with_defaults(item, given);
                 self.host.note_property_type(ty, span);
                 ty
             }
         }
+    }
+
+    /// Whether no header that is left unread specialises `numeric_limits` for the type.
+    fn lacks_numeric_limits(&self, ty: Type) -> bool {
+        self.is_plain_container(ty)
+            || self.class_of(ty).is_some()
+                && !self.types.is_vague(ty)
+                && !self.host.misses_headers()
     }
 
     /// What `Class::name` is.
@@ -276,9 +290,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 Class::NumericLimits,
                 "is_signed" | "is_integer" | "is_specialized" | "has_infinity" | "has_quiet_NaN"
                 | "has_signaling_NaN",
-            ) if self.types.library_class(first) == Some(Class::Complex) => {
-                Entity::Constant(Type::BOOL, Some(0))
-            }
+            ) if self.lacks_numeric_limits(first) => Entity::Constant(Type::BOOL, Some(0)),
             (
                 Class::NumericLimits,
                 "digits" | "is_signed" | "is_integer" | "is_specialized" | "has_infinity"
