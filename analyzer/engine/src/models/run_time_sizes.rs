@@ -56,12 +56,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             ("ceil" | "ceilf" | "floor" | "floorf", [only]) => {
                 Value::whole_float(self.known_value(only)?.rounded(name.starts_with("ceil"))?)
             }
-            // Programs test for powers and squares with these.
-            (
-                "log" | "logf" | "log2" | "log2f" | "sqrt" | "sqrtf" | "cbrt" | "fmod" | "fmodf"
-                | "popcount" | "ctz",
-                _,
-            ) => {
+            // Programs test for powers and squares with functions such as `log2` and `popcount`.
+            _ if ty != Type::VOID && operands.iter().all(|it| it.ty.builtin().is_some()) => {
                 operands.iter().for_each(|operand| self.hide(operand));
                 return None;
             }
