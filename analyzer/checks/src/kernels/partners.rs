@@ -16,7 +16,11 @@ pub fn guess(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Ve
     let last = setting.global_id(setting.last_item());
     let mut partners = Vec::new();
     // A stencil leaves out the border, so a work-item inside it is tried too.
-    for base in [[0; 3], last.map(|it| it.min(1))] {
+    for local in [[0; 3], last.map(|it| it.min(1))] {
+        let base = setting.global_id(WorkItem {
+            group: setting.home,
+            local,
+        });
         let Some(trace) = trace_at(base) else {
             continue;
         };
