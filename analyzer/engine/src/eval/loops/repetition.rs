@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
+use syclcheck_graph::CommandKind;
 use syclcheck_graph::size::Size;
 
 use crate::eval::Evaluator;
@@ -12,10 +13,10 @@ use crate::machine::value::{CellId, Operand, Value};
 use crate::machine::{Execution, Jump};
 use crate::sema::entities::{Callee, InstanceId};
 
-/// For a loop without commands. A longer one works on data, not on sizes.
+/// For a loop that makes no copy. A longer one works on data, not on sizes.
 const MAX_HOST_TURNS: u64 = 128;
 const MAX_HOST_STEPS: u64 = 8_000;
-/// For a loop with commands.
+/// For a loop that may copy.
 const MAX_TURNS: u64 = 4_096;
 /// For all the loops of a unit together.
 const MAX_STEPS: u64 = 400_000;
@@ -34,7 +35,7 @@ struct Turn {
     steps: u64,
     /// It leaves a known value in a variable that outlives it, besides the counter.
     computes: bool,
-    has_commands: bool,
+    may_copy: bool,
     may_break: bool,
 }
 
@@ -63,12 +64,12 @@ pub fn turns_to_run<'a>(
     let is_short = turns.is_some_and(|turns| i128::from(turns) <= MAX_UNROLLED_TURNS);
     let tells_more = turn.computes && (is_short || !turn.may_break)
         || is_short
-            && turn.has_commands
+            && turn.may_copy
             && turn.steps <= MAX_HOST_STEPS
             && cpp.is_worth_unrolling(shape);
     let left = cpp.ledger.budgets.left() / 2;
     let trials = &mut cpp.memos.loops.trials;
-    let (most_turns, most_steps) = match turn.has_commands {
+    let (most_turns, most_steps) = match turn.may_copy {
         true => (MAX_TURNS, (MAX_STEPS - trials.steps.min(MAX_STEPS)) / 2),
         false => (MAX_HOST_TURNS, MAX_HOST_STEPS),
     };
@@ -105,7 +106,7 @@ fn sample_turn<'a>(
             turn = run_turn(cpp, shape, counter, 0).unwrap_or_default();
             // Later turns cost less, as they need not run the same kernels again.
             if turn.computes
-                && turn.has_commands
+                && turn.may_copy
                 && let Some(second) = run_turn(cpp, shape, counter, 1)
             {
                 turn.steps = second.steps;
@@ -148,7 +149,9 @@ fn run_turn<'a>(
     Some(Turn {
         steps: cpp.ledger.budgets.spent() - spent,
         computes: cpp.machine.store.changes(mark).iter().any(is_result),
-        has_commands: cpp.machine.graph.commands.len() > commands,
+        may_copy: cpp.machine.graph.commands[commands..]
+            .iter()
+            .any(|it| matches!(it.kind, CommandKind::Copy { .. }) || !it.requirements.is_empty()),
         may_break: cpp.machine.control.pending_exits() > exits,
     })
 }
