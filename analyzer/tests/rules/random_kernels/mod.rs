@@ -17,7 +17,8 @@ const SEEDS: u64 = 80;
 fn truth_of(kernel: &Kernel) -> Truth {
     let mut truth = Truth::default();
     for count in kernel.count.map_or(vec![256, 301], |it| vec![it]) {
-        for same in 0..4 {
+        // The last is above every constant that a kernel compares its input with.
+        for same in [0, 1, 2, 3, 17] {
             truth.add(kernel, count, &|_| same);
         }
         for shift in 0..4 {
