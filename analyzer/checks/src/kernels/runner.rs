@@ -2,6 +2,8 @@
 //!
 //! Ids, sizes and addresses are exact. Loaded data gets stand-ins that are the same for the same element.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_graph::kernel_code::*;
@@ -176,8 +178,8 @@ impl<'a> Runner<'a> {
 
     /// What the leader gives in the broadcast at this site that follows so many others there.
     fn broadcast(&mut self, leader: WorkItem, site: u32, earlier: usize) -> Option<Value> {
-        if !self.broadcasts.contains_key(&leader) {
-            self.broadcasts.insert(leader, Broadcasts::default());
+        if let Entry::Vacant(unknown) = self.broadcasts.entry(leader) {
+            unknown.insert(Broadcasts::default());
             self.run(leader);
         }
         self.broadcasts[&leader].get(&site)?.get(earlier).copied()

@@ -145,8 +145,7 @@ impl<'a> Evaluator<'a> {
             let expected = turns.unwrap_or(MAX_UNROLLED_TURNS);
             let mut has_ended = unrolls && this.unroll(shape, expected, 0..MAX_UNROLLED_TURNS);
             // A counter that has moved on no longer tells how many turns are left.
-            if !has_ended
-                && !(unrolls && counter.is_some())
+            if !(has_ended || unrolls && counter.is_some())
                 && let Some(more) = repetition::turns_to_run(this, shape, counter.as_ref())
             {
                 let (first, spent) = (i128::from(unrolls), this.ledger.budgets.spent());

@@ -96,7 +96,7 @@ enum Times {
 /// The queues that a library keeps for the whole program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GlobalQueue {
-    AnyOrder,
+    Default,
     InOrder,
     OutOfOrder,
 }
@@ -131,10 +131,10 @@ const RESULTS: &[(&str, Gives)] = &[
     ("pointer", Gives::Pointer),
     ("like-first", Gives::Like(0)),
     ("like-second", Gives::Like(1)),
-    ("queue", Gives::Queue(GlobalQueue::AnyOrder)),
+    ("queue", Gives::Queue(GlobalQueue::Default)),
     ("in-order-queue", Gives::Queue(GlobalQueue::InOrder)),
     ("out-of-order-queue", Gives::Queue(GlobalQueue::OutOfOrder)),
-    ("queue*", Gives::QueuePointer(GlobalQueue::AnyOrder)),
+    ("queue*", Gives::QueuePointer(GlobalQueue::Default)),
     ("in-order-queue*", Gives::QueuePointer(GlobalQueue::InOrder)),
     ("new-in-order-queue*", Gives::NewInOrderQueuePointer),
 ];

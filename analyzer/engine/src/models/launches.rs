@@ -377,7 +377,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 this.reduce_into(update, *element, span);
             }
         };
-        let mut effects = self.run_command(call.kernel, body, span, &run);
+        let mut effects = self.run_command(call.kernel, body, span, run);
         let launched = Launched {
             kernel: call.kernel,
             pointers,

@@ -142,11 +142,11 @@ impl<'a> Tables<'a> {
     }
 
     fn template_of(&mut self, ty: Type) -> Option<(TemplateName, Vec<Argument>)> {
-        match self.types.kind(ty) {
-            &TypeKind::Library(item, _) => {
+        match *self.types.kind(ty) {
+            TypeKind::Library(item, _) => {
                 Some((TemplateName::Library(item), self.all_library_arguments(ty)))
             }
-            &TypeKind::Class(id) => {
+            TypeKind::Class(id) => {
                 let class = &self.entities[id];
                 Some((
                     TemplateName::Class(class.template),

@@ -279,10 +279,10 @@ impl Builder {
 fn discard_writes_to_opaque(statements: &mut [Statement], registers: &[Source]) {
     for statement in statements {
         match statement {
-            Statement::Set { to, .. } | Statement::Copy { to, .. } | Statement::Call { to, .. } => {
-                if registers[to.0 as usize] == Source::Opaque {
-                    *to = UNUSED;
-                }
+            Statement::Set { to, .. } | Statement::Copy { to, .. } | Statement::Call { to, .. }
+                if registers[to.0 as usize] == Source::Opaque =>
+            {
+                *to = UNUSED;
             }
             Statement::If(branch) => {
                 discard_writes_to_opaque(&mut branch.then, registers);

@@ -48,7 +48,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             self.store.overwrite(cell, value);
             return Operand::place(ty, Place::Cell(cell), span);
         }
-        let in_order = (which != GlobalQueue::AnyOrder).then_some(which == GlobalQueue::InOrder);
+        let in_order = (which != GlobalQueue::Default).then_some(which == GlobalQueue::InOrder);
         let mark = self.store.mark();
         let queue = self.new_library_queue(in_order, span);
         self.store.backdate(mark, 0, true);
@@ -88,7 +88,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         span: Span,
     ) -> Value {
         let queue = match operands {
-            [] => self.global_queue(GlobalQueue::AnyOrder, span),
+            [] => self.global_queue(GlobalQueue::Default, span),
             [given, ..] => given.clone(),
         };
         match self.machine().peek(&queue) {

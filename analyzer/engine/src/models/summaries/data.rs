@@ -63,7 +63,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         // A library that is given device memory and no queue, as MPI is, has a queue of its own.
         if !on_device.is_empty() {
             self.emit(Event::UnseenWork, span);
-            let queue = self.global_queue_id(GlobalQueue::AnyOrder, span);
+            let queue = self.global_queue_id(GlobalQueue::Default, span);
             let event = self.submit(queue, span, |this, group, _| {
                 this.issue_library_kernel(call, group, &on_device)
             });
