@@ -9,7 +9,7 @@ use super::Evaluator;
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
-use crate::machine::value::Operand;
+use crate::machine::value::{Form, Operand, Value};
 use crate::sema::entities::{Callee, Certainty, InstanceId};
 use crate::sema::types::TypeKind;
 
@@ -120,9 +120,14 @@ pub(super) fn leave_to_own_run(
         return false;
     }
     evaluator.note_unfollowed(&names, span);
-    let reason = "the run is long, so this function is checked on its own, \
+    let reason = "the run is long, so this call is not followed and its function is checked apart, \
             and what it is given here counts as unknown";
     evaluator.note_skipped(span, reason);
+    // A run of its own would not know the function that it is passed, and so would tell less.
+    let is_function = |it: &Operand| matches!(it.form, Form::Value(Value::Functions(..)));
+    if operands.iter().any(is_function) && evaluator.has_run(function.syntax) {
+        return true;
+    }
     let entry = (instance, evaluator.certainty());
     let all = evaluator.agenda.entry_points.left_over.iter_mut();
     all.filter(|_| evaluator.sema.is_own(function.scope))

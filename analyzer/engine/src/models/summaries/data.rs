@@ -194,19 +194,15 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             _ => (None, AccessKind::Unknown),
         };
         let is_buffer = data.start.region().is_none() && data.start.cell().is_none();
-        let sure = sure.filter(|_| !is_buffer);
+        // A part of unknown length may be the empty one at its allocation's end.
+        let may_be_empty = data.bytes.is_none() && self.is_past_start(&data.start);
+        let sure = sure.filter(|_| !is_buffer && !may_be_empty);
         if sure.is_none() || data.bytes.is_none() {
             (self.machine()).use_range(&data.start, elsewhere, None, data.span);
         }
         if let Some(kind) = sure {
             let bytes = data.bytes.clone().unwrap_or(Size::from(1));
-            // A part of unknown length may be the empty one at its allocation's end.
-            let may_stop = data.bytes.is_none() && self.is_past_start(&data.start);
-            let how = Use {
-                may_stop,
-                ..Use::new(kind, Some(bytes), data.span)
-            };
-            self.machine().use_range_as(&data.start, how);
+            (self.machine()).use_range_as(&data.start, Use::new(kind, Some(bytes), data.span));
         }
     }
 
