@@ -1,5 +1,5 @@
 use rustc_hash::FxHashSet;
-use syclcheck_graph::{Annotation, Note, Object, RegionId, Site};
+use syclcheck_graph::{Annotation, Condition, Guard, Note, Object, RegionId, Site};
 
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
@@ -48,7 +48,9 @@ fn check(cx: &Context) -> Vec<Finding> {
     let held: FxHashSet<_> = contracts().flat_map(|it| &it.located).collect();
     let on_host = (cx.reached.events.iter())
         .filter_map(|&(event, site)| Some((located(event.note()?)?, site)))
-        .filter(|(located, _)| held.contains(located));
+        .filter(|(located, _)| held.contains(located))
+        .filter(|((region, _), _)| cx.graph.contracts.location_of(*region).is_some())
+        .filter(|((region, _), site)| !may_exclude(&cx.graph[*region].site.guard, &site.guard));
     let in_kernels = (contracts().flat_map(|it| &it.notes))
         .filter_map(|(note, site)| Some((located(note)?, site)));
     (on_host.chain(in_kernels))
@@ -77,6 +79,19 @@ fn judge(cx: &Context, region: RegionId, promised: i64, annotated: &Site) -> Opt
         .label(annotated.span, format!("annotated with {promised} here"))
         .help("give the allocation and the annotation the same `buffer_location`");
     Some(finding)
+}
+
+/// Whether each place is under a test that the other is not, so that no path may lead through both.
+/// A pointer that is allocated at the one may then still be null at the other.
+fn may_exclude(one: &Guard, other: &Guard) -> bool {
+    let tests = |guard: &Guard| -> FxHashSet<*const Condition> {
+        (guard.conditions())
+            .filter(|it| matches!(it, Condition::Passed(_) | Condition::Unknown))
+            .map(std::ptr::from_ref)
+            .collect()
+    };
+    let (one, other) = (tests(one), tests(other));
+    !one.is_subset(&other) && !other.is_subset(&one)
 }
 
 /// Whether one condition may both pick an allocation at the right location, and lead to the annotation.
