@@ -142,3 +142,26 @@ fn a_container_may_instantiate_the_constructor_of_its_elements() {
         }",
     );
 }
+
+#[test]
+fn a_literal_may_instantiate_its_operator() {
+    check(
+        r#"template <char... C> int operator""_x() { queue q; k<sizeof...(C)>(q); return 0; } // gap
+        template <char... C> int operator""_y() { return 0; }
+        int f() { return 12_x + 3_y; }"#,
+    );
+}
+
+#[test]
+fn a_structured_binding_may_instantiate_the_get_of_a_tuple_like_class() {
+    let class = "struct Pair { queue q; template <int I> int get() { k<I>(q); return I; } };";
+    let traits = "template <> struct tuple_size<Pair> { static constexpr int value = 2; };
+        template <size_t I> struct tuple_element<I, Pair> { using type = int; };";
+    let user = "void f(Pair pair) { auto [first, second] = pair; }";
+    let qualified = traits.replace("struct ", "struct std::");
+    check(&format!("{class} // gap\n{qualified}\n{user}"));
+    check(&format!(
+        "{class} // gap\nnamespace std {{ {traits} }}\n{user}"
+    ));
+    check(&format!("{class}\nvoid f(Pair pair) {{ pair.get<0>(); }}"));
+}

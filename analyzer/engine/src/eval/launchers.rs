@@ -32,6 +32,8 @@ pub struct Launchers {
     pub plain_functions: Vec<(usize, Span)>,
     /// The declarations that could not be parsed, and may launch or instantiate a kernel.
     pub unparsed: Vec<Span>,
+    /// The launching templates that a literal or a structured binding may call.
+    pub called_implicitly: Vec<Span>,
 }
 
 /// What a name may be, by where it is declared or how it is written.
@@ -72,6 +74,8 @@ struct Survey<'a> {
     classes: FxHashSet<Symbol>,
     /// Those declared so far, so those that a class at hand may override.
     virtual_names: FxHashSet<Symbol>,
+    /// The unit specialises `std::tuple_size`, so a structured binding may call its `get`.
+    has_tuple_like_class: bool,
 }
 
 impl Launchers {
@@ -92,7 +96,7 @@ impl Launchers {
             launchers.generic.insert(name);
             for &(position, _) in users[&name].iter().filter(|it| it.1.fits(standing)) {
                 let user = &survey.declarations[position];
-                launchers.add(user);
+                launchers.add(user, survey.has_tuple_like_class);
                 // A plain function is compiled whatever uses it, so its callers make no difference.
                 let given = user.gives.iter().filter(|_| user.is_generic);
                 open.extend(given.filter(|&&it| reached.insert(it)));
@@ -104,13 +108,19 @@ impl Launchers {
         launchers
     }
 
-    fn add(&mut self, user: &Mentions) {
+    fn add(&mut self, user: &Mentions, has_tuple_like_class: bool) {
         self.names.extend(user.gives.iter().map(|it| it.0));
         if let Some(function) = user.function
             && self.functions.insert(address(function))
-            && !user.is_generic
         {
-            (self.plain_functions).push((address(function), function.name.span));
+            if !user.is_generic {
+                (self.plain_functions).push((address(function), function.name.span));
+            } else if is_template(&function.templates)
+                && (is_literal_operator(function)
+                    || has_tuple_like_class && function.name.last() == "get")
+            {
+                self.called_implicitly.push(function.name.span);
+            }
         }
     }
 
@@ -145,8 +155,13 @@ impl<'a> Survey<'a> {
         let (name, nodes): (_, Vec<_>) = match declaration {
             // Specialisations of the library's templates are never looked into.
             Declaration::Namespace {
-                name: Some(name), ..
-            } if *name == "std" => return,
+                name: Some(name),
+                members,
+                ..
+            } if *name == "std" => {
+                self.has_tuple_like_class |= members.iter().any(|it| is_tuple_size(it));
+                return;
+            }
             Declaration::Namespace { members, .. } => {
                 return members.iter().for_each(|it| self.add(it, None, false));
             }
@@ -155,6 +170,7 @@ impl<'a> Survey<'a> {
             Declaration::Class(inner) => {
                 let name = inner.name.as_ref().map(ast::Name::last);
                 self.classes.extend(name);
+                self.has_tuple_like_class |= is_tuple_size(declaration);
                 for member in inner.members.iter().flatten() {
                     self.add(member, name, in_template || is_template(&inner.templates));
                 }
@@ -349,6 +365,15 @@ impl<'a> Body<'a> {
 fn starts_derived_class(tokens: &[Token]) -> bool {
     matches!(tokens[0].text.as_str(), "class" | "struct")
         && tokens.iter().take(4).any(|it| it.text == ":")
+}
+
+fn is_tuple_size(declaration: &Declaration) -> bool {
+    matches!(declaration, Declaration::Class(class)
+        if class.name.as_ref().is_some_and(|it| it.last() == "tuple_size"))
+}
+
+fn is_literal_operator(function: &ast::Function) -> bool {
+    function.name.last().as_str().contains('"')
 }
 
 fn is_template(heads: &[TemplateHead]) -> bool {

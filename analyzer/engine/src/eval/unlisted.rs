@@ -197,6 +197,8 @@ impl Evaluator<'_> {
         let list = &self.instantiation;
         let (launchers, mut gaps) = (&list.launchers, Vec::new());
         gaps.extend(launchers.unparsed.iter().map(|&span| (span, UNPARSED)));
+        let implicit = launchers.called_implicitly.iter();
+        gaps.extend(implicit.map(|&span| (span, CALLED_IMPLICITLY)));
         let launches = |member: &ast::Declaration| matches!(member, ast::Declaration::Function(it) if launchers.holds(it));
         let unplaced = self.sema.entities.unplaced_classes.iter();
         let unplaced = unplaced.filter(|it| it.members.iter().flatten().any(launches));
@@ -216,5 +218,7 @@ impl Evaluator<'_> {
     }
 }
 
+const CALLED_IMPLICITLY: &str =
+    "a literal or a structured binding may instantiate this template, which may launch kernels";
 const UNDECLARED: &str = "what this defines could not be told, and it may launch kernels";
 const UNPARSED: &str = "this could not be parsed, and may launch kernels";
