@@ -11,7 +11,7 @@ fn folder_with_examples() -> Folder {
         Folder::new(&[]),
         Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap(),
     );
-    let mut folders = ["examples/transfers", "examples/launch/sycl"]
+    let mut folders = ["examples/usm", "examples/transfers", "examples/launch/sycl"]
         .map(String::from)
         .to_vec();
     while let Some(examples) = folders.pop() {
