@@ -14,7 +14,7 @@ pub type Rewrite = fn(&mut [Piece], &mut Rng) -> String;
 const DECLARING: &str = "auto int float double size_t unsigned void struct class queue handler \
                          buffer accessor host_accessor event";
 /// Words that may stand there and are not the program's to rename.
-const RESERVED: &str = "main const char short int long operator sizeof static constexpr inline \
+const RESERVED: &str = "get main const char short int long operator sizeof static constexpr inline \
                         struct class using auto void bool float double size_t unsigned typename \
                         template return final value type reference pointer data size";
 
