@@ -87,7 +87,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn store_into(&mut self, left: &Operand, right: &Operand, span: Span) {
-        if let Some(referent) = self.models().proxied(left) {
+        // An accessor without dimensions stands for its element, unless it is given its like.
+        if left.ty.unqualified() != right.ty.unqualified()
+            && let Some(referent) = self.models().proxied(left)
+        {
             self.models().publish(right);
             return self
                 .models()
