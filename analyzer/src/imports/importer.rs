@@ -19,6 +19,8 @@ pub(super) const MAX_UNITS: usize = 100;
 pub(super) const MAX_TOKENS: usize = 4_000_000;
 /// A name with more possible definers is unknown, and none of them is parsed.
 const MAX_DEFINERS: usize = 8;
+/// For a unit without `main`. Each file of a library would otherwise parse all its back ends.
+const MAX_DEFINERS_OF_LIBRARY: usize = 1;
 const MAX_WAYS: usize = 4;
 
 /// Where a pass gets other units from, and how it reads them.
@@ -109,7 +111,11 @@ impl Importer for Loader<'_> {
                 let paths = definers.iter().map(|it| it.path.clone()).collect();
                 self.contested.borrow_mut().push((wanted.name, paths));
             }
-            let positions = (definers.len() <= MAX_DEFINERS)
+            let most = match self.has_main {
+                true => MAX_DEFINERS,
+                false => MAX_DEFINERS_OF_LIBRARY,
+            };
+            let positions = (definers.len() <= most)
                 .then(|| definers.iter().map(|it| self.position_of(it)).collect());
             let positions: Option<Vec<usize>> = positions.flatten();
             let mut known = self.answers.positions.borrow_mut();
