@@ -1,4 +1,4 @@
-//! A finding, as a rule hands it over.
+//! A finding, as a rule reports it.
 
 use serde::{Deserialize, Serialize};
 use syclcheck_front::source::{Span, StaticText, static_text};
@@ -9,14 +9,14 @@ pub struct Diagnostic {
     pub rule: StaticText,
     pub message: String,
     pub span: Span,
-    /// The other places involved.
+    /// The related source locations.
     pub labels: Vec<Label>,
     /// The calls and instantiations that led to `span`, innermost first.
     pub trace: Vec<Label>,
     /// What to write instead.
     pub help: Option<String>,
     pub fix: Option<Fix>,
-    /// Only some run-time sizes are at fault, so it is a warning where its rule gives errors.
+    /// Only some run-time sizes trigger the bug, so it is a warning even if its rule gives errors.
     pub is_conditional: bool,
 }
 
@@ -29,7 +29,7 @@ pub struct Label {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fix {
     pub title: String,
-    /// It can't change what the program computes.
+    /// The fix can't change what the program computes.
     pub safe: bool,
     pub edits: Vec<Edit>,
 }
@@ -37,6 +37,6 @@ pub struct Fix {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edit {
     pub span: Span,
-    /// With `\n` for a line end, whatever the file uses.
+    /// Uses `\n` for line ends, whatever the file uses.
     pub replacement: String,
 }

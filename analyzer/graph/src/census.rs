@@ -1,4 +1,5 @@
-//! The places in the source that launch a kernel or copy, fill or free USM, and which are checked.
+//! The calls in the source that launch a kernel or copy, fill or free USM, and whether each was
+//! checked.
 
 use serde::{Deserialize, Serialize};
 use syclcheck_front::source::Span;
@@ -7,7 +8,7 @@ use syclcheck_front::source::Span;
 pub struct CommandPlace {
     /// The whole call.
     pub span: Span,
-    /// The name that it calls. Where that is spelled tells one place from another.
+    /// The callee's name. Its spelling location identifies the command across macro expansions.
     pub name: Span,
     pub action: Action,
     pub verdict: Verdict,
@@ -23,11 +24,11 @@ pub enum Action {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Verdict {
-    /// A run reaches it, and knows its queue, its memory and its kernel's body.
+    /// A run reaches the command, and knows its queue, its memory and its kernel's body.
     Checked,
-    /// A run reaches it.
+    /// A run reaches the command, but can't check it.
     Unknown(Obstacle),
-    /// It only has a command's name.
+    /// The call only shares its name with a SYCL command.
     NoCommand,
     Unreached(Obstacle),
 }
@@ -45,11 +46,11 @@ impl Verdict {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Obstacle {
     pub kind: ObstacleKind,
-    /// The header, function or variable at fault. Empty where it has no name.
+    /// The header, function or variable that caused the obstacle. Empty if it has no name.
     pub subject: String,
     /// Where the cause lies, if not at the command.
     pub span: Option<Span>,
-    /// The unit uses a name that nothing declares, and so may have lost its pointers and queues there.
+    /// The unit uses an undeclared name, which may be why its pointers and queues are unknown.
     pub follows_unread_name: bool,
 }
 
@@ -57,23 +58,23 @@ pub struct Obstacle {
 pub enum ObstacleKind {
     MissingHeader,
     ErrorDirective,
-    /// The object that it is called on has an unknown type.
+    /// The object that the command is called on has an unknown type.
     UnknownReceiver,
     UnknownKernel,
-    /// Its kernel calls a function that is not followed.
+    /// The kernel calls a function that is not followed.
     UnseenCall,
-    /// Its kernel takes more than its budget.
+    /// The kernel exceeds its step budget.
     LongKernel,
-    /// It, or code in its kernel, could not be parsed or followed.
+    /// The command, or code in its kernel, could not be parsed or followed.
     NotUnderstood,
     UnknownMemory,
     UnknownQueue,
-    /// A `command_graph` records it.
+    /// A `command_graph` records the command.
     Recorded,
     SpentBudget,
-    /// Its function runs, and takes another way.
+    /// The enclosing function runs, but takes another branch.
     Untaken,
-    /// No run calls its function.
+    /// No run calls the enclosing function.
     Uncalled,
 }
 
@@ -96,7 +97,7 @@ impl Obstacle {
         }
     }
 
-    /// Whether it is a name or a type that text which was not read may well declare.
+    /// Whether the cause may be a name or a type that an unread header declares.
     pub fn may_be_unread_text(&self) -> bool {
         use ObstacleKind::*;
         matches!(

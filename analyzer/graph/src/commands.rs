@@ -9,34 +9,37 @@ use super::{
 };
 use crate::size::Size;
 
-/// One call of `submit` or of a queue's shortcut, and so the event that it returns.
-/// A group has a command for each path through it.
+/// One call of `submit` or of a queue shortcut, and so also the SYCL event that it returns. A
+/// command group has one command for each path through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GroupId(pub u32);
 
 #[derive(Clone, Debug)]
 pub struct Command {
-    /// The call that issues it.
+    /// The call that issues the command.
     pub site: Site,
     /// The call of `submit` or of the queue's shortcut.
     pub submission: Option<Span>,
     pub kind: CommandKind,
     pub group: GroupId,
     pub queue: Option<QueueId>,
-    /// The accessors built with its handler, local ones too, and the placeholders that it `require`s.
+    /// The accessors built with the command's handler, including local ones, and the placeholders
+    /// that it `require`s.
     pub requirements: Vec<AccessorId>,
     pub dependencies: Vec<GroupId>,
-    /// Its handler may have more requirements than these.
+    /// The handler may have requirements that `requirements` lacks.
     pub unknown_requirements: bool,
-    /// It may wait for more than `dependencies`.
+    /// The command may wait for more than `dependencies`.
     pub unknown_dependencies: bool,
-    /// The command that the group has already issued on every path here.
+    /// A command that the same command group has already issued on every path to this one.
     pub earlier: Option<CommandId>,
-    /// All that it does to memory, in the order of one work-item. Copies and fills are here too.
+    /// All of the command's memory accesses, in one work-item's program order. Copies and fills
+    /// have them too.
     pub accesses: Vec<Access>,
-    /// It may do more than `accesses`, to what has escaped or through an accessor that isn't known.
+    /// The command may also access escaped memory, or memory behind an unknown accessor.
     pub unknown_accesses: bool,
-    /// It uses a pipe, which may order it with other kernels and the host in ways that aren't shown.
+    /// The command uses a pipe, which may order it with other kernels and the host in ways that the
+    /// graph doesn't show.
     pub synchronizes: bool,
 }
 
@@ -56,8 +59,8 @@ pub enum CommandKind {
         bytes: Option<Size>,
     },
     UpdateHost,
-    /// Waits for `dependencies`, or with `all` for every earlier command of the queue; later ones
-    /// wait for it.
+    /// Waits for `dependencies`, or with `all` for every earlier command of the queue. Later
+    /// commands wait for the barrier.
     Barrier {
         all: bool,
     },
@@ -91,22 +94,25 @@ pub struct Kernel {
     /// The lambda's `[`, or the functor's class name.
     pub site: Site,
     pub launch: Launch,
-    /// None for a single task, and where even the number of dimensions is unknown.
+    /// None for a single task, and if the number of dimensions is unknown.
     pub range: Option<NdRange>,
     /// The argument that gives the range.
     pub range_span: Span,
-    /// The class of its parameter, where an `nd_range` launches a kernel that takes no `nd_item`.
+    /// The class of the kernel's parameter, if an `nd_range` launches a kernel that takes no
+    /// `nd_item`.
     pub wrong_index: Option<&'static str>,
-    /// The launch stands in a `try` that catches `nd_range_error`.
+    /// The launch is inside a `try` that catches `nd_range_error`.
     pub expects_bad_range: bool,
-    /// By an attribute or a property. Empty where there is none, or that is not known.
+    /// The work-group size that an attribute or a property requires. Empty if there is none, or it
+    /// is unknown.
     pub required_work_group: Vec<u64>,
     pub required_sub_group: Option<u64>,
-    /// Uses of memory that are known only for their bounds: of its own arrays, and by group copies.
+    /// Accesses that are recorded only for bounds checks: those to private arrays, and group
+    /// copies.
     pub bounded_uses: Vec<Access>,
-    /// The accessors that it holds, however deeply.
+    /// The captured accessors, including those nested in captured objects.
     pub accessors: Vec<AccessorId>,
-    /// The raw pointers that it holds, by name.
+    /// The captured raw pointers, with their names.
     pub pointers: Vec<(String, RegionId)>,
     pub bad_captures: Vec<BadCapture>,
     pub casts: Vec<(PointerCast, Site)>,
@@ -125,7 +131,8 @@ pub enum Launch {
     Unknown,
 }
 
-/// Each has an entry for every dimension. A launch without work-groups has an unknown `local`.
+/// The ranges of a launch, with one entry for each dimension. A launch without work-groups has an
+/// unknown `local`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NdRange {
     pub global: Rc<[Size]>,
@@ -154,14 +161,15 @@ pub enum CaptureProblem {
     ByReference,
     ImplicitThis,
     Buffer,
-    /// With the type, as C++.
+    /// Holds the type's C++ spelling.
     NotDeviceCopyable(String),
 }
 
 #[derive(Clone, Debug)]
 pub struct HostTask {
-    /// The accessors that it holds, however deeply.
+    /// The captured accessors, including those nested in captured objects.
     pub accessors: Vec<AccessorId>,
-    /// The locals that it captures by reference and uses, at the capture. Each ends with a `Free`.
+    /// The locals that the task captures by reference and uses, each with the site of its capture.
+    /// Each local's lifetime ends with a `Free`.
     pub references: Vec<(RegionId, Site)>,
 }

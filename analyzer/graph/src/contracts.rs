@@ -1,4 +1,5 @@
-//! What the host promises a kernel, and what a kernel needs of its device.
+//! Contracts between host and kernel: pointer annotations, object properties, pipes, and what a
+//! kernel needs of its device.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::options::Aspect;
@@ -14,13 +15,13 @@ use crate::size::Size;
 pub struct ContractFacts {
     /// The queues, root buffers and allocations whose properties are known.
     pub built: FxHashMap<Object, Built>,
-    /// By [`PipeId`].
+    /// Indexed by [`PipeId`].
     pub pipes: Vec<Pipe>,
     /// Every launch that is compiled, whether or not a run reaches it.
     pub launches: FxHashSet<Span>,
 }
 
-/// The properties that an object was made with.
+/// The properties that an object was constructed with.
 #[derive(Clone, Debug)]
 pub struct Built {
     pub properties: Vec<PropertyKind>,
@@ -38,17 +39,17 @@ impl ContractFacts {
     }
 }
 
-/// An event that touches no memory, and orders nothing.
+/// An event that accesses no memory and orders no commands.
 #[derive(Clone, Debug)]
 pub enum Note {
     /// A pointer becomes an `annotated_arg` or `annotated_ptr`.
     Annotation(Annotation),
-    /// Branches from here on may depend on the answer, and so may the devices of the queues from this
-    /// one on.
+    /// The program queries a device or an object. Later branches may depend on the answer, and so
+    /// may the devices of this queue and of all queues created after it.
     Asks(Question, QueueId),
-    /// The program goes on only with a device that gives the right answer.
+    /// The program continues only if the device gives the required answer.
     Demands(Question),
-    /// A call that throws, outside any `try`.
+    /// A call outside any `try` that throws because its object lacks a property.
     Lacks(Lack),
     Pipe(PipeUse),
     /// An `atomic_ref` names one address space, and its object lies in another.
@@ -58,7 +59,8 @@ pub enum Note {
     },
     /// A kernel takes the pointer of an accessor that has an offset.
     OffsetPointer(AccessorId),
-    /// For a plan: the symbol for a call's result has this value on the path that returns here.
+    /// For transfer plans: the symbol for a call's result has this value on the path that returns
+    /// here.
     Returns(crate::size::Variable, crate::size::Size),
 }
 
@@ -83,7 +85,7 @@ pub struct Annotation {
 pub struct Promise {
     pub location: Option<i64>,
     pub alignment: Option<u64>,
-    /// Its `read_write_mode`, where that allows only one of the two.
+    /// The `read_write_mode`, if it allows only reading or only writing.
     pub direction: Option<Direction>,
 }
 
@@ -93,15 +95,15 @@ pub enum Direction {
     Write,
 }
 
-/// What a program asks of its device, or of an object.
+/// A query that a program makes of its device, or of an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Question {
-    /// None where it may be any.
+    /// None if the aspect is unknown.
     Aspect(Option<Aspect>),
     SubGroupSize,
     WorkGroupSize,
     LocalMemory,
-    /// Which device it is, which answers all of the above.
+    /// The program asks which device it has, which implies the answers to the queries above.
     Identity,
     /// `has_property`.
     Property(PropertyKind),
@@ -110,12 +112,13 @@ pub enum Question {
 #[derive(Clone, Debug)]
 pub struct Lack {
     pub property: PropertyKind,
-    /// It is `get_profiling_info`; otherwise `get_property`.
+    /// The call is `get_profiling_info`; otherwise it is `get_property`.
     pub is_profiling: bool,
     /// "queue", "buffer" or "accessor".
     pub noun: &'static str,
     pub built: Site,
-    /// The event is not known, and no queue that the program has made so far has the property.
+    /// The SYCL event is unknown, but no queue that the program has created so far has the
+    /// property.
     pub is_by_elimination: bool,
 }
 
@@ -131,51 +134,55 @@ pub struct PipeId(pub usize);
 
 #[derive(Clone, Debug)]
 pub struct Pipe {
-    /// Its first template argument, as C++.
+    /// The C++ spelling of the pipe's first template argument.
     pub name: String,
-    /// It is of the kind that the host may use, or that may be a port of the design.
+    /// The pipe's class allows the host to use it, or allows it to be a port of the FPGA design.
     pub may_be_port: bool,
 }
 
-/// A write, or a blocking read, of a pipe that is no I/O pipe.
+/// A write to a pipe, or a blocking read from it. I/O pipes are left out.
 #[derive(Clone, Debug)]
 pub struct PipeUse {
-    /// None where it may be any.
+    /// None if the pipe is unknown.
     pub pipe: Option<PipeId>,
     pub direction: Direction,
-    /// The most times that one work-item does it. None where no bound is known.
+    /// The most times that one work-item makes this call. None if no bound is known.
     pub times: Option<Size>,
-    /// Every work-item does it exactly so often.
+    /// Every work-item makes the call exactly `times` times.
     pub certain: bool,
-    /// The other arm of a branch does the same, and one of the two holds the count of both.
+    /// The other arm of a branch makes the same call, and one of the two uses holds the count for
+    /// both.
     pub has_twin: bool,
 }
 
-/// A launch's side of all this.
+/// The contract facts of one kernel launch.
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
-    /// Those of its body.
+    /// The notes from the kernel's body.
     pub notes: Vec<(Note, Site)>,
-    /// Its body calls code that was not followed.
+    /// The kernel calls code that was not followed.
     pub runs_unseen_code: bool,
-    /// The regions that it holds through annotated pointers, with the location in their types.
+    /// The regions that the kernel captures through annotated pointers, with the `buffer_location`
+    /// in each pointer's type.
     pub located: Vec<(RegionId, i64)>,
-    /// It has `kernel_args_restrict`.
+    /// The kernel has `kernel_args_restrict`.
     pub is_restrict: bool,
-    /// Only for the pointers whose uses a rule must tell from other uses of the same memory.
+    /// Recorded only for pointers whose accesses a rule must distinguish from other accesses to the
+    /// same memory.
     pub traces: Vec<Trace>,
-    /// What its code needs, where. Only with a device to check, or for an editor.
+    /// The aspects that the kernel's code needs, each with its use. Recorded only with `--device`
+    /// or for an editor.
     pub aspects: Vec<(Aspect, Site)>,
     /// The work-group size that `parallel_for_work_group` is given.
     pub hierarchical_group: Option<Vec<Size>>,
     /// The bytes of each `group_local_memory` call. None where unknown.
     pub local_arrays: Vec<Option<u64>>,
-    /// The argument of its `reqd_sub_group_size`.
+    /// The argument of the kernel's `reqd_sub_group_size`.
     pub sub_group_attribute: Option<Span>,
 }
 
 impl Kernel {
-    /// The sides of a work-group: those that it requires, or else those of the launch.
+    /// The work-group size in each dimension: the required size, or else that of the launch.
     pub fn work_group(&self) -> Option<Vec<Size>> {
         if !self.required_work_group.is_empty() {
             return Some(
@@ -190,7 +197,8 @@ impl Kernel {
         Some(given.unwrap_or_else(|| range.local.to_vec()))
     }
 
-    /// The local memory whose size is known, and whether that is all of it.
+    /// The bytes of local memory whose size is known, and whether the kernel uses no other local
+    /// memory.
     pub fn local_bytes(&self, graph: &Graph) -> (Size, bool) {
         let held = FxHashSet::from_iter(self.accessors.iter().copied());
         let locals =
@@ -213,13 +221,14 @@ impl Kernel {
     }
 }
 
-/// All that a kernel does through one pointer.
+/// All of a kernel's accesses through one pointer.
 #[derive(Clone, Debug)]
 pub struct Trace {
     pub pointer: Traced,
-    /// The capture or member, where it is one.
+    /// The name of the capture or member that holds the pointer, if any.
     pub name: Option<String>,
-    /// In bytes. Their target is a region that only stands in for the pointer's.
+    /// Offsets are in bytes. The target of these accesses is a placeholder region, not the
+    /// pointer's real one.
     pub accesses: Vec<Access>,
 }
 
@@ -227,8 +236,8 @@ pub struct Trace {
 pub enum Traced {
     /// An argument of a `kernel_args_restrict` kernel that shares this region with another.
     Restricted(RegionId),
-    /// An annotated pointer with a `read_write_mode`. Its accesses have no position.
+    /// An annotated pointer with a `read_write_mode`. Its accesses have no subscripts.
     Directed(Direction),
-    /// What `get_pointer` or `get_multi_ptr` gives for this accessor, which has an offset.
+    /// The result of `get_pointer` or `get_multi_ptr` on this accessor, which has an offset.
     OfAccessor(AccessorId),
 }

@@ -1,4 +1,5 @@
-//! What the graph leaves out. A claim that something never happens holds only where no gap can hide it.
+//! What the graph leaves out. A claim that something never happens holds only if no gap can hide
+//! it.
 
 use std::collections::BTreeSet;
 
@@ -7,13 +8,14 @@ use syclcheck_front::source::Span;
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
     pub gaps: Vec<Gap>,
-    /// A name that nothing declares may be of a library that uses a device, such as oneMKL.
+    /// An undeclared name may belong to a library that uses a device, such as oneMKL.
     pub has_device_kit: bool,
     /// The first token of each statement that all the threads of an OpenMP region run.
     pub parallel_regions: Vec<Span>,
-    /// The commands in the source, with those that no run reaches.
+    /// The commands in the source, including those that no run reaches.
     pub commands: Vec<crate::CommandPlace>,
-    /// The calls of lambdas that a run has followed. Those of functions are in [`Site`](crate::Site)s.
+    /// The lambda calls that a run has followed. Function calls are recorded in
+    /// [`Site`](crate::Site)s.
     pub lambda_calls: BTreeSet<Span>,
 }
 
@@ -40,7 +42,7 @@ pub enum GapKind {
     NotUnderstood,
     /// Where a limit stopped the analysis. An empty span stands for the whole unit.
     SpentBudget,
-    /// A function, by its name, that may be called in a way that no run shows.
+    /// The name of a function that may have callers which no run shows.
     UnseenCaller,
 }
 
@@ -51,7 +53,7 @@ impl Coverage {
 }
 
 impl Gap {
-    /// Whether it bears only on the code at its span, and on what uses that code.
+    /// Whether the gap affects only the code at its span, and the code that uses it.
     pub fn is_local(&self) -> bool {
         match self.kind {
             GapKind::UnreadHeader
@@ -63,13 +65,13 @@ impl Gap {
         }
     }
 
-    /// Whether a name that nothing declares may be a macro because of it.
+    /// Whether an undeclared name may be a macro that the gap hides.
     pub fn may_hide_macros(&self) -> bool {
         matches!(self.kind, GapKind::UnreadHeader | GapKind::ErrorDirective)
     }
 
-    /// Whether the graph is complete all the same for the build that was analysed. A finding speaks
-    /// of that build, while a fix must hold for every build.
+    /// Whether the gap affects only builds other than the analysed one. A finding is about the
+    /// analysed build, while a fix must hold for every build.
     pub fn is_of_other_builds(&self) -> bool {
         matches!(self.kind, GapKind::Conditional | GapKind::ConditionalHeader)
     }

@@ -1,6 +1,7 @@
-//! The graph as text, for snapshots and for comparing two builds.
+//! Prints the graph as text, for snapshots and for comparing two binaries.
 //!
-//! Objects are numbered as the runs first mention them, so those that no run reaches leave no trace.
+//! Objects are numbered in the order that the runs first mention them, so unreached objects don't
+//! appear.
 
 use std::fmt::{Display, Write};
 
@@ -10,7 +11,7 @@ use syclcheck_front::source::Span;
 use crate::{Part, *};
 
 impl Graph {
-    /// `place` spells a position in the source.
+    /// `place` formats a source location.
     pub fn dump(&self, place: &dyn Fn(Span) -> String) -> String {
         let mut dump = Dump {
             graph: self,
@@ -32,7 +33,7 @@ struct Dump<'g> {
     place: &'g dyn Fn(Span) -> String,
     text: String,
     depth: usize,
-    /// By an id's prefix and its index in the graph.
+    /// The printed number of each object, keyed by its id's prefix and its index in the graph.
     numbers: FxHashMap<(&'static str, usize), usize>,
     counts: FxHashMap<&'static str, usize>,
 }
@@ -206,7 +207,7 @@ impl Dump<'_> {
         format!("{}+{}", self.region(view.region), known(&view.offset))
     }
 
-    /// The id, and whether this is its first mention.
+    /// The object's printed id, and whether this is its first mention.
     fn number(&mut self, prefix: &'static str, index: usize) -> (String, bool) {
         let count = self.counts.entry(prefix).or_default();
         let number = *self.numbers.entry((prefix, index)).or_insert(*count);

@@ -1,4 +1,4 @@
-//! The conditions under which control reaches a place.
+//! Path conditions: the conditions under which control reaches a point in the program.
 
 use std::cell::OnceCell;
 use std::fmt::{self, Debug, Formatter};
@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 
 use crate::size::{Origin, Renumbering, Size, Test, Variable};
 
-/// Paths with more conditions than this between them meet under an unknown one.
+/// Paths with more conditions than this in total are joined under an unknown condition.
 const MAX_JOINED: usize = 64;
 
-/// A list that shares its older conditions with the paths that it has parted from. In a kernel or a
-/// host task it starts anew, so the guard of its command holds too.
+/// A path condition, as a linked list that shares its older conditions with sibling paths. A kernel
+/// or a host task starts a new list, and the guard of its command also holds there.
 #[derive(Clone, Default)]
 pub struct Guard(Option<Rc<Node>>);
 
@@ -27,10 +27,10 @@ pub enum Condition {
     Passed(Rc<Test>),
     /// A condition that is not understood.
     Unknown,
-    /// A loop's counter or a work-item's index takes each value from zero up to the count. Without a
-    /// count, only the first turn is known to run.
+    /// A loop counter or a work-item's index takes each value from zero up to the count. Without a
+    /// count, only the first iteration is known to run.
     Turn(Variable, OnceCell<Size>),
-    /// Code that is not understood has had this value, and may have refused it.
+    /// This value was passed to code that is not understood, which may have rejected it.
     Hidden(Size),
 }
 
@@ -43,29 +43,30 @@ impl Guard {
         })))
     }
 
-    /// Whether both are the very same list.
+    /// Whether both guards are the same list, by pointer identity.
     pub fn is(&self, other: &Guard) -> bool {
         self.address() == other.address()
     }
 
-    /// Whether it is that very list, with any further conditions.
+    /// Whether this guard is `earlier`, by pointer identity, plus any number of later conditions.
     pub fn extends(&self, earlier: &Guard) -> bool {
         let mut lists = std::iter::successors(Some(self), |it| Some(&it.0.as_ref()?.before));
         (lists.nth(self.added_to(earlier))).is_some_and(|list| list.is(earlier))
     }
 
-    /// The same for two guards exactly when they are the very same list.
+    /// Equal for two guards exactly when they are the same list.
     pub fn address(&self) -> usize {
         self.0.as_ref().map_or(0, |node| Rc::as_ptr(node) as usize)
     }
 
-    /// The latest first.
+    /// The conditions, latest first.
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         let nodes = std::iter::successors(self.0.as_deref(), |node| node.before.0.as_deref());
         nodes.map(|node| &node.condition)
     }
 
-    /// How many conditions test more than the program's input, parameters and counters.
+    /// How many conditions depend on something other than the program's input, parameters and
+    /// counters.
     pub fn unknown_conditions(&self) -> usize {
         let is_unknown = |condition: &&Condition| match condition {
             Condition::Passed(test) => test.at_least_zero.iter().any(rests_on_unknown),
@@ -75,19 +76,19 @@ impl Guard {
         self.conditions().filter(is_unknown).count()
     }
 
-    /// Whether a condition since the earlier guard may repeat one of its own, unrecognised.
+    /// Whether a condition added since `earlier` may be an unrecognised repeat of one in `earlier`.
     pub fn may_repeat_test_of(&self, earlier: &Guard) -> bool {
         (1..self.unknown_conditions()).contains(&earlier.unknown_conditions())
     }
 
-    /// All turns of the loop that is the latest condition run.
+    /// Records that the loop of the latest condition runs all of its `turns` iterations.
     pub fn set_turns(&self, turns: Size) {
         if let Some(Condition::Turn(_, count)) = self.conditions().next() {
             count.get_or_init(|| turns);
         }
     }
 
-    /// What has been added to an earlier guard, where all of that is understood.
+    /// The conditions added since `earlier` as one test, if all of them are understood.
     pub fn test_since(&self, earlier: &Guard) -> Option<Test> {
         let is_understood =
             |it: &Condition| !matches!(it, Condition::Unknown | Condition::Turn(..));
@@ -95,7 +96,7 @@ impl Guard {
             .then(|| self.summary_since(earlier))
     }
 
-    /// What the conditions that were added to an earlier guard have tested or hidden.
+    /// The sizes that the conditions added since `earlier` test or hide.
     pub fn sizes_since(&self, earlier: &Guard) -> impl Iterator<Item = &Size> + use<'_> {
         self.since(earlier).flat_map(|condition| match condition {
             Condition::Passed(test) => &test.at_least_zero[..],
@@ -104,7 +105,8 @@ impl Guard {
         })
     }
 
-    /// Where paths that parted at this guard meet again, though others have not come back.
+    /// The guard at the join of `paths`, which branched from this guard. Other paths from the
+    /// branch may have exited.
     pub fn either(&self, paths: &[&Guard]) -> Guard {
         if let [only] = paths {
             return Guard::clone(only);
@@ -122,7 +124,7 @@ impl Guard {
             })
     }
 
-    /// `done` holds what each guard has become, by its address.
+    /// `done` memoizes the renumbered guards by their old address.
     pub fn renumbered(&self, variables: &Renumbering, done: &mut FxHashMap<usize, Guard>) -> Guard {
         let (mut open, mut rest) = (Vec::new(), self);
         while let Some(node) = rest
@@ -162,7 +164,7 @@ impl Guard {
     }
 }
 
-/// Whether it depends on more than the program's input, parameters and counters.
+/// Whether the size depends on something other than the program's input, parameters and counters.
 pub fn rests_on_unknown(size: &Size) -> bool {
     size.any_leaf(&mut |leaf| leaf.origin() == Origin::Unknown && !leaf.iterates())
 }
@@ -189,7 +191,7 @@ impl Condition {
     }
 }
 
-/// Without recursion, as a list may be longer than the stack is deep.
+/// Drops iteratively, since a long list would overflow the stack.
 impl Drop for Node {
     fn drop(&mut self) {
         let mut rest = self.before.0.take();

@@ -1,4 +1,4 @@
-//! Stretches of bytes or elements, and what is proved of two of them.
+//! Intervals of bytes or elements with symbolic bounds, and proofs about pairs of them.
 
 use crate::size::Size;
 
@@ -9,7 +9,7 @@ pub struct Interval {
     pub end: Size,
 }
 
-/// `false` only ever means "not proved".
+/// A predicate's `false` means only "not proved".
 impl Interval {
     pub fn whole(range: &[Size]) -> Vec<Interval> {
         range
@@ -59,13 +59,14 @@ impl Interval {
                 || other.contains(self))
     }
 
-    /// Whether `other` has bytes after the end of this, a run-time length being above zero.
+    /// Whether `other` extends past the end of this interval, assuming that run-time lengths are
+    /// positive.
     pub fn ends_before(&self, other: &Interval) -> bool {
         self.end.less_than(&other.end)
             || (self.end.value().is_none() && (&self.end + &self.end).at_most(&other.end))
     }
 
-    /// Whether `other` has bytes before the start of this, under the same terms.
+    /// Whether `other` starts before this interval, assuming that run-time lengths are positive.
     pub fn starts_after(&self, other: &Interval) -> bool {
         let lead = &self.start - &other.start;
         other.start.less_than(&self.start)

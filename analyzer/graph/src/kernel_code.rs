@@ -1,7 +1,9 @@
-//! A kernel's body, unfolded: a small program on integer registers that can be run for one work-item.
+//! A kernel's body as a small program on integer registers, which can be executed for one
+//! work-item.
 //!
-//! Calls are inlined, and objects are split into their members. A pointer is a memory with an offset
-//! in bytes. What is no integer or pointer is only a digest of the values that it was computed from.
+//! Calls are inlined, and objects are split into their members. A pointer is a memory id plus a
+//! byte offset. Any value other than an integer or a pointer is a digest: a hash of the values that
+//! it was computed from.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -12,26 +14,27 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Builtin, Symbol};
 use crate::size::{Size, Test};
 use crate::{CommandId, Site, Target};
 
-/// The expressions and statements that are recorded for one unit.
+/// The most expressions and statements that are recorded for one unit.
 pub const MAX_RECORDED_STEPS: usize = 400_000;
 
-/// A kernel's code with what one launch gives it.
+/// A kernel's code with the ranges and arguments of one launch.
 #[derive(Debug)]
 pub struct Invocation {
     /// None for a function or functor that no known launch reaches.
     pub command: Option<CommandId>,
-    /// It is a function that device code calls, so each work-item may have arguments of its own.
+    /// The code is a device function and not a kernel, so each work-item may pass different
+    /// arguments.
     pub is_helper: bool,
     /// Shared by the launches of one kernel.
     pub code: Rc<Code>,
-    /// One for each dimension; empty for a single task. Unknown sizes where there is no command.
+    /// The global range; empty for a single task. The sizes are unknown if there is no command.
     pub global: Vec<Size>,
-    /// Empty without work-groups.
+    /// The local range; empty for a launch without work-groups.
     pub local: Vec<Size>,
     pub offset: Vec<Size>,
-    /// For each `Source::Argument`.
+    /// The value of each `Source::Argument`.
     pub arguments: Vec<Input>,
-    /// Numbered after the code's own.
+    /// The memories that the launch passes in. Their ids follow those of `Code::memories`.
     pub memories: Vec<Memory>,
 }
 
@@ -51,11 +54,11 @@ impl Invocation {
 pub enum Input {
     Number(Size),
     Truth(Test),
-    /// With its offset in bytes.
+    /// A memory and a byte offset into it.
     Pointer(MemoryId, Size),
-    /// A number that a caller who isn't seen may choose.
+    /// A number that an unknown caller may choose freely.
     Given,
-    /// The same for all work-items.
+    /// An unknown value that is equal for all work-items.
     Unknown,
 }
 
@@ -65,12 +68,12 @@ pub struct MemoryId(pub u32);
 #[derive(Clone, Debug)]
 pub struct Memory {
     pub name: Option<String>,
-    /// Where it is declared or allocated.
+    /// Where the memory is declared or allocated.
     pub span: Span,
     pub space: Space,
-    /// The region, or the first accessor, that the kernel holds it by.
+    /// The region, or the first accessor, through which the kernel reaches this memory.
     pub target: Option<Target>,
-    /// Of the whole region, buffer or array.
+    /// The size of the whole region, buffer or array.
     pub bytes: Option<Size>,
     pub element_bytes: Option<u64>,
 }
@@ -80,22 +83,22 @@ pub enum Space {
     Global,
     Local,
     Private,
-    /// A pointer from a caller that isn't seen.
+    /// The memory behind a pointer from an unknown caller.
     Unknown,
 }
 
 #[derive(Debug, Default)]
 pub struct Code {
     pub body: Vec<Statement>,
-    /// What each register starts with.
+    /// The initial value of each register.
     pub registers: Vec<Source>,
     /// Private arrays, and local memory that the kernel allocates itself.
     pub memories: Vec<Memory>,
     pub accesses: Vec<AccessSite>,
-    /// In the order of the text, with calls inlined.
+    /// The group calls in source order, after inlining.
     pub calls: Vec<GroupCall>,
     pub places: Vec<BarrierPlace>,
-    /// Empty where none is required.
+    /// The required work-group size; empty if there is none.
     pub work_group_size: Vec<u64>,
     pub sub_group_size: Option<u64>,
 }
@@ -103,7 +106,7 @@ pub struct Code {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Register(pub u32);
 
-/// Only a `Variable` is ever written.
+/// Where a register's initial value comes from. Only a `Variable` register is ever written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Variable,
@@ -116,7 +119,7 @@ pub enum Source {
     Opaque,
 }
 
-/// What a work-item can ask about itself. A number is a dimension.
+/// An index or range that a work-item can query. The number in a variant is a dimension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Query {
     Id(Level, usize),
@@ -128,7 +131,7 @@ pub enum Query {
     SubGroupSize,
 }
 
-/// What is counted, and within what.
+/// What an id or range counts, and within which enclosing level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
     Global,
@@ -147,14 +150,14 @@ pub enum Statement {
         operation: Operation,
         left: Register,
         right: Register,
-        /// The operands are converted to it first.
+        /// The type that the operands are converted to first.
         ty: Builtin,
     },
     Copy {
         to: Register,
         from: Register,
     },
-    /// Stores `value`, or loads into it. An atomic update does the latter.
+    /// Stores `value`, or loads into `value`. An atomic update is recorded as a load.
     Access {
         site: u32,
         pointer: Register,
@@ -170,19 +173,19 @@ pub enum Statement {
     },
     If(Box<If>),
     Block(Box<Block>),
-    /// Ends the block around it that has this label.
+    /// Exits the enclosing block that has this label.
     Leave(Label),
-    /// A barrier could be written here: an index into `Code::places`.
+    /// A position where a fix could insert a barrier, as an index into `Code::places`.
     Place(u32),
-    /// An assertion. Sizes that fail it are no witness.
+    /// An assertion. Sizes that fail it can't be a witness.
     Assume(Register),
-    /// Code that isn't seen, and may hold a barrier.
+    /// Code that was not analysed, and may contain a barrier.
     Unseen,
     /// What the work-item does from here on is not known.
     Stop,
 }
 
-/// An outer block has a smaller one.
+/// Identifies a block. An outer block has a smaller label than the blocks inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Label(pub u32);
 
@@ -198,7 +201,7 @@ pub struct If {
 #[derive(Clone, Debug)]
 pub struct Block {
     pub label: Label,
-    /// It is a loop, which only a `Leave` ends.
+    /// The block is a loop, which only a `Leave` ends.
     pub repeats: bool,
     pub span: Span,
     pub body: Vec<Statement>,
@@ -210,9 +213,9 @@ pub struct Block {
 pub struct Contents {
     /// The registers that are assigned inside and read outside.
     pub changed: Vec<Register>,
-    /// The outermost block around them that they leave.
+    /// The outermost enclosing block that the statements exit.
     pub leaves: Option<Label>,
-    /// Positions in `Code::calls`.
+    /// The group calls inside, as indices into `Code::calls`.
     pub calls: Range<u32>,
     pub has_accesses: bool,
 }
@@ -223,16 +226,16 @@ pub enum Operation {
     Binary(BinaryOperator),
     Minimum,
     Maximum,
-    /// A pointer and a number of bytes.
+    /// Adds a number of bytes to a pointer.
     Advance,
-    /// The number that a pointer converts to.
+    /// Converts a pointer to an integer.
     Address,
-    /// Some function of the two, such as one on floating-point numbers.
+    /// An uninterpreted function of the two operands, such as floating-point arithmetic.
     Digest,
 }
 
 impl Operation {
-    /// None where the result is not defined. An unsigned number of 64 bits is given by its bits.
+    /// None if the result is undefined. A 64-bit unsigned number is represented by its bit pattern.
     pub fn apply(self, ty: Builtin, left: i64, right: i64) -> Option<i64> {
         use BinaryOperator::*;
         let unused = 64 - 8 * ty.bytes().min(8) as u32;
@@ -281,12 +284,12 @@ impl Operation {
 pub struct AccessSite {
     pub site: Site,
     pub writes: bool,
-    /// One where the size of the type is not known.
+    /// The width of the access; 1 if the size of the type is unknown.
     pub bytes: u64,
-    /// The work-items among which it is atomic.
+    /// The memory scope, if the access is atomic.
     pub atomic: Option<Scope>,
     pub is_volatile: bool,
-    /// The innermost statement around it that a barrier could precede.
+    /// The innermost enclosing statement that a barrier could be inserted before.
     pub place: Option<u32>,
 }
 
@@ -309,20 +312,20 @@ pub struct GroupCall {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GroupResult {
-    /// The same for the whole group.
+    /// The result is equal for the whole group.
     Uniform,
-    /// The value of one work-item.
+    /// The result is the value that one work-item passed.
     Broadcast,
-    /// It may differ within the group, or not.
+    /// The result may or may not differ within the group.
     Unknown,
 }
 
-/// The start of a statement in braces.
+/// The start of a statement in a braced block, where a fix could insert a barrier.
 #[derive(Clone, Copy, Debug)]
 pub struct BarrierPlace {
     pub span: Span,
     /// The function's `nd_item` parameter.
     pub item: Symbol,
-    /// The statement around it, or the one that calls its function.
+    /// The enclosing statement, or the statement that calls this function.
     pub outer: Option<u32>,
 }

@@ -1,8 +1,9 @@
-//! The program graph: what a unit does with memory, buffers and kernels, in order.
+//! The program graph: what a translation unit does with memory, buffers and kernels, in program
+//! order.
 //!
-//! Calls are inlined and short loops unrolled, so one place in the source may stand for many objects.
-//! Whatever the evaluator loses track of gets an [`Event::Escape`].
-//! The tables also hold objects that no run reaches: those of dead code and of discarded attempts.
+//! Calls are inlined and short loops unrolled, so one source location may create many objects. An
+//! object that the evaluator can no longer track gets an [`Event::Escape`]. The tables also hold
+//! objects that no run reaches, from dead code and from discarded trial evaluations.
 
 mod census;
 mod commands;
@@ -36,7 +37,8 @@ pub use steps::*;
 
 #[derive(Debug, Default)]
 pub struct Graph {
-    /// `main` first, where there is one; then each function that nothing calls.
+    /// One run for each entry point: `main` first, if there is one, then each function that nothing
+    /// calls.
     pub runs: Vec<Run>,
     pub regions: Vec<Region>,
     pub buffers: Vec<Buffer>,
@@ -46,7 +48,7 @@ pub struct Graph {
     pub properties: PropertyFacts,
     pub contracts: ContractFacts,
     pub coverage: Coverage,
-    /// Empty unless a rule reads them.
+    /// The recorded code of each kernel launch. Empty unless an enabled rule reads it.
     pub invocations: Vec<kernel_code::Invocation>,
     /// The first kernel that a limit has kept out of `invocations`.
     pub unrecorded_kernel: Option<Span>,
@@ -56,14 +58,15 @@ pub struct Graph {
 pub struct Run {
     pub name: String,
     pub span: Span,
-    /// Any other run has unknown arguments, and callers that may use what it leaves behind.
+    /// A run of any other function has unknown arguments, and unknown callers that may use its
+    /// results.
     pub is_main: bool,
-    /// Other runs call its function too. It stands for the callers that they don't show.
+    /// Other runs call this function too. This run represents the callers that they don't show.
     pub repeats_function: bool,
     pub steps: Vec<Step>,
 }
 
-/// A place in the source, with the calls and the conditions that led there.
+/// A source location, with the calls and the conditions that led there.
 #[derive(Clone, Debug, Default)]
 pub struct Site {
     pub span: Span,
@@ -71,17 +74,18 @@ pub struct Site {
     pub guard: Guard,
 }
 
-/// A call of one of the program's own functions. Command groups and kernels add none.
+/// A call of one of the program's own functions. Command group functions and kernels don't count as
+/// calls.
 #[derive(Debug)]
 pub struct Call {
-    /// With its template arguments.
+    /// The callee's name, with its template arguments.
     pub callee: Rc<str>,
     pub is_template: bool,
     pub site: Site,
 }
 
 impl Site {
-    /// Innermost first.
+    /// The call stack, innermost call first.
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         std::iter::successors(self.call.as_deref(), |call| call.site.call.as_deref())
     }
@@ -114,7 +118,7 @@ table!(QueueId, Queue, queues);
 table!(CommandId, Command, commands);
 
 impl Graph {
-    /// The places of all events, in order: what kernels do inside is left out.
+    /// The source locations of all host events, in order. Accesses inside kernels are left out.
     pub fn host_side(&self) -> Vec<Span> {
         fn collect(steps: &[Step], spans: &mut Vec<Span>) {
             for step in steps {

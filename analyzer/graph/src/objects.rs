@@ -8,28 +8,32 @@ use crate::size::Size;
 /// One allocation, container or variable.
 #[derive(Clone, Debug)]
 pub struct Region {
-    /// The variable that first held it.
+    /// The first variable that held the region or a pointer to it.
     pub name: Option<String>,
     pub site: Site,
     pub kind: RegionKind,
     pub likeness: Likeness,
     pub bytes: Option<Size>,
-    /// It starts with contents: true of `vector<T>(n)`, not of `new T[n]`. True where unknown.
+    /// Whether the region starts with contents: true for `vector<T>(n)`, false for `new T[n]`, and
+    /// true if unknown.
     pub initialized: bool,
-    /// Code outside the run can reach it: a global, or what an unknown caller passed.
+    /// Code outside the run can reach this object, because it is a global or came from an unknown
+    /// caller.
     pub external: bool,
-    /// Of USM, where it is known.
+    /// The context of a USM allocation, if known.
     pub context: Option<ContextId>,
     pub holder: Holder,
-    /// A loop's turn leaves a pointer to it in a local variable, and it escapes for that.
+    /// Set if the region escaped because a loop iteration leaves a pointer to it in a local
+    /// variable.
     pub carried_over: Option<CarriedPointer>,
 }
 
-/// What the next turn does with the pointer that it finds.
+/// What the next loop iteration does with the pointer that the previous one left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CarriedPointer {
     Unread,
-    /// What it does to this region, which stands for the last turn's memory.
+    /// It treats the pointer as it treats this region, which represents the previous iteration's
+    /// memory.
     As(RegionId),
 }
 
@@ -40,14 +44,15 @@ pub enum Holder {
     Locals,
     /// A variable of `main`.
     Main,
-    /// A global, a caller or unseen code. Also for memory that the program needn't free itself.
+    /// A global, a caller or unseen code. Also used for memory that the program needn't free
+    /// itself.
     Other,
 }
 
-/// Two that differ are different contexts.
+/// Different ids are different SYCL contexts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ContextId {
-    /// That of any platform.
+    /// The default context of any platform.
     Default,
     Built(u32),
 }
@@ -59,18 +64,18 @@ pub enum RegionKind {
     /// `new`, `malloc`, or a container with the standard allocator.
     Heap,
     Usm(UsmKind),
-    /// It may be of any kind, and the same memory as another unknown region.
+    /// The region may be of any kind, and may alias another unknown region.
     Unknown,
 }
 
-/// What is known of an unknown region all the same. It tells the direction of a copy.
+/// Partial knowledge about an unknown region, which is enough to tell the direction of a copy.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Likeness {
     #[default]
     None,
     /// The host sees it as memory of this kind.
     Kind(RegionKind),
-    /// Paths with pointers to these have met.
+    /// The region is one of these, after paths with different pointers were joined.
     OneOf(Vec<RegionId>),
 }
 
@@ -94,13 +99,14 @@ pub struct Buffer {
     pub name: Option<String>,
     pub site: Site,
     pub source: BufferSource,
-    /// One for each dimension; empty where even their number is unknown.
+    /// One size for each dimension; empty if the number of dimensions is unknown.
     pub range: Vec<Size>,
     pub element_bytes: Option<u64>,
-    /// As C++, such as `float`.
+    /// The C++ spelling, such as `float`.
     pub element_type: Option<String>,
     pub use_host_ptr: bool,
-    /// Code outside the run can reach it: a global, or what an unknown caller passed.
+    /// Code outside the run can reach this object, because it is a global or came from an unknown
+    /// caller.
     pub external: bool,
     pub spelling: Option<Spelling>,
 }
@@ -115,7 +121,7 @@ impl Buffer {
 #[derive(Clone, Debug)]
 pub enum BufferSource {
     Range,
-    /// `view` is none where the memory is not known.
+    /// Built on host memory. `view` is `None` if that memory is unknown.
     Host {
         view: Option<HostView>,
         form: HostForm,
@@ -127,7 +133,7 @@ pub enum BufferSource {
     Reinterpreted {
         parent: BufferId,
     },
-    /// Nothing is known of its past: an argument of the run, or an interop buffer.
+    /// The buffer's history is unknown: it is an entry point's argument, or an interop buffer.
     Unknown,
 }
 
@@ -137,10 +143,11 @@ pub enum HostForm {
     Container,
     /// A pointer to const, or a const container: owned, and never written back.
     Const,
-    /// Copied at once, which is an `Access` of its own; neither owned nor written back.
+    /// The data is copied at construction, which is a separate `Access`. It is neither owned nor
+    /// written back.
     Iterators,
-    /// Kept alive by the buffer.
-    /// Where the program has given it up, a `SetFinalData(Nowhere)` precedes the end.
+    /// The buffer keeps the memory alive. If the program has released its own pointer, a
+    /// `SetFinalData(Nowhere)` precedes the buffer's destruction.
     SharedPointer,
 }
 
@@ -151,24 +158,27 @@ pub struct Accessor {
     pub kind: AccessorKind,
     /// None for a local accessor, an empty one, and where the buffer is unknown.
     pub buffer: Option<BufferId>,
-    /// The group whose handler it was built with. A device accessor without one is a placeholder.
+    /// The command group whose handler the accessor was built with. A device accessor without one
+    /// is a placeholder.
     pub group: Option<GroupId>,
-    /// As declared. None where unknown.
+    /// The declared mode, or `None` if unknown.
     pub mode: Option<AccessMode>,
-    /// By the property or a `discard` mode. None where the properties are unknown.
+    /// Whether the accessor has the `no_init` property or a `discard` mode. None if its properties
+    /// are unknown.
     pub no_init: Option<bool>,
-    /// One for each dimension: the buffer's where none was given. Empty where their number is unknown.
+    /// One size for each dimension, defaulting to the buffer's range. Empty if the number of
+    /// dimensions is unknown.
     pub range: Vec<Size>,
-    /// As long as `range`: zeros where none was given.
+    /// One offset for each dimension of `range`, defaulting to zero.
     pub offset: Vec<Size>,
     pub element_bytes: Option<u64>,
-    /// The list in its type, deduced or written.
+    /// The property list in the accessor's type, deduced or written.
     pub declared: TypeList,
-    /// The list given to its constructor.
+    /// The property list passed to the constructor.
     pub given: Option<PropertyList>,
-    /// Its type was deduced, so `declared` comes from `given`.
+    /// The accessor's type was deduced, so `declared` comes from `given`.
     pub deduced: bool,
-    /// None for those that the library makes, as for a reduction.
+    /// None for accessors that the library creates, as for a reduction.
     pub spelling: Option<Spelling>,
 }
 
@@ -207,36 +217,37 @@ impl AccessMode {
 
 #[derive(Clone, Debug)]
 pub struct Queue {
-    /// None where unknown. A queue from an unknown caller may also be the same as another.
+    /// None if unknown. A queue from an unknown caller may also alias another queue.
     pub in_order: Option<bool>,
-    /// It is built from properties at most, so it has the default device and context.
+    /// The constructor got at most a property list, so the queue has the default device and
+    /// context.
     pub is_default: bool,
-    /// A global holds it, so unseen code can reach it.
+    /// A global holds the queue, so unseen code can reach it.
     pub is_global: bool,
     pub context: Option<ContextId>,
     pub external: bool,
 }
 
-/// How the making of a buffer or accessor is written, for fixes.
+/// How the construction of a buffer or accessor is written in the source, for fixes.
 #[derive(Clone, Debug)]
 pub struct Spelling {
     pub form: SpellingForm,
-    /// Those written right here, after the class or method name.
+    /// The template arguments written directly after the class or method name.
     pub template_arguments: Vec<Span>,
     /// The argument list with its brackets.
     pub brackets: Span,
     pub arguments: Vec<(Role, Span)>,
-    /// For `get_access`, what stands before the dot; for a declaration, its written type.
+    /// For `get_access`, the expression before the dot; for a declaration, the written type.
     pub head: Option<Span>,
-    /// The whole statement, where that declares one local variable with this as its value.
+    /// The whole statement, if it declares a single local variable that holds this object.
     pub statement: Option<Span>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SpellingForm {
-    /// A constructor whose class's arguments are deduced.
+    /// A constructor call with class template argument deduction.
     Deduced,
-    /// A constructor of a type whose arguments are written, here or in an alias.
+    /// A constructor call whose template arguments are written, here or in an alias.
     Typed,
     /// `get_access<Mode>(..)`, or `get_access(h)` with the default mode.
     GetAccessWithMode,

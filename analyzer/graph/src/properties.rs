@@ -4,7 +4,7 @@ use syclcheck_front::source::Span;
 
 use super::{AccessorId, Site};
 
-/// The same place may be listed many times.
+/// All uses of properties in a unit. One source location may be listed many times.
 #[derive(Debug, Default)]
 pub struct PropertyFacts {
     /// Every list that is built, or formed as a type.
@@ -36,7 +36,7 @@ pub enum ListKind {
 #[derive(Clone, Debug)]
 pub struct Property {
     pub kind: PropertyKind,
-    /// Where it is listed.
+    /// Where the property appears in its list.
     pub site: Site,
 }
 
@@ -51,7 +51,7 @@ pub enum PropertyKind {
     AnnotatedLocation(Option<i64>),
     /// `usm::buffer_location(n)`.
     UsmLocation(Option<i64>),
-    /// Another of the library's, by its path below `sycl::`, such as `property::queue::in_order`.
+    /// Any other library property, by its path below `sycl::`, such as `property::queue::in_order`.
     Other(&'static str),
     Unknown,
 }
@@ -69,13 +69,13 @@ pub enum Owner {
     Annotated,
 }
 
-/// The list in an accessor's type.
+/// The property list in an accessor's type.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum TypeList {
     /// The type has no list argument.
     Absent,
     List(Vec<PropertyKind>),
-    /// With the argument, as C++.
+    /// The template argument is not a property list. Holds its C++ spelling.
     NotAList(String),
     Unknown,
 }
@@ -101,7 +101,7 @@ impl TypeList {
 #[derive(Clone, Debug)]
 pub struct LocationUse {
     pub value: LocationValue,
-    /// It is `usm::buffer_location(n)`, which may take a run-time value.
+    /// The location is written as `usm::buffer_location(n)`, which may take a run-time value.
     pub run_time: bool,
     pub site: Site,
     /// The declaration of the variable or template parameter that the value came from.
@@ -111,7 +111,7 @@ pub struct LocationUse {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LocationValue {
     Known(i64),
-    /// Proved to be no integer constant expression.
+    /// The value is proved not to be an integer constant expression.
     NotConstant,
     Unknown,
 }
@@ -126,7 +126,7 @@ pub struct Conversion {
 }
 
 impl PropertyList {
-    /// None where an unknown property may be that one.
+    /// Whether the list has a `wanted` property. None if only an unknown property could be it.
     pub fn holds(&self, wanted: impl Fn(&PropertyKind) -> bool) -> Option<bool> {
         let found = self
             .properties

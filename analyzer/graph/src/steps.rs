@@ -1,4 +1,4 @@
-//! The order of a run: events, with the branches and loops around them.
+//! The control flow of a run: its events, with the branches and loops around them.
 
 use std::rc::Rc;
 
@@ -29,20 +29,21 @@ pub struct Label(pub u32);
 #[derive(Clone, Debug)]
 pub struct Branch {
     pub arms: Vec<Vec<Step>>,
-    /// Where it is understood: the first of two arms runs exactly when it holds.
+    /// If present, the first of two arms runs exactly when this test holds.
     pub condition: Option<Rc<Test>>,
-    /// The condition only splits an iteration space, and the extents inside already say how.
+    /// The condition only splits an iteration space, and the extents of the accesses inside already
+    /// reflect it.
     pub splits_iterations: bool,
 }
 
-/// The body stands for any one turn, so an object made in it is made anew in each. Sizes that
-/// differ from turn to turn hold a symbol numbered `first_symbol` or above: see
+/// The body represents any one iteration, so an object created in it is new in each. Sizes that
+/// differ between iterations contain a symbol numbered `first_symbol` or above: see
 /// [`Size::has_symbol_since`].
 #[derive(Clone, Debug)]
 pub struct Loop {
-    /// The turns that run unless a `Leave` or `Stop` cuts them short.
+    /// The number of iterations, unless a `Leave` or `Stop` ends the loop early.
     pub count: Option<Size>,
-    /// The number of the turn, from zero.
+    /// The number of the iteration, from zero.
     pub counter: Variable,
     pub first_symbol: u32,
     pub body: Vec<Step>,
@@ -51,37 +52,38 @@ pub struct Loop {
 
 #[derive(Clone, Debug)]
 pub enum Event {
-    /// Absent for memory that was there before: arguments, globals, and variables whose address is
-    /// taken.
+    /// Not emitted for memory that already exists: arguments, globals, and variables whose address
+    /// is taken.
     Allocate(RegionId),
     /// `free`, `delete`, or the end of a variable's scope.
     Free(RegionId),
-    /// The call that asks for the `Free` that follows it at once.
+    /// The call of a deallocation function. The `Free` that it causes is the next event.
     Deallocate(Deallocation),
-    /// By the host, to a region or through a host accessor.
+    /// A host access, to a region or through a host accessor.
     Access(Access),
-    /// From here on, unseen code may do anything with it at any time.
+    /// From here on, unseen code may do anything with the object at any time.
     Escape(Object),
     /// Unseen code runs. It may use what has escaped and whatever is `Region::external`, and wait as
     /// `Wait::Reachable` does.
     UnknownCall,
-    /// Copies may be made that the graph doesn't show: by unseen code that can do SYCL work, or by the
+    /// Copies may happen that the graph doesn't show: in unseen code that can use SYCL, or in the
     /// library for a stream or an image.
     UnseenWork,
-    /// Sub-buffers and reinterpreted buffers too.
+    /// Also emitted for sub-buffers and reinterpreted buffers.
     CreateBuffer(BufferId),
-    /// The last handle of a root buffer dies, the handles of its sub-buffers counted.
+    /// The last handle of a root buffer is destroyed. The handles of its sub-buffers count too.
     DestroyBuffer(BufferId),
     /// `None` where the flag is not known.
     SetWriteBack(BufferId, Option<bool>),
     SetFinalData(BufferId, FinalData),
-    /// Of every kind. A command's accessors take effect at its `Submit`.
+    /// Emitted for every kind of accessor. A command's accessors take effect at its `Submit`.
     CreateAccessor(AccessorId),
-    /// The last copy of a host accessor dies.
+    /// The last copy of a host accessor is destroyed.
     DestroyAccessor(AccessorId),
     /// `get_pointer` or `get_multi_ptr` outside any command.
     TakePointer(AccessorId),
-    /// Of a pointer to `device_ptr` or `host_ptr` on the host. Those in a kernel are in `Kernel::casts`.
+    /// The host casts a pointer to `device_ptr` or `host_ptr`. Casts in a kernel are in
+    /// `Kernel::casts`.
     Cast(PointerCast),
     Note(Box<Note>),
     Submit(CommandId),
@@ -90,7 +92,8 @@ pub enum Event {
     Failure,
     /// The program reads a clock.
     ReadClock,
-    /// Around folded code that holds waits or unseen calls, all of which some path avoids.
+    /// Opens or closes a stretch of folded code whose waits and unknown calls are all skipped on
+    /// some path.
     Optional(Bracket),
 }
 
@@ -104,11 +107,11 @@ pub enum Bracket {
 pub struct Deallocation {
     pub region: RegionId,
     pub by: Deallocator,
-    /// Of the pointer, in bytes.
+    /// The byte offset of the freed pointer in its region.
     pub offset: Option<Size>,
-    /// A pointer to the region is null on some paths, and this may be that one.
+    /// The pointer is null on some paths, so this call may free nothing.
     pub may_be_null: bool,
-    /// A number for the variable or member that is passed.
+    /// Identifies the variable or member that is passed.
     pub variable: Option<u32>,
 }
 
@@ -123,12 +126,12 @@ pub enum Deallocator {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
     Region(RegionId),
-    /// Always a root buffer. Its host memory escapes only by an event of its own.
+    /// Always a root buffer. Its host memory does not escape with it, and needs a separate event.
     Buffer(BufferId),
-    /// Its buffer escapes only by an event of its own.
+    /// The accessor's buffer does not escape with it, and needs a separate event.
     Accessor(AccessorId),
     Queue(QueueId),
-    /// The event of this group.
+    /// The SYCL event of this command group.
     Group(GroupId),
 }
 
@@ -145,41 +148,44 @@ pub enum Wait {
     Groups(Vec<GroupId>),
     /// Unseen code may wait for the queues and events that have escaped, or that lie outside the run.
     Reachable,
-    /// It may wait for anything, or nothing.
+    /// The code may wait for anything, or for nothing.
     Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PointerCast {
     pub region: RegionId,
-    /// To `device_ptr`; otherwise to `host_ptr`.
+    /// The cast is to `device_ptr`; otherwise it is to `host_ptr`.
     pub to_device: bool,
 }
 
-/// One expression's use of memory, over all work-items and over the turns of the loops that were folded
-/// into it. Host loops and branches that hold nothing but accesses are folded, and in a kernel all are.
+/// One expression's use of memory, summarised over all work-items and over the iterations of the
+/// loops that were folded into it. On the host, loops and branches that contain only accesses are
+/// folded; in a kernel, all are.
 ///
-/// A read of the very element that the same work-item or turn has just written is left out.
+/// A read of the element that the same work-item or iteration has just written is left out.
 #[derive(Clone, Debug)]
 pub struct Access {
     pub target: Target,
     pub kind: AccessKind,
     pub site: Site,
-    /// One for each dimension of an accessor, as the program passes it, so without the accessor's
-    /// offset. For a region, the one offset in bytes. Empty where unknown.
+    /// For an accessor, one index for each dimension, without the accessor's offset. For a region,
+    /// a single byte offset. Empty if unknown.
     pub subscript: Vec<Size>,
-    /// How much one work-item or turn touches from there on, in the same units. Zero where unknown.
+    /// How much one work-item or iteration accesses from the subscript on, in the subscript's
+    /// units. Zero if unknown.
     pub width: Size,
     /// Bounds on what is touched, in the units of `subscript`. Empty where unknown.
     pub extent: Vec<Interval>,
-    /// It happens whenever its step runs, and reaches both ends of a known `extent`.
+    /// The access happens whenever its step runs, and reaches both ends of a known `extent`.
     pub certain: bool,
-    /// It is certain, and touches all of every element in `extent`. A write is also dense only if no
-    /// other turn or work-item can read the old contents in between.
+    /// The access is certain, and covers every byte of every element in `extent`. For a write, no
+    /// other iteration or work-item may read the old contents in between.
     pub dense: bool,
-    /// Through a pointer or iterator taken from the accessor, not its subscript operator.
+    /// The access goes through a pointer or iterator taken from the accessor, not through its
+    /// subscript operator.
     pub through_pointer: bool,
-    /// Where it touches only a member of each element: the parts that lead to it, outermost first.
+    /// If only a member of each element is accessed, the path to that member, outermost part first.
     pub member: MemberPath,
     pub atomic: bool,
 }
@@ -204,9 +210,9 @@ pub type MemberPath = SmallVec<[Part; 2]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
-    /// By its position in the class.
+    /// A member, by its index in the class.
     Member(u32),
-    /// Of an array or a vector inside the element. None where the index is no constant.
+    /// An element of a nested array or vector. None if the index is not a constant.
     Element(Option<u16>),
 }
 

@@ -1,4 +1,4 @@
-//! The insights on USM.
+//! What an editor shows about USM allocations.
 
 use rustc_hash::FxHashSet;
 use syclcheck_graph::{Event, Object, RegionId, RegionKind, Target};

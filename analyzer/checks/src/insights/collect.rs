@@ -19,10 +19,11 @@ use crate::rules::{Context, location_name};
 use crate::transfers::wording::named;
 use crate::transfers::{Amount, Plan};
 
-/// By the place where a buffer or accessor is made, so that all its instances share their lists.
+/// Keyed by the source location that creates a buffer or accessor, so that all its instances share
+/// one list.
 pub(super) type ByPlace<T> = FxHashMap<Span, Vec<T>>;
 
-/// Those that the runs reach, with their uses.
+/// The buffers and accessors that the runs reach, with their uses.
 #[derive(Default)]
 struct Objects {
     accessors: Vec<AccessorId>,
@@ -117,7 +118,7 @@ impl Objects {
         let (Some(buffer), Some(spelling)) = (graph[id].buffer, &graph[id].spelling) else {
             return;
         };
-        // A caller's buffer has no event of its own.
+        // A buffer from an unknown caller has no `CreateBuffer` event.
         self.buffers.push(buffer);
         let argument = spelling
             .arguments

@@ -17,7 +17,7 @@ pub struct KernelNeeds {
     /// One for each dimension; empty for a launch without work-groups.
     pub work_group: Vec<Amount>,
     pub sub_group: Option<u64>,
-    /// It calls code that was not followed, which may need more.
+    /// The kernel calls code that was not followed, which may need more.
     pub is_partial: bool,
 }
 

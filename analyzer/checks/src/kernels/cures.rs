@@ -1,4 +1,4 @@
-//! Finds the place where one more barrier ends a race, by running the kernel with it.
+//! Finds where one more barrier removes a race, by executing the kernel with that barrier.
 
 use syclcheck_graph::kernel_code::{BarrierPlace, Invocation};
 
@@ -8,7 +8,8 @@ use super::search::Witness;
 
 const MAX_PROPOSALS: usize = 6;
 
-/// A statement around one of the two accesses that the whole group reaches. Adds its work to `steps`.
+/// Tries the statements that enclose either access and that the whole group reaches. Adds its work
+/// to `steps`.
 pub fn barrier_for(
     invocation: &Invocation,
     race: &Witness<Race>,

@@ -14,7 +14,7 @@ pub struct Divergence {
     pub condition: Span,
     pub reaches: WorkItem,
     pub misses: WorkItem,
-    /// How often both had made the call.
+    /// How many times both work-items had already made the call.
     pub earlier: usize,
     /// The condition depends on a run-time size.
     pub depends_on_input: bool,
@@ -62,7 +62,7 @@ pub fn find(runner: &mut Runner, traces: &[Trace]) -> Vec<Divergence> {
     found
 }
 
-/// Two neighbours in this dimension that meet differently, found by halving the launch.
+/// Bisects this dimension of the launch for two adjacent work-items whose group calls differ.
 fn edge_along(runner: &mut Runner, first: &Trace, dimension: usize) -> Option<[Trace; 2]> {
     let setting = runner.setting;
     let mut run = |position: i64| {
@@ -92,7 +92,8 @@ fn edge_along(runner: &mut Runner, first: &Trace, dimension: usize) -> Option<[T
     Some([run(low), run(high)])
 }
 
-/// The next meeting of a work-item, and its decisions since the last that it had with the other.
+/// A work-item's next group call, and its branch decisions since its last group call with the other
+/// work-item.
 struct Stretch<'t> {
     trace: &'t Trace,
     next: Option<MeetingPlace>,
@@ -135,7 +136,8 @@ fn compare(a: &Trace, b: &Trace, shares_sub_group: bool) -> Option<Divergence> {
     found.next()
 }
 
-/// The call that only `reaches` makes next, and the exact decision that keeps the other from it.
+/// The group call that only `reaches` makes next, and the exactly known branch that keeps `misses`
+/// from it.
 fn blame<'t>(reaches: &Stretch<'t>, misses: &Stretch<'t>) -> Option<(u32, &'t Decision)> {
     let Some(MeetingPlace::Call(call)) = reaches.next else {
         return None;

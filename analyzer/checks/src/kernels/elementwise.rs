@@ -1,13 +1,13 @@
-//! The cheap test for the commonest kernel: one without groups, whose work-items each update an
-//! element of their own.
+//! A cheap race test for the commonest kernel: it has no work-groups, and each work-item updates
+//! its own element.
 
 use syclcheck_graph::size::{Size, Variable};
 use syclcheck_graph::{Access, AccessKind, Command, Condition, Graph, Target};
 
-/// Each write is compared with all accesses.
+/// Bounds the quadratic comparison of each write with all accesses.
 const MAX_ACCESSES: usize = 64;
 
-/// For a launch without work-groups. It reads the extents that the run has folded the kernel to.
+/// Proves a launch without work-groups race-free from the access extents in the graph.
 pub fn has_no_race(graph: &Graph, command: &Command, dimensions: usize) -> bool {
     let buffer = |access: &Access| match access.target {
         Target::Accessor(id) => graph[id].buffer,
@@ -33,7 +33,7 @@ pub fn has_no_race(graph: &Graph, command: &Command, dimensions: usize) -> bool 
 
 /// Whether each dimension of the subscript moves with one id, by at least the width of the access.
 fn is_own_element(access: &Access, dimensions: usize) -> bool {
-    // A kernel's guard starts with its ids.
+    // The first conditions of a kernel's guard are its work-item ids.
     let conditions = Vec::from_iter(access.site.guard.conditions());
     let ids = conditions.iter().rev().map_while(|it| match it {
         Condition::Turn(id, _) => Some(id),

@@ -1,4 +1,4 @@
-//! Gives the races that have one cause one finding.
+//! Merges races with a common cause into one finding.
 
 use std::collections::hash_map::Entry;
 
@@ -8,10 +8,11 @@ use syclcheck_graph::kernel_code::{Invocation, MemoryId};
 use super::races::Race;
 use super::search::Witness;
 
-/// The races that are reported for one launch.
+/// The most races that are reported for one launch.
 const MAX_RACES: usize = 8;
 
-/// One missing barrier makes many pairs race. Those that share an access or a stretch become one.
+/// One missing barrier makes many pairs of accesses race. Merges the races that share an access or
+/// a barrier interval.
 pub fn merge(invocation: &Invocation, mut races: Vec<Witness<Race>>) -> Vec<Witness<Race>> {
     let code = &*invocation.code;
     races.sort_by_key(|it| {
@@ -46,7 +47,7 @@ pub fn merge(invocation: &Invocation, mut races: Vec<Witness<Race>>) -> Vec<Witn
     merged
 }
 
-/// The memory, and the stretches between group calls that the two accesses lie in.
+/// The memory, and the barrier interval that each of the two accesses lies in.
 fn stretch(race: &Race) -> (MemoryId, u32, u32) {
     let (write, other) = (&race.write.1, &race.other.1);
     (write.memory, write.meetings, other.meetings)

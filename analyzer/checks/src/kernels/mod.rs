@@ -1,6 +1,7 @@
-//! Runs the recorded code of kernels for chosen work-items and sizes, to find witnesses of faults.
+//! Executes the recorded code of kernels for sample work-items and sizes, to find witnesses of
+//! bugs.
 //!
-//! It proves nothing about the work-items and sizes that it doesn't try.
+//! This proves nothing about the work-items and sizes that are not tried.
 
 mod cures;
 mod divergence;

@@ -1,6 +1,8 @@
-//! Finds accesses outside a kernel's own arrays and its local memory, where those have a fixed size.
+//! Finds out-of-bounds accesses to a kernel's private arrays and local memory, where those have a
+//! fixed size.
 //!
-//! A fault must show in the smallest launch and in an ordinary one, so it rests on no chosen size.
+//! A bug must show both in the smallest launch and in an ordinary one, so that it doesn't depend on
+//! a chosen size.
 
 use std::rc::Rc;
 
@@ -14,7 +16,7 @@ use super::sizes::{self, Preference};
 use super::trace::Touch;
 use super::value::Origin;
 
-/// The statements run for one unit, after which no further kernel is.
+/// After this many executed statements in one unit, no further kernel is checked.
 const UNIT_STEPS: u64 = 2_000_000;
 /// The narrowest and the widest sub-group.
 const SUB_GROUP_SIZES: [i64; 2] = [8, 64];
@@ -29,7 +31,7 @@ pub struct Overrun<'g> {
     pub room: i64,
 }
 
-/// One for each access at fault, in the first launch of each kernel.
+/// One overrun for each out-of-bounds access, in the first launch of each kernel.
 pub fn overruns(graph: &Graph) -> Vec<Overrun<'_>> {
     let (mut found, mut searched, mut steps) = (Vec::new(), FxHashSet::default(), 0);
     for invocation in &graph.invocations {
@@ -85,7 +87,7 @@ fn confirmed<'g>(
     Some(found)
 }
 
-/// With one in place of each range that the program doesn't fix.
+/// The setting with each range that the program doesn't fix set to 1.
 fn smallest(invocation: &Invocation, ordinary: &Setting) -> Setting {
     let mut setting = ordinary.clone();
     for (at, global) in invocation.global.iter().enumerate() {
@@ -100,7 +102,7 @@ fn smallest(invocation: &Invocation, ordinary: &Setting) -> Setting {
     setting
 }
 
-/// For the first and the last work-item of the first group.
+/// Executes the first and the last work-item of the first group.
 fn run<'g>(invocation: &'g Invocation, setting: &Setting, steps: &mut u64) -> Vec<Overrun<'g>> {
     let mut runner = Runner::new(invocation, setting);
     let last = WorkItem {

@@ -1,6 +1,7 @@
-//! Works out which further work-items may write an element that a known one touches.
+//! Guesses which other work-items may write an element that an already executed one accesses.
 //!
-//! It takes addresses to be linear in the ids. That is only a guess, so the work-items are then run.
+//! The guess assumes that addresses are linear in the ids, so the guessed work-items are then
+//! executed to confirm it.
 
 use syclcheck_graph::kernel_code::{Invocation, Space};
 
@@ -8,14 +9,14 @@ use super::setting::{Coordinates, Setting, WorkItem};
 use super::trace::{Touch, Trace};
 
 const MAX_PARTNERS: usize = 8;
-/// The accesses of one work-item that are looked at.
+/// The most accesses of one work-item that are examined.
 const MAX_TOUCHES: usize = 64;
 
 pub fn guess(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Vec<WorkItem> {
     let trace_at = |id: Coordinates| traces.iter().find(|it| setting.global_id(it.item) == id);
     let last = setting.global_id(setting.last_item());
     let mut partners = Vec::new();
-    // A stencil leaves out the border, so a work-item inside it is tried too.
+    // A stencil skips the border, so an interior work-item is tried too.
     for local in [[0; 3], last.map(|it| it.min(1))] {
         let base = setting.global_id(WorkItem {
             group: setting.home,
@@ -72,7 +73,8 @@ pub fn guess(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Ve
     partners
 }
 
-/// How far the neighbour's address for the same access is.
+/// The distance from this access's address to that of the same access in the neighbouring
+/// work-item.
 fn slope(own: &Touch, neighbour: Option<&Trace>) -> Option<i64> {
     let is_same =
         |it: &&Touch| (it.site, it.meetings, it.turn) == (own.site, own.meetings, own.turn);
@@ -84,7 +86,7 @@ fn slope(own: &Touch, neighbour: Option<&Trace>) -> Option<i64> {
     other.address.number.checked_sub(own.address.number)
 }
 
-/// The steps in each dimension that move an address by this distance.
+/// The change of id in each dimension that moves an address by this distance.
 fn steps(mut distance: i64, slopes: Coordinates) -> Option<Coordinates> {
     (1..1 << 48)
         .contains(&distance.unsigned_abs())

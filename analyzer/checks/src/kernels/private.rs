@@ -7,16 +7,16 @@ use super::value::Value;
 
 #[derive(Default)]
 pub struct PrivateArrays {
-    /// By offset in bytes.
+    /// Keyed by array and byte offset.
     elements: FxHashMap<(MemoryId, i64), Value>,
-    /// The array of each store so far.
+    /// The array that each store so far went to, in order.
     stores: Vec<MemoryId>,
-    /// Those that may have had stores that were not run.
+    /// The arrays that skipped code may have stored to.
     stale: FxHashSet<MemoryId>,
 }
 
 impl PrivateArrays {
-    /// None for an element that still has its first value.
+    /// None for an element that still has its initial value.
     pub fn load(&self, array: MemoryId, offset: i64) -> Option<Value> {
         let stored = self.elements.get(&(array, offset)).copied();
         stored.or(self.stale.contains(&array).then_some(Value::OPAQUE))
@@ -31,7 +31,7 @@ impl PrivateArrays {
         self.stores.len()
     }
 
-    /// Makes the arrays unknown that have been stored to since there were so many stores.
+    /// Forgets the contents of every array that was written after the first `count` stores.
     pub fn forget_since(&mut self, count: usize) {
         let arrays = FxHashSet::from_iter(self.stores[count..].iter().copied());
         if !arrays.is_empty() {

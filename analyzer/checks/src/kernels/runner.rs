@@ -1,6 +1,7 @@
-//! Runs a kernel's code for one work-item at a time.
+//! Executes a kernel's code for one work-item at a time.
 //!
-//! Ids, sizes and addresses are exact. Loaded data gets stand-ins that are the same for the same element.
+//! Ids, sizes and addresses are exact. Loaded data gets placeholder values, which are equal for the
+//! same element.
 
 use std::collections::hash_map::Entry;
 
@@ -14,15 +15,15 @@ use super::slice::Slice;
 use super::trace::{Conditions, Decision, Meeting, MeetingPlace, Touch, Trace};
 use super::value::{Origin, Value, hash, other_value};
 
-/// The statements that one work-item runs.
+/// The most statements that are executed for one work-item.
 const MAX_STEPS: u64 = 12_000;
-/// The same for a patient runner.
+/// Replaces `MAX_STEPS` when loops are run to their end; see [`Patience`].
 const MAX_PATIENT_STEPS: u64 = 300_000;
-/// Past these, a loop gets two turns only.
+/// Past these limits, a loop gets only two iterations.
 const STEPS_FOR_LONG_LOOPS: u64 = 2_500;
 const MEETINGS_FOR_LONG_LOOPS: usize = 100;
 
-/// The turns after which the rest of a loop is left out.
+/// The number of iterations after which the rest of a loop is skipped.
 const TURNS_WITH_GROUP_CALLS: u32 = 12;
 const TURNS_WITH_ACCESSES: u32 = 9;
 const TURNS_ON_DATA: u32 = 3;
@@ -32,13 +33,13 @@ const OTHER_TURNS: u32 = 40;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Patience {
     None,
-    /// Those whose count depends on the work-item. No access is noted.
+    /// The loops whose count depends on the work-item. No access is recorded.
     OwnLoops,
-    /// All whose count is known. Only the accesses at this site are noted.
+    /// All loops whose count is known. Only the accesses at this site are recorded.
     AllLoops(u32),
 }
 
-/// What a work-item gives to the broadcast at each site, in order.
+/// The values that a work-item passes to the broadcast at each site, in order.
 type Broadcasts = FxHashMap<u32, Vec<Value>>;
 
 pub struct Runner<'a> {
@@ -47,13 +48,13 @@ pub struct Runner<'a> {
     /// The statement before which a barrier is tried out.
     pub proposed_barrier: Option<Span>,
     pub patience: Patience,
-    /// Runs in place of the whole code.
+    /// If set, this slice is executed in place of the whole code.
     pub slice: Option<&'a Slice>,
-    /// Of all runs so far.
+    /// The statements executed for all work-items so far.
     pub steps: u64,
     registers: Vec<Value>,
     queries: Vec<(usize, Query)>,
-    /// Those of each leader.
+    /// The broadcast values of each source work-item.
     broadcasts: FxHashMap<WorkItem, Broadcasts>,
 }
 
@@ -63,29 +64,29 @@ struct Run<'r, 'a> {
     registers: Vec<Value>,
     private: PrivateArrays,
     open: Vec<OpenBlock<'a>>,
-    /// Of the branches around the statement.
+    /// The origins of the conditions of the branches around the current statement.
     branches: Conditions,
     trace: Trace,
     broadcasts: Broadcasts,
     steps: u64,
     unseen: u32,
-    /// How often the whole group has met with a fence: of local, of global and of any memory.
+    /// How many work-group barriers so far have fenced local memory, global memory, and either.
     fences: [u32; 3],
-    /// It may have waited for another work-item since its group last met.
+    /// The work-item may have waited for another one since its last work-group barrier.
     is_waiting: bool,
 }
 
 struct OpenBlock<'a> {
     block: &'a Block,
     turn: u32,
-    /// Of the branches so far that could have left this block and no outer one.
+    /// The origins of the branches so far that could have exited this block and no outer one.
     conditions: Conditions,
-    /// Of all that could have left it.
+    /// The origins of all branches that could have exited this block.
     exits: Origin,
 }
 
 impl OpenBlock<'_> {
-    /// It has group calls, and the work-item's id decides when it ends.
+    /// Whether the loop has group calls and the work-item's id decides when it ends.
     fn is_own_loop(&self) -> bool {
         let is_known = self.exits.is_exact() && !self.exits.has(Origin::UNIFORM);
         is_known && self.exits.has(Origin::ITEM) && !self.block.contents.calls.is_empty()
@@ -176,7 +177,8 @@ impl<'a> Runner<'a> {
         trace
     }
 
-    /// What the leader gives in the broadcast at this site that follows so many others there.
+    /// The value that `leader` passes to the broadcast at this site, after `earlier` broadcasts
+    /// there.
     fn broadcast(&mut self, leader: WorkItem, site: u32, earlier: usize) -> Option<Value> {
         if let Entry::Vacant(unknown) = self.broadcasts.entry(leader) {
             unknown.insert(Broadcasts::default());
@@ -285,7 +287,8 @@ impl<'a> Run<'_, 'a> {
         flow
     }
 
-    /// Notes that whether these statements run, and the blocks that they leave go on, has this origin.
+    /// Records that a condition with this origin decides whether these statements run, and whether
+    /// the blocks that they exit continue.
     fn decide(&mut self, contents: &Contents, span: Span, taken: bool, origin: Origin) {
         let mut calls = contents.calls.clone();
         if let Some(label) = contents.leaves {
@@ -359,7 +362,8 @@ impl<'a> Run<'_, 'a> {
         flow
     }
 
-    /// Work-items that meet in a loop must leave out the same turns, whatever else they have done.
+    /// Work-items that synchronize in a loop must skip the same iterations, whatever else they have
+    /// done.
     fn allowed_turns(&self, open: &OpenBlock) -> u32 {
         let contents = &open.block.contents;
         let is_alike = (self.runner.slice).is_some_and(|it| it.alike.contains(&open.block.label));
@@ -380,7 +384,7 @@ impl<'a> Run<'_, 'a> {
         }
     }
 
-    /// The loop is taken to end. What it changes is no longer exact.
+    /// Assumes that the loop ends, and marks the registers that it changes as inexact.
     fn skip_turns(&mut self, block: &'a Block) {
         let contents = &block.contents;
         for register in &contents.changed {
@@ -499,7 +503,7 @@ impl<'a> Run<'_, 'a> {
                     None => data.value(hash(element), origin),
                 }
             }
-            // Whether two groups have put the same into their local memory is not known.
+            // Whether two groups have stored the same data in their local memory is unknown.
             (_, Some(Space::Local)) => data.value(hash(element), origin | Origin::GROUP),
             _ => data.value(hash(element), origin),
         };
@@ -515,7 +519,8 @@ impl<'a> Run<'_, 'a> {
             self.private
                 .store(memory, address.number, Value { origin, ..value });
         }
-        // One work-item draws a ticket, and tells its group whether the other groups have finished.
+        // The "last block" idiom: one work-item increments an atomic counter, and tells its group
+        // whether the other groups have finished.
         self.trace.has_waited |=
             stores && space == Some(Space::Local) && value.origin.has(Origin::SIGNAL);
         if ![Patience::None, Patience::AllLoops(site)].contains(&self.runner.patience) {

@@ -1,7 +1,8 @@
-//! Cuts a kernel's code down to what decides its group calls, and the addresses of the shared
-//! memory that it writes.
+//! Slices a kernel's code down to what decides its group calls and its addresses in shared memory
+//! that it writes.
 //!
-//! Most of a kernel only computes the values that it stores, which matter once two accesses collide.
+//! Most of a kernel only computes the values that it stores, which matter only once two accesses
+//! collide.
 
 use rustc_hash::FxHashSet;
 use syclcheck_graph::kernel_code::*;
@@ -10,17 +11,17 @@ pub struct Slice {
     pub body: Vec<Statement>,
     /// For each access, whether it may touch shared memory that the kernel writes.
     pub may_race: Vec<bool>,
-    /// The loops with group calls whose turns all touch the same elements.
+    /// The loops with group calls whose iterations all access the same elements.
     pub alike: Vec<Label>,
 }
 
-/// Past these, a loop's turns are taken to differ.
+/// Past this many loops, a loop's iterations are assumed to differ.
 const MAX_COMPARED_LOOPS: usize = 8;
 
 struct Slicer<'a> {
     code: &'a Code,
     may_race: &'a [bool],
-    /// By register.
+    /// Indexed by register.
     is_needed: Vec<bool>,
     kept_blocks: FxHashSet<Label>,
     has_grown: bool,
@@ -74,7 +75,8 @@ fn walk<'s>(statements: &'s [Statement], visit: &mut impl FnMut(&'s Statement)) 
     }
 }
 
-/// Passes each register's bits on to those that are computed from it, in any order of statements.
+/// Propagates each register's bits to the registers that are computed from it, ignoring statement
+/// order.
 fn spread(body: &[Statement], bits: &mut [u64], follows_numbers: bool) {
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
@@ -125,7 +127,7 @@ fn accesses_that_may_race(invocation: &Invocation) -> Vec<bool> {
     touched.into_iter().map(|it| it & written != 0).collect()
 }
 
-/// Whether what the loop changes decides only when it ends.
+/// Whether the registers that the loop changes affect only its exit condition.
 fn has_alike_turns(block: &Block, body: &[Statement], code: &Code) -> bool {
     let mut changes = vec![0u64; code.registers.len()];
     for register in &block.contents.changed {
@@ -149,7 +151,7 @@ fn has_alike_turns(block: &Block, body: &[Statement], code: &Code) -> bool {
 }
 
 impl Slicer<'_> {
-    /// Needs the operands too, if the statement is kept.
+    /// Marks the operands as needed if the statement is kept.
     fn uses(&mut self, is_kept: bool, operands: &[Register]) -> bool {
         for operand in operands.iter().filter(|_| is_kept) {
             self.has_grown |= !std::mem::replace(&mut self.is_needed[operand.0 as usize], true);

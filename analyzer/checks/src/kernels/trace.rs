@@ -1,4 +1,4 @@
-//! What one work-item was seen to do.
+//! The record of executing a kernel for one work-item.
 
 use std::ops::Range;
 
@@ -14,21 +14,23 @@ pub struct Trace {
     pub touches: Vec<Touch>,
     pub meetings: Vec<Meeting>,
     pub decisions: Vec<Decision>,
-    /// It ran only the slice, so the values that it stores are not known.
+    /// Only the slice was executed, so the stored values are unknown.
     pub is_sliced: bool,
-    /// It ran to the end of the kernel.
+    /// The work-item reached the end of the kernel.
     pub is_complete: bool,
-    /// It has branched on loaded data or a digest.
+    /// The work-item branched on loaded data or a digest.
     pub has_used_data: bool,
-    /// It has branched on an argument alone.
+    /// The work-item branched on a condition that depends only on an argument.
     pub has_used_flag: bool,
-    /// It has branched on the id of its group alone.
+    /// The work-item branched on a condition that depends only on its group id.
     pub has_used_group: bool,
-    /// It has branched on what another work-item may have sent, so it may have waited for that one.
+    /// The work-item branched on a value that another one may have sent, so it may have waited for
+    /// that one.
     pub has_waited: bool,
-    /// It has left out turns of a loop with group calls, whose count depends on its id.
+    /// Iterations were skipped in a loop with group calls whose count depends on the work-item's
+    /// id.
     pub has_cut_own_loop: bool,
-    /// It has failed an assertion, or a proposed barrier is not reached by its whole group.
+    /// The work-item failed an assertion, or not all of its group reaches a proposed barrier.
     pub is_invalid: bool,
 }
 
@@ -42,15 +44,15 @@ pub struct Touch {
     /// What is stored or loaded.
     pub value: Value,
     pub conditions: Conditions,
-    /// How many meetings came before it.
+    /// How many [`Meeting`]s preceded the access.
     pub meetings: u32,
-    /// And how many decisions.
+    /// How many [`Decision`]s preceded the access.
     pub decisions: u32,
-    /// How many meetings before it were the whole group's, and surely fenced its memory.
+    /// How many work-group barriers that certainly fence this memory preceded the access.
     pub fences: u32,
-    /// How many calls of unseen code came before it, since the work-group last met.
+    /// How many calls of unseen code preceded the access since the last work-group barrier.
     pub unseen: u32,
-    /// Of the innermost loop, from one. Zero outside loops.
+    /// The iteration of the innermost loop, from 1. Zero outside loops.
     pub turn: u32,
 }
 
@@ -58,7 +60,7 @@ pub struct Touch {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Conditions {
     pub all: Origin,
-    /// Of those whose outcome was only a stand-in.
+    /// The origins of the conditions whose outcome came from placeholder data.
     pub assumed: Origin,
 }
 
@@ -83,12 +85,12 @@ impl Conditions {
     }
 }
 
-/// A point that a whole group or sub-group must reach.
+/// A synchronization point that a whole work-group or sub-group must reach.
 #[derive(Clone, Copy, Debug)]
 pub struct Meeting {
     pub at: MeetingPlace,
     pub scope: Scope,
-    /// How many decisions came before it.
+    /// How many [`Decision`]s preceded the meeting.
     pub decisions: usize,
 }
 
@@ -96,12 +98,12 @@ pub struct Meeting {
 pub enum MeetingPlace {
     /// An index into `Code::calls`.
     Call(u32),
-    /// The turns of a long loop that were left out, with the calls in them.
+    /// The skipped iterations of a long loop, with the group calls in them.
     SkippedTurns(Label),
     ProposedBarrier,
 }
 
-/// The outcome of a condition on which it depends whether some group calls are reached.
+/// The outcome of a branch that decides whether some group calls are reached.
 #[derive(Clone, Debug)]
 pub struct Decision {
     pub span: Span,
@@ -110,7 +112,7 @@ pub struct Decision {
     pub calls: Range<u32>,
 }
 
-/// For each access and each group call of a kernel, whether some work-item has come to it.
+/// For each access and each group call of a kernel, whether some work-item has reached it.
 pub struct Reached {
     pub accesses: Vec<bool>,
     pub calls: Vec<bool>,
@@ -142,7 +144,7 @@ impl Reached {
             .for_each(|(own, other)| *own |= other);
     }
 
-    /// Whether the work-item has come to more.
+    /// Whether the trace reaches an access or a group call that no earlier one did.
     pub fn lacks(&self, trace: &Trace) -> bool {
         let is_new =
             |it: &Meeting| matches!(it.at, MeetingPlace::Call(site) if !self.calls[site as usize]);
@@ -159,7 +161,8 @@ impl Reached {
 }
 
 impl Trace {
-    /// The meetings with another work-item of the group, each with its position among all.
+    /// The meetings that this work-item shares with another of its group, each with its index in
+    /// `meetings`.
     pub fn meetings_with(&self, shares_sub_group: bool) -> impl Iterator<Item = (usize, &Meeting)> {
         let all = self.meetings.iter().enumerate();
         all.filter(move |(_, it)| shares_sub_group || it.scope != Scope::SubGroup)

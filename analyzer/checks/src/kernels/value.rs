@@ -18,19 +18,19 @@ impl Origin {
     pub const GROUP: Origin = Origin(4);
     pub const ITEM: Origin = Origin(8);
     pub const LOADED: Origin = Origin(16);
-    /// A digest, as of floating-point numbers.
+    /// A digest: the hash that represents a floating-point or other uninterpreted value.
     pub const DIGEST: Origin = Origin(32);
     /// Loaded by an atomic or volatile access, so another work-item may have sent it.
     pub const SIGNAL: Origin = Origin(64);
-    /// Nothing is known of it, not even whether two work-items agree on it.
+    /// Nothing is known about the value, not even whether two work-items agree on it.
     pub const OPAQUE: Origin = Origin(128);
 
-    /// Whether it has any of these.
+    /// Whether this origin includes any of the flags in `any`.
     pub fn has(self, any: Origin) -> bool {
         self.0 & any.0 != 0
     }
 
-    /// The number is the one that the program computes, and no stand-in.
+    /// Whether the number is the one that the program computes, and not a placeholder.
     pub fn is_exact(self) -> bool {
         !self.has(Origin::LOADED | Origin::DIGEST | Origin::SIGNAL | Origin::OPAQUE)
     }
@@ -52,20 +52,21 @@ impl BitOrAssign for Origin {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Value {
-    /// Of a pointer, its offset in bytes.
+    /// The integer, or a pointer's byte offset.
     pub number: i64,
-    /// The number for other values of the unknown sizes and the data, on the same path. Two values
-    /// that also agree in this are equal by the program's arithmetic, and not by the choice of sizes.
+    /// What `number` would be on the same path with other values for the unknown sizes and the
+    /// data. Two values whose shadows also agree are equal by the program's arithmetic, and not by
+    /// an accident of the chosen sizes.
     pub shadow: i64,
     pub memory: Option<MemoryId>,
     pub origin: Origin,
 }
 
-/// The numbers that stand in for loaded data and digests.
+/// The placeholder numbers for loaded data and digests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Data {
     All(i64),
-    /// Small ones that differ from element to element.
+    /// Small numbers that differ from element to element.
     Mixed,
 }
 
@@ -92,7 +93,8 @@ pub fn hash(parts: impl std::hash::Hash) -> i64 {
 
 pub const SMALLEST_SHADOW: i64 = 1000;
 
-/// A shadow for an unknown size. Those of neighbouring seeds must have no linear relation.
+/// A shadow value for an unknown size. The values for neighbouring seeds must have no linear
+/// relation.
 pub fn other_value(seed: impl std::hash::Hash) -> i64 {
     let mixed = hash(seed);
     SMALLEST_SHADOW + 2 * (hash(mixed ^ mixed >> 29) >> 8 & 0x3fff) + 1
@@ -175,7 +177,7 @@ impl Value {
                 }
             };
         }
-        // Such a size is a width or a mask, which not every number can be.
+        // A size that is used as a divisor or a mask can't take every value.
         if right.shadow != right.number
             && matches!(operation, Operation::Binary(Divide | Remainder | BitAnd))
         {

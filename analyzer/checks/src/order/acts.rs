@@ -21,18 +21,18 @@ pub enum Act<'g> {
     End,
     Escape,
     Access(Contact<'g>),
-    /// Of a buffer. The accesses of its command follow at the same point.
+    /// A use of a buffer. The accesses of its command follow at the same point.
     Use(Use),
-    /// A host accessor of the buffer ends.
+    /// A host accessor of the buffer is destroyed.
     Release(AccessorId),
     SetWriteBack(Option<bool>),
     SetFinalData(&'g FinalData),
     /// A buffer is built on the region, and owns it.
     Lend(BufferId),
-    /// A buffer ends that owned the region, or had it as its final data.
+    /// A buffer that owned the region, or had it as its final data, is destroyed.
     Return(BufferId),
-    /// While the buffer may live, something happens to its host memory: that touch of the region's
-    /// history.
+    /// Something happens to the buffer's host memory while the buffer may be alive. Holds the index
+    /// of that touch in the region's history.
     Memory(usize),
 }
 
@@ -69,18 +69,18 @@ impl Contact<'_> {
     }
 }
 
-/// A command or a host accessor asks for a buffer.
+/// A command or a host accessor requires a buffer.
 #[derive(Clone, Debug)]
 pub struct Use {
     /// None for a host accessor.
     pub command: Option<CommandId>,
-    /// Those on this root buffer; never none.
+    /// The accessors to this root buffer; never empty.
     pub accessors: SmallVec<[AccessorId; 1]>,
-    /// Where it needs the data. None where unknown.
+    /// The side that needs the data, or `None` if unknown.
     pub side: Option<Side>,
-    /// As declared, but `update_host` writes in no mode. None where unknown.
+    /// Whether a declared mode allows writing; `update_host` never writes. None if unknown.
     pub may_write: Option<bool>,
-    /// All its accessors have `no_init`. None where unknown.
+    /// Whether all the accessors have `no_init`. None if unknown.
     pub discards: Option<bool>,
 }
 
@@ -116,7 +116,8 @@ impl Use {
         self.side == Some(Side::Device)
     }
 
-    /// The `buffer_location` that it asks for, and by which accessor. Only a kernel asks for one.
+    /// The requested `buffer_location`, and the accessor that requests it. Only kernels request
+    /// one.
     pub fn location(&self, graph: &Graph) -> Option<(AccessorId, i64)> {
         let is_kernel = matches!(graph[self.command?].kind, CommandKind::Kernel(_));
         let mut accessors = self.accessors.iter().filter(|_| is_kernel);
@@ -124,7 +125,7 @@ impl Use {
     }
 }
 
-/// None where no fact is true and some are unknown.
+/// Three-valued OR: `None` if no fact is true and some are unknown.
 fn any(facts: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     let mut known = true;
     for fact in facts {
@@ -164,7 +165,8 @@ pub fn root_of(graph: &Graph, accessor: AccessorId) -> Option<BufferId> {
     graph[accessor].buffer.map(|buffer| graph.root(buffer))
 }
 
-/// Whether making it waits for its buffer, which it then holds until it ends.
+/// Whether constructing the accessor waits for its buffer, and then blocks the buffer until the
+/// accessor is destroyed.
 pub fn is_host_accessor(graph: &Graph, id: AccessorId) -> bool {
     graph[id].kind == AccessorKind::Host && graph[id].group.is_none()
 }
@@ -184,7 +186,8 @@ pub fn uses(graph: &Graph, command: CommandId) -> Vec<(BufferId, Use)> {
     by_buffer.collect()
 }
 
-/// Tells all but `Act::Memory`, and the `Act::Return` to final data, which depend on other events.
+/// Calls `tell` with each of the event's acts, except `Act::Memory` and the `Act::Return` to final
+/// data, which depend on other events.
 pub fn acts<'g>(graph: &'g Graph, event: &'g Event, mut tell: impl FnMut(Storage, Act<'g>)) {
     let buffer = |id: BufferId| Storage::Buffer(graph.root(id));
     let contact = |access: &'g Access, command: Option<CommandId>| {

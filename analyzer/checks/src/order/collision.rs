@@ -1,11 +1,11 @@
-//! Whether two accesses to one region, run at once, can meet at a byte.
+//! Whether two concurrent accesses to one region can overlap.
 
 use syclcheck_graph::{Access, Graph, Interval, RegionId};
 
 use super::{Footprint, whole_region};
 
-/// Symbols from `changed` on may have other values in the second access than in the first. In a loop,
-/// the bounds of an access that isn't certain may be those of all turns together.
+/// Symbols from `changed` on may have different values in the two accesses. In a loop, the bounds
+/// of an uncertain access may cover all iterations together.
 pub fn collide(
     graph: &Graph,
     region: RegionId,
@@ -45,7 +45,7 @@ pub fn collide(
     lies_in(&first, &second) || lies_in(&second, &first)
 }
 
-/// Whether the positions that one access steps through, gaps and all, include those of another.
+/// Whether the strided positions of `outer` include those of `inner`.
 fn steps_on(outer: &Access, inner: &Access) -> bool {
     let ([outer], [inner]) = (outer.subscript.as_slice(), inner.subscript.as_slice()) else {
         return false;
@@ -58,7 +58,7 @@ fn steps_on(outer: &Access, inner: &Access) -> bool {
     })
 }
 
-/// Whether the data decides where it lands, as in a histogram.
+/// Whether loaded data decides the access's position, as in a histogram.
 fn is_scattered(access: &Access) -> bool {
     match (access.subscript.as_slice(), access.extent.is_empty()) {
         ([position], true) => position.iterates() && position.fixed_part().is_zero(),

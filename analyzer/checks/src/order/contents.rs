@@ -27,7 +27,7 @@ impl<'g> Order<'g> {
             })
     }
 
-    /// Whether the parts together hold all these bytes. None where they are too many to tell.
+    /// Whether the parts together cover all these bytes. None if there are too many parts to tell.
     pub fn covers(&self, parts: &[&Interval], bytes: &Interval, site: &Site) -> Option<bool> {
         let is_covered = bytes.is_covered_by(&parts[..parts.len().min(MAX_PARTS.count)]);
         if !is_covered && parts.len() > MAX_PARTS.count {
@@ -37,7 +37,7 @@ impl<'g> Order<'g> {
         Some(is_covered)
     }
 
-    /// Whether the act leaves these bytes as they are. None stands for any.
+    /// Whether the act leaves these bytes unchanged. `None` for `bytes` means the whole storage.
     pub fn preserves(&self, act: &Act, bytes: Option<&Interval>) -> bool {
         match act {
             Act::Access(contact) => {
@@ -76,7 +76,8 @@ impl<'g> Order<'g> {
             && self.covers(&written, bytes, history.site(touch)) == Some(true)
     }
 
-    /// Whether the host memory of a root buffer has never been written, but for what the buffer does.
+    /// Whether the host memory of a root buffer has never been written, except by the buffer
+    /// itself.
     pub fn starts_unwritten(&self, root: BufferId, history: &History<'g>) -> bool {
         let (Some(memory), Some(view)) = (self.memory_of(root), owned_memory(self.graph, root))
         else {
@@ -107,7 +108,7 @@ impl<'g> Order<'g> {
             && history.sees_memory()
     }
 
-    /// As [`super::Outline::together`], for an access at `later`, which may have a condition folded
+    /// Like [`super::Outline::together`], for an access at `later` that may have a condition folded
     /// into it.
     pub fn leads_to(&self, earlier: Point, later: Point, access: &Access) -> bool {
         match access.certain {
@@ -116,7 +117,8 @@ impl<'g> Order<'g> {
         }
     }
 
-    /// Whether these bytes, named at this point, may differ between the turns of a loop around it.
+    /// Whether these bytes, as named at this point, may differ between the iterations of an
+    /// enclosing loop.
     pub fn varies(&self, bytes: &Interval, point: Point) -> bool {
         (self.outline.first_turn_symbol(point)).is_some_and(|symbol| bytes.varies_since(symbol))
     }

@@ -5,17 +5,17 @@ use syclcheck_graph::{BufferId, BufferSource, CommandId, FinalData, Graph, HostF
 
 use super::{Act, Side, Use};
 
-/// One root buffer on one path.
+/// The copy state of one root buffer on one path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CopyState {
     pub life: Life,
-    /// Where its current contents are. None while it has none.
+    /// The side that has the current contents. None while the buffer has no contents.
     pub data: Option<Side>,
-    /// A command or a host accessor has asked for it.
+    /// A command or a host accessor has required the buffer.
     pub used: bool,
-    /// A command has asked for it on the device.
+    /// A command has required the buffer on the device.
     pub used_on_device: bool,
-    /// An accessor that may write has asked for it.
+    /// A writable accessor has required the buffer.
     pub modified: bool,
     starts_with_data: bool,
     first_destination: Destination,
@@ -28,17 +28,17 @@ pub enum Life {
     Unborn,
     Alive,
     Ended,
-    /// Unseen code may have used it, so nothing else in the state holds.
+    /// Unseen code may have used the buffer, so the rest of the state is invalid.
     Lost,
 }
 
-/// Where the buffer's end puts its contents.
+/// Where the buffer's destructor writes its contents.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
     Nowhere,
     /// None where the memory is not known.
     Host(Option<HostView>),
-    /// It may be nowhere.
+    /// The destination is unknown, and there may be none.
     Unknown,
 }
 
@@ -56,20 +56,20 @@ pub enum Transfer {
 pub enum Saving {
     /// The upload or download of a root buffer that a command causes.
     ForCommand(BufferId, CommandId),
-    /// The download at a root buffer's end.
+    /// The download when a root buffer is destroyed.
     WriteBack(BufferId),
     /// All uploads but the first and all downloads but the last of a root buffer that a loop rebuilds.
     RoundTrips(BufferId),
     /// A `copy` or `memcpy` command.
     Copy(CommandId),
-    /// All but the first run of such a command in a loop.
+    /// All but the first execution of a `copy` or `memcpy` command in a loop.
     Repeats(CommandId),
     /// The move between two memories of the board that a kernel causes.
     Migration(BufferId, CommandId),
 }
 
 impl CopyState {
-    /// Before the run starts.
+    /// The state before the run starts.
     pub fn new(graph: &Graph, root: BufferId) -> CopyState {
         let buffer = &graph[root];
         let destination = match &buffer.source {
@@ -143,7 +143,7 @@ impl CopyState {
         }
     }
 
-    /// With `set_write_back` taken into account.
+    /// The write-back destination, with `set_write_back` taken into account.
     pub fn destination(&self) -> &Destination {
         match (self.write_back, &self.destination) {
             _ if self.life == Life::Lost => &Destination::Unknown,

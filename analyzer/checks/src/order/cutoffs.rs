@@ -11,7 +11,7 @@ pub const MAX_EVENTS: Limit = Limit::new(400, "events searched from here");
 #[derive(Clone, Copy)]
 pub struct Limit {
     pub count: usize,
-    /// What is counted, as the note says it.
+    /// What the limit counts, as worded in the note.
     unit: &'static str,
 }
 
@@ -32,7 +32,8 @@ impl Limit {
     }
 }
 
-/// The first question about a run that a limit has left open, with the place where it was asked.
+/// The first limit that cut a search in this run short, with the source location where the search
+/// began.
 #[derive(Default)]
 pub struct Cutoffs(Cell<Option<(Limit, Span)>>);
 
@@ -45,7 +46,8 @@ impl Cutoffs {
         self.0.take()
     }
 
-    /// The first items. It is a cut-off only if one more is asked for, and there is one.
+    /// The first `limit.count` items. Records a cut-off only if the caller asks for a further item
+    /// that exists.
     pub fn limited<T>(
         &self,
         limit: Limit,

@@ -11,15 +11,15 @@ use super::paths::Paths;
 use super::schedule::signal;
 use super::{Heading, Limit, MAX_EVENTS, Order, Point, Searched, Visit, is_host_accessor};
 
-/// For all the searches of a run together.
+/// The limit for all the searches of a run together.
 const MAX_PAUSES: Limit = Limit::new(1_000_000, "waits and unknown calls after pending commands");
 
 /// The events of a run that may wait, and its failures.
 #[derive(Default)]
 pub(super) struct Landmarks {
-    /// Without those on paths that fail.
+    /// The events that may wait, except those on failure paths.
     pauses: Vec<Pause>,
-    /// Those of them that are waits, and that no folded condition skips.
+    /// The pauses that are real waits, and that no folded condition skips.
     waits: Vec<Point>,
     failures: Vec<Point>,
     searched: Cell<usize>,
@@ -28,7 +28,7 @@ pub(super) struct Landmarks {
 struct Pause {
     point: Point,
     kind: PauseKind,
-    /// The end of the innermost [`Event::Optional`] around it.
+    /// The end of the innermost [`Event::Optional`] around the pause.
     optional_until: Option<Point>,
 }
 
@@ -38,18 +38,19 @@ enum PauseKind {
     UnseenCode,
     /// Unseen code is given a queue.
     Handover,
-    /// The host looks at a flag that a command sets, or puts an event away to wait for it later.
+    /// The host polls a flag that a command sets, or stores an event to wait for it later.
     Watch,
 }
 
 /// A path from a command to a later point on which nothing waits.
 pub struct Detour {
-    /// The wait that it skips, if there is just one outside loops.
+    /// The wait that the path skips, if there is just one outside loops.
     pub wait: Option<Point>,
 }
 
-/// Whether the last condition on the way to a place tests numbers that neither an earlier condition
-/// nor this size depends on. A test of a pointer, or of the size, may well hold whenever it matters.
+/// Whether the last condition on the path to a site tests numbers that neither an earlier condition
+/// nor this size depends on. A test of a pointer, or of the size, may well hold whenever it
+/// matters.
 pub fn is_optional(site: &Site, size: Option<&Size>) -> bool {
     let conditions = site.guard.conditions().take(MAX_EVENTS.count);
     let mut conditions = conditions.filter(|it| !matches!(it, Condition::Hidden(_)));
@@ -140,12 +141,14 @@ impl Order<'_> {
         self.landmarks.get_or_init(|| Landmarks::new(self))
     }
 
-    /// Whether a path that doesn't fail leads from a point to the run's end, past none of `stops`.
+    /// Whether a successful path leads from a point to the run's end without passing any of
+    /// `stops`.
     pub fn reaches_end_without(&self, from: Point, stops: impl IntoIterator<Item = Point>) -> bool {
         self.has_path(from, None, stops.into_iter().collect())
     }
 
-    /// To the run's end where `to` is none.
+    /// Whether a successful path from `from` to `to` avoids `points`. `None` for `to` means the
+    /// run's end.
     fn has_path(&self, from: Point, to: Option<Point>, mut points: Vec<Point>) -> bool {
         let span = self.outline.site(from).span;
         let failures = self
@@ -198,12 +201,13 @@ impl Order<'_> {
         Some(first..end.map_or(self.outline.len(), |(_, &wait)| wait))
     }
 
-    /// Of the command at `submit`, over the events at `between`, to the end of that range.
+    /// A detour for the command at `submit`, over the events in `between`, to the end of that
+    /// range.
     ///
-    /// Conditions may be related, so the path may skip only one wait, under a condition that is
-    /// tested after the command. With `skips_calls` it may also skip unseen calls, and the waits of
-    /// functions that a counted loop calls. Unseen calls before the skipped wait then don't count, nor
-    /// do unseen destructors at the end, since the program itself doesn't rely on them.
+    /// Conditions may be correlated, so the path may skip only one wait, under a condition that is
+    /// tested after the command. With `skips_calls` it may also skip unseen calls, and the waits in
+    /// functions that a counted loop calls. Unseen calls before the skipped wait then don't count,
+    /// nor do unseen destructors at the end, since the program itself doesn't rely on them.
     pub fn detour(
         &self,
         submit: Point,
@@ -236,7 +240,8 @@ impl Order<'_> {
         };
         let pauses = landmarks.pauses(between).iter();
         let pauses: Vec<&Pause> = pauses.filter(is_on_the_way).collect();
-        // A handler's wait may be all that the program needs, if it knows that the call throws.
+        // A wait in a `catch` block may be all that the program needs, if it knows that the call
+        // throws.
         if pauses.is_empty() && outline.fails(first_wait) && outline.reaches(first_wait, end) {
             return None;
         }
@@ -263,7 +268,8 @@ impl Order<'_> {
                 return None;
             }
         }
-        // A call that is given the queue is the program's wait, unless it has another.
+        // A call that is passed the queue counts as the program's wait, unless the program has an
+        // explicit one.
         let is_direct_handover = |pause: &Pause| {
             pause.kind == PauseKind::Handover && depth(pause.point) <= depth(submit)
         };

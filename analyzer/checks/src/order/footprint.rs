@@ -7,11 +7,11 @@ use syclcheck_graph::{
 
 #[derive(Clone, Debug, Default)]
 pub struct Footprint {
-    /// None where it may be anywhere.
+    /// None if the access may be anywhere.
     pub bounds: Option<Interval>,
-    /// It certainly reaches both ends of `bounds`.
+    /// The access certainly reaches both ends of `bounds`.
     pub tight: bool,
-    /// It certainly reaches every byte in `bounds`.
+    /// The access certainly reaches every byte in `bounds`.
     pub dense: bool,
 }
 
@@ -36,7 +36,7 @@ impl Footprint {
         }
     }
 
-    /// All that it gives access to.
+    /// All the bytes that the accessor gives access to.
     pub fn of_accessor(graph: &Graph, id: AccessorId) -> Footprint {
         let accessor = &graph[id];
         let sides = accessor.offset.iter().zip(&accessor.range);
@@ -54,7 +54,7 @@ impl Footprint {
         }
     }
 
-    /// The bytes that it certainly reaches, all of them.
+    /// The bounds, if every byte in them is certainly reached.
     pub fn solid(&self) -> Option<&Interval> {
         self.bounds.as_ref().filter(|_| self.dense)
     }
@@ -67,7 +67,7 @@ impl Footprint {
         (self.bounds.as_ref()).is_some_and(|bounds| bounds.is_apart_from(bytes))
     }
 
-    /// Whether it shares a byte with `bytes`, if it runs at all. `whole` is all of the storage.
+    /// Whether the access overlaps `bytes` whenever it runs. `whole` is all of the storage.
     pub fn meets(&self, bytes: &Interval, whole: Option<&Interval>) -> bool {
         whole.is_some_and(|whole| bytes.contains(whole))
             || self.bounds.as_ref().is_some_and(|bounds| {
@@ -103,7 +103,8 @@ pub fn product(sides: &[Size]) -> Size {
         .fold(Size::from(1), |product, side| &product * side)
 }
 
-/// The bounds of an access through an accessor, and whether they hold nothing but its extent.
+/// The byte bounds of an access through an accessor, and whether its extent fills them without
+/// gaps.
 fn subscripted(graph: &Graph, id: AccessorId, access: &Access) -> Option<(Interval, bool)> {
     let accessor = &graph[id];
     let buffer = accessor.buffer?;
@@ -123,7 +124,7 @@ fn subscripted(graph: &Graph, id: AccessorId, access: &Access) -> Option<(Interv
     }
 }
 
-/// The bounds of a box of a buffer's elements, and whether they hold nothing else.
+/// The byte bounds of a box of a buffer's elements, and whether the box fills them without gaps.
 fn in_root(graph: &Graph, buffer: BufferId, sides: &[Interval]) -> Option<(Interval, bool)> {
     let range = &graph[buffer].range;
     if sides.is_empty() || sides.len() != range.len() {
@@ -145,7 +146,7 @@ fn in_root(graph: &Graph, buffer: BufferId, sides: &[Interval]) -> Option<(Inter
     Some((elements_in_root(graph, buffer, &elements)?, contiguous))
 }
 
-/// A position in a box of elements, counted row by row.
+/// The row-major index of a position in a box of elements.
 pub fn linear(position: impl Iterator<Item = Size>, range: &[Size]) -> Size {
     (position.zip(range)).fold(Size::default(), |outer, (index, side)| {
         &(&outer * side) + &index

@@ -1,4 +1,4 @@
-//! All that one run does to one buffer or region.
+//! The history of one buffer or region: all that one run does to it.
 
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
@@ -13,9 +13,9 @@ use super::{
     Transfer, Use, whole_buffer, whole_region,
 };
 
-/// For each touch of the run, so many may be repeated as `Act::Memory`.
+/// How many `Act::Memory` entries may be added for each touch in the run.
 pub(super) const MAX_ECHOES: Limit = Limit::new(32, "live buffers on one piece of host memory");
-/// In a long run, each touch may be repeated once, and so many more in all.
+/// In a long run, the cap is one `Act::Memory` for each touch, plus this many.
 pub(super) const SPARE_ECHOES: usize = 200_000;
 
 #[derive(Debug)]
@@ -25,20 +25,21 @@ pub struct Touch<'g> {
     pub act: Act<'g>,
 }
 
-/// A touch is named by its position in `touches`.
+/// The touches of one storage. A touch is identified by its index in `touches`.
 pub struct History<'g> {
     pub storage: Storage,
     /// Sorted by point.
     pub touches: Vec<Touch<'g>>,
-    /// All its bytes.
+    /// All the bytes of the storage.
     pub whole: Option<Interval>,
     pub first_escape: Option<Point>,
-    /// Code outside the run can reach it.
+    /// Code outside the run can reach the storage.
     pub external: bool,
     /// False where `Act::Memory` is left out, as too many buffers share the host memory.
     has_echoes: bool,
     cutoffs: Rc<Cutoffs>,
-    /// The reads that may find their bytes written, which a later read of the same need not pass.
+    /// The reads that may find their bytes written. The search for a later read of the same bytes
+    /// can stop at one.
     pub(super) served_reads: RefCell<FxHashSet<usize>>,
     graph: &'g Graph,
     paths: Paths,
@@ -121,7 +122,8 @@ impl<'g> History<'g> {
         beside.filter_map(|touch| as_contact(&touch.act))
     }
 
-    /// Whether a buffer's history has all its `Act::Memory`. To ask in vain is a cut-off.
+    /// Whether a buffer's history has all its `Act::Memory` entries. Records a cut-off if it
+    /// doesn't.
     pub fn sees_memory(&self) -> bool {
         if !self.has_echoes {
             self.cutoffs.record(MAX_ECHOES, self.site(0).span);
@@ -129,7 +131,8 @@ impl<'g> History<'g> {
         self.has_echoes
     }
 
-    /// The touches that a search from `start` passes, up to and with the first that is in its way.
+    /// The touches that a search from `start` passes, up to and including the first that is not
+    /// harmless.
     pub fn scan<'a>(
         &'a self,
         start: &Site,
@@ -198,20 +201,21 @@ impl<'g> History<'g> {
         (!states.is_empty() && !states.iter().any(lost)).then_some(states)
     }
 
-    /// Whether it is proved of the buffer on every path to the touch.
+    /// Whether `test` holds for the buffer's state on every path to the touch.
     pub fn always(&self, touch: usize, test: impl FnMut(&CopyState) -> bool) -> bool {
         self.copy_states(touch)
             .is_some_and(|states| states.iter().all(test))
     }
 
-    /// Whether the buffer's end downloads it on every path that has modified it, and there is one.
+    /// Whether some path modifies the buffer, and its destructor downloads it on every such path.
     pub fn downloads_at(&self, end: usize) -> bool {
         let downloads = |state: &CopyState| state.transfer(&Act::End) == Transfer::Download;
         self.always(end, |state| !state.modified || downloads(state))
             && !self.always(end, |state| !state.modified)
     }
 
-    /// The memory that the buffer's end writes to on the first path that has modified it.
+    /// The memory that the buffer's destructor writes to, on the first path that has modified the
+    /// buffer.
     pub fn written_back_to(&self, end: usize) -> Option<(&Destination, &HostView)> {
         let modified = self.copy_states(end)?.iter().find(|state| state.modified)?;
         match modified.destination() {

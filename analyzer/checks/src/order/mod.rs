@@ -1,7 +1,8 @@
-//! What follows what in a run: the ground of the rules that depend on order, and of the transfer plan.
+//! The order of events in a run, which the order-dependent rules and the transfer plan build on.
 //!
 //! Each buffer and region has a [`History`] with only its own events, so the cost is about linear.
-//! Any two branches may be correlated: a fact is proved on all paths, or by [`Outline::together`].
+//! Any two branches may be correlated, so a fact is proved on all paths, or by
+//! [`Outline::together`].
 
 mod acts;
 mod collision;
@@ -45,12 +46,13 @@ pub struct Order<'g> {
     pub graph: &'g Graph,
     pub run: &'g Run,
     pub outline: Outline<'g>,
-    /// Regions first, each kind in the order of first mention.
+    /// Regions first, then buffers, each in order of first mention.
     pub histories: Vec<History<'g>>,
     pub cutoffs: Rc<Cutoffs>,
     positions: FxHashMap<Storage, usize>,
     escaped_accessors: FxHashSet<AccessorId>,
-    /// Where unseen code runs, or with a region, where memory of unknown origin is used.
+    /// The points where unseen code runs. An entry with a region is a use of memory of unknown
+    /// origin.
     unseen: Vec<(Point, Option<RegionId>)>,
     schedule: OnceCell<Schedule>,
     landmarks: OnceCell<detours::Landmarks>,
@@ -137,7 +139,7 @@ impl<'g> Order<'g> {
                 }
                 Event::DestroyBuffer(id) => (final_data.get(id).into_iter().flatten())
                     .for_each(|&region| add(Storage::Region(region), Act::Return(*id))),
-                // Unseen code may end the buffer, and so write to any of these.
+                // Unseen code may destroy the buffer, and so write to any of these regions.
                 Event::Escape(Object::Buffer(id)) => (final_data.get(id).into_iter().flatten())
                     .for_each(|&region| add(Storage::Region(region), Act::Escape)),
                 _ => {}
@@ -146,7 +148,7 @@ impl<'g> Order<'g> {
         touched
     }
 
-    /// Adds a buffer's `Act::Memory` touches, unless they are more than the budget.
+    /// Adds a buffer's `Act::Memory` touches, unless they exceed the budget.
     fn echo_memory(
         &self,
         storage: Storage,
@@ -187,7 +189,7 @@ impl<'g> Order<'g> {
         })
     }
 
-    /// Root buffers.
+    /// The root buffers, with their histories.
     pub fn buffers(&self) -> impl Iterator<Item = (BufferId, &History<'g>)> {
         (self.histories.iter()).filter_map(|history| Some((history.buffer()?, history)))
     }
@@ -238,7 +240,8 @@ impl<'g> Order<'g> {
             || self.all_within_limit(points.start, during.iter(), is_harmless)
     }
 
-    /// Whether `test` holds for all of a search from this point, and that is not too long.
+    /// Whether `test` holds for all the items of a search from this point, and they are within the
+    /// limit.
     fn all_within_limit<T>(
         &self,
         start: Point,

@@ -1,12 +1,13 @@
-//! The nesting of a run's steps, and what follows from it about two of its events.
+//! The nesting of a run's steps, and the dominance and reachability between events that follow from
+//! it.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 use syclcheck_graph::{Event, Label, Loop, Site, Step};
 
-/// An event, by its position in the run's text: the arms of a branch follow each other, and a loop's
-/// body stands once.
+/// An event's index in the run's textual order: the arms of a branch follow each other, and a
+/// loop's body appears once.
 pub type Point = usize;
 
 pub(super) type BlockId = usize;
@@ -29,11 +30,11 @@ pub(super) struct Block<'g> {
     depth: usize,
     role: Role<'g>,
     pub items: Vec<Item>,
-    /// Some path reaches its end.
+    /// Some path reaches the block's end.
     pub completes: bool,
-    /// Each way out, with the items that may take it.
+    /// Each exit from the block, with the items that may take it.
     exits: SmallVec<[(Exit, Vec<usize>); 1]>,
-    /// It lies on a path that ends in failure.
+    /// The block lies on a path that ends in failure.
     fails: bool,
     pub points: Range<Point>,
 }
@@ -54,7 +55,7 @@ pub(super) struct Item {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Exit {
-    /// None stops the run.
+    /// The scope that is left. `None` ends the whole run.
     pub label: Option<Label>,
     fails: bool,
 }
@@ -83,7 +84,7 @@ impl<'g> Block<'g> {
         self.exits_among(items).any(|exit| !exit.fails)
     }
 
-    /// A loop with a count is taken to run, as it does on all input but the empty one.
+    /// A counted loop is assumed to run, as it does on all input but the empty one.
     fn may_be_skipped(&self) -> bool {
         match self.role {
             Role::Arm => true,
@@ -136,7 +137,7 @@ impl<'g> Outline<'g> {
         id
     }
 
-    /// Whether the next step can be reached.
+    /// Adds a step to the block. Returns whether the next step is reachable.
     fn add_item(&mut self, block: BlockId, step: &'g Step) -> bool {
         let item = self.blocks[block].items.len();
         let (slot, start) = (Slot { block, item }, self.events.len());
@@ -177,7 +178,8 @@ impl<'g> Outline<'g> {
         completes
     }
 
-    /// Whether some path through `inner` goes on in `outer`.
+    /// Propagates the exits of `inner` to `outer`. Returns whether some path through `inner`
+    /// continues in `outer`.
     fn pass_exits_on(&mut self, inner: BlockId, outer: BlockId) -> bool {
         let inner = &self.blocks[inner];
         let (role, mut completes) = (inner.role, inner.completes);
@@ -203,12 +205,12 @@ impl<'g> Outline<'g> {
         self.events[point].1
     }
 
-    /// Whether it lies on a path that ends in failure.
+    /// Whether the point lies on a path that ends in failure.
     pub fn fails(&self, point: Point) -> bool {
         self.blocks[self.events[point].2.block].fails
     }
 
-    /// Whether `later` can follow `earlier` without a loop around both turning.
+    /// Whether `later` can follow `earlier` within one iteration of the loops around both.
     pub fn reaches(&self, earlier: Point, later: Point) -> bool {
         earlier < later
             && (self.meeting(earlier, later))
@@ -221,8 +223,8 @@ impl<'g> Outline<'g> {
             && (self.meeting(earlier, later)).is_some_and(|(up, _)| self.is_sure(earlier, up.block))
     }
 
-    /// Whether some run has `earlier` and then `later`, however its conditions are related: one of the
-    /// two never runs without the other.
+    /// Whether some execution has `earlier` and then `later`, however the conditions are
+    /// correlated. That holds if one of the two never runs without the other.
     pub fn together(&self, earlier: Point, later: Point) -> bool {
         self.dominates(earlier, later) || self.follows(earlier, later)
     }
@@ -236,7 +238,7 @@ impl<'g> Outline<'g> {
             })
     }
 
-    /// The same, where not even a failure or a loop without turns can come between.
+    /// Like [`Outline::follows`], but not even a failure or a zero-iteration loop can skip `later`.
     pub fn always_follows(&self, earlier: Point, later: Point) -> bool {
         let is_entered = |slot: Slot| {
             let block = &self.blocks[slot.block];
@@ -258,7 +260,8 @@ impl<'g> Outline<'g> {
                 .is_some_and(|(_, down)| self.is_sure(later, down.block))
     }
 
-    /// Whether it runs in the first turn of each loop around it that starts after `earlier`.
+    /// Whether the point runs in the first iteration of each enclosing loop that starts after
+    /// `earlier`.
     pub fn runs_in_first_turn(&self, earlier: Point, point: Point) -> bool {
         let loops = || {
             (self.loops_around(point)).take_while(|(id, _)| self.blocks[*id].points.start > earlier)
@@ -283,13 +286,15 @@ impl<'g> Outline<'g> {
             .take_while(move |(_, body)| !body.contains(&later))
     }
 
-    /// The innermost loop around both, if it has `first` in one turn and `second` in the next.
+    /// The innermost loop around both points, if it runs `first` in one iteration and `second` in
+    /// the next.
     pub fn next_turn(&self, first: Point, second: Point) -> Option<(&'g Loop, Range<Point>)> {
         let (id, repeat) = self
             .loops_around(first)
             .find(|(id, _)| self.blocks[*id].points.contains(&second))?;
         let body = &self.blocks[id];
-        // A turn that leaves the loop is its last, so only the other exits can skip the two.
+        // An iteration that exits the loop is its last, so only the other exits can skip the two
+        // points.
         let stays = |exit: Exit| !body.exits.iter().any(|(out, _)| *out == exit);
 
         let both_run = [first, second]
@@ -303,7 +308,7 @@ impl<'g> Outline<'g> {
         (self.loops_around(first)).any(|(id, _)| self.blocks[id].points.contains(&second))
     }
 
-    /// The first symbol of the outermost loop around it.
+    /// The first symbol of the outermost loop around the point.
     pub fn first_turn_symbol(&self, point: Point) -> Option<u32> {
         self.loops_around(point)
             .last()
@@ -312,7 +317,7 @@ impl<'g> Outline<'g> {
 
     /// The points that may run after the last `earlier` and before the first `later` to follow it.
     pub fn between(&self, earlier: Point, later: Point) -> Range<Point> {
-        // An event that some turns skip has the whole of those turns on either side.
+        // If some iterations skip an event, those whole iterations may run before or after it.
         let widest = |point: Point, other: Point| {
             (self.loops_around(point))
                 .take_while(|(id, _)| !self.blocks[*id].points.contains(&other))
@@ -343,14 +348,15 @@ impl<'g> Outline<'g> {
             })
     }
 
-    /// Whether each turn of a loop that is started runs it, the last one too.
+    /// Whether every started iteration of the loop runs the point, including the last.
     pub(super) fn runs_in_every_turn(&self, point: Point, body: BlockId) -> bool {
         let outer = self.blocks[body].parent.map_or(ROOT, |slot| slot.block);
         !self.blocks[body].has_exit_among(0..self.blocks[body].items.len())
             && self.is_sure(point, outer)
     }
 
-    /// The items of one block that hold the two. None for two arms of one branch.
+    /// The items that contain the two points, in their innermost common block. None for two arms of
+    /// one branch.
     fn meeting(&self, first: Point, second: Point) -> Option<(Slot, Slot)> {
         let (mut first, mut second) = (self.events[first].2, self.events[second].2);
         while first.block != second.block {
@@ -363,7 +369,8 @@ impl<'g> Outline<'g> {
         (first != second).then_some((first, second))
     }
 
-    /// Whether it runs whenever the item of `block` that holds it does, failures aside.
+    /// Whether the point runs whenever the item of `block` that contains it does, ignoring
+    /// failures.
     fn is_sure(&self, point: Point, block: BlockId) -> bool {
         self.is_sure_but_for(point, block, |_| true)
     }
@@ -393,7 +400,7 @@ impl<'g> Outline<'g> {
             .all(|&other| other == arm || self.blocks[other].fails)
     }
 
-    /// Whether some path from it goes on after the item of `block` that holds it.
+    /// Whether some path from the point continues after the item of `block` that contains it.
     fn gets_out(&self, point: Point, block: BlockId) -> bool {
         let (mut running, mut leaving) = (true, SmallVec::<[Exit; 4]>::new());
         for slot in self.slots(point).take_while(|slot| slot.block != block) {

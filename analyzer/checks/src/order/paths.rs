@@ -1,4 +1,5 @@
-//! The control flow among a few of a run's events, at a cost that doesn't depend on the others.
+//! A control-flow graph over a subset of a run's events, whose cost doesn't depend on the other
+//! events.
 
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use syclcheck_graph::Label;
 use super::outline::{BlockId, Item, Outline, Point, ROOT, Role, may_not_run, may_repeat};
 use super::{Limit, MAX_EVENTS};
 
-/// Where more states than this meet, nothing is known from there on.
+/// If more states than this reach one node, nothing is known from there on.
 pub(super) const MAX_STATES: Limit = Limit::new(12, "states of one buffer that meet here");
 
 /// Nodes `0..count` are the chosen events; then come the run's start, its end, and junctions.
@@ -28,12 +29,12 @@ pub enum Heading {
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Searched {
-    /// Every path was stopped, or stops the run.
+    /// The visitor stopped every path, or the path ends the run early.
     Closed,
-    /// Some path reaches the run's end, or backward its start.
+    /// Some path reaches the run's end, or its start in a backward search.
     Open,
     GaveUp,
-    /// It passed too many nodes.
+    /// The search passed too many nodes.
     CutOff,
 }
 
@@ -173,7 +174,7 @@ impl Builder<'_> {
         Some(junction)
     }
 
-    /// Links the nodes that lie in a block, and gives the one at its end.
+    /// Links the nodes that lie in a block, and returns the node at the block's end.
     fn block(&mut self, id: BlockId, mut nodes: Range<usize>, mut last: usize) -> Option<usize> {
         let (outline, points) = (self.outline, self.points);
         let block = &outline.blocks[id];

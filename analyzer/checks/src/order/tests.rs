@@ -1,4 +1,4 @@
-//! The structural answers, against those from walking every path of small random runs.
+//! Tests the structural queries against a walk of every path of small random runs.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use syclcheck_graph::{Branch, Event, Label, Loop, RegionId, Site, Step};
 use super::paths::Paths;
 use super::{Heading, Outline, Point, Visit};
 
-/// Each event is a `Free` of a region of its own, which names it.
+/// Each generated event is a `Free` of a distinct region, whose id identifies the event.
 struct Generator {
     seed: u64,
     names: usize,
@@ -56,7 +56,7 @@ impl Generator {
     }
 }
 
-/// The names of its events, and the scope that it is leaving.
+/// The ids of a path's events, and the scope that the path is leaving.
 type Path = (Vec<usize>, Option<Label>);
 
 fn walk(steps: &[Step], paths: Vec<Path>) -> Vec<Path> {

@@ -1,18 +1,19 @@
-//! A run as one sequence, in which the arms of a branch follow each other and a loop has two turns.
+//! Flattens a run into one sequence, in which the arms of a branch follow each other and a loop has
+//! two iterations.
 
 use syclcheck_graph::Event;
 
 use super::outline::{BlockId, Outline, Point, ROOT, Role, may_repeat};
 
-/// Loops nested deeper than this are told as one turn.
+/// Loops nested deeper than this get only one iteration.
 const MAX_DOUBLED_NESTING: u32 = 3;
 
-/// A part of a run that is told as one sequence.
+/// One element of the flattened sequence.
 pub(super) enum Passage {
     Event(Point),
-    /// The second turn of the loop with this first symbol starts.
+    /// The second iteration of the loop with this first symbol starts.
     Again(u32),
-    /// An event of a loop whose last turn may run it and submit nothing more.
+    /// An event in a loop whose last iteration may run it and then submit nothing more.
     LastTurn(Point),
 }
 

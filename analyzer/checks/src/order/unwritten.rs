@@ -7,22 +7,25 @@ use super::{
 };
 
 pub struct Unwritten {
-    /// The touch since which they are unwritten: a discarding use, or the storage's start.
+    /// The touch since which the bytes are unwritten: a discarding use, or the storage's creation.
     pub origin: usize,
     /// Other bytes have been written since.
     pub partly: bool,
 }
 
-/// What the read's own command, or its folded loop, writes after it.
+/// The writes that follow a read in its own command or folded loop.
 enum OwnWrites<'a> {
-    /// These bytes, perhaps in time for another turn or work-item. With whether the list is cut off.
+    /// Another iteration or work-item may write these bytes before the read. The flag says that the
+    /// list is cut off.
     MayComeFirst(Vec<&'a Interval>, bool),
-    /// A work-item gets to each only past the read, so none of them can be the first write.
+    /// A work-item reaches each of the writes only after the read, so none of them can be the first
+    /// write.
     Follow,
 }
 
 impl<'g> Order<'g> {
-    /// Of a read at `touch`, or at a buffer's end of a later read of its host memory.
+    /// Proves that the read at `touch` finds unwritten bytes. If `touch` is a buffer's destruction,
+    /// `read` is a later read of its host memory.
     pub fn unwritten(
         &self,
         history: &History<'g>,
@@ -99,7 +102,8 @@ impl<'g> Order<'g> {
         }
         let origin = origins.into_iter().min()?;
         let start = history.point(origin);
-        // What escapes later in the first turn can't have been written before this read.
+        // Storage that escapes later in the first iteration can't have been written before this
+        // read.
         let escapes_later = is_first
             && !history.external
             && history.first_escape.is_some_and(|escape| escape > end);
@@ -117,7 +121,8 @@ impl<'g> Order<'g> {
         })
     }
 
-    /// Whether the first turn of a loop makes this very read, so that later turns needn't be looked at.
+    /// Whether the first iteration of a loop makes this same read, so that later iterations can be
+    /// ignored.
     fn is_read_in_first_turn(&self, history: &History, touch: usize, read: &Footprint) -> bool {
         let point = history.point(touch);
         history.buffer().is_none()
@@ -126,7 +131,8 @@ impl<'g> Order<'g> {
             && self.outline.runs_in_first_turn(history.point(0), point)
     }
 
-    /// What other turns or work-items may write before a read, and whether the list is cut off.
+    /// What other iterations or work-items may write before a read, and whether the list is cut
+    /// off.
     fn written_meanwhile<'a>(
         &self,
         history: &'a History<'g>,
@@ -153,7 +159,7 @@ impl<'g> Order<'g> {
         memory.is_some_and(|memory| self.preserves(memory.act(touch), None))
     }
 
-    /// Whether it is known to start without contents.
+    /// Whether the storage is known to start without contents.
     pub fn starts_empty(&self, history: &History<'g>) -> bool {
         match history.storage {
             Storage::Region(id) => !self.graph[id].initialized,
@@ -164,7 +170,7 @@ impl<'g> Order<'g> {
         }
     }
 
-    /// Bounds on a write that hold in every turn of its loops.
+    /// Bounds on a write that hold in every iteration of its loops.
     fn written_bytes<'a>(
         &self,
         history: &History,
@@ -226,7 +232,7 @@ fn precedes_own_writes(history: &History, touch: usize) -> bool {
         && writes.all(|(_, write)| write.access.site.guard.extends(&read.access.site.guard))
 }
 
-/// Whether one of those is a write that another turn or work-item may run before the read.
+/// Whether another iteration or work-item may make this write before the read.
 fn may_come_first(write: &Contact, read: &Contact) -> bool {
     let (write, read) = (write.access, read.access);
     let follows_this_read = read.certain

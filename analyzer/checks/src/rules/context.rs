@@ -23,7 +23,7 @@ use crate::order::{History, Order};
 pub struct Context<'a> {
     pub(crate) graph: &'a Graph,
     pub(crate) options: &'a Options,
-    /// For fixes alone.
+    /// Only fixes read the source text.
     pub(super) sources: &'a Sources,
     pub(super) library: &'a LibraryFacts,
     pub(super) attributes: &'a [Attribute],
@@ -85,7 +85,7 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// The buffer accessors that those launches hold, each once.
+    /// The buffer accessors that the reached kernels capture, each once.
     pub(super) fn kernel_accessors(&self) -> Vec<AccessorId> {
         let mut seen = FxHashSet::default();
         let held = self.kernels().flat_map(|(_, _, kernel)| &kernel.accessors);
@@ -94,12 +94,12 @@ impl<'a> Context<'a> {
             .collect()
     }
 
-    /// Those of the host and of every command, in program order.
+    /// The accesses of the host and of every command, in program order.
     pub(super) fn accesses(&self) -> impl Iterator<Item = &'a Access> {
         self.accesses_with(|_| true)
     }
 
-    /// Those of the host and of its tasks.
+    /// The accesses of the host and of host tasks.
     pub(super) fn host_accesses(&self) -> impl Iterator<Item = &'a Access> {
         self.accesses_with(|command| matches!(command.kind, CommandKind::HostTask(_)))
     }

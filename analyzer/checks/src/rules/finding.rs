@@ -10,7 +10,7 @@ use super::Cure;
 use crate::Label;
 use crate::order::Saving;
 
-/// Further places with the same fault are left out past this many labels.
+/// The most labels for further occurrences of the same bug.
 pub(super) const MAX_LABELS: usize = 8;
 
 #[derive(Clone, Debug)]
@@ -21,13 +21,13 @@ pub(super) struct Finding {
     pub help: Option<String>,
     pub causes: Vec<Cause>,
     pub cure: Option<Cure>,
-    /// The cure may change what the program computes, whatever its builder finds.
+    /// The fix may change what the program computes, even if its builder considers it safe.
     pub risky: bool,
-    /// Only some run-time sizes are at fault.
+    /// Only some run-time sizes trigger the bug.
     pub is_conditional: bool,
 }
 
-/// What a finding blames. A rule yields to another only over a cause that both name.
+/// What a finding blames. A rule yields to another only if their findings have a cause in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Cause {
     /// A copy that the finding would save.
@@ -35,11 +35,11 @@ pub(super) enum Cause {
     Buffer(BufferId),
     Accessor(AccessorId),
     Command(CommandId),
-    /// The copy repeats another. No rule yields over this.
+    /// The copy repeats another. No rule yields on this cause.
     Repetition,
-    /// Every finding names its own main span.
+    /// Every finding has its own main span as a cause.
     Place(Span),
-    /// Every finding of the layout group names this.
+    /// Every finding of the layout group has this cause.
     Library,
 }
 
@@ -57,7 +57,7 @@ impl Finding {
         }
     }
 
-    /// At a place that no call leads to.
+    /// A finding with no call stack.
     pub fn at(span: Span, message: impl Into<String>) -> Finding {
         Finding::new(
             &Site {
@@ -68,7 +68,8 @@ impl Finding {
         )
     }
 
-    /// The labels of all findings at one place are shown together, so each must make sense alone.
+    /// The labels of all findings at one source location are shown together, so each must make
+    /// sense alone.
     pub fn label(mut self, span: Span, message: impl Into<String>) -> Finding {
         if span != self.site.span && span != Span::default() {
             let message = message.into();
@@ -77,7 +78,7 @@ impl Finding {
         self
     }
 
-    /// Labels the other places that have the same fault, for the same cause.
+    /// Labels the other sites that have the same bug, for the same cause.
     pub fn also_at<'a>(mut self, sites: impl IntoIterator<Item = &'a Site>) -> Finding {
         for site in sites {
             let known = self.labels.iter().any(|label| label.span == site.span);
@@ -130,7 +131,7 @@ impl Finding {
     }
 }
 
-/// Each key with its first value and its others, in order of first appearance.
+/// Groups values by key: each key with its first value and the rest, in order of first appearance.
 pub(super) fn grouped<K: Copy + Eq + Hash, V>(
     pairs: impl Iterator<Item = (K, V)>,
 ) -> Vec<(K, V, Vec<V>)> {

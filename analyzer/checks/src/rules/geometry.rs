@@ -1,17 +1,17 @@
-//! Proofs about ranges, offsets and subscripts. `false` and `None` only ever mean "not proved".
+//! Proofs about ranges, offsets and subscripts. `false` and `None` mean only "not proved".
 
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{Access, Accessor};
 
 use crate::order::product;
 
-/// Whether `end` lies past `limit`, for sizes and offsets. An empty `limit` is left aside, so that
-/// `4 * n` exceeds `n`.
+/// Whether `end` lies past `limit`, for sizes and offsets. The case of a zero `limit` is ignored,
+/// so that `4 * n` exceeds `n`.
 pub(super) fn exceeds(end: &Size, limit: &Size) -> bool {
     limit.less_than(end) || vanishes_only_with(&(end - limit), limit)
 }
 
-/// As [`exceeds`], where a signed variable in `end` may be negative.
+/// Like [`exceeds`], but a signed variable in `end` may be negative.
 pub(super) fn index_exceeds(end: &Size, limit: &Size) -> bool {
     let excess = end - limit;
     (&excess - &Size::from(1)).is_never_negative() || vanishes_only_with(&excess, limit)
@@ -27,13 +27,13 @@ pub(super) fn vanishes_only_with(size: &Size, whole: &Size) -> bool {
     whole.exact_quotient(size).is_some() || size.exact_quotient(whole).is_some_and(is_multiple)
 }
 
-/// The size of its range.
+/// The size of the accessor's range, in bytes.
 pub(super) fn accessor_bytes(accessor: &Accessor) -> Option<Size> {
     let element = accessor.element_bytes?;
     (!accessor.range.is_empty()).then(|| &product(&accessor.range) * &Size::from(element))
 }
 
-/// A subscript that an access certainly reaches, outside its accessor.
+/// An out-of-range subscript that an access certainly reaches.
 pub(super) struct Overrun {
     pub dimension: usize,
     pub index: Size,

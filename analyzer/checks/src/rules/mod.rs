@@ -68,10 +68,10 @@ pub fn find(name: &str) -> Option<&'static Rule> {
 
 pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
-    /// The places where this unit vetoes a rule's fix.
+    /// The source locations where this unit vetoes a rule's fix.
     pub vetoes: Vec<(&'static str, Span)>,
-    /// The definitions of functions with callers that no run shows. Some fix is unsafe only for lack
-    /// of a run of these with unknown arguments.
+    /// The definitions of functions with unknown callers. Some fix is unsafe only because these
+    /// have no run with unknown arguments.
     pub open_functions: Vec<Span>,
 }
 
@@ -102,7 +102,7 @@ pub fn check(
     };
     let needed_rules = all().iter().filter(|rule| needed.contains(rule.name));
     let mut found = Vec::from_iter(needed_rules.map(&mut run));
-    // A fault makes a fix unsafe even where its rule is off.
+    // A bug makes a fix unsafe even if its rule is off.
     if (found.iter().flat_map(|(_, findings)| findings)).any(|it| it.cure.is_some()) {
         let others = wanted().filter(|rule| rule.finds_faults() && !needed.contains(rule.name));
         found.extend(others.map(run));

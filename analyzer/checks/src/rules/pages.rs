@@ -1,4 +1,4 @@
-//! The manual pages, made from the registry.
+//! The rules' manual pages, generated from the registry.
 
 use std::fmt::Write;
 

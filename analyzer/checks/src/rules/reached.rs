@@ -5,7 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashSet;
 use syclcheck_graph::{AccessorId, BufferId, CommandId, Event, Graph, Site, Step};
 
-/// Each list is in program order, and has an object once.
+/// Each list is in program order, without duplicates.
 #[derive(Default)]
 pub(super) struct Reached<'a> {
     pub events: Vec<(&'a Event, &'a Site)>,

@@ -7,22 +7,23 @@ use super::{Context, Finding, FixScope};
 pub struct Rule {
     pub name: &'static str,
     pub group: Group,
-    /// The default.
+    /// The default level.
     pub level: Level,
     /// One sentence.
     pub summary: &'static str,
     pub fixable: bool,
-    /// Its span is dead code, which an editor may fade.
+    /// A finding's span is dead code, which an editor may fade.
     pub marks_unused: bool,
-    /// The rules that speak instead, where a finding of theirs has a cause in common with one of this.
+    /// The rules that take precedence, if a finding of theirs has a cause in common with one of
+    /// this rule.
     pub(super) yields_to: &'static [&'static str],
     pub(super) fix_scope: Option<FixScope>,
     pub(super) manual: Manual,
     pub(super) check: fn(&Context) -> Vec<Finding>,
 }
 
-/// An example is a whole translation unit but for the SYCL `#include`. A line `// flags: ..` gives it
-/// options, and a line `// file: PATH` starts a header, after the unit.
+/// A rule's manual page. An example is a whole translation unit without the SYCL `#include`. A line
+/// `// flags: ..` gives it options, and a line `// file: PATH` starts a header, after the unit.
 pub(super) struct Manual {
     /// Markdown.
     pub text: &'static str,
@@ -63,7 +64,7 @@ impl Group {
         Group::Suppressions,
     ];
 
-    /// As in flags and configuration files.
+    /// The name used in flags and configuration files.
     pub fn name(self) -> &'static str {
         match self {
             Group::Layout => "layout",
@@ -108,7 +109,7 @@ impl Level {
 }
 
 impl Rule {
-    /// No fix is safe for a buffer that such a rule blames.
+    /// Whether the rule reports bugs. No fix is safe for a buffer that such a rule blames.
     pub(super) fn finds_faults(&self) -> bool {
         self.group == Group::Misuse || self.level == Level::Error
     }

@@ -1,4 +1,4 @@
-//! From findings about graph objects to diagnostics about places in the source.
+//! Turns findings about graph objects into diagnostics at source locations.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
@@ -9,7 +9,7 @@ use super::{Cause, Checked, Context, Cure, Finding, Rule};
 use crate::{Diagnostic, Fix};
 
 pub(super) fn settle(cx: &Context, mut found: Vec<(&'static Rule, Vec<Finding>)>) -> Checked {
-    // A fault counts against a fix even where another rule speaks for it.
+    // A bug makes a fix unsafe even if another rule takes precedence in reporting it.
     let mut fixer = Fixer::new(cx, &found);
     apply_precedence(&mut found);
     super::copies::drop_measured(cx, &mut found);
@@ -30,7 +30,7 @@ pub(super) fn settle(cx: &Context, mut found: Vec<(&'static Rule, Vec<Finding>)>
     }
 }
 
-/// A macro may repeat its argument, which is one place all the same.
+/// Drops the macro expansion: an argument that a macro repeats is still one source location.
 fn place(span: Span) -> Span {
     Span {
         expansion: None,
@@ -51,7 +51,8 @@ pub(super) fn apply_precedence(found: &mut [(&'static Rule, Vec<Finding>)]) {
     }
 }
 
-/// Two constructs in one macro's body share the span of its use, and are two places.
+/// Merges the findings at one location. Two constructs in one macro's body share the span of its
+/// use, but count as two locations.
 fn merge_by_place(cx: &Context, rule: &Rule, findings: Vec<Finding>) -> Vec<Diagnostic> {
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     let mut positions: FxHashMap<(Span, Span), usize> = FxHashMap::default();
@@ -83,8 +84,8 @@ fn merge_by_place(cx: &Context, rule: &Rule, findings: Vec<Finding>) -> Vec<Diag
     diagnostics
 }
 
-/// The fix for each place where every object that it stands for gets the same one, and all other
-/// places.
+/// The fix for each location where all the objects created there get the same one, and the
+/// locations with no agreed fix.
 fn agree_on_fixes(
     cx: &Context,
     fixer: &mut Fixer,

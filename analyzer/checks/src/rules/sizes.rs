@@ -1,4 +1,4 @@
-//! Searches for run-time sizes on behalf of a rule, and words for what they find.
+//! Searches for run-time sizes on behalf of a rule, and words the results.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
@@ -9,10 +9,10 @@ use crate::witness::{self, Claim, Effort, Witness};
 
 const MAX_EVALUATIONS: Limit = Limit::new(Effort::MOST as usize, "evaluations of run-time sizes");
 
-/// Few devices run larger work-groups, so a larger one is no witness.
+/// Few devices run larger work-groups, so a larger one is not accepted as a witness.
 const MAX_WORK_GROUP: u64 = 1024;
 
-/// Above zero where a run-time local range is one that devices accept.
+/// A size that is positive if devices accept this run-time local range.
 pub(super) fn room_in_group(local: &[Size]) -> Option<Size> {
     let items = product(local);
     (items.value().is_none()).then(|| &Size::from(MAX_WORK_GROUP + 1) - &items)
@@ -34,7 +34,7 @@ impl<'c, 'a> Searches<'c, 'a> {
         self.search(claim, None, span)
     }
 
-    /// For a claim about memory of this size.
+    /// Searches for a witness of a claim about memory of size `room`.
     pub fn overrun(&self, claim: &Claim, room: &Size, span: Span) -> Option<Witness> {
         self.search(claim, Some(room), span)
     }
@@ -60,7 +60,7 @@ pub(super) fn when(witness: &Witness) -> String {
     }
 }
 
-/// Of several findings at one place the first speaks, and that should be one that needs no luck.
+/// Of several findings at one location the first is shown, so unconditional ones go first.
 pub(super) fn surest_first(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| finding.is_conditional);
     findings

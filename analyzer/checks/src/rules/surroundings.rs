@@ -1,4 +1,4 @@
-//! Goes through a run's events, each with the loops around it and the questions that may decide
+//! Walks a run's events, each with its enclosing loops and the device queries that may decide
 //! whether it happens.
 
 use rustc_hash::FxHashMap;
@@ -10,19 +10,19 @@ use syclcheck_graph::{
 pub(super) struct Surroundings<'a> {
     /// Outermost first.
     pub loops: Vec<Turns<'a>>,
-    /// Each with the first queue that was built after it.
+    /// The queries so far, each with the first queue that was created after it.
     asked: Vec<(&'a Question, QueueId)>,
     demanded: Vec<&'a Question>,
-    /// How many had been asked when the innermost open branch or loop began that may test an answer.
+    /// How many queries preceded the innermost open branch or loop that may test an answer.
     before_branch: usize,
-    /// The same for the branches that may have left each open scope, or the program.
+    /// Like `before_branch`, for the branches that may have exited each open scope, or the program.
     before_exit: FxHashMap<Option<Label>, usize>,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Turns<'a> {
     pub repeat: &'a Loop,
-    /// The event happens in every turn, and no turn is left out.
+    /// The event happens in every iteration, and no iteration is skipped.
     pub is_regular: bool,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Surroundings<'a> {
         Surroundings::default().steps(&run.steps, visit);
     }
 
-    /// Whether the answer to such a question may keep the program from getting here.
+    /// Whether the answer to a relevant query may keep the program from getting here.
     pub fn is_guarded_by(&self, is_relevant: impl Fn(&Question) -> bool) -> bool {
         let exits = self.before_exit.values().copied();
         let count = exits.fold(self.before_branch, usize::max);
@@ -41,7 +41,7 @@ impl<'a> Surroundings<'a> {
             || self.demanded.iter().any(|it| is_relevant(it))
     }
 
-    /// Whether such a question was asked before the queue was built. None is an unknown queue.
+    /// Whether a relevant query was made before the queue was created. `None` is an unknown queue.
     pub fn precedes(
         &self,
         queue: Option<QueueId>,

@@ -1,4 +1,5 @@
-//! Found where the units' reports are merged, since one unit may check what another can't.
+//! This rule is checked when the units' reports are merged, since one unit may check a command that
+//! another can't.
 
 use syclcheck_graph::{Action, CommandPlace, Obstacle, ObstacleKind};
 
@@ -16,7 +17,7 @@ pub static RULE: Rule = Rule::new(
 
 /// The words for an obstacle.
 pub struct Explanation {
-    /// It names the header or function at fault, and fits every command that has this cause.
+    /// Names the header or function responsible, and must fit every command that has this cause.
     pub cause: String,
     pub cure: &'static str,
     label: &'static str,

@@ -1,4 +1,5 @@
-//! Found where the units' reports are merged, from the regions that cost a whole unit.
+//! This rule is checked when the units' reports are merged, from the skipped regions that lose a
+//! whole unit.
 
 use super::{Group, Level, Manual, Rule};
 

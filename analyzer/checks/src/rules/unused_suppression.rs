@@ -1,4 +1,4 @@
-//! Found where suppressions are applied, so it has neither its check nor its fix here.
+//! This rule is checked where suppressions are applied, so neither its check nor its fix is here.
 
 use super::{Group, Level, Manual, Rule};
 

@@ -1,4 +1,4 @@
-//! From the walks of a run to its plan.
+//! Assembles a run's transfer plan from the walks over it.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +16,7 @@ use super::{Amount, Cause, Direction, Plan, Traffic, Transfer, Waste, picture, w
 use crate::Label;
 use crate::order::{Limit, Order};
 
-/// With the limit that keeps its totals from being known, if one does.
+/// The plan, and the limit that keeps its totals from being known, if any.
 pub(super) fn plan<'g>(
     order: &Order<'g>,
     options: &'g Options,
@@ -25,7 +25,8 @@ pub(super) fn plan<'g>(
     let (graph, run) = (order.graph, order.run);
     let mut catalogue = Catalogue::new(order, options, savings);
     let copies = Count::of::<Buffers>(&mut catalogue, run);
-    // A walk of its own, so that the paths of shared memory don't multiply with those of buffers.
+    // Migrations get a separate walk, so that the paths of shared memory don't multiply with those
+    // of buffers.
     let migrations = match (0..graph.regions.len()).any(|id| is_shared(graph, RegionId(id))) {
         true => Count::of::<Pages>(&mut catalogue, run),
         false => Count::default(),
@@ -91,7 +92,7 @@ fn sort_by_event(transfers: &mut [(&Event, Transfer)], order: &Order) {
     transfers.sort_by_key(|(event, _)| positions.get(&(&raw const **event)).copied());
 }
 
-/// How a transfer keeps the totals from being known, if it does.
+/// Why this transfer makes the totals inexact, if it does.
 fn uncertainty(transfer: &Transfer) -> Option<Label> {
     let what = format!(
         "this {} of `{}`",
@@ -115,7 +116,7 @@ fn uncertainty(transfer: &Transfer) -> Option<Label> {
     Some(Label { message, span })
 }
 
-/// The turns of an unrolled loop come together again here.
+/// Lists the transfers, merging the iterations of each unrolled loop into one.
 fn transfers<'g>(catalogue: &Catalogue<'g>, tally: &Tally) -> Vec<(&'g Event, Transfer)> {
     let mut groups: Vec<(&Listed<'g>, Share)> = Vec::new();
     let mut positions = FxHashMap::default();

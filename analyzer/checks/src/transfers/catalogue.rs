@@ -1,4 +1,5 @@
-//! The copies and doubts that a walk has met, each once.
+//! The copies that a walk has met, and its doubts (reasons why a total is not exact), each listed
+//! once.
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::options::{Options, Runtime};
@@ -13,7 +14,7 @@ use super::turns::Turns;
 use super::{Cause, Direction};
 use crate::order::{Order, Saving};
 
-/// The rule that speaks for each copy that a finding would save.
+/// The rule that reports each copy that a finding would save.
 pub(super) type Savings = FxHashMap<Saving, &'static str>;
 
 pub(super) struct Catalogue<'g> {
@@ -24,7 +25,8 @@ pub(super) struct Catalogue<'g> {
     /// The event that a walk is at.
     pub event: &'g Event,
     pub turns: Turns<'g>,
-    /// Only totals are worth the steps.
+    /// Whether loops may be counted iteration by iteration, which is worth its cost only for
+    /// totals.
     pub counts_each_turn: bool,
     pub copies: Vec<Listed<'g>>,
     pub doubts: Vec<Doubt>,
@@ -35,7 +37,7 @@ pub(super) struct Catalogue<'g> {
     doubt_positions: FxHashMap<Doubt, usize>,
 }
 
-/// One event's copy of one thing.
+/// One copy of one buffer or allocation, made by one event.
 pub(super) struct SeenCopy<'g> {
     pub direction: Direction,
     pub cause: Cause,
@@ -43,20 +45,20 @@ pub(super) struct SeenCopy<'g> {
     pub root: Option<BufferId>,
     pub command: Option<CommandId>,
     pub accessors: Vec<AccessorId>,
-    /// The memory that its pointers may point to.
+    /// The memory that the copy's pointers may point to.
     pub regions: Vec<RegionId>,
     pub bytes: Option<Size>,
-    /// Nodes of the picture.
+    /// The source and destination nodes in the picture.
     pub ends: (usize, usize),
-    /// The copy model can't tell whether it happens.
+    /// The copy model can't tell whether the copy happens.
     pub is_doubtful: bool,
-    /// Nothing has used its buffer before.
+    /// Nothing has used the buffer before.
     pub is_first_use: bool,
     pub has_proved_direction: bool,
 }
 
 impl<'g> SeenCopy<'g> {
-    /// One that surely happens, and belongs to no buffer or command.
+    /// A copy that certainly happens, and belongs to no buffer or command.
     pub fn new(
         direction: Direction,
         cause: Cause,
@@ -80,7 +82,7 @@ impl<'g> SeenCopy<'g> {
         }
     }
 
-    /// The sums that its bytes go to.
+    /// The sums that the copy's bytes count towards.
     fn columns(&self) -> &'static [Column] {
         use Column::*;
         match (self.cause, self.direction) {
@@ -104,7 +106,7 @@ pub(super) struct Listed<'g> {
     pub copy: SeenCopy<'g>,
     pub event: &'g Event,
     pub rule: Option<&'static str>,
-    /// The rule saves all but one of its runs in a loop.
+    /// Fixing the finding saves all but one execution of this copy in a loop.
     pub is_needed_once: bool,
 }
 
@@ -120,7 +122,7 @@ pub(super) enum Doubt {
     Reduction(Span),
     TooManyPaths,
     OutOfBudget,
-    /// With the last failure that a path came to.
+    /// No path succeeds. Holds the last failure that a path reached.
     NeverSucceeds(Option<Span>),
     /// The figures hold if this loop runs at all.
     Turns(Span),
@@ -128,7 +130,7 @@ pub(super) enum Doubt {
     UnknownSide(Span),
     Migrates(RegionId),
     SharedEscapes(RegionId, Span),
-    /// A kernel reads or writes host USM across the bus.
+    /// A kernel reads or writes host USM directly, across the bus.
     UsedInPlace(RegionId, Span),
 }
 
@@ -208,7 +210,8 @@ impl<'g> Catalogue<'g> {
     }
 }
 
-/// The saving that would remove every run of the copy, and the one that would remove its repeats.
+/// The saving that would remove every execution of the copy, and the one that would remove its
+/// repeats.
 fn savings_of(copy: &SeenCopy) -> (Option<Saving>, Option<Saving>) {
     let both = copy.root.zip(copy.command);
     let round_trips = copy.root.map(Saving::RoundTrips);

@@ -1,4 +1,4 @@
-//! What a command itself copies or hides, once its buffers are in place.
+//! The copies that a command itself makes or hides, once its buffers are in place.
 
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{AccessorKind, CommandId, CommandKind, CopySide, Target};
@@ -78,7 +78,8 @@ impl<'g> Catalogue<'g> {
             None => (self.sides.side(regions[end])).or((!is_usm).then_some(Side::Host)),
         });
         let likely = [0, 1].map(|end| proved[end].or(self.sides.user(regions[end])));
-        // Where one end is not known, the copy is shown as it goes if it crosses the bus at all.
+        // If one end is unknown, the copy is shown in the direction that it has if it crosses the
+        // bus at all.
         let direction = match likely {
             [None, None] => Direction::Other,
             [from, to] if from == to => Direction::Move,

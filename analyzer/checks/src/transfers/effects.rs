@@ -20,14 +20,15 @@ pub(super) type Buffers = Rc<BTreeMap<BufferId, Whereabouts>>;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Whereabouts {
-    /// As if no unseen code touched the buffer: after an escape it only tells what is likely.
+    /// The state assuming that no unseen code touched the buffer. After an escape it is only a
+    /// likely state.
     state: CopyState,
     has_escaped: bool,
-    /// Where it was last needed, which is all that is known of a caller's buffer.
+    /// Where the buffer was last needed, which is all that is known of a caller's buffer.
     side: Option<Side>,
-    /// The `buffer_location` that it is at.
+    /// The buffer's current `buffer_location`.
     pub location: Option<i64>,
-    /// The queue that brought it to the device, or last used it there.
+    /// The queue that brought the buffer to the device, or last used it there.
     queue: Option<QueueId>,
 }
 
@@ -68,7 +69,7 @@ impl<'g> Catalogue<'g> {
             }
             Event::Submit(id) => {
                 for (root, mut used) in uses(graph, id) {
-                    // The runtime asks for nothing on behalf of an empty range.
+                    // The runtime copies nothing for an accessor with an empty range.
                     used.accessors
                         .retain(|id| !graph[*id].range.iter().any(Size::is_zero));
                     if !used.accessors.is_empty() {
@@ -131,7 +132,7 @@ impl<'g> Catalogue<'g> {
 
     fn serve(&mut self, root: BufferId, used: &Use, now: &mut Whereabouts, tally: &mut Tally) {
         let graph = self.graph;
-        // Those with `no_init` ask for no data.
+        // Accessors with `no_init` need no data.
         let asks =
             |id: &AccessorId| used.discards == Some(true) || graph[*id].no_init != Some(true);
         let accessors: Vec<_> = used.accessors.iter().copied().filter(asks).collect();

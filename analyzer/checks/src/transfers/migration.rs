@@ -1,4 +1,4 @@
-//! Shared memory, which goes to the side that touches it.
+//! Shared USM, which migrates to the side that touches it.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -72,7 +72,7 @@ impl Placement for Pages {
                 {
                     touched.extend(kernel.pointers.iter().map(|it| (it.1, false)));
                 }
-                // The first touch of a region speaks for all, so a certain one goes first.
+                // Only the first touch of each region counts, so certain touches sort first.
                 touched.sort_by_key(|&(region, is_certain)| (region, !is_certain));
                 touched.dedup_by_key(|it| it.0);
                 match command.kind {
@@ -106,7 +106,7 @@ impl Placement for Pages {
 }
 
 impl Pages {
-    /// A touch that may not happen counts as one that does, which can only add migrations.
+    /// A touch that may not happen counts as happening, which can only add migrations.
     fn touch<'g>(&mut self, catalogue: &mut Catalogue<'g>, touch: &Touch<'g>, tally: &mut Tally) {
         let region = touch.region;
         if self.0.get(&region) == Some(&touch.side) {

@@ -35,7 +35,7 @@ pub fn plans_and_insights(
     let mut plans = Vec::new();
     for order in &cx.orders {
         let (plan, limit) = plan(order, options, &savings);
-        // An editor's hints claim no totals, so they lack nothing.
+        // An editor's hints show no totals, so the limit doesn't affect them.
         let limit = limit.filter(|_| options.transfers);
         skipped.extend(limit.map(|limit| limit.note("the plan of copies", plan.span)));
         plans.push(plan);

@@ -1,4 +1,4 @@
-//! The boxes of the dataflow graph, and the lines between kernels and memory.
+//! The nodes of the dataflow graph, and the edges between kernels and memory.
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::options::Options;
@@ -20,24 +20,25 @@ pub(super) struct Picture<'g> {
     pub flows: Vec<Flow>,
     node_positions: FxHashMap<Key, usize>,
     flow_positions: FxHashMap<(usize, usize), usize>,
-    /// A buffer is drawn at its first location until it has one.
+    /// A buffer that has no location yet is drawn at the first one that it gets.
     first_locations: FxHashMap<BufferId, i64>,
 }
 
-/// The objects that are made at one place, by the same calls and under one name, share a node.
+/// Objects that are created at one source location, with the same call stack and name, share a
+/// node.
 type Key = (Role, Vec<Span>, Option<String>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Role {
     Buffer(Option<i64>),
-    /// With whether it is copied to.
+    /// Host memory, and whether it is the destination of a copy.
     Host(bool),
     Unknown(bool),
     Usm(Option<i64>),
     Kernel,
 }
 
-/// A site as something to compare.
+/// A site's span and call stack, as a comparable key.
 pub(super) fn place(site: &Site) -> Vec<Span> {
     let calls = site.calls().map(|call| call.site.span);
     std::iter::once(site.span).chain(calls).collect()
@@ -153,7 +154,8 @@ impl<'g> Picture<'g> {
         })
     }
 
-    /// An end of a copy. A pointer to one of several allocations is drawn as the first of them.
+    /// The node for one end of a copy. A pointer to one of several allocations is drawn as the
+    /// first of them.
     pub fn copied_region(&mut self, id: RegionId, side: Option<Side>, is_target: bool) -> usize {
         let graph = self.graph;
         let all = alternatives(graph, id);
@@ -183,7 +185,7 @@ impl<'g> Picture<'g> {
         })
     }
 
-    /// Does nothing for a command that is no kernel.
+    /// Does nothing for a command that is not a kernel.
     pub fn kernel_uses(
         &mut self,
         id: CommandId,

@@ -12,30 +12,30 @@ pub struct Plan {
     pub function: String,
     pub span: Span,
     pub is_main: bool,
-    /// It is of `main`, whose arguments were not given.
+    /// The plan is for `main`, and its arguments were not given.
     pub lacks_command_line: bool,
-    /// All that goes between host and device.
+    /// All the bytes that move between host and device.
     pub traffic: Traffic,
-    /// The buffers' share of it.
+    /// The buffers' share of `traffic`.
     pub buffers: Traffic,
     /// All copies between pointers, in any direction.
     pub usm: Total,
-    /// The most that shared memory migrates.
+    /// An upper bound on the bytes of shared USM that migrate.
     pub migration_bytes: Amount,
-    /// A proved bound on all that goes between host and device, whatever path the run takes.
+    /// A proved upper bound on the bytes that move between host and device, on any path.
     pub most_bytes: Option<u64>,
-    /// Why a total is not exact, or what its figures rest on.
+    /// Why a total is not exact, or which assumptions its figures need.
     pub doubts: Vec<Label>,
     /// In program order.
     pub transfers: Vec<Transfer>,
     pub nodes: Vec<Node>,
     pub flows: Vec<Flow>,
-    /// The run-time variables that its sizes and counts are made of.
+    /// The run-time variables in the plan's sizes and counts.
     pub variables: Vec<String>,
 }
 
 impl Plan {
-    /// What every successful run moves between host and device.
+    /// The bytes that every successful run moves between host and device.
     pub fn least_bytes(&self) -> u64 {
         (self.traffic.upload.least).saturating_add(self.traffic.download.least)
     }
@@ -62,9 +62,9 @@ impl Traffic {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Total {
     pub exact: Option<u64>,
-    /// The sum of the copies that are seen, if each loop runs at least once.
+    /// The sum of the known copies, assuming that each loop runs at least once.
     pub seen: Amount,
-    /// There are no others.
+    /// There are no copies besides the known ones.
     pub sees_all: bool,
     /// A proved lower bound.
     pub least: u64,
@@ -122,33 +122,33 @@ impl Display for Amount {
     }
 }
 
-/// The copies of one size that one place makes, when reached by the same calls.
+/// The copies of one size that one source location makes under one call stack.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Transfer {
     pub direction: Direction,
-    /// Otherwise an end's memory is not known, and `direction` is what its use suggests.
+    /// If false, one end's memory is unknown, and `direction` is what its use suggests.
     pub has_proved_direction: bool,
     pub cause: Cause,
     /// The cause in words, such as "accessor `in` of kernel `Saxpy`".
     pub reason: String,
     /// The name of the buffer or memory that is copied.
     pub subject: String,
-    /// The accessor, the copy command, or for a write-back the place where the buffer dies.
+    /// The accessor, the copy command, or for a write-back the point where the buffer is destroyed.
     pub span: Span,
     /// The calls that led to `span`, innermost first.
     pub trace: Vec<Label>,
-    /// Where the buffer that owns the storage is made. None for a USM copy.
+    /// Where the buffer that owns the storage is created. None for a USM copy.
     pub buffer: Option<Span>,
-    /// Where the accessors that cause it are made. For a write-back, those that may write.
+    /// Where the accessors that cause the copy are created. For a write-back, the writable ones.
     pub accessors: Vec<Span>,
-    /// Where the memory that it copies through pointers is allocated.
+    /// Where the memory that is copied through pointers is allocated.
     pub allocations: Vec<Span>,
-    /// Of one copy. For a migration, the most that one moves.
+    /// The size of one copy. For a migration, an upper bound.
     pub bytes: Amount,
     pub count: Amount,
     pub total_bytes: Amount,
-    /// Every successful run makes it `count` times.
-    /// Otherwise that is the most that is seen on any path.
+    /// Every successful run makes the copy `count` times. Otherwise `count` is the maximum over all
+    /// paths.
     pub certain: bool,
     pub waste: Option<Waste>,
     /// Positions in [`Plan::nodes`].
@@ -235,15 +235,16 @@ impl Cause {
     }
 }
 
-/// What following a finding would save.
+/// What fixing a finding would save.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Waste {
     pub rule: &'static str,
-    /// Of the transfer's `total_bytes`.
+    /// The wasted part of the transfer's `total_bytes`.
     pub bytes: Amount,
 }
 
-/// A box of the dataflow graph. The objects that a loop makes at one place share one.
+/// A node of the dataflow graph. The objects that a loop creates at one source location share a
+/// node.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
     pub kind: NodeKind,
@@ -257,7 +258,8 @@ pub struct Node {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NodeKind {
-    /// Memory that is uploaded has another node than the same memory when it is downloaded to.
+    /// The same memory gets one node as the source of uploads, and another as the destination of
+    /// downloads.
     HostMemory,
     Buffer,
     /// A device or shared allocation, or memory of unknown origin.
@@ -265,7 +267,7 @@ pub enum NodeKind {
     Kernel,
 }
 
-/// A kernel's use of a buffer or USM allocation: as declared for the one, as seen for the other.
+/// A kernel's use of a buffer, by its declared mode, or of a USM allocation, by its accesses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Flow {
     /// Positions in [`Plan::nodes`].

@@ -1,4 +1,4 @@
-//! On which side of the bus each region lies, also where its pointer was not followed.
+//! On which side of the bus each region lies, even if its pointer was not tracked.
 
 use rustc_hash::FxHashSet;
 use syclcheck_graph::{
@@ -19,9 +19,9 @@ const ANY: Kinds = PLAIN | HOST_USM | DEVICE_USM | SHARED_USM;
 
 pub(super) struct Sides<'g> {
     graph: &'g Graph,
-    /// What a pointer that was not followed may point to.
+    /// The kinds of memory that an untracked pointer may point to.
     lost: Kinds,
-    /// Their allocator is not known.
+    /// The regions whose allocator is unknown.
     foreign: FxHashSet<RegionId>,
     used_by_host: FxHashSet<RegionId>,
     used_by_kernels: FxHashSet<RegionId>,
@@ -39,7 +39,8 @@ pub(crate) fn each_event<'g>(steps: &'g [Step], visit: &mut impl FnMut(&'g Event
     }
 }
 
-/// The regions that a pointer into this one may point to: itself, unless paths have met.
+/// The regions that a pointer into this one may point to: just itself, unless it comes from a join
+/// of paths.
 pub(crate) fn alternatives(graph: &Graph, region: RegionId) -> Vec<RegionId> {
     let (mut open, mut seen, mut found) = (vec![region], FxHashSet::default(), Vec::new());
     while let Some(next) = open.pop() {
@@ -54,7 +55,8 @@ pub(crate) fn alternatives(graph: &Graph, region: RegionId) -> Vec<RegionId> {
     found
 }
 
-/// The region's kind, or what it was allocated as where the rules may not rely on that.
+/// The region's kind. For an unknown region, the kind that it was allocated as, which the rules may
+/// not rely on.
 pub(crate) fn kind_of(graph: &Graph, region: RegionId) -> RegionKind {
     match graph[region].likeness {
         Likeness::Kind(kind) => kind,
@@ -135,7 +137,8 @@ impl<'g> Sides<'g> {
         kinds
     }
 
-    /// Where a queue's copy finds the memory, if that is proved. It finds shared memory on the device.
+    /// The side that a queue's copy finds the memory on, if proved. Shared USM counts as on the
+    /// device.
     pub fn side(&self, region: Option<RegionId>) -> Option<Side> {
         let kinds = self.kinds(region);
         match (
@@ -158,7 +161,7 @@ impl<'g> Sides<'g> {
         }
     }
 
-    /// Memory that may be anything at all has a doubt of its own, or is a caller's.
+    /// Memory that may be of any kind does not count: it has its own doubt, or belongs to a caller.
     pub fn may_be_host_usm(&self, region: RegionId) -> bool {
         let kinds = self.kinds(Some(region));
         kinds & HOST_USM != 0 && (self.lost != ANY || kinds == HOST_USM)

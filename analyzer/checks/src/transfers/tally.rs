@@ -1,22 +1,22 @@
-//! Counting copies along paths that fork and meet.
+//! Counting copies along paths that fork and join.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use syclcheck_graph::size::Size;
 
-/// What a stretch of a run copies. A figure that isn't known is a variable without a name.
+/// What a part of a run copies. An unknown figure is an unnamed variable.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tally {
-    /// By [`Column`].
+    /// Indexed by [`Column`].
     pub figures: [Figure; 5],
-    /// All that may cross the bus, on the costliest path.
+    /// All the bytes that may cross the bus, on the costliest path.
     pub most: Size,
-    /// By position in the catalogue.
+    /// Keyed by index in the catalogue.
     pub copies: BTreeMap<usize, Share>,
     pub doubts: BTreeSet<usize>,
 }
 
-/// The sums that are kept apart, since paths may agree on one and not on another.
+/// The sums that are kept separately, since paths may agree on one and not on another.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Column {
     Up,
@@ -26,11 +26,11 @@ pub(super) enum Column {
     Usm,
 }
 
-/// The bytes of the copies that surely happen where their step runs.
+/// The bytes of the copies that certainly happen whenever their step runs.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Figure {
     pub sum: Size,
-    /// On the cheapest path.
+    /// The sum on the cheapest path.
     pub least: u64,
 }
 
@@ -40,8 +40,7 @@ pub(super) fn at_least(size: &Size) -> u64 {
     u64::try_from(value.max(0)).unwrap_or(u64::MAX)
 }
 
-/// The part of one copy in a tally.
-/// Where paths differ it is `uncertain`, and holds the largest figures.
+/// One copy's part of a tally. If paths differ, it is `uncertain` and holds the largest figures.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Share {
     pub count: Size,
@@ -76,7 +75,7 @@ impl Tally {
         self.doubts.extend(&other.doubts);
     }
 
-    /// What holds whichever of the two ran.
+    /// Joins the tallies of two alternative paths.
     pub fn either(mut self, other: Tally) -> Tally {
         for (id, share) in &mut self.copies {
             share.uncertain |= !other.copies.contains_key(id);
@@ -101,7 +100,8 @@ impl Tally {
         self
     }
 
-    /// The sum over turns of a loop. A figure that differs from turn to turn has no known sum.
+    /// The sum over the iterations of a loop. A figure that differs between iterations has no known
+    /// sum.
     pub fn times(mut self, turns: &Size, first_symbol: u32) -> Tally {
         for figure in &mut self.figures {
             figure.least = figure.least.saturating_mul(at_least(turns));
@@ -132,15 +132,16 @@ fn larger(a: &Size, b: &Size) -> Size {
     }
 }
 
-/// A place in the [`Ledger`]. The default is the start of the run.
+/// A position in the [`Ledger`]. The default is the start of the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Mark(usize);
 
-/// The tallies of all paths as one tree, so that a fork costs nothing and a merge only what came since.
+/// The tallies of all paths as one tree, so that a fork is free and a join costs only what was
+/// added since the fork.
 #[derive(Default)]
 pub(super) struct Ledger {
     entries: Vec<(Mark, Tally)>,
-    /// How much has been read back.
+    /// How many entries have been read back, which counts against the budget.
     pub work: usize,
 }
 
@@ -150,7 +151,7 @@ impl Ledger {
         Mark(self.entries.len())
     }
 
-    /// `start` lies on the way to `end`.
+    /// The sum of the entries from `start` to `end`. `start` must be an ancestor of `end`.
     pub fn between(&mut self, start: Mark, mut end: Mark) -> Tally {
         let mut sum = Tally::default();
         while end > start {

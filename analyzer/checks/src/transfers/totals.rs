@@ -11,9 +11,10 @@ use crate::order::Limit;
 
 #[derive(Default)]
 pub(super) struct Count {
-    /// Its sums take each loop to run, which reads best. Its bounds hold in any case.
+    /// Its sums assume that each loop runs, which gives the simplest expressions. Its bounds hold
+    /// in any case.
     pub tally: Tally,
-    /// The same where a loop with a run-time count may run no turn.
+    /// The tally if a loop with a run-time count may have no iterations.
     strict: Tally,
     pub doubts: Vec<Doubt>,
     /// The limit that keeps the totals from being known, if one does.
@@ -41,7 +42,7 @@ impl Count {
         }
     }
 
-    /// Whether `tally.most` holds all that crosses the bus.
+    /// Whether `tally.most` covers all that crosses the bus.
     pub fn is_bounded(&self) -> bool {
         use Doubt::*;
         (self.doubts.iter()).all(|it| matches!(it, Turns(_) | UnknownSide(_) | Migrates(_)))
@@ -97,7 +98,8 @@ fn walk_twice<'g, P: Placement>(
     if tally.has_same_traffic(&strict) {
         tally.doubts.retain(|id| !is_proviso(id));
     } else if !tally.doubts.iter().any(is_proviso) {
-        // A loop that jumps or fails in every turn leaves no proviso, so its figures are no use.
+        // A loop that exits or fails in every iteration records no `Doubt::Turns`, so its figures
+        // can't be used.
         let mut pairs = tally.figures.iter().zip(&strict.figures);
         if pairs.any(|(usual, strict)| usual.sum.value().is_some() && usual.sum != strict.sum) {
             return Ok((strict.clone(), strict));
@@ -106,7 +108,7 @@ fn walk_twice<'g, P: Placement>(
     Ok((tally, strict))
 }
 
-/// Every copy that was met, as one that may happen.
+/// A tally with every copy that was met, each marked as uncertain.
 fn unfinished(catalogue: &mut Catalogue, first_copy: usize, why: Unfinished) -> Tally {
     let mut tally = catalogue.doubt(match why {
         Unfinished::OutOfBudget => Doubt::OutOfBudget,

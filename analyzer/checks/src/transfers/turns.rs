@@ -1,9 +1,9 @@
-//! The turns of loops that are counted one by one, because their copies depend on the counter.
+//! Loops that are counted iteration by iteration, because their copies depend on the counter.
 
 use syclcheck_graph::size::{Size, Test, Variable};
 use syclcheck_graph::{CommandKind, Event, Graph, Loop, Step};
 
-/// The loops that a walk is going through turn by turn, outermost first.
+/// The loops that a walk is stepping through, outermost first, each with its current iteration.
 #[derive(Default)]
 pub(super) struct Turns<'g>(pub Vec<(&'g Loop, i128)>);
 
@@ -13,7 +13,7 @@ impl Turns<'_> {
         open.find_map(|(repeat, turn)| (repeat.counter == *variable).then_some(*turn))
     }
 
-    /// The size in this turn.
+    /// The size in the current iteration.
     pub fn size(&self, size: &Size) -> Size {
         let Some((outermost, _)) = self.0.first() else {
             return size.clone();
@@ -31,7 +31,7 @@ impl Turns<'_> {
     }
 }
 
-/// Whether the counter decides a size, or whether something happens that may bear on a copy.
+/// Whether the counter decides a size, or a condition around something that may affect a copy.
 pub(super) fn depends_on(graph: &Graph, steps: &[Step], counter: &Variable) -> bool {
     let mentions = |size: &Size| size.any_leaf(&mut |leaf| leaf == counter);
     steps.iter().any(|step| match step {

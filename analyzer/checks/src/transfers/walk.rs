@@ -11,15 +11,15 @@ use super::tally::{Ledger, Mark, Share, Tally};
 use super::turns::depends_on;
 use crate::order::Limit;
 
-/// Paths that leave the buffers in different states are kept apart, up to so many.
+/// The most paths that are tracked separately because they leave the buffers in different states.
 pub(super) const MAX_PATHS: Limit =
     Limit::new(32, "paths that leave the buffers in different states");
-/// In steps taken and in figures added.
+/// Counts the steps taken and the figures added.
 pub(super) const BUDGET: Limit = Limit::new(2_000_000, "steps");
 
 /// Where the data is on one path, which decides what the next event copies.
 pub(super) trait Placement: Clone + Default + PartialEq {
-    /// Whether the host's reads and writes can move it.
+    /// Whether the host's reads and writes can move the data.
     const HEEDS_ACCESSES: bool;
 
     fn follow<'g>(
@@ -29,19 +29,20 @@ pub(super) trait Placement: Clone + Default + PartialEq {
         site: &'g Site,
     ) -> Tally;
 
-    /// Makes it stand for `other` too, on a path that has a doubt from here on.
+    /// Widens this placement to cover `other` too. The path has a doubt from here on.
     fn blur(&mut self, other: &Self);
 
-    /// How many things it places.
+    /// How many buffers or allocations are tracked.
     fn size(&self) -> usize;
 }
 
-/// All the ways to a point that leave the data in one place.
+/// All the paths to a point that leave the data in the same placement.
 #[derive(Clone, Default)]
 struct Path<P> {
     placement: P,
     mark: Mark,
-    /// What the last call that told so has returned. The next command forgets it, so that paths meet.
+    /// The value from the last `Note::Returns`. The next command clears it, so that paths can be
+    /// joined.
     result: Option<(Variable, i128)>,
 }
 
@@ -62,7 +63,7 @@ impl<P> Path<P> {
 
 pub(super) struct Walk<'c, 'g, P> {
     catalogue: &'c mut Catalogue<'g>,
-    /// Whether a loop with a run-time count may run no turn at all.
+    /// Whether a loop with a run-time count may have no iterations.
     skips_loops: bool,
     pub met_run_time_loop: bool,
     has_counted_turns: bool,
@@ -96,7 +97,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         ends.iter_mut()
             .for_each(|path| *path = Path::at(P::default(), path.mark));
         match self.merged(ends).first() {
-            // One turn that stands for all gives bounds at least.
+            // Fall back to one symbolic iteration for each loop, which at least gives bounds.
             _ if self.is_exhausted() && self.has_counted_turns => {
                 (self.ledger, self.has_counted_turns) = (Ledger::default(), false);
                 self.catalogue.counts_each_turn = false;
@@ -217,7 +218,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         count.map_or_else(Size::unknown_count, |it| self.catalogue.turns.size(it))
     }
 
-    /// The number of turns, where they must be counted one by one and can be.
+    /// The number of iterations, if they must be counted one by one and can be.
     fn turns_to_count(&self, repeat: &Loop) -> Option<i128> {
         self.count_of(repeat).value().filter(|&count| {
             self.catalogue.counts_each_turn
@@ -244,7 +245,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         paths
     }
 
-    /// The first turn is counted apart, since it alone may find the buffers elsewhere.
+    /// The first iteration is counted separately, since only it may find the buffers elsewhere.
     fn repeat(&mut self, repeat: &'g Loop, start: Path<P>) -> Vec<Path<P>> {
         let count = self.count_of(repeat);
         let is_run_time = count.value().is_none();
@@ -280,7 +281,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         ends
     }
 
-    /// What any turn after the first copies, and the states that such turns end in.
+    /// What any iteration after the first copies, and the states that such iterations end in.
     fn later_turns(&mut self, repeat: &'g Loop, second: &Path<P>) -> (Tally, Vec<P>) {
         let earlier_jumps = self.jumps.len();
         let (mut turn, mut reached) = (None::<Tally>, Vec::<P>::new());
@@ -303,7 +304,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         }
         let mut turn = turn.unwrap_or_default();
         self.waste_repeats(&mut turn.copies);
-        // A jump out of the loop may come after any number of whole turns.
+        // A jump out of the loop may come after any number of whole iterations.
         let passed = (turn.clone()).times(&Size::unknown_count(), repeat.first_symbol);
         for (_, jumped) in &mut self.jumps[earlier_jumps..] {
             self.ledger.work += passed.copies.len();
@@ -312,7 +313,7 @@ impl<'c, 'g, P: Placement> Walk<'c, 'g, P> {
         (turn, reached)
     }
 
-    /// A copy that is needed once is wasted in the later turns of its innermost loop.
+    /// A copy that is needed once is wasted in the later iterations of its innermost loop.
     fn waste_repeats(&self, copies: &mut BTreeMap<usize, Share>) {
         for (&id, share) in copies {
             if self.catalogue.copies[id].is_needed_once && share.wasted.is_zero() {

@@ -23,7 +23,8 @@ impl Amount {
         }
     }
 
-    /// For a sum, where a `?` could stand for any of several things.
+    /// The amount for a sum. It is unknown if a variable has no name, since a `?` would be
+    /// ambiguous there.
     pub(super) fn of_sum(size: &Size) -> Amount {
         match size.is_named() {
             true => Amount::of(size),
@@ -102,7 +103,7 @@ pub(super) fn reason(graph: &Graph, copy: &SeenCopy, nodes: &[Node]) -> String {
     }
 }
 
-/// `run` is where to point when the doubt has no place of its own.
+/// Words a doubt. `run` is the span to use if the doubt has none of its own.
 pub(super) fn doubt(graph: &Graph, doubt: Doubt, run: Span) -> Label {
     let buffer = |id: BufferId| named("buffer", graph[id].name.as_ref());
     let memory = |noun, id: RegionId| match &graph[id].name {

@@ -1,6 +1,6 @@
-//! Which sizes the host's own tests let through to a place.
+//! Which sizes pass the host's own checks on the path to a site.
 //!
-//! A condition that has nothing to do with those sizes is taken to go either way.
+//! A condition that is unrelated to those sizes is assumed to go either way.
 
 use syclcheck_graph::size::{Origin, Size, Test, Variable};
 use syclcheck_graph::{Condition, Guard};
@@ -16,7 +16,7 @@ pub(super) enum Admitted {
 }
 
 pub(super) struct Admission {
-    /// Those that mention one of the leaves.
+    /// The tests that mention one of the leaves.
     tests: Vec<Test>,
     leaves: Vec<Variable>,
 }
@@ -36,7 +36,7 @@ fn mentions(size: &Size, leaves: &[Variable]) -> bool {
 }
 
 impl Admission {
-    /// Adds to the leaves the further inputs that a test compares them with.
+    /// Also adds to `leaves` the other inputs that a test compares them with.
     pub fn of(guard: &Guard, leaves: &mut Vec<Variable>, effort: &Effort) -> Admission {
         let test = |condition: &Condition| match condition {
             Condition::Passed(test) => Some(Test::clone(test)),
@@ -72,7 +72,7 @@ impl Admission {
         each.min().unwrap_or(Admitted::Yes)
     }
 
-    /// Changes the values that a test refuses to candidates that it lets through.
+    /// Replaces the values that a test rejects with candidates that it accepts.
     pub fn mend(&self, values: &mut Values, candidates: &[i128]) {
         let refusals = |values: &Values| {
             let tests = self.tests.iter();
@@ -83,7 +83,7 @@ impl Admission {
         let mut fewest = refusals(values);
         for variable in values.variables() {
             let mut best = values.get(&variable).unwrap_or_default();
-            // From the value itself on, so that different samples stay different.
+            // Start at the current value, so that different samples stay different.
             let start = candidates.iter().position(|&it| it == best).unwrap_or(0);
             for &candidate in candidates[start..].iter().chain(&candidates[..start]) {
                 if fewest == 0 {
@@ -104,7 +104,7 @@ impl Admission {
         let each = test.at_least_zero.iter().map(|size| match size.unsealed() {
             Some((inner, holds)) => self.may_be(holds == all_hold, inner, values),
             None if !mentions(size, &self.leaves) => Admitted::Yes,
-            // The first turn stands for a loop that the sizes don't depend on.
+            // A loop that the sizes don't depend on is evaluated at its first iteration.
             None => match size.evaluate(&mut |it| values.get(it).or(it.iterates().then_some(0))) {
                 Some(value) if (value >= 0) == all_hold => Admitted::Yes,
                 Some(_) => Admitted::No,

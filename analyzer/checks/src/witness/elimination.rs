@@ -1,9 +1,9 @@
-//! A quick argument that there is no fault, which spares most searches.
+//! A quick proof that there is no bug, which avoids most searches.
 
 use syclcheck_graph::size::{Size, Test, Variable};
 
-/// Whether the size stays at or below zero where the tests hold. It replaces one counter after
-/// another by the bound that a test sets it, innermost first.
+/// Whether the size is at most zero whenever the tests hold. Replaces each counter, innermost
+/// first, by the bound that a test gives it.
 pub(super) fn is_never_positive(size: &Size, tests: &[Test]) -> bool {
     let (zero, mut bound) = (Size::default(), size.clone());
     let plain = tests.iter().rev().filter(|test| !test.negated);
@@ -18,7 +18,7 @@ pub(super) fn is_never_positive(size: &Size, tests: &[Test]) -> bool {
     false
 }
 
-/// A size that is at least `size` where `limit` is not negative, and lacks one of their counters.
+/// An upper bound on `size`, given `limit >= 0`, with one of their shared counters eliminated.
 fn eliminated(size: &Size, limit: &Size) -> Option<Size> {
     let mut shared: Vec<Variable> = Vec::new();
     limit.any_variable(&mut |variable| {

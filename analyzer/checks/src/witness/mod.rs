@@ -1,8 +1,8 @@
-//! Looks for run-time sizes, a work-item and a turn at which a program is at fault.
+//! Searches for a witness: run-time sizes, a work-item and a loop iteration that trigger a bug.
 //!
-//! Small and boundary values are tried, and each is checked by concrete evaluation. The search
-//! chooses the program's input. It doesn't choose what is unknown, so a fault must hold for every
-//! value that it tries there.
+//! Small and boundary values are tried, and each is checked by concrete evaluation. The search may
+//! choose the program's input. It may not choose unknown values, so the bug must hold for every
+//! value that it tries for those.
 
 mod admission;
 mod elimination;
@@ -21,27 +21,28 @@ pub(crate) use values::Values;
 
 /// A claim about more unknown values than this is not tried.
 const MAX_LEAVES: usize = 16;
-/// The same for those that the search can't choose. Samples say little about so many.
+/// The limit for the values that the search can't choose. Samples say little about more.
 const MAX_UNKNOWN: usize = 6;
 
-/// A fault that some values may cause.
+/// A suspected bug, which some values may trigger.
 pub(crate) struct Claim<'a> {
-    /// Above zero exactly where there is a fault.
+    /// Positive exactly when the bug happens.
     pub excess: Size,
-    /// Values that leave one of these at zero or below are no run of the program, and prove nothing.
+    /// Values that make one of these zero or negative describe no real execution, and prove
+    /// nothing.
     pub counts: Vec<Size>,
     pub host: &'a Guard,
     /// The guard inside a kernel or a host task.
     pub body: Option<&'a Guard>,
-    /// The right values may be so rare that trying some says nothing of an unknown one.
+    /// The correct values may be so rare that sampling says nothing about an unknown variable.
     pub is_narrow: bool,
 }
 
 pub(crate) struct Witness {
     pub values: Values,
-    /// Every size that was tried is at fault, not only this one.
+    /// Every size that was tried triggers the bug, not only this one.
     pub always: bool,
-    /// The search chose all the values. Otherwise some only stand for what is unknown.
+    /// The search chose all the values. Otherwise some are only samples of unknown variables.
     pub is_concrete: bool,
     /// The program's names for the values that were chosen.
     pub sizes: Vec<(String, i128)>,
@@ -68,7 +69,7 @@ impl Default for Effort {
     }
 }
 
-/// `room` is the size of the memory, where the fault is an overrun.
+/// `room` is the size of the memory, if the bug is an overrun.
 pub(crate) fn search(claim: &Claim, room: Option<&Size>, effort: &Effort) -> Option<Witness> {
     if effort.is_spent() || claim.excess.value().is_some_and(|excess| excess <= 0) {
         return None;
@@ -119,9 +120,9 @@ struct Search<'a> {
     room: Option<&'a Size>,
     turns: Turns<'a>,
     admission: Admission,
-    /// The variables that are the same for all work-items and turns.
+    /// The variables that are equal for all work-items and iterations.
     leaves: Vec<Variable>,
-    /// Those among them that may be chosen along with any others.
+    /// The leaves that may be chosen along with any others; see `Turns::bystanders`.
     bystanders: Vec<Variable>,
     effort: &'a Effort,
 }
@@ -178,7 +179,7 @@ impl Search<'_> {
             let is_sure = admitted == Admitted::Yes
                 && (!own.is_empty() || !self.may_be_sound(&unknown, &tried));
             if always || is_sure && !self.breaks_a_limit(own, &unknown, &tried) {
-                // With unknown values, a fault at only some sizes proves nothing.
+                // With unknown values, a bug at only some sizes proves nothing.
                 let is_for_all_large =
                     || samples::of_large_sizes(chosen).all(|it| !self.may_be_sound(&unknown, &it));
                 if !unknown.is_empty() && (!is_for_all_large() || self.has_cure(&unknown, &values))
@@ -200,8 +201,8 @@ impl Search<'_> {
         None
     }
 
-    /// Whether changing the unknown values one at a time ends the fault. That finds sound values among
-    /// many at which nothing runs.
+    /// Whether changing the unknown values one at a time removes the bug. This finds correct values
+    /// among the many at which nothing runs.
     fn has_cure(&self, unknown: &[Variable], fault: &Values) -> bool {
         let (mut best, excess) = (fault.clone(), &self.claim.excess);
         for variable in unknown.iter().chain(unknown) {
@@ -221,9 +222,10 @@ impl Search<'_> {
         false
     }
 
-    /// Whether a parameter is at fault only below or above some limit. Its callers may well keep to
-    /// that, as a halo's depth stays small. A fault that comes and goes as the size grows counts, and so
-    /// does one at large sizes where the memory, or a launch or copy of known sizes, grows with it.
+    /// Whether a parameter triggers the bug only below or above some bound, which its callers may
+    /// well respect, as a halo's depth stays small. A bug that comes and goes as the size grows is
+    /// still reported. So is one at large sizes if the memory, or a launch or copy of known sizes,
+    /// grows with the parameter.
     fn breaks_a_limit(&self, own: &[Variable], unknown: &[Variable], tried: &Values) -> bool {
         let [parameter] = own else { return false };
         let Some(value) =
@@ -240,22 +242,24 @@ impl Search<'_> {
         let grows = self.room.is_some_and(|room| {
             has_it(room) || unknown.is_empty() && self.claim.counts.iter().any(has_it)
         });
-        // A subscript that overflows has no value, and would pass for sound.
+        // A subscript that overflows has no value, and would be mistaken for correct.
         let mut larger = samples::above(value).filter(|it| self.turns.is_empty() || *it < 1 << 16);
         value < samples::LEAST_ORDINARY || !grows && !larger.any(is_sound_at)
     }
 
-    /// Tiny sizes are left aside: `n * n` exceeds `n` for all others.
+    /// Whether every size triggers the bug. Tiny sizes are ignored: `n * n` exceeds `n` for all
+    /// others.
     fn is_always(&self, chosen: &[Variable], unknown: &[Variable]) -> bool {
         samples::of_all_sizes(chosen).all(|values| !self.may_be_sound(unknown, &values))
     }
 
-    /// For any values of the unknown variables, whether or not the host's tests let them through.
+    /// Whether some values of the unknown variables avoid the bug, whether or not they pass the
+    /// host's checks.
     fn may_be_sound(&self, unknown: &[Variable], chosen: &Values) -> bool {
         samples::of_unknown(unknown, chosen).any(|it| matches!(self.outcome(it), Outcome::Sound))
     }
 
-    /// A fault at these values, where no values of the unknown variables make the program sound.
+    /// The bug at the chosen values, unless some values of the unknown variables avoid it.
     fn fault_whatever(&self, unknown: &[Variable], chosen: &Values) -> Option<(Values, Admitted)> {
         let mut best: Option<(Values, Admitted)> = None;
         for values in samples::of_unknown(unknown, chosen) {

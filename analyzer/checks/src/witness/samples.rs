@@ -1,14 +1,14 @@
-//! The values that a search tries. They are the same in every run.
+//! The values that a search tries. They are deterministic.
 
 use syclcheck_graph::size::{Size, Variable, VariableKind};
 
 use super::Values;
 
-/// The most natural first, as the first one at fault is the one that a message names.
+/// The most natural values come first, since a message names the first that triggers the bug.
 const USUAL: [i128; 9] = [1000, 1024, 100, 10_000, 33, 96, 7, 2, 1];
-/// How many more are taken from the program's own numbers.
+/// How many further values are taken from the program's own constants.
 const MAX_OWN: usize = 12;
-/// How many mixtures of values several variables get.
+/// How many random combinations are tried for several variables.
 const MIXTURES: usize = 16;
 /// Some are multiples of every usual block size.
 const ALL_SIZES: [i128; 21] = [
@@ -49,14 +49,15 @@ const ANY: [i128; 12] = [
     1 << 30,
 ];
 
-/// A fault at only smaller sizes may just show a minimum.
+/// A bug only at smaller sizes may just mean that the function has a minimum size.
 pub(super) const LEAST_ORDINARY: i128 = 1000;
 
 pub(super) fn above(size: i128) -> impl Iterator<Item = i128> {
     (ALL_SIZES.into_iter()).filter(move |it| *it > size)
 }
 
-/// For a chosen variable: usual sizes, and those on either side of the program's own numbers.
+/// The candidates for a chosen variable: usual sizes, and the neighbours of the program's own
+/// constants.
 pub(super) fn candidates<'s>(sizes: impl Iterator<Item = &'s Size>) -> Vec<i128> {
     let mut own = Vec::new();
     for size in sizes {
@@ -124,7 +125,8 @@ pub(super) fn of_unknown<'a>(
         .map(|numbers| assigned(chosen.clone(), unknown, numbers))
 }
 
-/// All variables alike, then mixtures. No variables have one combination.
+/// First the same value for all variables, then random combinations. Zero variables have one
+/// combination.
 fn combinations(
     count: usize,
     numbers: &[i128],

@@ -1,7 +1,7 @@
-//! Looks for the work-item and the turns at which a size is greatest.
+//! Searches for the work-item and loop iterations at which a size is greatest.
 //!
-//! It starts at the first and at the last of them, moves to where the guards hold, and then raises
-//! the size one counter at a time. Every condition on the way must be known to hold.
+//! The search starts from the first and from the last, moves to where the guards hold, and then
+//! raises the size one counter at a time. Every condition on the path must be known to hold.
 
 use syclcheck_graph::Condition;
 use syclcheck_graph::size::{Size, Test, Variable};
@@ -9,7 +9,7 @@ use syclcheck_graph::size::{Size, Test, Variable};
 use super::admission::inequalities;
 use super::{Claim, Effort, Values, add_leaves};
 
-/// A place behind more conditions than this is not searched.
+/// A site behind more conditions than this is not searched.
 const MAX_TESTS: usize = 96;
 const MAX_PEAKS: usize = 4;
 
@@ -30,7 +30,7 @@ impl<'a> Turns<'a> {
     pub fn of(claim: &Claim, effort: &'a Effort) -> Option<Self> {
         let body = claim.body.into_iter().flat_map(|it| it.conditions());
         let mut conditions = Vec::from_iter(body.take(MAX_TESTS + 1));
-        // The host's conditions count from the outermost loop on that anything here depends on.
+        // The host's conditions count from the outermost loop that anything here depends on.
         let mut kept = conditions.len();
         for condition in claim.host.conditions().take(MAX_TESTS) {
             if let Condition::Turn(counter, _) = condition {
@@ -88,14 +88,15 @@ impl<'a> Turns<'a> {
         self.tests.iter().flat_map(|test| &test.at_least_zero)
     }
 
-    /// Whether it is the same for all work-items and turns. A younger one is loaded or computed in each.
+    /// Whether the leaf is equal for all work-items and iterations. A variable created after the
+    /// first counter is loaded or computed in each.
     pub fn is_fixed(&self, leaf: &Variable) -> bool {
         !leaf.iterates() && (self.counters.first()).is_none_or(|(first, _)| leaf < first)
     }
 
-    /// The leaves that only decide how many work-items or turns there are besides those that the
-    /// excess depends on: `n` in `if (global < n) tile[local] = 0`. The code is written to run, so a
-    /// search may choose them, whatever they come from.
+    /// The leaves that only decide how many work-items or iterations there are, and that the excess
+    /// doesn't depend on: `n` in `if (global < n) tile[local] = 0`. The code is meant to run, so a
+    /// search may choose them, whatever their origin.
     pub fn bystanders(&self, excess: &Size, leaves: &[Variable]) -> Vec<Variable> {
         let leaves_of = |sizes: &[Size]| {
             let mut all = Vec::new();
@@ -104,7 +105,7 @@ impl<'a> Turns<'a> {
         };
         let tests = Vec::from_iter(self.tests.iter().map(|it| leaves_of(&it.at_least_zero)));
         let mut involved = leaves_of(std::slice::from_ref(excess));
-        // A counter hands the dependence on to those that bound it, which are further out.
+        // A counter passes the dependence on to the outer counters that bound it.
         for (counter, last) in self.counters.iter().rev() {
             if involved.contains(counter) {
                 add_leaves(last, &mut involved);
@@ -131,7 +132,7 @@ impl<'a> Turns<'a> {
             .position(|(counter, _)| counter == leaf)
     }
 
-    /// The values with counters at which the excess is above zero.
+    /// Extends `fixed` with counter values at which the excess is positive.
     pub fn find(&self, excess: &Size, fixed: Values) -> Option<Values> {
         [false, true].into_iter().find_map(|from_last| {
             let mut values = fixed.clone();
@@ -151,7 +152,8 @@ impl<'a> Turns<'a> {
         self.tests.iter().position(|test| !values.pass(test))
     }
 
-    /// Each step passes one more test than the one before.
+    /// Adjusts the counters until all tests hold. Each step passes one more test than the one
+    /// before.
     fn satisfy(&self, values: &mut Values) -> Option<()> {
         while let Some(failed) = self.first_failure(values) {
             let mut sizes = Vec::new();
@@ -197,7 +199,8 @@ impl<'a> Turns<'a> {
         self.effort.spend(self.counters.len() * self.peaks.len());
     }
 
-    /// The counter with the longest stride goes first, as the highest digit of a number would.
+    /// Maximizes the excess. The counter with the longest stride goes first, like the highest digit
+    /// of a number.
     fn raise(&self, excess: &Size, values: &mut Values) {
         let mut moves = Vec::new();
         for entry @ (counter, last) in &self.counters {
@@ -208,7 +211,7 @@ impl<'a> Turns<'a> {
                 values.set(counter, turn);
                 values.of(excess)
             };
-            // A value that doubles has overflowed by the last turn.
+            // A value that doubles has overflowed by the last iteration.
             let stride = [last, 1].into_iter().find_map(|end| {
                 let gain = at(end)? - at(0)?;
                 (gain != 0).then(|| gain as f64 / end as f64)
@@ -264,7 +267,7 @@ fn sizes_of(condition: &Condition) -> &[Size] {
     }
 }
 
-/// Where the size would be zero, were it linear in the counter.
+/// The counter's value at which the size would be zero, if it were linear in the counter.
 fn root(size: &Size, counter: &Variable, values: &Values) -> Option<i128> {
     let at = values.get(counter)?;
     let next = size.evaluate(&mut |it| {

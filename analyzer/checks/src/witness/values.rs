@@ -1,4 +1,4 @@
-//! Numbers for some variables.
+//! An assignment of numbers to some variables.
 
 use syclcheck_graph::size::{Size, Test, Variable};
 
@@ -30,8 +30,8 @@ impl Values {
         self.0.iter().map(|(it, _)| it.clone()).collect()
     }
 
-    /// The chosen values that the sizes rest on, by the program's names. One without a name goes by
-    /// that of the value that is computed from it.
+    /// The chosen values that the sizes depend on, by the program's names. An unnamed one takes the
+    /// name of the value that is computed from it.
     pub(super) fn named<'s>(
         &self,
         chosen: &[Variable],

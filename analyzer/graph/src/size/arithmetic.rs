@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use super::{Size, Term, Terms};
 
-/// Past these a polynomial is more cost than use, and becomes a symbol of its own.
+/// A polynomial past these limits costs more than it helps, and becomes an opaque symbol.
 const MAX_TERMS: usize = 24;
 const MAX_DEGREE: usize = 6;
 
@@ -15,7 +15,7 @@ impl Size {
 
     fn normalize(mut constant: i128, terms: &mut Terms) -> Option<Size> {
         terms.sort_unstable();
-        // Each sum of like terms gathers in the last of them.
+        // Like terms are adjacent; add each one's coefficient into the next.
         for at in 0..terms.len() {
             let (term, later) = terms[at..].split_first_mut()?;
             let sum = match later.first_mut() {
@@ -124,7 +124,7 @@ impl Size {
     }
 }
 
-/// Leaves room, so that no sum of two can overflow.
+/// Rejects values so large that the sum of two could overflow.
 fn small(value: Option<i128>) -> Option<i128> {
     value.filter(|value| value.unsigned_abs() < 1 << 100)
 }

@@ -9,19 +9,21 @@ use syclcheck_front::preprocess::Symbol;
 
 use super::{Formula, Size};
 
-/// The numbers below are for what a run is given, which is older than any of its loops.
+/// Lower numbers are reserved for an entry point's inputs, which must count as older than any of
+/// its loops.
 const FIRST_NUMBER: u32 = 1 << 28;
 
-/// A value whose formula looks at more variables than this is just unknown.
+/// A value whose formula has more variables than this is treated as unknown.
 const MAX_WEIGHT: usize = 200;
-/// The same for a formula that comes later, whose weight is counted in advance.
+/// The weight that is reserved for a formula that is defined later.
 const PENDING_WEIGHT: u8 = 24;
 
 thread_local! {
     /// A unit is evaluated on one thread, and only the order of the numbers matters.
     static NEXT_NUMBER: Cell<u32> = const { Cell::new(FIRST_NUMBER) };
     static NEXT_GIVEN: Cell<u32> = const { Cell::new(0) };
-    /// By number. Most variables have none, and so cost no allocation.
+    /// The variables' source names, by number. Most variables have no name, and so cost no
+    /// allocation.
     static NAMES: RefCell<FxHashMap<u32, Symbol>> = RefCell::default();
 }
 
@@ -54,7 +56,7 @@ pub struct Variable {
     number: u32,
     kind: VariableKind,
     origin: Origin,
-    /// That of its formula, or one.
+    /// The weight of the variable's formula, or 1 if it has none.
     weight: u8,
     formula: Option<Rc<OnceCell<Formula>>>,
 }
@@ -62,7 +64,7 @@ pub struct Variable {
 /// Where a variable without a formula comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    /// It may have any value, or always the same.
+    /// Nothing is known: the value may vary freely, or may be a fixed constant.
     Unknown,
     /// The command line, a stream or a file.
     Input,
@@ -102,7 +104,7 @@ impl Variable {
         Variable::fresh(kind).with_formula(formula)
     }
 
-    /// For a variable that no size holds yet.
+    /// Attaches a formula. No size may contain the variable yet.
     pub fn with_formula(mut self, formula: Formula) -> Variable {
         let weight = formula.weight();
         if weight <= MAX_WEIGHT {
@@ -111,7 +113,7 @@ impl Variable {
         self
     }
 
-    /// One that sizes may hold before [`Variable::define`] gives it a formula.
+    /// A variable that sizes may contain before [`Variable::define`] gives it a formula.
     pub fn pending(kind: VariableKind) -> Variable {
         Variable {
             weight: PENDING_WEIGHT,
@@ -146,7 +148,7 @@ impl Variable {
         self.weight.into()
     }
 
-    /// The first of so many numbers that no fresh variable will get.
+    /// Reserves `count` numbers that no fresh variable will get, and returns the first.
     pub(super) fn reserve(count: u32) -> u32 {
         NEXT_NUMBER.replace(Variable::next_number().wrapping_add(count))
     }
@@ -165,7 +167,7 @@ impl Variable {
         twin
     }
 
-    /// Runs something whose fresh variables stand for what the run was given.
+    /// Calls `make`, numbering the variables that it creates as inputs of the entry point.
     pub fn as_given<T>(make: impl FnOnce() -> T) -> T {
         let next = NEXT_NUMBER.replace(NEXT_GIVEN.get());
         let made = make();
@@ -195,7 +197,7 @@ impl Variable {
         self.kind == VariableKind::Iteration
     }
 
-    /// The program's variable that first held it.
+    /// The name of the first source variable that held this value.
     pub fn name(&self) -> Option<Symbol> {
         NAMES.with_borrow(|names| names.get(&self.number).copied())
     }

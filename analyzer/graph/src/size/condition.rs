@@ -2,7 +2,8 @@
 
 use super::{Formula, Size, Variable, VariableKind};
 
-/// All of `at_least_zero` hold; or, when negated, not all do.
+/// A conjunction: every size in `at_least_zero` is at least zero. If negated, at least one is
+/// negative.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Test {
     pub at_least_zero: Vec<Size>,
@@ -32,7 +33,7 @@ impl Test {
         }
     }
 
-    /// The sizes that are all at least zero exactly when it holds, where it has that form.
+    /// Sizes that are all at least zero exactly when the test holds, if the test has that form.
     pub fn inequalities(&self) -> Option<Vec<Size>> {
         match self.at_least_zero.as_slice() {
             all if !self.negated => Some(all.to_vec()),
@@ -54,12 +55,12 @@ impl Test {
         Test::all(tests.into_iter().map(|test| test.negation())).negation()
     }
 
-    /// One where it holds, and else zero.
+    /// A size that is 1 if the test holds, and otherwise 0.
     pub fn as_number(&self) -> Size {
         Variable::computed(VariableKind::Count, Formula::Truth(self.clone())).into()
     }
 
-    /// The same condition, as one inequality that no proof looks into.
+    /// This test as a single inequality that is opaque to proofs.
     pub fn sealed(&self) -> Test {
         Test::at_least_zero(&self.as_number() - &Size::from(1))
     }
@@ -79,13 +80,13 @@ impl Test {
 }
 
 impl Size {
-    /// Not negative exactly when this is negative.
+    /// A size that is at least zero exactly when this one is negative.
     pub fn below_zero(&self) -> Size {
         &Size::constant(-1) - self
     }
 
-    /// Where this size only says whether a sealed test holds: that test, and whether it must hold
-    /// for the size to be at least zero.
+    /// Undoes [`Test::sealed`]: returns the inner test, and whether it must hold for this size to
+    /// be at least zero.
     pub fn unsealed(&self) -> Option<(&Test, bool)> {
         let [term] = self.terms() else { return None };
         let [super::Atom::Variable(variable)] = term.factors.as_slice() else {

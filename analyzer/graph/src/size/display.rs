@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::{Atom, Operation, Size};
 
 impl Size {
-    /// Whether every variable in it has a name, so that it reads well in a message.
+    /// Whether every variable in the size has a name, so that it reads well in a message.
     pub fn is_named(&self) -> bool {
         !self.any_variable(&mut |variable| variable.name().is_none())
     }

@@ -1,6 +1,6 @@
-//! Values that are no polynomials, and the concrete evaluation of sizes.
+//! Values that are not polynomials, and the concrete evaluation of sizes.
 //!
-//! To a proof such a value is a variable like any other. Only evaluation reads its formula.
+//! Proofs treat such a value as an opaque variable. Only concrete evaluation reads its formula.
 
 use super::{Atom, Operation, Origin, Size, Test, Variable, VariableKind};
 
@@ -10,12 +10,12 @@ const MAX_EXACT: i128 = i32::MAX as i128;
 #[derive(Clone, Debug)]
 pub enum Formula {
     Bits(BitOperation, Size, Size),
-    /// The first size where the test holds, and else the second.
+    /// The first size if the test holds, and otherwise the second.
     Choice(Test, Size, Size),
-    /// One where the test holds, and else zero.
+    /// 1 if the test holds, and otherwise 0.
     Truth(Test),
     Same(Size),
-    /// The size where the test holds. Elsewhere the value is not known.
+    /// The size if the test holds, and otherwise an unknown value.
     Provided(Test, Size),
 }
 
@@ -115,7 +115,8 @@ impl Operation {
 }
 
 impl Size {
-    /// The value for given values of its leaves: the variables that have no formula.
+    /// Evaluates the size. `values` supplies its leaves, which are the variables that have no
+    /// formula.
     pub fn evaluate(&self, values: &mut impl FnMut(&Variable) -> Option<i128>) -> Option<i128> {
         let mut sum = self.constant;
         for term in self.terms() {
@@ -139,7 +140,7 @@ impl Size {
         Some(sum)
     }
 
-    /// As [`Size::any_variable`], but through formulas.
+    /// Like [`Size::any_variable`], but looks inside formulas.
     pub fn any_leaf(&self, test: &mut dyn FnMut(&Variable) -> bool) -> bool {
         self.any_variable(&mut |variable| match variable.formula() {
             Some(formula) => formula.operands().any(|size| size.any_leaf(test)),
@@ -161,7 +162,8 @@ impl Size {
         given.into_iter().map(Size::from).collect()
     }
 
-    /// Whether it holds a remainder or a mask, and so may rise and fall as a counter goes up.
+    /// Whether the size contains a remainder or a mask, and so may rise and fall as a counter goes
+    /// up.
     pub fn is_periodic(&self) -> bool {
         self.atoms().any(|atom| match atom {
             Atom::Operation(parts) => {
@@ -175,7 +177,7 @@ impl Size {
         })
     }
 
-    /// Calls `visit` with each number that is added, multiplied or divided by anywhere in it.
+    /// Calls `visit` with each constant addend, factor and divisor in the size.
     pub fn each_constant(&self, visit: &mut dyn FnMut(i128)) {
         visit(self.constant);
         for term in self.terms() {

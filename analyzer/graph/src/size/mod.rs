@@ -17,10 +17,11 @@ pub use condition::Test;
 pub use formula::{BitOperation, Formula};
 pub use renumber::Renumbering;
 
-/// Operations nested deeper than this become a symbol of their own.
+/// Operations nested deeper than this become an opaque symbol.
 const MAX_NESTING: usize = 5;
 
-/// Kept in a normal form, so `==` proves that two sizes are equal. `!=` proves nothing.
+/// A symbolic integer, kept in a normal form. So `==` proves that two sizes are equal, and `!=`
+/// proves nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Size {
     constant: i128,
@@ -53,7 +54,7 @@ impl Size {
         Size::from(Variable::fresh(VariableKind::Count))
     }
 
-    /// A value that the run is given, and that may be any.
+    /// An input or a parameter of the entry point, which may have any value.
     pub fn given(origin: Origin, is_unsigned: bool) -> Size {
         Size::from(Variable::fresh(VariableKind::of(is_unsigned)).with_origin(origin))
     }
@@ -66,12 +67,12 @@ impl Size {
         self.value() == Some(0)
     }
 
-    /// `self - other`, where that is a number.
+    /// `self - other`, if that is a constant.
     pub fn lead_over(&self, other: &Size) -> Option<i128> {
         (self.terms == other.terms).then(|| self.constant.checked_sub(other.constant))?
     }
 
-    /// The variable that is all of this size.
+    /// The variable, if the size consists of exactly one.
     pub fn as_variable(&self) -> Option<&Variable> {
         match self.terms() {
             [
@@ -95,17 +96,18 @@ impl Size {
         self.any_variable(&mut |other| other == variable)
     }
 
-    /// Whether it may differ between the turns of a loop that began at this symbol number.
+    /// Whether the size may differ between the iterations of a loop that began at this symbol
+    /// number.
     pub fn has_symbol_since(&self, first_symbol: u32) -> bool {
         self.any_variable(&mut |variable| variable.number() >= first_symbol)
     }
 
-    /// Whether it holds a work-item's index or a loop's counter.
+    /// Whether the size contains a work-item's index or a loop's counter.
     pub fn iterates(&self) -> bool {
         self.any_variable(&mut Variable::iterates)
     }
 
-    /// The terms that are the same for every work-item and turn.
+    /// The terms that are equal for every work-item and loop iteration.
     pub fn fixed_part(&self) -> Size {
         let fixed = |term: &&Term| {
             !term
@@ -131,7 +133,7 @@ impl Size {
             .iter()
             .enumerate()
             .filter(|(_, term)| mentions(term));
-        // The usual case needs nothing sorted.
+        // Fast path: with one such term, the others need no sorting.
         if let (Some((at, term)), None) = (with.next(), with.next())
             && let [Atom::Variable(_)] = term.factors.as_slice()
         {
@@ -149,7 +151,7 @@ impl Size {
         (!slope.mentions(variable) && !rest.mentions(variable)).then_some((slope, rest))
     }
 
-    /// The quotient, where the divisor goes into every term.
+    /// The quotient, if the divisor divides every term.
     pub fn exact_quotient(&self, divisor: &Size) -> Option<Size> {
         if self == divisor && !divisor.is_zero() {
             return Some(Size::constant(1));
@@ -181,7 +183,7 @@ impl Size {
         ))
     }
 
-    /// The remainder by a positive modulus, where it is the same whatever the variables are.
+    /// The remainder by a positive modulus, if it doesn't depend on the variables.
     pub fn residue(&self, modulus: u64) -> Option<u64> {
         let modulus = i128::from(modulus);
         let fixed = modulus > 0

@@ -1,4 +1,4 @@
-//! Proofs of inequalities between sizes. `false` only ever means "not proved".
+//! Proofs of inequalities between sizes. `false` means only "not proved".
 
 use super::{Atom, Operation, Size, Term, VariableKind};
 
@@ -12,7 +12,8 @@ enum Signs {
 }
 
 impl Size {
-    /// For sizes, offsets and counts, which a working program never makes from negative variables.
+    /// Proves `self <= other`, assuming that no variable is negative, as holds for the sizes,
+    /// offsets and counts of a working program.
     pub fn at_most(&self, other: &Size) -> bool {
         match other.lead_over(self) {
             Some(lead) => lead >= 0,
@@ -20,12 +21,12 @@ impl Size {
         }
     }
 
-    /// Under the same terms as [`Size::at_most`].
+    /// Proves `self < other`, with the assumption of [`Size::at_most`].
     pub fn less_than(&self, other: &Size) -> bool {
         (self + &Size::from(1)).at_most(other)
     }
 
-    /// For any integer: a signed variable may be negative.
+    /// Proves `self >= 0` without assuming that signed variables are non-negative.
     pub fn is_never_negative(&self) -> bool {
         non_negative(self, Signs::AsDeclared, MAX_SUBSTITUTIONS)
     }
@@ -90,7 +91,7 @@ fn atom_non_negative(atom: &Atom, signs: Signs) -> bool {
     }
 }
 
-/// Sizes that `size` is at least, found by replacing one operation with a bound on it.
+/// Lower bounds on `size`, found by replacing one operation with a bound on it.
 fn lower_bounds(size: &Size, atom: &Atom, signs: Signs) -> Vec<Size> {
     let Atom::Operation(parts) = atom else {
         return Vec::new();

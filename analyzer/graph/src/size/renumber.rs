@@ -1,18 +1,19 @@
-//! Fresh copies of the variables that a piece of evaluation made, for doing it again without running it.
+//! Maps the variables that an evaluation created to fresh ones, so that its result can be reused
+//! without evaluating again.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::{Atom, Size, Term, Variable};
 
-/// It keeps the variables' order, and so every size's normal form.
+/// The mapping preserves the variables' order, and so every size's normal form.
 pub struct Renumbering {
     old: Range<u32>,
     first_new: u32,
 }
 
 impl Renumbering {
-    /// The sizes that it is applied to may hold no variable that is younger than these.
+    /// The sizes that are renumbered must contain no variable created after those in `old`.
     pub fn of(old: Range<u32>) -> Renumbering {
         let first_new = Variable::reserve(old.len() as u32);
         Renumbering { old, first_new }

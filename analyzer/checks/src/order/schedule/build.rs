@@ -26,20 +26,20 @@ impl Schedule {
 #[derive(Default)]
 struct Builder {
     schedule: Schedule,
-    /// The turns that have no `next_lower` yet.
+    /// The entries of `turns` that have no `next_lower` yet.
     lowest_turns: Vec<usize>,
     unfinished: Vec<Moment>,
-    /// Those that unseen code can wait for.
+    /// The commands that unseen code can wait for.
     reachable: Vec<Moment>,
     escaped_queues: FxHashSet<QueueId>,
     groups: FxHashMap<GroupId, Vec<Moment>>,
     lanes: FxHashMap<Lane, LaneState>,
-    /// None stands for all the buffers of unknown origin, which may be the same.
+    /// The key `None` represents all buffers of unknown origin, which may alias.
     buffers: FxHashMap<Option<BufferId>, BufferState>,
     /// The last command whose queue or requirements are unknown: any later one may wait for it.
     stray: Option<Moment>,
     with_final_data: FxHashSet<BufferId>,
-    /// The commands that may tell the host through each region how far they are.
+    /// For each region, the commands that may signal their progress to the host through it.
     signallers: FxHashMap<RegionId, Vec<Moment>>,
 }
 
@@ -230,7 +230,7 @@ impl Builder {
         if may_be_awaited_unseen || command.synchronizes {
             self.finish(vec![now]);
         }
-        // Its data shows only that the commands before it have ended.
+        // Data from a pipe shows only that the commands before the piped one have ended.
         if let Some(job) = self.schedule.jobs.get_mut(&now)
             && job.is_piped
             && !may_be_awaited_unseen
@@ -278,7 +278,8 @@ impl Builder {
         state.unfinished.push(now);
     }
 
-    /// Whether it uses a buffer that has escaped, whose end is a wait that the graph doesn't show.
+    /// Adds the command's dependencies through buffers. Returns whether it uses an escaped buffer,
+    /// whose destructor is a wait that the graph doesn't show.
     fn require(&mut self, order: &Order, point: Point, id: CommandId, job: &mut Job) -> bool {
         let (graph, now) = (order.graph, self.schedule.moments.len());
         let mut escaped = false;

@@ -1,6 +1,6 @@
 //! Which commands may still be running, and which may wait for which.
 //!
-//! All errors lie on the side of order: the arms of a branch count as one sequence, and whatever is
+//! The schedule overestimates ordering: the arms of a branch count as one sequence, and anything
 //! unknown waits for everything. So only "pending" and "unordered" are proofs.
 
 mod build;
@@ -17,36 +17,38 @@ pub type Moment = usize;
 
 #[derive(Default)]
 pub struct Schedule {
-    /// The run as one sequence, with two turns of each loop that submits.
+    /// The run as one sequence, with two iterations of each loop that submits commands.
     pub moments: Vec<Point>,
     turns: Vec<Turn>,
     jobs: FxHashMap<Moment, Job>,
     first_moments: FxHashMap<Point, Moment>,
 }
 
-/// The start of a loop's second turn.
+/// The start of a loop's second iteration.
 struct Turn {
     start: Moment,
     first_symbol: u32,
-    /// The next turn whose symbol is lower, as that of a loop around this one is.
+    /// The next entry with a lower symbol, such as that of an enclosing loop.
     next_lower: Option<usize>,
 }
 
 struct Job {
-    /// Those that it may wait for, each with the buffer that is the reason, if one is.
+    /// The commands that this one may wait for, each with the buffer that causes the dependency, if
+    /// any.
     after: SmallVec<[(Moment, Option<BufferId>); 2]>,
     after_all: bool,
-    /// An in-order queue.
+    /// The command's queue, if it is in order.
     sequence: Option<Lane>,
-    /// The first wait that may cover it.
+    /// The first wait that may cover the command.
     done: Option<Moment>,
-    /// A pipe may order what it does with anything else, but doesn't show that it has ended.
+    /// The command uses a pipe, which may order its accesses with anything else, but doesn't show
+    /// that it has ended.
     is_piped: bool,
-    /// Unseen code can wait for it from the start.
+    /// Unseen code can wait for the command as soon as it is submitted.
     is_reachable: bool,
 }
 
-/// A queue. Those from unknown callers may all be the same.
+/// Identifies a queue. `None` represents all queues from unknown callers, which may alias.
 type Lane = Option<QueueId>;
 
 impl Schedule {
@@ -55,12 +57,12 @@ impl Schedule {
         self.may_be_running(submitted, now) && !self.jobs[&submitted].is_piped
     }
 
-    /// The same, whatever pipes may have passed on.
+    /// Like [`Schedule::is_pending`], but ignores the ordering that pipes may give.
     pub fn may_be_running(&self, submitted: Moment, now: Moment) -> bool {
         (self.jobs.get(&submitted)).is_some_and(|job| job.done.is_none_or(|done| done > now))
     }
 
-    /// The first event that may wait for a `Submit`, in the first turn of its loops.
+    /// The first event that may wait for a `Submit`, in the first iteration of its loops.
     pub fn first_wait(&self, submit: Point) -> Option<Point> {
         let job = self.jobs.get(&self.first_moment(submit)?)?;
         let done = job.done.filter(|_| !job.is_piped)?;
@@ -107,7 +109,7 @@ impl Schedule {
         Some(true)
     }
 
-    /// Of a `Submit`, in the first turn of its loops.
+    /// The moment of a `Submit` in the first iteration of its loops.
     pub fn first_moment(&self, point: Point) -> Option<Moment> {
         self.first_moments.get(&point).copied()
     }

@@ -75,7 +75,7 @@ fn check(cx: &Context) -> Vec<Finding> {
     findings.chain(device_accessors(cx)).collect()
 }
 
-/// The host's accesses that a called function makes in place of a command on the same memory.
+/// The host accesses that a called function makes as a fallback for a command on the same memory.
 fn host_fallbacks<'g>(order: &Order<'g>, history: &History<'g>) -> Vec<&'g Access> {
     let contacts: Vec<_> = history.contacts().collect();
     let stretches: Vec<_> = contacts
@@ -115,7 +115,7 @@ fn device_accessors(cx: &Context) -> impl Iterator<Item = Finding> {
         let Target::Accessor(id) = access.target else {
             return None;
         };
-        // A pointer that is taken from it is `escaped-accessor-pointer`.
+        // A pointer that is taken from the accessor is left to `escaped-accessor-pointer`.
         let is_subscripted = access.kind != AccessKind::Unknown && !access.through_pointer;
         let is_placeholder = graph[id].kind == AccessorKind::Device
             && graph[id].group.is_none()

@@ -33,7 +33,7 @@ void scale(sycl::queue &q) {
 
 fn check(cx: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
-    // What a bad capture reaches is `invalid-capture`.
+    // Memory that is reached through a bad capture is left to `invalid-capture`.
     for (_, command, kernel) in cx
         .kernels()
         .filter(|(.., k)| k.bad_captures.is_empty() && !k.may_use_host_memory)

@@ -1,4 +1,4 @@
-//! Pointers used where their memory is not.
+//! Pointers that are used in an address space that their memory is not in.
 
 mod address_space_mismatch;
 mod device_pointer_on_host;

@@ -1,4 +1,4 @@
-//! The two ends of the explicit copies of a run.
+//! The sources and destinations of the explicit copies in a run.
 
 use syclcheck_graph::{AccessKind, CommandId, CommandKind, Interval};
 

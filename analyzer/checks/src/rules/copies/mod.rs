@@ -33,7 +33,7 @@ pub(super) static RULES: &[&Rule] = &[
     &unused_accessor::RULE,
 ];
 
-/// The copies that findings would save, each with the rule that speaks for it.
+/// The copies that findings would save, each with the rule that reports it.
 pub(crate) fn savings(cx: &Context) -> Vec<(&'static str, Saving)> {
     let mut found: Vec<_> = RULES.iter().map(|&rule| (rule, (rule.check)(cx))).collect();
     settle::apply_precedence(&mut found);

@@ -93,7 +93,8 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     findings
 }
 
-/// Whether two kernels only read the buffer, and nothing but a mode keeps them from running at once.
+/// Whether two kernels only read the buffer, and only an access mode keeps them from running
+/// concurrently.
 fn holds_up(
     order: &Order,
     history: &History,

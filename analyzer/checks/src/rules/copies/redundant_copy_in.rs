@@ -109,7 +109,7 @@ fn needless_upload(
     if overwrites {
         finding = finding.label(write.access.site.span, "every element is written here");
     }
-    // In a loop, a later turn may need what an earlier one wrote.
+    // In a loop, a later iteration may need what an earlier one wrote.
     Some(
         match overwrites || history.always(touch, |state| !state.used_on_device) {
             true => finding.cure(Cure::AddNoInit(accessor)),

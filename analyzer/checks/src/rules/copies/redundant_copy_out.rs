@@ -164,7 +164,7 @@ fn is_never_read(order: &Order, id: BufferId, view: &HostView, end: Point) -> bo
         Some(_) => 0,
         None => end,
     };
-    // A run that only aborts from here says nothing of what was meant to be read.
+    // If the run only aborts from here on, it says nothing about what was meant to be read.
     ((outcome == Searched::Closed && is_dropped) || (outcome == Searched::Open && dies_with_run))
         && is_known
         && order.sees_all_during(memory, first..order.outline.len())

@@ -84,8 +84,8 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<F
         )
         .label(order.outline.site(end).span, "downloaded here");
     finding = match graph[earlier].site.span == graph[id].site.span {
-        // The first upload and the last download are of this very place, so the other rules yield
-        // over them too.
+        // The first upload and the last download come from this same construction, so the other
+        // rules yield on them too.
         true => (finding.help("build the buffer once, outside the loop or the repeated call"))
             .blaming(Cause::Buffer(earlier))
             .blaming(Cause::Buffer(id)),
@@ -102,7 +102,8 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<F
     Some(savings.map(Cause::Copy).fold(finding, Finding::blaming))
 }
 
-/// Its bytes in its host memory. Of an unknown element type, only a buffer at the start can be placed.
+/// The buffer's bytes in its host memory. If the element type is unknown, only a buffer at offset
+/// zero can be located.
 fn bytes_in_units(order: &Order, id: BufferId) -> Option<Interval> {
     let view = owned_memory(order.graph, id)?;
     let at_start = || {
@@ -112,7 +113,7 @@ fn bytes_in_units(order: &Order, id: BufferId) -> Option<Interval> {
     bytes_at(order.graph, id, view).or_else(at_start)
 }
 
-/// The commands that upload the buffer, if on every path its first use is one.
+/// The commands that upload the buffer, if its first use is an upload on every path.
 fn first_uploads(history: &History) -> Option<Vec<CommandId>> {
     let first = history.first_uses(|state| state.used)?;
     let uploads = first.into_iter().map(|(touch, used)| {
@@ -127,7 +128,7 @@ fn first_uploads(history: &History) -> Option<Vec<CommandId>> {
 }
 
 impl Loan<'_, '_> {
-    /// The buffer whose download comes just before, and its end.
+    /// The buffer that is downloaded just before this upload, and the point of its destruction.
     fn in_sequence(&self) -> Option<(BufferId, Point)> {
         let outline = &self.order.outline;
         let mut earlier = self.look_back(0..self.start);
@@ -139,7 +140,7 @@ impl Loan<'_, '_> {
         })
     }
 
-    /// The same, in the turn before.
+    /// Like `in_sequence`, for a download in the previous loop iteration.
     fn in_last_turn(&self) -> Option<(BufferId, Point)> {
         let (_, body) = self.order.outline.next_turn(self.start, self.start)?;
         let mut later = self.look_back(self.start..body.end);
@@ -153,7 +154,7 @@ impl Loan<'_, '_> {
         })
     }
 
-    /// The buffer that this touch downloads into the very same bytes.
+    /// The buffer that this touch downloads into exactly the uploaded bytes.
     fn download(&self, touch: usize) -> Option<(BufferId, Point)> {
         let (&Act::Return(id), point) = (self.memory.act(touch), self.memory.point(touch)) else {
             return None;
@@ -169,7 +170,7 @@ impl Loan<'_, '_> {
         is_same.then_some((id, point))
     }
 
-    /// The touches at these points, from the last one back to a use of the memory.
+    /// The touches at these points, from the last one back to the nearest use of the memory.
     fn look_back(&self, points: Range<Point>) -> impl Iterator<Item = usize> {
         let touches = self.memory.within(points).rev();
         let site = self.order.outline.site(self.start);
@@ -186,7 +187,7 @@ impl Loan<'_, '_> {
         let (order, point) = (self.order, self.memory.point(touch));
         match *self.memory.act(touch) {
             _ if point == self.start => true,
-            // Another way out of the earlier buffer's scope.
+            // This is another exit from the earlier buffer's scope.
             Act::Return(_) if point < self.start && !order.outline.reaches(point, self.start) => {
                 true
             }

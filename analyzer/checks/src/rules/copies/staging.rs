@@ -1,4 +1,4 @@
-//! The round trips of USM: a download, and then an upload of the same bytes to the same place.
+//! USM round trips: a download, then an upload of the same bytes to the same address.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use super::ends::{End, ends, this_copy};
 use crate::order::{Act, Order, Point, Saving, Storage};
 use crate::rules::{Cause, Finding, words};
 
-/// An explicit copy between USM and the host's memory, in either direction.
+/// An explicit copy between USM and host memory, in either direction.
 #[derive(Clone, Copy)]
 struct Leg<'a, 'g> {
     command: CommandId,
@@ -57,7 +57,7 @@ fn check_upload<'a, 'g>(
     downloads: &FxHashMap<CommandId, Leg<'a, 'g>>,
 ) -> Option<Finding> {
     let (outline, point, memory) = (&order.outline, upload.host.point(), upload.host.history);
-    // The last use of these bytes of the host's memory, if it is a download from the same place.
+    // The last use of these host bytes, if it is a download from the same address.
     let download_in = |points: Range<Point>| {
         let touches = memory.within(points).rev();
         let is_elsewhere = |_: usize, act: &Act| is_apart(order, upload.host, act);
@@ -122,7 +122,7 @@ fn check_upload<'a, 'g>(
     Some(finding.blaming(Cause::Copy(saving)))
 }
 
-/// Whether the act is an access to other bytes than those of this end.
+/// Whether the act accesses only bytes outside this end of the copy.
 fn is_apart(order: &Order, end: End, act: &Act) -> bool {
     matches!(act, Act::Access(contact) if contact.footprint.is_apart_from(end.bytes))
         && !order.varies(end.bytes, end.point())

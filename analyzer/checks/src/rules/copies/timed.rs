@@ -1,4 +1,5 @@
-//! A copy that a benchmark repeats between two clock readings is what it measures, and no fault.
+//! A copy that a benchmark repeats between two clock readings is what it measures, and is not
+//! reported.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
@@ -11,7 +12,7 @@ use crate::rules::{Cause, Context, Finding, Group, Rule};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
     Command(CommandId),
-    /// Its end.
+    /// The buffer's destruction.
     Buffer(BufferId),
 }
 
@@ -45,8 +46,8 @@ fn source(saving: Saving) -> Source {
     }
 }
 
-/// What lies between two readings that enclose nothing but copies and repeated commands, each with
-/// whether it is repeated itself. A timer around a program's setup and its work is no benchmark's.
+/// The copies between two clock readings that enclose only copies and repeated commands, each with
+/// whether it is repeated. A timer around a program's setup and work does not count as a benchmark.
 fn timed(order: &Order) -> Vec<(Source, bool)> {
     let outline = &order.outline;
     let is_reading = |&point: &Point| matches!(outline.event(point), Event::ReadClock);
@@ -59,7 +60,7 @@ fn timed(order: &Order) -> Vec<(Source, bool)> {
         Event::DestroyBuffer(id) => Some((point, Source::Buffer(id))),
         _ => None,
     };
-    // The turns of an unrolled loop share a place and the calls that lead there.
+    // The iterations of an unrolled loop share a source location and a call stack.
     let path = |point: Point| -> Vec<Span> {
         let site = outline.site(point);
         let calls = site.calls().map(|call| call.site.span);

@@ -50,7 +50,8 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     let write_back = usages.write_back_is_needless(order, history);
 
     let mut findings = Vec::new();
-    // Once an unused accessor has caused the upload, removing it only leaves that to the next one.
+    // Once an unused accessor has caused the upload, removing it only moves the upload to the next
+    // accessor.
     let mut idle_upload = false;
     for (touch, used) in history.uses() {
         let Some(command) = used.command.filter(|_| is_idle(used) || write_back) else {
@@ -88,7 +89,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Vec<Finding> {
     findings
 }
 
-/// Whether it uploads the buffer, and no later command would have to.
+/// Whether this use uploads the buffer, and no later command would need that upload.
 fn causes_upload(
     history: &History,
     touch: usize,

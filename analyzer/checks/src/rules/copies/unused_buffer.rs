@@ -40,7 +40,7 @@ fn check(cx: &Context) -> Vec<Finding> {
     let accessed: FxHashSet<BufferId> = (graph.accessors.iter())
         .filter_map(|accessor| Some(graph.root(accessor.buffer?)))
         .collect();
-    // A declaration that some call, turn or instantiation needs can't be removed.
+    // A declaration that some call, iteration or instantiation needs can't be removed.
     let needed: FxHashSet<_> = accessed.iter().map(|&id| graph[id].site.span).collect();
     cx.for_each_buffer(|order, id, history| {
         let buffer = &graph[id];

@@ -9,11 +9,11 @@ use crate::order::{Act, History, Life, Order, Side, Use};
 pub(super) enum Usage {
     Unused,
     OnlyRead,
-    /// Written, or not known.
+    /// The accessor is written, or its use is unknown.
     Other,
 }
 
-/// Of each accessor of one buffer, over all the commands that require it.
+/// How each accessor of one buffer is used, over all the commands that require it.
 pub(super) struct Usages(FxHashMap<AccessorId, Usage>);
 
 impl Usages {
@@ -32,7 +32,7 @@ impl Usages {
         self.0.get(&id).copied().unwrap_or(Usage::Other)
     }
 
-    /// Whether the buffer's end downloads it although no accessor has changed it.
+    /// Whether the buffer's destructor downloads it although no accessor has changed it.
     pub fn write_back_is_needless(&self, order: &Order, history: &History) -> bool {
         let changes = |(&id, &usage): (&AccessorId, &Usage)| {
             usage == Usage::Other && order.graph[id].mode != Some(AccessMode::Read)
@@ -75,7 +75,8 @@ fn usage(order: &Order, history: &History, touch: usize, used: &Use, id: Accesso
     }
 }
 
-/// The host wants the result and takes it too soon, or frees the memory too soon. Other rules say so.
+/// Whether the host reads the result, or frees the memory, while the buffer is alive. Other rules
+/// report that.
 pub(super) fn host_uses_it_early(order: &Order, id: BufferId, history: &History) -> bool {
     let Some(memory) = order.memory_of(id) else {
         return false;

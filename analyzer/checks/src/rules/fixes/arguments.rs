@@ -1,4 +1,4 @@
-//! The written call that makes a buffer or an accessor.
+//! The source text of the call that constructs a buffer or an accessor.
 
 use syclcheck_front::preprocess::Token;
 use syclcheck_graph::{Role, Spelling, SpellingForm};
@@ -16,14 +16,15 @@ pub(super) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// None where a macro, a pack or an `#if` has a hand in the argument list.
+    /// None if a macro, a pack or an `#if` affects the argument list.
     pub fn new(code: &'a Code<'a>, spelling: &'a Spelling) -> Option<Self> {
         let brackets = code.tokens_of(spelling.brackets)?;
         let (open, close) = (brackets.start, code.closer(brackets.start)?);
         if close + 1 != brackets.end || code.is_conditional(&brackets) {
             return None;
         }
-        // A comma in template arguments parts nothing: only those that a known argument follows do.
+        // Commas also occur in template arguments, so only a comma that a known argument follows is
+        // a separator.
         let mut starts = spelling.arguments.iter().peekable();
         let mut arguments: Vec<(Role, Tokens)> = Vec::new();
         for part in code.split(open + 1..close, ",") {
@@ -65,7 +66,7 @@ impl<'a> Call<'a> {
         Some(self.code.insert_after(last.end - 1, format!(", {text}")))
     }
 
-    /// With the comma before it, so not for the first.
+    /// Removes an argument with the comma before it, so it can't remove the first.
     pub fn remove(&self, role: Role) -> Option<Edit> {
         let position = self
             .arguments
@@ -76,8 +77,8 @@ impl<'a> Call<'a> {
         Some(self.code.edit(before.end..argument.end, ""))
     }
 
-    /// The opening bracket of a property list that is built right here with deduced types, and its
-    /// class.
+    /// The opening bracket and the class of a property list that is constructed inline with deduced
+    /// types.
     pub fn inline_list(&self) -> Option<(usize, &'a str)> {
         let list = self.argument(Role::Properties)?;
         let open = self
@@ -97,13 +98,14 @@ impl<'a> Call<'a> {
     }
 }
 
-/// Whether it is a name, qualified or not, and nothing else.
+/// Whether the tokens are just a name, qualified or not.
 pub(super) fn is_path(code: &Code, tokens: Tokens) -> bool {
     let words = code.words(tokens);
     !words.is_empty() && words.iter().all(|&word| word == "::" || is_name(word))
 }
 
-/// Whether it can be dropped, repeated or moved: it calls only what is known to change nothing.
+/// Whether the expression can be dropped, repeated or moved: it calls only functions without side
+/// effects.
 pub(super) fn is_pure(cx: &Context, code: &Code, tokens: Tokens) -> bool {
     const HARMLESS: [&str; 11] = [
         "range",
@@ -136,7 +138,7 @@ pub(super) fn is_pure(cx: &Context, code: &Code, tokens: Tokens) -> bool {
     })
 }
 
-/// Whether it visibly builds a `range` or an `id`; if so, its opening bracket.
+/// The opening bracket, if the tokens visibly construct a `range` or an `id`.
 pub(super) fn constructs(code: &Code, tokens: &Tokens, class: &str) -> Option<usize> {
     let open = (code.opener(tokens.end.checked_sub(1)?)).filter(|&at| at > tokens.start)?;
     let name_end = if code.before(open, 1) == ">" {

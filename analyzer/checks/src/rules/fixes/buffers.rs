@@ -16,7 +16,7 @@ use super::uses::{self, Mention};
 use crate::rules::Context;
 use crate::{Edit, Fix};
 
-/// The declaration of a buffer that methods can be called on.
+/// The declaration of a buffer, if non-const methods can be called on it.
 fn mutable_declaration<'a>(call: &Call<'a>, buffer: &'a Buffer) -> Option<Declaration<'a>> {
     let declaration = Declaration::of(call, buffer.name.as_deref())?;
     let is_const = call.code.at(declaration.statement.start) == "const"
@@ -41,7 +41,7 @@ pub(super) fn drop_write_back(cx: &Context, call: &Call, id: BufferId) -> Option
         }
         _ => return None,
     };
-    // These destructors have to wait with or without a write-back.
+    // These destructors wait with or without a write-back.
     let still_waits = matches!(
         cx.graph[id].source,
         BufferSource::Host {
@@ -95,7 +95,7 @@ pub(super) fn build_from_range(cx: &Context, call: &Call, id: BufferId) -> Optio
     if call.form() == SpellingForm::Deduced {
         edits.push(spell_type(call, &declaration, buffer, &pointer)?);
     }
-    // With round brackets, `b(range<1>(n))` would declare a function.
+    // With parentheses, `b(range<1>(n))` would declare a function.
     edits.push(code.replace(call.open..call.close + 1, format!("{{{range}}}")));
     if *form != HostForm::Const {
         let statement = format!("{}.set_final_data({pointer});", declaration.name);
@@ -147,7 +147,7 @@ fn spell_type(
     (declaration.is_alone).then(|| code.insert_after(class, arguments))
 }
 
-/// A buffer on host memory may keep its data there, which a program can come to rely on.
+/// A buffer on host memory may keep its data there, and a program can come to rely on that.
 fn may_look_at_host_memory(cx: &Context, id: BufferId, region: RegionId) -> bool {
     let graph = cx.graph;
     let start = Facts::of(cx)

@@ -1,4 +1,4 @@
-//! How a file spells SYCL.
+//! How a file spells SYCL's names.
 
 use syclcheck_front::options::Runtime;
 use syclcheck_graph::{Role, SpellingForm};
@@ -8,10 +8,10 @@ use super::arguments::{Call, is_path};
 use super::tokens::{Code, Tokens, is_name};
 use crate::rules::Context;
 
-/// How far back a call's handler is looked for.
+/// How many tokens before a call are searched for its handler.
 const NEARBY_TOKENS: usize = 1000;
 
-/// Whether the file keeps to SYCL 1.2.1, which has neither tags nor `no_init`.
+/// Whether the file is written in SYCL 1.2.1, which has neither tags nor `no_init`.
 pub(super) fn is_legacy(cx: &Context, code: &Code) -> bool {
     !uses_2020_names(code)
         && (cx.options.runtime == Runtime::Legacy
@@ -24,7 +24,7 @@ pub(super) fn uses_2020_names(code: &Code) -> bool {
     names.iter().any(|&name| code.contains(&[name]))
 }
 
-/// What to put before a name of the library at this call: `sycl::`, an alias of it, or nothing.
+/// The qualifier for a SYCL name at this call: `sycl::`, an alias of it, or nothing.
 pub(super) fn qualifier(call: &Call) -> String {
     let code = call.code;
     let class = match call.form() {
@@ -59,7 +59,7 @@ fn handler_type(call: &Call) -> Option<Tokens> {
     Some(start..class + 1)
 }
 
-/// What stands before the first of the library's own words in a name.
+/// The qualifier before the first SYCL word in a name.
 fn prefix_of(code: &Code, name: Tokens) -> Option<String> {
     const WORDS: [&str; 9] = [
         "handler",
@@ -77,8 +77,8 @@ fn prefix_of(code: &Code, name: Tokens) -> Option<String> {
     (prefix.is_empty() || is_path(code, prefix.clone())).then(|| code.words(prefix).concat())
 }
 
-/// A using-declaration, or a namespace of the project, may offer one name of the library and lack
-/// another.
+/// Whether the prefix reaches all of SYCL's names. A using-declaration, or a namespace of the
+/// project, may offer one name and lack another.
 fn reaches_the_library(code: &Code, prefix: &str) -> bool {
     let spellings: [&[&str]; 3] = [
         &["sycl", ";"],

@@ -1,4 +1,4 @@
-//! What the builders ask of the whole graph, found in one pass.
+//! Facts about the whole graph that the fix builders need, gathered in one pass.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::FileId;
@@ -11,15 +11,15 @@ use crate::rules::Context;
 pub(in crate::rules) struct Facts {
     /// The accessors that a macro's body uses.
     pub(super) used_in_macros: FxHashSet<AccessorId>,
-    /// Where an expression starts that loads the value of an accessor's element.
+    /// The start of each expression that loads an accessor's element.
     pub(super) loads: FxHashSet<(AccessorId, FileId, u32)>,
     /// The position of each buffer's creation in the reached events.
     pub(super) created_at: FxHashMap<BufferId, usize>,
-    /// By root buffer.
+    /// Keyed by root buffer.
     settings: FxHashMap<BufferId, Vec<Setting>>,
     /// The root buffers whose waits may protect more than their own data.
     relied_on: FxHashSet<BufferId>,
-    /// The buffers of `main`'s run, which has no callers with work of their own.
+    /// The buffers of `main`'s run, which has no callers with pending work.
     of_main: FxHashSet<BufferId>,
 }
 
@@ -27,7 +27,7 @@ pub(in crate::rules) struct Facts {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Setting {
     NoWriteBack,
-    /// Names known host memory.
+    /// `set_final_data` with known host memory.
     FinalData,
     Other,
 }
@@ -41,8 +41,8 @@ impl Facts {
         self.settings.get(&root).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether an accessor, or its right to write, may matter although its command makes no use of
-    /// it: it orders other work, or causes the copy to a destination from `set_final_data`.
+    /// Whether an accessor, or its write mode, may matter although its command doesn't use it: it
+    /// orders other work, or causes the copy to a destination from `set_final_data`.
     pub(super) fn needs_every_accessor(&self, root: BufferId) -> bool {
         self.relied_on.contains(&root)
             || self
@@ -51,7 +51,7 @@ impl Facts {
                 .any(|&it| it != Setting::NoWriteBack)
     }
 
-    /// Whether the program does the same if the buffer's destructor doesn't wait.
+    /// Whether the program's results stay unchanged if the buffer's destructor doesn't wait.
     pub(super) fn may_lose_final_wait(&self, root: BufferId) -> bool {
         self.of_main.contains(&root) && !self.relied_on.contains(&root)
     }

@@ -115,7 +115,7 @@ fn remove_from_subscript(code: &Code, access: &Access, accessor: &Accessor) -> O
     (!edits.is_empty()).then_some(edits)
 }
 
-/// Takes one term out of a sum, with its `+`.
+/// Removes one term from a sum, with its `+`.
 fn remove_term(code: &Code, sum: &Tokens, spellings: &[Vec<&str>]) -> Option<Edit> {
     let terms = code.split(sum.clone(), "+");
     let is_sum = terms.iter().all(|term| binds_tighter_than_plus(code, term));

@@ -1,15 +1,15 @@
-//! Who calls the lambdas around a place.
+//! Finds the callers of the lambdas that enclose a span.
 
 use syclcheck_front::source::Span;
 
 use super::tokens::{Code, is_name};
 use crate::rules::Context;
 
-/// A lambda's parameters, specifiers and return type are no longer than this many tokens and groups.
+/// The most tokens and bracketed groups in a lambda's parameters, specifiers and return type.
 const MAX_HEAD: usize = 200;
 
-/// The places that call the named lambdas around a span, within the function that starts at this
-/// byte. None where anything may call the code: in a lambda that is stored or passed on, and in a
+/// The calls of the named lambdas that enclose a span, within the function that starts at byte
+/// `function`. None if the callers are unknown: in a lambda that is stored or passed on, and in a
 /// local class.
 pub(super) fn calls_around(
     cx: &Context,
@@ -51,7 +51,7 @@ pub(super) fn calls_around(
     Some(calls)
 }
 
-/// Whether the last followed call that starts by this mention holds it.
+/// Whether this mention of a lambda lies inside a call that a run has followed.
 fn was_followed(cx: &Context, mention: Span) -> bool {
     let later = Span {
         start: mention.start + 1,

@@ -1,4 +1,4 @@
-//! Edits that cure a finding. Only this part of the rules reads source text.
+//! Edits that fix a finding. Only this part of the rules reads source text.
 
 mod arguments;
 mod barriers;
@@ -29,7 +29,8 @@ use tokens::Code;
 
 pub(super) use facts::Facts;
 
-/// A rule proves that the cure is right; its builder, that the edit can be written and will compile.
+/// A change that fixes a finding. The rule proves that it is right, and the builder proves that the
+/// edit can be written and will compile.
 #[derive(Clone, Debug)]
 pub(super) enum Cure {
     /// `no_init`, or a `discard` mode where the mode is a template argument.
@@ -40,27 +41,28 @@ pub(super) enum Cure {
     UseSubBuffer(AccessorId),
     /// `set_write_back(false)` after the declaration.
     DropWriteBack(BufferId),
-    /// Builds it from its range alone, and hands the host memory to `set_final_data`.
+    /// Builds the buffer from its range alone, and passes the host memory to `set_final_data`.
     BufferFromRange(BufferId),
-    /// With the positions in the command's accesses of one accessor's subscripts, the reported one
+    /// Holds the indices of one accessor's subscripts in the command's accesses, the reported one
     /// first.
     RemoveDoubledOffset(CommandId, Vec<usize>),
-    /// With the position in the command's accesses of a use of the placeholder.
+    /// Holds the index of a use of the placeholder in the command's accesses.
     AddRequire(CommandId, usize),
     AddWait(CommandId),
-    /// Before this statement, with the name of the `nd_item` there.
+    /// Holds the statement to insert before, and the name of the `nd_item` there.
     AddBarrier(Span, Symbol),
     /// Adds or removes a `sizeof`, in a copy or fill or in the allocation that it exceeds.
     MendUnits(CommandId, Span),
 }
 
-/// The objects that a rule's fix must hold for. Its findings lie at the sites of those.
+/// The objects that a rule's fix must be valid for. The rule's findings lie at those objects'
+/// sites.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum FixScope {
     Accessors,
     Buffers,
     Accesses,
-    /// Those that the findings name, as the cure does no harm to the others.
+    /// Only the objects that the findings name, as the cure does no harm to the others.
     Findings,
 }
 
@@ -142,7 +144,8 @@ impl<'a> Fixer<'a> {
         Fixer { cx, files, doubts }
     }
 
-    /// It is safe where it is so for this object of the graph. [`Fixer::doubt`] has the last word.
+    /// Builds the fix, marked safe if it is safe for this object of the graph. [`Fixer::doubt`] may
+    /// still make it unsafe.
     pub fn build(&mut self, cure: &Cure) -> Option<Fix> {
         let mut fix = self.write(cure)?;
         fix.safe &= matches!(cure, Cure::AddNoOffset(_)) || !self.is_misused(cure.subject());

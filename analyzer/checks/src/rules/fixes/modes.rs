@@ -18,7 +18,7 @@ fn safe_fix(title: impl Into<String>, edits: Vec<Edit>) -> Fix {
     }
 }
 
-/// The mode as a template argument, where it is an enumerator written right here.
+/// The mode's template argument, if it is an enumerator written in this call.
 fn written_mode(call: &Call) -> Option<Tokens> {
     let mode = call.template_argument(if call.form() == SpellingForm::Typed {
         2

@@ -11,15 +11,16 @@ use crate::order::owned_memory;
 use crate::rules::reach::{Affected, Calls};
 use crate::rules::{Context, Finding, Rule};
 
-/// What is worked out once for all of a unit's fixes.
+/// Facts that are computed once for all of a unit's fixes.
 #[derive(Default)]
 pub(super) struct Doubts {
     misses_text: OnceCell<bool>,
     affected: OnceCell<Affected>,
     calls: OnceCell<Calls>,
-    /// The root buffers that the program misuses. It may work by luck, which any edit may end.
+    /// The root buffers that the program misuses. The program may work by luck, which any edit may
+    /// end.
     misused: FxHashSet<BufferId>,
-    /// The definitions of functions whose unseen callers are all that keeps a fix from being safe.
+    /// The definitions of functions whose unknown callers are the only reason that a fix is unsafe.
     pub open_functions: FxHashSet<Span>,
 }
 
@@ -50,7 +51,8 @@ impl Fixer<'_> {
         (self.buffer_of(subject)).is_some_and(|root| self.doubts.misused.contains(&root))
     }
 
-    /// How something that the graph leaves out may make the cure wrong at this place.
+    /// Why something that the graph leaves out may make the cure wrong at this location, if
+    /// anything may.
     pub fn doubt(&mut self, cure: &Cure, place: Span) -> Option<&'static str> {
         let (cx, graph) = (self.cx, self.cx.graph);
         let gaps = &graph.coverage.gaps;

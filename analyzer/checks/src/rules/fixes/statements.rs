@@ -9,12 +9,12 @@ use super::uses;
 use crate::rules::Context;
 use crate::{Edit, Fix};
 
-/// The declaration of a local variable, whose value is a call.
+/// The declaration of a local variable that is initialized by a call.
 pub(super) struct Declaration<'a> {
     pub name: &'a str,
     /// The position of the name.
     pub at: usize,
-    /// With its `;`.
+    /// The statement, including its `;`.
     pub statement: Tokens,
     /// The statement declares no other variable.
     pub is_alone: bool,
@@ -48,7 +48,7 @@ impl<'a> Declaration<'a> {
         )
     }
 
-    /// Whether the variable's type follows a change to the call.
+    /// Whether the variable's type is deduced, and so follows a change to the call.
     pub fn follows_its_value(&self, call: &Call) -> bool {
         let before = call.code.words(self.statement.start..self.at);
         self.is_alone && (self.at + 1 == call.open || before.contains(&"auto"))
@@ -63,7 +63,7 @@ fn is_function_block(code: &Code, open: usize) -> bool {
     )
 }
 
-/// The statement that holds a token outside its brackets, if it lies directly in a block.
+/// The statement that contains a token outside any brackets, if it lies directly in a block.
 pub(super) fn statement_around(code: &Code, position: usize) -> Option<Tokens> {
     let block = code.opener(position).filter(|&at| code.at(at) == "{")?;
     let mut start = position;
@@ -88,17 +88,17 @@ pub(super) fn statement_around(code: &Code, position: usize) -> Option<Tokens> {
     (!is_labelled && !is_governed).then_some(start..end + 1)
 }
 
-/// What stands before a byte on its line.
+/// The text before a byte on its line.
 fn line_before<'a>(code: &Code<'a>, byte: usize) -> &'a str {
     code.text[..byte].rsplit('\n').next().unwrap_or_default()
 }
 
-/// What stands after a byte on its line, without the line end.
+/// The text after a byte on its line, without the line end.
 fn line_after<'a>(code: &Code<'a>, byte: usize) -> &'a str {
     code.text[byte..].lines().next().unwrap_or_default()
 }
 
-/// A new line where the statement starts one, else a space.
+/// A line break with indentation if the statement starts a line, and otherwise a space.
 fn separator(code: &Code, statement: &Tokens) -> String {
     match line_before(code, code.bytes(statement).start) {
         indentation if indentation.trim().is_empty() => format!("\n{indentation}"),
@@ -127,7 +127,7 @@ pub(super) fn insert_after(code: &Code, statement: &Tokens, text: &str) -> Edit 
     code.edit(end..end, format!("{separator}{text}"))
 }
 
-/// With its lines, where it has them to itself.
+/// Removes the statement, and its lines too if nothing else is on them.
 pub(super) fn remove(code: &Code, statement: &Tokens) -> Edit {
     let bytes = code.bytes(statement);
     let (before, after) = (line_before(code, bytes.start), line_after(code, bytes.end));

@@ -17,7 +17,7 @@ const SUBMITS: &[&str] = &[
     "fill",
 ];
 
-/// Only where the call's event is dropped, so that the statement has no other use for it.
+/// Appends `.wait()`, but only if the statement discards the call's event.
 pub(super) fn add_wait(cx: &Context, code: &Code, id: CommandId) -> Option<Fix> {
     let call = code.tokens_of(cx.graph[id].submission?)?;
     let close = call.end - 1;

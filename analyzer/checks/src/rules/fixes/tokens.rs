@@ -1,4 +1,4 @@
-//! A file as it is written, macros unexpanded: just enough structure to place an edit.
+//! A file's tokens as written, with macros unexpanded: just enough structure to position an edit.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -16,7 +16,7 @@ struct Token {
     text: Symbol,
     start: usize,
     end: usize,
-    /// The bracket that it lies in. For a closing one, its partner.
+    /// The enclosing opening bracket. For a closing bracket, its partner.
     opener: Option<usize>,
     /// For an opening bracket, its partner.
     closer: Option<usize>,
@@ -25,12 +25,12 @@ struct Token {
 pub(super) struct Code<'a> {
     pub file: FileId,
     pub text: &'a str,
-    /// It names the header of SYCL 1.2.1.
+    /// The file includes the header of SYCL 1.2.1.
     pub has_legacy_header: bool,
     tokens: Vec<Token>,
     /// Where each `#if`, `#else`, `#endif` or the like starts.
     conditionals: Vec<usize>,
-    /// Every fix asks the same questions of the whole file.
+    /// Memoized results of whole-file searches, which every fix repeats.
     searches: RefCell<FxHashMap<String, bool>>,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Code<'a> {
         });
     }
 
-    /// Empty outside the file.
+    /// The token's text; empty outside the file.
     pub fn at(&self, position: usize) -> &'a str {
         let token = self.tokens.get(position);
         token.map_or("", |token| token.text.as_str())
@@ -107,7 +107,7 @@ impl<'a> Code<'a> {
             .map(|token| token.text)
     }
 
-    /// Where these tokens name a variable, and no member of that name.
+    /// The positions where these tokens name the variable, and not a member of that name.
     pub fn mentions(&self, name: &str, tokens: Tokens) -> impl Iterator<Item = usize> {
         tokens.filter(move |&at| {
             self.at(at) == name && !matches!(self.before(at, 1), "." | "->" | "::")
@@ -138,13 +138,14 @@ impl<'a> Code<'a> {
         (self.tokens).partition_point(|token| token.start < byte as usize)
     }
 
-    /// The tokens of a span that no macro made.
+    /// The tokens of a span, unless it comes from a macro expansion.
     pub fn tokens_of(&self, span: Span) -> Option<Tokens> {
         let (first, end) = (self.position_at(span.start), self.position_at(span.end));
         (span.file == self.file && span.expansion.is_none() && first < end).then_some(first..end)
     }
 
-    /// From the first token to the last; where there is none, the place before the next.
+    /// The bytes from the first token to the last. An empty range gives the position before the
+    /// next token.
     pub fn bytes(&self, tokens: &Tokens) -> Range<usize> {
         let start = (self.tokens.get(tokens.start)).map_or(self.text.len(), |token| token.start);
         let last = tokens.clone().last().and_then(|at| self.tokens.get(at));
@@ -168,7 +169,7 @@ impl<'a> Code<'a> {
             .is_some_and(|at| bytes.contains(at))
     }
 
-    /// The parts between the separators that lie in no further bracket.
+    /// Splits at the separators that are not inside brackets.
     pub fn split(&self, tokens: Tokens, separator: &str) -> Vec<Tokens> {
         let (mut parts, mut start, mut at) = (Vec::new(), tokens.start, tokens.start);
         while at < tokens.end {
@@ -208,7 +209,7 @@ pub(super) fn is_name(word: &str) -> bool {
         && !word.ends_with(['"', '\''])
 }
 
-/// Whether it is an operator that changes its operand.
+/// Whether the word is an operator that changes its operand.
 pub(super) fn modifies(word: &str) -> bool {
     matches!(word, "++" | "--") || word.ends_with('=') && !matches!(word, "==" | "!=" | "<=" | ">=")
 }

@@ -1,11 +1,11 @@
-//! Cures a size that counts elements where bytes are meant, or bytes where elements are.
+//! Fixes a size that counts elements where bytes are meant, or the reverse.
 
 use syclcheck_front::source::Span;
 
 use super::tokens::{Code, Tokens};
 use crate::Fix;
 
-/// The copy or fill at `command` takes a whole multiple of what is allocated at `allocation`.
+/// Fixes the copy or fill at `command`, whose size is a whole multiple of the size at `allocation`.
 pub(super) fn mend(code: &Code, command: Span, allocation: Span) -> Option<Fix> {
     let (name, arguments) = last_call(
         code,
@@ -59,7 +59,7 @@ fn scale_allocation(
     })
 }
 
-/// The position of the name and the arguments of the call that ends these tokens.
+/// For the call that ends these tokens, the position of its name, and its arguments.
 fn last_call(code: &Code, tokens: Tokens, names: &[&str]) -> Option<(usize, Vec<Tokens>)> {
     let last = tokens.end - 1;
     let opener = code.opener(last).filter(|_| code.at(last) == ")")?;

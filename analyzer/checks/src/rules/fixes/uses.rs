@@ -11,11 +11,11 @@ use crate::rules::Context;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mention {
-    /// From the name to the position after the last `]`.
+    /// A subscript, from the name to the position after the last `]`.
     Subscript(usize, usize),
-    /// `size()`, `get_range()` and the like, or a place in a capture list.
+    /// A call such as `size()` or `get_range()`, or an entry in a capture list.
     Neutral,
-    /// What the handler's `copy` reads.
+    /// The source argument of the handler's `copy`.
     Source,
     /// Another argument of the handler's `copy`, `fill`, `update_host` or `require`.
     Operand,
@@ -28,7 +28,8 @@ impl Mention {
     }
 }
 
-/// Every mention in the rest of its scope. None where an `#if` or a macro there may hide some.
+/// Every mention of the variable in the rest of its scope. None if an `#if` or a macro there may
+/// hide some.
 pub(super) fn find(cx: &Context, call: &Call, declaration: &Declaration) -> Option<Vec<Mention>> {
     let (code, scope) = (call.code, declaration.statement.end..declaration.scope_end);
     let whole = declaration.statement.start..declaration.scope_end + 1;
@@ -39,7 +40,8 @@ pub(super) fn find(cx: &Context, call: &Call, declaration: &Declaration) -> Opti
         .then(|| mentions.map(|at| classify(call, at)).collect())
 }
 
-/// Whether the accessor's type follows its call, no macro uses it out of sight, and each use is fine.
+/// Whether the accessor's type is deduced from its call, no macro hides a use of it, and each use
+/// is fine.
 pub(super) fn all(
     cx: &Context,
     call: &Call,
@@ -87,8 +89,8 @@ fn calls_handler(call: &Call, open: usize) -> bool {
     code.before(open, 2) == "." && handler.is_some_and(|it| code.slice(&it) == code.before(open, 3))
 }
 
-/// Whether the element at these positions may become `const`: the evaluator has loaded its value
-/// right there, so no reference is bound to it, whatever an alias or an overload hides.
+/// Whether the element at these positions may become `const`. It may if the evaluator loaded its
+/// value there, since then no reference is bound to it, even through an alias or an overload.
 pub(super) fn may_be_const(cx: &Context, code: &Code, id: AccessorId, element: Tokens) -> bool {
     let buffer = cx.graph[id].buffer.map(|buffer| &cx.graph[buffer]);
     let is_number = buffer
@@ -100,7 +102,7 @@ pub(super) fn may_be_const(cx: &Context, code: &Code, id: AccessorId, element: T
         && is_value(code, element.start, element.end, is_number)
 }
 
-/// `const auto &x = element;`, also with a keyword for the type.
+/// Matches `const auto &x = element;`, or that with a built-in type.
 fn is_bound_to_const(code: &Code, element: &Tokens) -> bool {
     let before = |distance| code.before(element.start, distance);
     (before(5), before(3), before(1), code.at(element.end)) == ("const", "&", "=", ";")
@@ -135,7 +137,7 @@ fn is_call(code: &Code, open: usize) -> bool {
     is_name(callee) || matches!(callee, ">" | ")" | "]")
 }
 
-/// `T &x = ..` or `T *x = ..`, without `const`.
+/// Matches `T &x = ..` or `T *x = ..`, without `const`.
 fn declares_handle(code: &Code, equals: usize) -> bool {
     let is_const = (3..6).any(|distance| code.before(equals, distance) == "const");
     matches!(code.before(equals, 2), "&" | "*") && !is_const
@@ -165,7 +167,7 @@ fn takes_values(code: &Code, open: usize) -> bool {
     }
 }
 
-/// Whether the type, as C++, is a built-in number.
+/// Whether the C++ type is a built-in arithmetic type.
 pub(super) fn is_number_type(name: &str) -> bool {
     let is_built_in = |word: &str| {
         let word = word.trim_start_matches("std::");

@@ -1,14 +1,14 @@
-//! Whether a program may rely on the waits that a buffer causes, besides its data.
+//! Whether a program may rely on the waits that a buffer causes for more than the buffer's data.
 //!
 //! An accessor orders its command with others, and a destructor waits for commands. That may be all
-//! that protects USM or a host task's variables, also those of a command that merely comes earlier.
+//! that protects USM or a host task's variables, even those of a command that merely comes earlier.
 
 use rustc_hash::FxHashSet;
 use syclcheck_graph::{Access, BufferId, Command, CommandKind, Event, Graph, Target};
 
 use crate::order::{History, Order};
 
-/// The root buffers of the run, if it has work that only a buffer's wait may be ordering.
+/// The root buffers of the run, if the run has work that only a buffer's wait may be ordering.
 pub(super) fn relied_on(order: &Order) -> FxHashSet<BufferId> {
     let graph = order.graph;
     let (mut has_other_work, mut has_unseen_code, mut may_follow_unseen) = (false, false, false);

@@ -150,7 +150,7 @@ fn turn(touch: &Touch) -> String {
     }
 }
 
-/// "`tile[16]`", counting through all dimensions.
+/// "`tile[16]`", with a linear index over all dimensions.
 fn element(memory: &Memory, offset: i64) -> String {
     let index = offset / memory.element_bytes.unwrap_or(1).max(1) as i64;
     match &memory.name {

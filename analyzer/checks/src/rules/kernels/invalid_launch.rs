@@ -72,7 +72,7 @@ impl GroupedLaunch<'_, '_> {
                 .help("take an `nd_item`, and call its `get_global_id()`");
             return Some(finding);
         }
-        // Nothing runs, and any local range will do.
+        // An empty launch runs nothing, and accepts any local range.
         if self.range.global.iter().any(Size::is_zero) {
             return None;
         }
@@ -82,10 +82,11 @@ impl GroupedLaunch<'_, '_> {
         Some(finding.label(self.kernel.range_span, "the ranges are given here"))
     }
 
-    /// With every size of the launch above zero, but for those that are `spared`.
+    /// Searches for sizes that make `excess` positive while every size of the launch, except
+    /// `spared`, is positive.
     fn witness(&self, excess: Size, spared: Option<&Size>) -> Option<Witness> {
         let room = room_in_group(&self.range.local).filter(|_| spared.is_none());
-        // An unknown side would make the claim one about unknown values.
+        // An unknown dimension of the group would add unknown values to the claim.
         let room =
             room.filter(|it| !it.any_leaf(&mut |leaf| !excess.any_leaf(&mut |it| it == leaf)));
         let sizes = (self.range.global.iter().chain(self.range.local.iter())).chain(&room);
@@ -162,9 +163,11 @@ impl GroupedLaunch<'_, '_> {
         ))
     }
 
-    /// Old code gives three sizes whatever the dimensions, so then only the totals are compared.
+    /// Compares the local range with the required size. Old code gives three sizes whatever the
+    /// dimensions, and then only the totals are compared.
     fn other_than_required(&self) -> Option<Finding> {
-        // Every device throws for this fault, so a program that catches just that has dealt with it.
+        // Every device throws for this error, so a program that catches exactly that has handled
+        // it.
         (!self.kernel.expects_bad_range).then_some(())?;
         let (required, local) = (&self.kernel.required_work_group, &self.range.local);
         let required = Vec::from_iter(required.iter().map(|&size| Size::from(size)));

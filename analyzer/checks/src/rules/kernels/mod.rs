@@ -1,4 +1,4 @@
-//! Faults of a launch, and faults inside a kernel.
+//! Bugs in a launch, and bugs inside a kernel.
 
 mod data_race;
 mod divergent_group_call;
@@ -17,7 +17,7 @@ pub(super) static RULES: &[&Rule] = &[
     &unsupported_on_device::RULE,
 ];
 
-/// Whether a rule that is on needs the graph's `invocations`. A sidecar needs none.
+/// Whether an enabled rule needs the graph's `invocations`. A sidecar needs none.
 pub fn read_kernel_code(options: &Options) -> bool {
     let readers = ["data-race", "divergent-group-call", "out-of-bounds"];
     !options.all_kernels && readers.iter().any(|it| !options.idle_rules.contains(it))

@@ -87,7 +87,8 @@ struct Launch<'l, 'a> {
 }
 
 impl Launch<'_, '_> {
-    /// What each device that falls short has, as one clause. None behind the question.
+    /// What each insufficient device has, as one clause. None if the program guards the launch with
+    /// this query.
     fn shortfall(
         &self,
         question: Question,
@@ -163,7 +164,8 @@ impl Launch<'_, '_> {
         Some(Finding::new(&site, message).help(help))
     }
 
-    /// Both are reported at the launch, so they share a finding.
+    /// Checks the work-group size and the local memory. Both are reported at the launch, so they
+    /// share a finding.
     fn limits(&self) -> Option<Finding> {
         let items = self.kernel.work_group().map(|sides| product(&sides));
         let too_many = items.and_then(|items| {

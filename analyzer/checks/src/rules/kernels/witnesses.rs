@@ -1,9 +1,9 @@
-//! Wording for the work-items and sizes that show a fault inside a kernel.
+//! Wording for the work-items and sizes that trigger a bug inside a kernel.
 
 use crate::kernels::{Faults, Setting, WorkItem};
 use crate::rules::{Context, words};
 
-/// Worked out once for both rules.
+/// The races and divergent calls, computed once for both rules.
 pub(super) fn faults<'c>(cx: &'c Context) -> &'c Faults {
     let faults = cx.kernel_faults.get_or_init(|| Faults::of(cx.graph));
     if let (Some((limit, span)), Some(order)) = (faults.cutoff, cx.orders.first()) {
@@ -23,7 +23,8 @@ fn tuple(setting: &Setting, coordinates: [i64; 3]) -> String {
     }
 }
 
-/// By its local id where `partner` is in its group, and else by its global id.
+/// Names the work-item by its local id if `partner` is in its group, and otherwise by its global
+/// id.
 pub(super) fn id(setting: &Setting, item: WorkItem, partner: WorkItem) -> String {
     match item.group == partner.group {
         true => tuple(setting, item.local),

@@ -1,4 +1,4 @@
-//! Allocations and buffers that the board's memory at their location can't hold.
+//! Allocations and buffers that don't fit the board's memory at their `buffer_location`.
 
 use syclcheck_front::options::BoardMemory;
 use syclcheck_graph::size::Size;

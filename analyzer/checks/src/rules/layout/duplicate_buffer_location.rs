@@ -55,7 +55,7 @@ fn check(cx: &Context) -> Vec<Finding> {
         let finding = judge(cx, written, &kinds);
         findings.extend(finding.map(|finding| finding.label(site.span, holder)));
     }
-    // Such a list is an error in itself, whatever it is given to.
+    // Such a list is an error in itself, whatever it is passed to.
     for list in (facts.lists.iter()).filter(|list| list.kind == ListKind::Experimental) {
         findings.extend(judge(cx, &list.site, &properties::kinds(list)));
     }

@@ -1,4 +1,4 @@
-//! Found where the units' reports are merged, from the kernels of one program.
+//! This rule is checked when the units' reports are merged, on the kernels of one program.
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::{Sources, Span};
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule::new(
 #[derive(Clone, Copy)]
 pub struct NamedKernel<'a> {
     pub symbol: &'a str,
-    /// Its name class, or its functor.
+    /// The kernel's name class, or its functor.
     pub name: Option<&'a str>,
     pub span: Span,
 }

@@ -97,7 +97,7 @@ fn given_plain_list(accessor: &Accessor) -> Option<Finding> {
     Some((finding.label(list.site.span, "the list")).help(USE_ACCESSOR_LIST))
 }
 
-/// The compile-time properties, where all are known and no other rule has the list's fault.
+/// The compile-time properties, if all are known and no other rule reports this list.
 fn fixed_properties(kinds: &[PropertyKind]) -> Option<Vec<PropertyKind>> {
     let unclear = |kind: &PropertyKind| {
         matches!(

@@ -61,7 +61,7 @@ class accessor;
 
 fn check(cx: &Context) -> Vec<Finding> {
     let library = cx.library;
-    // Without an accessor's declaration the headers were not read far enough to judge them.
+    // Without the declaration of `accessor`, too little of the headers was read to judge them.
     if library.implementation == Implementation::Unrecognised
         || matches!(library.accessor_list_parameter, Shape::Absent)
     {

@@ -64,7 +64,7 @@ fn throwing_calls<'a>(cx: &Context, run: &'a Run) -> Vec<(&'a Lack, &'a Site)> {
             matches!(question, Question::Property(it)
                 if *it == lack.property || *it == PropertyKind::Unknown)
         });
-        // A loop over a container of events has no turn unless one was put there.
+        // A loop over a container of events has no iterations unless an event was stored there.
         let is_proved = !lack.is_by_elimination
             || sees_all_queues && (has_stored_event || around.loops.is_empty());
         if is_proved && !is_tested && !may_be_for_another(cx, lack, site) {

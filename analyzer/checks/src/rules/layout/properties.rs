@@ -10,12 +10,12 @@ pub(super) fn kinds(list: &PropertyList) -> Vec<PropertyKind> {
     properties.map(|property| property.kind.clone()).collect()
 }
 
-/// It has its effect through a type, so a run-time list can't carry it.
+/// Whether the property takes effect through a type, so that a run-time list can't carry it.
 pub(super) fn is_compile_time(kind: &PropertyKind) -> bool {
     is_location(kind) || matches!(kind, PropertyKind::NoAlias | PropertyKind::NoOffset)
 }
 
-/// A location of either compile-time form.
+/// Whether the property is either compile-time form of `buffer_location`.
 pub(super) fn is_location(kind: &PropertyKind) -> bool {
     matches!(
         kind,
@@ -31,7 +31,7 @@ pub(super) fn lists_are_understood(cx: &Context) -> bool {
         .all(|shape| !matches!(shape, Shape::Malformed { .. }))
 }
 
-/// As it is written, in backticks.
+/// The property as it is written, in backticks.
 pub(super) fn spelled(kind: &PropertyKind) -> String {
     match kind {
         PropertyKind::NoInit => "`no_init`".into(),

@@ -66,7 +66,7 @@ fn lacking(cx: &Context, property: &Property) -> Option<Finding> {
     })
 }
 
-/// What takes the property, the usual object first; and that object in words.
+/// The objects that accept the property, the usual one first, and that one's name for messages.
 fn owners(kind: &PropertyKind) -> Option<(&'static [Owner], &'static str)> {
     use Owner::*;
     let owners: &[Owner] = match kind {
@@ -90,7 +90,7 @@ fn owners(kind: &PropertyKind) -> Option<(&'static [Owner], &'static str)> {
 fn misplaced(list: &PropertyList, property: &Property, owner: Owner) -> Option<Finding> {
     let kind = &property.kind;
     let (owners, usual) = owners(kind)?;
-    // The second is `invalid-property-list`.
+    // The second case is left to `invalid-property-list`.
     if owners.contains(&owner) || (list.kind == ListKind::Plain && is_compile_time(kind)) {
         return None;
     }

@@ -4,14 +4,14 @@ use syclcheck_graph::{Deallocation, Deallocator, Event, RegionId, RegionKind};
 
 use crate::order::{Act, History, MAX_EVENTS, Order, Point, States};
 
-/// Of the frees that only some paths take, so many on each side of a use are tried.
+/// How many conditional frees are tried on each side of a use.
 const NEAREST_ENDS: usize = 4;
 
-/// The free that comes before a touch.
+/// A free that precedes a touch.
 #[derive(Clone, Copy)]
 pub(super) struct Earlier {
     pub end: usize,
-    /// It ran in the turn before, of a loop around both.
+    /// The free ran in the previous iteration of a loop around both.
     pub in_last_turn: bool,
 }
 
@@ -24,7 +24,7 @@ pub(super) struct Ends<'a, 'g> {
     states: States<bool>,
 }
 
-/// The call that asked for the `Free` at this point. The end of a scope has none.
+/// The call that caused the `Free` at this point. The end of a scope has none.
 pub(super) fn deallocation<'g>(order: &Order<'g>, free: Point) -> Option<&'g Deallocation> {
     match order.outline.event(free.checked_sub(1)?) {
         Event::Deallocate(call) => Some(call),
@@ -33,7 +33,7 @@ pub(super) fn deallocation<'g>(order: &Order<'g>, free: Point) -> Option<&'g Dea
 }
 
 impl<'a, 'g> Ends<'a, 'g> {
-    /// None where nothing can follow an end.
+    /// None if nothing can follow a free of the region.
     pub fn of(order: &'a Order<'g>, region: RegionId, history: &'a History<'g>) -> Option<Self> {
         let first = history.ends().next()?;
         let point = history.point(first);
@@ -54,7 +54,7 @@ impl<'a, 'g> Ends<'a, 'g> {
         })
     }
 
-    /// Whether the region is USM, by its allocation or by how this end frees it.
+    /// Whether the region is USM, judging by its allocation or by how this call frees it.
     pub fn frees_usm(&self, end: usize) -> bool {
         match self.order.graph[self.region].kind {
             RegionKind::Usm(_) => true,
@@ -65,7 +65,8 @@ impl<'a, 'g> Ends<'a, 'g> {
         }
     }
 
-    /// `is_certain` says that the touch happens whenever its step runs.
+    /// The free that precedes the touch, if proved. `is_certain` says that the touch happens
+    /// whenever its step runs.
     pub fn before(&self, touch: usize, is_certain: bool) -> Option<Earlier> {
         let (outline, point) = (&self.order.outline, self.history.point(touch));
         let states = self.history.before(&self.states, touch)?;
@@ -102,7 +103,7 @@ impl<'a, 'g> Ends<'a, 'g> {
         deallocation(self.order, self.history.point(end))
     }
 
-    /// A pointer that may be null is freed twice all the same where both calls name one variable.
+    /// Whether both frees name one variable. That is a double free even if the pointer may be null.
     fn repeats_call(&self, end: usize, touch: usize) -> bool {
         let variable = |end| self.call(end).and_then(|call| call.variable);
         let points = [end, touch].map(|touch| self.history.point(touch));
@@ -113,7 +114,7 @@ impl<'a, 'g> Ends<'a, 'g> {
             && self.order.outline.dominates(points[0], points[1])
     }
 
-    /// Whether a free that only some paths take can't avoid the point.
+    /// Whether every path through this conditional free goes on to the point.
     fn leads_to(&self, end: usize, point: Point) -> bool {
         let outline = &self.order.outline;
         self.call(end).is_some_and(|call| !call.may_be_null)
@@ -122,7 +123,7 @@ impl<'a, 'g> Ends<'a, 'g> {
             && outline.always_follows(self.history.point(end), point)
     }
 
-    /// Whether each turn of a loop frees what was allocated before the loop.
+    /// Whether each iteration of a loop frees what was allocated before the loop.
     fn ends_last_turn(&self, end: usize, point: Point) -> bool {
         let turns = self.order.outline.next_turn(self.history.point(end), point);
         let (Some((repeat, body)), Some(call)) = (turns, self.call(end)) else {
@@ -130,12 +131,12 @@ impl<'a, 'g> Ends<'a, 'g> {
         };
         let is_older = match self.history.act(0) {
             Act::Begin => self.history.point(0) < body.start,
-            // A pointer of unknown origin is the same in each turn if its symbol is.
+            // A pointer of unknown origin is the same in each iteration if its symbol is.
             _ => (call.offset.as_ref()).is_some_and(|offset| {
                 offset.value().is_none() && !offset.has_symbol_since(repeat.first_symbol)
             }),
         };
-        // A loop without a count may be one that ends after the turn that frees.
+        // A loop without a count may end after the iteration that frees.
         is_older && !call.may_be_null && (repeat.count.is_some() || self.is_steady_use(end, point))
     }
 

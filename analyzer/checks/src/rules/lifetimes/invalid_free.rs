@@ -82,7 +82,7 @@ fn second_free<'g>(order: &Order<'g>, id: RegionId, history: &History<'g>) -> Op
     )
 }
 
-/// `calls` are all that free the region, with their touches.
+/// `calls` are all the calls that free the region, with their touches.
 fn wrong_call(
     order: &Order,
     history: &History,

@@ -54,7 +54,7 @@ fn check_region<'g>(
 ) -> Option<Vec<Finding>> {
     let graph = order.graph;
     let is_plain = matches!(graph[id].kind, RegionKind::Heap | RegionKind::Variable);
-    // What the host does with its own memory is for other tools.
+    // Host accesses to ordinary host memory are left to other tools.
     let uses = history.contacts().filter(|(_, contact)| {
         contact.access.kind != AccessKind::Unknown && (contact.command.is_some() || !is_plain)
     });

@@ -97,14 +97,15 @@ fn check_region(order: &Order, id: RegionId, history: &History) -> Option<Findin
     Some(finding)
 }
 
-/// Whether the memory escapes only because a loop's next turn overwrites its one pointer unread.
+/// Whether the memory escapes only because the next loop iteration overwrites its only pointer
+/// without reading it.
 fn is_lost_to_next_turn(order: &Order, id: RegionId, history: &History) -> bool {
     let escapes = history.acts().filter(|(_, act)| matches!(act, Act::Escape));
     let start = history.point(0);
     let is_unread = match order.graph[id].carried_over {
         None => false,
         Some(CarriedPointer::Unread) => true,
-        // The loop's own join lets that escape twice: as the old value, and as the joined one.
+        // The loop's join makes that region escape twice: as the old value, and as the joined one.
         Some(CarriedPointer::As(last)) => order.history(Storage::Region(last)).is_some_and(|it| {
             let of_loop = |point| Some(order.outline.site(point).span);
             it.touches.len() <= 2
@@ -120,7 +121,7 @@ fn is_lost_to_next_turn(order: &Order, id: RegionId, history: &History) -> bool 
         && order.outline.next_turn(start, start).is_some()
 }
 
-/// Whether its only free lies under a condition that has nothing to do with the allocation.
+/// Whether the region's only free lies under a condition that is unrelated to the allocation.
 fn is_conditional(order: &Order, id: RegionId, history: &History, last: usize) -> bool {
     let (outline, start, free) = (&order.outline, history.point(0), history.point(last));
     let (allocated, site) = (&history.site(0).guard, history.site(last));
@@ -134,7 +135,7 @@ fn is_conditional(order: &Order, id: RegionId, history: &History, last: usize) -
         && order.reaches_end_without(start, [free])
 }
 
-/// Whether the run ends, or allocates it again, on a path that doesn't fail.
+/// Whether some successful path ends the run, or repeats the allocation.
 fn is_left_behind(order: &Order, history: &History) -> bool {
     let start = history.point(0);
     order.outline.next_turn(start, start).is_some() || order.reaches_end_without(start, [])

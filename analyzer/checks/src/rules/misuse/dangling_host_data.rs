@@ -86,7 +86,8 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     Some(finding.blaming(Cause::Buffer(id)))
 }
 
-/// Whether the write-back has been cancelled by this touch, and all uses of the buffer are over.
+/// Whether, at this touch, the write-back has been cancelled and all uses of the buffer have
+/// finished.
 fn is_retired(order: &Order, history: &History, touch: usize) -> bool {
     let point = history.point(touch);
     let is_set =

@@ -49,7 +49,7 @@ void seed_and_double(sycl::queue &q, sycl::buffer<int> &data) {
 const MAX_LOOK_AHEAD: Limit = Limit::new(4000, "events searched from here");
 const MAX_HELD: Limit = Limit::new(16, "commands that this host accessor holds up");
 
-/// A host accessor, with what it holds up.
+/// A host accessor, with the commands that it blocks.
 struct Hold<'a, 'g> {
     order: &'a Order<'g>,
     accessor: AccessorId,
@@ -57,7 +57,7 @@ struct Hold<'a, 'g> {
     start: Point,
     ends: &'a [Point],
     held: Vec<(Point, CommandId)>,
-    /// It holds up more than `held`.
+    /// The accessor blocks more commands than `held` lists.
     holds_more: bool,
 }
 
@@ -208,7 +208,7 @@ impl Hold<'_, '_> {
             .then(|| self.describe(point, waiter, command))
     }
 
-    /// Whether it must wait for a command that is held up.
+    /// Whether the command must wait for a blocked command.
     fn follows_held(&self, point: Point, id: CommandId) -> bool {
         let (graph, command) = (self.order.graph, &self.order.graph[id]);
         self.held.iter().any(|&(there, held)| {

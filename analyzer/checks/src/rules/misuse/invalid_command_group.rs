@@ -63,7 +63,7 @@ fn local_memory(cx: &Context, command: &Command) -> Option<Finding> {
         Launch::WorkGroups | Launch::Unknown => return None,
     };
     let mut held = kernel.accessors.iter().map(|&id| &cx.graph[id]);
-    // One that was built without a handler is empty, and may be passed to any kernel.
+    // A local accessor that was built without a handler is empty, and may be passed to any kernel.
     let local = held.find(|held| held.kind == AccessorKind::Local && held.group.is_some())?;
     let name = words::named("local accessor", local.name.as_deref());
     let message =

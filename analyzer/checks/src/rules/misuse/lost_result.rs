@@ -128,7 +128,8 @@ fn misled_read<'a, 'g>(
     })
 }
 
-/// Whether the read at this point is that of another buffer's iterators, which want the original.
+/// Whether the read at this point is another buffer's construction from iterators, which wants the
+/// original data.
 fn builds_a_buffer(order: &Order, point: Point) -> bool {
     let span = order.outline.site(point).span;
     let near = point.saturating_sub(1)..(point + 2).min(order.outline.len());
@@ -142,7 +143,7 @@ fn builds_a_buffer(order: &Order, point: Point) -> bool {
         })
 }
 
-/// Whether anything may take up the last write: a later use, or its own kernel for another result.
+/// Whether anything may consume the last write: a later use, or the same kernel for another result.
 fn is_consumed(order: &Order, id: BufferId, history: &History, point: Point) -> bool {
     let graph = order.graph;
     let is_ours = |target: Target| match target {

@@ -59,13 +59,13 @@ int answer(sycl::queue &q) {
 }",
 };
 
-/// For the reads of each region, and for its writes. The latest are kept.
+/// Applies separately to each region's reads and writes. The latest are kept.
 const MAX_PENDING: Limit = Limit::new(32, "pending uses of the same memory");
 
-/// The paths that fail take up most of these.
+/// Most of these events are on failure paths.
 const MAX_PASSED: Limit = Limit::new(4000, "events of one piece of memory after a command");
 
-/// So many of the host's uses after a conditional wait are tried.
+/// How many of the host's uses after a conditional wait are tried.
 const NEAREST_USES: usize = 4;
 
 /// A command's access that may not have finished.
@@ -80,11 +80,12 @@ struct Pending<'g> {
 struct Recent<'g> {
     /// Latest first.
     kept: VecDeque<Pending<'g>>,
-    /// The last one that there was no room for.
+    /// The last access that was dropped for lack of room.
     dropped: Option<Pending<'g>>,
 }
 
-/// What comes later: an access, or with none the region's end.
+/// The later of two conflicting events: an access, or the region's deallocation if there is no
+/// access.
 struct Later<'g> {
     moment: Moment,
     command: Option<CommandId>,
@@ -94,7 +95,7 @@ struct Later<'g> {
 
 struct Search<'a, 'g> {
     order: &'a Order<'g>,
-    /// By region, and by whether they write.
+    /// Keyed by region, and by whether the accesses write.
     pending: FxHashMap<(RegionId, bool), Recent<'g>>,
     /// One missing wait is reported once.
     reported: FxHashSet<CommandId>,
@@ -123,7 +124,7 @@ fn check(cx: &Context) -> Vec<Finding> {
     findings
 }
 
-/// With whether it writes.
+/// The region of a direct access, and whether the access writes.
 fn region_of(access: &Access) -> Option<(RegionId, bool)> {
     match (access.target, access.kind) {
         _ if access.extent.iter().any(|side| side.start == side.end) => None,
@@ -221,7 +222,8 @@ impl<'g> Search<'_, 'g> {
         }
     }
 
-    /// Finds the host's first use of what this command uses, on a path that skips the wait for it.
+    /// Finds the host's first use of this command's memory on a path that skips the wait for the
+    /// command.
     fn look_past_conditions(&mut self, submit: Point) {
         let (order, graph) = (self.order, self.order.graph);
         let &Event::Submit(command) = order.outline.event(submit) else {
@@ -279,7 +281,7 @@ impl<'g> Search<'_, 'g> {
         self.findings.extend(finding);
     }
 
-    /// None where that is not known.
+    /// Whether the two may run concurrently, or `None` if unknown.
     fn run_at_once(&self, earlier: &Pending, later: &Later) -> Option<bool> {
         let schedule = self.order.schedule();
         match later.command {
@@ -302,7 +304,7 @@ impl<'g> Search<'_, 'g> {
         at_once.is_some()
     }
 
-    /// Whether one run has both, and they meet at a byte.
+    /// Whether some execution has both events, and their bytes overlap.
     fn conflict(&self, region: RegionId, earlier: &Pending, later: &Later) -> bool {
         let (order, schedule, outline) = (self.order, self.order.schedule(), &self.order.outline);
         let [start, end] = [earlier.moment, later.moment].map(|moment| schedule.moments[moment]);

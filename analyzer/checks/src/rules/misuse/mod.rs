@@ -1,4 +1,4 @@
-//! Faults that the compiler mostly accepts.
+//! Misuse of SYCL that the compiler mostly accepts.
 
 mod dangling_capture;
 mod dangling_host_data;

@@ -50,10 +50,10 @@ int first_square(sycl::queue &q) {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Freshness {
     Unchanged,
-    /// By this touch, most recently.
+    /// The buffer was last written by this touch.
     Written(usize),
     Refreshed,
-    /// Refreshed, and since then used on the device without a write.
+    /// The host memory was refreshed, and the device has only read the buffer since.
     Current,
 }
 
@@ -62,7 +62,7 @@ struct Loan<'a, 'g> {
     id: BufferId,
     history: &'a History<'g>,
     memory: &'a History<'g>,
-    /// In the memory.
+    /// The buffer's bytes in the host memory.
     bytes: Interval,
 }
 

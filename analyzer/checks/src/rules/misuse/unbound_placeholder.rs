@@ -41,7 +41,8 @@ void bump(sycl::queue &q, sycl::buffer<int> &data) {
 
 fn check(cx: &Context) -> Vec<Finding> {
     let graph = cx.graph;
-    // An accessor from an unknown caller has no known group either, and is not among these.
+    // An accessor from an unknown caller has no known group either, but does not count as a
+    // placeholder.
     let is_placeholder = |&id: &AccessorId| {
         let accessor = &graph[id];
         accessor.kind == AccessorKind::Device

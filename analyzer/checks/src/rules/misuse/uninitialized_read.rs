@@ -101,8 +101,8 @@ fn is_upload(graph: &Graph, id: CommandId) -> bool {
     }
 }
 
-/// What the host does with its own memory is for other tools. Heap memory that is sent to a device
-/// unwritten is mostly an output array, which does no harm.
+/// Host reads of ordinary host memory are left to other tools. Heap memory that is sent to a device
+/// unwritten is usually an output array, which does no harm.
 fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
     let goes_nowhere = |id: CommandId| {
         matches!(
@@ -129,7 +129,7 @@ fn is_of_interest(graph: &Graph, history: &History, read: &Contact) -> bool {
         }
 }
 
-/// The first read of the host memory that finds what this end has filled with nothing.
+/// The host's first read of memory that this write-back filled with uninitialized data.
 fn after_write_back<'a, 'g>(
     order: &'a Order<'g>,
     id: BufferId,

@@ -46,7 +46,7 @@ fn check(cx: &Context) -> Vec<Finding> {
     let (mut findings, mut escaped) = (Vec::new(), FxHashSet::default());
     for &(event, site) in &cx.reached.events {
         match event {
-            // A cast to an integer is among the causes.
+            // A cast to an integer is one way for a pointer to escape.
             Event::Escape(Object::Region(region)) => {
                 escaped.insert(*region);
             }
@@ -97,7 +97,8 @@ fn judge(
     Some(finding)
 }
 
-/// Whether two turns in a row get here, and lie a distance apart that is no multiple.
+/// Whether two consecutive iterations get here with offsets whose difference is not a multiple of
+/// `required`.
 fn has_ragged_step(offset: &Size, required: u64, guard: &Guard) -> bool {
     let mut tests: Vec<&Size> = Vec::new();
     for condition in guard.conditions() {
@@ -107,7 +108,7 @@ fn has_ragged_step(offset: &Size, required: u64, guard: &Guard) -> bool {
                 let step = offset
                     .linear_in(counter)
                     .and_then(|(step, _)| step.residue(required));
-                // A test inside the loop may pick the turns that are aligned.
+                // A test inside the loop may select the iterations that are aligned.
                 let is_picked = tests
                     .iter()
                     .any(|it| it.any_leaf(&mut |leaf| leaf.number() >= counter.number()));

@@ -119,13 +119,13 @@ fn doubles(
         .zip(accessor.range.get(dimension)))
     .is_some_and(|(side, length)| side.end.at_most(length));
     let adds_it = match offset.value() {
-        // A number may be there by chance, and 1 often is.
+        // A constant may equal the offset by chance, and 1 often does.
         Some(1) => shift.is_zero() && rest.iterates() && is_outside,
         Some(_) => shift.is_zero() && (rest.iterates() || is_outside),
         None if rest.iterates() => shift.is_zero() || (shift.value().is_some() && !is_inside),
         None => shift.is_zero() && !is_inside,
     };
-    // Where the kernel also counts from 0, this is a neighbour at that distance.
+    // If the kernel also indexes from 0, this access is a stencil neighbour at that distance.
     let is_stencil = !is_outside
         && uses.iter().any(|(_, other)| {
             let distance = &access.subscript[dimension] - &other.subscript[dimension];

@@ -75,7 +75,7 @@ fn judge(
     }
     let element = Size::from(accessor.element_bytes?);
     let first = &linear(accessor.offset.iter().cloned(), whole) * &element;
-    // How many bytes it lies before the range: as a whole, and within its own row.
+    // How many bytes the access lies before the range: overall, and within its own row.
     let leads = |at: &Size| {
         let in_row = (accessor.offset.last().zip(whole.last()))
             .filter(|(column, _)| whole.len() > 1 && !column.is_zero())

@@ -1,10 +1,11 @@
-//! Offsets in the last turn of a loop that was not unrolled, where a chunk is most likely to overrun.
+//! Offsets in the last iteration of a loop that was not unrolled, where a chunk is most likely to
+//! overrun.
 
 use rustc_hash::FxHashMap;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{Event, Graph, Loop, Object, Step};
 
-/// For each buffer and accessor, the loops that make it in every one of their turns, innermost last.
+/// For each buffer and accessor, the loops that create it in every iteration, innermost last.
 #[derive(Default)]
 pub(super) struct LastTurns<'a>(FxHashMap<Object, Vec<&'a Loop>>);
 
@@ -45,7 +46,7 @@ impl<'a> LastTurns<'a> {
         }
     }
 
-    /// The sizes as they are when the object is made for the last time.
+    /// The sizes as they are when the object is created for the last time.
     pub fn settle(&self, object: Object, sizes: &[Size]) -> Vec<Size> {
         let loops = self.0.get(&object).map_or(&[][..], Vec::as_slice);
         let last = |size: Size, repeat: &&Loop| in_last_turn(&size, repeat).unwrap_or(size);
@@ -55,7 +56,7 @@ impl<'a> LastTurns<'a> {
     }
 }
 
-/// Whether a condition may cut a turn or the loop short.
+/// Whether a condition may cut an iteration or the loop short.
 fn may_skip(steps: &[Step], in_branch: bool) -> bool {
     steps.iter().any(|step| match step {
         Step::Leave(_) => in_branch,

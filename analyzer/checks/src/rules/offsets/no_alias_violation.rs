@@ -60,7 +60,7 @@ fn check(cx: &Context) -> Vec<Finding> {
         let is_unique =
             |id: AccessorId| (graph[id].declared.properties()).contains(&PropertyKind::NoAlias);
         for &unique in held.iter().filter(|&&id| is_unique(id)) {
-            // Two that both have the property make one pair.
+            // Two accessors that both have the property are compared only once.
             let others = held.iter().filter(|&&id| id > unique || !is_unique(id));
             findings.extend(others.filter_map(|&other| judge(graph, command, unique, other)));
         }
@@ -148,7 +148,7 @@ fn elements(graph: &Graph, id: AccessorId) -> Option<Vec<Interval>> {
     )
 }
 
-/// The accessor's bytes in its root buffer, where they are one run.
+/// The accessor's bytes in its root buffer, if they are contiguous.
 fn bytes(graph: &Graph, id: AccessorId) -> Option<Interval> {
     let accessor = &graph[id];
     let buffer = accessor.buffer?;
@@ -163,7 +163,7 @@ fn bytes(graph: &Graph, id: AccessorId) -> Option<Interval> {
         .then(|| Interval::sized(&start, &length))
 }
 
-/// Whether they share an element, unless one is empty at run time.
+/// Whether the intervals share an element, unless one is empty at run time.
 fn meet(a: &Interval, b: &Interval) -> bool {
     let starts_in = |outer: &Interval, inner: &Interval| {
         outer.start.at_most(&inner.start)
@@ -174,7 +174,8 @@ fn meet(a: &Interval, b: &Interval) -> bool {
     a.start != a.end && b.start != b.end && (starts_in(a, b) || starts_in(b, a))
 }
 
-/// Whether the kernel is proved to use different elements through the two, which keeps the promise.
+/// Whether the kernel provably uses different elements through the two accessors, which satisfies
+/// `no_alias`.
 fn touch_apart(
     command: &Command,
     a: (AccessorId, &[Interval]),

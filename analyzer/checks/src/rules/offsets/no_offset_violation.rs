@@ -62,7 +62,7 @@ fn judge(cx: &Context, id: AccessorId) -> Option<Finding> {
     })
 }
 
-/// In some turn of its loops, and unless the range is empty.
+/// Whether the offset is non-zero in some loop iteration, unless the range is empty.
 fn is_other_than_zero(offset: &Size, range: &Size) -> bool {
     let is_positive =
         |size: &Size| Size::default().less_than(size) || geometry::vanishes_only_with(size, range);

@@ -1,4 +1,4 @@
-//! The kernels' accessors that have an offset, and whether a sub-buffer could stand for each.
+//! The kernels' accessors that have an offset, and whether a sub-buffer could replace each.
 
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{Accessor, AccessorId, BufferSource, Role};
@@ -6,7 +6,7 @@ use syclcheck_graph::{Accessor, AccessorId, BufferSource, Role};
 use super::sub_buffers::{Alignment, Part, alignment, sub_buffer_behind};
 use crate::rules::{Context, words};
 
-/// The faults that make advice about an accessor's offset pointless.
+/// The rules whose findings make advice about an accessor's offset pointless.
 pub(super) const ERRORS: [&str; 9] = [
     "ignored-offset",
     "accessor-out-of-range",
@@ -22,9 +22,9 @@ pub(super) const ERRORS: [&str; 9] = [
 pub(super) enum Fit {
     /// A sub-buffer is proved to work.
     Certain,
-    /// It works if its origin is aligned, and its parent is no sub-buffer.
+    /// A sub-buffer works if its origin is aligned, and its parent is not a sub-buffer.
     Likely { aligned: bool },
-    /// With the reason.
+    /// No sub-buffer works, for this reason.
     None(String),
 }
 

@@ -84,7 +84,8 @@ fn bounds(order: &Order, used: &Use) -> Option<Vec<Interval>> {
         .collect()
 }
 
-/// Whether it is the buffer's first use in the first turn of a loop, and on the same part in each.
+/// Whether this is the buffer's first use in the first iteration of a loop, and uses the same part
+/// in each iteration.
 fn starts_a_loop(order: &Order, history: &History, touch: usize, parts: &[Interval]) -> bool {
     let point = history.point(touch);
     history
@@ -96,7 +97,7 @@ fn starts_a_loop(order: &Order, history: &History, touch: usize, parts: &[Interv
         && !parts.iter().any(|part| order.varies(part, point))
 }
 
-/// Whether later commands may discard or overwrite all that is lost before anything reads it.
+/// Whether later commands may discard or overwrite all the lost data before anything reads it.
 fn rest_is_replaced(
     order: &Order,
     history: &History,

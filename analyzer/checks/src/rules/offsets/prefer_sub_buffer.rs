@@ -13,7 +13,8 @@ pub(super) static RULE: Rule = Rule::new(
 .yielding_to(&SPEAK_INSTEAD)
 .fixing(FixScope::Accessors);
 
-/// One place gets one verdict, and a sub-buffer must fit every turn and every caller.
+/// One source location gets one verdict, and a sub-buffer must fit every iteration and every
+/// caller.
 const SPEAK_INSTEAD: [&str; ERRORS.len() + 1] = {
     let mut rules = ["offset-accessor"; ERRORS.len() + 1];
     rules.split_at_mut(ERRORS.len()).0.copy_from_slice(&ERRORS);

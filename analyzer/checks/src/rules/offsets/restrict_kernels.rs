@@ -37,10 +37,10 @@ struct Launch<'l, 'a> {
     kernel: &'l Kernel,
 }
 
-/// An access through each of two arguments. They share a byte, and one of them writes.
+/// Two overlapping accesses through different arguments, at least one of which writes.
 struct Clash<'c> {
     accesses: [&'c Access; 2],
-    /// None where it is proved for all sizes.
+    /// None if the overlap is proved for all sizes.
     witness: Option<Witness>,
 }
 
@@ -143,12 +143,12 @@ fn may_clash(a: &Access, b: &Access) -> bool {
     (writes(a) || writes(b)) && !members.any(|(a, &b)| a.is_apart_from(b))
 }
 
-/// Whether the first touches a byte of the second, if it runs at all.
+/// Whether `inner` overlaps `outer` whenever it runs.
 fn lies_in(inner: &Footprint, outer: &Footprint) -> bool {
     outer.solid().is_some_and(|bytes| inner.meets(bytes, None))
 }
 
-/// Whether both start at one byte, or the same subscript takes one of them wherever the other goes.
+/// Whether both accesses start at one byte, or use the same subscript on the same bytes.
 fn run_alike([a, b]: [&Access; 2], [at_a, at_b]: [&Footprint; 2]) -> bool {
     let (Some(first), Some(second)) = (&at_a.bounds, &at_b.bounds) else {
         return false;

@@ -8,7 +8,7 @@ use crate::order::linear;
 use crate::rules::geometry::exceeds;
 use crate::rules::words;
 
-/// A box of elements in a buffer. All three are of one length.
+/// A box of elements in a buffer. All three slices have one entry for each dimension.
 pub(super) struct Part<'a> {
     pub offset: &'a [Size],
     pub range: &'a [Size],
@@ -18,7 +18,7 @@ pub(super) struct Part<'a> {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Alignment {
     Aligned,
-    /// At least in one turn of a loop.
+    /// Misaligned in at least one loop iteration.
     Misaligned,
     Unknown,
 }
@@ -41,7 +41,8 @@ impl<'a> Part<'a> {
         Part::new(offset, &graph[id].range, &graph[*parent].range)
     }
 
-    /// In words, where it is proved to end past the buffer, at least in the last turn of its loops.
+    /// A message, if the part provably ends past the buffer, at least in the last iteration of its
+    /// loops.
     pub fn describe_excess(
         &self,
         (turns, object): (&LastTurns, Object),
@@ -77,7 +78,7 @@ impl<'a> Part<'a> {
         )
     }
 
-    /// Whether DPC++ takes it for contiguous: with the last offset other than zero in dimension
+    /// Whether DPC++ accepts the part as contiguous: if the last non-zero offset is in dimension
     /// `d`, the dimensions before `d` must have one element and those after it must be full.
     pub fn is_accepted(&self) -> Option<bool> {
         let mut verdicts = Vec::new();
@@ -98,7 +99,8 @@ impl<'a> Part<'a> {
         first.filter(|_| verdicts.iter().all(|&verdict| verdict == first))
     }
 
-    /// Whether it is one run of memory: every dimension after the first with several elements is full.
+    /// Whether the part is contiguous in memory: every dimension after the first with several
+    /// elements is full.
     pub fn is_contiguous(&self) -> Option<bool> {
         let pairs = (1..self.whole.len()).flat_map(|inner| (0..inner).map(move |d| (d, inner)));
         all_hold(pairs.map(|(outer, inner)| {
@@ -111,7 +113,7 @@ impl<'a> Part<'a> {
         }))
     }
 
-    /// The position of its first element, in elements.
+    /// The linear index of the part's first element.
     pub fn origin(&self) -> Size {
         linear(self.offset.iter().cloned(), self.whole)
     }
@@ -135,7 +137,8 @@ pub(super) fn alignment(origin_bytes: &Size, required: u64) -> Alignment {
     match origin_bytes.residue(required) {
         Some(0) => Alignment::Aligned,
         Some(_) => Alignment::Misaligned,
-        // A fixed step that is no multiple can't keep two turns aligned.
+        // If the fixed step is not a multiple of the alignment, two consecutive iterations can't
+        // both be aligned.
         None if steps(origin_bytes).any(|step| step.residue(required).is_some_and(|r| r != 0)) => {
             Alignment::Misaligned
         }
@@ -143,7 +146,7 @@ pub(super) fn alignment(origin_bytes: &Size, required: u64) -> Alignment {
     }
 }
 
-/// What a size grows by in a turn, for each loop counter that it is linear in.
+/// What a size grows by in one iteration, for each loop counter that it is linear in.
 pub(super) fn steps(size: &Size) -> impl Iterator<Item = Size> {
     let mut counters = Vec::new();
     size.any_variable(&mut |variable| {
@@ -165,7 +168,8 @@ pub(super) fn sub_buffer_behind(graph: &Graph, mut id: BufferId) -> Option<Buffe
 mod tests {
     use super::*;
 
-    /// Whether DPC++ accepts it, and whether it is contiguous, in a buffer of 8 a side.
+    /// Whether DPC++ accepts the part, and whether it is contiguous, in a buffer with 8 elements in
+    /// each dimension.
     fn judge(offset: &[u64], range: &[u64]) -> (Option<bool>, Option<bool>) {
         let sizes = |sides: &[u64]| {
             sides

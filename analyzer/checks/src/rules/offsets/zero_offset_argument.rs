@@ -64,7 +64,8 @@ fn check(cx: &Context) -> Vec<Finding> {
         .collect()
 }
 
-/// A placeholder can't: `require` takes no accessor with a compile-time property.
+/// Whether the accessor could take `no_offset`. A placeholder can't, since `require` accepts no
+/// accessor with a compile-time property.
 fn could_take_it(accessor: &Accessor) -> bool {
     let mut properties = accessor.declared.properties().iter();
     accessor.group.is_some()

@@ -1,4 +1,4 @@
-//! Whether the runs show every way in which a place can be reached.
+//! Whether the runs show every way in which a source location can be reached.
 
 use std::rc::Rc;
 
@@ -13,29 +13,30 @@ use crate::rules::Context;
 
 /// The calls that the runs have followed, and the functions that they start from.
 pub(in crate::rules) struct Calls {
-    /// By the function's name, sorted.
+    /// The sorted spans of the followed calls, keyed by the callee's name.
     followed: FxHashMap<Symbol, Vec<Span>>,
-    /// The functions with a run that stands for every caller.
+    /// The functions with a run that represents every caller.
     roots: FxHashMap<DefinitionId, Root>,
     has_main: bool,
 }
 
 enum Root {
-    /// The run is the one that the findings come from.
+    /// The run is the function's only one, so the findings come from it.
     Only,
-    /// With unknown types a run may miss a place that real calls reach, so it speaks only for these.
+    /// An extra run with unknown types may miss code that real calls reach, so it counts only for
+    /// these locations.
     Repeated(FxHashSet<Span>),
 }
 
-/// What leads to one place.
+/// The callers that lead to one source location.
 #[derive(Default)]
 pub(in crate::rules) struct Callers {
-    /// The function that holds the place, and all that call it, directly or not.
+    /// The function that contains the location, and all that call it, directly or not.
     pub functions: FxHashSet<DefinitionId>,
-    /// Those of them with callers that no run shows. A run with unknown arguments would stand for
-    /// those.
+    /// The functions among those with unknown callers. A run with unknown arguments would represent
+    /// such callers.
     pub open: Vec<Span>,
-    /// It may be reached in a way that no run can stand for.
+    /// The location may be reached in a way that no run can represent.
     pub is_unknown: bool,
 }
 
@@ -53,7 +54,7 @@ impl Calls {
                 }
             }
         }
-        // Recursion is followed only to a depth.
+        // Recursion is followed only to a limited depth.
         followed.retain(|name, _| !recursive.contains(name));
         for spans in followed.values_mut() {
             spans.iter_mut().for_each(|span| span.expansion = None);
@@ -66,7 +67,7 @@ impl Calls {
             let Some((id, function)) = function_at(all, order.run.span) else {
                 continue;
             };
-            // The run of a template that something names may be of one explicit instantiation.
+            // If something names a template, its run may be that of one explicit instantiation.
             let is_unnamed =
                 || (all.get(id).names.iter()).all(|&name| all.mentions(name).is_empty());
             if order.run.repeats_function {
@@ -82,8 +83,8 @@ impl Calls {
         }
     }
 
-    /// `lambda_calls` gets a place and the start of its function. It gives the places that call the
-    /// lambdas in between, where those are known.
+    /// `lambda_calls` takes a location and the start of its function, and returns the calls of the
+    /// lambdas in between, if those are known.
     pub fn leading_to(
         &self,
         target: Span,
@@ -122,7 +123,7 @@ impl Calls {
         callers
     }
 
-    /// The places that call a function, where they are all in this unit and all were followed.
+    /// The calls of a function, if they are all in this unit and all were followed.
     fn all_calls(
         &self,
         id: DefinitionId,
@@ -135,7 +136,7 @@ impl Calls {
             |&name: &Symbol| all.named(name).iter().any(|other| other.0 != id.0);
         let is_exported =
             !(function.is_private || self.has_main) || names.iter().any(is_declared_elsewhere);
-        // Each unit that includes a header runs its functions, and so has a say in their fixes. That
+        // Each unit that includes a header runs its functions, and so can veto their fixes. That
         // doesn't hold for templates.
         let is_shared_template = id.0 != all.files.first()?.file
             && (function.is_template || function.is_in_class_template);
@@ -161,7 +162,7 @@ impl Calls {
         (!calls.is_empty()).then_some(calls)
     }
 
-    /// The followed call of this name that starts last before the mention, if it holds it.
+    /// The followed call of this name that contains the mention, if any.
     fn call_at(&self, name: Symbol, mention: Span) -> Option<Span> {
         let calls = self.followed.get(&name)?;
         let later =
@@ -179,12 +180,12 @@ fn function_at(all: &Definitions, place: Span) -> Option<(DefinitionId, Function
     }
 }
 
-/// Without its template arguments.
+/// The callee's name without its template arguments.
 fn callee_name(call: &Call) -> Symbol {
     call.callee.split('<').next().unwrap_or_default().into()
 }
 
-/// Where the run makes a buffer or an accessor. Nowhere, if it may make some unseen.
+/// Where the run creates a buffer or an accessor. Empty if unseen code may create some too.
 fn places_made(order: &Order) -> FxHashSet<Span> {
     let mut places = FxHashSet::default();
     for point in 0..order.outline.len() {

@@ -5,7 +5,7 @@ use syclcheck_graph::{Gap, GapKind};
 
 use super::{DefinitionId, Definitions};
 
-/// The definitions that hold a gap, and those that name one of them, directly or not.
+/// The definitions that contain a gap, and those that name one of them, directly or not.
 #[derive(Default)]
 pub(in crate::rules) struct Affected {
     is_everything: bool,
@@ -32,7 +32,7 @@ impl Affected {
                 continue;
             }
             // An operator or a `using namespace` takes effect without being named. In a class, the
-            // class's name stands for it.
+            // class's name represents it.
             affected.is_everything |= definition.names.is_empty() && definition.class.is_none();
             for &name in definition.names.iter().filter(|&&name| names.insert(name)) {
                 open.extend(all.mentions(name).iter().flat_map(|&span| all.around(span)));

@@ -1,6 +1,7 @@
-//! Which code can reach which, by the names written in every branch of every file of a unit.
+//! Which code can reach which, judging by the names in every `#if` branch of every file of a unit.
 //!
-//! The graph shows the runs of one build. This tells where a gap or an unseen caller may add others.
+//! The graph shows the runs of one build. This module tells where a gap or an unknown caller may
+//! add others.
 
 mod callers;
 mod gaps;
@@ -26,7 +27,7 @@ pub(super) struct Definitions<'a> {
     by_file: FxHashMap<FileId, &'a WrittenFile>,
     by_name: OnceCell<FxHashMap<Symbol, Vec<DefinitionId>>>,
     macros: OnceCell<FxHashMap<Symbol, Vec<DefinitionId>>>,
-    /// The places where code or a macro holds each defined name, other than to declare it.
+    /// The uses of each defined name in code and macros, not counting its declarations.
     mentions: OnceCell<FxHashMap<Symbol, Vec<Span>>>,
 }
 
@@ -125,15 +126,15 @@ impl<'a> Definitions<'a> {
         mentions.get(&name).map_or(&[], Vec::as_slice)
     }
 
-    /// A file's declarations and its macros, each in the order of their starts, with the position
-    /// of the first.
+    /// A file's macros and its declarations, as two lists sorted by start, each with the index of
+    /// its first entry.
     fn sorted(&self, file: FileId) -> [(usize, &'a [Definition]); 2] {
         let all = self.file(file).map_or(&[][..], WrittenFile::definitions);
         let macros = all.partition_point(|it| it.kind != DefinitionKind::Macro);
         [(macros, &all[macros..]), (0, &all[..macros])]
     }
 
-    /// The definitions that hold the span's start, innermost first.
+    /// The definitions that contain the span's start, innermost first.
     fn around(&self, span: Span) -> impl Iterator<Item = DefinitionId> {
         self.sorted(span.file)
             .into_iter()
@@ -146,7 +147,7 @@ impl<'a> Definitions<'a> {
             })
     }
 
-    /// The definitions that share a byte with the span.
+    /// The definitions that overlap the span.
     fn touching(&self, span: Span) -> impl Iterator<Item = DefinitionId> {
         let inside = self
             .sorted(span.file)

@@ -9,7 +9,7 @@ use crate::rules::sizes::{Searches, when};
 use crate::rules::{Cause, Cure, Finding, geometry, words};
 use crate::witness::Claim;
 
-/// Some bytes from a place in some memory on.
+/// A range of bytes in some memory.
 struct Block<'g> {
     name: String,
     /// Where the memory gets its size.
@@ -81,7 +81,7 @@ impl<'g> Block<'g> {
         })
     }
 
-    /// `subject` starts the message, as "this reads" does.
+    /// `subject` starts the message, as in "this reads".
     fn overrun(&self, searches: &Searches, site: &Site, subject: &str) -> Option<Finding> {
         let end = &self.start + self.length;
         let sizes = [&self.start, self.length, &self.room];

@@ -1,6 +1,7 @@
-//! Subscripts that a run of a kernel's code finds outside its own arrays and its local memory.
+//! Out-of-bounds subscripts of private arrays and local memory, found by executing the kernel's
+//! recorded code.
 //!
-//! That covers what sizes can't express, and kernels that no known launch reaches.
+//! That covers what symbolic sizes can't express, and kernels that no known launch reaches.
 
 use rustc_hash::FxHashSet;
 use syclcheck_graph::size::Size;
@@ -8,7 +9,7 @@ use syclcheck_graph::size::Size;
 use crate::kernels::{Overrun, overruns};
 use crate::rules::{Cause, Context, Finding, grouped, words};
 
-/// One finding for each array that no finding so far is about.
+/// One finding for each array that no earlier finding covers.
 pub(super) fn check(cx: &Context, earlier: &[Finding]) -> Vec<Finding> {
     let blamed: FxHashSet<&Cause> = earlier.iter().flat_map(|it| &it.causes).collect();
     let faults = overruns(cx.graph).into_iter().map(|overrun| {

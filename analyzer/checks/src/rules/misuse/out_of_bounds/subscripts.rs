@@ -71,7 +71,7 @@ struct Side {
     dimension: usize,
     position: Size,
     length: Size,
-    /// From the subscript, as the access has it, to `position`.
+    /// What is added to the access's subscript to get `position`.
     shift: Size,
 }
 
@@ -90,7 +90,8 @@ impl Subscript<'_> {
         }
     }
 
-    /// By the extent that an accessor's subscript certainly reaches, which needs no values.
+    /// Proves an overrun from the extent that an accessor's subscript certainly reaches, without
+    /// trying values.
     fn proved(&self) -> Option<Finding> {
         let (Target::Accessor(id), true) =
             (self.access.target, self.access.kind != AccessKind::Unknown)
@@ -128,7 +129,7 @@ impl Subscript<'_> {
         }
     }
 
-    /// What the host does with its own memory is for other tools.
+    /// The dimensions to check. Host accesses to ordinary host memory are left to other tools.
     fn sides(&self) -> Option<Vec<Side>> {
         let (access, zero) = (self.access, Size::default());
         let (lengths, shift) = match access.target {
@@ -173,10 +174,11 @@ impl Subscript<'_> {
         Some((vec![product(range)], origin.clone()))
     }
 
-    /// `tried` spares the search for a launch that repeats an earlier one.
+    /// Searches for sizes that cause an overrun. `tried` skips a launch that repeats an earlier
+    /// one.
     fn searched(&self, searches: &Searches, tried: &mut FxHashSet<u64>) -> Option<Finding> {
         let access = self.access;
-        // Which turn of an unrolled loop a condition lets through is not known.
+        // It is unknown which iterations of an unrolled loop pass the condition.
         let is_doubtful = self.command.is_none()
             && !access.certain
             && !access.subscript.iter().any(Size::iterates);
@@ -235,7 +237,7 @@ impl Subscript<'_> {
         }
     }
 
-    /// The same for two launches that differ only in the variables that stand for their work-items.
+    /// A hash that is equal for two launches that differ only in their work-item variables.
     fn likeness(&self, side: &Side) -> u64 {
         let (mut hasher, site) = (FxBuildHasher.build_hasher(), &self.access.site);
         let host = self
@@ -292,7 +294,7 @@ impl Subscript<'_> {
         format!("this reaches {noun} {reached}{item}, and {name} has {length}{along}")
     }
 
-    /// " in work-item {3, 0}". The first counters of a kernel are its groups' and then its items'.
+    /// " in work-item {3, 0}". A kernel's first counters are its group ids, and then its local ids.
     fn work_item(&self, witness: &Witness) -> Option<String> {
         let kernel = self.kernel()?;
         let range = kernel.range.as_ref()?;

@@ -53,7 +53,7 @@ int main() {
 }",
 };
 
-/// A pipe with more reads and writes than this is not judged, as each pair is compared.
+/// A pipe with more reads and writes than this is not checked, as each pair is compared.
 const MAX_PASSAGES: usize = 256;
 
 fn check(cx: &Context) -> Vec<Finding> {
@@ -81,7 +81,7 @@ fn judge(searches: &Searches, order: &Order, pipe: &Pipe, passages: &[Passage]) 
         return Some(finding.also_at(reads.iter().map(|it| it.site)));
     }
     reads.iter().find_map(|read| {
-        // The reads that have happened, or are waiting too, whenever this one's kernel runs.
+        // The reads that have happened, or are waiting too, whenever this read's kernel runs.
         let is_due =
             |it: &&Passage| it.point == read.point || order.outline.dominates(it.point, read.point);
         let due = Vec::from_iter(reads.iter().copied().filter(is_due));
@@ -96,7 +96,7 @@ fn sum(counts: impl Iterator<Item = Option<Size>>) -> Option<Size> {
         .try_fold(Size::default(), |sum, count| Some(&sum + &count?))
 }
 
-/// `last` is among the `reads`, and the others' kernels are launched whenever its own is.
+/// `last` is one of `reads`, and the other reads' kernels are launched whenever its kernel is.
 fn shortage(
     searches: &Searches,
     name: &str,
@@ -108,7 +108,7 @@ fn shortage(
     let mut written = sum(writes.iter().map(|it| it.at_most()))?;
     let mut sizes = String::new();
     if !geometry::exceeds(&wanted, &written) {
-        // A count that is below zero stands for no turn at all.
+        // A negative count means no iterations.
         let counts = (reads.iter().map(|it| it.at_least()))
             .chain(writes.iter().filter_map(|it| it.at_most()))
             .filter(|it| !it.is_zero());
@@ -153,7 +153,7 @@ fn late_writer(
     let reason = reason?;
     let wanted = sum(due.iter().map(|it| Some(it.least.clone())))?;
     let written = sum(timely.iter().map(|it| it.at_most()))?;
-    // In a loop, a read behind a condition may wait for a later turn.
+    // In a loop, a conditional read may be waiting for a later iteration's write.
     let starves = timely.is_empty() && (read.is_launched_once() || !wanted.is_zero());
     if !starves && !geometry::exceeds(&wanted, &written) {
         return None;

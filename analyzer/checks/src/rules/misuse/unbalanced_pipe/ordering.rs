@@ -6,10 +6,11 @@ use syclcheck_graph::{
 
 use crate::order::{Order, Point, end_blocks};
 
-/// The most events between the two that are looked at.
+/// The most events between the two commands that are examined.
 const MAX_DISTANCE: usize = 2_000;
 
-/// Why the command at `later` waits for that at `first`, to follow "as". None unless it does.
+/// Why the command at `later` waits for the one at `first`, worded to follow "as". None if it
+/// doesn't.
 pub(super) fn reason(order: &Order, first: Point, later: Point) -> Option<&'static str> {
     let (graph, outline) = (order.graph, &order.outline);
     let Event::Submit(id) = outline.event(first) else {

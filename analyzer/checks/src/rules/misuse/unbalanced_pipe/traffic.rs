@@ -17,11 +17,11 @@ pub(super) struct Passage<'a> {
     pub direction: Direction,
     pub site: &'a Site,
     pub point: Point,
-    /// The guard of its launch.
+    /// The guard of the launch.
     pub host: &'a Guard,
-    /// In one launch. None where unknown, or where it differs from launch to launch.
+    /// The most executions in one launch. None if unknown, or if it differs between launches.
     most: Option<Size>,
-    /// In one launch.
+    /// The fewest executions in one launch.
     pub least: Size,
     loops: Vec<Turns<'a>>,
 }
@@ -31,7 +31,7 @@ impl Passage<'_> {
         Some(self.most.as_ref()? * &self.launches()?)
     }
 
-    /// Given that it is launched at all.
+    /// The fewest executions over all launches, given that the kernel is launched at all.
     pub fn at_least(&self) -> Size {
         let is_regular = self.loops.iter().all(|it| it.is_regular);
         let launches = self.launches().filter(|_| is_regular);
@@ -53,7 +53,8 @@ fn is_steady(size: &Size, loops: &[Turns]) -> bool {
     (loops.first()).is_none_or(|it| !size.has_symbol_since(it.repeat.first_symbol))
 }
 
-/// For each pipe; nothing for one that the host uses. None where a write may be hidden.
+/// The reads and writes of each pipe; empty for a pipe that the host uses. None if a write may be
+/// hidden.
 pub(super) fn traffic<'a>(cx: &Context<'a>, order: &Order<'a>) -> Option<Vec<Vec<Passage<'a>>>> {
     let graph = cx.graph;
     let hides_code = |kind| {

@@ -1,10 +1,10 @@
-//! Counts the turns of a single task's loops that get past the tests on their counters.
+//! Counts the iterations of a single task's loops that pass the tests on their counters.
 
 use syclcheck_graph::{Condition, Guard};
 
 use crate::witness::Values;
 
-/// The most conditions that are evaluated for one place.
+/// The most conditions that are evaluated for one read or write.
 const MAX_STEPS: u32 = 20_000;
 
 #[derive(Clone, Copy, Default)]
@@ -13,8 +13,8 @@ pub(super) struct Count {
     pub most: u64,
 }
 
-/// How often control gets to the guard's place. None unless its loops have constant counts, and
-/// some test decides by their counters alone.
+/// How often control reaches the guarded code. None unless its loops have constant counts, and some
+/// test depends only on their counters.
 pub(super) fn count(guard: &Guard) -> Option<Count> {
     let tests_counters = |condition: &Condition| {
         matches!(condition, Condition::Passed(test)
