@@ -1,4 +1,4 @@
-//! The walls inside the crate, which the compiler can't hold.
+//! Checks the layering inside the crate, which the compiler can't enforce.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -60,7 +60,7 @@ impl<'a> Evaluator<'a> {
         left
     }
 
-    /// The built-in assignment, or the one that the compiler writes for a class: part by part.
+    /// The built-in assignment, or a class's implicit memberwise one.
     pub(super) fn assign_by_default(&mut self, left: &Operand, right: &Operand, span: Span) {
         let ty = left.ty.unqualified();
         if self.sema.is_watching() || !self.sema().has_assigning_part(ty) {
@@ -87,7 +87,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn store_into(&mut self, left: &Operand, right: &Operand, span: Span) {
-        // An accessor without dimensions stands for its element, unless it is given its like.
+        // A zero-dimensional accessor acts as its element, unless another accessor of its type is
+        // assigned to it.
         if left.ty.unqualified() != right.ty.unqualified()
             && let Some(referent) = self.models().proxied(left)
         {
@@ -106,7 +107,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A record keeps its cells, which references to its members hold.
+    /// Assigns a value. A record keeps its cells, since references to its members hold them.
     fn assign_value(&mut self, place: &Place, ty: Type, value: Value, moves: bool, span: Span) {
         if let (Some(cell), Value::Record(new)) = (self.machine().tracked_cell(place, ty), &value)
             && let Value::Record(old) = self.machine.store[cell].value.clone()
@@ -154,7 +155,7 @@ impl<'a> Evaluator<'a> {
         self.release(old, span);
     }
 
-    /// `target op= right`. Gives the old value.
+    /// Evaluates `target op= right`, and returns the old value.
     pub(super) fn update(
         &mut self,
         operator: BinaryOperator,

@@ -1,4 +1,4 @@
-//! Instantiates the program's templates as the library's code that calls them would.
+//! Instantiates the program's templates that library code would call.
 
 use syclcheck_front::source::Span;
 
@@ -40,7 +40,8 @@ pub(super) fn visit(evaluator: &mut Evaluator, operands: &[Operand], span: Span)
     Some(())
 }
 
-/// A `std::function` of this type is made of the callable. None where its signature is not known.
+/// Instantiates the call that a `std::function` of this type makes to the callable. None if its
+/// signature is unknown.
 pub(super) fn wrap(evaluator: &mut Evaluator, wrapper: Type, callable: &Operand) -> Option<()> {
     let types = &evaluator.sema.types;
     let TypeKind::Function(_, parameters, _) = types.kind(types.type_argument(wrapper, 0)) else {

@@ -1,4 +1,4 @@
-//! The functions that a name may go to: through its arguments, the library, or an override.
+//! Finds a call's candidates: by argument-dependent lookup, in the library, or among overrides.
 
 use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 
@@ -9,7 +9,7 @@ use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::scope::ScopeKind;
 
 impl<'a> Evaluator<'a> {
-    /// The program's own functions that a call by this name may go to.
+    /// The program's own functions that a call by this name may resolve to.
     pub fn callable_functions(
         &mut self,
         entity: &Entity,
@@ -28,7 +28,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The library function that a call by this name may go to, found directly or through its arguments.
+    /// The library function that a call by this name may resolve to, directly or by
+    /// argument-dependent lookup.
     pub fn library_callee(
         &mut self,
         entity: &Entity,
@@ -68,7 +69,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// The library function that `using` has put among these overloads.
+    /// The library function that a `using` declaration has added to these overloads.
     fn used_beside(&self, all: &[FunctionId], name: Symbol) -> Option<&'static library::Item> {
         let scope = self.sema.entities[*all.last()?].scope;
         self.sema
@@ -78,7 +79,7 @@ impl<'a> Evaluator<'a> {
             .copied()
     }
 
-    /// Whether the name can go to no function but those that were found for it.
+    /// Whether the functions that lookup found are the name's only candidates.
     pub(super) fn has_no_other_callee(
         &mut self,
         entity: &Entity,
@@ -88,7 +89,7 @@ impl<'a> Evaluator<'a> {
         let is_qualified = name.segments.len() > 1;
         let is_closed = match entity {
             Entity::Functions(_) => true,
-            // The C library's functions are not all listed, but take no class of the program's.
+            // Not all C library functions are listed, but none takes a class of the program.
             Entity::Unknown => {
                 !is_qualified
                     && operands
@@ -117,7 +118,8 @@ impl<'a> Evaluator<'a> {
                 .all(|it| self.sema().is_self_contained(it.ty))
     }
 
-    /// Whether the name lies in a namespace that no text that was read declares it in.
+    /// Whether the name is qualified only by namespaces, and so may be declared in a header that
+    /// was not read.
     pub(super) fn is_in_unread_namespace(&mut self, name: &'a Name) -> bool {
         let scope = self.scope;
         name.segments.len() > 1
@@ -142,7 +144,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// The visible functions, and those found through the arguments' classes and namespaces.
+    /// The visible functions, and those found by argument-dependent lookup.
     pub(super) fn with_associated(
         &mut self,
         visible: Option<Entity>,
@@ -161,8 +163,8 @@ impl<'a> Evaluator<'a> {
         functions
     }
 
-    /// For a virtual function: the whole object, and its functions of that name. There are none where
-    /// its dynamic type is unknown.
+    /// For a virtual function, the complete object and its overriders. The list is empty if the
+    /// dynamic type is unknown.
     pub(super) fn overrides(
         &mut self,
         id: FunctionId,
@@ -171,7 +173,7 @@ impl<'a> Evaluator<'a> {
         let function = self.sema.entities[id];
         let name = function.syntax.name.last();
         let own_type = self.sema.entities[function.class?].ty;
-        // A description holds for the overrides too.
+        // A `[[functions]]` description holds for the overrides too.
         if !self.sema().is_virtual(own_type, name)
             || described::is_described(&self.options.functions, &self.sema, id)
         {

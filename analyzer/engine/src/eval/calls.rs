@@ -1,4 +1,4 @@
-//! Finds what a call goes to.
+//! Resolves and evaluates calls.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol};
@@ -219,7 +219,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Tells the census of a call. `is_other` says that its callee is known, and is no command.
+    /// Reports a call to the census. `is_other` says that its callee is known, and is not a
+    /// command.
     fn count_call(&mut self, span: Span, is_other: bool, operands: &[Operand]) {
         let is_live = self.machine.mode.is_live() && !self.machine.path.dead;
         self.census.note_call(span, is_live, is_other);
@@ -255,13 +256,14 @@ impl<'a> Evaluator<'a> {
         )
     }
 
-    /// For a plan: whether what is not declared can only be the C, C++ or system library's.
+    /// For transfer plans: whether an undeclared name can only belong to the C, C++ or system
+    /// library.
     fn leaves_only_the_system(&self) -> bool {
         let planning = &self.machine.planning;
         planning.is_on && !planning.has_device_kit && !self.misses_headers
     }
 
-    /// Whether a member of an object of unknown type surely does no SYCL work.
+    /// Whether a method of an object of unknown type certainly does no SYCL work.
     pub(super) fn is_host_method(&mut self, name: Symbol, operands: &[Operand]) -> bool {
         self.leaves_only_the_system()
             && !self.may_work(&[name])
@@ -270,7 +272,7 @@ impl<'a> Evaluator<'a> {
             && Concrete::of(self).is_some_and(|mut it| !it.hands_over_sycl(operands))
     }
 
-    /// The same for making such an object.
+    /// Whether constructing an object of unknown type certainly does no SYCL work.
     pub(super) fn is_host_construction(&mut self, operands: &[Operand]) -> bool {
         let mut classes = self.sema.entities.templates.iter();
         self.leaves_only_the_system()
@@ -278,7 +280,7 @@ impl<'a> Evaluator<'a> {
             && Concrete::of(self).is_some_and(|mut it| !it.hands_over_sycl(operands))
     }
 
-    /// A function of the SYCL or standard library that no table has.
+    /// Calls a SYCL or standard function that no table lists.
     fn call_unlisted(&mut self, name: Symbol, operands: &[Operand], span: Span) -> Operand {
         if let Some(mut concrete) = Concrete::of(self) {
             if let Some(result) = concrete.call(&name, operands, span) {
@@ -299,7 +301,8 @@ impl<'a> Evaluator<'a> {
             return result;
         }
         self.machine.blind_spots.has_unread_name |= self.misses_headers;
-        // Only a system header can declare it, and so it is of C unless it is one of these.
+        // Only a system header can declare this name, so it is a C function unless it is one of
+        // these.
         if self.has_read_all(&name)
             && !super::unseen::is_macro_like(&name)
             && !matches!(
@@ -336,7 +339,7 @@ impl<'a> Evaluator<'a> {
                     .only_possibility(functions, explicit, operands)
                     .map_or(Resolution::NoneViable, Resolution::Chosen)
             }
-            // No other function could be meant by a member's name, so substitution fails.
+            // A member's name has no other candidates, so substitution fails.
             Resolution::NoneViable
                 if functions
                     .iter()
@@ -398,7 +401,7 @@ impl<'a> Evaluator<'a> {
         self.invoke(&chosen, object.as_ref(), None, operands, site.span)
     }
 
-    /// The call goes to one of the program's functions, but not to one that is known.
+    /// Notes a call to one of the program's functions whose overload resolution failed.
     fn note_unresolved(&mut self, name: Symbol, span: Span) {
         if self.machine.mode.probing || self.machine.mode.is_unevaluated() {
             return;
@@ -529,7 +532,8 @@ impl<'a> Evaluator<'a> {
             {
                 return self.call_method(object, "operator()".into(), None, operands, site);
             }
-            // Its captures are lost, but what it launches is still compiled.
+            // The closure's captures are unknown, but the kernels that it launches are still
+            // compiled.
             _ if matches!(closure_type, TypeKind::Closure(_)) && self.machine.mode.is_live() => {
                 let unknown = Operand::of_type(object.ty, object.span);
                 let result = self.machine().sandbox(Execution::Dead, |this| {

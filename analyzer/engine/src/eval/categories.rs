@@ -1,7 +1,7 @@
-//! The value categories of arguments, where a forwarding reference deduces them.
+//! The value categories of arguments that a forwarding reference deduces from.
 //!
-//! The evaluator keeps some lvalues as plain values, and gives a `?:` the form of the arm that it
-//! takes. That changes no value, but it would change a template argument.
+//! The evaluator keeps some lvalues as plain values, and gives a `?:` the category of the arm that
+//! it takes. That changes no value, but it would change a deduced template argument.
 
 use std::borrow::Cow;
 
@@ -42,7 +42,7 @@ pub(super) fn as_written<'o, 'a>(
     seen
 }
 
-/// None where the operand has the expression's category.
+/// The operand with the expression's value category. None if it has that already.
 fn corrected<'a>(
     evaluator: &mut Evaluator<'a>,
     expr: &'a Expr,
@@ -76,7 +76,7 @@ fn corrected<'a>(
             (matches!(class, Some(Class::Range | Class::Id)) && !object.is_const())
                 .then(|| lvalue(ty))
         }
-        // The library's constants are variables.
+        // The library's constants are variables, and so lvalues.
         ExprKind::Name(name) if ty.builtin().is_some() => match evaluator.lookup(name) {
             Entity::Constant(..) if name.segments.len() > 1 => Some(lvalue(ty.constant())),
             Entity::Library(..) => Some(lvalue(ty.constant())),

@@ -112,7 +112,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// From the members, where each has one operand.
+    /// Deduces an aggregate's arguments from its members, if each has one operand.
     fn deduce_aggregate(
         &mut self,
         id: TemplateId,

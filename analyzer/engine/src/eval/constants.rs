@@ -16,11 +16,11 @@ use crate::sema::entities::{Callee, Constness, Entity};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Argument, Type, TypeKind};
 
-/// The constants that a kernel runs share its budget, but each gets this much.
+/// The constants that a kernel evaluates share its budget, but each gets at least this much.
 const LATE_CONSTANT_BUDGET: u64 = 1_000;
 
 impl<'a> Evaluator<'a> {
-    /// Also says whether all that it evaluated is a constant expression.
+    /// Calls `run`, and also returns whether all that it evaluated is a constant expression.
     pub fn tracking_constness<T>(
         &mut self,
         required: bool,
@@ -33,7 +33,7 @@ impl<'a> Evaluator<'a> {
         self.tracking_within(required.then_some(budget), run)
     }
 
-    /// The same for a variable's initializer.
+    /// Like `tracking_constness`, for a variable's initializer.
     pub(super) fn tracking_initializer<T>(
         &mut self,
         variable: &Variable,
@@ -41,7 +41,8 @@ impl<'a> Evaluator<'a> {
     ) -> (T, Constness) {
         let is_local =
             self.sema.scopes.kind(self.scope) == ScopeKind::Block && !variable.specifiers.is_static;
-        // A lambda's own table, filled by a constructor, hardly ever decides what the lambda captures.
+        // A table that a constructor fills inside a lambda hardly ever decides what the lambda
+        // captures.
         match self.machine.mode.probing
             && is_local
             && variable.initializer.is_none()
@@ -52,7 +53,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// With a budget, the expression must be a constant.
+    /// If `budget` is set, the expression is required to be constant.
     fn tracking_within<T>(
         &mut self,
         budget: Option<Budget>,
@@ -95,7 +96,7 @@ impl<'a> Evaluator<'a> {
         value.filter(|_| constness != Constness::RunTime)
     }
 
-    /// For its type and value category.
+    /// Evaluates the expression only for its type and value category.
     pub fn unevaluated(&mut self, expr: &'a Expr, scope: ScopeId) -> Operand {
         let outer = (self.machine.constant, self.machine.mode);
         self.machine.mode.constant_required = false;
@@ -136,7 +137,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// An argument that is no type, and whether it is a constant expression.
+    /// The value of a non-type template argument, and whether it is a constant expression.
     pub fn argument_value(
         &mut self,
         written: &'a TemplateArgument,
@@ -159,7 +160,7 @@ impl<'a> Evaluator<'a> {
                     this.sema.types.type_argument(operand.ty, 0),
                     this.integer(&operand).value(),
                 ),
-                // A property object has no state, so its type says all.
+                // A property object has no state, so its type identifies it.
                 Some(Class::Property) => (operand.ty, Some(0)),
                 _ if operand
                     .ty
@@ -188,7 +189,7 @@ impl<'a> Evaluator<'a> {
         (argument, constness)
     }
 
-    /// Invalid where the call can't be made.
+    /// The result type of the call, which is `Type::INVALID` if the call is ill-formed.
     pub fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type> {
         let (callee, span) = (self.sema.types.referee(callee), Span::default());
         let operand = |argument: &Argument| match self.sema.types.is_reference(argument.ty()) {

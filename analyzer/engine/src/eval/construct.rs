@@ -1,4 +1,4 @@
-//! Makes objects, by their constructors or as aggregates.
+//! Constructs objects, by their constructors or as aggregates.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::TypeExpr;
@@ -114,7 +114,7 @@ impl<'a> Evaluator<'a> {
     pub fn construct(&mut self, ty: Type, operands: &[Operand], site: &CallSite<'a>) -> Value {
         let mode = self.machine.mode;
         match (self.sema.types.kind(ty), operands) {
-            // A string literal has no memory that the array could copy.
+            // A string literal has no modelled memory that the array could copy.
             (TypeKind::Array(..), [text])
                 if text.form == Form::Value(Value::Empty)
                     && mode.is_live()
@@ -163,7 +163,8 @@ impl<'a> Evaluator<'a> {
         self.machine.store[cell].value.clone()
     }
 
-    /// Constructs in a cell that already holds a blank record, so that `this` is the object's own.
+    /// Constructs in a cell that already holds a blank record, so that `this` points to the final
+    /// object.
     pub(super) fn construct_in(
         &mut self,
         cell: CellId,

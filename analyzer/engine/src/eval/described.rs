@@ -12,12 +12,12 @@ pub(super) fn words(function: &DescribedFunction) -> Words<'_> {
     [&function.arguments, &function.returns, &function.waits].map(String::as_str)
 }
 
-/// The error says what is wrong with the words.
+/// Validates a `[[functions]]` entry. The error says what is wrong with it.
 pub fn check_description(function: &DescribedFunction) -> Result<(), String> {
     Summary::parse(words(function)).map(drop)
 }
 
-/// The overloads of the function whose whole name is `path`, innermost name first.
+/// The described overloads of the function whose qualified name is `path`, innermost name first.
 pub(super) fn overloads(
     all: &[DescribedFunction],
     path: impl Iterator<Item = Symbol> + Clone,
@@ -35,14 +35,15 @@ pub(super) fn is_compat(namespace: &str) -> bool {
     matches!(namespace, "dpct" | "syclcompat")
 }
 
-/// Whether the unit reads dpct or syclcompat as source.
+/// Whether the unit contains its own copy of dpct or syclcompat as source.
 pub(super) fn has_own_compat(unit: &Unit) -> bool {
     let is_copy = |it: &Declaration| matches!(it, Declaration::Namespace { name: Some(name), .. } if is_compat(name));
     unit.declarations.iter().any(|it| is_copy(it))
 }
 
-/// The table's overloads for a function of such a copy that deals with devices, queues or memory.
-/// Its source hides them behind locks and maps. The other functions are better read.
+/// The built-in overloads for a device, queue or memory function in a project's copy of dpct, whose
+/// source hides its effects behind locks and maps. The copy's other functions are evaluated from
+/// source.
 pub(super) fn of_copied_compat(path: &[Symbol]) -> Option<&'static [Words<'static>]> {
     let (namespace, name) = match path {
         [.., outermost] if !is_compat(outermost) => return None,
@@ -65,7 +66,8 @@ pub(super) fn of_copied_compat(path: &[Symbol]) -> Option<&'static [Words<'stati
     (path.len() == 3 || !only_computes).then_some(overloads)
 }
 
-/// Innermost first, without unnamed namespaces. Empty for a member of a local class.
+/// The function's qualified name, innermost first and without unnamed namespaces. Empty for a
+/// member of a local class.
 pub(super) fn path_of(tables: &Tables, id: FunctionId) -> Vec<Symbol> {
     let (entities, function) = (&tables.entities, tables.entities[id]);
     let mut path = vec![function.syntax.name.last()];

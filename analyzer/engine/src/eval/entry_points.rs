@@ -15,17 +15,20 @@ use crate::sema::types::TypeKind;
 
 #[derive(Default)]
 pub struct EntryPoints {
-    /// The callees that a library's long run has left to runs of their own. None in any other run.
+    /// The callees that a long run has deferred to runs of their own. None in a run that can't
+    /// defer any.
     left_over: Option<VecDeque<(InstanceId, Certainty)>>,
-    /// The names of the functions that have had such a run.
+    /// The name spans of the functions that have had such a deferred run.
     own_runs: FxHashSet<Span>,
     /// The functions whose address a run has taken.
     pub addressed: Vec<InstanceId>,
-    /// Code that was seen calls this run's function, so its arguments are not free to have any value.
+    /// Analysed code calls this run's function, so its arguments can't be assumed to take any
+    /// value.
     pub has_known_caller: bool,
 }
 
-/// A dispatcher reaches more kernels than one budget covers, so its later callees get their own.
+/// Runs an entry point, and then its deferred callees. A dispatcher reaches more kernels than one
+/// budget covers.
 pub(super) fn run(evaluator: &mut Evaluator, instance: InstanceId, certainty: Certainty) {
     evaluator.agenda.entry_points.left_over = Some(VecDeque::new());
     let mut next = Some((instance, certainty));
@@ -51,7 +54,7 @@ pub(super) fn run(evaluator: &mut Evaluator, instance: InstanceId, certainty: Ce
     ) = (None, false);
 }
 
-/// One instantiation stands for the others, of which a library may have thousands.
+/// Only one instantiation of a template gets a deferred run, since a library may have thousands.
 fn is_first_own_run(evaluator: &mut Evaluator, instance: InstanceId) -> bool {
     let Callee::Function(id) = evaluator.sema.entities[instance].callee else {
         return false;
@@ -60,7 +63,8 @@ fn is_first_own_run(evaluator: &mut Evaluator, instance: InstanceId) -> bool {
     evaluator.agenda.entry_points.own_runs.insert(name)
 }
 
-/// The launching templates that are only called through pointers, as a dispatch table's are.
+/// Runs the kernel-launching templates that are only called through pointers, as in a dispatch
+/// table.
 pub(super) fn run_addressed(evaluator: &mut Evaluator) {
     for instance in std::mem::take(&mut evaluator.agenda.entry_points.addressed) {
         let (callee, certainty) = (
@@ -81,8 +85,8 @@ pub(super) fn run_addressed(evaluator: &mut Evaluator) {
     }
 }
 
-/// Whether the call is not to be followed, as the function launches kernels and this run is long.
-/// A function of another file gets its run where that file is checked.
+/// Defers a call that launches kernels if this run is long, and returns whether it did. A function
+/// of another file gets its run when that file is checked.
 pub(super) fn leave_to_own_run(
     evaluator: &mut Evaluator,
     instance: InstanceId,
@@ -100,7 +104,7 @@ pub(super) fn leave_to_own_run(
     if !budgets.is_run_long() && evaluator.sema.is_own(function.scope) {
         return false;
     }
-    // No stand-in could tell what these are.
+    // A run with unknown arguments could not represent these callables and handlers.
     let is_code = |it: &Operand| {
         matches!(types.kind(it.ty), TypeKind::Closure(_))
             || matches!(
@@ -123,7 +127,7 @@ pub(super) fn leave_to_own_run(
     let reason = "the run is long, so this call is not followed and its function is checked apart, \
             and what it is given here counts as unknown";
     evaluator.note_skipped(span, reason);
-    // A run of its own would not know the function that it is passed, and so would tell less.
+    // A deferred run would not know the function that it is passed, and so would find less.
     let is_function = |it: &Operand| matches!(it.form, Form::Value(Value::Functions(..)));
     if operands.iter().any(is_function) && evaluator.has_run(function.syntax) {
         return true;

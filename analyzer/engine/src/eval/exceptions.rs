@@ -1,7 +1,7 @@
 //! `try` and `throw`.
 //!
-//! A call that may throw is a branch, whose failing arm unwinds to the handlers. Those that only
-//! report an error learn nothing from where it happened, so they get no edges from failures of the
+//! A call that may throw is a branch, whose failing arm unwinds to the handlers. Handlers that only
+//! report an error don't depend on where it happened, so they get no edges from failures of the
 //! device or the system.
 
 use syclcheck_front::source::Span;
@@ -18,7 +18,7 @@ use crate::machine::value::{Place, Value};
 use crate::models::Throws;
 use crate::sema::entities::{Constness, Entity};
 
-/// Each edge destroys all that is alive, so their number is bounded.
+/// Each exception edge destroys all live objects, so their number is bounded.
 const MAX_EDGES: u32 = 64;
 
 type Handler = (Option<Parameter>, Block);
@@ -27,7 +27,7 @@ type Handler = (Option<Parameter>, Block);
 pub struct Catching {
     /// A handler, of this `try` or of one around it, uses the program's variables or functions.
     uses_state: bool,
-    /// A handler of the innermost `try` is written for the error of a bad `nd_range`.
+    /// A handler of the innermost `try` is written to catch `nd_range_error`.
     pub expects_bad_range: bool,
     edges: u32,
 }
@@ -52,7 +52,8 @@ impl<'a> Evaluator<'a> {
         self.machine().with_target(Jump::EndTry, span, |this| {
             let mut has_edges = false;
             this.machine().with_target(Jump::Throw, span, |this| {
-                // This stands for what throws without a call, such as `new`. A plan leaves out failures.
+                // This edge represents what throws without a call, such as `new`. A transfer plan
+                // ignores failures.
                 if uses_state && !this.machine.planning.is_on {
                     this.may_throw(Throws::OnFailure, span);
                 }
@@ -113,7 +114,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A destructor that throws ends the program.
+    /// Runs `run` with no enclosing `try`, since a destructor that throws ends the program.
     pub(super) fn without_handlers<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.catching.take();
         let result = run(self);
@@ -151,7 +152,7 @@ impl<'a> Evaluator<'a> {
             })
     }
 
-    /// Any handler may get the exception, and a `try` further out may get what none of them takes.
+    /// Any handler may catch the exception, and an outer `try` may get what none of them catches.
     fn run_handlers(&mut self, handlers: &'a [Handler], span: Span) {
         let passes_on =
             self.catching.is_some() && handlers.iter().all(|(parameter, _)| parameter.is_some());

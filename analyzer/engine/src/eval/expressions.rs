@@ -75,7 +75,7 @@ impl<'a> Evaluator<'a> {
             {
                 Operand::of_type(ty, span)
             }
-            // Only the type is wanted, as where a member is detected by overloads.
+            // Only the type is wanted, as in SFINAE member detection.
             ExprKind::Unary(UnaryOperator::AddressOf, _)
                 if self.machine.mode.is_unevaluated()
                     && !self.machine.mode.constant_required
@@ -205,7 +205,7 @@ impl<'a> Evaluator<'a> {
         self.binary(operator, left, right, span)
     }
 
-    /// With packs expanded.
+    /// Evaluates the expressions, expanding packs.
     pub fn evaluate_all(&mut self, exprs: &'a [Expr]) -> Vec<Operand> {
         let mut operands = Vec::with_capacity(exprs.len());
         for expr in exprs {
@@ -225,7 +225,7 @@ impl<'a> Evaluator<'a> {
         operands
     }
 
-    /// A full expression whose value isn't used.
+    /// Evaluates a full expression whose value isn't used.
     pub fn discard(&mut self, expr: &'a Expr) {
         self.full_expression(expr.span, |this| {
             let operand = this.evaluate(expr);
@@ -300,7 +300,8 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// In `(a) - b` and its kin, the operator and right operand that were parsed as the operand of a cast.
+/// For `(a) - b` and the like, the operator and right operand that were misparsed as the operand of
+/// a cast.
 pub(super) fn misread_as_cast(value: &Expr) -> Option<(BinaryOperator, &Expr)> {
     let ExprKind::Unary(operator, right) = &value.kind else {
         return None;

@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// An `operator new` of the program's may return any memory, and gets the placement arguments.
+    /// A user-defined `operator new` may return any memory, and gets the placement arguments.
     fn heap_kind(&mut self, ty: Type, placement: &[Operand]) -> RegionKind {
         let is_own = self.sema().may_have_own_allocator(ty)
             || placement.iter().any(|it| !it.ty.is_unknown());

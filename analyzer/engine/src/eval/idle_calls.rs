@@ -1,5 +1,5 @@
-//! A function that a kernel hands only numbers, and that was seen to do nothing but compute a
-//! floating-point result, is not run again.
+//! Skips repeated calls of idle functions: those that a kernel passes only numbers, and that were
+//! seen to do nothing but compute a floating-point result.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Builtin;
@@ -11,7 +11,7 @@ use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::types::Type;
 
 impl Evaluator<'_> {
-    /// Whether the call's types leave it no way to matter but through events.
+    /// Whether the call's types show that it can matter only through events.
     pub(super) fn may_be_idle(&self, instance: InstanceId, this: Option<&Operand>) -> bool {
         let entry = &self.sema.entities[instance];
         self.machine.mode.is_live()
@@ -26,7 +26,7 @@ impl Evaluator<'_> {
             && entry.parameters.iter().all(|ty| ty.builtin().is_some())
     }
 
-    /// Its arguments are still read.
+    /// Skips the call, but still reads its arguments.
     pub(super) fn skip_idle_call(
         &mut self,
         instance: InstanceId,
@@ -40,7 +40,7 @@ impl Evaluator<'_> {
         self.machine().unknown_result(result, span)
     }
 
-    /// For a call that `may_be_idle`.
+    /// Runs a call that `may_be_idle`, and records whether it was idle.
     pub(super) fn run_and_note_idleness(
         &mut self,
         instance: InstanceId,
@@ -59,7 +59,8 @@ impl Evaluator<'_> {
         };
         let left_none = command.traces == Traces::default();
         command.traces.add(outer);
-        // Where code was left out, other arguments may lead to it.
+        // If a branch was not taken, other arguments may take it, so the function doesn't count as
+        // idle.
         self.sema.entities[instance].is_idle = value == Value::Unknown
             && (steps, untaken) == (self.machine.steps.len(), self.untaken_code)
             && !self.machine.path.dead

@@ -1,4 +1,4 @@
-//! What the evaluator takes over from each unit that joins the program.
+//! Imports other units into the evaluation, and rations the calls into them.
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::FileId;
@@ -11,16 +11,16 @@ use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::linking::{Importer, Joined};
 use crate::sema::overload::Candidate;
 
-/// A call into another unit that takes no more steps is free.
+/// A call into another unit that takes at most this many steps is not counted.
 const CHEAP_CALL_STEPS: u64 = 1_000;
-/// Outside `main`, costly calls may take so many steps of one function, and so many of all. A
-/// library's many entry points would each go through the same start-up code.
+/// Outside `main`, the step limits for the costly calls of one imported function, and of all.
+/// Without them, each of a library's many entry points would evaluate the same start-up code.
 const FUNCTION_STEPS: u64 = 50_000;
 const TOTAL_STEPS: u64 = 600_000;
 
 #[derive(Default)]
 pub struct Imports {
-    /// How many of the joined units have been taken over.
+    /// How many of the joined units the evaluator has absorbed.
     absorbed: usize,
     pub is_main_run: bool,
     /// The steps of the costly calls of each declared function that has been followed.
@@ -31,13 +31,13 @@ pub struct Imports {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Lets the runs go into other units. Call it before `run_unit`.
+    /// Lets the runs follow calls into other units. Call it before `run_unit`.
     pub fn import_from(&mut self, importer: &'a dyn Importer) {
         self.sema.links.importer = Some(importer);
     }
 
-    /// Evaluates the unit alone, but notes whether its runs use something that another one defines.
-    /// If it `stops` there, nothing else that it has worked out may be used.
+    /// Evaluates the unit alone, but notes whether its runs use something that another unit
+    /// defines. If it `stops` there, its other results must not be used.
     pub fn look_for_import(&mut self, importer: &'a dyn Importer, stops: bool) {
         self.sema.links.lookout = Some(importer);
         self.sema.links.stops_at_import = stops;
@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
         self.sema.links.has_found_import
     }
 
-    /// The units that the runs have gone into.
+    /// The units that the runs have entered.
     pub fn imported_files(&self) -> Vec<FileId> {
         let joined = self.sema.links.joined.iter();
         joined.map(|it| it.unit.file).collect()
@@ -57,7 +57,7 @@ impl<'a> Evaluator<'a> {
         self.gave_up()
     }
 
-    /// The instance with the body that another unit gives it, if the run can afford that.
+    /// The instance with the body that another unit defines, if the run can afford that.
     pub(super) fn link(&mut self, declared: InstanceId, chosen: &Candidate) -> InstanceId {
         let imports = &self.imports;
         let is_costly = || match imports.costs.get(&declared) {
@@ -72,13 +72,13 @@ impl<'a> Evaluator<'a> {
         instance
     }
 
-    /// A call that `link` has led elsewhere began when `steps_used` was `before`.
+    /// Counts the cost of a linked call that began when `steps_used` was `before`.
     pub(super) fn note_linked_call(&mut self, declared: InstanceId, before: u64) {
         if self.is_rationed(declared) {
             let steps = Some(self.steps_used().saturating_sub(before));
             let cost = steps.filter(|&it| it > CHEAP_CALL_STEPS).unwrap_or(0);
             *self.imports.costs.entry(declared).or_default() += cost;
-            // A call from another unit is part of one that is counted.
+            // A call made from another unit is part of a call that is already counted.
             if self.sema.is_own(self.scope) {
                 self.imports.total_cost += cost;
             }

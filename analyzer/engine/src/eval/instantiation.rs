@@ -1,8 +1,8 @@
-//! The list of what the compiler instantiates, whether or not it runs.
+//! The worklist of what the compiler instantiates, whether or not it runs.
 //!
 //! Every use of a function adds to the list: a call in any branch, its address, an explicit
-//! instantiation. Each entry is then looked through once for its kernels. A use that can't be told
-//! is a gap (`unlisted.rs`).
+//! instantiation. Each entry is then visited once for its kernels. A use that can't be resolved is
+//! a gap of the sidecar (`unlisted.rs`).
 
 use std::collections::VecDeque;
 
@@ -25,23 +25,24 @@ use crate::sema::types::{Argument, Type};
 #[derive(Default)]
 pub struct Instantiation {
     pub launchers: Launchers,
-    /// Used, and perhaps not yet looked through.
+    /// The instances that are used, and perhaps not yet visited.
     waiting: VecDeque<InstanceId>,
-    /// The addresses of the launching functions of which some instance was looked through.
+    /// The addresses of the launching functions of which some instance was visited.
     pub visited_bodies: FxHashSet<usize>,
-    /// The names of launching functions that wait for a type to choose among them.
+    /// The mentions of overloaded launching functions that still wait for a target type to choose
+    /// one.
     pub open_names: FxHashSet<Span>,
     /// The launching classes whose virtual functions are on the list.
     constructed: FxHashSet<(Type, Certainty)>,
-    /// What `extern template` leaves to another unit, and so has no body here.
+    /// The instances that `extern template` leaves to another unit, and that so have no body here.
     pub external: FxHashSet<InstanceId>,
-    /// The unit's budget ended before the list did.
+    /// The unit's budget ran out before the list was finished.
     pub is_cut_short: bool,
 }
 
-/// What adds to the list.
+/// Adding to the list.
 impl<'a> Evaluator<'a> {
-    /// Whether the code at hand is compiled, as host code.
+    /// Whether the current code is compiled as host code.
     pub(super) fn certainty(&self) -> Certainty {
         match self.machine.mode.is_unevaluated() {
             true => Certainty::No,
@@ -75,7 +76,8 @@ impl<'a> Evaluator<'a> {
         self.note_use(instance, certainty);
     }
 
-    /// The body is about to be gone through. A constant or a command leaves out its untaken code.
+    /// Marks the instance's body as visited. Constant expressions and commands don't count, since
+    /// they skip untaken code.
     pub(super) fn note_visit(&mut self, instance: InstanceId) {
         let certainty = self.certainty();
         if self.machine.mode.constant_required
@@ -108,7 +110,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Making an object uses all the virtual functions of its class.
+    /// Constructing an object uses all the virtual functions of its class.
     pub(super) fn note_construction(&mut self, ty: Type) {
         let certainty = self.certainty();
         if certainty == Certainty::No
@@ -130,8 +132,8 @@ impl<'a> Evaluator<'a> {
         self.note_implicit_members(ty, false);
     }
 
-    /// The compiler or the library may call these members where no run does. `is_policy` says that a
-    /// library class is given the class, as an allocator, a deleter or a comparison.
+    /// Uses the members that the compiler or the library may call although no run does. `is_policy`
+    /// says that the class is passed to a library class as an allocator, a deleter or a comparator.
     fn note_implicit_members(&mut self, ty: Type, is_policy: bool) {
         let Some(body) = self
             .options
@@ -196,7 +198,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Uses the class's functions of that name that are no templates.
+    /// Uses the class's non-template functions of that name.
     fn use_members(&mut self, ty: Type, name: Symbol, certainty: Certainty) {
         if let Entity::Functions(all) = self.sema().find_in_type(ty, name) {
             for &id in all.iter() {
@@ -284,7 +286,8 @@ impl<'a> Evaluator<'a> {
                 .is_some_and(|it| it.holds_auto())
     }
 
-    /// The name in an explicit instantiation, and its functions unless they can't be told.
+    /// The name in an explicit instantiation, and the functions that it instantiates if those can
+    /// be resolved.
     fn instances_named_by(
         &mut self,
         declaration: &'a Declaration,
@@ -339,7 +342,7 @@ impl<'a> Evaluator<'a> {
             .function_taking(&all, explicit.as_deref(), &types)
     }
 
-    /// With those of the classes inside. None where the class is not known.
+    /// The member functions of a class and of its nested classes. None if the class is unknown.
     fn instantiated_members(&mut self, ty: Type) -> Option<Vec<InstanceId>> {
         if self.sema.types.library_item(ty).is_some() {
             return Some(Vec::new());
@@ -379,9 +382,9 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// Going through it.
+/// Working through the list.
 impl<'a> Evaluator<'a> {
-    /// Looks through all that is compiled and that no run has gone through.
+    /// Visits every compiled function that no run has evaluated.
     pub(super) fn visit_instances(&mut self) {
         let (mut next_function, mut next_closure) = (0, 0);
         while !self.instantiation.is_cut_short {
@@ -400,7 +403,7 @@ impl<'a> Evaluator<'a> {
         self.note_remaining_gaps();
     }
 
-    /// Each has a run's budget to itself.
+    /// Each visit gets a whole run's budget.
     fn visit_instance(&mut self, instance: InstanceId) {
         let entry = &self.sema.entities[instance];
         let certainty = entry.used;
@@ -414,7 +417,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// What is no template is compiled where nothing uses it, too.
+    /// A non-template function is compiled even if nothing uses it.
     fn use_if_plain(&mut self, id: FunctionId) {
         let function = self.sema.entities[id];
         if !self.sema.is_own(function.scope) {
@@ -450,7 +453,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Whether its names, or the code that it is given as types, may lead to SYCL work.
+    /// Whether the names in the instance, or the callables among its template arguments, may lead
+    /// to SYCL work.
     fn may_matter(&self, instance: InstanceId) -> bool {
         let entry = &self.sema.entities[instance];
         let Callee::Function(id) = entry.callee else {
@@ -487,8 +491,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The template arguments of the classes around the scope, up to the nearest function. An explicit
-    /// specialisation has none that are open.
+    /// The template arguments of the classes around the scope, up to the nearest function. An
+    /// explicit specialisation contributes none.
     fn class_arguments(&self, scope: ScopeId) -> Vec<Argument> {
         let mut arguments = Vec::new();
         for scope in self.sema.scopes.outwards(scope) {

@@ -1,4 +1,4 @@
-//! What the evaluator lends to `sema`, the machine and the models.
+//! The evaluator's side of the traits that `sema`, the machine and the models call back through.
 
 use std::rc::Rc;
 
@@ -23,7 +23,7 @@ use crate::sema::{Constants, Sema, Tables};
 /// What stays in memory counts against a unit's budget too.
 const STEPS_PER_CELL: u64 = 3;
 const STEPS_PER_INSTANCE: u64 = 40;
-/// With the objects that it names, and what the rules keep for it.
+/// Includes the objects that an event names, and what the rules keep for it.
 const BYTES_PER_EVENT: usize = 1_024;
 
 impl<'a> Evaluator<'a> {

@@ -24,10 +24,10 @@ pub struct Frame<'a> {
     pub instance: Option<InstanceId>,
     /// The written return type, while it is still to be deduced.
     pub deducing: Option<&'a TypeExpr>,
-    /// The position of its first variable among the cleanups.
+    /// The index of the function's first variable among the cleanups.
     pub first_cleanup: usize,
     pub is_main: bool,
-    /// What a function that nothing calls is about to return.
+    /// The value that an entry point is about to return to its unknown caller.
     pub given_away: Option<Value>,
 }
 
@@ -142,8 +142,8 @@ impl<'a> Evaluator<'a> {
         self.machine().returned(ty, value, span)
     }
 
-    /// Whether it is declared `[[noreturn]]` and defined elsewhere, as what reports a failed assertion is.
-    /// A plan needs to know whether it exits with success.
+    /// Whether the callee is declared `[[noreturn]]` and defined elsewhere, like the function that
+    /// reports a failed assertion. A transfer plan needs to know whether it exits with success.
     fn only_ends_the_run(&self, chosen: &Candidate, instance: InstanceId) -> bool {
         let entities = &self.sema.entities;
         let (Callee::Function(declared), Callee::Function(found)) =
@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Runs something as part of a function of its own, outside any constant expression or command.
+    /// Calls `run` in a new frame, outside any constant expression or command.
     pub fn in_frame_of<T>(&mut self, this: Option<Operand>, run: impl FnOnce(&mut Self) -> T) -> T {
         let frame = std::mem::replace(
             &mut self.frame,
@@ -243,7 +243,7 @@ impl<'a> Evaluator<'a> {
         scope
     }
 
-    /// Without operands, the arguments are unknown and come from outside.
+    /// Without operands, the arguments are unknown values from an outside caller.
     pub fn run_instance(
         &mut self,
         instance: InstanceId,
@@ -291,7 +291,8 @@ impl<'a> Evaluator<'a> {
         let entry = &mut self.sema.entities[instance];
         entry.ran |= self.machine.mode.is_live();
         entry.active += 1;
-        // The arguments are converted where the call stands, and their temporaries outlive the call.
+        // The arguments are converted in the caller's context, and their temporaries outlive the
+        // call.
         let call = self.machine.call.clone();
         self.machine.call = call
             .as_ref()
@@ -308,7 +309,7 @@ impl<'a> Evaluator<'a> {
             given_away: None,
         };
         let outer = std::mem::replace(&mut self.frame, frame);
-        // A body is no part of the substitution that calls it.
+        // A body is not in the immediate context of the substitution that calls it.
         let validity = self.sema.validity.take();
         let value = self.machine().with_target(Jump::Return, span, |this| {
             closure
@@ -331,7 +332,7 @@ impl<'a> Evaluator<'a> {
         value
     }
 
-    /// `function` is none for a lambda.
+    /// `function` is `None` for a lambda.
     fn run_body(&mut self, function: Option<&'a Function>, body: &'a Block) {
         let is_constructor =
             |it: &&Function| it.signature.result.is_none() && !it.name.last().starts_with('~');

@@ -1,4 +1,4 @@
-//! Makes closures.
+//! Creates closures.
 
 use std::rc::Rc;
 
@@ -43,7 +43,8 @@ impl<'a> Evaluator<'a> {
             owns_this: false,
         };
         self.capture_initializers(lambda, &mut closure);
-        // A lambda that copies nothing needs no list: its names are found where it was made.
+        // A lambda that captures nothing by copy needs no list: its names are looked up in its
+        // defining scope.
         if lambda.default == Some(CaptureMode::Copy)
             || lambda
                 .captures
@@ -90,7 +91,7 @@ impl<'a> Evaluator<'a> {
         let captures = self.capture_list(closure.id);
         let mut fields = captures.fields.clone();
         if fields.iter().any(|it| it.element.is_some()) {
-            // A pack's elements may lie apart, and in any order.
+            // A pack's elements may be captured apart, and in any order.
             let first = |name| captures.fields.iter().position(|it| it.name == name);
             fields.sort_by_cached_key(|it| (first(it.name), it.element));
         }
@@ -159,7 +160,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Every name that the lambda's body may refer to, members too.
+    /// Every name that the lambda's body may refer to, including members.
     pub fn names_in_closure(&self, id: ClosureId) -> Vec<Symbol> {
         let mut names = Vec::new();
         self.sema.entities[id]

@@ -1,6 +1,7 @@
-//! Which declarations may come to a kernel launch, told by the names in them.
+//! Which declarations may lead to a kernel launch, judging by the names in them.
 //!
-//! A use of an operator, a destructor or an override spells no name, so its class stands for it.
+//! A use of an operator, a destructor or an override spells no name, so its class's name represents
+//! it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::preprocess::{Token, TokenKind};
@@ -12,7 +13,7 @@ use syclcheck_front::syntax::ast::{
 
 use super::lambdas::collect_names;
 
-/// The library's functions that make a kernel of what they are given.
+/// The library functions that make a kernel of their argument.
 const LAUNCHES: [&str; 4] = [
     "parallel_for",
     "single_task",
@@ -24,11 +25,11 @@ const LAUNCHES: [&str; 4] = [
 pub struct Launchers {
     /// The names that may lead to a launch.
     names: FxHashSet<Symbol>,
-    /// Those among them that a use may instantiate anew.
+    /// The names among those whose use may cause a new instantiation.
     generic: FxHashSet<Symbol>,
     /// The addresses of the function definitions that may lead to a launch.
     functions: FxHashSet<usize>,
-    /// Those that are no templates, and so are compiled even where nothing uses them.
+    /// The non-template launching functions, which are compiled even if nothing uses them.
     pub plain_functions: Vec<(usize, Span)>,
     /// The declarations that could not be parsed, and may launch or instantiate a kernel.
     pub unparsed: Vec<Span>,
@@ -36,7 +37,7 @@ pub struct Launchers {
     pub called_implicitly: Vec<Span>,
 }
 
-/// What a name may be, by where it is declared or how it is written.
+/// What kind of entity a name may be, judging by where it is declared or how it is written.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Standing {
     Member,
@@ -50,10 +51,10 @@ impl Standing {
     }
 }
 
-/// A declaration, by the names that it gives and those that it uses.
+/// A declaration, as the names that it declares and the names that it uses.
 struct Mentions<'a> {
     gives: Vec<(Symbol, Standing)>,
-    /// Apart from those in the body.
+    /// The names used outside the body.
     uses: Vec<Symbol>,
     body: Option<Body<'a>>,
     function: Option<&'a ast::Function>,
@@ -63,7 +64,7 @@ struct Mentions<'a> {
 #[derive(Clone, Copy)]
 struct Body<'a> {
     function: &'a ast::Function,
-    /// It may name a member without an object.
+    /// The body may name a member without an object.
     is_in_class: bool,
 }
 
@@ -72,7 +73,7 @@ struct Survey<'a> {
     declarations: Vec<Mentions<'a>>,
     unparsed: Vec<&'a ast::Unparsed>,
     classes: FxHashSet<Symbol>,
-    /// Those declared so far, so those that a class at hand may override.
+    /// The virtual functions declared so far, which the current class may override.
     virtual_names: FxHashSet<Symbol>,
     /// The unit specialises `std::tuple_size`, so a structured binding may call its `get`.
     has_tuple_like_class: bool,
@@ -97,7 +98,8 @@ impl Launchers {
             for &(position, _) in users[&name].iter().filter(|it| it.1.fits(standing)) {
                 let user = &survey.declarations[position];
                 launchers.add(user, survey.has_tuple_like_class);
-                // A plain function is compiled whatever uses it, so its callers make no difference.
+                // A non-template function is compiled whatever uses it, so its callers make no
+                // difference.
                 let given = user.gives.iter().filter(|_| user.is_generic);
                 open.extend(given.filter(|&&it| reached.insert(it)));
             }
@@ -132,7 +134,7 @@ impl Launchers {
         names.iter().any(|name| self.names.contains(name))
     }
 
-    /// Whether code with these names may make a kernel that no other code does.
+    /// Whether code with these names may instantiate a kernel that no other code does.
     pub fn may_instantiate(&self, names: &[Symbol]) -> bool {
         names.iter().any(|name| self.generic.contains(name))
     }
@@ -153,7 +155,7 @@ pub fn address(function: &ast::Function) -> usize {
 impl<'a> Survey<'a> {
     fn add(&mut self, declaration: &'a Declaration, class: Option<Symbol>, in_template: bool) {
         let (name, nodes): (_, Vec<_>) = match declaration {
-            // Specialisations of the library's templates are never looked into.
+            // Specialisations of the standard library's templates are never searched for kernels.
             Declaration::Namespace {
                 name: Some(name),
                 members,
@@ -265,7 +267,8 @@ impl<'a> Survey<'a> {
         });
     }
 
-    /// What a function returns may be an object that launches, whether or not the function is plain.
+    /// A function may return an object that launches kernels, whether or not the function is a
+    /// template.
     fn result(
         &mut self,
         gives: Vec<(Symbol, Standing)>,
@@ -335,13 +338,14 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// None where the name after these tokens is a parameter's, or the standard library's.
+    /// What the name may be, judging by the tokens before it. None for a parameter or a standard
+    /// library name.
     fn standing(self, name: Symbol, before: &[Token]) -> Option<Standing> {
         let texts = before.iter().rev().map(|it| it.text.as_str());
         let mut texts = texts.skip_while(|&it| it == "template");
         match (texts.next(), texts.next()) {
             (Some("." | "->"), _) => Some(Standing::Member),
-            // These call the member of the same name.
+            // These functions call the member of the same name.
             (Some("::"), Some("std")) => {
                 matches!(name.as_str(), "begin" | "end" | "size" | "data" | "empty")
                     .then_some(Standing::Member)
@@ -361,7 +365,7 @@ impl<'a> Body<'a> {
     }
 }
 
-/// `struct A :`, with or without a name or `final`.
+/// Matches `struct A :`, with or without a name or `final`.
 fn starts_derived_class(tokens: &[Token]) -> bool {
     matches!(tokens[0].text.as_str(), "class" | "struct")
         && tokens.iter().take(4).any(|it| it.text == ":")

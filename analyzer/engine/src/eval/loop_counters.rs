@@ -1,4 +1,4 @@
-//! Recognises the variable that counts a loop's turns.
+//! Recognises the variable that counts a loop's iterations.
 
 use std::rc::Rc;
 
@@ -17,7 +17,7 @@ use crate::machine::Execution;
 use crate::machine::value::{CellId, Value};
 use crate::sema::entities::Entity;
 
-/// The comparison of the stepped variable, as if it stood on the left, and what it is compared with.
+/// The loop's comparison, normalised to have the counter on the left, and its bound.
 fn bound_of<'a>(shape: &Shape<'a>, step: &Expr) -> Option<(Op, &'a Expr)> {
     let name = first_step(step)?.0.simple_name();
     let ExprKind::Binary(operator, left, right) = &shape.condition?.kind else {
@@ -58,7 +58,7 @@ pub(super) fn first_step(step: &Expr) -> Option<(&Expr, bool, Option<&Expr>)> {
     }
 }
 
-/// For `x++` or `x -= n`: the target, whether it rises, and the amount unless it is one.
+/// For `x++` or `x -= n`: the target, whether it increases, and the amount unless that is 1.
 fn stepped(expr: &Expr) -> Option<(&Expr, bool, Option<&Expr>)> {
     use UnaryOperator::*;
     match &expr.kind {
@@ -91,7 +91,8 @@ fn assigned_names(shape: &Shape) -> Rc<[Symbol]> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// The numbers that the loop plainly assigns, to spare an attempt that would only find them.
+    /// The numeric variables that the loop visibly assigns. Knowing them in advance saves one
+    /// attempt at a summary.
     pub(super) fn assigned_cells(&mut self, shape: &Shape<'a>) -> Vec<CellId> {
         let known = self.memos.loops.assigned_names.entry(shape.key());
         let names = known.or_insert_with(|| assigned_names(shape)).clone();
@@ -186,7 +187,7 @@ impl<'a> Evaluator<'a> {
         Carried::of(&self.machine, cell)
     }
 
-    /// The values that a kernel's loop leaves in the integers that it carries.
+    /// The values that a kernel's loop leaves in its loop-carried integers.
     pub(super) fn follow_trends(
         &mut self,
         shape: &Shape<'a>,

@@ -1,4 +1,4 @@
-//! Runs a loop's body once, from a state wide enough to stand for any turn.
+//! Summarises a loop: runs its body once, from a state that is widened to represent any iteration.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::{Size, Variable, VariableKind};
@@ -14,27 +14,28 @@ use crate::ledger::Metered;
 use crate::machine::value::{CellId, Place, Value};
 use crate::machine::{View, fold_loop, repeat_pipe_uses};
 
-/// How often a body is run again with more of its variables unknown.
+/// How many times the body is run again with more of its variables unknown.
 const MAX_ATTEMPTS: usize = 5;
 
-/// The body, run once for any turn.
+/// The result of running the body once for an arbitrary iteration.
 pub(super) struct Summary {
     steps: Vec<Step>,
     pub counter: Variable,
     pub turns: Option<Size>,
     pub cut_short: bool,
     pub never_repeats: bool,
-    /// What a turn leaves in the cells that it assigns.
+    /// What an iteration leaves in the cells that it assigns.
     pub changes: Vec<(CellId, Value)>,
-    /// The guards at the start and at the end of a turn.
+    /// The guards at the start and at the end of an iteration.
     pub entry: Guard,
     pub exit: Guard,
 }
 
 enum NoSummary {
-    /// The state never came to cover a turn's end.
+    /// Widening reached no fixed point.
     Unsteady,
-    /// The loop submits commands and repoints known pointers, which only its first turn can tell.
+    /// The loop submits commands and reassigns known pointers, whose values only its first
+    /// iteration can use.
     LosesPointers,
 }
 
@@ -49,7 +50,7 @@ impl<'a> Evaluator<'a> {
         self.summarize_turns(shape, may_peel);
     }
 
-    /// Runs the first turn apart from the others.
+    /// Peels the loop: runs the first iteration separately from the others.
     fn peel(&mut self, shape: &Shape<'a>) {
         let goes_on = match shape.tests_last {
             true => Value::boolean(true),
@@ -79,7 +80,7 @@ impl<'a> Evaluator<'a> {
             );
             carried.extend(integer);
         }
-        // For a plan: where the counter ends, unless the loop turns out to be less even.
+        // For transfer plans: the counter's final value, unless the loop turns out to be irregular.
         let last = (counter.as_ref())
             .filter(|it| self.machine.planning.is_on && it.turns.value().is_some())
             .and_then(|it| Some((it.cell?, &it.start + &(&it.step * &it.turns))));
@@ -155,13 +156,13 @@ impl<'a> Evaluator<'a> {
         if shape.is_endless() {
             self.machine.stop(true, shape.span);
         } else if has_plain_test && !self.machine.path.dead {
-            // The test that ends the loop reads what the last turn has written.
+            // The test that ends the loop reads what the last iteration has written.
             self.in_block(shape.span, |this| this.loop_test(shape));
         }
     }
 
-    /// Whether the value of a widened cell is what it held at the start of any turn, and so not what it
-    /// holds after the loop.
+    /// Whether a widened cell's value represents the start of an arbitrary iteration, and so is
+    /// invalid after the loop.
     fn stands_for_a_turn(&self, value: &Value, first_region: usize) -> bool {
         let region = match value {
             Value::Integer(_) | Value::Index(_) => return true,
@@ -177,7 +178,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// Whether a turn leaves another value in a cell that points to an allocation now.
+    /// Whether an iteration changes a cell that currently points to an allocation.
     fn repoints(&self, cell: CellId, after: &Value) -> bool {
         let region = |value: &Value| match value {
             Value::Pointer(place) => place.region(),
@@ -242,7 +243,7 @@ impl<'a> Evaluator<'a> {
             } else {
                 self.machine.store.changes(start.mark)
             };
-            // Unseen code has kept the locals of an earlier attempt, which no turn can name.
+            // Unseen code has kept the locals of an earlier attempt, which no iteration can name.
             let store = &self.machine.store;
             changes.retain(|&(cell, _)| store[cell].born < first_cell || !store[cell].is_kept);
             let counts = counter.as_ref().is_none_or(|counter| {
@@ -258,7 +259,8 @@ impl<'a> Evaluator<'a> {
             let ends_in_first_turn = self.machine.path.dead;
             let exit = self.machine.path.guard.clone();
             let steps = self.machine.end_trial(&start);
-            // After a turn's command, the next turn reads more than the writes before the loop.
+            // After an iteration submits a command, the next one reads more than the writes before
+            // the loop.
             let hid_reads =
                 self.machine.graph.commands.len() > commands && self.machine.path.knows_writes();
             if hid_reads {
@@ -310,8 +312,8 @@ impl<'a> Evaluator<'a> {
         Err(NoSummary::Unsteady)
     }
 
-    /// Widens the cells that a turn changed. True where they were all wide enough already; `lost` then
-    /// holds what a turn leaves in them.
+    /// Widens the cells that an iteration changed. Returns true if they were all wide enough
+    /// already; `lost` then holds what an iteration leaves in them.
     fn cover(
         &mut self,
         changes: Vec<(CellId, Value)>,
@@ -323,7 +325,8 @@ impl<'a> Evaluator<'a> {
         let mut dropped = Vec::new();
         for (cell, after) in changes {
             let before = self.machine.store[cell].value.clone();
-            // A value passed down a row of cells would otherwise take an attempt for each.
+            // A value that is passed along a chain of cells would otherwise take one attempt for
+            // each cell.
             if before == after
                 && !(hurry
                     && self.machine.store[cell].ty.builtin().is_some()
@@ -361,7 +364,8 @@ impl<'a> Evaluator<'a> {
         covered
     }
 
-    /// For the search for leaks. A turn that reads an unknown variable leaves a stand-in there.
+    /// Records a loop-carried pointer for `usm-leak`. An iteration that reads an unknown variable
+    /// leaves a stand-in there.
     fn note_carried_pointer(&mut self, cell: CellId, before: &Value, after: &Value) -> Option<()> {
         let variable = &self.machine.store[cell];
         let is_private = !(variable.external || variable.has_escaped || variable.region.is_some());
@@ -376,7 +380,7 @@ impl<'a> Evaluator<'a> {
         Some(())
     }
 
-    /// Whether the value only stands for an unknown one.
+    /// Whether the value is a stand-in for an unknown one.
     fn is_stand_in(&self, value: &Value) -> bool {
         match value {
             &Value::Pointer(Place::Cell(cell)) => {
@@ -393,7 +397,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Gives up on the loop: all that it names escapes.
+    /// Gives up on the loop, and lets all that it names escape.
     pub(super) fn skip_loop(&mut self, shape: &Shape<'a>) {
         match self.out_of_budget() {
             true => self.note_out_of_budget(shape.span),

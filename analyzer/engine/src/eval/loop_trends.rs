@@ -1,7 +1,7 @@
-//! Formulas for the integers that a kernel's loop carries from turn to turn.
+//! Closed forms for the loop-carried integers of a kernel.
 //!
-//! To a proof such an integer stays unknown. A search for a witness evaluates its formula, and so
-//! follows loops that stride, halve or double.
+//! Proofs treat such an integer as unknown. The search for a witness evaluates its formula, and so
+//! can follow loops that stride, halve or double.
 
 use syclcheck_graph::Guard;
 use syclcheck_graph::size::{BitOperation, Formula, Size, Test, Variable, VariableKind};
@@ -10,7 +10,7 @@ use super::loop_summary::Summary;
 use crate::machine::State;
 use crate::machine::value::{CellId, Value};
 
-/// No loop is followed further. Its own test ends it sooner.
+/// An upper bound on any loop's iterations. The loop's own test ends it sooner.
 const MAX_STRIDES: u64 = 1 << 30;
 const MAX_SHIFTS: u64 = 31;
 
@@ -18,14 +18,14 @@ const MAX_SHIFTS: u64 = 31;
 pub(super) struct Carried {
     cell: CellId,
     start: Size,
-    /// Its value at the start of any turn.
+    /// The integer's value at the start of an arbitrary iteration.
     variable: Variable,
 }
 
-/// What each turn does to an integer.
+/// What each iteration does to an integer.
 enum Trend {
     Adds(Size),
-    /// By so many bits.
+    /// Shifts by this many bits.
     Shifts(BitOperation, i128),
 }
 
@@ -79,7 +79,7 @@ impl Carried {
         })
     }
 
-    /// Its value after so many turns.
+    /// The integer's value after this many iterations.
     fn after(&self, trend: &Trend, turns: &Size) -> Formula {
         match trend {
             Trend::Adds(step) => Formula::Same(&self.start + &(step * turns)),
@@ -89,7 +89,7 @@ impl Carried {
         }
     }
 
-    /// Whether the size depends on no other changing value, and never rises from turn to turn.
+    /// Whether the size depends on no other changing value, and never increases between iterations.
     fn lowers(&self, trend: &Trend, size: &Size, first_symbol: u32) -> bool {
         let zero = Size::default();
         let is_steady = |part: &Size| !part.has_symbol_since(first_symbol);
@@ -104,7 +104,7 @@ impl Carried {
         })
     }
 
-    /// Whether the test is `variable != 0`, which halving ends for good.
+    /// Whether the test is `variable != 0`, which stays false once halving reaches zero.
     fn runs_out(&self, trend: &Trend, test: &Test) -> bool {
         let own = Size::from(self.variable.clone());
         matches!(trend, Trend::Shifts(BitOperation::ShiftRight, _))
@@ -112,7 +112,7 @@ impl Carried {
     }
 }
 
-/// How many turns of a counted loop start, where it is left as soon as its counter passes a bound.
+/// How many iterations of a counted loop start, if it exits as soon as its counter passes a bound.
 fn turns_before_jump(summary: &Summary, first_symbol: u32) -> Option<Size> {
     let mut turns = summary.turns.clone().filter(|_| !summary.never_repeats)?;
     let goes_on = summary.exit.test_since(&summary.entry)?.inequalities()?;
@@ -167,7 +167,7 @@ pub(super) fn follow(
     trends.iter().map(last).collect()
 }
 
-/// Where a test that has failed can't hold again, every turn that passes it runs.
+/// If the test stays false once it has failed, every iteration that passes it runs.
 fn bound_turns(test: Value, trends: &[(&Carried, Trend)], entry: &Guard, first_symbol: u32) {
     let Value::Test(test) = test else {
         return;

@@ -1,4 +1,5 @@
-//! Loops: unrolled where that is short and tells something, and otherwise run once for any turn.
+//! Loops: unrolled if they are short and that adds precision, and otherwise summarised as one
+//! arbitrary iteration.
 
 pub(super) mod repetition;
 
@@ -23,13 +24,14 @@ use crate::machine::{Execution, Jump};
 use crate::sema::types::Type;
 
 pub(super) const MAX_UNROLLED_TURNS: i128 = 32;
-/// Nested loops multiply, so none is unrolled inside this many turns of others.
+/// Nested loops multiply, so unrolling stops once their iteration counts' product exceeds this.
 const MAX_UNROLLED_PRODUCT: i128 = 256;
 
 /// What is remembered of each loop met so far, by `Shape::key`.
 #[derive(Default)]
 pub struct LoopMemory {
-    /// By place: whether two units share a header's syntax depends on threads.
+    /// Keyed by span and not by address, since thread timing decides whether two units share a
+    /// header's syntax tree.
     worth_unrolling: FxHashMap<Span, bool>,
     pub(super) trials: Trials,
     pub(super) assigned_names: FxHashMap<usize, Rc<[Symbol]>>,
@@ -40,13 +42,13 @@ pub(super) struct Shape<'a> {
     pub condition: Option<&'a Expr>,
     pub step: Option<&'a Expr>,
     pub body: &'a Statement,
-    /// The first turn runs untested.
+    /// The first iteration runs without the test, as in `do`.
     pub tests_last: bool,
     pub elements: Option<Elements<'a>>,
     pub span: Span,
 }
 
-/// What a range-based `for` goes through.
+/// The range of a range-based `for`.
 pub(super) struct Elements<'a> {
     pub declaration: &'a Declaration,
     pub ty: Type,
@@ -60,7 +62,7 @@ pub(super) struct Counter<'a> {
     pub start: Size,
     pub step: Size,
     pub turns: Size,
-    /// The bound and the step, which no turn may change.
+    /// The bound and the step, which no iteration may change.
     pub fixed: Vec<(&'a Expr, Size)>,
 }
 
@@ -144,7 +146,7 @@ impl<'a> Evaluator<'a> {
                 || this.should_unroll(shape, counter.is_some(), turns);
             let expected = turns.unwrap_or(MAX_UNROLLED_TURNS);
             let mut has_ended = unrolls && this.unroll(shape, expected, 0..MAX_UNROLLED_TURNS);
-            // A counter that has moved on no longer tells how many turns are left.
+            // Once the counter has advanced, it no longer gives the number of remaining iterations.
             if !(has_ended || unrolls && counter.is_some())
                 && let Some(more) = repetition::turns_to_run(this, shape, counter.as_ref())
             {
@@ -175,14 +177,15 @@ impl<'a> Evaluator<'a> {
         self.is_worth_unrolling(shape)
     }
 
-    /// Goes through the body once, for its types and for what it instantiates.
+    /// Visits the body once, for its types and for what it instantiates.
     pub(super) fn visit_loop_once(&mut self, shape: &Shape<'a>) {
         self.machine().with_target(Jump::Break, shape.span, |this| {
             this.any_turn(shape, &Size::unknown_count(), true)
         });
     }
 
-    /// A loop that only goes over plain memory is told better by its extents than by its turns.
+    /// A loop that only accesses plain memory is described better by its extents than by its
+    /// iterations.
     pub(super) fn is_worth_unrolling(&mut self, shape: &Shape<'a>) -> bool {
         if let Some(&known) = self.memos.loops.worth_unrolling.get(&shape.span) {
             return known;
@@ -236,7 +239,7 @@ impl<'a> Evaluator<'a> {
 
     fn is_about_objects(&mut self, event: &Event, first_region: usize) -> bool {
         match event {
-            // The turns of a loop over known text can be told.
+            // The iterations of a loop over known text can be evaluated.
             &Event::Access(Access {
                 target: Target::Region(region),
                 ..
@@ -265,7 +268,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// False where the loop goes on past what can be decided.
+    /// Runs iterations one by one. Returns false if the loop may continue after them.
     fn unroll(&mut self, shape: &Shape<'a>, expected: i128, turns: Range<i128>) -> bool {
         let outer = self.machine.control.unrolled;
         self.machine.control.unrolled = outer.max(1).saturating_mul(expected.max(1));
@@ -280,7 +283,7 @@ impl<'a> Evaluator<'a> {
                     this.in_block(shape.span, |this| this.loop_test(shape).known())
                 }),
             };
-            // Such a loop ends by a condition that isn't known, so more turns would tell nothing.
+            // Such a loop ends on an unknown condition, so more iterations would add nothing.
             let is_open_ended = shape.is_endless() && self.machine.control.pending_exits() > exits;
             let wants_turn = turn == 0 || turn < turns.end && !is_open_ended && self.may_unroll();
             let allowed = shape.elements.is_some()
@@ -320,7 +323,7 @@ impl<'a> Evaluator<'a> {
             .map_or(Value::boolean(true), |condition| self.condition(condition))
     }
 
-    /// One turn, with its test taken as passed.
+    /// Runs one iteration, assuming that its test passed.
     pub(super) fn any_turn(&mut self, shape: &Shape<'a>, index: &Size, tested: bool) {
         self.in_block(shape.span, |this| {
             let condition = match tested {
@@ -364,12 +367,12 @@ impl<'a> Evaluator<'a> {
 }
 
 impl<'a> Shape<'a> {
-    /// The address of the body.
+    /// The address of the body, which identifies the loop.
     pub(super) fn key(&self) -> usize {
         std::ptr::from_ref(self.body) as usize
     }
 
-    /// Whether only a jump can end it.
+    /// Whether only a jump can end the loop.
     pub(super) fn is_endless(&self) -> bool {
         let is_true = |it: &Expr| matches!(it.kind, ExprKind::Integer(1.., _));
         self.elements.is_none() && self.condition.is_none_or(is_true)

@@ -11,11 +11,11 @@ use crate::sema::types::Type;
 
 /// How many `operator->` calls one arrow may go through.
 const MAX_ARROWS: usize = 8;
-/// Anonymous unions and structs, one inside another.
+/// The deepest nesting of anonymous unions and structs.
 const MAX_ANONYMOUS_DEPTH: usize = 8;
 
 impl<'a> Evaluator<'a> {
-    /// What stands before the dot, or what the pointer before the arrow points at.
+    /// The object before the dot, or the one that the pointer before the arrow points to.
     pub(super) fn member_owner(&mut self, object: &'a Expr, arrow: bool) -> Operand {
         let mut operand = self.evaluate(object);
         if !arrow {
@@ -93,7 +93,7 @@ impl<'a> Evaluator<'a> {
         Some(path.into_iter().rev().fold(owner.clone(), member))
     }
 
-    /// The fields that lead to it, innermost first.
+    /// The fields that lead to the member, innermost first.
     fn anonymous_path(
         &mut self,
         ty: Type,
@@ -166,7 +166,7 @@ impl<'a> Evaluator<'a> {
         member
     }
 
-    /// An operand of arithmetic, where a bit-field that `int` can hold is one.
+    /// Evaluates an operand of arithmetic, promoting a bit-field that fits in `int`.
     pub(super) fn evaluate_promoted(&mut self, expr: &'a Expr) -> Operand {
         let operand = self.evaluate(expr);
         let (ExprKind::Name(name) | ExprKind::Member { name, .. }) = &expr.kind else {

@@ -1,4 +1,4 @@
-//! What a name stands for, as an operand.
+//! Evaluates names to operands.
 
 use std::rc::Rc;
 
@@ -121,7 +121,8 @@ impl<'a> Evaluator<'a> {
         )
     }
 
-    /// Naming a variable ends a constant expression, unless only its type can matter.
+    /// Naming a variable makes the expression non-constant, unless only the variable's type can
+    /// matter.
     fn taint_by(&mut self, local: &Local) {
         use crate::library::Class::{Array, IntegralConstant};
         match self
@@ -145,7 +146,8 @@ impl<'a> Evaluator<'a> {
     pub fn explicit_arguments(&mut self, name: &'a Name) -> Option<Vec<Argument>> {
         let scope = self.scope;
         let arguments = self.sema().resolve_arguments(name.last_arguments()?, scope);
-        // The library's templates have no parameters here that would choose the function.
+        // The library's templates are modelled without parameter types that could choose the
+        // overload.
         for argument in &arguments {
             if let Argument::Address(_, Referent::Overloads(all, explicit)) = argument
                 && let Some(instance) = self.sema().only_function(all, explicit.as_deref())
@@ -166,7 +168,7 @@ impl<'a> Evaluator<'a> {
 
 /// Functions and addresses as values.
 impl<'a> Evaluator<'a> {
-    /// Where the name leaves the function open, the type that it is converted to chooses one.
+    /// If the name is overloaded, the type that it is later converted to chooses the function.
     fn named_functions(&mut self, all: Rc<Vec<FunctionId>>, name: &'a Name) -> Value {
         let explicit = self.explicit_arguments(name);
         match self.sema().only_function(&all, explicit.as_deref()) {
@@ -178,7 +180,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The functions as a value of the type, which points or refers to a function.
+    /// Chooses the overload that fits the type, which points or refers to a function.
     pub(super) fn choose_function(&mut self, value: Value, target: Type, span: Span) -> Value {
         let Value::Functions(all, explicit) = &value else {
             return value;
@@ -274,7 +276,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => return None,
         };
-        // A number or a reference stands for something other than the variable.
+        // A constant number, or a reference, denotes something other than this variable's address.
         let is_value = self.sema.types.is_reference(ty)
             && operand.ty.is_const()
             && self.sema.is_scalar(operand.ty);
@@ -292,7 +294,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// `Sema`'s questions, asked from the current scope.
+/// `Sema`'s queries, made from the current scope.
 impl<'a> Evaluator<'a> {
     pub(super) fn lookup(&mut self, name: &'a Name) -> Entity {
         let scope = self.scope;

@@ -59,7 +59,7 @@ impl Evaluator<'_> {
         })
     }
 
-    /// The first operand's members of this name, and the free functions.
+    /// The operator's candidates: the first operand's members of this name, and the free functions.
     pub(super) fn operator_functions(
         &mut self,
         name: Symbol,
@@ -106,12 +106,13 @@ impl Evaluator<'_> {
                 .contains(&Symbol::from(name))
     }
 
-    /// For an operator that none of the program's overloads takes.
+    /// During substitution, checks whether an operator that no overload of the program accepts is
+    /// well-formed.
     fn judge_binary(&mut self, operator: BinaryOperator, operands: &[Operand; 2]) {
         if !self.sema.is_watching() {
             return;
         }
-        // C++20 makes the other comparisons from these two.
+        // C++20 rewrites the other comparisons in terms of these two.
         let may_be_rewritten = operator.compares()
             && operands
                 .iter()
@@ -169,7 +170,7 @@ impl Evaluator<'_> {
             self.sema.judge(verdict);
         }
         match operator {
-            // A function is called as its address is.
+            // Dereferencing a function pointer gives the same callee.
             Dereference
                 if (!self.machine.mode.is_unevaluated() || self.machine.mode.constant_required)
                     && matches!(
@@ -257,7 +258,7 @@ impl Evaluator<'_> {
                 self.pointer_arithmetic(operator, &left, &right, span)
             }
             (true, true) => self.arithmetic(operator, &left, &right, span),
-            // Perhaps `stream >> variable`.
+            // This may be `stream >> variable`.
             (false, _) if operator == BinaryOperator::ShiftRight => {
                 self.models().extract(&left, &right, span)
             }
@@ -273,11 +274,12 @@ impl Evaluator<'_> {
         }
     }
 
-    /// An operator that assigns none of its operands, and whose result is like the first that is a class.
+    /// An unmodelled operator that assigns none of its operands. Its result has the type of the
+    /// first class operand.
     pub fn opaque_operation(&mut self, operands: &[Operand], span: Span) -> Operand {
         self.machine.taint(Constness::Unknown);
         for operand in operands {
-            // A container is compared or joined by its elements.
+            // Comparing or concatenating containers reads their elements.
             let is_container = self.sema.types.is_any_array(operand.ty)
                 || self.sema.types.library_class(operand.ty) == Some(Class::Vector);
             self.models().apply(

@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Gives each base and member to `custom`, and those that it declines their default.
+    /// Offers each base and member to `custom`, and default-initializes those that it declines.
     pub(super) fn initialize_parts(
         &mut self,
         cell: CellId,

@@ -1,4 +1,4 @@
-//! Which functions may come to SYCL work through the program's other units, told by names.
+//! Which functions may lead to SYCL work through the program's other units, judging by names.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::preprocess::TokenKind;
@@ -7,15 +7,16 @@ use syclcheck_front::syntax::ast::{self, FunctionBody, Symbol};
 
 use super::relevance::{Relevance, collect_functions};
 
-/// A function that no unit so far defines may do anything.
+/// The call graph by name of the units joined so far. A function that none of them defines may do
+/// anything.
 #[derive(Default)]
 pub struct ProgramRelevance {
     /// For each name, the functions whose bodies mention it.
     callers: FxHashMap<Symbol, Vec<Symbol>>,
-    /// The names of the functions that were read. Units share their headers' functions.
+    /// The name spans of the functions that were read. Units share their headers' functions.
     places: FxHashSet<Span>,
     is_defined: FxHashMap<Symbol, bool>,
-    /// The names that are known to lead to a launch, and to any work.
+    /// The names that are known to lead to a launch.
     launches: FxHashSet<Symbol>,
     work: FxHashSet<Symbol>,
     launching: FxHashSet<Symbol>,

@@ -1,4 +1,4 @@
-//! Gives a type to what the models and the evaluation of names leave without one.
+//! Infers the result types that the models and the evaluation of names leave unknown.
 
 use syclcheck_front::syntax::ast::{
     Builtin, Exceptions, Expr, ExprKind, MEMBER_POINTER, Name, Receiver, Signature, UnaryOperator,
@@ -152,7 +152,7 @@ pub(super) fn of_named_function<'a>(
     )
 }
 
-/// `&Closure::operator()`, for a lambda that is no template.
+/// The type of `&Closure::operator()`, for a non-generic lambda.
 fn of_call_operator<'a>(
     evaluator: &mut Evaluator<'a>,
     name: &'a Name,
@@ -192,7 +192,8 @@ fn of_call_operator<'a>(
     ))
 }
 
-/// Whether the function's type is without `noexcept`. None where it has what types don't tell apart.
+/// Whether the function's type lacks `noexcept`. None if it has a qualifier that our types can't
+/// represent.
 fn is_plain(signature: &Signature) -> Option<bool> {
     let is_usual = !signature.variadic
         && !signature.has_rare_suffix

@@ -1,4 +1,4 @@
-//! What a function gives back, and the type that `auto` deduces from it.
+//! Return statements, and return type deduction.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Expr, ExprKind, TypeExpr};
@@ -12,7 +12,7 @@ use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::types::Type;
 
 impl<'a> Evaluator<'a> {
-    /// None where it is deduced from a body that hasn't been looked at.
+    /// None if the type is deduced from a body that hasn't been evaluated.
     pub fn declared_result(&mut self, instance: InstanceId) -> Option<Type> {
         if self.sema.entities[instance].result.is_none() {
             let callee = self.sema.entities[instance].callee;
@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
             });
         }
         if self.depth() == 0 && !self.frame.is_main {
-            // The caller gets it only after the locals have ended.
+            // The caller gets the value only after the locals are destroyed.
             self.frame.given_away = Some(value.clone());
             self.machine.give_away(&value);
         }
@@ -103,7 +103,7 @@ impl<'a> Evaluator<'a> {
         self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN)
     }
 
-    /// The position among the cleanups of the local that `return name;` gives away without a copy.
+    /// The index among the cleanups of the local that `return name;` returns without a copy.
     fn returned_variable(&self, expr: &Expr, operand: &Operand, result: Type) -> Option<usize> {
         let Form::Place(Place::Cell(cell)) = operand.form else {
             return None;
@@ -120,7 +120,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// The value in cells of its own, which the other paths through the function can't change.
+    /// Copies the value into new cells, which the other paths through the function can't change.
     fn relocate(&mut self, value: Value) -> Value {
         let Value::Record(parts) = value else {
             return value;

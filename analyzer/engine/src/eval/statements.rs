@@ -19,13 +19,13 @@ impl<'a> Evaluator<'a> {
         self.in_block(block.end, |this| this.execute_all(&block.statements));
     }
 
-    /// Runs something in a scope of its own, whose variables die at `end`.
+    /// Calls `run` in a new scope, whose variables are destroyed at `end`.
     pub(super) fn in_block<T>(&mut self, end: Span, run: impl FnOnce(&mut Self) -> T) -> T {
         let scope = self.sema.scopes.open(self.scope, ScopeKind::Block);
         self.full_expression(end, |this| this.in_scope(scope, run))
     }
 
-    /// The body of an `if` or a loop.
+    /// Executes the body of an `if` or a loop, in a scope of its own.
     pub(super) fn execute_scoped(&mut self, statement: &'a Statement) {
         match statement.kind {
             StatementKind::Declarations(_) => {
@@ -71,7 +71,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Code that doesn't run here is compiled all the same, so each instance goes through it once.
+    /// Untaken code is still compiled, so each instance visits it once.
     pub(super) fn visit_untaken<T>(&mut self, syntax: &T, run: impl FnOnce(&mut Self)) {
         self.untaken_code += 1;
         let deduces = self
@@ -140,7 +140,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Control may come from anywhere in the function, or go there.
+    /// Gives up on a `goto`: control may come from, or go to, anywhere in the function.
     fn skip_goto(&mut self, span: Span) {
         self.note_skipped(
             span,

@@ -58,7 +58,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// None where something is no literal.
+/// Counts the numbers in a table. None if an element is not a literal.
 fn literal_count(values: &[Expr]) -> Option<usize> {
     let count = |value: &Expr| match &value.kind {
         ExprKind::Integer(..) | ExprKind::Float(..) => Some(1),

@@ -1,4 +1,4 @@
-//! The uses that may instantiate a kernel and can't be put on the list. Each is a gap of the sidecar.
+//! The uses that may instantiate a kernel and can't be resolved. Each is a gap of the sidecar.
 
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::Span;
@@ -10,7 +10,7 @@ use crate::sema::entities::{Certainty, Entity, FunctionId};
 use crate::sema::types::{Argument, Type, TypeKind};
 
 impl Evaluator<'_> {
-    /// Whether text with these names may make a kernel that no other code does.
+    /// Whether text with these names may instantiate a kernel that no other code does.
     pub fn may_instantiate(&self, names: &[Symbol]) -> bool {
         self.instantiation.launchers.may_instantiate(names)
     }
@@ -21,7 +21,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The call goes to a function of this name, but not to one that is known.
+    /// Notes a call whose callee has this name but could not be resolved.
     pub(super) fn note_unknown_callee(&mut self, name: Symbol, operands: &[Operand], span: Span) {
         if self.may_instantiate(&[name]) {
             self.note_gap(span, || {
@@ -47,15 +47,15 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Whether it is compiled here, and a call of it may instantiate a launch.
+    /// Whether the current code is compiled, and a call of the operand may instantiate a launch.
     pub(super) fn is_launching_callable(&mut self, operand: &Operand) -> bool {
         self.certainty() > Certainty::No
             && !self.instantiation.launchers.is_empty()
             && self.calls_launching_template(operand.ty)
     }
 
-    /// The call goes to a template's declaration, so to a definition in another unit, unless this one
-    /// has a definition that was not told to be it.
+    /// Notes a call that resolves to a template's declaration. Its definition is in another unit,
+    /// unless this unit has one that could not be matched to it.
     pub(super) fn note_missing_definition(&mut self, id: FunctionId, span: Span) {
         let declared = self.sema.entities[id];
         let (name, signature) = (declared.syntax.name.last(), &declared.syntax.signature);
@@ -79,7 +79,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The conversion may be made by a template, whose arguments are not deduced.
+    /// The conversion may use a conversion template, whose arguments syclcheck does not deduce.
     pub(super) fn note_conversion(&mut self, all: &[FunctionId], span: Span) {
         let launchers = &self.instantiation.launchers;
         let launches = |&id: &FunctionId| {
@@ -92,7 +92,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A template that isn't seen may call what it is given, and with any types.
+    /// An unseen template may call its arguments, with any types.
     fn note_handed_over(&mut self, operands: &[Operand], span: Span) {
         if self.certainty() == Certainty::No || self.instantiation.launchers.is_empty() {
             return;
@@ -136,7 +136,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Whether a container of this type may instantiate a launch when it makes an element.
+    /// Whether a container of this type may instantiate a launch when it constructs an element.
     fn constructs_launching_template(&mut self, ty: Type) -> bool {
         let mut open = vec![ty];
         let mut seen = FxHashSet::default();
@@ -185,14 +185,14 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A function has been chosen for the expression.
+    /// Marks the overloaded names in the span as resolved.
     pub(super) fn close_names_in(&mut self, span: Span) {
         let is_inside =
             |it: &Span| it.file == span.file && span.start <= it.start && it.end <= span.end;
         self.instantiation.open_names.retain(|it| !is_inside(it));
     }
 
-    /// What is left when the list is done.
+    /// Notes the gaps that remain when the instantiation list is finished.
     pub(super) fn note_remaining_gaps(&mut self) {
         let list = &self.instantiation;
         let (launchers, mut gaps) = (&list.launchers, Vec::new());

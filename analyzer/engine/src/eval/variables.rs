@@ -14,7 +14,8 @@ use crate::sema::deduce::Deduction;
 use crate::sema::entities::{Constness, Entity};
 use crate::sema::types::Type;
 
-/// The sizes of the graph's tables, so that what is made from here on can be told apart.
+/// The current sizes of the graph's tables, which identify the objects that are created from here
+/// on.
 #[derive(Clone, Copy)]
 pub struct FirstUnnamed {
     buffer: usize,
@@ -48,7 +49,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// `given` stands in for the initializer, as in a range-based `for`.
+    /// `given` replaces the initializer, as in a range-based `for`.
     pub(super) fn declare_variable(&mut self, variable: &'a Variable, given: Option<Operand>) {
         let (name, first) = (variable.name.last(), self.first_unnamed());
         let (ty, place, constness) = self.initialize_variable(variable, given);
@@ -189,7 +190,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Names what an initializer made, and notes the statement that holds it.
+    /// Names the objects that an initializer created, and records the statement that declares them.
     pub(super) fn name_objects(
         &mut self,
         value: &Value,

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Steps in one unit before it is given up. A step is an expression, a statement or a call.
+/// The steps after which a unit is abandoned. A step is an expression, a statement or a call.
 pub(super) const UNIT_STEPS: u64 = 5_000_000;
-/// What one unit may keep in memory, its rules' work included, before it is given up.
+/// The memory, including what the rules need, at which a unit is abandoned.
 pub(super) const UNIT_BYTES: u64 = 512 << 20;
 /// Past this much of the unit's budget, a run unrolls no more loops.
 const UNROLLING_STEPS: u64 = 1_000_000;
 
 /// Past this many steps, kernels included, the run of an entry point leaves its callees to later runs.
 const LONG_RUN_STEPS: u64 = 300_000;
-/// So many steps of entry points' runs don't count against their unit.
+/// Up to this many steps in the runs of entry points don't count against their unit.
 pub(super) const REFUNDED_STEPS: u64 = 5_000_000;
 
 /// What a budget is for. Past it, calls and loops are no longer followed.
@@ -28,7 +28,7 @@ pub enum Budget {
     Helper,
     /// One call of any other host function that launches no kernel.
     HostWork,
-    /// A constant expression that may take so many steps.
+    /// A constant expression that may take this many steps.
     Constant(u64),
 }
 
@@ -45,7 +45,7 @@ impl Budget {
         }
     }
 
-    /// Whether the enclosing budget is spared the steps taken under this one.
+    /// Whether the steps under this budget don't count against the enclosing one.
     fn is_refunded(self) -> bool {
         matches!(
             self,
@@ -54,7 +54,7 @@ impl Budget {
     }
 }
 
-/// Lets another thread end an evaluation, whose result is then of no use.
+/// Lets another thread cancel an evaluation, whose result must then be discarded.
 #[derive(Clone, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
@@ -70,7 +70,7 @@ impl Cancel {
 
 struct Enclosing {
     limit: u64,
-    /// The steps spent when the budget inside it was opened.
+    /// The steps spent when the inner budget was opened.
     opened_at: u64,
     inner: Budget,
 }
@@ -124,15 +124,16 @@ impl Budgets {
         self.enclosing.last().map_or(Budget::Run, |it| it.inner)
     }
 
-    /// Whether what is spent is only the budget of a call, after which the run goes on.
+    /// Whether only the budget of the current call is spent, so that the run continues after it.
     pub fn is_host_work_spent(&self) -> bool {
         self.innermost() == Budget::HostWork
             && self.spent > self.limit
             && self.enclosing.iter().any(|it| it.limit > self.limit)
     }
 
-    /// A run's own budget leaves out its kernels and objects. With them, it must leave enough of the
-    /// unit's to come to its end, and to find the kernels of the calls that it no longer follows.
+    /// The most that a run may use, counting its kernels and objects, which its own budget leaves
+    /// out. The rest of the unit's budget is needed to finish the run, and to find the kernels of
+    /// the calls that it no longer follows.
     fn share_of_run(&self) -> u64 {
         UNIT_STEPS.saturating_sub(self.used_before_run) / 3 * 2
     }
@@ -184,7 +185,7 @@ impl Budgets {
         }
     }
 
-    /// True only the first time that it is asked for the innermost budget.
+    /// Returns true only on the first call for the innermost budget.
     pub fn is_unreported(&mut self) -> bool {
         std::mem::replace(&mut self.reported, self.limit) != self.limit
     }

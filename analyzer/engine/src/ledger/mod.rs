@@ -1,4 +1,4 @@
-//! The work that an evaluation has done, and the places that it left out.
+//! Accounts for an evaluation's work, and lists the regions that it skipped.
 
 mod budgets;
 mod stack;
@@ -15,20 +15,20 @@ use stack::StackGuard;
 pub use budgets::{Budget, Budgets, Cancel};
 pub use stack::STACK_BYTES;
 
-/// Calls and template instantiations, one inside another.
+/// The deepest nesting of calls and template instantiations.
 const MAX_DEPTH: u32 = 2_048;
-/// Expressions and statements, one inside another, through all calls.
+/// The deepest nesting of expressions and statements, summed over the call stack.
 const MAX_NESTING: u32 = 16_384;
 
 /// An evaluation that only lists kernels has eight times a unit's steps.
 const LISTING_DOUBLINGS: u32 = 3;
-/// Adding up what a unit has used costs more than a step.
+/// Adding up a unit's usage costs more than a step, so it is done only at this interval.
 const STEPS_BETWEEN_LOOKS: u64 = 32;
 
 /// What an evaluation keeps in memory.
 #[derive(Clone, Copy)]
 pub struct Retained {
-    /// What its objects and instantiations count for.
+    /// The steps that the retained objects and instantiations count as.
     pub steps: u64,
     /// An estimate.
     pub bytes: u64,
@@ -36,11 +36,11 @@ pub struct Retained {
 
 pub struct Ledger {
     pub budgets: Budgets,
-    /// How often the unit's steps are doubled.
+    /// How many times the unit's step budget is doubled.
     doublings: u32,
     refunded: u64,
     cancel: Cancel,
-    /// The steps spent at which the unit's limits are next looked at.
+    /// The step count at which the unit's limits are next checked.
     next_look: Cell<u64>,
     stack: StackGuard,
     depth: u32,
@@ -70,7 +70,8 @@ impl Ledger {
         self.doublings = LISTING_DOUBLINGS;
     }
 
-    /// One note for each place. `limit` says that a stated limit was hit.
+    /// Adds a skipped region, at most once for each span. `limit` says that a documented limit was
+    /// hit.
     pub fn note(&mut self, span: Span, reason: &str, limit: bool) {
         if self.skipped_spans.insert(span) {
             self.skipped.push(Skipped {
@@ -80,7 +81,7 @@ impl Ledger {
         }
     }
 
-    /// The same for a call of code that isn't seen.
+    /// Like `note`, for a call of unseen code.
     pub fn note_call(&mut self, span: Span, reason: impl FnOnce() -> String) {
         if self.skipped_spans.insert(span) {
             self.skipped.push(Skipped {
@@ -101,8 +102,8 @@ impl Ledger {
         self.used(retained) > UNIT_STEPS || self.stack.ran_low() || self.cancel.is_set()
     }
 
-    /// The notes. If the unit was given up, the last one says why. That costs the whole unit
-    /// unless it `has_run` some function to its end.
+    /// The skipped regions. If the unit was abandoned, the last one says why. That loses the whole
+    /// unit unless it `has_run` some function to its end.
     pub fn into_skipped(mut self, file: FileId, retained: Retained, has_run: bool) -> Vec<Skipped> {
         let gave_up = self.gave_up(retained);
         let reason = if self.cancel.is_set() {
@@ -138,12 +139,13 @@ pub trait Metered: Sized {
     /// The limit that has made a type unknown since the last call.
     fn take_type_limit(&mut self) -> Option<&'static str>;
 
-    /// From here on nothing is evaluated, so no run may be trusted.
+    /// Whether the unit was abandoned. Nothing is evaluated from then on, so the current run must
+    /// be discarded.
     #[inline]
     fn gave_up(&self) -> bool {
         let ledger = self.ledger();
         let next_look = ledger.next_look.get();
-        // Asking counts as a step here, since memory may grow where none is spent.
+        // Each query counts as a step here, since memory may grow while no steps are spent.
         ledger.next_look.set(next_look.saturating_sub(1));
         match ledger.budgets.spent() < next_look {
             true => ledger.stack.ran_low(),
@@ -164,7 +166,7 @@ pub trait Metered: Sized {
         gave_up
     }
 
-    /// What is left of the unit's budget is needed to describe its kernels.
+    /// Whether the rest of the unit's budget must be kept for describing its kernels.
     fn is_near_unit_limit(&self) -> bool {
         self.gave_up() || self.ledger().used(self.retained()) > UNIT_STEPS / 8 * 7
     }
@@ -173,7 +175,7 @@ pub trait Metered: Sized {
         self.ledger().budgets.spent() + self.retained().steps
     }
 
-    /// The unit gets back what was used since `steps_used` was `before`, unless it has been given up.
+    /// Refunds what was used since `steps_used` was `before`, unless the unit has been abandoned.
     fn refund_since(&mut self, before: u64) {
         let steps = self.steps_used().saturating_sub(before);
         if !self.ledger().gave_up(self.retained()) {
@@ -187,7 +189,7 @@ pub trait Metered: Sized {
         self.ledger_mut().budgets.begin_run(used);
     }
 
-    /// Whether the run can still afford to go through loops turn by turn.
+    /// Whether the run can still afford to unroll loops.
     fn may_unroll(&self) -> bool {
         let ledger = self.ledger();
         ledger.budgets.may_unroll(ledger.used(self.retained()))
@@ -198,7 +200,7 @@ pub trait Metered: Sized {
         ledger.budgets.is_spent(|| ledger.used(self.retained()))
     }
 
-    /// Counts work that is no expression's. False once the unit's budget is spent.
+    /// Counts work that is not an expression. Returns false once the unit's budget is spent.
     fn charge(&mut self, steps: usize) -> bool {
         self.ledger_mut().budgets.spend(steps as u64);
         !self.gave_up()
@@ -216,7 +218,7 @@ pub trait Metered: Sized {
         self.ledger().depth
     }
 
-    /// Enters a call or an instantiation, or gives `fallback` past the limit.
+    /// Enters a call or an instantiation, or returns `fallback` past the limit.
     fn deeper<T>(&mut self, span: Span, fallback: T, run: impl FnOnce(&mut Self) -> T) -> T {
         if !self.can_go_deeper(span) {
             return fallback;

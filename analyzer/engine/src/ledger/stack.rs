@@ -24,7 +24,7 @@ impl StackGuard {
         }
     }
 
-    /// Now, or at any earlier check.
+    /// Whether the stack is low now, or was at any earlier check.
     pub fn ran_low(&self) -> bool {
         if self.start.abs_diff(position()) > USABLE_BYTES {
             self.ran_low.set(true);

@@ -1,6 +1,6 @@
-//! dpct and syclcompat, the helpers of code that was migrated from CUDA.
+//! dpct and syclcompat, the helper libraries of code that was migrated from CUDA.
 //!
-//! All devices share one default queue here. That only hides faults between devices.
+//! All devices share one default queue here, which can only hide bugs between devices.
 
 use syclcheck_front::syntax::ast::Builtin as B;
 use syclcheck_graph::UsmKind;

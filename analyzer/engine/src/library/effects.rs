@@ -1,51 +1,52 @@
 //! What a function with no body may do with its arguments.
 //!
-//! A call does everything to all that it can reach, unless a [`Description`] takes some of that away.
+//! A call does everything to all that it can reach, unless a [`Description`] rules some of that
+//! out.
 
 use smallvec::SmallVec;
 use syclcheck_front::syntax::ast::Builtin;
 
-/// Each includes those before it.
+/// What a function may do with one argument. Each variant includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
     /// Only the argument's value is used. An address may be compared or printed.
     Value,
-    /// What it points to is read too.
+    /// What the argument points to is read too.
     Read,
-    /// What it points to, or else the variable itself, may be read and written.
+    /// What the argument points to, or else the variable itself, may be read and written.
     Write,
-    /// A copy of it may be kept, returned, called or waited for, now or later.
+    /// A copy of the argument may be kept, returned, called or waited for, now or later.
     Keep,
-    /// It is taken by reference, so the variable may also be assigned or moved from.
+    /// The argument is taken by reference, so the variable may also be assigned or moved from.
     Any,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Description {
-    /// An effect for each argument, as in `read write? value...`: `?` may be left out, and `...`
-    /// stands for any number.
+    /// An effect for each argument, as in `read write? value...`: `?` marks an optional argument,
+    /// and `...` any number of them.
     arguments: &'static str,
     pub returns: Returns,
-    /// Its parameters are references, so a constant that is passed to it is odr-used.
+    /// The function's parameters are references, so a constant that is passed to it is odr-used.
     pub takes_references: bool,
-    /// Ordinary bad input makes it throw.
+    /// Ordinary bad input makes the function throw.
     pub throws: bool,
-    /// It may wait for any command.
+    /// The function may wait for any command.
     pub waits: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Returns {
-    /// Its first template argument, where it has one.
+    /// An unknown value, whose type is the first template argument if there is one.
     Unknown,
     /// An object of the library, whatever its template arguments are.
     Opaque,
     Scalar(Builtin),
     /// The type of the argument at this position.
     Like(usize),
-    /// The pointer that it is given first.
+    /// The pointer that is passed first.
     First,
-    /// The promoted type of its argument, where that is a number.
+    /// The promoted type of the argument, if that is a number.
     Promoted,
     /// As `<cmath>` does: `float` for `float` arguments, else `double`.
     Floating,
@@ -83,8 +84,8 @@ impl Description {
         }
     }
 
-    /// One for each argument. None where it takes another number, as an overload that is not
-    /// described does.
+    /// One effect for each of `count` arguments. None if the description doesn't fit that count, as
+    /// for an undescribed overload.
     pub fn effects(&self, count: usize) -> Option<SmallVec<[Effect; 8]>> {
         let mut effects = SmallVec::new();
         for word in self.arguments.split_ascii_whitespace() {

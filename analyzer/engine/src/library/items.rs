@@ -37,7 +37,8 @@ impl Item {
         is_toolkit(self.namespace)
     }
 
-    /// Of an enumeration. `std::byte` is one, although its operators are modelled as a class's.
+    /// The underlying type of an enumeration. `std::byte` is one, although its operators are
+    /// modelled as a class's.
     pub fn underlying_type(&self) -> Option<Builtin> {
         match self.kind {
             Kind::Enum(_) => Some(sycl::underlying_type(self.name)),
@@ -79,7 +80,7 @@ pub enum Kind {
     Scalar(Builtin),
     Enum(&'static [(&'static str, i64)]),
     Class(Class),
-    /// `global_ptr<T>` and its kin: a `multi_ptr` to this enumerator of `address_space`.
+    /// `global_ptr<T>` and similar aliases: a `multi_ptr` with this enumerator of `address_space`.
     PointerAlias(i64),
     /// An alias of a pointer to the class at this path.
     PointerTo(&'static str),
@@ -113,7 +114,7 @@ pub enum Class {
     Stream,
     Vec,
     Marray,
-    /// A class that stands in for a number of this many bytes.
+    /// A class that represents a number of this many bytes.
     Number(u8),
     MultiPtr,
     Annotated,
@@ -130,7 +131,7 @@ pub enum Class {
     Pipe,
     /// A device policy of oneDPL.
     Policy,
-    /// `global_memory<T, Dimensions>` of dpct, and its kin.
+    /// dpct's `global_memory<T, Dimensions>` and similar classes.
     DeviceMemory(UsmKind),
     /// `command_graph`, which records a queue's commands in place of running them.
     CommandGraph,
@@ -150,23 +151,24 @@ pub enum Class {
     IntegerSequence,
     NumericLimits,
     OutputStream,
-    /// It has no data.
+    /// A class with no data.
     Empty,
-    /// It can't be copied to a device, and can't reach the program's memory.
+    /// A class that can't be copied to a device, and can't reach the program's memory.
     HostOnly,
-    /// It can't reach the program's memory, and its layout is not modelled.
+    /// A class that can't reach the program's memory, and whose layout is not modelled.
     Inert,
-    /// Nothing is known of it but its name.
+    /// A class of which only the name is known.
     Opaque,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
-    /// It needs no model.
+    /// A function whose effects a table row describes, so that it needs no model.
     Described(Description),
-    /// Of a library that is built on SYCL, or MPI: each overload, in the words of `summary.rs`.
+    /// A function of MPI or of a library that is built on SYCL: each overload, in the format of
+    /// `summary.rs`.
     Summarized(&'static [Words<'static>]),
-    /// `printf` and its kin, whose format says what is done with each argument.
+    /// `printf` and similar functions, whose format says what is done with each argument.
     Print(Output),
     /// `get_pointer_type`.
     PointerKind,
@@ -187,7 +189,7 @@ pub enum Function {
     MemberCall,
     Advance,
     Distance,
-    /// `malloc` and `aligned_alloc`: of C, or of SYCL where they are given a queue or context.
+    /// `malloc` and `aligned_alloc`: C's, or SYCL's if they are passed a queue or context.
     Allocate(Allocator),
     AllocateZeroed,
     /// `posix_memalign`.
@@ -210,22 +212,22 @@ pub enum Function {
     MakeBuffer,
 }
 
-/// What stands before a format.
+/// The arguments that precede a format string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
     Nothing,
     File,
-    /// The text to write, and then so many arguments more.
+    /// The buffer to write, and then this many more arguments.
     Text(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Allocator {
-    /// None where an argument says it, or the memory is C's.
+    /// None if an argument gives the kind, or for C's heap.
     pub kind: Option<UsmKind>,
-    /// An alignment stands before the size.
+    /// An alignment argument precedes the size.
     pub is_aligned: bool,
-    /// It returns an `annotated_ptr`.
+    /// The function returns an `annotated_ptr`.
     pub is_annotated: bool,
 }
 

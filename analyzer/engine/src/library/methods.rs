@@ -11,7 +11,7 @@ use super::{Item, at};
 
 /// The name that a class's constructors are listed under.
 pub const CONSTRUCTOR: &str = "(constructor)";
-/// All members that no other row of the class names, constructors too.
+/// All members that no other row of the class names, including constructors.
 const OTHERS: &str = "*";
 
 const TEXT: &str = "std::string std::string_view";

@@ -1,4 +1,4 @@
-//! What MPI does with its buffers. One that only the root uses is `scratch`.
+//! What MPI does with its buffers. A buffer that only the root rank uses is `scratch`.
 
 use super::items::Kind::*;
 use super::items::{Class as C, Kind, Row, summarized};
@@ -9,7 +9,7 @@ macro_rules! takes {
     };
 }
 
-/// Datatypes, operations and the like point to nothing of the program's.
+/// Datatypes, operations and similar constants point to none of the program's memory.
 const CONSTANT: Kind = Object("mpi handles::handle");
 
 #[rustfmt::skip]

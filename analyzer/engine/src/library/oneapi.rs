@@ -1,6 +1,7 @@
-//! oneMKL, oneMath and oneDPL, and the free functions of DPC++ that give a work-item.
+//! oneMKL, oneMath and oneDPL, and DPC++'s free functions that return the current work-item.
 //!
-//! A BLAS scalar is an `in`, since it may be given by pointer. `events...` takes a compute mode too.
+//! A BLAS scalar is an `in`, since it may be passed by pointer. `events...` also matches a compute
+//! mode.
 
 use super::items::Kind::*;
 use super::items::{Class as C, Kind, Row, summarized};
@@ -28,7 +29,7 @@ macro_rules! blocks {
     };
 }
 
-/// It may keep and use all that it is given, but assigns no variable.
+/// A function that may keep and use all its arguments, but assigns no variable.
 const KEEPS_ALL: Kind = summarized(&[["keep...", "unknown", "global-queues"]]);
 
 #[rustfmt::skip]
@@ -124,7 +125,7 @@ pub(super) const ROWS: &[Row] = &[
     (DPL, KEEPS_ALL, "begin end make_zip_iterator make_permutation_iterator \
         make_transform_iterator lower_bound upper_bound binary_search merge equal histogram"),
 
-    // The queries by which migrated kernels find their work-item.
+    // The queries by which kernels that were migrated from CUDA find their work-item.
     ("sycl::ext::oneapi", Namespace, "this_work_item"),
     (THIS_WORK_ITEM, summarized(&[["", "sycl::nd_item", "nothing"]]), "get_nd_item"),
     (THIS_WORK_ITEM, summarized(&[["", "sycl::group", "nothing"]]), "get_work_group"),

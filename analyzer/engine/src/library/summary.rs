@@ -12,9 +12,9 @@ use super::{Effect, Item, Kind, at};
 pub enum Role {
     Plain(Effect),
     Queue,
-    /// Where it is left out, the default queue of dpct and syclcompat is meant.
+    /// If the argument is omitted, the default queue of dpct and syclcompat is used.
     QueueOrDefault,
-    /// It replaces that default queue.
+    /// The queue becomes that default queue.
     NewDefault,
     /// A device policy of oneDPL, which holds a queue.
     Policy,
@@ -27,14 +27,14 @@ pub enum Role {
     Count,
     /// Bytes, or elements of the template argument where there is one.
     Size,
-    /// The end of the range that the argument before it starts.
+    /// The end of the range that starts at the previous argument.
     End,
     In,
     Out,
     InOut,
-    /// Any of its memory may be read or written, or none.
+    /// Any part of the memory may be read or written, or none.
     Scratch,
-    /// What it points to is updated atomically.
+    /// The pointee is updated atomically.
     Atomic,
 }
 
@@ -81,7 +81,7 @@ impl Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter {
     pub role: Role,
-    /// After `+keep`: the function also goes on using it when it has returned.
+    /// Set by `+keep`: the function keeps using the argument after it has returned.
     pub is_kept: bool,
     times: Times,
 }
@@ -103,13 +103,13 @@ pub enum GlobalQueue {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gives {
-    /// It may point into whatever the function was given.
+    /// The result may point into any of the arguments.
     Unknown,
-    /// Nothing, or a value that points to nothing of the program's.
+    /// `void`, or a value that points to none of the program's memory.
     Data,
     Event,
     Memory(RegionKind),
-    /// Into its last output, or else into its first input.
+    /// A pointer into the last output, or else into the first input.
     Pointer,
     /// A value of the type of the argument at this position.
     Like(usize),
@@ -146,13 +146,13 @@ const fn usm(kind: UsmKind) -> Gives {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Waits {
     Nothing,
-    /// For the command that it submits.
+    /// Waits for the command that the function submits.
     Command,
-    /// For its queue, after any command that it submits.
+    /// Waits for the function's queue, after any command that it submits.
     Queue,
-    /// First, for every queue that a library or a global holds.
+    /// First waits for every queue that a library or a global holds.
     GlobalQueues,
-    /// First, for any command.
+    /// First waits for every command.
     Everything,
 }
 
@@ -173,7 +173,7 @@ pub type Parameters = SmallVec<[Parameter; 16]>;
 pub struct Summary {
     parameters: Parameters,
     pub gives: Gives,
-    /// After `+filled`: the memory that it gives has been written.
+    /// Set by `+filled`: the returned memory is initialized.
     pub is_filled: bool,
     pub waits: Waits,
 }
@@ -203,7 +203,7 @@ impl Parameter {
 }
 
 impl Summary {
-    /// The error says what is wrong in the user's own words.
+    /// The error quotes the word that is wrong.
     pub fn parse([arguments, returns, waits]: Words) -> Result<Summary, String> {
         let unmarked = returns.strip_suffix("+filled");
         let returns = unmarked.unwrap_or(returns);
@@ -224,7 +224,7 @@ impl Summary {
         summary.fault().map_or(Ok(summary), |it| Err(it.into()))
     }
 
-    /// Why the roles don't fit together.
+    /// Why the roles are inconsistent, if they are.
     fn fault(&self) -> Option<&'static str> {
         let count = |is: fn(Role) -> bool| self.parameters.iter().filter(|it| is(it.role)).count();
         let (to, sources) = (
@@ -286,7 +286,7 @@ impl Summary {
         self.parameters.iter().any(|it| it.role.is_queue())
     }
 
-    /// What a call counts as among the commands.
+    /// The kind of command that a call counts as in the census.
     pub fn action(&self) -> Option<Action> {
         [
             (Role::From, Action::Copy),
@@ -297,7 +297,7 @@ impl Summary {
         .find_map(|(role, action)| self.has(role).then_some(action))
     }
 
-    /// One for each argument. None where this overload takes another number.
+    /// One parameter for each of `count` arguments. None if this overload doesn't take that many.
     pub fn parameters_for(&self, count: usize) -> Option<Parameters> {
         let mut all = Parameters::new();
         for &parameter in &self.parameters {

@@ -134,7 +134,7 @@ const ADDRESSING_MODES: &[(&str, i64)] = &[
     ("mirrored_repeat", 4404),
 ];
 
-/// Of the enumeration of this name.
+/// The underlying type of the enumeration of this name.
 pub(super) fn underlying_type(name: &str) -> B {
     match name {
         "addressing_mode"

@@ -1,6 +1,7 @@
-//! A pointer to one of several allocations of one kind and size, as a loop leaves that swaps its arrays.
+//! A pointer to one of several allocations of equal kind and size, as left by a loop that swaps its
+//! arrays.
 //!
-//! Which one it is stays unknown, so they all escape. Its kind, size and context are known.
+//! Which one it points to stays unknown, so they all escape. Its kind, size and context are known.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
@@ -11,17 +12,18 @@ use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State};
 use crate::sema::types::Type;
 
-/// Of a region that stands for another allocation in each turn of a loop.
+/// Facts about a region that represents a different allocation in each loop iteration.
 #[derive(Clone)]
 pub struct Alike {
     /// One of those allocations.
     model: RegionId,
-    /// The offset of its start. No rule may take it to be the same in two turns.
+    /// The symbolic offset of the region's start. No rule may assume that it is equal in two
+    /// iterations.
     start: Size,
 }
 
 impl State {
-    /// An allocation of the kind and size of that whose start the value points to.
+    /// If the value points to the start of an allocation, an allocation of that kind and size.
     fn model_of(&self, value: &Value) -> Option<RegionId> {
         let Value::Pointer(place @ Place::Memory(location)) = value else {
             return None;
@@ -38,7 +40,8 @@ impl State {
         }
     }
 
-    /// A plan has its own way to tell the direction of a copy.
+    /// An allocation that all the values are alike to. Not used for transfer plans, which find a
+    /// copy's direction another way.
     fn common_model(&self, values: &[Value]) -> Option<RegionId> {
         let (first, others) = values.split_first()?;
         let model = self.model_of(first)?;
@@ -88,7 +91,8 @@ impl State {
         ))
     }
 
-    /// For the values before and after a turn. The first takes in the second, so that they come to agree.
+    /// Joins the values before and after an iteration. The first absorbs the second, so that
+    /// widening converges.
     pub(super) fn join_alike(&mut self, values: &[Value; 2]) -> Option<Value> {
         let model = self.common_model(values)?;
         Some(match self.varies_by_turn(&values[0]) {
@@ -105,7 +109,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         Some(self.pointer_like(model, in_loop))
     }
 
-    /// After a loop, a pointer that it has swapped stays the same. False where the cell holds none.
+    /// After a loop, gives a pointer that it has swapped a fixed identity. Returns false if the
+    /// cell holds no such pointer.
     pub fn settle_swapped(&mut self, cell: CellId, span: Span) -> bool {
         let value = self.store[cell].value.clone();
         if self.varies_by_turn(&value)

@@ -1,4 +1,4 @@
-//! What the graph doesn't tell of why a command is not fully known.
+//! The reasons why a command is not fully known, beyond what the graph shows.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
@@ -8,11 +8,12 @@ use super::State;
 
 #[derive(Default)]
 pub struct BlindSpots {
-    /// Stand-ins for pointers that were lost, as opposed to those that a caller passes.
+    /// Stand-ins for pointers that the evaluator lost track of, as opposed to those that a caller
+    /// passes.
     pub untraced: FxHashSet<RegionId>,
     /// Code has used a name that only a missing header can declare.
     pub has_unread_name: bool,
-    /// The first thing in each kernel's body that was not known.
+    /// The first unknown thing in each kernel's body.
     pub in_kernels: FxHashMap<CommandId, Obstacle>,
 }
 

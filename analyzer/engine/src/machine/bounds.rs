@@ -1,5 +1,5 @@
-//! What the checks of sizes need to know beyond the events: the conditions on the path, and the uses
-//! of memory that matter only for their bounds.
+//! What the bounds checks need besides the events: path conditions, and the uses of memory that
+//! matter only for their bounds.
 
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use syclcheck_graph::{Access, AccessKind, Condition, Target};
 use super::value::{Form, Location, Operand, Value};
 use super::{State, Use};
 
-/// A kernel's further uses of its own arrays, and its further group copies, are not checked.
+/// Past this many, a kernel's private array accesses and group copies are not recorded.
 const MAX_BOUNDED_USES: usize = 256;
 
 impl Value {
@@ -24,12 +24,13 @@ impl Value {
 }
 
 impl State {
-    /// Control goes on only under this condition.
+    /// Adds a condition to the current path.
     pub fn restrict(&mut self, condition: Condition) {
         self.path.guard = self.path.guard.and(condition);
     }
 
-    /// The same for a condition that ends the program, and so outlasts the function that it is in.
+    /// Like `restrict`, for a condition whose failure ends the program, and that so outlasts its
+    /// function.
     pub fn restrict_for_good(&mut self, condition: Condition) {
         self.restrict(condition);
         self.control.restrictions += 1;
@@ -43,8 +44,8 @@ impl State {
         }
     }
 
-    /// For a pointer of another type into an accessor, or one into several dimensions: the last element
-    /// that the use touches, as [`State::subscript_and_width`] gives one.
+    /// For a type-punned or multi-dimensional pointer into an accessor, the last element that the
+    /// use touches, in the form of [`State::subscript_and_width`].
     fn last_element(&self, location: &Location, how: &Use) -> Option<(Vec<Size>, Size)> {
         let (Target::Accessor(id), None) = (location.target, location.inside) else {
             return None;
@@ -55,7 +56,8 @@ impl State {
         Some((vec![&element - accessor.offset.first()?], one))
     }
 
-    /// Keeps a kernel's use of memory that is no event, unless it can't be found out of bounds.
+    /// Records a kernel's use of memory that is not an event, unless no bounds check could fail on
+    /// it.
     pub fn note_bounded_use(&mut self, location: &Location, how: Use) {
         let wanted = (self.command.as_ref())
             .filter(|it| it.is_kernel && it.bounded_uses.len() < MAX_BOUNDED_USES)

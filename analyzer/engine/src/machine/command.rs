@@ -7,10 +7,9 @@ use super::State;
 use super::value::{CellId, Operand, Value};
 use crate::sema::entities::{Constness, Local};
 
-/// What is gathered while the body of a kernel or host task runs.
 #[derive(Default)]
 pub struct CommandContext {
-    /// Regions from here on are the body's own variables.
+    /// Regions with this index or a later one are the body's own variables.
     pub first_region: usize,
     pub first_range: usize,
     pub first_symbol: u32,
@@ -18,23 +17,24 @@ pub struct CommandContext {
     pub first_cell: u32,
     pub first_serial: u32,
     pub is_kernel: bool,
-    /// What the launch has passed to the kernel first.
+    /// The kernel's first argument.
     pub work_item: Option<Operand>,
-    /// Where a pointer leads that may point into several memories, all of which then count as used.
+    /// The target of a pointer that may point into several memories, all of which then count as
+    /// used.
     pub mixed_memory: Option<RegionId>,
     pub traces: Traces,
     pub casts: Vec<(PointerCast, Site)>,
     pub bounded_uses: Vec<Access>,
 }
 
-/// What a body's code leaves behind besides its steps.
+/// The side effects of evaluating a body, besides its steps.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Traces {
     pub unknown_accesses: bool,
-    /// Something that was skipped may have left the body early.
+    /// Skipped code may have left the body early.
     pub unknown_control: bool,
     pub synchronizes: bool,
-    /// It read or changed something of the host's that it doesn't hold.
+    /// The body read or changed host state that it doesn't capture.
     pub sees_host: bool,
 }
 
@@ -48,7 +48,7 @@ impl Traces {
 }
 
 impl State {
-    /// A global that says the same to every launch doesn't count as the host's state.
+    /// A global that has one value for every launch doesn't count as host state.
     pub fn note_static(&mut self, global: &Local) {
         let is_blank =
             |cell: CellId| global.ty.is_unknown() && self.store[cell].value == Value::Unknown;

@@ -35,7 +35,7 @@ pub fn is_foldable(steps: &[Step], labels: &mut Vec<Label>) -> bool {
     })
 }
 
-/// Whether the steps would fold but for paths that fail, as those of a loop that checks results.
+/// Whether the steps would fold except for failure paths, as in a loop that checks results.
 fn leaves_only_by_failing(steps: &[Step], labels: &mut Vec<Label>) -> bool {
     let fails = |arm: &[Step]| {
         arm.iter()
@@ -78,7 +78,8 @@ fn may_wait(event: &Event) -> bool {
     matches!(event, Event::Wait(_) | Event::UnknownCall)
 }
 
-/// Whether some path reaches the end with no wait. `left` gets the labels that such paths leave by.
+/// Whether some path reaches the end with no wait. `left` receives the labels that such paths exit
+/// by.
 fn avoids_waits(steps: &[Step], left: &mut Vec<Label>) -> bool {
     let mut open_brackets = 0;
     steps.iter().all(|step| match step {
@@ -222,7 +223,7 @@ fn each_access(steps: &mut [Step], visit: &mut dyn FnMut(&mut Access)) {
     }
 }
 
-/// The accesses may not happen.
+/// Marks the accesses as uncertain.
 pub fn weaken(steps: &mut [Step]) {
     doubt_pipe_uses(steps);
     each_access(steps, &mut |access| {
@@ -230,7 +231,8 @@ pub fn weaken(steps: &mut [Step]) {
     });
 }
 
-/// A write that moves from turn to turn hides nothing from other turns' reads of the same memory.
+/// A write whose position moves between iterations doesn't hide the old contents from other
+/// iterations' reads.
 fn expose_old_contents(flat: &mut [Step], moves: impl Fn(&Access) -> bool) {
     let mut read: Vec<Target> = accesses(flat)
         .filter(|it| it.kind != AccessKind::Write)
@@ -244,8 +246,8 @@ fn expose_old_contents(flat: &mut [Step], moves: impl Fn(&Access) -> bool) {
     }
 }
 
-/// The steps that stand for a whole loop, or its body back where it must stay a loop.
-/// `is_counted` says that the counter runs through all of its range, unless a jump cuts it short.
+/// Folds a whole loop into steps, or returns its body as `Err` if it must stay a loop. `is_counted`
+/// says that the counter runs through all of its range, unless a jump cuts it short.
 pub fn fold_loop(
     mut body: Vec<Step>,
     counter: &Variable,
@@ -254,7 +256,7 @@ pub fn fold_loop(
 ) -> Result<Vec<Step>, Vec<Step>> {
     let moves = |access: &Access| access.subscript.iter().any(|size| size.mentions(counter));
     if !is_foldable(&body, &mut Vec::new()) {
-        // Their extents are those of all turns together, which no single turn touches.
+        // The accesses' extents cover all iterations together, which no single iteration touches.
         let ends_only_in_failure = is_counted && leaves_only_by_failing(&body, &mut Vec::new());
         each_access(&mut body, &mut |access| {
             if moves(access) {
@@ -264,7 +266,7 @@ pub fn fold_loop(
         return Err(body);
     }
     let mut flat = flatten(body);
-    // A wait that some turns skip may well run in another.
+    // A wait that some iterations skip may well run in another.
     if (flat.iter()).any(|step| matches!(step, Step::Event(Event::Wait(Wait::Unknown), _))) {
         flat.retain(|step| !matches!(step, Step::Event(Event::Optional(_), _)));
     }

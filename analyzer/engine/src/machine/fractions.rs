@@ -1,7 +1,7 @@
-//! Floating-point values on the way to a size, as in `ceil(n / 256.0)`.
+//! Floating-point values that are used to compute a size, as in `ceil(n / 256.0)`.
 //!
-//! Only whole numbers and one division of them are followed, so rounding can't change the integer
-//! that is made of the result.
+//! Only whole numbers and one division of them are tracked, so rounding errors can't change the
+//! integer result.
 
 use std::rc::Rc;
 
@@ -51,8 +51,8 @@ impl Value {
         result.value().is_none().then(|| Value::whole_float(result))
     }
 
-    /// The next whole number above or below. Proofs don't see how a run-time one is computed, since
-    /// for a large value they would be wrong.
+    /// The ceiling or the floor. A run-time result is opaque to proofs, which would be wrong for
+    /// large values.
     pub fn rounded(&self, upwards: bool) -> Option<Size> {
         if let Value::Float(value) = self {
             let whole = if upwards { value.ceil() } else { value.floor() };

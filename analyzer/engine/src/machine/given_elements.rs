@@ -1,7 +1,7 @@
 //! The pointers, queues and objects in an array that comes from outside the run.
 //!
-//! An element gets a cell when it is first subscripted, so that `tiles[i].data` is the same memory at
-//! each use. The cell lasts until the branch or loop turn in which it was made ends.
+//! An element gets a cell when it is first subscripted, so that `tiles[i].data` is the same memory
+//! at each use. The cell lasts until the end of the branch or loop iteration that created it.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::RegionId;
@@ -11,7 +11,7 @@ use super::value::{CellId, Location, Place, Value};
 use super::{Driver, Machine, State};
 use crate::sema::types::Type;
 
-/// Each subscript searches them all. Past this, a further element is unknown.
+/// Each subscript searches all tracked elements. Past this many, a further element is unknown.
 const MAX_GIVEN_ELEMENTS: usize = 256;
 
 pub struct GivenElement {
@@ -21,12 +21,12 @@ pub struct GivenElement {
     pub cell: CellId,
 }
 
-/// What the cell of such an element says of itself, and of all that is made from it on demand.
+/// Facts about the cell of such an element, which also hold for the stand-ins created from it.
 #[derive(Clone, Copy)]
 pub struct ElementMark {
-    /// It may be another element in each turn of a loop.
+    /// The cell may be a different element in each loop iteration.
     pub varies: bool,
-    /// Writes to its array no longer reach it.
+    /// Writes to the array no longer update the cell.
     pub has_ended: bool,
 }
 
@@ -35,7 +35,7 @@ impl State {
         self.store[CellId(self.store[cell].born)].element
     }
 
-    /// What the first of them points to, if all are null or pointers from outside the run.
+    /// The pointee type of the first value, if all are null or pointers from outside the run.
     pub(super) fn given_pointee(&self, values: &[Value]) -> Option<Type> {
         let mut pointers = values
             .iter()
@@ -73,7 +73,7 @@ impl State {
 }
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
-    /// The cell of the object at this position, where that lies in a given array.
+    /// The cell of the object at this place, if it lies in an array from outside the run.
     pub(super) fn given_element(&mut self, place: &Place, ty: Type) -> Option<CellId> {
         let (Place::Memory(location), Some(region)) = (place, place.region()) else {
             return None;
@@ -126,7 +126,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.cell_value(cell, span)
     }
 
-    /// The element that is written may be known by another index too.
+    /// Forgets the other elements that may alias the written one.
     pub(super) fn forget_other_names(&mut self, region: RegionId, written: &Location, span: Span) {
         let Some(own) = written.cell.map(|cell| CellId(self.store[cell].born)) else {
             return;

@@ -8,12 +8,12 @@ use super::State;
 use super::value::{CellId, Value};
 use crate::sema::types::Type;
 
-/// What a handler has gathered on the current path. It lies in cells, so that it follows branches.
+/// The state of one command group. It is stored in cells, so that it follows branches.
 pub struct GroupState {
     pub queue: Option<QueueId>,
     pub requirements: CellId,
     pub dependencies: CellId,
-    /// Null, or the number of the command that it has issued.
+    /// Null, or the id of the command that the group has issued.
     pub issued: CellId,
 }
 
@@ -34,7 +34,7 @@ impl State {
         GroupId(self.groups.len() as u32 - 1)
     }
 
-    /// The group of a handler that comes from outside.
+    /// The group of a handler that comes from outside the run.
     pub fn unknown_group(&mut self) -> GroupId {
         let group = self.open_group(None);
         self.escape_handler(group);

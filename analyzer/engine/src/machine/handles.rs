@@ -1,4 +1,4 @@
-//! Counts the handles of buffers and host accessors, to know where each one ends.
+//! Counts the handles of buffers and host accessors, to know where each is destroyed.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
@@ -12,13 +12,13 @@ use crate::sema::types::Type;
 
 #[derive(Default)]
 pub struct Handles {
-    /// For root buffers that the run made itself.
+    /// The handle counts of the root buffers that the run created.
     buffers: FxHashMap<BufferId, CellId>,
     accessors: FxHashMap<AccessorId, CellId>,
     counts: FxHashSet<CellId>,
-    /// Those that `set_final_data` is called on, on any path.
+    /// The buffers that `set_final_data` is called on, on any path.
     pub redirected: FxHashSet<BufferId>,
-    /// The age of the oldest cell that a command has come to see since a loop began to watch.
+    /// The age of the oldest cell that became visible to a command since a loop began to watch.
     pub oldest_exposed: u32,
 }
 
@@ -87,7 +87,7 @@ impl State {
         }
     }
 
-    /// Changes a count of handles, and gives the new count where it is known.
+    /// Changes a handle count, and returns the new count if it is known.
     pub fn count(&mut self, cell: CellId, change: i128) -> Option<i128> {
         let Value::Integer(count) = &self.store[cell].value else {
             return None;

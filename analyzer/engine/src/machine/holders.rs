@@ -1,4 +1,4 @@
-//! Who still holds a USM allocation once the run's variables have ended.
+//! Who still holds a USM allocation once the run's variables are destroyed.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_graph::{Holder, RegionId};
@@ -7,7 +7,7 @@ use super::State;
 use super::value::{CellId, Operand, Place, Value};
 
 impl State {
-    /// A variable of `main` ends with the program, and so loses nothing that it holds.
+    /// A variable of `main` lives until the program ends, so what it holds is not leaked.
     pub fn hold_in_main(&mut self, cell: CellId) {
         if self.store.keeps_undone {
             self.hold(vec![cell], &FxHashMap::default(), Holder::Main);
@@ -20,7 +20,7 @@ impl State {
         self.store[cell].value = value.clone();
     }
 
-    /// At the end of a run: what a global, the caller or unseen code can reach on any path.
+    /// At the end of a run, marks what a global, the caller or unseen code can reach on any path.
     pub fn hold_outside(&mut self, first_cell: u32, first_region: usize) {
         let mut undone: FxHashMap<CellId, Vec<Value>> = FxHashMap::default();
         for (cell, value) in self.store.take_undone() {

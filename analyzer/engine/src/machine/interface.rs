@@ -13,11 +13,11 @@ use crate::sema::entities::FunctionId;
 use crate::sema::types::{Type, Types};
 use crate::sema::{Constants, Sema, Tables};
 
-/// What unseen code that calls a closure can get at, besides the closure's own copies.
+/// What unseen code can reach by calling a closure, besides the closure's own copies.
 pub struct ClosureUses {
-    /// Each with whether it may be written.
+    /// Each place, with whether it may be written.
     pub places: Vec<(Place, bool)>,
-    /// It calls the program's functions or names a global.
+    /// The closure calls the program's functions or names a global.
     pub goes_further: bool,
 }
 

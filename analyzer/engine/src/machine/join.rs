@@ -1,4 +1,4 @@
-//! Joins the states of paths that meet. What can't be told apart any more escapes.
+//! Joins the states of paths that meet. An object whose identity differs between the paths escapes.
 
 use std::rc::Rc;
 
@@ -20,7 +20,7 @@ use crate::sema::types::Type;
 /// An integer that more paths than this disagree on is unknown.
 const MAX_CHOICES: usize = 6;
 
-/// An integer that is each path's own under that path's conditions.
+/// An integer whose formula picks each path's value under that path's conditions.
 fn choice(values: &[Value], guards: &[&Guard], parted: &Guard, is_unsigned: bool) -> Option<Value> {
     let [Value::Integer(_), _, ..] = values else {
         return None;
@@ -45,8 +45,8 @@ fn choice(values: &[Value], guards: &[&Guard], parted: &Guard, is_unsigned: bool
 }
 
 impl State {
-    /// A region that stands for both. One that already stands for several takes in the other, so
-    /// that the turns of a loop come to agree.
+    /// A region that represents both. One that already represents several absorbs the other, so
+    /// that a loop's widening converges.
     fn one_of(&mut self, first: RegionId, second: RegionId) -> RegionId {
         if let Likeness::OneOf(all) = &mut self.graph[first].likeness {
             all.extend((!all.contains(&second)).then_some(second));
@@ -72,7 +72,7 @@ impl State {
         RegionId(self.regions.len() - 1)
     }
 
-    /// A choice that rests on something unknown tells less than an input among the values.
+    /// Prefers an input among the values to a choice that depends on something unknown.
     fn or_input(
         &self,
         chosen: Option<Value>,
@@ -188,7 +188,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// For a plan: an element that can't be told, of an array of pointers that are all known.
+    /// For transfer plans: the element at an unknown index of an array of known pointers.
     pub(super) fn any_pointer_in(&mut self, place: &Place, ty: Type, span: Span) -> Option<Value> {
         let is_planned = self.planning.is_on && self.command.is_none();
         let array = place
@@ -209,7 +209,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         Some(either)
     }
 
-    /// The store must be as it was where the paths parted.
+    /// Joins the outcomes. The store must be as it was at the fork.
     pub(super) fn merge(
         &mut self,
         mut outcomes: Vec<Outcome>,
@@ -218,7 +218,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     ) -> Value {
         self.path.dead = outcomes.is_empty();
         let whole = outcomes.iter().filter(|it| !it.is_difference).count();
-        // Each with its values, and the number of the whole outcomes among them.
+        // Each changed cell, with its values and how many of those come from whole outcomes.
         let mut cells: Vec<(CellId, Vec<Value>, usize)> = Vec::new();
         let mut positions = FxHashMap::default();
         let changed_by_first = outcomes.first().map_or(0, |it| it.changes.len());
@@ -271,7 +271,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         if loses_flag || gives_flag && value == Value::Unknown {
             self.hide_tests(&guards, parted);
         }
-        // Only now, since an escape changes cells that the join would otherwise overwrite.
+        // Done last, since an escape changes cells that the join would otherwise overwrite.
         for value in lost {
             self.escape(&value, span);
         }

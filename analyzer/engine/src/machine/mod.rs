@@ -1,4 +1,5 @@
-//! The abstract machine: cells, memory, what is known on the current path, and how paths part and meet.
+//! The abstract machine: cells, memory, what is known on the current path, and how paths fork and
+//! join.
 
 mod access;
 mod alike_memory;

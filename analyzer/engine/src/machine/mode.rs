@@ -1,4 +1,4 @@
-//! Why code is being evaluated, which decides what it may leave behind.
+//! Why code is being evaluated, which decides what effects it may have.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Execution {
@@ -13,7 +13,8 @@ pub enum Execution {
 #[derive(Clone, Copy, Default)]
 pub struct Mode {
     pub execution: Execution,
-    /// Types are being worked out for a lambda's captures, so nothing met is really instantiated.
+    /// Types are being inferred for a lambda's captures, so nothing evaluated counts as
+    /// instantiated.
     pub probing: bool,
     /// The expression must be a constant, so every loop and call in it runs for real.
     pub constant_required: bool,

@@ -29,7 +29,8 @@ impl State {
             Op::GreaterEqual => vec![&left - &right],
             _ => vec![&left - &right, &right - &left],
         };
-        // An unsigned `i - 1` wraps where `i` is zero. A run-time size is taken to be large enough.
+        // An unsigned `i - 1` wraps when `i` is zero. A run-time size is assumed to be large
+        // enough.
         let may_wrap =
             |size: &Size| common.is_unsigned() && size.iterates() && !self.path.is_count(size);
         if at_least_zero.len() == 1 && (may_wrap(&left) || may_wrap(&right)) {
@@ -62,7 +63,7 @@ impl State {
     }
 }
 
-/// A symbolic value is taken to fit its type.
+/// Wraps a constant to its type. A symbolic value is assumed to fit.
 pub fn wrapped(size: &Size, ty: Builtin) -> Size {
     size.value()
         .map_or_else(|| size.clone(), |value| Size::constant(ty.wrap(value)))

@@ -14,7 +14,7 @@ use crate::sema::types::{Type, TypeKind};
 pub struct Cleanup {
     pub cell: CellId,
     pub is_temporary: bool,
-    /// Something else has taken over its value, and will destroy that.
+    /// Something else has taken over the value, and will destroy it.
     pub is_claimed: bool,
 }
 
@@ -28,7 +28,8 @@ impl State {
             .take_while(|cleanup| cleanup.cell >= cell || cleanup.is_temporary);
         let found = temporaries
             .find(|cleanup| cleanup.cell == cell && cleanup.is_temporary && !cleanup.is_claimed);
-        // It stays in the list, whose positions enclosing scopes remember, with nothing to destroy.
+        // The entry stays in the list with nothing to destroy, since enclosing scopes remember
+        // indices into it.
         found.map(|cleanup| cleanup.is_claimed = true).is_some()
     }
 
@@ -152,7 +153,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }))
     }
 
-    /// A member or element of an object whose type is not understood.
+    /// A member or element of an object whose type is unknown.
     pub fn unknown_part(&mut self, owner: &Operand, indices: &[Operand], span: Span) -> Operand {
         self.taint(Constness::Unknown);
         for index in indices {
@@ -227,7 +228,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         Operand::place(ty, self.pointee(&place, ty), span)
     }
 
-    /// The operand for what a function of this return type gave back.
+    /// The operand for a value that a function of this return type returned.
     pub fn returned(&mut self, ty: Type, value: Value, span: Span) -> Operand {
         let place = |value| {
             if let Value::Pointer(place) = value {

@@ -12,13 +12,13 @@ const MAX_WRITES: usize = 16;
 
 #[derive(Clone, Default)]
 pub struct Path {
-    /// Control doesn't get here.
+    /// The path is unreachable.
     pub dead: bool,
     pub guard: Guard,
     /// Outermost first.
     ranges: Rc<Vec<IterationRange>>,
     facts: Rc<Vec<Test>>,
-    /// The elements that this work-item or turn has certainly written.
+    /// The elements that this work-item or iteration has certainly written.
     written: Rc<Vec<(Target, Vec<Size>)>>,
 }
 
@@ -31,7 +31,7 @@ struct IterationRange {
     narrowed: bool,
 }
 
-/// A work-item's global index, and its local and group indices, are two views of one thing.
+/// A work-item's global index, and its local and group indices, are two views of one position.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum View {
     Independent,
@@ -39,7 +39,7 @@ pub enum View {
     Grouped,
 }
 
-/// What a proof may take from the path.
+/// What a proof may assume from the path.
 #[derive(PartialEq)]
 pub struct Assumptions(Vec<Test>, Option<Rc<Vec<IterationRange>>>);
 
@@ -48,7 +48,7 @@ pub struct Coverage {
     pub extent: Vec<Interval>,
     pub tight: bool,
     pub dense: bool,
-    /// It is skipped in the first turns of a loop that doesn't move it.
+    /// The access is skipped in the first iterations of a loop that doesn't move it.
     pub starts_late: bool,
 }
 
@@ -57,7 +57,7 @@ impl Path {
         self.ranges.len()
     }
 
-    /// Those for sizes that hold no loop's counter, or `with_counters` for any.
+    /// The assumptions for sizes without loop counters, or `with_counters` for any size.
     pub fn assumptions(&self, with_counters: bool) -> Assumptions {
         let matters =
             |fact: &&Test| with_counters || !fact.at_least_zero.iter().all(Size::iterates);
@@ -132,7 +132,7 @@ impl Path {
         ))
     }
 
-    /// Whether it is never negative, taking run-time variables for counts.
+    /// Whether the size is never negative, assuming that run-time variables are not.
     pub fn is_count(&self, size: &Size) -> bool {
         let zero = Size::default();
         zero.at_most(size)
@@ -180,7 +180,8 @@ impl Path {
             .then_some(!test.negated)
     }
 
-    /// Takes the test as passed. True where the ranges from position `from` on then say exactly that.
+    /// Assumes that the test passed. Returns true if the ranges from position `from` on then
+    /// express it exactly.
     pub fn assume(&mut self, test: &Test, from: usize) -> bool {
         let open: Vec<Size> = test
             .at_least_zero
@@ -238,7 +239,7 @@ impl Path {
         within
     }
 
-    /// Of an access `width` units wide, over the ranges from position `from` on.
+    /// The coverage of an access `width` units wide, over the ranges from position `from` on.
     pub fn coverage(&self, subscript: &[Size], width: &Size, from: usize) -> Option<Coverage> {
         let interval = |size| {
             self.bounds(size, from).map(|(start, last)| Interval {

@@ -18,12 +18,12 @@ fn each_use<'s>(steps: &'s mut [Step], visit: &mut dyn FnMut(&'s mut PipeUse)) {
     }
 }
 
-/// The operations may not happen.
+/// Marks the pipe operations as uncertain.
 pub(super) fn doubt_pipe_uses(steps: &mut [Step]) {
     each_use(steps, &mut |used| used.certain = false);
 }
 
-/// The steps are the arms of a branch. What both of two arms do is counted once.
+/// Joins the arms of a branch. An operation that both of two arms perform is counted once.
 pub(super) fn join_pipe_uses(arms: &mut [Vec<Step>]) {
     let [first, second] = arms else {
         return arms.iter_mut().for_each(|arm| doubt_pipe_uses(arm));
@@ -47,7 +47,7 @@ pub(super) fn join_pipe_uses(arms: &mut [Vec<Step>]) {
     others.into_iter().for_each(|used| used.certain = false);
 }
 
-/// The steps are the body of a loop with at most so many turns.
+/// Multiplies the counts in the body of a loop with at most this many iterations.
 pub fn repeat_pipe_uses(steps: &mut [Step], turns: Option<&Size>) {
     each_use(steps, &mut |used| {
         used.times = used

@@ -1,4 +1,4 @@
-//! What the machine keeps only for a plan of copies, which needs more values than the rules do.
+//! State that only transfer plans need, since they use more concrete values than the rules do.
 
 use std::rc::Rc;
 
@@ -23,7 +23,7 @@ pub struct Planning {
     /// What `argv[0]` points to, whose text is not known.
     pub program_name: Option<RegionId>,
     pub getopt: Option<GetoptCells>,
-    /// The call whose variable has given each region its name. None once the name is final.
+    /// For each region, the call whose variable named it. None once the name is final.
     namers: FxHashMap<RegionId, Option<Rc<Call>>>,
 }
 
@@ -36,14 +36,14 @@ pub struct GetoptCells {
     pub positions: [CellId; 4],
 }
 
-/// The calls under way, innermost first.
+/// The active calls, innermost first.
 fn calls(call: &Option<Rc<Call>>) -> impl Iterator<Item = &Rc<Call>> {
     std::iter::successors(call.as_ref(), |call| call.site.call.as_ref())
 }
 
 impl Planning {
-    /// Whether a variable of this call names the region. Memory that a helper allocates is better
-    /// known by the variable that its caller keeps it in.
+    /// Whether a variable of this call gets to name the region. Memory that a helper allocates is
+    /// better known by the variable that its caller keeps it in.
     pub fn variable_names(&mut self, region: RegionId, call: &Option<Rc<Call>>) -> bool {
         let namer = self.namers.get(&region);
         let names = namer.is_none_or(|namer| calls(call).count() < calls(namer).count());
@@ -53,7 +53,8 @@ impl Planning {
         names
     }
 
-    /// Whether a member that is used in this call names it: where no variable that is alive has.
+    /// Whether a member that is used in this call gets to name the region, which it does if no live
+    /// variable has.
     pub fn member_names(&mut self, region: RegionId, call: &Option<Rc<Call>>) -> bool {
         let has_ended = |namer: &Rc<Call>| !calls(call).any(|it| Rc::ptr_eq(it, namer));
         let namer = self.namers.get(&region);

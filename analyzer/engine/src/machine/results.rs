@@ -1,5 +1,5 @@
-//! Ties what a function returns to the way that it took, so that a plan can tell that the early
-//! `return -1` of a callee is what makes its caller fail.
+//! Ties a function's result to the path that it took, so that a transfer plan can tell that a
+//! callee's early `return -1` is what makes its caller fail.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::{Size, Variable, VariableKind};
@@ -8,12 +8,12 @@ use syclcheck_graph::{Event, Label, Note, Site, Step};
 use super::State;
 use super::value::Value;
 
-/// A plan follows the paths of different results apart.
+/// The most results whose paths a transfer plan tracks separately.
 const MAX_RESULTS: usize = 8;
 
 impl State {
-    /// Notes its value before each `return` of the body, and gives the symbol that stands for it.
-    /// `values` are in program order.
+    /// Adds a `Note::Returns` before each `return` of the body, and returns the symbol for the
+    /// result. `values` are in program order.
     pub(super) fn note_results<'v>(
         &self,
         body: &mut Vec<Step>,

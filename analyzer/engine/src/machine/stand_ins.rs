@@ -1,4 +1,4 @@
-//! The values that stand in for what is unknown.
+//! Stand-ins: symbolic values and objects that are created on demand for what is unknown.
 
 use std::rc::Rc;
 
@@ -13,7 +13,8 @@ use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 
 impl State {
-    /// Whether it is of unknown type, but came from library code that gave it nothing of the program's.
+    /// Whether the operand has an unknown type, but came from library code that gave it nothing of
+    /// the program's.
     pub fn is_inert(&self, operand: &Operand) -> bool {
         let value = match (&operand.form, operand.cell()) {
             (Form::Value(value), _) => Some(value),
@@ -35,7 +36,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 self.store[cell].external,
             );
             let element = self.types().element(ty);
-            // Laid out first, since that may evaluate constants.
+            // Compute the layout first, since that may evaluate constants.
             self.sema().layout(element);
             let element_mark = self.element_mark(cell);
             let varies = element_mark.is_some_and(|it| it.varies);
@@ -57,7 +58,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             };
             self.store.backdate(mark, born, true);
             let value = self.named(value, &Place::Cell(cell));
-            // The rules take an object in a loop's body to be the same in each turn.
+            // The rules assume that an object in a loop's body is the same in each iteration.
             if varies
                 && matches!(
                     value,
@@ -75,8 +76,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.store[cell].value.clone()
     }
 
-    /// An unknown value of the type, with symbols and objects of its own. Unless it comes
-    /// `from_caller`, it may be something that the run already knows by another name.
+    /// An unknown value of the type, with fresh symbols and objects. Unless it comes `from_caller`,
+    /// it may alias something that the run already knows.
     pub fn stand_in(&mut self, ty: Type, from_caller: bool, span: Span) -> Value {
         let on_host = self.command.is_none();
         let region = |this: &mut Self, length: Option<u64>| {
@@ -178,7 +179,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// Lets the bases of the record in the cell find it again, for downcasts and virtual calls.
+    /// Links the record's base subobjects back to it, for downcasts and virtual calls.
     pub fn adopt_bases(&mut self, cell: CellId) {
         let ty = self.store[cell].ty;
         if let Some(body) = self.sema().body_of(ty)

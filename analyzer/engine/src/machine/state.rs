@@ -1,4 +1,4 @@
-//! All that the machine holds.
+//! The machine's state.
 
 use std::rc::Rc;
 
@@ -16,13 +16,13 @@ use super::variables::Variables;
 use super::{Cleanup, CommandContext, Control, Path};
 use crate::sema::entities::Constness;
 
-/// A method of this type needs no C++ types, and runs no code.
+/// The machine's state. Its methods need no C++ types, and run no code.
 #[derive(Default)]
 pub struct State {
     pub graph: Graph,
-    /// Those of the current run, or of the innermost open branch or loop.
+    /// The steps of the current run, or of the innermost open branch or loop.
     pub steps: Vec<Step>,
-    /// How many events and commands' accesses have been made, in all runs.
+    /// How many events and command accesses have been created, in all runs.
     pub events: usize,
     pub mode: Mode,
     pub constant: ConstantContext,
@@ -33,7 +33,7 @@ pub struct State {
     pub groups: Vec<GroupState>,
     pub path: Path,
     pub control: Control,
-    /// The variables and temporaries alive, oldest first.
+    /// The live variables and temporaries, oldest first.
     pub cleanups: Vec<Cleanup>,
     pub call: Option<Rc<Call>>,
     pub command: Option<CommandContext>,
@@ -59,7 +59,7 @@ pub struct ConstantContext {
     pub constness: Constness,
     /// Locals declared before this lie outside the expression.
     pub first_serial: u32,
-    /// The number of calls under way where the expression stands.
+    /// The call depth at which the expression began.
     pub depth: u32,
 }
 

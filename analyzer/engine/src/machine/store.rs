@@ -16,21 +16,22 @@ pub struct Cell {
     pub ty: Type,
     pub name: Option<Symbol>,
     pub declared: Option<Span>,
-    /// The number of cells when its object began. A part made on demand is as old as its whole.
+    /// The number of cells that existed when this cell's object was created. A part that is created
+    /// on demand is as old as its whole.
     pub born: u32,
-    /// For a base class's part, the object that derives from it.
+    /// For a base class subobject, the derived object.
     pub derived: Option<CellId>,
     /// For `index[d]`: the `range` or `id` that an assignment changes, and the dimension where known.
     pub component_of: Option<(CellId, Option<u8>)>,
     /// Set once a command or buffer can see the cell: from then on its uses are events.
     pub region: Option<RegionId>,
-    /// It came from outside the run, so its dynamic type and its past are unknown.
+    /// The value came from outside the run, so its dynamic type and its history are unknown.
     pub external: bool,
-    /// Unseen code has its address, and may write it whenever it runs.
+    /// Unseen code has the cell's address, and may write it whenever it runs.
     pub is_kept: bool,
-    /// Unseen code may hold its address, if only to read it.
+    /// Unseen code may hold the cell's address, if only to read it.
     pub has_escaped: bool,
-    /// Set for an element of a given array.
+    /// Set for an element of an array from outside the run.
     pub element: Option<ElementMark>,
 }
 
@@ -39,13 +40,13 @@ pub struct Store {
     cells: Vec<Cell>,
     /// Each write, with the value that it replaced.
     log: Vec<(CellId, Value)>,
-    /// The kept cells that have got a value since unseen code last ran.
+    /// The kept cells that have been assigned since unseen code last ran.
     refilled: Vec<CellId>,
-    /// The cell of each write, and of each undoing of one.
+    /// The cell of each write, and of each undo of a write.
     journal: Vec<CellId>,
     /// Whether `undone` is wanted, which it is once the run has allocated USM.
     pub keeps_undone: bool,
-    /// The values that reach memory, and that cells had on paths that were undone.
+    /// The values that cells had on undone paths, if those values refer to memory.
     undone: Changes,
     /// Oldest first.
     pub(super) given_elements: Vec<GivenElement>,
@@ -89,7 +90,7 @@ impl Store {
         self.journal.push(id);
     }
 
-    /// Without an entry in the log, so no branch undoes it.
+    /// Writes a cell without logging it, so that no branch undoes the write.
     pub fn overwrite(&mut self, id: CellId, value: Value) -> Value {
         if self[id].is_kept && value != Value::Unknown {
             self.refilled.push(id);
@@ -118,7 +119,7 @@ impl Store {
             cell.born = born.min(cell.born);
             cell.external |= external;
         }
-        // Their first values are no writes to be undone.
+        // The new cells' initial values are not writes to be undone.
         let newer = self.log.split_off(since.log);
         self.log
             .extend(newer.into_iter().filter(|(id, _)| id.0 < since.cells));
@@ -133,7 +134,7 @@ impl Store {
         self.journal.len()
     }
 
-    /// The same for those that may differ from what they were at this length of the journal.
+    /// Like `changes`, for the cells that may have changed since the journal had this length.
     pub fn changes_after(&self, journal_length: usize, mark: Mark) -> Changes {
         self.values_of(self.journal[journal_length..].iter().copied(), mark)
     }
@@ -146,7 +147,8 @@ impl Store {
             .collect()
     }
 
-    /// Younger cells keep their values: only what was made since can reach them.
+    /// Undoes the writes since the mark. Younger cells keep their values, since only younger
+    /// objects can reach them.
     pub fn undo(&mut self, to: Mark) {
         while let Some(young) = self.given_elements.pop_if(|it| it.cell.0 >= to.cells) {
             if let Some(mark) = &mut self[young.cell].element {

@@ -1,8 +1,8 @@
-//! Bounds the work of early exits. Each one destroys all that is alive in the code that it leaves,
+//! Bounds the cost of early exits. Each one destroys all live objects in the code that it leaves,
 //! so many exits past many objects would cost the product of the two.
 //!
-//! Once the exits to one target have used up their allowance, the older objects are handed to unseen
-//! code on the path that goes on. Later exits run unseen code in place of those destructors.
+//! Once the exits to one target have used up their allowance, the older objects escape on the path
+//! that continues. Later exits run unseen code in place of those destructors.
 
 use std::ops::Range;
 
@@ -15,22 +15,23 @@ use crate::sema::types::Type;
 
 /// The steps that the destructors of all exits to one target may take.
 pub(super) const UNWINDING_STEPS: u64 = 20_000;
-/// After that, so many of the newest objects are still destroyed one by one.
+/// After that, this many of the newest objects are still destroyed one by one.
 const KEPT_OBJECTS: usize = 16;
-/// Where one exit takes more, the newest objects may be the large ones, so none is kept.
+/// If one exit takes more steps than this, the newest objects may be the costly ones, so none is
+/// kept.
 const STEPS_OF_ONE_EXIT: u64 = 1_000;
 
 /// Objects that early exits no longer destroy.
 pub(super) struct Abandoned {
     /// Positions among the cleanups.
     objects: Range<usize>,
-    /// A cleanup with nothing to destroy, and its position. It leaves the list, and so ends this
-    /// record, with the block or the trial in which the objects escaped.
+    /// A cleanup with nothing to destroy, and its index. It is removed, which ends this record,
+    /// when the block or trial in which the objects escaped ends.
     marker: (CellId, usize),
 }
 
 impl State {
-    /// The positions among the cleanups of the objects that an early exit passes over.
+    /// The indices among the cleanups of the objects that an early exit skips.
     pub fn abandoned_objects(&mut self) -> Range<usize> {
         let (cleanups, records) = (&self.cleanups, &mut self.control.abandoned);
         let has_ended = |record: &mut Abandoned| {
@@ -43,7 +44,8 @@ impl State {
 }
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
-    /// To be called between the statements of a block.
+    /// Lets the older objects escape if exits have become too costly. Call it between the
+    /// statements of a block.
     pub fn abandon_costly_objects(&mut self, span: Span) {
         let Some(first) = self.control.first_costly_cleanup() else {
             return;

@@ -34,7 +34,7 @@ pub enum Value {
     Fraction(Rc<[Size; 2]>),
     Test(Rc<Test>),
     Null,
-    /// Iterators, references held in members, `multi_ptr` and `atomic_ref` too.
+    /// Also represents iterators, reference members, `multi_ptr` and `atomic_ref`.
     Pointer(Place),
     /// The bases, then the members.
     Record(Rc<[CellId]>),
@@ -48,7 +48,7 @@ pub enum Value {
     Functions(Rc<Vec<FunctionId>>, Option<Rc<[Argument]>>),
     /// A `std::function`, with the object that it holds.
     Wrapped(CellId),
-    /// Braces that haven't met their type yet.
+    /// A braced list that hasn't been converted to a type yet.
     List(Rc<[Operand]>),
     Designated(Symbol, Rc<Operand>),
     /// A `range` or an `id`.
@@ -61,7 +61,7 @@ pub enum Value {
     /// `accessor[i]` where more subscripts must follow.
     Row(AccessorId, Rc<[Size]>),
     Queue(QueueId),
-    /// Also a `usm_allocator`.
+    /// Also represents a `usm_allocator`.
     Context(ContextId),
     /// A `usm_allocator` with a `buffer_location`.
     Allocator(Option<ContextId>, i64),
@@ -75,7 +75,7 @@ pub enum Value {
     Reduction(Place, bool),
 }
 
-/// Equal only to itself.
+/// An `Rc` that compares by pointer identity.
 #[derive(Clone, Debug)]
 pub struct Shared<T>(pub Rc<T>);
 
@@ -88,7 +88,7 @@ impl<T> PartialEq for Shared<T> {
 #[derive(Debug)]
 pub struct ClosureValue {
     pub id: ClosureId,
-    /// Where it was made: names that it didn't copy are found there.
+    /// The scope where the closure was created. Names that it didn't copy are looked up there.
     pub scope: ScopeId,
     pub copies: Vec<(Symbol, Rc<Local>)>,
     pub this: Option<Operand>,
@@ -102,7 +102,7 @@ impl PartialEq for ClosureValue {
     }
 }
 
-/// Each has an entry for every dimension.
+/// A work-item's ids and ranges, each with one entry for every dimension.
 #[derive(Debug, PartialEq)]
 pub struct WorkItem {
     pub range: NdRange,
@@ -125,13 +125,14 @@ pub struct Location {
     pub target: Target,
     /// In bytes, from the start of the region or buffer.
     pub offset: Option<Size>,
-    /// As given to an accessor's subscript operator; empty for a position reached by pointer.
+    /// The indices given to an accessor's subscript operator; empty for a position reached by
+    /// pointer.
     pub subscript: Vec<Size>,
-    /// It is somewhere inside the element of this size that starts at `offset`.
+    /// If set, the position is somewhere inside the element of this size that starts at `offset`.
     pub inside: Option<u64>,
     /// The members that lead there from that element, as far as they are known.
     pub member: MemberPath,
-    /// Where the value there is tracked.
+    /// The cell that tracks the value at this position, if any.
     pub cell: Option<CellId>,
 }
 
@@ -185,7 +186,7 @@ pub enum Form {
     Place(Place),
     /// After `std::move`.
     Expiring(Place),
-    /// An object that dies with its full expression, unless a variable takes it over.
+    /// An object that is destroyed with its full expression, unless a variable takes it over.
     Temporary(CellId),
 }
 
@@ -214,12 +215,12 @@ impl Operand {
         Operand::value(ty, Value::Unknown, span)
     }
 
-    /// A `size_t`, which is some count where it is not known.
+    /// A `size_t` operand. Without a size, it is an unknown non-negative number.
     pub fn count(size: Option<Size>, span: Span) -> Operand {
         Operand::integer(Type::SIZE, size.unwrap_or_else(Size::unknown_count), span)
     }
 
-    /// Of unknown type, but holding nothing of the program's.
+    /// An operand of unknown type that holds nothing of the program's.
     pub fn inert(span: Span) -> Operand {
         Operand::value(Type::UNKNOWN, Value::Empty, span)
     }
@@ -255,7 +256,7 @@ impl Operand {
         }
     }
 
-    /// Where its value is tracked.
+    /// The cell that tracks the operand's value, if any.
     pub fn cell(&self) -> Option<CellId> {
         match &self.form {
             Form::Value(_) => None,
@@ -274,7 +275,7 @@ impl Value {
         Value::number(value.into())
     }
 
-    /// Whether copying and destroying it have effects.
+    /// Whether copying and destroying the value have effects.
     pub fn owns(&self) -> bool {
         use Value::*;
         matches!(
@@ -285,7 +286,7 @@ impl Value {
 }
 
 impl Value {
-    /// Of a truth value.
+    /// The truth value, if it is known.
     pub fn known(&self) -> Option<bool> {
         match self {
             Value::Integer(size) => size.value().map(|value| value != 0),
@@ -293,7 +294,7 @@ impl Value {
         }
     }
 
-    /// Of a truth value.
+    /// The logical negation of a truth value.
     pub fn negation(&self) -> Value {
         match self {
             Value::Test(test) => Value::Test(test.negation().into()),

@@ -158,7 +158,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         })
     }
 
-    /// An iterator is a pointer, where the accessor's elements lie in a row.
+    /// An iterator is modelled as a pointer, if the accessor's elements are contiguous.
     pub(super) fn accessor_iterator(&mut self, id: AccessorId, at_end: bool) -> Place {
         let accessor = &self.graph[id];
         let is_whole = accessor
@@ -183,7 +183,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         )
     }
 
-    /// The element type, the first element and the count of what a range-based `for` goes through.
+    /// The element type, the first element and the count of a range-based `for`.
     pub fn iterated(&mut self, range: Operand) -> (Type, Place, Size) {
         let span = range.span;
         let range = match range.list().and_then(|list| list.first()) {

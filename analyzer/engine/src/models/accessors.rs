@@ -1,4 +1,4 @@
-//! The making of accessors: constructors, deduction guides and `get_access`.
+//! Creating accessors: constructors, deduction guides and `get_access`.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
@@ -141,7 +141,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.machine().temporary(ty, value, site.span)
     }
 
-    /// What `image.get_access<Pixel, Mode>(operands)` gives. What is done through it isn't modelled.
+    /// The type of `image.get_access<Pixel, Mode>(operands)`. Accesses through it aren't modelled.
     pub(super) fn image_accessor_type(
         &mut self,
         image: Type,
@@ -324,7 +324,7 @@ fn operand_with<'o>(role: Role, operands: &'o [Operand], roles: &[Role]) -> Opti
     operands.get(roles.iter().position(|&own| own == role)?)
 }
 
-/// Whether some operand may be for anything.
+/// Whether some operand's role is unknown.
 fn has_vague_operand(operands: &[Operand], roles: &[Role]) -> bool {
     let mut all = operands.iter().zip(roles);
     all.any(|(operand, role)| *role == Role::Other && operand.list().is_none())

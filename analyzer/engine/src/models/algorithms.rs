@@ -19,7 +19,8 @@ use crate::sema::Holds;
 use crate::sema::types::{Type, TypeKind};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// None unless it runs over pointers to plain data, with functions that keep no element.
+    /// None unless the algorithm runs over pointers to plain data, with functions that keep no
+    /// element.
     pub(super) fn call_algorithm(
         &mut self,
         name: &str,
@@ -129,7 +130,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         })
     }
 
-    /// `memcpy` and `memset`. The source is none for the latter.
+    /// `memcpy`, or `memset` if there is no source.
     pub(super) fn move_bytes(
         &mut self,
         to: &Operand,
@@ -154,7 +155,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         )
     }
 
-    /// Pointers that are copied as bytes are no longer followed.
+    /// Pointers that are copied as bytes are no longer tracked.
     pub(super) fn escape_copied_pointers(&mut self, source: &Place, element: Type, span: Span) {
         let tracked = source.region().map(|region| self.element_cells(region));
         for cell in tracked.unwrap_or_default().into_iter().chain(source.cell()) {

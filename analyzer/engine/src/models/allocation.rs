@@ -87,7 +87,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         )
     }
 
-    /// `posix_memalign`, which is taken to succeed.
+    /// `posix_memalign`, which is assumed to succeed.
     pub(super) fn allocate_into(
         &mut self,
         target: &Operand,
@@ -182,12 +182,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// That of the first queue, context or allocator.
+    /// The context of the first queue, context or allocator among the operands.
     pub(super) fn context_among(&self, operands: &[Operand]) -> Option<ContextId> {
         operands.iter().find_map(|operand| self.context_of(operand))
     }
 
-    /// It only looks: no value is made up for an unknown operand.
+    /// The operand's context, without creating a stand-in for an unknown operand.
     pub(super) fn context_of(&self, operand: &Operand) -> Option<ContextId> {
         let value = match &operand.form {
             Form::Value(value) => value,
@@ -208,7 +208,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     }
 }
 
-/// From an enumerator of `usm::alloc`.
+/// The kind for an enumerator of `usm::alloc`.
 pub(super) fn usm_kind(enumerator: Option<i64>) -> Option<UsmKind> {
     [UsmKind::Host, UsmKind::Device, UsmKind::Shared]
         .get(usize::try_from(enumerator?).ok()?)

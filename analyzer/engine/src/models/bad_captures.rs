@@ -1,4 +1,4 @@
-//! What a kernel holds that a device can't be given.
+//! Captures that can't be passed to a device.
 
 use syclcheck_front::syntax::ast::{FunctionBody, Name};
 use syclcheck_graph::{BadCapture, CaptureProblem};

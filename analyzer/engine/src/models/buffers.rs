@@ -213,7 +213,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// From a raw or smart pointer. None where a raw one is null.
+    /// The host memory behind a raw or smart pointer. None for a null raw pointer.
     fn pointed_memory(&mut self, data: &Operand, span: Span) -> Option<BufferSource> {
         let (start, form) = match self.types().library_class(data.ty) {
             Some(Class::SharedPointer | Class::UniquePointer) => match self.cpp.take(data) {

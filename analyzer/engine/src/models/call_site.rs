@@ -3,7 +3,6 @@
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Arguments, Expr, TemplateArgument};
 
-/// How a call or construction is written.
 #[derive(Clone, Copy)]
 pub struct CallSite<'a> {
     pub span: Span,
@@ -11,12 +10,12 @@ pub struct CallSite<'a> {
     pub brackets: Option<Span>,
     pub arguments: &'a [Expr],
     pub template_arguments: &'a [TemplateArgument],
-    /// What stands before the dot, or a declaration's type.
+    /// The expression before the dot, or a declaration's type.
     pub head: Option<Span>,
     pub is_braced: bool,
     /// The class's template arguments were deduced.
     pub is_deduced: bool,
-    /// A virtual function goes to its override.
+    /// A virtual call is dispatched to its override.
     pub dispatches: bool,
 }
 

@@ -29,14 +29,14 @@ pub(super) struct Effects {
 #[derive(Clone, Copy)]
 pub(super) enum Body<'r> {
     HostTask,
-    /// Its accesses depend on nothing but its object and this iteration space.
+    /// A kernel whose accesses depend only on its object and this iteration space.
     Kernel(Launch, Option<&'r NdRange>),
     /// A kernel with reductions, or any other that takes more than its work-item.
     OtherKernel,
 }
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// Without a frame of its own in the trace of calls.
+    /// Calls the body without adding a frame to the call stack that findings show.
     pub(super) fn call_body(&mut self, body: &Operand, arguments: &[Operand], site: &CallSite<'a>) {
         if let Some(command) = &mut self.command {
             command.work_item = arguments.first().cloned();
@@ -85,7 +85,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         changes.retain(|(cell, _)| {
             self.store[*cell].name.is_some() || self.store[*cell].region.is_some()
         });
-        // A kernel reaches none of the host's numbers, though code that was skipped may name them.
+        // A kernel can't change the host's numbers, even if code that was skipped names them.
         if self.planning.is_on && context.is_kernel {
             changes.retain(|(cell, _)| {
                 self.store[*cell].ty.builtin().is_none() || self.store[*cell].region.is_some()

@@ -100,7 +100,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 CopySide::Unknown
             };
         }
-        // A class of the program's converts itself to a pointer.
+        // A class of the program may convert itself to a pointer.
         if self.tables().class_of(operand.ty).is_some()
             && let Some(pointer) = self.as_pointer(operand)
         {
@@ -247,7 +247,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.issue(command);
     }
 
-    /// One that a library makes for itself, of the whole buffer.
+    /// An accessor to the whole buffer that a library creates for itself.
     pub(super) fn hidden_accessor(
         &mut self,
         buffer: BufferId,

@@ -62,7 +62,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         region
     }
 
-    /// For what the constructor of elements that aren't told apart does outside them.
+    /// Applies the side effects of constructing untracked elements.
     pub(super) fn construct_untracked(&mut self, element: Type, span: Span) {
         if self.mode.is_live()
             && self.tables().class_of(element).is_some()
@@ -78,7 +78,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// The same for their destructor.
+    /// Applies the side effects of destroying untracked elements.
     pub fn destroy_untracked(&mut self, element: Type, span: Span) {
         if self.mode.is_live() && self.sema().has_own_destructor(element) {
             self.cpp

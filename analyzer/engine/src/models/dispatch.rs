@@ -84,7 +84,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             {
                 self.wrap(class, held)
             }
-            // It only keeps the handler to get accessors of its own.
+            // A stream keeps the handler only to get accessors of its own.
             Class::Stream => {
                 self.emit(Event::UnseenWork, span);
                 Value::Empty
@@ -301,8 +301,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// The receiver for a method that the program's own class inherits from a library class, or for one
-    /// that only a queue or handler has, called on something of unknown type.
+    /// The receiver for a method that the program's class inherits from a library class. Also for a
+    /// method that only a queue or handler has, called on an object of unknown type.
     pub fn library_receiver(
         &mut self,
         object: &Operand,

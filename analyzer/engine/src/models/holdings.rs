@@ -1,4 +1,4 @@
-//! The accessors and pointers that a kernel or host task holds.
+//! The accessors and pointers that a kernel or host task captures.
 
 use std::rc::Rc;
 
@@ -17,7 +17,7 @@ use crate::sema::types::{Argument, Type};
 pub struct Holdings {
     pub accessors: Vec<AccessorId>,
     pub pointers: Vec<(String, RegionId)>,
-    /// Annotated ones too, and those whose target is unknown.
+    /// Includes annotated pointers, and pointers whose target is unknown.
     pub pointer_cells: Vec<HeldPointer>,
     pub facts: HostFacts,
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use syclcheck_graph::{RegionKind, UsmKind};
 use syclcheck_metadata::Allocation;
 
-/// By the path from the capture down, as in `tile.data`.
+/// Facts keyed by the member path from the capture, as in `tile.data`.
 #[derive(Clone, Debug, Default)]
 pub struct HostFacts {
     allocations: FxHashMap<String, Option<Allocation>>,

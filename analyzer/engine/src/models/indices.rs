@@ -33,7 +33,7 @@ pub fn zeros(dimensions: usize) -> Rc<[Size]> {
 }
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// Of a `range`, an `id` and their kin.
+    /// The dimensions of a `range`, an `id` or a similar class.
     pub(super) fn dimensions_of(&self, ty: Type) -> Option<usize> {
         use Class::*;
         matches!(
@@ -46,7 +46,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .filter(|&count| count <= MAX_DIMENSIONS)
     }
 
-    /// Of an operand that stands for a range; zero where unknown.
+    /// The dimensions of an operand that is used as a range; zero if unknown.
     pub(super) fn dimensions_given(&mut self, operand: &Operand) -> usize {
         match operand.list() {
             Some([only]) => self.dimensions_given(only).max(1),
@@ -63,7 +63,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .then(|| (0..dimensions).map(|_| Size::unknown_count()).collect())
     }
 
-    /// The operand as a range or id of so many dimensions.
+    /// The operand as a range or id with this many dimensions.
     pub(super) fn sizes(&mut self, operand: &Operand, dimensions: usize) -> Rc<[Size]> {
         let sizes: Rc<[Size]> = match operand.list() {
             Some([]) => zeros(dimensions),

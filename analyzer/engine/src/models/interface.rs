@@ -26,16 +26,17 @@ pub trait Language<'a>: Driver<'a> {
 
     /// Applies all that the call may do.
     fn call_unseen(&mut self, call: UnseenCall<'_>);
-    /// The call that is being made may end at a handler.
+    /// The current call may throw to an enclosing handler.
     fn may_throw(&mut self, throws: Throws, span: Span);
     fn is_in_try(&self) -> bool;
     /// The `try` has a handler for `nd_range_error`.
     fn expects_bad_range(&self) -> bool;
 
-    /// An exception is thrown.
+    /// Throws an exception.
     fn throw(&mut self, span: Span);
 
-    /// The program ends in an orderly way.
+    /// Runs the code at an orderly end of the program: destructors of globals, and `atexit`
+    /// callbacks.
     fn run_exit_code(&mut self, span: Span);
     /// `left = right`.
     fn assign(
@@ -97,7 +98,7 @@ pub trait Language<'a>: Driver<'a> {
         site: &CallSite<'a>,
     ) -> Operand;
     fn explicit_arguments(&mut self, name: &'a Name) -> Option<Vec<Argument>>;
-    /// Where there is a gap, it errs towards more captures.
+    /// The closure's captures. Where they are uncertain, the list errs towards more captures.
     fn capture_list(&mut self, id: ClosureId) -> Rc<Captures>;
     fn end_lifetimes(&mut self, start: usize, span: Span);
 }
@@ -136,7 +137,7 @@ impl<'v, 'a, L: Language<'a>> Models<'v, 'a, L> {
         Machine::new(self.cpp)
     }
 
-    /// Runs something, then destroys the temporaries that it made.
+    /// Calls `run`, then destroys the temporaries that it created.
     pub(super) fn full_expression<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> T) -> T {
         let start = self.cleanups.len();
         let result = run(self);

@@ -1,4 +1,4 @@
-//! The methods of `item`, `nd_item`, `group` and their kin.
+//! The methods of `item`, `nd_item`, `group` and similar classes.
 
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ use crate::sema::types::{Argument, Type};
 /// Picks one of a work-item's ids or ranges.
 type Part = fn(&WorkItem) -> &Rc<[Size]>;
 
-/// Its ids, and the range that they lie in.
+/// A work-item's ids, and the range that they lie in.
 type Space = (Part, Part);
 
 const GLOBAL: Space = (|it| &it.global_id, |it| &it.range.global);
@@ -127,7 +127,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         })
     }
 
-    /// `get_nd_item` and its kin, which give an object of the class at this path.
+    /// `get_nd_item` and similar functions, which return an object of the class at this path.
     pub(super) fn this_work_item(
         &mut self,
         class: &'static str,

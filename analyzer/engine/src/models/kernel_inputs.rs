@@ -12,25 +12,26 @@ use crate::sema::types::Type;
 const MAX_PARTS: usize = 256;
 
 pub(super) struct Inputs {
-    /// The accessors and regions that it holds. `parts` names them by their position here.
+    /// The accessors and regions that the kernel captures. `parts` refers to them by their index
+    /// here.
     pub targets: Vec<Target>,
     parts: Vec<Part>,
     assumptions: Option<Assumptions>,
-    /// Some size differs between the turns of a loop on the host.
+    /// Some size differs between the iterations of a host loop.
     iterates: bool,
 }
 
-/// The kernel object, flattened.
+/// One element of the flattened kernel object.
 #[derive(PartialEq)]
 enum Part {
     Launch(Launch, Type),
     Number(Option<u64>),
     Size(Size),
     Type(Type),
-    /// One that holds no size, cell or object.
+    /// A value that holds no size, cell or object.
     Value(Value),
     Target(usize),
-    /// So many parts follow.
+    /// A list of this many following parts.
     List(usize),
     Flag(bool),
 }

@@ -1,4 +1,4 @@
-//! What a kernel holds when it is launched, kept for recording its code once the runs have ended.
+//! A kernel's captured values at its launch, kept for recording its code once the runs have ended.
 
 use std::rc::Rc;
 
@@ -25,11 +25,11 @@ pub struct KernelObject {
 pub enum Held {
     Number(Size),
     Truth(Rc<Test>),
-    /// With its offset in bytes.
+    /// A target and a byte offset into it.
     Pointer(Target, Option<Size>),
     Accessor(AccessorId),
     Parts(Vec<Held>),
-    /// Its copies, then the object that it has copied `*this` from.
+    /// A closure with its copies, followed by its copy of `*this`.
     Closure(Rc<ClosureValue>, Vec<Held>),
     Unknown,
 }

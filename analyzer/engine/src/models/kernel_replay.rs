@@ -17,18 +17,18 @@ use crate::sema::types::Type;
 
 /// How many launches of one kernel are remembered.
 const MAX_RECORDINGS: usize = 8;
-/// A shorter kernel is as quickly run again.
+/// A shorter kernel is quicker to run again than to replay.
 const MIN_STEPS: u64 = 60;
 
-/// By kernel, oldest first.
+/// The recordings of each kernel, oldest first.
 pub type Recordings = FxHashMap<Type, VecDeque<Recording>>;
 
 pub struct Recording {
     inputs: Inputs,
     effects: Effects,
-    /// The variables that the run made.
+    /// The size variables that the recorded run created.
     variables: Range<u32>,
-    /// The call that the launch stood in.
+    /// The call that contained the launch.
     call: Option<Rc<Call>>,
 }
 
@@ -88,7 +88,7 @@ struct Replay<'r> {
     recording: &'r Recording,
     targets: &'r [Target],
     variables: Renumbering,
-    /// What each recorded call has become, by its address.
+    /// The replayed version of each recorded call, keyed by its address.
     calls: FxHashMap<usize, Option<Rc<Call>>>,
     guards: FxHashMap<usize, Guard>,
 }

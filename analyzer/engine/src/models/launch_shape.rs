@@ -1,4 +1,4 @@
-//! What the types in a launch say about its work items.
+//! What the types in a launch say about its work-items.
 
 use syclcheck_metadata::Launch;
 
@@ -23,7 +23,7 @@ impl LaunchShape {
         operands: &[Operand],
     ) -> LaunchShape {
         let class_of = |operand: &&Operand| models.types().library_class(operand.ty);
-        // A `sycl::kernel` may stand before the range.
+        // A `sycl::kernel` may precede the range.
         let mut given = (operands.iter()).filter(|it| class_of(it) != Some(Class::HostOnly));
         let space = (method != "single_task").then(|| given.next()).flatten();
         let may_be_properties = |it: &&Operand| {
@@ -52,7 +52,8 @@ impl LaunchShape {
     }
 }
 
-/// Where the operand's type doesn't tell, the kernel's parameter does: DPC++ rejects a mismatch.
+/// If the operand's type doesn't give the space, the kernel's parameter does, since DPC++ rejects a
+/// mismatch.
 fn iteration_space<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     method: &str,

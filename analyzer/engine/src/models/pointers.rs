@@ -1,4 +1,4 @@
-//! Classes that stand for a pointer or a reference: `multi_ptr`, smart pointers, spans and atomics.
+//! Pointer-like and reference-like classes: `multi_ptr`, smart pointers, spans and atomics.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
@@ -98,7 +98,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                     Value::Unknown
                 }
             },
-            // With a deleter that isn't followed, it is never seen to end.
+            // With a deleter that isn't followed, the memory is never seen to be freed, so it
+            // escapes.
             [pointer, rest @ ..] => {
                 rest.iter()
                     .for_each(|deleter| self.machine().escape_operand(deleter));
@@ -116,7 +117,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// Of a `unique_ptr` that has one of its own.
+    /// The deleter type of a `unique_ptr` with a custom deleter.
     fn deleter_type(&self, ty: Type) -> Option<Type> {
         let deleter = self.types().library_arguments(ty).get(1)?.ty();
         let item = self.types().library_item(deleter);
@@ -124,7 +125,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .then_some(deleter)
     }
 
-    /// The USM allocation that starts at the pointer, if no smart pointer has had it yet.
+    /// The USM allocation that starts at the pointer, if no smart pointer has owned it yet.
     fn ownable(&mut self, pointer: &Operand, deleter: &Operand) -> Option<RegionId> {
         let is_followed = self.mode.is_live()
             && self.command.is_none()
@@ -147,7 +148,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.own(region)
     }
 
-    /// The last smart pointer to the region ends.
+    /// Calls the deleter, when the last smart pointer to the region is destroyed.
     pub fn call_deleter(&mut self, region: RegionId, deleter: Deleter, span: Span) {
         let function = Operand::place(self.store[deleter.cell].ty, Place::Cell(deleter.cell), span);
         let pointer = Operand::value(
@@ -162,7 +163,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.cpp.release(value, span);
     }
 
-    /// A smart pointer that isn't followed may have a deleter, which unseen code was given.
+    /// An untracked smart pointer may have a deleter, which unseen code was given.
     pub fn run_deleter(&mut self, ty: Type, old: &Value, span: Span) {
         if matches!(old, Value::Pointer(_) | Value::Unknown)
             && (self.kept.code || self.kept.handles)
@@ -222,7 +223,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// The object that an atomic or a zero-dimensional accessor reads and writes in its own place.
+    /// The object that an atomic or a zero-dimensional accessor is a proxy for.
     pub fn proxied(&mut self, operand: &Operand) -> Option<Operand> {
         let is_atomic = self.types().library_class(operand.ty)? == Class::AtomicRef;
         if !is_atomic
@@ -267,7 +268,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// Of the `referent` that `proxy` stands for.
+    /// Accesses the `referent` through `proxy`.
     pub fn proxy_access(
         &mut self,
         proxy: &Operand,

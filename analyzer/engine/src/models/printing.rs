@@ -11,9 +11,9 @@ use crate::sema::entities::Constness;
 use crate::sema::types::Type;
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// The right operand of a stream's `<<`.
+    /// Prints the right operand of a stream's `<<`.
     pub(super) fn print(&mut self, operand: &Operand) {
-        // The program has an operator of its own for it.
+        // A class of the program is printed by the program's own operator.
         if self.tables().class_of(operand.ty).is_some() {
             let operands = std::slice::from_ref(operand);
             return self.cpp.call_unseen(UnseenCall::new(
@@ -79,7 +79,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             let effect = match conversions.map(|letters| letters[position]) {
                 Some(b's') => Effect::Read,
                 Some(b'n') => Effect::Write,
-                // The program may scan the address again.
+                // The program may parse the printed address back.
                 Some(b'p') if is_text => Effect::Keep,
                 Some(_) => Effect::Value,
                 None if self.tables().points(argument.ty)

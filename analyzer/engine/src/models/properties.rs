@@ -214,8 +214,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// The list among a call's operands, noted as given to the owner.
-    /// Bare braces make a list of kind `braces`.
+    /// The property list among a call's operands, recorded as given to the owner. Bare braces make
+    /// a list of kind `braces`.
     pub(super) fn given_properties(
         &mut self,
         operands: &[Operand],

@@ -42,7 +42,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// A program that hands on this aspect asks a device for it, or selects one by it.
+    /// A program that passes this aspect on queries a device for it, or selects a device by it.
     pub(super) fn note_aspect(&mut self, operand: &Operand) {
         let is_aspect = self
             .types()

@@ -119,7 +119,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Operand::void(span)
     }
 
-    /// `wait` with a list is the static member, which waits for the list alone.
+    /// A member of `event`. `wait` with a list is the static member, which waits only for the list.
     pub(super) fn event_method(
         &mut self,
         event: &Operand,
@@ -231,7 +231,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .handler_method(handler, method, explicit, &rest, site)
             .is_none()
         {
-            // It may also wait for the queue, or give later commands more to wait for.
+            // The unknown member may also wait for the queue, or add dependencies for later
+            // commands.
             let queue = self.group(group).queue.map_or(Value::Unknown, Value::Queue);
             self.machine().escape(&queue, site.span);
             self.decline_by_value(

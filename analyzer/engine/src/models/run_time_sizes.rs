@@ -11,8 +11,8 @@ use crate::machine::value::{Form, Operand, Place, Value};
 use crate::sema::types::{Argument, Type};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// What a described function gives, once its effects are applied, where more is known of that
-    /// than its type.
+    /// The result of a described function after its effects are applied, if more than its type is
+    /// known.
     pub(super) fn sized_result(
         &mut self,
         name: &str,
@@ -72,7 +72,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.types().is_any_array(text.ty) && matches!(self.known_value(text), Some(Value::Empty))
     }
 
-    /// The program has read the variable from a stream, a file or a text.
+    /// Marks the variable as read from a stream, a file or a text.
     pub(super) fn fill_with_input(&mut self, place: &Place) {
         if let &Place::Cell(cell) = place
             && let Some(ty) = self.store[cell].ty.builtin()
@@ -104,7 +104,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Some(())
     }
 
-    /// The stride is that of the side in global memory.
+    /// Records a group copy. The stride applies to the side in global memory.
     fn note_group_copy(
         &mut self,
         sides: [&Operand; 2],

@@ -45,7 +45,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         result.unwrap_or_else(|| self.decline(method, operands, span))
     }
 
-    /// An FPGA's load-store unit reads one element, or stores this value there.
+    /// An FPGA's load-store unit loads one element, or stores this value there.
     fn lsu_operation(
         &mut self,
         pointer: &Operand,

@@ -12,7 +12,7 @@ use crate::machine::State;
 use crate::machine::value::{Operand, Place, Value};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// A command of the group, with all that the handler has gathered.
+    /// Creates a command of the group, with all that the handler has gathered.
     pub(super) fn new_command(&mut self, group: GroupId, kind: CommandKind, span: Span) -> Command {
         let (requirements, unknown_requirements) = self.requirements(group);
         let state = self.group(group);
@@ -66,7 +66,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.emit(Event::Submit(id), span);
     }
 
-    /// Runs a command group function, and gives its event.
+    /// Runs a command group function, and returns its event.
     pub(super) fn submit(
         &mut self,
         queue: Option<QueueId>,
@@ -111,7 +111,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         )
     }
 
-    /// `depends_on` and `require` count wherever they stand in the group's function.
+    /// `depends_on` and `require` apply even if they follow the command in the group's function.
     fn add_late_requirements(&mut self, group: GroupId, first_command: usize, span: Span) {
         let (accessors, is_open) = self.requirements(group);
         let dependencies = self.dependencies(group);
@@ -127,7 +127,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 .dependencies
                 .extend(dependencies.unwrap_or_default());
         }
-        // Which of the commands they follow is not known.
+        // It is unknown which of the commands they apply to.
         for command in self.graph.commands[first_command..]
             .iter_mut()
             .filter(|it| it.group == group)
@@ -140,7 +140,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// The command starts when its group's function has returned, so after what the host does there.
+    /// Moves the `Submit` after the host's work in the group's function, since the command starts
+    /// only when that has returned.
     fn start_after_function(&mut self, group: GroupId, first_step: usize, first_command: usize) {
         let State { steps, graph, .. } = &mut **self;
         let steps = steps.get_mut(first_step..).unwrap_or_default();

@@ -12,9 +12,9 @@ use crate::sema::types::{Argument, Type};
 /// Whose code it is, which decides what it can reach besides its arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
-    /// What unseen code was given earlier.
+    /// Library code, which reaches what unseen code was given earlier.
     Library,
-    /// That, and the program's globals.
+    /// Program code, which also reaches the program's globals.
     Program,
     /// Text that was not read or not followed. It may also wait for anything, and leave early.
     Text,
@@ -23,15 +23,15 @@ pub enum Origin {
 pub struct UnseenCall<'c> {
     pub origin: Origin,
     pub operands: &'c [Operand],
-    /// For the first operands. The others get `Effect::Any`.
+    /// The effects on the first operands. The others get `Effect::Any`.
     pub effects: &'c [Effect],
-    /// For the note. Empty where it has none.
+    /// The callee's name for the note. Empty if it has none.
     pub name: &'c str,
     pub span: Span,
 }
 
 impl<'c> UnseenCall<'c> {
-    /// It may do everything to all its operands.
+    /// A call that may do everything to all its operands.
     pub fn new(origin: Origin, name: &'c str, operands: &'c [Operand], span: Span) -> Self {
         UnseenCall {
             origin,
@@ -44,13 +44,13 @@ impl<'c> UnseenCall<'c> {
 }
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// The default for a call of the library.
+    /// The default for a library call that no model handles.
     pub fn decline(&mut self, name: &str, operands: &[Operand], span: Span) -> Operand {
         self.call_with_effects(name, operands, &[], span);
         Operand::unknown(span)
     }
 
-    /// The same for a constructor or a command, none of which assigns a variable that it is given.
+    /// Like `decline`, for a constructor or a command, neither of which assigns its arguments.
     pub(super) fn decline_by_value(&mut self, name: &str, operands: &[Operand], span: Span) {
         let effect = |it: &Operand| {
             if matches!(it.form, Form::Expiring(_)) {
@@ -76,7 +76,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Operand::inert(span)
     }
 
-    /// None where the description is of another overload.
+    /// None if the description is for another overload.
     pub(super) fn call_described(
         &mut self,
         name: &str,
@@ -127,7 +127,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         )
     }
 
-    /// A member of a library class that has no model: by its row of the table, or else the default.
+    /// Calls a member of a library class that has no model: by its row in the table, or else by the
+    /// default.
     pub(super) fn call_unmodelled(
         &mut self,
         object: &Operand,
@@ -153,7 +154,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         span: Span,
     ) -> Option<Operand> {
         let description = library::described_method(self.types().library_item(class)?, method)?;
-        // A random distribution and a duration give the type that they are made for.
+        // A random distribution and a duration return the type that they are instantiated with.
         let own = self.types().library_arguments(class);
         let is_called = matches!(method, "operator()" | "count")
             && self.types().library_class(class) == Some(Class::Inert);

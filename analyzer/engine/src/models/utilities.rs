@@ -1,4 +1,4 @@
-//! The library functions that may stand in a constant expression: `move`, `get`, `min`.
+//! The library functions that may appear in a constant expression, such as `move`, `get` and `min`.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Builtin};
@@ -24,7 +24,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             explicit.first().map_or(Type::UNKNOWN, Argument::ty),
         );
         Some(match (function, operands) {
-            // A list and one more is a list and a comparison.
+            // A list with a second operand is the overload that takes a comparator, which is not
+            // modelled.
             (Function::Minimum | Function::Maximum, [first, rest @ ..])
                 if rest.len() == usize::from(first.list().is_none()) =>
             {
@@ -203,7 +204,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         match self.types().kind(a.ty) {
             TypeKind::Array(..) => return None,
             _ if a.ty.is_unknown() => return None,
-            // Its parts stay where they are, and its class may have moves of its own.
+            // The object's parts keep their cells, and its class may have its own move operations.
             kind if has_parts || matches!(kind, TypeKind::Class(_)) => {
                 let moved = |place| Operand {
                     ty: a.ty,

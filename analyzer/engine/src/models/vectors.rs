@@ -1,4 +1,4 @@
-//! `std::vector`: how it is made, and how it grows and shrinks.
+//! `std::vector`: its construction, and how it grows and shrinks.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
@@ -130,8 +130,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.new_elements(kind, element, count, Some(operands), span)
     }
 
-    /// Gives a vector new storage, where it is resized past the very size that it was built with.
-    /// Returns the storage that it then has.
+    /// Gives a vector new storage if it is resized past the size that it was constructed with.
+    /// Returns its storage.
     pub(super) fn storage_after_resize(
         &mut self,
         vector: &Operand,
@@ -184,7 +184,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
     ) -> Option<Operand> {
         let (element, start) = (self.regions[region.0].element, Place::start_of(region));
         match (method, operands) {
-            // Room beyond the size is often used all the same.
+            // Programs often use reserved capacity beyond the size.
             ("reserve", _) => self.graph[region].bytes = None,
             ("shrink_to_fit", _) => {}
             ("clear", _) => {

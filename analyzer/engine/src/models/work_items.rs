@@ -79,7 +79,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         (launch, Some(range))
     }
 
-    /// "id" or "item", where the kernel takes that and the launch gives it an `nd_item`.
+    /// "id" or "item", if the kernel takes that class although the launch passes an `nd_item`.
     pub(super) fn wrong_index(
         &mut self,
         kernel: Type,

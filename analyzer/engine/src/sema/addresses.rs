@@ -11,7 +11,7 @@ use super::types::{Argument, Referent, Type, TypeKind};
 use super::{Constants, Sema};
 
 impl Referent {
-    /// None while a function is still to be chosen.
+    /// Whether both are one entity. None while an overload is still to be chosen.
     pub(super) fn same(&self, other: &Referent) -> Option<bool> {
         let is_open = |it: &Referent| matches!(it, Referent::Overloads(..));
         (!is_open(self) && !is_open(other)).then(|| self == other)
@@ -19,7 +19,7 @@ impl Referent {
 }
 
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
-    /// The function that a name stands for wherever it is used: the only one, with nothing to deduce.
+    /// The function that a name denotes in any context: its only overload, with nothing to deduce.
     pub fn only_function(
         &mut self,
         all: &[FunctionId],
@@ -41,7 +41,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         only
     }
 
-    /// None where a template argument is left to deduce.
+    /// The function's parameter types. None if a template argument is left to deduce.
     fn settled_parameters(&mut self, id: FunctionId, explicit: &[Argument]) -> Option<Vec<Type>> {
         let (head, signature, home) = self.callee_parts(Callee::Function(id));
         let mut deduction = Deduction::new(head, home);
@@ -53,8 +53,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         Some(self.parameter_types(&signature.parameters, &[], scope))
     }
 
-    /// The function that a name stands for where `target` is wanted: a function's type, or a pointer
-    /// or reference to one.
+    /// The overload that matches `target`: a function type, or a pointer or reference to one.
     pub fn function_of_type(
         &mut self,
         all: &[FunctionId],
@@ -71,7 +70,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         .or_else(|| self.only_function(all, explicit))
     }
 
-    /// The function with just these parameters.
+    /// The overload with exactly these parameters.
     pub fn function_taking(
         &mut self,
         all: &[FunctionId],
@@ -101,7 +100,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// The argument for a value parameter of the written type. `given` is a reference where a
+    /// The argument for a non-type parameter of the written type. `given` is a reference if a
     /// variable is named without `&`.
     pub(super) fn fit_address(
         &mut self,
@@ -151,7 +150,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         Some(referent.map_or(Argument::Unknown, |it| Argument::Address(ty, it)))
     }
 
-    /// Whether the instance may stand for several.
+    /// Whether the instance has unknown arguments, and so may represent several instantiations.
     pub fn has_vague_arguments(&self, instance: InstanceId) -> bool {
         let instance = &self.entities[instance];
         let mut arguments = instance.arguments.iter();

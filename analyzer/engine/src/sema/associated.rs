@@ -11,7 +11,7 @@ use super::types::{Argument, TemplateName, Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::ledger::Metered;
 
-/// Where the functions that go with a type are sought.
+/// The associated namespaces and classes of a type.
 #[derive(Default)]
 pub struct Associated {
     namespaces: Vec<ScopeId>,
@@ -19,7 +19,7 @@ pub struct Associated {
     classes: Vec<ScopeId>,
     /// A class was still being completed, so there may be more.
     is_partial: bool,
-    /// A namespace of the library is among them, or a base that is not known.
+    /// They include a namespace of the library, or an unknown base.
     has_library: bool,
 }
 
@@ -73,7 +73,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
         let associated = self.associated(ty.unqualified());
         let mut add = |entity: Option<&Entity>| {
-            // Mostly these are the very functions that ordinary lookup has found.
+            // Usually these are the functions that ordinary lookup has already found.
             if let Some(Entity::Functions(all)) = entity
                 && !functions.starts_with(all)
             {

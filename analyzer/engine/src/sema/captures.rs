@@ -15,9 +15,9 @@ pub struct Captures {
 #[derive(Clone)]
 pub struct CaptureField {
     pub name: Symbol,
-    /// Its position in a pack.
+    /// The capture's index in a pack.
     pub element: Option<usize>,
-    /// Of the closure's member.
+    /// The type of the closure's member.
     pub ty: Type,
     pub by_reference: bool,
     pub is_explicit: bool,

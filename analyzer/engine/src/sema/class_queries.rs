@@ -38,7 +38,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// Whether the type is numbers all the way down, so that nothing is lost by not tracking it.
+    /// Whether the type contains only numbers, so that nothing is lost by not tracking it.
     pub fn is_plain_data(&mut self, ty: Type) -> bool {
         match (self.types.kind(ty).clone(), self.types.library_class(ty)) {
             (TypeKind::Builtin(_) | TypeKind::Enum(_), _) => true,
@@ -58,7 +58,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (TypeKind::Library(item, _), _) if item.namespace == "std::chrono" => {
                 item.name == "duration" || item.name.ends_with("seconds")
             }
-            // A class with a layout doesn't hold itself.
+            // A class with a layout doesn't contain itself, so this recursion ends.
             _ => {
                 self.layout(ty).is_some()
                     && self
@@ -108,8 +108,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         found
     }
 
-    /// Whether assigning the source to an object of the class goes to the operator that the
-    /// compiler declares. That one hides those of the bases, and competes with the class's others.
+    /// Whether assigning the source to an object of the class uses the implicitly declared
+    /// operator. That operator hides those of the bases, and competes with the class's others.
     pub fn assigns_implicitly<G: Given>(&mut self, ty: Type, source: &G) -> bool {
         let Some(body) = self.body_of(ty).filter(|it| !it.is_damaged) else {
             return false;
@@ -137,7 +137,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
     }
 
-    /// Whether a base or member, at any depth, has an assignment operator that the program wrote.
+    /// Whether a base or member, at any depth, has a user-provided assignment operator.
     pub fn has_assigning_part(&mut self, ty: Type) -> bool {
         let Some(body) = self.body_of(ty).filter(|it| !it.syntax.union) else {
             return false;
@@ -157,7 +157,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
-    /// The copy and move constructors that the program wrote itself.
+    /// The user-provided copy and move constructors.
     pub fn copy_constructors(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
         let own = body.syntax.name.as_ref().map(ast::Name::last);
         let is_own = |parameter| own.is_some() && plain_type_name(parameter) == own;
@@ -187,7 +187,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         found
     }
 
-    /// Whether default initialisation leaves it unwritten.
+    /// Whether default initialisation leaves an object of the type uninitialized.
     pub fn is_trivial(&mut self, ty: Type) -> bool {
         match self.body_of(ty) {
             Some(body) if self.layout(ty).is_some() => {

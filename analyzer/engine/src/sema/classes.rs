@@ -28,9 +28,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.class_body(self.class_of(ty)?)
     }
 
-    /// None for a class that is only declared, or whose specialisation can't be told.
+    /// None for a class that is only declared, or whose specialisation can't be chosen.
     pub fn class_body(&mut self, id: ClassId) -> Option<Rc<ClassBody<'a>>> {
-        // Every walk over bases and members comes through here, however they multiply.
+        // Every walk over bases and members passes through here, so charging here bounds them all.
         if !self.charge(1) {
             return None;
         }
@@ -161,12 +161,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.entities[id].body = Some(Rc::new(body));
     }
 
-    /// Whether a member of the type would hold a class that is being completed, and so itself.
+    /// Whether a member of the type would contain a class that is being completed, and so itself.
     /// That doesn't compile, and no walk over such an object would end.
     fn holds_open_class(&mut self, ty: Type) -> bool {
         match (self.types.kind(ty), self.types.library_class(ty)) {
             (&TypeKind::Class(id), _) => {
-                // Completing it now finds a longer cycle at its last member.
+                // Completing the class now finds a longer cycle at its last member.
                 self.class_body(id);
                 self.entities[id].completing
             }
@@ -255,7 +255,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// From inside the class, where a name that an unknown base may hold is sought further out.
+    /// Looks a name up from inside the class. A name that an unknown base may declare is sought in
+    /// the enclosing scopes.
     pub fn find_in_class_scope(
         &mut self,
         id: ClassId,
@@ -348,7 +349,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 }
 
-/// Friends are found only through their arguments, so they are kept under a name that nothing can spell.
+/// Friends are found only by argument-dependent lookup, so they are stored under a name that no
+/// program can spell.
 pub(super) fn friend_name(name: Symbol) -> Symbol {
     Symbol::joined(&["friend ", &name])
 }

@@ -1,4 +1,4 @@
-//! Concepts and `requires`: whether they are satisfied, and which of two is the stricter.
+//! Concepts and `requires`: whether constraints are satisfied, and which of two subsumes the other.
 
 use std::cmp::Ordering;
 use std::rc::Rc;
@@ -24,7 +24,7 @@ const MAX_ALTERNATIVES: usize = 256;
 pub struct Constraints<'a, 'r> {
     pub head: Option<&'a TemplateHead>,
     pub signature: Option<&'a Signature>,
-    /// For the head's parameters, then for each `auto`.
+    /// The arguments for the head's parameters, then for each `auto`.
     pub arguments: &'r [Argument],
     pub parameters: &'r [Type],
     pub scope: ScopeId,
@@ -72,14 +72,14 @@ impl<'a> Constraints<'a, '_> {
     }
 }
 
-/// What subsumption can't look into: an expression by its address, or a concept of the library.
+/// An atomic constraint: an expression, identified by its address, or a concept of the library.
 #[derive(Clone, PartialEq)]
 enum Atom {
     Written(*const Expr, Rc<[Argument]>),
     Library(&'static str, Rc<[Argument]>),
 }
 
-/// Satisfied where all atoms of any one alternative are. None where it is not known.
+/// Disjunctive normal form: satisfied if all atoms of any one alternative are. None if unknown.
 type Alternatives = Option<Vec<Vec<Atom>>>;
 
 fn both(a: Alternatives, b: Alternatives) -> Alternatives {
@@ -155,7 +155,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// The concept, with `first` before its written arguments.
+    /// The concept and its arguments, with `first` before the written ones.
     fn named_concept(
         &mut self,
         name: &'a Name,
@@ -259,7 +259,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// `Less` where the first is the more constrained.
+    /// `Less` if the first is the more constrained.
     pub(super) fn order_constraints(&mut self, pair: [Constraints<'a, '_>; 2]) -> Option<Ordering> {
         if let [false, _] | [_, false] = pair.map(|it| it.exist()) {
             return Some(pair[1].exist().cmp(&pair[0].exist()));

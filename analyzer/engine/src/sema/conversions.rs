@@ -11,7 +11,7 @@ use super::{Constants, Sema, Tables};
 use crate::ledger::Metered;
 use crate::library::{Class, Kind};
 
-/// None where there is no conversion, and `Some(None)` where an unknown leaves it open.
+/// `None` if there is no conversion, and `Some(None)` if an unknown type leaves that undecided.
 type Fit = Option<Option<Rank>>;
 
 const OPEN: Fit = Some(None);
@@ -37,7 +37,7 @@ impl Tables<'_> {
         ) && !self.types.element(ty).is_unknown()
     }
 
-    /// One of the standard's containers that has no conversion function and no public base.
+    /// Whether the type is a standard container with no conversion function and no public base.
     pub(super) fn is_plain_container(&self, ty: Type) -> bool {
         matches!(
             self.types.library_class(ty),
@@ -207,7 +207,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// The best rank that a conversion may have where `rank` leaves it open.
+    /// The best rank that a conversion may have when `rank` can't decide it.
     pub(super) fn best_possible_rank(&mut self, from: Type, parameter: Type) -> Rank {
         let (from, to) = (
             self.types.decay(from),
@@ -332,7 +332,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if converts { found } else { None }
     }
 
-    /// What a class's conversion functions give. None where they are not all known.
+    /// The result types of a class's conversion functions. None if they are not all known.
     fn implicit_conversions(&mut self, ty: Type) -> Option<Vec<Type>> {
         let Some(class) = self.class_of(ty) else {
             return Some(Vec::new());
@@ -422,7 +422,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         best
     }
 
-    /// The built-in type that an operand of this type takes part in arithmetic as.
+    /// The built-in type that an operand of this type has in arithmetic.
     pub fn arithmetic_type(&mut self, ty: Type) -> Option<Builtin> {
         match (self.types.kind(ty), self.types.library_class(ty)) {
             (&TypeKind::Builtin(builtin), _) => (builtin != Builtin::Void).then_some(builtin),

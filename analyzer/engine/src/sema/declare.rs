@@ -42,7 +42,8 @@ impl<'a> Tables<'a> {
         namespace
     }
 
-    /// A header that implements SYCL declares the library's names, but the tables say what they mean.
+    /// A header that implements SYCL declares the library's names, but the tables define their
+    /// meaning.
     pub(super) fn belongs_to_library(&self, name: Symbol, scope: ScopeId) -> bool {
         matches!(self.scopes.kind(scope), ScopeKind::Namespace { library: Some(path), .. }
             if !path.is_empty() && library::find(path, name.as_str()).is_some())
@@ -97,7 +98,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// Variables are declared as statics: a local or a field is its caller's to declare.
+    /// Variables are declared as statics. The caller declares locals and fields itself.
     pub fn declare(&mut self, declaration: &'a Declaration, scope: ScopeId) {
         match declaration {
             Declaration::Namespace {
@@ -231,7 +232,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// `T x(y);` declares a variable when `y` is one.
+    /// Whether `T x(y);` declares a variable, which it does when `y` is one.
     fn is_variable_in_disguise(&mut self, syntax: &'a ast::Function, scope: ScopeId) -> bool {
         let Some(ast::Parameter {
             name: None,

@@ -84,7 +84,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// Keeps a specialisation of one of the library's traits. The tables stand for any other class.
+    /// Records a specialisation of one of the library's traits. For any other library class, the
+    /// tables are used.
     fn specialize_library(
         &mut self,
         syntax: &'a ast::Class,
@@ -114,7 +115,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.entities[id].specializations.push((syntax, scope));
     }
 
-    /// The class that this syntax declares. Running a function again declares the same local classes.
+    /// The class that this syntax declares. Running a function again yields the same local classes.
     pub fn new_class(&mut self, syntax: &'a ast::Class, scope: ScopeId) -> Entity {
         self.once_per_instance(syntax, scope, |this| {
             let template = Template {
@@ -154,7 +155,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// `class Name` where no such class is known, as kernel names are written.
+    /// Declares `class Name` where no such class is known, as kernel names are written.
     pub fn declare_elaborated(&mut self, name: &'a ast::Name, scope: ScopeId) -> Entity {
         let holds_classes = |&id: &ScopeId| {
             matches!(

@@ -19,7 +19,7 @@ use crate::library::Class;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Match {
     No,
-    /// An unknown leaves it open.
+    /// An unknown type leaves the match undecided.
     Maybe,
     Yes,
 }
@@ -42,7 +42,7 @@ pub struct Deduction<'a> {
     fixed: usize,
     /// The explicit elements of the pack after those, to which deduction may add.
     prefix: Rc<[Argument]>,
-    /// What `auto` stood for, where the pattern holds one.
+    /// The type deduced for `auto`, if the pattern contains one.
     pub auto: Option<Type>,
     /// A class does not match a pattern through its bases.
     pub is_exact: bool,
@@ -65,7 +65,7 @@ impl<'a> Deduction<'a> {
         }
     }
 
-    /// False where there are too many.
+    /// Sets the explicit template arguments. Returns false if there are too many.
     pub fn give(&mut self, mut explicit: &[Argument]) -> bool {
         for (parameter, slot) in self.parameters.iter().zip(&mut self.found) {
             let [first, rest @ ..] = explicit else { break };
@@ -87,7 +87,7 @@ impl<'a> Deduction<'a> {
             .position(|parameter| parameter.name == Some(first))
     }
 
-    /// Whether the pattern names a parameter that is still to be deduced, or holds `auto`.
+    /// Whether the pattern names a parameter that is still to be deduced, or contains `auto`.
     pub fn depends(&self, pattern: Node<'a>) -> bool {
         pattern.any(&mut |node| match node {
             Node::Name(name) => self
@@ -105,7 +105,7 @@ impl<'a> Deduction<'a> {
             .collect()
     }
 
-    /// `T&&` or `auto&&`.
+    /// Whether this is a forwarding reference: `T&&` or `auto&&`.
     fn forwards(&self, inner: &TypeExpr) -> bool {
         match inner {
             TypeExpr::Named(name) => name.simple().is_some() && self.position(name).is_some(),
@@ -159,7 +159,7 @@ impl<'a> Tables<'a> {
 }
 
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
-    /// From a call's argument, or a variable's initializer.
+    /// Deduces from a call's argument, or a variable's initializer.
     pub fn deduce_from_value(
         &mut self,
         pattern: &'a TypeExpr,
@@ -365,7 +365,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let is_number = actual.builtin().is_some() && actual.unqualified() != Type::VOID
             || matches!(self.types.kind(actual), TypeKind::Enum(_));
         if !matches!(template, Entity::UnlistedLibrary) {
-            // It may be an alias such as `enable_if_t`, unless a specialisation deduces from it.
+            // The template may be an alias such as `enable_if_t`, unless a specialisation deduces
+            // from it.
             let is_open = |it: &Name| {
                 deduction
                     .position(it)
@@ -404,8 +405,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         result
     }
 
-    /// From the class, or else from the nearest base that fits. Without `template`, the name is a
-    /// template parameter's.
+    /// Deduces from the class, or else from the nearest base that fits. Without `template`, the
+    /// name is a template template parameter.
     fn deduce_among_bases(
         &mut self,
         template: Option<TemplateName>,
@@ -546,8 +547,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// The arguments with defaults filled in, and a scope that binds them. With `vague`, what was not
-    /// deduced is unknown rather than a failure.
+    /// The arguments with defaults filled in, and a scope that binds them. With `vague`, an
+    /// undeduced argument is unknown rather than a failure.
     pub fn finish_deduction(
         &mut self,
         deduction: Deduction<'a>,

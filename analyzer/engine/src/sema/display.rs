@@ -16,7 +16,7 @@ impl Tables<'_> {
         self.type_text(ty, 0)
     }
 
-    /// With the angle brackets; empty where there are no arguments.
+    /// The arguments in angle brackets; empty if there are none.
     pub fn show_arguments(&self, arguments: &[Argument]) -> String {
         self.arguments_text(arguments, 0)
     }
@@ -140,7 +140,7 @@ impl Tables<'_> {
         Some(format!("{}::{name}", item.path()))
     }
 
-    /// With the namespaces and classes around it, up to the nearest function.
+    /// The name, qualified by its namespaces and classes up to the nearest function.
     fn qualified(&self, scope: ScopeId, name: Option<Symbol>) -> String {
         let mut text = name.map_or("(unnamed)", |name| name.as_str()).to_owned();
         for id in self.scopes.outwards(scope) {

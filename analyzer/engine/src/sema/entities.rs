@@ -1,4 +1,4 @@
-//! What a name can stand for, and the tables behind each kind.
+//! What a name can denote, and the tables behind each kind of entity.
 
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
@@ -23,7 +23,7 @@ pub enum Entity {
     Type(Type),
     /// A class template. A plain class is a `Type`.
     Template(TemplateId),
-    /// Inside a class template, its own name: the type, or with arguments the template.
+    /// A class template's injected class name: the type, or with arguments the template.
     OwnClass(ClassId),
     Alias(AliasId),
     Functions(Rc<Vec<FunctionId>>),
@@ -37,7 +37,7 @@ pub enum Entity {
     Address(Type, Referent),
     Enumerator(EnumId, usize),
     Pack(Rc<[Entity]>),
-    /// With the name as written, which tells a trait's `_t` and `_v` forms apart.
+    /// A library item with its name as written, which distinguishes a trait's `_t` and `_v` forms.
     Library(&'static Item, Symbol),
     /// A static member function of a library class.
     LibraryMember(Type, Symbol),
@@ -53,16 +53,16 @@ pub enum Entity {
 /// A variable or parameter of one call.
 #[derive(Clone, Copy, Debug)]
 pub struct Local {
-    /// As declared, so with its reference.
+    /// The declared type, including any reference.
     pub ty: Type,
     pub storage: Storage,
     pub constness: Constness,
     pub span: Span,
-    /// Its position among all declarations, in the order that they were run.
+    /// The variable's position among all declarations, in the order that they were run.
     pub serial: u32,
 }
 
-/// Where a variable lives. Only the machine can look behind it.
+/// An opaque handle to a variable's storage, which only the machine can resolve.
 #[derive(Clone, Copy, Debug)]
 pub struct Storage(pub u32);
 
@@ -93,7 +93,7 @@ pub struct ClassInstance<'a> {
     pub body: Option<Rc<ClassBody<'a>>>,
     pub completing: bool,
     pub layout: Option<Option<Layout>>,
-    /// Of the bases, then the fields, once it has a layout.
+    /// The offsets of the bases, then the fields, once the class has a layout.
     pub offsets: Vec<u64>,
 }
 
@@ -105,7 +105,7 @@ pub struct ClassBody<'a> {
     pub constructors: Vec<FunctionId>,
     pub destructor: Option<FunctionId>,
     pub inherits_constructors: bool,
-    /// It declares a virtual function or base.
+    /// The class declares a virtual function or base.
     pub is_dynamic: bool,
     /// A member could not be parsed.
     pub is_damaged: bool,
@@ -119,9 +119,9 @@ pub struct Field<'a> {
 
 pub struct Enumeration<'a> {
     pub syntax: &'a ast::Enum,
-    /// It holds the enumerators.
+    /// The scope that holds the enumerators.
     pub scope: ScopeId,
-    /// Those worked out so far.
+    /// The enumerator values that have been computed so far.
     pub values: Vec<Option<i128>>,
     pub evaluating: bool,
 }
@@ -129,7 +129,7 @@ pub struct Enumeration<'a> {
 pub struct Alias<'a> {
     pub syntax: &'a ast::Alias,
     pub scope: ScopeId,
-    /// Each with whether substituting into it succeeds.
+    /// Each instance, with whether substituting into the alias succeeds.
     pub instances: FxHashMap<Rc<[Argument]>, (Type, Match)>,
 }
 
@@ -144,7 +144,7 @@ pub struct Static<'a> {
 pub struct Function<'a> {
     pub syntax: &'a ast::Function,
     pub scope: ScopeId,
-    /// Its own template head, not its class's.
+    /// The function's own template head, not its class's.
     pub head: Option<&'a ast::TemplateHead>,
     pub class: Option<ClassId>,
 }
@@ -167,13 +167,13 @@ impl<'a> Function<'a> {
 /// The type of a lambda in one instance of the code around it.
 pub struct Closure<'a> {
     pub syntax: &'a ast::Lambda,
-    /// Where it was first made.
+    /// The scope in which the closure was first created.
     pub scope: ScopeId,
-    /// The type of `*this` there.
+    /// The type of `*this` in that scope.
     pub this: Option<Type>,
-    /// Whether the code that makes it is compiled.
+    /// Whether the code that creates the closure is compiled.
     pub made: Certainty,
-    /// A call or a launch has used it.
+    /// A call or a launch has used the closure.
     pub called: bool,
 }
 
@@ -198,21 +198,21 @@ pub struct Instance {
     pub declared: Callee,
     /// One for each template parameter, then one for each `auto` parameter.
     pub arguments: Rc<[Argument]>,
-    /// With packs expanded.
+    /// The parameter types, with packs expanded.
     pub parameters: Rc<[Type]>,
     /// The function's name with its template arguments, once a call has needed it.
     pub shown: Option<Rc<str>>,
-    /// As declared, or once deduced.
+    /// The result type as declared, or once deduced.
     pub result: Option<Type>,
-    /// Whether the program uses it, so that the compiler instantiates it.
+    /// Whether the program uses the instance, so that the compiler instantiates it.
     pub used: Certainty,
-    /// Whether all of its body was gone through, and in code that is compiled.
+    /// Whether the whole body was visited, from code that is compiled.
     pub visited: Certainty,
-    /// Its body was run as part of a run, not only looked through.
+    /// The body was evaluated as part of a run, not only visited for its kernels.
     pub ran: bool,
-    /// In a kernel, it only computes a floating-point number.
+    /// In a kernel, the function only computes a floating-point number.
     pub is_idle: bool,
-    /// How many calls of it are under way.
+    /// How many calls of the instance are active.
     pub active: u32,
 }
 
@@ -228,19 +228,20 @@ pub struct Entities<'a> {
     pub instances: Vec<Instance>,
     pub class_index: FxHashMap<(TemplateId, Rc<[Argument]>), ClassId>,
     pub instance_index: FxHashMap<(Callee, Rc<[Argument]>), InstanceId>,
-    /// What a local declaration or lambda became, so that running it again gives the same type.
+    /// The entity of each local declaration or lambda, so that running it again gives the same
+    /// type.
     pub local_index: FxHashMap<LocalKey, Entity>,
     /// What the library's tables say of a name in one of its namespaces.
     pub library_names: FxHashMap<(ScopeId, Symbol), Option<Entity>>,
     /// The library's types without arguments, by their paths.
     pub plain_library_types: FxHashMap<&'static str, Type>,
-    /// What a name means in a namespace and those that it uses, with `Scopes::namespace_changes`
-    /// then, and the point from which on it means that.
+    /// Cached lookups in a namespace and those that it uses: `Scopes::namespace_changes` at the
+    /// time, the point from which the result holds, and the result.
     pub namespace_lookups: FxHashMap<(ScopeId, Symbol), (u32, Point, Option<Entity>)>,
     /// Whether a function template's result and constraints allow these arguments.
     pub allowed_arguments: FxHashMap<(Callee, Rc<[Argument]>), Match>,
     pub known_candidates: KnownCandidates,
-    /// The names of the first so many functions.
+    /// The names of the functions indexed so far, and how many functions that is.
     function_names: (FxHashSet<Symbol>, usize),
     /// How many classes are being completed.
     pub open_classes: u32,
@@ -257,11 +258,11 @@ pub struct Entities<'a> {
     /// overload set leaves out.
     pub declarations: FxHashMap<Family, Vec<FunctionId>>,
     pub sieves: Sieves,
-    /// Of all overload sets: each declaration has its own.
+    /// The memory of all overload sets. Each declaration has its own set.
     pub overload_bytes: usize,
     /// Deduction guides, by the class's name.
     pub guides: FxHashMap<Symbol, Vec<FunctionId>>,
-    /// The guides that a class template's constructors make.
+    /// The implicit deduction guides from each class template's constructors.
     pub implicit_guides: FxHashMap<TemplateId, Rc<[FunctionId]>>,
     /// Specialisations of `sycl::is_device_copyable`.
     pub copyable_claims: Vec<(&'a ast::Class, ScopeId)>,
@@ -269,7 +270,7 @@ pub struct Entities<'a> {
     pub own_traits: FxHashMap<&'static Item, TemplateId>,
     /// The member classes that have been given their definitions outside their class.
     pub attached_classes: FxHashSet<TemplateId>,
-    /// The definitions of classes whose template or enclosing class could not be told.
+    /// The class definitions whose template or enclosing class could not be resolved.
     pub unplaced_classes: Vec<&'a ast::Class>,
     pub extern_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,
     pub explicit_instantiations: Vec<(&'a ast::Declaration, ScopeId)>,

@@ -76,7 +76,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             .collect::<Option<_>>()?;
         use ast::Builtin::*;
         let fits = |candidate: &ast::Builtin| values.iter().all(|&it| candidate.wrap(it) == it);
-        // On Windows the host takes `int` whatever the values, and the device doesn't.
+        // On Windows the host uses `int` whatever the values, and the device doesn't.
         if self.model.may_change(Changes::Everything) || self.model.is_windows() && !fits(&Int) {
             return None;
         }

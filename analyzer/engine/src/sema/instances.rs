@@ -96,7 +96,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             && (function.is_specialization() || self.may_define(other, id, chosen))
     }
 
-    /// The declarations of this one's name that a definition for it was sought among.
+    /// The declarations of this function's name that were searched for its definition.
     pub fn other_definitions(&self, id: FunctionId) -> Vec<FunctionId> {
         let all = self.entities.declarations.get(&self.family_of(id));
         all.cloned().unwrap_or_default()
@@ -110,7 +110,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// Those that may be of the chosen function.
+    /// The other declarations that may be of the chosen function.
     pub(super) fn other_declarations(
         &mut self,
         id: FunctionId,

@@ -15,7 +15,7 @@ use super::scope::{ScopeId, Scopes};
 use super::types::{Argument, Type, Types};
 use crate::ledger::{Metered, metered_through};
 
-/// The tables only grow. A method of this type reads or fills them, and evaluates nothing.
+/// The tables only grow. Their methods read or fill them, and evaluate nothing.
 #[derive(Default)]
 pub struct Tables<'a> {
     pub model: DataModel,
@@ -23,7 +23,7 @@ pub struct Tables<'a> {
     pub scopes: Scopes,
     pub entities: Entities<'a>,
     pub links: Links<'a>,
-    /// While a substitution is watched: whether all of it so far is valid C++.
+    /// During a substitution that SFINAE observes, whether all of it so far is valid C++.
     pub validity: Option<Match>,
 }
 
@@ -34,7 +34,7 @@ pub trait Constants<'a>: Metered {
     /// Whether some header was not found, which may declare anything.
     fn misses_headers(&self) -> bool;
     fn constant_integer(&mut self, expr: &'a Expr, scope: ScopeId) -> Option<i128>;
-    /// An argument that is no type, and whether it is a constant expression.
+    /// The value of a non-type template argument, and whether it is a constant expression.
     fn argument_value(
         &mut self,
         written: &'a TemplateArgument,
@@ -42,7 +42,7 @@ pub trait Constants<'a>: Metered {
     ) -> (Argument, Constness);
     /// `decltype`.
     fn declared_type(&mut self, expr: &'a Expr, scope: ScopeId) -> Type;
-    /// Invalid where the call can't be made.
+    /// The result type of the call, which is `Type::INVALID` if the call is ill-formed.
     fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type>;
     fn captures(&mut self, id: ClosureId) -> Result<Vec<CaptureField>, Gap>;
     fn declare_unknown_parameters(
@@ -51,7 +51,7 @@ pub trait Constants<'a>: Metered {
         parameters: &[Type],
         scope: ScopeId,
     );
-    /// A template argument is the function's address, so the function is compiled.
+    /// Notes that a template argument is the function's address, so that the function is compiled.
     fn note_address_taken(&mut self, instance: InstanceId);
     /// Notes what a written library type says about properties.
     fn note_property_type(&mut self, ty: Type, span: Span);

@@ -1,4 +1,5 @@
-//! Remembers what a function template came to for a call, since loops and recursion repeat calls.
+//! Caches the candidate that a function template yields for a call, since loops and recursion
+//! repeat calls.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -54,7 +55,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     .iter()
                     .any(|it| self.types.is_vague_argument(it))
         };
-        // While a class is being completed, or for want of steps, less is known than later.
+        // A result that was computed while a class is incomplete, or without budget, may improve
+        // later.
         if self.entities.open_classes == 0 && !self.out_of_budget()
             || candidate.as_ref().is_some_and(is_settled)
         {

@@ -22,7 +22,7 @@ fn is_among(names: &str, name: &str) -> bool {
 }
 
 impl Tables<'_> {
-    /// For a function in `namespace`, which is `std`, `sycl` or empty.
+    /// The result type of a function in `namespace`, which is `std`, `sycl` or empty.
     pub fn function_result(
         &mut self,
         namespace: &str,
@@ -105,7 +105,7 @@ impl Tables<'_> {
         }
     }
 
-    /// For a member function of a library class.
+    /// The result type of a member function of a library class.
     pub fn method_result(
         &mut self,
         object: Type,
@@ -166,7 +166,7 @@ impl Tables<'_> {
         })
     }
 
-    /// What `std::minus<>` or one of its kin gives for two `sycl::vec` of one type.
+    /// The result type of `std::minus<>` or a similar functor for two `sycl::vec` of one type.
     pub fn result_on_vectors(&mut self, functor: Type, given: &[Type]) -> Option<Type> {
         let &[left, right] = given else {
             return None;
@@ -232,7 +232,7 @@ impl Tables<'_> {
         })
     }
 
-    /// The iterator of the container over such elements. Only an array's is a real pointer.
+    /// The container's iterator type for such elements. Only an array's is a real pointer.
     pub fn iterator(&mut self, container: Type, element: Type) -> Type {
         let pointer = self.types.pointer(element);
         match self.types.library_class(container) {
@@ -269,7 +269,7 @@ impl Tables<'_> {
         })
     }
 
-    /// For an operator on `half`, `bfloat16` or `complex`.
+    /// The result type of an operator on `half`, `bfloat16` or `complex`.
     pub fn operator_result(&self, operator: BinaryOperator, operands: [Type; 2]) -> Option<Type> {
         use BinaryOperator::{Add, Divide, Multiply, Subtract};
         let [left, right] = operands.map(Type::unqualified);
@@ -299,7 +299,7 @@ impl Tables<'_> {
     }
 }
 
-/// For a function of the C library, or one that the compiler has built in.
+/// The result type of a C library function or a compiler built-in.
 fn c_result(name: &str, given: &[Type]) -> Option<Type> {
     let is_math = |name| is_among(MATH, name) || is_among(SCALING, name);
     let numbers: Option<Vec<_>> = given.iter().map(|it| it.builtin()).collect();

@@ -32,8 +32,8 @@ pub fn is_template(item: &Item) -> bool {
     }
 }
 
-/// For an alias of the library: the class that it deduces from, and how many of that one's arguments it
-/// fixes. A trait that deduces nothing has an empty name.
+/// For an alias of the library, the class that it deduces from, and how many of that class's
+/// arguments it fixes. A trait that deduces nothing has an empty name.
 pub fn deduced_as(item: &Item) -> Option<(&'static str, usize)> {
     match (item.kind, item.name) {
         (Kind::PointerAlias(_), _) => Some(("multi_ptr", 0)),
@@ -60,12 +60,13 @@ impl Tables<'_> {
         ty
     }
 
-    /// `range<N>`, `id<N>` and their kin.
+    /// `range<N>`, `id<N>` or a similar class.
     pub fn dimensioned(&mut self, path: &'static str, dimensions: usize) -> Type {
         self.library(path, &[Argument::dimensions(dimensions)])
     }
 
-    /// Each value takes its parameter's type, so that every spelling of a type is one type.
+    /// Fills in default arguments. Each value takes its parameter's type, so that all spellings of
+    /// a type are equal.
     fn with_defaults(&mut self, item: &'static Item, given: &[Argument]) -> Type {
         let mut arguments = Vec::with_capacity(given.len() + 5);
         arguments.extend_from_slice(given);
@@ -121,7 +122,7 @@ impl Tables<'_> {
         self.types.intern(TypeKind::Library(item, arguments.into()))
     }
 
-    /// The last arguments of a class, which its type leaves out where they have these defaults.
+    /// The defaults of a class's last arguments, which its interned type omits.
     fn omitted_defaults(&mut self, class: Class, element: Type) -> Vec<Argument> {
         let types = match class {
             Class::UniquePointer => {
@@ -139,7 +140,7 @@ impl Tables<'_> {
         types.into_iter().map(Argument::Type).collect()
     }
 
-    /// The arguments of a library type, with those too that it leaves out.
+    /// The arguments of a library type, including those that its interned type omits.
     pub(super) fn all_library_arguments(&mut self, ty: Type) -> Vec<Argument> {
         let mut arguments = self.types.library_arguments(ty).to_vec();
         let (class, position) = match self.types.library_class(ty) {
@@ -245,7 +246,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// Whether no header that is left unread specialises `numeric_limits` for the type.
+    /// Whether `numeric_limits` is certainly not specialised for the type in an unread header.
     fn lacks_numeric_limits(&self, ty: Type) -> bool {
         self.is_plain_container(ty)
             || self.class_of(ty).is_some()

@@ -81,7 +81,8 @@ impl Tables<'_> {
         }
     }
 
-    /// Also gives the last point of the declarations and directives that played a part.
+    /// Also returns the latest point among the declarations and directives that affected the
+    /// result.
     fn search_namespaces(
         &mut self,
         home: ScopeId,
@@ -116,7 +117,7 @@ impl Tables<'_> {
                 (Some(Entity::Library(..)), Some(own)) if !matches!(own, Entity::Library(..)) => {
                     Some(own)
                 }
-                // `oneapi` is `sycl::ext::oneapi` where that is in sight.
+                // `oneapi` means `sycl::ext::oneapi` where that is visible.
                 (Some(Entity::Namespace(first)), Some(other)) if self.is_toolkit(first) => {
                     Some(other)
                 }
@@ -130,7 +131,7 @@ impl Tables<'_> {
         (best, since)
     }
 
-    /// What this very scope declares, or the library does in it.
+    /// What this scope itself declares, or what the library declares in it.
     pub fn declared_in(&mut self, scope: ScopeId, name: Symbol) -> Option<Entity> {
         if let Some((entity, _)) = self.scopes.visible(scope, name) {
             return Some(entity.clone());
@@ -206,7 +207,7 @@ impl Tables<'_> {
 }
 
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
-    /// What the name stands for. The arguments of its last segment are the caller's to apply.
+    /// What the name denotes. The caller applies the template arguments of its last segment.
     pub fn lookup(&mut self, name: &'a Name, scope: ScopeId) -> Entity {
         match (&name.root, name.segments.as_slice()) {
             (NameRoot::Relative, [only]) => self

@@ -24,9 +24,9 @@ use crate::ledger::Metered;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
     Parameter(usize),
-    /// It names no parameter.
+    /// A type that names no parameter.
     Fixed,
-    /// It names a parameter, but deduces none.
+    /// A non-deduced context: it names a parameter, but deduces none.
     Computed,
     Template(TemplateName),
     Built(Shape, Rc<[Term]>),
@@ -134,7 +134,7 @@ fn covers(pattern: &Term, actual: &Term, bound: &mut Bindings) -> Match {
     }
 }
 
-/// What one list leaves out is a default argument.
+/// An argument that one list omits is a default argument.
 fn cover_all(patterns: &[Term], actual: &[Term], bound: &mut Bindings) -> Match {
     let mut verdict = Match::Yes;
     for position in 0..patterns.len().max(actual.len()) {
@@ -152,7 +152,7 @@ fn cover_all(patterns: &[Term], actual: &[Term], bound: &mut Bindings) -> Match 
     verdict
 }
 
-/// `Less` where the first is the more specialised. None where neither is known to cover the other.
+/// `Less` if the first is the more specialised. None if neither is known to cover the other.
 fn order(a: &[Term], b: &[Term]) -> Option<Ordering> {
     match (
         cover_all(b, a, &mut Vec::new()),
@@ -178,7 +178,8 @@ fn order_references(a: &Term, b: &Term) -> Ordering {
 }
 
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
-    /// For a call with `count` arguments. With `with_object`, a member's object is the first.
+    /// Orders two function templates for a call with `count` arguments. With `with_object`, a
+    /// member's object is the first argument.
     pub(super) fn order_functions(
         &mut self,
         functions: [FunctionId; 2],
@@ -211,7 +212,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// False where the two are known to be different templates.
+    /// False if the two are known to be different templates.
     pub(super) fn may_be_one_template(&mut self, a: FunctionId, b: FunctionId) -> bool {
         let length = |id: FunctionId| self.entities[id].head.map(|head| head.parameters.len());
         if length(a) != length(b) || length(a).is_none() {

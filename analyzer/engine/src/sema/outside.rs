@@ -16,7 +16,7 @@ use super::templates::Pattern;
 use super::{Constants, Sema};
 
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
-    /// What is defined outside any class of this one's name, under the member's name.
+    /// The out-of-class definitions with this member name, for any class with this class's name.
     fn outside_members(&self, id: ClassId, name: Symbol) -> &[(&'a Declaration, ScopeId)] {
         let own_name = self.entities[self.entities[id].template].name;
         let all = &self.entities.outside_members;
@@ -98,8 +98,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         found
     }
 
-    /// Matches `A<T>::B<U>` with the class and those around it, and declares `T` and `U` in `target`.
-    /// Gives a scope inside `home` that binds them too, or none where they name another class.
+    /// Matches `A<T>::B<U>` with the class and those around it, and declares `T` and `U` in
+    /// `target`. Returns a scope inside `home` that binds them too, or `None` if the qualifiers
+    /// name another class.
     fn bind_qualifiers(
         &mut self,
         id: ClassId,
@@ -137,8 +138,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         Some(bound)
     }
 
-    /// False where the pattern, which the class matches, is that of another of its template's
-    /// definitions than the one chosen for it.
+    /// False if the class matches the pattern, but another specialisation or the primary template
+    /// was chosen for it.
     fn is_pattern_of(&mut self, id: ClassId, pattern: Pattern<'a>) -> bool {
         let Some(body) = self.class_body(id) else {
             return false;
@@ -189,7 +190,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 }
 
-/// Whether the name is that of a member of a class template, with parameters still open.
+/// Whether the name is a member of a class template, with template parameters still unbound.
 pub(super) fn is_in_class_template(name: &Name, templates: &[TemplateHead]) -> bool {
     let mut heads = heads_of_qualifiers(name, templates).iter();
     heads.any(|head| !head.parameters.is_empty())

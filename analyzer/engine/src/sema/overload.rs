@@ -15,9 +15,10 @@ use super::{Constants, Sema};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     Exact,
-    /// As good as exact, unless another reference binds without adding `const`, or to an rvalue.
+    /// As good as exact, unless another overload's reference binds without adding `const`, or binds
+    /// to an rvalue.
     Bound,
-    /// A pointer to what gains `const`.
+    /// A qualification conversion: the pointee gains `const`.
     Qualified,
     Promotion,
     Conversion,
@@ -27,15 +28,15 @@ pub enum Rank {
 
 /// What overload resolution sees of a call's argument.
 pub trait Given: Clone {
-    /// Never a reference.
+    /// The argument's type, which is never a reference.
     fn ty(&self) -> Type;
     fn is_lvalue(&self) -> bool;
     fn is_literal_zero(&self) -> bool;
-    /// The elements, where it is a braced list.
+    /// The elements, if the argument is a braced list.
     fn list(&self) -> Option<&[Self]>;
-    /// An argument in its place that fits any parameter.
+    /// A replacement argument that fits any parameter.
     fn untyped(&self) -> Self;
-    /// False inside a user-defined conversion, which can't hold another.
+    /// False inside a user-defined conversion, which can't contain another.
     fn may_convert(&self) -> bool {
         true
     }
@@ -94,13 +95,14 @@ pub struct Candidate {
     pub callee: Callee,
     pub arguments: Rc<[Argument]>,
     pub parameters: Rc<[Type]>,
-    /// None where an unknown type leaves it open.
+    /// The rank of each argument. None where an unknown type leaves it undecided.
     pub(super) ranks: Vec<Option<Rank>>,
     /// Whether substitution certainly succeeds.
     pub(super) certain: bool,
-    /// How the object fits, and its parameter. That is unknown for a static member, which takes any.
+    /// The rank and type of the implicit object parameter. The type is unknown for a static member,
+    /// which accepts any object.
     pub(super) object: Option<(Rank, Type)>,
-    /// It binds the template parameters.
+    /// The scope that binds the template parameters.
     pub(super) scope: ScopeId,
 }
 
@@ -160,7 +162,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         operands: &[G],
     ) -> Vec<Candidate> {
         let mut viable: Vec<Candidate> = Vec::new();
-        // An only function is the one called, unless the question is whether the call is valid.
+        // A sole candidate is the one called, unless SFINAE asks whether the call is valid.
         let has_choice = functions.len() > 1 || self.is_watching();
         for &id in functions {
             let function = self.entities[id];
@@ -262,8 +264,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .is_none_or(|it| it.is_eq())
     }
 
-    /// The only function that takes so many arguments. The program compiles, so that is the one called,
-    /// even where a conversion to its parameters is not modelled.
+    /// The only function that takes this many arguments. The program compiles, so that is the one
+    /// called, even if a conversion to its parameters is not modelled.
     pub fn only_possibility<G: Given>(
         &mut self,
         functions: &[FunctionId],
@@ -299,7 +301,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 }
 
 impl Candidate {
-    /// For a function that is run without a call.
+    /// A candidate for a function that is run without a call.
     pub fn assumed(callee: Callee, arguments: Rc<[Argument]>, parameters: Rc<[Type]>) -> Candidate {
         Candidate {
             callee,
@@ -312,7 +314,7 @@ impl Candidate {
         }
     }
 
-    /// A library function of the same name is likelier where this one needs a class conversion.
+    /// A library function of the same name is likelier if this one needs a user-defined conversion.
     pub fn is_plausible_beside_library(&self) -> bool {
         self.ranks
             .iter()

@@ -34,7 +34,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return (decided || !values.contains(&None))
                 .then_some((decided == decisive) != (name == "negation"));
         }
-        // The traits would take a `_BitInt` for the class that stands in for it.
+        // The traits would mistake a `_BitInt` for the class that models it.
         let is_bit_integer = self
             .types
             .library_item(ty)
@@ -141,7 +141,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
-    /// The traits that hold for a number, and for a class that is no more than its public numbers.
+    /// The traits that hold for a number, and for a class that consists only of public numbers.
     fn has_plain_lifetime(&mut self, name: &str, ty: Type) -> Option<bool> {
         if self.is_scalar(ty) && !self.types.is_iterator(ty) {
             return Some(ty.unqualified() != Type::VOID);
@@ -285,7 +285,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// A deleted special member leaves it open.
+    /// Undecided for a class with a deleted special member.
     pub(super) fn is_trivially_copyable(&mut self, ty: Type) -> Option<bool> {
         match (self.types.kind(ty), self.types.library_class(ty)) {
             _ if self.is_scalar(ty) => return Some(ty.unqualified() != Type::VOID),
@@ -345,7 +345,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
-    /// As the members of a class, which may be references.
+    /// Like `is_trivially_copyable` for the members of a class, which may be references.
     fn are_trivially_copyable(&mut self, parts: Vec<Type>) -> Option<bool> {
         let each = parts
             .into_iter()

@@ -12,12 +12,12 @@ use super::overload::{Candidate, Given, Rank, Resolution};
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema, Tables};
 
-/// How one argument gets to one parameter.
+/// How one argument is passed to one parameter.
 #[derive(Clone, Copy)]
 struct Passing {
     rank: Option<Rank>,
     parameter: Type,
-    /// Among the written parameters. None for the object.
+    /// The index among the written parameters. None for the object.
     position: Option<usize>,
 }
 
@@ -50,7 +50,8 @@ impl<'a> Tables<'a> {
         }
     }
 
-    /// The names in a parameter's type, without the template's own. Unknown types differ by these.
+    /// The names in a parameter's type, without the template's own parameters. They distinguish
+    /// unknown types.
     fn spelling(&self, candidate: &Candidate, position: Option<usize>) -> Vec<Symbol> {
         let (head, signature, _) = self.callee_parts(candidate.callee);
         let is_own =
@@ -131,19 +132,19 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             match order {
                 Some(Ordering::Greater) => return false,
                 Some(order) => is_better |= order.is_lt(),
-                // Nothing fits better than exactly, so the other can at best draw here.
+                // Nothing beats an exact match, so the other candidate can at best tie here.
                 None if a.rank == Some(Rank::Exact) => may_lose = true,
                 None => return false,
             }
         }
-        // The program compiles, so what would draw with this one is not viable after all.
+        // The program compiles, so a candidate that would tie with this one must not be viable.
         is_better
             || self
                 .break_tie(mine, theirs)
                 .is_some_and(|it| it.is_lt() || it.is_eq() && may_lose)
     }
 
-    /// `Less` where the first is better.
+    /// `Less` if the first is better.
     fn compare_passings(&mut self, a: Passing, b: Passing, source: Type) -> Option<Ordering> {
         if a.position.is_none() && (a.parameter.is_unknown() || b.parameter.is_unknown()) {
             return Some(Ordering::Equal);
@@ -196,7 +197,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         a_order.cmp(&b_order).then(by_bases).then(by_const)
     }
 
-    /// For two that fit equally well. `Less` where the first is chosen.
+    /// Chooses between two candidates with equal ranks. `Less` if the first is chosen.
     fn break_tie(&mut self, mine: &Candidate, theirs: &Candidate) -> Option<Ordering> {
         let (Callee::Function(a), Callee::Function(b)) = (mine.callee, theirs.callee) else {
             return None;
@@ -214,7 +215,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if order.is_eq() {
             order = self.order_constraints([mine, theirs].map(|it| self.constraints_of(it)))?;
         }
-        // A member hides the one like it that `using` brings in from a base.
+        // A member hides the equivalent one that `using` brings in from a base.
         if let (Some(a), Some(b)) = (self.entities[a].class, self.entities[b].class)
             && order.is_eq()
             && mine.parameters == theirs.parameters

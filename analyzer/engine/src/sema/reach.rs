@@ -1,4 +1,4 @@
-//! What code that is handed an object of some type can get at.
+//! What code can reach through an object of some type.
 
 use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol};
 
@@ -9,10 +9,10 @@ use super::{Constants, Sema};
 use crate::ledger::Metered;
 use crate::library::Class;
 
-/// How deep in a type is looked. What lies deeper may be anything.
+/// How deep a type is examined. What lies deeper may be anything.
 const MAX_DEPTH: u32 = 6;
 
-/// Each includes those before it.
+/// What a type may contain. Each variant includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Holds {
     /// Numbers, and pointers to them.
@@ -94,7 +94,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
-    /// Whether the end of such an object may run a destructor that the program wrote.
+    /// Whether destroying an object of the type may run a user-provided destructor.
     pub fn has_own_destructor(&mut self, ty: Type) -> bool {
         self.destroys_within(ty, MAX_DEPTH)
     }
@@ -119,7 +119,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .any(|part| self.destroys_within(part, depth - 1))
     }
 
-    /// Whether `new` of the type may go to an `operator new` of the program's, which may give USM.
+    /// Whether `new` of the type may call a user-defined `operator new`, which may return USM.
     pub fn may_have_own_allocator(&mut self, ty: Type) -> bool {
         let ty = self.types.innermost_element(ty);
         ["operator new", "operator new[]"]

@@ -24,7 +24,7 @@ impl Tables<'_> {
         }
     }
 
-    /// The template, where the name is one's and has no arguments.
+    /// The template, if the name denotes one and has no arguments.
     pub fn bare_template(&self, entity: &Entity, name: &Name) -> Option<TemplateName> {
         let is_template = match *entity {
             Entity::Template(_) => true,
@@ -42,7 +42,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.resolve_with_auto(written, Type::UNKNOWN, scope)
     }
 
-    /// With `auto` standing for the given type.
+    /// Resolves the type with `auto` replaced by the given type.
     pub fn resolve_with_auto(&mut self, written: &'a TypeExpr, auto: Type, scope: ScopeId) -> Type {
         let inner =
             |this: &mut Self, inner: &'a TypeExpr| this.resolve_with_auto(inner, auto, scope);
@@ -178,7 +178,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// With packs expanded.
+    /// Resolves the arguments, expanding packs.
     pub fn resolve_arguments(
         &mut self,
         written: &'a [TemplateArgument],

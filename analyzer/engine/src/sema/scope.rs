@@ -7,12 +7,12 @@ use syclcheck_front::syntax::ast::Symbol;
 
 use super::entities::{ClassId, Entity, InstanceId, LocalKey};
 
-/// A place in the unit: the number of a declaration at namespace scope.
+/// A position in the unit: the number of a declaration at namespace scope.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Point(u32);
 
 impl Point {
-    /// Sees every declaration, and what is declared here is seen from everywhere.
+    /// A point that sees every declaration, and whose declarations are visible everywhere.
     pub const ANYWHERE: Point = Point(0);
 
     pub fn sees(self, declared: Point) -> bool {
@@ -33,7 +33,7 @@ impl ScopeId {
         ScopeId { point, ..self }
     }
 
-    /// Without the declaration that it belongs to.
+    /// The scope as seen just before the current declaration.
     pub fn just_before(self) -> ScopeId {
         self.at(Point(self.point.0.saturating_sub(1)))
     }
@@ -58,7 +58,7 @@ pub enum ScopeKind {
     Namespace {
         /// None for the global namespace and an unnamed one.
         name: Option<Symbol>,
-        /// Its path in the library's tables.
+        /// The namespace's path in the library's tables.
         library: Option<&'static str>,
     },
     Class(ClassId),
@@ -78,11 +78,11 @@ const NO_DECLARATION: u32 = u32::MAX;
 struct Scope {
     parent: Option<ScopeId>,
     kind: ScopeKind,
-    /// The serial number of the next declaration at that time.
+    /// The serial number of the next declaration when the scope was opened.
     opened_at: u32,
-    /// Where lookup goes on: past the blocks that were empty when this one was opened.
+    /// Where lookup continues, skipping the blocks that were empty when this scope was opened.
     outer: Option<View>,
-    /// The `filter_bit`s of its names.
+    /// A Bloom filter: the `filter_bit`s of the scope's names.
     filter: u64,
     newest: u32,
     count: u32,
@@ -90,18 +90,18 @@ struct Scope {
     is_inline: bool,
 }
 
-/// A scope as one inside it sees it.
+/// A scope as seen from a nested one.
 #[derive(Clone, Copy)]
 pub struct View {
     pub scope: ScopeId,
-    /// A block shows only what was declared before this.
+    /// A block shows only the declarations with a lower serial number than this.
     pub before: u32,
 }
 
 struct Declared {
     name: Symbol,
     entity: Entity,
-    /// The one before it in its scope.
+    /// The previous declaration in the same scope.
     previous: u32,
     /// In a namespace, the declaration of the same name that this one replaces.
     replaced: u32,
@@ -110,7 +110,7 @@ struct Declared {
 
 pub struct Scopes {
     scopes: Vec<Scope>,
-    /// By serial number.
+    /// Indexed by serial number.
     declared: Vec<Declared>,
     /// The names of the scopes with more than `MAX_LISTED`.
     hashed: FxHashMap<(ScopeId, Symbol), u32>,
@@ -120,7 +120,7 @@ pub struct Scopes {
     last_point: Point,
 }
 
-/// Room for the scopes and names of most units, which spares copying them as they grow.
+/// Capacity for the scopes and names of most units, which avoids reallocation.
 const USUAL_COUNT: usize = 8192;
 
 impl Default for Scopes {
@@ -163,7 +163,8 @@ impl Scopes {
         self.last_point
     }
 
-    /// The scope as it is now, for what is resolved later: it doesn't show a block's later names.
+    /// A snapshot of the scope for resolving something later. It doesn't show a block's later
+    /// names.
     pub fn as_of_now(&mut self, id: ScopeId) -> ScopeId {
         match self.kind(id) {
             ScopeKind::Block => self.open(id, ScopeKind::Block),
@@ -267,7 +268,8 @@ impl Scopes {
         self.namespace_changes += u32::from(matches!(self.kind(id), ScopeKind::Namespace { .. }));
     }
 
-    /// Whether lookup can pass the scope by. A namespace or class has more names than its own.
+    /// Whether lookup can skip the scope. A namespace or class has more names than its own, so it
+    /// is never skipped.
     #[inline]
     pub fn surely_lacks(&self, id: ScopeId, name: Symbol) -> bool {
         let scope = self.scope(id);
@@ -289,7 +291,8 @@ impl Scopes {
         (serial < before).then(|| &self.declared[serial as usize].entity)
     }
 
-    /// What a namespace holds of the name at the scope's point, and where that was declared.
+    /// The namespace's declaration of the name as seen from the scope's point, and where that was
+    /// declared.
     pub fn visible(&self, id: ScopeId, name: Symbol) -> Option<(&Entity, Point)> {
         let mut declared = &self.declared[self.newest_of(id, name)? as usize];
         while !id.point.sees(declared.point) {
@@ -329,7 +332,7 @@ impl Scopes {
         self.scope(namespace).is_inline
     }
 
-    /// Each has the point of its directive.
+    /// The namespaces that `using` directives nominate, each with the point of its directive.
     pub fn usings(&self, id: ScopeId) -> &[ScopeId] {
         match self.scope(id).has_usings {
             true => self.usings.get(&id).map_or(&[], Vec::as_slice),

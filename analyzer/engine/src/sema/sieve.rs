@@ -14,29 +14,30 @@ use super::types::{Argument, Type};
 use super::{Constants, Sema};
 use crate::ledger::Metered;
 
-/// A list up to this long is matched one by one.
+/// A list up to this long is matched one by one, without a sieve.
 const MAX_UNSIFTED: usize = 16;
-/// Comparing two hashes is this much faster than a step.
+/// This many hash comparisons count as one step.
 const HASHES_PER_STEP: usize = 256;
 
-/// Names a list of declarations that only grows.
+/// Identifies a list of declarations that only grows.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Family {
     ClassSpecializations(TemplateId),
     VariableSpecializations(StaticId),
     /// A member's definitions outside its class template, for all of the template's instances.
     OutsideMembers(TemplateId, Symbol),
-    /// Those that belong to one class, as found when the former were so many.
+    /// The outside definitions that belong to one class, as found when `OutsideMembers` had this
+    /// many entries.
     OutsideFunctions(ClassId, Symbol, usize),
     Functions(ScopeId, Symbol),
 }
 
-/// Positions in a family.
+/// An index of a family's declarations by key.
 #[derive(Default)]
 struct Sieve {
     sorted: usize,
     by_key: FxHashMap<u64, Vec<usize>>,
-    /// Those without a key, which may fit anything.
+    /// The declarations without a key, which may fit anything.
     open: Vec<usize>,
     is_sorting: bool,
 }
@@ -44,7 +45,7 @@ struct Sieve {
 #[derive(Default)]
 pub struct Sieves {
     families: FxHashMap<Family, Sieve>,
-    /// By function: the key of its parameters, once it is worked out.
+    /// The key of each function's parameters, once it is computed.
     parameter_keys: Vec<Option<Option<u64>>>,
 }
 
@@ -107,7 +108,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         key_at: impl Fn(&mut Self, usize) -> Option<u64>,
     ) -> Vec<usize> {
         let slot = self.entities.sieves.families.entry(family).or_default();
-        // Working out a key has led back here.
+        // Computing a key has recursed into this family.
         if slot.is_sorting {
             return (0..count).collect();
         }
@@ -126,8 +127,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         found
     }
 
-    /// In a large overload set, the plain function that takes exactly the operands' types. One that
-    /// takes other types can't be better.
+    /// In a large overload set, the non-template function that takes exactly the operands' types.
+    /// One that takes other types can't be better.
     pub(super) fn exact_overload<G: Given>(
         &mut self,
         functions: &[FunctionId],
@@ -187,7 +188,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.key(&Vec::from_iter(types.chain(arguments.iter().cloned())))
     }
 
-    /// Lists that are the same have one key. None where something in the list is not known.
+    /// A hash that is equal for equal argument lists. None if something in the list is unknown.
     fn key(&self, arguments: &[Argument]) -> Option<u64> {
         let hash = |argument: &Argument| match argument {
             _ if self.types.is_vague_argument(argument) => None,

@@ -164,8 +164,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         verdict
     }
 
-    /// False where `definition` is of another template than `declared`, though its parameters come
-    /// out the same for this call. Such twins mostly differ in an `enable_if`.
+    /// False if `definition` belongs to a different template than `declared`, although their
+    /// parameter types are equal for this call. Such pairs usually differ in an `enable_if`.
     pub(super) fn may_define(
         &mut self,
         definition: FunctionId,
@@ -205,7 +205,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ) != Match::No
     }
 
-    /// Also gives what each `auto` parameter stood for.
+    /// Deduces from a call's arguments. Also returns the type deduced for each `auto` parameter.
     fn deduce_call<G: Given>(
         &mut self,
         written: &'a [Parameter],
@@ -283,7 +283,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// With packs expanded, and arrays and functions as pointers.
+    /// The parameter types, with packs expanded, and arrays and functions decayed to pointers.
     pub fn parameter_types(
         &mut self,
         written: &'a [Parameter],
@@ -325,7 +325,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         types
     }
 
-    /// A return type, which may name the parameters.
+    /// Resolves a return type, which may name the parameters.
     pub fn resolve_result(
         &mut self,
         result: &'a TypeExpr,

@@ -19,10 +19,10 @@ use crate::ledger::Metered;
 /// A specialisation's head, its pattern, and the scope that it is written in.
 pub type Pattern<'a> = (Option<&'a TemplateHead>, &'a [TemplateArgument], ScopeId);
 
-/// A pattern that the arguments match, or may.
+/// A pattern that the arguments match, or may match.
 struct Matched {
     verdict: Match,
-    /// For the pattern's own parameters.
+    /// The arguments for the pattern's own parameters.
     arguments: Rc<[Argument]>,
     scope: ScopeId,
 }
@@ -41,7 +41,7 @@ impl Matched {
 
 pub enum Selection {
     Primary,
-    /// Its position, and a scope with its parameters bound.
+    /// The specialisation's index, and a scope with its parameters bound.
     Specialization(usize, ScopeId),
     Unknown,
 }
@@ -135,7 +135,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             self.judge(validity);
             return ty;
         }
-        // What names itself is unknown.
+        // Set in advance, so that an alias that names itself is unknown.
         self.entities[id]
             .instances
             .insert(key.clone(), (Type::UNKNOWN, Match::Maybe));
@@ -197,7 +197,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         given.next().is_none().then(|| (arguments.into(), scope))
     }
 
-    /// The argument converted to the parameter's type; none where it is of the wrong kind.
+    /// The argument converted to the parameter's type, or `None` if it is of the wrong kind.
     pub fn fit_argument(
         &mut self,
         parameter: &'a TemplateParameter,
@@ -227,7 +227,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 let ty = self.resolve_with_auto(written, given, scope).unqualified();
                 match argument {
                     _ if ty.is_invalid() => None,
-                    // Two constants with one value are two arguments.
+                    // References to two constants with equal values are different arguments.
                     _ if self.types.is_reference(ty) => Some(Argument::Unknown),
                     Argument::Value(_, value) => Some(Argument::Value(
                         ty,
@@ -326,7 +326,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return !other_is || is_explicit && pair[1].1.verdict == Match::Maybe;
         }
         match self.unwatched(|this| this.order_patterns(pair.map(|it| it.0))) {
-            // The program compiles, so what would draw with this one doesn't match after all.
+            // The program compiles, so a pattern that would tie with this one must not match.
             Some(Ordering::Equal) => self
                 .order_constraints(constraints)
                 .is_some_and(|it| it.is_lt() || it.is_eq() && pair[1].1.verdict == Match::Maybe),

@@ -271,7 +271,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         Some((Type::SIZE, count.map(i128::from)))
     }
 
-    /// The `type` member of a trait. Some have it only for some arguments.
+    /// The `type` member of a trait. Some traits have it only for some arguments.
     fn type_member(&mut self, name: &str, arguments: &[Argument]) -> Type {
         let ty = self
             .unwatched(|this| this.transformed(name, arguments))

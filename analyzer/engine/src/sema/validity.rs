@@ -1,7 +1,8 @@
 //! Whether a substitution gives valid C++, which is what SFINAE and `requires` ask.
 //!
-//! Elsewhere the program is taken to compile. While a substitution is watched, every step in its
-//! immediate context says whether it is valid, and what is not known makes the whole a `Maybe`.
+//! Elsewhere the program is assumed to compile. While a substitution is *watched*, every step in
+//! its immediate context reports whether it is valid, and anything unknown makes the result a
+//! `Maybe`.
 
 use syclcheck_front::syntax::ast::{BinaryOperator, Builtin, FunctionBody, Symbol, UnaryOperator};
 
@@ -59,7 +60,7 @@ impl Tables<'_> {
         self.is_scalar(ty) && !self.points(ty) && ty.unqualified() != Type::VOID
     }
 
-    /// A number, or what converts to one.
+    /// The arithmetic type, if the type is a number or converts to one.
     fn number_in(&self, ty: Type) -> Option<Builtin> {
         match *self.types.kind(ty) {
             TypeKind::Enum(id) => (!self.entities[id].syntax.scoped).then_some(Builtin::Int),
@@ -72,7 +73,7 @@ impl Tables<'_> {
 }
 
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
-    /// Also says whether all that it substituted is valid.
+    /// Calls `run`, and also returns whether all that it substituted is valid.
     pub fn watching<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> (T, Match) {
         let outer = self.validity.replace(Match::Yes);
         let result = run(self);
@@ -82,7 +83,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         )
     }
 
-    /// For what lies outside the immediate context, such as a class's body.
+    /// Calls `run` outside the immediate context, as for a class's body.
     pub fn unwatched<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.validity.take();
         let result = run(self);
@@ -109,7 +110,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         matches!(self.find_in_type(ty, Symbol::from(name)), Entity::Missing)
     }
 
-    /// For operands that no overload takes. With `is_closed`, there is none that was not read.
+    /// The validity of an operator that no overload accepts. `is_closed` says that no unread header
+    /// may declare one.
     pub fn binary_validity(
         &mut self,
         operator: BinaryOperator,
@@ -186,7 +188,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// For `left = right` without an `operator=` of the program's.
+    /// The validity of `left = right` without a user-defined `operator=`.
     pub fn assignment_validity<G: Given>(&mut self, left: &G, right: &G) -> Match {
         let ty = left.ty();
         if !self.is_scalar(ty) {
@@ -209,7 +211,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// For `T(operands)` and casts. `scope` is where that is written.
+    /// The validity of `T(operands)` or a cast, written in `scope`.
     pub fn construction_validity<G: Given>(
         &mut self,
         ty: Type,
@@ -290,7 +292,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 let each = parts.map(|part| {
                     self.construction_validity(self.types.innermost_element(part), operands, scope)
                 });
-                // A base's constructor may be open to this class alone.
+                // A base's constructor may be accessible to this class alone.
                 each.min().unwrap_or(Match::Yes).max(Match::Maybe)
             }
             Resolution::NoneViable => absent_if(

@@ -86,7 +86,7 @@ impl<'a> Signatures<'_, 'a> {
         }
     }
 
-    /// Why no kernel of the unit is complete.
+    /// Why no kernel of the unit can be complete, if there is such a reason.
     pub(super) fn doubt_about_unit(&mut self) -> Option<String> {
         if let Some(flag) = self.evaluator.sema.model.unmodelled.first() {
             let written = &flag.written;

@@ -18,10 +18,12 @@ use crate::sema::entities::{Callee, Constness, Entity, Local};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Type, TypeKind};
 
-/// How many expressions one constant may go through: constants made of others can multiply them.
+/// The most expressions that are evaluated for one constant, since constants made of others can
+/// multiply them.
 const MAX_STEPS: u32 = 200;
 
-/// The variables in the bodies searched so far. A macro may give two the same place and name.
+/// The variables in the bodies searched so far. A macro may give two of them the same span and
+/// name.
 #[derive(Default)]
 pub struct Declarations<'a>(FxHashMap<Callee, FxHashMap<(Span, Symbol), Option<&'a Variable>>>);
 
@@ -100,7 +102,7 @@ struct Folder<'e, 'a> {
 impl<'a> Folder<'_, 'a> {
     fn local(&mut self, seen: &Local, name: Symbol, from: ScopeId) -> Option<Number> {
         let scopes = &self.evaluator.sema.scopes;
-        // Each lambda on the way declares its own copy, which may be more `const` than the original.
+        // Each enclosing lambda declares its own copy, which may be more `const` than the original.
         let declared = |scope| match scopes.get(scope, name)? {
             Entity::Local(local) if local.serial == seen.serial => Some((scope, **local)),
             _ => None,
@@ -188,7 +190,7 @@ impl<'a> Folder<'_, 'a> {
         value.filter(|_| constness == Constness::Constant)
     }
 
-    /// Before its rounding to `ty`.
+    /// The value of a floating-point expression before it is rounded to `ty`.
     fn floating(&mut self, expr: &'a Expr, ty: Type, scope: ScopeId) -> Option<Number> {
         let mut operand = |expr| match self.expression(expr, scope)?.converted(ty.builtin()?)? {
             Number::Float(value) => Some(f64::from(value)),

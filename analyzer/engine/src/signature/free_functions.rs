@@ -1,4 +1,4 @@
-//! Functions that are kernels by a property, and whose parameters are the kernel's.
+//! Free-function kernels: functions that a property makes kernels, with the function's parameters.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::syntax::ast::{Expr, ExprKind, FunctionBody, Signature};
@@ -25,7 +25,7 @@ struct Candidate {
 #[derive(Default)]
 struct Properties {
     launch: Option<(Launch, Option<u8>)>,
-    /// One is not known, and may make it a kernel.
+    /// Some property is unknown, and may make the function a kernel.
     has_unknown: bool,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Signatures<'_, 'a> {
         reports
     }
 
-    /// Each plain function with a property, and each instance that is used of such a template.
+    /// Each non-template function with a property, and each used instance of a template with one.
     fn candidates(&mut self) -> Vec<Candidate> {
         let entities = &self.evaluator.sema.entities;
         let marked: Vec<_> = (0..entities.functions.len())
@@ -127,7 +127,7 @@ impl<'a> Signatures<'_, 'a> {
             .collect()
     }
 
-    /// Whether the instance is one of this declaration of a template.
+    /// Whether the instance belongs to this declaration of a template.
     fn declares(&mut self, id: FunctionId, instance: InstanceId) -> bool {
         let entities = &self.evaluator.sema.entities;
         let (entry, function) = (&entities[instance], entities[id]);
@@ -146,7 +146,7 @@ impl<'a> Signatures<'_, 'a> {
             == Some(instance)
     }
 
-    /// `None` for a function that is no kernel.
+    /// `None` for a function that is not a kernel.
     fn free_function_report(
         &mut self,
         candidate: &Candidate,
@@ -189,7 +189,7 @@ impl<'a> Signatures<'_, 'a> {
         })
     }
 
-    /// Where the declaration's template parameters stand for the instance's arguments.
+    /// A scope that binds the declaration's template parameters to the instance's arguments.
     fn scope_of(&mut self, id: FunctionId, instance: InstanceId) -> ScopeId {
         let mut sema = self.evaluator.sema();
         let (function, arguments) = (sema.entities[id], sema.entities[instance].arguments.clone());

@@ -1,11 +1,11 @@
-//! The places that may make kernels which are not listed.
+//! The source locations that may instantiate kernels which are not listed.
 
 use serde::{Deserialize, Serialize};
 use syclcheck_front::source::{FileId, Span};
 
 use super::Signatures;
 
-/// A place that may hold or instantiate kernels that the report lacks.
+/// A source location that may contain or instantiate kernels that the report lacks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KernelGap {
     pub span: Span,
@@ -13,12 +13,12 @@ pub struct KernelGap {
 }
 
 impl Signatures<'_, '_> {
-    /// Those of the code that was read. Call it before the kernels are taken.
+    /// The gaps in the code that was read. Call it before the kernels are taken.
     pub fn gaps(&mut self, unit: FileId) -> Vec<KernelGap> {
         let mut gaps = std::mem::take(&mut self.evaluator.launches.gaps);
         let launches = &self.evaluator.launches;
         for launch in launches.records.iter().take(launches.uninstantiated_from) {
-            // Arguments that are not known may differ, though they lead to one instance here.
+            // Unknown arguments may differ, although they lead to one instance here.
             if (self.evaluator.sema.types).is_vague(launch.name.unwrap_or(launch.ty)) {
                 let reason = "a template argument is not known, so this may launch several kernels";
                 gaps.entry(launch.span).or_insert_with(|| reason.into());

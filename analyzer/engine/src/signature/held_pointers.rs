@@ -9,7 +9,7 @@ use crate::sema::types::{Type, TypeKind};
 /// A value with more pointers than this is larger than any device's arguments.
 const MAX_POINTERS: usize = 4096;
 
-/// In bytes, ascending. `None` where some part may or may not be a pointer.
+/// The pointers' byte offsets, ascending. `None` if some part may or may not be a pointer.
 pub fn pointer_offsets(evaluator: &mut Evaluator<'_>, ty: Type) -> Option<Vec<u64>> {
     let known = FxHashMap::default();
     Search { evaluator, known }.offsets(ty)
@@ -17,7 +17,7 @@ pub fn pointer_offsets(evaluator: &mut Evaluator<'_>, ty: Type) -> Option<Vec<u6
 
 struct Search<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
-    /// Nested classes can hold one type exponentially often.
+    /// Memoized, since nested classes can contain one type exponentially often.
     known: FxHashMap<Type, Option<Vec<u64>>>,
 }
 

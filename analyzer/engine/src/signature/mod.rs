@@ -28,7 +28,7 @@ pub struct KernelReport {
     pub span: Span,
     /// `file`, `line`, `column` and `units` are left for the caller, who knows how paths are shown.
     pub entry: syclcheck_metadata::Kernel,
-    /// Where the unknown that makes it incomplete was met; the caller adds it to `reason`.
+    /// Where the cause of incompleteness lies. The caller adds it to `reason`.
     pub unknown_at: Option<Span>,
 }
 

@@ -47,7 +47,8 @@ fn describe(tables: &Tables<'_>, lambda: Type, depth: usize) -> Option<Function>
     is_in_function.then(|| Function::new(names.join("::"), arguments.collect()))
 }
 
-/// Without those that tell no instances apart: an unnamed `enable_if`, and the `auto &` handler.
+/// The template arguments that distinguish instances: not an unnamed `enable_if`, nor the `auto &`
+/// handler.
 fn telling_arguments(tables: &Tables<'_>, instance: InstanceId) -> Vec<Argument> {
     let instance = &tables.entities[instance];
     let (head, ..) = tables.callee_parts(instance.callee);

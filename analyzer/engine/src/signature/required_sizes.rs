@@ -16,7 +16,7 @@ use crate::sema::entities::{ClassId, Entity};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Argument, Type, TypeKind};
 
-/// Each is empty where nothing is required, and `None` where that is not known.
+/// Each field is empty if nothing is required, and `None` if that is unknown.
 #[derive(Clone, PartialEq)]
 pub struct RequiredSizes {
     pub work_group: Option<Vec<u64>>,
@@ -33,8 +33,8 @@ impl Signatures<'_, '_> {
         });
     }
 
-    /// Tells the graph's launches what their kernels require. Those without work-groups are told
-    /// only with a device to check, or for an editor.
+    /// Adds the required sizes to the graph's launches. Launches without work-groups get them only
+    /// with `--device` or for an editor.
     pub fn note_required_sizes(&mut self) {
         let evaluator = &mut *self.evaluator;
         let mut known = FxHashMap::default();
@@ -85,7 +85,7 @@ impl RequiredSizes {
     }
 
     pub fn add_to(self, entry: &mut Kernel, unit: &Surroundings<'_>) {
-        // A macro of a missing header may stand for an attribute.
+        // A macro of a missing header may expand to an attribute.
         let is_proved = |sizes: &Vec<u64>| !sizes.is_empty() || !unit.misses_headers;
         entry.required_work_group_size = self.work_group.filter(is_proved);
         let sub_group = self.sub_group.filter(is_proved);
@@ -138,7 +138,7 @@ impl RequiredSizes {
         found
     }
 
-    /// Which overload is the kernel is not known, so they must all agree.
+    /// It is unknown which overload is the kernel, so they must all agree.
     fn of_call_operators(evaluator: &mut Evaluator<'_>, class: ClassId) -> Self {
         let name = "operator()".into();
         let Entity::Functions(all) = evaluator.sema().find_in_class(class, name) else {
@@ -222,7 +222,7 @@ impl RequiredSizes {
     }
 }
 
-/// One to three, all known and positive.
+/// One to three sizes, all known and positive.
 fn sizes(values: impl Iterator<Item = Option<i128>>) -> Option<Vec<u64>> {
     let size = |value: Option<i128>| u64::try_from(value?).ok().filter(|&size| size > 0);
     let all: Vec<u64> = values.map(size).collect::<Option<_>>()?;

@@ -6,7 +6,7 @@ use crate::eval::Evaluator;
 use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 
-/// The number's type, or the innermost aggregate that is no such wrapper. `None` where unknown.
+/// The number's type, or the innermost aggregate that is not such a wrapper. `None` if unknown.
 pub fn unwrapped(evaluator: &mut Evaluator<'_>, mut ty: Type) -> Option<Type> {
     let size = evaluator.sema().size_of(ty)?;
     loop {

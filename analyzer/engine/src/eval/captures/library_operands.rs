@@ -1,4 +1,4 @@
-//! Whether the library's operators and constructors need a constant number as an object.
+//! Whether the library's operators and constructors odr-use a constant number.
 //!
 //! A reference parameter binds to the constant itself if it is deduced or of the constant's type.
 //! Otherwise it binds to a converted copy, which needs only the value.
@@ -12,7 +12,7 @@ use crate::sema::types::Type;
 const FLOAT: Type = Type::of(Builtin::Float);
 
 impl<'a> Walker<'_, 'a> {
-    /// Of `number`, where it is an operand of an operator beside `other`.
+    /// The need of `number` as an operand of an operator whose other operand is `other`.
     pub(super) fn beside(
         &mut self,
         operator: BinaryOperator,
@@ -36,7 +36,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// Of `number` in `target = number`, or in a compound assignment.
+    /// The need of `number` in `target = number`, or in a compound assignment.
     pub(super) fn assigned(
         &mut self,
         number: &'a Expr,
@@ -69,7 +69,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// Of one of the `values` that a library class is made from.
+    /// The need of one of the `values` that a library class is constructed from.
     pub(super) fn constructing(&mut self, item: &Item, ty: Type, values: &'a [Expr]) -> Need {
         let types = &self.evaluator.sema.types;
         let (element, length) = (types.element(ty), types.value_argument(ty, 1));
@@ -93,7 +93,8 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// Of one of the `values` of an aggregate. Only a `float` that makes a `half` is an object.
+    /// The need of one of an aggregate's `values`. Only a `float` that initializes a `half` is
+    /// odr-used.
     pub(super) fn as_member_of(&mut self, aggregate: Type, values: &'a [Expr]) -> Need {
         let is_open = self.holds_half(aggregate)
             && (values.is_empty() || values.iter().any(|it| self.may_be_float(it)));
@@ -105,7 +106,7 @@ impl<'a> Walker<'_, 'a> {
         ty == FLOAT || ty.is_unknown()
     }
 
-    /// `half` and `bfloat16` take a `float` by reference.
+    /// Whether the type contains a `half` or a `bfloat16`, which take a `float` by reference.
     pub(super) fn holds_half(&mut self, ty: Type) -> bool {
         let mut sema = self.evaluator.sema();
         let parts = match sema.types.library_class(ty) {
@@ -129,7 +130,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// Beside an object that converts to the one value that it holds.
+    /// The need of an operand beside an object that converts to the one value that it holds.
     fn beside_held(&self, held: Type) -> Need {
         match self.evaluator.sema.is_scalar(held) {
             true => Need::Value,
@@ -137,8 +138,8 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// `half` has an operator for each type that promotion leaves alone. Comparisons take them all
-    /// by reference, and arithmetic only the unsigned ones.
+    /// `half` has an operator for each promoted type. Comparisons take them all by reference, and
+    /// arithmetic only the unsigned ones.
     fn beside_half(&mut self, operator: BinaryOperator, number: &'a Expr) -> Need {
         match self.type_of(number).builtin() {
             Some(own) if own.promoted() == own && (operator.compares() || own.is_unsigned()) => {
@@ -149,13 +150,13 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// Of a number for a `const parameter &`.
+    /// The need of a number that is passed to a `const parameter &`.
     fn bound_to(&mut self, parameter: Type, number: &'a Expr) -> Need {
         let own = self.type_of(number).unqualified();
         let types = &self.evaluator.sema.types;
         match types.same(own, parameter.unqualified()) {
             Some(true) => Need::Object,
-            // The conversion is a constructor's, with a reference parameter of its own.
+            // The conversion calls a constructor, which has a reference parameter of its own.
             Some(false)
                 if types.library_class(parameter) == Some(Class::Number(2)) && own == FLOAT =>
             {

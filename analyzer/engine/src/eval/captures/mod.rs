@@ -33,7 +33,7 @@ impl Evaluator<'_> {
             .map_or_else(|| Ok(captures.fields.clone()), Err)
     }
 
-    /// Where there is a gap, it errs towards more captures.
+    /// The closure's captures. Where they are uncertain, the list errs towards more captures.
     pub fn capture_list(&mut self, id: ClosureId) -> Rc<Captures> {
         if let Some(known) = self.memos.captures.get(&id) {
             return known.clone();

@@ -1,4 +1,4 @@
-//! Whether an operand or argument is needed as an object, by what it is given to.
+//! Whether an operand or argument is odr-used, judging by what it is passed to.
 
 use syclcheck_front::syntax::ast::*;
 
@@ -23,7 +23,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// Where all overloads agree on whether the parameter is a reference.
+    /// The need of an argument, if all overloads agree on whether its parameter is a reference.
     fn by_declarations(&mut self, functions: &[FunctionId], position: usize) -> Need {
         let parameter = |&id: &FunctionId| {
             let parameters = &self.evaluator.sema.entities[id].syntax.signature.parameters;
@@ -67,7 +67,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    /// Of an argument of `name(values)`.
+    /// The need of an argument of `name(values)`.
     pub(super) fn as_named_argument(
         &mut self,
         name: &'a Name,
@@ -80,7 +80,7 @@ impl<'a> Walker<'_, 'a> {
                 function_need(function, item.is_sycl())
             }
             entity @ Entity::Library(item, _) if matches!(item.kind, Kind::Class(_)) => {
-                // Without arguments of its own, the class may deduce them.
+                // A class without written template arguments may deduce them.
                 let ty = match name.last_arguments() {
                     Some(_) => self.evaluator.sema().named_type(entity, name, scope),
                     None => Type::UNKNOWN,
@@ -184,7 +184,7 @@ impl<'a> Walker<'_, 'a> {
         match self.evaluator.sema.types.is_reference(parameter) {
             true if referee == operand.ty.unqualified() => Need::Object,
             _ if is_template_copy && !self.holds_half(referee) => Need::Value,
-            // It binds to a converted copy.
+            // The reference binds to a converted copy.
             _ => self.as_converted(referee, &values[position]),
         }
     }

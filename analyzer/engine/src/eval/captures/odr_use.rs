@@ -24,7 +24,7 @@ impl<'a> Walker<'_, 'a> {
         self.part(expr, if is_object { Need::Object } else { need });
     }
 
-    /// `need` is that of the member or element that the expression leads to.
+    /// `need` is the need of the member or element that the expression leads to.
     fn part(&mut self, expr: &'a Expr, need: Need) {
         let outer = self.operation;
         if !matches!(expr.kind, ExprKind::Name(_) | ExprKind::Member { .. }) {
@@ -120,7 +120,8 @@ impl<'a> Walker<'_, 'a> {
         !self.evaluator.packs_in(Node::Expr(pattern)).is_empty()
     }
 
-    /// The pattern is gone through once, so its captures are then sorted into the turns of the expansion.
+    /// The pattern is walked only once, so its captures are then sorted into the order of the
+    /// pack's elements.
     fn expansion(&mut self, pattern: &'a Expr) {
         let packs = self.evaluator.packs_in(Node::Expr(pattern));
         if packs.iter().any(|(_, elements)| elements.is_empty()) {
@@ -221,7 +222,8 @@ impl<'a> Walker<'_, 'a> {
         self.evaluator.unevaluated(expr, self.evaluator.scope).ty
     }
 
-    /// Works out the need only where it matters: for what may be an enclosing function's constant.
+    /// Computes the need only where it matters: for what may be a constant of an enclosing
+    /// function.
     fn operand(&mut self, expr: &'a Expr, need: impl FnOnce(&mut Self) -> Need) {
         let need = if self.may_be_constant(expr) {
             need(self)

@@ -1,4 +1,4 @@
-//! Goes through a lambda's statements as Clang does while it collects captures.
+//! Walks a lambda's statements in the order that Clang collects captures.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
@@ -76,7 +76,8 @@ impl<'a> Walker<'_, 'a> {
                     switch.init.iter().for_each(|init| this.statement(init));
                     this.value(&switch.value);
                     for (label, statements) in &switch.cases {
-                        // It can't be converted to the type of the value yet, and so counts as a use.
+                        // The label can't be converted to the switch's type yet, and so counts as
+                        // an odr-use.
                         label.iter().for_each(|label| {
                             this.full_expression(Node::Expr(label), |this| {
                                 this.expression(label, Need::Object)
@@ -143,7 +144,7 @@ impl<'a> Walker<'_, 'a> {
     fn if_constexpr(&mut self, branch: &'a If) {
         branch.init.iter().for_each(|init| self.statement(init));
         let scope = self.evaluator.scope;
-        // A generic lambda outside any template is first compiled whole.
+        // A generic lambda outside any template is first compiled with both arms.
         let keeps_both = self.depends(Node::Expr(&branch.condition))
             || self.is_generic && !self.evaluator.sema.is_in_template(scope);
         let taken = if keeps_both {

@@ -13,7 +13,7 @@ use crate::sema::entities::{Callee, Constness, Entity, Local};
 use crate::sema::scope::ScopeKind;
 use crate::sema::types::Type;
 
-/// Whether a use needs the variable itself, or only its value.
+/// Whether a use needs the variable itself (an odr-use), or only its value.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need {
     Value,
@@ -26,7 +26,8 @@ pub(super) struct Pending {
     pub span: Span,
     pub need: Need,
     pub constness: Constness,
-    /// Clang saw that only its value is needed before the enclosing generic lambda was instantiated.
+    /// Before it instantiated the enclosing generic lambda, Clang saw that only the value is
+    /// needed.
     pub settled: Option<bool>,
 }
 
@@ -35,7 +36,7 @@ pub(super) struct Walker<'e, 'a> {
     pub lambda: &'a Lambda,
     pub this: Option<Type>,
     pub captures: Captures,
-    /// Locals declared from here on are the lambda's own.
+    /// Locals with this serial number or a later one are the lambda's own.
     pub first_serial: u32,
     /// The uses that wait for the end of the full expression.
     pub pending: Vec<Pending>,
@@ -43,11 +44,11 @@ pub(super) struct Walker<'e, 'a> {
     /// The names that depend on a generic lambda's parameters.
     pub dependent: Vec<Symbol>,
     pub expression_depends: bool,
-    /// Inside a right fold, which Clang expands from its last element.
+    /// The walk is inside a right fold, which Clang expands from its last element.
     pub reversed: bool,
-    /// The innermost operation around what is being looked at.
+    /// The innermost operation around the current expression.
     pub operation: Option<&'a Expr>,
-    /// How many arms of an unknown `if constexpr` are open.
+    /// How many arms of an `if constexpr` with an unknown condition enclose the current statement.
     pub doubt: u32,
     /// The position of the first attribute that hasn't been passed yet.
     pub next_attribute: usize,
@@ -140,7 +141,7 @@ impl<'e, 'a> Walker<'e, 'a> {
         }
     }
 
-    /// Those captured or about to be, in order.
+    /// The names that are captured or about to be, in order.
     pub(super) fn captured_names(&self) -> Vec<Symbol> {
         let mut names = Vec::new();
         let waiting = self
@@ -299,7 +300,7 @@ impl<'e, 'a> Walker<'e, 'a> {
         });
     }
 
-    /// The constness of the variable, where the name is one of an enclosing function's.
+    /// The variable's constness, if the name belongs to an enclosing function.
     pub(super) fn outer_variable(&mut self, name: Symbol) -> Option<Constness> {
         match self.evaluator.find(name)? {
             Entity::Local(local) if local.serial < self.first_serial => Some(local.constness),
@@ -405,7 +406,8 @@ impl<'e, 'a> Walker<'e, 'a> {
                     self.capture(name, span, settled.is_some())
                 }
                 (Constness::Constant, Need::Value) => {}
-                // Even its place in the order is unknown unless it is a constant.
+                // Unless the variable is a constant, even its position in the capture order is
+                // unknown.
                 (constness, need) => self.capture(
                     name,
                     span,

@@ -1,4 +1,5 @@
-//! Counts a unit's commands: `survey` finds them in the text, and `verdicts` in the runs.
+//! Counts a unit's commands: `survey` finds them in the source, and `verdicts` looks for them in
+//! the runs.
 
 mod survey;
 mod verdicts;
@@ -14,7 +15,7 @@ pub struct Census {
     calls: Vec<Candidate>,
     /// Positions in `calls`, by the span of the call.
     positions: FxHashMap<Span, usize>,
-    /// The last names of the commands that syclcheck.toml describes.
+    /// The unqualified names of the commands that syclcheck.toml describes.
     described: Vec<(Symbol, Action)>,
 }
 
@@ -22,16 +23,18 @@ struct Candidate {
     span: Span,
     name: Span,
     action: Action,
-    /// The function that holds it, by name and by address.
+    /// The enclosing function, by name and by address.
     function: Option<(Symbol, usize)>,
-    /// Its spelling is enough to make it a command. Other libraries have a `parallel_for` too.
+    /// The spelling alone proves that the call is a command. Other libraries have a `parallel_for`
+    /// too.
     is_sure: bool,
     is_parsed: bool,
-    /// It went to a function that is no command.
+    /// The call resolved to a function that is not a command.
     is_other: bool,
-    /// Live code has come to it.
+    /// A run has reached the call.
     is_met: bool,
-    /// A table or syclcheck.toml describes a command of this name, so it may be one though it has a body.
+    /// A table or syclcheck.toml describes a command of this name, so the call may be one even if
+    /// the callee has a body.
     is_described: bool,
     /// A `free` was given a known queue or context.
     knows_queue: bool,
@@ -42,7 +45,7 @@ impl Census {
         self.positions.get(&span).map(|&at| &mut self.calls[at])
     }
 
-    /// The names of the functions that hold commands.
+    /// The names of the functions that contain commands.
     pub fn functions(&self) -> impl Iterator<Item = Symbol> {
         let sure = self.calls.iter().filter(|it| it.is_sure);
         sure.filter_map(|it| Some(it.function?.0))
@@ -53,7 +56,8 @@ impl Census {
         position.is_some_and(|&at| self.calls[at].action == Action::Free)
     }
 
-    /// A call is evaluated. `is_other` says that its callee is known, and is no command.
+    /// Records that a call was evaluated. `is_other` says that its callee is known, and is not a
+    /// command.
     pub fn note_call(&mut self, span: Span, is_live: bool, is_other: bool) {
         if let Some(call) = self.candidate(span) {
             call.is_other |= is_other;

@@ -13,7 +13,7 @@ use crate::eval::described::{self, is_compat};
 use crate::eval::launchers::{address, is_launch};
 use crate::library::{self, Function, Kind, Summary};
 
-/// With fewer, a copy or fill is of an accessor.
+/// With fewer arguments, a copy or fill is on an accessor.
 const USM_ARGUMENTS: usize = 3;
 
 fn action_of(name: &str) -> Option<Action> {
@@ -26,7 +26,7 @@ fn action_of(name: &str) -> Option<Action> {
     }
 }
 
-/// Of a function of dpct or syclcompat.
+/// The action of a dpct or syclcompat function.
 fn compat_action(namespace: Symbol, name: Symbol) -> Option<Action> {
     match library::find(namespace.as_str(), name.as_str()).map(|it| it.kind) {
         Some(Kind::Function(Function::Summarized(&[words, ..]))) => {
@@ -58,7 +58,7 @@ impl Census {
         survey.census
     }
 
-    /// Adds a function of another unit, once a run goes into it.
+    /// Adds a function of another unit, once a run enters it.
     pub fn add_imported(&mut self, function: &ast::Function) {
         let mut survey = Survey {
             census: std::mem::take(self),
@@ -94,7 +94,7 @@ impl Survey {
         for (_, arguments) in &function.member_initializers {
             (arguments.values.iter()).for_each(|it| self.code(Node::Expr(it)));
         }
-        // Most bodies have no such word, and so need not be parsed.
+        // Most bodies have no command's name in them, and so need not be parsed.
         if (body.tokens().iter()).any(|it| {
             action_of(&it.text).is_some()
                 || is_compat(&it.text)
@@ -137,7 +137,7 @@ impl Survey {
         };
         if is_compat(&first.identifier) {
             if let Some(action) = compat_action(first.identifier, last) {
-                // Its default queue is known.
+                // The library's default queue is known.
                 let call = self.add(span, name.span, action);
                 (call.knows_queue, call.is_described) = (arguments == 1, true);
             }
@@ -170,7 +170,7 @@ impl Survey {
         all.find(|it| it.0 == name).map(|it| it.1)
     }
 
-    /// Only a launch can be told by its name alone.
+    /// In unparsed text, only a launch can be recognised, by its name.
     fn unparsed(&mut self, text: &Unparsed) {
         if text.identifiers.iter().any(|it| is_launch(it)) {
             self.add(text.span, text.span, Action::Launch).is_parsed = false;

@@ -1,4 +1,4 @@
-//! Whether the runs know each command, and if not, why.
+//! Whether the runs have checked each command, and if not, why.
 
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::Span;
@@ -12,7 +12,7 @@ use super::{Candidate, Census};
 use crate::machine::State;
 
 impl Census {
-    /// `run_bodies` has the addresses of the functions that some run has gone through.
+    /// `run_bodies` has the addresses of the functions that some run has evaluated.
     pub fn verdicts(
         &self,
         state: &State,

@@ -1,7 +1,7 @@
-//! The calls by which a program asks what its device can do.
+//! The calls by which a program queries what its device can do.
 //!
-//! They are told by name, as the type of a device that comes out of a list is often unknown. A
-//! question only ever silences a finding.
+//! They are recognised by name, since the type of a device that comes out of a list is often
+//! unknown. A query can only silence a finding.
 
 use syclcheck_front::options::Aspect;
 use syclcheck_front::syntax::Node;
@@ -52,7 +52,8 @@ fn names(node: Node) -> Vec<Symbol> {
     all
 }
 
-/// The names in a lambda, function or functor that takes a device. The library calls it, unseen.
+/// The names in a device selector: a lambda, function or functor that takes a device, and that the
+/// library calls.
 fn names_in_selector(evaluator: &mut Evaluator, expr: &Expr, operand: &Operand) -> Vec<Symbol> {
     let takes_device = |signature: &Signature| {
         matches!(&signature.parameters[..], [only]
@@ -87,7 +88,7 @@ fn names_in_selector(evaluator: &mut Evaluator, expr: &Expr, operand: &Operand) 
     all
 }
 
-/// The aspects that the call names, or any where it names none.
+/// The aspects that the call names, or a query for any aspect if it names none.
 fn aspects(call: &Expr) -> Vec<Question> {
     let (mut questions, mut names_one) = (Vec::new(), false);
     Node::Expr(call).any_name(|name: &Name| {
@@ -101,7 +102,7 @@ fn aspects(call: &Expr) -> Vec<Question> {
     questions
 }
 
-/// For an aspect, an `info` descriptor, or a function named like one.
+/// The query for an aspect, an `info` descriptor, or a function named like one.
 fn question(name: &str) -> Option<Question> {
     if let Some(aspect) = Aspect::ALL.into_iter().find(|it| it.name() == name) {
         return Some(Question::Aspect(Some(aspect)));

@@ -19,7 +19,8 @@ const SUB_GROUP: i64 = 1;
 const WORK_GROUP: i64 = 2;
 
 impl Recorder<'_, '_> {
-    /// The address of its first element and its strides. None where its dimensions are unknown.
+    /// The address of the accessor's first element, and its strides. None if its dimensions are
+    /// unknown.
     fn rows(&mut self, accessor: &Term) -> Option<(Register, Vec<Register>)> {
         let dimensions = self.dimensions(accessor.ty)?;
         match self.load(accessor) {
@@ -115,7 +116,7 @@ impl Recorder<'_, '_> {
         })
     }
 
-    /// Loads or updates what an `atomic_ref` or a pointer refers to, and gives the value before.
+    /// Loads or updates what an `atomic_ref` or a pointer refers to, and returns the old value.
     pub(super) fn atomic_access(&mut self, atomic: &Term, writes: bool, span: Span) -> Term {
         let is_ref =
             (self.types().library_item(atomic.ty)).is_some_and(|it| it.name == "atomic_ref");

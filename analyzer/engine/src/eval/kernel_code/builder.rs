@@ -1,4 +1,4 @@
-//! Writes a kernel's code statement by statement. It knows nothing of C++.
+//! Emits a kernel's code statement by statement. It knows nothing of C++.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
@@ -6,22 +6,22 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Builtin};
 use syclcheck_graph::kernel_code::*;
 
 pub const OPAQUE: Register = Register(0);
-/// Takes the results that nothing reads.
+/// The destination for results that nothing reads.
 pub const UNUSED: Register = Register(1);
 
 #[derive(Default)]
 pub struct Builder {
     pub code: Code,
-    /// The list that is being written.
+    /// The statement list that is being written.
     statements: Vec<Statement>,
-    /// By register: it holds the result of an expression, and a variable may take it over.
+    /// For each register, whether it holds a temporary that a variable may take over.
     is_temporary: Vec<bool>,
     constants: FxHashMap<i64, Register>,
     queries: FxHashMap<Query, Register>,
-    /// The registers assigned so far, and the blocks left, in the open branches and blocks.
+    /// The registers assigned so far in the open branches and blocks.
     changed: Vec<Register>,
     left: Vec<Label>,
-    /// These are read outside the branch or block that they were made in.
+    /// The registers that are read outside the branch or block that created them.
     results: FxHashSet<Register>,
     labels: u32,
 }
@@ -136,7 +136,7 @@ impl Builder {
         to
     }
 
-    /// On `long`.
+    /// A binary operation on `long`.
     pub fn binary(&mut self, operator: BinaryOperator, a: Register, b: Register) -> Register {
         self.compute(Operation::Binary(operator), a, b, Builtin::Long)
     }
@@ -153,7 +153,7 @@ impl Builder {
         }
     }
 
-    /// A register of its own that starts with this value.
+    /// A new variable register, initialized with this value.
     pub fn variable(&mut self, from: Register) -> Register {
         if std::mem::take(&mut self.is_temporary[from.0 as usize]) {
             return from;
@@ -178,7 +178,7 @@ impl Builder {
         }
     }
 
-    /// Its value is unknown throughout the kernel.
+    /// Makes the register's value unknown throughout the kernel.
     pub fn make_opaque(&mut self, register: Register) {
         if self.source(register) == Source::Variable {
             self.code.registers[register.0 as usize] = Source::Opaque;
@@ -205,7 +205,7 @@ impl Builder {
         }
     }
 
-    /// Goes on writing in another list, and gives the one that was being written.
+    /// Continues writing in another list, and returns the previous one.
     pub fn switch_to(&mut self, statements: Vec<Statement>) -> Vec<Statement> {
         std::mem::replace(&mut self.statements, statements)
     }
@@ -270,7 +270,7 @@ impl Builder {
         }
     }
 
-    /// The branch or block that the result was read after has ended.
+    /// Call it once the branch or block that computes this result has ended.
     pub fn end_result(&mut self, register: Register) {
         self.results.remove(&register);
     }

@@ -1,4 +1,4 @@
-//! Finds what a call goes to, and inlines the program's own functions and lambdas.
+//! Resolves calls, and inlines the program's own functions and lambdas.
 
 use std::rc::Rc;
 
@@ -23,14 +23,14 @@ use crate::sema::types::{Argument, Type, TypeKind};
 pub struct Frame {
     pub this: Option<Term>,
     pub call: Option<Rc<Call>>,
-    /// The name of its `nd_item` parameter.
+    /// The name of the function's `nd_item` parameter.
     pub item: Option<Symbol>,
     pub break_to: Option<Label>,
     pub continue_to: Option<Label>,
     /// The labels that a `goto` here can jump forward to.
     pub labels: Vec<(Symbol, Label)>,
     return_to: Option<Label>,
-    /// As declared. None where it is deduced.
+    /// The declared result type, or `None` if it is deduced.
     result_type: Option<Type>,
     result: Option<Term>,
 }
@@ -121,7 +121,8 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// None unless the name is that of a class template without its arguments.
+    /// Class template argument deduction. None unless the name is a class template without
+    /// arguments.
     pub(super) fn deduced_class(&mut self, name: &'a Name, terms: &[Term]) -> Option<Type> {
         let entity = self.cpp.lookup(name);
         let template = self.cpp.sema.bare_template(&entity, name)?;
@@ -189,7 +190,7 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// Whether code that is given the term can call a barrier with it.
+    /// Whether code that is passed the term can call a barrier with it.
     pub(super) fn may_hold_group(&mut self, term: &Term) -> bool {
         let is_class = matches!(
             self.types().kind(term.ty),
@@ -201,7 +202,7 @@ impl<'a> Recorder<'_, 'a> {
             || is_class && self.cpp.sema().size_of(term.ty) == Some(1)
     }
 
-    /// A call of code that isn't seen, which may take any argument by reference.
+    /// Records a call of unseen code, which may take any argument by reference.
     pub(super) fn call_unseen(&mut self, terms: &[Term], result: Type, span: Span) -> Term {
         let may_wait = terms.is_empty() || terms.iter().any(|it| self.may_hold_group(it));
         for term in terms {
@@ -481,7 +482,7 @@ impl<'a> Recorder<'_, 'a> {
         Some(Term::new(self.types().referee(local.ty), form, span))
     }
 
-    /// Unseen code may call the lambda, and so write what it names and hasn't copied.
+    /// Unseen code may call the lambda, and so write the variables that it captures by reference.
     pub(super) fn escape_captures(&mut self, closure: &ClosureValue) {
         for name in self.cpp.names_in_closure(closure.id) {
             let entity = self.cpp.sema().find(closure.scope, name, false);

@@ -38,7 +38,7 @@ impl<'a> Recorder<'_, 'a> {
         Term::new(ty, form, span)
     }
 
-    /// A part that can't be told, and that may be assigned.
+    /// An unidentified part of the object, which may be assigned.
     pub(super) fn unknown_part(&mut self, whole: &Term, ty: Type, span: Span) -> Term {
         if let (Form::Variable(object), false) = (&whole.form, whole.ty.is_const()) {
             self.escape(object);
@@ -67,7 +67,7 @@ impl<'a> Recorder<'_, 'a> {
         Some(part)
     }
 
-    /// The term itself, unless its class derives from one of the library.
+    /// The term's library base class, or the term itself if it has none.
     pub(super) fn as_library_base(&mut self, term: &Term) -> Term {
         let body = self.cpp.sema().body_of(term.ty);
         let mut bases = body.iter().flat_map(|body| body.bases.iter().copied());
@@ -126,7 +126,7 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// Reads the term, and keeps a copy where it isn't followed.
+    /// Reads the term, and lets what it refers to escape.
     pub(super) fn give_away(&mut self, term: &Term) {
         match &term.form {
             Form::List(elements) => elements.iter().for_each(|it| self.give_away(it)),
@@ -178,7 +178,7 @@ impl<'a> Recorder<'_, 'a> {
 
     fn initialize_aggregate(&mut self, this: &Term, body: &ClassBody<'a>, terms: Option<&[Term]>) {
         let mut rest = terms.unwrap_or_default();
-        // Once braces are left out, it is not known which part an element goes to.
+        // After brace elision, it is unknown which part an element initializes.
         let mut is_lost = false;
         self.initialize_parts(this, &mut |recorder, position, ty| {
             let field = (position.checked_sub(body.bases.len())).and_then(|it| body.fields.get(it));

@@ -1,4 +1,4 @@
-//! Conversions, implicit and written.
+//! Conversions, implicit and explicit.
 
 use std::rc::Rc;
 
@@ -14,7 +14,7 @@ use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::types::{Type, TypeKind};
 
 impl Recorder<'_, '_> {
-    /// The type that the term is computed in, where that is exact. An unknown one counts as `long`.
+    /// The integer type that a value of `ty` is computed in. An unknown type counts as `long`.
     pub(super) fn integer_type(&mut self, ty: Type) -> Option<Builtin> {
         match self.cpp.sema().arithmetic_type(ty) {
             _ if ty.is_unknown() => Some(Builtin::Long),
@@ -22,7 +22,8 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// The number or pointer that a proxy, an index or a class with one conversion stands for.
+    /// The number or pointer that a proxy, an index or a class with one conversion function
+    /// converts to.
     pub(super) fn unwrapped(&mut self, term: &Term) -> Term {
         let (ty, span) = (term.ty, term.span);
         match (self.class(ty), &term.form) {
@@ -84,7 +85,7 @@ impl Recorder<'_, '_> {
         self.register_of(&converted)
     }
 
-    /// Zero where the term is false.
+    /// A register that is zero if the term is false.
     pub(super) fn truth(&mut self, term: &Term) -> Register {
         let term = self.unwrapped(term);
         if matches!(term.object(), Some(Object::Address(_))) {
@@ -97,7 +98,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// The address in a pointer, an array, an accessor or a class that stands for a pointer.
+    /// The address in a pointer, an array, an accessor or a pointer-like class.
     pub(super) fn pointer(&mut self, term: &Term) -> Object {
         let is_accessor = matches!(
             self.class(term.ty),
@@ -139,7 +140,8 @@ impl Recorder<'_, '_> {
         self.cpp.sema.points(ty) || matches!(self.class(ty), Some(Class::Array | Class::Span))
     }
 
-    /// The pointer as one to another type. Offsets in two types agree only if both sizes are known.
+    /// Casts the pointer to another element type. Offsets in two types agree only if both sizes are
+    /// known.
     pub(super) fn repointed(&mut self, pointer: Object, from: Type, to: Type) -> Object {
         let (from, to) = (from.unqualified(), to.unqualified());
         if from == to {
@@ -178,7 +180,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// The term as in `T x = term`. Where `ty` is not known, the term keeps its own.
+    /// Converts the term as in `T x = term`. If `ty` is unknown, the term keeps its type.
     pub(super) fn convert(&mut self, term: &Term, ty: Type) -> Term {
         self.deeper(Term::opaque(ty, term.span), |this| {
             this.convert_to(term, ty)
@@ -227,7 +229,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// To a pointer, or to a class that stands for one.
+    /// Converts to a pointer, or to a pointer-like class.
     pub(super) fn convert_pointer(&mut self, term: &Term, ty: Type) -> Term {
         let (from, to) = (self.types().element(term.ty), self.types().element(ty));
         let pointer = self.pointer(term);
@@ -264,7 +266,7 @@ impl Recorder<'_, '_> {
         if self.types().is_reference(declared) {
             return self.referent(term, self.types().referee(declared));
         }
-        // A pointer to an unknown type is taken as the one that it is given.
+        // A pointer to an unknown type takes the type of its initializer.
         let is_vague_pointer = self.types().is_pointer(declared)
             && self.types().element(declared).is_unknown()
             && self.cpp.sema.points(term.ty)

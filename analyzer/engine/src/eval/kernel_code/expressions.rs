@@ -30,7 +30,7 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// With packs expanded.
+    /// Records the expressions, expanding packs.
     pub(super) fn expressions(&mut self, exprs: &'a [Expr]) -> Vec<Term> {
         let mut terms = Vec::with_capacity(exprs.len());
         for expr in exprs {
@@ -294,7 +294,7 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// What stands before the dot, or what the pointer before the arrow points at.
+    /// The object before the dot, or the one that the pointer before the arrow points to.
     pub(super) fn member_owner(&mut self, object: &'a Expr, arrow: bool) -> Term {
         let mut term = self.expression(object);
         if !arrow {
@@ -382,7 +382,8 @@ impl<'a> Recorder<'_, 'a> {
         Term::scalar(ty, register, span)
     }
 
-    /// All the unknown constants of one type share a register, so that none seems to differ from itself.
+    /// All the unknown constants of one type share a register, so that no constant seems to differ
+    /// from itself.
     fn uniform(&mut self, operand: &Operand) -> Register {
         let out = &mut self.out;
         *(self.uniforms.entry(operand.ty.unqualified()))

@@ -1,4 +1,4 @@
-//! What a work-item asks about itself, and the calls that its whole group makes.
+//! A work-item's index queries, and the calls that its whole group makes.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Builtin, Symbol};
@@ -16,7 +16,7 @@ use crate::sema::types::Type;
 const LOCAL_SPACE: i64 = 0;
 const GLOBAL_SPACE: i64 = 1;
 
-/// What the group algorithm of this name gives. Those of SYCL 1.2.1's extensions are here too.
+/// The kind of result that the group algorithm of this name has. Includes SYCL 1.2.1's extensions.
 fn algorithm(name: &str) -> Option<GroupResult> {
     Some(match name {
         "group_barrier" | "reduce_over_group" | "any_of_group" | "all_of_group"
@@ -39,7 +39,8 @@ fn algorithm(name: &str) -> Option<GroupResult> {
     })
 }
 
-/// What a method counts, whether it gives a range and not an id, and whether that is linear.
+/// The level that a method counts, whether it returns a range and not an id, and whether that is
+/// linear.
 fn coordinate(class: Class, method: &str) -> Option<(Level, bool, bool)> {
     let (local, group) = match class {
         Class::SubGroup => (Level::Lane, Level::SubGroup),

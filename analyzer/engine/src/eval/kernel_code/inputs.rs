@@ -1,4 +1,4 @@
-//! What a kernel holds: as objects for its code, and as the arguments of each launch.
+//! A kernel's captures: as objects for its code, and as the arguments of each launch.
 
 use std::rc::Rc;
 
@@ -14,9 +14,9 @@ use super::objects::{Form, Object, Term};
 use crate::models::Held;
 use crate::sema::types::Type;
 
-/// Where in the kernel's object an argument of its code is found.
+/// Where an argument of the kernel's code lies in the kernel object.
 pub struct Parameter {
-    /// Positions among the parts, outermost first.
+    /// The indices of the nested parts, outermost first.
     path: Vec<usize>,
     kind: Kind,
     name: Symbol,
@@ -29,11 +29,11 @@ enum Kind {
     Integer,
     Pointer,
     Other,
-    /// With the position among its parts, and its dimensions.
+    /// A part of an accessor: its space, the part's index, and the accessor's dimensions.
     Accessor(Space, usize, usize),
 }
 
-/// An object that the kernel holds, or a part of one.
+/// An object that the kernel captures, or a part of one.
 #[derive(Clone)]
 pub struct Holder<'h> {
     pub held: &'h Held,
@@ -136,13 +136,13 @@ impl Recorder<'_, '_> {
     }
 }
 
-/// Who supplies what the code holds.
+/// Who supplies the code's arguments.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Caller {
     Launch,
-    /// A launch that isn't seen.
+    /// An unknown launch.
     Host,
-    /// Device code that isn't seen, whose pointers may be private ones.
+    /// Unknown device code, whose pointers may point to private memory.
     Device,
 }
 
@@ -250,7 +250,7 @@ impl<'g> Arguments<'g> {
         MemoryId((self.first_memory + position) as u32)
     }
 
-    /// Two accessors of one buffer have one memory.
+    /// Adds the parameter's memory. Two accessors of one buffer share one memory.
     fn add(&mut self, parameter: &Parameter, space: Space, target: Option<Target>) -> MemoryId {
         let graph = self.graph;
         let buffer = |target| match target {

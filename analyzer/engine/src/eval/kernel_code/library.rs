@@ -1,4 +1,4 @@
-//! The library's functions, constructors and methods, as far as they bear on indices and memory.
+//! The library's functions, constructors and methods, as far as they affect indices and memory.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Symbol};
@@ -180,7 +180,7 @@ impl Recorder<'_, '_> {
                 span,
             ),
             (Class::Vec, "load" | "store", [offset, pointer]) => {
-                // Three lanes take the room of four in a `vec`, but not here.
+                // A `vec` of three lanes takes the room of four, but loads and stores only three.
                 self.types()
                     .value_argument(object.ty, 1)
                     .filter(|&it| it != 3)?;
@@ -210,7 +210,7 @@ impl Recorder<'_, '_> {
         })
     }
 
-    /// A function that the program doesn't define, by its name. None where it has no model here.
+    /// Calls a function that the program doesn't define, by its name. None if it has no model here.
     pub(super) fn call_library(
         &mut self,
         name: Symbol,
@@ -346,7 +346,7 @@ impl Recorder<'_, '_> {
         })
     }
 
-    /// Any other function of the library. One that takes only numbers is a function of them.
+    /// Calls any other library function. One that takes only numbers is a pure function of them.
     pub(super) fn call_unmodelled(
         &mut self,
         item: Option<&'static Item>,

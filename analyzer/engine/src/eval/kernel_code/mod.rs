@@ -1,6 +1,6 @@
-//! Records each kernel a second time, unfolded, as the code in `graph::kernel_code`.
+//! Records each kernel a second time, with its control flow, as the code in `graph::kernel_code`.
 //!
-//! It runs once the runs have ended, and asks the evaluator only for types and constants.
+//! This happens after all runs have ended, and uses the evaluator only for types and constants.
 
 mod accessors;
 mod builder;
@@ -37,9 +37,9 @@ use objects::{Form, Term};
 
 pub use roots::record_kernels;
 
-/// Expressions, statements and objects in one kernel, with its calls inlined.
+/// The most expressions, statements and objects in one kernel, with its calls inlined.
 const MAX_STEPS: usize = 30_000;
-/// The same, one inside another.
+/// The deepest nesting of those.
 const MAX_DEPTH: u32 = 400;
 
 /// Records one kernel.
@@ -47,16 +47,16 @@ struct Recorder<'e, 'a> {
     cpp: &'e mut Evaluator<'a>,
     out: Builder,
     frame: Frame,
-    /// By `Storage`.
+    /// Keyed by `Storage`.
     variables: FxHashMap<u32, Form>,
     uniforms: FxHashMap<Type, Register>,
     parameters: Vec<Parameter>,
-    /// The functions that are being inlined, and all that have been.
+    /// The functions that are being inlined.
     active: Vec<InstanceId>,
     inlined: FxHashSet<*const ast::Function>,
     /// The innermost statement that a barrier could precede.
     place: Option<u32>,
-    /// The kernel has a fence apart from its barriers.
+    /// The kernel has a memory fence besides its barriers.
     has_fence: bool,
     steps: usize,
     depth: u32,
@@ -135,7 +135,7 @@ impl<'e, 'a> Recorder<'e, 'a> {
         self.types().library_class(ty)
     }
 
-    /// Of an index, a work-item or an accessor.
+    /// The number of dimensions of an index, a work-item or an accessor.
     fn dimensions(&self, ty: Type) -> Option<usize> {
         let is_accessor = matches!(self.class(ty)?, Class::Accessor | Class::LocalAccessor);
         let dimensions = self.types().value_argument(ty, usize::from(is_accessor))?;

@@ -15,7 +15,7 @@ use crate::machine::value::{ClosureValue, Operand, Place};
 use crate::sema::entities::FunctionId;
 use crate::sema::types::{Argument, Type, TypeKind};
 
-/// A longer `vec` is one digest.
+/// A `vec` with more lanes is represented by one digest.
 const MAX_LANES: i64 = 4;
 
 #[derive(Clone)]
@@ -24,18 +24,19 @@ pub enum Object {
     Scalar(Register),
     /// Bases and members, the lanes of a `vec`, or the numbers in an `id` or an accessor.
     Record(Rc<[RefCell<Object>]>),
-    /// By its address.
+    /// An array, by its address.
     Array(Register),
     /// A pointer to an object that is not in memory.
     Address(Rc<Object>),
     /// A member that is a reference.
     Reference(Rc<Form>),
-    /// `accessor[i]` where more subscripts must follow: its address, and their strides.
+    /// `accessor[i]` where more subscripts must follow: its address, and the strides of those
+    /// subscripts.
     Row(Register, Rc<[Register]>),
-    /// With its `*this`.
+    /// A closure, with its captured `*this`.
     Closure(Rc<ClosureValue>, Option<Rc<Term>>),
     Functions(Rc<Vec<FunctionId>>, Option<Rc<[Argument]>>),
-    /// Its type says all, or nothing is known of it.
+    /// The object has no state, or nothing is known about it.
     Empty,
 }
 
@@ -55,7 +56,7 @@ impl Object {
         (0..).map_while(|position| self.part(position)).collect()
     }
 
-    /// Those that hold its own state.
+    /// The registers that hold the object's own state.
     pub fn registers(&self) -> Vec<Register> {
         match self {
             &Object::Scalar(register) => vec![register],
@@ -74,12 +75,12 @@ pub struct Term {
 
 #[derive(Clone)]
 pub enum Form {
-    /// Its registers may belong to others.
+    /// A value whose registers may belong to other objects.
     Value(Object),
     /// A new object, which a variable may take over.
     Temporary(Object),
     Variable(Object),
-    /// What the register points at.
+    /// The memory that the register points to.
     Memory(Register),
     List(Rc<[Term]>),
     Designated(Symbol, Rc<Term>),
@@ -110,7 +111,7 @@ impl Term {
         matches!(self.form, Form::Variable(_) | Form::Memory(_))
     }
 
-    /// None for what is in memory.
+    /// None for a term in memory.
     pub fn object(&self) -> Option<&Object> {
         match &self.form {
             Form::Value(object) | Form::Temporary(object) | Form::Variable(object) => Some(object),
@@ -120,7 +121,7 @@ impl Term {
 }
 
 impl Recorder<'_, '_> {
-    /// What overload resolution and the library's models need to know of it.
+    /// The term as an operand, for overload resolution and the library's models.
     pub(super) fn operand(&self, term: &Term) -> Operand {
         use crate::machine::value::Value;
         let value = match &term.form {
@@ -164,7 +165,8 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// A new object of the type. Its numbers are functions of `digest`, or not yet assigned.
+    /// A new object of the type. Its numbers are functions of `digest`, or uninitialized without
+    /// one.
     pub(super) fn make_object(&mut self, ty: Type, digest: Option<Register>, span: Span) -> Object {
         if self.types().is_any_array(ty) {
             return Object::Array(self.allocate(ty, Space::Private, span));
@@ -232,7 +234,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// The term's object, whose registers may belong to others.
+    /// The term's object, whose registers may belong to other objects.
     pub(super) fn load(&mut self, term: &Term) -> Object {
         match &term.form {
             Form::Value(object) | Form::Temporary(object) | Form::Variable(object) => {
@@ -249,7 +251,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// Stores `stored`, or loads and gives the value. An atomic store gives the value before it.
+    /// Stores `stored`, or loads and returns the value. An atomic store returns the old value.
     pub(super) fn access(
         &mut self,
         pointer: Register,
@@ -296,7 +298,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// The copy of a record shares its arrays, whose contents are never taken as exact.
+    /// The copy of a record shares its arrays, whose contents are never treated as exact.
     pub(super) fn copy(
         &mut self,
         object: &Object,
@@ -365,7 +367,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// Its value is unknown from here on.
+    /// Makes the object's value unknown from here on.
     pub(super) fn clobber(&mut self, object: &Object) {
         self.escape_referents(object);
         for register in object.registers() {
@@ -373,7 +375,8 @@ impl Recorder<'_, '_> {
         }
     }
 
-    /// It may be written in ways that aren't recorded, so its value is unknown throughout.
+    /// Makes the object's value unknown throughout the kernel, since it may be written in ways that
+    /// aren't recorded.
     pub(super) fn escape(&mut self, object: &Object) {
         for register in object.registers() {
             self.out.make_opaque(register);
@@ -381,7 +384,7 @@ impl Recorder<'_, '_> {
         self.escape_referents(object);
     }
 
-    /// Lets the variables escape that it points or refers to.
+    /// Lets the variables that the object points or refers to escape.
     pub(super) fn escape_referents(&mut self, object: &Object) {
         if !self.charge() {
             return;
@@ -396,7 +399,7 @@ impl Recorder<'_, '_> {
         })
     }
 
-    /// What a reference to the term stands for.
+    /// What a reference binds to when it is initialized with the term.
     pub(super) fn bind(&mut self, term: &Term) -> Form {
         match &term.form {
             Form::Memory(OPAQUE) | Form::Variable(_) => term.form.clone(),

@@ -257,7 +257,7 @@ impl Recorder<'_, '_> {
         self.stored(target, value)
     }
 
-    /// An accessor without dimensions stands for its element.
+    /// A zero-dimensional accessor acts as its element.
     fn assigned_object(&mut self, term: &Term) -> Term {
         match self.cpp.sema.accessor_kind(term.ty) {
             Some(_) => self.unwrapped(term),

@@ -21,7 +21,7 @@ use crate::models::{Held, KernelObject};
 use crate::sema::entities::{Callee, FunctionId, InstanceId};
 use crate::sema::types::Type;
 
-/// How many launches of one kernel get their arguments worked out.
+/// The most launches of one kernel whose arguments are computed.
 const MAX_LAUNCHES: usize = 16;
 
 /// The work-group size and the sub-group size that a kernel with these properties requires.
@@ -40,7 +40,8 @@ struct Roots<'e, 'a> {
     steps: usize,
 }
 
-/// Fills `graph.invocations`. The templates of the file `own` count even without an instance.
+/// Fills `graph.invocations`. Templates in the file `own` are recorded even if nothing instantiates
+/// them.
 pub fn record_kernels(
     cpp: &mut Evaluator<'_>,
     own: FileId,
@@ -55,7 +56,7 @@ pub fn record_kernels(
     else {
         return;
     };
-    // What isn't understood here has been noted by the runs already.
+    // Use a throwaway ledger, since the runs have already noted what isn't understood.
     let ledger = std::mem::replace(&mut cpp.ledger, Ledger::new(cancel));
     let command = cpp.machine.command.replace(CommandContext::default());
     cpp.machine().sandbox(Execution::Unevaluated, |cpp| {
@@ -91,7 +92,7 @@ impl<'a> Roots<'_, 'a> {
         self.steps += recorder.steps;
         self.inlined.extend(recorder.inlined);
         let mut code = recorder.out.finish();
-        // A fence beside a barrier may order the memory that the barrier leaves out.
+        // A fence beside a barrier may order the memory that the barrier doesn't.
         for call in code.calls.iter_mut().filter(|_| recorder.has_fence) {
             (call.fences_local, call.fences_global) = (true, true);
         }

@@ -15,7 +15,7 @@ use crate::sema::scope::ScopeKind;
 use crate::sema::types::{Type, TypeKind};
 
 impl<'a> Recorder<'_, 'a> {
-    /// Records something at the end of another list of statements.
+    /// Records at the end of another statement list, and returns that list.
     pub(super) fn apart<T>(
         &mut self,
         list: Vec<code::Statement>,
@@ -60,7 +60,7 @@ impl<'a> Recorder<'_, 'a> {
         self.scoped(|this| this.sequence(&block.statements))
     }
 
-    /// The statements before a label make a block that `goto` leaves. No jump passes a declaration.
+    /// The statements before a label form a block that `goto` exits. No jump passes a declaration.
     fn sequence(&mut self, statements: &'a [Statement]) {
         let is_declaration = |it: &Statement| matches!(it.kind, StatementKind::Declarations(_));
         for run in statements.chunk_by(|before, _| !is_declaration(before)) {
@@ -81,7 +81,7 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// Marks the place before a statement that touches memory.
+    /// Records the statement, and marks the position before it for a barrier if it accesses memory.
     fn statement_in_braces(&mut self, statement: &'a Statement) {
         let Some(item) = self.frame.item else {
             return self.statement(statement);
@@ -115,7 +115,7 @@ impl<'a> Recorder<'_, 'a> {
         let span = statement.span;
         match &statement.kind {
             StatementKind::Empty | StatementKind::Label(_) => {}
-            // A name alone is a macro of a header that was not read.
+            // A statement that is just a name is a macro from a header that was not read.
             StatementKind::Expression(Expr {
                 kind: ExprKind::Name(_),
                 ..
@@ -157,7 +157,8 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// It may hold a barrier, and change all that it names. Control can't be followed past a jump.
+    /// Unparsed text may contain a barrier, and change all that it names. Control can't be followed
+    /// past a jump in it.
     pub(super) fn unparsed(&mut self, text: &Unparsed) {
         if text.has_jump || text.limit.is_some() || text.identifiers.iter().any(|it| *it == HOLE) {
             return self.out.push(code::Statement::Stop);
@@ -299,7 +300,7 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// `given` stands in for the initializer, as in a range-based `for`.
+    /// `given` replaces the initializer, as in a range-based `for`.
     fn variable(&mut self, variable: &'a Variable, given: Option<Term>) {
         let (written, span) = (&variable.ty, variable.span);
         let is_table =
@@ -349,7 +350,8 @@ impl<'a> Recorder<'_, 'a> {
         self.cpp.sema.scopes.declare(self.cpp.scope, name, entity);
     }
 
-    /// Types may depend on a constant, and a function that computes it is not folded here.
+    /// Asks the evaluator for a constant's value: types may depend on it, and the recorder doesn't
+    /// fold calls.
     fn constant_initializer(
         &mut self,
         variable: &'a Variable,

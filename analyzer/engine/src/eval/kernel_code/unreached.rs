@@ -10,10 +10,10 @@ use crate::sema::types::{Argument, TemplateName};
 
 pub type Functions = FxHashSet<*const ast::Function>;
 
-/// Each with the first instance that the program uses. Those that no other function mentions come
-/// first, since they may call the rest.
+/// The unreached device functions, each with the first instance that the program uses. Those that
+/// no other function mentions come first, since they may call the rest.
 ///
-/// A template of another file than `own` counts only where it is used, or has a barrier.
+/// A template of a file other than `own` counts only if it is used, or has a barrier.
 pub fn functions(
     cpp: &mut Evaluator<'_>,
     own: FileId,
@@ -54,8 +54,8 @@ pub fn functions(
     functions
 }
 
-/// Completes the classes with device code that nothing has needed. Gives those of their members
-/// that take a group, or have a barrier in a class that holds one.
+/// Completes the unused classes that have device code. Returns their members that take a group, or
+/// that have a barrier in a class that holds a group.
 fn declare_members(cpp: &mut Evaluator<'_>, own: FileId, inlined: &Functions) -> Functions {
     let mut all = Functions::default();
     for id in (0..cpp.sema.entities.templates.len()).map(TemplateId) {

@@ -1,4 +1,5 @@
-//! The loops and recursions that a plan follows to their end, since sizes and counts come of them.
+//! The loops and recursions that a transfer plan runs to their end, because they compute sizes and
+//! counts.
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
@@ -13,14 +14,14 @@ use crate::machine::value::{CellId, Operand, Value};
 use crate::machine::{Execution, Jump};
 use crate::sema::entities::{Callee, InstanceId};
 
-/// For a loop that makes no copy. A longer one works on data, not on sizes.
+/// The limit for a loop that makes no copy. A longer one works on data, not on sizes.
 const MAX_HOST_TURNS: u64 = 128;
 const MAX_HOST_STEPS: u64 = 8_000;
-/// For a loop that may copy.
+/// The limit for a loop that may copy.
 const MAX_TURNS: u64 = 4_096;
-/// For all the loops of a unit together.
+/// The limit for all the loops of a unit together.
 const MAX_STEPS: u64 = 400_000;
-/// A loop whose first turn has told nothing so often is not tried again.
+/// A loop whose first iteration has computed nothing this many times is not tried again.
 const MAX_IDLE_TRIALS: u8 = 2;
 const MAX_DEPTH: u32 = 24;
 
@@ -33,13 +34,13 @@ pub struct Trials {
 #[derive(Default)]
 struct Turn {
     steps: u64,
-    /// It leaves a known value in a variable that outlives it, besides the counter.
+    /// The iteration leaves a known value in a variable that outlives it, other than the counter.
     computes: bool,
     may_copy: bool,
     may_break: bool,
 }
 
-/// How many turns of the loop are worth running one by one. None where a summary tells as much.
+/// How many iterations of the loop are worth running one by one. None if a summary is as precise.
 pub fn turns_to_run<'a>(
     cpp: &mut Evaluator<'a>,
     shape: &Shape<'a>,
@@ -93,7 +94,7 @@ fn is_planning_host_code(cpp: &Evaluator) -> bool {
     machine.planning.is_on && runs && machine.command.is_none()
 }
 
-/// It leaves no trace.
+/// Runs a trial iteration, and then undoes it.
 fn sample_turn<'a>(
     cpp: &mut Evaluator<'a>,
     shape: &Shape<'a>,
@@ -104,7 +105,7 @@ fn sample_turn<'a>(
     cpp.machine().sandbox(Execution::Live, |cpp| {
         cpp.machine().with_target(Jump::Break, shape.span, |cpp| {
             turn = run_turn(cpp, shape, counter, 0).unwrap_or_default();
-            // Later turns cost less, as they need not run the same kernels again.
+            // Later iterations cost less, as they need not run the same kernels again.
             if turn.computes
                 && turn.may_copy
                 && let Some(second) = run_turn(cpp, shape, counter, 1)
@@ -118,7 +119,7 @@ fn sample_turn<'a>(
     turn
 }
 
-/// None unless the turn is sure to run.
+/// None unless the iteration certainly runs.
 fn run_turn<'a>(
     cpp: &mut Evaluator<'a>,
     shape: &Shape<'a>,

@@ -13,8 +13,8 @@ pub(super) fn label_of(statement: &Statement) -> Option<Symbol> {
     }
 }
 
-/// The first statement that jumps to a label among these. None unless each label has a jump, and all
-/// of those go forward and pass no declaration.
+/// The first statement that jumps to a label among these. None unless each label has a jump, and
+/// all jumps go forward and pass no declaration.
 pub(super) fn first_forward_jump(statements: &[Statement]) -> Option<usize> {
     let positions = statements.iter().enumerate();
     let labels = positions.filter_map(|(at, statement)| Some((at, label_of(statement)?)));

@@ -1,4 +1,5 @@
-//! Code that may copy without its events being part of the run. A plan says so, and is not exact.
+//! Code that may copy without its events being part of the run. A transfer plan reports it, and is
+//! not exact.
 
 use syclcheck_front::preprocess::TokenKind;
 use syclcheck_front::source::Span;
@@ -9,7 +10,7 @@ use crate::eval::Evaluator;
 use crate::machine::value::Value;
 use crate::sema::entities::{Callee, FunctionId};
 
-/// Among the names of some code, it stands for a member `memcpy` or `copy`.
+/// A pseudo-name that represents a call of a member `memcpy` or `copy` in a list of names.
 pub const MEMBER_COPY: &str = ".memcpy";
 
 const COPYING: &[&str] = &[
@@ -40,7 +41,7 @@ pub fn may_copy(steps: &[Step]) -> bool {
     })
 }
 
-/// Destructors of the program's classes run unseen.
+/// Notes that destructors of the program's classes run without being evaluated.
 pub fn note_destructors(cpp: &mut Evaluator, span: Span) {
     if !cpp.machine.planning.is_on {
         return;
@@ -62,7 +63,7 @@ fn is_copying_destructor(cpp: &Evaluator, id: FunctionId) -> bool {
             if body.tokens().iter().any(|it| it.kind == TokenKind::Identifier && copies(it.text)))
 }
 
-/// The copies that follow a `goto` may be left out, and those before it made again.
+/// A `goto` may skip the copies after it, or repeat those before it.
 pub fn note_goto(cpp: &mut Evaluator, span: Span) {
     let callee = (cpp.frame.instance).map(|instance| cpp.sema.entities[instance].callee);
     let matters = match callee {

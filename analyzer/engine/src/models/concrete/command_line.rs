@@ -51,7 +51,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         Some(())
     }
 
-    /// Whether the program's name is being compared with an option, which it is taken not to be.
+    /// Whether the program's name is being compared with an option. The two are assumed to differ.
     pub(super) fn is_name_and_option(&mut self, name: &Operand, option: &Operand) -> bool {
         let program = self.planning.program_name.map(Place::start_of);
         program.is_some()
@@ -59,7 +59,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
             && self.text_of(option).is_some_and(|it| it.starts_with(b"-"))
     }
 
-    /// Unseen code may change it whenever it runs.
+    /// A global of the C library, which unseen code may change whenever it runs.
     fn library_global(&mut self, ty: Type, value: Value) -> CellId {
         let cell = self.store.add(ty, Value::Unknown);
         self.store[cell].is_kept = true;
@@ -181,7 +181,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         Some(self.tracked_elements(region)?.get(first..)?.to_vec())
     }
 
-    /// Each with the cells of its flag and its code.
+    /// The long options in the table, each with the cells of its flag and its code.
     fn long_options(&mut self, table: &Operand) -> Option<Vec<LongOption>> {
         let (start, mut options) = (self.start_of(table)?, Vec::new());
         for entry in self.cells_from(&start)? {

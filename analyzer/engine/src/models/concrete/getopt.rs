@@ -1,4 +1,4 @@
-//! How the GNU C library's `getopt` and `getopt_long` go through a command line.
+//! How the GNU C library's `getopt` and `getopt_long` scan a command line.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Scan {
@@ -6,7 +6,7 @@ pub(super) struct Scan {
     pub word: usize,
     /// The next letter of a word such as `-abc`, or zero.
     pub letter: usize,
-    /// The words that were passed over as no options, and will end up last.
+    /// The non-option words that were skipped, and will be moved to the end.
     pub skipped: (usize, usize),
 }
 
@@ -23,13 +23,13 @@ pub(super) enum Takes {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Found {
     End,
-    /// An option's letter, or the mark of a fault.
+    /// An option's letter, or the character that signals an error.
     Letter(u8),
-    /// By its position among the long options.
+    /// A long option, by its index.
     Long(usize),
 }
 
-/// Where an option's argument starts: a word's given position, and a letter of it.
+/// Where an option's argument starts: a word's original position, and an offset in that word.
 pub(super) type Argument = Option<(usize, usize)>;
 
 pub(super) struct Options<'o> {
@@ -82,7 +82,7 @@ impl Scan {
         }
     }
 
-    /// Goes to the next word that is an option. Without one, it goes to the first that is none.
+    /// Advances to the next option. If there is none, it goes to the first non-option word.
     fn find_option(&mut self, words: &mut [Word], stops_at_others: bool) -> bool {
         let is_option = |word: &Word| word.0.len() > 1 && word.0[0] == b'-';
         self.skipped = (self.skipped.0.min(self.word), self.skipped.1.min(self.word));
@@ -103,7 +103,7 @@ impl Scan {
         false
     }
 
-    /// Moves the options that have been read in front of the words that were passed over.
+    /// Moves the options that have been read in front of the skipped words.
     fn put_skipped_last(&mut self, words: &mut [Word]) {
         let count = self.skipped.1 - self.skipped.0;
         words[self.skipped.0..self.word].rotate_left(count);
@@ -121,7 +121,8 @@ fn short_option(letter: u8, letters: &[u8]) -> (Found, Takes) {
     }
 }
 
-/// A name may be cut short, where only one option begins so. Also gives the position after a `=`.
+/// Matches a long option, which may be abbreviated to a unique prefix. Also returns the position
+/// after a `=`.
 fn long_option(word: &[u8], long: &[(Vec<u8>, Takes)]) -> (Found, Takes, Option<usize>) {
     let sign = word.iter().position(|&it| it == b'=');
     let name = &word[2..sign.unwrap_or(word.len())];

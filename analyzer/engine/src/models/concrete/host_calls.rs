@@ -9,7 +9,7 @@ use crate::machine::value::{Form, Operand, Value};
 use crate::models::{Language, Origin, UnseenCall};
 use crate::sema::Holds;
 
-/// These are the system's also where a header that was not read may declare other names.
+/// These names count as the system's even if an unread header may declare others.
 const COMMON: &str = "access alloca asctime basename chdir close closedir ctime difftime dirname \
     erand48 fgetpos fileno fstat ftime getc getchar getcwd gethostname getline getopt getopt_long \
     getpid getrusage gmtime isalnum isalpha isspace localtime lrand48 lseek mkdir mktime nanosleep \
@@ -17,7 +17,7 @@ const COMMON: &str = "access alloca asctime basename chdir close closedir ctime 
     rewind setbuf setlocale setvbuf srandom stat strdup strerror strftime strncat strsep strtok \
     sysconf ungetc unlink vfprintf vprintf vsnprintf";
 
-/// These assign a number or a pointer that they are given, which no C function can.
+/// These functions assign an argument that is a number or a pointer, which no C function can.
 const BY_REFERENCE: &str = "advance exchange from_chars ref";
 
 fn is_in(list: &str, name: &str) -> bool {
@@ -25,7 +25,7 @@ fn is_in(list: &str, name: &str) -> bool {
 }
 
 impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
-    /// A function that nothing declares. None where it may do SYCL work.
+    /// Calls an undeclared function. None if it may do SYCL work.
     pub fn call_undeclared(
         &mut self,
         name: &str,
@@ -33,7 +33,8 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         operands: &[Operand],
         span: Span,
     ) -> Option<Operand> {
-        // OpenMP's threads each make the copies of a parallel region, and it has copies of its own.
+        // OpenMP functions don't count: each thread repeats a parallel region's copies, and OpenMP
+        // makes copies of its own.
         let is_of_system = is_closed && !name.starts_with("omp_") || is_in(COMMON, name);
         if !is_of_system || self.hands_over_sycl(operands) {
             return None;
@@ -56,8 +57,8 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         Some(Operand::unknown(span))
     }
 
-    /// Whether an operand lets its receiver use a device. One of unknown type could only have come
-    /// from code that is in doubt itself.
+    /// Whether an operand lets the callee use a device. One of unknown type could only have come
+    /// from code that already has a doubt.
     pub fn hands_over_sycl(&mut self, operands: &[Operand]) -> bool {
         operands.iter().any(|it| self.holds_sycl(it))
     }

@@ -62,7 +62,8 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         Some(Operand::value(Type::BOOL, Value::boolean(holds), span))
     }
 
-    /// The functions that sizes are computed with. Libraries round the others differently.
+    /// The math functions that sizes are computed with. The others are left out, as libraries round
+    /// them differently.
     pub(super) fn call_math(
         &mut self,
         name: &str,

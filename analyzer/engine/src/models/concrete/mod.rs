@@ -1,8 +1,9 @@
-//! The values that only a plan of copies needs: the command line, text, and floating-point numbers.
+//! The concrete values that only transfer plans need: the command line, text, and floating-point
+//! numbers.
 //!
 //! Text is a region whose characters are tracked, so pointers into it, writes and escapes need no
-//! rule of their own. A model that meets a value which it doesn't know returns `None`, and the call
-//! gets what it gets without a plan.
+//! special handling. A model that meets an unknown value returns `None`, and the call is then
+//! treated as it is without a plan.
 
 mod c_strings;
 mod command_line;
@@ -30,7 +31,7 @@ pub use math::rounded;
 pub struct Concrete<'v, 'a, L>(Models<'v, 'a, L>);
 
 impl<'v, 'a, L: Language<'a>> Concrete<'v, 'a, L> {
-    /// None unless a plan is being made, of code that runs.
+    /// None unless a transfer plan is being made and the current code is live.
     pub fn of(cpp: &'v mut L) -> Option<Self> {
         let state = cpp.state();
         (state.planning.is_on && state.mode.is_live()).then(|| Concrete(Models::new(cpp)))

@@ -1,7 +1,7 @@
-//! The number that a text begins with, as C reads it. Each function also gives the length that it
-//! used, which is zero where there is no number, and None where it can't tell the value.
+//! Parses the number at the start of a text, as C does. Each function also returns the length that
+//! it used, which is zero if there is no number. It returns `None` if it can't compute the value.
 
-/// A `base` of zero is told by the prefix.
+/// A `base` of zero is inferred from the prefix.
 pub(super) fn integer(text: &[u8], base: u32) -> Option<(i128, usize)> {
     let signed = text.trim_ascii_start();
     let unsigned = (signed.strip_prefix(b"-").or(signed.strip_prefix(b"+"))).unwrap_or(signed);

@@ -10,7 +10,7 @@ use crate::models::Language;
 use crate::sema::types::Type;
 
 impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
-    /// None unless they are all tracked.
+    /// The elements of the range, if they are all tracked.
     pub(super) fn elements_between(
         &mut self,
         first: &Operand,
@@ -75,7 +75,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         Some(self.cpp.binary(Op::Add, first.clone(), position, span))
     }
 
-    /// Only for known integers that stay within `int`, where no type on the way can matter.
+    /// Handles only known integers that stay within `int`, so that no intermediate type can matter.
     fn accumulate(
         &mut self,
         operator: Op,

@@ -62,7 +62,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         Some(value)
     }
 
-    /// `from_chars`, of a whole text of digits. Its result is not followed.
+    /// `from_chars` on a text that is all digits. The call's own result is not tracked.
     fn parse_range(&mut self, operands: &[Operand], span: Span) -> Option<Operand> {
         let [first, last, target] = operands else {
             return None;
@@ -126,7 +126,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         Some(Value::Pointer(Place::start_of(copy)))
     }
 
-    /// `stream >> target`. After a read that is not followed, the stream's position is unknown.
+    /// `stream >> target`. After a read that is not modelled, the stream's position is unknown.
     pub(super) fn extract_from(&mut self, stream: &Operand, target: &Operand) -> Option<Operand> {
         let Value::Pointer(start) = self.machine().peek(stream) else {
             return None;

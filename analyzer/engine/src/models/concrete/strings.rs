@@ -38,7 +38,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         self.machine().temporary(ty.unqualified(), value, span)
     }
 
-    /// An object of a library class.
+    /// Constructs a string, a string stream or a vector of strings with known contents.
     pub fn construct(&mut self, ty: Type, operands: &[Operand], span: Span) -> Option<Value> {
         match operands {
             _ if self.command.is_some() || self.mode.constant_required => None,
@@ -139,7 +139,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         Some(self.machine().dereference(&pointer, span))
     }
 
-    /// By a position and a length, which may be left out.
+    /// A substring, by an optional position and length.
     fn part_of<'t>(&mut self, text: &'t [u8], bounds: &[Operand]) -> Option<&'t [u8]> {
         let mut bound = |at: usize, default: usize| match bounds.get(at) {
             Some(given) => Some(self.known_integer(given)? as usize),

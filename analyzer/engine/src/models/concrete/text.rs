@@ -71,7 +71,7 @@ impl<'a, L: Language<'a>> Concrete<'_, 'a, L> {
         (self.tables().points(pointer.ty)).then(|| self.machine().pointer(pointer))
     }
 
-    /// Up to the first zero.
+    /// The text up to the first zero.
     pub(super) fn text_at(&mut self, start: &Place, span: Span) -> Option<Vec<u8>> {
         let (Place::Memory(location), Some(region)) = (start, start.region()) else {
             return None;

@@ -9,7 +9,7 @@ use crate::machine::value::{Location, Place};
 use crate::models::{Language, Models};
 use crate::sema::types::{Type, Types};
 
-/// Nothing, for any other type.
+/// The promise in the type. It is empty for any other type.
 pub(super) fn promise_of(types: &Types, annotated: Type) -> Promise {
     let mut promise = Promise::default();
     if types.library_class(annotated) != Some(Class::Annotated) {
@@ -38,7 +38,7 @@ pub(super) fn promise_of(types: &Types, annotated: Type) -> Promise {
     promise
 }
 
-/// Where an annotated pointer of this type points, when it is made from `place`.
+/// Where an annotated pointer of this type points, when it is constructed from `place`.
 pub(in crate::models) fn annotate<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     ty: Type,
@@ -63,7 +63,7 @@ pub(in crate::models) fn annotate<'a, L: Language<'a>>(
         .unwrap_or(place)
 }
 
-/// Also for a member of one of the region's elements.
+/// The location's byte offset in the region, even for a member of an element.
 fn byte_offset<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     region: RegionId,

@@ -19,7 +19,7 @@ struct Atomic {
     fits: bool,
 }
 
-/// The running kernel's atomics that stand behind an unknown condition.
+/// The running kernel's atomics that lie behind an unknown condition.
 #[derive(Default)]
 pub(super) struct BranchedAtomics(Vec<Atomic>);
 

@@ -1,4 +1,4 @@
-//! The properties that objects are built with, and the calls that ask for one.
+//! The properties that objects are constructed with, and the calls that query one.
 
 use syclcheck_front::source::Span;
 use syclcheck_graph::{
@@ -13,7 +13,7 @@ use crate::sema::types::Argument;
 
 const PROFILING: PropertyKind = PropertyKind::Other("property::queue::enable_profiling");
 
-/// For a queue or a buffer that these operands have just made.
+/// Records the properties of a queue or a buffer that was just constructed from these operands.
 pub(in crate::models) fn note_built<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     value: &Value,
@@ -75,7 +75,7 @@ pub(in crate::models) fn construct_allocator<'a, L: Language<'a>>(
     }
 }
 
-/// The region comes from this operand, if that is a `usm_allocator`.
+/// Records the region's `buffer_location`, if the operand is a `usm_allocator` that has one.
 pub(in crate::models) fn note_allocator<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     region: RegionId,
@@ -142,7 +142,7 @@ fn may_hide_properties<'a, L: Language<'a>>(
     }
 }
 
-/// For any member of a library class, before it is called.
+/// Records a property query. Call it before any member of a library class is called.
 pub(in crate::models) fn note_query<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     object: &Operand,
@@ -175,7 +175,7 @@ pub(in crate::models) fn note_query<'a, L: Language<'a>>(
     }
 }
 
-/// The operand's value, without the event of reading it.
+/// The operand's value, without emitting a read event.
 fn held_value<'a, L: Language<'a>>(models: &mut Models<'_, 'a, L>, operand: &Operand) -> Value {
     let place = operand.as_place();
     match place.and_then(|place| models.machine().tracked_cell(&place, operand.ty)) {

@@ -9,7 +9,8 @@ use crate::machine::value::{Operand, Place, Value};
 use crate::models::{Language, Models};
 use crate::sema::types::{Argument, Type};
 
-/// Its contents are not followed, as the other work-items of the group change them too.
+/// Allocates local memory. Its contents are not tracked, as the other work-items of the group
+/// change them too.
 pub(in crate::models) fn group_local_memory<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     held: Type,

@@ -37,7 +37,7 @@ pub struct Contracts {
     stand_ins: tracing::StandIns,
 }
 
-/// A pointer that a kernel holds: its path from the capture down, and its cell.
+/// A pointer that a kernel captures: its member path from the capture, and its cell.
 pub(super) type HeldPointer = (String, CellId);
 
 /// The notes among a body's steps, and whether it runs unseen code.
@@ -95,7 +95,7 @@ pub(super) fn of_launch<'v, 'a, L: Language<'a>>(
         _ => true,
     });
     let signatures = models.call_signatures(kernel);
-    // Which overload is the kernel is not known, so they must all have it.
+    // It is unknown which overload is the kernel, so they must all have the attribute.
     let attribute = |name: &str| {
         let mut found = signatures.iter().map(|&(signature, _)| {
             signature

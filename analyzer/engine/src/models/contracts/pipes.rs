@@ -9,7 +9,8 @@ use crate::machine::value::Operand;
 use crate::models::{Language, Models};
 use crate::sema::types::Type;
 
-/// By what tells two pipes apart: whether it is experimental, its name, its data and its capacity.
+/// Keyed by a pipe's identity: whether it is experimental, its name, its data type and its
+/// capacity.
 pub(super) type Numbering = FxHashMap<(bool, Type, Type, i64), PipeId>;
 
 pub(in crate::models) fn note_pipe<'a, L: Language<'a>>(

@@ -1,4 +1,4 @@
-//! Tells which pointer each access of a kernel goes through.
+//! Finds which pointer each access of a kernel goes through.
 //!
 //! An access names only its memory. So where the pointer matters, the kernel runs once more in a
 //! trial, with each such pointer aimed at a region of its own.
@@ -17,7 +17,7 @@ use crate::sema::types::Type;
 /// The most pointers of a kernel that are compared with each other.
 const MAX_POINTERS: usize = 256;
 
-/// Where the pointers that the kernel makes itself are aimed, while it is traced.
+/// The targets for the pointers that the kernel creates itself, while it is traced.
 #[derive(Default)]
 pub(super) struct StandIns(Vec<(Traced, Place)>);
 
@@ -31,12 +31,12 @@ impl StandIns {
 /// A pointer to trace.
 struct Subject {
     pointer: Traced,
-    /// None for one that the kernel makes.
+    /// None for a pointer that the kernel creates itself.
     held: Option<(String, CellId)>,
     offset: Option<Size>,
 }
 
-/// What `get_pointer` and `get_multi_ptr` give.
+/// The result of `get_pointer` and `get_multi_ptr`.
 pub(in crate::models) fn pointer_of_accessor<'a, L: Language<'a>>(
     models: &mut Models<'_, 'a, L>,
     id: AccessorId,
@@ -66,7 +66,8 @@ pub(super) fn traces<'v, 'a, L: Language<'a>>(
         placed.extend(sharing_a_region(models, launched));
     }
     let mut traces = trace(models, launched.kernel, placed, run);
-    // A kernel that compares its pointers takes more paths once they are apart.
+    // A kernel that compares its pointers takes extra paths once they differ, so keep only the real
+    // run's accesses.
     for trace in &mut traces {
         trace.accesses.retain(|it| {
             let mut made = real.accesses.iter().chain(&real.bounded_uses);
@@ -74,7 +75,8 @@ pub(super) fn traces<'v, 'a, L: Language<'a>>(
         });
     }
 
-    // Without a position, no read is dropped for following a write of its element.
+    // These pointers get no offset, so that no read is dropped for following a write of its
+    // element.
     let mut directed = made_in_kernel(contract, |note| match note {
         Note::Annotation(it) => Some((Traced::Directed(it.promise.direction?), None)),
         _ => None,

@@ -11,10 +11,10 @@ use crate::models::indices::product;
 use crate::models::{CallSite, Language, Models};
 use crate::sema::types::{Argument, Type};
 
-/// What one run has made of them.
+/// The state of those objects in one run.
 #[derive(Default)]
 pub struct Toolkits {
-    /// By `GlobalQueue`.
+    /// Indexed by `GlobalQueue`.
     queues: [Option<(CellId, Value)>; 3],
     /// The program has replaced the default queue.
     pub(super) has_own_default: bool,
@@ -23,7 +23,7 @@ pub struct Toolkits {
 }
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// Its library can wait for it at any time.
+    /// A new queue that its library can wait for at any time.
     pub(super) fn new_library_queue(&mut self, in_order: Option<bool>, span: Span) -> Operand {
         let ty = self.sema().library("sycl::queue", &[]);
         let value = self.library_stand_in(Class::Queue, ty, true, span);
@@ -34,7 +34,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Operand::place(ty, Place::Cell(self.store.add(ty, value)), span)
     }
 
-    /// The same object at each call. Any queue from outside the run may be this one.
+    /// Returns the same queue at each call. Any queue from outside the run may alias it.
     pub(super) fn global_queue(&mut self, which: GlobalQueue, span: Span) -> Operand {
         let ty = self.sema().library("sycl::queue", &[]);
         let toolkits = &self.cpp.launches().toolkits;
@@ -44,7 +44,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             return Operand::place(ty, Place::Cell(self.store.add(ty, Value::Empty)), span);
         }
         if let Some((cell, value)) = known {
-            // Code that was given a reference to it is taken not to assign it.
+            // Code that was given a reference to the queue is assumed not to assign it.
             self.store.overwrite(cell, value);
             return Operand::place(ty, Place::Cell(cell), span);
         }
@@ -81,7 +81,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Operand::value(ty, Value::Pointer(place), queue.span)
     }
 
-    /// `dpcpp_default`, or a policy that is made from a queue or another policy.
+    /// `dpcpp_default`, or a policy that is constructed from a queue or another policy.
     pub(in crate::models) fn construct_policy(
         &mut self,
         operands: &[Operand],
@@ -121,7 +121,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         (method == "queue").then(|| Operand::value(ty, self.machine().peek(policy), span))
     }
 
-    /// `global_memory<T, Dimensions>` and its kin, from their sizes or a range, then initial values.
+    /// Constructs `global_memory<T, Dimensions>` and similar classes from their sizes or a range,
+    /// then initial values.
     pub(in crate::models) fn construct_device_memory(
         &mut self,
         kind: UsmKind,
@@ -152,7 +153,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             let toolkits = &mut self.cpp.launches().toolkits;
             toolkits.with_initial_values.insert(region);
         }
-        // The destructor of a local one waits, which the graph doesn't show. A global's events are dropped.
+        // A local one's destructor waits, which the graph doesn't show. A global's events are
+        // dropped.
         self.emit(Event::Escape(Object::Region(region)), span);
         Value::Container(region)
     }

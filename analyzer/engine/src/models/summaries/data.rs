@@ -25,7 +25,8 @@ struct Data {
 }
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// Gives the event of the command that it submits, if any.
+    /// Applies the call's data accesses, and returns the event of the command that it submits, if
+    /// any.
     pub(super) fn use_data(
         &mut self,
         call: &Call<'_, 'a>,
@@ -94,7 +95,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.machine().distance(&start, &end, element)
     }
 
-    /// `group` is that of the command which uses them.
+    /// `group` is the command group that uses the data.
     fn locate_data(&mut self, call: &Call<'_, 'a>, group: Option<GroupId>) -> Vec<Data> {
         let length = self.range_length(call);
         let mut all = Vec::new();
@@ -126,7 +127,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         all
     }
 
-    /// None where the operand is no memory, or has been given to the library to keep.
+    /// None if the operand is not memory, or has been given to the library to keep.
     fn start_of_data(
         &mut self,
         role: Role,
@@ -175,7 +176,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.issue_body(group, CommandKind::Kernel(kernel), effects, span);
     }
 
-    /// Of memory whose size is known.
+    /// Whether the place lies past the start of a region whose size is known.
     fn is_past_start(&self, place: &Place) -> bool {
         place.region().is_some_and(|region| {
             let is_start =
@@ -194,7 +195,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             _ => (None, AccessKind::Unknown),
         };
         let is_buffer = data.start.region().is_none() && data.start.cell().is_none();
-        // A part of unknown length may be the empty one at its allocation's end.
+        // A part of unknown length may be an empty one at the end of its allocation.
         let may_be_empty = data.bytes.is_none() && self.is_past_start(&data.start);
         let sure = sure.filter(|_| !is_buffer && !may_be_empty);
         if sure.is_none() || data.bytes.is_none() {

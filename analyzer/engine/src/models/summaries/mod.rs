@@ -43,7 +43,8 @@ impl<'c> Call<'c, '_> {
 }
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// A function of the built-in tables. An overload that they don't describe may do anything.
+    /// Calls a function of the built-in tables. An overload that they don't describe may do
+    /// anything.
     pub(super) fn call_toolkit(
         &mut self,
         name: &str,
@@ -56,7 +57,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         result.unwrap_or_else(|| self.call_undescribed(name, operands, site.span))
     }
 
-    /// A function of C, MPI, oneMKL or oneDPL. None of them assigns a pointer or queue that it is given.
+    /// Calls an undescribed function of C, MPI, oneMKL or oneDPL. None of those assigns a pointer
+    /// or queue argument.
     pub fn call_undescribed(&mut self, name: &str, operands: &[Operand], span: Span) -> Operand {
         let effect = |it: &Operand| {
             let is_queue = self.types().library_class(it.ty) == Some(Class::Queue);
@@ -74,7 +76,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Operand::unknown(span)
     }
 
-    /// What the tables say of `item`, where it is theirs or an algorithm that runs on a device.
+    /// The tables' overloads for `item`, including a `std` algorithm with a device policy.
     pub(super) fn summaries_of(
         &self,
         item: &'static Item,
@@ -91,7 +93,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// None where no overload fits, and then nothing was done.
+    /// None if no overload fits, in which case nothing was changed.
     pub fn call_summarized(
         &mut self,
         name: &str,
@@ -180,7 +182,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             operands.push(operand.clone());
         }
-        // What keeps a queue or memory, and waits on its own, may copy too.
+        // A function that keeps a queue or memory, and waits by itself, may copy too.
         if call.summary.gives == Gives::Unknown && call.summary.waits == Waits::GlobalQueues {
             self.emit(Event::UnseenWork, call.site.span);
         }
@@ -190,7 +192,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         });
     }
 
-    /// None where it has none, or one that is not known.
+    /// The call's queue. None if it has none, or the queue is unknown.
     fn queue_of(&mut self, call: &Call<'_, 'a>) -> Option<QueueId> {
         let value = match call.with(Role::is_queue).next() {
             Some((_, given)) if self.tables().points(given.ty) => {
@@ -211,7 +213,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         }
     }
 
-    /// The type of which `count` or `size` gives the number.
+    /// The element type that `count` or `size` counts.
     fn counted_element(&self, call: &Call<'_, 'a>, role: Role) -> Type {
         let first_pointer = call.with(|it| it == Role::To || it.is_data()).next();
         match (role, call.explicit.first(), call.the(Role::Pattern)) {
@@ -231,7 +233,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         Some(&self.cpp.integer(length) * &each)
     }
 
-    /// As the queue's own `memcpy` or `memset`.
+    /// Submits a copy or fill, like the queue's own `memcpy` or `memset`.
     fn submit_transfer(
         &mut self,
         call: &Call<'_, 'a>,

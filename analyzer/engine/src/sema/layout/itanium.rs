@@ -36,7 +36,7 @@ pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
             if field.requested_alignment.is_some() {
                 return None;
             }
-            // A packed bit-field may straddle the units of its type.
+            // A packed bit-field may straddle the storage units of its type.
             let may_straddle = field.is_packed || cap != u64::MAX;
             placement.place_bits(layout, width, may_straddle)?;
             if field.is_named && (cap != u64::MAX || !field.is_packed) {
@@ -106,7 +106,7 @@ impl Placement {
         Some(start)
     }
 
-    /// Returns the member's offset.
+    /// Places a member, and returns its offset.
     fn place(&mut self, member: Layout, occupied: u64, empty: &[(Type, u64)]) -> Option<u64> {
         let start = match self.is_union {
             true => 0,

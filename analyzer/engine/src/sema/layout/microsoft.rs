@@ -19,7 +19,8 @@ struct Placement {
     open_unit: Option<(u64, u64)>,
 }
 
-/// Adds the offset of each base, then of each field, to `offsets`. A bit-field's means nothing.
+/// Adds the offset of each base, then of each field, to `offsets`. A bit-field's offset is
+/// meaningless.
 pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
     let own_packing = record.own_packing.filter(|&it| it <= LARGEST_PACKING);
     let packing = own_packing.or(record.default_packing);
@@ -35,7 +36,8 @@ pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
         is_union: record.is_union,
         open_unit: None,
     };
-    // A byte of padding may part a base that ends with an empty class from one that starts with one.
+    // A byte of padding may separate a base that ends with an empty class from one that starts with
+    // one.
     for [first, second] in record.bases.array_windows() {
         let may_start_empty = second.layout.is_empty() || second.has_bases || second.is_librarys;
         if first.layout.has_empty_part && may_start_empty {
@@ -43,7 +45,7 @@ pub fn place(record: Record, offsets: &mut Vec<u64>) -> Option<Layout> {
         }
     }
     for base in record.bases {
-        // The passes disagree on where such a base ends.
+        // The host and device passes disagree on where such a base ends.
         if base.layout.alignment > HOST_PACKING && record.default_packing.is_none() {
             return None;
         }
@@ -98,7 +100,7 @@ impl Placement {
             (Some(_), _) if self.is_union || required > 1 => return None,
             (Some(0), None) => return Some(0),
             (Some(0), Some(_)) => 0,
-            // Only bit-fields whose types have one size share a unit.
+            // Only bit-fields whose types have equal size share a storage unit.
             (Some(width), Some((size, left))) if size == layout.size && width <= left => {
                 self.open_unit = Some((size, left - width));
                 return Some(0);
@@ -114,7 +116,7 @@ impl Placement {
         self.append(size, alignment)
     }
 
-    /// Returns the offset.
+    /// Appends a member, and returns its offset.
     fn append(&mut self, size: u64, alignment: u64) -> Option<u64> {
         let start = match self.is_union {
             true => 0,

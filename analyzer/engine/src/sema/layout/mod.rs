@@ -24,9 +24,11 @@ pub struct Layout {
     pub alignment: u64,
     /// Where a derived class's members may start: short of `size` where tail padding is reused.
     data_size: u64,
-    /// It has an empty member or base, which may not share its address with another of its type.
+    /// The type has an empty member or base, which may not share its address with another of its
+    /// type.
     has_empty_part: bool,
-    /// In Microsoft's ABI: what `alignas` asks for anywhere in it, which no packing lowers.
+    /// In Microsoft's ABI, the alignment that `alignas` requests anywhere in the type, which no
+    /// packing lowers.
     required_alignment: u64,
     /// In Microsoft's ABI: the class itself has `alignas`.
     has_alignas: bool,
@@ -94,7 +96,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             TypeKind::Library(item, arguments) => match item.kind {
                 Kind::Enum(_) if item.name == "read_write_mode_enum" => None,
-                // All of SYCL's are scoped, which `-fshort-enums` leaves alone.
+                // All of SYCL's enumerations are scoped, which `-fshort-enums` leaves alone.
                 Kind::Enum(_) if item.is_sycl() || !self.model.short_enums => {
                     Some(Layout::scalar(4))
                 }
@@ -130,12 +132,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         Some(parts.into_iter().zip(offsets).collect())
     }
 
-    /// A pointer or a `size_t`.
+    /// The layout of a pointer or a `size_t`.
     fn word(&self) -> Option<Layout> {
         (self.model.bytes(ast::Builtin::UnsignedLong)).map(Layout::scalar)
     }
 
-    /// A `_BitInt`, which is also all that Intel's `ac_int` and `ac_fixed` hold.
+    /// The layout of a `_BitInt`, which is also all that Intel's `ac_int` and `ac_fixed` hold.
     fn bit_integer(&self, width: u64) -> Option<Layout> {
         let word = self.word().filter(|it| it.size == 8)?;
         match width {
@@ -171,7 +173,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         members.into_iter().map(field).collect()
     }
 
-    /// Such a class is not plain, so a class that derives from it reuses its tail padding.
+    /// The layout of a non-POD class with two members. A class that derives from it reuses its tail
+    /// padding.
     fn layout_with_constructors(&mut self, members: [Type; 2]) -> Option<Layout> {
         let [first, second] = members.map(|ty| self.layout(ty).map(Field::from));
         let record = Record {
@@ -211,7 +214,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             Class::ExactWidth => self.bit_integer(count(0)?)?,
             Class::Span if arguments.len() == 1 => self.word()?.repeated(2)?,
-            // With a fixed extent, it keeps no length.
+            // A span with a fixed extent stores no length.
             Class::Span if count(1).is_some_and(|extent| extent < 1 << 32) => self.word()?,
             Class::Pair => {
                 return self.layout_with_constructors([first, self.types.type_argument(ty, 1)]);
@@ -226,7 +229,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 }
                 _ => return None,
             },
-            // No kernel may capture one, but a library may choose how to launch by a functor's size.
+            // No kernel may capture a string, but a library may choose how to launch by a functor's
+            // size.
             Class::HostOnly if item.name == "string" && is_libstdcxx => {
                 self.word().filter(|it| it.size == 8)?.repeated(4)?
             }
@@ -241,7 +245,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             only.requested_alignment = Some(only.layout.size.clamp(1, 64));
         }
         let mut layout = self.layout_of_fields(&[only])?;
-        // Some of these classes have empty bases, which only Microsoft's ABI minds here.
+        // Some of these classes have empty bases, which matters only in Microsoft's ABI.
         layout.has_empty_part |= is_windows;
         Some(layout)
     }
@@ -269,7 +273,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return known;
         }
         let body = self.class_body(id).filter(|body| !body.is_damaged)?;
-        // A class that holds itself has no size.
+        // Set in advance, so that a class that contains itself gets no size.
         self.entities[id].layout = Some(None);
         let mut offsets = Vec::new();
         let layout = self.place_members(&body, &mut offsets);
@@ -354,7 +358,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.place(record, offsets)
     }
 
-    /// Those that start within so many bytes.
+    /// The empty subobjects that start within `reach` bytes.
     fn empty_parts(&mut self, ty: Type, reach: u64) -> Option<EmptyParts> {
         let layout = self.layout(ty).filter(|_| self.charge(1))?;
         let mut found = Vec::from_iter(layout.is_empty().then_some((ty.unqualified(), 0)));
@@ -382,7 +386,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     /// Clang's Itanium layout applies a class's `packed` only to those members of class type that
-    /// are plain or packed themselves. `None` where that is not known.
+    /// are POD or packed themselves. `None` if that is unknown.
     fn is_packed_with_class(&mut self, member: Type, layout: Layout) -> Option<bool> {
         if self.model.is_windows() || layout.alignment == 1 {
             return Some(true);
@@ -393,7 +397,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    /// The outer `None` is for one that is not known.
+    /// The alignment that `alignas` requests, if any. The outer `None` means that it is unknown.
     fn requested_alignment(
         &mut self,
         attributes: &'a LayoutAttributes,
@@ -409,7 +413,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
-    /// By the C++03 definition, which decides whether a derived class reuses the tail padding.
+    /// Whether the class is POD by the C++03 definition, which decides whether a derived class
+    /// reuses the tail padding.
     fn is_plain_old_data(&mut self, body: &ClassBody<'a>) -> bool {
         let assigns = self.scopes.get(body.scope, "operator=".into()).is_some();
         let plain_field = |this: &mut Self, syntax: &ast::Variable, ty: Type| {

@@ -14,9 +14,9 @@ pub struct Record<'r> {
     /// known. The list is left empty where no two parts can collide.
     pub empty_parts: &'r [Option<EmptyParts>],
     pub is_union: bool,
-    /// By the C++03 definition.
+    /// The class is POD by the C++03 definition.
     pub is_plain: bool,
-    /// It has the `packed` attribute.
+    /// The class has the `packed` attribute.
     pub is_packed: bool,
     /// From `#pragma pack`.
     pub own_packing: Option<u64>,
@@ -48,9 +48,9 @@ pub struct Field {
     pub layout: Layout,
     pub bit_width: Option<u64>,
     pub is_named: bool,
-    /// It has `no_unique_address`, and so is placed as a base is.
+    /// The field has `no_unique_address`, and so is placed like a base.
     pub may_overlap: bool,
-    /// By its own attribute, or by its class's where the ABI applies that to it.
+    /// The field is packed by its own attribute, or by its class's if the ABI applies that to it.
     pub is_packed: bool,
     /// From `alignas`.
     pub requested_alignment: Option<u64>,

@@ -13,7 +13,8 @@ use crate::sema::sieve::Family;
 use crate::sema::{Constants, Sema};
 
 impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
-    /// The instance with the body that another unit gives it, if it has none and one does.
+    /// The instance with the body that another unit defines, if this instance has no body and one
+    /// does.
     pub fn linked_instance(&mut self, instance: InstanceId, chosen: &Candidate) -> InstanceId {
         let Callee::Function(id) = self.entities[instance].callee else {
             return instance;
@@ -48,7 +49,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.instance_of(&Candidate::assumed(callee, arguments, parameters))
     }
 
-    /// The definition of a global or a static member, where that is apart from its declaration.
+    /// The definition of a global or a static member, if that is separate from its declaration.
     pub fn linked_variable(&mut self, id: StaticId) -> Option<VariableDefinition<'a>> {
         let (syntax, home) = (self.entities[id].syntax, self.entities[id].scope);
         let is_member = matches!(self.scopes.kind(home), ScopeKind::Class(_));
@@ -76,7 +77,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         self.links.variable_definitions.contains_key(&id) && !self.is_own(self.entities[id].scope)
     }
 
-    /// None for a name with internal linkage, or none.
+    /// The name to search other units for. None if it has internal linkage or no linkage.
     fn wanted(
         &self,
         name: &ast::Name,
@@ -106,7 +107,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
-    /// Asks the units of the program. If none has it, the one other unit that does joins them.
+    /// Searches the units that have joined the program. If none has the definition, the one other
+    /// unit that does joins them.
     fn find_definition<T>(
         &mut self,
         wanted: Wanted,
@@ -179,7 +181,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         (others.into_iter()).min_by_key(|&other| !self.entities[other].is_specialization())
     }
 
-    /// Two unknown types compare equal, so their names must tell.
+    /// Two unknown types compare equal, so their spellings must decide.
     fn spells_unknown_types_alike(
         &self,
         a: &ast::Function,

@@ -1,4 +1,4 @@
-//! What is one entity in all the units: a class, an enumeration, a global, an inline function.
+//! Unifies the entities that all units share: classes, enumerations, globals and inline functions.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, FunctionBody, Symbol, TypeExpr};
@@ -8,14 +8,14 @@ use crate::sema::entities::{Entity, FunctionId, Static, StaticId, TemplateId};
 use crate::sema::scope::{ScopeId, ScopeKind, Scopes};
 use crate::sema::types::{Type, TypeKind};
 
-/// A type that units share by how it is written.
+/// A type that units share if it is written identically.
 #[derive(Clone, Copy)]
 pub enum Written<'s> {
     Class(&'s ast::Class),
     Enum(&'s ast::Enum),
 }
 
-/// A class's place, or an enumeration's names with the places of their values.
+/// A class's source location, or an enumeration's names with the locations of their values.
 pub(super) type TypeKey = Vec<(Option<Symbol>, Option<Span>)>;
 
 impl Written<'_> {
@@ -87,7 +87,7 @@ impl Tables<'_> {
         }
     }
 
-    /// A class's or namespace's scope for a definition that is written at `viewer`. Beyond the
+    /// A class's or namespace's scope, for a definition that is written at `viewer`. Beyond the
     /// members, it shows the names of the viewer's unit.
     pub(crate) fn scope_seen_from(&mut self, scope: ScopeId, viewer: ScopeId) -> ScopeId {
         if self.is_same_unit(scope, viewer) {
@@ -127,7 +127,7 @@ impl Tables<'_> {
         a.syntax.name.span == b.syntax.name.span && !self.is_same_unit(a.scope, b.scope)
     }
 
-    /// Whether another unit has declared what stands at this place of a header.
+    /// Whether another unit has already declared the entity at this location in a header.
     pub(crate) fn is_repeated(
         &mut self,
         place: Span,
@@ -151,8 +151,8 @@ impl Tables<'_> {
         }
     }
 
-    /// The class that this declaration declares again. Two units have one class where both define it
-    /// at one place, or one of them only declares it.
+    /// The class that this declaration redeclares. Two units share a class if both define it at one
+    /// location, or one of them only declares it.
     pub(crate) fn earlier_class(
         &mut self,
         syntax: &ast::Class,
@@ -182,7 +182,7 @@ impl Tables<'_> {
         Some(id)
     }
 
-    /// For `struct Name` in a unit that has not declared it.
+    /// The class that `struct Name` means in a unit that has not declared it.
     pub(crate) fn class_of_other_unit(&mut self, name: Symbol, home: ScopeId) -> Option<Entity> {
         let path = self.shared_path(home)?;
         match self.links.classes.get(&(path, name))?.as_slice() {
@@ -198,7 +198,7 @@ impl Tables<'_> {
         }
     }
 
-    /// The type that another unit has made of the same syntax, or else a new one.
+    /// The type that another unit has created from the same syntax, or else a new one.
     pub(crate) fn once_per_program(
         &mut self,
         written: Written,
@@ -222,7 +222,7 @@ impl Tables<'_> {
 
 /// Variables and functions.
 impl<'a> Tables<'a> {
-    /// Declares a variable with external linkage. False for any other.
+    /// Declares a variable with external linkage. Returns false for any other variable.
     pub(crate) fn declare_shared_variable(
         &mut self,
         syntax: &'a ast::Variable,
@@ -237,7 +237,7 @@ impl<'a> Tables<'a> {
             return false;
         };
         let is_constant = specifiers.is_constexpr || is_const(&syntax.ty);
-        // Each unit works out a constant of a template for itself.
+        // Each unit computes a constant of a template for itself.
         let is_external = (syntax.templates.is_empty() || !is_constant && !specifiers.is_concept)
             && !specifiers.is_internal
             && (specifiers.is_extern || specifiers.is_inline || !is_constant);
@@ -251,7 +251,8 @@ impl<'a> Tables<'a> {
                     true => Symbol::default(),
                     false => path,
                 };
-                // The program links, so a second definition is of a constant behind an alias.
+                // The program links, so a second definition must be of a constant whose `const` an
+                // alias hides.
                 let known = self.links.variables.get(&(path, name));
                 if known.is_some_and(|&id| is_definition(syntax) && self.has_rival(id, syntax)) {
                     return false;
@@ -296,7 +297,8 @@ impl<'a> Tables<'a> {
         all.chain(shared).filter(is_there).collect()
     }
 
-    /// All copies of an inline function have the same static variables, so the first one stands for them.
+    /// All copies of an inline function share their static variables, so the first copy represents
+    /// them all.
     pub(crate) fn share_inline_function(&mut self, id: FunctionId) {
         let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);
         if let FunctionBody::Present(body) = &syntax.body

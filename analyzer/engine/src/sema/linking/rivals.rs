@@ -1,4 +1,4 @@
-//! Sorts out the units that may hold a definition by their syntax, before any of them is declared.
+//! Filters the units that may hold a definition by their syntax, before any of them is declared.
 
 use std::sync::Arc;
 
@@ -42,9 +42,9 @@ pub fn plausible_definers<'a>(
 struct Search<'a> {
     wanted: &'a Wanted,
     unit: &'a OtherUnit,
-    /// The namespaces around the declaration at hand.
+    /// The namespaces around the current declaration.
     path: Vec<Symbol>,
-    /// Each definition's qualifiers, and the spelling of what tells it from its overloads.
+    /// Each definition's qualifiers, and the spelling that distinguishes it from its overloads.
     found: Vec<(Vec<Symbol>, String)>,
     is_unparsed: bool,
 }
@@ -106,7 +106,7 @@ impl Search<'_> {
     }
 }
 
-/// Without namespaces, which two files may write differently.
+/// The type's spelling without namespaces, which two files may write differently.
 pub(super) fn spelling(ty: &TypeExpr) -> String {
     match ty {
         TypeExpr::Builtin(builtin) => format!("{builtin:?}"),

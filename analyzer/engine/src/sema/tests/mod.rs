@@ -18,7 +18,7 @@ use super::types::Type;
 use crate::ledger::Cancel;
 use host::Literals;
 
-/// Asks something of the type of the last declaration, which is a variable's.
+/// Queries the type of the last declaration, which must be a variable.
 fn ask<T>(
     text: &str,
     cancel: Cancel,

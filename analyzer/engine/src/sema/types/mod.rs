@@ -30,7 +30,7 @@ pub enum TypeKind {
     Reference(Type),
     RvalueReference(Type),
     Array(Type, Option<u64>),
-    /// The result, the parameters, and whether it has neither `noexcept` nor a C `...`.
+    /// The result, the parameters, and whether the function has neither `noexcept` nor a C `...`.
     Function(Type, Rc<[Type]>, bool),
     Class(ClassId),
     Enum(EnumId),
@@ -56,7 +56,8 @@ pub enum Referent {
     Null,
     Variable(StaticId),
     Function(InstanceId),
-    /// A name of functions and its arguments, until the parameter's type has chosen one.
+    /// An overloaded name and its explicit arguments, until the parameter's type has chosen one
+    /// function.
     Overloads(Rc<Vec<FunctionId>>, Option<Rc<[Argument]>>),
 }
 
@@ -86,7 +87,7 @@ impl Argument {
         Argument::Value(Type::INT, value.into())
     }
 
-    /// A number of dimensions, where zero stands for an unknown one.
+    /// A number of dimensions, where zero means unknown.
     pub fn dimensions(count: usize) -> Argument {
         match count {
             0 => Argument::Unknown,

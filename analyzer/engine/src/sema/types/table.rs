@@ -1,4 +1,4 @@
-//! The table that holds each type once, and what it tells of a type.
+//! The table that interns types, and queries on them.
 
 use std::rc::Rc;
 
@@ -17,11 +17,11 @@ pub struct Types {
     vague: Vec<bool>,
     depths: Vec<u16>,
     indices: FxHashMap<TypeKind, u32>,
-    /// Each stand-in, by the type that it acts as and the one that it comes from.
+    /// Each stand-in, keyed by the type that it acts as and the one that it comes from.
     stand_ins: FxHashMap<(Type, Type), Type>,
     /// The reverse, by the stand-in's index.
     origins: FxHashMap<u32, (Type, Type)>,
-    /// The limit that has made a type unknown, until that is told.
+    /// The limit that has made a type unknown, until that is reported.
     pub exceeded_limit: Option<&'static str>,
 }
 
@@ -52,7 +52,7 @@ impl Types {
         &self.kinds[ty.index as usize]
     }
 
-    /// For every kind with parts but a class, whose arguments only the caller knows.
+    /// Interns any kind of type except a class, whose arguments only the caller knows.
     pub fn intern(&mut self, kind: TypeKind) -> Type {
         let parts: Vec<Argument> = match &kind {
             _ if let Some(&index) = self.indices.get(&kind) => return Type::at(index),
@@ -102,8 +102,8 @@ impl Types {
         Type::at(index)
     }
 
-    /// A type that acts as `model`, yet is another: the iterator of the container `origin`, which acts
-    /// as a pointer, or the trait `origin`, which acts as its base class.
+    /// A distinct type that acts as `model`: the iterator of the container `origin`, which acts as
+    /// a pointer, or the trait `origin`, which acts as its base class.
     pub fn stand_in(&mut self, model: Type, origin: Type) -> Type {
         let (model, origin) = (self.model_of(model), origin.unqualified());
         if model.is_unknown() {
@@ -157,7 +157,7 @@ impl Types {
         }
     }
 
-    /// None where an unknown part leaves it open.
+    /// Whether the types are the same. None if an unknown part leaves that undecided.
     pub fn same(&self, a: Type, b: Type) -> Option<bool> {
         if !self.is_vague(a) && !self.is_vague(b) {
             return Some(a == b);
@@ -186,7 +186,7 @@ impl Types {
         }
     }
 
-    /// A parameter's own qualifiers are no part of a function's type.
+    /// A parameter's top-level qualifiers are not part of a function's type.
     pub fn function(&mut self, result: Type, parameters: &[Type], is_plain: bool) -> Type {
         let parameters = parameters.iter().map(|it| it.unqualified());
         self.intern(TypeKind::Function(result, parameters.collect(), is_plain))

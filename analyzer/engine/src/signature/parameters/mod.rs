@@ -23,7 +23,7 @@ const MAX_PARAMETERS: usize = 4096;
 pub struct Builder<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
     target: Target,
-    /// `global_device` and `global_host` are told apart from `global`.
+    /// `global_device` and `global_host` are distinct from `global`.
     usm_spaces: bool,
     facts: &'e HostFacts,
     parameters: Vec<Parameter>,
@@ -37,7 +37,7 @@ struct Member {
     path: String,
     ty: Type,
     span: Span,
-    /// It is a member of the kernel object itself, not a part of one.
+    /// This is a direct member of the kernel object, not a part of one.
     is_direct: bool,
 }
 
@@ -62,7 +62,7 @@ impl<'e, 'a> Builder<'e, 'a> {
         }
     }
 
-    /// Those of a free function. `types` has a type for each element of a pack.
+    /// Adds the parameters of a free function. `types` has a type for each element of a pack.
     pub fn function(&mut self, written: &[ast::Parameter], types: &[Type]) -> Result<(), Gap> {
         let extra = (types.len() + 1).saturating_sub(written.len());
         let each = written
@@ -97,7 +97,7 @@ impl<'e, 'a> Builder<'e, 'a> {
             .try_for_each(|member| self.member(member))
     }
 
-    /// `None` where a functor's call operators differ in it.
+    /// Whether the kernel has `sycl_explicit_simd`. `None` if a functor's call operators disagree.
     fn has_explicit_simd(&mut self, kernel: Type) -> Option<bool> {
         let is_marked = |signature: &Signature| {
             (signature.attributes.iter()).any(|it| it.name == "sycl_explicit_simd")

@@ -1,4 +1,4 @@
-//! The library's classes that the compiler passes by rules of their own, not as their bytes.
+//! The library classes that the compiler passes by special rules, not as their bytes.
 
 use syclcheck_graph::{AccessMode, AccessorKind, PropertyKind, TypeList};
 use syclcheck_metadata::{AddressSpace, Parameter, Role};

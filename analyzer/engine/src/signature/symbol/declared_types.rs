@@ -11,7 +11,7 @@ use crate::library::Kind;
 use crate::sema::entities::Entity;
 
 impl<'a> Namer<'_, 'a> {
-    /// None where it doesn't depend on a template parameter.
+    /// The term for `decltype(expr)`. None if it doesn't depend on a template parameter.
     pub fn declared_type(&mut self, expr: &'a Expr, bindings: &Bindings<'a>) -> Option<Term> {
         let bindings = with_parameters(bindings)?;
         bindings.are_dependent_in(Node::Expr(expr)).then_some(())?;
@@ -26,7 +26,7 @@ impl<'a> Namer<'_, 'a> {
         ))
     }
 
-    /// A call that depends on nothing is resolved at once, and is spelled otherwise.
+    /// A non-dependent call is resolved at once, and is mangled differently.
     pub fn call(
         &mut self,
         callee: &'a Expr,
@@ -96,7 +96,8 @@ impl<'a> Namer<'_, 'a> {
         Some(pieces)
     }
 
-    /// Whether it names functions of a namespace, among which only the arguments can choose.
+    /// Whether the name denotes functions of a namespace, among which only the arguments can
+    /// choose.
     fn is_found_later(&mut self, name: &'a Name, bindings: &Bindings<'a>) -> bool {
         let mut qualifiers = name.segments.iter().rev().skip(1);
         if !matches!(name.root, NameRoot::Relative)
@@ -138,13 +139,14 @@ impl<'a> Namer<'_, 'a> {
     }
 }
 
-/// With each of the function's parameters bound to its spelling.
+/// The bindings with each of the function's parameters bound to its mangled spelling.
 fn with_parameters<'a>(bindings: &Bindings<'a>) -> Option<Bindings<'a>> {
     let mut inner = bindings.clone();
     for (position, parameter) in bindings.parameters?.iter().enumerate() {
         let ty = &parameter.ty;
         let is_dependent = ty.holds_auto() || bindings.are_dependent_in(Node::Type(ty));
-        // A class's pack is expanded by now, and a type that hangs on a parameter is not traced.
+        // A class's pack is expanded by now, and a type that depends on another parameter is not
+        // traced.
         let names_parameter =
             Node::Type(ty).any(&mut |it| matches!(it, Node::Type(TypeExpr::Decltype(_))));
         let qualifier = match ty {

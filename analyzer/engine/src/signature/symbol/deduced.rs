@@ -1,6 +1,7 @@
-//! Which deduced template arguments are surely the compiler's.
+//! Which deduced template arguments certainly equal the compiler's.
 //!
-//! The evaluator keeps an expression's type as far as values need it. A name needs all of it.
+//! The evaluator tracks an expression's type only as far as values need it. A mangled name needs
+//! all of it.
 
 use super::Namer;
 use crate::library::{Class, Item, Kind};

@@ -19,7 +19,7 @@ use crate::sema::types::{Argument, TypeKind};
 pub const END: Term = Term::Code("E");
 
 impl<'a> Namer<'_, 'a> {
-    /// The pieces that spell it.
+    /// The pieces of the expression's mangled spelling.
     pub fn expression(&mut self, expr: &'a Expr, bindings: &Bindings<'a>) -> Option<Vec<Term>> {
         let (code, operands): (_, Vec<&Expr>) = match &expr.kind {
             &ExprKind::Integer(value, ty) => {
@@ -78,7 +78,7 @@ impl<'a> Namer<'_, 'a> {
         Some(vec![Term::Code("st"), ty])
     }
 
-    /// Whether a name that holds a template parameter may be a value's, and not a type's.
+    /// Whether a name that contains a template parameter may denote a value, and not a type.
     pub fn names_value(&mut self, name: &'a Name, bindings: &Bindings<'a>) -> bool {
         match bindings.get(name.first()) {
             Some(bound) if name.segments.len() == 1 => {
@@ -156,7 +156,7 @@ impl<'a> Namer<'_, 'a> {
         }
     }
 
-    /// With no default arguments, and none converted.
+    /// The segment as written: with no default arguments, and none converted.
     pub fn as_written(
         &mut self,
         segment: &'a Segment,
@@ -209,7 +209,7 @@ impl<'a> Namer<'_, 'a> {
         self.argument(&argument)
     }
 
-    /// A template argument that names a template parameter and is no type.
+    /// A non-type template argument that names a template parameter.
     pub fn dependent_value(
         &mut self,
         argument: &'a TemplateArgument,
@@ -247,7 +247,7 @@ fn binary_code(operator: BinaryOperator) -> &'static str {
     operator_code(operator.spelling(), 2).unwrap_or_default()
 }
 
-/// The mangled name of an operator that takes so many operands.
+/// The mangled name of an operator with this many operands.
 pub fn operator_code(spelling: &str, operands: usize) -> Option<&'static str> {
     const UNARY: &str = "+ ps - ng & ad * de";
     const OTHERS: &str = "+ pl - mi * ml / dv % rm & an | or ^ eo ~ co ! nt = aS += pL -= mI *= mL \

@@ -191,7 +191,7 @@ impl<'a> Namer<'_, 'a> {
         })
     }
 
-    /// A function that returns a `std::string`, or something made of one, takes on its ABI tag.
+    /// A function that returns a `std::string`, or a type that contains one, inherits its ABI tag.
     fn has_tagged_result(&mut self, instance: InstanceId) -> Option<bool> {
         let evaluator = &*self.evaluator;
         let mut ty = evaluator.sema.entities[instance].result?;

@@ -64,7 +64,7 @@ pub fn iterator(pointer: Term, vector: Term) -> Term {
     instance("__gnu_cxx::__normal_iterator", [pointer, vector])
 }
 
-/// A trait with arguments that hold a template parameter. `written` may end in `_t`.
+/// A trait with dependent arguments. `written` may end in `_t`.
 pub fn of_trait(
     item: &'static Item,
     written: &str,

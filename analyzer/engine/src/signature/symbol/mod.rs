@@ -36,7 +36,7 @@ use unit::Outline;
 
 pub use unit::Surroundings;
 
-/// How many written types one kernel's symbol may go through: aliases can multiply them.
+/// The most written types that one kernel's symbol may go through, since aliases can multiply them.
 const MAX_STEPS: u32 = 100_000;
 
 struct Namer<'e, 'a> {
@@ -52,7 +52,7 @@ struct Namer<'e, 'a> {
 }
 
 impl<'a> Signatures<'_, 'a> {
-    /// One for each launch.
+    /// One symbol for each launch.
     pub(super) fn kernel_symbols(
         &mut self,
         launches: &[LaunchRecord],
@@ -61,7 +61,7 @@ impl<'a> Signatures<'_, 'a> {
         self.symbols(launches, unit, |namer, launch| namer.symbol(launch))
     }
 
-    /// One for each function.
+    /// One symbol for each function.
     pub(super) fn free_function_symbols(
         &mut self,
         functions: &[InstanceId],

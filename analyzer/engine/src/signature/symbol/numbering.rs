@@ -19,7 +19,7 @@ const MAX_UNCOUNTED: usize = 64;
 /// Parameters and number, by the lambda's address.
 pub type Numbers = FxHashMap<usize, (Rc<[Term]>, usize)>;
 
-/// A lambda's parameters, each if it is known; none where even their number is not.
+/// A lambda's parameters, each if it is known. `None` if even their number is unknown.
 type Shape = Option<Vec<Option<Term>>>;
 
 impl<'a> Namer<'_, 'a> {
@@ -154,7 +154,7 @@ impl<'a> Namer<'_, 'a> {
         Some(shape.into_iter().map(Some).chain(parameters).collect())
     }
 
-    /// Whether the compiler makes the lambda once (true) or never (false).
+    /// Whether the compiler creates the lambda once (true) or never (false).
     fn exists(&mut self, found: &Found<'a>, survey: &Survey<'a>, scope: ScopeId) -> Option<bool> {
         let mut certain = found.place != Place::Expansion;
         if !found.guards.is_empty() && self.is_instantiated(scope)? {
@@ -207,7 +207,7 @@ fn differs(shape: &Shape, parameters: &[Term]) -> bool {
         shape.len() != parameters.len()
             || pairs.any(|(theirs, own)| match theirs {
                 Some(theirs) => theirs != own,
-                // It is a type, and `v` stands for having none.
+                // The template parameter is a type, and `v` means an empty parameter list.
                 None => *own == VOID,
             })
     })

@@ -18,7 +18,7 @@ impl Namer<'_, '_> {
         }
         let plain = ty.unqualified();
         if !self.types.contains_key(&plain) {
-            // What is part of its own name has none.
+            // Set in advance, so that a type that is part of its own name gets none.
             self.types.insert(plain, None);
             let term = self.unqualified(plain).filter(Term::is_small);
             self.types.insert(plain, term);
@@ -143,12 +143,12 @@ impl Namer<'_, '_> {
         Some(parent.child(identifier(name)?))
     }
 
-    /// Whether no header that is left unread can have declared the class.
+    /// Whether the class is certainly not declared in an unread header.
     fn is_new_class(&self, name: Symbol) -> bool {
         !self.unit.misses_headers && !library::may_be_library_class(&name)
     }
 
-    /// Whether the class is surely local, and the only one of its name there. Others get a
+    /// Whether the class is certainly local, and the only one of its name there. Others get a
     /// discriminator, which depends on the order in which the compiler happens to mangle them.
     fn is_only_local(&mut self, name: Symbol, scope: ScopeId) -> bool {
         let scopes = &self.evaluator.sema.scopes;

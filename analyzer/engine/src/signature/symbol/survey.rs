@@ -1,4 +1,5 @@
-//! The lambdas and classes that one body holds, in source order. A lambda's body is one of its own.
+//! The lambdas and classes that one body contains, in source order. A lambda's body is surveyed
+//! separately.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
@@ -12,7 +13,7 @@ use super::is_macro_like;
 
 pub enum Event<'a> {
     Lambda(Found<'a>),
-    /// A name used as a macro would be, which may stand for lambdas if nothing declares it.
+    /// A name that is used like a macro, and may expand to lambdas if nothing declares it.
     MacroLike(Symbol),
     /// Text that may hold any lambdas.
     Hidden,
@@ -28,9 +29,9 @@ pub struct Found<'a> {
 pub enum Place {
     #[default]
     Body,
-    /// These come before the body, but not always in the order written.
+    /// Member initializers come before the body, but not always in the order written.
     MemberInitializer,
-    /// It is there once for each element of a pack.
+    /// The lambda exists once for each element of a pack.
     Expansion,
 }
 
@@ -43,13 +44,14 @@ pub struct Guard<'a> {
     pub position: usize,
 }
 
-/// What may declare a class or enumeration of one name.
+/// The declarations that may introduce a class or enumeration of one name.
 #[derive(Clone, Copy, Default)]
 pub struct Declarations {
     pub count: usize,
-    /// One is `class K` inside something else, which declares only what lookup doesn't find.
+    /// One declaration is `class K` inside something else, which declares only what lookup doesn't
+    /// find.
     pub in_place: bool,
-    /// One is a statement of the body itself, so later mentions refer to it.
+    /// One declaration is a statement of the body itself, so later mentions refer to it.
     outermost: bool,
 }
 
@@ -57,7 +59,7 @@ pub struct Declarations {
 pub struct Survey<'a> {
     pub events: Vec<Event<'a>>,
     pub classes: FxHashMap<Symbol, Declarations>,
-    /// From which event on each name that the body declares keeps one meaning.
+    /// For each name that the body declares, the event from which on its meaning no longer changes.
     settled: FxHashMap<Symbol, usize>,
     guards: Vec<Guard<'a>>,
     place: Place,

@@ -9,7 +9,7 @@ use super::writer;
 /// A type, or another template argument.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Term {
-    /// Always spelled out.
+    /// A code that is always spelled out, and never substituted.
     Code(&'static str),
     /// A pointer, reference, qualifier or pack expansion, by its code.
     Derived(&'static str, Rc<Term>),
@@ -32,7 +32,7 @@ pub enum Term {
     Signature(Rc<[Term]>),
     /// An expression that names a template parameter, as the pieces that spell it.
     Expression(Rc<[Term]>),
-    /// The same for an address.
+    /// An address, as the pieces that spell it.
     Address(Rc<[Term]>),
     /// `decltype` of an expression, with the code that opens it.
     Decltype(&'static str, Rc<[Term]>),
@@ -71,9 +71,9 @@ pub enum Part {
     Qualifier(&'static str),
     /// A conversion function, by its target.
     Conversion(Term),
-    /// The mangled name of a function or variable, and what tells it from its overloads.
+    /// The mangled name of a function or variable, and what distinguishes it from its overloads.
     Function(String, usize),
-    /// Its parameters, and how many lambdas with the same come before it.
+    /// A lambda's parameters, and how many earlier lambdas have the same ones.
     Closure(Rc<[Term]>, usize),
 }
 
@@ -128,7 +128,7 @@ impl Term {
         })
     }
 
-    /// A name that is a template's only where there are arguments.
+    /// A template instance if there are arguments, and otherwise a plain name.
     pub fn named(name: Rc<Name>, arguments: Vec<Term>) -> Term {
         match arguments.is_empty() {
             true => Term::Name(name),
@@ -169,7 +169,7 @@ impl Term {
         }
     }
 
-    /// A value converted to its parameter's type; none for what is no value.
+    /// A value converted to its parameter's type. `None` for a term that is not a value.
     pub fn converted(self, ty: Term) -> Option<Term> {
         match self {
             Term::Value(_, value) => Some(Term::Value(Rc::new(ty), value)),
@@ -192,7 +192,7 @@ impl Term {
         Term::Text(text.into())
     }
 
-    /// Whether it stands for any number of arguments.
+    /// Whether the term is a pack expansion.
     pub fn is_expansion(&self) -> bool {
         match self {
             Term::Expression(pieces) => pieces.first() == Some(&Term::Code("sp")),
@@ -215,7 +215,7 @@ impl Term {
         )
     }
 
-    /// Whether a template parameter of the function being named occurs in it.
+    /// Whether the term contains a template parameter of the function being named.
     pub fn is_dependent(&self) -> bool {
         self.any(&mut |part| {
             matches!(
@@ -240,7 +240,7 @@ impl Term {
         })
     }
 
-    /// The function that a local name lies in is not entered.
+    /// Whether `test` holds for any part. The function around a local name is not entered.
     fn any(&self, test: &mut dyn FnMut(&Term) -> bool) -> bool {
         let parts = match self {
             Term::Derived(_, inner) | Term::Array(_, inner) => std::slice::from_ref(&**inner),

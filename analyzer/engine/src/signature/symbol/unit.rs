@@ -24,7 +24,8 @@ impl Surroundings<'_> {
     }
 }
 
-/// The evaluator sees every namespace's names at once. `class K` means what was declared before it.
+/// The order of declarations. The evaluator sees every namespace's names at once, but `class K`
+/// means what was declared before it.
 #[derive(Default)]
 pub(super) struct Outline {
     /// The classes that some namespace declares by a declaration of their own.

@@ -16,7 +16,7 @@ pub fn source_name(identifier: &str) -> String {
     format!("{}{identifier}", identifier.len())
 }
 
-/// The first has no number, and the second has 0.
+/// The first item has no number, and the second has 0.
 pub fn ordinal(index: usize) -> String {
     index
         .checked_sub(1)

@@ -16,7 +16,7 @@ use crate::sema::entities::{AliasId, Entity, TemplateId};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Argument, TemplateName};
 
-/// Types and aliases, one inside another.
+/// The deepest nesting of types and aliases.
 const MAX_DEPTH: u32 = 256;
 
 /// What the names in a written type stand for: these template parameters, or else what the scope holds.
@@ -26,7 +26,8 @@ pub struct Bindings<'a> {
     /// How many template parameters come before those that `auto` parameters add.
     count: usize,
     auto: Option<Term>,
-    /// The function's own, in its result. None where they can't be spelled.
+    /// The function's own parameters, while its result type is mangled. None where they can't be
+    /// spelled.
     pub parameters: Option<&'a [Parameter]>,
     pub scope: ScopeId,
 }
@@ -68,7 +69,7 @@ impl<'a> Bindings<'a> {
         arguments.any(|it| self.occur_in(it.into()))
     }
 
-    /// Whether a name in the node stands for something that holds the function's template parameters.
+    /// Whether a name in the node depends on the function's template parameters.
     pub fn are_dependent_in(&self, node: Node<'_>) -> bool {
         node.any(&mut |node| {
             let name = match node {
@@ -86,7 +87,7 @@ impl<'a> Bindings<'a> {
             && !node.any_name(|name| matches!(self.get(name.first()), Some(Term::Pack(_))))
     }
 
-    /// For a function's result.
+    /// The bindings for a function's result type, which may name the parameters.
     pub fn after(&self, parameters: &'a [Parameter]) -> Self {
         Bindings {
             parameters: Some(parameters),
@@ -94,7 +95,7 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    /// Hides what has this name so far.
+    /// Binds the name, hiding any earlier binding.
     pub fn bind(&mut self, name: Symbol, term: Term) {
         self.names.insert(0, (name, term));
     }
@@ -148,7 +149,7 @@ impl<'a> Namer<'_, 'a> {
         }
     }
 
-    /// Each parameter as it is mangled, if it is known; none where even their number is not.
+    /// Each parameter as it is mangled, if it is known. `None` if even their number is unknown.
     pub fn each_parameter(
         &mut self,
         signature: &'a Signature,
@@ -398,7 +399,7 @@ impl<'a> Namer<'_, 'a> {
         self.argument_list(name.last_arguments().unwrap_or_default(), bindings)
     }
 
-    /// With the packs of an alias or of the class around the function expanded.
+    /// The arguments, with the packs of an alias or of the enclosing class expanded.
     fn argument_list(
         &mut self,
         arguments: &'a [TemplateArgument],
