@@ -5,7 +5,7 @@ use syclcheck_front::preprocess::{Preprocessed, ProblemKind};
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_graph::{CommandPlace, Obstacle, ObstacleKind, Verdict};
 
-/// Where text is missing, it is blamed for the names and types that are unknown.
+/// If text is missing, blames it for the unknown names and types.
 pub(crate) fn blame_unread_text(places: &mut [CommandPlace], unit: &Preprocessed) {
     let header = (unit.missing_includes.first())
         .map(|it| Obstacle::at(ObstacleKind::MissingHeader, &it.name, it.span));
@@ -24,13 +24,14 @@ pub(crate) fn blame_unread_text(places: &mut [CommandPlace], unit: &Preprocessed
     }
 }
 
-/// Of the other units' commands, only those that a run came to count.
+/// Of the other units' commands, only those that a run has reached count.
 pub(crate) fn leave_out_unreached(places: &mut Vec<CommandPlace>, own: &[(FileId, Option<Span>)]) {
     let own = FxHashSet::from_iter(own.iter().map(|&(file, _)| file));
     places.retain(|it| own.contains(&it.span.file) || !matches!(it.verdict, Verdict::Unreached(_)));
 }
 
-/// A command that a limit has cost the linked runs is still checked by those of the unit alone.
+/// A command that the linked runs missed because of a limit may still be checked by the runs of the
+/// unit alone.
 pub(crate) fn add_checked(places: &mut [CommandPlace], alone: &[CommandPlace]) {
     let checked = alone.iter().filter(|it| it.verdict == Verdict::Checked);
     let checked = FxHashSet::from_iter(checked.map(|it| it.span));
@@ -39,7 +40,8 @@ pub(crate) fn add_checked(places: &mut [CommandPlace], alone: &[CommandPlace]) {
     }
 }
 
-/// Only the device pass has a kernel's real body, so it has the last word on what it reaches.
+/// Only the device pass has a kernel's real body, so its verdict wins for the commands that it
+/// reaches.
 pub(crate) fn merge_passes(host: &mut Vec<CommandPlace>, device: Vec<CommandPlace>) {
     let positions = host.iter().enumerate().map(|(at, place)| (place.span, at));
     let positions: FxHashMap<_, _> = positions.collect();

@@ -54,7 +54,7 @@ pub(crate) fn finish(
     let first = skipped.len();
     let mut graph = evaluator.finish(file, skipped);
     graph.coverage.gaps.extend(&of_text.gaps);
-    // An unseen call is no gap: the graph shows all that it may do.
+    // An unseen call is not a gap, since the graph shows all that it may do.
     for region in skipped[first..].iter().filter(|it| !it.is_call) {
         let kind = match region.limit {
             true => GapKind::SpentBudget,

@@ -29,13 +29,14 @@ pub(crate) struct Evaluation {
 
 pub(crate) enum Evaluations {
     Alone(Evaluation),
-    /// Following its calls has spent the unit's budget.
+    /// Following the unit's calls into other files has exhausted its budget.
     GivenUp(Evaluation),
     Linked {
         linked: Evaluation,
-        /// The sources that its runs went into.
+        /// The sources that the runs have entered.
         joined: Vec<FileId>,
-        /// Only for a sidecar, or where a limit has cut the linked runs short.
+        /// The evaluation of the unit alone. Made only for a sidecar, or if a limit has cut the
+        /// linked runs short.
         alone: Option<Box<Evaluation>>,
     },
 }
@@ -53,15 +54,15 @@ impl Subject<'_> {
         self.finish(evaluator, self.describes_kernels)
     }
 
-    /// A unit that needs nothing from another file is evaluated once, and as if there were none.
+    /// A unit that needs nothing from another file is evaluated once, as if it were alone.
     pub fn with(&self, importer: &dyn Importer) -> Evaluations {
         let tree = self.surroundings.tree;
-        // A sidecar's facts must not depend on the files around.
+        // A sidecar's facts must not depend on the surrounding files.
         let needs_alone = self.options.all_kernels && self.describes_kernels;
         let mut first = self.start();
         first.look_for_import(importer, !needs_alone);
         first.run_unit(tree, self.file);
-        // With more code to follow, a budget would be spent again.
+        // With more code to follow, the budget would only be exhausted again.
         if !first.has_found_import() || needs_alone && first.is_given_up() {
             return Evaluations::Alone(self.finish(first, self.describes_kernels));
         }
@@ -101,7 +102,7 @@ impl Subject<'_> {
                 kernels::describe(evaluator, self.file, self.unit, &self.surroundings)
             };
             (kernels, kernel_gaps) = describe(&mut evaluator);
-            // What an evaluator has worked out can't be trusted once its budget is spent.
+            // An evaluator's results can't be trusted once its budget is spent.
             if self.options.all_kernels && evaluator.lacked_budget() {
                 let mut lister = Evaluator::new(self.options, self.text, cancel.clone());
                 lister.list_kernels(self.surroundings.tree);

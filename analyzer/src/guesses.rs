@@ -1,4 +1,4 @@
-//! Keeps findings from resting on a branch that the preprocessor guessed.
+//! Keeps findings from depending on an `#if` branch that the preprocessor guessed.
 
 use rustc_hash::FxHashSet;
 use syclcheck_checks::rules::{self, Level};
@@ -16,7 +16,7 @@ pub(crate) fn note(guess: &Guess) -> Skipped {
 
 /// Drops the findings that the unit does not also get with its guessed conditionals left undecided.
 pub(crate) fn hold_back(report: &mut Report, unguessed: &Report, doubt: Doubt) {
-    // Each run numbers its own expansions.
+    // Each pass numbers its own expansions, so compare without them.
     let place = |it: &Diagnostic| (it.rule, it.span.file, it.span.start, it.span.end);
     let proved: FxHashSet<_> = unguessed.diagnostics.iter().map(place).collect();
     let cause = match doubt {

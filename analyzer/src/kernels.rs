@@ -1,4 +1,4 @@
-//! A unit's kernels, and the places where more may be.
+//! A unit's kernels, and the gaps where more may be.
 
 use syclcheck_engine::{Evaluator, KernelGap, KernelReport, Signatures, Surroundings};
 use syclcheck_front::preprocess::{HOLE, Preprocessed, ProblemKind};

@@ -20,7 +20,7 @@ pub(crate) struct ParsedUnit {
     pub written: Vec<WrittenFile>,
     pub text_coverage: Coverage,
     pub cancel: Cancel,
-    /// Where its runs go into other files.
+    /// The imported units, if the runs enter other files.
     pub other_units: Option<Answers>,
 }
 

@@ -15,11 +15,11 @@ use crate::session::is_among;
 use crate::{Report, Session, census, coverage, guesses};
 
 pub(crate) struct Evaluated {
-    /// Without findings and plans so far.
+    /// The report, still without findings and plans.
     pub report: Report,
     /// None where the unit reaches no SYCL, or could not be preprocessed.
     program: Option<Program>,
-    /// What a second run must doubt in the imported files.
+    /// What a second pass must doubt in the imported files.
     pub doubt: Option<Doubt>,
     /// An imported file has other tokens in the other pass.
     pub imports_differ: bool,
@@ -27,13 +27,13 @@ pub(crate) struct Evaluated {
 
 struct Program {
     graph: Graph,
-    /// That of the unit alone, where a limit has cut the runs short once they went into other files.
+    /// The graph of the unit alone, if a limit cut the runs short after they entered other files.
     alone: Option<Graph>,
     unit: ParsedUnit,
     usm_address_spaces: bool,
 }
 
-/// Whether a pass also works out its kernels' signatures.
+/// Whether a pass also computes its kernels' signatures.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kernels {
     Described,
@@ -50,7 +50,7 @@ pub(crate) struct Reading<'r> {
 #[derive(Clone, Copy)]
 pub(crate) enum Findings<'r> {
     All,
-    /// Only to confirm those of the other pass.
+    /// Findings that are computed only to confirm those of the other pass.
     Like(&'r Report),
 }
 
@@ -187,7 +187,7 @@ impl Evaluated {
         }
     }
 
-    /// Whether the host does the same in both, whatever their kernels do.
+    /// Whether the host code does the same in both passes, whatever their kernels do.
     pub fn has_host_side_of(&self, other: &Evaluated) -> bool {
         let of_graph = |graph: &Graph| {
             let offsets = graph.accessors.iter().flat_map(|it| &it.offset);

@@ -13,32 +13,34 @@ use crate::Imports;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Report {
-    /// The findings of every rule, those that are off by default too.
+    /// The findings of every rule that ran, including rules that are off by default.
     pub diagnostics: Vec<Diagnostic>,
     pub kernels: Vec<KernelReport>,
-    /// The places that may make further kernels.
+    /// The source locations that may instantiate further kernels.
     pub kernel_gaps: Vec<KernelGap>,
     pub skipped: Vec<Skipped>,
-    /// The places that are spelled as commands, each with whether this unit checks it.
+    /// The calls that are spelled as commands, each with whether this unit checks it.
     pub commands: Vec<CommandPlace>,
     /// Every file that was read, the unit first, each with the `#include` that first reached it.
     pub files: Vec<(FileId, Option<Span>)>,
-    /// The other files that it depends on.
+    /// The other files that the report depends on.
     pub imports: Imports,
     /// The branches that `#if` left out.
     pub inactive: Vec<Span>,
     pub uses_sycl: bool,
-    /// Places where a buffer or accessor is made that a finding's fix would be wrong for: this unit
-    /// runs them without that finding. A fix is dropped when any unit vetoes its rule and span.
+    /// Source locations where this unit creates a buffer or accessor without a finding, so that the
+    /// finding's fix would be wrong here. A fix is dropped if any unit vetoes its rule and span.
     #[serde(deserialize_with = "vetoes")]
     pub vetoes: Vec<(StaticText, Span)>,
-    /// With `Options::transfers`: `main` first, where there is one; then each function that nothing calls.
+    /// Filled with `Options::transfers`: `main` first, if there is one, then each function that
+    /// nothing calls.
     #[serde(skip)]
     pub plans: Vec<Plan>,
-    /// With `Options::insights`.
+    /// Filled with `Options::insights`.
     #[serde(skip)]
     pub insights: Insights,
-    /// With `Options::graph_dump`: the host pass's, then the device pass's where that differs.
+    /// Filled with `Options::graph_dump`: the host pass's graph, then the device pass's if that
+    /// differs.
     #[serde(skip)]
     pub graph_dump: String,
 }
@@ -59,18 +61,18 @@ impl Report {
         self.skipped.iter().filter(|region| region.whole_unit)
     }
 
-    /// Its own files, and those of the other units that were read for it.
+    /// The unit's own files, and those of the other units that were read for it.
     pub fn all_files(&self) -> impl Iterator<Item = FileId> {
         let own = self.files.iter().map(|&(file, _)| file);
         own.chain(self.imports.files.iter().copied())
     }
 
-    /// Its text is no program, so whatever was found in it is a guess.
+    /// Whether the unit's text is not a valid program, so that any finding in it is a guess.
     pub fn is_damaged(&self) -> bool {
         self.unchecked().any(|region| !region.limit)
     }
 
-    /// The places that are compared with those of other units.
+    /// The spans that are compared with those of other units.
     pub fn shared_spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
         let of_diagnostics = self.diagnostics.iter_mut().flat_map(|found| {
             let labels = found.labels.iter_mut().chain(&mut found.trace);

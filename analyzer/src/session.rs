@@ -16,7 +16,7 @@ use crate::imports::{ImportCache, Request, Surrounding};
 use crate::pass::{Evaluated, Findings, Kernels, Reading};
 use crate::{Diagnostic, Report, guesses};
 
-/// Caches what it reads for all its threads, so make a new one when files change.
+/// A session caches what it reads for all its threads, so make a new one when files change.
 pub struct Session {
     pub(crate) preprocessor: Preprocessor,
     pub(crate) parser: Parser,
@@ -60,7 +60,7 @@ impl Session {
         self.cancel.is_set()
     }
 
-    /// A session for the files as they are now. It keeps the tokens and trees that still hold.
+    /// A session for the files as they are now. It keeps the tokens and trees that are still valid.
     pub fn into_successor(self, provider: impl FileProvider + 'static) -> Self {
         Session {
             preprocessor: self.preprocessor.successor(provider),
@@ -72,12 +72,12 @@ impl Session {
         }
     }
 
-    /// The hash of this session's answer, as an observation would hold it.
+    /// The hash of the question's answer in this session, as an observation would hold it.
     pub fn answer(&self, question: &Question) -> Option<u64> {
         (self.answers).get(question, || self.preprocessor.answer(question))
     }
 
-    /// Cheap. True for a file that can't be read, so that `analyze` tells why.
+    /// A cheap test. True for a file that can't be read, so that `analyze` reports why.
     pub fn may_reach_sycl(&self, path: &Path, options: &Options) -> bool {
         let options = preprocess_options(options);
         self.preprocessor
@@ -85,13 +85,13 @@ impl Session {
             .unwrap_or(true)
     }
 
-    /// Cheap. Every other file that the unit may read, whatever its `#if`s say.
+    /// Every other file that the unit may read, whatever its `#if`s say. This is cheap.
     pub fn included_files(&self, path: &Path, options: &Options) -> IncludedFiles {
         self.preprocessor
             .included_files(path, &preprocess_options(options))
     }
 
-    /// The unit alone: what it only declares is unknown.
+    /// Analyses the unit alone, so that what it only declares is unknown.
     pub fn analyze(&self, path: &Path, options: &Options) -> Result<Report, LoadError> {
         self.analyze_in(path, options, None)
     }
@@ -113,7 +113,7 @@ impl Session {
         Ok(report)
     }
 
-    /// With a doubt, only the findings are worked out. Also returns what the passes left to doubt.
+    /// With a doubt, only the findings are computed. Also returns what a further pass must doubt.
     fn run_passes(
         &self,
         file: FileId,
@@ -194,8 +194,8 @@ impl Session {
     }
 }
 
-/// Kernels are the device pass's. A finding must hold in both passes, since each may have its own
-/// constants. Where both see one host program, a finding in the device's own code counts too.
+/// Kernels come from the device pass. A finding must hold in both passes, since each may have its
+/// own constants. If both see the same host program, a finding in device-only code counts too.
 fn merge_passes(mut host: Report, mut device: Report, same_host_side: bool) -> Report {
     doubt_fixes(&mut host, &device);
     doubt_fixes(&mut device, &host);
@@ -252,7 +252,7 @@ fn doubt_fixes(report: &mut Report, other: &Report) {
     }
 }
 
-/// What was read, and what was left out.
+/// Merges the files that were read and the regions that were skipped.
 fn merge_files(mut host: Report, mut device: Report) -> Report {
     device
         .skipped

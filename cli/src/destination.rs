@@ -1,4 +1,4 @@
-//! The files that output flags name. None of them may be something that the user would miss.
+//! The files that output flags name. Writing them must not destroy a file that the user needs.
 
 use std::fmt::Display;
 use std::fs;
@@ -10,13 +10,13 @@ use syclcheck_project::{CONFIG_NAMES, DATABASE_NAME, Error, is_c_family, write_a
 
 use crate::output;
 
-/// As in Linux.
+/// The most symbolic links that are followed, as in Linux.
 const MAX_LINKS: usize = 40;
 
 /// Where one output goes.
 pub struct Destination {
     flag: &'static str,
-    /// As the user wrote it.
+    /// The path as the user wrote it.
     name: PathBuf,
     sink: Sink,
 }
@@ -24,9 +24,9 @@ pub struct Destination {
 enum Sink {
     StandardOutput,
     StandardError,
-    /// A pipe, a device or an open descriptor, which is added to.
+    /// A pipe, a device or an open descriptor, which is appended to.
     Stream,
-    /// Replaced. The path has no links, and the file need not exist.
+    /// A file that is replaced. The path has no links, and the file need not exist.
     File(PathBuf),
 }
 

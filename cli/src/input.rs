@@ -1,4 +1,4 @@
-//! The files that a call names.
+//! The files that the command line names.
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -59,7 +59,7 @@ impl Input {
 
     /// The files that are known to be inputs before any analysis. `paths` are those of the call.
     pub fn known_files(&self, project: &Project, paths: &[PathBuf]) -> Vec<PathBuf> {
-        // This reads the board and the database. The analysis reports their faults.
+        // This reads the board and the database. The analysis reports their errors.
         let _ = project.options(
             self.files
                 .first()
@@ -86,7 +86,7 @@ impl Input {
     }
 }
 
-/// The path whose configuration gives the keys that hold for a whole run.
+/// The path whose configuration gives the keys that apply to a whole invocation.
 pub fn leading_path<'a>(paths: &'a [PathBuf], stdin_filename: Option<&'a Path>) -> &'a Path {
     let first = paths.first().map(PathBuf::as_path);
     stdin_filename.or(first).unwrap_or(Path::new("."))

@@ -31,7 +31,7 @@ enum Status {
     Clean = 0,
     /// At least one finding is an error.
     Findings = 1,
-    /// A wrong call, or a failure of the tool.
+    /// A usage error, or an internal failure.
     Failure = 2,
 }
 

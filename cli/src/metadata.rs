@@ -47,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     for destination in [&sidecar, &depfile] {
         destination.check_is_no_input(|| input.known_files(&project, &arguments.paths))?;
     }
-    // The process ends next, which frees it sooner.
+    // Leaked on purpose: the process ends next, which frees the memory sooner.
     let session = ManuallyDrop::new(Session::new(
         input.overlay.clone(),
         project.working_directory(),
@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         _ => None,
     };
     drop(read);
-    // Only these put the sidecar in doubt; the others are for `check`.
+    // Only these findings can make the sidecar wrong; the others are left to `check`.
     outcome
         .findings
         .retain(|finding| finding.rule.group == Group::Layout || finding.is_unchecked_file());

@@ -19,7 +19,7 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Error> {
     write_all(io::stdout().lock(), bytes.as_ref())
 }
 
-/// The same for text with colours, which are dropped where they aren't wanted.
+/// Like `print`, for text with colours, which are dropped where they aren't wanted.
 pub fn print_styled(text: &str) -> Result<(), Error> {
     match AutoStream::choice(&io::stdout()) {
         ColorChoice::Never => print(plain(text)),
@@ -66,7 +66,7 @@ pub fn plain(styled: &str) -> String {
     anstream::adapter::strip_str(styled).collect()
 }
 
-/// What could steer a terminal, break a line or reorder the text.
+/// Whether the character could control a terminal, break a line or reorder the text.
 fn is_unsafe(character: char) -> bool {
     let is_layout = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     is_layout || character.is_control() && character != '\t'

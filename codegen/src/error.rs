@@ -1,4 +1,4 @@
-//! What is told about kernels that get no code.
+//! What is reported about kernels that get no code.
 
 use std::fmt;
 
@@ -90,7 +90,7 @@ impl Error {
     }
 }
 
-/// The units tell apart two readings of one header.
+/// The kernel's location. Naming the translation units distinguishes two kernels from one header.
 fn whereabouts(kernel: &Kernel) -> String {
     let place = kernel.place();
     if kernel.units.iter().all(|unit| *unit == kernel.file) {

@@ -28,8 +28,8 @@ pub fn select<'a, T>(
     (lowered, left_out)
 }
 
-/// Entries with one symbol and one place are readings of one kernel by several units.
-/// Of those, an incomplete one stands for all: its unit's signature might differ.
+/// Entries with equal symbols and locations are one kernel, seen in several translation units. If
+/// one of them is incomplete it is the one kept, since its signature might differ.
 pub fn merge_repeats(kernels: &[Kernel]) -> Result<Vec<Kernel>, Error> {
     let mut merged: Vec<Kernel> = Vec::new();
     let mut positions: HashMap<&str, usize> = HashMap::new();

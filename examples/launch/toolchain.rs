@@ -7,7 +7,7 @@ use syclcheck_codegen::Sidecar;
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Keeps each kernel's signature to the sidecar's.
+/// Keeps each kernel's signature equal to the sidecar's.
 pub const KEEP_SIGNATURE: &str = "-fno-sycl-dead-args-optimization";
 
 /// The sidecar of `source`, which is also left in `output`.

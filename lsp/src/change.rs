@@ -1,4 +1,5 @@
-//! How one version of a text differs from an earlier one: all between their common start and end.
+//! How one version of a text differs from an earlier one: the part between their common prefix and
+//! suffix.
 
 use std::ops::Range;
 
@@ -8,7 +9,7 @@ pub struct Change<'t> {
     before: &'t str,
     now: &'t str,
     start: usize,
-    /// The length of the common end.
+    /// The length of the common suffix.
     rest: usize,
 }
 
@@ -31,7 +32,7 @@ impl<'t> Change<'t> {
         }
     }
 
-    /// None inside what was replaced.
+    /// Maps an offset to the new text. None inside the replaced part.
     pub fn new_offset(&self, old: usize) -> Option<usize> {
         match self.before.len().checked_sub(old)? {
             _ if old <= self.start => Some(old),
@@ -54,8 +55,8 @@ impl<'t> Change<'t> {
         self.start..finished.min(self.now.len() - self.rest)
     }
 
-    /// Whether its last line now runs on into the next, and did not before. Such a fragment may
-    /// well parse, as `sycl::` does above a call.
+    /// Whether the last edited line now continues into the next, and did not before. Such a
+    /// fragment may well parse, as `sycl::` does above a call.
     pub fn ends_open(&self) -> bool {
         let is_closed = |text| {
             let lexer = RawLexer::new(self.up_to_common_lines(text));

@@ -1,4 +1,4 @@
-//! Analysing one open document, and placing the result's spans for the editor.
+//! Analysing one open document, and mapping the result's spans to editor positions.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,8 @@ use crate::settled::Settled;
 use crate::text::Text;
 use crate::transport::MAX_MESSAGE_BYTES;
 
-/// While typing in a header, it is analysed through no more sources than this. Fixes heed them all.
+/// While typing in a header, it is analysed through no more sources than this. Fixes are vetted
+/// against all.
 const MAX_INCLUDERS: usize = 4;
 
 /// All that an analysis depends on, apart from the disk.
@@ -35,14 +36,14 @@ pub struct Subject {
     pub known_includers: Arc<OnceLock<Vec<PathBuf>>>,
     pub settled: Option<Arc<Settled>>,
     pub last_session: LastSession,
-    /// Ends a check for typing, once an edit has overtaken it.
+    /// Cancels a check for typing once an edit has made it obsolete.
     pub cancel: Cancel,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Typing,
-    /// Every includer of a header has its say on a fix there.
+    /// Every includer of a header can veto a fix there.
     Fixing,
     Dataflow,
 }
@@ -52,7 +53,7 @@ pub struct Checked {
     /// The texts that the outcome's spans point into.
     sources: Arc<Sources>,
     pub outcome: Outcome,
-    /// Faults in the configuration, database, board or baseline.
+    /// Errors in the configuration, database, board or baseline.
     pub setup_errors: Vec<Error>,
     pub seen: Stamps,
     pub is_half_typed: bool,
@@ -177,8 +178,8 @@ impl Subject {
         Ok(outcome)
     }
 
-    /// The last finished version, where this one is half typed. One that could not be analysed,
-    /// as with a merge conflict, is not.
+    /// The last complete version, if this one is half typed. A version that could not be analysed
+    /// at all, as with a merge conflict, doesn't count as half typed.
     fn left_version(&self, outcome: &Outcome) -> Option<&Settled> {
         let text = self.document.text.as_str();
         (self.settled.as_deref())
@@ -186,7 +187,7 @@ impl Subject {
             .filter(|it| it.is_left_by(text, outcome))
     }
 
-    /// The open ones first, then the nearest.
+    /// The sources that include this header: the open ones first, then the nearest.
     fn includers(&self) -> Vec<PathBuf> {
         if !is_header(&self.path) {
             return Vec::new();
@@ -235,7 +236,7 @@ impl Checked {
         self.path_of(span) == self.subject.path
     }
 
-    /// For a span that the document holds.
+    /// The range of a span in the document itself.
     pub fn range(&self, span: Span) -> Range {
         self.text().range(offsets(span))
     }

@@ -61,7 +61,8 @@ impl Client {
         let refreshes_diagnostics = can("/workspace/diagnostics/refreshSupport");
         // A client that can't be told to pull again would miss a change on disk.
         let pulls_diagnostics = pull.is_object() && (refreshes_diagnostics || !push.is_object());
-        // Before version 3.18 of the protocol, those of pushing stood for pulling too.
+        // Before version 3.18 of the protocol, the capabilities for pushed diagnostics also applied
+        // to pulled ones.
         let of_diagnostics = |name| match &pull[name] {
             own if pulls_diagnostics && !own.is_null() => own,
             _ => &push[name],
@@ -93,7 +94,7 @@ impl Client {
         }
     }
 
-    /// The requests that make it ask again about a document that it did not edit.
+    /// The requests that make the client ask again about a document that it did not edit.
     pub fn refresh_methods(self) -> impl Iterator<Item = &'static str> {
         let diagnostics = self.pulls_diagnostics && self.refreshes_diagnostics;
         [

@@ -20,7 +20,7 @@ fn stamp(path: &Path) -> Stamp {
     Some((metadata.modified().ok(), metadata.len()))
 }
 
-/// Files, each as it was when first looked at.
+/// The stamp of each file when it was first examined.
 #[derive(Debug, Default)]
 pub struct Stamps {
     files: HashMap<PathBuf, Stamp>,
@@ -40,7 +40,7 @@ impl Stamps {
         self.files.contains_key(path)
     }
 
-    /// The files that differ in `now`, which is filled as needed.
+    /// The files whose stamps differ in `now`, which is filled as needed.
     pub fn changed<'a>(&'a self, now: &'a mut Stamps) -> impl Iterator<Item = &'a Path> {
         let changed = self
             .files

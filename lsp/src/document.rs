@@ -9,18 +9,20 @@ use lsp_types::Url;
 use crate::listings::Listings;
 use crate::text::Text;
 
-/// For the texts of all open documents together, with the analyzer's index of their lines.
+/// The limit for the texts of all open documents together, including the analyzer's index of their
+/// lines.
 pub const MAX_OPEN_BYTES: usize = 192 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Document {
-    /// As the client spells it.
+    /// The URI as the client spells it.
     pub uri: Url,
-    /// Without links.
+    /// The path without links.
     pub real_path: PathBuf,
     pub version: i32,
     pub text: Arc<Text>,
-    /// The server could not hold its text. `text` is empty until the client sends all of it again.
+    /// The server could not hold the document's text. `text` is empty until the client sends all of
+    /// it again.
     pub is_dropped: bool,
 }
 

@@ -27,7 +27,7 @@ use syclcheck_project::Project;
 /// Renders the dataflow page.
 pub type PageRenderer = fn(&[Plan], &Sources) -> String;
 
-/// What the program around the server does for it.
+/// What the host program provides to the server.
 #[derive(Clone, Copy)]
 pub struct Services {
     pub page: PageRenderer,

@@ -1,4 +1,5 @@
-//! Folder listings. Without them, a missing header would cost a walk of the project on each key.
+//! Cached folder listings. Without them, a missing header would cost a walk of the project on each
+//! keystroke.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -11,9 +12,9 @@ use syclcheck_project::is_c_family;
 
 use crate::disk::lock;
 
-/// How many folders one refresh looks at. The next goes on from there.
+/// How many folders one refresh examines. The next continues from there.
 const FOLDERS_PER_REFRESH: usize = 2_000;
-/// A folder's time may stay the same through a second change this soon after the first.
+/// A folder's modification time may not change on a second change this soon after the first.
 const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
@@ -27,7 +28,7 @@ struct Known {
 
 #[derive(Debug)]
 struct Listing {
-    /// `None` where it can't be trusted.
+    /// `None` if the time can't be trusted.
     modified: Option<SystemTime>,
     entries: Vec<Entry>,
 }
@@ -42,7 +43,8 @@ impl Listings {
             .clone()
     }
 
-    /// Lists the changed folders again. Says whether a folder or a C or C++ file came or went.
+    /// Lists the changed folders again. Returns whether a folder or a C or C++ file appeared or
+    /// disappeared.
     pub fn refresh(&self) -> bool {
         let Known {
             folders,

@@ -1,4 +1,4 @@
-//! What one check hands to the next: the tokens and trees of the files that have not changed.
+//! What one check passes to the next: the tokens and trees of the files that have not changed.
 
 use std::path::Path;
 use std::sync::{Arc, Mutex};

@@ -1,7 +1,7 @@
-//! While a statement is half typed, the rest of the file shows what it did before.
+//! While a statement is half typed, the rest of the file shows its earlier findings.
 //!
-//! With `fill(q, da` on a line, nothing uses the buffer `data`, and the analyzer says so. Only
-//! the text's history tells that from finished code which the parser can't read.
+//! With `fill(q, da` on a line, nothing uses the buffer `data`, and the analyzer says so. Only the
+//! text's history distinguishes that from finished code which the parser can't read.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ pub struct Settled {
     text: Arc<Text>,
     gaps: usize,
     identities: HashSet<Identity>,
-    /// Those in the document itself, with the spans of that version's session.
+    /// The findings in the document itself, with the spans of that version's session.
     findings: Vec<Finding>,
 }
 
@@ -75,7 +75,7 @@ impl Settled {
     }
 }
 
-/// The finding at its place in the new text. It has no fix, as that is not proved for this text.
+/// The finding at its position in the new text. It has no fix, as that is not proved for this text.
 fn carried(finding: &Finding, change: &Change, file: FileId) -> Option<Finding> {
     let found = &finding.diagnostic;
     let moved = |span: Span| {

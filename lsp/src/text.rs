@@ -22,7 +22,8 @@ impl Encoding {
     }
 }
 
-/// An offset or position outside the text, or inside a character, moves back to a valid one.
+/// A text with its line index. An offset or position outside the text, or inside a character, moves
+/// back to a valid one.
 #[derive(Clone, Debug)]
 pub struct Text {
     string: String,
@@ -76,7 +77,8 @@ impl Text {
         &self.string
     }
 
-    /// With blanks for a byte order mark. The analyzer would drop it, and every offset would be off.
+    /// The text with blanks for a byte order mark. The analyzer would drop the mark, and every
+    /// offset would be off.
     pub fn for_analysis(&self) -> String {
         match self.string.strip_prefix('\u{feff}') {
             Some(rest) => format!("   {rest}"),
@@ -84,12 +86,13 @@ impl Text {
         }
     }
 
-    /// With each range replaced in turn. `None` is the whole text.
+    /// The text with each range replaced in order. A range of `None` is the whole text.
     pub fn edited(&self, edits: impl IntoIterator<Item = (Option<Range>, String)>) -> Text {
         let mut text = self.clone();
         for (range, new) in edits {
             let old = range.map_or(0..text.string.len(), |range| text.offsets(range));
-            // The edit may part a CRLF or make one, which changes the byte before it.
+            // The edit may split a CRLF or form one, which changes the meaning of the byte before
+            // it.
             (text.lines_before).truncate(old.start.saturating_sub(1) / BLOCK_BYTES + 1);
             text.string
                 .reserve_exact(new.len().saturating_sub(old.len()));

@@ -1,4 +1,4 @@
-//! Messages on a byte stream. Unlike lsp-server's own reader, this one outlives a bad message.
+//! Messages on a byte stream. Unlike lsp-server's own reader, this one survives a bad message.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
@@ -20,7 +20,8 @@ pub enum Incoming {
     Malformed(Malformed),
 }
 
-/// What a message past the limits is about. The rest of it is read and never held.
+/// The id, method and document of a message that exceeds the limits. The rest of it is read and
+/// discarded.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Oversized {
@@ -75,7 +76,8 @@ pub fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
     Ok((body.limit() == 0).then_some(message))
 }
 
-/// Counts them without building them: each follows a comma or a bracket that is in no string.
+/// Counts the JSON values without building them: each follows a comma or a bracket outside a
+/// string.
 fn has_too_many_values(json: &[u8]) -> bool {
     let (mut rest, mut in_string, mut values) = (json, false, 0);
     while let [byte, after @ ..] = rest {

@@ -16,7 +16,7 @@ pub struct Workspace {
     folders: Vec<PathBuf>,
     /// By working directory.
     projects: BTreeMap<PathBuf, Arc<Project>>,
-    /// What the projects have read, and would read if it were there.
+    /// The files that the projects have read, and those that they would read if they existed.
     inputs: Stamps,
 }
 
@@ -44,7 +44,8 @@ impl Workspace {
         self.base.absolute(&uri::to_path(uri))
     }
 
-    /// As the command line would have it, if run in the innermost folder that holds the file.
+    /// The project that the command line would have if run in the innermost workspace folder that
+    /// holds the file.
     pub fn project(&mut self, file: &Path) -> Arc<Project> {
         for folder in file.ancestors().skip(1) {
             for name in CONFIG_NAMES {
@@ -61,7 +62,7 @@ impl Workspace {
         Arc::clone(project.or_insert_with(|| Arc::new(self.base.moved_to(folder))))
     }
 
-    /// Watches what a project has read, and the files that it failed to.
+    /// Watches the files that a project has read, and those that it failed to read.
     pub fn watch(&mut self, project: &Project, errors: &[Error]) {
         let blamed = errors.iter().flat_map(|error| &error.file);
         let blamed = blamed.map(|file| project.absolute(Path::new(file)));

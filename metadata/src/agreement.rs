@@ -1,4 +1,4 @@
-//! Joins the readings of one kernel by several translation units.
+//! Merges the entries that several translation units give for one kernel.
 
 use crate::{Kernel, Parameter};
 

@@ -1,4 +1,4 @@
-//! One name for a file that links give several.
+//! Chooses one name for a file that links give several.
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -9,7 +9,8 @@ use syclcheck_analyzer::source::{FileId, Identity, Sources};
 use crate::Outcome;
 use crate::files::lock;
 
-/// Looks at each path once. Saving a file may change its identity, so this is for one check only.
+/// Caches each path's identity. Saving a file may change its identity, so this is for one check
+/// only.
 #[derive(Default)]
 pub(crate) struct Identities(Mutex<FxHashMap<PathBuf, Identity>>);
 
@@ -23,7 +24,7 @@ impl Identities {
     }
 }
 
-/// Moves what the units say of one file to one of its names, so that it can be merged.
+/// Moves what the units report about one file to one of its names, so that it can be merged.
 pub(crate) fn unify_names(outcome: &mut Outcome, sources: &Sources) {
     let renamed = renamings(outcome, sources);
     if renamed.is_empty() {
@@ -42,7 +43,7 @@ pub(crate) fn unify_names(outcome: &mut Outcome, sources: &Sources) {
     }
 }
 
-/// Why a name is known. The one that sorts first is kept.
+/// How a name became known. The name whose origin sorts first is kept.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {
     AskedFor,

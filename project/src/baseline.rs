@@ -21,14 +21,14 @@ struct Stored {
     findings: Vec<Entry>,
 }
 
-/// One entry excuses one finding.
+/// One entry silences one finding.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Entry {
-    /// From the baseline's folder.
+    /// The path, relative to the baseline's folder.
     file: String,
     rule: String,
     code: String,
-    /// Only decides which of several identical findings is the new one.
+    /// Used only to decide which of several identical findings is the new one.
     #[serde(default)]
     context: String,
 }
@@ -36,7 +36,7 @@ struct Entry {
 /// An entry whose finding no longer occurs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct StaleEntry {
-    /// As output shows it.
+    /// The path as output shows it.
     pub file: String,
     pub rule: String,
     pub code: String,
@@ -92,7 +92,7 @@ impl Baseline {
         Ok((text, stored.findings.len()))
     }
 
-    /// Takes the recorded findings out of the outcome, and returns the entries that are left over.
+    /// Removes the recorded findings from the outcome, and returns the entries that are left over.
     pub fn apply(
         &self,
         project: &Project,
@@ -128,8 +128,8 @@ impl Baseline {
         self.stale(left, project, outcome, sources)
     }
 
-    /// An entry says nothing where this run did not look: another file, one that a limit cut
-    /// short, or a rule that is off.
+    /// The leftover entries that are really stale. An entry is not stale if this check did not
+    /// cover it: its file was not checked or hit a limit, or its rule is off.
     fn stale(
         &self,
         left: Vec<Entry>,
@@ -172,7 +172,8 @@ fn folder_of(path: &Path, project: &Project) -> PathBuf {
     path.parent().unwrap_or(&path).to_path_buf()
 }
 
-/// One for each finding. None for an unchecked file, whose entry would excuse all that is in it.
+/// One entry for each finding. None for an unchecked file, whose entry would silence all that is in
+/// it.
 fn entries(outcome: &Outcome, sources: &Sources, folder: &Path) -> Vec<Option<Entry>> {
     let from_folder = Files::new(folder.to_path_buf());
     let mut reader = CodeReader::new(sources);

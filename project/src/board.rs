@@ -9,7 +9,7 @@ use crate::Error;
 use crate::files::Files;
 
 const LIMIT_MIB: u64 = 4;
-/// The parser's time grows with their cube. Real boards have none.
+/// The XML parser's time is cubic in the number of namespaces. Real boards have none.
 const MAX_NAMESPACES: usize = 100;
 
 /// The board's global memories. A buffer location is an index into them.

@@ -18,7 +18,7 @@ pub struct CommonestCause {
     pub cure: &'static str,
 }
 
-/// Each of the user's commands once, as the unit that knows it best has it.
+/// Each of the user's commands once, with the best verdict that any unit has for it.
 pub(crate) struct Census<'a>(pub Vec<(&'a Analysis, &'a CommandPlace)>);
 
 impl Project {

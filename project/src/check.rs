@@ -17,7 +17,7 @@ use crate::program::{Index, Neighbours, list_imported_kernels};
 use crate::users::Users;
 use crate::{Analysis, Error, Outcome, Project, is_header, parallel};
 
-/// Told how many files are done, and how many there are so far.
+/// A callback that gets how many files are done, and how many are known so far.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 #[derive(Clone, Copy, Default)]
@@ -26,21 +26,22 @@ pub struct Request<'a> {
     pub files: &'a [PathBuf],
     /// The sources to analyse the headers through. With `None`, the project is searched.
     pub includers: Option<&'a [PathBuf]>,
-    /// Also run the `main`s that may call the sources, for what they show of them.
+    /// Also analyse the `main`s that may call the sources, for their findings in those sources.
     pub follow_callers: bool,
     /// Before offering a fix in a header, also analyse the project's other files that include it.
     pub vet_fixes: bool,
-    /// Do that for a fix in a source too, which a test or a unity build may include.
+    /// Also do that for a fix in a source, which a test or a unity build may include.
     pub vet_source_fixes: bool,
     /// The documents open in an editor. An unclosed comment or the like in one is half-typed text.
     pub open_documents: &'a [PathBuf],
-    /// Has the last word on each unit's options.
+    /// A final adjustment to each unit's options.
     pub adjust: Option<&'a (dyn Fn(&mut Options) + Sync)>,
     pub progress: Option<Progress<'a>>,
 }
 
 impl Project {
-    /// `Err` is a fault in a configuration, database or board. A file's own is in the outcome.
+    /// `Err` is an error in a configuration, database or board. A source file's own errors are in
+    /// the outcome.
     pub fn check(&self, session: &Session, request: Request) -> Result<Outcome, Error> {
         let files: BTreeSet<PathBuf> = request
             .files
@@ -111,14 +112,14 @@ struct Run<'a> {
     session: &'a Session,
     request: Request<'a>,
     outcome: Outcome,
-    /// Those that are off for every file that was asked for.
+    /// The rules that are off for every requested file.
     idle_rules: Vec<&'static Rule>,
     cache: Option<&'a ReportCache<'a>>,
     identities: &'a Identities,
     index: &'a Index<'a>,
-    /// The files that an analysed unit holds.
+    /// The files that an analysed unit has read.
     read: FxHashSet<Identity>,
-    /// The files that were taken as units.
+    /// The files that were tried as translation units.
     tried: FxHashSet<PathBuf>,
 }
 
@@ -162,7 +163,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Leaves out the idle rules, unless one is on for a file that the unit reads.
+    /// Analyses a unit without the idle rules, unless one is on for a file that the unit reads.
     fn report(
         &self,
         unit: &Path,
@@ -206,14 +207,14 @@ impl Run<'_> {
             let damage = report.skipped.iter_mut();
             for region in damage.filter(|region| region.whole_unit && !region.limit) {
                 let file = identity(region.span.file);
-                // Nobody types a conflict marker, or a file that is no text.
+                // A conflict marker or a binary file is not half-typed text.
                 let is_unclosed = sources
                     .slice(region.span)
                     .starts_with(|c| !"<=".contains(c));
                 let is_open = open.iter().any(|path| identities.of(path) == file);
                 region.whole_unit = !(is_unclosed && is_open);
             }
-            // Otherwise its headers are still to be checked.
+            // The headers of a unit that could not be analysed are still to be checked.
             if report.unchecked().next().is_none() {
                 (self.read).extend(report.files.iter().map(|&(file, _)| identity(file)));
             }
@@ -226,7 +227,7 @@ impl Run<'_> {
         }
     }
 
-    /// A header is analysed alone only where no source, and no other header, brings it in.
+    /// A header is analysed alone only if no source, and no other header, includes it.
     fn analyse_headers(&mut self, mut headers: Vec<PathBuf>) -> Result<(), Error> {
         headers.retain(|header| !self.is_read(header));
         let headers = self.with_options(headers)?;
@@ -257,8 +258,8 @@ impl Run<'_> {
         self.read.contains(&self.identities.of(header))
     }
 
-    /// Gives every other user of a file its say on the fixes there. Where one can't be analysed,
-    /// they are not safe.
+    /// Lets every other includer of a file veto the fixes there. If one can't be analysed, the
+    /// fixes are unsafe.
     fn vet_fixes(&mut self) -> Result<(), Error> {
         let (project, sources, identities) =
             (self.project, self.session.sources(), self.identities);
@@ -294,7 +295,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// The units that were analysed for a fix's sake change nothing else of the outcome.
+    /// Recomputes only the fixes: the units that were analysed to vet them change nothing else in
+    /// the outcome.
     fn conclude_fixes_again(&mut self) -> Result<(), Error> {
         let mut vetted = Outcome {
             files: self.outcome.files.clone(),
@@ -367,7 +369,7 @@ impl Run<'_> {
     }
 }
 
-/// The headers that none of the others includes. Of those that include each other, the first.
+/// The headers that none of the others includes. Of headers that include each other, the first.
 fn outermost(headers: &[(PathBuf, Vec<PathBuf>)]) -> Vec<PathBuf> {
     let mut covered: FxHashSet<&Path> = FxHashSet::default();
     let mut widest_first: Vec<_> = headers.iter().collect();

@@ -14,7 +14,7 @@ use crate::suppress::Suppressions;
 use crate::{Analysis, Error, Finding, Outcome, Project, Summary};
 
 impl Project {
-    /// Fills in an outcome's findings, skipped places and summary from its analyses.
+    /// Fills in an outcome's findings, skipped regions and summary from its analyses.
     pub fn conclude(&self, sources: &Sources, outcome: &mut Outcome) -> Result<(), Error> {
         unify_names(outcome, sources);
         let mut suppressions = Suppressions::new(sources);
@@ -25,7 +25,7 @@ impl Project {
         let duplicates = self.duplicate_kernel_names(outcome, sources);
         let all = merged(outcome, sources).into_iter().chain(duplicates);
         for (analysis, mut diagnostic) in all.chain(unchecked) {
-            // Even a finding that is off puts its suppression to use.
+            // Even a finding whose rule is off counts as using its suppression.
             let is_silenced = suppressions.silence(&diagnostic);
             if !self.reports(outcome, analysis, diagnostic.span, sources)? {
                 continue;
@@ -49,7 +49,7 @@ impl Project {
             .collect();
         let callers = UnseenCallers::new(self, outcome, sources);
         for diagnostic in suppressions.unused(outcome) {
-            // An idle rule may not have run.
+            // A rule that is off may not have run.
             let path = sources.file(diagnostic.span.file).path();
             let is_idle = rules::find(sources.slice(diagnostic.span))
                 .is_some_and(|rule| self.is_idle(rule, path));
@@ -74,7 +74,8 @@ impl Project {
         Ok(())
     }
 
-    /// Library headers and excluded files are not the user's to change.
+    /// Whether findings at this span are reported. Library headers and excluded files are not the
+    /// user's to change.
     pub(crate) fn reports(
         &self,
         outcome: &Outcome,
@@ -117,8 +118,9 @@ impl Project {
     }
 }
 
-/// This rule points at an `#include`, but is about the header under its first label.
-/// The first by its absolute path stays, so that the working directory has no part in the choice.
+/// This rule points at an `#include`, but is about the header under its first label. The finding
+/// with the first absolute path is kept, so that the choice doesn't depend on the working
+/// directory.
 fn blame_each_header_once(findings: &mut Vec<Finding>, sources: &Sources) {
     findings.sort_by_key(|it| sources.file(it.diagnostic.span.file).path().as_os_str());
     let mut blamed = FxHashSet::default();

@@ -13,10 +13,10 @@ use crate::{CONFIG_NAME, Error, Project, parallel};
 
 const SOURCE_EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "c++", "cp", "sycl"];
 const HEADER_EXTENSIONS: [&str; 9] = ["h", "hpp", "hh", "hxx", "h++", "inl", "ipp", "tpp", "tcc"];
-/// C++ sources that a search of a folder passes over.
+/// C++ sources that a search of a folder skips.
 const OTHER_UNIT_EXTENSIONS: [&str; 7] = ["cu", "hip", "cppm", "ixx", "ccm", "cxxm", "mm"];
 const OTHER_C_FAMILY_EXTENSIONS: [&str; 4] = ["c", "cuh", "cl", "txx"];
-/// How many files and folders are looked at for the includers of a header, nearest first.
+/// The most files and folders that are searched for the includers of a header, nearest first.
 const MAX_INCLUDER_SEARCH: usize = 100_000;
 
 pub fn is_source(path: &Path) -> bool {
@@ -47,8 +47,8 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 impl Project {
     /// The named files and the C++ files in the named folders: absolute, sorted, each once.
     ///
-    /// A folder brings the missing sources that a given compile database expects in it.
-    /// A folder that can't be listed goes to `failures`, and the search goes on.
+    /// A folder also yields the missing sources that a given compile database expects in it. A
+    /// folder that can't be listed goes to `failures`, and the search continues.
     pub fn discover(
         &self,
         paths: &[PathBuf],
@@ -97,7 +97,7 @@ impl Project {
                     folders.insert(entry.into_path());
                 }
                 Err(error) if error.is_io() => failures.push(Error::new(error)),
-                // As git does, pass over a line of a .gitignore that is no pattern.
+                // As git does, skip a line of a .gitignore that is not a valid pattern.
                 _ => {}
             }
         }
@@ -126,7 +126,7 @@ impl Project {
         let mut walker = WalkBuilder::new(root);
         // A user's own ignore file would make the findings differ between machines.
         walker.git_global(false).ignore(false).filter_entry(enters);
-        // An unpacked archive has its .gitignore too; a repository heeds none from outside.
+        // An unpacked archive's .gitignore counts too, while a repository ignores those outside it.
         walker.require_git(repository(root).is_some());
         Ok(walker.sort_by_file_name(Ord::cmp).build())
     }
@@ -160,7 +160,7 @@ impl Project {
         let identities = Identities::default();
         let headers: FxHashSet<_> = headers.iter().map(|path| identities.of(path)).collect();
         let verdicts = parallel::map(&sources, jobs, |source| {
-            // A broken configuration elsewhere must not fail this run.
+            // A broken configuration elsewhere must not fail this check.
             let ways = self.options(source).unwrap_or_default();
             let mut included = ways
                 .iter()
@@ -200,15 +200,15 @@ impl Project {
     }
 }
 
-/// Pipes, devices and links that lead nowhere are no files.
+/// Pipes, devices and dangling links don't count as files.
 fn is_cpp_file(entry: &DirEntry) -> bool {
     let path = entry.path();
     let is_file = |kind: std::fs::FileType| kind.is_file() || kind.is_symlink() && path.is_file();
     (is_source(path) || is_header(path)) && entry.file_type().is_some_and(is_file)
 }
 
-/// The helper headers that SYCLomatic copies into each project that it migrates, or a checkout of
-/// syclcheck, whose fixtures are wrong on purpose.
+/// Whether the folder holds the helper headers that SYCLomatic copies into each project that it
+/// migrates, or a checkout of syclcheck, whose fixtures are wrong on purpose.
 pub(crate) fn is_copied_library(folder: &Path) -> bool {
     let is_library =
         |name: &&str| folder.ends_with(name) && folder.join(name).with_extension("hpp").is_file();

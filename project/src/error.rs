@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 /// A failure that names its cause, and the file and line where there is one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Error {
-    /// As output shows it: relative to the working directory.
+    /// The path as output shows it, relative to the working directory.
     pub file: Option<String>,
     pub line: Option<u32>,
     pub message: String,

@@ -1,4 +1,4 @@
-//! Reading the files that steer a run.
+//! Reading the files that configure a check.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -13,7 +13,7 @@ use crate::Error;
 
 /// Reads configurations, databases and the like, and remembers which.
 pub(crate) struct Files {
-    /// Only for its paths, so that they have the analyzer's normal form.
+    /// Used only to normalise paths as the analyzer does.
     paths: Sources,
     read: Mutex<BTreeSet<PathBuf>>,
 }

@@ -13,7 +13,7 @@ use crate::{Finding, ReportRoot};
 const CODE_CHARS: usize = 120;
 const CONTEXT_CHARS: usize = 60;
 
-/// A stable identifier for each finding, no two alike.
+/// A stable, unique identifier for each finding.
 pub fn fingerprints(findings: &[Finding], sources: &Sources, root: &ReportRoot) -> Vec<String> {
     let mut reader = CodeReader::new(sources);
     let mut repeats: FxHashMap<String, usize> = FxHashMap::default();
@@ -64,7 +64,7 @@ impl<'a> CodeReader<'a> {
         }
     }
 
-    /// A hash of the code on both sides of a span, which tells identical findings apart.
+    /// A hash of the code on both sides of a span, which distinguishes identical findings.
     pub fn context(&mut self, span: Span) -> String {
         let end = self.sources.file(span.file).text().len() as u32;
         let mut around: String = self

@@ -1,4 +1,4 @@
-//! Applying fixes: in memory until they settle, then to the files.
+//! Applying fixes: in memory until nothing changes, then to the files.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
@@ -10,7 +10,7 @@ use syclcheck_analyzer::{Diagnostic, Edit};
 
 use crate::{Error, Finding, write_atomically};
 
-/// Far more than findings that depend on each other need; it ends fixes that undo each other.
+/// Far more passes than dependent findings need. It stops fixes that undo each other.
 const MAX_PASSES: usize = 50;
 
 /// Holds the edited files between passes. After each `pass` that returns true, check again
@@ -24,7 +24,7 @@ pub struct Fixer {
 
 pub struct FixedFile {
     pub path: PathBuf,
-    /// As output shows it.
+    /// The path as output shows it.
     pub name: String,
     pub before: Vec<u8>,
     pub after: Vec<u8>,
@@ -51,7 +51,7 @@ impl Fixer {
         overlay
     }
 
-    /// Applies the fixes that don't get in each other's way, and says whether there were any.
+    /// Applies the fixes that don't conflict, and returns whether there were any.
     pub fn pass(&mut self, findings: &[Finding], sources: &Sources) -> Result<bool, Error> {
         let chosen = independent(findings, self.unsafe_fixes);
         if chosen.is_empty() {
@@ -145,7 +145,7 @@ pub fn check_fixable(path: &Path, name: &str) -> Result<(), Error> {
     if metadata.permissions().readonly() {
         return Err(refused(&"it is read-only"));
     }
-    // Writing in place would keep them, but change a snapshot or a backup too.
+    // Writing in place would keep the links, but also change a snapshot or a backup.
     #[cfg(unix)]
     if let links @ 2.. = std::os::unix::fs::MetadataExt::nlink(&metadata) {
         let cause = format!("it has {links} hard links, which replacing it would split");
@@ -154,9 +154,9 @@ pub fn check_fixable(path: &Path, name: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// The findings whose fixes can be made together. A fix waits for the next pass where it edits
-/// what another's finding rests on, or the other way round: two copies that each make the other
-/// needless must not both go.
+/// The findings whose fixes can be applied together. A fix waits for the next pass if it edits what
+/// another's finding depends on, or the other way round: two copies that each make the other
+/// redundant must not both go.
 fn independent(findings: &[Finding], unsafe_fixes: bool) -> Vec<&Diagnostic> {
     let (mut edited, mut relied_on) = (SpanSet::default(), SpanSet::default());
     let mut chosen = Vec::new();

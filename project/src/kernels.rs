@@ -45,13 +45,13 @@ impl Outcome {
             .map(|it| (it.span, &it.reason))
             .collect();
         for analysis in &self.analyses {
-            // A unit without kernels has no say in the target.
+            // A unit without kernels doesn't affect the target.
             if analysis.options.target != target && targets.contains_key(analysis.unit.as_path()) {
                 continue;
             }
             let report = &analysis.report;
             let of_kernels = report.kernel_gaps.iter().map(|it| (it.span, &it.reason));
-            // Where the unit could be read, its own gaps say what a limit has cost.
+            // If the unit could be read, its own gaps say what a limit has cost.
             let unread = report.unchecked().filter(|_| report.kernels.is_empty());
             let all = of_kernels.chain(unread.map(|it| (it.span, &it.reason)));
             places.extend(all.filter(|&(span, _)| self.heeds(analysis, span, sources)));

@@ -21,7 +21,7 @@ pub enum Selector {
     OnByDefault,
     OffByDefault,
     Group(Group),
-    /// Its place in the registry.
+    /// A rule, by its index in the registry.
     Rule(usize),
 }
 
@@ -77,7 +77,7 @@ pub enum WarningFlag {
     NoWarnings,
 }
 
-/// Reads what follows `-W`.
+/// Parses what follows `-W`.
 impl FromStr for WarningFlag {
     type Err = String;
 

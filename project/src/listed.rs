@@ -22,7 +22,7 @@ impl Project {
     }
 
     /// Fails if the database that the user gave for a file or folder is for another tree. One that
-    /// was only found nearby may be a leftover, so its fault comes back as a warning.
+    /// was only found nearby may be a leftover, so its error is returned as a warning.
     pub fn check_database(&self, path: &Path) -> Result<Option<Error>, Error> {
         let mut file = self.absolute(path);
         if file.is_dir() {
@@ -31,7 +31,7 @@ impl Project {
         if let Some(given) = self.given_database(&file)? {
             return self.check_is_from_here(&given).map(|()| None);
         }
-        // One that can't be read is reported where a file needs it.
+        // A database that can't be read is reported where a file needs it.
         let found = (self.nearest_database(&file)).filter(|found| self.database(found).is_ok());
         Ok(found.and_then(|found| self.check_is_from_here(&found).err()))
     }

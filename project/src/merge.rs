@@ -1,4 +1,5 @@
-//! What many units say of one place, as one diagnostic with a fix that all of them accept.
+//! Merges what many units report at one source location into one diagnostic, with a fix that all of
+//! them accept.
 
 use std::path::Path;
 
@@ -8,18 +9,18 @@ use syclcheck_analyzer::{CommandPlace, Diagnostic, Fix, Report, Skipped, Verdict
 
 use crate::{Analysis, Outcome};
 
-/// A span's text, whichever expansion brought it.
+/// A span's file and offsets, without its macro expansion.
 pub(crate) type Place = (FileId, u32, u32);
 
 pub(crate) fn place(span: Span) -> Place {
     (span.file, span.start, span.end)
 }
 
-/// Everything that the units say of one rule at one place.
+/// Everything that the units report for one rule at one location.
 struct Group<'a> {
-    /// The first unit that found it, which speaks for all.
+    /// The first unit that found it, whose diagnostic is shown.
     speaker: &'a Analysis,
-    /// More than one only where the speaker blames different other places.
+    /// More than one only if that unit's diagnostics have different related locations.
     diagnostics: Vec<&'a Diagnostic>,
     label_places: FxHashSet<Vec<Place>>,
     fix: Option<Fix>,
@@ -98,7 +99,7 @@ fn groups<'a>(outcome: &'a Outcome, sources: &Sources) -> Vec<Group<'a>> {
     groups
 }
 
-/// For each source, the reports of the `main`s whose runs have gone into it.
+/// For each source, the reports of the `main`s whose runs have entered it.
 fn called_from_main<'a>(
     outcome: &'a Outcome,
     sources: &'a Sources,
@@ -120,8 +121,8 @@ fn called_from_main<'a>(
     callers
 }
 
-/// A function's parameters may have any sizes only if it has no known caller. Where a caller's run has
-/// checked the command with the real ones, that run speaks.
+/// A function's parameters may have any sizes only if it has no known caller. If a caller's run has
+/// checked the command with the real sizes, its result takes precedence.
 fn rests_on_parameters(found: &Diagnostic, callers: &[&Report]) -> bool {
     let holds = |command: &CommandPlace| {
         let (outer, mut places) = (
@@ -136,7 +137,8 @@ fn rests_on_parameters(found: &Diagnostic, callers: &[&Report]) -> bool {
             && commands.any(|it| it.verdict == Verdict::Checked && holds(it))
 }
 
-/// A unit that was cut short could not veto a fix in its headers. One that failed may hold any header.
+/// A unit that was cut short could not veto a fix in its headers. One that failed may include any
+/// header.
 fn headers_with_unseen_uses(outcome: &Outcome) -> FxHashSet<FileId> {
     let any_unread = !outcome.failures.is_empty() || !outcome.unread.is_empty();
     let reports = outcome.analyses.iter().map(|analysis| &analysis.report);
@@ -148,7 +150,7 @@ fn headers_with_unseen_uses(outcome: &Outcome) -> FxHashSet<FileId> {
         .collect()
 }
 
-/// The fix, if both make the same edits. It is safe only if it is so for both.
+/// The fix, if both make the same edits. It is safe only if both are.
 fn agreed(ours: Option<Fix>, theirs: Option<&Fix>) -> Option<Fix> {
     fn edits(fix: &Fix) -> impl Iterator<Item = (Place, &str)> {
         fix.edits

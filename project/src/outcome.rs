@@ -11,14 +11,15 @@ use syclcheck_analyzer::{Diagnostic, KernelReport, Options, Report, Skipped};
 
 use crate::{CommonestCause, Error};
 
-/// Its spans belong to the session that it was made with. No order in it depends on threads.
+/// The result of a check. Its spans belong to the session that made it. No order in it depends on
+/// threads.
 #[derive(Debug, Default)]
 pub struct Outcome {
     /// The files that were asked for: absolute and sorted.
     pub files: Vec<PathBuf>,
-    /// Each once, by file and position. None is off or silenced.
+    /// The findings without duplicates, sorted by file and position. None is off or silenced.
     pub findings: Vec<Finding>,
-    /// Each once, by file and position.
+    /// The skipped regions without duplicates, sorted by file and position.
     pub skipped: Vec<Skipped>,
     /// Sources that are past the size limit, or in the compile database and missing. They are
     /// among `skipped` too.
@@ -39,7 +40,7 @@ pub struct Analysis {
     pub unit: PathBuf,
     pub options: Options,
     pub report: Report,
-    /// It was not asked for, and speaks only of the files that were.
+    /// The unit was not requested, and contributes only findings in the files that were.
     pub is_context: bool,
 }
 
@@ -57,9 +58,9 @@ pub struct Finding {
     pub rule: &'static Rule,
     /// Never `Off`.
     pub level: Level,
-    /// It has a fix only where every unit agrees to it.
+    /// Has a fix only if every unit agrees to it.
     pub diagnostic: Diagnostic,
-    /// The `#include`s that led to its file, outermost first.
+    /// The `#include`s that led to the finding's file, outermost first.
     pub included_from: Vec<Span>,
 }
 
@@ -71,7 +72,7 @@ pub struct Summary {
     pub kernels: usize,
     pub kernels_incomplete: usize,
     pub regions_skipped: usize,
-    /// The places in the source that launch a kernel, or copy, fill or free USM.
+    /// The source locations that launch a kernel, or copy, fill or free USM.
     pub commands: usize,
     pub commands_checked: usize,
     /// Findings that a `NOLINT` silenced.
@@ -106,13 +107,13 @@ impl Outcome {
             .is_ok()
     }
 
-    /// Whether what a unit says about a place belongs to this outcome.
+    /// Whether what a unit reports at this span belongs in this outcome.
     pub(crate) fn heeds(&self, analysis: &Analysis, span: Span, sources: &Sources) -> bool {
         !analysis.is_context || self.was_asked_for(span, sources)
     }
 }
 
-/// Sorts spans the same way in every run.
+/// A sort key for spans that doesn't depend on threads.
 pub(crate) fn order(span: Span, sources: &Sources) -> (&str, u32, u32) {
     (sources.file(span.file).name(), span.start, span.end)
 }

@@ -73,8 +73,8 @@ pub(crate) fn map<T: Sync, R: Send>(
         .collect()
 }
 
-/// Under `ulimit -v`, each stack counts in full, and so does each thread's heap arena.
-/// Half the room is left for the analysis.
+/// Under `ulimit -v`, each stack counts in full, and so does each thread's heap arena. Half the
+/// address space is left for the analysis.
 fn room_for_threads() -> usize {
     #[cfg(target_os = "linux")]
     if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::As).current {

@@ -21,10 +21,10 @@ pub struct Project {
     pub(crate) files: Files,
     pub(crate) flags: Flags,
     pub(crate) scans: KnownScans,
-    /// By folder.
+    /// Keyed by folder.
     nearest_configs: Cache<Option<PathBuf>>,
     nearest_databases: Cache<Option<PathBuf>>,
-    /// By file.
+    /// Keyed by file.
     configs: Cache<Result<Arc<Config>, Error>>,
     databases: Cache<Result<Arc<Database>, Error>>,
     boards: Cache<Result<Vec<BoardMemory>, Error>>,
@@ -75,7 +75,7 @@ impl Project {
         self.files.read_so_far()
     }
 
-    /// Each distinct way that the file is compiled; never none.
+    /// Each distinct way that the file is compiled. Never empty.
     pub fn options(&self, file: &Path) -> Result<Vec<Options>, Error> {
         let file = self.absolute(file);
         let config = self.config(&file)?;
@@ -170,7 +170,7 @@ impl Project {
         Ok(self.config(&file)?.excludes(&file, false))
     }
 
-    /// The run-wide keys of the configuration that governs a file or folder.
+    /// The invocation-wide keys of the configuration that governs a file or folder.
     pub fn preferences(&self, path: &Path) -> Result<Preferences, Error> {
         let mut path = self.absolute(path);
         if path.is_dir() {
@@ -206,7 +206,7 @@ impl Project {
     }
 }
 
-/// The cache holds each folder's answer, so that most files cost one look.
+/// The cache holds each folder's answer, so that most files cost one lookup.
 fn nearest(cache: &Cache<Option<PathBuf>>, file: &Path, names: &[&str]) -> Option<PathBuf> {
     let folder = file.parent()?;
     if let Some(known) = lock(&cache.0).get(folder) {

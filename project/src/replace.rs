@@ -1,10 +1,10 @@
-//! Replacing a file whole or not at all.
+//! Replacing a file atomically.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-/// Its permissions stay, and a symbolic link stays a link.
+/// Keeps the file's permissions, and a symbolic link stays a link.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|found| !found.is_file()) {
@@ -33,8 +33,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     })
 }
 
-/// Puts off Ctrl-C and other signals to this thread until the work is done. A thread that the work
-/// starts never takes one.
+/// Blocks Ctrl-C and other signals to this thread until the work is done. A thread that the work
+/// starts never receives one.
 pub fn holding_signals<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(unix)]
     let before = {

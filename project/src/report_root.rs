@@ -13,8 +13,8 @@ const CHECKOUT_VARIABLES: [&str; 2] = ["GITHUB_WORKSPACE", "CI_PROJECT_DIR"];
 pub struct ReportRoot(Files);
 
 impl ReportRoot {
-    /// The repository that holds the checked files. It is found from them, so that the start
-    /// folder counts only where they are in several repositories, or nothing marks their project.
+    /// The repository that holds the checked files. It is found from the files, so the working
+    /// directory matters only if they are in several repositories, or nothing marks their project.
     pub fn of(files: &[PathBuf], working_directory: &Path) -> Self {
         let common = common_folder(files).unwrap_or(working_directory);
         let real_common = real(common);
@@ -45,7 +45,7 @@ impl ReportRoot {
         self.0.shown(&self.tracked(file))
     }
 
-    /// The name that a run from the root shows, which keeps the links below the root.
+    /// The name that a check from the root shows, which keeps the links below the root.
     pub(crate) fn name_with_links(&self, file: &Path) -> String {
         match file.starts_with(self.folder()) {
             true => self.0.shown(file),
@@ -59,7 +59,8 @@ fn common_folder(files: &[PathBuf]) -> Option<&Path> {
     folders.find(|folder| files.iter().all(|file| file.starts_with(folder)))
 }
 
-/// Without links, as far as the path exists. Standard input may stand for a file that does not.
+/// The path without links, as far as it exists. Standard input may be named after a file that does
+/// not.
 fn real(path: &Path) -> PathBuf {
     let resolved = path.ancestors().find_map(|start| {
         let mut real = start.canonicalize().ok()?;

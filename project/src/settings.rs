@@ -11,7 +11,7 @@ use syclcheck_metadata::Target;
 
 use crate::{CachePlace, WarningFlag};
 
-/// What the user said for the whole run. It wins over every file.
+/// The command line's settings, which override every configuration file.
 #[derive(Clone, Debug, Default)]
 pub struct Flags {
     pub settings: Settings,
@@ -19,7 +19,7 @@ pub struct Flags {
     pub compiler_words: Vec<String>,
     /// Used for every file, instead of the nearest configuration.
     pub config: Option<PathBuf>,
-    /// In command-line order.
+    /// The `-W` flags in command-line order.
     pub warnings: Vec<WarningFlag>,
     /// Leave out an excluded file even where it is named.
     pub force_exclude: bool,
@@ -41,12 +41,12 @@ pub struct Settings {
     pub runtime: Option<Runtime>,
     pub base_alignment: Option<NonZeroU64>,
     pub board_spec: Option<PathBuf>,
-    /// The names of profiles.
+    /// The names of device profiles.
     pub devices: Vec<String>,
     pub compile_commands: Option<PathBuf>,
-    /// Only a configuration gives any.
+    /// Only a configuration file sets this.
     pub functions: Vec<syclcheck_analyzer::DescribedFunction>,
-    /// Only a compile database gives one.
+    /// Only a compile database sets this.
     pub command: Option<Arc<Command>>,
 }
 

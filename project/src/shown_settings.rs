@@ -36,7 +36,7 @@ impl ShownSetting {
     }
 }
 
-/// The keys of which the first layer's value hides the others.
+/// The keys whose value in a higher layer hides those in lower layers.
 const SINGLE_KEYS: [&str; 6] = [
     "std",
     "sycl-include",
@@ -92,7 +92,7 @@ impl Project {
                     .then(|| ShownSetting::new("extra-arg", added.join(" "), COMMAND_LINE)),
             );
             let mut configured = config.settings.clone();
-            // The flags replace this list, and add to the others.
+            // The flags replace the configured devices, while they add to the other lists.
             configured
                 .devices
                 .retain(|_| self.flags.settings.devices.is_empty());

@@ -11,17 +11,17 @@ use crate::conclude::include_chain;
 use crate::outcome::order;
 use crate::{Error, Finding, Outcome, Project};
 
-/// One cause, and the units that it costs.
+/// One cause, and the units that it kept from being checked.
 struct Cause<'a> {
     region: &'a Skipped,
-    /// Of the first unit; none for a file that was not read.
+    /// The report of the first unit. None for a file that was not read.
     report: Option<&'a Report>,
     units: Vec<&'a Path>,
     level: Level,
 }
 
 impl Project {
-    /// One finding for each cause, even one in an excluded header: it is the unit that is lost.
+    /// One finding for each cause, even one in an excluded header, since the whole unit is lost.
     pub(crate) fn unchecked_files(
         &self,
         outcome: &Outcome,

@@ -1,7 +1,7 @@
-//! Every unit that uses a file, since a fix in that file has to hold for all of them.
+//! Finds every unit that uses a file, since a fix in that file has to hold for all of them.
 //!
-//! Unlike the search for files to check, this one heeds neither `exclude` nor `.gitignore`: a
-//! source that is left out is compiled all the same.
+//! Unlike the search for files to check, this one ignores `exclude` and `.gitignore`: an excluded
+//! source is still compiled.
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
@@ -35,11 +35,11 @@ pub(crate) struct Users<'a> {
 /// A unit whose includes name a target, or could.
 struct Suspect {
     unit: PathBuf,
-    /// The targets that it names, in any branch of an `#if`.
+    /// The targets that the unit includes, in any branch of an `#if`.
     named: Vec<PathBuf>,
-    /// Only its analysis can tell all that it includes.
+    /// Only a full analysis can tell all that the unit includes.
     is_partial: bool,
-    /// Its text or its configuration can't be read.
+    /// The unit's text or its configuration can't be read.
     is_unreadable: bool,
 }
 
@@ -119,7 +119,8 @@ impl<'a> Users<'a> {
         doubts
     }
 
-    /// A source is taken to be included only where an `#include` names it.
+    /// The targets that are not sources. A source counts as included only where an `#include` names
+    /// it.
     fn headers(&self) -> impl Iterator<Item = &'a PathBuf> + use<'a> {
         self.targets.iter().filter(|target| !is_source(target))
     }
@@ -130,7 +131,7 @@ impl<'a> Users<'a> {
         session: &Session,
         targets: &FxHashMap<Identity, &PathBuf>,
     ) -> Option<Suspect> {
-        // A broken configuration elsewhere must not fail this run.
+        // A broken configuration elsewhere must not fail this check.
         let ways = self.project.options(unit);
         let is_configured = ways.is_ok();
         let (mut named, mut is_partial) = (Vec::new(), false);
@@ -138,7 +139,8 @@ impl<'a> Users<'a> {
             let included = session.included_files(unit, &way);
             let found = included.found.iter().map(|file| self.identities.of(file));
             named.extend(found.filter_map(|file| targets.get(&file).copied().cloned()));
-            // The search for a header gives up between several of one name.
+            // The search for a header gives up if several have one name, so a missing include may
+            // mean a target.
             let may_mean = |target: &&PathBuf| {
                 let file_name = target.file_name().unwrap_or_default();
                 let mut names = included.missing.iter().flat_map(|it| it.rsplit('/').next());

@@ -1,4 +1,4 @@
-//! What a compile command tells about a unit. The default is `icpx -fsycl` on x86-64 Linux.
+//! What a compile command says about a unit. The default is `icpx -fsycl` on x86-64 Linux.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use crate::data_model::DataModel;
 use crate::options::MacroFlag;
 use crate::preprocess::{Implementation, Pass};
 
-/// As a macro's value: the macro is defined, and as what is not known.
+/// Used as a macro's value when the macro is defined but its value is unknown.
 pub const UNKNOWN_VALUE: &str = "__unknown_value";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -16,9 +16,9 @@ pub struct Command {
     pub data_model: DataModel,
     /// The SYCL library that the compiler comes with.
     pub implementation: Implementation,
-    /// That library's include folder, where it is installed.
+    /// That library's include folder, if it is installed.
     pub library_dir: Option<PathBuf>,
-    /// Some flags are in a file that is not there, and may define any macro.
+    /// Some flags are in a missing response file, and may define any macro.
     pub has_unseen_flags: bool,
 }
 
@@ -36,17 +36,17 @@ impl Command {
     }
 }
 
-/// One run of the compiler over the unit.
+/// The flags of one compiler pass over the unit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Invocation {
     pub compiler: Compiler,
     pub language: Language,
     pub flags: PreprocessorFlags,
-    /// What the other flags change in the predefined macros. The last for a name wins.
+    /// The changes that other flags make to the predefined macros. The last entry for a name wins.
     pub implied_macros: Vec<MacroFlag>,
     /// The macros that the other flags may or may not define. A name that ends in `*` is a prefix.
     pub unknown_macros: Vec<&'static str>,
-    /// As after `-fsanitize=`.
+    /// The values of `-fsanitize=`.
     pub sanitizers: Vec<String>,
 }
 
@@ -59,18 +59,18 @@ pub struct PreprocessorFlags {
     pub macro_files: Vec<PathBuf>,
     /// `-include`
     pub forced_includes: Vec<PathBuf>,
-    /// As after `-std=`. Without a known one it is C++17, as in DPC++.
+    /// The value of `-std=`. Without a known one the standard is C++17, as in DPC++.
     pub standard: Option<String>,
 }
 
-/// In the order of the search.
+/// The include folders, in search order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SearchFolders {
     /// `-iquote`
     pub quoted: Vec<PathBuf>,
     /// `-I`
     pub angled: Vec<PathBuf>,
-    /// `/external:I`: those of `angled` whose headers are not the user's own.
+    /// `/external:I`: the folders in `angled` whose headers are not the user's own.
     pub external: Vec<PathBuf>,
     /// `-isystem`
     pub system: Vec<PathBuf>,
@@ -84,7 +84,7 @@ pub enum Compiler {
     #[default]
     Intel,
     Clang,
-    /// GCC, or Microsoft's own.
+    /// GCC or MSVC.
     NotClang,
     /// A name such as `c++` or `mpicxx`.
     Unknown,

@@ -2,16 +2,16 @@
 
 use crate::syntax::ast::{Builtin, LiteralType};
 
-/// The library's types and functions that are a real `long` on every platform. The others that
-/// are one on Linux, such as `int64_t`, have 64 bits everywhere.
+/// The library's types and functions that are a real `long` on every platform. The others that are
+/// `long` on Linux, such as `int64_t`, have 64 bits everywhere.
 const ALWAYS_LONG: &str = "atol clock clock_t labs lrint lround ftell random off_t stol stoul strtol \
     strtoul u_long ulong";
 
 /// Microsoft's library makes these an `int`.
 const FAST_TYPES: &str = "int_fast16_t int_fast32_t uint_fast16_t uint_fast32_t";
 
-/// Among the types that it gives, `Builtin::Long` is always `int64_t` and `Builtin::UnsignedLong`
-/// always `size_t`, so that no model of a library needs to know the platform.
+/// The type sizes and ABI of a platform. In its results `Builtin::Long` is always `int64_t` and
+/// `Builtin::UnsignedLong` always `size_t`, so that no library model needs to know the platform.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct DataModel {
     pub abi: Abi,
@@ -40,14 +40,15 @@ pub enum Abi {
 pub enum StandardLibrary {
     #[default]
     Libstdcxx,
-    /// Or libstdc++ with its old ABI. Its classes have names and members that are not known.
+    /// Any other library, or libstdc++ with its old ABI. Its classes' mangled names and members are
+    /// unknown.
     Other,
 }
 
-/// A flag that can change layout in a way that is not worked out.
+/// A flag that can change layout in a way that is not modelled.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct UnmodelledFlag {
-    /// As the command has it.
+    /// The flag as it appears in the command.
     pub written: String,
     pub changes: Changes,
 }
@@ -59,7 +60,7 @@ pub enum Changes {
     Classes,
     LongDouble,
     WideChar,
-    /// All of those, and enumerations, pointers, `long` and `size_t`.
+    /// All of the above, and enumerations, pointers, `long` and `size_t`.
     Everything,
 }
 

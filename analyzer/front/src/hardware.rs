@@ -4,9 +4,9 @@
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BoardMemory {
     pub name: String,
-    /// The sum of its interfaces. None unless each has a size.
+    /// The total size of the memory's interfaces. None unless each has a size.
     pub bytes: Option<u64>,
-    /// The words of its `allocation_type`, such as `host`. Empty where it excludes nothing.
+    /// The words of the memory's `allocation_type`, such as `host`. Empty if it allows every type.
     pub allocation_types: Vec<String>,
 }
 
@@ -21,7 +21,7 @@ pub enum Aspect {
 impl Aspect {
     pub const ALL: [Aspect; 3] = [Aspect::Fp16, Aspect::Fp64, Aspect::Atomic64];
 
-    /// As in `sycl::aspect`.
+    /// The name in `sycl::aspect`.
     pub fn name(self) -> &'static str {
         match self {
             Aspect::Fp16 => "fp16",
@@ -31,7 +31,7 @@ impl Aspect {
     }
 }
 
-/// A device's profile. What it leaves out is not checked.
+/// A device's profile. A limit that it leaves out is not checked.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device {
     pub name: String,

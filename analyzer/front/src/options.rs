@@ -16,23 +16,23 @@ pub struct Options {
     /// As after `-std=`.
     pub standard: Option<String>,
     pub sycl_include: Option<PathBuf>,
-    /// From the compile database. The flags above win over its own.
+    /// The command from the compile database. The flags above override its flags.
     pub command: Arc<Command>,
     /// Where a missing header is looked for by path suffix.
     pub project_root: Option<PathBuf>,
     pub target: syclcheck_metadata::Target,
     pub runtime: Runtime,
-    /// In bytes.
+    /// The alignment in bytes that a sub-buffer's origin needs.
     pub base_alignment: u64,
     /// The board's memories; a location is an index into them.
     pub board_memories: Option<Vec<BoardMemory>>,
-    /// Those that the kernels must fit.
+    /// The devices that the kernels must fit.
     pub devices: Vec<Device>,
     /// Values for variables that are known only at run time.
     pub assumptions: Vec<(String, i64)>,
-    /// The command line of `main` for its plan, without the program's name.
+    /// The command line of `main` for its transfer plan, without the program's name.
     pub arguments: Option<Vec<String>>,
-    /// What the user says of functions, in place of their bodies.
+    /// The user's descriptions of functions, which replace their bodies.
     pub functions: Vec<DescribedFunction>,
     /// The files that the user has named as one program. Definitions in them come first.
     pub program_files: Arc<[PathBuf]>,
@@ -40,11 +40,11 @@ pub struct Options {
     pub transfers: bool,
     /// Also describe each buffer and accessor, for an editor.
     pub insights: bool,
-    /// Where the runs spend the unit's budget, take more time to list its kernels.
+    /// If the runs exhaust the unit's budget, take more time to list its kernels.
     pub all_kernels: bool,
     /// Also print the program graph.
     pub graph_dump: bool,
-    /// Rules whose findings nobody will see.
+    /// The rules that are off, whose findings nobody will see.
     pub idle_rules: Vec<&'static str>,
 }
 
@@ -90,7 +90,7 @@ impl Default for Options {
     }
 }
 
-/// One overload, in the words of docs/libraries.md.
+/// One overload, in the format of docs/libraries.md.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct DescribedFunction {
     /// Qualified, without a leading `::`.

@@ -26,10 +26,10 @@ pub(crate) struct Imported {
     pub notes: Vec<Skipped>,
     pub doubt: Option<Doubt>,
     pub reaches_sycl: bool,
-    /// It is damaged, or past a limit.
+    /// The unit is damaged, or past a limit.
     pub is_unusable: bool,
     pub tokens: usize,
-    /// Equal for equal tokens.
+    /// A hash of the tokens.
     pub digest: u64,
 }
 
@@ -46,13 +46,14 @@ type Entries = FxHashMap<Key, Arc<Tracked<Passes>>>;
 #[derive(Default)]
 pub(crate) struct ImportCache(Mutex<Generations>);
 
-/// What goes unused while a generation fills up is dropped.
+/// A two-generation cache. An entry that goes unused while a generation fills up is dropped.
 #[derive(Default)]
 struct Generations {
     young: Entries,
     old: Entries,
     young_tokens: usize,
-    /// Those of the session before. One holds if the files that it rests on are unchanged.
+    /// The entries of the previous session. One is valid if the files that it depends on are
+    /// unchanged.
     inherited: Entries,
 }
 
@@ -131,7 +132,7 @@ impl Passes {
     }
 }
 
-/// C is read as C++, with these.
+/// The macros with which C is read as C++.
 fn c_dialect() -> [MacroFlag; 3] {
     [
         MacroFlag::Undefine("__cplusplus".into()),

@@ -17,7 +17,7 @@ use crate::parsed_unit::ParsedUnit;
 #[derive(Default)]
 pub(crate) struct Linking {
     pub imports: Imports,
-    /// What a second run must doubt in the imported files.
+    /// What a second pass must doubt in the imported files.
     pub doubt: Option<Doubt>,
     /// An imported file has other tokens in the other pass.
     pub differs_by_pass: bool,
@@ -25,7 +25,8 @@ pub(crate) struct Linking {
 }
 
 impl Linking {
-    /// `joined` is none where the evaluation is of the unit alone. The unit gains the text of those files.
+    /// Adds the text of the `joined` files to the unit. `joined` is `None` if the unit was
+    /// evaluated alone.
     pub fn of(
         loader: Loader,
         joined: Option<Vec<FileId>>,
@@ -97,7 +98,7 @@ fn start_of(file: FileId) -> Span {
     }
 }
 
-/// One note for all the names, since they mostly have one cure.
+/// One note for all the ambiguous names, since one change usually resolves them all.
 fn note_of_rivals(
     contested: &[(Symbol, Vec<PathBuf>)],
     file: FileId,
@@ -128,7 +129,8 @@ fn note_of_rivals(
     })
 }
 
-/// The rules and fixes heed the gaps and the `#if` branches of an imported file like the unit's own.
+/// The rules and fixes treat the gaps and the `#if` branches of an imported file like the unit's
+/// own.
 fn add_text(other: &Imported, unit: &mut ParsedUnit, evaluation: &mut Evaluation) {
     let Evaluation { graph, skipped, .. } = evaluation;
     let known = FxHashSet::from_iter(unit.written.iter().map(|it| it.file));

@@ -36,7 +36,7 @@ impl Session {
     }
 }
 
-/// Those that the compiler surely builds, and whose symbols are known.
+/// The kernels that the compiler certainly builds, and whose symbols are known.
 pub fn named_kernels(kernels: &[KernelReport]) -> impl Iterator<Item = NamedKernel<'_>> {
     let complete = kernels.iter().filter(|kernel| kernel.entry.complete);
     complete.filter_map(|kernel| {

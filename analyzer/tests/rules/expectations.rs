@@ -1,4 +1,4 @@
-//! Each fixture against its `// expect:` lines. Any other finding fails it.
+//! Checks each fixture against its `// expect:` lines. Any other finding fails it.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ fn expected<'a>(path: &'a Path, text: &'a str) -> impl Iterator<Item = Mark> + '
         .map(|(rule, number)| (rule.into(), path.into(), number))
 }
 
-/// The lines that a diagnostic points to. A long span counts for its first five.
+/// The lines that a diagnostic points to. A long span counts for its first five lines.
 fn touched(diagnostic: &Diagnostic, sources: &Sources) -> BTreeSet<Mark> {
     let labels = diagnostic.labels.iter().map(|label| label.span);
     (labels.chain([diagnostic.span]))

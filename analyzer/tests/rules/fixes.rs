@@ -1,4 +1,4 @@
-//! Every fix is applied, and must parse and settle.
+//! Applies every fix. The result must parse, and repeated fixing must end.
 
 use syclcheck_analyzer::{Edit, rules};
 

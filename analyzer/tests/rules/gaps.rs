@@ -1,4 +1,4 @@
-//! Where kernels can't be listed there is a gap, and nowhere else.
+//! A gap is reported where kernels can't be listed, and nowhere else.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -14,7 +14,8 @@ template <class T> void typed(queue &q, T *p) { q.single_task([=] { *p = 1; }); 
 void plain(queue &q) { q.single_task([] {}); }
 ";
 
-/// The lines that end in `// gap` must be those with one. Gives whether each kernel is complete.
+/// The lines that end in `// gap` must be exactly those with a gap. Returns whether each kernel is
+/// complete.
 #[track_caller]
 fn check(text: &str) -> Vec<bool> {
     let (path, text) = (PathBuf::from("/program.cpp"), format!("{PRELUDE}{text}"));

@@ -1,4 +1,4 @@
-//! The evaluator's own result, against the stored dumps.
+//! Compares the program graphs with the stored dumps.
 
 use syclcheck_analyzer::source::Overlay;
 use syclcheck_analyzer::{Options, STACK_BYTES, Session};

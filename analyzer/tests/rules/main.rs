@@ -1,4 +1,4 @@
-//! The rules against the fixtures and their own manual pages. See fixtures/README.md.
+//! Tests the rules against the fixtures and their own manual pages. See fixtures/README.md.
 
 mod expectations;
 mod fixes;
@@ -23,7 +23,7 @@ fn repository() -> &'static Path {
 /// A folder that holds this file is one fixture.
 const FOLDER_CASE: &str = "case.cpp";
 
-/// At any depth, sorted.
+/// The files at any depth, sorted.
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let (mut open, mut files) = (vec![folder.to_path_buf()], Vec::new());
     while let Some(path) = open.pop() {
@@ -36,7 +36,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The fixtures of one file in a group, at any depth.
+/// The single-file fixtures in a group, at any depth.
 fn fixtures(group: &str) -> Vec<PathBuf> {
     let mut files = files_in(&repository().join("fixtures").join(group));
     let folders = folder_cases(group);

@@ -39,7 +39,7 @@ impl Program {
         name.to_string_lossy().into()
     }
 
-    /// The words of its `// KEY:` lines.
+    /// The words of the program's `// KEY:` lines.
     pub fn header(&self, key: &str) -> Vec<&str> {
         let prefix = format!("// {key}:");
         let lines = self
@@ -88,7 +88,7 @@ impl Program {
         options
     }
 
-    /// With the findings of the rules that are on.
+    /// Analyses the program, keeping the findings of the rules that are on.
     pub fn analyse(&self) -> Analysis {
         let mut files = self.files.clone();
         files.insert(&self.path, self.text.clone());

@@ -1,4 +1,4 @@
-//! Which fixes are safe, against the `// fix:` lines of fixtures/safety.
+//! Checks which fixes are safe, against the `// fix:` lines of fixtures/safety.
 
 use std::collections::BTreeSet;
 

@@ -13,7 +13,7 @@ const LONG_FLAGS: [&str; 3] = ["isystem", "include", "std"];
 const SHORT_FLAGS: [char; 11] = ['I', 'D', 'U', 'W', 'w', 'p', 'j', 'o', 'v', 'h', 'V'];
 const SUBCOMMANDS_WITHOUT_CPP: [&str; 5] = ["codegen", "explain", "completions", "man", "help"];
 
-/// The starts of the flags that only a compiler has. After `--`, any flag is a compiler's.
+/// The prefixes of the flags that only a compiler has. After `--`, any flag is a compiler's.
 const COMPILER_FLAG_STARTS: &str = "-f -m -g -O -q -x -X -l -L -M -Wl, -Wp, -Wa, -iquote -idirafter \
     -imacros -isysroot -include-pch -nostd -stdlib -shared -static -pedantic --sysroot --offload \
     --cuda- --gcc- --acpp-";
@@ -29,7 +29,7 @@ pub fn translate(words: Vec<OsString>) -> Result<Vec<OsString>, Error> {
     while let Some(word) = words.next() {
         match word.to_str().unwrap_or_default() {
             "--" => translate_compilers_words(&mut words, &mut translated),
-            // Their values are other programs' flags.
+            // The values of these flags are other programs' flags.
             "--args" | "--extra-arg" => translated.extend([word].into_iter().chain(words.next())),
             flag if is_compilers(flag) => pass_on(flag, &mut words, &mut translated),
             flag if is_long_with_one_dash(flag) => {
@@ -72,7 +72,7 @@ fn pass_on(flag: &str, rest: &mut impl Iterator<Item = OsString>, translated: &m
     }
 }
 
-/// `-fix` and `-format` are slips for flags of syclcheck's own.
+/// Whether the word is a compiler flag. `-fix` and `-format` are typos for syclcheck's own flags.
 fn is_compilers(word: &str) -> bool {
     let mut starts = COMPILER_FLAG_STARTS.split_whitespace();
     let name = word.split('=').next().unwrap_or(word);

@@ -72,7 +72,7 @@ pub enum Command {
     Graph(graph::Arguments),
 }
 
-/// The default subcommand would take the word for a path.
+/// Rejects a misspelt subcommand, which the default subcommand would take for a path.
 fn refuse_misspelt_subcommand(word: &str) -> Result<(), Error> {
     const LEAST_LIKENESS: f64 = 0.8;
     let is_name = word.bytes().all(|byte| byte.is_ascii_alphabetic());
@@ -91,7 +91,7 @@ fn refuse_misspelt_subcommand(word: &str) -> Result<(), Error> {
     }
 }
 
-/// Ends the process after `--help`, `--version` or a wrong call.
+/// Ends the process after `--help`, `--version` or a usage error.
 pub fn parse() -> Result<Command, Error> {
     let words = Vec::from_iter(std::env::args_os());
     if let Some(first) = words.get(1).and_then(|word| word.to_str()) {

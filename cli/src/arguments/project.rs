@@ -94,7 +94,7 @@ impl ProjectArguments {
         self.open_with(None)
     }
 
-    /// Flags win over variables.
+    /// Flags override environment variables.
     fn cache_place(&self) -> CachePlace {
         let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let is_turned_off =
@@ -108,7 +108,7 @@ impl ProjectArguments {
         }
     }
 
-    /// `database` stands in for `-p`.
+    /// `database` replaces `-p`.
     pub fn open_with(&self, database: Option<PathBuf>) -> Result<Project, Error> {
         let working_directory = std::env::current_dir()
             .map_err(|cause| Error::new(format!("the working directory: {cause}")))?;

@@ -30,7 +30,8 @@ pub fn show(files: &[FixedFile], destination: Option<&Destination>) -> Result<()
 }
 
 fn patch(file: &FixedFile) -> Result<Vec<u8>, Error> {
-    // `similar` also ends a line at a lone CR, and Git does not. So CR and NUL trade places meanwhile.
+    // `similar` also ends a line at a lone CR, and Git does not. So CR and NUL are swapped while
+    // the diff is computed.
     let traded = |bytes: &[u8]| -> Vec<u8> {
         let trade = |&byte: &u8| match byte {
             b'\r' => 0,

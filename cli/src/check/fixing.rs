@@ -8,7 +8,7 @@ use super::{Check, Checked, diff};
 use crate::render::{self, counted};
 use crate::{Status, output};
 
-/// What fixing in memory has led to.
+/// The result of applying the fixes in memory.
 #[derive(Default)]
 struct Settled {
     files: Vec<FixedFile>,

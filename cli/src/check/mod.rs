@@ -27,7 +27,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         color.write_global();
     }
     if arguments.watch {
-        // Waiting for a change would not mend these.
+        // Waiting for a change would not fix these errors.
         destinations(arguments)?;
         return watch::run(arguments);
     }
@@ -36,12 +36,12 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
         return settings::show(&project, file);
     }
     let (status, checked) = Check::new(arguments, &project)?.run()?;
-    // The process ends next, which frees it sooner.
+    // Leaked on purpose: the process ends next, which frees the memory sooner.
     let _ = ManuallyDrop::new(checked);
     Ok(status)
 }
 
-/// Those of `-o` and of `--write-baseline`.
+/// The destinations of `-o` and `--write-baseline`.
 fn destinations(arguments: &Arguments) -> Result<[Destination; 2], Error> {
     let report = Destination::new("-o", arguments.output.as_deref())?;
     let baseline = Destination::new("--write-baseline", arguments.write_baseline.as_deref())?;
@@ -49,7 +49,7 @@ fn destinations(arguments: &Arguments) -> Result<[Destination; 2], Error> {
     Ok([report, baseline])
 }
 
-/// One run, with the flags and the configuration put together.
+/// One invocation, with the flags and the configuration combined.
 struct Check<'a> {
     arguments: &'a Arguments,
     project: &'a Project,

@@ -27,7 +27,7 @@ pub fn run(arguments: &Arguments) -> Result<Status, Error> {
     }
     let project = arguments.project.open()?;
     let roots = roots(arguments, &project)?;
-    // By any check so far: a header that is missing now may come back.
+    // The files read by any check so far: a header that is missing now may come back.
     let mut read = BTreeSet::new();
     loop {
         // A watch ends with its folder, so each check gets new ones. They are set first, so that
@@ -121,7 +121,7 @@ impl Watches {
     }
 }
 
-/// What tells a folder from another that took its place. `None` where there is no folder.
+/// Distinguishes a folder from another that replaced it. `None` if there is no folder.
 type Identity = Option<(u64, Option<SystemTime>)>;
 
 fn identity(folder: &Path) -> Identity {

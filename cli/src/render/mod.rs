@@ -24,7 +24,7 @@ use crate::Status;
 use crate::output::{self, to_json};
 pub use summary::{counted, sidecar_summary, statistics, summary};
 
-/// All that a run has to tell.
+/// All that a check has to report.
 pub struct Results<'a> {
     pub outcome: &'a Outcome,
     pub sources: &'a Sources,
@@ -146,7 +146,7 @@ fn chain(finding: &Finding, sources: &Sources) -> Vec<Label> {
     .concat()
 }
 
-/// Every other place of a finding: its labels, then its chain.
+/// The related locations of a finding: its labels, then its chain.
 fn related(finding: &Finding, sources: &Sources) -> Vec<Label> {
     [finding.diagnostic.labels.clone(), chain(finding, sources)].concat()
 }

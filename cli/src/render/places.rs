@@ -1,4 +1,5 @@
-//! Places as GitHub, GitLab and code scanning want them: from the repository's root.
+//! Source locations as GitHub, GitLab and code scanning want them: relative to the repository's
+//! root.
 
 use std::path::Path;
 
@@ -40,7 +41,8 @@ impl<'a> Places<'a> {
         region.to_string()
     }
 
-    /// Each finding with its fingerprint, in an order that the start folder has no part in.
+    /// Each finding with its fingerprint, in an order that does not depend on the working
+    /// directory.
     pub fn findings(&self) -> Vec<(&'a Finding, String)> {
         let fingerprints = fingerprints(self.findings, self.sources, &self.root);
         let mut findings: Vec<_> = self.findings.iter().zip(fingerprints).collect();

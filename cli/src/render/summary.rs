@@ -73,7 +73,8 @@ fn around(headline: String, results: &Results, verbose: bool) -> String {
     format!("{}{failures}{headline}\n{gaps}", notes(results, verbose))
 }
 
-/// A limit is always told, because the user can't see it in the code. So is a lost unit.
+/// A limit that was reached is always reported, because the user can't see it in the code. So is a
+/// translation unit that could not be checked.
 fn notes(results: &Results, verbose: bool) -> String {
     let (outcome, sources) = (results.outcome, results.sources);
     let mut text = String::new();

@@ -74,7 +74,7 @@ fn section(plan: &Plan, links: &mut Links) -> String {
     )
 }
 
-/// Of what the plan has.
+/// The legend, limited to what the plan contains.
 fn legend(plan: &Plan) -> String {
     let has = |kind| plan.nodes.iter().any(|node| node.kind == kind);
     let any = |test: fn(&Transfer) -> bool| plan.transfers.iter().any(test);

@@ -9,7 +9,7 @@ use crate::output::to_json;
 
 #[derive(Serialize)]
 struct Document<'a> {
-    /// Those of `main`.
+    /// The totals of `main`, split between buffers and USM.
     #[serde(flatten)]
     shares: Shares,
     events: Vec<Event<'a>>,

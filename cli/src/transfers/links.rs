@@ -9,7 +9,7 @@ use syclcheck_analyzer::transfers::Transfer;
 use super::html::escaped;
 use super::words;
 
-/// Of source, around each line that is linked to.
+/// How many lines of source are shown around each linked line.
 const CONTEXT_LINES: u32 = 150;
 
 /// The lines that the page points to, which it must therefore hold.

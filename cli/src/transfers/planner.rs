@@ -1,4 +1,4 @@
-//! Finds the program that a call names, and has its plans made.
+//! Finds the program that the command line names, and computes its transfer plans.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use syclcheck_project::{DATABASE_NAME, Error, Outcome, Project, Request, is_head
 use super::{Assumption, words};
 use crate::output;
 
-/// Up to so many files with a `main` are analysed, since an `#if` may leave all but one out.
+/// At most this many files with a `main` are analysed, since an `#if` may leave all but one out.
 const MAX_TRIED_MAINS: usize = 4;
 const MAX_LISTED_MAINS: usize = 20;
 
@@ -104,7 +104,8 @@ impl Planner {
         }
     }
 
-    /// Most likely the name is misspelt, or that of a constant.
+    /// Warns of assumptions that have no effect. Most likely the name is misspelt, or is a
+    /// constant's.
     pub fn tell_idle_assumptions(&self, all: &[Assumption], plans: &[Plan]) -> Result<(), Error> {
         for (position, (name, value)) in all.iter().enumerate() {
             let others = [&all[..position], &all[position + 1..]].concat();

@@ -24,7 +24,7 @@ pub fn direction(transfer: &Transfer) -> String {
     format!("{} {}{mark}", direction.arrow(), direction.name())
 }
 
-/// Of one copy, in bytes.
+/// The size of one copy, in bytes.
 pub fn size(transfer: &Transfer) -> String {
     match (transfer.cause, &transfer.bytes) {
         (Cause::Migration, bytes) if *bytes != Amount::Unknown => format!("≤ {bytes}"),

@@ -81,7 +81,7 @@ fn scalar(class: Class, size: u64) -> Result<String, &'static str> {
     })
 }
 
-/// One that consists of a single number or pointer is passed as that.
+/// An aggregate that consists of a single number or pointer is passed as that number or pointer.
 fn amd_aggregate(parameter: &Parameter, of: Type) -> Result<String, &'static str> {
     let is_index = !matches!(parameter.role, Role::Capture | Role::Annotated);
     match (of.size, parameter.unwrapped_class) {

@@ -29,7 +29,8 @@ pub fn binding(binding: &Binding<'_>, name: &str) -> String {
         Some(count) => format!("impl launch::RunsOver<{count}> for {name}{elided} {{}}"),
         None => format!("impl<const ANY: usize> launch::RunsOver<ANY> for {name}{elided} {{}}"),
     };
-    // That is the longest line with the name in it. rustfmt has many ways to break such lines.
+    // `runs_over` is the longest line with the name in it. rustfmt has many ways to break such
+    // lines.
     let skip = match runs_over.len() > MAX_WIDTH {
         true => "#[rustfmt::skip]\n",
         false => "",

@@ -117,7 +117,8 @@ fn for_finding(
     }
 }
 
-/// Its edit takes several analyses, so that is put off unless the user asked for this very action.
+/// Computing the edit takes several analyses, so it is deferred unless the user asked for this
+/// action.
 fn fix_all_action(checked: &Checked, was_asked_for: bool) -> Result<Option<CodeAction>, Error> {
     let unsafe_fixes = allows_unsafe_fixes(checked);
     let checked = match is_header(&checked.subject.path) {

@@ -13,7 +13,7 @@ pub const APPLY_EDIT: &str = "syclcheck.applyEdit";
 pub struct OfferedEdit {
     pub title: String,
     pub edit: WorkspaceEdit,
-    /// The open documents that the edit was worked out from, with their versions then.
+    /// The open documents that the edit was computed from, with their versions at that time.
     pub versions: Vec<(Url, i32)>,
 }
 

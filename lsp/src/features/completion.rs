@@ -11,7 +11,7 @@ use super::properties::{self, Property};
 use crate::client::Client;
 use crate::text::{Text, is_word};
 
-/// How far back the list's opening bracket is looked for.
+/// How many tokens are searched backwards for the list's opening bracket.
 const MAX_LIST_TOKENS: usize = 1024;
 
 pub fn complete(
@@ -111,7 +111,7 @@ fn list(head: &[&str], bracket: &str) -> Option<&'static [Property]> {
         .or_else(|| of_type(last))
 }
 
-/// `None` where it is not in the namespace that has been typed.
+/// `None` if the property is not in the namespace that has been typed.
 fn property(
     &(spelling, detail): &Property,
     qualifier: &str,

@@ -16,7 +16,8 @@ pub fn label(copy: &Transfer) -> String {
     format!("{}{times}{doubt}", copy.arrow_and_size())
 }
 
-/// "upload of `a`: accessor `in` of kernel `Saxpy`", and what is doubtful or wasteful about it.
+/// "upload of `a`: accessor `in` of kernel `Saxpy`", and what is doubtful or wasteful about the
+/// copy.
 pub fn explanation(copy: &Transfer, markup: Markup) -> String {
     let (direction, subject) = (copy.direction.name(), &copy.subject);
     let mut words = format!("{direction} of `{subject}`: {}", copy.reason);

@@ -24,7 +24,7 @@ pub fn command(checked: &Checked, title: String) -> Command {
 
 pub struct Pages {
     render: PageRenderer,
-    /// Made on first use.
+    /// Created on first use.
     folder: Mutex<Option<TempDir>>,
 }
 

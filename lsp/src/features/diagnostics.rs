@@ -31,8 +31,8 @@ pub fn pulled(checked: &Checked, _: &DocumentDiagnosticParams) -> DocumentDiagno
     })
 }
 
-/// A finding in an included file is shown at the `#include`, as clangd does it. One in another
-/// source is shown at the call that leads there, or at another of its places.
+/// A finding in an included file is shown at the `#include`, as in clangd. One in another source is
+/// shown at the call that leads there, or at a related location.
 pub fn range(checked: &Checked, finding: &Finding) -> Range {
     let found = &finding.diagnostic;
     let others = found.trace.iter().chain(&found.labels).map(|it| &it.span);
@@ -87,7 +87,7 @@ fn related(checked: &Checked, finding: &Finding) -> Vec<DiagnosticRelatedInforma
     places.filter_map(information).collect()
 }
 
-/// The other places of a finding, each with what happens there.
+/// The related locations of a finding, each with what happens there.
 fn notes(checked: &Checked, finding: &Finding) -> Vec<(Span, String)> {
     let found = &finding.diagnostic;
     let labels = found.labels.iter().chain(&found.trace);
@@ -107,7 +107,7 @@ fn of_limit(checked: &Checked, skipped: &Skipped) -> Diagnostic {
         checked.place(skipped.span),
         skipped.reason
     );
-    // A whole function may be meant, which should not be underlined from end to end.
+    // The span may be a whole function, which should not be underlined from end to end.
     let end = checked.text().line(range.start.line).end;
     let range = Range::new(range.start, range.end.min(checked.text().position(end)));
     plain(range, DiagnosticSeverity::INFORMATION, message)

@@ -9,7 +9,7 @@ use super::markup::Markup;
 use super::{copies, distinct};
 use crate::check::Checked;
 
-/// At one place. A helper function may be called with many buffers.
+/// The most hints at one position. A helper function may be called with many buffers.
 const MAX_HINTS: usize = 4;
 
 pub fn hints(checked: &Checked, params: &InlayHintParams) -> Vec<InlayHint> {

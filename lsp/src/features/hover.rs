@@ -67,7 +67,8 @@ impl Cursor<'_> {
         accessors.chain(buffers).chain(allocations).collect()
     }
 
-    /// USM is meant by the call that allocates it, and by its name in front of that call or in a use.
+    /// A hover shows an allocation on the call that allocates it, and on its name before that call
+    /// or in a use.
     fn on_allocation(&self, allocation: &AllocationInsight) -> Option<Range<usize>> {
         let (text, made) = (self.checked.text().as_str(), offsets(allocation.span));
         let is_name = allocation.name.as_deref() == Some(&text[self.word.clone()]);
@@ -79,7 +80,7 @@ impl Cursor<'_> {
         self.is_in(allocation.span).then_some(made)
     }
 
-    /// An object is meant by its name in a use, and by all of its declaration.
+    /// A hover shows an object on its name in a use, and on all of its declaration.
     fn on_object(
         &self,
         name: Option<&str>,

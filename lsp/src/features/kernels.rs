@@ -21,7 +21,7 @@ pub struct Kernel<'a> {
     instances: Vec<&'a KernelReport>,
 }
 
-/// In the order of the text.
+/// The document's kernels in source order.
 pub fn here(checked: &Checked) -> Vec<Kernel<'_>> {
     let mut by_place: BTreeMap<u32, Kernel> = BTreeMap::new();
     let all = checked.reports().flat_map(|report| &report.kernels);
@@ -48,7 +48,7 @@ fn head(code: &str, span: ops::Range<usize>) -> ops::Range<usize> {
 }
 
 impl Kernel<'_> {
-    /// Without template arguments where there are several instantiations.
+    /// The kernel's name, without template arguments if there are several instantiations.
     fn name(&self) -> &str {
         let names = distinct(self.instances.iter().flat_map(|it| &it.entry.name));
         match names.as_slice() {
@@ -109,7 +109,8 @@ pub fn symbols(checked: &Checked, _: &DocumentSymbolParams) -> Vec<Value> {
     here(checked).into_iter().map(symbol).collect()
 }
 
-/// For each instantiation of the kernels at an offset: the text that means it, and its table.
+/// For each instantiation of the kernels at an offset: the range that the hover applies to, and its
+/// table.
 pub fn descriptions(checked: &Checked, offset: usize) -> Vec<(ops::Range<usize>, String)> {
     let word = checked.text().word(offset);
     let mut found = Vec::new();

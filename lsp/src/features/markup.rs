@@ -2,7 +2,7 @@
 
 use lsp_types::{MarkupContent, MarkupKind};
 
-/// Both keep backticks around code, as the messages of findings do.
+/// Both formats keep backticks around code, as the messages of findings do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Markup {
     Markdown,

@@ -14,7 +14,7 @@ mod needs;
 mod properties;
 mod silence;
 
-/// Each once, in order. The lists here are short.
+/// The items without duplicates, in order. The lists here are short.
 fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut found = Vec::new();
     for item in items {

@@ -1,6 +1,6 @@
 //! The properties that each kind of list takes.
 
-/// Its spelling below `sycl::`, with `$1` where an argument goes, and what it does.
+/// A property's spelling below `sycl::`, with `$1` where an argument goes, and what it does.
 pub type Property = (&'static str, &'static str);
 
 const NO_INIT: Property = ("no_init", "accessor: the old contents are not copied in");

@@ -57,7 +57,7 @@ impl Documents {
         self.now.documents.get(path)
     }
 
-    /// Its analysis, unless that is stale.
+    /// The document's analysis, unless that is stale.
     pub fn checked(&self, path: &Path) -> Option<&Arc<Checked>> {
         let state = self.states.get(path).filter(|state| state.is_current)?;
         state.checked.as_ref()
@@ -73,7 +73,7 @@ impl Documents {
         self.changed(&path);
         self.states.entry(path.clone()).or_default();
         let is_new = self.now.documents.insert(path.clone(), document).is_none();
-        // It may be a header that was missing, or hold a definition that was sought.
+        // The new document may be a header that was missing, or hold a definition that was sought.
         if is_new && !path.exists() {
             let listers = self.states.iter().filter(|(_, state)| {
                 (state.checked.as_ref()).is_none_or(|checked| checked.seen.has_listed)
@@ -115,7 +115,7 @@ impl Documents {
         }
     }
 
-    /// After files came or went, any `#include` may lead elsewhere.
+    /// After files appeared or disappeared, any `#include` may lead elsewhere.
     pub fn forget_files(&mut self) {
         self.now.listings = Arc::default();
         for state in self.states.values_mut() {
@@ -133,7 +133,7 @@ impl Documents {
         self.forget_files();
     }
 
-    /// Takes the texts as finished, so that nothing is held back any more.
+    /// Treats the texts as complete, so that no findings are held back any more.
     pub fn settle(&mut self) {
         let mut unsettled = Vec::new();
         for (path, state) in &mut self.states {
@@ -213,7 +213,7 @@ impl Documents {
         })
     }
 
-    /// Stores a result that holds, and returns the one before it.
+    /// Stores a valid result, and returns the previous one.
     pub fn keep(&mut self, checked: Arc<Checked>) -> Option<Arc<Checked>> {
         (self.workspace).watch(&checked.subject.project, &checked.setup_errors);
         let state = self.states.get_mut(&checked.subject.path)?;

@@ -28,7 +28,7 @@ use documents::Documents;
 use requests::{Reply, Waiting};
 use worker::Worker;
 
-/// How often the disk and the client's process are looked at.
+/// How often the disk and the client's process are polled.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 type Answer<T = Value> = Result<T, ResponseError>;
@@ -38,7 +38,7 @@ enum Event {
     InputEnded(io::Result<()>),
     Checked(Arc<Checked>, Vec<Diagnostic>),
     Answered(RequestId, Answer<Reply>),
-    /// A job has nothing to tell, as when its request was cancelled before its turn.
+    /// A job has no result, as when its request was cancelled before it started.
     Skipped,
 }
 
@@ -66,7 +66,7 @@ struct Server {
     /// A document was closed since memory was last given back.
     has_garbage: bool,
     checker: Worker,
-    /// For requests that analyse again, so that they don't hold up diagnostics.
+    /// The worker for requests that analyse again, so that they don't delay diagnostics.
     answerer: Worker,
 }
 
@@ -233,7 +233,7 @@ impl Server {
         self.send(lsp_server::Notification::new(N::METHOD.into(), params));
     }
 
-    /// Nothing depends on the client's answer.
+    /// Sends a request to the client. Nothing depends on its answer.
     fn ask(&mut self, method: &str, params: impl Serialize) {
         self.requests_sent = self.requests_sent.wrapping_add(1);
         let id = self.requests_sent.into();
@@ -263,7 +263,7 @@ fn is_running(process: i32) -> bool {
     process.is_some_and(|id| test_kill_process(id) != Err(rustix::io::Errno::SRCH))
 }
 
-/// Here only the end of the input tells that the client is gone.
+/// On this platform only the end of the input shows that the client is gone.
 #[cfg(not(unix))]
 fn is_running(_process: i32) -> bool {
     true

@@ -31,11 +31,11 @@ type Handler = Box<dyn FnOnce(&Checked) -> Answer<Reply> + Send>;
 enum Kind {
     /// Reads the analysis. An edit makes its positions meaningless.
     Lookup,
-    /// Answered for whatever the text is by then.
+    /// Answered for the text as it is when the analysis is ready.
     Latest,
     /// Analyses again, off the main loop. An edit makes its result useless.
     Fix,
-    /// The same, but it survives an edit.
+    /// Like `Fix`, but it survives an edit.
     Page,
 }
 
@@ -43,7 +43,7 @@ pub struct Waiting {
     id: RequestId,
     pub path: PathBuf,
     kind: Kind,
-    /// `None` once it runs.
+    /// `None` once the handler is running.
     handler: Option<Handler>,
     /// Dropped with the request, which tells a queued job not to begin.
     wanted: Arc<()>,
@@ -182,7 +182,7 @@ impl Server {
         Ok(json!(self.client.offer()))
     }
 
-    /// It needs no analysis, so it never waits for one.
+    /// Completion needs no analysis, so it never waits for one.
     fn complete(&mut self, params: CompletionParams) -> Answer {
         let at = params.text_document_position;
         let path = self.documents.workspace.path(&at.text_document.uri);

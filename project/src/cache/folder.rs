@@ -1,4 +1,4 @@
-//! The cache's files. Any failure here is only a miss, so none is reported.
+//! The cache's files. Any failure here is only a cache miss, so none is reported.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
@@ -12,9 +12,10 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 const LIMIT_BYTES: u64 = 512 << 20;
 /// The least that a file takes on a disk.
 const BLOCK_BYTES: u64 = 4096;
-/// It gains a byte for each block that is written, so a run knows when to trim without a listing.
+/// A file that gains a byte for each block that is written, so that syclcheck knows when to trim
+/// without listing the folder.
 const TALLY: &str = "written";
-/// Backup tools and git leave out a folder with these.
+/// Backup tools and git skip a folder with these files.
 const MARKS: [(&str, &str); 2] = [
     (
         "CACHEDIR.TAG",
@@ -25,7 +26,7 @@ const MARKS: [(&str, &str); 2] = [
 
 pub(super) struct Folder {
     path: PathBuf,
-    /// Other users can't read it.
+    /// Other users can't read the folder.
     is_private: bool,
     limit: u64,
     exists: OnceLock<bool>,
@@ -50,7 +51,7 @@ impl Folder {
         (stored == checksum(key, &bytes)).then_some(bytes)
     }
 
-    /// A run that reads the file meanwhile finds the checksum wrong.
+    /// Not atomic: a process that reads the file meanwhile finds the checksum wrong.
     pub fn write(&self, key: u128, mut bytes: Vec<u8>) {
         bytes.extend(checksum(key, &bytes));
         if bytes.len() > MAX_FILE_BYTES || !self.exists.get_or_init(|| self.create().is_ok()) {
@@ -135,7 +136,7 @@ impl Drop for Folder {
     }
 }
 
-/// It covers the key, so a file under another's name is damaged too.
+/// The checksum covers the key, so a file under another entry's name counts as damaged.
 fn checksum(key: u128, bytes: &[u8]) -> [u8; 16] {
     xxh3_128_with_seed(bytes, key as u64).to_le_bytes()
 }

@@ -1,5 +1,6 @@
-//! Keeps each unit's report between runs. One is used again while the binary and the options are
-//! the same, and the file system gives the same answer to all that its analysis asked.
+//! Keeps each unit's report between invocations. A report is reused while the binary and the
+//! options are unchanged, and the file system gives the same answers to all that its analysis
+//! asked.
 
 mod folder;
 mod inquiry;
@@ -31,7 +32,7 @@ pub enum CachePlace {
 pub(crate) struct ReportCache<'a> {
     session: &'a Session,
     folder: Folder,
-    /// Tells one build of syclcheck from another.
+    /// Identifies this build of syclcheck.
     binary: u64,
 }
 
@@ -107,7 +108,7 @@ impl ReportCache<'_> {
         Ok(report)
     }
 
-    /// Messages name files from the working directory, so that is part of it.
+    /// Messages name files relative to the working directory, so that is part of the key.
     fn key(&self, unit: &Path, options: &Options) -> u128 {
         let mut hasher = Xxh3Default::new();
         let folder = self.session.sources().working_directory();

@@ -25,7 +25,7 @@ const LIMIT_MIB: u64 = 1;
 const MAX_PATTERNS: usize = 1000;
 const MAX_PATTERN_BYTES: usize = 1000;
 
-/// The keys that hold for a whole run, not for one file.
+/// The keys that apply to a whole invocation, not to one file.
 #[derive(Clone, Debug, Default)]
 pub struct Preferences {
     pub format: Option<Format>,
@@ -41,7 +41,7 @@ pub struct Preferences {
 #[derive(Default)]
 pub(crate) struct Config {
     pub path: Option<PathBuf>,
-    /// Its paths and patterns start here. `None` stands for no file.
+    /// The folder that the paths and patterns start from. `None` if there is no configuration file.
     pub folder: Option<PathBuf>,
     pub settings: Settings,
     pub preferences: Preferences,
@@ -195,7 +195,7 @@ fn check_pattern_limits(file: &ConfigFile) -> Result<(), (usize, String)> {
     }
 }
 
-/// Turns serde's list of all keys into the nearest one.
+/// Replaces serde's list of all keys with the nearest one.
 fn with_nearest_name(message: &str) -> String {
     if let Some(rest) = message.strip_prefix("unknown field `")
         && let Some((name, expected)) = rest.rsplit_once("`, expected ")

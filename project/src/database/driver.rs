@@ -7,15 +7,15 @@ use syclcheck_analyzer::command::Compiler;
 #[derive(Debug)]
 pub(super) struct Driver {
     path: PathBuf,
-    /// In lower case, without its folder and `.exe`.
+    /// The name in lower case, without its folder and `.exe`.
     pub name: String,
-    /// The start of a cross compiler's name.
+    /// The target triple that starts a cross compiler's name.
     pub triple: Option<String>,
     pub compiler: Compiler,
     pub is_adaptive_cpp: bool,
-    /// It takes flags in the style of Microsoft's.
+    /// The driver takes MSVC-style flags.
     pub is_cl: bool,
-    /// It needs no `-fsycl`.
+    /// The driver needs no `-fsycl`.
     pub implies_sycl: bool,
     pub runs_on_windows: bool,
 }
@@ -24,7 +24,8 @@ const INTEL: [&str; 5] = ["icpx", "icx", "dpcpp", "mpiicpx", "mpiicx"];
 const ADAPTIVE_CPP: [&str; 2] = ["acpp", "syclcc"];
 
 impl Driver {
-    /// The driver and its place. Launchers such as ccache are passed over, whatever their names.
+    /// The driver and its index among the words. Launchers such as ccache are skipped, whatever
+    /// their names.
     pub fn find(words: &[String], directory: &Path) -> (usize, Driver) {
         let is_value = |at: usize| {
             let before = at.checked_sub(1).map_or("", |before| &words[before]);
@@ -73,12 +74,12 @@ impl Driver {
         }
     }
 
-    /// Where it is installed, if the command says so.
+    /// The driver's folder, if the command gives an absolute path.
     pub fn folder(&self) -> Option<&Path> {
         self.path.parent().filter(|folder| folder.is_absolute())
     }
 
-    /// The SYCL headers that it finds by itself.
+    /// The SYCL headers that the driver finds by itself.
     pub fn library_dir(&self) -> Option<PathBuf> {
         let below = match self.compiler {
             _ if self.is_adaptive_cpp => "include/AdaptiveCpp",

@@ -114,7 +114,8 @@ impl Database {
         !self.entries_of(file).is_empty()
     }
 
-    /// One layer for each way that the file is compiled, with the `added` words in each command.
+    /// One layer of settings for each way that the file is compiled, with the `added` words in each
+    /// command.
     pub fn settings(
         &self,
         file: &Path,
@@ -201,7 +202,7 @@ impl Database {
     }
 }
 
-/// The layers of a file that no database speaks for: `icpx -fsycl` with the `added` words.
+/// The settings of a file that no database covers: `icpx -fsycl` with the `added` words.
 pub(crate) fn default_settings(added: &[String], files: &Files) -> Result<Vec<Settings>, Error> {
     if added.is_empty() {
         return Ok(vec![Settings::default()]);
@@ -216,13 +217,14 @@ pub(crate) fn default_settings(added: &[String], files: &Files) -> Result<Vec<Se
     settings.map_err(|cause| Error::new(format!("the compiler flags: {cause}")))
 }
 
-/// Words that mean the same in any entry's folder.
+/// The words with absolute paths, so that they mean the same in any entry's folder.
 pub(crate) fn with_absolute_paths(words: &[String], files: &Files) -> Vec<String> {
     command::with_paths(words, &|path| files.absolute(path))
 }
 
-/// What a file with no entry takes from a neighbour's. Its `-D` flags and targets would be a guess,
-/// but its folders only find what is named, and one build has one platform and one SYCL compiler.
+/// What a file with no entry borrows from a neighbour's command. Its `-D` flags and targets would
+/// be a guess. Its include folders only find what the file names, and one build has one platform
+/// and one SYCL compiler.
 fn lent(command: &Command) -> Command {
     let is_adaptive_cpp = command.implementation == Implementation::AdaptiveCpp;
     let pass = |own: &Invocation| {

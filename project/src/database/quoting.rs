@@ -1,7 +1,7 @@
 //! Splits a command line into words, by the rules of each tool that writes or reads one.
 
-/// As a POSIX shell does. Failing that as the format of compile databases says, in which only `"`
-/// and `\` are special.
+/// Splits as a POSIX shell does, or failing that by the format of compile databases, in which only
+/// `"` and `\` are special.
 pub(super) fn split_posix(command: &str) -> Result<Vec<String>, String> {
     if let Some(words) = shlex::split(command) {
         return Ok(words);
@@ -12,7 +12,8 @@ pub(super) fn split_posix(command: &str) -> Result<Vec<String>, String> {
     }
 }
 
-/// As Clang reads a response file: a backslash escapes in both kinds of quotes too.
+/// Splits as Clang reads a response file, where a backslash also escapes inside both kinds of
+/// quotes.
 pub(super) fn split_like_clang(text: &str) -> Vec<String> {
     split_with_quotes(text, &['"', '\'']).0
 }
@@ -26,7 +27,7 @@ pub(super) fn split_configuration(text: &str) -> Vec<String> {
     joined.lines().flat_map(split_like_clang).collect()
 }
 
-/// Also says whether every quote was closed.
+/// Also returns whether every quote was closed.
 fn split_with_quotes(text: &str, quotes: &[char]) -> (Vec<String>, bool) {
     let (mut words, mut word, mut open) = (Vec::new(), None::<String>, None);
     let mut characters = text.chars();
@@ -47,8 +48,8 @@ fn split_with_quotes(text: &str, quotes: &[char]) -> (Vec<String>, bool) {
     (words, open.is_none())
 }
 
-/// Backslashes are plain, but before a quote each pair is one, and an odd one escapes the quote.
-/// Within quotes, two quotes are one.
+/// Backslashes are literal, except before a quote: there each pair is one backslash, and an odd one
+/// escapes the quote. Within quotes, two quotes are one.
 pub(super) fn split_windows(command: &str) -> Vec<String> {
     let (mut words, mut word) = (Vec::new(), None::<String>);
     let (mut quoted, mut backslashes) = (false, 0usize);

@@ -8,7 +8,8 @@ use super::quoting::{split_configuration, split_like_clang, split_posix, split_w
 use crate::files::Files;
 
 const RESPONSE_FILE_LIMIT_MIB: u64 = 1;
-/// For one command, with its configuration files. It also ends a file that names itself.
+/// The limit for one command, including its configuration files. It also stops a file that names
+/// itself.
 const MAX_RESPONSE_FILES: usize = 32;
 
 /// In a shell, these end a command.
@@ -16,9 +17,9 @@ const SEPARATORS: [&str; 4] = ["&&", "||", "|", ";"];
 
 pub(super) struct Words {
     pub driver: Driver,
-    /// Without the source file. Those of configuration files come first.
+    /// The arguments without the source file. Those from configuration files come first.
     pub arguments: Vec<String>,
-    /// A flag that names a file of further flags which is not there.
+    /// A flag that names a missing response or configuration file.
     pub unseen: Option<String>,
 }
 
@@ -158,7 +159,7 @@ impl Reader<'_> {
         Ok(all)
     }
 
-    /// Empty for a file that is not there, as when only the build writes it.
+    /// Empty for a missing file, as when only the build writes it.
     fn text(&mut self, path: &Path, written: &str) -> Result<String, String> {
         if !path.exists() {
             // CMake's module maps only say where compiled modules lie.

@@ -9,13 +9,14 @@ use syclcheck_analyzer::source::Sources;
 use super::index::{Depth, Index};
 use crate::{Outcome, Project, is_source};
 
-/// A unit's callers are run only if they are so few.
+/// A unit's callers are analysed only if there are at most this many.
 const MAX_CALLERS: usize = 4;
-/// Their folder may hold so many sources for each unit that is checked, which bounds the slowdown.
+/// The callers' folder may hold this many sources for each unit that is checked, which bounds the
+/// slowdown.
 const SOURCES_PER_UNIT: usize = 64;
 
 impl Index<'_> {
-    /// The sources with a `main` that are run for the sake of a unit without one.
+    /// The sources with a `main` that are analysed for the sake of a unit without one.
     pub fn callers_to_run(&self, unit: &Path, checked_units: usize) -> Vec<PathBuf> {
         let mut mains = self.nearest_mains(unit, SOURCES_PER_UNIT * checked_units);
         mains.retain(|main| is_source(main));
@@ -25,7 +26,7 @@ impl Index<'_> {
         }
     }
 
-    /// Those of the nearest folder that has any.
+    /// The sources with a `main` in the nearest folder that has any.
     fn nearest_mains(&self, unit: &Path, max_sources: usize) -> Vec<PathBuf> {
         if self.spells_main(unit) {
             return Vec::new();
@@ -48,13 +49,14 @@ impl Index<'_> {
         Vec::new()
     }
 
-    /// Whether another file may call into it.
+    /// Whether another file may call into the unit.
     pub fn exports_functions(&self, unit: &Path) -> bool {
         self.scan(unit).names.iter().any(|it| it.is_function)
     }
 }
 
-/// Where a check has left out a caller, a suppression or a baseline's entry can't be called unused.
+/// The callers that a check has left out. They may need a suppression or a baseline entry that
+/// seems unused.
 pub(crate) struct UnseenCallers<'a> {
     index: Index<'a>,
     outcome: &'a Outcome,

@@ -46,7 +46,7 @@ fn imported_by<'a>(analysis: &'a Analysis, sources: &'a Sources) -> impl Iterato
 }
 
 impl Project {
-    /// Each with a unit of its program.
+    /// Each finding, with a unit of its program.
     pub(crate) fn duplicate_kernel_names<'a>(
         &self,
         outcome: &'a Outcome,
@@ -59,7 +59,7 @@ impl Project {
         for &analysis in &analyses {
             ways.entry(&analysis.unit).or_default().push(analysis);
         }
-        // Of a file that is compiled in several ways, it is not known which is in the program.
+        // If a file is compiled in several ways, it is unknown which one is in the program.
         let kernels_of = |source: &Path| match ways.get(source).map(Vec::as_slice) {
             Some([only]) => &only.report.kernels[..],
             Some(_) => &[],

@@ -28,7 +28,7 @@ pub(crate) struct Index<'a> {
     spelled_mains: Memo<PathBuf, bool>,
     sycl_users: Memo<PathBuf, bool>,
     programs_beside: Memo<PathBuf, (bool, Arc<Searched>)>,
-    /// With the address of the database that lists their files.
+    /// The key includes the address of the database that lists the files.
     areas: Memo<(PathBuf, Depth, Option<usize>), Arc<Area>>,
 }
 
@@ -50,7 +50,7 @@ type Definers = FxHashMap<Symbol, Vec<(usize, Defined)>>;
 pub(super) struct Area {
     pub folder: PathBuf,
     pub searched: Arc<Searched>,
-    /// It then has no sources.
+    /// If so, the area lists no sources.
     pub is_too_large: bool,
     definers: OnceLock<Definers>,
     has_sycl_library: OnceLock<bool>,
@@ -62,7 +62,7 @@ struct Listing {
     sources: Vec<PathBuf>,
     subfolders: Vec<PathBuf>,
     entries: usize,
-    /// It holds what CMake has made, or a copy of a library.
+    /// The folder holds CMake's output, or a copy of a library.
     is_foreign: bool,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// Far cheaper than a scan.
+    /// Whether the text contains `main(`. This is far cheaper than a scan.
     pub(super) fn spells_main(&self, source: &Path) -> bool {
         self.spelled_mains.get(source, || {
             let text = self.sources.read_text(source).unwrap_or_default();
@@ -91,7 +91,7 @@ impl<'a> Index<'a> {
         })
     }
 
-    /// Also one that an `#if` may leave out.
+    /// Includes a `main` that an `#if` may leave out.
     pub(super) fn has_main(&self, source: &Path) -> bool {
         self.spells_main(source) && self.scan(source).main != Main::Absent
     }
@@ -149,7 +149,7 @@ impl<'a> Index<'a> {
         })
     }
 
-    /// Also says whether the walk came to its end.
+    /// Also returns whether the walk was complete.
     fn walk(&self, top: &Path, depth: Depth) -> (Searched, bool) {
         let (mut searched, mut entries) = (Searched::default(), 0);
         let mut open = vec![top.to_path_buf()];
@@ -172,8 +172,8 @@ impl<'a> Index<'a> {
         (searched, true)
     }
 
-    /// Whether a folder beside this one holds a `main`, or too much to tell. The search ends at the
-    /// first, so it is cheap in a collection of programs. Also gives what it has read.
+    /// Whether a sibling folder holds a `main`, or is too large to tell. The search ends at the
+    /// first, so it is cheap in a collection of programs. Also returns what it has read.
     pub(super) fn has_program_beside(&self, folder: &Path) -> (bool, Arc<Searched>) {
         self.programs_beside.get(folder, || {
             let mut searched = Searched::default();
@@ -226,7 +226,7 @@ impl<'a> Index<'a> {
             is_foreign: folder.ends_with("CMakeFiles") || may_be_copy && is_copied_library(folder),
             ..Listing::default()
         };
-        // A broken configuration elsewhere must not fail this run.
+        // A broken configuration elsewhere must not fail this check.
         let config = self.project.config(&folder.join(CONFIG_NAME));
         let config = config.unwrap_or_default();
         for entry in entries {

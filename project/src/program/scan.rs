@@ -1,6 +1,7 @@
-//! The names that a source file may define for other files, read from its tokens as they are written.
+//! The names that a source file may define for other files, read from its unexpanded tokens.
 //!
-//! No macro is expanded and every branch of an `#if` counts, so the analyzer has the last word.
+//! No macro is expanded and every branch of an `#if` counts, so this is only a filter for the
+//! analyzer.
 
 use syclcheck_analyzer::preprocess::{RawLexer, Symbol, TokenKind};
 
@@ -8,7 +9,7 @@ use syclcheck_analyzer::preprocess::{RawLexer, Symbol, TokenKind};
 pub(crate) struct Scan {
     pub names: Vec<Defined>,
     pub main: Main,
-    /// It declares a function or an `extern` variable.
+    /// The file declares a function or an `extern` variable.
     pub has_prototype: bool,
 }
 
@@ -16,7 +17,7 @@ pub(crate) struct Scan {
 pub(crate) enum Main {
     #[default]
     Absent,
-    /// Inside an `#if`.
+    /// A `main` inside an `#if`.
     Conditional,
     Present,
 }
@@ -25,7 +26,7 @@ pub(crate) enum Main {
 pub(crate) struct Defined {
     /// `operator` for any operator, and the class's name for a destructor.
     pub name: Symbol,
-    /// The class or namespace that is written before it.
+    /// The class or namespace that is written before the name.
     pub qualifier: Option<Symbol>,
     pub is_function: bool,
 }
@@ -43,7 +44,7 @@ struct Scanner<'a> {
     words: Vec<Word<'a>>,
     /// How many brackets are open, other than those of named namespaces and of `extern "C"`.
     depth: usize,
-    /// That depth at each open `#if`, where each of its branches starts.
+    /// The `depth` at each open `#if`, which each of its branches starts from.
     conditionals: Vec<usize>,
 }
 
@@ -188,7 +189,7 @@ fn defined_at(head: &[Word], at: usize, is_function: bool) -> Defined {
     }
 }
 
-/// Also without a destructor's `~`, and without what follows `operator`.
+/// Also drops a destructor's `~`, and what follows `operator`.
 fn without_template_arguments<'a>(words: &[Word<'a>]) -> Vec<Word<'a>> {
     let (mut kept, mut depth): (Vec<Word>, usize) = (Vec::new(), 0);
     for &word in words {

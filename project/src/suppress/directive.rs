@@ -15,11 +15,11 @@ const KEYWORD: &str = "NOLINT";
 #[derive(Clone)]
 pub(super) struct Marker {
     pub comment: Range<usize>,
-    /// From the keyword to the closing parenthesis.
+    /// The range from the keyword to the closing parenthesis.
     pub range: Range<usize>,
-    /// `None` for a bare one, which silences every rule.
+    /// `None` for a bare `NOLINT`, which silences every rule.
     pub names: Option<Vec<Range<usize>>>,
-    /// The names of the rules that it silences.
+    /// The names of the rules that the directive silences.
     rules: Rc<[&'static str]>,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct Directive {
     pub marker: Marker,
     /// The `NOLINTEND` of a `NOLINTBEGIN`.
     pub end: Option<Marker>,
-    /// The lines that it silences, or why it silences none.
+    /// The lines that the directive silences, or why it silences none.
     pub lines: Result<RangeInclusive<u32>, &'static str>,
 }
 
@@ -138,7 +138,7 @@ impl Marker {
     }
 }
 
-/// As in clang-tidy, the last name that fits decides, and `-name` takes a rule out again.
+/// As in clang-tidy, the last name that matches decides, and `-name` removes a rule again.
 fn silenced_rules(names: Option<&[&str]>) -> Rc<[&'static str]> {
     let mut silenced = Vec::from_iter(rules::all().iter().map(|rule| (rule, names.is_none())));
     for &name in names.unwrap_or_default() {

@@ -15,9 +15,10 @@ use crate::Outcome;
 const RULE: &str = "unused-suppression";
 
 impl Suppressions<'_> {
-    /// Call it after every finding has been through `silence`.
+    /// The unused suppressions. Call it after every finding has been through `silence`.
     ///
-    /// A header counts only where it was asked for: a file that was not checked may need its comments.
+    /// A header counts only if it was requested, since a file that was not checked may need its
+    /// comments.
     pub fn unused(mut self, outcome: &Outcome) -> Vec<Diagnostic> {
         let mut readers: FxHashMap<FileId, Vec<&Report>> = FxHashMap::default();
         for analysis in &outcome.analyses {
@@ -82,7 +83,7 @@ fn overlap(a: &RangeInclusive<u32>, b: &RangeInclusive<u32>) -> bool {
     a.start() <= b.end() && b.start() <= a.end()
 }
 
-/// For the directive's name with that index.
+/// The diagnostic for the directive's name with that index.
 fn diagnostic(directive: &Directive, name: usize, file: FileId, text: &str) -> Diagnostic {
     let range = directive
         .marker
@@ -106,7 +107,7 @@ fn diagnostic(directive: &Directive, name: usize, file: FileId, text: &str) -> D
             )),
             Some(Fix {
                 title: format!("Remove the suppression of `{rule}`"),
-                // The finding may come back under flags that this run did not have.
+                // The finding may come back under flags that this check did not have.
                 safe: false,
                 edits: edits.collect(),
             }),
@@ -129,8 +130,8 @@ fn diagnostic(directive: &Directive, name: usize, file: FileId, text: &str) -> D
     }
 }
 
-/// The name and its comma; or the directive; or the comment, if it starts with the directive and
-/// holds no other; or its line, if nothing else is on it.
+/// The text to remove: the name and its comma; or the directive; or the comment, if it starts with
+/// the directive and holds no other; or its line, if nothing else is on it.
 fn removal(marker: &Marker, name: usize, text: &str) -> Range<usize> {
     let names = marker.names.as_deref().unwrap_or_default();
     match (
@@ -162,7 +163,7 @@ fn removal(marker: &Marker, name: usize, text: &str) -> Range<usize> {
     match (head.is_empty() || head.ends_with(['\n', '\r']), ends_line) {
         (true, true) => head.len()..text.len() - tail.len() + line_end.map_or(0, str::len),
         (false, true) => head.len()..text.len() - tail.len(),
-        // Between two tokens, a comment may be all that parts them.
+        // A comment may be all that separates two tokens.
         (_, false) if head.len() == comment.start => marker.range.clone(),
         (_, false) => comment.start..text.len() - tail.len(),
     }

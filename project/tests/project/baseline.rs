@@ -22,7 +22,7 @@ fn after_change(old: &str, new: &str) -> (Vec<String>, Vec<StaleEntry>) {
     let (text, _) = Baseline::record(path, &first.project(), &outcome, &first.sources).unwrap();
     let (second, mut outcome) = checked(new);
     second.write("baseline.json", text);
-    // From a subfolder, too.
+    // The baseline also applies from a subfolder.
     let project = Project::new(second.root.join("src"), Flags::default());
     let baseline = Baseline::read(Path::new("../baseline.json"), &project).unwrap();
     let stale = baseline.apply(&project, &mut outcome, &second.sources);

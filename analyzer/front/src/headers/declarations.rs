@@ -9,7 +9,7 @@ use crate::source::Span;
 
 /// No real class head or template parameter list has more tokens.
 const LONGEST_HEAD: usize = 512;
-/// What lies deeper is no part of a library's interface.
+/// Scopes nested deeper than this are not part of a library's interface.
 const DEEPEST_SCOPE: usize = 16;
 
 /// A class, class template or alias template; never a specialisation or a friend.
@@ -17,17 +17,17 @@ const DEEPEST_SCOPE: usize = 16;
 pub(super) struct Declaration {
     pub(super) name: Symbol,
     pub(super) span: Span,
-    /// Outermost first, without inline ones.
+    /// The enclosing namespaces, outermost first and without inline ones.
     pub(super) namespaces: Vec<Symbol>,
     pub(super) enclosing_class: Option<Symbol>,
-    /// `None` if it is no template.
+    /// `None` if the declaration is not a template.
     pub(super) parameters: Option<Vec<Parameter>>,
     pub(super) is_definition: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Parameter {
-    /// What stands before `=`. Never empty.
+    /// The tokens before `=`. Never empty.
     pub(super) tokens: Vec<Token>,
 }
 
@@ -40,12 +40,12 @@ pub(super) struct Link {
     /// The one name that a using-declaration brings.
     pub(super) only: Option<Symbol>,
     pub(super) is_alias: bool,
-    /// Without the `;`.
+    /// The declaration's tokens, without the `;`.
     pub(super) tokens: Vec<Token>,
 }
 
 enum Scope {
-    /// Holds this many of the open namespaces' names.
+    /// A namespace body, which opened this many names.
     Namespace(usize),
     Class(Symbol),
 }
@@ -179,7 +179,7 @@ impl Reader<'_> {
     }
 }
 
-/// The names that `head {` opens, if it opens a namespace or something as transparent.
+/// The names that `head {` opens, if it opens a namespace or an equally transparent block.
 fn namespace_names(head: &[Token]) -> Option<Vec<Symbol>> {
     let Some(keyword) = head.iter().rposition(|token| token.text == "namespace") else {
         let is_linkage = matches!(head, [.., last] if last.kind == TokenKind::String);
@@ -201,7 +201,8 @@ fn namespace_names(head: &[Token]) -> Option<Vec<Symbol>> {
     Some(names.take(DEEPEST_SCOPE).collect())
 }
 
-/// The last word before the bases, past attributes and macros. `None` for a specialisation.
+/// The declared name: the last word before the bases, past attributes and macros. `None` for a
+/// specialisation.
 fn declared_name(tokens: &[Token]) -> Option<Token> {
     let (mut name, mut depth) = (None, 0);
     for token in tokens {
@@ -261,7 +262,7 @@ impl Parameter {
         self.has("...")
     }
 
-    /// `typename T::size_type N` is none.
+    /// Whether this is a type parameter. `typename T::size_type N` is not.
     pub(super) fn is_type(&self) -> bool {
         (self.has("typename") || self.has("class")) && !self.has("template") && !self.has("::")
     }

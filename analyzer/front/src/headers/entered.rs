@@ -30,7 +30,8 @@ pub(super) fn facts(sources: &Sources, unit: &Preprocessed) -> Option<LibraryFac
     let library_files: Vec<_> = files
         .filter(|&file| tree.is_below(file, header) || defining.contains(&file))
         .collect();
-    // The header that makes the alias is the library's front door, and may hold its fingerprint.
+    // The header that declares the alias is the library's entry header, and may hold its
+    // fingerprint.
     let linking = links.iter().map(|link| link.tokens[0].span.file);
     let fingerprint = |file: FileId| {
         let source = sources.file(file);
@@ -55,7 +56,7 @@ pub(super) fn facts(sources: &Sources, unit: &Preprocessed) -> Option<LibraryFac
     Some(LibraryFacts {
         header: Some(LibraryHeader {
             file: header,
-            // `-include` has no place but the start of the main file.
+            // A header from `-include` has no include line, so use the start of the main file.
             included_at: included_at.unwrap_or(Span {
                 file: main,
                 ..Span::default()
@@ -118,7 +119,8 @@ fn namespace_heads(tokens: &[Token], names: &[Symbol]) -> impl Iterator<Item = (
     })
 }
 
-/// A project's `mine::sycl::queue` is none.
+/// Whether the declaration defines a core class of SYCL. A project's `mine::sycl::queue` does not
+/// count.
 fn is_core_class(declaration: &Declaration, homes: &FxHashSet<Vec<Symbol>>) -> bool {
     declaration.is_definition
         && declaration.enclosing_class.is_none()
@@ -138,7 +140,7 @@ impl IncludeTree {
         IncludeTree(edges.collect())
     }
 
-    /// Starts with the file itself.
+    /// The chain of includers, from the file itself to the main file.
     fn way_to_main(&self, file: FileId) -> impl Iterator<Item = FileId> {
         std::iter::successors(Some(file), |file| self.0.get(file).copied())
     }

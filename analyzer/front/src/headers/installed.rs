@@ -84,7 +84,7 @@ fn is_of_layout(declaration: &Declaration) -> bool {
     )
 }
 
-/// Whether one of the names stands after `class` and before a body, bases or `;`.
+/// Whether one of the names appears after `class` and before a body, bases or `;`.
 fn may_declare_layout(text: &[u8]) -> bool {
     const LONGEST_PREFIX: usize = 200;
     let is_declared_at = |name: &str, at: usize| {

@@ -20,7 +20,8 @@ pub struct LibraryFacts {
     pub implementation: Implementation,
     /// `None` where no header was found, and the compiler's own library is assumed.
     pub header: Option<LibraryHeader>,
-    /// The entered headers that implement SYCL. The tables, not their code, give its names meaning.
+    /// The entered headers that implement SYCL. The tables, not this code, define what its names
+    /// mean.
     pub own_files: Vec<FileId>,
     /// The tokens of `namespace sycl = ...`, which would hide the tables' `sycl`.
     pub own_aliases: FxHashSet<Span>,
@@ -49,7 +50,7 @@ impl LibraryFacts {
         }
     }
 
-    /// All that an accessor's location rests on.
+    /// The three declarations that an accessor's `buffer_location` depends on.
     pub fn shapes(&self) -> [&Shape; 3] {
         [
             &self.accessor_list_parameter,
@@ -59,7 +60,7 @@ impl LibraryFacts {
     }
 }
 
-/// DPC++, unseen.
+/// DPC++, assumed without reading its headers.
 impl Default for LibraryFacts {
     fn default() -> Self {
         LibraryFacts {
@@ -75,7 +76,7 @@ impl Default for LibraryFacts {
     }
 }
 
-/// One for a session: each installed library is read once.
+/// A cache for one session, so that each installed library is read once.
 #[derive(Default)]
 pub struct LibraryHeaders {
     installed: Memo<SyclLibrary, LibraryFacts>,

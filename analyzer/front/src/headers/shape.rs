@@ -8,7 +8,7 @@ const LIST_PARAMETER: usize = 5;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// With the declaration's name, if a header was read.
+    /// The declaration is as expected. Holds the span of its name, if a header was read.
     Expected(Option<Span>),
     /// The library has no such declaration.
     Absent,

@@ -1,4 +1,4 @@
-//! Macros whose value the preprocessor works out: `__LINE__`, `__has_include` and their kin.
+//! Macros whose value the preprocessor computes, such as `__LINE__` and `__has_include`.
 
 use super::substitute::{Call, spell, string_literal};
 use super::unit::{Item, Unit};
@@ -23,7 +23,7 @@ pub(super) enum Builtin {
     },
     HasFeature,
     HasDeclspec,
-    /// Answers from the spelling of its argument.
+    /// A query whose answer follows from the spelling of its argument.
     Query(fn(&str) -> u32),
 }
 
@@ -75,7 +75,7 @@ impl Unit<'_> {
             Builtin::File => string(file.name()),
             Builtin::FileName => string(file.name().rsplit('/').next()?),
             Builtin::BaseFile => string(self.sources.file(self.frames.first()?.file).name()),
-            // In a macro call that spans lines, Clang counts the last.
+            // In a macro call that spans lines, Clang uses the last line.
             Builtin::Line => number(file.line(call.span.end.saturating_sub(1))),
             Builtin::IncludeLevel => number(self.frames.len().saturating_sub(1) as u32),
             Builtin::Counter => {
@@ -115,7 +115,7 @@ impl Unit<'_> {
         })
     }
 
-    /// `None` where the compile command doesn't tell.
+    /// `None` if the compile command doesn't decide it.
     fn has_feature(&mut self, name: Symbol) -> Option<bool> {
         let name = name.as_str().trim_matches('_');
         let command = &self.options.command;
@@ -163,7 +163,7 @@ fn has_builtin(name: &str) -> u32 {
     (families.iter().any(|family| name.starts_with(family)) || others.contains(&name)).into()
 }
 
-/// Clang has nearly every attribute that code asks for, so this lists the others.
+/// Clang has nearly every attribute that code asks for, so this lists the exceptions.
 fn has_attribute(name: &str) -> u32 {
     let only_gcc = [
         "access",

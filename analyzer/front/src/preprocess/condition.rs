@@ -165,7 +165,8 @@ impl Parser<'_> {
                 Some(Value::UNKNOWN)
             }
             (TokenKind::Identifier, _) if self.peek() == "(" => {
-                // It may come from a header that is not entered, which matters only if it is used.
+                // The macro may come from a header that is not entered, which matters only if its
+                // value is used.
                 if is_live {
                     return Err(format!("'{text}' is no known function-like macro"));
                 }
@@ -193,7 +194,7 @@ impl Parser<'_> {
     }
 }
 
-/// Whether this operand alone gives the result.
+/// Whether this operand alone decides the result.
 fn settles(operator: &str, operand: Value) -> bool {
     matches!(
         (operator, operand.truth()),

@@ -1,12 +1,12 @@
-//! Faults after which a file's text can't be read as the program that was meant.
+//! Damage after which a file's text can't be read as the intended program.
 
 use super::lexed::LexedFile;
 use super::unit::Unit;
 use super::{Problem, ProblemKind};
 use crate::source::{FileId, Span};
 
-/// Whether the start of a file is text. Compilers pass over a few stray control characters, and
-/// over padding at the end; compressed data has about three times as many as this allows.
+/// Whether the start of a file is text. Compilers ignore a few stray control characters, and
+/// padding at the end. Compressed data has about three times as many as this allows.
 pub(super) fn is_text(bytes: &[u8]) -> bool {
     const SAMPLE_BYTES: usize = 8 << 10;
     const BYTES_PER_CONTROL: usize = 32;
@@ -27,11 +27,11 @@ pub(super) fn is_conflict_marker(text: &str, at: usize) -> bool {
         && (before.is_empty() || before.ends_with('\n'))
 }
 
-/// A fault that a compiler rejects in any branch of an `#if`.
+/// An error that a compiler rejects in any branch of an `#if`.
 #[derive(Clone, Copy)]
 pub(super) enum Damage {
     NoText,
-    /// With the offset of its `/*`.
+    /// An unclosed comment, with the offset of its `/*`.
     OpenComment(u32),
     OpenRawString(u32),
 }
@@ -55,7 +55,7 @@ impl Unit<'_> {
                 end,
                 expansion: None,
             };
-            // The `#endif`s that it hides are no fault of their own.
+            // The `#endif`s that the damage hides are not reported separately.
             return self.report_damage(span, message);
         }
         for &index in &lexed.unbalanced {
@@ -68,7 +68,7 @@ impl Unit<'_> {
         }
     }
 
-    /// Only the first in each file is recorded, however many other problems the unit has.
+    /// Only the first damage in each file is recorded, however many other problems the unit has.
     pub(super) fn report_damage(&mut self, span: Span, message: &str) {
         let is_known = |it: &Problem| it.kind == ProblemKind::Damage && it.span.file == span.file;
         if !self.output.problems.iter().rev().any(is_known) {

@@ -7,7 +7,7 @@ use super::unit::{Item, Unit};
 use super::{ProblemKind, Symbol, TokenKind};
 
 impl Unit<'_> {
-    /// The next token that is no macro.
+    /// The next token after macro expansion.
     pub(super) fn next_expanded(&mut self) -> Option<Item> {
         loop {
             let mut item = self.next_raw()?;
@@ -22,7 +22,7 @@ impl Unit<'_> {
                 return Some(item);
             }
             let is_called = definition.parameter_count.is_none() || self.next_is("(");
-            // A pragma in an argument takes effect where the argument is put.
+            // A pragma in an argument takes effect where the argument is substituted.
             let is_put_off =
                 self.nesting > 0 && definition.builtin.is_some_and(|it| it.is_pragma());
             if !is_called || is_put_off || self.expand(&definition, item).is_none() {
@@ -68,7 +68,7 @@ impl Unit<'_> {
         self.active.iter().any(|(active, _)| *active == name)
     }
 
-    /// Puts the macro's replacement next in the stream. `None` leaves its name as it is.
+    /// Puts the macro's replacement next in the stream. `None` leaves its name unexpanded.
     fn expand(&mut self, definition: &Definition, name: Item) -> Option<()> {
         let mut call = Call::new(definition, name);
         if definition.parameter_count.is_some() {
@@ -92,7 +92,7 @@ impl Unit<'_> {
         Some(())
     }
 
-    /// Reads from `(` to `)`. If that is no valid call, the tokens are put back.
+    /// Reads from `(` to `)`. If that is not a valid call, the tokens are put back.
     fn read_arguments(&mut self, call: &mut Call<'_>) -> Option<()> {
         let name = call.name;
         let is_closed = self.nested(name, |unit| unit.read_brackets(call))?;
@@ -120,7 +120,7 @@ impl Unit<'_> {
         None
     }
 
-    /// Says whether the closing bracket was found.
+    /// Returns whether the closing bracket was found.
     fn read_brackets(&mut self, call: &mut Call<'_>) -> bool {
         let definition = call.definition;
         let variadic = definition

@@ -14,12 +14,12 @@ pub(super) struct Folders {
     pub(super) paths: Vec<PathBuf>,
     pub(super) first_angled: usize,
     pub(super) first_system: usize,
-    /// The compiler's own folders come just before this one.
+    /// The compiler's built-in folders come just before this index.
     pub(super) first_after: usize,
 }
 
 impl Folders {
-    /// A folder counts where it is first named, but `-I` never takes a system folder forward.
+    /// A folder is searched where it is first named, but `-I` never moves a system folder forward.
     pub(super) fn new(sources: &Sources, flags: &SearchFolders) -> Self {
         let identity = |path: &Path| {
             let path = sources.absolute(path);

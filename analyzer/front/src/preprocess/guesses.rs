@@ -1,7 +1,7 @@
-//! Conditionals on macros that text which was not read may define.
+//! Conditionals on macros that an unread header may define.
 //!
-//! A first run guesses that such a macro is undefined, so that kernels and declarations are kept. A
-//! run with a `Doubt` leaves the same conditionals undecided.
+//! A first pass guesses that such a macro is undefined, so that kernels and declarations are kept.
+//! A pass with a `Doubt` leaves the same conditionals undecided.
 
 use super::header_macros::{HeaderMacros, may_define_any_name};
 use super::header_names::is_device_kit;
@@ -13,16 +13,16 @@ use super::written::{is_harmless, may_define_implicit_callee};
 use super::{Doubt, Guess, Symbol};
 use crate::source::FileId;
 
-/// Not reserved, but only a compiler or a build for that system defines them.
+/// These names are not reserved, but only a compiler or a build for that system defines them.
 const PLATFORMS: [&str; 5] = ["WIN32", "WIN64", "linux", "unix", "sun"];
 
 #[derive(Default)]
 pub(super) struct Guesses {
-    /// Some text so far may have defined any name that is not the compiler's.
+    /// Some missing text so far may have defined any name that is not the compiler's.
     pub(super) misses_text: bool,
     closed_headers: HeaderMacros,
     pub(super) has_device_kit: bool,
-    /// Whether the condition at hand is being tested without a guess.
+    /// Whether the current condition is being tested without guessing.
     is_strict: bool,
     /// The first name of that condition that needs a guess.
     name: Option<Symbol>,
@@ -54,8 +54,8 @@ impl Unit<'_> {
             return proved;
         }
         if self.options.doubt.is_some() {
-            // A hole can't stand for a function that is called without being named. So this run reads
-            // the case that the first run did not, and a finding must hold in both.
+            // A hole can't represent a function that is called without being named. So this pass
+            // reads the branch that the first pass did not, and a finding must hold in both.
             return may_define_implicit_callee(lexed, index).then_some(!guess);
         }
         let span = lexed.span(&lexed.directives[index], file);

@@ -5,7 +5,7 @@
 
 use super::header_names::{HeaderKind, classify, fits, is_in};
 
-/// Any closed header may include the C and C++ library, and with it much of POSIX.
+/// Any header that is not entered may include the C and C++ library, and with it much of POSIX.
 const STANDARD: &str = "__cpp_lib_* __GLIBC* _GLIBCXX* _PSTL_* __USE_* __BYTE_ORDER __BIG_ENDIAN \
     __LITTLE_ENDIAN __PDP_ENDIAN __FLOAT_WORD_ORDER __STDC_IEC_* __STDC_ISO_* __bool_true_* _POSIX* \
     _XOPEN_* _SC_* _PC_* _CS_* _DEFAULT_SOURCE _LARGEFILE* _ISOC* _IOFBF _IOLBF _IONBF _STDINT_H \
@@ -72,10 +72,10 @@ const BY_HEADER: [(&str, &str); 14] = [
     ("dpct/* syclcompat*", "DPCT_COMPAT* SYCLCOMPAT_*"),
 ];
 
-/// These define too many names to list.
+/// These headers define too many names to list.
 const ANY_NAME: &str = "windows.h winsock2.h d3d1* dxgi* linux/* asm/* mach/* elf.h termios.h";
 
-/// What the closed headers of one unit may define.
+/// What the headers of one unit that are not entered may define.
 #[derive(Default)]
 pub(super) struct HeaderMacros {
     lists: Vec<&'static str>,
@@ -99,7 +99,8 @@ impl HeaderMacros {
     }
 
     pub(super) fn may_hold(&self, name: &str) -> bool {
-        // Every pattern has two characters, and searching for those is faster than splitting a list.
+        // Every pattern has at least two characters, and searching for those is faster than
+        // splitting a list.
         let Some(start) = name.get(..2) else {
             return false;
         };

@@ -6,17 +6,18 @@ use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum HeaderKind {
-    /// Surely the SYCL library's.
+    /// Certainly a header of the SYCL library.
     Sycl,
     /// Named like the SYCL library's, but projects have folders called `sycl` too.
     MaybeSycl,
-    /// Of a library that is built on SYCL and ships with its compiler.
+    /// A header of a library that is built on SYCL and ships with its compiler.
     Toolkit,
     /// ISO C or C++.
     Standard,
     /// Comes with Linux or the compiler.
     System,
-    /// Of another system or a vendor's kit: no fault if it is missing, but not taken to be there.
+    /// A header of another system or a vendor's kit. It is not reported if missing, nor assumed to
+    /// exist.
     Optional,
     Other,
 }
@@ -30,7 +31,7 @@ impl HeaderKind {
     }
 }
 
-/// The headers that bring in all of SYCL, from the library's include folder.
+/// The headers that bring in all of SYCL, relative to the library's include folder.
 pub(super) const UMBRELLAS: [&str; 3] = ["sycl/sycl.hpp", "CL/sycl.hpp", "SYCL/sycl.hpp"];
 
 // In these lists a name that ends in `*` is a prefix.
@@ -58,7 +59,7 @@ const STANDARD: &str = "algorithm any array atomic barrier bit bitset cassert cc
     stdatomic.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h tgmath.h time.h uchar.h \
     wchar.h wctype.h";
 
-/// On Linux and on Windows.
+/// The system headers that both Linux and Windows have.
 const SYSTEM: &str = "cpuid.h fcntl.h malloc.h memory.h mm_malloc.h omp.h sys/stat.h sys/types.h \
     sys/timeb.h experimental/* immintrin.h x86intrin.h mmintrin.h xmmintrin.h emmintrin.h \
     pmmintrin.h tmmintrin.h smmintrin.h nmmintrin.h cl/cl* cl/opencl*";
@@ -77,7 +78,7 @@ const OPTIONAL: &str = "mach/* mach-o/* arm_neon.h opencl/* opengl/* gl/* level_
 
 struct Lists {
     names: FxHashMap<&'static str, HeaderKind>,
-    /// The first that fits decides.
+    /// The first prefix that matches decides.
     prefixes: Vec<(&'static str, HeaderKind)>,
 }
 

@@ -1,16 +1,16 @@
-//! A missing header inside a function, class or initializer leaves a hole in the code around it.
+//! A missing header inside a function, class or initializer leaves a *hole* in the code around it.
 
 use super::{Token, TokenKind};
 use crate::source::Span;
 
-/// Stands in a hole, in a statement that can't be parsed. It may use any variable.
+/// The token that marks a hole, in a statement that can't be parsed. A hole may use any variable.
 pub const HOLE: &str = "__missing_header";
 
-/// Follows the braces of the output, as far as it has been asked about.
+/// Tracks the braces of the output, up to the last hole.
 #[derive(Default)]
 pub(super) struct Holes {
     scanned: usize,
-    /// The braces open since the outermost that is no namespace's.
+    /// The open braces, counted from the outermost one that is not a namespace's.
     depth: usize,
     opens_namespace: bool,
 }

@@ -28,7 +28,7 @@ impl Implementation {
         }
     }
 
-    /// By the macros that a header defines.
+    /// Identifies the implementation by the macros that a header defines.
     pub(crate) fn of_header(path: &Path, text: &[u8]) -> Option<Implementation> {
         // SimSYCL's version macro exists only once it is built.
         if path.ends_with("simsycl/sycl.hh") {
@@ -54,7 +54,7 @@ impl Implementation {
 /// A SYCL library's headers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SyclLibrary {
-    /// The folder that its include names start from.
+    /// The folder that the library's include names start from.
     pub folder: Arc<Path>,
     /// Its `sycl.hpp`.
     pub header: Arc<Path>,

@@ -1,4 +1,4 @@
-//! Carries out `#include`.
+//! Executes `#include`.
 
 use std::path::Path;
 
@@ -20,13 +20,14 @@ pub(super) struct Includes {
     main: FileId,
     resolver: Resolver,
     entered: FxHashSet<FileId>,
-    /// The files with `#pragma once`, by their content.
+    /// The files with `#pragma once`, keyed by their content.
     once: FxHashMap<usize, Vec<FileId>>,
     recorded: FxHashSet<(Span, String)>,
     holes: Holes,
     forced_so_far: usize,
     count: usize,
-    /// A file counts whole when it is entered, and a branch is taken off when it is skipped.
+    /// The tokens read so far. A file counts in full when it is entered, and a skipped branch is
+    /// subtracted.
     tokens: usize,
 }
 
@@ -46,7 +47,7 @@ impl Includes {
         }
     }
 
-    /// Stands for the command line.
+    /// The span that represents the command line.
     pub(super) fn start_of_main(&self) -> Span {
         Span {
             file: self.main,
@@ -96,7 +97,7 @@ impl Unit<'_> {
         }
     }
 
-    /// Carries out an include only if its header is one that is never entered, and says so.
+    /// Executes an include only if its header is one that is never entered. Returns whether it did.
     pub(super) fn include_if_closed(&mut self, operands: &[Item], span: Span) -> bool {
         let Some(name) = self.header_name(operands) else {
             return false;
@@ -189,7 +190,7 @@ impl Unit<'_> {
         if let Resolution::Project { path, found_in } = &resolution {
             return self.enter_path(path, *found_in, name, span);
         }
-        // Any header that stays closed may well include the standard ones.
+        // Any header that is not entered may well include the standard ones.
         self.predefined.enable(Group::StandardLibrary);
         self.guesses.note_closed_header(&name);
         let (path, library) = match resolution {
@@ -219,7 +220,7 @@ impl Unit<'_> {
         }
     }
 
-    /// Text is missing here, which may use any variable in scope.
+    /// Marks that text is missing here, which may use any variable in scope.
     pub(super) fn mark_missing_text(&mut self, span: Span) {
         self.includes.holes.mark(&mut self.output.tokens, span);
     }
@@ -250,7 +251,7 @@ impl Unit<'_> {
         }
     }
 
-    /// Links give one file several paths.
+    /// Whether `#pragma once` excludes the file, under any of the paths that links give it.
     fn is_closed_by_pragma(&self, file: FileId) -> bool {
         let real_path = |file| {
             self.sources

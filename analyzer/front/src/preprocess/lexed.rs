@@ -51,13 +51,14 @@ impl RawToken {
 pub(super) struct Directive {
     /// From the `#`, or from a conflict marker, to the end of its line.
     pub(super) tokens: Range<usize>,
-    /// Of a conditional: the directive that ends this branch, or one past the last directive.
+    /// For a conditional, the directive that ends this branch, or one past the last directive.
     pub(super) branch_end: usize,
-    /// Of a `#define`, once a unit has met it.
+    /// For a `#define`, the parsed macro, once a unit has met it.
     pub(super) definition: OnceLock<Result<Arc<Macro>, &'static str>>,
 }
 
-/// With `branch_end` a skipped branch costs one jump, and so does a header whose guard is defined.
+/// A lexed file. With `branch_end`, skipping a branch costs one jump, and so does a header whose
+/// guard is defined.
 #[derive(Default)]
 pub(super) struct LexedFile {
     /// Cut short just past `MAX_SOURCE_TOKENS`.

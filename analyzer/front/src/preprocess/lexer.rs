@@ -13,7 +13,7 @@ use super::TokenKind;
 pub(crate) struct Lexeme<'a> {
     pub(crate) kind: TokenKind,
     pub(crate) text: &'a str,
-    /// In the text as it was before lines were joined.
+    /// The offset in the text before lines were joined.
     pub(crate) start: u32,
     pub(crate) end: u32,
     pub(crate) starts_line: bool,
@@ -23,7 +23,8 @@ pub(crate) struct Lexeme<'a> {
 /// Text with its continued lines joined.
 pub(crate) struct JoinedText<'a> {
     text: Cow<'a, str>,
-    /// Each joint's offset in `text`, and the bytes removed up to and at it.
+    /// For each line continuation, its offset in `text`, and the total bytes removed up to and
+    /// including it.
     joints: Vec<(u32, u32)>,
 }
 
@@ -80,7 +81,7 @@ pub(crate) struct Lexer<'a> {
     joints: &'a [(u32, u32)],
     removed: u32,
     state: State,
-    /// Where a comment starts that the text ends in, once the last token is read.
+    /// Where an unclosed comment starts. Set once the last token is read.
     pub(super) open_comment: Option<u32>,
 }
 
@@ -172,7 +173,7 @@ fn run_length(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     bytes.iter().take_while(|&&byte| belongs(byte)).count()
 }
 
-/// Of ASCII letters, digits and underscores.
+/// The length of the leading run of ASCII letters, digits and underscores.
 fn word_length(bytes: &[u8]) -> usize {
     static IS_OF_WORD: [bool; 256] = {
         let (mut table, mut byte) = ([false; 256], 0u8);
@@ -286,7 +287,7 @@ fn raw_string(rest: &[u8], open: usize) -> Option<(TokenKind, usize)> {
     })
 }
 
-/// Other names after a literal are macros, as in `"%"PRIu64`.
+/// The end of a literal with its suffix. Other names after a literal are macros, as in `"%"PRIu64`.
 fn with_suffix(rest: &[u8], end: usize) -> usize {
     let length = identifier_length(&rest[end..]);
     match rest[end..end + length] {

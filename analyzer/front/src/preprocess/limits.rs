@@ -1,20 +1,20 @@
 //! Bounds on one translation unit, far above real code. Past one, the unit is not analysed.
 
-/// Includes open at once, as in Clang and GCC.
+/// The most includes open at once, as in Clang and GCC.
 pub const MAX_INCLUDE_DEPTH: usize = 200;
-/// Includes carried out, whether or not a guard ends them at once.
+/// The most includes executed, whether or not a guard ends them at once.
 pub const MAX_INCLUDES: usize = 50_000;
-/// Tokens read from files, each time that a file is entered.
+/// The most tokens read from files, counting each time that a file is entered.
 pub const MAX_SOURCE_TOKENS: usize = 4_000_000;
-/// Tokens that macros take and produce, with every step on the way.
+/// The most tokens that macros consume and produce, counting every intermediate step.
 pub const MAX_MACRO_TOKENS: usize = 4_000_000;
-/// The text of all the output tokens.
+/// The most text in all the output tokens.
 pub const MAX_EXPANDED_BYTES: usize = 64 << 20;
-/// Macros being expanded at once.
+/// The most macros being expanded at once.
 pub const MAX_MACRO_DEPTH: usize = 1024;
-/// Macro calls within arguments of macro calls, and brackets within brackets in `#if`.
+/// The deepest nesting of macro calls in macro arguments, and of brackets in `#if`.
 pub const MAX_NESTING: usize = 256;
-/// Further problems are not recorded. This one ends no analysis.
+/// Further problems are not recorded. Unlike the other limits, this one ends no analysis.
 pub const MAX_PROBLEMS: usize = 100;
 
 #[derive(Clone, Copy, Debug)]

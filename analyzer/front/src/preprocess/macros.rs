@@ -42,7 +42,7 @@ pub(super) struct Macro {
     pub(super) parameter_count: Option<usize>,
     pub(super) is_variadic: bool,
     pub(super) body: Vec<Part>,
-    /// Set where the preprocessor works the value out itself.
+    /// Set if the preprocessor computes the value itself.
     pub(super) builtin: Option<Builtin>,
 }
 
@@ -50,9 +50,9 @@ pub(super) struct Macro {
 pub(super) struct Part {
     pub(super) token: RawToken,
     pub(super) role: Role,
-    /// After `#`
+    /// The part follows `#`.
     pub(super) is_stringified: bool,
-    /// Before `##`
+    /// The part precedes `##`.
     pub(super) is_pasted: bool,
 }
 
@@ -65,7 +65,7 @@ pub(super) enum Role {
 }
 
 impl Macro {
-    /// From the tokens after `#define`.
+    /// Parses the tokens after `#define`.
     pub(super) fn parse(tokens: &[RawToken]) -> Result<Macro, &'static str> {
         let (name, mut rest) = match tokens {
             [name, rest @ ..] if name.kind == TokenKind::Identifier => (name.text, rest),
@@ -91,7 +91,7 @@ impl Macro {
         })
     }
 
-    /// From the value of `-D`.
+    /// Parses the value of `-D`.
     pub(super) fn from_flag(flag: &str) -> Result<Macro, &'static str> {
         let (name, value) = flag.split_once('=').unwrap_or((flag, "1"));
         Macro::parse(&tokenize(&format!("{name} {value}")))

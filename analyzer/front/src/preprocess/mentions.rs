@@ -1,12 +1,12 @@
-//! Tells a use of SYCL from forward declarations, by which a header hands queues on without
-//! including the library.
+//! Distinguishes a use of SYCL from the forward declarations with which a header passes queues on
+//! without including the library.
 
 use std::ops::BitOrAssign;
 
 /// The classes that such a header declares.
 const HANDLES: [&str; 5] = ["queue", "event", "device", "context", "platform"];
 
-/// What starts work on a queue without naming anything else of SYCL.
+/// The members that start work on a queue without naming anything else of SYCL.
 pub(super) const WORK: [&str; 6] = [
     "submit",
     "parallel_for",
@@ -16,12 +16,12 @@ pub(super) const WORK: [&str; 6] = [
     "malloc_shared",
 ];
 
-/// What follows from the places that spell `sycl`. The sets have a bit for each of `HANDLES`.
+/// A summary of the places that spell `sycl`. The sets have a bit for each of `HANDLES`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mentions {
     declared: u8,
     named: u8,
-    /// One of them is more than a declaration or the name of a handle.
+    /// Some mention is more than a declaration or the name of a handle.
     pub is_use: bool,
 }
 
@@ -60,7 +60,7 @@ impl Mentions {
         Some(())
     }
 
-    /// Whether the text uses SYCL. `names_work` is asked only where it declares handles itself.
+    /// Whether the text uses SYCL. `names_work` is called only if the text declares handles itself.
     pub fn reach_sycl(self, names_work: impl FnOnce() -> bool) -> bool {
         self.is_use || self.named & !self.declared != 0 || self.declared != 0 && names_work()
     }

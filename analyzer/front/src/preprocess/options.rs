@@ -22,19 +22,21 @@ pub struct Options {
     pub forced_includes: Vec<PathBuf>,
     /// The value of `-std`.
     pub standard: Option<String>,
-    /// The flags above win over its own.
+    /// The compile command. The flags above override its flags.
     pub command: Arc<Command>,
     pub target: Target,
     /// Bounds the search for includes that no flag locates.
     /// By default the outer of the enclosing repository and the working directory.
     pub project_root: Option<PathBuf>,
-    /// With none, a macro that only unread text could define is guessed to be undefined.
+    /// If `None`, a macro that only unread text could define is guessed to be undefined.
     pub doubt: Option<Doubt>,
-    /// A unit that has neither SYCL nor a `main` gives no tokens, which spares tracing their origins.
+    /// If set, a unit that has neither SYCL nor a `main` yields no tokens, which saves tracing
+    /// their origins.
     pub drops_other_code: bool,
 }
 
-/// What may have defined a macro unseen. No branch is read of a conditional that such a macro decides.
+/// What may have defined a macro unseen. A conditional that depends on such a macro is left
+/// undecided, with no branch read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Doubt {
     /// The headers that are missing, or never entered.

@@ -15,18 +15,18 @@ pub struct Preprocessed {
     pub reaches_sycl: bool,
     /// The passes have different flags, or the unit looked at a macro in which they differ.
     pub depends_on_pass: bool,
-    /// Whether the device pass defines `__ENABLE_USM_ADDR_SPACE__`. The same in both passes.
+    /// Whether the device pass defines `__ENABLE_USM_ADDR_SPACE__`. Both passes report this value.
     pub usm_address_spaces: bool,
     pub sycl_includes: Vec<SyclInclude>,
     /// The headers that a SYCL include led to, and that include.
     pub library: Option<(SyclLibrary, Span)>,
-    /// Where no headers were found: the library that the compiler comes with.
+    /// The library that the compiler comes with, for when no headers were found.
     pub assumed_implementation: Implementation,
-    /// Without standard and well-known system headers.
+    /// The headers that were not found, except standard and well-known system headers.
     pub missing_includes: Vec<MissingInclude>,
-    /// It includes a library such as oneMKL or CUDA, which is not entered.
+    /// The unit includes a library such as oneMKL or CUDA, which is not entered.
     pub has_device_kit: bool,
-    /// The position of the token after each `#pragma omp parallel` that shares out no loop.
+    /// The position of the token after each `#pragma omp parallel` that has no work-sharing loop.
     pub parallel_regions: Vec<usize>,
     /// Each file that was entered, once. The main file is first.
     pub files: Vec<IncludedFile>,
@@ -38,15 +38,16 @@ pub struct Preprocessed {
     pub undecided_includes: Vec<Span>,
     /// The `files` as they are written.
     pub written: Vec<super::WrittenFile>,
-    /// Each conditional that was left undecided, with the names that its branches may use.
-    /// `HOLE` among them stands for a header.
+    /// Each conditional that was left undecided, with the names that its branches may use. `HOLE`
+    /// among them represents a header.
     pub undecided_code: Vec<(Span, Vec<Symbol>)>,
     /// Each `assert`, where `NDEBUG` is defined.
     pub emptied_asserts: Vec<Span>,
 }
 
 impl Preprocessed {
-    /// What another run must doubt, so that its tokens rest on no guess. `None` where these don't.
+    /// What a second pass must doubt, so that its tokens depend on no guess. `None` if this pass
+    /// made no guess.
     pub fn doubt(&self) -> Option<Doubt> {
         match (self.problems.iter()).any(|it| it.kind == ProblemKind::ErrorDirective) {
             true => Some(Doubt::HeadersAndFlags),
@@ -55,7 +56,7 @@ impl Preprocessed {
     }
 }
 
-/// A condition that took a macro for undefined, which a header that was not read may define.
+/// A condition that assumed a macro to be undefined, although an unread header may define it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Guess {
     pub span: Span,
@@ -79,7 +80,7 @@ pub struct MissingInclude {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IncludedFile {
     pub file: FileId,
-    /// The first include that entered it. `None` for the main file and for `-include`.
+    /// The first include that entered the file. `None` for the main file and for `-include`.
     pub included_at: Option<Span>,
 }
 
@@ -99,7 +100,7 @@ pub enum ProblemKind {
     /// Text that hides or mixes up the code after it, such as an unclosed comment.
     Damage,
     Unreadable,
-    /// A conditional that the compile command leaves open. None of its branches was read.
+    /// A conditional that the compile command doesn't decide. None of its branches was read.
     Undecided,
     Limit,
 }

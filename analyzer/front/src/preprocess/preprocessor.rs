@@ -1,4 +1,4 @@
-//! The preprocessor's entry points, and what its runs share.
+//! The preprocessor's entry points, and what its passes share.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,10 +14,10 @@ use super::unit::Unit;
 use super::{MacroFlag, Options, Pass, Preprocessed, SyclLibrary, Token};
 use crate::source::{FileId, FileProvider, FileSearch, LoadError, Memo, Question, Sources};
 
-/// One for a session, shared by its threads.
+/// There is one for each session, shared by its threads.
 pub struct Preprocessor {
     sources: Arc<Sources>,
-    /// By content.
+    /// The lexed files, keyed by content.
     lexed: Arc<Memo<usize, Arc<LexedFile>>>,
     scans: Memo<PathBuf, Result<Arc<Scan>, LoadError>>,
     libraries: Memo<PathBuf, SyclLibrary>,
@@ -28,7 +28,7 @@ pub struct Preprocessor {
 /// What a file may include, whatever its `#if`s say.
 #[derive(Debug, Default)]
 pub struct IncludedFiles {
-    /// Sorted, and without the file itself.
+    /// The included files, sorted and without the file itself.
     pub found: Vec<PathBuf>,
     /// The names that lead to no file, or to one of several.
     pub missing: Vec<String>,
@@ -48,7 +48,8 @@ impl Preprocessor {
         }
     }
 
-    /// Looks at every file anew, and lexes only those that have changed.
+    /// A preprocessor for the next session, which reads every file again and lexes only those that
+    /// have changed.
     pub fn successor(&self, provider: impl FileProvider + 'static) -> Self {
         Preprocessor {
             lexed: Arc::clone(&self.lexed),
@@ -64,7 +65,7 @@ impl Preprocessor {
         Arc::clone(&self.sources)
     }
 
-    /// The hash of today's answer, as an observation would hold it.
+    /// The hash of the question's current answer, as an observation would hold it.
     pub fn answer(&self, question: &Question) -> Option<u64> {
         self.files.answer(&self.sources, question)
     }
@@ -86,7 +87,7 @@ impl Preprocessor {
         unit.run().tokens
     }
 
-    /// False only if no run on this file reaches SYCL. Lexes nothing, and keeps no text.
+    /// False only if no pass over this file can reach SYCL. Lexes nothing, and keeps no text.
     pub fn may_reach_sycl(&self, path: &Path, options: &Options) -> Result<bool, LoadError> {
         let path = self.sources.absolute(path);
         self.scan(&path)?;
@@ -105,7 +106,7 @@ impl Preprocessor {
             || options.flags(Pass::Host).macros.iter().any(names_sycl))
     }
 
-    /// Lexes nothing.
+    /// The files that this one may include, found without lexing.
     pub fn included_files(&self, path: &Path, options: &Options) -> IncludedFiles {
         let path = self.sources.absolute(path);
         let mut closure = Closure::new(self, path.clone(), options);
@@ -137,7 +138,7 @@ impl Preprocessor {
     }
 }
 
-/// A folder that links to itself gives a file that includes itself paths without end.
+/// A folder that links to itself gives a self-including file endlessly many paths.
 const MAX_CLOSURE_FILES: usize = 20_000;
 
 /// A walk over the files that one file includes, by their scans.
@@ -178,13 +179,13 @@ impl<'a> Closure<'a> {
         closure
     }
 
-    /// False when no file is left.
+    /// Returns false when no file is left.
     fn scan_next_file(&mut self) -> bool {
         let Some(path) = self.unscanned.pop() else {
             return false;
         };
         let Ok(scan) = self.session.scan(&path) else {
-            // Only a run can report it.
+            // Only a full preprocessor pass can report this error.
             (self.may_reach_sycl, self.is_partial) = (true, true);
             return true;
         };
@@ -198,7 +199,7 @@ impl<'a> Closure<'a> {
         true
     }
 
-    /// False when none is left.
+    /// Returns false when no header is left.
     fn add_defined_headers(&mut self) -> bool {
         let next = self.definers.pop();
         next.map(|(path, scan)| self.add_names(&scan.defined_headers, &path))

@@ -1,26 +1,27 @@
-//! What a macro of an undecided conditional may stand for, judged by its definitions in all branches.
+//! What a macro from an undecided conditional may expand to, judged by its definitions in all
+//! branches.
 
 use super::macros::{Macro, Part, Role};
 use super::unit::Unit;
 use super::{Symbol, TokenKind};
 
-/// From the narrowest to the widest.
+/// The kinds of replacement, from the most harmless to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Replacement {
     /// An expression of literals and of the macro's arguments.
     Value,
     /// A type, a specifier, an attribute, or nothing.
     Words,
-    /// It takes arguments, and expands to nothing.
+    /// The macro takes arguments, and expands to nothing.
     MayDropArguments,
-    /// It may name a variable.
+    /// The replacement may name a variable.
     Code,
 }
 
 const KEYWORDS: &str = "alignas bool char const constexpr double float inline int long short signed \
     size_t sizeof static unsigned void";
 
-/// A longer macro that another one names counts as code.
+/// A macro that another one names counts as code if its body is longer than this.
 const MAX_NAMED_BODY: usize = 32;
 
 impl Unit<'_> {

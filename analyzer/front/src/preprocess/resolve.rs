@@ -19,13 +19,13 @@ const STANDARD_LIBRARY_HEADERS: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct HeaderName {
-    /// With `/` between its parts.
+    /// The name, with `/` between its parts.
     pub(crate) path: String,
     pub(crate) is_angled: bool,
 }
 
 impl HeaderName {
-    /// From text that starts with `"name"` or `<name>`.
+    /// Parses text that starts with `"name"` or `<name>`.
     pub(super) fn parse(text: &str) -> Option<HeaderName> {
         let is_angled = text.starts_with('<');
         let close = if is_angled { '>' } else { '"' };
@@ -39,7 +39,7 @@ impl HeaderName {
 
 #[derive(Clone, Debug)]
 pub(super) enum Resolution {
-    /// The only kind that is entered.
+    /// A header of the project, which is the only kind that is entered.
     Project {
         path: Arc<Path>,
         /// The index of the search folder.
@@ -72,7 +72,7 @@ pub(super) struct SearchFlags {
 /// The includer's folder if it matters, the name, and where `#include_next` resumes.
 type Request = (Option<PathBuf>, HeaderName, Option<usize>);
 
-/// Shared by all units with the same flags.
+/// The include path and its cached answers, shared by all units with the same flags.
 pub(super) struct SearchPath {
     folders: Folders,
     sycl_include: Option<PathBuf>,
@@ -83,7 +83,7 @@ pub(super) struct SearchPath {
     /// Each answer, and whether a search of the project may overrule it.
     answers: Memo<Request, (Resolution, bool)>,
     guesses: Memo<(PathBuf, String), Option<Arc<Path>>>,
-    /// By the folder of a main file.
+    /// The include folders of the nearest Makefile, keyed by the folder of a main file.
     makefile_folders: Memo<PathBuf, Arc<[PathBuf]>>,
 }
 
@@ -127,7 +127,8 @@ impl Resolver {
         }
     }
 
-    /// Where a search goes on after the folder that held the includer, or else where it starts.
+    /// The index of the folder after the one that held the includer, or else of the first to
+    /// search.
     pub(super) fn folder_after(&self, found_in: Option<usize>, name: &HeaderName) -> usize {
         match found_in {
             Some(index) => index + 1,
@@ -181,7 +182,7 @@ impl Resolver {
         }
     }
 
-    /// `-include` starts from the working directory.
+    /// Resolves an `-include`, which starts from the working directory.
     pub(super) fn forced(&self, session: &Preprocessor, path: &Path) -> (HeaderName, Resolution) {
         let name = HeaderName {
             path: path.to_string_lossy().replace('\\', "/"),
@@ -378,7 +379,8 @@ impl SearchPath {
         found.next().is_none().then(|| first.into())
     }
 
-    /// A toolkit's header is the project's own only there. A copy elsewhere is another program's.
+    /// A toolkit's header counts as the project's own only in an `include` folder above the file. A
+    /// copy elsewhere is another program's.
     fn in_own_include_folder(
         &self,
         session: &Preprocessor,
@@ -443,7 +445,8 @@ fn holds_standard_library(session: &Preprocessor, folder: &Path) -> bool {
     kinds.filter(|&kind| kind == HeaderKind::Standard).count() >= STANDARD_LIBRARY_HEADERS
 }
 
-/// Whether it is one of Intel's headers for `ac_int` and its kin, which DPC++ no longer ships.
+/// Whether this is one of Intel's headers for `ac_int` and similar types, which DPC++ no longer
+/// ships.
 fn is_algorithmic_c(name: &str) -> bool {
     name.starts_with("sycl/ext/intel/ac_types/")
 }

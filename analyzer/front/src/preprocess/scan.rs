@@ -1,6 +1,6 @@
-//! Reads a file's includes and definitions off its bytes, far faster than lexing it.
+//! Scans a file's bytes for its includes and definitions, far faster than lexing it.
 //!
-//! It heeds neither conditionals nor block comments, so it may see more than a compiler does.
+//! It ignores conditionals and block comments, so it may see more than a compiler does.
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -13,7 +13,7 @@ use super::mentions::{Mentions, WORK};
 use super::resolve::HeaderName;
 use crate::source::{LoadError, Sources, ascii_compatible};
 
-/// A namespace of forward declarations ends within so many bytes.
+/// A namespace of forward declarations must end within this many bytes.
 const MENTION_BYTES: usize = 512;
 
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ pub(super) struct Scan {
     pub(super) has_unknown_include: bool,
     /// The file names that macros are defined as, for such an include.
     pub(super) defined_headers: Vec<HeaderName>,
-    /// A file that is no text could stand for anything, and so counts as a use.
+    /// The mentions of `sycl`. A binary file could contain anything, and so counts as a use.
     pub(super) mentions: Mentions,
     names_work: OnceLock<bool>,
 }
@@ -47,7 +47,8 @@ impl Scan {
         Ok(scan)
     }
 
-    /// Few projects ask this, so it reads the file again.
+    /// Whether the file names a member that starts work on a queue. Few projects need this, so it
+    /// reads the file again.
     pub(super) fn names_work(&self, sources: &Sources, path: &Path) -> bool {
         *self.names_work.get_or_init(|| {
             let Ok(bytes) = sources.provider().read(path) else {
@@ -60,7 +61,7 @@ impl Scan {
     }
 }
 
-/// Whether the text has an include whose name only a run of the preprocessor can tell.
+/// Whether the text has an include whose name only the preprocessor can compute.
 pub fn has_computed_include(text: &str) -> bool {
     directives(text.as_bytes()).any(|(name, operands)| is_computed(name, operands))
 }

@@ -13,19 +13,20 @@ use crate::source::{Expansion, ExpansionId, Span};
 /// New text counts against the macro budget as one token for this many bytes.
 const BYTES_PER_TOKEN: usize = 8;
 
-/// In a macro with more parts, a row of numbers has one origin for all its tokens.
+/// In a macro with more parts than this, a row of numbers has one origin for all its tokens.
 const TABLE_PARTS: usize = 1024;
 
 /// One use of a macro.
 pub(super) struct Call<'m> {
     pub(super) definition: &'m Definition,
     pub(super) name: Item,
-    /// From the name to the closing bracket.
+    /// The span from the name to the closing bracket.
     pub(super) span: Span,
-    /// From bracket to bracket.
+    /// The tokens from bracket to bracket.
     pub(super) tokens: Vec<Item>,
     pub(super) arguments: SmallVec<[Range<usize>; 4]>,
-    /// Each argument is expanded once, and only if needed: `__COUNTER__` would show.
+    /// Each argument is expanded once, and only if needed, since `__COUNTER__` would reveal the
+    /// difference.
     expanded: Vec<Option<Vec<Item>>>,
 }
 
@@ -142,7 +143,8 @@ impl Unit<'_> {
         call.expanded[index].as_deref()
     }
 
-    /// Tokens written in the call keep their place. Those that a macro has touched keep their history.
+    /// Tokens written in the call keep their span. Those that came from a macro keep their
+    /// expansion history.
     fn mark_as_argument(&mut self, call: &Call<'_>, part: &Part, index: usize, items: &mut [Item]) {
         let written = call.argument(index);
         let (Some(first), Some(last)) = (written.first(), written.last()) else {
@@ -159,7 +161,7 @@ impl Unit<'_> {
         }
     }
 
-    /// Joins the tokens before and at `seam`. Where they form no one token they stay two.
+    /// Joins the tokens before and at `seam`. If they don't form one token, they stay two.
     fn paste(
         &mut self,
         call: &Call<'_>,

@@ -5,7 +5,7 @@ pub use crate::source::Symbol;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TokenKind {
-    /// Keywords too.
+    /// Includes keywords.
     Identifier,
     Number,
     Character,

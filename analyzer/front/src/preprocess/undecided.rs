@@ -1,6 +1,7 @@
-//! Conditionals on macros that are unknown, through a flag such as `-march=native` or a `Doubt`.
+//! Conditionals on macros that are unknown, because of a flag such as `-march=native` or a `Doubt`.
 //!
-//! No branch of one is read. Its code becomes a hole, and its macros are unknown in their turn.
+//! No branch of such a conditional is read. Its code becomes a hole, and the macros that it defines
+//! become unknown too.
 
 use std::ops::Range;
 
@@ -16,7 +17,7 @@ use crate::command::UNKNOWN_VALUE;
 use crate::source::{FileId, Span};
 
 impl Unit<'_> {
-    /// Whether a name without a definition may have one all the same.
+    /// Whether a name with no known definition may still be defined.
     pub(super) fn is_undecided(&mut self, name: Symbol) -> bool {
         let depends_on_pass = &mut self.output.depends_on_pass;
         self.undecided.contains_key(&name)
@@ -25,14 +26,15 @@ impl Unit<'_> {
             || self.refuses_guess(name)
     }
 
-    /// A macro that may stand for `q.wait()` is a hole. One that stands for a number or a type is
-    /// only an unknown name.
+    /// A macro that may expand to `q.wait()` becomes a hole. One that expands to a number or a type
+    /// is only an unknown name.
     pub(super) fn mark_if_undecided(&mut self, mut item: Item) -> Item {
         match (self.undecided.get(&item.text), self.options.doubt) {
             (Some(Replacement::Code), _) | (Some(Replacement::MayDropArguments), Some(_)) => {
                 self.emit_text(&format!("@{HOLE}"), item.span);
             }
-            // Its own name would pass for a macro of the missing header, which may do anything.
+            // The macro's own name would be mistaken for a macro of the missing header, which may
+            // do anything.
             (Some(Replacement::Value), Some(_)) => item.text = UNKNOWN_VALUE.into(),
             _ => {}
         }
@@ -64,7 +66,7 @@ impl Unit<'_> {
             && !self.undecided.contains_key(&defined.text)
     }
 
-    /// Passes over the branch that `first` opens and those after it. Returns their `#endif`.
+    /// Skips the branch that `first` opens and those after it. Returns their `#endif`.
     pub(super) fn pass_over_branches(
         &mut self,
         lexed: &LexedFile,
@@ -172,7 +174,8 @@ impl Unit<'_> {
         names.into_iter().collect()
     }
 
-    /// Keeps the brackets that the branch closes or leaves open, so that those around it match.
+    /// Emits a hole, keeping the brackets that the branch closes or leaves open, so that those
+    /// around it match.
     fn leave_hole<'t>(
         &mut self,
         hole: &str,

@@ -29,7 +29,7 @@ pub(super) struct Item {
     pub(super) span: Span,
     pub(super) kind: TokenKind,
     pub(super) after_space: bool,
-    /// It was met within its own expansion, and is never expanded again.
+    /// The token was met within its own expansion, and is never expanded again.
     pub(super) is_painted: bool,
 }
 
@@ -78,7 +78,7 @@ impl Frame {
         &self.lexed.tokens[self.next_token..end]
     }
 
-    /// Goes on after the given directive, or at the end of the file if there is no such one.
+    /// Continues after the given directive, or at the end of the file if there is none.
     pub(super) fn continue_after(&mut self, index: usize) {
         let directive = self.lexed.directives.get(index);
         self.next_token = directive.map_or(self.lexed.tokens.len(), |it| it.tokens.end);
@@ -98,17 +98,17 @@ pub(super) struct Unit<'a> {
     pub(super) pragmas: Pragmas,
     /// `None` for a name that `#undef` took from the predefined ones.
     pub(super) macros: FxHashMap<Symbol, Option<Definition>>,
-    /// The macros that a branch which was not read defines or undefines.
+    /// The macros that an unread branch defines or undefines.
     pub(super) undecided: FxHashMap<Symbol, Replacement>,
     pub(super) guesses: Guesses,
     pub(super) predefined: Predefined<'a>,
     /// Tokens to read before the file's, the next one last.
     pub(super) pending: Vec<Item>,
-    /// While a list of tokens is expanded by itself: how many of `pending` lie beyond its end.
+    /// While a list of tokens is expanded by itself, how many of `pending` lie beyond its end.
     pub(super) floor: Option<usize>,
     /// The macros being expanded, each with the length of `pending` at which it ends.
     pub(super) active: Vec<(Symbol, usize)>,
-    /// Argument lists being read or expanded.
+    /// The number of argument lists being read or expanded.
     pub(super) nesting: usize,
     pub(super) expansions: DraftExpansions,
     pub(super) counter: u32,
@@ -187,7 +187,8 @@ impl<'a> Unit<'a> {
         output
     }
 
-    /// The way that most tokens take: from the file to the output, up to a name that may be a macro.
+    /// The fast path for most tokens: copies them from the file to the output, up to a name that
+    /// may be a macro.
     fn copy_plain_tokens(&mut self) {
         let Some(frame) = self.frames.last_mut().filter(|_| self.pending.is_empty()) else {
             return;
@@ -253,7 +254,7 @@ impl<'a> Unit<'a> {
         };
         let depends_on_pass = &mut self.output.depends_on_pass;
         let found = Definition::from(self.predefined.find(name, has_ndebug, depends_on_pass)?);
-        // NDEBUG may change.
+        // Don't cache `assert`, since `NDEBUG` may change.
         if name != "assert" {
             self.macros.insert(name, Some(found.clone()));
         }
@@ -265,7 +266,7 @@ impl<'a> Unit<'a> {
         if self.output.aborted || self.floor == Some(self.pending.len()) {
             return None;
         }
-        // A macro stays active while its last token is looked at, so it ends only now.
+        // A macro stays active while its last token is examined, so it ends only now.
         let unread = self.pending.len();
         while self.active.pop_if(|(_, end)| *end >= unread).is_some() {}
         self.pending.pop().or_else(|| self.next_from_files())

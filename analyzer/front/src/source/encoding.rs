@@ -14,7 +14,8 @@ pub enum EditError {
     BadRange,
     /// The named encoding lacks a character of a replacement.
     Unencodable(&'static str),
-    /// The file has bytes that the named encoding can't write again, so no place in it is certain.
+    /// The file has bytes that don't round-trip in the named encoding, so no edit can be positioned
+    /// safely.
     Misencoded(&'static str),
 }
 
@@ -35,11 +36,11 @@ impl std::error::Error for EditError {}
 pub(super) struct Content {
     /// A lone CR is LF here, so that a line of the text always ends in LF.
     pub(super) text: String,
-    /// As the first line is saved.
+    /// The line end of the first line.
     pub(super) line_end: &'static str,
     encoding: &'static Encoding,
     bom_length: usize,
-    /// Kept because decoding can lose some. `None` where the text is the file.
+    /// The original bytes, kept because decoding can lose some. `None` if they equal the text.
     bytes: Option<Vec<u8>>,
 }
 
@@ -110,7 +111,7 @@ impl Content {
         let text = &self.text;
         let bytes = self.bytes.as_deref().unwrap_or(text.as_bytes());
         let (bom, mut rest) = bytes.split_at(self.bom_length);
-        // UTF-16 may end in half a unit.
+        // UTF-16 may end in half a code unit.
         let is_utf16 = self.encoding.output_encoding() != self.encoding;
         if !is_utf16 && self.encode(text).map(|saved| saved.len()) != Ok(rest.len()) {
             return Err(EditError::Misencoded(self.encoding.name()));

@@ -12,11 +12,12 @@ use super::{ExpansionId, Span, Symbol};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Expansion {
     pub(crate) name: Symbol,
-    /// The token, or the parameter that stood for it, in the definition. `None` if no file holds that.
+    /// The token, or the parameter that it replaced, in the macro's definition. `None` if no file
+    /// holds that.
     pub(crate) place: Option<Span>,
-    /// For a token of an argument: where the whole argument starts and ends.
+    /// For a token of an argument, where the whole argument starts and ends.
     pub(crate) argument: Option<(u32, u32)>,
-    /// How the macro's name got there.
+    /// The expansion that produced the macro's name.
     pub(crate) parent: Option<ExpansionId>,
 }
 
@@ -24,13 +25,14 @@ pub(crate) struct Expansion {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MacroStep {
     pub name: &'static str,
-    /// In the macro's definition.
+    /// The span in the macro's definition.
     pub place: Span,
 }
 
-/// One translation unit's expansions, under ids of its own.
+/// One translation unit's expansions, with unit-local ids.
 ///
-/// Most are steps that no output token names, so they are not shared until the unit is done.
+/// Most are intermediate steps that no output token refers to, so they are not shared until the
+/// unit is done.
 #[derive(Default)]
 pub(crate) struct DraftExpansions(Vec<Expansion>);
 
@@ -86,7 +88,7 @@ impl Expansions {
         self.all.get(index_of(id))
     }
 
-    /// Innermost first.
+    /// The expansions behind a span, innermost first.
     pub(super) fn of(&self, span: Span) -> impl Iterator<Item = &Expansion> {
         let get = |id: Option<ExpansionId>| self.get(id?);
         std::iter::successors(get(span.expansion), move |step| get(step.parent))

@@ -32,7 +32,7 @@ impl SourceFile {
         }
     }
 
-    /// Equal for files with the same bytes.
+    /// An id that is equal for files with the same bytes.
     pub fn content_id(&self) -> usize {
         Arc::as_ptr(&self.content).addr()
     }

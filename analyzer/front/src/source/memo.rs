@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::Tracked;
 
-/// Computes each key's value once, and holds up no other key meanwhile.
+/// Computes each key's value once, without blocking other keys meanwhile.
 ///
-/// A value that rests on files must be shared through this or [`Tracked`], or the cache of reports
-/// misses its changes.
+/// A value that depends on files must be shared through this or [`Tracked`], or the cache of
+/// reports misses its changes.
 pub struct Memo<K, V>(Mutex<FxHashMap<K, Arc<Tracked<V>>>>);
 
 impl<K, V> Default for Memo<K, V> {
@@ -36,7 +36,7 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     }
 }
 
-/// A panic in one file must not take the caches away from the others.
+/// Ignores poisoning, so that a panic in one file doesn't take the caches away from the others.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

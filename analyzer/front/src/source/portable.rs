@@ -1,7 +1,7 @@
 //! Carries spans from one session to another.
 //!
-//! A file's or an expansion's id is written as it is, and [`Places`] says what each stood for.
-//! serde hands no context to a field, so the thread holds it meanwhile.
+//! A file's or an expansion's id is serialized as it is, and [`Places`] says what each id meant.
+//! serde passes no context to a field, so a thread-local holds it meanwhile.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -14,11 +14,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Expansion, ExpansionId, FileId, Sources, Span, Symbol};
 
-/// The files and macro expansions that some written spans name.
+/// The files and macro expansions that some serialized spans refer to.
 #[derive(Serialize, Deserialize)]
 pub struct Places {
     files: Vec<(u32, PathBuf)>,
-    /// Each after those that it names.
+    /// Each expansion comes after those that it refers to.
     expansions: Vec<(NonZeroU32, Step)>,
 }
 
@@ -50,7 +50,7 @@ thread_local! {
 }
 
 impl Places {
-    /// Those of the spans that `write` serializes.
+    /// Calls `write`, and also returns the places of the spans that it serializes.
     pub fn of<T>(sources: &Sources, write: impl FnOnce() -> T) -> (T, Places) {
         WRITTEN.take();
         let result = write();
@@ -59,7 +59,7 @@ impl Places {
             expansions: mut open,
         } = WRITTEN.take();
         let mut expansions = Vec::new();
-        // An expansion has a higher id than those that it names.
+        // An expansion has a higher id than those that it refers to.
         while let Some(id) = open.pop_last() {
             let Some(step) = sources.store.expansions.get(id) else {
                 continue;
@@ -85,7 +85,8 @@ impl Places {
         )
     }
 
-    /// The spans that `read` deserializes belong to `sources`. `None` if a file can't be loaded.
+    /// Calls `read`, mapping the spans that it deserializes into `sources`. `None` if a file can't
+    /// be loaded.
     pub fn restore<T>(&self, sources: &Sources, read: impl FnOnce() -> T) -> Option<T> {
         let mut translation = Translation::default();
         for (id, path) in &self.files {
@@ -183,7 +184,7 @@ impl<'de> Deserialize<'de> for Symbol {
     }
 }
 
-/// serde would borrow a field that is spelled `&str` from its input.
+/// An alias, since serde would borrow a field that is spelled `&str` from its input.
 pub type StaticText = &'static str;
 
 /// Reads a [`StaticText`] field.

@@ -1,4 +1,4 @@
-//! The only door to the file system.
+//! The only interface to the file system.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -47,11 +47,11 @@ impl From<io::Error> for LoadError {
     }
 }
 
-/// What a file is, whichever link or spelling leads to it.
+/// A file's identity, whichever link or spelling leads to it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Identity {
     OnDisk(file_id::FileId),
-    /// No file has this path, so the path is all that it is known by.
+    /// No file has this path, so the path is its only identity.
     Absent(PathBuf),
 }
 
@@ -74,7 +74,7 @@ pub trait FileProvider: Send + Sync {
     fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError>;
     /// True for regular files and links to them.
     fn is_file(&self, path: &Path) -> bool;
-    /// In any order. Empty for a folder that can't be listed.
+    /// The folder's entries, in any order. Empty for a folder that can't be listed.
     fn entries(&self, folder: &Path) -> Vec<Entry>;
     /// The path without links, if it exists.
     fn canonical(&self, path: &Path) -> Option<PathBuf>;
@@ -125,7 +125,7 @@ impl FileProvider for Disk {
 #[derive(Clone, Debug)]
 pub struct Overlay {
     files: BTreeMap<PathBuf, Arc<[u8]>>,
-    /// The same bytes, for the links to a file on disk.
+    /// The same bytes keyed by identity, so that links to a file on disk find them too.
     by_identity: BTreeMap<Identity, Arc<[u8]>>,
     disk: Option<Disk>,
 }

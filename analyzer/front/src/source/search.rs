@@ -1,4 +1,4 @@
-//! Finds a file whose exact place is not known.
+//! Finds a file whose exact path is not known.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ const MAX_SEARCH_ENTRIES: usize = 250_000;
 /// Bounds the walk's recursion.
 const MAX_PATH_DEPTH: usize = 100;
 
-/// Looks for files, and lists a folder only when it has to, once.
+/// Searches for files, and lists each folder at most once, when it has to.
 #[derive(Default)]
 pub(crate) struct FileSearch {
     listings: Memo<PathBuf, Arc<[Entry]>>,
@@ -28,7 +28,7 @@ pub(crate) struct FileSearch {
 #[derive(Default)]
 struct Index {
     folders: FxHashMap<Arc<Path>, Folder>,
-    /// By their name in lower case.
+    /// The files, keyed by their name in lower case.
     files: FxHashMap<String, Vec<FolderAndName>>,
 }
 
@@ -37,12 +37,13 @@ type FolderAndName = (Arc<Path>, Box<OsStr>);
 struct Folder {
     subfolders: Vec<Arc<Path>>,
     own_entries: usize,
-    /// With everything below, once that is walked or known to be too much.
+    /// The number of entries including all subfolders, once that is counted or known to be too
+    /// many.
     all_entries: Option<usize>,
 }
 
 impl FileSearch {
-    /// The hash of today's answer, as an observation would hold it.
+    /// The hash of the question's current answer, as an observation would hold it.
     pub(crate) fn answer(&self, sources: &Sources, question: &Question) -> Option<u64> {
         let provider = sources.provider();
         let ((), trail) = Trail::record(|| match question {
@@ -107,8 +108,8 @@ impl FileSearch {
 
     /// The file below `root` and nearest to `start` whose path ends in `name`.
     ///
-    /// The last resorts are a name that starts above `root`, and then another letter case.
-    /// `None` also where the nearest are several with different contents.
+    /// The last resorts are a name that starts above `root`, and then another letter case. Also
+    /// `None` if several files with different contents are equally near.
     pub(crate) fn by_suffix(
         &self,
         sources: &Sources,

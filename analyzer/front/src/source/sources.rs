@@ -33,7 +33,8 @@ impl Sources {
         }
     }
 
-    /// Reads every file anew. This session's spans stay valid, and an unchanged file keeps its id.
+    /// The sources for the next session, which read every file again. This session's spans stay
+    /// valid, and an unchanged file keeps its id.
     pub fn successor(&self, provider: impl FileProvider + 'static) -> Self {
         Sources {
             store: Arc::clone(&self.store),
@@ -66,7 +67,8 @@ impl Sources {
         Ok(String::from_utf8_lossy(&super::ascii_compatible(&bytes)).into_owned())
     }
 
-    /// The start of an empty stand-in for a file that can't be loaded, for a finding to point at.
+    /// The start of an empty placeholder for a file that can't be loaded, for a finding to point
+    /// at.
     pub fn start_of_unread(&self, path: &Path) -> Span {
         Span {
             file: self.add(&self.absolute(path), Vec::new()),
@@ -151,7 +153,7 @@ impl Sources {
         })
     }
 
-    /// Gives spans that hold ids of `draft` the session's ids.
+    /// Replaces the ids of `draft` in the spans with the session's ids.
     pub(crate) fn adopt_expansions<'a>(
         &self,
         draft: &DraftExpansions,

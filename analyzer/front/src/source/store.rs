@@ -16,7 +16,7 @@ pub(super) struct Store {
     files: boxcar::Vec<SourceFile>,
     /// Each path's newest version.
     newest: Mutex<FxHashMap<PathBuf, FileId>>,
-    /// Sample collections hold dozens of copies of one library.
+    /// Deduplicated contents, since sample collections hold dozens of copies of one library.
     contents: Mutex<FxHashSet<Arc<Content>>>,
     outdated_bytes: AtomicUsize,
     pub expansions: Expansions,

@@ -26,7 +26,8 @@ struct Entry {
     text: &'static str,
 }
 
-/// A symbol as the table of all finds it: in one word, since the table is never emptied.
+/// A symbol that is hashed and compared by its text, for the global table. It takes one word, since
+/// the table is never emptied.
 #[derive(PartialEq, Eq)]
 struct ByText(Symbol);
 
@@ -49,7 +50,7 @@ static ALL: [Mutex<FxHashSet<ByText>>; SHARDS] =
     [const { Mutex::new(FxHashSet::with_hasher(FxBuildHasher)) }; SHARDS];
 
 thread_local! {
-    /// Spares most look-ups the lock.
+    /// A per-thread cache that lets most look-ups skip the lock.
     static RECENT: [Cell<Option<Symbol>>; RECENT_SYMBOLS] =
         const { [const { Cell::new(None) }; RECENT_SYMBOLS] };
 }
@@ -69,7 +70,7 @@ impl Symbol {
         })
     }
 
-    /// The parts, one after another.
+    /// The concatenation of the parts.
     pub fn joined(parts: &[&str]) -> Symbol {
         let mut bytes: SmallVec<[u8; 64]> = SmallVec::new();
         for part in parts {
@@ -78,7 +79,7 @@ impl Symbol {
         Symbol::from(str::from_utf8(&bytes).unwrap_or_default())
     }
 
-    /// One of 64 bits, for a filter that tells quickly which symbols a set lacks.
+    /// One of 64 bits, for a Bloom filter of symbols.
     #[inline]
     pub fn filter_bit(self) -> u64 {
         1 << (self.0.hash >> 40 & 63)

@@ -1,5 +1,5 @@
-//! What the file system was asked while a result was computed. A cache asks the same again, and
-//! the result still holds if every answer does.
+//! Records what the file system was asked while a result was computed. A cache asks the same
+//! questions again, and the result still holds if every answer does.
 
 use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
@@ -41,11 +41,11 @@ enum Step {
 pub struct Trail(Option<Arc<[Step]>>);
 
 thread_local! {
-    /// Of the innermost recording.
+    /// The steps of the innermost recording.
     static STEPS: RefCell<Option<Vec<Step>>> = const { RefCell::new(None) };
 }
 
-/// Goes back to the enclosing recording, after a panic too.
+/// Restores the enclosing recording, even after a panic.
 struct Enclosing(Option<Vec<Step>>);
 
 impl Drop for Enclosing {
@@ -55,7 +55,7 @@ impl Drop for Enclosing {
 }
 
 impl Trail {
-    /// An enclosing recording sees nothing of it.
+    /// Calls `work` and records its trail. An enclosing recording sees nothing of it.
     pub fn record<T>(work: impl FnOnce() -> T) -> (T, Trail) {
         let _enclosing = Enclosing(STEPS.replace(Some(Vec::new())));
         let result = work();
@@ -63,14 +63,14 @@ impl Trail {
         (result, Trail(steps.map(Arc::from)))
     }
 
-    /// Makes it part of the recording under way.
+    /// Adds this trail to the current recording.
     pub fn replay(&self) {
         if let Some(steps) = &self.0 {
             add(|| Step::Reused(Arc::clone(steps)));
         }
     }
 
-    /// Each once, in the order in which they were first made.
+    /// The observations without duplicates, in the order in which they were first made.
     pub fn observations(&self) -> Vec<&Observation> {
         let (mut visited, mut known, mut all) =
             (FxHashSet::default(), FxHashSet::default(), Vec::new());
@@ -96,14 +96,15 @@ fn add(step: impl FnOnce() -> Step) {
     });
 }
 
-/// The same in every run of one binary.
+/// A hash that is equal in every execution of one binary.
 pub fn stable_hash(value: &impl Hash) -> u64 {
     let mut hasher = Xxh3Default::new();
     value.hash(&mut hasher);
     hasher.finish()
 }
 
-/// Records one question in place of all that `search` asks, most of which its answer doesn't rest on.
+/// Records one question in place of all that `search` asks, most of which its answer doesn't depend
+/// on.
 pub(super) fn observed<T: Hash>(
     question: impl FnOnce() -> Question,
     search: impl FnOnce() -> T,
@@ -118,7 +119,7 @@ pub(super) fn observed<T: Hash>(
     answer
 }
 
-/// A `OnceLock` whose every reader depends on what the first one looked at.
+/// A `OnceLock` that replays the trail of its initializer to every reader.
 pub struct Tracked<T>(OnceLock<(T, Trail)>);
 
 impl<T> Default for Tracked<T> {
@@ -140,7 +141,7 @@ impl<T> Tracked<T> {
     }
 }
 
-/// Adds each question to the recording under way.
+/// A provider that adds each question to the current recording.
 pub(super) struct Recorder<P>(pub P);
 
 impl<P: FileProvider> FileProvider for Recorder<P> {

@@ -27,8 +27,8 @@ impl LazyBody {
         }
     }
 
-    /// From `{` to `}`, as repaired: without attributes, and with `>>` twice.
-    /// A function-try-block has its handlers too.
+    /// The tokens from `{` to `}` after repair: without attributes, and with `>>` split in two. A
+    /// function-try-block includes its handlers.
     pub fn tokens(&self) -> &[Token] {
         self.stream.code().slice(self.extent.clone()).tokens
     }

@@ -1,4 +1,4 @@
-//! The declarations of headers, kept for the next unit that expands them alike.
+//! The declarations of headers, kept for the next unit that expands them identically.
 
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
@@ -15,7 +15,7 @@ const GENERATION_TOKENS: usize = 300_000;
 #[derive(Default)]
 pub struct Cache(Mutex<Generations>);
 
-/// What goes unused while a generation fills up is dropped.
+/// A two-generation cache. An entry that goes unused while a generation fills up is dropped.
 #[derive(Default)]
 struct Generations {
     young: Entries,
@@ -61,7 +61,7 @@ impl Cache {
     }
 }
 
-/// Covers only what tends to differ, as a hit is compared in full.
+/// Hashes only what tends to differ, as a hit is compared in full.
 fn key_of(code: Code) -> u64 {
     let mut hasher = FxHasher::default();
     code.span_at(0).hash(&mut hasher);

@@ -48,7 +48,7 @@ impl Mark {
 pub struct Stream {
     pub tokens: Vec<Token>,
     pub marks: Vec<Mark>,
-    /// In the order of their positions.
+    /// The kernel attributes, sorted by position.
     pub kernel_attributes: Vec<PlacedAttribute>,
 }
 
@@ -58,12 +58,12 @@ pub struct PlacedAttribute {
     /// The index of the token that followed it.
     pub position: usize,
     pub name: Symbol,
-    /// With the parentheses; empty where there are none.
+    /// The arguments with their parentheses; empty if there are none.
     pub arguments: Arc<Stream>,
 }
 
 impl Stream {
-    /// Those that stood just before one of these tokens.
+    /// The kernel attributes that stood just before one of these tokens.
     pub fn kernel_attributes_before(&self, tokens: Extent) -> &[PlacedAttribute] {
         let all = &self.kernel_attributes;
         let first_at = |position| all.partition_point(|it| it.position < position);
@@ -84,7 +84,7 @@ impl Stream {
     }
 }
 
-/// A view of a stream. Any index may be asked for: beyond the tokens lies `Word::End`.
+/// A view of a stream. Any index is valid: beyond the tokens lies `Word::End`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Code<'a> {
     pub tokens: &'a [Token],
@@ -131,12 +131,12 @@ impl<'a> Code<'a> {
         self.tokens.get(at).map_or("", |token| token.text.as_str())
     }
 
-    /// The partner of the opening bracket at `at`; any other token is its own.
+    /// The partner of the opening bracket at `at`. For any other token, `at` itself.
     pub fn close(self, at: usize) -> usize {
         at + self.marks.get(at).map_or(0, |mark| mark.jump as usize)
     }
 
-    /// Past the token at `at`, or past the whole bracket that it opens.
+    /// The index past the token at `at`, or past the whole bracket that it opens.
     pub fn after(self, at: usize) -> usize {
         self.close(at) + 1
     }
@@ -145,7 +145,7 @@ impl<'a> Code<'a> {
         open + 1..self.close(open)
     }
 
-    /// Past the token or bracket at `at` if it is a `word`.
+    /// The index past the token or bracket at `at` if it is a `word`, and otherwise `at`.
     pub fn skip(self, at: usize, word: Word) -> usize {
         if self.word(at) == word {
             self.after(at)
@@ -154,7 +154,7 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// The tokens of `extent` that are in no bracket of it.
+    /// The tokens of `extent` that are not inside its brackets.
     pub fn outermost(self, extent: Extent) -> impl Iterator<Item = usize> + 'a {
         std::iter::successors(Some(extent.start), move |&at| Some(self.after(at)))
             .take_while(move |&at| at < extent.end)
@@ -164,7 +164,7 @@ impl<'a> Code<'a> {
         self.outermost(extent).find(|&at| self.word(at) == word)
     }
 
-    /// The parts between the outermost commas. Nothing follows a trailing one.
+    /// The parts between the outermost commas. A trailing comma adds no empty part.
     pub fn list(self, extent: Extent) -> impl Iterator<Item = Extent> + 'a {
         let Range { mut start, end } = extent;
         std::iter::from_fn(move || {

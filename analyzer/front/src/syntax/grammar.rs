@@ -1,7 +1,8 @@
 //! tree-sitter's part: the structure of an expression or a declarator.
 //!
-//! A phrase is spelled without its names, as in `0 .x ( 0 , 0 + 0 )`. That leaves the grammar nothing
-//! to guess about what a name means, and makes most phrases repeat, so each is parsed once a thread.
+//! Such a *phrase* is spelled without its names, as in `0 .x ( 0 , 0 + 0 )`. That leaves the
+//! grammar nothing to guess about what a name means, and makes most phrases repeat, so each is
+//! parsed once on each thread.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -88,7 +89,8 @@ impl Phrase {
         self.pieces.push(tokens);
     }
 
-    /// Operands are spelled `0`, which can't be taken for a type, but can't be assigned to either.
+    /// Makes the last operand an lvalue. Operands are spelled `0`, which can't be mistaken for a
+    /// type, but can't be assigned to either.
     pub fn make_assignable(&mut self) {
         if let Some(last @ b'0') = self.text.last_mut() {
             *last = b'x';
@@ -114,7 +116,7 @@ struct Branch {
     kind: Kind,
     first_piece: u32,
     last_piece: u32,
-    /// With its descendants.
+    /// The number of nodes, including descendants.
     size: u32,
 }
 
@@ -188,7 +190,7 @@ thread_local! {
 
 struct Grammar {
     parser: tree_sitter::Parser,
-    /// By tree-sitter's numeric kind, filled as they are met.
+    /// Keyed by tree-sitter's numeric kind, and filled on demand.
     kinds: FxHashMap<u16, Kind>,
     shapes: FxHashMap<Box<[u8]>, Option<Shape>>,
     cached_bytes: usize,
@@ -223,7 +225,7 @@ impl Grammar {
     }
 
     fn parse(&mut self, text: &[u8]) -> Option<tree_sitter::Tree> {
-        // Progress is reported every 100 steps, and a sound phrase takes a few steps for each byte.
+        // Progress is reported every 100 steps, and a valid phrase takes a few steps for each byte.
         let mut reports_left = 16 + text.len();
         let mut progress = |state: &ParseState| {
             reports_left = reports_left.saturating_sub(1);
@@ -249,7 +251,7 @@ impl Grammar {
         let statement = tree.root_node().child(0)?;
         let mut cursor = statement.named_children(&mut tree.walk()).last()?.walk();
         let mut shape = Vec::new();
-        // For each node on the cursor's path, its place in the shape if it has one.
+        // For each node on the cursor's path, its index in the shape if it has one.
         let mut path = Vec::new();
         loop {
             let node = cursor.node();

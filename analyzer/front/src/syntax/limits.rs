@@ -1,10 +1,11 @@
 //! Bounds on what is parsed, well above real code. They keep the tree shallow and the parse quick.
 
-/// Brackets of any kind inside one another. Clang stops at the same depth.
+/// The deepest nesting of brackets of any kind. Clang stops at the same depth.
 pub const MAX_BRACKET_DEPTH: usize = 256;
-/// Levels of the tree. Each operator of a chain and each `else if` is one.
+/// The deepest tree. Each operator of a chain and each `else if` is one level.
 pub const MAX_TREE_DEPTH: usize = 1000;
-/// Operands and operators of one expression or declarator. A braced list or a lambda counts as one.
+/// The most operands and operators in one expression or declarator. A braced list or a lambda
+/// counts as one.
 pub const MAX_PHRASE_LENGTH: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
-//! The expanded tokens, parsed to a compact typed tree.
+//! Parses the expanded tokens to a compact typed tree.
 //!
-//! `repair` readies the tokens. `scan` finds where names, statements and declarations end, so that
-//! an error costs one of them and bodies can wait. `lower` walks that outline, and has `grammar`
-//! (tree-sitter) parse each expression and declarator in it.
+//! `repair` prepares the tokens. `scan` finds where names, statements and declarations end, so that
+//! an error costs only one of them and bodies can be parsed lazily. `lower` walks that outline, and
+//! has `grammar` (tree-sitter) parse each expression and declarator in it.
 
 pub mod ast;
 mod body;

@@ -1,4 +1,4 @@
-//! The part that a token plays in the grammar.
+//! The role that a token plays in the grammar.
 
 use super::ast::BinaryOperator as Op;
 use crate::preprocess::{Token, TokenKind};
@@ -19,7 +19,7 @@ pub enum Word {
     Const,
     Volatile,
     Restrict,
-    /// `static`, `constexpr`, `typedef` and the others that are no part of the type.
+    /// `static`, `constexpr`, `typedef` and the other specifiers that are not part of the type.
     Specifier,
     ClassKey,
     Enum,
@@ -28,7 +28,7 @@ pub enum Word {
     Extension,
     /// A keyword that means nothing to the analysis. Repair takes it out.
     Ignored,
-    /// An attribute that bears on layout. Its arguments follow.
+    /// An attribute that affects layout. Its arguments follow.
     Layout,
 
     Template,
@@ -38,7 +38,6 @@ pub enum Word {
     Access,
     Requires,
     Concept,
-    /// `noexcept`.
     Noexcept,
     StaticAssert,
     Asm,
@@ -151,7 +150,7 @@ impl Word {
             )
     }
 
-    /// What lies between statements.
+    /// Whether the word separates statements.
     pub fn is_boundary(self) -> bool {
         use Word::*;
         matches!(self, Semicolon | OpenBrace | CloseBrace | End)

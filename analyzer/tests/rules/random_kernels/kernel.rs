@@ -21,7 +21,7 @@ pub enum Expr {
     Width,
     /// The size from the command line, or the fixed one.
     Count,
-    /// The first are assigned; the others count loops.
+    /// A variable. The first few are assigned, and the others count loops.
     Variable(usize),
     /// An element of the input, which no kernel writes.
     Input(Box<Expr>),
@@ -37,7 +37,7 @@ pub enum Array {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
     Read,
-    /// Of the work-item's own global id.
+    /// Writes the work-item's own global id.
     Write,
     Atomic,
 }
@@ -67,7 +67,7 @@ pub struct Line(pub u32, pub Statement);
 
 pub struct Kernel {
     pub width: u32,
-    /// None where it comes from the command line.
+    /// None if the size comes from the command line.
     pub count: Option<u32>,
     /// The body is a function on pointers and an `nd_item<3>`, as in migrated CUDA code.
     is_migrated: bool,

@@ -13,7 +13,7 @@ use reference::Truth;
 
 const SEEDS: u64 = 80;
 
-/// The faults that some size and some input bring about.
+/// The bugs that some size and some input trigger.
 fn truth_of(kernel: &Kernel) -> Truth {
     let mut truth = Truth::default();
     for count in kernel.count.map_or(vec![256, 301], |it| vec![it]) {
@@ -29,7 +29,7 @@ fn truth_of(kernel: &Kernel) -> Truth {
     truth
 }
 
-/// The kernels with a fault, and those of them that got a finding.
+/// The kernels with a bug, and how many of them got a finding.
 #[derive(Default)]
 struct Share {
     real: u32,
@@ -86,7 +86,7 @@ fn each_finding_is_real_and_most_faults_are_found() {
         for wrong in false_races.chain(false_divergences) {
             faults.push(format!("seed {seed}: {}\n{text}", analysis.describe(wrong)));
         }
-        // What a kernel does after its work-items have parted is not defined.
+        // What a kernel does after its work-items have diverged is undefined.
         let diverges = !truth.divergent_calls.is_empty();
         races.count(
             !diverges && !truth.races.is_empty(),

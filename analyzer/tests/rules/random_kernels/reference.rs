@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::kernel::*;
 
-/// By the numbers of the statements.
+/// The bugs that the interpreter saw, by statement number.
 #[derive(Default)]
 pub struct Truth {
     /// The smaller number first.
@@ -20,7 +20,8 @@ struct Logged {
     array: Array,
     element: u32,
     item: u32,
-    /// How many barriers that fence its array came before: of the group, and of the sub-group.
+    /// How many barriers that fence the array preceded the access: of the group, and of the
+    /// sub-group.
     fences: (usize, usize),
 }
 
@@ -132,7 +133,7 @@ impl Item<'_> {
 }
 
 impl Truth {
-    /// Adds the faults of one run.
+    /// Adds the bugs of one execution.
     pub fn add(&mut self, kernel: &Kernel, count: u32, input: &dyn Fn(u32) -> u32) {
         let width = kernel.width;
         let run = |id| {

@@ -1,4 +1,4 @@
-//! Tests that look for trouble. See docs/testing.md.
+//! Property tests on rewritten and truncated fixtures. See docs/testing.md.
 
 mod prefixes;
 mod rewrites;

@@ -1,6 +1,6 @@
-//! Ways to write a program differently that keep its meaning.
+//! Ways to rewrite a program that keep its meaning.
 //!
-//! Each changes the pieces in place, and gives the declarations that the result needs.
+//! Each changes the pieces in place, and returns the declarations that the result needs.
 
 use std::collections::BTreeSet;
 
@@ -106,7 +106,7 @@ pub fn behind_macros(pieces: &mut [Piece], random: &mut Rng) -> String {
     definitions
 }
 
-/// Each call gets a helper of its own, because findings at one place are told as one.
+/// Each call gets a helper of its own, because findings at one source location are merged.
 pub fn behind_helpers(pieces: &mut [Piece], random: &mut Rng) -> String {
     let mut functions = String::new();
     for method in ["submit", "wait", "memcpy", "parallel_for", "single_task"] {

@@ -9,7 +9,7 @@ use crate::program::Program;
 /// The new declarations go after this.
 const INCLUDE: &str = "#include <sycl/sycl.hpp>\n";
 
-/// What is left of an analysis without its names and places.
+/// What is left of an analysis without its names and locations.
 fn essence(program: &Program) -> (Vec<&'static str>, Vec<usize>, usize) {
     let report = program.analyse().report;
     let mut rules: Vec<_> = report.diagnostics.iter().map(|found| found.rule).collect();

@@ -23,8 +23,8 @@ fn declared(sidecar: &Sidecar) -> Result<Kernels> {
     Ok(code.split("\ndeclare ").skip(1).map(declaration).collect())
 }
 
-/// A first line with the names of the metadata nodes and the symbol, a line for each parameter,
-/// then the nodes.
+/// The text has a first line with the names of the metadata nodes and the symbol, a line for each
+/// parameter, then the nodes.
 fn declaration(text: &str) -> (String, Kernel) {
     let (head, rest) = text.split_once('@').unwrap();
     let names = head

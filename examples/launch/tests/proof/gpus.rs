@@ -70,7 +70,7 @@ fn ours(target: &str) -> Result<Vec<String>> {
     Ok(code.lines().filter_map(parameter).collect())
 }
 
-/// With each struct as an array of bytes.
+/// Clang's parameter types, with each struct as an array of bytes.
 fn clangs(target: &str, flags: &str) -> Result<Vec<String>> {
     let lowered = LOWERED.iter().flat_map(|pair| pair.1.split(','));
     let types: Vec<_> = SHARED.split(',').chain(lowered).collect();

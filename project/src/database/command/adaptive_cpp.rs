@@ -1,4 +1,5 @@
-//! What the `acpp` script adds to a command, and what AdaptiveCpp's headers make of that.
+//! What the `acpp` script adds to a command, and the macros that AdaptiveCpp's headers derive from
+//! that.
 
 use syclcheck_analyzer::command::Compiler;
 use syclcheck_analyzer::preprocess::Pass;
@@ -8,7 +9,7 @@ use super::devices::Device;
 use super::flags::Flags;
 use super::implied::Implied;
 
-/// Such as `omp`, `cuda` and `generic`. None where the installation's default decides.
+/// The backends, such as `omp`, `cuda` and `generic`. Empty if the installation's default decides.
 pub(super) fn backends(flags: &Flags) -> Vec<&str> {
     let targets = flags.last("--acpp-targets --hipsycl-targets --opensycl-targets");
     let targets = targets.into_iter().flat_map(|flag| flag.value.split(';'));
@@ -64,7 +65,8 @@ pub(super) fn add_macros(implied: &mut Implied, flags: &Flags, device: &Device, 
         implied.define("__host__= __device__=");
     }
 
-    // Only CUDA and HIP have a pass of their own. The generic backend compiles all in one.
+    // Only CUDA and HIP have a separate device pass. The generic backend compiles everything in
+    // one.
     let on_device = |target| pass == Pass::Device && device.target == Some(target);
     let (is_cuda_pass, is_hip_pass) = (on_device(Target::Nvptx64), on_device(Target::Amdgcn));
     let is_device_only = is_cuda_pass || is_hip_pass;

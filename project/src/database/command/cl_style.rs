@@ -1,8 +1,8 @@
-//! The flags of a driver in the style of Microsoft's, as the Clang flags that they stand for.
+//! Translates the flags of an MSVC-style driver to the equivalent Clang flags.
 
 use super::flags::{Flag, Flags, read_one};
 
-/// After `/` or `-`. These take a value, joined or as the next word.
+/// The flags, after `/` or `-`, that take a value, joined or as the next word.
 const WITH_VALUE: &[(&str, &str)] = &[
     ("I", "-I"),
     ("external:I", "-iexternal"),
@@ -12,7 +12,7 @@ const WITH_VALUE: &[(&str, &str)] = &[
     ("FI", "-include"),
 ];
 
-/// These have a joined value.
+/// The flags that have a joined value.
 const WITH_SUFFIX: &[(&str, &str)] = &[
     ("std:", "-std"),
     ("Qstd=", "-std"),
@@ -55,7 +55,7 @@ const PLAIN: &[(&str, &str)] = &[
     ("fast", "-fast"),
 ];
 
-/// The starts of the Clang flags that this style shares. It ignores the others.
+/// The prefixes of the Clang flags that an MSVC-style driver also accepts. It ignores the others.
 const SHARED: &str = "-fsycl -fno-sycl -fintelfpga -Xsycl- -Xs -Xclang -Xoffload- --offload --target \
     -target -fms -fsanitize -fno-sanitize -ffast-math -fno-fast-math -fpreview- -fprofile- -m -g";
 
@@ -71,7 +71,7 @@ pub(super) fn read(words: &[String]) -> Flags {
         } else if let Some(inner) = option.strip_prefix("clang:") {
             for_clang.push(inner.to_owned());
         } else if matches!(option, "o" | "Fo:" | "Fe:" | "Tp" | "Tc" | "QMF" | "QMT") {
-            // A path from the root can look like `/D...`.
+            // An absolute path can look like `/D...`.
             words.next();
         } else if SHARED
             .split_ascii_whitespace()
@@ -118,7 +118,7 @@ fn translate<'a>(option: &'a str, rest: &mut impl Iterator<Item = &'a str>) -> O
     })
 }
 
-/// From the letters after `/EH`.
+/// The Clang flag for the letters after `/EH`.
 fn exceptions(letters: &str) -> Option<&'static str> {
     let from_last = &letters[letters.rfind(['s', 'a'])?..];
     Some(match from_last.as_bytes() {

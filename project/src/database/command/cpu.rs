@@ -31,7 +31,7 @@ const FEATURES: &[(&str, &str)] = &[
     ("xsave", ""),
 ];
 
-/// The processors whose sets are all listed here. Any other may have any set.
+/// The processors whose instruction sets are all listed here. Any other may have any set.
 const PROCESSORS: &[(&str, &str)] = &[
     ("x86-64", ""),
     ("x86-64-v2", "sse4.2 lahf_sahf"),

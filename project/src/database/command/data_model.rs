@@ -15,8 +15,8 @@ const SHORT_ENUMS: [&str; 2] = ["-fshort-enums", "-fno-short-enums"];
 const PACKING: [&str; 2] = ["-fpack-struct", "-fno-pack-struct"];
 const MODELLED: [[&str; 2]; 4] = [UNSIGNED_CHAR, SHORT_WCHAR, SHORT_ENUMS, PACKING];
 
-/// Any other `-f` or `-m` flag with one of these words in its name may change layout. Words find
-/// the flags of other compilers and of later versions too.
+/// Any other `-f` or `-m` flag with one of these words in its name may change layout. Matching
+/// words also catches the flags of other compilers and of later versions.
 const TELLING_WORDS: &[(&str, Changes)] = &[
     ("long-double align-double", Changes::LongDouble),
     ("wchar", Changes::WideChar),
@@ -36,7 +36,7 @@ const HARMLESS: &str = "fine-grained-bitfield-accesses strict-enums signed-bitfi
     sanitize-stable-abi sanitize-hwaddress-abi double-square-bracket-attributes \
     ipa-struct-layout reorder-layout";
 
-/// `unseen` names a file of flags that is not there.
+/// `unseen` names a missing response file.
 pub(super) fn read(
     flags: &Flags,
     platform: &Platform,
@@ -61,7 +61,7 @@ pub(super) fn read(
         .chain(flags.0.iter().filter_map(unmodelled))
         .collect();
 
-    // A size wins over the plain flag and its opposite, wherever it stands.
+    // A flag with a size overrides the plain flag and its opposite, wherever it appears.
     let sized = flags.all(PACKING[0]).rfind(|flag| !flag.value.is_empty());
     let packing = match sized.map(|flag| (flag, flag.value.parse::<u8>())) {
         None => (is_on(PACKING) == Some(true)).then_some(1),
@@ -72,7 +72,7 @@ pub(super) fn read(
             None
         }
     };
-    // With Microsoft's ABI only the device pass obeys it.
+    // With Microsoft's ABI only the device pass obeys this flag.
     if platform.is_windows && is_on(SHORT_ENUMS) == Some(true) {
         unmodelled.extend(
             flags
@@ -104,7 +104,7 @@ pub(super) fn read(
     }
 }
 
-/// Where the host and the device lay a type out differently, no one size is right.
+/// If the host and the device lay a type out differently, no single size is right.
 pub(super) fn of_both(
     (mut model, on_host): (DataModel, Flags),
     (device, on_device): (DataModel, Flags),

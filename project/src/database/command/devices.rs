@@ -7,7 +7,7 @@ use super::flags::Flags;
 use super::implied::Implied;
 use super::{adaptive_cpp, passes};
 
-/// Each is one more analysis of the file.
+/// Each device is one more analysis of the file.
 const MAX_DEVICES: usize = 64;
 
 /// The first part of each kind's triple, its target, and how the names of its devices start.
@@ -30,13 +30,13 @@ const KINDS: &[(&str, Option<Target>, &str)] = &[
 #[derive(Debug)]
 pub(super) struct Device {
     kind: &'static str,
-    /// `None` where the command names none.
+    /// `None` if the command names no target.
     pub target: Option<Target>,
     pub names: Vec<String>,
 }
 
 impl Device {
-    /// Whether `-Xarch_NAME` or `-Xsycl-target-frontend=NAME` means it.
+    /// Whether `-Xarch_NAME` or `-Xsycl-target-frontend=NAME` applies to this device.
     pub fn answers_to(&self, name: &str) -> bool {
         name.split('-').next() == Some(self.kind) || self.names.iter().any(|own| own == name)
     }
@@ -46,7 +46,7 @@ impl Device {
     }
 }
 
-/// In the order of `Target::ALL`, and never none.
+/// The command's devices in the order of `Target::ALL`. Never empty.
 pub(super) fn of(flags: &Flags) -> Result<Vec<Device>, String> {
     let mut names = named(flags);
     names.sort_unstable();
@@ -148,7 +148,7 @@ fn architecture_macro(name: &str) -> Option<String> {
         "spir64_x86_64" => "intel_x86_64".into(),
         _ if starts("sm_") => format!("nvidia_gpu_{name}"),
         _ if starts("gfx") => format!("amd_gpu_{name}"),
-        // An Intel GPU has several names, of which the macro has one.
+        // An Intel GPU has several names, and its macro uses only one.
         _ if starts("nvidia_gpu_") || starts("amd_gpu_") => name.into(),
         _ => return None,
     };

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Flag {
     pub name: String,
-    /// Empty where it has none.
+    /// Empty if the flag has no value.
     pub value: String,
-    /// For messages.
+    /// The flag as written, for messages.
     pub written: String,
-    /// It stood behind `-Xarch_device` or the like.
+    /// The flag followed `-Xarch_device` or the like.
     pub is_for_one_pass: bool,
 }
 
@@ -23,18 +23,18 @@ impl Flag {
         }
     }
 
-    /// `names` has spaces between them.
+    /// `names` is separated by spaces.
     pub fn is(&self, names: &str) -> bool {
         names.split(' ').any(|name| name == self.name)
     }
 }
 
-/// In the command's order.
+/// The flags in the command's order.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Flags(pub Vec<Flag>);
 
-/// These take a value, joined or as the next word. Each is followed by its other spellings.
-/// Of two with one start, the longer comes first.
+/// These take a value, joined or as the next word. Each is followed by its other spellings. Of two
+/// with a common prefix, the longer comes first.
 const WITH_VALUE: &[&str] = &[
     "-I --include-directory",
     "-iquote",
@@ -74,7 +74,7 @@ impl Flags {
         Flags(flags)
     }
 
-    /// `names` has spaces between them, here and below.
+    /// `names` is separated by spaces, here and below.
     pub fn all<'a>(&'a self, names: &'a str) -> impl DoubleEndedIterator<Item = &'a Flag> {
         self.0.iter().filter(move |flag| flag.is(names))
     }
@@ -125,7 +125,7 @@ pub(crate) fn with_paths(words: &[String], change: &dyn Fn(&Path) -> PathBuf) ->
     all
 }
 
-/// `None` for a word that is no flag.
+/// `None` for a word that is not a flag.
 pub(super) fn read_one<'a>(
     word: &'a str,
     rest: &mut impl Iterator<Item = &'a str>,
@@ -137,7 +137,7 @@ pub(super) fn read_one<'a>(
         let value = rest.next()?;
         Some(Flag::new(name, value, &format!("{word} {value}")))
     };
-    // `-Xclang` and its kin hand the next word to another tool. `-XsOPTION` has it joined.
+    // `-Xclang` and similar flags pass the next word to another tool. `-XsOPTION` has it joined.
     let is_joined = word.len() > 3 && word.starts_with("-Xs") && !word.starts_with("-Xsycl-");
     if word.starts_with("-X") && !is_joined || BEFORE_VALUE.contains(&word) {
         return with_next(word);

@@ -7,12 +7,12 @@ use syclcheck_analyzer::preprocess::Pass;
 use super::flags::{Flag, Flags};
 use super::{Context, cpu};
 
-/// The lists of names that its methods take have spaces between them.
+/// The macros that flags imply. The lists of names that its methods take are separated by spaces.
 #[derive(Default)]
 pub(super) struct Implied {
     pub macros: Vec<MacroFlag>,
     pub unknown: Vec<&'static str>,
-    /// Where no flag gives one.
+    /// The default standard, if no flag gives one.
     pub standard: Option<&'static str>,
 }
 
@@ -54,7 +54,8 @@ impl Implied {
     }
 }
 
-/// A flag, those that undo it, the macros that it defines, and those that it removes.
+/// Each row has a flag, the flags that undo it, the macros that it defines, and those that it
+/// removes.
 #[rustfmt::skip]
 const SWITCHES: &[[&str; 4]] = &[
     ["-pthread", "-no-pthread", "_REENTRANT", ""],
@@ -74,7 +75,7 @@ const SWITCHES: &[[&str; 4]] = &[
     ["-municode", "", "UNICODE", ""],
 ];
 
-/// The macros that a flag may change, in ways that are not worked out. The flags are prefixes.
+/// The macros that a flag may change in ways that are not modelled. The flags are prefixes.
 #[rustfmt::skip]
 const UNCERTAIN: &[[&str; 2]] = &[
     ["-fopenacc -acc", "_OPENACC"],

@@ -35,7 +35,7 @@ pub(super) struct Way {
     pub target: Option<Target>,
 }
 
-/// What holds for the whole of one run of the compiler.
+/// What holds for all passes of one compiler invocation.
 #[derive(Clone, Copy)]
 struct Context<'a> {
     pass: Pass,
@@ -45,7 +45,7 @@ struct Context<'a> {
     is_cl: bool,
 }
 
-/// One for each device that the command compiles for. `absolute` resolves its paths.
+/// One way for each device that the command compiles for. `absolute` resolves its paths.
 pub(super) fn read(words: &Words, absolute: &dyn Fn(&Path) -> PathBuf) -> Result<Vec<Way>, String> {
     let driver = &words.driver;
     let flags = match driver.is_cl {
@@ -115,7 +115,7 @@ fn context_and_flags<'a>(
         is_cl: driver.is_cl,
     };
     match (pass, flags.last("-fsycl-host-compiler")) {
-        // Another compiler gets none of the command's flags, but only those that are meant for it.
+        // A separate host compiler gets only the flags that are meant for it.
         (Pass::Host, Some(other)) if is_sycl => {
             let other = Driver::named(&other.value);
             let words = passes::words_of(flags.values("-fsycl-host-compiler-options"));

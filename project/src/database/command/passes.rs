@@ -25,7 +25,7 @@ pub(super) fn of_sycl_device(flags: &Flags, device: &Device) -> Flags {
     of_device(&shared, device)
 }
 
-/// `is_opened` picks the flags that hold others for this pass, besides those called `wrapper`.
+/// `is_opened` picks the flags that wrap others for this pass, besides those called `wrapper`.
 fn assemble(flags: &Flags, wrapper: &str, is_opened: impl Fn(&Flag) -> bool) -> Flags {
     // DPC++ moves these to the end once one of them holds several words.
     let come_last = flags.values(wrapper).any(|value| value.contains(' '));

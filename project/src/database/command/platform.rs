@@ -7,9 +7,9 @@ use crate::database::driver::Driver;
 
 #[derive(Debug)]
 pub(super) struct Platform {
-    /// With Microsoft's ABI and headers.
+    /// The platform has Microsoft's ABI and headers.
     pub is_windows: bool,
-    /// What makes it neither x86-64 Linux nor x86-64 Windows, as the command has it.
+    /// The part of the command that makes the platform neither x86-64 Linux nor x86-64 Windows.
     pub foreign: Option<String>,
 }
 

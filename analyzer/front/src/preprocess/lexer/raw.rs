@@ -8,13 +8,14 @@ use super::{JoinedText, Lexer, TokenKind, line_length};
 pub struct RawToken<'a> {
     /// `None` for a comment.
     pub kind: Option<TokenKind>,
-    /// With continued lines joined. A digraph is spelled as the punctuator that it stands for.
+    /// The text, with continued lines joined. A digraph is spelled as the punctuator that it stands
+    /// for.
     pub text: &'a str,
-    /// In the text as it is written.
+    /// The byte range in the text as written.
     pub range: Range<usize>,
-    /// Only comments come before it on its line. False for a comment.
+    /// Only comments precede the token on its line. False for a comment.
     pub starts_line: bool,
-    /// It is a part of a directive, such as its `#`. False for a comment.
+    /// The token is part of a directive, such as its `#`. False for a comment.
     pub in_directive: bool,
 }
 

@@ -15,13 +15,13 @@ use tables::{Line, TABLES};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Answer<'a> {
-    /// As after `#define`.
+    /// Defined, with the text that follows `#define`.
     Defined(&'a str),
-    /// As after `-D`.
+    /// Defined, with the text that follows `-D`.
     DefinedByFlag(&'a str),
     Undefined,
     Unknown,
-    /// No table or flag names it.
+    /// No table or flag names the macro.
     Unlisted,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Predefined<'a> {
     pass: Pass,
     language_date: u32,
     has_gnu_extensions: bool,
-    /// For the host pass and the device pass.
+    /// The macros that flags imply, for the host pass and the device pass.
     implied: [FxHashMap<&'a str, Answer<'a>>; 2],
     included: Vec<Group>,
 }
@@ -80,7 +80,8 @@ impl<'a> Predefined<'a> {
         TABLES.by_name.contains_key(name)
     }
 
-    /// Sets `depends_on_pass` where the other pass would answer otherwise.
+    /// The predefined macro of this name. Sets `depends_on_pass` if the other pass would answer
+    /// differently.
     pub(super) fn find(
         &self,
         name: Symbol,
@@ -105,7 +106,7 @@ impl<'a> Predefined<'a> {
         }
     }
 
-    /// Whether the compiler may define a name that `find` doesn't give.
+    /// Whether the compiler may define a name that `find` doesn't return.
     pub(super) fn is_unknown(&self, name: &str, depends_on_pass: &mut bool) -> bool {
         let is_unknown = |pass| match self.answer(name, pass) {
             Answer::Unlisted => {

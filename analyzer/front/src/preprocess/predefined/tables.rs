@@ -20,7 +20,7 @@ const TEXTS: [&str; 5] = [
     include_str!("sycl.txt"),
 ];
 
-/// What brings a macro in.
+/// A condition under which macros are defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::preprocess) enum Group {
     AnyCompiler,
@@ -82,7 +82,7 @@ pub(super) struct Tables {
     /// Each group, and whether the unit must be in it or outside it.
     pub(super) headings: Vec<Vec<(Group, bool)>>,
     pub(super) by_name: FxHashMap<&'static str, SmallVec<[Line; 1]>>,
-    /// The `?PREFIX*` lines, without their `?`. They hold for names that no other line has.
+    /// The `?PREFIX*` lines, without their `?`. They apply to names that no other line has.
     pub(super) unknown_families: Vec<Line>,
 }
 
@@ -114,7 +114,7 @@ fn lines() -> impl Iterator<Item = &'static str> {
     all.filter(|line| !matches!(line.as_bytes(), [] | [b'/', ..]))
 }
 
-/// `None` stands for a name that is no group.
+/// Parses a heading. `None` represents a name that is not a group.
 fn conditions(heading: &str) -> Vec<Option<(Group, bool)>> {
     let names = heading.trim_matches(['[', ']']).split(", ");
     let condition = |name: &str| {

@@ -9,7 +9,7 @@ use crate::source::Sources;
 /// In the order that `make` tries them.
 const NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
-/// Those of the nearest Makefile from `start` up to `root`.
+/// The include folders of the nearest Makefile from `start` up to `root`.
 pub(super) fn include_folders(sources: &Sources, root: &Path, start: &Path) -> Vec<PathBuf> {
     let provider = sources.provider();
     let above = start.ancestors().take_while(|it| it.starts_with(root));

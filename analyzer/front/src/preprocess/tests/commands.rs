@@ -10,8 +10,8 @@ impl Project {
     }
 }
 
-/// The folders that an include goes through, given those of `-iquote`, `-I`, `-isystem`
-/// and `-idirafter`, each as one letter.
+/// The folders that an include searches, given those of `-iquote`, `-I`, `-isystem` and
+/// `-idirafter`, each as one letter.
 fn order(include: &str, folders: [&str; 4]) -> String {
     let name = &include[1..include.len() - 1];
     let header = |folder| {

@@ -5,7 +5,7 @@ fn guessed_names(text: &str) -> Vec<&'static str> {
     guesses.iter().map(|guess| guess.name.as_str()).collect()
 }
 
-/// The tokens of a run that doubts what the first one left to doubt, with `HOLE` as `?`.
+/// The tokens of a second pass that makes no guesses, with `HOLE` as `?`.
 fn without_guesses(text: &str) -> String {
     let mut project = Project::of(text);
     project.options.doubt = project.run().doubt();

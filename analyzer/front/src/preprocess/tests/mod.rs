@@ -50,7 +50,7 @@ impl Project {
         self.run_pass(Pass::Host)
     }
 
-    /// The tokens of a run that has no problem.
+    /// The tokens of a pass that has no problem.
     fn text(&self) -> String {
         let unit = self.run();
         assert_eq!(unit.problems, []);

@@ -9,7 +9,7 @@ use super::{DefinitionKind, bytes_of, code, definitions, is_identifier};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conditional {
-    /// From the `#if` to the end of its `#endif`.
+    /// The bytes from the `#if` to the end of its `#endif`.
     pub bytes: Range<u32>,
     /// One of its branches includes a header that may be the project's.
     pub includes_header: bool,
@@ -59,8 +59,8 @@ pub(super) fn find(lexed: &LexedFile) -> Vec<Conditional> {
     found
 }
 
-/// Whether the branch that this directive opens, and those after it, are short and leave the
-/// program's data alone.
+/// Whether the branch that this directive opens, and those after it, are short and don't touch the
+/// program's data.
 pub(in crate::preprocess) fn is_harmless(lexed: &LexedFile, first: usize) -> bool {
     let start = lexed.directives[first].tokens.start;
     let is_near = |&index: &usize| {
@@ -73,9 +73,9 @@ pub(in crate::preprocess) fn is_harmless(lexed: &LexedFile, first: usize) -> boo
     last.is_some_and(|last| !may_touch_data(lexed, first, last))
 }
 
-/// Whether this directive opens a conditional of two cases, with no directive inside, whose functions
-/// code may reach in place of others: as a destructor, a specialization, or an overload that only one
-/// case has.
+/// Whether this directive opens a two-branch conditional, with no directive inside, that defines
+/// functions which code may call without naming them: a destructor, a specialization, or an
+/// overload that only one branch has.
 pub(in crate::preprocess) fn may_define_implicit_callee(lexed: &LexedFile, first: usize) -> bool {
     let keyword = |index| lexed.directives.get(index).map(|it| lexed.line(it).0);
     let (last, has_else) = match [first, first + 1, first + 2].map(keyword) {
@@ -126,7 +126,8 @@ fn last_directive(lexed: &LexedFile, mut index: usize) -> usize {
     lexed.directives.len() - 1
 }
 
-/// An include guard, or a lone test of 0, 1 or the pass. Both passes are analysed.
+/// Whether the conditional is an include guard, or a lone test of 0, 1 or the pass. Both passes are
+/// analysed.
 fn is_decided(lexed: &LexedFile, first: usize, last: usize) -> bool {
     let opening = &lexed.directives[first];
     let words = |tokens: &[RawToken]| Vec::from_iter(tokens.iter().map(|it| it.text.as_str()));

@@ -24,7 +24,7 @@ pub struct WrittenFile {
     lexed: Arc<LexedFile>,
 }
 
-/// What is worked out from a file's tokens on first use, for all the units that include it.
+/// What is computed from a file's tokens on first use, for all the units that include it.
 #[derive(Default)]
 pub(super) struct Survey {
     conditionals: OnceLock<Vec<Conditional>>,

@@ -1,6 +1,8 @@
-//! Splits a file into its macros and declarations by brackets alone, so that every branch is covered.
+//! Splits a file into its macros and declarations by brackets alone, so that every `#if` branch is
+//! covered.
 //!
-//! Where the text is unclear, a definition gets too many names or none, and is not taken for a function.
+//! Where the text is unclear, a definition gets too many names or none, and is not treated as a
+//! function.
 
 use std::ops::Range;
 
@@ -20,11 +22,12 @@ const KEYWORDS: &str = "__attribute__ __declspec alignas auto bool catch char cl
 pub struct Definition {
     pub kind: DefinitionKind,
     pub bytes: Range<u32>,
-    /// The names that it may declare. With none, code may use it without naming it.
+    /// The names that the definition may declare. If there are none, code may use it without naming
+    /// it.
     pub names: Vec<Symbol>,
-    /// Where those of its names start that have parameters, and so are declared here, not used.
+    /// The offsets of the names that have parameters, and so are declared here, not used.
     pub declarators: Vec<u32>,
-    /// The position of its class among the file's definitions.
+    /// The index of the enclosing class among the file's definitions.
     pub class: Option<usize>,
 }
 
@@ -32,15 +35,15 @@ pub struct Definition {
 pub enum DefinitionKind {
     /// A `#define` or an `#undef`.
     Macro,
-    /// With a body.
+    /// A function with a body.
     Function(Function),
     Other,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Function {
-    /// Only code that holds this definition can call it: it is `static`, `inline`, a template, in an
-    /// unnamed namespace or defined in its class.
+    /// Only code that contains this definition can call it: it is `static`, `inline`, a template,
+    /// in an unnamed namespace or defined in its class.
     pub is_private: bool,
     pub is_template: bool,
     pub is_in_class_template: bool,
@@ -65,9 +68,9 @@ struct Head {
     /// An explicit instantiation, which uses its template.
     is_instantiation: bool,
     has_parameters: bool,
-    /// After a variable's `=`.
+    /// The scan is after a variable's `=`.
     in_value: bool,
-    /// After the `:` of a constructor or a class.
+    /// The scan is after the `:` of a constructor or a class.
     in_list: bool,
 }
 
@@ -160,7 +163,7 @@ impl Splitter<'_> {
         self.split(open + 1..self.after[open] - 1, Scope { depth, ..scope });
     }
 
-    /// Adds the first declaration of these tokens, and gives the position after it.
+    /// Adds the first declaration of these tokens, and returns the position after it.
     fn declaration(&mut self, tokens: Range<usize>, scope: Scope) -> usize {
         let index = self.found.len();
         self.found.push(Definition::unnamed(0..0, scope.class));
@@ -169,7 +172,7 @@ impl Splitter<'_> {
         while at < tokens.end && self.text(at) != ";" {
             if let Some(open) = self.namespace_body(at).filter(|_| scope.depth < MAX_DEPTH) {
                 let is_private = scope.is_private || self.text(open - 1) == "namespace";
-                // What stands before it, such as a macro, remains a definition of its own.
+                // What precedes the namespace, such as a macro, remains a definition of its own.
                 self.found[index].bytes =
                     bytes_of(self.tokens[tokens.start]).start..bytes_of(self.tokens[at]).start;
                 self.split_body(
@@ -201,7 +204,7 @@ impl Splitter<'_> {
         end
     }
 
-    /// Takes in the first of these tokens, and gives the next position.
+    /// Consumes the first of these tokens, and returns the next position.
     fn read(&mut self, tokens: Range<usize>, index: usize, head: &mut Head, scope: Scope) -> usize {
         let at = tokens.start;
         match self.text(at) {
@@ -283,7 +286,7 @@ impl Splitter<'_> {
         (self.text(open) == "{").then_some(open)
     }
 
-    /// Passes the `catch` clauses of a function's `try` block.
+    /// Skips the `catch` clauses of a function's `try` block.
     fn after_handlers(&self, mut at: usize) -> usize {
         while self.text(at) == "catch"
             && self.text(at + 1) == "("

@@ -3,17 +3,18 @@
 /// Declares the enumeration and the list of its variants together, so that they can't differ.
 macro_rules! builtins {
     ($($variant:ident $name:literal,)*) => {
-        /// Only the language's keywords: `size_t` and `uint8_t` are `Named`. The parser gives each
-        /// its meaning on Linux, and `DataModel` maps that to the types of other platforms.
+        /// A built-in type. Only the language's keywords are here: `size_t` and `uint8_t` are
+        /// `Named`. The parser gives each its meaning on Linux, and `DataModel` maps that to the
+        /// types of other platforms.
         ///
-        /// Those before `Int` are promoted. From there on, the later one wins a conversion.
+        /// The variants before `Int` are promoted. From there on, the later one wins a conversion.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Builtin {
             $($variant,)*
         }
 
         impl Builtin {
-            /// Each at the position `self as usize`.
+            /// Each variant, at the index `self as usize`.
             pub const ALL: &[Builtin] = &[$(Builtin::$variant,)*];
 
             pub fn name(self) -> &'static str {
@@ -130,7 +131,7 @@ impl Builtin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LiteralType {
     pub with_wide_long: Builtin,
-    /// As it would be written, so `Long` has 32 bits here.
+    /// The type where `long` is narrow, as it would be written, so `Long` has 32 bits here.
     pub with_narrow_long: Builtin,
 }
 

@@ -20,19 +20,19 @@ pub enum Declaration {
     Using(Name),
     /// `using A = B;` and `typedef`.
     Alias(Alias),
-    /// A definition or a forward declaration.
-    /// One with declarators comes first as this, where it has a name.
+    /// A class definition or forward declaration. A named class with declarators is emitted as this
+    /// first, then as its variables.
     Class(Arc<Class>),
     Enum(Arc<Enum>),
-    /// One for each declarator; data members too.
+    /// One variable for each declarator, including data members.
     Variable(Variable),
     /// `auto [a, b] = e;`.
     Bindings(Bindings),
-    /// Friends that are defined in the class too.
+    /// A function, including a friend that is defined in its class.
     Function(Function),
     /// `template void f<int>(int);` and `template class C<int>;`. The function has no body.
     Instantiation(Box<Declaration>),
-    /// The same after `extern`: another unit holds the instance.
+    /// An instantiation after `extern`, so another unit holds the instance.
     ExternInstantiation(Box<Declaration>),
     /// A deduction guide for the named class template.
     Guide(Function),
@@ -43,11 +43,11 @@ pub enum Declaration {
 #[derive(Clone, Debug)]
 pub struct Unparsed {
     pub span: Span,
-    /// Its identifiers in order: whatever they name may have been used or declared here.
+    /// The text's identifiers in order. Whatever they name may have been used or declared here.
     pub identifiers: Vec<Symbol>,
-    /// It holds a `return`, `break`, `continue` or `goto`.
+    /// The text contains a `return`, `break`, `continue` or `goto`.
     pub has_jump: bool,
-    /// The limit that stopped the parse, in words; none for a syntax error.
+    /// The limit that stopped the parse, in words. None for a syntax error.
     pub limit: Option<&'static str>,
 }
 
@@ -70,7 +70,7 @@ pub struct TemplateParameter {
     pub kind: TemplateParameterKind,
     pub pack: bool,
     pub default: Option<TemplateArgument>,
-    /// In place of `typename`, or before `auto`.
+    /// A concept in place of `typename`, or before `auto`.
     pub concept: Option<Box<Name>>,
 }
 
@@ -88,7 +88,7 @@ pub struct Alias {
     pub ty: TypeExpr,
 }
 
-/// What changes size or alignment.
+/// The attributes that change size or alignment.
 #[derive(Clone, Debug, Default)]
 pub struct LayoutAttributes {
     /// `alignas(..)` and `aligned(..)`.
@@ -98,7 +98,7 @@ pub struct LayoutAttributes {
     pub pack: Option<u32>,
     /// `no_unique_address`.
     pub may_overlap: bool,
-    /// Another attribute that bears on layout.
+    /// Another attribute that affects layout.
     pub unknown: bool,
 }
 
@@ -138,7 +138,7 @@ pub struct Enum {
 pub struct Specifiers {
     /// `static` or `thread_local`.
     pub is_static: bool,
-    /// `static` itself, which keeps a name in its file.
+    /// The keyword `static` itself, which gives a name internal linkage.
     pub is_internal: bool,
     pub is_extern: bool,
     /// `constexpr` or `consteval`.
@@ -167,7 +167,7 @@ pub struct Variable {
     pub layout: LayoutAttributes,
     /// From the first specifier, or from a later declarator, to the end of the initializer.
     pub span: Span,
-    /// The declaration as a whole, with its `;`, where this is its only declarator.
+    /// The whole declaration with its `;`, if this is its only declarator.
     pub statement: Option<Span>,
     /// The written type without the declarator.
     pub type_span: Span,
@@ -184,7 +184,7 @@ pub struct Bindings {
 
 #[derive(Clone, Debug)]
 pub enum Initializer {
-    /// `= e`, where `e` is no braced list.
+    /// `= e`, where `e` is not a braced list.
     Copy(Expr),
     /// `(a, b)`, `{a, b}` or `= {a, b}`.
     Arguments(Arguments),
@@ -194,7 +194,7 @@ pub enum Initializer {
 pub struct Arguments {
     pub values: Vec<Expr>,
     pub braced: bool,
-    /// With the brackets.
+    /// The span, including the brackets.
     pub span: Span,
 }
 
@@ -226,19 +226,19 @@ pub struct Signature {
     /// `volatile`, `__restrict` or `static` follows the parameters.
     pub has_rare_suffix: bool,
     pub exceptions: Exceptions,
-    /// Those of this declaration alone.
+    /// The attributes of this declaration alone.
     pub attributes: Vec<KernelAttribute>,
 }
 
-/// An attribute of a function or lambda that bears on a kernel's signature or launch.
+/// An attribute of a function or lambda that affects a kernel's signature or launch.
 #[derive(Clone, Debug)]
 pub struct KernelAttribute {
-    /// Without its namespace.
+    /// The name without its namespace.
     pub name: Symbol,
     pub arguments: Vec<Expr>,
 }
 
-/// The objects that a member function takes, by its `&` or `&&`.
+/// A member function's ref-qualifier.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Receiver {
     #[default]
@@ -247,7 +247,7 @@ pub enum Receiver {
     Rvalue,
 }
 
-/// What a function's type says of exceptions.
+/// A function's exception specification.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Exceptions {
     #[default]
@@ -260,7 +260,7 @@ pub enum Exceptions {
 
 #[derive(Debug)]
 pub enum FunctionBody {
-    /// Only declared; pure virtual functions too.
+    /// The function is only declared, or is pure virtual.
     Absent,
     Defaulted,
     Deleted,
@@ -273,7 +273,7 @@ pub struct Parameter {
     pub ty: TypeExpr,
     pub pack: bool,
     pub default: Option<Expr>,
-    /// Before `auto`.
+    /// A concept before `auto`.
     pub concept: Option<Box<Name>>,
     pub span: Span,
 }

@@ -20,9 +20,9 @@ pub enum ExprKind {
     /// Integers, characters, `true` and `false`, with the type that the language gives them.
     Integer(u64, LiteralType),
     Float(f64, Builtin),
-    /// Adjacent literals joined: the length in characters without the final zero, and as a `printf`
-    /// format one letter for each argument that it takes, such as `s*p`. Last comes the text, where it
-    /// is short and of plain characters.
+    /// Adjacent string literals, joined. Holds the length in characters without the final zero; one
+    /// letter for each argument that it takes as a `printf` format, such as `s*p`; and the text, if
+    /// it is short and of plain characters.
     String(u64, Symbol, Option<Symbol>),
     Null,
     This,
@@ -62,7 +62,7 @@ pub enum ExprKind {
     /// `(left op ... op right)`; one side is absent in a unary fold.
     Fold(BinaryOperator, Option<Box<Expr>>, Option<Box<Expr>>),
     Requires(Box<Requires>),
-    /// `typeid(..)`, `noexcept(..)`, `offsetof` and literals with a suffix: a value of no known type
+    /// `typeid(..)`, `noexcept(..)`, `offsetof` and literals with a suffix: a value of unknown type
     /// that runs nothing.
     Opaque,
     Unparsed(Unparsed),
@@ -114,7 +114,7 @@ pub enum CaptureMode {
     Reference,
 }
 
-/// `this` is named `this`, by `Reference`; `*this` is the same by `Copy`.
+/// A capture. `this` is named `this`, by `Reference`, and `*this` is named `this`, by `Copy`.
 #[derive(Debug)]
 pub struct Capture {
     pub name: Symbol,

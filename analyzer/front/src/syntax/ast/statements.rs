@@ -33,7 +33,7 @@ pub enum StatementKind {
     Return(Option<Expr>),
     Break,
     Continue,
-    /// None for a computed one.
+    /// None for a computed `goto`.
     Goto(Option<Symbol>),
     /// A label alone: the statement that it marks follows as its sibling.
     Label(Symbol),
@@ -74,6 +74,7 @@ pub struct RangeFor {
 pub struct Switch {
     pub init: Vec<Statement>,
     pub value: Expr,
-    /// One for each label, in order; none stands for `default`. Control falls from one into the next.
+    /// One entry for each label, in order, where `None` is `default`. Control falls through from
+    /// one to the next.
     pub cases: Vec<(Option<Expr>, Vec<Statement>)>,
 }

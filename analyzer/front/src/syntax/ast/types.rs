@@ -15,7 +15,7 @@ pub struct Name {
     pub root: NameRoot,
     /// Empty only after `NameRoot::Type`.
     pub segments: Vec<Segment>,
-    /// It follows `typename`.
+    /// The name follows `typename`.
     pub has_typename: bool,
     pub span: Span,
 }
@@ -68,17 +68,17 @@ pub enum TypeExpr {
     Reference(Box<TypeExpr>),
     RvalueReference(Box<TypeExpr>),
     Array(Box<TypeExpr>, Option<Box<Expr>>),
-    /// The result, the parameters, and whether it has neither `noexcept` nor a C `...`.
+    /// The result, the parameters, and whether the function has neither `noexcept` nor a C `...`.
     Function(Box<TypeExpr>, Vec<Parameter>, bool),
     /// A class defined in place, as in `struct { .. } x;`. The declarators of one definition share it.
     Class(Arc<Class>),
     Enum(Arc<Enum>),
-    /// Types with `vector_size` and its kin, and whatever else is not modelled.
+    /// Types with `vector_size` or a similar attribute, and whatever else is not modelled.
     Unknown,
 }
 
 impl Name {
-    /// The identifier, where that is all of the name.
+    /// The identifier, if that is the whole name.
     pub fn simple(&self) -> Option<Symbol> {
         match (&self.root, self.segments.as_slice()) {
             (

@@ -116,7 +116,7 @@ impl Lowering<'_> {
         members
     }
 
-    /// As `class`, for an enumeration.
+    /// Like `class`, for an enumeration.
     pub(super) fn enumeration(
         &mut self,
         within: Extent,

@@ -38,7 +38,7 @@ impl Lowering<'_> {
         Box::new(self.expression(at + 1..self.code.constraint_end(at)))
     }
 
-    /// Whether `name`, which starts at `start`, is a concept's and not a type's.
+    /// Whether `name`, which starts at `start`, is a concept and not a type.
     pub(super) fn starts_with_concept(&self, start: usize, name: &Name) -> bool {
         const STANDARD_ENDINGS: [&str; 9] = [
             "integral",

@@ -12,7 +12,7 @@ use crate::syntax::word::Word;
 type Step = (StatementKind, usize);
 
 impl Lowering<'_> {
-    /// None unless a control statement with a whole header starts `within`.
+    /// None unless a control statement with a complete header starts `within`.
     pub(super) fn control(&mut self, within: Extent) -> Option<Step> {
         let (code, start) = (self.code, within.start);
         let open = code.skip(start + 1, Word::Specifier);

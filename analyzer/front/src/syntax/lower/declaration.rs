@@ -11,11 +11,11 @@ use crate::syntax::limits::{Failure, MAX_PHRASE_LENGTH, Parsed, require};
 use crate::syntax::scan::Place;
 use crate::syntax::word::Word;
 
-/// What a declaration has from its surroundings.
+/// What a declaration inherits from its surroundings.
 #[derive(Clone)]
 pub struct Context {
     pub place: Place,
-    /// The name of the class whose member it is.
+    /// The name of the enclosing class.
     pub class: Option<Symbol>,
     pub specifiers: Specifiers,
     pub templates: Vec<TemplateHead>,
@@ -56,7 +56,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// As `declaration`, but the `;` may be absent, as in a condition.
+    /// Like `declaration`, but the `;` may be absent, as in a condition.
     pub(super) fn declare(
         &mut self,
         extent: Extent,

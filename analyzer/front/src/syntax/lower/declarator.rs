@@ -17,13 +17,13 @@ pub enum Form {
     Abstract,
     /// The name is optional.
     Parameter,
-    /// The place decides whether `x(y)` is a function.
+    /// A named declarator. The `Place` decides whether `x(y)` is a function.
     Named(Place),
 }
 
 pub struct Declarator {
     pub name: Option<Extent>,
-    /// For a function, the result.
+    /// The declared type. For a function, its result type.
     pub ty: Option<TypeExpr>,
     /// Set for a function. Its `result` is only a trailing one.
     pub signature: Option<Signature>,
@@ -63,7 +63,7 @@ struct Spelling {
 }
 
 impl Lowering<'_> {
-    /// A type and nothing else.
+    /// Parses a type-id: a type with no name.
     pub(super) fn type_id(&mut self, extent: Extent) -> Parsed<TypeExpr> {
         self.below(1, |this| {
             let mut head = this.head(extent.clone(), None)?;

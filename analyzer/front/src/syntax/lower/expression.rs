@@ -201,7 +201,7 @@ impl Lowering<'_> {
             Word::Comma => ExprKind::Binary(BinaryOperator::Comma, left, right),
             Word::Assign => ExprKind::Assign(None, left, right),
             Word::Compound(operator) => ExprKind::Assign(Some(operator), left, right),
-            // `<=>`, `.*` and `->*` are not modelled: a call of the operator's name says as much.
+            // `<=>`, `.*` and `->*` are not modelled, and become a call of the operator's name.
             _ => {
                 let name = format!("operator{}", self.code.text(at));
                 let callee = Expr {

@@ -14,7 +14,8 @@ use crate::syntax::limits::{Failure, Parsed, require};
 use crate::syntax::word::{AMPERSAND, AND, Word};
 
 impl Code<'_> {
-    /// Past the parameters that start `within`, with their qualifiers and trailing return type.
+    /// The index past the parameters that start `within`, with their qualifiers and trailing return
+    /// type.
     pub(super) fn signature_end(self, within: Extent) -> usize {
         let mut at = self.after(within.start);
         while at < within.end {
@@ -81,7 +82,7 @@ impl Lowering<'_> {
         Ok(signature)
     }
 
-    /// Those that stood before one of these tokens, in no bracket.
+    /// The kernel attributes that stood before one of these tokens, outside any bracket.
     pub(super) fn kernel_attributes(&self, tokens: Extent) -> Vec<KernelAttribute> {
         let lower = |placed: &PlacedAttribute| {
             let mut own = Lowering::new(&placed.arguments, self.depth);
@@ -169,7 +170,7 @@ impl Lowering<'_> {
             Some(keyword) => Some(self.type_id(keyword + 1..name.end)?),
             None => signature.result.or(declarator.ty),
         };
-        // `MACRO(x);` is no constructor.
+        // `MACRO(x);` is not a constructor.
         let is_constructor = name.len() > 1 || context.class == Some(code.symbol(name.start));
         require(signature.result.is_some() || is_constructor)?;
         let mut function = Function {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::syntax::ast::{Builtin, ExprKind, LiteralType};
 
-/// Of a longer string literal, only the length is kept.
+/// For a longer string literal, only the length is kept.
 const MAX_KEPT_TEXT: usize = 4096;
 
 pub fn number(text: &str) -> ExprKind {
@@ -139,7 +139,8 @@ pub fn string<'a>(parts: impl Iterator<Item = &'a str>) -> ExprKind {
     ExprKind::String(length, conversions.as_str().into(), text)
 }
 
-/// A conversion that the literal cuts short, as before `PRId64`, is `?`.
+/// Adds a letter for each `printf` conversion. One that the literal cuts short, as before `PRId64`,
+/// is `?`.
 fn add_conversions(mut text: &str, conversions: &mut String) {
     while let Some((_, after)) = text.split_once('%') {
         let rest = after.trim_start_matches(|c| "0123456789+-#.*$ 'hljztL".contains(c));

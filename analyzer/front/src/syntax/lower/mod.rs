@@ -1,4 +1,4 @@
-//! Builds the typed tree. A failure becomes `Unparsed` at the smallest part that holds it.
+//! Builds the typed tree. A failure becomes `Unparsed` at the smallest part that contains it.
 
 mod class;
 mod constraint;

@@ -62,7 +62,7 @@ impl Splitter<'_> {
             Lowering::new(stream, 0).declaration(extent, context, &mut declarations);
             declarations.into_iter().map(Arc::new).collect()
         };
-        // The cache sees only the tokens, and neither the linkage nor attributes are among them.
+        // The cache is keyed by tokens, which include neither the linkage nor attributes.
         let has_attributes = !self
             .stream
             .kernel_attributes_before(extent.clone())

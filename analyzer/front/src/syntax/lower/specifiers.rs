@@ -9,21 +9,21 @@ use crate::syntax::word::Word;
 
 #[derive(Default)]
 pub struct Head {
-    /// None before a constructor and its kin.
+    /// None for a constructor, a destructor or a conversion function.
     pub ty: Option<TypeExpr>,
     pub type_extent: Extent,
     pub specifiers: Specifiers,
     pub is_typedef: bool,
     pub layout: LayoutAttributes,
-    /// An attribute such as `vector_size` makes it another type.
+    /// An attribute such as `vector_size` changes the type.
     pub is_retyped: bool,
-    /// The class or enum that is declared on the way.
+    /// The class or enum that the specifiers declare.
     pub definition: Option<Declaration>,
     pub end: usize,
 }
 
 impl Head {
-    /// Each declarator gets a copy.
+    /// Whether the head is small enough for each declarator to get a copy.
     pub fn is_cheap_to_copy(&self) -> bool {
         const FEW_TOKENS: usize = 32;
         let is_shared = matches!(self.ty, Some(TypeExpr::Class(_) | TypeExpr::Enum(_)));
@@ -45,7 +45,7 @@ struct Keywords {
 }
 
 impl Lowering<'_> {
-    /// `context` is none where only a type can stand.
+    /// `context` is `None` where only a type can appear.
     pub(super) fn head(&mut self, extent: Extent, context: Option<&Context>) -> Parsed<Head> {
         let code = self.code;
         let mut head = Head {
@@ -69,7 +69,7 @@ impl Lowering<'_> {
                     continue;
                 }
                 Word::Identifier if is_unknown_macro(code, at, has_type) => {
-                    // It may stand for `alignas`.
+                    // The macro may expand to `alignas`.
                     head.layout.unknown = true;
                     at += 1;
                     continue;
@@ -212,7 +212,7 @@ impl Keywords {
             (_, "short") => self.short = true,
             (_, "unsigned") => self.unsigned = true,
             (_, "signed" | "__signed__") => self.signed = true,
-            // Two bases, as in `float _Complex`, make no type that is modelled.
+            // Two base types, as in `float _Complex`, make a type that is not modelled.
             _ if !self.base.is_empty() => self.base = "_Complex",
             _ => self.base = text,
         }

@@ -1,8 +1,9 @@
 //! Spells an expression for tree-sitter.
 //!
-//! Each operator is spelled as one of the same precedence that the grammar can't misread: it takes
-//! `<` for a template, `(a) - b` for a cast, and `-a++` for `(-a)++`. The tokens keep the real one.
-//! An expression in brackets is one operand, and is parsed by itself: the grammar fails on `(a = b, c)`.
+//! Each operator is spelled as one of the same precedence that the grammar can't misread: it
+//! mistakes `<` for a template, `(a) - b` for a cast, and `-a++` for `(-a)++`. The tokens keep the
+//! real operator. An expression in brackets is one operand, and is parsed by itself, since the
+//! grammar fails on `(a = b, c)`.
 
 use crate::syntax::ast::BinaryOperator as Op;
 use crate::syntax::code::{Code, Extent};
@@ -121,7 +122,7 @@ pub fn fold_dots(code: Code, open: usize) -> Option<usize> {
     inside.find(|&at| code.word(at) == Word::Ellipsis && code.word_before(at) != Word::Sizeof)
 }
 
-/// Past the operand that starts `within`.
+/// The index past the operand that starts `within`.
 pub fn operand_end(code: Code, within: Extent) -> Option<usize> {
     let at = within.start;
     let bracket = |at, word| (code.word(at) == word).then(|| code.after(at));
@@ -168,7 +169,8 @@ pub fn is_decltype(code: Code, name: Extent) -> bool {
     code.word(name.start) == Word::Decltype && code.after(name.start + 1) == name.end
 }
 
-/// Past a type that is the argument of a built-in or an unknown macro, as in `va_arg(list, char *)`.
+/// The index past a type that is the argument of a built-in or an unknown macro, as in
+/// `va_arg(list, char *)`.
 fn type_argument_end(code: Code, start: usize) -> Option<usize> {
     let end = code.pointers_end(code.type_end(start)?.0);
     let is_argument = matches!(code.word_before(start), Word::OpenParen | Word::Comma)
@@ -176,7 +178,7 @@ fn type_argument_end(code: Code, start: usize) -> Option<usize> {
     is_argument.then_some(end)
 }
 
-/// Adjacent literals, among which may be macros such as `PRIu64`.
+/// The index past adjacent string literals, among which may be macros such as `PRIu64`.
 fn string_end(code: Code, within: Extent) -> usize {
     let is_part = |&at: &usize| match code.word(at) {
         Word::Identifier => code.word_before(at) == Word::String && code.word(at + 1) != Word::Dot,
@@ -188,7 +190,7 @@ fn string_end(code: Code, within: Extent) -> usize {
 
 pub struct NewParts {
     pub placement: Option<usize>,
-    /// Without the array bounds.
+    /// The type, without the array bounds.
     pub ty: Extent,
     pub bounds: Extent,
     pub arguments: Option<usize>,

@@ -1,8 +1,9 @@
-//! Decides which `<` and `>` are brackets. No grammar can without names: `a<b>(c)` reads both ways.
+//! Decides which `<` and `>` are brackets. No grammar can without knowing the names: `a<b>(c)`
+//! reads both ways.
 //!
 //! Nobody compares the result of a comparison, so `a<b>` is a template unless a comma or a logical
-//! operator lies between the two. What follows the `>` settles most of the rest, and names the
-//! remainder.
+//! operator lies between the two. What follows the `>` decides most other cases, and earlier
+//! declarations decide the rest.
 
 use super::macros;
 use super::names::Names;
@@ -22,7 +23,7 @@ enum Evidence {
     Head,
 }
 
-/// The loosest thing that follows a `<`.
+/// The lowest-precedence separator that follows a `<`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Separator {
     None,
@@ -35,9 +36,9 @@ struct Candidate {
     at: usize,
     evidence: Evidence,
     separator: Separator,
-    /// It lies in the arguments of what is known to be a template.
+    /// The `<` lies in the arguments of a known template.
     in_template: bool,
-    /// Its name starts a statement, where a comparison would have no effect.
+    /// The name before the `<` starts a statement, where a comparison would have no effect.
     leads: bool,
 }
 
@@ -219,7 +220,8 @@ fn is_bracket(code: Code, open: &Candidate, after: usize) -> bool {
         return false;
     }
     if open.in_template && open.evidence == Evidence::Value {
-        // `enable_if_t<N < 3, T>`: the `>` belongs to the outer list, unless that goes on.
+        // In `enable_if_t<N < 3, T>`, the `>` belongs to the outer list, unless that list
+        // continues.
         let goes_on = matches!(next, GREATER | SHIFT_RIGHT | Word::Comma | Word::OpenParen);
         return goes_on && open.separator == Separator::None;
     }

@@ -1,11 +1,11 @@
-//! Clang's integers of any width become instances of a template, which the grammar can read.
+//! Rewrites Clang's `_BitInt` types as instances of a template, which the grammar can read.
 
 use super::Cleaner;
 use crate::preprocess::{Token, TokenKind};
 use crate::syntax::word::Word;
 
 impl Cleaner<'_> {
-    /// Makes `_BitInt<(N + 1), false>` of `unsigned _BitInt(N + 1)`, whose keyword is at `at`.
+    /// Rewrites `unsigned _BitInt(N + 1)`, whose keyword is at `at`, as `_BitInt<(N + 1), false>`.
     pub(super) fn bit_integer(&mut self, at: usize) -> Option<usize> {
         let close = self.bracket_end(at + 1)?;
         let sign = self.output.tokens.last().map_or("", |it| it.text.as_str());

@@ -5,11 +5,11 @@ use crate::syntax::code::{Code, Mark, PlacedAttribute, Stream};
 use crate::syntax::limits::MAX_BRACKET_DEPTH;
 use crate::syntax::word::Word;
 
-/// How far a look at a declaration's head goes.
+/// How many tokens of a declaration's head are examined.
 const HEAD_TOKENS: usize = 128;
 
 pub fn pair(mut stream: Stream) -> Stream {
-    // Where all brackets pair up, a `;` in one is the argument of an unknown macro.
+    // If all brackets pair up, a `;` inside one is part of an unknown macro's argument.
     if pair_brackets(&mut stream.marks, |_, _| false) {
         return stream;
     }
@@ -72,7 +72,8 @@ fn abandon(marks: &mut [Mark], open: &mut Vec<usize>, hopeless: Test) -> bool {
     open.len() < before
 }
 
-/// The bracket of `for (..)`, `if constexpr (..)` and their kin, which may hold a `;`.
+/// Whether this is the bracket of `for (..)`, `if constexpr (..)` or the like, which may contain a
+/// `;`.
 fn is_header(marks: &[Mark], open: usize) -> bool {
     let before = marks.get(open.wrapping_sub(1)).map(|mark| mark.word);
     matches!(

@@ -1,12 +1,12 @@
-//! Macros whose header is missing, in places where they can only stand for an attribute.
+//! Macros whose header is missing, in positions where they can only be attributes.
 
 use crate::syntax::code::{Code, Stream};
 use crate::syntax::word::Word;
 
-/// How many macros may stand before a class's name.
+/// The most macros that may precede a class's name.
 const MOST_MACROS: usize = 8;
 
-/// After the class key at `key`, makes unknown attributes of the `API` in `class API A {`.
+/// After the class key at `key`, turns the `API` in `class API A {` into an unknown attribute.
 pub fn before_class_name(stream: &mut Stream, key: usize) {
     let code = stream.code();
     let mut macros = Vec::new();
@@ -25,7 +25,8 @@ pub fn before_class_name(stream: &mut Stream, key: usize) {
     }
 }
 
-/// The same for the `API(1)` at `at` in `template <..> API(1) void f()` or `static API(1) int x`.
+/// Turns the `API(1)` at `at` into an unknown attribute, in `template <..> API(1) void f()` or
+/// `static API(1) int x`.
 pub fn among_specifiers(stream: &mut Stream, at: usize) {
     let code = stream.code();
     let next = end(code, at);

@@ -1,4 +1,4 @@
-//! Readies tokens for the parse: takes out what the grammar stumbles over, and pairs the brackets.
+//! Prepares tokens for parsing: removes what the grammar can't handle, and pairs the brackets.
 
 mod angles;
 mod attributes;
@@ -20,7 +20,7 @@ use crate::preprocess::Token;
 const RECENT_WORDS: usize = 2048;
 
 thread_local! {
-    /// Spares most tokens the comparison with every keyword.
+    /// A per-thread cache that saves comparing most tokens with every keyword.
     static RECENT: [Cell<Option<(Symbol, Word)>>; RECENT_WORDS] =
         const { [const { Cell::new(None) }; RECENT_WORDS] };
 }

@@ -1,4 +1,5 @@
-//! A rough memory of what names were declared as. It knows no scopes, so it only tips doubtful cases.
+//! A rough record of what names were declared as. It knows no scopes, so it only decides ambiguous
+//! parses.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +16,7 @@ pub struct Names {
     concepts: FxHashSet<Symbol>,
     /// The index of the latest template's name.
     latest_template: usize,
-    /// The latest declaration wins.
+    /// The kind of each name. The latest declaration wins.
     kinds: FxHashMap<Symbol, Hint>,
 }
 
@@ -119,8 +120,8 @@ fn in_typedef(code: Code, at: usize) -> bool {
             .any(|at| code.word(at) == Word::Specifier && code.text(at) == "typedef")
 }
 
-/// Library headers are never read, so their templates are never seen declared.
-/// These are the ones that take conditions, or that variables are often named after.
+/// Library headers are never read, so their templates are never seen declared. These are the ones
+/// that take conditions as arguments, or that variables are often named after.
 fn is_library_template(name: &str) -> bool {
     name.ends_with("_t")
         || name.ends_with("_v")

@@ -15,7 +15,7 @@ pub enum Place {
 struct Seen {
     /// `=`, `return` or `using`: no name is declared in the rest.
     value: bool,
-    /// A class or enum key whose body may be still to come.
+    /// A class or enum key whose body may still follow.
     class_key: bool,
     parameters: bool,
     member_initializers: bool,
@@ -24,8 +24,8 @@ struct Seen {
 }
 
 impl Code<'_> {
-    /// Past the `;` or the function body that ends what starts `within`, or where a `;` is missing.
-    /// Always past its first token.
+    /// The index past the `;` or the function body that ends the item starting `within`, or where
+    /// its `;` is missing. Always past the first token.
     pub fn item_end(self, within: Extent, place: Place) -> usize {
         let start = within.start;
         let mut seen = Seen::default();
@@ -87,7 +87,7 @@ impl Code<'_> {
         (seen.parameters || is_broken) && !initializes_member
     }
 
-    /// Past any `catch` clauses at `at`.
+    /// The index past any `catch` clauses at `at`.
     pub fn handlers_end(self, mut at: usize) -> usize {
         while self.word(at) == Word::Catch {
             at = self.skip(self.skip(at + 1, Word::OpenParen), Word::OpenBrace);
@@ -102,7 +102,7 @@ impl Code<'_> {
         (words == [Word::Identifier, Word::OpenParen, Word::OpenBrace]).then_some(body)
     }
 
-    /// Past the `requires` clause at `at`.
+    /// The index past the `requires` clause at `at`.
     pub fn constraint_end(self, mut at: usize) -> usize {
         loop {
             at = self.skip(at + 1, Word::Not);

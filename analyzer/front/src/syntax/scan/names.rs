@@ -7,7 +7,7 @@ use crate::syntax::word::{STAR, Word};
 const CONVERSION_TOKENS: usize = 32;
 
 impl Code<'_> {
-    /// Past the qualified name that starts at `start`. `decltype(x)` alone counts as one.
+    /// The index past the qualified name that starts at `start`. `decltype(x)` alone counts as one.
     pub fn name_end(self, start: usize) -> Option<usize> {
         let mut end = match self.word(start) {
             Word::Decltype if self.word(start + 1) == Word::OpenParen => self.after(start + 1),
@@ -28,7 +28,7 @@ impl Code<'_> {
         Some(self.skip(end, Word::OpenAngle))
     }
 
-    /// Past `a`, `~A` or `operator+`.
+    /// The index past `a`, `~A` or `operator+`.
     pub fn identifier_end(self, at: usize) -> Option<usize> {
         match (self.word(at), self.word(at + 1)) {
             (Word::Identifier, _) => Some(at + 1),
@@ -60,7 +60,7 @@ impl Code<'_> {
                 || matches!(next, Word::Identifier | Word::Scope | Word::Decltype))
     }
 
-    /// Past a name that may be a type's: no operator or destructor.
+    /// The index past a name that may be a type's, so not an operator or destructor.
     pub fn type_name_end(self, start: usize) -> Option<usize> {
         if !matches!(
             self.word(start),
@@ -73,7 +73,8 @@ impl Code<'_> {
         (!self.outermost(start..end).any(special)).then_some(end)
     }
 
-    /// Past the type at `start` without its declarator, and whether a keyword shows it to be one.
+    /// The index past the type at `start` without its declarator, and whether a keyword proves that
+    /// it is a type.
     pub fn type_end(self, start: usize) -> Option<(usize, bool)> {
         let (mut at, mut has_type, mut keyword) = (start, false, false);
         loop {
@@ -91,7 +92,7 @@ impl Code<'_> {
         }
     }
 
-    /// Past a keyword, and past its arguments if it is an attribute.
+    /// The index past a keyword, and past its arguments if it is an attribute.
     pub fn specifier_end(self, at: usize) -> usize {
         let has_arguments = self.word(at) == Word::Layout
             && !matches!(self.text(at), "packed" | "no_unique_address");
@@ -102,7 +103,7 @@ impl Code<'_> {
         }
     }
 
-    /// Past one `* const`, `&` or `Class::*`.
+    /// The index past one `* const`, `&` or `Class::*`.
     pub fn pointer_end(self, at: usize) -> Option<usize> {
         let mut end = if self.word(at).is_pointer_operator() {
             at + 1
@@ -111,7 +112,7 @@ impl Code<'_> {
             let is_member = self.word(class_end) == Word::Scope && self.word(class_end + 1) == STAR;
             is_member.then_some(class_end + 2)?
         };
-        // C's `restrict` is no keyword here, and neither is a macro that stands for it.
+        // C's `restrict` is not a keyword here, and neither is a macro that expands to it.
         while self.word(end).is_qualifier()
             || (self.word(end + 1) == Word::Identifier
                 && (self.text(end) == "restrict" || self.is_macro_like(end))

@@ -7,7 +7,7 @@ use crate::syntax::word::{AMPERSAND, AND, MINUS, PLUS, STAR, Word};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
     No,
-    /// They are an expression too, as `a` and `a * b` are.
+    /// The tokens are also a valid expression, as `a` and `a * b` are.
     Possible,
     Certain,
 }
@@ -167,7 +167,7 @@ impl Code<'_> {
                 || (name == base_end && self.word(name + 1) == Word::OpenBrace))
     }
 
-    /// Whether the bracket at `open`, where an operand is due, is a cast.
+    /// Whether the bracket at `open`, where an operand is expected, is a cast.
     pub fn is_cast(self, open: usize) -> bool {
         let next = self.after(open);
         match self.as_type(self.inside(open), false) {

@@ -1,6 +1,6 @@
 use super::{printed, printed_body};
 
-/// As the analysis does, gives `test` a large stack.
+/// Gives `test` a large stack, as the analysis has.
 fn with_stack(test: fn()) {
     let thread = std::thread::Builder::new().stack_size(64 << 20);
     thread.spawn(test).unwrap().join().unwrap();
