@@ -10,6 +10,7 @@ use syclcheck_front::syntax::ast::{
 };
 use syclcheck_graph::{RegionKind, Target};
 
+use super::folding::{self, calls};
 use crate::eval::Evaluator;
 use crate::library::Class;
 use crate::machine::value::{Form, Operand, Place, Value};
@@ -30,6 +31,9 @@ pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: 
     let cells = evaluator.machine.store.mark().cells;
     let log = &mut evaluator.launches.contracts.aspects;
     log.first_own_cell.get_or_insert(cells);
+    if let (ExprKind::Name(_), Some(cell)) = (&expr.kind, operand.cell()) {
+        log.note_read(cell, expr.span);
+    }
     let is_double = holds_double(evaluator, operand.ty);
     let is_number = is_double
         || evaluator.sema().arithmetic_type(operand.ty).is_some()
@@ -40,6 +44,7 @@ pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: 
     let mut watcher = Watcher { evaluator, expr };
     let width = watcher.width(operand, is_double);
     let value = number(&watcher.value(operand)).filter(|_| is_constant(width));
+    let is_whole = folding::is_whole(evaluator, expr, operand.ty, value);
     let log = &mut evaluator.launches.contracts.aspects;
     log.latest = address(expr);
     log.expressions.insert(
@@ -48,6 +53,7 @@ pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: 
             width,
             is_double,
             is_number,
+            is_whole,
             value,
         },
     );
@@ -56,12 +62,18 @@ pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: 
 /// The width of an expression's value, once it is converted to the type.
 pub(super) fn converted(evaluator: &mut Evaluator, expr: &Expr, to: Builtin) -> Width {
     let Seen {
-        width, is_double, ..
+        width,
+        is_double,
+        is_whole,
+        ..
     } = seen(evaluator, expr);
+    if to == Builtin::Void || is_double && is_whole && to.is_integer() {
+        retract(evaluator, expr);
+    }
     match width {
         _ if to == Builtin::Double => width,
         ExactConstant | Constant => ExactConstant,
-        Rounded if is_double && to.is_integer() => {
+        Rounded if is_double && !is_whole && to.is_integer() => {
             need(evaluator, expr);
             at_run_time(Type::of(to))
         }
@@ -74,12 +86,13 @@ fn address(expr: &Expr) -> usize {
 }
 
 /// What was not evaluated, as an untaken arm, adds nothing.
-fn seen(evaluator: &Evaluator, expr: &Expr) -> Seen {
+pub(super) fn seen(evaluator: &Evaluator, expr: &Expr) -> Seen {
     let expressions = &evaluator.launches.contracts.aspects.expressions;
     expressions.get(&address(expr)).copied().unwrap_or(Seen {
         width: ExactConstant,
         is_double: false,
         is_number: false,
+        is_whole: false,
         value: None,
     })
 }
@@ -88,6 +101,14 @@ fn need(evaluator: &mut Evaluator, expr: &Expr) -> Width {
     let site = evaluator.machine.site(expr.span);
     evaluator.launches.contracts.aspects.add(Aspect::Fp64, site);
     Wide
+}
+
+fn retract(evaluator: &mut Evaluator, expr: &Expr) {
+    evaluator
+        .launches
+        .contracts
+        .aspects
+        .retract_within(expr.span);
 }
 
 fn holds_double(evaluator: &Evaluator, ty: Type) -> bool {
@@ -182,6 +203,22 @@ impl<'a> Watcher<'_, 'a> {
             }
             ExprKind::Binary(Op::Comma, _, right) => return self.seen(right).width,
             ExprKind::Binary(Op::And | Op::Or, ..) => Narrow,
+            ExprKind::Binary(operator, left, right)
+                if operator.compares()
+                    && [left, right].iter().all(|it| self.seen(it).is_whole)
+                    && [left, right]
+                        .iter()
+                        .any(|it| self.seen(it).is_double && !is_constant(self.seen(it).width)) =>
+            {
+                retract(self.evaluator, self.expr);
+                Narrow
+            }
+            ExprKind::Binary(..)
+                if is_double && folding::folds_to_one_operation(self.evaluator, self.expr) =>
+            {
+                retract(self.evaluator, self.expr);
+                Rounded
+            }
             ExprKind::Binary(operator, left, right) => {
                 self.operation(*operator, self.seen(left), self.seen(right))
             }
@@ -197,6 +234,19 @@ impl<'a> Watcher<'_, 'a> {
             ExprKind::Cast(_, inner) => return self.cast(inner, operand),
             ExprKind::Construct(_, given) if let [only] = &given.values[..] => {
                 return self.cast(only, operand);
+            }
+            // A `float` holds these limits of `double` exactly.
+            ExprKind::Call(_, given)
+                if given.values.is_empty() && calls(self.expr, &["epsilon", "infinity"]) =>
+            {
+                return ExactConstant;
+            }
+            ExprKind::Call(_, given)
+                if let [bits] = &given.values[..]
+                    && calls(self.expr, &["bit_cast"]) =>
+            {
+                self.evaluator.launches.contracts.aspects.retract(bits.span);
+                Convertible
             }
             ExprKind::Call(callee, given) => self.call(callee, given, operand, is_double),
             ExprKind::Name(name) => match self.evaluator.lookup(name) {
@@ -240,6 +290,7 @@ impl<'a> Watcher<'_, 'a> {
             (_, Some(cell)) if let Some(&width) = log.variables.get(&cell) => return width,
             (_, Some(cell)) => {
                 (kernel.first_cell..log.first_own_cell.unwrap_or(0)).contains(&cell.0)
+                    && machine.store[cell].value != Value::Uninitialized
             }
             (Some(Place::Memory(location)), _) => match location.target {
                 Target::Region(id) => machine.graph[id].kind != RegionKind::Variable,
@@ -293,8 +344,18 @@ impl<'a> Watcher<'_, 'a> {
         if !old.is_double {
             old.width = at_run_time(target.ty);
         }
-        let width = operator.map_or(new.width, |operator| self.operation(operator, old, new));
         let is_integer = target.ty.builtin().is_some_and(Builtin::is_integer);
+        let is_whole = operator.map_or(new.is_whole, |it| {
+            folding::stays_whole(self.evaluator, it, left, right)
+        });
+        if is_integer && new.is_double && is_whole {
+            retract(self.evaluator, right);
+            return Convertible;
+        }
+        if operator.is_none() && calls(right, &["bit_cast"]) {
+            self.evaluator.launches.contracts.aspects.retract(left.span);
+        }
+        let width = operator.map_or(new.width, |operator| self.operation(operator, old, new));
         let is_carried = old.is_double && self.evaluator.machine.control.is_widened(target.cell());
         // An integer takes all the digits, and so does the next turn of a sum.
         let width = match width {
@@ -307,6 +368,13 @@ impl<'a> Watcher<'_, 'a> {
             // Another path may leave the old value.
             let log = &mut self.evaluator.launches.contracts.aspects;
             log.variables.insert(cell, chosen(width));
+        }
+        if let (ExprKind::Name(_), Some(cell), None) = (&left.kind, target.cell(), operator) {
+            self.evaluator
+                .launches
+                .contracts
+                .aspects
+                .defer(cell, right.span);
         }
         width
     }

@@ -2,6 +2,7 @@
 //! Nothing here runs unless a device is named or an editor asks.
 
 mod doubles;
+mod folding;
 mod questions;
 
 use syclcheck_front::options::Aspect;
@@ -46,14 +47,23 @@ pub(super) fn watch_variable(
         Some(Initializer::Arguments(given)) if let [only] = &given.values[..] => only,
         _ => return,
     };
-    if let (&Place::Cell(cell), Some(builtin)) = (place, ty.builtin())
-        && (evaluator.machine.command.as_ref()).is_some_and(|it| it.is_kernel)
-    {
+    if !(evaluator.machine.command.as_ref()).is_some_and(|it| it.is_kernel) {
+        return;
+    }
+    if evaluator.sema.types.is_reference(ty) && matches!(place, Place::Memory(_)) {
+        evaluator
+            .launches
+            .contracts
+            .aspects
+            .retract(initializer.span);
+    }
+    if let (&Place::Cell(cell), Some(builtin)) = (place, ty.builtin()) {
         let width = doubles::converted(evaluator, initializer, builtin);
+        let log = &mut evaluator.launches.contracts.aspects;
         if ty.is_const() || builtin == Builtin::Double {
-            let log = &mut evaluator.launches.contracts.aspects;
             log.variables.insert(cell, width);
         }
+        log.defer(cell, initializer.span);
     }
 }
 

@@ -43,6 +43,8 @@ pub struct Seen {
     pub is_double: bool,
     /// The language's own operators apply to it, or those of a class of doubles.
     pub is_number: bool,
+    /// It is an integer, or a sum of integers times whole constants.
+    pub is_whole: bool,
     /// Of a constant, where it is known.
     pub value: Option<f64>,
 }
@@ -57,12 +59,20 @@ pub struct AspectLog {
     /// The cells below this one are the kernel's arguments, or older.
     pub first_own_cell: Option<u32>,
     needs: Needs,
+    /// The uses of `double` behind each variable's value, which count only once it is read.
+    deferred: FxHashMap<CellId, Vec<Site>>,
+    /// For each of those that counts now, the place that read the variable.
+    read_at: FxHashMap<Span, Span>,
     /// For launches that are replayed, or that take other branches.
     by_kernel: FxHashMap<Type, Needs>,
     /// For calls that are not run again.
     by_function: FxHashMap<InstanceId, (Aspect, Site)>,
     /// How often a use has been met, and the last one.
     last: Option<(usize, (Aspect, Site))>,
+}
+
+fn covers(outer: Span, inner: Span) -> bool {
+    outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
 }
 
 impl AspectLog {
@@ -74,11 +84,7 @@ impl AspectLog {
                 .iter()
                 .filter(|(other, _)| *other == aspect)
         };
-        let covers = |it: &Site| {
-            let (outer, inner) = (site.span, it.span);
-            outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end
-        };
-        if own().count() < MAX_USES && !own().any(|(_, it)| covers(it)) {
+        if own().count() < MAX_USES && !own().any(|(_, it)| covers(site.span, it.span)) {
             self.needs.aspects.push((aspect, site));
         }
     }
@@ -94,6 +100,40 @@ impl AspectLog {
     /// The expression only has its address taken.
     pub fn retract(&mut self, span: Span) {
         self.needs.aspects.retain(|(_, site)| site.span != span);
+    }
+
+    /// The optimiser removes the expression's uses of `double`. Gives those.
+    pub fn retract_within(&mut self, expression: Span) -> Vec<Site> {
+        let read_at = &self.read_at;
+        let inside = self.needs.aspects.extract_if(.., |(aspect, site)| {
+            let place = read_at.get(&site.span).unwrap_or(&site.span);
+            *aspect == Aspect::Fp64 && covers(expression, *place)
+        });
+        let sites = Vec::from_iter(inside.map(|(_, site)| site));
+        sites
+            .iter()
+            .for_each(|it| _ = self.read_at.remove(&it.span));
+        sites
+    }
+
+    /// The expression's value goes into the variable, and nowhere else.
+    pub fn defer(&mut self, variable: CellId, expression: Span) {
+        let sites = self.retract_within(expression);
+        if !sites.is_empty() {
+            let all = self.deferred.entry(variable).or_default();
+            all.retain(|old| sites.iter().all(|new| new.span != old.span));
+            all.extend(sites);
+        }
+    }
+
+    pub fn note_read(&mut self, variable: CellId, span: Span) {
+        for site in self.deferred.get(&variable).cloned().unwrap_or_default() {
+            let (count, place) = (self.needs.aspects.len(), site.span);
+            self.add(Aspect::Fp64, site);
+            if self.needs.aspects.len() > count {
+                self.read_at.insert(place, span);
+            }
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -126,5 +166,7 @@ impl AspectLog {
         self.needs = Needs::default();
         self.expressions.clear();
         self.variables.clear();
+        self.deferred.clear();
+        self.read_at.clear();
     }
 }
