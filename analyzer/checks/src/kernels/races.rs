@@ -125,6 +125,23 @@ pub fn find(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Vec
     races
 }
 
+/// Whether a range that was only guessed is too large for a buffer or allocation of known size.
+/// The program then uses another, and rows that collide at this one may well be apart.
+pub fn overruns_at_guessed_range(
+    invocation: &Invocation,
+    setting: &Setting,
+    traces: &[Trace],
+) -> bool {
+    let overruns = |touch: &Touch| {
+        let memory = invocation.memory(touch.memory);
+        let bytes = memory.bytes.as_ref().and_then(|it| it.value());
+        memory.space == Space::Global
+            && touch.address.origin.is_exact()
+            && bytes.is_some_and(|it| it <= i128::from(touch.address.number))
+    };
+    setting.is_range_guessed && traces.iter().flat_map(|it| &it.touches).any(overruns)
+}
+
 /// The race that is left of one across skipped turns, once its two work-items run them all.
 pub fn confirm(runner: &mut Runner, race: &Race) -> Option<Race> {
     let mut sides = [race.write, race.other];

@@ -29,6 +29,8 @@ const MAX_DOUBTFUL: usize = 2;
 
 /// Where none is required, a fault must show with each of these.
 const SUB_GROUP_SIZES: [i64; 4] = [32, 64, 16, 8];
+/// Where the size of a group is open, a race must not vanish with rows of these lengths.
+const TILE_ROWS: [i128; 2] = [16, 32];
 /// Each is tried only if a branch on data may have kept the ones before from some code.
 const DATA: [Data; 5] = [
     Data::All(2),
@@ -269,9 +271,12 @@ impl Search<'_> {
             has_small_groups: true,
             ..preference
         };
-        let smaller = (setting.is_local_chosen && !setting.is_local_input)
+        self.drop_races_of_lone_writers(&mut found, setting, preference);
+        let is_open = setting.is_local_chosen && !setting.is_local_input;
+        let smaller = (is_open || setting.guessed_groups.contains(&true))
             .then(|| self.setting(smaller))
-            .flatten();
+            .flatten()
+            .filter(|it| is_open || it.local == setting.local);
         let small_groups = smaller
             .iter()
             .flat_map(|shape| widths.iter().map(move |it| with(shape, it)));
@@ -296,17 +301,83 @@ impl Search<'_> {
                             .all(|&it| reached.accesses[it as usize])
             });
             found.faults.divergences.retain(|own| {
-                faults
-                    .divergences
-                    .iter()
-                    .any(|it| it.fault.call == own.fault.call)
+                !is_open && other.groups != setting.groups
+                    || faults
+                        .divergences
+                        .iter()
+                        .any(|it| it.fault.call == own.fault.call)
                     || is_smaller && !reached.calls[own.fault.call as usize]
             });
             if found.faults.is_empty() {
                 break;
             }
         }
+        if is_open {
+            self.drop_races_of_wide_groups(&mut found, setting, preference);
+        }
         found
+    }
+
+    /// A kernel may be written for tiles of 16 or 32, and its rows then overlap in wider groups.
+    fn drop_races_of_wide_groups(
+        &mut self,
+        found: &mut Found,
+        setting: &Setting,
+        preference: Preference,
+    ) {
+        for row in TILE_ROWS.map(Some) {
+            if !found.faults.races.is_empty()
+                && let Some(other) = self.setting(Preference { row, ..preference })
+                && other.local < setting.local
+                && let Some(Found {
+                    faults, reached, ..
+                }) = self.explore(&other)
+            {
+                found.faults.races.retain(|own| {
+                    let (first, second) = own.fault.sites();
+                    faults
+                        .races
+                        .iter()
+                        .any(|it| it.fault.sites() == (first, second))
+                        || ![first, second]
+                            .iter()
+                            .all(|&it| reached.accesses[it as usize])
+                });
+            }
+        }
+    }
+
+    /// A bound that is not understood, as in `if (id < count) *total = ..`, may let only one work-item
+    /// through. So such a write must race with itself for a bound of one too.
+    fn drop_races_of_lone_writers(
+        &mut self,
+        found: &mut Found,
+        setting: &Setting,
+        preference: Preference,
+    ) {
+        let is_doubtful = |race: &Race| {
+            let write = race.write.1;
+            write.site == race.other.1.site
+                && !write.address.origin.has(Origin::ITEM)
+                && write.conditions.all.has(Origin::ITEM)
+        };
+        let races = &mut found.faults.races;
+        let least = Preference {
+            has_unknowns_of_one: true,
+            ..preference
+        };
+        if races.iter().any(|it| is_doubtful(&it.fault))
+            && let Some(other) = self.setting(least).filter(|it| it != setting)
+            && let Some(Found { faults, .. }) = self.explore(&other)
+        {
+            let remains = |race: &Race| {
+                faults
+                    .races
+                    .iter()
+                    .any(|it| it.fault.sites() == race.sites())
+            };
+            races.retain(|it| !is_doubtful(&it.fault) || remains(&it.fault));
+        }
     }
 
     /// None where the sizes fail an assertion.
@@ -346,6 +417,7 @@ impl Search<'_> {
         if self.seeks_races
             && setting.data != Data::All(-1)
             && !races::find(self.invocation, setting, &traces).is_empty()
+            && !races::overruns_at_guessed_range(self.invocation, setting, &traces)
         {
             let races = self.races_in_whole_code(setting);
             found.faults.races.extend(self.witnesses(setting, races));

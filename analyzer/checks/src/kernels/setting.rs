@@ -3,7 +3,7 @@
 use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::kernel_code::{Level, Query};
 
-use super::value::{Data, Origin, Value};
+use super::value::{Data, Origin, Value, other_value};
 
 /// A dimension that the launch lacks has one work-item.
 pub type Coordinates = [i64; 3];
@@ -23,6 +23,10 @@ pub struct Setting {
     pub is_local_chosen: bool,
     /// It is one number that the program reads as input, so the user may well give this one.
     pub is_local_input: bool,
+    /// The dimensions in which the number of groups stands for one that is not understood.
+    pub guessed_groups: [bool; 3],
+    /// The same holds for those or for the size of a work-group.
+    pub is_range_guessed: bool,
     pub sub_group_size: i64,
     /// The group of which most work-items are run.
     pub home: Coordinates,
@@ -121,6 +125,15 @@ impl Setting {
                 space(Level::Global).2,
             ),
             Query::Id(level, at) => (space(level).0[at], space(level).2),
+            // Addresses that meet only at the guessed number are no race.
+            Query::Range(level @ (Level::Global | Level::Group), at) if self.guessed_groups[at] => {
+                let number = space(level).1[at];
+                let shadow = number / self.groups[at] * other_value(("groups", at));
+                return Value {
+                    shadow,
+                    ..Value::exact(number, Origin::NONE)
+                };
+            }
             Query::Range(level, at) => (space(level).1[at], Origin::NONE),
             Query::LinearId(level) => {
                 let (id, range, origin) = space(level);

@@ -20,8 +20,12 @@ const INVALID: u32 = 100;
 pub struct Preference {
     /// A size that is no multiple of a work-group's, in place of a power of two.
     pub is_ragged: bool,
-    /// Where the size of a work-group is open.
+    /// Where the size of a work-group is open, or the number of groups is not understood.
     pub has_small_groups: bool,
+    /// In place of 64 work-items in a row, where that number is open.
+    pub row: Option<i128>,
+    /// For the arguments that are not understood, and that the ranges don't depend on.
+    pub has_unknowns_of_one: bool,
     /// For the arguments that the ranges don't depend on.
     pub flags: Option<i128>,
 }
@@ -32,6 +36,13 @@ struct Leaf {
     is_local: bool,
     /// The ranges depend on it.
     is_range: bool,
+}
+
+impl Leaf {
+    /// The program computes it in a way that is not followed, so it may always have one value.
+    fn is_unknown(&self) -> bool {
+        self.variable.origin() == size::Origin::Unknown && !self.variable.iterates()
+    }
 }
 
 struct Chooser<'a> {
@@ -119,6 +130,7 @@ impl Chooser<'_> {
             (true, 0 | 1) => (8, 1),
             (true, _) => (4, 4),
         };
+        let inner = preference.row.unwrap_or(inner);
         let required = &invocation.code.work_group_size;
         for (at, size) in invocation.local.iter().enumerate() {
             let value = match required
@@ -137,7 +149,12 @@ impl Chooser<'_> {
             let value = if is_whole_groups { 1024 } else { ordinary };
             let is_open =
                 size.as_variable().is_some() && !self.asks_group[at] && !self.asks_local[at];
+            let first = self.leaves.len();
             self.add_leaves(size, if is_open { 1 } else { value }, false, true);
+            if preference.has_small_groups && invocation.command.is_some() {
+                let unknown = self.leaves[first..].iter_mut().filter(|it| it.is_unknown());
+                unknown.for_each(|it| it.value = it.value.min(2));
+            }
         }
         for size in &invocation.offset {
             self.add_leaves(size, ordinary, false, true);
@@ -147,6 +164,13 @@ impl Chooser<'_> {
             invocation.arguments.iter().partition(is_pointer);
         for size in numbers.into_iter().flat_map(sizes_in) {
             self.add_leaves(size, preference.flags.unwrap_or(ordinary), false, false);
+        }
+        if preference.has_unknowns_of_one {
+            let unknown = self
+                .leaves
+                .iter_mut()
+                .filter(|it| !it.is_range && it.is_unknown());
+            unknown.for_each(|it| it.value = 1);
         }
         // A message counts elements from where a caller's pointer points.
         let first = self.leaves.len();
@@ -315,6 +339,17 @@ impl Chooser<'_> {
                     || is_fixed(&invocation.global, at) && is_fixed(&invocation.local, at)
             }),
             is_local_chosen: !is_required && self.leaves.iter().any(|it| it.is_local),
+            guessed_groups: std::array::from_fn(|at| {
+                let is_guessed = |it: &Variable| {
+                    self.leaf(it)
+                        .is_some_and(|it| !it.is_local && it.is_unknown())
+                };
+                invocation.command.is_some()
+                    && (invocation.global.get(at))
+                        .is_some_and(|it| it.any_leaf(&mut |it| is_guessed(it)))
+            }),
+            is_range_guessed: invocation.command.is_some()
+                && self.leaves.iter().any(|it| it.is_range && it.is_unknown()),
             sub_group_size: invocation.code.sub_group_size.map_or(32, |it| it as i64),
             arguments: invocation
                 .arguments
@@ -337,14 +372,8 @@ impl Chooser<'_> {
 
     /// Whether the leaf may take any value. A launch whose range is not understood rules out none.
     fn is_free(&self, leaf: &Leaf, hidden: &[&Size]) -> bool {
-        let is_understood =
-            |it: &Leaf| it.variable.origin() != size::Origin::Unknown || it.variable.iterates();
-
-        let is_range_open = self
-            .leaves
-            .iter()
-            .any(|it| it.is_range && !is_understood(it));
-        leaf.is_local || !is_hidden(leaf, hidden) && (is_understood(leaf) || is_range_open)
+        let is_range_open = self.leaves.iter().any(|it| it.is_range && it.is_unknown());
+        leaf.is_local || !is_hidden(leaf, hidden) && (!leaf.is_unknown() || is_range_open)
     }
 
     fn argument(
@@ -410,6 +439,12 @@ impl Chooser<'_> {
                 shadow,
                 memory,
                 origin,
+            },
+            (None, _) if preference.has_unknowns_of_one => Value {
+                number: 1,
+                shadow,
+                memory,
+                origin: Origin::UNIFORM,
             },
             (None, Input::Given) => Value {
                 number: preference.flags.unwrap_or(ordinary_size(preference)) as i64,
