@@ -21,6 +21,8 @@ pub(super) const MAX_TOKENS: usize = 4_000_000;
 const MAX_DEFINERS: usize = 8;
 /// For a unit without `main`. Each file of a library would otherwise parse all its back ends.
 const MAX_DEFINERS_OF_LIBRARY: usize = 1;
+/// Past so many other sources, none is parsed for its initializers.
+const MAX_COMPANIONS: usize = 8;
 const MAX_WAYS: usize = 4;
 
 /// Where a pass gets other units from, and how it reads them.
@@ -37,6 +39,7 @@ pub(crate) struct Answers {
     /// Filled from the front.
     units: Vec<OnceCell<Passes>>,
     positions: RefCell<FxHashMap<Wanted, Vec<usize>>>,
+    companions: OnceCell<Option<Vec<usize>>>,
 }
 
 pub(crate) struct Loader<'s> {
@@ -66,6 +69,7 @@ impl<'s> Loader<'s> {
                 pass: request.pass,
                 units: vec![OnceCell::new(); MAX_UNITS],
                 positions: RefCell::default(),
+                companions: OnceCell::new(),
             },
         }
     }
@@ -123,6 +127,15 @@ impl Importer for Loader<'_> {
         }
         self.answers.candidates(wanted)
     }
+
+    fn companions(&self) -> Option<Vec<&OtherUnit>> {
+        self.answers.companions.get_or_init(|| {
+            let all = self.request.surrounding.companions();
+            (all.len() <= MAX_COMPANIONS).then_some(())?;
+            all.iter().map(|it| self.position_of(it)).collect()
+        });
+        self.answers.companions()
+    }
 }
 
 impl Answers {
@@ -144,5 +157,12 @@ impl Importer for Answers {
         let positions = positions.get(wanted).into_iter().flatten();
         let units = positions.filter_map(|&position| self.units[position].get());
         units.map(|passes| &self.of_pass(passes).unit).collect()
+    }
+
+    fn companions(&self) -> Option<Vec<&OtherUnit>> {
+        let positions = self.companions.get()?.as_ref()?.iter();
+        positions
+            .map(|&it| Some(&self.of_pass(self.units[it].get()?).unit))
+            .collect()
     }
 }

@@ -23,6 +23,9 @@ pub trait Surrounding {
     /// Every file that may hold the definition. `has_main` says that the unit has a `main`.
     fn definers(&self, wanted: &Wanted, has_main: bool) -> Vec<Definer>;
 
+    /// The sources without a `main` that may be linked with the unit, which has one.
+    fn companions(&self) -> Vec<Definer>;
+
     /// Whether the unit, which uses no SYCL itself, has a `main` that may call code that does.
     fn may_lead_to_sycl(&self) -> bool;
 }

@@ -16,6 +16,7 @@ pub(super) enum Inquiry {
         has_main: bool,
         answer: u64,
     },
+    Companions(u64),
     MayLeadToSycl(bool),
 }
 
@@ -27,6 +28,7 @@ impl Inquiry {
                 has_main,
                 answer,
             } => stable_hash(&surrounding.definers(wanted, *has_main)) == *answer,
+            Inquiry::Companions(answer) => stable_hash(&surrounding.companions()) == *answer,
             Inquiry::MayLeadToSycl(answer) => surrounding.may_lead_to_sycl() == *answer,
         }
     }
@@ -55,6 +57,12 @@ impl Surrounding for Recorder<'_> {
             answer: stable_hash(&definers),
         });
         definers
+    }
+
+    fn companions(&self) -> Vec<Definer> {
+        let (companions, _) = Trail::record(|| self.inner.companions());
+        (self.inquiries.borrow_mut()).push(Inquiry::Companions(stable_hash(&companions)));
+        companions
     }
 
     fn may_lead_to_sycl(&self) -> bool {

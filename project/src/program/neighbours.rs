@@ -142,6 +142,11 @@ impl<'a> Neighbours<'a> {
         ways
     }
 
+    fn definer(&self, path: PathBuf) -> Definer {
+        let ways = self.ways(&path);
+        Definer { path, ways }
+    }
+
     fn is_library_header(&self, header: &Path) -> bool {
         let mut folders = self.options.library_dirs();
         folders.any(|folder| header.starts_with(folder) && !self.unit.starts_with(folder))
@@ -318,11 +323,29 @@ impl Surrounding for Neighbours<'_> {
         if let Some(named) = self.only_named_definer(&sought) {
             sources = vec![named];
         }
-        let definer = |path: PathBuf| Definer {
-            ways: self.ways(&path),
-            path,
+        sources.into_iter().map(|it| self.definer(it)).collect()
+    }
+
+    fn companions(&self) -> Vec<Definer> {
+        // Each area holds the ones before it, unless it is what is left of one that is too large.
+        let areas = self.areas(self.unit);
+        let Some(area) = areas.max_by_key(|it| it.searched.sources.len()) else {
+            return Vec::new();
         };
-        sources.into_iter().map(definer).collect()
+        let is_linked = |source: &Path| match self.database() {
+            Some(database) if !database.cmake_targets(self.unit).is_empty() => {
+                !self.is_of_other_target(source, database, &area)
+            }
+            _ => {
+                self.is_beside(source, self.unit) || self.other_program_of(source, &area).is_none()
+            }
+        };
+        (area.searched.sources.iter())
+            .filter(|it| *it != self.unit && (is_source(it) || is_c_source(it)))
+            .filter(|it| !self.index.spells_main(it) && is_linked(it))
+            .take(MAX_COMPARED)
+            .map(|it| self.definer(it.clone()))
+            .collect()
     }
 
     fn may_lead_to_sycl(&self) -> bool {

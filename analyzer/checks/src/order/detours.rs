@@ -232,7 +232,13 @@ impl Order<'_> {
         if passes(PauseKind::Watch) || is_handed_over && !skips_calls {
             return None;
         }
-        let is_reachable = is_handed_over || self.schedule().is_reachable(submit);
+        // Unseen code may also wait for a later command that depends on this one.
+        let is_reachable = is_handed_over
+            || self.schedule().is_reachable(submit)
+            || matches!(
+                outline.event(first_wait),
+                Event::UnknownCall | Event::Wait(Wait::Reachable)
+            );
         let is_on_the_way = |pause: &&Pause| {
             (is_reachable || pause.kind != PauseKind::UnseenCode)
                 && outline.reaches(submit, pause.point)

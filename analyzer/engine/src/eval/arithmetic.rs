@@ -50,7 +50,11 @@ impl Evaluator<'_> {
                         self.machine.hide(left);
                         self.machine.hide(right);
                     }
-                    a.fraction_operation(operator, &b).unwrap_or_default()
+                    a.fraction_operation(operator, &b).unwrap_or_else(|| {
+                        self.machine.lose(&a);
+                        self.machine.lose(&b);
+                        Value::Unknown
+                    })
                 }
                 value => value,
             },
@@ -167,6 +171,12 @@ fn float_operation(operator: Op, left: &Value, right: &Value) -> Value {
         Op::Subtract => a - b,
         Op::Multiply => a * b,
         Op::Divide => a / b,
+        Op::Equal => return Value::boolean(a == b),
+        Op::NotEqual => return Value::boolean(a != b),
+        Op::Less => return Value::boolean(a < b),
+        Op::LessEqual => return Value::boolean(a <= b),
+        Op::Greater => return Value::boolean(a > b),
+        Op::GreaterEqual => return Value::boolean(a >= b),
         _ => return Value::Unknown,
     };
     Some(result)

@@ -46,9 +46,11 @@ impl<'a> Evaluator<'a> {
         let doubted = branch.is_constexpr && condition.known().is_none();
         self.machine.mode.doubt += u32::from(doubted);
         self.machine().branch(&condition, span, |this, taken| {
+            let first_step = this.machine.steps.len();
             statement(taken)
                 .into_iter()
                 .for_each(|statement| this.execute_scoped(statement));
+            this.machine.hide_if_refused(&condition, first_step);
             Value::Empty
         });
         self.machine.mode.doubt -= u32::from(doubted);

@@ -219,6 +219,7 @@ impl Evaluator<'_> {
                     it.name().is_none() && !it.iterates() && it.formula().is_none()
                 }) && from.is_none_or(Builtin::is_float);
                 if narrows || is_opaque && !operand.is_lvalue() {
+                    self.machine.lose_operand(operand);
                     Value::Unknown
                 } else {
                     Value::Integer(wrapped(&size, builtin))

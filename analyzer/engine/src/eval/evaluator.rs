@@ -61,6 +61,7 @@ pub(super) struct Memos {
     pub captures: FxHashMap<ClosureId, Rc<Captures>>,
     pub loops: LoopMemory,
     pub destructors: Destructors,
+    pub marked: super::attributes::Marked,
     /// How many literals each array's initializer holds, by the address of its variable.
     pub table_sizes: FxHashMap<usize, Option<usize>>,
 }

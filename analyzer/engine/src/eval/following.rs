@@ -35,6 +35,16 @@ impl<'a> Evaluator<'a> {
             ),
             Callee::Closure(_) => true,
         };
+        if let Callee::Function(id) = callee
+            && (self.memos.marked).is_weak(self.sema.entities[id].syntax.name.last())
+            && self.machine.mode.is_live()
+            && self.machine.command.is_none()
+            && !deduces
+        {
+            self.machine.emit(Event::UnseenWork, span);
+            self.note_unfollowed(&[self.sema.entities[id].syntax.name.last()], span);
+            return false;
+        }
         let wanted = match self.machine.mode.execution {
             _ if computes && !self.out_of_budget() => true,
             _ if deduces && active == 0 => true,

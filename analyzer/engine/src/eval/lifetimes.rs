@@ -12,6 +12,7 @@ use crate::library::Class;
 use crate::machine::value::{CellId, ClosureValue, Form, Operand, Place, Value};
 use crate::models::CallSite;
 use crate::sema::entities::Local;
+use crate::sema::types::Type;
 
 /// Most objects have nothing to destroy, and are passed this much faster than a step.
 const OBJECTS_PER_STEP: usize = 1_024;
@@ -189,6 +190,11 @@ impl Evaluator<'_> {
         let is_in_loop = self.machine.control.unrolled > 1 || self.machine.path.range_count() > 0;
         if self.frame.is_main && !is_in_loop && self.machine.store[cell].name.is_some() {
             self.machine.hold_in_main(cell);
+        }
+        if (self.machine.store[cell].declared).is_some_and(|it| self.memos.marked.has_cleanup(it)) {
+            let variable = Operand::place(self.machine.store[cell].ty, Place::Cell(cell), span);
+            self.machine.emit(Event::UnseenWork, span);
+            self.without_handlers(|this| this.unknown_call("", &[variable], Type::VOID, span));
         }
         self.destroy_contents(cell, span);
         if self.may_wait_at_its_end(cell) {

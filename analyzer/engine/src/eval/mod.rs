@@ -3,6 +3,7 @@
 mod arguments;
 mod arithmetic;
 mod assignment;
+mod attributes;
 mod branches;
 mod callbacks;
 mod callees;
@@ -45,6 +46,7 @@ mod relevance;
 mod result_types;
 mod returns;
 mod runs;
+mod startup;
 mod statements;
 mod statics;
 mod tables;

@@ -60,12 +60,16 @@ impl Relevance {
         let symbols = |names: &[&str]| names.iter().map(|&it| Symbol::from(it)).collect::<Vec<_>>();
         let launches = symbols(LAUNCHES);
         let mut work = [launches.clone(), symbols(OTHER_WORK)].concat();
+        let mut handles = symbols(&["queue", "handler", "buffer"]);
         for declaration in &unit.declarations {
             add_aliases(declaration, &mut work);
+            add_aliases(declaration, &mut handles);
         }
         work.extend(known);
         let callers = callers_by_name(&functions, &work);
-        let receivers = functions.iter().filter(|function| takes_sycl(function));
+        let receivers = functions
+            .iter()
+            .filter(|function| takes_any(function, &handles));
         work.extend(receivers.map(|function| function.name.last()));
         let mentioned = callers.iter().filter(|(_, callers)| !callers.is_empty());
         Relevance {
@@ -126,39 +130,6 @@ fn reaching(mut open: Vec<Symbol>, callers: &Callers) -> FxHashSet<Symbol> {
     all
 }
 
-/// The names in the bodies of the `called` functions, or of all, and of those that they name in turn.
-pub(super) fn names_reached(
-    unit: &ast::Unit,
-    mut called: Vec<Symbol>,
-    all: bool,
-) -> FxHashSet<Symbol> {
-    let (mut functions, mut reached) = (Vec::new(), FxHashSet::default());
-    if all || !called.is_empty() {
-        unit.declarations
-            .iter()
-            .for_each(|it| collect_functions(it, &mut functions));
-    }
-    let mut bodies: FxHashMap<Symbol, Vec<_>> = FxHashMap::default();
-    for function in functions {
-        if let FunctionBody::Present(body) = &function.body {
-            bodies.entry(function.name.last()).or_default().push(body);
-        }
-    }
-    called.extend(bodies.keys().filter(|_| all));
-    while let Some(name) = called.pop() {
-        let tokens = bodies
-            .remove(&name)
-            .into_iter()
-            .flatten()
-            .flat_map(|body| body.tokens());
-        let names = tokens
-            .filter(|it| it.kind == TokenKind::Identifier)
-            .map(|it| it.text);
-        called.extend(names.filter(|&name| reached.insert(name)));
-    }
-    reached
-}
-
 /// Whether one of the names is of a function that the unit declares and does not define.
 pub(super) fn lacks_any_body(unit: &ast::Unit, names: &FxHashSet<Symbol>) -> bool {
     let mut functions = Vec::new();
@@ -178,8 +149,8 @@ pub(super) fn lacks_any_body(unit: &ast::Unit, names: &FxHashSet<Symbol>) -> boo
     unmatched.values().any(|&count| count > 0)
 }
 
-fn takes_sycl(function: &ast::Function) -> bool {
-    let is_sycl = |name: &ast::Name| matches!(&*name.last(), "queue" | "handler" | "buffer");
+fn takes_any(function: &ast::Function, types: &[Symbol]) -> bool {
+    let is_sycl = |name: &ast::Name| types.contains(&name.last());
     let mut parameters = function.signature.parameters.iter();
     parameters.any(|parameter| Node::Type(&parameter.ty).any_name(is_sycl))
 }

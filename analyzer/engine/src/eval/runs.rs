@@ -6,11 +6,11 @@ use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
 use syclcheck_graph::{Event, Run, Step};
 
-use super::Evaluator;
 use super::entry_points::{self, EntryPoints};
 use super::lambdas::collect_names;
 use super::launchers::Launchers;
 use super::relevance::{self, Relevance};
+use super::{Evaluator, startup};
 use crate::ledger::Metered;
 use crate::machine::value::{Operand, Place, Value};
 use crate::machine::{Execution, Kept};
@@ -100,6 +100,7 @@ impl<'a> Evaluator<'a> {
         self.relevance = self.relevance_of(unit);
         self.agenda.has_own_compat = super::described::has_own_compat(unit);
         self.instantiation.launchers = Launchers::of(unit);
+        self.sema.links.own = Some(unit);
         self.sema.links.has_main = defines_main(unit);
         if self.sema.links.importer.is_some() {
             self.imports.relevance.add(unit, &self.relevance);
@@ -143,18 +144,15 @@ impl<'a> Evaluator<'a> {
         self.attributes.sort_by_key(|attribute| attribute.span);
         self.attributes.dedup_by_key(|it| (it.span, it.name));
         self.statics.has_exit_code |= unit.attributes.iter().any(|it| it.name == "destructor");
-        let mut called = Vec::new();
+        self.memos.marked.add(&unit.attributes);
         for (syntax, scope) in self.sema.globals_of(root) {
-            if let Some((ty, names)) = self.initializer_names(syntax, scope) {
+            if let Some((ty, _)) = self.initializer_names(syntax, scope) {
                 self.statics.has_exit_code |= self.sema().has_own_destructor(ty);
-                called.extend(names);
             }
         }
-        let has_constructor_attribute = unit.attributes.iter().any(|it| it.name == "constructor");
-        let touched = relevance::names_reached(unit, called.clone(), has_constructor_attribute);
+        let touched = startup::names_touched(&[unit]);
         if self.sema.links.importer.is_some() {
-            let names = touched.iter().copied().chain(called).collect();
-            self.statics.calls_out_before_main |= relevance::lacks_any_body(unit, &names);
+            self.statics.calls_out_before_main |= relevance::lacks_any_body(unit, &touched);
             self.doubt_first_values(&touched);
         }
         self.statics.touched_before_main.extend(touched);
@@ -397,6 +395,7 @@ impl<'a> Evaluator<'a> {
         self.imports.is_main_run = is_main;
         self.models().begin_run();
         self.machine.kept = Kept::default();
+        self.machine.variables.lost = Default::default();
         self.begin_run_budget();
         self.machine.mode.doubt = u32::from(compiled < Certainty::Surely);
         let (first_cell, first_region) =

@@ -8,8 +8,8 @@ use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Expr, ExprKind, Symbol, Variable};
 use syclcheck_graph::{BufferId, BufferSource, Event, RegionKind};
 
-use super::Evaluator;
 use super::unseen::hidden_copies;
+use super::{Evaluator, startup};
 use crate::ledger::{Budget, Metered};
 use crate::library::Class;
 use crate::machine::Execution;
@@ -32,10 +32,18 @@ pub struct StaticStore {
     pristine: bool,
     /// The names that a global's initializer may reach, and so change before `main` starts.
     pub touched_before_main: FxHashSet<Symbol>,
+    /// The same for the whole program, worked out when it is first needed.
+    touched_by_program: Option<Touched>,
     /// An initializer calls into another unit, and so may change that unit's variables.
     pub calls_out_before_main: bool,
     /// A destructor or a callback of the program's runs after `main`.
     pub has_exit_code: bool,
+}
+
+struct Touched {
+    names: FxHashSet<Symbol>,
+    /// Some files were not read, and may name any variable with external linkage.
+    is_open: bool,
 }
 
 impl StaticStore {
@@ -160,6 +168,7 @@ impl<'a> Evaluator<'a> {
                 && !is_literal(syntax)
                 && constness != Constness::Constant;
             let keeps_value = !is_declared_only
+                && !self.memos.marked.is_weak(syntax.name.last())
                 && (ty.is_const()
                     || self.statics.pristine
                         && !is_number
@@ -168,7 +177,8 @@ impl<'a> Evaluator<'a> {
                         && !self
                             .statics
                             .touched_before_main
-                            .contains(&syntax.name.last()));
+                            .contains(&syntax.name.last())
+                        && !self.is_touched_by_companions(syntax, ty, scope));
             self.set_first_value(cell, ty, keeps_value);
         }
         self.machine.store.backdate(mark, 0, !ty.is_const());
@@ -182,6 +192,37 @@ impl<'a> Evaluator<'a> {
             self.statics.changeable.push(local.clone());
         }
         Some(local)
+    }
+
+    /// Whether an initializer in any file of the program may reach the variable, even in a file that
+    /// no run goes into.
+    fn is_touched_by_companions(&mut self, syntax: &Variable, ty: Type, scope: ScopeId) -> bool {
+        let links = &self.sema.links;
+        let (Some(importer), Some(own)) = (links.importer.or(links.lookout), links.own) else {
+            return false;
+        };
+        // The order of files is unspecified, so such a global may not be constructed yet.
+        let class = self.sema.types.library_class(ty);
+        let is_global = self.sema.is_namespace(scope);
+        if is_global && class.is_some_and(|it| !matches!(it, Class::Vector | Class::Array)) {
+            return false;
+        }
+        let touched = self.statics.touched_by_program.get_or_insert_with(|| {
+            let companions = importer.companions();
+            let names = match &companions {
+                Some(others) if others.is_empty() => FxHashSet::default(),
+                Some(others) => {
+                    let trees = others.iter().map(|it| &it.tree);
+                    startup::names_touched(&Vec::from_iter(trees.chain([own])))
+                }
+                None => startup::names_outside_main(own),
+            };
+            let is_open = companions.is_none();
+            Touched { names, is_open }
+        });
+        let is_external = is_global && !syntax.specifiers.is_internal
+            || matches!(self.sema.scopes.kind(scope), ScopeKind::Class(_));
+        touched.names.contains(&syntax.name.last()) || touched.is_open && is_external
     }
 
     /// Whether another unit's initializer may change an imported variable before `main`. One that

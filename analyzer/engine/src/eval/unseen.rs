@@ -104,6 +104,10 @@ impl Evaluator<'_> {
                 }
             }
         }
+        if origin != Origin::Library {
+            self.machine.hide_lost();
+        }
+        self.models().note_unseen_graph_use(origin, operands);
         if (keeps || origin != Origin::Library) && self.machine.steps.len() > first_step {
             self.note_unseen_call(origin, name, span);
             self.may_throw(Throws::OnFailure, span);
@@ -209,7 +213,7 @@ impl Evaluator<'_> {
     }
 
     /// A name that nothing declares, and that is spelled as a macro, may be one of a missing header.
-    fn may_be_unread_macro(&mut self, name: Symbol, scope: ScopeId) -> bool {
+    pub(super) fn may_be_unread_macro(&mut self, name: Symbol, scope: ScopeId) -> bool {
         self.misses_headers
             && is_macro_like(&name)
             && self.sema().find(scope, name, false).is_none()

@@ -1,7 +1,7 @@
 //! Local variables and structured bindings.
 
 use syclcheck_front::syntax::ast::{
-    Bindings, Declaration, Initializer, Symbol, TypeExpr, Variable,
+    Bindings, Declaration, ExprKind, Initializer, Symbol, TypeExpr, Variable,
 };
 use syclcheck_graph::Spelling;
 use syclcheck_graph::size::Size;
@@ -131,6 +131,13 @@ impl<'a> Evaluator<'a> {
             (None, None) => (None, CallSite::at(variable.span)),
         };
         match operands.as_deref() {
+            Some(operands)
+                if matches!(written, TypeExpr::Array(_, None))
+                    && self.may_hide_elements(variable) =>
+            {
+                operands.iter().for_each(|it| self.models().publish(it));
+                (self.resolve_type(written), Value::Unknown)
+            }
             Some([only]) if written.holds_auto() => {
                 let ty = match written {
                     TypeExpr::DecltypeAuto if only.is_lvalue() => {
@@ -157,6 +164,17 @@ impl<'a> Evaluator<'a> {
                 },
             ),
         }
+    }
+
+    /// Whether one item of its list may stand for several, or give an element's position.
+    fn may_hide_elements(&mut self, variable: &Variable) -> bool {
+        variable.initial_values().iter().any(|it| match &it.kind {
+            ExprKind::Unparsed(_) | ExprKind::Designated(..) => true,
+            ExprKind::Name(name) => {
+                (name.simple()).is_some_and(|it| self.may_be_unread_macro(it, self.scope))
+            }
+            _ => false,
+        })
     }
 
     /// Whether the type is a class template without its arguments.

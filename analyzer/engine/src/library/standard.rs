@@ -163,7 +163,7 @@ pub(super) const ROWS: &[Row] = &[
     ("", Function(F::Free), "free _mm_free _aligned_free"),
     ("", Function(F::CopyBytes), "memcpy memmove"),
     ("", Function(F::SetBytes), "memset"),
-    ("", Function(F::Exit), "exit quick_exit _Exit"),
+    ("", Function(F::Exit), "exit quick_exit _Exit _exit"),
     ("", Function(F::Abort), "abort __builtin_trap __builtin_unreachable"),
     ("", Function(F::Assert), "assert __builtin_assume"),
     ("", Function(F::Forward), "__builtin_expect"),

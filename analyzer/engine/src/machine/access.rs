@@ -190,6 +190,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             Some(_) if !self.tables().is_scalar(ty) || self.types().is_pointer(ty) => Value::Empty,
             None if let Some(either) = self.any_pointer_in(place, ty, span) => either,
             _ => {
+                self.lose_contents(place);
                 // What is read from an element that can't be told is no longer known by its name.
                 if let Some(region) = place
                     .region()
@@ -271,7 +272,15 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             && !matches!(place, &Place::Cell(cell) if self.store[cell].region.is_none())
         {
             let bytes = self.sema().size_of(ty).map(Size::from);
-            self.touch(place, Use::new(kind, bytes, span));
+            // Programs poll a volatile flag as they do an atomic one.
+            let atomic = ty.is_volatile();
+            self.touch(
+                place,
+                Use {
+                    atomic,
+                    ..Use::new(kind, bytes, span)
+                },
+            );
         }
     }
 

@@ -251,6 +251,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         for index in 0..count {
             let start = self.begin_trial();
             self.restrict(condition.as_condition(index == 0));
+            self.hide_lost_under(condition);
             let entered = self.path.guard.clone();
             let (value, exact) = run(self.driver, index);
             all_return &= !self.path.dead && self.path.guard.is(&entered);

@@ -131,6 +131,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             _ => start.clone(),
         };
         self.touch(&start, how);
+        self.lose_contents(&start);
         if kind != AccessKind::Read {
             self.may_overwrite_kept(&start, span);
             start

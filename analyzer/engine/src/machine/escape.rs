@@ -75,6 +75,7 @@ impl State {
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     /// Unseen code gets a copy of the value.
     pub fn escape(&mut self, value: &Value, span: Span) {
+        self.lose(value);
         if !matches!(
             value,
             Value::Unknown
@@ -96,6 +97,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
 
     /// The value is left where any later code may find it: in memory that isn't tracked, or in a pipe.
     pub fn publish(&mut self, value: &Value, span: Span) {
+        self.lose(value);
         if !matches!(value, Value::Unknown | Value::Integer(_) | Value::Float(_)) {
             let reach = Reach {
                 values: smallvec![value.clone()],
@@ -251,9 +253,16 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             .extend(self.store[cell].derived.map(|whole| (whole, writable)));
         match &value {
             Value::Record(parts) => {
-                return reach
-                    .cells
-                    .extend(parts.iter().map(|&part| (part, writable)));
+                let body = (!writable).then(|| self.sema().body_of(ty)).flatten();
+                let is_mutable = |position: usize| {
+                    let field = body
+                        .as_ref()
+                        .and_then(|it| it.fields.get(position.checked_sub(it.bases.len())?));
+                    field.is_some_and(|it| it.syntax.specifiers.is_mutable)
+                };
+                let parts = parts.iter().enumerate();
+                return (reach.cells)
+                    .extend(parts.map(|(at, &part)| (part, writable || is_mutable(at))));
             }
             &Value::Container(region) => {
                 self.reach_region(region, writable, reach, span);
@@ -373,7 +382,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             Value::Requirements(accessors, _) => reach
                 .values
                 .extend(accessors.iter().copied().map(Value::Accessor)),
-            other => self.escape_waits(&other, span),
+            other => {
+                self.lose(&other);
+                self.escape_waits(&other, span)
+            }
         }
     }
 

@@ -1,15 +1,27 @@
 //! Follows the integers that the program reads from its input, for the searches that choose them.
 //!
 //! An input is *hidden* once the program may have tested it in a way that the guard doesn't show.
+//! It is *lost* once a copy has gone where values are not tracked. A later condition that is not
+//! understood may test that copy, and so hides the input.
 
 use syclcheck_graph::size::{Formula, Origin, Size, Variable};
-use syclcheck_graph::{Condition, Guard};
+use syclcheck_graph::{Condition, Event, Guard, Step, rests_on_unknown};
 
 use super::State;
 use super::value::{CellId, Operand, Place, Value};
 
 /// How far back a guard is searched for an input that it hides already.
 const RECENT_CONDITIONS: usize = 64;
+/// Further lost inputs are hidden at once, since their sum would be too long for a `Size`.
+const MAX_LOST: usize = 16;
+
+/// The inputs that the current run has lost, on any path.
+#[derive(Default)]
+pub struct LostInputs {
+    all: Vec<Size>,
+    /// One condition on the sum hides them all.
+    sum: Size,
+}
 
 /// The place where paths parted.
 pub struct Parting {
@@ -28,7 +40,16 @@ fn input_in(value: &Value) -> Option<&Variable> {
     (variable.origin() == Origin::Input).then_some(variable)
 }
 
-fn sizes_in(value: &Value) -> &[Size] {
+/// Whether the offset in `argv` depends on nothing but where that list starts.
+fn is_fixed_word(offset: &Size) -> bool {
+    let mut variables = 0;
+    !offset.any_leaf(&mut |_| {
+        variables += 1;
+        variables > 1
+    })
+}
+
+pub(super) fn sizes_in(value: &Value) -> &[Size] {
     match value {
         Value::Integer(size) => std::slice::from_ref(size),
         Value::Fraction(parts) => &parts[..],
@@ -67,10 +88,106 @@ impl State {
             (list.external && list.name.as_deref() == Some("argv")).then_some(())?;
             Some((region, location.offset.clone()?))
         });
-        match word {
-            Some(word) => (self.variables.arguments.entry(word).or_insert_with(fresh)).clone(),
-            None => fresh(),
+        let Some(word) = word else { return fresh() };
+        // A loop over all words may check the one that is also read by its position.
+        let is_fixed = is_fixed_word(&word.1);
+        let may_alias = |at: &Size| match is_fixed {
+            true => at.iterates(),
+            false => word.1.iterates() && is_fixed_word(at),
+        };
+        let aliases = (self.variables.arguments.iter())
+            .filter(|((list, at), _)| *list == word.0 && may_alias(at));
+        let aliases = Vec::from_iter(aliases.map(|(_, input)| input.clone()));
+        let input = (self.variables.arguments.entry(word).or_insert_with(fresh)).clone();
+        match is_fixed {
+            true if !aliases.is_empty() => self.hide_sizes([&input].into_iter()),
+            _ => self.hide_sizes(aliases.iter()),
         }
+        input
+    }
+
+    /// A copy of the value goes where it is not tracked.
+    pub fn lose(&mut self, value: &Value) {
+        self.lose_sizes(sizes_in(value));
+    }
+
+    pub fn lose_operand(&mut self, operand: &Operand) {
+        if self.command.is_none() {
+            self.lose_sizes(&self.sizes_of(operand));
+        }
+    }
+
+    /// Something is read there, and its value is not followed.
+    pub(super) fn lose_contents(&mut self, place: &Place) {
+        if self.command.is_some() {
+            return;
+        }
+        let elements = place.region().and_then(|it| self.tracked_elements(it));
+        for cell in elements
+            .as_deref()
+            .unwrap_or_default()
+            .iter()
+            .copied()
+            .chain(place.cell())
+        {
+            self.lose_operand(&Operand::place(
+                self.store[cell].ty,
+                Place::Cell(cell),
+                Default::default(),
+            ));
+        }
+    }
+
+    /// A test of data such as `rand() % n` or `i * n` is not taken to refuse a size.
+    fn lose_sizes(&mut self, sizes: &[Size]) {
+        if self.command.is_some() || !self.mode.is_live() {
+            return;
+        }
+        let is_given = |it: &&Size| it.value().is_none() && !it.iterates() && !rests_on_unknown(it);
+        for input in Size::given_leaves(sizes.iter().filter(is_given)) {
+            let lost = &mut self.variables.lost;
+            match lost.all.len() {
+                _ if lost.all.contains(&input) => {}
+                MAX_LOST => self.hide_sizes([&input].into_iter()),
+                _ => {
+                    lost.sum = &lost.sum + &input;
+                    lost.all.push(input);
+                }
+            }
+        }
+    }
+
+    /// At the start of a branch's arm.
+    pub(super) fn hide_lost_under(&mut self, condition: &Value) {
+        let lost = &self.variables.lost;
+        if lost.all.is_empty()
+            || self.command.is_some()
+            || matches!(condition, Value::Test(test) if !test.at_least_zero.iter().any(rests_on_unknown))
+        {
+            return;
+        }
+        if !self.is_hidden(&lost.sum) {
+            self.restrict(Condition::Hidden(lost.sum.clone()));
+        }
+    }
+
+    /// Unseen code may have refused them.
+    pub fn hide_lost(&mut self) {
+        let lost = self.variables.lost.sum.clone();
+        self.hide_sizes([&lost].into_iter());
+    }
+
+    fn is_hidden(&self, input: &Size) -> bool {
+        let mut recent = self.path.guard.conditions().take(RECENT_CONDITIONS);
+        recent.any(|it| matches!(it, Condition::Hidden(size) if size == input))
+    }
+
+    fn sizes_of(&self, operand: &Operand) -> Vec<Size> {
+        let values = match self.known_value(operand) {
+            Some(Value::Record(parts)) => parts.iter().map(|&it| &self.store[it].value).collect(),
+            other => Vec::from_iter(other),
+        };
+        values.into_iter().flat_map(sizes_in).cloned().collect()
     }
 
     fn hide_sizes<'s>(&mut self, sizes: impl Iterator<Item = &'s Size>) {
@@ -78,11 +195,7 @@ impl State {
             return;
         }
         for input in Size::given_leaves(sizes) {
-            let mut recent = self.path.guard.conditions().take(RECENT_CONDITIONS);
-            let is_hidden =
-                recent.any(|it| matches!(it, Condition::Hidden(size) if *size == input));
-            drop(recent);
-            if !is_hidden {
+            if !self.is_hidden(&input) {
                 self.restrict_for_good(Condition::Hidden(input));
             }
         }
@@ -93,12 +206,18 @@ impl State {
         if self.command.is_some() || !self.mode.is_live() {
             return;
         }
-        let values = match self.known_value(operand) {
-            Some(Value::Record(parts)) => parts.iter().map(|&it| &self.store[it].value).collect(),
-            other => Vec::from_iter(other),
-        };
-        let sizes = Vec::from_iter(values.into_iter().flat_map(sizes_in).cloned());
-        self.hide_sizes(sizes.iter());
+        self.hide_sizes(self.sizes_of(operand).iter());
+    }
+
+    /// At the end of an arm, whose steps begin at `first`. Unseen code in it may end the program, as in
+    /// `if (n % 64) usage();`.
+    pub fn hide_if_refused(&mut self, condition: &Value, first: usize) {
+        let is_unseen = |step: &Step| matches!(step, Step::Event(Event::UnknownCall, _));
+        if let Value::Test(test) = condition
+            && self.steps.iter().skip(first).any(is_unseen)
+        {
+            self.hide_sizes(test.at_least_zero.iter());
+        }
     }
 
     /// The conditions of these paths have set a flag whose value is lost.

@@ -11,7 +11,7 @@ use syclcheck_graph::size::{Formula, Origin, Size, Variable, VariableKind};
 use syclcheck_graph::{Likeness, Region, RegionId, RegionKind, Target};
 
 use super::control::Outcome;
-use super::inputs::{Parting, is_flag};
+use super::inputs::{Parting, is_flag, sizes_in};
 use super::memory::RegionState;
 use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State};
@@ -166,7 +166,9 @@ impl State {
             (a, b) => {
                 let both = [a, b];
                 let alike = self.join_alike(&both);
-                lost.extend(both.into_iter().chain(alike.clone()));
+                // A number that joins is still tested under its variable's name.
+                let escaping = both.into_iter().filter(|it| sizes_in(it).is_empty());
+                lost.extend(escaping.chain(alike.clone()));
                 alike.unwrap_or_default()
             }
         }

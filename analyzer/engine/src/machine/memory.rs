@@ -206,8 +206,14 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                         .map(|(offset, step)| offset + &step),
                 )
             }
-            Place::Cell(_) => {
+            &Place::Cell(cell) => {
                 let start = self.in_memory(place, span);
+                // The moved pointer may write the variable's bytes under no name.
+                if let Some(region) = self.store[cell].region
+                    && !self.store[cell].external
+                {
+                    self.make_volatile(region, span);
+                }
                 self.advance(&start, count, element, span)
             }
             Place::Unknown => Place::Unknown,

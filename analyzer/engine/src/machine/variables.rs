@@ -8,6 +8,7 @@ use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{RegionId, Target};
 
+use super::inputs::LostInputs;
 use super::value::{CellId, Place, Value};
 use super::{Driver, Machine, State};
 use crate::sema::entities::{Constness, Entity, Local, Storage};
@@ -21,6 +22,7 @@ pub struct Variables {
     pub assumptions: Vec<(String, i64)>,
     /// The number in each word of the command line, by the word's place in `argv`.
     pub(super) arguments: FxHashMap<(RegionId, Size), Size>,
+    pub lost: LostInputs,
 }
 
 impl State {

@@ -16,6 +16,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Effect::Value | Effect::Read => self.read_operand(effect, operand),
             Effect::Write => self.write_operand(operand),
             Effect::Keep => {
+                self.lose_operand(operand);
                 let value = self.copy_for_unseen_code(operand);
                 self.machine().escape(&value, operand.span);
             }

@@ -56,6 +56,8 @@ pub struct Launches {
     pub(super) may_use_host_memory: bool,
     /// Holds how many queues a `command_graph` is recording.
     pub(super) recording_queues: Option<CellId>,
+    /// This run has built or used a `command_graph`.
+    pub(super) has_graph: bool,
 }
 
 impl Default for Launches {
@@ -71,6 +73,7 @@ impl Default for Launches {
             objects: None,
             may_use_host_memory: false,
             recording_queues: None,
+            has_graph: false,
         }
     }
 }
@@ -119,6 +122,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         launches.recordings.clear();
         launches.toolkits = Default::default();
         launches.may_use_host_memory = false;
+        launches.has_graph = false;
         launches.recording_queues = Some(recording_queues);
     }
 

@@ -2,7 +2,7 @@
 
 use syclcheck_graph::{Command, CommandKind, Target};
 
-use super::{Language, Models};
+use super::{Language, Models, Origin};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::value::{Operand, Place, Value};
@@ -27,6 +27,23 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         };
         self.store
             .set(cell, count.map_or(Value::Unknown, Value::number));
+    }
+
+    /// Once the run has a graph, unseen code of the program may start to record into it.
+    pub fn note_unseen_graph_use(&mut self, origin: Origin, operands: &[Operand]) {
+        let is_graph =
+            |it: &Operand| self.types().library_class(it.ty) == Some(Class::CommandGraph);
+        let is_given_graph = operands.iter().any(is_graph);
+        let is_host = self.command.is_none() && self.mode.is_live();
+        let launches = self.cpp.launches();
+        launches.has_graph |= is_given_graph;
+        if is_host
+            && launches.has_graph
+            && origin != Origin::Library
+            && let Some(cell) = launches.recording_queues
+        {
+            self.store.set(cell, Value::Unknown);
+        }
     }
 
     /// All that a recorded command uses is given to the graph, which may run it at any time.

@@ -59,6 +59,14 @@ impl Unit<'_> {
                 self.report(span, ProblemKind::ErrorDirective, message);
                 self.mark_missing_text(span);
             }
+            "embed" => {
+                self.report(
+                    span,
+                    ProblemKind::Malformed,
+                    "the file of `#embed` is not read",
+                );
+                self.mark_missing_text(span);
+            }
             "" | "endif" | "line" | "warning" | "ident" | "sccs" => {}
             _ if name.starts_with(|c: char| c.is_ascii_digit()) => {}
             _ => {
@@ -133,7 +141,7 @@ impl Unit<'_> {
         (is_defined || !self.is_undecided(name)).then_some(is_defined)
     }
 
-    /// `None` where that is not known. A condition that is wrongly written is reported, and false.
+    /// `None` where that is not known. A condition that is wrongly written is reported, and unknown.
     fn holds(&mut self, operands: &[Item], span: Span) -> Option<bool> {
         let items = self.read_alone(operands, Self::next_in_condition);
         if self.spend_on_text(&items, span).is_none() {
@@ -142,9 +150,9 @@ impl Unit<'_> {
         let tokens: Vec<_> = items.into_iter().map(Item::into_token).collect();
         let unsigned_char = self.options.command.data_model.unsigned_char;
         condition::evaluate(&tokens, unsigned_char).unwrap_or_else(|why| {
-            let message = format!("the condition is taken as false: {}", shortened(&why));
+            let message = format!("the condition is not understood: {}", shortened(&why));
             self.report(span, ProblemKind::Malformed, message);
-            Some(false)
+            None
         })
     }
 

@@ -46,6 +46,10 @@ impl Unit<'_> {
                 (self.output.parallel_regions).push(self.output.tokens.len())
             }
             "omp" | "acc" => self.use_device_addresses(operands, name.span),
+            "weak" if let [symbol, ..] = operands => self.emit_text(
+                &format!("__attribute__((weak({})))", symbol.text),
+                name.span,
+            ),
             "push_macro" => {
                 if let Some(name) = quoted_name() {
                     let definition = self.definition(name);
@@ -105,7 +109,7 @@ impl Unit<'_> {
         self.emit_text(&format!("__pragma_pack({UNKNOWN_PACKING})"), span);
     }
 
-    /// In the statement that follows, the listed names mean their copies on a device. They go to an
+    /// In the statement that follows, the listed names mean addresses on a device. They go to an
     /// unknown function, in a form that keeps that statement one statement.
     fn use_device_addresses(&mut self, clauses: &[Item], span: Span) {
         let names = device_names(&self.expand_alone(clauses));
@@ -129,9 +133,16 @@ fn starts_parallel_region(operands: &[Item]) -> bool {
     word(0) == Some("parallel") && !matches!(word(1), Some("for" | "loop" | "sections"))
 }
 
-/// The variables of OpenMP's and OpenACC's `use_device` clauses.
+/// The variables of the clauses by which OpenMP and OpenACC name device addresses.
 fn device_names(clauses: &[Item]) -> Vec<Symbol> {
-    const CLAUSES: [&str; 3] = ["use_device", "use_device_ptr", "use_device_addr"];
+    const CLAUSES: [&str; 6] = [
+        "use_device",
+        "use_device_ptr",
+        "use_device_addr",
+        "is_device_ptr",
+        "has_device_addr",
+        "deviceptr",
+    ];
     let (mut names, mut depth, mut is_in_clause) = (Vec::new(), 0, false);
     for (before, item) in clauses.iter().zip(clauses.iter().skip(1)) {
         let (before, text) = (before.text.as_str(), item.text.as_str());

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_graph::{AccessKind, CommandId, RegionKind};
 
 use super::ends::{End, ends, this_copy};
@@ -51,17 +51,26 @@ fn check(cx: &Context) -> Vec<Finding> {
     for order in &cx.orders {
         let sources: FxHashMap<CommandId, End> = ends(order, AccessKind::Read).collect();
         let mut latest = FxHashMap::default();
+        let (mut own, mut needed) = (Vec::new(), FxHashSet::default());
         for (id, to) in ends(order, AccessKind::Write) {
             let repeated = sources.get(&id).and_then(|&from| {
                 let key = [from, to].map(|end| (end.history.storage, end.bytes.start.value()));
                 let same = (latest.insert(key, [from, to]))
                     .filter(|old| old[0].bytes == from.bytes && old[1].bytes == to.bytes);
-                repeats(order, id, from, to, same.map(|[_, old]| old.point()))
+                let same = same.map(|[_, old]| old.point());
+                let finding = repeats(order, id, from, to, same)?;
+                needed.extend(same.filter(|_| finding.causes.contains(&Cause::Repetition)));
+                Some(finding)
             });
-            findings.extend(
-                repeated.or_else(|| overwritten(order, id, to, sources.get(&id), &sources)),
-            );
+            own.extend(match repeated {
+                Some(finding) => Some((None, finding)),
+                None => overwritten(order, id, to, sources.get(&id), &sources)
+                    .map(|it| (Some(to.point()), it)),
+            });
         }
+        // A copy that a later one repeats must stay, since that one is reported.
+        own.retain(|(overwritten, _)| overwritten.is_none_or(|it| !needed.contains(&it)));
+        findings.extend(own.into_iter().map(|(_, finding)| finding));
     }
     findings
 }

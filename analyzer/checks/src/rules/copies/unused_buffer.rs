@@ -1,5 +1,5 @@
 use rustc_hash::FxHashSet;
-use syclcheck_graph::{BufferId, BufferSource};
+use syclcheck_graph::{Buffer, BufferId, BufferSource};
 
 use crate::rules::{Context, Finding, Group, Level, Manual, Rule, words};
 
@@ -17,7 +17,7 @@ const MANUAL: Manual = Manual {
     text: "
 No accessor or reduction is made on the buffer, through any handle or sub-buffer. That costs no \
 copy, but it is either a leftover or a sign that a kernel was given the wrong buffer.
-Asking for its range or size is no access.",
+Asking for its range or size is no access. A member that is built with a single element, as a placeholder, is not reported.",
     bad: "
 void clear(sycl::queue &q, sycl::buffer<int> &data) {
   sycl::buffer<int> scratch{data.get_range()};
@@ -35,6 +35,21 @@ void clear(sycl::queue &q, sycl::buffer<int> &data) {
 }",
 };
 
+/// A buffer has no default constructor, so a class's own gives the member a single element.
+fn is_placeholder(buffer: &Buffer) -> bool {
+    let is_member = buffer
+        .spelling
+        .as_ref()
+        .is_none_or(|it| it.statement.is_none());
+    matches!(buffer.source, BufferSource::Range)
+        && is_member
+        && buffer.site.call.is_some()
+        && buffer
+            .range
+            .iter()
+            .all(|it| matches!(it.value(), Some(0 | 1)))
+}
+
 fn check(cx: &Context) -> Vec<Finding> {
     let graph = cx.graph;
     let accessed: FxHashSet<BufferId> = (graph.accessors.iter())
@@ -48,6 +63,7 @@ fn check(cx: &Context) -> Vec<Finding> {
             buffer.source,
             BufferSource::Range | BufferSource::Host { .. }
         ) && !needed.contains(&buffer.site.span)
+            && !is_placeholder(buffer)
             && !history.external
             && history.first_escape.is_none()
             && history

@@ -50,9 +50,17 @@ fn check(cx: &Context) -> Vec<Finding> {
         .filter_map(|&(event, site)| Some((located(event.note()?)?, site)))
         .filter(|(located, _)| held.contains(located))
         .filter(|((region, _), _)| cx.graph.contracts.location_of(*region).is_some())
-        .filter(|((region, _), site)| !may_exclude(&cx.graph[*region].site.guard, &site.guard));
-    let in_kernels = (contracts().flat_map(|it| &it.notes))
-        .filter_map(|(note, site)| Some((located(note)?, site)));
+        .filter(|((region, _), site)| !may_exclude(&cx.graph[*region].site.guard, &[&site.guard]));
+    let in_kernels = cx.kernels().flat_map(|(_, command, kernel)| {
+        (kernel.contract.notes.iter())
+            .filter_map(|(note, site)| Some((located(note)?, site)))
+            .filter(move |((region, _), site)| {
+                !may_exclude(
+                    &cx.graph[*region].site.guard,
+                    &[&command.site.guard, &site.guard],
+                )
+            })
+    });
     (on_host.chain(in_kernels))
         .filter_map(|((region, promised), site)| judge(cx, region, promised, site))
         .collect()
@@ -83,14 +91,15 @@ fn judge(cx: &Context, region: RegionId, promised: i64, annotated: &Site) -> Opt
 
 /// Whether each place is under a test that the other is not, so that no path may lead through both.
 /// A pointer that is allocated at the one may then still be null at the other.
-fn may_exclude(one: &Guard, other: &Guard) -> bool {
-    let tests = |guard: &Guard| -> FxHashSet<*const Condition> {
-        (guard.conditions())
+/// A place in a kernel has two guards: its launch's and its own.
+fn may_exclude(one: &Guard, other: &[&Guard]) -> bool {
+    let tests = |guards: &[&Guard]| -> FxHashSet<*const Condition> {
+        (guards.iter().flat_map(|it| it.conditions()))
             .filter(|it| matches!(it, Condition::Passed(_) | Condition::Unknown))
             .map(std::ptr::from_ref)
             .collect()
     };
-    let (one, other) = (tests(one), tests(other));
+    let (one, other) = (tests(&[one]), tests(other));
     !one.is_subset(&other) && !other.is_subset(&one)
 }
 

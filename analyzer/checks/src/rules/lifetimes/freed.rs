@@ -121,6 +121,17 @@ impl<'a, 'g> Ends<'a, 'g> {
             && !may_free_null(self.order, point)
             && !outline.fails(self.history.point(end))
             && outline.always_follows(self.history.point(end), point)
+            && !self.may_stop_between(self.history.point(end), point)
+    }
+
+    /// Unseen code on the path that frees may never return, as in `sycl::free(p, q); die();`.
+    fn may_stop_between(&self, freed: Point, point: Point) -> bool {
+        let outline = &self.order.outline;
+        (freed..point).take(MAX_EVENTS.count).any(|at| {
+            matches!(outline.event(at), Event::UnknownCall)
+                && outline.reaches(freed, at)
+                && !outline.dominates(at, point)
+        })
     }
 
     /// Whether each iteration of a loop frees what was allocated before the loop.

@@ -88,7 +88,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
 
 /// Whether, at this touch, the write-back has been cancelled and all uses of the buffer have
 /// finished.
-fn is_retired(order: &Order, history: &History, touch: usize) -> bool {
+pub(super) fn is_retired(order: &Order, history: &History, touch: usize) -> bool {
     let point = history.point(touch);
     let is_set =
         |(_, act): (usize, &Act)| matches!(act, Act::SetWriteBack(_) | Act::SetFinalData(_));

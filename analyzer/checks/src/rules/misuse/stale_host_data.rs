@@ -2,6 +2,7 @@ use syclcheck_graph::{
     BufferId, BufferSource, CommandKind, Graph, HostForm, Interval, PropertyKind, Site,
 };
 
+use super::dangling_host_data::is_retired;
 use crate::order::{Act, Contact, History, Life, Order, bytes_at, owned_memory};
 use crate::rules::{Cause, Finding, Group, Level, Manual, Rule, words};
 
@@ -23,7 +24,8 @@ may undo it; a second buffer on the memory is undefined.
 All this works on a CPU device that shares the host's memory, and fails elsewhere.
 
 A buffer built from iterators owns nothing. The rule is also silent after a host accessor, host \
-task or `update_host` has refreshed the memory, and for a buffer with `use_mutex`.",
+task or `update_host` has refreshed the memory, for a buffer with `use_mutex`, and for a \
+write once the write-back is cancelled and all uses of the buffer have finished.",
     bad: "
 int first_square(sycl::queue &q) {
   std::vector<int> values(1024, 3);
@@ -97,6 +99,15 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<V
         let found = match memory.act(there) {
             Act::Lend(second) => loan.second_buffer(*second),
             Act::Access(_) if before.contains(&Freshness::Refreshed) => None,
+            // The program has taken the memory back, and what it reads from here on is its own.
+            Act::Access(contact)
+                if contact.writes()
+                    && last_reported.is_none()
+                    && loan.is_reached_by(contact)
+                    && is_retired(order, history, touch) =>
+            {
+                break;
+            }
             Act::Access(contact) if loan.is_reached_by(contact) => {
                 // One finding for the reads, and one for the writes, that follow the same use of
                 // the buffer.

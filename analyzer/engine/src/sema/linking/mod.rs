@@ -43,6 +43,10 @@ pub struct OtherUnit {
 pub trait Importer {
     /// Every unit that may hold the definition. Empty also where one of them can't be read.
     fn candidates(&self, wanted: &Wanted) -> Vec<&OtherUnit>;
+
+    /// Every unit that may be linked with the one that has `main`, whether or not it is called. None
+    /// where they are too many, or one can't be read.
+    fn companions(&self) -> Option<Vec<&OtherUnit>>;
 }
 
 /// A unit that has proved to be part of the program.
@@ -58,6 +62,7 @@ pub type VariableDefinition<'a> = (&'a ast::Variable, ScopeId);
 
 #[derive(Default)]
 pub struct Links<'a> {
+    pub own: Option<&'a ast::Unit>,
     /// With none, the unit is evaluated alone.
     pub importer: Option<&'a dyn Importer>,
     pub has_main: bool,

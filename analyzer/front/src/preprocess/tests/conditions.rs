@@ -67,22 +67,30 @@ fn skipped_branches_are_recorded() {
 #[test]
 fn faults_are_reported_and_the_rest_is_read() {
     for (text, tokens, message) in [
-        (
-            "#if 1 / 0\na\n#else\nb\n#endif",
-            "b",
-            "the condition is taken as false: it divides by zero",
-        ),
-        (
-            "#if 1 +\n#endif\nb",
-            "b",
-            "the condition is taken as false: it ends too early",
-        ),
         ("#if 1\na", "a", "#if without #endif"),
         ("a\n#else\nb", "a b", "#else without #if"),
         ("#error no  GPU\na", "a", "#error no GPU"),
         ("#inclde <a>\na", "a", "unknown directive '#inclde'"),
     ] {
         assert_eq!(with_problem(text), (tokens.into(), message.into()));
+    }
+}
+
+#[test]
+fn a_condition_that_is_not_understood_leaves_both_branches_unread() {
+    let deep = format!("{}1{}", "(".repeat(300), ")".repeat(300));
+    for (condition, why) in [
+        ("1 / 0", "it divides by zero"),
+        ("1 +", "it ends too early"),
+        (&deep, "256"),
+    ] {
+        let unit = Project::of(&format!("#if {condition}\nyes;\n#else\nno;\n#endif\nrest")).run();
+        let (text, message) = (joined(&unit), &unit.problems[0].message);
+        assert!(message.contains(why), "{message}");
+        assert!(
+            !text.contains("yes") && !text.contains("no") && text.ends_with("rest"),
+            "{text}"
+        );
     }
 }
 

@@ -31,5 +31,7 @@ pub struct Attribute {
     pub name: Symbol,
     /// The arguments that are one identifier each.
     pub operands: Vec<Symbol>,
+    /// For `weak` and `cleanup`: the names that the declaration around it may declare.
+    pub declared: Vec<(Symbol, Span)>,
     pub span: Span,
 }

@@ -100,7 +100,9 @@ impl Lowering<'_> {
             Word::StaticAssert => StatementKind::Empty,
             Word::Asm => {
                 let operands = (start..last).any(|at| code.word(at) == Word::Identifier);
-                require(!operands)?;
+                // PTX, vISA and AMDGCN all spell a barrier with these letters.
+                let may_be_barrier = (start..last).any(|at| code.text(at).contains("bar"));
+                require(!operands && !may_be_barrier)?;
                 StatementKind::Empty
             }
             Word::Break if start + 1 == last => StatementKind::Break,

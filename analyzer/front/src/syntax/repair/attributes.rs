@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::Cleaner;
 use crate::preprocess::{Token, TokenKind};
-use crate::syntax::ast::Attribute;
+use crate::source::Span;
+use crate::syntax::ast::{Attribute, Symbol};
 use crate::syntax::code::{Extent, PlacedAttribute};
 use crate::syntax::word::Word;
 
@@ -67,6 +68,23 @@ impl Cleaner<'_> {
         }
     }
 
+    fn names_declared_around(&self, attribute: usize) -> Vec<(Symbol, Span)> {
+        const MOST_TOKENS: usize = 64;
+        let before = (0..attribute).rev().take(MOST_TOKENS);
+        let after = (attribute..self.input.len()).take(MOST_TOKENS);
+        (before.take_while(|&at| !matches!(self.text(at), ";" | "{" | "}")))
+            .chain(after.take_while(|&at| !matches!(self.text(at), ";" | "{" | "=")))
+            .filter(|&at| self.input[at].kind == TokenKind::Identifier)
+            .filter(|&at| {
+                matches!(
+                    self.text(at + 1),
+                    "(" | "[" | "{" | "=" | "," | ";" | "__attribute__"
+                )
+            })
+            .map(|at| (self.input[at].text, self.input[at].span))
+            .collect()
+    }
+
     fn attribute(&mut self, mut token: Token, arguments: Extent) {
         let text = token.text.as_str();
         if let Some(plain) = text.strip_prefix("__").and_then(|t| t.strip_suffix("__")) {
@@ -83,6 +101,10 @@ impl Cleaner<'_> {
         self.attributes.push(Attribute {
             name: token.text,
             operands: alone.map(|around| around[1].text).collect(),
+            declared: match token.text.as_str() {
+                "weak" | "cleanup" => self.names_declared_around(arguments.start),
+                _ => Vec::new(),
+            },
             span: token.span,
         });
         if bears_on_function(&token.text) {
