@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Fail where a kernel would be left out or may be missing, or there is none
     #[arg(long)]
     strict: bool,
-    /// Replace this file instead of printing
+    /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }

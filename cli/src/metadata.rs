@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Files and folders, or - for standard input [default: the files of -p, or .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Replace this file instead of printing
+    /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Also list the files that were read, for Make and Ninja
@@ -29,7 +29,7 @@ pub struct Arguments {
     /// The path that standard input stands for
     #[arg(long, value_name = "PATH")]
     stdin_filename: Option<PathBuf>,
-    /// List the places that were not analysed
+    /// List the code that was not analysed
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]

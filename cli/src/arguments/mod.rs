@@ -23,9 +23,9 @@ Examples:
   syclcheck transfers main.cpp            list every upload and download
   syclcheck explain redundant-copy-in     read about a rule
 
-Exit status: 0 with no error-level finding, 1 with one, 2 for a wrong call or a failure.";
+Exit status: 0 with no error-level finding, 1 with one, 2 for a usage error or a failure.";
 
-/// Check SYCL C++ for needless copies and misuse, without a SYCL toolchain
+/// Check SYCL C++ for bugs and redundant copies, without a SYCL toolchain
 #[derive(Parser)]
 #[command(
     name = "syclcheck",

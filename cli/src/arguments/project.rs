@@ -20,7 +20,7 @@ pub struct ProjectArguments {
     /// Search this folder for headers
     #[arg(short = 'I', long, value_name = "DIR", help_heading = COMPILER)]
     include_dir: Vec<PathBuf>,
-    /// The same, and report nothing in them (also -isystem)
+    /// Search this folder for headers, and report nothing in them (also -isystem)
     #[arg(long, value_name = "DIR", help_heading = COMPILER)]
     isystem: Vec<PathBuf>,
     #[command(flatten)]
@@ -31,13 +31,13 @@ pub struct ProjectArguments {
     /// The C++ standard, such as c++20 (also -std=)
     #[arg(long, value_name = "STANDARD", help_heading = COMPILER)]
     std: Option<String>,
-    /// Add a word to the compile command; flags such as -O2 and -fsycl, and any after --, need no prefix
+    /// Add an argument to the compile command; flags such as -O2 and -fsycl, and any after --, need no prefix
     #[arg(long, value_name = "WORD", allow_hyphen_values = true, help_heading = COMPILER)]
     extra_arg: Vec<String>,
     /// A compile_commands.json or its folder [default: found in parents and their build/]
     #[arg(short = 'p', long, value_name = "PATH", help_heading = COMPILER)]
     compile_commands: Option<PathBuf>,
-    /// Use only this CMake target's commands in it
+    /// Use only this CMake target's compile commands
     #[arg(long, value_name = "NAME", requires = "compile_commands", help_heading = COMPILER)]
     cmake_target: Option<String>,
     /// The SYCL library's include folder, to have its layout checked
@@ -74,10 +74,10 @@ pub struct ProjectArguments {
     /// Leave out an excluded file even where it is named
     #[arg(long, help_heading = PROJECT)]
     force_exclude: bool,
-    /// Keep results between runs here; SYCLCHECK_CACHE_DIR says the same [default: the user's cache folder]
+    /// Cache results in this folder (also SYCLCHECK_CACHE_DIR) [default: the user's cache folder]
     #[arg(long, value_name = "DIR", help_heading = PROJECT)]
     cache_dir: Option<PathBuf>,
-    /// Keep no results, and use none; SYCLCHECK_NO_CACHE=1 says the same
+    /// Neither read nor write the cache (also SYCLCHECK_NO_CACHE=1)
     #[arg(long, help_heading = PROJECT)]
     no_cache: bool,
     /// The number of threads [default: one for each core]

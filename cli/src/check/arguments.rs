@@ -30,7 +30,7 @@ pub struct Arguments {
     /// Count the findings by rule
     #[arg(long)]
     statistics: bool,
-    /// List the places that were not analysed
+    /// List the code that was not analysed
     #[arg(short, long)]
     verbose: bool,
     /// Check again whenever a file changes

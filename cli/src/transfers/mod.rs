@@ -45,7 +45,7 @@ pub struct Arguments {
     /// Exit with 1 unless at most N bytes are proved to go between host and device
     #[arg(long, value_name = "N")]
     max_bytes: Option<u64>,
-    /// Replace this file instead of printing
+    /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The path that standard input stands for

@@ -75,7 +75,7 @@ pub(super) struct ConfigFile {
     pub statistics: bool,
     /// Let `--fix` and `--diff` include the fixes that may change a result.
     pub unsafe_fixes: bool,
-    /// List the places that were not analysed.
+    /// List the code that was not analysed.
     pub verbose: bool,
 }
 

@@ -29,8 +29,8 @@ impl Rule {
 /// The table of all rules, in Markdown, with links to their pages.
 pub fn index_page() -> String {
     let mut page = String::from(
-        "# Rules\n\nA rule fires only on what the analysis has proved, and one cause gets one \
-         diagnostic.\n\
+        "# Rules\n\nA rule reports only what follows from the code that was analysed, under the \
+         assumptions in [Limits](../limits.md). One cause gets one diagnostic.\n\
          `syclcheck explain RULE` prints a rule's page. The examples leave out `#include \
          <sycl/sycl.hpp>`.\n",
     );

@@ -138,17 +138,28 @@ pub fn diagnostic(place: &CommandPlace) -> Option<Diagnostic> {
 
 const MANUAL: Manual = Manual {
     text: "
-The summary says how many commands were checked, and this rule lists the others, each with its cause and cure. With `-Werror=unchecked-command`, a build fails where no findings would prove nothing.
+The summary says how many commands were checked, and this rule lists the others, each with the \
+reason and what to do about it. With `-Werror=unchecked-command`, a build fails if any command \
+was not checked, so that an empty report is not mistaken for a clean program.
 
-A *command* is a place in the source that launches a kernel, or copies, fills or frees USM. It counts once, however many files, macros or instantiations use it, and whether or not anything runs it. Commands in excluded files, in `-isystem` headers and in branches that `#if` leaves out don't count.
+A *command* is a call in the source that launches a kernel, or copies, fills or frees USM. It \
+counts once, however many files, macros or instantiations use it, and whether or not it is ever \
+executed. Commands in excluded files, in `-isystem` headers and in branches that `#if` leaves out \
+don't count.
 
-A command is *checked* if at least one run reaches it and knows:
+A command is *checked* if the analysis reaches it from at least one entry point and knows:
 
 - its queue;
-- the allocation or buffer behind each pointer and accessor that it uses. A pointer to one of several also counts, where they have one kind and size, or where the kernel chooses among them;
+- the allocation or buffer behind each pointer and accessor that it uses. A pointer to one of \
+several allocations also counts, if they have equal kinds and sizes, or if the kernel chooses \
+among them;
 - all of its kernel's body, with the functions that it calls.
 
-A function that nothing calls, such as a library's entry point, is run with unknown arguments. The queues and pointers that it is passed, and those that it finds in its arguments' members and arrays or in globals, count as known: the rules follow each through the function. They don't know its size, its kind or whether two are the same, so a fault that depends on a caller is found only where that caller is checked too.",
+A function that nothing calls, such as a library's public function, is analysed with unknown \
+arguments. Queues and pointers count as known if they come from its arguments, from their members \
+and arrays, or from globals: the rules follow each through the function. But the rules don't know \
+the size or kind of the memory behind such a pointer, or whether two pointers alias. So a bug \
+that depends on a caller is found only if that caller is checked too.",
     bad: "
 void clear(sycl::queue &q, int **rows) {
   q.parallel_for(64, [=](sycl::id<1> i) { rows[i][0] = 0; }).wait();

@@ -14,19 +14,23 @@ pub static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-No findings in such a file would mean nothing, and a sidecar would lack its kernels. The finding is at the cause, which may lie in a header:
+Without this error, such a file would look clean, and a sidecar would silently lack its kernels. \
+The finding points to the cause, which may lie in a header:
 
 - a comment, a raw string or an `#if` that is never closed;
 - the markers of a merge conflict, outside comments and branches that `#if` leaves out;
 - a file that is not text, or is UTF-16 without a byte order mark;
-- a limit for a whole file, such as its size, or the evaluator's budget where that is spent before any function is done;
+- a limit for a whole file, such as its size, or the step limit if that is reached before any \
+function has been analysed;
 - a source that the given compile database lists, and that does not exist.
 
-A text file that neither names nor includes SYCL is not reported. Damaged text gets no other findings, as they would be guesses.
+A text file that neither names nor includes SYCL is not reported. A damaged file gets no other \
+findings, as they would be guesses.
 
 After this error, `metadata`, `transfers` and `--write-baseline` write nothing. Neither a baseline nor a `NOLINT` comment silences it.
 To accept it for a file, `exclude` that file, or lower the rule's level in `[[overrides]]`.
-The language server takes what is not closed in an open document for half-typed text, and does not report it.",
+The language server does not report an unclosed comment, raw string or `#if` in an open document, \
+as it is probably still being typed.",
     bad: "
 /* Clears the buffer.
 void clear(sycl::queue &q, sycl::buffer<int> &data) {

@@ -17,7 +17,7 @@ pub(super) static RULE: Rule = Rule {
 
 const MANUAL: Manual = Manual {
     text: "
-A suppression that outlives its finding hides the next real one at that place.
+A suppression that outlives its finding hides the next real one on that line.
 Only comments that name a syclcheck rule count: clang-tidy's check names and a bare `NOLINT` are left alone.
 
 The fix removes the suppression. It is unsafe, as another configuration may need it.",

@@ -17,7 +17,8 @@ const MANUAL: Manual = Manual {
 that reaches only that memory. Nothing checks the promise, and a CPU device or the emulator runs the wrong cast
 without harm. Shared allocations are not reported.
 
-An `atomic_ref` with `global_space` or `local_space` makes the same promise for its object. DPC++ then fails to
+An `atomic_ref` with `global_space` or `local_space` likewise promises where its object is. If \
+that is wrong, DPC++ fails to
 build the kernel, or the atomic works on other memory. `generic_space` fits every object.",
     bad: "
 void clear(sycl::queue &q) {

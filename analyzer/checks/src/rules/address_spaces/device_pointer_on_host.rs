@@ -19,9 +19,11 @@ const MANUAL: Manual = Manual {
     text: "
 Only the device can read or write a device allocation; a host task is host code too. The program compiles, works
 on a CPU device, and crashes on one with memory of its own. The host may do arithmetic on the pointer.
-A helper that uses the memory either itself or through a command is taken to know which kind it has.
+A function that accesses the memory directly on one path and through a command on another is not \
+reported: it is assumed to know which kind of memory it has.
 
-The same goes for a device accessor outside any command. `accessor{buffer}` is such a placeholder, where `host_accessor{buffer}` was meant.",
+The rule also reports a device accessor that is used outside any command, typically \
+`accessor{buffer}` where `host_accessor{buffer}` was meant.",
     bad: "
 int answer(sycl::queue &q) {
   int *cell = sycl::malloc_device<int>(1, q);

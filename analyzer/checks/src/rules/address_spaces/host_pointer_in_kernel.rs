@@ -16,7 +16,7 @@ const MANUAL: Manual = Manual {
 Memory from `new`, `malloc`, a standard container or the stack is out of reach of a device, unless it has the
 `usm_system_allocations` aspect. The program compiles, and works on a CPU device. An explicit `[this]` captures
 such a pointer too. A kernel may hold, test and compare the pointer.
-The rule is silent once the program has asked its device for that aspect.",
+Nothing is reported once the program has asked whether its device has that aspect.",
     bad: "
 void scale(sycl::queue &q) {
   float *levels = new float[64]();

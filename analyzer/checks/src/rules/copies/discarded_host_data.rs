@@ -18,8 +18,9 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 Runtimes of the SYCL 1.2.1 era upload a buffer's host memory even when the first accessor \
-discards it. Today's DPC++ doesn't.
-A buffer built from its range has nothing to upload on any runtime, and `set_final_data` still brings the result home.
+discards it. Current DPC++ doesn't.
+A buffer built from its range has nothing to upload on any runtime, and `set_final_data` still \
+copies the result back to the host.
 
 The rule looks at the modes `discard_write` and `discard_read_write`, and under `--runtime legacy` at `no_init` too.",
     bad: "

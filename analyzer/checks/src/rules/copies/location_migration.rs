@@ -16,7 +16,7 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 A `buffer_location` names one of the board's memories. When the next kernel asks for the same \
-buffer in another, the runtime moves all of it there first.
+buffer in another memory, the runtime first moves the whole buffer there.
 An accessor without a location moves nothing, and neither does one with `no_init`.",
     bad: "
 using sycl::ext::intel::buffer_location;

@@ -22,8 +22,8 @@ const MANUAL: Manual = Manual {
     text: "
 The runtime goes by an accessor's declared mode, not by what the kernel does, and an accessor \
 without a tag is `read_write`.
-So an input is downloaded at its buffer's end, and the next kernel that reads it waits for this \
-one. The rule is silent where it costs neither.",
+So an input is downloaded when its buffer is destroyed, and the next kernel that reads the buffer \
+waits for this one. An accessor that causes neither cost is not reported.",
     bad: "
 void weigh(sycl::queue &q, std::vector<int> &weights, sycl::buffer<int> &scores) {
   sycl::buffer input{weights};

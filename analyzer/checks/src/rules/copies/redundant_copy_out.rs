@@ -25,11 +25,13 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A buffer on host memory that any accessor may have written is downloaded when its last handle dies.
-For scratch data that is wasted: the memory is then freed or overwritten, or the program ends. \
-Asking a container for its size reads nothing.
+A buffer on host memory that any accessor may have written is downloaded when the last copy of \
+the `buffer` object is destroyed.
+The download is wasted if the host memory is next freed or overwritten, or the program ends, as \
+is usual for scratch data. Asking a container for its size does not count as a read.
 
-In a function whose result only some callers ignore, the message says so, a note names the call, and there is no fix.",
+If only some of a function's callers ignore the downloaded data, the message says so, a note \
+names the call, and there is no fix.",
     bad: "
 int total(sycl::queue &q) {
   std::vector<int> terms(1024, 3);

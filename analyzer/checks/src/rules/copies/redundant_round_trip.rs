@@ -25,12 +25,14 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A buffer that ends is downloaded, and a new one on the same memory is uploaded again.
+A buffer is downloaded when it is destroyed, and a new buffer on that host memory is uploaded \
+again.
 Where the host doesn't touch the memory in between, one longer-lived buffer saves both copies. \
 This is common in time loops, and in helpers that each wrap a pointer in a buffer of their own.
 
-With USM, it is an upload of what was just downloaded from the same place, where nothing has written \
-that place since and the host has neither read nor changed the data.",
+With USM, the rule reports data that is downloaded and then uploaded to the device memory that it \
+came from, if nothing has written that device memory in between and the host has neither read nor \
+changed the data.",
     bad: "
 void advance(sycl::queue &q, std::vector<float> &cells, int steps) {
   for (int step = 0; step < steps; ++step) {

@@ -22,8 +22,8 @@ const MANUAL: Manual = Manual {
     text: "
 An accessor that is built with a handler, or given to `require`, has its buffer uploaded whether \
 or not the command uses it. If it may write, the buffer is downloaded too.
-An unused accessor that causes no copy is left alone, as it may be there to order two commands. \
-So is one whose upload a later kernel needs anyway.",
+An unused accessor that causes no copy is not reported, as it may be there to order two commands. \
+Nor is one whose upload a later kernel needs anyway.",
     bad: "
 void brighten(sycl::queue &q, sycl::buffer<int> &image, const std::vector<int> &bits) {
   sycl::buffer mask{bits};

@@ -23,13 +23,15 @@ running the kernel's index arithmetic for them.
 
 - A barrier orders only its own group or sub-group, and only the memory that it fences. A group
   algorithm counts as a barrier. `atomic_fence` does not.
-- Two atomics don't race, unless their scope leaves out one of the work-items.
-- Stores of the same value are not reported, nor is an index that depends on loaded data.
-- Where no sub-group size is required, the race must show with each of 8, 16, 32 and 64.
+- Two atomics don't race, unless their memory scope leaves out one of the work-items.
+- Stores of equal values are not reported, nor is an index that depends on loaded data.
+- If the kernel requires no sub-group size, the race must occur with each of the sizes 8, 16, 32 \
+and 64.
 - A function that takes an `nd_item` or a group is checked even if no known launch reaches it.
 
-The fix adds a barrier where one cures the race and the whole group reaches it. It is unsafe, as
-only some sizes were tried. [Limits](../limits.md#inside-kernels) says which races are missed.",
+The fix adds a barrier if that removes the race and the whole group reaches the barrier. The fix \
+is unsafe, as only some launch sizes were tried. [Limits](../limits.md#inside-kernels) says which \
+races are missed.",
     bad: "
 void mirror(sycl::queue &q, int *words) {
   q.submit([&](sycl::handler &h) {

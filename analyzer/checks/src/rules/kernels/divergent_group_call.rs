@@ -20,8 +20,10 @@ the kernel may hang or compute with garbage, though many devices let it pass. Th
 a `return` for the work-items past the end of the data, and a loop whose count differs within the
 group.
 
-The message names two work-items that part at a condition on their ids. A condition on loaded data
-is not reported. Where no sub-group size is required, they must part with each of 8, 16, 32 and 64.
+The message names two work-items that diverge at a condition on their ids. A condition on loaded \
+data
+is not reported. If the kernel requires no sub-group size, the work-items must diverge with each \
+of the sizes 8, 16, 32 and 64.
 A function that takes an `nd_item` or a group is checked even if no known launch reaches it.",
     bad: "
 void normalize(sycl::queue &q, float *values) {

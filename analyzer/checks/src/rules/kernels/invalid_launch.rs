@@ -19,7 +19,7 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 SYCL requires each dimension of the global range to be a multiple of the local range. GPU back ends throw an exception
-for any other launch. The CPU device runs it, so tests there don't show the fault.
+for any other launch. The CPU device runs it, so tests there don't show the bug.
 The rule also reports an `nd_range` whose kernel takes an `id` or an `item`, which only older compilers accept.
 A work-group size other than the required one is not reported where the program catches `nd_range_error`.
 

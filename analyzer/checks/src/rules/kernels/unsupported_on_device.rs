@@ -23,7 +23,7 @@ Such a kernel compiles, and throws when it is submitted to that device. The rule
 - the aspects `fp64`, `fp16` and `atomic64`;
 - the sub-group size that the kernel requires;
 - the work-group size of the launch, or the one that the kernel requires; and
-- the local memory of all its local accessors and `group_local_memory` calls together.
+- the local memory of all the kernel's local accessors and `group_local_memory` calls together.
 
 A `float` kernel needs `fp64` as soon as a `double` literal or function widens a computation. The common uses that
 `icpx -O2` removes are not reported:

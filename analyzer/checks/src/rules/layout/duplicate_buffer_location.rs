@@ -15,8 +15,9 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A kernel parameter lies in one memory. DPC++ rejects a second location even where it equals the first: on an
-accessor only once a kernel captures it, and in `properties{...}` with a message that names neither.",
+A kernel parameter lies in one memory. DPC++ rejects a second location even if it equals the \
+first. For an accessor, DPC++ does so only once a kernel captures the accessor. For \
+`properties{...}`, its message names neither location.",
     bad: "
 namespace intel = sycl::ext::intel;
 

@@ -76,8 +76,10 @@ or if they are unnamed lambdas in `static` functions with the same name and para
 
 Within one file, the compiler rejects that. Where the two are in different files, DPC++ links them with no message, and runs one in place of the other.
 
-Two files count as one program if a run of one goes into the other, if a run of a third file goes into both, or if the compile database builds them
-for one CMake target. See [Programs of many files](../programs.md). A kernel whose symbol is not known is left out.",
+Two files count as one program if the analysis follows a call from one into the other, if it \
+follows calls from a third file into both, or if the compile database builds them
+for one CMake target. See [Programs of many files](../programs.md). A kernel whose symbol is not \
+known is not compared.",
     bad: "
 class Step;
 

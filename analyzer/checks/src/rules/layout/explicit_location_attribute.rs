@@ -13,7 +13,8 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 Only the compiler may attach `buffer_location` or `kernel_arg_buffer_location` to a kernel parameter. Written
-in source, in any attribute syntax, they draw a warning at most, and the parameter gets location -1.",
+in source, in any attribute syntax, they draw a warning at most, and the parameter gets location \
+-1, which means no location.",
     bad: "
 struct Clear {
   [[intel::buffer_location(1)]] int *cells;

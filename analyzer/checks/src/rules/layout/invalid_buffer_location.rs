@@ -22,8 +22,10 @@ that isn't negative. DPC++ rejects a negative one only once a kernel captures th
 accepts one on an `annotated_arg`. `usm::buffer_location(n)` may take a run-time value.
 
 With `--board-spec FILE`, every known location is also checked against the `global_mem` elements of the
-board's `board_spec.xml`. The memory there must exist. Its `allocation_type`, if it has one, must list the kind
-of a USM allocation. No single allocation or buffer may be larger than the sum of its interfaces.",
+board's `board_spec.xml`. The board must have a memory with that number. Its `allocation_type`, \
+if it has one, must list the kind
+of a USM allocation. No single allocation or buffer may be larger than the total size of that \
+memory's interfaces.",
     bad: "
 constexpr int kNoBank = -1;
 

@@ -23,9 +23,10 @@ const MANUAL: Manual = Manual {
 |---|---|
 | the type's list argument is no `accessor_property_list` | compile error |
 | one of these properties in a plain `property_list`, or passed bare | compile error |
-| the type has one that the constructor's list lacks | compile error |
-| the constructor's list has one that the type lacks, or another location | silently takes the type's |
-| a conversion to a type with another location | silently takes the target's |
+| the type has a property that the constructor's list lacks | compile error |
+| the constructor's list has a property that the type lacks, or another location | silently uses \
+the type's properties |
+| a conversion to a type with another location | silently uses the target type's location |
 
 Let the type be deduced from the list, and the two can't disagree.",
     bad: "

@@ -16,8 +16,9 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A compiler finds an accessor's location by position: the accessor's sixth template argument is a list, and one
-of the list's arguments holds the number. Where a known implementation's headers are found (through
+A compiler finds an accessor's location by position: the accessor's sixth template argument is a \
+property list, and one of the list's arguments holds the number. Where a known implementation's \
+headers are found (through
 `--sycl-include`, `-I` or the compile database), syclcheck checks the declarations that this rests on:
 
 | declaration | expected |
@@ -27,7 +28,7 @@ of the list's arguments holds the number. Where a known implementation's headers
 | `property::buffer_location::instance` | exactly one parameter, an integer |
 
 A five-parameter accessor that is given no such list is fine. After this error `syclcheck metadata` writes
-nothing, and the other rules of the group are silent.",
+nothing, and the other rules of the `layout` group report nothing.",
     bad: "
 // flags: -I include
 void touch(sycl::queue &q, sycl::buffer<int> &data) {

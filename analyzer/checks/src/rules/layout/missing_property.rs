@@ -19,8 +19,8 @@ const MANUAL: Manual = Manual {
 `property::queue::enable_profiling`. So does `get_property<P>()` of a queue, buffer or accessor that was built
 without `P`.
 
-A call inside a `try` is not reported, nor one that `has_property<P>()` may keep from running. A caller's
-`try` or test counts too.",
+A call inside a `try` is not reported, nor is one that may be guarded by `has_property<P>()`. A \
+`try` or a guard in a calling function counts too.",
     bad: "
 auto finish_time() {
   sycl::queue q;

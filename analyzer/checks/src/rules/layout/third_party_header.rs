@@ -17,9 +17,11 @@ const MANUAL: Manual = Manual {
     text: "
 syclcheck knows DPC++, AdaptiveCpp, triSYCL and SimSYCL by the macros that their headers define. It gives the
 names of any other SYCL header their standard meaning, and reads property lists where they are declared as in
-DPC++. Where they are not, each kernel parameter gets location -1, and a note names the declaration.
+DPC++. Where they are not, each kernel parameter gets location -1 (no location), and a note names \
+the declaration.
 
-That holds too where `sycl` is only an alias of the header's own namespace. A project header that only includes
+The rule also applies if `sycl` is only an alias of the header's own namespace. A project header \
+that only includes
 SYCL and adds aliases is not reported.",
     bad: "
 // flags: -I stubs

@@ -20,7 +20,8 @@ A `property_list` takes any property, so the compiler can't tell that `no_init` 
 most such pairs DPC++ throws when the object is built; an accessor's compile-time property on a buffer or a
 host accessor is silently lost.
 
-Where the headers of another implementation are found, DPC++'s own properties are reported too.",
+If the program is built with the headers of another SYCL implementation, properties that only \
+DPC++ has are reported too.",
     bad: "
 void clear(sycl::queue &q, int *values) {
   sycl::buffer<int> data{values, sycl::range<1>{64}, sycl::property_list{sycl::no_init}};

@@ -16,7 +16,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-`sycl::free` takes only the very pointer that a USM allocation returned, and only once. A null pointer is fine.
+`sycl::free` takes only the exact pointer that a USM allocation returned, and only once. A null \
+pointer is fine.
 USM must not go to `free` or `delete`, which is also what a smart pointer without a deleter calls.
 
 A double free often comes from a class that frees in its destructor and keeps the default copy constructor.",

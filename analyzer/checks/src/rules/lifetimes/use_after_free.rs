@@ -15,11 +15,13 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-The host or a new command uses USM after `sycl::free`, or a new command uses host memory that has been \
-freed or has gone out of scope. The rule follows the memory through copies of its pointer, members, \
-containers and smart pointers with a deleter. Comparing or copying the pointer is no use.
+The host or a new command uses USM after `sycl::free`, or a new command uses host memory that has \
+been freed or has gone out of scope. The rule follows the memory through copies of its pointer, \
+members, containers and smart pointers with a deleter. Comparing or copying the pointer does not \
+count as a use.
 
-A command that was already pending at the `free` is [`missing-wait`](missing-wait.md).",
+A command that was already pending at the `free` is reported by \
+[`missing-wait`](missing-wait.md).",
     bad: "
 int answer(sycl::queue &q) {
   int *cell = sycl::malloc_shared<int>(1, q);

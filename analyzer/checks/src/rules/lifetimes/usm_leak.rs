@@ -15,12 +15,13 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Nothing frees the allocation, an early `return` or a flag skips its `sycl::free`, or a loop allocates in each \
-turn and keeps only the last pointer. Paths that throw, abort or \
-exit with an error don't count.
+The rule reports an allocation that nothing frees, one whose `sycl::free` an early `return` or a \
+flag can skip, and a loop that allocates in each iteration and keeps only the last pointer. Paths \
+that throw, abort or exit with an error don't count.
 
-Memory is not lost while a global, a static or a caller can reach it, or once code that isn't \
-understood has been given it. What `main` holds to its end counts only if the program frees other USM.",
+Memory is not lost while a global, a static or a caller can reach it, or once it has been passed \
+to code that syclcheck doesn't understand. Memory that `main` still holds when it returns is \
+reported only if the program frees other USM.",
     bad: "
 void reverse(sycl::queue &q, int *values, size_t n) {
   int *scratch = sycl::malloc_device<int>(n, q);

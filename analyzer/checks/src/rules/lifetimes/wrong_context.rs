@@ -16,9 +16,9 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-USM belongs to the context that it was allocated in, host allocations too. Each `sycl::context` that a \
-program builds is a new one, even on the same device. Queues that are built without a context share \
-their platform's default one.",
+USM, including `malloc_host` memory, belongs to the context that it was allocated in. Each \
+`sycl::context` that a program builds is a new one, even on the same device. Queues that are \
+built without a context share their platform's default one.",
     bad: "
 void clear(const sycl::device &device) {
   sycl::queue first{sycl::context{device}, device}, second{sycl::context{device}, device};

@@ -16,8 +16,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-A host accessor's pointer is good only while the accessor lives: after that the runtime may move, \
-change or free the data. A temporary accessor dies at the end of its statement.
+A host accessor's pointer is valid only while the accessor lives: after that the runtime may \
+move, change or free the data. A temporary accessor dies at the end of its statement.
 A device or local accessor has an address only inside its kernel, so take the pointer there.",
     bad: "
 int fifth(sycl::buffer<int> &table) {

@@ -21,8 +21,9 @@ const MANUAL: Manual = Manual {
     text: "
 While a host accessor lives, commands and other host accessors on its buffer can't start, unless \
 both sides only read. Ranges and sub-buffers make no difference in DPC++.
-`submit` still returns, but a wait for that command never does: on its queue or event, by another \
-host accessor, or in the destructor of another host-backed buffer that it uses.",
+`submit` still returns, but a wait for the command never does. That includes waiting on the \
+command's queue or event, constructing another host accessor, and destroying another host-backed \
+buffer that the command uses.",
     bad: "
 void seed_and_double(sycl::queue &q, sycl::buffer<int> &data) {
   sycl::host_accessor seed{data};

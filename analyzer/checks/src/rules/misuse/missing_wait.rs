@@ -26,18 +26,25 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 Commands run asynchronously, and the runtime orders only those that share a buffer. For USM and \
-plain host memory the program must do it: with a wait, an event, a barrier or an in-order queue.
-The rule needs one of the two sides to write or free the memory.
+plain host memory the program must order the accesses itself: with a wait, an event, a barrier or \
+an in-order queue.
+The rule reports two unordered uses if at least one of them writes or frees the memory.
 
-An in-order queue orders commands, not the host's reads or `free`. A host accessor, and the \
-destructor of a host-backed buffer, wait for the commands on that buffer. A call that isn't \
-understood may wait for every queue and event that it can reach, a global or a caller's too. \
-Two atomic operations need no order, nor do two different members of a struct, and a kernel \
-that uses a pipe may be ordered by that, though not with a `free`.
+What orders two uses:
 
-What a failing path frees, on its way to a `catch` or an error status, is not reported.
-A wait that a flag or an unrelated number can skip doesn't protect the host's use, where the command and the use run either way. \
-Where host memory ends under a pending copy, neither does an unknown call that a condition can skip, or that such a wait follows.
+- An in-order queue orders its commands, but not the host's reads or `free`.
+- A host accessor, and the destructor of a host-backed buffer, wait for the commands on that \
+buffer.
+- A call that syclcheck doesn't understand is assumed to wait for every queue and event that it \
+can reach, including global ones and those of calling functions.
+- A kernel that uses a pipe is assumed to be ordered by the pipe, except against a `free`.
+- A wait under an unrelated condition, as in `if (verbose) q.wait();`, does not count if the \
+command and the host's use run either way.
+- When host memory is freed or goes out of scope under a pending copy, an unknown call does not \
+count as a wait if a condition can skip the call, or if a conditional wait follows it.
+
+Not reported are two atomic operations, uses of two different members of a struct, and memory \
+that is freed on an error path, on the way to a `catch` or a failure status.
 
 The fix adds `.wait()` where the command is submitted. It is unsafe, as the command may depend on something that the host does later.",
     bad: "

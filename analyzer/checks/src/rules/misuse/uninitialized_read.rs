@@ -19,12 +19,14 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-`no_init` and the `discard` modes leave the accessor's elements indeterminate. So are a buffer \
-built from a range, a USM allocation, local memory and `new T[n]`, until something writes them.
+`no_init` and the `discard` modes leave the accessor's elements indeterminate. A buffer built \
+from a range, a USM allocation, local memory and `new T[n]` are also indeterminate until \
+something writes them.
 Such a program often works on a CPU device, which shares the host's memory, and fails elsewhere.
 
-`+=` and atomic updates read. So does the host, when it looks at elements that the write-back has filled with nothing, \
-and a copy to the device from a local array that nothing wrote.",
+`+=` and atomic updates count as reads. The rule also reports a host read of elements that a \
+write-back filled with indeterminate values, and a copy to the device from a local array that \
+nothing wrote.",
     bad: "
 void count(sycl::queue &q, sycl::buffer<int> &totals) {
   q.submit([&](sycl::handler &h) {

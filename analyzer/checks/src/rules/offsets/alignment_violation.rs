@@ -20,7 +20,8 @@ const MANUAL: Manual = Manual {
 `alignment<N>` lets the compiler ignore the low bits of an address, and build wider loads and stores. Nothing
 checks the promise, so a pointer that breaks it reads and writes other bytes than it names.
 
-The offset is counted from the start of the allocation. In a loop, one turn that breaks the promise is enough.
+The offset is counted from the start of the allocation. In a loop, one iteration that breaks the \
+promise is enough.
 A pointer whose address the program may have tested first is not reported.",
     bad: "
 namespace oneapi = sycl::ext::oneapi::experimental;

@@ -18,9 +18,11 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 Since SYCL 2020, `a[0]` is the element at the accessor's offset; in SYCL 1.2.1 it was the buffer's first. A
-subscript that adds the offset (as the same value, as `get_offset()`, or as the launch's offset) lands twice as far
+subscript that adds the offset (as an equal value, as `get_offset()`, or as the launch's offset) \
+lands twice as far
 in. A pointer from `get_pointer()` or `get_multi_ptr()` does start at the buffer's first element, and is not
-reported. Nor is a stencil that stays in range and also uses the elements before.
+reported. Nor is a stencil that stays in range and also uses the elements before the shifted \
+index.
 
 The fix removes the term from the subscripts. It is unsafe, as it changes the result.",
     bad: "

@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-The constructor throws `errc::invalid`. The specification asks for one run of memory. DPC++ is stricter, and
+The constructor throws `errc::invalid`. The specification requires a contiguous region. DPC++ is \
+stricter, and
 rejects a part of a row that starts in column 0; the message then says so.
 
 | dimensions | DPC++ accepts, for offset `o`, range `r` and parent range `P` |

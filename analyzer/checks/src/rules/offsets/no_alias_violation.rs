@@ -23,9 +23,11 @@ const MANUAL: Manual = Manual {
 `no_alias` is C's `restrict`: the compiler may reorder and cache the accessor's loads and stores as if nothing
 else reached its elements. Nothing checks that, and the result may change with the device or the optimiser.
 
-Overlap is by element, through sub-buffers too. Accessors that only read may overlap.
+The rule compares the elements that the accessors cover, also through sub-buffers. Accessors that \
+only read may overlap.
 
-`[[intel::kernel_args_restrict]]` makes the same promise for all of a kernel's pointers and accessors. Two of
+`[[intel::kernel_args_restrict]]` makes that promise for all of a kernel's pointers and \
+accessors. Two of
 them may lie in one allocation or buffer, as long as no byte that one writes is touched through the other.",
     bad: "
 void shift(sycl::queue &q, sycl::buffer<int> &from, sycl::buffer<int> &to) {

@@ -17,7 +17,8 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 `no_offset` promises that the offset is zero, so that the kernel needn't add it. DPC++ doesn't check the promise:
-the kernel silently indexes from the buffer's first element. A sub-buffer's origin is no offset in this sense.",
+the kernel silently indexes from the buffer's first element. A sub-buffer's origin does not count \
+as an offset.",
     bad: "
 void age(sycl::queue &q, sycl::buffer<int> &ages) {
   q.submit([&](sycl::handler &h) {

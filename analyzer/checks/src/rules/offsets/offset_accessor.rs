@@ -16,10 +16,12 @@ const MANUAL: Manual = Manual {
     text: "
 An accessor with an offset has two origins: subscripts start at the offset, and `get_pointer()` and
 `get_multi_ptr()` at the buffer's first element. In SYCL 1.2.1 subscripts started there too. The offset saves no
-transfer, and the command depends on the whole buffer all the same.
+transfer, and the command still depends on the whole buffer.
 
-The message says why [a sub-buffer](prefer-sub-buffer.md) can't stand in: the region is not contiguous, its origin
-is misaligned (in one turn of a loop is enough), or the buffer is itself a sub-buffer. `fill`, `copy`,
+The message says why [a sub-buffer](prefer-sub-buffer.md) can't replace the offset: the region is \
+not contiguous, its origin
+is misaligned (in at least one iteration, if there is a loop), or the buffer is itself a \
+sub-buffer. `fill`, `copy`,
 `update_host`, host tasks and host accessors are not reported.",
     bad: "
 void mask_payload(sycl::queue &q, int *words) {

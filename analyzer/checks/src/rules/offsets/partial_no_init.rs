@@ -18,9 +18,10 @@ const MANUAL: Manual = Manual {
 By the specification, `no_init` on a ranged accessor or a sub-buffer discards only that part.
 DPC++ 2025.3 skips the whole upload and later downloads the whole buffer, so on a device with its \
 own memory the host data outside the part is destroyed.
-A later change to DPC++ is reported to mend this.
+A later change to DPC++ is reported to fix this.
 
-The rule is silent where the host memory was never written, or where later commands overwrite the rest.",
+Nothing is reported if the host memory was never written, or if later commands overwrite the \
+rest.",
     bad: "
 void clear_front(sycl::queue &q, int *values) {
   sycl::buffer<int> data{values, sycl::range<1>{1024}};

@@ -27,11 +27,13 @@ An accessor with an offset has two origins: subscripts start at the offset, and 
 `get_multi_ptr()` at the buffer's first element. It also depends on the whole buffer. On a sub-buffer both start
 at the region, `no_offset` becomes usable, and a runtime may run commands on disjoint regions together.
 
-A sub-buffer saves no transfer, and DPC++ runs kernels on disjoint sub-buffers in turn. Its origin must be a
+A sub-buffer saves no transfer, and DPC++ runs kernels on disjoint sub-buffers one after the \
+other. A sub-buffer's origin must be a
 multiple of the device's base alignment (`--base-alignment`, 128 bytes). AdaptiveCpp, triSYCL and SimSYCL don't
 implement sub-buffers. `fill`, `copy`, `update_host`, host tasks and host accessors are not reported.
 
-The fix is offered where the origin is proved to be aligned. It is unsafe, as a device may ask for more.",
+The fix is offered where the origin is proved to be aligned. It is unsafe, as a device may \
+require a larger alignment.",
     bad: "
 void halve_upper(sycl::queue &q, float *samples) {
   sycl::buffer<float> track{samples, sycl::range<1>{1024}};

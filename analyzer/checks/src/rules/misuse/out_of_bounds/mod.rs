@@ -20,14 +20,16 @@ const MANUAL: Manual = Manual {
     text: "
 Nothing checks these at run time, so the program reads or damages other memory. The rule covers:
 
-- subscripts of accessors, USM, local memory and a kernel's arrays, for some work-item in some turn of a loop;
+- subscripts of accessors, USM, local memory and a kernel's arrays, for some work-item in some \
+iteration of a loop;
 - `fill` and `copy`, which count elements, and `memset` and `memcpy`, which count bytes;
 - `async_work_group_copy`, a vector's `load` and `store`, and ESIMD's `block_load` and `block_store`;
 - a buffer that is larger than its host memory.
 
 A kernel's fixed arrays are checked even where no known launch reaches it.
 A subscript that depends on loaded data, or that lies behind a condition that isn't understood, is not reported.
-A fault at only some [run-time sizes](../limits.md#run-time-sizes) is a warning, which names such a size.
+An access that is out of bounds only for some [run-time sizes](../limits.md#run-time-sizes) gets \
+a warning, which names such a size.
 
 The fix adds a missing `sizeof` to an allocation, or removes one from a count of elements. It is unsafe.",
     bad: "

@@ -25,14 +25,14 @@ const MANUAL: Manual = Manual {
 A blocking `read()` waits until another kernel has written a value. The program hangs if
 
 - no kernel writes the pipe;
-- its kernels read more values than they write; or
+- the kernels read more values than they write; or
 - the writer can't start until the reader has ended, because of an in-order queue, an event, a wait or a buffer.
 
 Two pipes with one name are different pipes if their data types or capacities differ.
 
-The rule needs the whole program: a `main`, and no unseen code that may launch a kernel or runs in one.
-It leaves out I/O pipes and pipes
-that the host uses. An `experimental::pipe` that no kernel writes may be a port of the design, and is left out too.",
+The rule needs the whole program: a `main`, and no unanalysed code that may launch a kernel or \
+that runs inside one. I/O pipes and pipes that the host uses are not checked. Nor is an \
+`experimental::pipe` that no kernel writes, as it may be a port of the design.",
     bad: "
 using Samples = sycl::ext::intel::pipe<class SamplesId, int, 4>;
 
