@@ -19,7 +19,8 @@ pub(super) const MAX_UNITS: usize = 100;
 pub(super) const MAX_TOKENS: usize = 4_000_000;
 /// A name with more possible definers is unknown, and none of them is parsed.
 const MAX_DEFINERS: usize = 8;
-/// For a unit without `main`. Each file of a library would otherwise parse all its back ends.
+/// The limit for a unit without `main`. Each file of a library would otherwise parse all its back
+/// ends.
 const MAX_DEFINERS_OF_LIBRARY: usize = 1;
 /// Past so many other sources, none is parsed for its initializers.
 const MAX_COMPANIONS: usize = 8;
@@ -33,7 +34,7 @@ pub(crate) struct Request<'s> {
     pub doubt: Option<Doubt>,
 }
 
-/// The units that one pass has been given. As an `Importer`, it repeats what that pass was told.
+/// The units that one pass has been given. As an `Importer`, it replays that pass's answers.
 pub(crate) struct Answers {
     pass: Pass,
     /// Filled from the front.
@@ -46,7 +47,7 @@ pub(crate) struct Loader<'s> {
     pub(super) session: &'s Session,
     request: Request<'s>,
     pub(super) has_main: bool,
-    /// Each file's position among the units. None for one that can't be imported.
+    /// Each file's index among the units. None for one that can't be imported.
     tried: RefCell<FxHashMap<FileId, Option<usize>>>,
     tokens: Cell<usize>,
     pub met_limit: Cell<bool>,

@@ -18,7 +18,7 @@ pub(crate) use importer::{Answers, Loader, Request};
 pub(crate) use linked::Linking;
 pub use listing::named_kernels;
 
-/// The files that may be linked with the unit at hand.
+/// The files that may be linked with the current unit.
 pub trait Surrounding {
     /// Every file that may hold the definition. `has_main` says that the unit has a `main`.
     fn definers(&self, wanted: &Wanted, has_main: bool) -> Vec<Definer>;
@@ -33,18 +33,19 @@ pub trait Surrounding {
 #[derive(Hash)]
 pub struct Definer {
     pub path: PathBuf,
-    /// The ways in which it may be compiled for this program. It is imported only if all give one text.
+    /// The ways in which the file may be compiled for this program. It is imported only if all give
+    /// the same text.
     pub ways: Vec<Options>,
 }
 
 /// What a unit's result depends on, beyond its own files.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Imports {
-    /// The sources that its runs went into, which so are part of its program.
+    /// The sources that the unit's runs have entered, which are therefore part of its program.
     pub units: Vec<FileId>,
     /// The unit has a `main`, so its runs show how those sources are called.
     pub is_from_main: bool,
-    /// Those, the other sources that were parsed to rule them out, and the headers of all.
+    /// Those sources, the others that were parsed to rule them out, and the headers of all.
     pub files: Vec<FileId>,
     /// Where definitions were sought.
     #[serde(skip)]

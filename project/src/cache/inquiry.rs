@@ -1,7 +1,7 @@
 //! What a unit's analysis asked about the files around it.
 //!
-//! The answers rest on a scan of many sources, and seldom change when one is edited. So the cache
-//! asks the same again, and does not compare those sources.
+//! The answers depend on a scan of many sources, and seldom change when one is edited. So the cache
+//! repeats the questions, and does not compare those sources.
 
 use std::cell::RefCell;
 

@@ -12,9 +12,9 @@ use super::sizes::uses_sub_groups;
 use super::trace::{Meeting, MeetingPlace, Touch, Trace};
 use super::value::Origin;
 
-/// The pairs of accesses that are compared for one set of traces.
+/// The most pairs of accesses that are compared for one set of traces.
 const MAX_PAIRS: usize = 100_000;
-/// The accesses of one work-item that `confirm` compares.
+/// The most accesses of one work-item that `confirm` compares.
 const MAX_CONFIRMED: usize = 64;
 
 #[derive(Clone, Debug)]
@@ -25,22 +25,23 @@ pub struct Race {
     pub cause: Cause,
     /// Further accesses that race for the same reason.
     pub also: Vec<u32>,
-    /// A barrier here ends it.
+    /// A barrier here removes the race.
     pub cure: Option<BarrierPlace>,
 }
 
-/// Why nothing orders the two.
+/// Why nothing orders the two accesses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     NoBarrier,
-    /// This call lies between them, but fences the other address space.
+    /// This group call lies between the accesses, but fences the other address space.
     WrongFence(u32),
-    /// This call lies between them, but is one of a sub-group.
+    /// This group call lies between the accesses, but synchronizes only a sub-group.
     SubGroupBarrier(u32),
     DifferentGroups,
-    /// Both are atomic, among too few work-items.
+    /// Both accesses are atomic, but their scope excludes one of the work-items.
     NarrowScope,
-    /// Only turns of a loop that were left out lie between them. It is no race until `confirm` says so.
+    /// Only skipped loop iterations lie between the accesses. This is not a race unless `confirm`
+    /// says so.
     SkippedTurns,
 }
 
@@ -55,7 +56,7 @@ impl Race {
     }
 }
 
-/// An access, with the position of its trace.
+/// An access, with the index of its trace.
 type Entry<'t> = (usize, &'t Touch);
 
 struct Comparison<'t> {
@@ -63,7 +64,7 @@ struct Comparison<'t> {
     code: &'t Code,
     setting: &'t Setting,
     traces: &'t [Trace],
-    /// By pair of traces: the number of meetings of the two after which they no longer agree.
+    /// For each pair of traces, the number of group calls after which the two diverge.
     agreed: FxHashMap<(usize, usize), usize>,
     /// Some work-item may have waited for another group.
     has_waits: bool,
@@ -91,7 +92,8 @@ pub fn find(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Vec
             .saturating_add(comparison.site(first.1).bytes as i64);
         let bucket = comparison.bucket(first);
         let overlaps = |it: &&Entry| it.1.address.number < end && comparison.bucket(**it) == bucket;
-        // Writes are sorted first, so a read has only later addresses left to meet one at.
+        // Writes sort first at each address, so a read can conflict only with writes at later
+        // addresses.
         let rest = &entries[position + 1..];
         let skipped = match comparison.site(first.1).writes {
             true => 0,
@@ -142,7 +144,8 @@ pub fn overruns_at_guessed_range(
     setting.is_range_guessed && traces.iter().flat_map(|it| &it.touches).any(overruns)
 }
 
-/// The race that is left of one across skipped turns, once its two work-items run them all.
+/// Executes the race's two work-items without skipping iterations, and returns the race if it
+/// remains.
 pub fn confirm(runner: &mut Runner, race: &Race) -> Option<Race> {
     let mut sides = [race.write, race.other];
     sides.sort_by_key(|it| it.1.meetings);
@@ -172,7 +175,8 @@ impl<'t> Comparison<'t> {
         &self.code.accesses[touch.site as usize]
     }
 
-    /// The accesses with exact addresses to the shared memories that are written, by address.
+    /// The accesses with exact addresses to shared memory that the kernel writes, sorted by
+    /// address.
     fn entries(&self) -> Vec<Entry<'t>> {
         let all = || {
             (self.traces.iter().enumerate())
@@ -208,7 +212,7 @@ impl<'t> Comparison<'t> {
         entries
     }
 
-    /// An access outside its memory is a fault of another kind.
+    /// An out-of-bounds access is left to the `out-of-bounds` rule.
     fn is_inside(&self, touch: &Touch) -> bool {
         let bytes = self
             .invocation
@@ -245,7 +249,7 @@ impl<'t> Comparison<'t> {
         };
         let atomic = self.site(a).atomic.min(self.site(b).atomic);
         let has_values = !self.traces[write.0].is_sliced;
-        // Without work-groups it is not known which work-items share one.
+        // In a launch without work-groups, it is unknown which work-items share a group.
         if atomic.is_some_and(|it| it >= needed || !self.setting.has_groups)
             || has_values && !may_both_run(a, b, is_one_group)
             || self.invocation.is_helper && !self.is_surely_shared(a, b, needed)
@@ -274,7 +278,8 @@ impl<'t> Comparison<'t> {
         })
     }
 
-    /// A caller may give each work-item or sub-group a pointer and numbers of its own.
+    /// Whether the element is shared even if the caller passes each work-item or sub-group
+    /// different arguments.
     fn is_surely_shared(&self, write: &Touch, other: &Touch, needed: Scope) -> bool {
         let is_own = |it: &Touch| it.address.origin.has(Origin::ITEM);
         let uses_parameter = |it: &Touch| it.address.number != it.address.shadow;
@@ -283,7 +288,8 @@ impl<'t> Comparison<'t> {
             && (needed == Scope::SubGroup || !self.uses_sub_groups)
     }
 
-    /// Whether the write may store the very value that the other work-item stores there, or has stored.
+    /// Whether the write may store the same value that the other work-item stores, or has stored,
+    /// at that address.
     fn is_harmless(&self, write: &Touch, (trace, other): Entry) -> bool {
         let stores = |it: &Touch| self.site(it).writes && self.site(it).atomic.is_none();
         if !stores(write) {
@@ -306,7 +312,7 @@ impl<'t> Comparison<'t> {
         })
     }
 
-    /// Whether it stores the value that it has just loaded from there.
+    /// Whether the write stores the value that its work-item has just loaded from that address.
     fn stores_back(&self, (trace, write): Entry) -> bool {
         let earlier = self.traces[trace]
             .touches
@@ -320,7 +326,8 @@ impl<'t> Comparison<'t> {
         })
     }
 
-    /// None where a meeting of the two work-items, or unseen code, may order the accesses.
+    /// Why the accesses are unordered. None if a group call of both work-items, or unseen code, may
+    /// order them.
     fn unordered(
         &mut self,
         a: Entry<'t>,
@@ -383,7 +390,7 @@ impl<'t> Comparison<'t> {
         )
     }
 
-    /// Whether the two work-items have decided alike about all group calls up to both accesses.
+    /// Whether the two work-items took the same branches around group calls up to both accesses.
     fn precede_parting(&self, a: Entry, b: Entry) -> bool {
         let count = a.1.decisions.max(b.1.decisions) as usize;
         let [first, second] = [a, b].map(|it| self.traces[it.0].decisions.get(..count));
@@ -395,8 +402,8 @@ impl<'t> Comparison<'t> {
         })
     }
 
-    /// The stretches between meetings that the two traces have in common. Where they part, it is
-    /// not known which accesses run side by side.
+    /// How many barrier intervals the two traces have in common. After they diverge, it is unknown
+    /// which accesses are concurrent.
     fn agreed_meetings(&mut self, a: usize, b: usize, shares_sub_group: bool) -> usize {
         let traces = [a, b].map(|it| &self.traces[it]);
         *self.agreed.entry((a.min(b), a.max(b))).or_insert_with(|| {
@@ -415,7 +422,7 @@ impl<'t> Comparison<'t> {
     }
 }
 
-/// Whether some data makes the conditions come out as they were assumed to.
+/// Whether some input data gives the branches the outcomes that were assumed.
 fn is_plausible(assumed: Origin) -> bool {
     let is_miscomputed = assumed.has(Origin::DIGEST)
         && assumed.has(Origin::ITEM | Origin::GROUP)
@@ -423,8 +430,9 @@ fn is_plausible(assumed: Origin) -> bool {
     !assumed.has(Origin::OPAQUE | Origin::SIGNAL) && !is_miscomputed
 }
 
-/// Conditions on each work-item's own data may be true for only one of them, as in a search.
-/// A value that is drawn from an atomic counter shows that they are true for many.
+/// Whether both accesses can happen in one launch. A condition on each work-item's own data may
+/// hold for only one work-item, as in a search. A value drawn from an atomic counter shows that it
+/// holds for many.
 fn may_both_run(a: &Touch, b: &Touch, is_one_group: bool) -> bool {
     let own = if is_one_group {
         Origin::ITEM

@@ -18,20 +18,21 @@ use super::value::{Data, Origin, hash};
 use super::{cures, elementwise, merging, partners};
 use crate::order::Limit;
 
-/// The statements run for one choice of sizes, after which no other data is tried.
+/// After this many executed statements for one choice of sizes, no other placeholder data is tried.
 const LAUNCH_STEPS: u64 = 400_000;
 const UNIT_STEPS: Limit = Limit::new(20_000_000, "statements run for one file's kernels");
 const RECORDED_STEPS: Limit = Limit::new(MAX_RECORDED_STEPS, "steps in one file's kernels");
 /// How many launches of one kernel, with different sizes or template arguments, are searched.
 const MAX_LAUNCHES: usize = 4;
-/// For how many pairs of accesses a long loop is run to its end.
+/// The most suspected races that are confirmed by running a long loop to its end.
 const MAX_DOUBTFUL: usize = 2;
 
-/// Where none is required, a fault must show with each of these.
+/// If the kernel requires no sub-group size, a bug must show with each of these.
 const SUB_GROUP_SIZES: [i64; 4] = [32, 64, 16, 8];
 /// Where the size of a group is open, a race must not vanish with rows of these lengths.
 const TILE_ROWS: [i128; 2] = [16, 32];
-/// Each is tried only if a branch on data may have kept the ones before from some code.
+/// Placeholder data. Each entry is tried only if a branch on data may have kept the earlier ones
+/// from reaching some code.
 const DATA: [Data; 5] = [
     Data::All(2),
     Data::All(0),
@@ -40,7 +41,7 @@ const DATA: [Data; 5] = [
     Data::All(-1),
 ];
 
-/// A fault with the launch and the sizes that show it.
+/// A bug, with the launch and the sizes that trigger it.
 pub struct Witness<Fault> {
     /// A position in `Graph::invocations`.
     pub invocation: usize,
@@ -52,17 +53,18 @@ pub struct Witness<Fault> {
 pub struct Faults {
     pub races: Vec<Witness<Race>>,
     pub divergences: Vec<Witness<Divergence>>,
-    /// The limit that has left kernels out, and the first of them.
+    /// The limit that left kernels unchecked, and the first such kernel.
     pub cutoff: Option<(Limit, Span)>,
 }
 
-/// What one choice of sizes shows.
+/// The results for one choice of sizes.
 struct Found {
     faults: Faults,
     reached: Reached,
-    /// Some work-item's id has decided whether it comes to a group call.
+    /// Some work-item's id decided whether it reached a group call.
     has_own_decisions: bool,
-    /// Some work-item has branched on data, on an argument alone, and on its group alone.
+    /// These three say whether some work-item branched on loaded data, on only an argument, and on
+    /// only its group id.
     has_used_data: bool,
     has_used_flag: bool,
     has_used_group: bool,
@@ -151,7 +153,7 @@ impl Faults {
     }
 }
 
-/// The same for the instances of a template that have the same accesses and group calls.
+/// A hash that is equal for template instantiations with the same accesses and group calls.
 fn fingerprint(code: &Code) -> i64 {
     let accesses = code.accesses.iter().map(|it| &it.site);
     let sites = accesses.chain(code.calls.iter().map(|it| &it.site));
@@ -195,7 +197,8 @@ impl Search<'_> {
             faults.races.push(race);
         }
         faults.divergences.extend(found.faults.divergences);
-        // A size that is no power of two may break what a kernel's indices rely on, so it shows no race.
+        // A size that is not a power of two may violate the kernel's preconditions, so it is not
+        // used for races.
         self.seeks_races = false;
         let preference = Preference {
             is_ragged: true,
@@ -210,7 +213,7 @@ impl Search<'_> {
         }
     }
 
-    /// Adds the faults in the code that only this setting leads to.
+    /// Adds the bugs in the code that only this setting reaches.
     fn extend(&mut self, found: &mut Found, setting: &Setting, preference: Preference) {
         if !self.reaches_more(setting, &found.reached) {
             return;
@@ -218,7 +221,8 @@ impl Search<'_> {
         let Found {
             faults, reached, ..
         } = self.confirmed(setting, preference);
-        // What was taken for a flag may be a count that depends on the size of a group.
+        // An argument that was treated as a flag may really be a count that depends on the
+        // work-group size.
         if preference.flags.is_none() || !setting.is_local_chosen {
             let is_new = |site: u32| !found.reached.accesses[site as usize];
             let races = faults.races.into_iter();
@@ -234,7 +238,7 @@ impl Search<'_> {
         found.reached.extend(&reached);
     }
 
-    /// A cheap test, with three work-items.
+    /// Executes three work-items, as a cheap test of whether the setting reaches any new code.
     fn reaches_more(&mut self, setting: &Setting, reached: &Reached) -> bool {
         let (mut runner, last) = (Runner::new(self.invocation, setting), setting.last_item());
         runner.slice = Some(self.slice);
@@ -248,7 +252,7 @@ impl Search<'_> {
         reaches_more
     }
 
-    /// What shows with every size of work-group and sub-group that is tried, and that the kernel's
+    /// The bugs that show with every tried work-group and sub-group size that the kernel's
     /// assertions allow.
     fn confirmed(&mut self, setting: &Setting, preference: Preference) -> Found {
         let code = &*self.invocation.code;
@@ -287,7 +291,7 @@ impl Search<'_> {
             else {
                 continue;
             };
-            // Code that small groups never come to is there for larger ones.
+            // Code that small groups never reach is meant for larger ones, so its bugs are kept.
             let is_smaller = other.local != setting.local;
             found.faults.races.retain(|own| {
                 let (first, second) = own.fault.sites();
@@ -405,7 +409,8 @@ impl Search<'_> {
         self.steps += std::mem::take(&mut runner.steps);
         traces.iter().all(|it| !it.is_invalid).then_some(())?;
         for trace in &traces {
-            // Too few work-items of other groups are run to show a race in code of their own.
+            // Too few work-items of other groups are executed to find a race in code that only
+            // those groups reach.
             if trace.item.group == setting.home || !trace.has_used_group {
                 found.reached.add(trace);
             }
@@ -413,7 +418,8 @@ impl Search<'_> {
             found.has_used_flag |= trace.has_used_flag;
             found.has_used_group |= trace.has_used_group;
         }
-        // Programs often rely on weights or counts that are never negative, so those show no race.
+        // Programs often rely on weights or counts that are never negative, so negative data is not
+        // used for races.
         if self.seeks_races
             && setting.data != Data::All(-1)
             && !races::find(self.invocation, setting, &traces).is_empty()

@@ -11,24 +11,26 @@ pub type Coordinates = [i64; 3];
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Setting {
     pub dimensions: usize,
-    /// Without them, each work-item counts as a group of its own.
+    /// Without work-groups, each work-item counts as a group of its own.
     pub has_groups: bool,
     pub local: Coordinates,
     pub groups: Coordinates,
     pub offset: Coordinates,
-    /// The dimensions in which a group, and the launch, surely can have more than one of its kind.
+    /// The dimensions in which a group can certainly have several work-items. `varied_groups` says
+    /// that of the launch's groups.
     pub varied_local: [bool; 3],
     pub varied_groups: [bool; 3],
     /// The program doesn't fix the size of a work-group.
     pub is_local_chosen: bool,
-    /// It is one number that the program reads as input, so the user may well give this one.
+    /// The work-group size is one number that the program reads as input, so a user may well choose
+    /// this value.
     pub is_local_input: bool,
     /// The dimensions in which the number of groups stands for one that is not understood.
     pub guessed_groups: [bool; 3],
     /// The same holds for those or for the size of a work-group.
     pub is_range_guessed: bool,
     pub sub_group_size: i64,
-    /// The group of which most work-items are run.
+    /// The group whose work-items are sampled most densely.
     pub home: Coordinates,
     pub arguments: Vec<Value>,
     pub data: Data,
@@ -57,7 +59,7 @@ impl Setting {
         std::array::from_fn(|at| self.groups[at] * self.local[at])
     }
 
-    /// Without the launch's offset.
+    /// The work-item's global id, without the launch's offset.
     pub fn global_id(&self, item: WorkItem) -> Coordinates {
         std::array::from_fn(|at| item.group[at] * self.local[at] + item.local[at])
     }
@@ -157,8 +159,8 @@ impl Setting {
         }
     }
 
-    /// Work-items of the home group: the corners, some neighbours inside, and where the group
-    /// `cooperates` those around each power of two.
+    /// Sample work-items of the home group: the corners, some interior neighbours, and if the group
+    /// `cooperates`, those around each power of two.
     pub fn samples_of_group(&self, cooperates: bool) -> Vec<WorkItem> {
         let samples = samples_up_to(self.last_item().local, if cooperates { 1024 } else { 2 });
         (samples.into_iter())
@@ -169,7 +171,7 @@ impl Setting {
             .collect()
     }
 
-    /// Groups that a kernel may treat apart: the last, and the first few.
+    /// Groups that a kernel may treat specially: the last, and the first few.
     pub fn other_homes(&self) -> Vec<Coordinates> {
         let last = self.last_item().group;
         let mut homes = vec![last];
@@ -180,7 +182,7 @@ impl Setting {
         homes
     }
 
-    /// Work-items of other groups: those that border on the first, and the last.
+    /// Sample work-items of other groups: the neighbours of the first group, and the last group.
     pub fn samples_of_others(&self) -> Vec<WorkItem> {
         let last = self.last_item();
         if !self.has_groups {
@@ -216,7 +218,7 @@ impl Setting {
     }
 }
 
-/// Sorted, from the origin to `last`.
+/// Sample coordinates from the origin to `last`, sorted.
 fn samples_up_to(last: Coordinates, largest_power: i64) -> Vec<Coordinates> {
     let inner = last.map(|it| it.min(1));
     let mut samples = vec![[0; 3], inner, last];

@@ -1,4 +1,5 @@
-//! Chooses values for the run-time sizes of a launch, such that the host makes it and it is valid.
+//! Chooses values for the run-time sizes of a launch, such that the host reaches the launch and it
+//! is valid.
 
 use syclcheck_graph::kernel_code::{Code, Input, Invocation, Level, Query, Source};
 use syclcheck_graph::size::{self, Size, Test, Variable};
@@ -8,17 +9,17 @@ use super::setting::{Coordinates, Setting};
 use super::value::{Data, Origin, SMALLEST_SHADOW, Value, other_value};
 
 const MAX_GROUP: i128 = 1024;
-/// A launch with more run-time sizes than this gets no other values than the first.
+/// A launch with more run-time sizes than this keeps the initial values.
 const MAX_ADJUSTED: usize = 24;
-/// Tried in turn for a size whose first value doesn't do.
+/// Tried in order for a size whose initial value is rejected.
 const OTHER_VALUES: [i128; 11] = [1024, 4096, 256, 64, 32, 16, 8, 4, 2, 1, 0];
-/// A launch that misses only preferences is valid.
+/// The penalty for an invalid launch. Missed preferences alone add up to less.
 const INVALID: u32 = 100;
 
 /// The values to start from.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Preference {
-    /// A size that is no multiple of a work-group's, in place of a power of two.
+    /// Use a size that is not a multiple of the work-group size, in place of a power of two.
     pub is_ragged: bool,
     /// Where the size of a work-group is open, or the number of groups is not understood.
     pub has_small_groups: bool,
@@ -26,7 +27,7 @@ pub struct Preference {
     pub row: Option<i128>,
     /// For the arguments that are not understood, and that the ranges don't depend on.
     pub has_unknowns_of_one: bool,
-    /// For the arguments that the ranges don't depend on.
+    /// The value for the arguments that the ranges don't depend on.
     pub flags: Option<i128>,
 }
 
@@ -34,7 +35,7 @@ struct Leaf {
     variable: Variable,
     value: i128,
     is_local: bool,
-    /// The ranges depend on it.
+    /// The launch's ranges depend on this variable.
     is_range: bool,
 }
 
@@ -48,9 +49,9 @@ impl Leaf {
 struct Chooser<'a> {
     invocation: &'a Invocation,
     leaves: Vec<Leaf>,
-    /// The conditions on the way to the launch that bear on the leaves.
+    /// The host's conditions on the path to the launch that involve the leaves.
     tests: Vec<Test>,
-    /// What the code asks about.
+    /// The dimensions of the local range that the kernel queries.
     asks_local: [bool; 3],
     asks_group: [bool; 3],
 }
@@ -105,7 +106,8 @@ impl Chooser<'_> {
             self.asks_local[at] |= level != Level::Group;
             self.asks_group[at] |= matches!(level, Level::Global | Level::Group);
         }
-        // A kernel that asks for its place in the group is written for groups of those dimensions.
+        // A kernel that queries its local id in some dimensions is written for groups with those
+        // dimensions.
         let asks_about = |dimension: usize| {
             code.registers.iter().any(|it| matches!(*it, Source::Query(Query::Id(Level::Local, at) | Query::Range(Level::Local, at)) if at == dimension))
         };
@@ -252,7 +254,8 @@ impl Chooser<'_> {
         penalty + INVALID * u32::from(items > MAX_GROUP && self.leaves.iter().any(|it| it.is_local))
     }
 
-    /// Changes one value at a time while that helps. False where the launch stays invalid.
+    /// Changes one value at a time while that lowers the penalty. False if the launch stays
+    /// invalid.
     fn adjust(&mut self) -> bool {
         let mut best = self.penalty();
         let mut values = OTHER_VALUES.to_vec();
@@ -270,7 +273,7 @@ impl Chooser<'_> {
             });
         }
         values.truncate(2 * OTHER_VALUES.len());
-        // The sizes of a work-group come first in the list, and are changed last.
+        // The work-group's sizes come first in the list, and are changed last.
         let count = if self.leaves.len() > MAX_ADJUSTED {
             0
         } else {
@@ -370,7 +373,8 @@ impl Chooser<'_> {
         })
     }
 
-    /// Whether the leaf may take any value. A launch whose range is not understood rules out none.
+    /// Whether the leaf may take any value. A launch whose range is not understood excludes no
+    /// value.
     fn is_free(&self, leaf: &Leaf, hidden: &[&Size]) -> bool {
         let is_range_open = self.leaves.iter().any(|it| it.is_range && it.is_unknown());
         leaf.is_local || !is_hidden(leaf, hidden) && (!leaf.is_unknown() || is_range_open)
@@ -462,7 +466,7 @@ impl Chooser<'_> {
     }
 }
 
-/// Code that is not understood has had its value, and may have refused it.
+/// Whether the leaf was passed to code that is not understood, which may have rejected its value.
 fn is_hidden(leaf: &Leaf, hidden: &[&Size]) -> bool {
     hidden
         .iter()

@@ -42,7 +42,7 @@ impl<'a> Evaluator<'a> {
         {
             self.visit_untaken(untaken, |this| this.execute_scoped(untaken));
         }
-        // Where the condition is unknown, only one of the arms is compiled.
+        // If the condition of an `if constexpr` is unknown, it is unknown which arm is compiled.
         let doubted = branch.is_constexpr && condition.known().is_none();
         self.machine.mode.doubt += u32::from(doubted);
         self.machine().branch(&condition, span, |this, taken| {
@@ -110,7 +110,8 @@ impl<'a> Evaluator<'a> {
         if let Some(taken) = condition.known() {
             self.visit_untaken(arm(!taken), |this| this.discard(arm(!taken)));
             let chosen = self.evaluate(arm(taken));
-            // Only a number's type depends on the other arm, which mustn't recurse for ever.
+            // Only an arithmetic result's type depends on the other arm, and evaluating that must
+            // not recurse for ever.
             if self.sema().arithmetic_type(chosen.ty).is_none()
                 || self.machine.mode.constant_required && self.depth() > self.machine.constant.depth
             {
@@ -150,7 +151,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Numbers, short vectors and pointers are read in their arm of a `?:`.
+    /// Whether a `?:` yields this operand as an lvalue. Numbers, short vectors and pointers are
+    /// loaded in their arm.
     fn is_chosen_by_reference(&self, operand: &Operand) -> bool {
         let is_number = matches!(
             self.sema.types.library_class(operand.ty),
@@ -225,7 +227,8 @@ impl<'a> Evaluator<'a> {
             });
     }
 
-    /// The positions of the cases that control may enter. One past the last stands for none.
+    /// The indices of the cases that control may enter. The index past the last means that no case
+    /// is entered.
     fn switch_entries(&mut self, switch: &'a Switch, value: Option<i128>) -> Vec<usize> {
         let labels: Vec<_> = switch
             .cases

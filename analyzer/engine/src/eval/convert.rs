@@ -1,4 +1,4 @@
-//! Conversions, implicit and written.
+//! Conversions, implicit and explicit.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Builtin};
@@ -65,7 +65,8 @@ impl Evaluator<'_> {
             Value::Integer(size) => size,
             Value::Float(value) => Size::constant(value as i64 as i128),
             fraction @ Value::Fraction(_) => fraction.rounded(false).unwrap_or_else(Size::unknown),
-            // A value of unknown type that is used as an integer stays the same integer.
+            // A value of unknown type that is used as an integer keeps one symbol for all such
+            // uses.
             _ => match operand
                 .as_place()
                 .and_then(|place| self.machine().tracked_cell(&place, operand.ty))
@@ -115,7 +116,7 @@ impl Evaluator<'_> {
             Value::Pointer(Place::Cell(cell)) if !self.machine.store[cell].external => {
                 Value::boolean(true)
             }
-            // An allocation is taken to succeed.
+            // An allocation is assumed to succeed.
             Value::Pointer(place)
                 if place
                     .region()
@@ -127,7 +128,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The result of the class's one conversion function; any other operand as it is.
+    /// Applies the class's only conversion function. Returns any other operand unchanged.
     pub fn through_conversion(&mut self, operand: Operand) -> Operand {
         self.call_conversion(&operand, None).unwrap_or(operand)
     }

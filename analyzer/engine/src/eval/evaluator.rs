@@ -43,19 +43,19 @@ pub struct Evaluator<'a> {
     pub(super) attributes: Vec<&'a Attribute>,
     pub(super) scope: ScopeId,
     pub(super) frame: Frame<'a>,
-    /// How often a known condition has left code out.
+    /// How many times a known condition has skipped code.
     pub(super) untaken_code: u64,
     /// Where a bit-field was last named, and its width.
     pub(super) last_bit_field: Option<(Span, Option<i128>)>,
     /// Where a `printf` format was last written, and its conversions.
     pub(super) last_format: Option<(Span, Symbol)>,
-    /// The innermost `try` that an exception would go to.
+    /// The innermost `try` that would catch an exception.
     pub(super) catching: Option<Catching>,
-    /// A header of the unit was not found, so a name that is not declared may be its macro.
+    /// A header of the unit was not found, so an undeclared name may be one of its macros.
     pub(super) misses_headers: bool,
 }
 
-/// What is worked out once for a piece of syntax.
+/// Results that are computed once for each piece of syntax.
 #[derive(Default)]
 pub(super) struct Memos {
     pub captures: FxHashMap<ClosureId, Rc<Captures>>,
@@ -106,12 +106,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Lets the runs keep what `Signatures::record_kernel_code` needs.
+    /// Makes the runs keep the kernel objects that `Signatures::record_kernel_code` needs.
     pub fn keep_kernel_objects(&mut self) {
         self.launches.objects = Some(Vec::new());
     }
 
-    /// Gives the graph, and adds the places that were not analysed to `skipped`.
+    /// Returns the graph, and adds the regions that were not analysed to `skipped`.
     pub fn finish(self, file: FileId, skipped: &mut Vec<Skipped>) -> Graph {
         let retained = self.retained();
         let has_run = !self.machine.graph.runs.is_empty();
@@ -130,7 +130,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// Told once for each budget. A kernel's is told at its launch.
+    /// Notes a spent budget once. A kernel's spent budget is noted at its launch.
     pub(super) fn note_out_of_budget(&mut self, span: Span) {
         let mode = self.machine.mode;
         if self.machine.command.is_some() || mode.probing || !self.ledger.budgets.is_unreported() {

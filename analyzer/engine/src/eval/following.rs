@@ -1,4 +1,4 @@
-//! Whether a call is followed into its body, and what it does where it is not.
+//! Whether a call is followed into its body, and what its effects are if not.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Function, FunctionBody, Symbol};
@@ -13,7 +13,7 @@ use crate::models::CallSite;
 use crate::sema::entities::{Callee, Certainty, FunctionId, InstanceId};
 use crate::sema::types::{Argument, Type, TypeKind};
 
-/// How many calls of one function may be under way at once, outside constant expressions.
+/// The most active calls of one function, outside constant expressions.
 pub(super) const MAX_RECURSION: u32 = 2;
 
 impl<'a> Evaluator<'a> {
@@ -88,7 +88,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Whether it is a host function that neither names nor is handed anything that could do SYCL work.
+    /// Whether the callee is a host function that neither names nor is passed anything that could
+    /// do SYCL work.
     pub(super) fn is_plain_helper(&mut self, instance: InstanceId, operands: &[Operand]) -> bool {
         let Callee::Function(id) = self.sema.entities[instance].callee else {
             return false;
@@ -110,8 +111,8 @@ impl<'a> Evaluator<'a> {
             && operands.iter().all(is_data)
     }
 
-    /// Whether it is a host function that neither names nor is handed code that launches a kernel.
-    /// An image loader, say, mustn't spend the budget of the run that it only prepares.
+    /// Whether the callee is a host function that neither names nor is passed code that launches a
+    /// kernel. An image loader, say, must not use up the budget of the run that it only prepares.
     pub(super) fn is_host_work(&self, instance: InstanceId, operands: &[Operand]) -> bool {
         let Callee::Function(id) = self.sema.entities[instance].callee else {
             return false;
@@ -143,7 +144,8 @@ impl<'a> Evaluator<'a> {
         (self.models()).call_summarized(&name, &overloads, explicit, operands, site)
     }
 
-    /// The same for one that is declared, in a project's copy of dpct too. Its body is still compiled.
+    /// Applies the description of a declared function, also in a project's copy of dpct. The
+    /// function's body is still instantiated.
     pub(super) fn replace_by_description(
         &mut self,
         id: FunctionId,
@@ -166,7 +168,7 @@ impl<'a> Evaluator<'a> {
             let overloads = described::of_copied_compat(&path).filter(|_| may_be_copy)?;
             let result = (self.models())
                 .call_summarized(&path[0], overloads, &arguments, operands, &site)?;
-            // The copy has its own classes for devices.
+            // A copy of dpct has its own classes for devices.
             let is_device = self
                 .sema
                 .types
@@ -182,7 +184,7 @@ impl<'a> Evaluator<'a> {
         Some(result)
     }
 
-    /// What a description gives, with the type that the function declares.
+    /// Converts a description's result to the type that the function declares.
     pub(super) fn as_declared(&mut self, given: Operand, declared: Type) -> Operand {
         let span = given.span;
         match declared.is_unknown() {
@@ -195,7 +197,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A call whose body isn't run: its parameters' types say what it may do.
+    /// A call whose body isn't evaluated. Its parameter types decide what it may do.
     pub(super) fn skip_call(
         &mut self,
         instance: InstanceId,
@@ -245,7 +247,7 @@ impl<'a> Evaluator<'a> {
         self.unknown_call(name, &passed, result, span)
     }
 
-    /// What the parameter gets of the operand: a copy, or the place that it may use.
+    /// What the parameter receives of the operand: a copy, or the place that it may access.
     fn as_parameter(&mut self, operand: &Operand, parameter: Type) -> Operand {
         if parameter.is_unknown() {
             return operand.clone();
@@ -254,7 +256,7 @@ impl<'a> Evaluator<'a> {
         let (referee, element) = (types.referee(parameter), types.element(parameter));
         match self.convert(operand, parameter) {
             Value::Pointer(place) if referee != parameter => Operand::place(referee, place, span),
-            // Of unknown type, so that the pointer stands for all the elements around it.
+            // The type is left unknown, so that the pointer covers all the elements around it.
             Value::Pointer(place) => {
                 Operand::place(Type::UNKNOWN.const_if(element.is_const()), place, span)
             }
@@ -263,7 +265,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// Whether the function has a body, in which nothing plainly assigns the parameter.
+/// Whether the function has a body that doesn't visibly assign the parameter.
 fn leaves_parameter(function: &Function, position: usize) -> bool {
     let parameter = function.signature.parameters.get(position);
     let (FunctionBody::Present(body), Some(name)) =

@@ -14,7 +14,7 @@ use crate::models::CallSite;
 use crate::sema::entities::Local;
 use crate::sema::types::Type;
 
-/// Most objects have nothing to destroy, and are passed this much faster than a step.
+/// Most objects have nothing to destroy, so this many of them count as one step.
 const OBJECTS_PER_STEP: usize = 1_024;
 
 impl Evaluator<'_> {
@@ -40,7 +40,7 @@ impl Evaluator<'_> {
                     value @ Value::Container(_) if self.sema().is_plain_data(operand.ty) => {
                         self.duplicate(value, operand.span)
                     }
-                    // A smart pointer that is followed only as an address is null after a move too.
+                    // A smart pointer that is tracked only as an address is null after a move too.
                     value @ Value::Pointer(_)
                         if matches!(
                             self.sema.types.library_class(operand.ty),
@@ -146,7 +146,7 @@ impl Evaluator<'_> {
         }))
     }
 
-    /// Runs something, then destroys the temporaries that it made.
+    /// Calls `run`, then destroys the temporaries that it created.
     pub fn full_expression<T>(&mut self, span: Span, run: impl FnOnce(&mut Self) -> T) -> T {
         let start = self.machine.cleanups.len();
         let result = run(self);
@@ -159,7 +159,8 @@ impl Evaluator<'_> {
         self.machine.cleanups.truncate(start);
     }
 
-    /// For a jump, so it leaves the list as it is for the other paths.
+    /// Destroys the objects that a jump leaves. The cleanup list stays unchanged for the other
+    /// paths.
     pub fn destroy_down_to(&mut self, start: usize, span: Span) {
         let (abandoned, end) = (
             self.machine.abandoned_objects(),
@@ -173,7 +174,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Those at these positions among the cleanups.
+    /// Destroys the objects at these indices among the cleanups.
     fn destroy_objects(&mut self, positions: Range<usize>, span: Span) {
         self.charge(positions.len() / OBJECTS_PER_STEP);
         for position in positions.rev() {
@@ -208,7 +209,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A guard, a thread or a future whose class isn't known may use what unseen code was given.
+    /// The destructor of a guard, a thread or a future of unknown class may use what unseen code
+    /// was given.
     fn may_wait_at_its_end(&self, cell: CellId) -> bool {
         let (cell, kept) = (&self.machine.store[cell], self.machine.kept);
         let is_opaque =
@@ -279,7 +281,7 @@ impl Evaluator<'_> {
                 this.models().call_deleter(region, deleter, span);
             }),
             (Some(0), None) => self.delete_region(&Place::start_of(region), span),
-            // This pointer may or may not be the last.
+            // This pointer may or may not be the last owner.
             (None, Some(_)) => {
                 self.machine().escape(&Value::Owner(region), span);
                 self.machine().unseen_library_runs(span);
@@ -288,7 +290,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// `delete`, of a place in a region.
+    /// Evaluates `delete` on a place in a region.
     pub(super) fn delete_region(&mut self, place: &Place, span: Span) {
         let Some(region) = place.region() else {
             return;
@@ -296,7 +298,8 @@ impl Evaluator<'_> {
         if !matches!(self.machine.graph[region].kind, RegionKind::Usm(_)) {
             return self.destroy_region(region, span);
         }
-        // A host task's `Free` is no event, and the program's own `operator delete` may be right.
+        // A `Free` inside a host task is not an event, and a user-defined `operator delete` may
+        // free USM correctly.
         if self.machine.command.is_some() || self.names_own_delete() {
             return self.machine().publish(&Value::Pointer(place.clone()), span);
         }
@@ -316,7 +319,8 @@ impl Evaluator<'_> {
             .tracked_elements(region)
             .filter(|_| !self.sema.is_scalar(self.machine.regions[region.0].element));
         if let Some(cells) = elements {
-            // Forgotten first, so that an element that owns its own container ends.
+            // Clear the contents first, so that an element that owns its own container can't
+            // recurse for ever.
             self.machine
                 .store
                 .set(self.machine.regions[region.0].contents, Value::Unknown);

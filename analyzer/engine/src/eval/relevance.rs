@@ -1,4 +1,4 @@
-//! Which functions may come to SYCL work, told by the names in their bodies.
+//! Which functions may lead to SYCL work, judging by the names in their bodies.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::preprocess::{Token, TokenKind};
@@ -39,7 +39,7 @@ const OTHER_WORK: &[&str] = &[
     "dpl",
 ];
 
-/// Each alias is compared with them all.
+/// Bounds the cost of comparing each alias with all the names.
 const MAX_WORK_NAMES: usize = 256;
 
 #[derive(Default)]
@@ -51,7 +51,7 @@ pub struct Relevance {
 }
 
 impl Relevance {
-    /// `known` names the functions that hold a command, or that the user describes.
+    /// `known` names the functions that contain a command, or that the user describes.
     pub fn of(unit: &ast::Unit, known: impl Iterator<Item = Symbol>) -> Relevance {
         let mut functions = Vec::new();
         for declaration in &unit.declarations {
@@ -114,7 +114,8 @@ fn callers_by_name(functions: &[&ast::Function], library: &[Symbol]) -> Callers 
     callers
 }
 
-/// C code is full of those. The type is followed by its arguments, a name or an initializer.
+/// C code often names a variable `buffer`. The SYCL type is followed by its arguments, a name or an
+/// initializer.
 fn is_variable_named_buffer(tokens: &[Token]) -> bool {
     matches!(tokens, [name, next, ..] if name.text == "buffer"
         && next.kind != TokenKind::Identifier
@@ -130,7 +131,7 @@ fn reaching(mut open: Vec<Symbol>, callers: &Callers) -> FxHashSet<Symbol> {
     all
 }
 
-/// Whether one of the names is of a function that the unit declares and does not define.
+/// Whether one of the names is a function that the unit declares and does not define.
 pub(super) fn lacks_any_body(unit: &ast::Unit, names: &FxHashSet<Symbol>) -> bool {
     let mut functions = Vec::new();
     if !names.is_empty() {
@@ -155,7 +156,7 @@ fn takes_any(function: &ast::Function, types: &[Symbol]) -> bool {
     parameters.any(|parameter| Node::Type(&parameter.ty).any_name(is_sycl))
 }
 
-/// Adds the aliases of types that name one of the names.
+/// Adds the type aliases whose definitions mention one of the names.
 fn add_aliases(declaration: &Declaration, names: &mut Vec<Symbol>) {
     match declaration {
         Declaration::Namespace { members, .. } => {
@@ -195,7 +196,7 @@ impl Evaluator<'_> {
         (names.iter()).any(|&name| self.relevance.may_work(name) || program.may_work(name))
     }
 
-    /// Code that names these isn't followed.
+    /// Notes that code with these names is not followed, and so may hide launches and copies.
     pub fn note_unfollowed(&mut self, names: &[Symbol], span: Span) {
         self.launches.has_hidden |= self.may_launch(names);
         let copies = || names.iter().any(|name| *name == MEMBER_COPY);

@@ -24,11 +24,11 @@ type StaticInstance = (StaticId, Rc<[Argument]>);
 
 #[derive(Default)]
 pub struct StaticStore {
-    /// None while its initializer runs.
+    /// An entry is `None` while its initializer runs.
     known: FxHashMap<StaticInstance, Option<Rc<Local>>>,
-    /// Those that may have changed since unseen code last ran.
+    /// The variables that may have been assigned since unseen code last ran.
     changeable: Vec<Rc<Local>>,
-    /// Nothing unseen has run yet, so a variable still has its first value.
+    /// No unseen code has run yet, so each variable still has its initial value.
     pristine: bool,
     /// The names that a global's initializer may reach, and so change before `main` starts.
     pub touched_before_main: FxHashSet<Symbol>,
@@ -36,7 +36,7 @@ pub struct StaticStore {
     touched_by_program: Option<Touched>,
     /// An initializer calls into another unit, and so may change that unit's variables.
     pub calls_out_before_main: bool,
-    /// A destructor or a callback of the program's runs after `main`.
+    /// A destructor or a callback of the program runs after `main`.
     pub has_exit_code: bool,
 }
 
@@ -130,7 +130,7 @@ impl<'a> Evaluator<'a> {
         let (queues, own_queue) = (self.machine.graph.queues.len(), self.machine.kept.own_queue);
         let (command, call) = (self.machine.command.take(), self.machine.call.take());
         let (mode, this) = (self.machine.mode, self.frame.this.take());
-        // It is initialised once, wherever it is first named.
+        // The variable is initialised once, whichever expression first names it.
         self.machine.mode.constant_required = false;
         self.machine.mode.probing = false;
         let budget = Budget::Initializer {
@@ -226,7 +226,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether another unit's initializer may change an imported variable before `main`. One that
-    /// starts empty may be a registry, which files fill that no run goes into.
+    /// starts empty may be a registry, filled by files that no run enters.
     fn may_be_set_by_other_units(&mut self, syntax: &Variable, ty: Type) -> bool {
         let parts = match self.sema.class_of(ty) {
             Some(_) => self.sema().part_types(ty).unwrap_or_default(),
@@ -241,7 +241,8 @@ impl<'a> Evaluator<'a> {
                 && (is_plain || parts.iter().any(is_list))
     }
 
-    /// A unit that joins late may have changed a variable before `main`, whose first value is in use.
+    /// A unit that is imported late may have changed, before `main`, a variable whose initial value
+    /// is already in use.
     pub(super) fn doubt_first_values(&mut self, touched: &FxHashSet<Symbol>) {
         let known = self.statics.known.iter();
         let changeable = known.filter(|(_, it)| it.as_ref().is_some_and(|it| !it.ty.is_const()));
@@ -253,7 +254,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Unless it `keeps_value`, it may have changed since the program began.
+    /// Sets a static variable's initial value. Unless it `keeps_value`, it may have changed since
+    /// the program began.
     fn set_first_value(&mut self, cell: CellId, ty: Type, keeps_value: bool) {
         match self.machine.store[cell].value {
             Value::Uninitialized if keeps_value && !self.sema.types.is_pointer(ty) => {
@@ -271,7 +273,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The regions and buffers that a global's initializer made, whose events are part of no run.
+    /// Marks as external the regions and buffers that a global's initializer created, whose events
+    /// are in no run.
     fn make_external(&mut self, first_region: usize, first_buffer: usize, ty: Type) {
         for region in &mut self.machine.graph.regions[first_region..] {
             (region.external, region.initialized) = (true, true);
@@ -313,7 +316,7 @@ impl<'a> Evaluator<'a> {
         self.statics.changeable.extend(changeable);
     }
 
-    /// Globals and statics are destroyed, and what was given to `atexit` runs.
+    /// Models the end of `main`: globals and statics are destroyed, and `atexit` callbacks run.
     pub(super) fn run_exit_code(&mut self, span: Span) {
         if self.statics.has_exit_code || self.machine.kept.code {
             self.machine.emit(Event::UnknownCall, span);

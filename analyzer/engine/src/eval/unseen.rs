@@ -31,8 +31,8 @@ const CLOCKS: &[&str] = &[
 ];
 
 impl Evaluator<'_> {
-    /// The one policy for the unknown: a call does everything to all that it can reach, less what its
-    /// effects rule out.
+    /// The single policy for unseen code: a call does everything to all that it can reach, except
+    /// what its described effects rule out.
     pub(super) fn call_unseen(&mut self, call: UnseenCall<'_>) {
         let UnseenCall {
             origin,
@@ -45,7 +45,7 @@ impl Evaluator<'_> {
         if CLOCKS.contains(&name) && self.machine.command.is_none() {
             self.machine.emit(Event::ReadClock, span);
         }
-        // The destructors of elements that are not told apart have no name.
+        // The destructors of untracked elements are called without a name.
         if origin == Origin::Program && name.is_empty() {
             hidden_copies::note_destructors(self, span);
         }
@@ -125,7 +125,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Text has a note of its own, where it was passed over.
+    /// Skipped text has its own note, added where it was skipped.
     fn note_unseen_call(&mut self, origin: Origin, name: &str, span: Span) {
         let why = match origin {
             Origin::Library => "has no model",
@@ -151,15 +151,15 @@ impl Evaluator<'_> {
         self.machine().unknown_result(result, span)
     }
 
-    /// Text that isn't followed uses these names, as they are found from the current scope, and these
-    /// places.
+    /// Applies the effects of skipped text, which may use these names, as looked up from the
+    /// current scope, and these places.
     pub(super) fn skip_text(
         &mut self,
         names: &[Symbol],
         more: impl IntoIterator<Item = Place>,
         span: Span,
     ) {
-        // A variable of the program's that is named `buffer` does no SYCL work.
+        // A variable of the program that is named `buffer` does no SYCL work.
         let mut working = names.to_vec();
         working.retain(|&name| {
             name != "buffer"
@@ -186,7 +186,7 @@ impl Evaluator<'_> {
         self.skip_text(&names, [], span);
     }
 
-    /// The variables and temporaries alive, from this position on.
+    /// The live variables and temporaries, from this index among the cleanups on.
     pub(super) fn live_places(&self, first: usize) -> Vec<Place> {
         self.machine
             .cleanups
@@ -212,7 +212,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// A name that nothing declares, and that is spelled as a macro, may be one of a missing header.
+    /// An undeclared name that is spelled like a macro may be a macro of a missing header.
     pub(super) fn may_be_unread_macro(&mut self, name: Symbol, scope: ScopeId) -> bool {
         self.misses_headers
             && is_macro_like(&name)
@@ -236,7 +236,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// The variables that the names stand for, each with whether it may be written.
+    /// The variables that the names denote, each with whether it may be written.
     fn places_named(
         &mut self,
         names: impl IntoIterator<Item = Symbol>,

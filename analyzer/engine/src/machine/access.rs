@@ -12,10 +12,10 @@ use crate::sema::types::Type;
 #[derive(Clone)]
 pub struct Use {
     pub kind: AccessKind,
-    /// None where it may be anywhere from the place on, or nowhere.
+    /// None if the use may reach any bytes from the place on, or none.
     pub bytes: Option<Size>,
     pub atomic: bool,
-    /// It may stop before it has used all those bytes.
+    /// The use may stop before it has reached all those bytes.
     pub may_stop: bool,
     pub span: Span,
 }
@@ -61,7 +61,8 @@ impl State {
             (access.extent, access.dense) = (whole, access.certain);
         } else if let Some((subscript, width)) = self.subscript_and_width(location, &how) {
             if let Some(coverage) = self.path.coverage(&subscript, &width, first_range) {
-                // A read that starts late may come after a write that is listed after it.
+                // A read that starts in a later iteration may follow a write that is listed after
+                // it.
                 access.certain &=
                     coverage.tight && (how.kind == AccessKind::Write || !coverage.starts_late);
                 access.dense = access.certain && coverage.dense && location.inside.is_none();
@@ -77,8 +78,8 @@ impl State {
         self.emit(Event::Access(access), how.span);
     }
 
-    /// Notes a write, or drops the reading half of an access to what was just written.
-    /// False where nothing is left.
+    /// Records a write, or drops the reading half of an access to what was just written. Returns
+    /// false if nothing is left of the access.
     fn sees_own_write(&mut self, access: &mut Access, width: Size, is_whole: bool) -> bool {
         if self.command.is_none() && self.path.range_count() == 0 || access.atomic {
             return true;
@@ -141,7 +142,7 @@ impl State {
         }
     }
 
-    /// The extent of a use of all of an accessor of several dimensions, through its pointer.
+    /// The extent of a use of a whole multi-dimensional accessor through its pointer.
     fn whole_accessor(&self, location: &Location, how: &Use) -> Option<Vec<Interval>> {
         let Target::Accessor(id) = location.target else {
             return None;
@@ -159,7 +160,7 @@ impl State {
 }
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
-    /// The operand's value, which the operand still owns.
+    /// Reads the operand's value without taking ownership.
     pub fn peek(&mut self, operand: &Operand) -> Value {
         match &operand.form {
             Form::Value(Value::Unknown) => self.stand_in(operand.ty, false, operand.span),
@@ -172,7 +173,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// Without the event of reading it.
+    /// The value at the place, without emitting a read event.
     pub fn value_at(&mut self, place: &Place, ty: Type, span: Span) -> Value {
         let tracked = self.tracked_cell(place, ty);
         // The pointer that was stored there may come back as an unknown one.
@@ -191,7 +192,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             None if let Some(either) = self.any_pointer_in(place, ty, span) => either,
             _ => {
                 self.lose_contents(place);
-                // What is read from an element that can't be told is no longer known by its name.
+                // A read at an unknown index gives the element a second name, so the elements can
+                // no longer be tracked.
                 if let Some(region) = place
                     .region()
                     .filter(|_| place.cell().is_none() && !self.sema().is_plain_data(ty))
@@ -206,7 +208,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// The cell behind the place, where its value is still to be trusted as this type.
+    /// The cell behind the place, if its value is still valid for this type.
     pub fn tracked_cell(&self, place: &Place, ty: Type) -> Option<CellId> {
         let cell = place.cell()?;
         let volatile = place
@@ -226,13 +228,13 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         (!(punned || volatile && changeable)).then_some(cell)
     }
 
-    /// Stores a value that the place then owns, and gives the one that it held.
+    /// Stores a value that the place then owns, and returns the old one.
     pub fn write(&mut self, place: &Place, ty: Type, value: Value, span: Span) -> Value {
         self.touch_object(place, ty, AccessKind::Write, span);
         self.replace(place, ty, value, span)
     }
 
-    /// Without the event of writing it.
+    /// Like `write`, without emitting a write event.
     pub fn replace(&mut self, place: &Place, ty: Type, value: Value, span: Span) -> Value {
         if let Some(cell) = self.tracked_cell(place, ty) {
             let old = self.store[cell].value.clone();

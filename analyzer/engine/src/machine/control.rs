@@ -1,4 +1,4 @@
-//! How paths part and meet again: branches, jumps, and trials that leave no trace.
+//! How paths fork and join: branches, jumps, and trial evaluations that are undone.
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
@@ -24,11 +24,11 @@ pub struct Control {
     /// How many branches, loops and trials are open.
     forks: u32,
     labels: u32,
-    /// Counts the places that may end the program, and so decide which inputs get further.
+    /// Counts the points that may end the program, and so decide which inputs get further.
     pub(super) restrictions: u32,
-    /// The cells that the open loops change from turn to turn.
+    /// The cells that the open loops change between iterations.
     pub widened: Vec<CellId>,
-    /// The product of the turns of the loops being unrolled.
+    /// The product of the iteration counts of the loops being unrolled.
     pub unrolled: i128,
 }
 
@@ -41,7 +41,7 @@ impl Control {
         self.exits.len()
     }
 
-    /// `cost` is that of its destructors.
+    /// `cost` is the steps that the exit's destructors took.
     fn add_exit(&mut self, exit: Exit, target: usize, cost: u64) {
         self.exits.push(exit);
         self.last_unwinding = cost;
@@ -62,9 +62,9 @@ pub enum Jump {
     Break,
     Continue,
     Goto(Symbol),
-    /// To the handlers of the innermost `try`, out of any calls between.
+    /// Jumps to the handlers of the innermost `try`, out of any calls between.
     Throw,
-    /// Past those handlers.
+    /// Jumps past those handlers.
     EndTry,
 }
 
@@ -79,7 +79,7 @@ struct Target {
     direct: Option<Value>,
     /// Nothing follows the target, so the states of its jumps aren't needed.
     is_last: bool,
-    /// The steps that the destructors of its jumps have taken.
+    /// The steps that the destructors of this target's jumps have taken.
     unwinding: u64,
 }
 
@@ -92,7 +92,7 @@ struct Exit {
 /// The state at the end of one path.
 pub struct Outcome {
     pub changes: Changes,
-    /// The changes are since the outcome before it, and not since the paths parted.
+    /// The changes are relative to the previous outcome, and not to the fork.
     pub is_difference: bool,
     pub value: Value,
     pub guard: Guard,
@@ -115,7 +115,7 @@ struct Arm {
 }
 
 impl State {
-    /// Starts a piece of evaluation that `end_trial` undoes.
+    /// Starts a trial: an evaluation that `end_trial` undoes.
     pub fn begin_trial(&mut self) -> Checkpoint {
         self.control.forks += 1;
         Checkpoint {
@@ -127,7 +127,8 @@ impl State {
         }
     }
 
-    /// Undoes the state, and gives the steps taken. Jumps stay pending unless `discard_jumps` follows.
+    /// Undoes the state, and returns the trial's steps. Jumps stay pending unless `discard_jumps`
+    /// follows.
     pub fn end_trial(&mut self, start: &Checkpoint) -> Vec<Step> {
         self.control.forks -= 1;
         self.store.undo(start.mark);
@@ -214,7 +215,7 @@ fn guard_after(parted: &Guard, outcomes: &[Outcome]) -> Guard {
 }
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
-    /// Runs something for its result alone.
+    /// Calls `run` only for its result, and undoes its effects.
     pub fn sandbox<T>(&mut self, mode: Execution, run: impl FnOnce(&mut D) -> T) -> T {
         let start = self.begin_trial();
         let outer = std::mem::replace(&mut self.mode.execution, mode);
@@ -227,8 +228,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         result
     }
 
-    /// Runs each arm from the current state, and joins them. An arm gives its value, and whether its
-    /// condition is said exactly by the iteration ranges.
+    /// Runs each arm from the current state, and joins them. An arm returns its value, and whether
+    /// the iteration ranges express its condition exactly.
     pub fn fork(
         &mut self,
         count: usize,
@@ -238,7 +239,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.fork_on(&Value::Unknown, count, span, run)
     }
 
-    /// The first arm runs where the condition holds.
+    /// Like `fork`, where the first arm runs if the condition holds.
     fn fork_on(
         &mut self,
         condition: &Value,
@@ -304,7 +305,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.merge(outcomes, &parted, span)
     }
 
-    /// Runs a piece of code that `jump` ends early. Gives the value that it was left with.
+    /// Runs code that `jump` may exit early. Returns the value that it exited with.
     pub fn with_target(&mut self, jump: Jump, span: Span, run: impl FnOnce(&mut D)) -> Value {
         let (label, mark, exits) = (
             Label(self.control.labels),
@@ -390,7 +391,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.path.dead = true;
     }
 
-    /// Runs `arm` for the way that the condition goes, or for both.
+    /// Runs `arm` for the condition's known outcome, or for both outcomes.
     pub fn branch(
         &mut self,
         condition: &Value,

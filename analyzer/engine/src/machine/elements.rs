@@ -9,8 +9,8 @@ use super::{Driver, Machine, State, Use};
 use crate::ledger::Metered;
 use crate::sema::types::Type;
 
-/// The most elements that are tracked one by one: of objects and pointers, of plain numbers, and in
-/// a constant.
+/// The most elements that are tracked one by one: for objects and pointers, for plain numbers, and
+/// in a constant expression.
 const MAX_TRACKED_OBJECTS: i128 = 64;
 
 const MAX_TRACKED_NUMBERS: i128 = 16;
@@ -26,7 +26,7 @@ impl State {
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     pub fn tracks(&mut self, element: Type, count: &Size) -> Option<usize> {
-        // A plan finds its sizes in tables.
+        // A transfer plan needs the sizes that programs keep in tables.
         let is_planned = self.planning.is_on && self.command.is_none();
         let most = match self.sema().is_plain_data(element) {
             _ if self.mode.constant_required => MAX_TRACKED_CONSTANTS,
@@ -44,8 +44,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             .map(|count| count as usize)
     }
 
-    /// What `malloc` has just returned is given a type. Pointers that are stored there are then followed,
-    /// as they are in memory from `new`.
+    /// Gives a type to what `malloc` has just returned. Pointers that are stored there are then
+    /// tracked, as they are in memory from `new`.
     pub(super) fn track_raw_memory(&mut self, start: &Place, element: Type) -> Option<()> {
         let (region, element) = (start.region()?, element.unqualified());
         let is_fresh = self.graph[region].kind == RegionKind::Heap
@@ -82,8 +82,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         if old == length {
             return;
         }
-        // Its size in the graph holds for its whole life, which only a first sizing of an empty
-        // vector keeps true.
+        // A region's size in the graph holds for its whole life, so only the first sizing of an
+        // empty vector keeps it known.
         let first =
             self.graph[region].bytes.as_ref().is_some_and(Size::is_zero) && !length.iterates();
         let element = self.regions[region.0].element;
@@ -99,7 +99,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.store.set(contents, Value::Unknown);
     }
 
-    /// Of `count` elements from the place on, or of any from there where the count is unknown.
+    /// Accesses `count` elements from the place on, or any elements from there if the count is
+    /// unknown.
     pub fn use_elements(
         &mut self,
         start: &Place,

@@ -1,4 +1,4 @@
-//! What happens to the things that unseen code can reach.
+//! Escape analysis: what happens to the objects that unseen code can reach.
 
 use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
@@ -11,21 +11,21 @@ use super::value::{CellId, ClosureValue, Form, Operand, Place, Value};
 use super::{CommandContext, Driver, Machine, State, Use};
 use crate::library::Class;
 
-/// A list rather than recursion, since objects may point at each other without end.
+/// A worklist of what escapes. It replaces recursion, since objects may form cycles.
 #[derive(Default)]
 struct Reach {
     values: SmallVec<[Value; 2]>,
-    /// With whether the cell may be written.
+    /// Each cell, with whether it may be written.
     cells: SmallVec<[(CellId, bool); 4]>,
     seen: FxHashSet<(CellId, bool)>,
-    /// A command leaves it where the host and later commands can find it.
+    /// A command leaves the value where the host and later commands can find it.
     outlives_command: bool,
-    /// It holds a function or closure that can reach the globals.
+    /// What escapes includes a function or closure that can reach the globals.
     calls_code: bool,
 }
 
 impl State {
-    /// The run's caller can reach what the value holds, once the run ends.
+    /// Marks what the value holds as reachable by the run's caller once the run ends.
     pub fn mark_external(&mut self, value: &Value, span: Span) {
         match value {
             Value::Pointer(place) | Value::View(place, _) => place
@@ -48,7 +48,7 @@ impl State {
 
     fn mark_cells_external(&mut self, cells: &[CellId], span: Span) {
         for &cell in cells {
-            // Only an owner can lead back to itself, and the mark on its region ends that.
+            // Only an owner can form a cycle, and the mark on its region ends the recursion.
             match self.store[cell].value.clone() {
                 Value::Owner(region) if self.graph[region].external => {}
                 value => self.mark_external(&value, span),
@@ -113,7 +113,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.escape_places(&[(place.clone(), writable)], span);
     }
 
-    /// Each comes with whether it may be written.
+    /// Each place comes with whether it may be written.
     pub fn escape_places(&mut self, places: &[(Place, bool)], span: Span) {
         let mut reach = Reach::default();
         for (place, writable) in places {
@@ -150,7 +150,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// The cell gets a value that nothing is known about.
+    /// Gives the cell an unknown value.
     pub fn clobber(&mut self, cell: CellId, span: Span) {
         match self.store[cell].value.clone() {
             Value::Unknown => {}
@@ -162,10 +162,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// Code of the program's own runs unseen, and may change any global.
+    /// Applies the effects of unseen program code, which may change any global.
     pub fn unseen_code_runs(&mut self, span: Span) {
         self.note_blind_spot(ObstacleKind::UnseenCall, "", span);
-        // Working out a template argument runs nothing.
+        // Evaluating a template argument runs nothing.
         let is_live = self.mode.is_live();
         match &mut self.command {
             Some(command) => command.traces.unknown_accesses |= is_live,
@@ -177,7 +177,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.emit(Event::UnknownCall, span);
     }
 
-    /// A library's code runs unseen, and may use what unseen code was given earlier.
+    /// Applies the effects of unseen library code, which may use what unseen code was given
+    /// earlier.
     pub fn unseen_library_runs(&mut self, span: Span) {
         if self.kept.code {
             return self.unseen_code_runs(span);
@@ -188,7 +189,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         self.emit(Event::Wait(Wait::Reachable), span);
     }
 
-    /// A pointer that isn't followed may point to any variable that has escaped.
+    /// An untracked pointer may point to any variable that has escaped.
     pub(super) fn may_overwrite_kept(&mut self, written: &Place, span: Span) {
         let is_unknown = *written == Place::Unknown
             || written
@@ -232,7 +233,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 break;
             }
         }
-        // Only now, so that the code finds all that has escaped with it.
+        // Done last, so that the code can reach all that has escaped with it.
         if reach.calls_code {
             self.kept.code |= self.command.as_ref().is_none_or(|it| !it.is_kernel);
             self.unseen_code_runs(span);
@@ -278,10 +279,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 if self.graph[queue].external
                     && self.graph[queue].in_order.is_none()
                     && !self.kept.own_queue => {}
-            // It may be any queue from now on, which a stand-in for a caller's queue is not.
+            // The cell may hold any queue from now on, unlike a stand-in for a caller's queue.
             Value::Queue(_) if may_change => self.store.set(cell, Value::Empty),
             Value::Empty if self.types().library_class(ty) == Some(Class::Queue) => {}
-            // Neither can be assigned.
+            // Neither a handler nor a closure can be assigned.
             Value::Handler(_) | Value::Closure(_) | Value::Unknown => {}
             Value::Accessor(_) if self.command.is_some() => {}
             _ if may_change => self.store.set(cell, Value::Unknown),
@@ -308,7 +309,8 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         reach.cells.extend(cells.map(|cell| (cell, writable)));
         self.regions[region.0].is_kept |= writable && self.command.is_none();
         if let Some(command) = &self.command {
-            // A read of the host's memory would be a fault, and is not proved.
+            // A kernel's read of host memory would be a finding, so it must not be recorded as a
+            // known read.
             let is_out_of_reach = command.is_kernel
                 && region.0 < command.first_region
                 && matches!(

@@ -10,7 +10,7 @@ use syclcheck_graph::{Condition, Event, Guard, Step, rests_on_unknown};
 use super::State;
 use super::value::{CellId, Operand, Place, Value};
 
-/// How far back a guard is searched for an input that it hides already.
+/// How many recent conditions of a guard are searched for one that already hides the input.
 const RECENT_CONDITIONS: usize = 64;
 /// Further lost inputs are hidden at once, since their sum would be too long for a `Size`.
 const MAX_LOST: usize = 16;
@@ -23,7 +23,7 @@ pub struct LostInputs {
     sum: Size,
 }
 
-/// The place where paths parted.
+/// The state at the point where paths forked.
 pub struct Parting {
     pub guard: Guard,
     first_symbol: u32,
@@ -59,7 +59,7 @@ pub(super) fn sizes_in(value: &Value) -> &[Size] {
     }
 }
 
-/// Whether some path leaves a plain mark, such as `false` or a null pointer.
+/// Whether some path leaves a constant, such as `false` or a null pointer.
 pub(super) fn is_flag(values: &[Value]) -> bool {
     values.iter().any(|value| match value {
         Value::Integer(size) => size.value().is_some(),
@@ -67,7 +67,7 @@ pub(super) fn is_flag(values: &[Value]) -> bool {
     })
 }
 
-/// What the conditions since paths parted have tested, apart from the bounds of counters.
+/// The sizes that the conditions since the fork have tested, apart from the bounds of counters.
 fn tested_since<'g>(
     guard: &'g Guard,
     parted: &Parting,
@@ -77,7 +77,8 @@ fn tested_since<'g>(
 }
 
 impl State {
-    /// The number in a text. A word of the command line gives the same one each time.
+    /// The input number that is parsed from a text. A word of the command line gives the same
+    /// symbol each time.
     pub fn input_from(&mut self, text: &Operand, is_unsigned: bool) -> Size {
         let fresh = || Size::given(Origin::Input, is_unsigned);
         let word = text.as_place().and_then(|place| {
@@ -201,7 +202,8 @@ impl State {
         }
     }
 
-    /// Code that is not understood gets the operand, and may refuse the program's input in it.
+    /// Hides the inputs in an operand that is passed to unknown code, which may reject their
+    /// values.
     pub fn hide(&mut self, operand: &Operand) {
         if self.command.is_some() || !self.mode.is_live() {
             return;
@@ -220,13 +222,13 @@ impl State {
         }
     }
 
-    /// The conditions of these paths have set a flag whose value is lost.
+    /// Hides the inputs that these paths tested, since they set a flag whose value is lost.
     pub(super) fn hide_tests(&mut self, guards: &[&Guard], parted: &Parting) {
         self.hide_sizes(guards.iter().flat_map(|it| tested_since(it, parted)));
     }
 
-    /// A loop's summary forgets what its turns have tested, and the outcomes that they have stored.
-    /// `exit` is the guard at the end of a turn.
+    /// Hides the inputs that a summarised loop tested, or whose test results it stored. `exit` is
+    /// the guard at the end of an iteration.
     pub fn hide_turn(&mut self, exit: &Guard, changes: &[(CellId, Value)], parted: &Parting) {
         let is_outcome = |value: &&Value| match value {
             Value::Integer(size) => {
@@ -238,7 +240,7 @@ impl State {
         self.hide_sizes(tested_since(exit, parted).chain(outcomes.flat_map(sizes_in)));
     }
 
-    /// A loop with no count may test the values that it starts from, as by halving one.
+    /// Hides the start values of a loop with no count, which may test them, as by halving one.
     pub fn hide_starts(&mut self, starts: &[(CellId, Value)]) {
         self.hide_sizes(starts.iter().flat_map(|(_, value)| sizes_in(value)));
     }
@@ -250,8 +252,9 @@ impl State {
         }
     }
 
-    /// For values that meet, one of which a path has read since they parted and none has tested. To
-    /// a proof the result is unknown. A witness takes the path that reads it.
+    /// Joins values of which one is an input that some path has read since the fork, and none has
+    /// tested. Proofs treat the result as unknown, and a witness takes the path that reads the
+    /// input.
     pub fn optional_input(
         &self,
         values: &[Value],

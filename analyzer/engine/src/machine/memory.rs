@@ -15,24 +15,24 @@ use super::{Driver, Machine, State};
 use crate::library::Class;
 use crate::sema::types::{Type, TypeKind};
 
-/// The evaluator's own side of a region.
+/// The evaluator's state for a region, beside its entry in the graph.
 #[derive(Clone)]
 pub struct RegionState {
     pub element: Type,
-    /// In elements.
+    /// The length in elements.
     pub length: CellId,
     /// A record with a cell for each element, where they are tracked.
     pub contents: CellId,
-    /// How many smart pointers hold it.
+    /// How many smart pointers own the region.
     pub owners: CellId,
-    /// A device or unseen code may change it at any time, so no value in it is tracked.
+    /// A device or unseen code may change the region at any time, so no value in it is tracked.
     pub volatile: bool,
-    /// Its contents come from outside the run.
+    /// The contents come from outside the run.
     pub is_given: bool,
-    /// Unseen code has its address, and may write it whenever it runs.
+    /// Unseen code has the region's address, and may write it whenever it runs.
     pub is_kept: bool,
     pub maybe_null: bool,
-    /// Paths have met of which one had a null pointer in place of a pointer to it.
+    /// A pointer to the region was joined with a null pointer from another path.
     pub is_joined_with_null: bool,
     pub deleter: Option<Deleter>,
     pub alike: Option<Alike>,
@@ -42,7 +42,7 @@ pub struct RegionState {
 #[derive(Clone, Copy)]
 pub struct Deleter {
     pub cell: CellId,
-    /// Of the pointer that it is given.
+    /// The type of the pointer that the deleter is passed.
     pub pointer: Type,
 }
 
@@ -97,7 +97,7 @@ impl State {
         self.handles.oldest_exposed = self.handles.oldest_exposed.min(self.store[cell].born);
     }
 
-    /// The start of the buffer, whatever the accessor's offset is.
+    /// A pointer to the start of the buffer, whatever the accessor's offset is.
     pub fn accessor_pointer(&mut self, accessor: AccessorId, span: Span) -> Place {
         if self.command.is_none() {
             self.emit(Event::TakePointer(accessor), span);
@@ -107,7 +107,7 @@ impl State {
 }
 
 impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
-    /// A region that no event announces.
+    /// Adds a region without emitting an `Allocate` event.
     pub fn add_region(
         &mut self,
         kind: RegionKind,
@@ -220,7 +220,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// The size of an element. Handles have none that is known, but only their order matters.
+    /// The size of an element. Handles have no known size, but only their order matters.
     pub fn stride(&mut self, target: Target, element: Type) -> Option<u64> {
         self.sema().size_of(element).or(match target {
             Target::Region(region) => self.tracked_elements(region).map(|_| 1),
@@ -256,7 +256,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         })
     }
 
-    /// The place as a position in a region. A variable becomes a region of its own for this.
+    /// The place as a position in a region. A variable gets a region of its own for this.
     pub fn in_memory(&mut self, place: &Place, span: Span) -> Place {
         let &Place::Cell(cell) = place else {
             return place.clone();
@@ -281,7 +281,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             if self.store[cell].born == 0 && self.store[cell].declared.is_some() {
                 self.graph[region].likeness = Likeness::Kind(RegionKind::Variable);
             }
-            // A member's neighbours may be meant too.
+            // A pointer to a member may be used to reach its neighbours.
             if self.store[cell].declared.is_none() {
                 self.graph[region].bytes = None;
             }
@@ -299,14 +299,14 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
 
     fn attach(&mut self, cell: CellId, region: RegionId, span: Span) {
         let has_own = self.store[cell].region.replace(region).is_some();
-        // It escaped before it had a region, perhaps on a path that this one will join.
+        // The variable escaped before it had a region, perhaps on a path that this one will join.
         if self.store[cell].has_escaped {
             self.graph[region].external = true;
             self.emit(Event::Escape(Object::Region(region)), span);
         }
         let parts = match self.cell_value(cell, span) {
             Value::Record(parts) => parts,
-            // Its bytes are known by two names now.
+            // The region's bytes now have two names.
             value
                 if has_own
                     || matches!(value, Value::Container(_))
@@ -348,7 +348,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// After a write to an element that can't be told.
+    /// Forgets all tracked elements, after a write at an unknown index.
     pub fn forget_contents(&mut self, region: RegionId, span: Span) {
         for cell in self.element_cells(region) {
             self.clobber(cell, span);
@@ -421,7 +421,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
-    /// In elements.
+    /// The distance between two places, in elements.
     pub fn distance(&mut self, from: &Place, to: &Place, element: Type) -> Option<Size> {
         match (from, to) {
             (Place::Memory(from), Place::Memory(to))

@@ -16,11 +16,11 @@ use crate::sema::types::Type;
 
 #[derive(Default)]
 pub struct Variables {
-    /// By `Storage`.
+    /// Indexed by `Storage`.
     places: Vec<Place>,
-    /// The values that the user gave to variables that are known only at run time.
+    /// The values that `--assume` gives to run-time variables.
     pub assumptions: Vec<(String, i64)>,
-    /// The number in each word of the command line, by the word's place in `argv`.
+    /// The number in each word of the command line, keyed by the word's position in `argv`.
     pub(super) arguments: FxHashMap<(RegionId, Size), Size>,
     pub lost: LostInputs,
 }
@@ -38,7 +38,7 @@ impl State {
         }
     }
 
-    /// For a plan, which shows what a member holds as `object.member`.
+    /// Names a member's memory for transfer plans, which show it as `object.member`.
     pub fn name_member(&mut self, object: Option<CellId>, member: CellId, name: Symbol) {
         let region = match &self.store[member].value {
             Value::Record(_) => {

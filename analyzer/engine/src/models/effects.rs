@@ -36,7 +36,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         self.machine().publish(&value, operand.span);
     }
 
-    /// What matters of a copy: nothing, where it is only numbers.
+    /// The part of a copy that unseen code could misuse: nothing, if it holds only numbers.
     fn copy_for_unseen_code(&mut self, operand: &Operand) -> Value {
         let is_plain = self.sema().is_plain_data(operand.ty);
         match self.types().kind(operand.ty) {

@@ -29,13 +29,13 @@ pub struct LaunchRecord {
     pub shape: LaunchShape,
     pub has_reduction: bool,
     pub takes_kernel_handler: bool,
-    /// It lies in code that may not be compiled.
+    /// The launch lies in code that may not be compiled.
     pub is_doubtful: bool,
-    /// The function that it stands in.
+    /// The enclosing function.
     pub function: Option<Symbol>,
-    /// None where it doesn't run.
+    /// None if the launch doesn't run.
     pub facts: Option<HostFacts>,
-    /// None where it doesn't run.
+    /// None if the launch doesn't run.
     pub command: Option<CommandId>,
 }
 
@@ -45,7 +45,7 @@ pub struct Launches {
     pub has_hidden: bool,
     /// The records from here on lie in templates that nothing is seen to instantiate.
     pub uninstantiated_from: usize,
-    /// The places that may make kernels of which there is no record, each with the reason.
+    /// The source locations that may instantiate unrecorded kernels, each with the reason.
     pub gaps: FxHashMap<Span, String>,
     pub recordings: Recordings,
     pub(super) toolkits: super::summaries::Toolkits,
@@ -91,11 +91,11 @@ impl Launches {
     }
 }
 
-/// The operands of a launch, sorted out.
+/// The operands of a launch, classified.
 struct LaunchCall<'o> {
     method: &'o str,
     kernel: &'o Operand,
-    /// The iteration space first; without the kernel and its properties.
+    /// The operands other than the kernel and its properties, with the iteration space first.
     others: Vec<&'o Operand>,
     reductions: Vec<&'o Operand>,
     /// How many reducers the kernel takes. An operand of unknown type may be a reduction too.
@@ -115,7 +115,7 @@ impl LaunchCall<'_> {
 }
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// Forgets what the run before has left.
+    /// Resets the state that the previous run has left.
     pub fn begin_run(&mut self) {
         let recording_queues = self.store.add(Type::INT, Value::number(0));
         let launches = self.cpp.launches();
@@ -242,8 +242,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             )
         })?;
         let kernel = &operands[position];
-        // What follows a kernel that is built elsewhere is its arguments, unless that one stands
-        // first, as the same kernel built ahead.
+        // The operands after a prebuilt kernel are its arguments, unless it comes first and is the
+        // prebuilt form of the lambda or functor.
         if let Some(built) = operands[..position]
             .iter()
             .position(|it| self.is_built_elsewhere(it))
@@ -261,7 +261,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             .chain(&operands[position + 1..])
             .filter(|it| !self.is_properties(it) && !is(it, Class::HostOnly))
             .collect();
-        // Only a `sycl::kernel`, which is the same kernel built ahead, can stand before the range.
+        // Only a `sycl::kernel`, the prebuilt form of the same kernel, can precede the range.
         if let [first, second, ..] = others[..]
             && first.ty.is_unknown()
             && first.list().is_none()
@@ -320,7 +320,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         })
     }
 
-    /// A `sycl::kernel`, or a free function's `kernel_function`.
+    /// Whether the operand is a prebuilt kernel: a `sycl::kernel`, or a free function's
+    /// `kernel_function`.
     fn is_built_elsewhere(&self, operand: &Operand) -> bool {
         let item = self.types().library_item(operand.ty);
         item.is_some_and(|it| matches!(it.name, "kernel" | "kernel_function_s"))

@@ -8,7 +8,7 @@ use crate::library::Class;
 use crate::machine::value::{Operand, Place, Value};
 
 impl<'a, L: Language<'a>> Models<'_, 'a, L> {
-    /// Only counts the queues that record. The call itself has no model.
+    /// Counts the queues that are recording. The call itself has no model.
     pub(super) fn count_recordings(&mut self, method: &str, operands: &[Operand]) {
         let Some(cell) = self.cpp.launches().recording_queues else {
             return;

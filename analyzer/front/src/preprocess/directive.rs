@@ -1,4 +1,4 @@
-//! Carries out the lines that start with `#`.
+//! Executes the lines that start with `#`.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::source::{FileId, Span};
 const LONGEST_QUOTE: usize = 200;
 
 impl Unit<'_> {
-    /// Carries out the directive that the innermost file stands at.
+    /// Executes the next directive of the innermost file.
     pub(super) fn run_directive(&mut self) {
         let Some(frame) = self.frames.last_mut() else {
             return;
@@ -135,7 +135,7 @@ impl Unit<'_> {
         self.is_defined(name.text)
     }
 
-    /// `None` where that is not known.
+    /// Whether the macro is defined, or `None` if that is unknown.
     pub(super) fn is_defined(&mut self, name: Symbol) -> Option<bool> {
         let is_defined = self.definition(name).is_some();
         (is_defined || !self.is_undecided(name)).then_some(is_defined)

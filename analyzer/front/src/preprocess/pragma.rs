@@ -9,8 +9,8 @@ use super::unit::{Item, Unit};
 use super::{Symbol, Token, TokenKind};
 use crate::source::Span;
 
-/// Stands for the packing after a `#pragma pack` that may or may not be compiled. No class has a
-/// layout under a packing that is no power of two.
+/// The packing after a `#pragma pack` that may or may not be compiled. It is not a power of two, so
+/// no class has a layout under it.
 const UNKNOWN_PACKING: u32 = 255;
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub(super) struct Pragmas {
 }
 
 impl Unit<'_> {
-    /// Takes the argument of `_Pragma`.
+    /// Executes the argument of `_Pragma`.
     pub(super) fn run_quoted_pragma(&mut self, argument: &[Item], span: Span) -> Option<()> {
         let literal = self.expand_alone(argument);
         self.spend_on_text(&literal, span)?;
@@ -97,12 +97,13 @@ impl Unit<'_> {
         };
         self.pragmas.packing = size.unwrap_or(otherwise);
         if self.pragmas.packing != before {
-            // For the parser.
+            // Pass the packing on to the parser.
             self.emit_text(&format!("__pragma_pack({})", self.pragmas.packing), span);
         }
     }
 
-    /// What was pushed is lost too, since the unread pragma may have pushed or popped.
+    /// Makes the packing unknown. The stack is lost too, since the unread pragma may have pushed or
+    /// popped.
     pub(super) fn lose_packing(&mut self, span: Span) {
         self.pragmas.packing = UNKNOWN_PACKING;
         self.pragmas.pushed_packings.clear();

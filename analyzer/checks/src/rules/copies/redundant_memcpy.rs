@@ -19,11 +19,13 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 Two habits cost a transfer for nothing: sending an output array to the device along with the \
-inputs, and sending a constant table again in each turn of a loop.
+inputs, and sending a constant table again in each iteration of a loop.
 The rule covers `memcpy` and `copy`, between pointers and accessors alike.
 
-A copy that is repeated between two readings of a clock is taken to be a benchmark's purpose, here and in the other \
-copy rules, unless the timed part also allocates USM, builds a buffer or launches a kernel just once. So is a warm-up loop of the same copy.",
+A copy that is repeated between two readings of a clock is assumed to be what a benchmark \
+measures, and no rule of the `copies` group reports it or a warm-up loop that repeats it. This \
+exception does not apply if the timed code also has a one-off USM allocation, buffer construction \
+or kernel launch.",
     bad: "
 void accumulate(sycl::queue &q, float *totals, int rounds) {
   std::vector<float> table(256, 3.0f);
@@ -166,7 +168,7 @@ fn overwritten<'g>(
         _ if varies && touch <= to.touch => Visit::GiveUp,
         Act::Access(contact) if contact.footprint.is_apart_from(to.bytes) => Visit::Pass,
         Act::Access(contact) if order.overwrites(history, touch, to.bytes) => {
-            // Of two equal copies, it is the second that is needless.
+            // Of two equal copies, the second is the redundant one.
             let source = contact.command.and_then(|other| sources.get(&other));
             let is_equal = source.zip(from).is_some_and(|(a, b)| {
                 a.history.storage == b.history.storage

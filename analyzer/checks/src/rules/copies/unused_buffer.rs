@@ -15,9 +15,10 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-No accessor or reduction is made on the buffer, through any handle or sub-buffer. That costs no \
+No accessor or reduction is made on the buffer, on a copy of it or on a sub-buffer. That costs no \
 copy, but it is either a leftover or a sign that a kernel was given the wrong buffer.
-Asking for its range or size is no access. A member that is built with a single element, as a placeholder, is not reported.",
+Asking for its range or size does not count as an access. A member that is built with a single \
+element, as a placeholder, is not reported.",
     bad: "
 void clear(sycl::queue &q, sycl::buffer<int> &data) {
   sycl::buffer<int> scratch{data.get_range()};

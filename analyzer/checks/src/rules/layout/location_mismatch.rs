@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 The `buffer_location` of an `annotated_arg` or `annotated_ptr` wires the kernel's port to that one memory.
-Data that was allocated in another is out of its reach. Nothing compares the two, and the emulator has only
+Data that was allocated in another memory is out of the kernel's reach. Nothing compares the two \
+locations, and the emulator has only
 one memory, so the program goes wrong first in simulation or on the board.
 
 An allocation without a location is not reported.",

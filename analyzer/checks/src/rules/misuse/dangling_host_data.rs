@@ -15,7 +15,8 @@ pub(super) static RULE: Rule = Rule::new(
 const MANUAL: Manual = Manual {
     text: "
 A buffer built from a pointer or a container doesn't copy the data: it may read that memory for \
-any command, and writes it at its end. Waiting for the queue changes nothing about that.
+any command, and writes the data back when the buffer is destroyed. Waiting for the queue changes \
+nothing about that.
 A buffer that must outlive the memory can be built from iterators, which copies, or from a \
 `shared_ptr`, which keeps it alive.
 

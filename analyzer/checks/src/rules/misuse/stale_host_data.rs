@@ -18,14 +18,15 @@ pub(super) static RULE: Rule = Rule::new(
 
 const MANUAL: Manual = Manual {
     text: "
-Host memory belongs to its buffer until the last handle dies. Waiting for the queue downloads \
-nothing, so a read sees the old values; a write may never reach the device, and the write-back \
-may undo it; a second buffer on the memory is undefined.
+Host memory belongs to its buffer until the last copy of the `buffer` object is destroyed. \
+Waiting for the queue downloads nothing, so a host read sees the old values. A host write may \
+never reach the device, and the write-back may undo it. A second buffer on that memory is \
+undefined behaviour.
 All this works on a CPU device that shares the host's memory, and fails elsewhere.
 
-A buffer built from iterators owns nothing. The rule is also silent after a host accessor, host \
-task or `update_host` has refreshed the memory, for a buffer with `use_mutex`, and for a \
-write once the write-back is cancelled and all uses of the buffer have finished.",
+A buffer built from iterators owns nothing. Nor is anything reported after a host accessor, host \
+task or `update_host` has refreshed the memory, for a buffer with `use_mutex`, or for a write \
+once the write-back is cancelled and all uses of the buffer have finished.",
     bad: "
 int first_square(sycl::queue &q) {
   std::vector<int> values(1024, 3);

@@ -21,8 +21,8 @@ Since SYCL 2020, `a[0]` is the element at the accessor's offset; in SYCL 1.2.1 i
 subscript that adds the offset (as an equal value, as `get_offset()`, or as the launch's offset) \
 lands twice as far
 in. A pointer from `get_pointer()` or `get_multi_ptr()` does start at the buffer's first element, and is not
-reported. Nor is a stencil that stays in range and also uses the elements before the shifted \
-index.
+reported. Nor is a stencil: a shifted subscript that stays in range, in a kernel that also uses \
+the earlier elements.
 
 The fix removes the term from the subscripts. It is unsafe, as it changes the result.",
     bad: "

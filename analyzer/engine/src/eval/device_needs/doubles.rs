@@ -1,8 +1,8 @@
-//! Which uses of `double` in a kernel are left after optimisation, and so need `fp64`.
+//! Which uses of `double` in a kernel survive optimisation, and so need `fp64`.
 //!
-//! DPC++ 2025.3 at `-O2` folds constants, and does one operation or comparison in `float` where
-//! both operands fit: `x * 2.0` and `x < 0.5` need no `fp64`, while `x * 0.1` and `x * 0.5 + 1.0`
-//! do. Where a value's past is unknown, it counts as the narrowest that it may be.
+//! DPC++ 2025.3 at `-O2` folds constants, and does one operation or comparison in `float` if both
+//! operands fit: `x * 2.0` and `x < 0.5` need no `fp64`, while `x * 0.1` and `x * 0.5 + 1.0` do. A
+//! value of unknown origin counts as the narrowest that it may be.
 
 use syclcheck_front::options::Aspect;
 use syclcheck_front::syntax::ast::{
@@ -85,7 +85,7 @@ fn address(expr: &Expr) -> usize {
     std::ptr::from_ref(expr) as usize
 }
 
-/// What was not evaluated, as an untaken arm, adds nothing.
+/// An expression that was not evaluated, such as an untaken arm, adds no width.
 pub(super) fn seen(evaluator: &Evaluator, expr: &Expr) -> Seen {
     let expressions = &evaluator.launches.contracts.aspects.expressions;
     expressions.get(&address(expr)).copied().unwrap_or(Seen {
@@ -133,7 +133,7 @@ fn is_constant(width: Width) -> bool {
     width <= Constant
 }
 
-/// The value is one of several, and the program picks it at run time.
+/// The width of a value that the program picks from several at run time.
 fn chosen(width: Width) -> Width {
     match width {
         ExactConstant => Narrow,
@@ -158,7 +158,7 @@ fn of_constant(value: &Value, is_double: bool) -> Width {
     }
 }
 
-/// Whether the constant leaves the other operand as it is, but for its sign.
+/// Whether the constant leaves the other operand unchanged, except for its sign.
 fn is_neutral(operator: Op, constant: Seen, is_right: bool) -> bool {
     constant.value.is_some_and(|value| match operator {
         Op::Add | Op::Subtract => value == 0.0,
@@ -260,7 +260,7 @@ impl<'a> Watcher<'_, 'a> {
                     return constant;
                 }
                 Entity::Local(_) | Entity::Field(..) => return self.object(operand, is_double),
-                // A kernel can name no global but a constant.
+                // The only globals that a kernel can name are constants.
                 _ => return constant,
             },
             ExprKind::Member { .. }
@@ -277,7 +277,7 @@ impl<'a> Watcher<'_, 'a> {
         }
     }
 
-    /// A variable, a member or an element.
+    /// The width of a variable, a member or an element.
     fn object(&mut self, operand: &Operand, is_double: bool) -> Width {
         let (machine, log) = (
             &self.evaluator.machine,
@@ -357,7 +357,8 @@ impl<'a> Watcher<'_, 'a> {
         }
         let width = operator.map_or(new.width, |operator| self.operation(operator, old, new));
         let is_carried = old.is_double && self.evaluator.machine.control.is_widened(target.cell());
-        // An integer takes all the digits, and so does the next turn of a sum.
+        // A conversion to an integer needs the full precision, and so does a sum that is carried
+        // across iterations.
         let width = match width {
             Rounded if is_integer && new.is_double || is_carried && operator.is_some() => {
                 self.need()
@@ -419,7 +420,7 @@ impl<'a> Watcher<'_, 'a> {
             // The optimiser doesn't know SYCL's functions, and folds none.
             _ if function.is_sycl() && !widths.is_empty() => self.need(),
             _ if is_constant(most) => most,
-            // It has `float` forms of these.
+            // The optimiser has `float` forms of these functions.
             "sqrt" | "fabs" | "abs" | "floor" | "ceil" | "round" | "trunc" | "rint"
             | "copysign" | "fmod"
                 if most == Narrow =>
@@ -433,7 +434,7 @@ impl<'a> Watcher<'_, 'a> {
         }
     }
 
-    /// The result of the program's own function, whose `return` was evaluated last.
+    /// The width of the result of the program's own function, whose `return` was evaluated last.
     fn returned(&self, given: &Arguments, is_double: bool) -> Width {
         let log = &self.evaluator.launches.contracts.aspects;
         let was_run = given.values.iter().all(|it| address(it) != log.latest);

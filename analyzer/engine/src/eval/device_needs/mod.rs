@@ -1,4 +1,4 @@
-//! Watches expressions for what a kernel needs of its device, and for what the host asks of it.
+//! Watches expressions for what a kernel needs of its device, and for the host's device queries.
 //! Nothing here runs unless a device is named or an editor asks.
 
 mod doubles;
@@ -20,7 +20,7 @@ pub(super) fn is_wanted(evaluator: &Evaluator) -> bool {
         && !evaluator.machine.path.dead
 }
 
-/// After the expression, and so all its parts, have been evaluated.
+/// Call it after the expression, and so all its parts, have been evaluated.
 pub(super) fn watch<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr, operand: &Operand) {
     match &evaluator.machine.command {
         Some(command) if command.is_kernel => {
@@ -67,7 +67,8 @@ pub(super) fn watch_variable(
     }
 }
 
-/// What any use of the type needs. DPC++ settles these two before it optimises.
+/// The aspect that any use of the type needs. DPC++ determines fp16 and atomic64 before it
+/// optimises.
 fn aspect_of(types: &Types, ty: Type) -> Option<Aspect> {
     let element = types.element(ty);
     match types.library_class(ty)? {

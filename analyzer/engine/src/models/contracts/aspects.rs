@@ -1,4 +1,4 @@
-//! The places where kernels need an aspect, gathered as they run.
+//! The uses of device aspects in kernels, gathered as the kernels run.
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::options::Aspect;
@@ -9,7 +9,7 @@ use crate::machine::value::CellId;
 use crate::sema::entities::InstanceId;
 use crate::sema::types::Type;
 
-/// The most places that are kept for one aspect of one kernel.
+/// The most uses that are kept for one aspect of one kernel.
 const MAX_USES: usize = 8;
 
 #[derive(Clone, Default)]
@@ -19,7 +19,8 @@ pub(super) struct Needs {
     pub local_arrays: FxHashMap<Span, Option<u64>>,
 }
 
-/// How much of `double` a number takes once the compiler has folded and narrowed what it can.
+/// How much of `double`'s precision a number needs once the compiler has folded and narrowed what
+/// it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Width {
     /// A constant that a `float` holds exactly.
@@ -32,7 +33,7 @@ pub enum Width {
     Convertible,
     /// One operation on narrow values. It is done in `float` if it is next converted to one.
     Rounded,
-    /// It needs `double`, which has been noted.
+    /// The value needs `double`, which has been recorded.
     Wide,
 }
 
@@ -41,19 +42,19 @@ pub enum Width {
 pub struct Seen {
     pub width: Width,
     pub is_double: bool,
-    /// The language's own operators apply to it, or those of a class of doubles.
+    /// The built-in operators apply to the value, or those of a class of doubles.
     pub is_number: bool,
     /// It is an integer, or a sum of integers times whole constants.
     pub is_whole: bool,
-    /// Of a constant, where it is known.
+    /// The value of a constant, if known.
     pub value: Option<f64>,
 }
 
 #[derive(Default)]
 pub struct AspectLog {
-    /// By the address of the expression, as it was last evaluated in this kernel.
+    /// The last evaluation of each expression in this kernel, keyed by the expression's address.
     pub expressions: FxHashMap<usize, Seen>,
-    /// The address of the latest of them.
+    /// The address of the latest expression.
     pub latest: usize,
     pub variables: FxHashMap<CellId, Width>,
     /// The cells below this one are the kernel's arguments, or older.
@@ -63,11 +64,11 @@ pub struct AspectLog {
     deferred: FxHashMap<CellId, Vec<Site>>,
     /// For each of those that counts now, the place that read the variable.
     read_at: FxHashMap<Span, Span>,
-    /// For launches that are replayed, or that take other branches.
+    /// Remembered for launches that are replayed, or that take other branches.
     by_kernel: FxHashMap<Type, Needs>,
-    /// For calls that are not run again.
+    /// Remembered for calls that are not run again.
     by_function: FxHashMap<InstanceId, (Aspect, Site)>,
-    /// How often a use has been met, and the last one.
+    /// How many uses have been met, and the last one.
     last: Option<(usize, (Aspect, Site))>,
 }
 
@@ -97,7 +98,7 @@ impl AspectLog {
         self.needs.local_arrays.contains_key(&span)
     }
 
-    /// The expression only has its address taken.
+    /// Withdraws the use at this span, since only the expression's address is taken.
     pub fn retract(&mut self, span: Span) {
         self.needs.aspects.retain(|(_, site)| site.span != span);
     }
@@ -140,7 +141,7 @@ impl AspectLog {
         self.last.as_ref().map_or(0, |(count, _)| *count)
     }
 
-    /// After a call that began when there were `count` uses.
+    /// Remembers the last use in a call that began when there were `count` uses.
     pub fn remember_call(&mut self, function: InstanceId, count: usize) {
         if let Some((_, used)) = self.last.as_ref().filter(|(now, _)| *now > count) {
             self.by_function.insert(function, used.clone());

@@ -23,7 +23,7 @@ pub use rivals::plausible_definers;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Wanted {
     pub name: Symbol,
-    /// The namespaces and classes around it, outermost first.
+    /// The enclosing namespaces and classes, outermost first.
     pub path: Vec<Symbol>,
     pub is_function: bool,
     pub is_member: bool,
@@ -41,7 +41,7 @@ pub struct OtherUnit {
 }
 
 pub trait Importer {
-    /// Every unit that may hold the definition. Empty also where one of them can't be read.
+    /// Every unit that may hold the definition. Also empty if one of them can't be read.
     fn candidates(&self, wanted: &Wanted) -> Vec<&OtherUnit>;
 
     /// Every unit that may be linked with the one that has `main`, whether or not it is called. None
@@ -53,7 +53,7 @@ pub trait Importer {
 #[derive(Clone, Copy)]
 pub struct Joined<'a> {
     pub unit: &'a OtherUnit,
-    /// Its global namespace.
+    /// The unit's global namespace.
     pub root: ScopeId,
 }
 
@@ -63,34 +63,36 @@ pub type VariableDefinition<'a> = (&'a ast::Variable, ScopeId);
 #[derive(Default)]
 pub struct Links<'a> {
     pub own: Option<&'a ast::Unit>,
-    /// With none, the unit is evaluated alone.
+    /// If `None`, the unit is evaluated alone.
     pub importer: Option<&'a dyn Importer>,
     pub has_main: bool,
-    /// For a unit that is evaluated alone: tells whether another one defines what it lacks.
+    /// For a unit that is evaluated alone, used only to check whether another unit defines what it
+    /// lacks.
     pub lookout: Option<&'a dyn Importer>,
     pub has_found_import: bool,
-    /// The evaluation is of no more use once it has found one.
+    /// The evaluation stops once it has found such a definition.
     pub stops_at_import: bool,
     pub joined: Vec<Joined<'a>>,
     /// How many classes and functions the other units have declared.
     pub declared_entities: usize,
     /// The global namespace of each unit that is declared, joined or not.
     roots: FxHashMap<FileId, ScopeId>,
-    /// What a function without a body has turned out to be.
+    /// The definition that each function without a body was linked to.
     resolved: FxHashMap<InstanceId, InstanceId>,
     /// Each namespace's qualified name. None for one with internal linkage.
     paths: FxHashMap<ScopeId, Option<Symbol>>,
-    /// By namespace and name. Two files may each have a class of one name.
+    /// Keyed by namespace and name. Two files may each have a class of one name.
     classes: FxHashMap<(Symbol, Symbol), Vec<Entity>>,
     /// Enumerations and unnamed classes, by namespace and syntax, with the first unit that has each.
     other_types: FxHashMap<(Symbol, identity::TypeKey), (ScopeId, Entity)>,
     variables: FxHashMap<(Symbol, Symbol), StaticId>,
-    /// For each of those, its definitions in the other units.
+    /// For each shared variable, its definitions in the other units.
     variable_definitions: FxHashMap<StaticId, Vec<VariableDefinition<'a>>>,
     /// The first copy of each inline function that has a static variable.
     first_copies: FxHashMap<Span, FunctionId>,
     later_copies: FxHashMap<FunctionId, FunctionId>,
-    /// The first unit that declares a thing at each place, and the template that it adds to.
+    /// The first unit to declare something at each source location, for each template that it adds
+    /// to.
     places: FxHashMap<(Span, Option<TemplateId>), ScopeId>,
     unresolved_variables: FxHashSet<StaticId>,
 }

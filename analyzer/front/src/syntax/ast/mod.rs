@@ -17,11 +17,11 @@ pub use types::*;
 pub use crate::preprocess::Symbol;
 use crate::source::Span;
 
-/// A translation unit. Declarations are shared between the units that expand a header alike.
+/// A translation unit. Declarations are shared between the units that expand a header identically.
 #[derive(Debug, Default)]
 pub struct Unit {
     pub declarations: Vec<Arc<Declaration>>,
-    /// Every attribute of the unit in any syntax, those in unparsed bodies too.
+    /// Every attribute of the unit in any syntax, including those in unparsed bodies.
     pub attributes: Vec<Attribute>,
 }
 

@@ -31,7 +31,7 @@ impl Lowering<'_> {
         let mut statements = Vec::new();
         while at < close {
             let (mut statement, next) = self.statement(at..close);
-            // The brace that is missing may be this statement's, which then took ours.
+            // The missing brace may be this statement's, which then consumed the block's.
             if is_unclosed && next == close && code.word_before(next) == Word::CloseBrace {
                 statement = self.unparsed_statement(at..close, Failure::Syntax);
             }
@@ -52,7 +52,7 @@ impl Lowering<'_> {
         let start = within.start;
         match self.below(1, |this| Ok(this.statement_kind(within.clone()))) {
             Ok((kind, end)) => (self.statement_of(kind, start..end), end),
-            // Its end is known only by going deeper.
+            // The statement's end could only be found by going deeper.
             Err(failure) => (self.unparsed_statement(within.clone(), failure), within.end),
         }
     }

@@ -1,5 +1,5 @@
-//! Attributes may stand almost anywhere. All are listed. Those that bear on layout stay among the
-//! tokens, and those that bear on a function keep their position.
+//! Attributes may appear almost anywhere, and all are listed. Those that affect layout stay among
+//! the tokens, and those that affect a function keep their position.
 
 use std::sync::Arc;
 
