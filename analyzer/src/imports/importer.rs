@@ -22,7 +22,7 @@ const MAX_DEFINERS: usize = 8;
 /// The limit for a unit without `main`. Each file of a library would otherwise parse all its back
 /// ends.
 const MAX_DEFINERS_OF_LIBRARY: usize = 1;
-/// Past so many other sources, none is parsed for its initializers.
+/// If the program has more other sources than this, none is parsed for its initializers.
 const MAX_COMPANIONS: usize = 8;
 const MAX_WAYS: usize = 4;
 

@@ -127,8 +127,8 @@ pub fn find(invocation: &Invocation, setting: &Setting, traces: &[Trace]) -> Vec
     races
 }
 
-/// Whether a range that was only guessed is too large for a buffer or allocation of known size.
-/// The program then uses another, and rows that collide at this one may well be apart.
+/// Whether a guessed range overruns a buffer or allocation of known size. If so the guess is wrong,
+/// and accesses that collide for it may not collide for the real range.
 pub fn overruns_at_guessed_range(
     invocation: &Invocation,
     setting: &Setting,

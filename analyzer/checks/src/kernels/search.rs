@@ -29,7 +29,8 @@ const MAX_DOUBTFUL: usize = 2;
 
 /// If the kernel requires no sub-group size, a bug must show with each of these.
 const SUB_GROUP_SIZES: [i64; 4] = [32, 64, 16, 8];
-/// Where the size of a group is open, a race must not vanish with rows of these lengths.
+/// If the program does not fix the work-group size, a race must also occur with rows of these
+/// lengths.
 const TILE_ROWS: [i128; 2] = [16, 32];
 /// Placeholder data. Each entry is tried only if a branch on data may have kept the earlier ones
 /// from reaching some code.
@@ -322,7 +323,8 @@ impl Search<'_> {
         found
     }
 
-    /// A kernel may be written for tiles of 16 or 32, and its rows then overlap in wider groups.
+    /// Drops the races that need wide work-groups. A kernel may be written for tiles of 16 or 32,
+    /// and its rows then overlap in wider groups.
     fn drop_races_of_wide_groups(
         &mut self,
         found: &mut Found,
@@ -351,8 +353,8 @@ impl Search<'_> {
         }
     }
 
-    /// A bound that is not understood, as in `if (id < count) *total = ..`, may let only one work-item
-    /// through. So such a write must race with itself for a bound of one too.
+    /// Drops the races that vanish when unknown bounds are 1. A bound that is not understood, as in
+    /// `if (id < count) *total = ..`, may let only one work-item through.
     fn drop_races_of_lone_writers(
         &mut self,
         found: &mut Found,

@@ -25,9 +25,10 @@ pub struct Setting {
     /// The work-group size is one number that the program reads as input, so a user may well choose
     /// this value.
     pub is_local_input: bool,
-    /// The dimensions in which the number of groups stands for one that is not understood.
+    /// The dimensions in which the number of groups is a guess, because its computation is not
+    /// understood.
     pub guessed_groups: [bool; 3],
-    /// The same holds for those or for the size of a work-group.
+    /// The number of groups or the work-group size is a guess.
     pub is_range_guessed: bool,
     pub sub_group_size: i64,
     /// The group whose work-items are sampled most densely.
@@ -127,7 +128,7 @@ impl Setting {
                 space(Level::Global).2,
             ),
             Query::Id(level, at) => (space(level).0[at], space(level).2),
-            // Addresses that meet only at the guessed number are no race.
+            // Addresses that are equal only for the guessed number must not count as a race.
             Query::Range(level @ (Level::Global | Level::Group), at) if self.guessed_groups[at] => {
                 let number = space(level).1[at];
                 let shadow = number / self.groups[at] * other_value(("groups", at));

@@ -21,11 +21,12 @@ const INVALID: u32 = 100;
 pub struct Preference {
     /// Use a size that is not a multiple of the work-group size, in place of a power of two.
     pub is_ragged: bool,
-    /// Where the size of a work-group is open, or the number of groups is not understood.
+    /// Choose small values for a work-group size that is not fixed, and for a number of groups that
+    /// is not understood.
     pub has_small_groups: bool,
-    /// In place of 64 work-items in a row, where that number is open.
+    /// The work-items in a row of a work-group whose size is not fixed. The default is 64.
     pub row: Option<i128>,
-    /// For the arguments that are not understood, and that the ranges don't depend on.
+    /// Choose 1 for the arguments that are not understood and that the ranges don't depend on.
     pub has_unknowns_of_one: bool,
     /// The value for the arguments that the ranges don't depend on.
     pub flags: Option<i128>,
@@ -40,7 +41,7 @@ struct Leaf {
 }
 
 impl Leaf {
-    /// The program computes it in a way that is not followed, so it may always have one value.
+    /// Whether the variable's computation is not understood, so that it may always have one value.
     fn is_unknown(&self) -> bool {
         self.variable.origin() == size::Origin::Unknown && !self.variable.iterates()
     }

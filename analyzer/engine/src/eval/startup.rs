@@ -1,4 +1,4 @@
-//! Which variables may change before `main` starts, told by the names in the code that runs then.
+//! Which variables may change before `main` starts, judged by the names in the code that runs then.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::preprocess::TokenKind;
@@ -121,7 +121,7 @@ impl<'a> Declared<'a> {
         all.any(|it| matches!(it, Declaration::Function(_)))
     }
 
-    /// Adds the names that the code of the `open` names uses, and so on.
+    /// Adds the names that the definitions of the `open` names use, transitively.
     fn follow(
         mut self,
         mut open: Vec<Symbol>,
@@ -142,7 +142,8 @@ impl<'a> Declared<'a> {
     }
 }
 
-/// For a class: what constructing it, or an operator on it, may run.
+/// Adds the names that a declaration uses. For a class, these are the names that its construction
+/// or its operators may use.
 fn add_used_names(declaration: &Declaration, names: &mut Vec<Symbol>) {
     match declaration {
         Declaration::Function(function) => {

@@ -32,7 +32,7 @@ pub struct StaticStore {
     pristine: bool,
     /// The names that a global's initializer may reach, and so change before `main` starts.
     pub touched_before_main: FxHashSet<Symbol>,
-    /// The same for the whole program, worked out when it is first needed.
+    /// What the initializers of the whole program may change. Computed when first needed.
     touched_by_program: Option<Touched>,
     /// An initializer calls into another unit, and so may change that unit's variables.
     pub calls_out_before_main: bool,
@@ -201,7 +201,8 @@ impl<'a> Evaluator<'a> {
         let (Some(importer), Some(own)) = (links.importer.or(links.lookout), links.own) else {
             return false;
         };
-        // The order of files is unspecified, so such a global may not be constructed yet.
+        // The initialisation order across files is unspecified, so such a global may not be
+        // constructed yet.
         let class = self.sema.types.library_class(ty);
         let is_global = self.sema.is_namespace(scope);
         if is_global && class.is_some_and(|it| !matches!(it, Class::Vector | Class::Array)) {

@@ -107,7 +107,7 @@ impl State {
         input
     }
 
-    /// A copy of the value goes where it is not tracked.
+    /// Records that a copy of the value is no longer tracked.
     pub fn lose(&mut self, value: &Value) {
         self.lose_sizes(sizes_in(value));
     }
@@ -118,7 +118,7 @@ impl State {
         }
     }
 
-    /// Something is read there, and its value is not followed.
+    /// Records that the place is read and that the value read is not tracked.
     pub(super) fn lose_contents(&mut self, place: &Place) {
         if self.command.is_some() {
             return;
@@ -139,7 +139,8 @@ impl State {
         }
     }
 
-    /// A test of data such as `rand() % n` or `i * n` is not taken to refuse a size.
+    /// Marks the inputs in these sizes as lost. Data such as `rand() % n` or `i * n` is exempt: a
+    /// test of it is assumed not to reject a size.
     fn lose_sizes(&mut self, sizes: &[Size]) {
         if self.command.is_some() || !self.mode.is_live() {
             return;
@@ -158,7 +159,7 @@ impl State {
         }
     }
 
-    /// At the start of a branch's arm.
+    /// Hides the lost inputs at the start of a branch's arm, if the condition is not understood.
     pub(super) fn hide_lost_under(&mut self, condition: &Value) {
         let lost = &self.variables.lost;
         if lost.all.is_empty()
@@ -172,7 +173,7 @@ impl State {
         }
     }
 
-    /// Unseen code may have refused them.
+    /// Hides the lost inputs, because unseen code may have rejected their values.
     pub fn hide_lost(&mut self) {
         let lost = self.variables.lost.sum.clone();
         self.hide_sizes([&lost].into_iter());
@@ -211,8 +212,8 @@ impl State {
         self.hide_sizes(self.sizes_of(operand).iter());
     }
 
-    /// At the end of an arm, whose steps begin at `first`. Unseen code in it may end the program, as in
-    /// `if (n % 64) usage();`.
+    /// Hides the inputs in `condition` if the arm, whose steps begin at `first`, has unseen code.
+    /// That code may end the program, as in `if (n % 64) usage();`.
     pub fn hide_if_refused(&mut self, condition: &Value, first: usize) {
         let is_unseen = |step: &Step| matches!(step, Step::Event(Event::UnknownCall, _));
         if let Value::Test(test) = condition

@@ -166,7 +166,8 @@ impl State {
             (a, b) => {
                 let both = [a, b];
                 let alike = self.join_alike(&both);
-                // A number that joins is still tested under its variable's name.
+                // A joined number need not escape: later conditions still test it through its
+                // variable.
                 let escaping = both.into_iter().filter(|it| sizes_in(it).is_empty());
                 lost.extend(escaping.chain(alike.clone()));
                 alike.unwrap_or_default()

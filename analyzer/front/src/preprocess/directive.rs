@@ -141,7 +141,8 @@ impl Unit<'_> {
         (is_defined || !self.is_undecided(name)).then_some(is_defined)
     }
 
-    /// `None` where that is not known. A condition that is wrongly written is reported, and unknown.
+    /// Whether the condition is true, or `None` if unknown. A malformed condition is reported, and
+    /// is unknown.
     fn holds(&mut self, operands: &[Item], span: Span) -> Option<bool> {
         let items = self.read_alone(operands, Self::next_in_condition);
         if self.spend_on_text(&items, span).is_none() {

@@ -110,8 +110,8 @@ impl Unit<'_> {
         self.emit_text(&format!("__pragma_pack({UNKNOWN_PACKING})"), span);
     }
 
-    /// In the statement that follows, the listed names mean addresses on a device. They go to an
-    /// unknown function, in a form that keeps that statement one statement.
+    /// In the statement after the pragma, the listed names mean device addresses. So they are
+    /// passed to an unknown function, in a form that leaves the statement a single statement.
     fn use_device_addresses(&mut self, clauses: &[Item], span: Span) {
         let names = device_names(&self.expand_alone(clauses));
         if !names.is_empty() {

@@ -70,7 +70,8 @@ fn check(cx: &Context) -> Vec<Finding> {
                     .map(|it| (Some(to.point()), it)),
             });
         }
-        // A copy that a later one repeats must stay, since that one is reported.
+        // Don't report a copy that a later one repeats: the later one is reported, and one must
+        // stay.
         own.retain(|(overwritten, _)| overwritten.is_none_or(|it| !needed.contains(&it)));
         findings.extend(own.into_iter().map(|(_, finding)| finding));
     }

@@ -36,7 +36,8 @@ void clear(sycl::queue &q, sycl::buffer<int> &data) {
 }",
 };
 
-/// A buffer has no default constructor, so a class's own gives the member a single element.
+/// Whether the buffer is a dummy member. `buffer` has no default constructor, so classes often
+/// initialise such a member with a single element.
 fn is_placeholder(buffer: &Buffer) -> bool {
     let is_member = buffer
         .spelling

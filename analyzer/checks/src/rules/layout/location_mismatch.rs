@@ -90,9 +90,9 @@ fn judge(cx: &Context, region: RegionId, promised: i64, annotated: &Site) -> Opt
     Some(finding)
 }
 
-/// Whether each place is under a test that the other is not, so that no path may lead through both.
-/// A pointer that is allocated at the one may then still be null at the other.
-/// A place in a kernel has two guards: its launch's and its own.
+/// Whether each of two sites is under a condition that the other is not, so that no path may lead
+/// through both. A pointer that is allocated at the first may then still be null at the second. A
+/// site in a kernel has two guards: its launch's and its own.
 fn may_exclude(one: &Guard, other: &[&Guard]) -> bool {
     let tests = |guards: &[&Guard]| -> FxHashSet<*const Condition> {
         (guards.iter().flat_map(|it| it.conditions()))

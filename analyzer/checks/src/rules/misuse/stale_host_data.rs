@@ -100,7 +100,8 @@ fn check<'g>(order: &Order<'g>, id: BufferId, history: &History<'g>) -> Option<V
         let found = match memory.act(there) {
             Act::Lend(second) => loan.second_buffer(*second),
             Act::Access(_) if before.contains(&Freshness::Refreshed) => None,
-            // The program has taken the memory back, and what it reads from here on is its own.
+            // The host has reclaimed the memory from the buffer, so its later reads see its own
+            // writes.
             Act::Access(contact)
                 if contact.writes()
                     && last_reported.is_none()

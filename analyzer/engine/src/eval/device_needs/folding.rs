@@ -1,4 +1,4 @@
-//! The expressions in `double` that the optimiser rewrites to do without it.
+//! The `double` expressions that the optimiser rewrites to use no `double`.
 
 use syclcheck_front::syntax::ast::{BinaryOperator as Op, Builtin, Expr, ExprKind, UnaryOperator};
 
@@ -7,7 +7,7 @@ use crate::eval::Evaluator;
 use crate::models::Width;
 use crate::sema::types::Type;
 
-/// Whether the expression can be computed in integers. `value` is that of a constant.
+/// Whether the expression can be computed in integers. `value` is its value, if it is a constant.
 pub(super) fn is_whole(evaluator: &Evaluator, expr: &Expr, ty: Type, value: Option<f64>) -> bool {
     let of = |part: &Expr| seen(evaluator, part);
     match &expr.kind {
@@ -21,7 +21,8 @@ pub(super) fn is_whole(evaluator: &Evaluator, expr: &Expr, ty: Type, value: Opti
     }
 }
 
-/// A product of two run-time integers may have more digits than a `double`.
+/// Whether the operation's result can be computed in integers. A product of two run-time integers
+/// can't, as it may have more digits than a `double`.
 pub(super) fn stays_whole(evaluator: &Evaluator, operator: Op, left: &Expr, right: &Expr) -> bool {
     let (left, right) = (seen(evaluator, left), seen(evaluator, right));
     let has_constant = left.value.or(right.value).is_some();

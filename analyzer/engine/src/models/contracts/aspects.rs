@@ -44,7 +44,7 @@ pub struct Seen {
     pub is_double: bool,
     /// The built-in operators apply to the value, or those of a class of doubles.
     pub is_number: bool,
-    /// It is an integer, or a sum of integers times whole constants.
+    /// The value is an integer, or a sum of integers times whole constants.
     pub is_whole: bool,
     /// The value of a constant, if known.
     pub value: Option<f64>,
@@ -62,7 +62,7 @@ pub struct AspectLog {
     needs: Needs,
     /// The uses of `double` behind each variable's value, which count only once it is read.
     deferred: FxHashMap<CellId, Vec<Site>>,
-    /// For each of those that counts now, the place that read the variable.
+    /// For each deferred use that now counts, where the variable was read.
     read_at: FxHashMap<Span, Span>,
     /// Remembered for launches that are replayed, or that take other branches.
     by_kernel: FxHashMap<Type, Needs>,
@@ -103,7 +103,7 @@ impl AspectLog {
         self.needs.aspects.retain(|(_, site)| site.span != span);
     }
 
-    /// The optimiser removes the expression's uses of `double`. Gives those.
+    /// Withdraws and returns the expression's uses of `double`, which the optimiser removes.
     pub fn retract_within(&mut self, expression: Span) -> Vec<Site> {
         let read_at = &self.read_at;
         let inside = self.needs.aspects.extract_if(.., |(aspect, site)| {
@@ -117,7 +117,7 @@ impl AspectLog {
         sites
     }
 
-    /// The expression's value goes into the variable, and nowhere else.
+    /// Defers the expression's uses of `double` until the variable that it is stored in is read.
     pub fn defer(&mut self, variable: CellId, expression: Span) {
         let sites = self.retract_within(expression);
         if !sites.is_empty() {

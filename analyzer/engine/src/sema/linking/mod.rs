@@ -44,8 +44,8 @@ pub trait Importer {
     /// Every unit that may hold the definition. Also empty if one of them can't be read.
     fn candidates(&self, wanted: &Wanted) -> Vec<&OtherUnit>;
 
-    /// Every unit that may be linked with the one that has `main`, whether or not it is called. None
-    /// where they are too many, or one can't be read.
+    /// Every unit that may be linked with the one that has `main`, whether or not it is called.
+    /// `None` if there are too many, or one can't be read.
     fn companions(&self) -> Option<Vec<&OtherUnit>>;
 }
 
