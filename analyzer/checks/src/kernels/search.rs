@@ -166,6 +166,17 @@ impl Search<'_> {
         sizes::choose(self.invocation, &self.guard, preference)
     }
 
+    /// Other sizes to confirm a fault with, in the group that corresponds to the one that showed it.
+    fn variant(&self, shown: &Setting, preference: Preference) -> Option<Setting> {
+        let mut other = self.setting(preference)?;
+        let (old, new) = (shown.last_item().group, other.last_item().group);
+        other.home = std::array::from_fn(|at| match shown.home[at] {
+            home @ 1.. if home == old[at] => new[at],
+            home => home.min(new[at]),
+        });
+        Some(other)
+    }
+
     fn add_to(&mut self, faults: &mut Faults, setting: &Setting) {
         let mut found = self.confirmed(setting, Preference::default());
         for home in setting.other_homes() {
@@ -279,7 +290,7 @@ impl Search<'_> {
         self.drop_races_of_lone_writers(&mut found, setting, preference);
         let is_open = setting.is_local_chosen && !setting.is_local_input;
         let smaller = (is_open || setting.guessed_groups.contains(&true))
-            .then(|| self.setting(smaller))
+            .then(|| self.variant(setting, smaller))
             .flatten()
             .filter(|it| is_open || it.local == setting.local);
         let small_groups = smaller
@@ -333,7 +344,7 @@ impl Search<'_> {
     ) {
         for row in TILE_ROWS.map(Some) {
             if !found.faults.races.is_empty()
-                && let Some(other) = self.setting(Preference { row, ..preference })
+                && let Some(other) = self.variant(setting, Preference { row, ..preference })
                 && other.local < setting.local
                 && let Some(Found {
                     faults, reached, ..
@@ -364,6 +375,7 @@ impl Search<'_> {
         let is_doubtful = |race: &Race| {
             let write = race.write.1;
             write.site == race.other.1.site
+                && (race.write.0.group == race.other.0.group || !setting.has_groups)
                 && !write.address.origin.has(Origin::ITEM)
                 && write.conditions.all.has(Origin::ITEM)
         };
@@ -373,7 +385,7 @@ impl Search<'_> {
             ..preference
         };
         if races.iter().any(|it| is_doubtful(&it.fault))
-            && let Some(other) = self.setting(least).filter(|it| it != setting)
+            && let Some(other) = self.variant(setting, least).filter(|it| it != setting)
             && let Some(Found { faults, .. }) = self.explore(&other)
         {
             let remains = |race: &Race| {

@@ -26,7 +26,7 @@ pub struct Preference {
     pub has_small_groups: bool,
     /// The work-items in a row of a work-group whose size is not fixed. The default is 64.
     pub row: Option<i128>,
-    /// Choose 1 for the arguments that are not understood and that the ranges don't depend on.
+    /// For the values that are not understood, other than the size of a work-group.
     pub has_unknowns_of_one: bool,
     /// The value for the arguments that the ranges don't depend on.
     pub flags: Option<i128>,
@@ -55,6 +55,7 @@ struct Chooser<'a> {
     /// The dimensions of the local range that the kernel queries.
     asks_local: [bool; 3],
     asks_group: [bool; 3],
+    wants_several_groups: bool,
 }
 
 pub fn uses_sub_groups(code: &Code) -> bool {
@@ -80,6 +81,7 @@ pub fn choose(invocation: &Invocation, guard: &Guard, preference: Preference) ->
         tests: Vec::new(),
         asks_local: [false; 3],
         asks_group: [false; 3],
+        wants_several_groups: !preference.has_unknowns_of_one,
     };
     chooser.find_asked_dimensions();
     chooser.find_leaves(preference);
@@ -172,7 +174,7 @@ impl Chooser<'_> {
             let unknown = self
                 .leaves
                 .iter_mut()
-                .filter(|it| !it.is_range && it.is_unknown());
+                .filter(|it| !it.is_local && it.is_unknown());
             unknown.for_each(|it| it.value = 1);
         }
         // A message counts elements from where a caller's pointer points.
@@ -246,8 +248,12 @@ impl Chooser<'_> {
             };
             items *= side;
             penalty += INVALID * u32::from(whole % side != 0);
-            penalty +=
-                u32::from(self.asks_group[at] && global.value().is_none() && whole < 2 * side);
+            penalty += u32::from(
+                self.wants_several_groups
+                    && self.asks_group[at]
+                    && global.value().is_none()
+                    && whole < 2 * side,
+            );
             penalty += u32::from(
                 self.asks_local[at] && local.is_some_and(|it| it.value().is_none()) && side < 2,
             );

@@ -59,6 +59,7 @@ fn check(order: &Order, id: BufferId, history: &History) -> Option<Finding> {
     let (freed, _) = history.acts().find(|&(touch, act)| {
         matches!(act, Act::Memory(there) if matches!(memory.act(*there), Act::End))
             && history.always(touch, |state| state.life == Life::Alive)
+            && !order.outline.fails(history.point(touch))
     })?;
     if is_retired(order, history, freed) {
         return None;
