@@ -154,15 +154,15 @@ fn a_literal_may_instantiate_its_operator() {
 }
 
 #[test]
-fn a_structured_binding_may_instantiate_the_get_of_a_tuple_like_class() {
+fn a_structured_binding_instantiates_the_get_of_a_tuple_like_class() {
     let class = "struct Pair { queue q; template <int I> int get() { k<I>(q); return I; } };";
     let traits = "template <> struct tuple_size<Pair> { static constexpr int value = 2; };
         template <size_t I> struct tuple_element<I, Pair> { using type = int; };";
     let user = "void f(Pair pair) { auto [first, second] = pair; }";
     let qualified = traits.replace("struct ", "struct std::");
-    check(&format!("{class} // gap\n{qualified}\n{user}"));
-    check(&format!(
-        "{class} // gap\nnamespace std {{ {traits} }}\n{user}"
-    ));
+    for traits in [qualified, format!("namespace std {{ {traits} }}")] {
+        let kernels = check(&format!("{class}\n{traits}\n{user}"));
+        assert_eq!(kernels, [true; 3]);
+    }
     check(&format!("{class}\nvoid f(Pair pair) {{ pair.get<0>(); }}"));
 }

@@ -1,5 +1,7 @@
 //! Resolves and evaluates calls.
 
+pub(super) mod function_objects;
+
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol};
 use syclcheck_graph::Event;
@@ -88,6 +90,11 @@ impl<'a> Evaluator<'a> {
             ..site
         };
         let entity = self.lookup(name);
+        if matches!(entity, Entity::Unknown)
+            && let Some(answer) = result_types::of_builtin_trait(self, name, arguments)
+        {
+            return answer;
+        }
         if entity.is_type() {
             let template = self.sema.bare_template(&entity, name);
             let ty = if template.is_some() {
@@ -425,6 +432,12 @@ impl<'a> Evaluator<'a> {
         site: &CallSite<'a>,
     ) -> Operand {
         if let Some(class) = self.sema.types.library_class(object.ty) {
+            if name == "operator()"
+                && let Some(result) =
+                    function_objects::call_standard(self, object.ty, operands, site.span)
+            {
+                return result;
+            }
             let explicit = explicit.unwrap_or_default();
             let result =
                 (self.models()).call_library_method(class, object, name, explicit, operands, site);
@@ -485,6 +498,9 @@ impl<'a> Evaluator<'a> {
         if let Some(class) = self.sema.class_of(object.ty) {
             if let Entity::Functions(all) = self.sema().find_in_class(class, "operator()".into()) {
                 return self.call_functions(&all, None, Some(object), operands, site);
+            }
+            if let Some(result) = function_objects::call_overloaded(self, object, operands, site) {
+                return result;
             }
             self.note_unknown_callee(Symbol::default(), std::slice::from_ref(object), site.span);
         }

@@ -3,6 +3,12 @@
 //! The evaluator keeps some lvalues as plain values, and gives a `?:` the category of the arm that
 //! it takes. That changes no value, but it would change a deduced template argument.
 
+use super::result_types;
+use crate::machine::value::Form;
+use crate::machine::value::Value;
+use crate::sema::scope::ScopeId;
+use crate::sema::types::TypeKind;
+use crate::sema::types::Types;
 use std::borrow::Cow;
 
 use syclcheck_front::syntax::ast::{Expr, ExprKind, TypeExpr};
@@ -17,11 +23,24 @@ use crate::sema::types::Type;
 /// The operands as overload resolution must see them. They hold no values.
 pub(super) fn as_written<'o, 'a>(
     evaluator: &mut Evaluator<'a>,
-    mut callees: impl Iterator<Item = Callee>,
+    mut callees: impl Iterator<Item = Callee> + Clone,
     operands: &'o [Operand],
     site: &CallSite<'a>,
 ) -> Cow<'o, [Operand]> {
     let mut seen = Cow::Borrowed(operands);
+    for (position, operand) in operands.iter().enumerate() {
+        let is_generic = |callee| {
+            let (head, signature, _) = evaluator.sema.callee_parts(callee);
+            head.is_some() || signature.parameters.iter().any(|it| it.ty.holds_auto())
+        };
+        if matches!(operand.form, Form::Value(Value::Functions(..)))
+            && callees.clone().any(is_generic)
+            && let Some(expr) = site.arguments.iter().find(|it| it.span == operand.span)
+            && let Some(typed) = function_operand(evaluator, expr)
+        {
+            seen.to_mut()[position] = typed;
+        }
+    }
     let forwards = |callee| {
         let (head, signature, _) = evaluator.sema.callee_parts(callee);
         signature.parameters.iter().any(|it| match &it.ty {
@@ -34,7 +53,7 @@ pub(super) fn as_written<'o, 'a>(
     }
     for (position, operand) in operands.iter().enumerate() {
         if let Some(expr) = site.arguments.iter().find(|it| it.span == operand.span)
-            && let Some(corrected) = corrected(evaluator, expr, operand)
+            && let Some(corrected) = corrected(evaluator, expr, operand, evaluator.scope)
         {
             seen.to_mut()[position] = corrected;
         }
@@ -43,19 +62,20 @@ pub(super) fn as_written<'o, 'a>(
 }
 
 /// The operand with the expression's value category. None if it has that already.
-fn corrected<'a>(
+pub(super) fn corrected<'a>(
     evaluator: &mut Evaluator<'a>,
     expr: &'a Expr,
     operand: &Operand,
+    scope: ScopeId,
 ) -> Option<Operand> {
-    let (ty, scope) = (operand.ty, evaluator.scope);
+    let ty = operand.ty;
     let lvalue = |ty: Type| Operand::place(ty, Place::Unknown, operand.span);
     match &expr.kind {
         _ if ty.is_unknown() => None,
         ExprKind::Conditional(_, then, otherwise) => {
             let [a, b] = [then, otherwise].map(|arm| {
                 let given = evaluator.unevaluated(arm, scope);
-                corrected(evaluator, arm, &given).unwrap_or(given)
+                corrected(evaluator, arm, &given, scope).unwrap_or(given)
             });
             let is_lvalue =
                 a.is_lvalue() && b.is_lvalue() && a.ty.unqualified() == b.ty.unqualified();
@@ -77,13 +97,15 @@ fn corrected<'a>(
                 .then(|| lvalue(ty))
         }
         // The library's constants are variables, and so lvalues.
-        ExprKind::Name(name) if ty.builtin().is_some() => match evaluator.lookup(name) {
-            Entity::Constant(..) if name.segments.len() > 1 => Some(lvalue(ty.constant())),
-            Entity::Library(..) => Some(lvalue(ty.constant())),
-            _ => None,
-        },
+        ExprKind::Name(name) if ty.builtin().is_some() => {
+            match evaluator.sema().lookup(name, scope) {
+                Entity::Constant(..) if name.segments.len() > 1 => Some(lvalue(ty.constant())),
+                Entity::Library(..) => Some(lvalue(ty.constant())),
+                _ => None,
+            }
+        }
         ExprKind::Call(callee, arguments) if let ExprKind::Name(name) = &callee.kind => {
-            let Entity::Library(item, _) = evaluator.lookup(name) else {
+            let Entity::Library(item, _) = evaluator.sema().lookup(name, scope) else {
                 return None;
             };
             let picks = item.namespace == "std" && matches!(item.name, "min" | "max" | "clamp");
@@ -91,5 +113,33 @@ fn corrected<'a>(
                 .then(|| lvalue(ty.constant()))
         }
         _ => None,
+    }
+}
+
+/// `f` or `&f` with its type, where the name stands for one function.
+fn function_operand<'a>(evaluator: &mut Evaluator<'a>, expr: &'a Expr) -> Option<Operand> {
+    let ty = result_types::of_named_function(evaluator, expr, evaluator.scope)?;
+    let types = &evaluator.sema.types;
+    let function = if types.is_pointer(ty) {
+        types.element(ty)
+    } else {
+        ty
+    };
+    // The conversion that drops `noexcept` is not modelled.
+    (matches!(types.kind(function), TypeKind::Function(.., true)) && !types.is_vague(ty))
+        .then_some(())?;
+    Some(match function == ty {
+        true => Operand::place(ty, Place::Unknown, expr.span),
+        false => Operand::of_type(ty, expr.span),
+    })
+}
+
+/// What `decltype` gives for an expression that is no name.
+pub(super) fn type_of(types: &mut Types, operand: &Operand) -> Type {
+    match operand.form {
+        _ if operand.ty.is_unknown() => operand.ty,
+        Form::Value(_) | Form::Temporary(_) => operand.ty,
+        Form::Place(_) => types.reference(operand.ty),
+        Form::Expiring(_) => types.rvalue_reference(operand.ty),
     }
 }

@@ -1,6 +1,7 @@
 //! Class template argument deduction.
 
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast;
 
 use super::Evaluator;
@@ -55,11 +56,13 @@ impl<'a> Evaluator<'a> {
             .get(&name)
             .cloned()
             .unwrap_or_default();
-        if let Resolution::Chosen(guide) =
-            self.sema().resolve_overload(&guides, None, None, operands)
-        {
-            let instance = self.sema().instance_of(&guide);
-            return self.declared_result(instance).unwrap_or(Type::UNKNOWN);
+        match self.sema().resolve_overload(&guides, None, None, operands) {
+            Resolution::Chosen(guide) => {
+                let instance = self.sema().instance_of(&guide);
+                return self.declared_result(instance).unwrap_or(Type::UNKNOWN);
+            }
+            Resolution::Ambiguous => return Type::UNKNOWN,
+            Resolution::NoneViable => {}
         }
         let Some(class) = definition else {
             return Type::UNKNOWN;
@@ -100,6 +103,11 @@ impl<'a> Evaluator<'a> {
             .resolve_overload(&implicit, None, None, operands)
         {
             Resolution::Chosen(chosen) => self.sema.class_type(id, chosen.arguments),
+            Resolution::NoneViable
+                if let Some(ty) = self.deduce_by_templates(id, class, operands) =>
+            {
+                ty
+            }
             Resolution::NoneViable if implicit.is_empty() && !operands.is_empty() => self
                 .deduce_aggregate(id, class, operands)
                 .unwrap_or(Type::UNKNOWN),
@@ -110,6 +118,54 @@ impl<'a> Evaluator<'a> {
             }
             _ => Type::UNKNOWN,
         }
+    }
+
+    /// From the constructor templates, where all that take the operands deduce one class.
+    fn deduce_by_templates(
+        &mut self,
+        id: TemplateId,
+        class: &'a ast::Class,
+        operands: &[Operand],
+    ) -> Option<Type> {
+        let (name, home) = (self.sema.entities[id].name?, self.sema.entities[id].scope);
+        let mut found = None;
+        for member in class.members.iter().flatten() {
+            let ast::Declaration::Function(function) = member else {
+                continue;
+            };
+            if function.name.last() != name || function.templates.is_empty() {
+                continue;
+            }
+            let mut deduction = Deduction::new(class.templates.last(), home);
+            let mut verdict = Match::Yes;
+            for (parameter, operand) in function.signature.parameters.iter().zip(operands) {
+                if parameter.pack {
+                    (!deduction.depends(Node::Type(&parameter.ty))).then_some(())?;
+                    break;
+                }
+                // `T &&` is no forwarding reference where `T` is the class's.
+                let own =
+                    self.sema()
+                        .deduce_from_value(&parameter.ty, operand.ty, false, &mut deduction);
+                verdict = verdict.min(own);
+            }
+            (verdict != Match::Maybe).then_some(())?;
+            let finished =
+                (verdict == Match::Yes).then(|| self.sema().finish_deduction(deduction, false));
+            let Some((arguments, _)) = finished.flatten() else {
+                continue;
+            };
+            let ty = self.sema.class_type(id, arguments);
+            let mut constructors = self.sema().body_of(ty)?.constructors.clone();
+            constructors.retain(|&id| std::ptr::eq(self.sema.entities[id].syntax, function));
+            if let Resolution::Chosen(_) =
+                self.sema()
+                    .resolve_overload(&constructors, None, None, operands)
+            {
+                (*found.get_or_insert(ty) == ty).then_some(())?;
+            }
+        }
+        found
     }
 
     /// Deduces an aggregate's arguments from its members, if each has one operand.

@@ -1,5 +1,7 @@
 //! Constant expressions, and the types of expressions that aren't run.
 
+use super::calls::function_objects;
+use super::categories;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{
     Expr, ExprKind, TemplateArgument, TemplateArgumentKind, TypeExpr, Variable,
@@ -8,7 +10,7 @@ use syclcheck_front::syntax::ast::{
 use super::{Evaluator, result_types};
 use crate::ledger::{Budget, Metered};
 use crate::library::Class;
-use crate::machine::value::{Form, Operand, Place};
+use crate::machine::value::{Operand, Place};
 use crate::machine::{ConstantContext, Execution};
 use crate::models::CallSite;
 use crate::sema::deduce::Match;
@@ -128,12 +130,12 @@ impl<'a> Evaluator<'a> {
             return function;
         }
         let operand = self.unevaluated(expr, scope);
-        match (&expr.kind, &operand.form) {
-            (ExprKind::Name(_) | ExprKind::Member { .. }, _)
-            | (_, Form::Value(_) | Form::Temporary(_)) => operand.ty,
-            _ if operand.ty.is_unknown() => operand.ty,
-            (_, Form::Place(_)) => self.sema.types.reference(operand.ty),
-            (_, Form::Expiring(_)) => self.sema.types.rvalue_reference(operand.ty),
+        match expr.kind {
+            ExprKind::Name(_) | ExprKind::Member { .. } => operand.ty,
+            _ => {
+                let operand = categories::corrected(self, expr, &operand, scope).unwrap_or(operand);
+                categories::type_of(&mut self.sema.types, &operand)
+            }
         }
     }
 
@@ -192,9 +194,9 @@ impl<'a> Evaluator<'a> {
     /// The result type of the call, which is `Type::INVALID` if the call is ill-formed.
     pub fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type> {
         let (callee, span) = (self.sema.types.referee(callee), Span::default());
-        let operand = |argument: &Argument| match self.sema.types.is_reference(argument.ty()) {
-            true => Operand::place(self.sema.types.referee(argument.ty()), Place::Unknown, span),
-            false => Operand::of_type(argument.ty(), span),
+        let operand = |argument: &Argument| match *self.sema.types.kind(argument.ty()) {
+            TypeKind::Reference(ty) => Operand::place(ty, Place::Unknown, span),
+            _ => Operand::of_type(self.sema.types.referee(argument.ty()), span),
         };
         let operands: Vec<_> = arguments.iter().map(operand).collect();
         match self.sema.types.kind(callee).clone() {
@@ -218,6 +220,8 @@ impl<'a> Evaluator<'a> {
                 return Some(Type::INVALID);
             }
             TypeKind::Closure(_) | TypeKind::Class(_) => {}
+            _ if function_objects::is_identity(&self.sema, callee)
+                || function_objects::operator_of(&self.sema, callee, &operands).is_some() => {}
             TypeKind::Pointer(to) if matches!(self.sema.types.kind(to), TypeKind::Function(..)) => {
                 return self.call_result(to, arguments);
             }
@@ -239,12 +243,12 @@ impl<'a> Evaluator<'a> {
             }
         }
         let call = |this: &mut Self| {
-            this.call_object(
+            let result = this.call_object(
                 &Operand::of_type(callee, span),
                 &operands,
                 &CallSite::at(span),
-            )
-            .ty
+            );
+            categories::type_of(&mut this.sema.types, &result)
         };
         let outer = self.sema.validity.replace(Match::Yes);
         // Only the type is wanted, even where a constant expression asks for it.

@@ -1,5 +1,6 @@
 //! Constructs objects, by their constructors or as aggregates.
 
+use crate::sema::deduce::Match;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::TypeExpr;
 use syclcheck_graph::size::Size;
@@ -208,8 +209,18 @@ impl<'a> Evaluator<'a> {
         };
         match resolution {
             Resolution::NoneViable if body.inherits_constructors && !given.is_empty() => {
+                let bases = self.sema().constructor_bases(&body);
+                let scope = self.scope;
+                let takes_them = |&position: &usize| {
+                    bases.len() == 1
+                        || self
+                            .sema()
+                            .construction_validity(body.bases[position], given, scope)
+                            != Match::No
+                };
+                let chosen = bases.iter().copied().find(takes_them).unwrap_or(0);
                 self.initialize_parts(cell, &mut |this, position, part| {
-                    (position == 0)
+                    (position == chosen)
                         .then(|| this.construct_part(part, Some(given), site))
                         .is_some()
                 });

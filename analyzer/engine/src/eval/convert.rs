@@ -1,5 +1,6 @@
 //! Conversions, implicit and explicit.
 
+use crate::sema::overload::Candidate;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Builtin};
 use syclcheck_graph::AccessKind;
@@ -138,6 +139,11 @@ impl Evaluator<'_> {
         let Entity::Functions(all) = self.sema().find_in_type(class_of, "operator".into()) else {
             return None;
         };
+        if let Some(wanted) = wanted
+            && let Some(chosen) = self.only_conversion_template(&all, wanted)
+        {
+            return Some(self.invoke(&chosen, Some(operand), None, &[], operand.span));
+        }
         self.note_conversion(&all, operand.span);
         let gives = |this: &mut Self, id: FunctionId| {
             let function = this.sema.entities[id];
@@ -173,6 +179,16 @@ impl Evaluator<'_> {
             }
             None => None,
         }
+    }
+
+    /// The one conversion that gives the type, where the class has only templates.
+    fn only_conversion_template(&mut self, all: &[FunctionId], wanted: Type) -> Option<Candidate> {
+        // A constructor of the wanted class would compete with them.
+        (self.sema.is_scalar(wanted) && all.iter().all(|&id| self.is_template(id))).then_some(())?;
+        let mut viable = all
+            .iter()
+            .filter_map(|&id| self.sema().conversion_candidate(id, wanted));
+        viable.next().filter(|_| viable.next().is_none())
     }
 
     /// A new value of the type, made from the operand as in `T x = operand`.

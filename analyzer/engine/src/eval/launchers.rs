@@ -33,7 +33,7 @@ pub struct Launchers {
     pub plain_functions: Vec<(usize, Span)>,
     /// The declarations that could not be parsed, and may launch or instantiate a kernel.
     pub unparsed: Vec<Span>,
-    /// The launching templates that a literal or a structured binding may call.
+    /// The launching templates that a literal may call.
     pub called_implicitly: Vec<Span>,
 }
 
@@ -75,8 +75,6 @@ struct Survey<'a> {
     classes: FxHashSet<Symbol>,
     /// The virtual functions declared so far, which the current class may override.
     virtual_names: FxHashSet<Symbol>,
-    /// The unit specialises `std::tuple_size`, so a structured binding may call its `get`.
-    has_tuple_like_class: bool,
 }
 
 impl Launchers {
@@ -97,7 +95,7 @@ impl Launchers {
             launchers.generic.insert(name);
             for &(position, _) in users[&name].iter().filter(|it| it.1.fits(standing)) {
                 let user = &survey.declarations[position];
-                launchers.add(user, survey.has_tuple_like_class);
+                launchers.add(user);
                 // A non-template function is compiled whatever uses it, so its callers make no
                 // difference.
                 let given = user.gives.iter().filter(|_| user.is_generic);
@@ -110,17 +108,14 @@ impl Launchers {
         launchers
     }
 
-    fn add(&mut self, user: &Mentions, has_tuple_like_class: bool) {
+    fn add(&mut self, user: &Mentions) {
         self.names.extend(user.gives.iter().map(|it| it.0));
         if let Some(function) = user.function
             && self.functions.insert(address(function))
         {
             if !user.is_generic {
                 (self.plain_functions).push((address(function), function.name.span));
-            } else if is_template(&function.templates)
-                && (is_literal_operator(function)
-                    || has_tuple_like_class && function.name.last() == "get")
-            {
+            } else if is_template(&function.templates) && is_literal_operator(function) {
                 self.called_implicitly.push(function.name.span);
             }
         }
@@ -157,13 +152,8 @@ impl<'a> Survey<'a> {
         let (name, nodes): (_, Vec<_>) = match declaration {
             // Specialisations of the standard library's templates are never searched for kernels.
             Declaration::Namespace {
-                name: Some(name),
-                members,
-                ..
-            } if *name == "std" => {
-                self.has_tuple_like_class |= members.iter().any(|it| is_tuple_size(it));
-                return;
-            }
+                name: Some(name), ..
+            } if *name == "std" => return,
             Declaration::Namespace { members, .. } => {
                 return members.iter().for_each(|it| self.add(it, None, false));
             }
@@ -172,7 +162,7 @@ impl<'a> Survey<'a> {
             Declaration::Class(inner) => {
                 let name = inner.name.as_ref().map(ast::Name::last);
                 self.classes.extend(name);
-                self.has_tuple_like_class |= is_tuple_size(declaration);
+
                 for member in inner.members.iter().flatten() {
                     self.add(member, name, in_template || is_template(&inner.templates));
                 }
@@ -315,6 +305,13 @@ impl<'a> Survey<'a> {
             };
             let tokens = body.tokens();
             for (at, token) in tokens.iter().enumerate() {
+                // A structured binding may call `get`.
+                if token.text == "["
+                    && starts_binding(&tokens[..at])
+                    && let Some(known) = users.get_mut(&Symbol::from("get"))
+                {
+                    note(known, Standing::Either);
+                }
                 if token.kind != TokenKind::Identifier {
                     continue;
                 }
@@ -371,9 +368,10 @@ fn starts_derived_class(tokens: &[Token]) -> bool {
         && tokens.iter().take(4).any(|it| it.text == ":")
 }
 
-fn is_tuple_size(declaration: &Declaration) -> bool {
-    matches!(declaration, Declaration::Class(class)
-        if class.name.as_ref().is_some_and(|it| it.last() == "tuple_size"))
+/// Whether a `[` after these tokens opens a structured binding.
+fn starts_binding(before: &[Token]) -> bool {
+    let mut texts = before.iter().rev().map(|it| it.text.as_str());
+    texts.find(|&it| !matches!(it, "&" | "&&" | "const")) == Some("auto")
 }
 
 fn is_literal_operator(function: &ast::Function) -> bool {

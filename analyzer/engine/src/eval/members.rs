@@ -86,7 +86,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A member of an anonymous union or struct in the owner's class.
-    fn anonymous_member(&mut self, owner: &Operand, name: &Name) -> Option<Operand> {
+    pub(super) fn anonymous_member(&mut self, owner: &Operand, name: &Name) -> Option<Operand> {
         let path = self.anonymous_path(owner.ty, name.simple()?, MAX_ANONYMOUS_DEPTH)?;
         let member =
             |whole: Operand, (class, position)| self.field(&whole, class, position, name.span);

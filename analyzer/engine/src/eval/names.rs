@@ -84,8 +84,21 @@ impl<'a> Evaluator<'a> {
                     .unwrap_or((Type::UNKNOWN, None));
                 known(ty, value)
             }
-            Entity::Library(item, _) => self.models().library_object(item, name),
+            Entity::Library(item, _) => {
+                // An invalid argument fails a substitution.
+                if self.sema.is_watching() && matches!(item.kind, Kind::Function(_)) {
+                    self.explicit_arguments(name);
+                }
+                self.models().library_object(item, name)
+            }
             Entity::Missing => Operand::of_type(Type::INVALID, span),
+            Entity::Unknown
+                if let Some(this) = self.frame.this.clone()
+                    && let Some(member) = self.anonymous_member(&this, name) =>
+            {
+                self.this_object();
+                member
+            }
             _ => {
                 self.skip_if_unread_macro(name);
                 self.machine.taint(Constness::Unknown);

@@ -266,6 +266,9 @@ impl Evaluator<'_> {
                 let ty = self.sema.operator_result(operator, [left.ty, right.ty]);
                 let result = self.opaque_operation(&[left, right], span);
                 match ty {
+                    Some(ty) if self.sema.types.library_class(ty) == Some(Class::HostOnly) => {
+                        Operand { ty, ..result }
+                    }
                     Some(ty) => Operand::of_type(ty, span),
                     None if operator.compares() => Operand::unknown(span),
                     None => result,

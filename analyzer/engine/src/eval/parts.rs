@@ -1,6 +1,7 @@
 //! Initialises the bases and members of an object.
 
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Initializer};
 
 use super::Evaluator;
@@ -192,8 +193,39 @@ impl<'a> Evaluator<'a> {
         let Some(body) = self.sema().body_of(ty) else {
             return;
         };
+        if !matches!(self.machine.store[cell].value, Value::Record(_))
+            && !self.instantiation.launchers.is_empty()
+        {
+            // The object is a caller's, whose members are unknown. Their initializers are still compiled.
+            self.visit_untaken(syntax, |this| {
+                let record = this.machine().blank_record(ty, Value::Uninitialized);
+                if matches!(record, Value::Record(_)) {
+                    let cell = this.machine().object_cell(ty, record);
+                    this.run_member_initializers(syntax, cell);
+                }
+            });
+        }
         let mut targets = Vec::new();
+        let mut initializers = Vec::new();
         for (name, arguments) in &syntax.member_initializers {
+            let is_field = body
+                .fields
+                .iter()
+                .any(|field| Some(field.name) == name.simple());
+            let (pattern, scope) = (Node::Name(name), self.scope);
+            let each = (!is_field)
+                .then(|| {
+                    self.sema()
+                        .joint_expansion_scopes(pattern, &arguments.values, scope)
+                })
+                .flatten();
+            initializers.extend(
+                each.unwrap_or(vec![scope])
+                    .into_iter()
+                    .map(|scope| (name, arguments, scope)),
+            );
+        }
+        for (name, arguments, scope) in initializers {
             let position = match body
                 .fields
                 .iter()
@@ -201,8 +233,8 @@ impl<'a> Evaluator<'a> {
             {
                 Some(position) => Some(body.bases.len() + position),
                 None => {
-                    let entity = self.lookup(name);
-                    let named = self.named_type(entity, name).unqualified();
+                    let entity = self.sema().lookup(name, scope);
+                    let named = self.sema().named_type(entity, name, scope).unqualified();
                     if named == ty.unqualified() {
                         return self.full_expression(name.span, |this| {
                             let operands = this.evaluate_all(&arguments.values);
@@ -216,22 +248,22 @@ impl<'a> Evaluator<'a> {
                     body.bases.iter().position(|&base| base == named)
                 }
             };
-            targets.push((position, name.span.to(arguments.span), arguments));
+            targets.push((position, name.span.to(arguments.span), arguments, scope));
         }
         self.initialize_parts(cell, &mut |this, position, part| {
-            let Some(&(_, span, arguments)) =
+            let Some(&(_, span, arguments, scope)) =
                 targets.iter().find(|target| target.0 == Some(position))
             else {
                 return false;
             };
             this.full_expression(span, |this| {
-                let operands = this.evaluate_all(&arguments.values);
+                let operands = this.in_scope(scope, |this| this.evaluate_all(&arguments.values));
                 this.construct_part(part, Some(&operands), &CallSite::new(span, arguments));
             });
             true
         });
-        for (_, span, arguments) in targets.into_iter().filter(|target| target.0.is_none()) {
-            let operands = self.evaluate_all(&arguments.values);
+        for (_, span, arguments, scope) in targets.into_iter().filter(|target| target.0.is_none()) {
+            let operands = self.in_scope(scope, |this| this.evaluate_all(&arguments.values));
             self.unknown_call("", &operands, Type::VOID, span);
         }
     }

@@ -1,5 +1,7 @@
 //! Infers the result types that the models and the evaluation of names leave unknown.
 
+use crate::library;
+use syclcheck_front::syntax::ast::Arguments;
 use syclcheck_front::syntax::ast::{
     Builtin, Exceptions, Expr, ExprKind, MEMBER_POINTER, Name, Receiver, Signature, UnaryOperator,
 };
@@ -73,7 +75,12 @@ pub(super) fn with_type(evaluator: &mut Evaluator, result: Operand, ty: Option<T
 /// The value of one of the library's functions on integers, where its arguments are known.
 fn constant(evaluator: &mut Evaluator, name: &str, operands: &[Operand]) -> Option<i128> {
     let counted = name.strip_prefix("__builtin_");
-    if counted.is_none() && !matches!(name, "gcd" | "lcm" | "clamp") {
+    if counted.is_none()
+        && !matches!(
+            name,
+            "gcd" | "lcm" | "clamp" | "has_single_bit" | "bit_width" | "bit_ceil" | "bit_floor"
+        )
+    {
         return None;
     }
     let known = |it: &Operand| {
@@ -87,6 +94,10 @@ fn constant(evaluator: &mut Evaluator, name: &str, operands: &[Operand]) -> Opti
     let value = match (counted.unwrap_or(name), values.as_slice()) {
         ("gcd", &[a, b]) => gcd(a, b),
         ("lcm", &[a, b]) => a.checked_div(gcd(a, b))?.checked_mul(b)?,
+        ("has_single_bit", &[value]) => value.is_power_of_two().into(),
+        ("bit_width", &[value]) => (u64::BITS - value.leading_zeros()).into(),
+        ("bit_ceil", &[value]) => value.checked_next_power_of_two()?,
+        ("bit_floor", &[value]) => value.checked_ilog2().map_or(0, |it| 1 << it),
         ("clamp", &[value, low, high]) => value.max(low).min(high),
         ("popcount" | "ctz" | "clz", &[value]) if value > u32::MAX.into() => return None,
         ("popcount" | "popcountll", &[value]) => value.count_ones().into(),
@@ -218,4 +229,28 @@ pub(super) fn of_named_field<'a>(evaluator: &mut Evaluator<'a>, operand: &'a Exp
 
 fn member_pointer(evaluator: &mut Evaluator, member: Type, class: Type) -> Type {
     (evaluator.sema).library(MEMBER_POINTER, &[member, class].map(Argument::Type))
+}
+
+/// `__is_same(T, U)` and its kin, where each operand is a type's name.
+pub(super) fn of_builtin_trait<'a>(
+    evaluator: &mut Evaluator<'a>,
+    name: &Name,
+    operands: &'a Arguments,
+) -> Option<Operand> {
+    let standard = name
+        .simple()?
+        .as_str()
+        .strip_prefix("__")
+        .filter(|it| it.starts_with("is_"))?;
+    let item = library::find("std", standard)?;
+    let ty = |operand: &'a Expr| {
+        let ExprKind::Name(name) = &operand.kind else {
+            return None;
+        };
+        let entity = Some(evaluator.lookup(name)).filter(Entity::is_type)?;
+        Some(Argument::Type(evaluator.named_type(entity, name)))
+    };
+    let arguments: Vec<_> = operands.values.iter().map(ty).collect::<Option<_>>()?;
+    let (_, value) = evaluator.sema().trait_value(item, &arguments)?;
+    Some(evaluator.verdict_operand(value.map(|it| it != 0).into(), operands.span))
 }

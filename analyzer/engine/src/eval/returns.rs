@@ -1,6 +1,10 @@
 //! Return statements, and return type deduction.
 
+use super::categories;
+use crate::machine::Execution;
+use crate::sema::entities::Entity;
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Name;
 use syclcheck_front::syntax::ast::{Expr, ExprKind, TypeExpr};
 use syclcheck_graph::Event;
 
@@ -20,6 +24,8 @@ impl<'a> Evaluator<'a> {
             self.sema.entities[instance].result = match &signature.result {
                 None if matches!(callee, Callee::Function(_)) => Some(Type::VOID),
                 Some(written) if !written.holds_auto() => {
+                    // The type may name the function itself.
+                    self.sema.entities[instance].result = Some(Type::UNKNOWN);
                     let (scope, parameters) = (
                         self.call_scope(instance, None),
                         self.sema.entities[instance].parameters.clone(),
@@ -82,7 +88,7 @@ impl<'a> Evaluator<'a> {
             .for_each(|position| self.machine.cleanups[position].is_claimed = false);
     }
 
-    fn result_type(&mut self, operand: &Operand, expr: &Expr) -> Type {
+    fn result_type(&mut self, operand: &Operand, expr: &'a Expr) -> Type {
         let Some(instance) = self.frame.instance else {
             return Type::UNKNOWN;
         };
@@ -92,15 +98,41 @@ impl<'a> Evaluator<'a> {
                 .is_none_or(Type::is_unknown)
         }) {
             self.sema.entities[instance].result = Some(match written {
-                TypeExpr::DecltypeAuto
-                    if operand.is_lvalue() && !matches!(expr.kind, ExprKind::Name(_)) =>
-                {
-                    self.sema.types.reference(operand.ty)
-                }
+                TypeExpr::DecltypeAuto => match &expr.kind {
+                    ExprKind::Name(name) => match self.lookup(name) {
+                        Entity::Local(local) if self.sema.types.is_reference(local.ty) => local.ty,
+                        _ => self.deduce_auto(written, operand),
+                    },
+                    ExprKind::Member {
+                        object,
+                        arrow,
+                        name,
+                    } => self.member_result(object, *arrow, name),
+                    _ if matches!(operand.form, Form::Place(_) | Form::Expiring(_)) => {
+                        categories::type_of(&mut self.sema.types, operand)
+                    }
+                    _ => self.deduce_auto(written, operand),
+                },
                 _ => self.deduce_auto(written, operand),
             });
         }
         self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN)
+    }
+
+    /// The declared type of `object.name`.
+    fn member_result(&mut self, object: &'a Expr, arrow: bool, name: &'a Name) -> Type {
+        let owner = self.machine().sandbox(Execution::Unevaluated, |this| {
+            this.member_owner(object, arrow).ty
+        });
+        match (self.member_entity(owner, name), name.last().as_str()) {
+            (Entity::Field(class, position), _) => (self.sema().class_body(class))
+                .and_then(|body| Some(body.fields.get(position)?.ty))
+                .unwrap_or(Type::UNKNOWN),
+            (_, member @ ("first" | "second")) => (self.sema.tuple_elements(owner))
+                .and_then(|all| all.get(usize::from(member == "second")).copied())
+                .unwrap_or(Type::UNKNOWN),
+            _ => Type::UNKNOWN,
+        }
     }
 
     /// The index among the cleanups of the local that `return name;` returns without a copy.

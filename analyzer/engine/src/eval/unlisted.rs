@@ -1,5 +1,6 @@
 //! The uses that may instantiate a kernel and can't be resolved. Each is a gap of the sidecar.
 
+use crate::sema::entities::Callee;
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, Name, Symbol, Unparsed};
@@ -13,6 +14,32 @@ impl Evaluator<'_> {
     /// Whether text with these names may instantiate a kernel that no other code does.
     pub fn may_instantiate(&self, names: &[Symbol]) -> bool {
         self.instantiation.launchers.may_instantiate(names)
+    }
+
+    /// Whether a launching function has run only with this unit's arguments, although a header
+    /// declares it for other units too.
+    pub fn has_exported_launcher(&self) -> bool {
+        let (sema, runs) = (&self.sema, &self.machine.graph.runs);
+        let entry_points = FxHashSet::from_iter(runs.iter().map(|it| it.span));
+        sema.entities.instances.iter().any(|instance| {
+            let Callee::Function(id) = instance.callee else {
+                return false;
+            };
+            let (defined, name) = (sema.entities[id], &sema.entities[id].syntax.name);
+            let specifiers = defined.syntax.specifiers;
+            let is_in_header =
+                |other: FunctionId| sema.entities[other].syntax.name.span.file != name.span.file;
+            instance.ran
+                && instance.arguments.is_empty()
+                && !instance.parameters.is_empty()
+                && !specifiers.is_internal
+                && !specifiers.is_inline
+                && sema.is_own(defined.scope)
+                && !sema.is_in_template(defined.scope)
+                && matches!(instance.declared, Callee::Function(declared) if is_in_header(declared))
+                && self.may_launch(&[name.last()])
+                && !entry_points.contains(&name.span)
+        })
     }
 
     fn note_gap(&mut self, span: Span, reason: impl FnOnce() -> String) {
@@ -141,6 +168,10 @@ impl Evaluator<'_> {
         let mut open = vec![ty];
         let mut seen = FxHashSet::default();
         while let Some(ty) = open.pop() {
+            // A pointer makes no object.
+            if (self.sema.types.library_item(ty)).is_some_and(|it| it.name.ends_with("_ptr")) {
+                continue;
+            }
             let arguments = self.sema.types.library_arguments(ty);
             open.extend(
                 arguments
@@ -218,7 +249,6 @@ impl Evaluator<'_> {
     }
 }
 
-const CALLED_IMPLICITLY: &str =
-    "a literal or a structured binding may instantiate this template, which may launch kernels";
+const CALLED_IMPLICITLY: &str = "a literal may instantiate this template, which may launch kernels";
 const UNDECLARED: &str = "what this defines could not be told, and it may launch kernels";
 const UNPARSED: &str = "this could not be parsed, and may launch kernels";

@@ -1,5 +1,7 @@
 //! Local variables and structured bindings.
 
+use crate::sema::overload::Resolution;
+use crate::sema::types::Argument;
 use syclcheck_front::syntax::ast::{
     Bindings, Declaration, ExprKind, Initializer, Symbol, TypeExpr, Variable,
 };
@@ -237,6 +239,22 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// An element of a class that specialises `std::tuple_size`.
+    fn call_get(&mut self, whole: &Operand, position: usize) -> Operand {
+        let (name, site) = (Symbol::from("get"), CallSite::at(whole.span));
+        let explicit = [Argument::Value(Type::SIZE, position as i128)];
+        if let Entity::Functions(all) = self.sema().find_in_type(whole.ty, name)
+            && all.iter().any(|&id| self.is_template(id))
+        {
+            return self.call_functions(&all, Some(&explicit), Some(whole), &[], &site);
+        }
+        let operands = std::slice::from_ref(whole);
+        match self.with_associated(None, name, operands).as_slice() {
+            [] => self.call_resolved(Resolution::Ambiguous, name, None, operands, &site),
+            all => self.call_functions(all, Some(&explicit), None, operands, &site),
+        }
+    }
+
     pub(super) fn declare_bindings(&mut self, bindings: &'a Bindings, given: Option<Operand>) {
         let span = bindings.span;
         let source = given
@@ -264,8 +282,20 @@ impl<'a> Evaluator<'a> {
                 )
             }
         };
-        let whole = Operand::place(ty, place, span);
-        let bases = self.sema().body_of(ty).map_or(0, |body| body.bases.len());
+        let mut whole = Operand::place(ty, place, span);
+        let is_tuple_like = self.sema().is_tuple_like(ty);
+        while !is_tuple_like
+            && self
+                .sema()
+                .body_of(whole.ty)
+                .is_some_and(|it| it.fields.is_empty() && it.bases.len() == 1)
+        {
+            whole = self.machine().tuple_element(&whole, 0, span);
+        }
+        let bases = self
+            .sema()
+            .body_of(whole.ty)
+            .map_or(0, |body| body.bases.len());
         for (position, &name) in bindings.names.iter().enumerate() {
             let is_array = self.sema.types.is_any_array(ty);
             let part = match is_array {
@@ -274,16 +304,17 @@ impl<'a> Evaluator<'a> {
                     Operand::integer(Type::SIZE, Size::from(position as u64), span),
                     span,
                 ),
+                false if is_tuple_like => self.call_get(&whole, position),
                 false => self.machine().tuple_element(&whole, bases + position, span),
             };
             let ty = self.sema.types.reference(part.ty);
-            let local = self.machine().local(
-                name,
-                ty,
-                part.as_place().unwrap_or(Place::Unknown),
-                Constness::RunTime,
-                span,
-            );
+            let place = match is_tuple_like {
+                true => self.machine().materialize(&part),
+                false => part.as_place().unwrap_or(Place::Unknown),
+            };
+            let local = self
+                .machine()
+                .local(name, ty, place, Constness::RunTime, span);
             self.sema.scopes.declare(self.scope, name, local);
         }
     }

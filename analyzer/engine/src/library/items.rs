@@ -153,6 +153,8 @@ pub enum Class {
     OutputStream,
     /// A class with no data.
     Empty,
+    /// It has no data, and is no template.
+    Marker,
     /// A class that can't be copied to a device, and can't reach the program's memory.
     HostOnly,
     /// A class that can't reach the program's memory, and whose layout is not modelled.
@@ -182,6 +184,8 @@ pub enum Function {
     Get,
     MakeTuple,
     Tie,
+    JoinTuples,
+    AsConst,
     Apply,
     Invoke,
     MakeSmartPointer,

@@ -9,7 +9,10 @@ use super::items::{
 };
 
 const CONCEPTS: &str = "same_as integral signed_integral unsigned_integral floating_point \
-    derived_from convertible_to constructible_from default_initializable invocable";
+    derived_from convertible_to constructible_from default_initializable invocable \
+    regular_invocable predicate destructible move_constructible copy_constructible movable \
+    copyable semiregular regular equality_comparable totally_ordered input_or_output_iterator \
+    input_iterator forward_iterator bidirectional_iterator random_access_iterator";
 
 /// Whether a trait of this name is a value by itself.
 pub fn is_concept(name: &str) -> bool {
@@ -19,7 +22,7 @@ pub fn is_concept(name: &str) -> bool {
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
     ("", Namespace, "std"),
-    ("std", Namespace, "chrono"),
+    ("std", Namespace, "chrono pmr"),
     ("", Scalar(B::SignedChar), "int8_t int_least8_t int_fast8_t cl_char"),
     ("", Scalar(B::UnsignedChar), "uint8_t uint_least8_t uint_fast8_t u_char u_int8_t cl_uchar"),
     ("", Scalar(B::Short), "int16_t int_least16_t cl_short"),
@@ -64,6 +67,14 @@ pub(super) const ROWS: &[Row] = &[
         thread future weak_ptr valarray ifstream fstream istream istringstream stringstream \
         multimap multiset unordered_multimap unordered_multiset forward_list \
         enable_shared_from_this atomic reference_wrapper"),
+    ("std", Class(C::Opaque), "stack queue priority_queue any type_index type_info jthread \
+        promise shared_future recursive_mutex shared_mutex condition_variable reverse_iterator \
+        move_iterator"),
+    ("std::pmr", Class(C::Opaque), "memory_resource polymorphic_allocator"),
+    ("std::pmr", Trait, "vector"),
+    ("std", Class(C::Empty), "ratio"),
+    ("std", Class(C::Marker), "identity monostate input_iterator_tag output_iterator_tag \
+        forward_iterator_tag bidirectional_iterator_tag random_access_iterator_tag"),
     ("", Class(C::Opaque), "option"),
     ("std", Object("std::istream"), "cin"),
     ("std::chrono", Class(C::Inert), "duration time_point steady_clock system_clock \
@@ -86,7 +97,12 @@ pub(super) const ROWS: &[Row] = &[
         is_trivially_copy_constructible is_assignable is_copy_assignable is_move_assignable \
         is_nothrow_move_constructible is_nothrow_copy_constructible is_compound is_member_pointer \
         is_member_function_pointer is_invocable_r variant_size variant_alternative"),
-    ("sycl", Trait, "has_known_identity known_identity"),
+    ("std", Trait, "is_trivially_constructible is_trivially_move_constructible \
+        is_trivially_copy_assignable is_trivially_move_assignable is_nothrow_constructible \
+        is_nothrow_default_constructible is_nothrow_copy_assignable is_nothrow_move_assignable \
+        is_nothrow_destructible is_aggregate is_abstract is_final is_bounded_array \
+        is_unbounded_array is_member_object_pointer iter_value iter_difference iter_reference"),
+    ("sycl", Trait, "has_known_identity known_identity is_device_copyable"),
     ("", Class(C::Opaque), MEMBER_POINTER),
     ("", Trait, "nullptr_t __type_pack_element __make_integer_seq"),
     ("", Class(C::ExactWidth), "_BitInt"),
@@ -102,6 +118,8 @@ pub(super) const ROWS: &[Row] = &[
     ("std", Function(F::Get), "get"),
     ("std", Function(F::MakeTuple), "make_tuple make_pair"),
     ("std", Function(F::Tie), "tie forward_as_tuple"),
+    ("std", Function(F::JoinTuples), "tuple_cat"),
+    ("std", Function(F::AsConst), "as_const"),
     ("std", Function(F::Apply), "apply"),
     ("std", Function(F::Invoke), "invoke"),
     ("std", Function(F::MakeSmartPointer), "make_shared make_unique"),

@@ -88,6 +88,14 @@ const SCOPES: &[(&str, i64)] = &[
     ("system", 4),
 ];
 
+const BACKENDS: &[(&str, i64)] = &[
+    ("opencl", 1),
+    ("ext_oneapi_level_zero", 2),
+    ("ext_oneapi_cuda", 3),
+    ("ext_oneapi_hip", 6),
+    ("ext_oneapi_native_cpu", 7),
+];
+
 pub const SYSTEM_ALLOCATIONS: i64 = 17;
 const ASPECTS: &[(&str, i64)] = &[
     ("cpu", 1),
@@ -144,6 +152,7 @@ pub(super) fn underlying_type(name: &str) -> B {
         | "image_channel_type"
         | "image_format"
         | "image_target" => B::UnsignedInt,
+        "backend" | "bundle_state" => B::Char,
         _ => B::Int,
     }
 }
@@ -201,6 +210,8 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl::access", Enum(FENCES), "fence_space"),
     ("sycl::usm", Enum(&[("host", 0), ("device", 1), ("shared", 2), ("unknown", 3)]), "alloc"),
     ("sycl", Enum(ASPECTS), "aspect"),
+    ("sycl", Enum(BACKENDS), "backend"),
+    ("sycl", Enum(&[("input", 0), ("object", 1), ("executable", 2)]), "bundle_state"),
     ("sycl", Enum(ORDERS), "memory_order"),
     ("sycl", Enum(SCOPES), "memory_scope"),
     ("sycl", Enum(CHANNEL_ORDERS), "image_channel_order"),
@@ -248,7 +259,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl", Class(C::Inert), "device_selector async_handler stream_manipulator \
         specialization_id buffer_allocator"),
     ("sycl", Class(C::Opaque), "image unsampled_image sampled_image sampler interop_handle \
-        image_sampler private_memory device_event is_device_copyable"),
+        image_sampler private_memory device_event"),
     ("sycl", Object("sycl::device_selector"), "default_selector_v gpu_selector_v cpu_selector_v \
         accelerator_selector_v"),
     ("sycl", Object("sycl::stream_manipulator"), "endl flush dec hex oct fixed scientific"),
@@ -290,6 +301,7 @@ pub(super) const ROWS: &[Row] = &[
     ("sycl tags", Class(C::Tag(mode::READ, target::HOST_TASK)), "read_only_host_task"),
     ("sycl tags", Class(C::Tag(mode::WRITE, target::HOST_TASK)), "write_only_host_task"),
     ("sycl tags", Class(C::Tag(mode::READ_WRITE, target::HOST_TASK)), "read_write_host_task"),
+    ("sycl", Class(C::Empty), "mode_tag_t"),
     ("sycl", Object("sycl tags::read_only"), "read_only"),
     ("sycl", Object("sycl tags::write_only"), "write_only"),
     ("sycl", Object("sycl tags::read_write"), "read_write"),

@@ -1,5 +1,7 @@
 //! Subscripts, pointers and queries of accessors.
 
+use crate::library::space;
+use crate::library::target;
 use std::rc::Rc;
 
 use syclcheck_front::source::Span;
@@ -101,6 +103,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         &mut self,
         object: &Operand,
         method: &str,
+        explicit: &[Argument],
         span: Span,
     ) -> Option<Operand> {
         let id = match self.machine().peek(object) {
@@ -138,6 +141,24 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 let ty = match self.tables().accessor_kind(object.ty) {
                     Some(AccessorKind::Host | AccessorKind::HostTask) => {
                         self.types_mut().pointer(element)
+                    }
+                    Some(kind)
+                        if let ("get_multi_ptr", [decoration]) = (method, explicit)
+                            && self.types().value_argument(object.ty, 3)
+                                != Some(target::CONSTANT_BUFFER) =>
+                    {
+                        let space = if kind == AccessorKind::Local {
+                            space::LOCAL
+                        } else {
+                            space::GLOBAL
+                        };
+                        let is_read =
+                            self.tables().accessor_mode(object.ty) == Some(AccessMode::Read);
+                        let element = Argument::Type(element.const_if(is_read));
+                        self.sema().library(
+                            "sycl::multi_ptr",
+                            &[element, Argument::int(space), decoration.clone()],
+                        )
                     }
                     _ => self.sema().library(
                         "sycl::multi_ptr",

@@ -48,7 +48,10 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 self.types().library_arguments(first).to_vec()
             }
             Class::AccessorPropertyList | Class::Properties | Class::Pair | Class::Tuple => decayed,
-            Class::Array | Class::Vec | Class::Marray if self.tables().is_scalar(first) => {
+            Class::Array if !first.is_unknown() => {
+                vec![decayed.swap_remove(0), count(operands.len())]
+            }
+            Class::Vec | Class::Marray if self.tables().is_scalar(first) => {
                 vec![decayed.swap_remove(0), count(operands.len())]
             }
             Class::Vector if site.is_braced && !decayed.is_empty() => vec![decayed.swap_remove(0)],

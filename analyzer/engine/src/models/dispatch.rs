@@ -28,6 +28,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 | Class::IntegralConstant
                 | Class::IntegerSequence
                 | Class::Empty
+                | Class::Marker
         ) {
             self.taint(Constness::Unknown);
         }
@@ -189,7 +190,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             Class::DeviceMemory(_) => self.device_memory_method(object, method, span),
             Class::Buffer => self.buffer_method(object, method, explicit, operands, site),
             Class::Accessor | Class::HostAccessor | Class::LocalAccessor => {
-                self.accessor_method(object, method, span)
+                self.accessor_method(object, method, explicit, span)
             }
             Class::Queue => self.queue_method(object, method, explicit, operands, site),
             Class::Handler => self.handler_method(object, method, explicit, operands, site),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::TypeExpr;
 use syclcheck_front::syntax::ast::{Signature, Symbol};
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{AccessKind, CommandId, CommandKind, GroupId};
@@ -308,7 +309,8 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 return false;
             };
             match (last.pack, signature.parameters.len() == count) {
-                (true, _) => is_only && last.ty.holds_auto(),
+                // The handler is an rvalue, which `auto &...` can't take.
+ (true, _) => is_only && last.ty.holds_auto() && !matches!(&last.ty, TypeExpr::Reference(to) if !matches!(**to, TypeExpr::Const(_))),
                 (false, false) => false,
                 (false, true) if is_only && last.default.is_none() => true,
                 (false, true) => {

@@ -69,23 +69,24 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             }
             (Function::Swap, [a, b]) => self.swap(a, b, span)?,
             (Function::Get, [tuple]) => {
-                let position = usize::try_from(explicit.first()?.value()?).ok()?;
-                match self.types().library_class(tuple.ty)? {
-                    Class::Array => self.cpp.subscript(
-                        tuple.clone(),
-                        Operand::integer(Type::SIZE, (position as u64).into(), span),
-                        span,
-                    ),
-                    _ => self.machine().tuple_element(tuple, position, span),
-                }
+                let tuple = &self.as_tuple(tuple)?;
+                let position = match explicit.first()? {
+                    Argument::Value(_, position) => usize::try_from(*position).ok()?,
+                    _ => (self.tables().tuple_elements(tuple.ty)?.iter())
+                        .position(|&it| it == named && !self.types().is_vague(it))?,
+                };
+                self.element_of(tuple, position, span)
             }
+            (Function::AsConst, [only]) if only.is_lvalue() => Operand {
+                ty: only.ty.constant(),
+                ..only.clone()
+            },
+            (Function::JoinTuples, _) => self.join_tuples(operands, site)?,
             (Function::MakeTuple | Function::Tie, _) => {
                 self.make_tuple(function, item, operands, site)
             }
             (Function::Apply, [callee, tuple]) => {
-                let elements: Vec<_> = (0..self.sema().part_types(tuple.ty)?.len())
-                    .map(|position| self.machine().tuple_element(tuple, position, span))
-                    .collect();
+                let elements = self.elements_of(tuple, span)?;
                 self.cpp.call_object(callee, &elements, site)
             }
             (Function::Invoke, [callee, rest @ ..]) => self.cpp.call_object(callee, rest, site),
@@ -133,9 +134,12 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
         operands: &[Operand],
         site: &CallSite<'a>,
     ) -> Operand {
-        let part = |operand: &Operand| match function == Function::Tie && operand.is_lvalue() {
-            true => Argument::Type(self.types_mut().reference(operand.ty)),
-            false => Argument::Type(self.types_mut().decay(operand.ty)),
+        let part = |operand: &Operand| {
+            Argument::Type(match (function == Function::Tie, operand.is_lvalue()) {
+                (true, true) => self.types_mut().reference(operand.ty),
+                (true, false) => self.types_mut().rvalue_reference(operand.ty),
+                (false, _) => self.types_mut().decay(operand.ty),
+            })
         };
         let parts: Vec<_> = operands.iter().map(part).collect();
         let path = match item.name {

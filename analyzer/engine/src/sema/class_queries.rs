@@ -68,6 +68,33 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
+    /// The positions of the bases whose constructors the class inherits.
+    pub fn constructor_bases(&mut self, body: &ClassBody<'a>) -> Vec<usize> {
+        if body.bases.len() == 1 || !body.inherits_constructors {
+            return Vec::from_iter(body.inherits_constructors.then_some(0));
+        }
+        let position = |member: &'a ast::Declaration| {
+            let ast::Declaration::Using(name) = member else {
+                return None;
+            };
+            let [.., class, last] = name.segments.as_slice() else {
+                return None;
+            };
+            let owner = self.lookup_qualifier(name, name.segments.len() - 1, body.scope);
+            let is_constructor = class.identifier == last.identifier
+                || matches!(self.lookup(name, body.scope), Entity::OwnClass(_));
+            body.bases
+                .iter()
+                .position(|&base| is_constructor && matches!(owner, Entity::Type(ty) if ty == base))
+        };
+        body.syntax
+            .members
+            .iter()
+            .flatten()
+            .filter_map(position)
+            .collect()
+    }
+
     /// The constructors that take an `initializer_list`.
     pub fn list_constructors(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
         let mut found = body.constructors.clone();
@@ -83,7 +110,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     /// The named type of the first parameter, without `const` or a reference. None for a template.
-    fn first_parameter_class(&mut self, id: FunctionId) -> Option<Type> {
+    pub(super) fn first_parameter_class(&mut self, id: FunctionId) -> Option<Type> {
         let function = self.entities[id];
         let first = function.syntax.signature.parameters.first()?;
         plain_type_name(first).filter(|_| function.head.is_none() && !first.pack)?;

@@ -15,6 +15,22 @@ use crate::ledger::Metered;
 use crate::library::Class;
 
 impl Tables<'_> {
+    /// Whether both are iterator tags, and the first derives from the second.
+    pub(super) fn refines(&self, derived: Type, base: Type) -> bool {
+        let rank = |ty| {
+            (self.types.library_class(ty) == Some(Class::Marker)).then_some(())?;
+            let name = self
+                .types
+                .library_item(ty)?
+                .name
+                .strip_suffix("_iterator_tag")?;
+            ["input", "forward", "bidirectional", "random_access"]
+                .iter()
+                .position(|&it| it == name)
+        };
+        rank(derived).is_some_and(|own| rank(base).is_some_and(|other| own > other))
+    }
+
     pub fn class_of(&self, ty: Type) -> Option<ClassId> {
         match *self.types.kind(ty) {
             TypeKind::Class(id) => Some(id),
@@ -243,7 +259,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             // `using Base::Base;`
             Declaration::Using(name)
                 if let [.., base, member] = name.segments.as_slice()
-                    && base.identifier == member.identifier =>
+                    && (base.identifier == member.identifier
+                        || matches!(self.lookup(name, scope), Entity::OwnClass(base) if body.bases.contains(&self.entities[base].ty))) =>
             {
                 body.inherits_constructors = true;
             }
@@ -323,10 +340,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
         }
         // The members of an anonymous union are not modelled.
-        if body.fields.iter().any(|field| field.name.is_empty()) {
-            Entity::Unknown
-        } else {
-            result
+        let mut anonymous = body.fields.iter().filter(|field| field.name.is_empty());
+        match anonymous.all(|field| matches!(self.find_in_type(field.ty, name), Entity::Missing)) {
+            true => result,
+            false => Entity::Unknown,
         }
     }
 
@@ -334,6 +351,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     pub fn base_path(&mut self, derived: Type, base: Type) -> Option<Vec<usize>> {
         if derived.unqualified() == base.unqualified()
             || self.types.model_of(derived) == base.unqualified()
+            || self.refines(derived, base)
         {
             return Some(Vec::new());
         }

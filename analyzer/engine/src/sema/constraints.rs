@@ -90,6 +90,25 @@ fn both(a: Alternatives, b: Alternatives) -> Alternatives {
     (a.len() * b.len() <= MAX_ALTERNATIVES).then(|| pairs.collect())
 }
 
+/// The next weaker concept of the library.
+fn refined_concept(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "signed_integral" | "unsigned_integral" => "integral",
+        "regular" => "semiregular",
+        "semiregular" => "copyable",
+        "copyable" => "movable",
+        "movable" | "copy_constructible" => "move_constructible",
+        "default_initializable" => "constructible_from",
+        "totally_ordered" => "equality_comparable",
+        "predicate" | "regular_invocable" => "invocable",
+        "random_access_iterator" => "bidirectional_iterator",
+        "bidirectional_iterator" => "forward_iterator",
+        "forward_iterator" => "input_iterator",
+        "input_iterator" => "input_or_output_iterator",
+        _ => return None,
+    })
+}
+
 fn subsumes(a: &[Vec<Atom>], b: &[Vec<Atom>]) -> bool {
     a.iter().all(|given| {
         b.iter()
@@ -329,12 +348,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 })
             }
             (Entity::Library(item, _), given) => {
-                let implied: &[_] = match item.name {
-                    "signed_integral" | "unsigned_integral" => &["integral"],
-                    "default_initializable" => &["constructible_from"],
-                    _ => &[],
-                };
-                let names = implied.iter().copied().chain([item.name]);
+                let names = std::iter::successors(Some(item.name), |name| refined_concept(name));
                 Some(vec![
                     names
                         .map(|name| Atom::Library(name, given.as_slice().into()))

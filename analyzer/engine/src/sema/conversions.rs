@@ -1,5 +1,8 @@
 //! How well an argument converts to a parameter.
 
+use super::deduce::Deduction;
+use super::entities::FunctionId;
+use super::overload::Candidate;
 use syclcheck_front::syntax::ast::{Builtin, TypeExpr};
 
 use super::deduce::Match;
@@ -87,7 +90,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             return self.rank_list(elements, target);
         }
         let source = match self.types.kind(target) {
-            TypeKind::Array(..) => operand.ty().unqualified(),
+            TypeKind::Array(..) | TypeKind::Function(..) => operand.ty().unqualified(),
             _ => self.types.decay(operand.ty()),
         };
         if (self.types.is_pointer(target) || target.unqualified() == Type::NULL)
@@ -231,7 +234,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     fn rank_user_defined(&mut self, from: Type, to: Type) -> Fit {
         let found = Some(Some(Rank::UserDefined));
-        let by_function = match self.implicit_conversions(from) {
+        let by_function = match self.implicit_conversions(from, Some(to)) {
             Some(results) => results
                 .into_iter()
                 .map(|result| self.rank_types(result, to, false))
@@ -333,7 +336,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     /// The result types of a class's conversion functions. None if they are not all known.
-    fn implicit_conversions(&mut self, ty: Type) -> Option<Vec<Type>> {
+    fn implicit_conversions(&mut self, ty: Type, wanted: Option<Type>) -> Option<Vec<Type>> {
         let Some(class) = self.class_of(ty) else {
             return Some(Vec::new());
         };
@@ -346,13 +349,15 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         for &id in all.iter() {
             let function = self.entities[id];
             if !function.syntax.specifiers.is_explicit {
-                let written = function
-                    .syntax
-                    .signature
-                    .result
-                    .as_ref()
-                    .filter(|_| function.head.is_none())?;
-                let result = self.resolve_type(written, function.scope);
+                let signature = &function.syntax.signature;
+                let scope = match function.head.is_some() || signature.requires.is_some() {
+                    true => match self.conversion_candidate(id, wanted?) {
+                        Some(candidate) => candidate.certain.then_some(candidate.scope)?,
+                        None => continue,
+                    },
+                    false => function.scope,
+                };
+                let result = self.resolve_type(signature.result.as_ref()?, scope);
                 results.push(self.types.decay(result));
             }
         }
@@ -360,15 +365,44 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             if !self.is_plain_container(base) {
                 self.class_of(base)?;
             }
-            results.extend(self.implicit_conversions(base)?);
+            results.extend(self.implicit_conversions(base, wanted)?);
         }
         results.dedup();
         Some(results)
     }
 
+    /// A conversion template or a constrained conversion, with what the wanted type deduces.
+    pub fn conversion_candidate(&mut self, id: FunctionId, wanted: Type) -> Option<Candidate> {
+        let function = self.entities[id];
+        let mut deduction = Deduction::new(function.head, function.scope);
+        let pattern = function
+            .syntax
+            .signature
+            .result
+            .as_ref()?
+            .without_const_reference();
+        let ((deduced, finished), validity) = self.watching(|this| {
+            let deduced = this.deduce(pattern, wanted.unqualified(), &mut deduction);
+            let finished = (deduced != Match::No)
+                .then(|| this.finish_deduction(deduction, deduced == Match::Maybe));
+            (deduced, finished.flatten())
+        });
+        let (arguments, scope) = finished.filter(|_| validity != Match::No)?;
+        let callee = Callee::Function(id);
+        let verdict = self
+            .allows(callee, &arguments, &[], scope)
+            .min(validity)
+            .min(deduced);
+        (verdict != Match::No).then(|| Candidate {
+            certain: verdict == Match::Yes,
+            scope,
+            ..Candidate::assumed(callee, arguments, [].into())
+        })
+    }
+
     /// The one scalar type that the class converts to.
     pub(super) fn only_conversion(&mut self, ty: Type) -> Option<Type> {
-        match self.implicit_conversions(ty)?.as_slice() {
+        match self.implicit_conversions(ty, None)?.as_slice() {
             &[only] => Some(only),
             [] if self.types.library_class(ty) == Some(Class::Number(2)) => {
                 Some(Type::of(Builtin::Float))
@@ -379,13 +413,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     fn rank_constructors(&mut self, from: Type, class: ClassId) -> Fit {
-        let Some(body) = self
-            .class_body(class)
-            .filter(|body| !body.is_damaged && !body.inherits_constructors)
-        else {
+        let Some(body) = self.class_body(class).filter(|body| !body.is_damaged) else {
             return OPEN;
         };
         let mut best = None;
+        if body.inherits_constructors {
+            let bases = self.constructor_bases(&body).into_iter();
+            let each = bases.map(|position| match self.class_of(body.bases[position]) {
+                // A base's copy constructor is not inherited.
+                Some(_) if self.base_path(from, body.bases[position]).is_some() => OPEN,
+                Some(base) => self.rank_constructors(from, base),
+                None => OPEN,
+            });
+            best = each.max().unwrap_or(OPEN);
+        }
         for &id in &body.constructors {
             let function = self.entities[id];
             let [first, rest @ ..] = function.syntax.signature.parameters.as_slice() else {

@@ -49,6 +49,25 @@ impl<'a> Tables<'a> {
             if !path.is_empty() && library::find(path, name.as_str()).is_some())
     }
 
+    /// Tuple-like classes add overloads of `std::get`, which stand beside the library's.
+    fn overloads_library(&mut self, syntax: &ast::Function, scope: ScopeId) -> bool {
+        let is_standard = matches!(
+            self.scopes.kind(scope),
+            ScopeKind::Namespace {
+                library: Some("std"),
+                ..
+            }
+        );
+        let is_overload =
+            is_standard && syntax.name.last() == "get" && syntax.name.last_arguments().is_none();
+        if is_overload && let Some(item) = library::at("std::get") {
+            self.entities
+                .used_library_functions
+                .insert((scope, syntax.name.last()), item);
+        }
+        is_overload
+    }
+
     pub fn declare_static(&mut self, syntax: &'a ast::Variable, scope: ScopeId) {
         if self.declare_shared_variable(syntax, scope) {
             return;
@@ -217,7 +236,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .as_ref()
                 .map_or(Type::UNKNOWN, |ty| self.resolve_type(ty, scope));
             self.scopes.declare(scope, name, Entity::Constant(ty, None));
-        } else if !self.belongs_to_library(name, scope) {
+        } else if !self.belongs_to_library(name, scope) || self.overloads_library(syntax, scope) {
             let id = self
                 .entities
                 .add_function(Function::new(syntax, scope, None));

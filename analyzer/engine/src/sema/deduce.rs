@@ -1,5 +1,7 @@
 //! Template argument deduction: matches written patterns against resolved types.
 
+use crate::library;
+use crate::library::target;
 use std::rc::Rc;
 
 use syclcheck_front::syntax::Node;
@@ -143,6 +145,13 @@ impl<'a> Tables<'a> {
 
     fn template_of(&mut self, ty: Type) -> Option<(TemplateName, Vec<Argument>)> {
         match *self.types.kind(ty) {
+            _ if let Some(Class::Tag(mode, target::DEVICE)) = self.types.library_class(ty) => {
+                let mode = Argument::Value(self.library("sycl::access::mode", &[]), mode.into());
+                Some((
+                    TemplateName::Library(library::at("sycl::mode_tag_t")?),
+                    vec![mode],
+                ))
+            }
             TypeKind::Library(item, _) => {
                 Some((TemplateName::Library(item), self.all_library_arguments(ty)))
             }
@@ -254,6 +263,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             | (TypeExpr::RvalueReference(inner), TypeKind::RvalueReference(to)) => {
                 self.deduce(inner, to, deduction)
             }
+            (TypeExpr::Array(_, Some(_)), _) if self.types.is_unbounded(actual) => Match::No,
             (TypeExpr::Array(inner, length), TypeKind::Array(element, count)) => {
                 let count = count.map_or(Argument::Unknown, |count| {
                     Argument::Value(Type::SIZE, count.into())
@@ -363,7 +373,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         deduction: &Deduction<'a>,
     ) -> bool {
         let is_number = actual.builtin().is_some() && actual.unqualified() != Type::VOID
-            || matches!(self.types.kind(actual), TypeKind::Enum(_));
+            || matches!(self.types.kind(actual), TypeKind::Enum(_))
+            || matches!(template, Entity::UnlistedLibrary)
+                && self.types.is_pointer(actual)
+                && !self.types.is_iterator(actual);
         if !matches!(template, Entity::UnlistedLibrary) {
             // The template may be an alias such as `enable_if_t`, unless a specialisation deduces
             // from it.
@@ -542,6 +555,29 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ) if self.types.is_reference(actual) && deduction.depends(Node::Type(ty)) => Match::No,
             (TemplateArgumentKind::Type(ty), Argument::Type(_) | Argument::Unknown) => {
                 self.deduce(ty, actual.ty(), deduction)
+            }
+            // `T[N]` is parsed as a subscript.
+            (TemplateArgumentKind::Expression(expr), &Argument::Type(actual))
+                if let ExprKind::Subscript(element, length) = &expr.kind
+                    && let ExprKind::Name(element) = &element.kind =>
+            {
+                let TypeKind::Array(inner, count) = *self.types.kind(actual) else {
+                    return if actual.is_unknown() {
+                        Match::Maybe
+                    } else {
+                        Match::No
+                    };
+                };
+                let inner = Argument::Type(inner.const_if(actual.is_const()));
+                let verdict = self.deduce_name(element, inner, deduction);
+                verdict.min(match (count, &length.kind) {
+                    (None, _) if self.types.is_unbounded(actual) => Match::No,
+                    (None, _) => Match::Maybe,
+                    (Some(count), ExprKind::Name(name)) => {
+                        self.deduce_name(name, Argument::Value(Type::SIZE, count.into()), deduction)
+                    }
+                    _ => Match::Yes,
+                })
             }
             _ => Match::Yes,
         }

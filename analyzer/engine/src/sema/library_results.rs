@@ -70,6 +70,19 @@ impl Tables<'_> {
                 let position = explicit.first()?.value();
                 position.map_or(Some(explicit[0].ty()), |it| all.get(it as usize).copied())?
             }
+            (
+                "static_pointer_cast"
+                | "dynamic_pointer_cast"
+                | "const_pointer_cast"
+                | "reinterpret_pointer_cast",
+                [_],
+            ) => self.library("std::shared_ptr", explicit.get(..1)?),
+            ("make_optional", [_]) if explicit.is_empty() => {
+                self.library("std::optional", &[Argument::Type(first)])
+            }
+            ("has_single_bit", [_]) => Type::BOOL,
+            ("to_string", [_]) => self.library("std::string", &[]),
+            ("bit_width", [_]) => Type::INT,
             ("tuple_cat", _) => {
                 let each: Option<Vec<_>> =
                     given.iter().map(|&it| self.tuple_elements(it)).collect();
@@ -120,6 +133,23 @@ impl Tables<'_> {
         }
         Some(match (class, name) {
             ("optional", "value") => self.types.reference(first.const_if(object.is_const())),
+            ("weak_ptr", "lock") | ("enable_shared_from_this", "shared_from_this") => {
+                let is_const = name != "lock" && object.is_const();
+                self.library(
+                    "std::shared_ptr",
+                    &[Argument::Type(first.const_if(is_const))],
+                )
+            }
+            ("stack", "top") | ("queue", "front" | "back")
+                if !self.types.library_item(object)?.is_sycl() =>
+            {
+                self.types.reference(first.const_if(object.is_const()))
+            }
+            ("stack" | "queue" | "priority_queue", "empty") => Type::BOOL,
+            ("stack" | "queue" | "priority_queue", "size") => Type::SIZE,
+            ("queue" | "device" | "context" | "platform", "get_backend") => {
+                self.library("sycl::backend", &[])
+            }
             ("reference_wrapper", "get") => self.types.reference(first),
             ("optional", "value_or")
             | ("atomic", "load" | "exchange" | "fetch_add" | "fetch_sub") => first,
@@ -127,6 +157,14 @@ impl Tables<'_> {
             ("variant", "index") | ("bitset", "count" | "size") => Type::SIZE,
             ("string" | "string_view", "rfind" | "find_first_of" | "find_last_of") => Type::SIZE,
             ("string" | "string_view", "compare") => Type::INT,
+            ("string" | "string_view", "substr") => object.unqualified(),
+            ("stringstream" | "ostringstream", "str") if given.is_empty() => {
+                self.library("std::string", &[])
+            }
+            ("unique_ptr", "get_deleter") => {
+                let deleter = self.all_library_arguments(object).get(1)?.ty();
+                self.types.reference(deleter.const_if(object.is_const()))
+            }
             ("thread", "hardware_concurrency") | ("random_device", "operator()") => UNSIGNED,
             ("mt19937" | "mt19937_64", "operator()") => Type::SIZE,
             ("uniform_int_distribution", "operator()") if self.has_no_arguments(object) => {
@@ -250,6 +288,9 @@ impl Tables<'_> {
             (map, "key_type") if map.ends_with("map") => return Some(argument(0)),
             (map, "mapped_type") if map.ends_with("map") => return Some(argument(1)),
             ("string" | "string_view", "size_type") => return Some(Type::SIZE),
+            ("unique_ptr", "deleter_type") => {
+                return Some(self.all_library_arguments(class).get(1)?.ty());
+            }
             ("accessor" | "local_accessor", "const_reference") => argument(0),
             ("unique_ptr", "pointer") if self.types.library_arguments(class).len() == 1 => {
                 self.types.element(class)
@@ -273,6 +314,31 @@ impl Tables<'_> {
     pub fn operator_result(&self, operator: BinaryOperator, operands: [Type; 2]) -> Option<Type> {
         use BinaryOperator::{Add, Divide, Multiply, Subtract};
         let [left, right] = operands.map(Type::unqualified);
+        let is_text = |&ty: &Type| {
+            self.types
+                .library_item(ty)
+                .is_some_and(|it| it.name == "string")
+        };
+        if operator == Add
+            && !left.is_unknown()
+            && !right.is_unknown()
+            && let Some(text) = [left, right].into_iter().find(is_text)
+        {
+            return Some(text);
+        }
+        let is_handle = |ty| {
+            matches!(
+                self.types.library_class(ty),
+                Some(Class::SharedPointer | Class::UniquePointer | Class::HostOnly)
+            )
+        };
+        if operator.compares()
+            && (is_handle(left) || is_handle(right))
+            && !left.is_unknown()
+            && !right.is_unknown()
+        {
+            return Some(Type::BOOL);
+        }
         let (own, other) = if left.builtin().is_some() {
             (right, left)
         } else {

@@ -20,6 +20,7 @@ pub fn is_template(item: &Item) -> bool {
                 | Class::Stream
                 | Class::Number(_)
                 | Class::Tag(..)
+                | Class::Marker
                 | Class::Property
                 | Class::PropertyList
                 | Class::OutputStream
@@ -38,6 +39,7 @@ pub fn deduced_as(item: &Item) -> Option<(&'static str, usize)> {
     match (item.kind, item.name) {
         (Kind::PointerAlias(_), _) => Some(("multi_ptr", 0)),
         (Kind::Trait, "index_sequence") => Some(("integer_sequence", 1)),
+        (Kind::Trait, "vector") => Some(("vector", 0)),
         (Kind::Trait, "bool_constant") => Some(("integral_constant", 1)),
         (Kind::Trait, _) => Some(("", 0)),
         _ => None,
@@ -106,6 +108,14 @@ impl Tables<'_> {
                 for (argument, wanted) in arguments.iter_mut().zip([Type::INT, Type::BOOL]) {
                     if let Argument::Value(ty, _) = argument {
                         *ty = wanted;
+                    }
+                }
+            }
+            Class::Empty if item.name == "ratio" => {
+                arguments.resize(2, Argument::int(1));
+                for argument in &mut arguments {
+                    if let Argument::Value(ty, _) = argument {
+                        *ty = Type::of(Builtin::Long);
                     }
                 }
             }
@@ -231,6 +241,14 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 )
             }
             Kind::Trait => self.trait_type(item, item.name.into(), given),
+            _ if item.name == "mode_tag_t" => {
+                match given.first().and_then(Argument::value).map(|it| it as i64) {
+                    Some(mode::READ) => self.library("sycl tags::read_only", &[]),
+                    Some(mode::WRITE) => self.library("sycl tags::write_only", &[]),
+                    Some(mode::READ_WRITE) => self.library("sycl tags::read_write", &[]),
+                    _ => Type::UNKNOWN,
+                }
+            }
             Kind::Class(Class::NumericLimits)
                 if let [only] = given
                     && let Some(own) =
@@ -298,6 +316,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 | "is_iec559" | "has_quiet_NaN" | "has_signaling_NaN",
             ) => limit_constant(first.builtin(), name.as_str()),
             (
+                Class::NumericLimits,
+                "radix" | "digits10" | "max_digits10" | "max_exponent" | "min_exponent",
+            ) => Entity::Constant(
+                Type::INT,
+                first.builtin().and_then(|it| limit_number(it, &name)),
+            ),
+            (
                 Class::Range
                 | Class::Id
                 | Class::Item
@@ -348,4 +373,24 @@ fn limit_constant(builtin: Option<Builtin>, name: &str) -> Entity {
             builtin.map(|builtin| builtin.is_integer().into()),
         ),
     }
+}
+
+fn limit_number(builtin: Builtin, name: &str) -> Option<i128> {
+    let [digits10, max_digits10, max_exponent, min_exponent] = match builtin {
+        Builtin::Float => [6, 9, 128, -125],
+        Builtin::Double => [15, 17, 1024, -1021],
+        Builtin::Bool => [0; 4],
+        _ if builtin.is_integer() => {
+            let bits = i128::from(8 * builtin.bytes()) - i128::from(!builtin.is_unsigned());
+            [bits * 643 / 2136, 0, 0, 0]
+        }
+        _ => return None,
+    };
+    Some(match name {
+        "digits10" => digits10,
+        "max_digits10" => max_digits10,
+        "max_exponent" => max_exponent,
+        "min_exponent" => min_exponent,
+        _ => 2,
+    })
 }

@@ -1,5 +1,6 @@
 //! Overload resolution: which of the candidates a call goes to.
 
+use super::entities::ClosureId;
 use std::rc::Rc;
 
 use syclcheck_front::syntax::Node;
@@ -144,6 +145,19 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let mut viable = self.viable(members, None, object, rest);
         viable.extend(self.viable(free, None, None, operands));
         self.best(viable, object, rest)
+    }
+
+    /// For a class that takes its call operators from lambdas.
+    pub fn resolve_closures<G: Given>(
+        &mut self,
+        closures: &[ClosureId],
+        operands: &[G],
+    ) -> Resolution {
+        let candidates = closures
+            .iter()
+            .filter_map(|&id| self.candidate(Callee::Closure(id), &[], operands));
+        let viable = candidates.collect();
+        self.best(viable, None, operands)
     }
 
     /// The object as `resolve_overload` takes it.

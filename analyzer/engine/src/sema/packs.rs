@@ -1,6 +1,7 @@
 //! Parameter packs and their expansions.
 
 use std::rc::Rc;
+use syclcheck_front::syntax::ast::Expr;
 
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
@@ -27,7 +28,21 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     /// A scope for each element of the pattern's packs, in which each pack's name is that element.
     pub fn expansion_scopes(&mut self, pattern: Node<'a>, scope: ScopeId) -> Option<Vec<ScopeId>> {
-        let packs = self.packs_in(pattern, scope);
+        self.joint_expansion_scopes(pattern, &[], scope)
+    }
+
+    /// The same for a pattern that is followed by arguments, as a base's initializer is.
+    pub fn joint_expansion_scopes(
+        &mut self,
+        pattern: Node<'a>,
+        arguments: &'a [Expr],
+        scope: ScopeId,
+    ) -> Option<Vec<ScopeId>> {
+        let mut packs = self.packs_in(pattern, scope);
+        packs.first()?;
+        for argument in arguments {
+            packs.extend(self.packs_in(Node::Expr(argument), scope));
+        }
         let length = packs.iter().map(|(_, elements)| elements.len()).min()?;
         if !self.charge(4 * length) {
             return None;

@@ -3,7 +3,7 @@
 use syclcheck_front::syntax::ast::{Builtin, Declaration, FunctionBody};
 
 use super::deduce::Match;
-use super::entities::{Entity, Field, FunctionId};
+use super::entities::{Entity, FunctionId};
 use super::overload::Typed;
 use super::scope::Scopes;
 use super::types::{Argument, Type, TypeKind};
@@ -47,9 +47,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ty.builtin().filter(|&builtin| builtin != Builtin::Void),
         );
         let is_library_enum = matches!(kind, TypeKind::Library(..)) && self.is_scalar(ty);
+        if arguments.len() == 1
+            && let Some(answer) = self.special_member_trait(name, ty)
+        {
+            return Some(answer);
+        }
         Some(match name {
             "is_same" | "same_as" => self.types.same(ty, second)?,
-            "is_invocable" | "invocable" => {
+            "predicate" => match self.host.call_result(ty, &arguments[1..])? {
+                Type::INVALID => false,
+                result => self.is_convertible(result, Type::BOOL)?,
+            },
+            "is_invocable" | "invocable" | "regular_invocable" => {
                 self.host.call_result(ty, &arguments[1..])? != Type::INVALID
             }
             "is_void" => ty.unqualified() == Type::VOID,
@@ -71,16 +80,66 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "is_class" | "is_scalar" if self.types.is_member_pointer(ty) => name == "is_scalar",
             "is_class" | "is_scalar" if self.types.is_iterator(ty) => name == "is_class",
             "is_compound" => ty.builtin().is_none() && ty.unqualified() != Type::NULL,
-            "is_trivial"
-            | "is_pod"
-            | "is_standard_layout"
-            | "is_destructible"
-            | "is_trivially_destructible"
-            | "is_trivially_default_constructible"
-            | "is_trivially_copy_constructible"
-            | "is_nothrow_move_constructible"
-            | "is_nothrow_copy_constructible" => self.has_plain_lifetime(name, ty)?,
-            "is_copy_assignable" | "is_move_assignable" if builtin.is_some() => !ty.is_const(),
+            "is_trivial" => self.all_hold(
+                &[
+                    "is_trivially_copyable",
+                    "is_trivially_default_constructible",
+                ],
+                ty,
+            )?,
+            "is_pod" => self.all_hold(&["is_trivial", "is_standard_layout"], ty)?,
+            "is_standard_layout" => self.is_standard_layout(ty).then_some(true)?,
+            "destructible" => self.all_hold(&["is_destructible"], ty)?,
+            "move_constructible" => self.all_hold(&["is_move_constructible"], ty)?,
+            "copy_constructible" => {
+                self.all_hold(&["move_constructible", "is_copy_constructible"], ty)?
+            }
+            "movable" => self.all_hold(
+                &["is_object", "move_constructible", "is_move_assignable"],
+                ty,
+            )?,
+            "copyable" => self.all_hold(
+                &["movable", "is_copy_constructible", "is_copy_assignable"],
+                ty,
+            )?,
+            "semiregular" => self.all_hold(&["copyable", "is_default_constructible"], ty)?,
+            "regular" => self.all_hold(&["semiregular", "equality_comparable"], ty)?,
+            "equality_comparable" | "totally_ordered"
+                if builtin.is_some() || self.types.is_pointer(ty) =>
+            {
+                true
+            }
+            _ if name.ends_with("_iterator") && ty.builtin().is_some() => false,
+            _ if name.ends_with("_iterator")
+                && self.types.is_pointer(ty)
+                && self.is_random_access(ty) =>
+            {
+                self.types.element(ty).unqualified() != Type::VOID && !ty.is_const()
+            }
+            "is_device_copyable" => self.is_trivially_copyable(ty)?.then_some(true)?,
+            "is_bounded_array" | "is_unbounded_array" if !self.types.is_vague(ty) => {
+                matches!(kind, TypeKind::Array(_, length) if length.is_some() == (name == "is_bounded_array"))
+            }
+            "is_member_object_pointer" => {
+                self.types.is_member_pointer(ty)
+                    && !self.predicate("is_member_function_pointer", ty, &[])?
+            }
+            "is_abstract" => (!self.is_polymorphic(ty)?).then_some(false)?,
+            "is_final" => match self.class_of(ty) {
+                Some(class) => self.class_body(class)?.syntax.is_final,
+                None => false,
+            },
+            "is_aggregate" if self.is_scalar(ty) || self.types.is_any_array(ty) => {
+                !self.is_scalar(ty)
+            }
+            "is_aggregate" => {
+                let body = self.body_of(ty).filter(|it| !it.is_damaged)?;
+                let is_open = body.bases.is_empty()
+                    && body.constructors.is_empty()
+                    && !body.is_dynamic
+                    && body.fields.iter().all(|it| !it.syntax.specifiers.is_hidden);
+                (is_open || !self.is_aggregate(&body)).then_some(is_open)?
+            }
             "is_assignable" if self.is_scalar(self.types.referee(ty)) => {
                 let [left, right] = [ty, second].map(|it| self.declared_value(it));
                 known(self.assignment_validity(&left, &right))?
@@ -141,35 +200,31 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
-    /// The traits that hold for a number, and for a class that consists only of public numbers.
-    fn has_plain_lifetime(&mut self, name: &str, ty: Type) -> Option<bool> {
-        if self.is_scalar(ty) && !self.types.is_iterator(ty) {
-            return Some(ty.unqualified() != Type::VOID);
+    fn all_hold(&mut self, traits: &[&str], ty: Type) -> Option<bool> {
+        let each = traits
+            .iter()
+            .map(|name| self.predicate(name, ty, &[Argument::Type(ty)]).into());
+        known(each.min().unwrap_or(Match::Yes))
+    }
+
+    /// False where it is not known.
+    fn is_standard_layout(&mut self, ty: Type) -> bool {
+        if self.types.is_any_array(ty) {
+            return self.is_standard_layout(self.types.element(ty));
         }
-        if self.types.library_class(ty) == Some(Class::Complex) {
-            return Some(!matches!(
-                name,
-                "is_trivial" | "is_pod" | "is_trivially_default_constructible"
-            ));
-        }
-        let body = self.body_of(ty).filter(|it| !it.is_damaged)?;
-        let is_plain = |field: &Field| {
-            field.syntax.initializer.is_none()
-                && !field.syntax.specifiers.is_hidden
-                && !field.ty.is_const()
+        let Some(body) = self.body_of(ty) else {
+            return self.is_scalar(ty) && ty.unqualified() != Type::VOID
+                || matches!(
+                    self.types.library_class(ty),
+                    Some(Class::Complex | Class::Number(_))
+                );
         };
-        let is_simple = body.bases.is_empty()
-            && body.constructors.is_empty()
-            && body.destructor.is_none()
+        !body.is_damaged
             && !body.is_dynamic
-            && body.fields.iter().all(is_plain)
-            && self.copy_assignments(&body).is_empty();
-        let mut types = body.fields.iter().map(|it| it.ty);
-        (is_simple
-            && types.all(|it| {
-                self.has_plain_lifetime(name, self.types.innermost_element(it)) == Some(true)
-            }))
-        .then_some(true)
+            && body.bases.is_empty()
+            && (body.fields.len() == 1
+                || body.fields.iter().all(|it| !it.syntax.specifiers.is_hidden))
+            && body.fields.iter().all(|it| self.is_standard_layout(it.ty))
     }
 
     /// Whether SYCL knows the identity of the operation on the type.
@@ -267,6 +322,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if [derived.unqualified(), self.types.model_of(derived)].contains(&base.unqualified()) {
             return self.predicate("is_class", base, &[]);
         }
+        if self.types.library_class(derived) == Some(Class::Marker) {
+            return Some(self.refines(derived, base));
+        }
         let is_library = |ty| self.types.library_item(ty).is_some();
         match self.class_of(derived) {
             None if is_library(base) && is_library(derived) => {
@@ -302,14 +360,31 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     | Class::IntegerSequence
                     | Class::Range
                     | Class::Id
-                    | Class::NdRange,
+                    | Class::NdRange
+                    | Class::Marker
+                    | Class::Tag(..)
+                    | Class::Vec
+                    | Class::Marray
+                    | Class::Span
+                    | Class::MultiPtr,
                 ),
             ) => return Some(true),
             (&TypeKind::Closure(id), _) => {
                 let captures = self.host.captures(id).ok()?;
                 return self.are_trivially_copyable(captures.iter().map(|it| it.ty).collect());
             }
-            (_, Some(Class::Vector | Class::SharedPointer | Class::UniquePointer)) => {
+            (
+                _,
+                Some(
+                    Class::Vector
+                    | Class::SharedPointer
+                    | Class::UniquePointer
+                    | Class::Function
+                    | Class::Queue
+                    | Class::Event
+                    | Class::Buffer,
+                ),
+            ) => {
                 return Some(false);
             }
             _ => {}
@@ -359,7 +434,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     fn is_empty(&mut self, ty: Type) -> Option<bool> {
         if self.class_of(ty).is_none() {
             return match self.types.library_class(ty) {
-                Some(Class::Empty | Class::IntegralConstant | Class::IntegerSequence) => Some(true),
+                Some(
+                    Class::Empty
+                    | Class::Marker
+                    | Class::Tag(..)
+                    | Class::IntegralConstant
+                    | Class::IntegerSequence,
+                ) => Some(true),
                 _ => (self.is_scalar(ty) || self.types.is_reference(ty)).then_some(false),
             };
         }

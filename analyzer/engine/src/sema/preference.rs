@@ -1,5 +1,6 @@
 //! Which of the viable functions is the best.
 
+use crate::library::Class;
 use std::cmp::Ordering;
 
 use smallvec::SmallVec;
@@ -178,7 +179,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     fn compare_targets(&mut self, a: Type, b: Type, source: Type) -> Ordering {
         let source = self.types.decay(source);
         let points = self.types.is_pointer(source);
-        if !points && self.class_of(source).is_none() {
+        if !points
+            && self.class_of(source).is_none()
+            && self.types.library_class(source) != Some(Class::Marker)
+        {
             return Ordering::Equal;
         }
         let [(a_order, a), (b_order, b)] = [a, b].map(|ty| match self.types.element(ty) {
@@ -199,11 +203,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     /// Chooses between two candidates with equal ranks. `Less` if the first is chosen.
     fn break_tie(&mut self, mine: &Candidate, theirs: &Candidate) -> Option<Ordering> {
-        let (Callee::Function(a), Callee::Function(b)) = (mine.callee, theirs.callee) else {
-            return None;
-        };
         let is_template = |it: &Candidate| !it.arguments.is_empty();
         let mut order = is_template(mine).cmp(&is_template(theirs));
+        let (Callee::Function(a), Callee::Function(b)) = (mine.callee, theirs.callee) else {
+            return Some(order).filter(|it| it.is_ne());
+        };
         if order.is_eq() && is_template(mine) {
             let with_object = mine.ranks.len() != theirs.ranks.len();
             order = self.order_functions(

@@ -232,6 +232,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             {
                 self.host.argument_value(written, scope).0
             }
+            TemplateArgumentKind::Type(TypeExpr::Array(element, None)) => {
+                let element = self.resolve_type(element, scope);
+                Argument::Type(self.types.unbounded_array(element))
+            }
             TemplateArgumentKind::Type(ty) => Argument::Type(self.resolve_type(ty, scope)),
             &TemplateArgumentKind::Expression(Expr {
                 kind: ExprKind::Integer(value, ty),

@@ -148,6 +148,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if let Some(&known) = self.entities.allowed_arguments.get(&key) {
             return known;
         }
+        // A member's result may name its own overload set, and so lead back here.
+        self.entities
+            .allowed_arguments
+            .insert(key.clone(), Match::Maybe);
         let mut verdict = self.satisfies(constraints);
         if let Some(result) = result
             && verdict != Match::No
@@ -158,9 +162,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             verdict = verdict.min(self.watching(resolve).1);
         }
         // What is unknown while a class is being completed may be known later.
-        if verdict != Match::Maybe {
-            self.entities.allowed_arguments.insert(key, verdict);
-        }
+        match verdict {
+            Match::Maybe => self.entities.allowed_arguments.remove(&key),
+            _ => self.entities.allowed_arguments.insert(key, verdict),
+        };
         verdict
     }
 

@@ -32,6 +32,12 @@ impl Tables<'_> {
         )
     }
 
+    /// For a pointer, or an iterator that acts as one.
+    pub(super) fn is_random_access(&self, pointer: Type) -> bool {
+        (self.types.origin_of(pointer))
+            .is_none_or(|it| self.types.library_class(it) == Some(Class::Vector))
+    }
+
     /// The types that a `variant` may hold.
     pub fn alternatives(&self, ty: Type) -> Option<Vec<Type>> {
         self.types
@@ -80,6 +86,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             ("void_t", _) => Type::VOID,
             ("nullptr_t", _) => Type::NULL,
+            ("vector", [element]) => {
+                let allocator = self.library("std::pmr::polymorphic_allocator", arguments);
+                self.library("std::vector", &[element.clone(), Argument::Type(allocator)])
+            }
             ("__type_pack_element", [index, types @ ..]) => {
                 match index.value().map(usize::try_from) {
                     Some(Ok(index)) if index < types.len() => types[index].ty(),
@@ -143,6 +153,15 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
+    /// Whether the program specialises `std::tuple_size` for the class.
+    pub fn is_tuple_like(&mut self, ty: Type) -> bool {
+        let size = self.class_of(ty).and(library::at("std::tuple_size"));
+        size.is_some_and(|item| {
+            self.own_trait(item, &[Argument::Type(ty.unqualified())])
+                .is_some()
+        })
+    }
+
     /// The base class of a `conjunction` or `disjunction`.
     fn deciding_argument(&mut self, name: &str, arguments: &[Argument]) -> Option<Type> {
         let (last, others) = arguments
@@ -166,7 +185,19 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let first = arguments.first().map_or(Type::UNKNOWN, Argument::ty);
         match (item.name, name.as_str()) {
             ("iterator_traits", _) if self.class_of(first).is_some() => {
-                Entity::Type(self.member_type(first, &name).unwrap_or(Type::UNKNOWN))
+                let is_iterator = !self.lacks_member(first, "iterator_category")
+                    || !self.lacks_member(first, "operator++");
+                match self.member_type(first, &name) {
+                    _ if !is_iterator => Entity::Missing,
+                    Some(ty) => Entity::Type(ty),
+                    None => Entity::Unknown,
+                }
+            }
+            ("iterator_traits", _) if first.builtin().is_some() => Entity::Missing,
+            ("iterator_traits", "iterator_category")
+                if self.types.is_pointer(first) && self.is_random_access(first) =>
+            {
+                Entity::Type(self.library("std::random_access_iterator_tag", &[]))
             }
             ("iterator_traits", "value_type") => {
                 Entity::Type(self.types.element(first).unqualified())
@@ -192,6 +223,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     /// A member type of `allocator_traits`: the allocator's own, or else the default.
     fn allocator_member(&mut self, allocator: Type, name: &str) -> Option<Type> {
+        if name.starts_with("propagate_on_container_") {
+            let is_standard = self
+                .types
+                .library_item(allocator)
+                .is_some_and(|it| it.name == "allocator");
+            let own = match is_standard {
+                true => None,
+                false => self
+                    .class_of(allocator)
+                    .map(|_| self.member_type(allocator, name))?,
+            };
+            let value = is_standard && name.ends_with("move_assignment");
+            return own.or_else(|| Some(self.integral_constant(Type::BOOL, Some(value.into()))));
+        }
         let is_listed = matches!(
             name,
             "value_type" | "pointer" | "const_pointer" | "size_type" | "difference_type"
@@ -235,7 +280,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let first = arguments.first().map_or(Type::UNKNOWN, Argument::ty);
         let count = match (item.name, self.types.kind(first).clone()) {
             ("alignment_of", _) => self.layout(first).map(|layout| layout.alignment),
-            ("extent", TypeKind::Array(_, length)) if arguments.len() == 1 => length,
+            ("extent", TypeKind::Array(_, Some(length))) if arguments.len() == 1 => Some(length),
+            ("extent", _) if arguments.len() == 1 && !self.types.is_vague(first) => Some(0),
             ("known_identity", _) => return Some((arguments.get(1)?.ty(), None)),
             ("variant_size", _) => self.alternatives(first).map(|all| all.len() as u64),
             ("tuple_size", _) => self
@@ -279,6 +325,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let is_sure = match name {
             "enable_if" => arguments.first().and_then(Argument::value).is_some(),
             "invoke_result" | "result_of" | "common_type" | "underlying_type" => !ty.is_unknown(),
+            _ if name.starts_with("iter_") => !ty.is_unknown(),
             _ => true,
         };
         if !is_sure {
@@ -302,6 +349,23 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .alternatives(at(1)?)?
                 .get(usize::try_from(flag?).ok()?)?,
             "type_identity" => ty,
+            "iter_value" | "iter_difference" | "iter_reference" => {
+                let member = match name {
+                    "iter_value" => "value_type",
+                    "iter_difference" => "difference_type",
+                    _ => "reference",
+                };
+                let iterator = [Argument::Type(self.types.decay(ty))];
+                match self.trait_member(
+                    library::at("std::iterator_traits")?,
+                    &iterator,
+                    member.into(),
+                ) {
+                    Entity::Type(ty) => ty,
+                    Entity::Missing => Type::INVALID,
+                    _ => return None,
+                }
+            }
             "result_of" if let TypeKind::Function(callee, parameters, _) = &kind => {
                 self.host.call_result(
                     *callee,
@@ -344,6 +408,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 let common = |a: Type, &b: &Type| {
                     if a == b {
                         Some(a)
+                    } else if self.types.is_pointer(a) && self.types.is_pointer(b) {
+                        let (to_a, to_b) = (self.types.element(a), self.types.element(b));
+                        (to_a.constant() == to_b.constant()
+                            && !self.types.is_iterator(a)
+                            && !self.types.is_iterator(b))
+                        .then_some(if to_a.is_const() { a } else { b })
                     } else {
                         Some(Type::of(a.builtin()?.common(b.builtin()?)))
                     }

@@ -4,6 +4,7 @@
 //! its immediate context reports whether it is valid, and anything unknown makes the result a
 //! `Maybe`.
 
+use super::special_members::Special;
 use syclcheck_front::syntax::ast::{BinaryOperator, Builtin, FunctionBody, Symbol, UnaryOperator};
 
 use super::deduce::Match;
@@ -235,6 +236,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                         Class::IntegralConstant
                         | Class::IntegerSequence
                         | Class::Empty
+                        | Class::Marker
                         | Class::Number(_)
                         | Class::Vec
                         | Class::Marray
@@ -279,10 +281,21 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         match self.resolve_overload(&body.constructors, None, None, operands) {
             Resolution::Chosen(chosen) => self.call_validity(&chosen, scope),
             Resolution::Ambiguous => Match::Maybe,
-            Resolution::NoneViable if is_copy => match self.is_trivially_copyable(ty) {
-                Some(true) => Match::Yes,
-                _ => Match::Maybe,
-            },
+            Resolution::NoneViable if is_copy => {
+                let special = if operands[0].is_lvalue() {
+                    Special::Copy
+                } else {
+                    Special::Move
+                };
+                Match::from(self.special_member(ty, special).exists()).max(Match::Maybe)
+            }
+            Resolution::NoneViable if body.inherits_constructors && !operands.is_empty() => {
+                let bases = self.constructor_bases(&body).into_iter();
+                let each = bases.map(|position| {
+                    self.construction_validity(body.bases[position], operands, scope)
+                });
+                each.max().unwrap_or(Match::Maybe)
+            }
             Resolution::NoneViable if operands.is_empty() && body.constructors.is_empty() => {
                 let fields = body
                     .fields

@@ -19,6 +19,7 @@ impl<'a> Signatures<'_, 'a> {
 
         surroundings: &Surroundings<'a>,
     ) -> Vec<KernelReport> {
+        self.evaluator.launches.has_hidden |= self.evaluator.has_exported_launcher();
         let mut kernels: Vec<LaunchRecord> = Vec::new();
         let mut positions = FxHashMap::default();
         for (number, mut launch) in std::mem::take(&mut self.evaluator.launches.records)

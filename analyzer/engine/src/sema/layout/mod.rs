@@ -4,6 +4,7 @@ mod itanium;
 mod microsoft;
 mod record;
 
+use rustc_hash::FxHashSet;
 use syclcheck_front::data_model::{Abi, Changes, StandardLibrary};
 use syclcheck_front::syntax::ast::{self, LayoutAttributes};
 
@@ -98,7 +99,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 Kind::Enum(_) if item.name == "read_write_mode_enum" => None,
                 // All of SYCL's enumerations are scoped, which `-fshort-enums` leaves alone.
                 Kind::Enum(_) if item.is_sycl() || !self.model.short_enums => {
-                    Some(Layout::scalar(4))
+                    Some(Layout::scalar(item.underlying_type()?.bytes()))
                 }
                 Kind::Class(class) => self.library_layout(ty, item, class, &arguments),
                 _ => None,
@@ -224,8 +225,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 "reference_wrapper" => self.word()?,
                 "image_sampler" => Layout::scalar(4).repeated(3)?,
                 "string_view" => self.word()?.repeated(2)?,
-                "optional" if is_libstdcxx && !self.layout(first)?.has_empty_part => {
-                    return self.layout_of_members([first, Type::BOOL]);
+                "optional" if is_libstdcxx => return self.layout_of_members([first, Type::BOOL]),
+                "variant" if is_libstdcxx && arguments.len() < 255 => {
+                    return self.variant_layout(arguments);
+                }
+                "bitset" if is_libstdcxx => self
+                    .word()
+                    .filter(|it| it.size == 8)?
+                    .repeated(count(0).filter(|&it| it > 0)?.div_ceil(64))?,
+                "reverse_iterator" | "move_iterator"
+                    if self.types.is_pointer(first) && !self.types.is_iterator(first) =>
+                {
+                    self.word()?
                 }
                 _ => return None,
             },
@@ -235,7 +246,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 self.word().filter(|it| it.size == 8)?.repeated(4)?
             }
             Class::Tuple if is_libstdcxx => return self.tuple_layout(arguments),
-            Class::Empty | Class::IntegralConstant | Class::IntegerSequence | Class::Tag(..) => {
+            Class::Empty
+            | Class::Marker
+            | Class::IntegralConstant
+            | Class::IntegerSequence
+            | Class::Tag(..) => {
                 return Some(Layout::EMPTY);
             }
             _ => return None,
@@ -250,22 +265,64 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         Some(layout)
     }
 
-    /// libstdc++ stores the last element first, each as a base class.
+    /// libstdc++ stores the last element first, each in a base class. An empty one takes no room.
     fn tuple_layout(&mut self, elements: &[Argument]) -> Option<Layout> {
-        let as_base = |element: &Argument| {
-            let layout = self.layout(element.ty())?;
-            (!layout.has_empty_part && layout.data_size == layout.size).then_some(Base {
+        let (mut bases, mut empty_types, mut has_empty_element) = (Vec::new(), Vec::new(), false);
+        for element in elements.iter().rev().map(Argument::ty) {
+            let layout = self.layout(element)?;
+            let is_final = self.body_of(element).is_some_and(|it| it.syntax.is_final);
+            let parts = self.empty_parts(element, 1);
+            empty_types.push(parts.map(|all| Vec::from_iter(all.into_iter().map(|it| it.0))));
+            if layout.is_empty() && layout.size == 1 && !is_final {
+                has_empty_element = true;
+                continue;
+            }
+            let layout = Layout::plain(layout.size, layout.alignment);
+            bases.push(Base {
                 layout,
                 has_bases: false,
                 is_librarys: true,
-            })
-        };
-        let bases: Vec<_> = elements.iter().rev().map(as_base).collect::<Option<_>>()?;
+            });
+        }
+        // Two empty objects of one type can't share an address.
+        if has_empty_element {
+            let all = empty_types
+                .into_iter()
+                .collect::<Option<Vec<_>>>()?
+                .concat();
+            (FxHashSet::from_iter(&all).len() == all.len()).then_some(())?;
+        }
         let record = Record {
             bases: &bases,
             ..Record::default()
         };
-        self.place(record, &mut Vec::new())
+        let layout = self.place(record, &mut Vec::new())?;
+        Some(Layout {
+            has_empty_part: has_empty_element || layout.has_empty_part,
+            ..layout
+        })
+    }
+
+    /// A union of the alternatives, then a byte for the index.
+    fn variant_layout(&mut self, alternatives: &[Argument]) -> Option<Layout> {
+        let fields = self.fields_of(alternatives.iter().map(Argument::ty))?;
+        let record = Record {
+            is_union: true,
+            ..Record::plain(&fields)
+        };
+        let union = self.place(record, &mut Vec::new())?;
+        let fields = [
+            Layout::plain(union.size, union.alignment),
+            Layout::scalar(1),
+        ]
+        .map(Field::from);
+        self.place(
+            Record {
+                fields: &fields,
+                ..Record::default()
+            },
+            &mut Vec::new(),
+        )
     }
 
     fn class_layout(&mut self, id: ClassId) -> Option<Layout> {

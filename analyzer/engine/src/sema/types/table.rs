@@ -21,6 +21,8 @@ pub struct Types {
     stand_ins: FxHashMap<(Type, Type), Type>,
     /// The reverse, by the stand-in's index.
     origins: FxHashMap<u32, (Type, Type)>,
+    /// `T[]` by its element. It differs from an array whose length is not known.
+    unbounded_arrays: FxHashMap<Type, Type>,
     /// The limit that has made a type unknown, until that is reported.
     pub exceeded_limit: Option<&'static str>,
 }
@@ -42,6 +44,7 @@ impl Default for Types {
             indices: FxHashMap::default(),
             stand_ins: FxHashMap::default(),
             origins: FxHashMap::default(),
+            unbounded_arrays: FxHashMap::default(),
             exceeded_limit: None,
         }
     }
@@ -196,6 +199,26 @@ impl Types {
     pub fn array(&mut self, element: Type, length: Option<u64>) -> Type {
         self.intern(TypeKind::Array(element.without_const(), length))
             .const_if(element.is_const())
+    }
+
+    /// `T[]` as a template argument.
+    pub fn unbounded_array(&mut self, element: Type) -> Type {
+        let (plain, open) = (element.without_const(), self.array(element, None));
+        if open.is_unknown() || self.is_vague(plain) {
+            return open;
+        }
+        let next = Type::at(self.kinds.len() as u32);
+        let ty = *self.unbounded_arrays.entry(plain).or_insert(next);
+        if ty == next {
+            self.kinds.push(TypeKind::Array(plain, None));
+            self.vague.push(false);
+            self.depths.push(self.depths[open.index as usize]);
+        }
+        ty.const_if(element.is_const())
+    }
+
+    pub fn is_unbounded(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Array(_, None)) && !self.is_vague(ty)
     }
 
     pub fn is_reference(&self, ty: Type) -> bool {

@@ -10,6 +10,9 @@ use super::{Namer, writer};
 use crate::library::Kind;
 use crate::sema::entities::Entity;
 
+const STANDARD_TEMPLATES: &str = "declval forward move get begin end size data distance min max \
+    make_tuple make_pair tie forward_as_tuple invoke apply swap";
+
 impl<'a> Namer<'_, 'a> {
     /// The term for `decltype(expr)`. None if it doesn't depend on a template parameter.
     pub fn declared_type(&mut self, expr: &'a Expr, bindings: &Bindings<'a>) -> Option<Term> {
@@ -35,6 +38,15 @@ impl<'a> Namer<'_, 'a> {
     ) -> Option<Vec<Term>> {
         if let Some(ty @ Term::Parameter { .. }) = bindings.get(callee.simple_name()) {
             return self.construction(ty.clone(), arguments, bindings);
+        }
+        if let ExprKind::Name(name) = &callee.kind
+            && name.last_arguments().is_some()
+            && !self.names_value(name, bindings)
+        {
+            let ty = self
+                .named(name, None, bindings)
+                .filter(Term::is_dependent)?;
+            return self.construction(ty, arguments, bindings);
         }
         let mut operands = arguments.values.iter().chain([callee]);
         let is_dependent = operands.any(|it| bindings.are_dependent_in(Node::Expr(it)));
@@ -115,10 +127,7 @@ impl<'a> Namer<'_, 'a> {
             }
             Entity::Library(item, _) => {
                 matches!(item.kind, Kind::Function(_))
-                    && matches!(
-                        item.name,
-                        "declval" | "forward" | "move" | "get" | "begin" | "end"
-                    )
+                    && (item.is_sycl() || STANDARD_TEMPLATES.split(' ').any(|it| it == item.name))
             }
             _ => false,
         }
@@ -140,7 +149,7 @@ impl<'a> Namer<'_, 'a> {
 }
 
 /// The bindings with each of the function's parameters bound to its mangled spelling.
-fn with_parameters<'a>(bindings: &Bindings<'a>) -> Option<Bindings<'a>> {
+pub fn with_parameters<'a>(bindings: &Bindings<'a>) -> Option<Bindings<'a>> {
     let mut inner = bindings.clone();
     for (position, parameter) in bindings.parameters?.iter().enumerate() {
         let ty = &parameter.ty;
@@ -160,7 +169,8 @@ fn with_parameters<'a>(bindings: &Bindings<'a>) -> Option<Bindings<'a>> {
             TypeExpr::Const(_) => "K",
             _ => "",
         };
-        let spelled = Term::text(format!("fp{qualifier}{}_", writer::ordinal(position)));
+        let level = if bindings.is_in_list { "fL0p" } else { "fp" };
+        let spelled = Term::text(format!("{level}{qualifier}{}_", writer::ordinal(position)));
         let term = match is_dependent {
             true => Term::Expression([spelled].into()),
             false => spelled,

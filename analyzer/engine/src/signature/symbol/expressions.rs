@@ -1,5 +1,6 @@
 //! Terms for the expressions in a function template's signature, which are spelled as written.
 
+use super::declared_types::with_parameters;
 use std::rc::Rc;
 
 use syclcheck_front::syntax::Node;
@@ -28,7 +29,24 @@ impl<'a> Namer<'_, 'a> {
                 return Some(vec![Term::Value(Rc::new(ty), value.into())]);
             }
             ExprKind::Name(name) => return self.value_name(name, bindings),
-            ExprKind::SizeOf(operand) => return self.size_of(operand, bindings),
+            ExprKind::SizeOf(operand) => return self.measure(["st", "sz"], operand, bindings),
+            ExprKind::AlignOf(operand) => return self.measure(["at", "az"], operand, bindings),
+            ExprKind::Null => return Some(vec![Term::Code("LDnE")]),
+            ExprKind::Fold(operator, left, right) => {
+                return self.fold(*operator, [left.as_deref(), right.as_deref()], bindings);
+            }
+            ExprKind::Assign(operator, left, right)
+                if bindings.are_dependent_in(Node::Expr(expr)) =>
+            {
+                let spelling = format!("{}=", operator.map_or("", BinaryOperator::spelling));
+                (operator_code(&spelling, 2)?, vec![left, right])
+            }
+            // The address of a member is not spelled as an operator on it.
+            ExprKind::Unary(UnaryOperator::AddressOf, operand)
+                if operand.simple_name().is_none() =>
+            {
+                return None;
+            }
             ExprKind::SizeOfPack(name) => {
                 let (&Term::Parameter { index, .. } | &Term::ValueParameter(index, _)) =
                     bindings.get(Some(*name))?
@@ -38,8 +56,9 @@ impl<'a> Namer<'_, 'a> {
                 return Some(vec![Term::Code("sZ"), Term::text(writer::parameter(index))]);
             }
             ExprKind::Call(callee, arguments) => return self.call(callee, arguments, bindings),
-            ExprKind::Construct(ty, arguments) if arguments.values.is_empty() => {
-                let ty = self.written(ty, bindings).filter(|it| *it == VOID)?;
+            ExprKind::Construct(ty, arguments) => {
+                let ty = self.written(ty, bindings)?;
+                (ty == VOID || bindings.are_dependent_in(Node::Expr(expr))).then_some(())?;
                 return self.construction(ty, arguments, bindings);
             }
             ExprKind::Member {
@@ -53,7 +72,8 @@ impl<'a> Namer<'_, 'a> {
             ExprKind::Expansion(pattern) if bindings.has_open_pack_in(Node::Expr(pattern)) => {
                 ("sp", vec![pattern])
             }
-            ExprKind::Unary(operator, operand) => (unary_code(*operator)?, vec![operand]),
+            ExprKind::Unary(operator, operand) => (unary_code(*operator), vec![operand]),
+            ExprKind::Binary(BinaryOperator::Comma, ..) => return self.commas(expr, bindings),
             ExprKind::Binary(operator, left, right) => (binary_code(*operator), vec![left, right]),
             ExprKind::Conditional(condition, then, otherwise) => {
                 ("qu", vec![condition, then, otherwise])
@@ -67,15 +87,52 @@ impl<'a> Namer<'_, 'a> {
         Some(pieces)
     }
 
-    fn size_of(
+    /// `sizeof` or `alignof`, with the codes for a type and for an expression.
+    fn measure(
         &mut self,
+        [of_type, of_value]: [&'static str; 2],
         operand: &'a TemplateArgument,
         bindings: &Bindings<'a>,
     ) -> Option<Vec<Term>> {
-        let ty = self
-            .written_argument(operand, bindings)
-            .filter(Term::is_type)?;
-        Some(vec![Term::Code("st"), ty])
+        let inner = with_parameters(bindings).unwrap_or_else(|| bindings.clone());
+        Some(match self.written_argument(operand, &inner)? {
+            Term::Expression(pieces) => [&[Term::Code(of_value)], &pieces[..]].concat(),
+            ty if ty.is_type() => vec![Term::Code(of_type), ty],
+            _ => return None,
+        })
+    }
+
+    /// The parser nests commas to the right, and the language to the left.
+    fn commas(&mut self, mut rest: &'a Expr, bindings: &Bindings<'a>) -> Option<Vec<Term>> {
+        let (mut codes, mut operands) = (Vec::new(), Vec::new());
+        while let ExprKind::Binary(BinaryOperator::Comma, left, right) = &rest.kind {
+            codes.push(Term::Code("cm"));
+            operands.extend(self.step(|this| this.expression(left, bindings))?);
+            rest = right;
+        }
+        operands.extend(self.step(|this| this.expression(rest, bindings))?);
+        Some([codes, operands].concat())
+    }
+
+    fn fold(
+        &mut self,
+        operator: BinaryOperator,
+        sides: [Option<&'a Expr>; 2],
+        bindings: &Bindings<'a>,
+    ) -> Option<Vec<Term>> {
+        let is_open = |side: &Expr| bindings.has_open_pack_in(Node::Expr(side));
+        let code = match sides.map(|side| side.map(is_open)) {
+            [Some(true), None] => "fr",
+            [None, Some(true)] => "fl",
+            [Some(true), Some(false)] => "fR",
+            [Some(false), Some(true)] => "fL",
+            _ => return None,
+        };
+        let mut pieces = vec![Term::Code(code), Term::Code(binary_code(operator))];
+        for side in sides.into_iter().flatten() {
+            pieces.extend(self.step(|this| this.expression(side, bindings))?);
+        }
+        Some(pieces)
     }
 
     /// Whether a name that contains a template parameter may denote a value, and not a type.
@@ -108,8 +165,17 @@ impl<'a> Namer<'_, 'a> {
         let mut pieces = Vec::new();
         match (bindings.get(name.first()), qualifiers) {
             (Some(bound), []) if last.arguments.is_none() => return bound.clone().pieces(),
-            (Some(owner @ Term::Parameter { .. }), [_]) => {
-                pieces.extend([Term::Code("sr"), owner.clone()])
+            (Some(owner @ (Term::Parameter { .. } | Term::Instance(..))), [first, inner @ ..])
+                if first.arguments.is_none() && owner.is_dependent() =>
+            {
+                pieces.extend([
+                    Term::Code(if inner.is_empty() { "sr" } else { "srN" }),
+                    owner.clone(),
+                ]);
+                for qualifier in inner {
+                    pieces.extend(self.as_written(qualifier, bindings)?);
+                }
+                pieces.extend((!inner.is_empty()).then_some(END));
             }
             (Some(_), _) => return None,
             (None, _) if !self.is_unresolved(name, bindings) => return None,
@@ -144,12 +210,20 @@ impl<'a> Namer<'_, 'a> {
             },
         };
         match (entity, count - template) {
-            (Some(Entity::Template(_)), 2) => true,
+            (Some(Entity::Template(_) | Entity::Alias(_)), 2..) => true,
+            // A concept is resolved at once.
+            (Some(Entity::Static(id)), 1) if sema.entities[id].syntax.specifiers.is_concept => {
+                false
+            }
             (Some(Entity::Static(id)), 1) => sema.is_namespace(sema.entities[id].scope),
             (Some(Entity::Functions(all)), 1) => {
                 all.iter().all(|&id| sema.entities[id].class.is_none())
             }
             (Some(Entity::Library(item, _)), rest) if matches!(item.kind, Kind::Trait) => {
+                (rest == 1) == identifier.ends_with("_v")
+            }
+            (Some(Entity::Library(item, _)), 2) => matches!(item.kind, Kind::Class(_)),
+            (Some(Entity::UnlistedLibrary), rest) => {
                 identifier.starts_with("is_") && (rest == 1) == identifier.ends_with("_v")
             }
             _ => false,
@@ -179,13 +253,15 @@ impl<'a> Namer<'_, 'a> {
         arguments: &'a [TemplateArgument],
         bindings: &Bindings<'a>,
     ) -> Option<Vec<Term>> {
-        let each = arguments.iter().map(|argument| {
+        let mut all = Vec::new();
+        for argument in arguments {
             let is_literal = matches!(&argument.kind, TemplateArgumentKind::Expression(expr)
                 if matches!(expr.kind, ExprKind::Integer(..)));
-            let term = self.written_argument(argument, bindings)?;
-            (is_literal || !matches!(term, Term::Value(..))).then_some(term)
-        });
-        each.collect()
+            for term in self.argument_list(std::slice::from_ref(argument), bindings)? {
+                all.push(Some(term).filter(|it| is_literal || !matches!(it, Term::Value(..)))?);
+            }
+        }
+        Some(all)
     }
 
     /// An enumerator, a variable, or a parameter of the class around the function.
@@ -232,14 +308,18 @@ impl<'a> Namer<'_, 'a> {
     }
 }
 
-fn unary_code(operator: UnaryOperator) -> Option<&'static str> {
+fn unary_code(operator: UnaryOperator) -> &'static str {
     match operator {
-        UnaryOperator::Plus => Some("ps"),
-        UnaryOperator::Minus => Some("ng"),
-        UnaryOperator::Not => Some("nt"),
-        UnaryOperator::Complement => Some("co"),
-        UnaryOperator::Dereference => Some("de"),
-        _ => None,
+        UnaryOperator::Plus => "ps",
+        UnaryOperator::Minus => "ng",
+        UnaryOperator::Not => "nt",
+        UnaryOperator::Complement => "co",
+        UnaryOperator::Dereference => "de",
+        UnaryOperator::AddressOf => "ad",
+        UnaryOperator::PreIncrement => "pp_",
+        UnaryOperator::PreDecrement => "mm_",
+        UnaryOperator::PostIncrement => "pp",
+        UnaryOperator::PostDecrement => "mm",
     }
 }
 

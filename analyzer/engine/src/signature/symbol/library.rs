@@ -1,6 +1,8 @@
 //! The library's types as DPC++ and libstdc++ really declare them.
 
+use crate::library::Class;
 use std::rc::Rc;
+use syclcheck_front::syntax::ast::MEMBER_POINTER;
 
 use syclcheck_front::data_model::{DataModel, StandardLibrary};
 use syclcheck_front::syntax::ast::{Builtin, Symbol};
@@ -14,6 +16,7 @@ const INT: Term = Term::Code("i");
 const BOOL: Term = Term::Code("b");
 
 const CHAR: Term = Term::Code("c");
+const LONG: Term = Term::Code("l");
 
 /// The namespace that gives a type an ABI tag, as it is mangled.
 pub const TAGGED: &str = "7__cxx11";
@@ -25,9 +28,43 @@ pub fn term(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<
     if names_standard_library && model.standard_library != StandardLibrary::Libstdcxx {
         return None;
     }
+    if let (MEMBER_POINTER, [member, class]) = (item.name, given.as_slice()) {
+        return Some(Term::MemberPointer([class.clone(), member.clone()].into()));
+    }
+    if matches!(item.kind, Kind::Trait) {
+        return trait_class(item, given, model);
+    }
     let mut list = List::new(given, model);
     let path = item.path();
     let path = match path {
+        _ if let Kind::Class(Class::Tag(mode, target)) = item.kind => {
+            list.value(plain("sycl::access::mode"), Some(mode))?;
+            match target {
+                target::DEVICE => "sycl::mode_tag_t",
+                _ => list
+                    .value(plain("sycl::access::target"), Some(target))
+                    .map(|_| "sycl::mode_target_tag_t")?,
+            }
+        }
+        "std::ostringstream" | "std::istringstream" | "std::stringstream" => {
+            list.all = vec![
+                CHAR,
+                instance("std::char_traits", [CHAR]),
+                instance("std::allocator", [CHAR]),
+            ];
+            Symbol::joined(&["std::__cxx11::basic_", item.name]).as_str()
+        }
+        "std::chrono::duration" => {
+            list.ty(None)?;
+            list.ty(Some(fraction(1))).map(|_| path)?
+        }
+        _ if let Some(stem) = item.name.strip_suffix("seconds") => {
+            let steps = ["", "milli", "micro", "nano"]
+                .iter()
+                .position(|&it| it == stem)?;
+            list.all = vec![LONG, fraction(1000_i128.pow(steps as u32))];
+            "std::chrono::duration"
+        }
         "std::ostream" => return Some(Term::Code("So")),
         "std::istream" => return Some(Term::Code("Si")),
         "std::ifstream" | "std::ofstream" | "std::fstream" => {
@@ -64,45 +101,118 @@ pub fn iterator(pointer: Term, vector: Term) -> Term {
     instance("__gnu_cxx::__normal_iterator", [pointer, vector])
 }
 
-/// A trait with dependent arguments. `written` may end in `_t`.
+/// A trait with arguments that hold a template parameter. `written` may end in `_t`.
 pub fn of_trait(
     item: &'static Item,
     written: &str,
     given: Vec<Term>,
     model: &DataModel,
 ) -> Option<Term> {
-    const OF_ONE_TYPE: &str = "decay remove_const remove_volatile remove_cv remove_reference \
-        remove_pointer remove_extent remove_all_extents add_const add_pointer \
-        add_lvalue_reference make_signed make_unsigned underlying_type";
-    let is_dependent = given.iter().any(Term::is_dependent);
-    (is_dependent && model.standard_library == StandardLibrary::Libstdcxx).then_some(())?;
-    let mut list = List::new(given, model);
-    let path = match item.name {
-        "index_sequence" => {
-            list.all.push(list.size_type.clone());
-            let size_type = list.size_type.clone();
-            list.pack(|it| it.converted(size_type.clone()))?;
-            "std::integer_sequence"
-        }
-        name => {
-            match name {
-                "enable_if" => list.value(BOOL, None).and(list.ty(Some(VOID)))?,
-                "conditional" => list
-                    .value(BOOL, None)
-                    .and(list.ty(None))
-                    .and(list.ty(None))?,
-                _ if OF_ONE_TYPE.split(' ').any(|it| it == name) => list.ty(None)?,
-                _ => return None,
-            };
-            item.path()
-        }
-    };
-    let class = (list.given.len() == 0).then(|| Term::named(name(path), list.all))?;
+    given.iter().any(Term::is_dependent).then_some(())?;
+    let class = trait_class(item, given, model)?;
     Some(if written == item.name {
         class
     } else {
         member_type(class)
     })
+}
+
+/// The class that a trait's name stands for, or the type that it is an alias of.
+fn trait_class(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<Term> {
+    const OF_TYPES: &str = "decay negation type_identity tuple_size variant_size alignment_of rank \
+        iterator_traits allocator_traits underlying_type make_signed make_unsigned result_of";
+    (model.standard_library == StandardLibrary::Libstdcxx && item.namespace == "std")
+        .then_some(())?;
+    let mut list = List::new(given, model);
+    let size_type = list.size_type.clone();
+    let types = |list: &mut List, count: usize| {
+        (0..count).try_for_each(|_| list.ty(None).map(drop))?;
+        list.pack(|it| it.is_type().then_some(it))
+    };
+    let mut path = item.path();
+    match item.name {
+        "void_t" => return Some(VOID),
+        "index_sequence" => {
+            path = "std::integer_sequence";
+            list.all.push(size_type.clone());
+            list.pack(|it| it.converted(size_type.clone()))?;
+        }
+        "make_index_sequence" => {
+            path = "__make_integer_seq";
+            list.all = vec![plain("std::integer_sequence"), size_type.clone()];
+            list.value(size_type, None)?;
+        }
+        "bool_constant" => {
+            path = "std::integral_constant";
+            list.all.push(BOOL);
+            list.value(BOOL, None)?;
+        }
+        "enable_if" => drop(list.value(BOOL, None).and(list.ty(Some(VOID)))?),
+        "conditional" => drop(
+            list.value(BOOL, None)
+                .and(list.ty(None))
+                .and(list.ty(None))?,
+        ),
+        "tuple_element" | "variant_alternative" => {
+            drop(list.value(size_type, None).and(list.ty(None))?)
+        }
+        "conjunction" | "disjunction" | "common_type" => types(&mut list, 0)?,
+        "invoke_result"
+        | "is_invocable"
+        | "is_constructible"
+        | "is_trivially_constructible"
+        | "is_nothrow_constructible" => types(&mut list, 1)?,
+        "is_invocable_r" => types(&mut list, 2)?,
+        name if ["is_", "add_", "remove_"]
+            .iter()
+            .any(|it| name.starts_with(it))
+            || OF_TYPES.split_ascii_whitespace().any(|it| it == name) =>
+        {
+            while list.given.len() > 0 {
+                list.ty(None)?;
+            }
+        }
+        _ => return None,
+    }
+    (list.given.len() == 0).then(|| Term::named(name(path), list.all))
+}
+
+/// A class template as the argument of another template.
+pub fn template(item: &'static Item, model: &DataModel) -> Option<Term> {
+    let is_named_so = match item.kind {
+        Kind::Trait => item.name.starts_with("is_"),
+        Kind::Class(
+            Class::Buffer
+            | Class::Accessor
+            | Class::LocalAccessor
+            | Class::Vec
+            | Class::Marray
+            | Class::Range
+            | Class::Id
+            | Class::Vector
+            | Class::Array
+            | Class::Pair
+            | Class::Tuple
+            | Class::Complex
+            | Class::SharedPointer
+            | Class::UniquePointer
+            | Class::IntegerSequence,
+        ) => true,
+        Kind::Class(Class::Empty) => {
+            item.namespace == "std" || item.namespace == "sycl" && item.name.ends_with("imum")
+        }
+        _ => false,
+    };
+    (is_named_so && (item.is_sycl() || model.standard_library == StandardLibrary::Libstdcxx))
+        .then(|| plain(item.path()))
+}
+
+/// `std::ratio<1, denominator>`.
+fn fraction(denominator: i128) -> Term {
+    instance(
+        "std::ratio",
+        [1, denominator].map(|it| Term::Value(LONG.into(), it)),
+    )
 }
 
 fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
@@ -121,7 +231,14 @@ fn sycl_arguments(class: &str, list: &mut List) -> Option<()> {
         | "property_list"
         | "sub_group"
         | "exception"
-        | "ext::oneapi::bfloat16" => {}
+        | "ext::oneapi::bfloat16"
+        | "property::no_init"
+        | "property::queue::in_order"
+        | "property::queue::enable_profiling"
+        | "device_selector" => {}
+        "mode_tag_t" => drop(list.value(plain("sycl::access::mode"), None)?),
+        "kernel_bundle" => drop(list.value(plain("sycl::bundle_state"), None)?),
+        "specialization_id" => drop(list.ty(None)?),
         "range" | "id" | "nd_range" | "nd_item" | "group" | "h_item" => {
             list.value(INT, Some(1))?;
         }
@@ -215,7 +332,46 @@ fn accessor_arguments(class: &str, list: &mut List) -> Option<()> {
 
 fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
     match class {
-        "byte" | "mutex" | "random_device" => {}
+        "byte"
+        | "mutex"
+        | "random_device"
+        | "identity"
+        | "monostate"
+        | "any"
+        | "type_index"
+        | "type_info"
+        | "thread"
+        | "exception"
+        | "runtime_error"
+        | "nullopt_t"
+        | "recursive_mutex"
+        | "shared_mutex"
+        | "condition_variable"
+        | "pmr::memory_resource" => {}
+        _ if class.ends_with("_iterator_tag") => {}
+        "hash"
+        | "atomic"
+        | "reference_wrapper"
+        | "reverse_iterator"
+        | "move_iterator"
+        | "future"
+        | "shared_future"
+        | "promise"
+        | "valarray"
+        | "lock_guard"
+        | "unique_lock"
+        | "numeric_limits"
+        | "pmr::polymorphic_allocator" => drop(list.ty(None)?),
+        "bitset" => drop(list.value(list.size_type.clone(), None)?),
+        "ratio" => {
+            list.value(LONG, None)?;
+            list.value(LONG, Some(1))?;
+        }
+        "stack" | "queue" => {
+            let element = list.ty(None)?;
+            let allocator = instance("std::allocator", [element.clone()]);
+            list.ty(Some(instance("std::deque", [element, allocator])))?;
+        }
         "span" => list.span()?,
         "set" | "multiset" | "map" | "multimap" | "unordered_set" | "unordered_map" => {
             let key = list
@@ -262,7 +418,10 @@ fn standard_arguments(class: &str, list: &mut List) -> Option<()> {
         }
         "tuple" | "variant" => list.pack(|it| it.is_type().then_some(it))?,
         "integral_constant" | "integer_sequence" => {
-            let ty = list.ty(None).filter(|it| matches!(it, Term::Code(_)))?;
+            let ty = list.ty(None)?;
+            // A number is not converted to a type that is not known yet.
+            let mut values = list.given.as_slice().iter();
+            (!ty.is_dependent() || values.all(Term::is_dependent)).then_some(())?;
             match class {
                 "integral_constant" => drop(list.value(ty, None)?),
                 _ => list.pack(|it| it.converted(ty.clone()))?,

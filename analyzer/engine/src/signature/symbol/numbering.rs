@@ -1,5 +1,6 @@
 //! Numbers a body's lambdas: each counts the earlier ones with the same parameters.
 
+use super::resolved::identifier;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -26,7 +27,9 @@ impl<'a> Namer<'_, 'a> {
     pub fn closure(&mut self, id: ClosureId) -> Option<Term> {
         let closure = &self.evaluator.sema.entities[id];
         let (lambda, scope) = (closure.syntax, closure.scope);
-        let instance = self.evaluator.sema.scopes.local_key(scope, lambda).1?;
+        let Some(instance) = self.evaluator.sema.scopes.local_key(scope, lambda).1 else {
+            return self.closure_in_initializer(lambda, scope);
+        };
         let function = self.function(instance)?;
         if !self.numbers.contains_key(&instance) {
             // A parameter may be of an earlier lambda's type, which then has no number.
@@ -37,6 +40,19 @@ impl<'a> Namer<'_, 'a> {
         let (parameters, earlier) = self.numbers.get(&instance)?.get(&address(lambda))?.clone();
         let name = Parent::Function(function).with(Part::Closure(parameters, earlier));
         Some(Term::Name(name))
+    }
+
+    /// The first lambda in the initializer of an inline variable or a data member.
+    fn closure_in_initializer(&mut self, lambda: &'a Lambda, scope: ScopeId) -> Option<Term> {
+        let variable = identifier(*self.outline.first_lambdas.get(&address(lambda))?)?;
+        let parameters = self
+            .shape(lambda, scope)?
+            .into_iter()
+            .collect::<Option<_>>()?;
+        let owner = Term::Name(self.parent(scope)?.with(Part::Initializer(variable)));
+        Some(Term::Name(
+            Parent::Scope(owner).with(Part::Closure(parameters, 0)),
+        ))
     }
 
     pub fn survey(&mut self, instance: InstanceId) -> Rc<Survey<'a>> {

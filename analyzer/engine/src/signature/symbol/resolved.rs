@@ -29,7 +29,10 @@ impl Namer<'_, '_> {
 
     fn unqualified(&mut self, ty: Type) -> Option<Term> {
         if let Some(origin) = self.evaluator.sema.types.origin_of(ty) {
-            return self.iterator(ty, origin);
+            return match self.evaluator.sema.types.is_iterator(ty) {
+                true => self.iterator(ty, origin),
+                false => self.resolved(origin),
+            };
         }
         match self.evaluator.sema.types.kind(ty).clone() {
             TypeKind::Builtin(builtin) => {
@@ -39,7 +42,10 @@ impl Namer<'_, '_> {
             TypeKind::Reference(to) => Some(self.resolved(to)?.derived("R")),
             TypeKind::RvalueReference(to) => Some(self.resolved(to)?.derived("O")),
             TypeKind::Array(element, length) => Some(Term::Array(
-                Length::Number(length?),
+                match length {
+                    None if self.evaluator.sema.types.is_unbounded(ty) => Length::Absent,
+                    _ => Length::Number(length?),
+                },
                 Rc::new(self.resolved(element)?),
             )),
             TypeKind::Null => Some(Term::Code("Dn")),
@@ -105,6 +111,14 @@ impl Namer<'_, '_> {
             )),
             Argument::Address(ty, ref referent) => self.address(ty, referent),
             Argument::Template(TemplateName::Class(id)) => self.class_name(id).map(Term::Name),
+            Argument::Template(TemplateName::Alias(id)) => {
+                let alias = &self.evaluator.sema.entities[id];
+                let (name, scope) = (identifier(alias.syntax.name)?, alias.scope);
+                Some(Term::Name(self.parent(scope)?.child(name)))
+            }
+            Argument::Template(TemplateName::Library(item)) if self.unit.is_dpcpp => {
+                library::template(item, &self.evaluator.sema.model)
+            }
             Argument::Pack(ref elements) => Some(Term::Pack(self.arguments(elements)?.into())),
             _ => None,
         }

@@ -30,6 +30,8 @@ pub enum Term {
     Applied(Rc<Term>, Rc<[Term]>),
     /// A function's type: its result, then its parameters.
     Signature(Rc<[Term]>),
+    /// A pointer to a member: the class, then the member's type.
+    MemberPointer(Rc<[Term]>),
     /// An expression that names a template parameter, as the pieces that spell it.
     Expression(Rc<[Term]>),
     /// An address, as the pieces that spell it.
@@ -69,6 +71,8 @@ pub enum Part {
     Identifier(&'static str),
     /// A dependent member before `::`, which shares no substitution with the type of its name.
     Qualifier(&'static str),
+    /// The variable or data member whose initializer holds a lambda.
+    Initializer(&'static str),
     /// A conversion function, by its target.
     Conversion(Term),
     /// The mangled name of a function or variable, and what distinguishes it from its overloads.
@@ -192,6 +196,26 @@ impl Term {
         Term::Text(text.into())
     }
 
+    /// The term followed by `...`.
+    pub fn expansion(self) -> Option<Term> {
+        match self {
+            _ if !self.is_dependent() => None,
+            ty if ty.is_type() => Some(ty.derived("Dp")),
+            value => Some(Term::Expression(
+                [vec![Term::Code("sp")], value.pieces()?].concat().into(),
+            )),
+        }
+    }
+
+    /// The term without its `...`.
+    pub fn pattern(&self) -> Term {
+        match self {
+            Term::Derived("Dp", inner) => (**inner).clone(),
+            Term::Expression(pieces) if self.is_expansion() => Term::Expression(pieces[1..].into()),
+            other => other.clone(),
+        }
+    }
+
     /// Whether the term is a pack expansion.
     pub fn is_expansion(&self) -> bool {
         match self {
@@ -247,6 +271,7 @@ impl Term {
             Term::Instance(_, all)
             | Term::Applied(_, all)
             | Term::Signature(all)
+            | Term::MemberPointer(all)
             | Term::Expression(all)
             | Term::Decltype(_, all)
             | Term::Pack(all) => all,

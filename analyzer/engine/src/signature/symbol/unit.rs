@@ -2,6 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::syntax::Node;
+use syclcheck_front::syntax::ast::ExprKind;
+use syclcheck_front::syntax::ast::Variable;
 use syclcheck_front::syntax::ast::{Declaration, FunctionBody, Symbol, TypeExpr, Unit};
 
 use super::address;
@@ -36,6 +38,8 @@ pub(super) struct Outline {
     pub late: FxHashSet<Symbol>,
     /// The variables that some declaration calls `extern`.
     pub external: FxHashSet<Symbol>,
+    /// The inline variable or data member whose initializer starts with each lambda, by its address.
+    pub first_lambdas: FxHashMap<usize, Symbol>,
     /// The first alias of each class and enumeration that is defined in one, by its address.
     typedefs: FxHashMap<usize, Symbol>,
     elaborated: FxHashSet<Symbol>,
@@ -74,11 +78,26 @@ impl Outline {
         }
     }
 
+    fn add_initializer(&mut self, variable: &Variable) {
+        if let ([first, ..], []) = (variable.initial_values(), variable.templates.as_slice())
+            && let ExprKind::Lambda(lambda) = &first.kind
+            && lambda.captures.iter().all(|it| it.initializer.is_none())
+        {
+            self.first_lambdas
+                .insert(address(&**lambda), variable.name.last());
+        }
+    }
+
     fn add_inside(&mut self, declaration: &Declaration) {
         match declaration {
             Declaration::Class(class) => {
                 let members = class.members.iter().flatten();
-                members.for_each(|member| self.add_inside(member));
+                for member in members {
+                    if let Declaration::Variable(variable) = member {
+                        self.add_initializer(variable);
+                    }
+                    self.add_inside(member);
+                }
             }
             Declaration::Function(function) if let FunctionBody::Present(body) = &function.body => {
                 for pair in body.tokens().windows(2) {
@@ -89,6 +108,11 @@ impl Outline {
             }
             Declaration::Variable(variable) if variable.specifiers.is_extern => {
                 self.external.insert(variable.name.last());
+            }
+            Declaration::Variable(variable)
+                if variable.specifiers.is_inline && !variable.specifiers.is_static =>
+            {
+                self.add_initializer(variable)
             }
             Declaration::Alias(alias) => {
                 let defined = match &alias.ty {

@@ -61,6 +61,11 @@ impl Writer {
             }
             Term::Decltype(code, pieces) => self.once(term, |this| this.between(code, pieces)),
             Term::Signature(types) => self.once(term, |this| this.between("F", types)),
+            Term::MemberPointer(parts) => self.once(term, |this| {
+                this.text += "M";
+                this.term(&parts[0]);
+                this.member_type(&parts[1]);
+            }),
             Term::Applied(template, arguments) => self.once(term, |this| {
                 this.term(template);
                 this.between("I", arguments);
@@ -91,6 +96,19 @@ impl Writer {
             }
             Term::Name(_) | Term::Instance(..) => self.once(term, |this| this.name(term, "")),
         }
+    }
+
+    /// A member function's type takes a substitution that nothing can refer to.
+    fn member_type(&mut self, ty: &Term) {
+        let (open, function) = match ty {
+            Term::Derived("K", inner) => ("KF", &**inner),
+            _ => ("F", ty),
+        };
+        let Term::Signature(types) = function else {
+            return self.term(ty);
+        };
+        self.between(open, types);
+        self.substitutions.push(Term::Code(""));
     }
 
     /// Spells the term the first time, and refers back to that afterwards.
@@ -167,6 +185,7 @@ impl Writer {
             }
             Part::Conversion(target) => self.all(&[Term::Code("cv"), target.clone()]),
             Part::Function(text, _) => self.text += text,
+            Part::Initializer(name) => self.text += &(source_name(name) + "M"),
             Part::Closure(parameters, earlier) => {
                 self.between("Ul", parameters);
                 self.text += &format!("{}_", ordinal(*earlier));

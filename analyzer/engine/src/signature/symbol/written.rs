@@ -29,6 +29,8 @@ pub struct Bindings<'a> {
     /// The function's own parameters, while its result type is mangled. None where they can't be
     /// spelled.
     pub parameters: Option<&'a [Parameter]>,
+    /// `parameters` are the earlier ones of the list that is being spelled.
+    pub is_in_list: bool,
     pub scope: ScopeId,
 }
 
@@ -39,6 +41,7 @@ impl<'a> Bindings<'a> {
             count: 0,
             auto: None,
             parameters: Some(&[]),
+            is_in_list: false,
             scope,
         }
     }
@@ -85,6 +88,38 @@ impl<'a> Bindings<'a> {
     pub fn has_open_pack_in(&self, node: Node<'_>) -> bool {
         self.are_dependent_in(node)
             && !node.any_name(|name| matches!(self.get(name.first()), Some(Term::Pack(_))))
+    }
+
+    /// Whether the expression names neither a template parameter nor a parameter of the function.
+    fn is_closed(&self, expr: &Expr) -> bool {
+        let is_parameter = |name: &Name| {
+            self.parameters.is_none_or(|all| {
+                all.iter()
+                    .any(|it| it.name.is_some() && it.name == name.first())
+            })
+        };
+        !self.occur_in(Node::Expr(expr)) && !Node::Expr(expr).any_name(is_parameter)
+    }
+
+    /// For a pattern that names an alias's packs: the bindings for each element, and whether that
+    /// element is itself an expansion.
+    fn for_each_element(&self, pattern: Node<'_>) -> Option<Vec<(Self, bool)>> {
+        let packs = Vec::from_iter(self.names.iter().filter_map(|(name, term)| match term {
+            Term::Pack(elements) if pattern.any_name(|it| it.first() == Some(*name)) => {
+                Some((*name, elements))
+            }
+            _ => None,
+        }));
+        let element = |position: usize| {
+            let (mut inner, mut is_open) = (self.clone(), false);
+            for &(name, elements) in &packs {
+                let term = elements.get(position)?;
+                is_open |= term.is_expansion();
+                inner.bind(name, term.pattern());
+            }
+            Some((inner, is_open))
+        };
+        (0..packs.first()?.1.len()).map(element).collect()
     }
 
     /// The bindings for a function's result type, which may name the parameters.
@@ -156,8 +191,11 @@ impl<'a> Namer<'_, 'a> {
         bindings: &Bindings<'a>,
     ) -> Option<Vec<Option<Term>>> {
         let (mut all, mut bindings) = (Vec::new(), bindings.clone());
-        bindings.parameters = None;
-        for parameter in &signature.parameters {
+        bindings.is_in_list = true;
+        for (position, parameter) in signature.parameters.iter().enumerate() {
+            bindings.parameters = bindings
+                .parameters
+                .map(|_| &signature.parameters[..position]);
             let Parameter { ty, pack, .. } = parameter;
             if ty.holds_auto() {
                 let (index, pack) = (bindings.count, *pack);
@@ -226,18 +264,24 @@ impl<'a> Namer<'_, 'a> {
                 };
                 Term::Array(length, Rc::new(self.written(element, bindings)?))
             }
-            TypeExpr::Named(name) => self.named(name, ty, bindings)?,
+            TypeExpr::Named(name) => self.named(name, Some(ty), bindings)?,
+            TypeExpr::Decltype(expr) if bindings.is_closed(expr) => self.evaluated(ty, bindings)?,
             TypeExpr::Decltype(expr) => self.declared_type(expr, bindings)?,
-            TypeExpr::Function(result, parameters, true)
-                if parameters.iter().all(|it| !it.pack) =>
-            {
+            TypeExpr::Function(result, parameters, true) => {
                 let bindings = &Bindings {
                     parameters: None,
                     ..bindings.clone()
                 };
                 let mut types = vec![self.written(result, bindings)?];
                 for parameter in parameters {
-                    types.push(self.parameter(&parameter.ty, bindings)?);
+                    let term = self.parameter(&parameter.ty, bindings)?;
+                    types.push(match parameter.pack {
+                        true if bindings.has_open_pack_in(Node::Type(&parameter.ty)) => {
+                            term.derived("Dp")
+                        }
+                        true => return None,
+                        false => term,
+                    });
                 }
                 types.extend(parameters.is_empty().then_some(VOID));
                 Term::Signature(types.into())
@@ -270,14 +314,20 @@ impl<'a> Namer<'_, 'a> {
         count.try_into().ok().map(Length::Number)
     }
 
-    fn named(&mut self, name: &'a Name, ty: &'a TypeExpr, bindings: &Bindings<'a>) -> Option<Term> {
+    /// `ty` is the name as a type, unless it stands in an expression.
+    pub fn named(
+        &mut self,
+        name: &'a Name,
+        ty: Option<&'a TypeExpr>,
+        bindings: &Bindings<'a>,
+    ) -> Option<Term> {
         let (last, qualifiers) = name.segments.split_last()?;
         if let Some(first) = bindings.get(name.first()) {
             return match (qualifiers, first, &last.arguments) {
                 ([], _, None) => Some(first.clone()),
                 ([], Term::TemplateParameter(_), Some(_)) => {
                     let arguments = self.written_arguments(name, bindings)?;
-                    let is_plain = arguments.iter().all(Term::is_type);
+                    let is_plain = arguments.iter().all(|it| it.is_type() || it.is_dependent());
                     is_plain.then(|| Term::Applied(Rc::new(first.clone()), arguments.into()))
                 }
                 ([owner, ..], Term::Parameter { .. } | Term::Instance(..), _)
@@ -288,8 +338,11 @@ impl<'a> Namer<'_, 'a> {
                 _ => None,
             };
         }
-        if matches!(name.root, NameRoot::Type(_)) {
-            return None;
+        if let NameRoot::Type(root) = &name.root {
+            return match self.written(root, bindings)? {
+                owner @ Term::Decltype(..) => self.members_of(owner, &name.segments, bindings),
+                _ => self.evaluated(ty?, bindings),
+            };
         }
         if bindings.occur_in_qualifier(name) {
             return self.dependent_member(name, bindings);
@@ -307,12 +360,14 @@ impl<'a> Namer<'_, 'a> {
                 self.library(item, given)
             }
             (_, Entity::Alias(id)) => {
-                (self.alias(*id, name, bindings)).or_else(|| self.evaluated(ty, bindings))
+                let given = self.written_arguments(name, bindings);
+                (given.and_then(|given| self.alias(*id, given)))
+                    .or_else(|| self.evaluated(ty?, bindings))
             }
             (Some(TemplateName::Class(id)), _) if last.arguments.is_some() => {
-                (self.class(id, name, bindings)).or_else(|| self.evaluated(ty, bindings))
+                (self.class(id, name, bindings)).or_else(|| self.evaluated(ty?, bindings))
             }
-            _ => self.evaluated(ty, bindings),
+            _ => self.evaluated(ty?, bindings),
         }
     }
 
@@ -333,13 +388,17 @@ impl<'a> Namer<'_, 'a> {
         let given = self.argument_list(class.arguments.as_deref()?, bindings)?;
         let owner = match entity {
             Entity::Template(id) => self.class_with(id, given)?,
+            Entity::Alias(id) => self.alias(id, given)?,
             Entity::Library(item, written) if matches!(item.kind, Kind::Trait) => {
                 library::of_trait(item, &written, given, &self.evaluator.sema.model)?
             }
             Entity::Library(item, _) => self.library(item, given)?,
             _ => return None,
         };
-        (matches!(owner, Term::Instance(..)) && owner.is_dependent()).then_some(())?;
+        let is_class = matches!(owner, Term::Instance(..) | Term::Parameter { .. });
+        // The member type that an alias such as `decay_t` stands for is a whole type, not a qualifier.
+        let is_member = matches!(&owner, Term::Name(it) if matches!(it.parent, Parent::Scope(_)));
+        ((is_class || is_member) && owner.is_dependent()).then_some(())?;
         self.members_of(owner, members, bindings)
     }
 
@@ -378,10 +437,9 @@ impl<'a> Namer<'_, 'a> {
         Some(Term::named(self.class_name(id)?, arguments))
     }
 
-    fn alias(&mut self, id: AliasId, name: &'a Name, bindings: &Bindings<'a>) -> Option<Term> {
+    fn alias(&mut self, id: AliasId, given: Vec<Term>) -> Option<Term> {
         let alias = &self.evaluator.sema.entities[id];
         let (syntax, home) = (alias.syntax, alias.scope);
-        let given = self.written_arguments(name, bindings)?;
         let (_, inner) = self.bind_given(syntax.template.as_ref().as_slice(), given, home)?;
         for parameter in syntax.template.iter().flat_map(|head| &head.parameters) {
             // A conversion is not spelled, yet it keeps two types from sharing a substitution.
@@ -400,19 +458,20 @@ impl<'a> Namer<'_, 'a> {
     }
 
     /// The arguments, with the packs of an alias or of the enclosing class expanded.
-    fn argument_list(
+    pub fn argument_list(
         &mut self,
         arguments: &'a [TemplateArgument],
         bindings: &Bindings<'a>,
     ) -> Option<Vec<Term>> {
         let mut all = Vec::new();
         for argument in arguments {
-            let bound = match &argument.kind {
-                TemplateArgumentKind::Type(TypeExpr::Named(name)) => bindings.get(name.simple()),
-                _ => None,
-            };
-            if let (true, Some(Term::Pack(elements))) = (argument.expands, bound) {
-                all.extend(elements.iter().cloned());
+            if argument.expands
+                && let Some(elements) = bindings.for_each_element(argument.into())
+            {
+                for (bindings, is_open) in elements {
+                    let term = self.pattern(argument, &bindings)?;
+                    all.push(if is_open { term.expansion()? } else { term });
+                }
             } else if argument.expands && !bindings.occur_in(argument.into()) {
                 let mut sema = self.evaluator.sema();
                 for scope in sema.expansion_scopes(argument.into(), bindings.scope)? {
@@ -437,12 +496,7 @@ impl<'a> Namer<'_, 'a> {
         }
         match self.pattern(argument, bindings)? {
             term if !argument.expands => Some(term),
-            term if !term.is_dependent() => None,
-            ty if ty.is_type() => Some(ty.derived("Dp")),
-            value => {
-                let pieces = [vec![Term::Code("sp")], value.pieces()?].concat();
-                Some(Term::Expression(pieces.into()))
-            }
+            term => term.expansion(),
         }
     }
 
@@ -453,6 +507,15 @@ impl<'a> Namer<'_, 'a> {
                 if self.names_value(name, bindings) =>
             {
                 self.dependent_value(argument, bindings)
+            }
+            (TemplateArgumentKind::Type(ty), true)
+                if let Some((ty, name)) = ty.as_cast_of_name()
+                    && let Some(value @ Term::ValueParameter(..)) = bindings.get(name.simple()) =>
+            {
+                let cast = vec![Term::Code("cv"), self.written(ty, bindings)?];
+                Some(Term::Expression(
+                    [cast, value.clone().pieces()?].concat().into(),
+                ))
             }
             (TemplateArgumentKind::Type(ty), true) => self.written(ty, bindings),
             (TemplateArgumentKind::Expression(_), true) => self.dependent_value(argument, bindings),

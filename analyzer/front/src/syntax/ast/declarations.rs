@@ -109,6 +109,7 @@ pub struct Class {
     /// A specialisation has arguments on its last segment.
     pub name: Option<Name>,
     pub union: bool,
+    pub is_final: bool,
     pub bases: Vec<Base>,
     /// None for a forward declaration.
     /// An anonymous union or struct member is a `Variable` with an empty name.

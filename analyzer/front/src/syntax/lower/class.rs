@@ -30,7 +30,8 @@ impl Lowering<'_> {
         let last_identifier = code.outermost(name_start..at);
         let last_identifier = last_identifier.filter(|&at| code.word(at) == Word::Identifier);
         let span = code.span_at(last_identifier.last().unwrap_or(key));
-        at += usize::from(code.text(at) == "final");
+        let is_final = code.text(at) == "final";
+        at += usize::from(is_final);
 
         let is_defined = at < within.end && matches!(code.word(at), Word::Colon | Word::OpenBrace);
         let stands_alone = at >= within.end && context.is_some() && !head.specifiers.is_friend;
@@ -54,6 +55,7 @@ impl Lowering<'_> {
             templates: context.map(|c| c.templates.clone()).unwrap_or_default(),
             name,
             union: code.text(key) == "union",
+            is_final,
             bases,
             members,
             layout,

@@ -110,6 +110,11 @@ impl Code<'_> {
             ),
             Word::Assign => Reading::certain_if(keyword || has_pointers),
             Word::Identifier if keyword || !has_pointers => Reading::Certain,
+            Word::Identifier
+                if self.word_before(base_end) == Word::CloseAngle && self.text(base_end) == "&" =>
+            {
+                Reading::Certain
+            }
             Word::Identifier => match (self.hint(extent.start), self.word(at + 1)) {
                 (Hint::Type, _) | (_, Word::Assign) => Reading::Certain,
                 (Hint::None, _) if at + 1 == extent.end => Reading::Possible,
