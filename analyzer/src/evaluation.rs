@@ -1,8 +1,10 @@
 //! The evaluations of one pass: of the unit alone, and together with the files that it calls.
 
 use syclcheck_checks::rules;
-use syclcheck_engine::{Evaluator, Importer, KernelGap, KernelReport, Signatures, Surroundings};
-use syclcheck_front::options::Options;
+use syclcheck_engine::{
+    Evaluator, Importer, KernelGap, KernelReport, SharedSurveys, Signatures, Surroundings,
+};
+use syclcheck_front::options::{Effort, Options};
 use syclcheck_front::preprocess::Preprocessed;
 use syclcheck_front::source::FileId;
 use syclcheck_graph::{Coverage, Graph, Skipped};
@@ -18,6 +20,7 @@ pub(crate) struct Subject<'a> {
     pub describes_kernels: bool,
     pub options: &'a Options,
     pub session: &'a Session,
+    pub surveys: SharedSurveys,
 }
 
 pub(crate) struct Evaluation {
@@ -49,7 +52,7 @@ impl Evaluation {
 
 impl Subject<'_> {
     pub fn alone(&self) -> Evaluation {
-        let mut evaluator = self.start();
+        let mut evaluator = self.start(self.options);
         evaluator.run_unit(self.surroundings.tree, self.file);
         self.finish(evaluator, self.describes_kernels)
     }
@@ -59,7 +62,7 @@ impl Subject<'_> {
         let tree = self.surroundings.tree;
         // A sidecar's facts must not depend on the surrounding files.
         let needs_alone = self.options.all_kernels && self.describes_kernels;
-        let mut first = self.start();
+        let mut first = self.start(self.options);
         first.look_for_import(importer, !needs_alone);
         first.run_unit(tree, self.file);
         // With more code to follow, the budget would only be exhausted again.
@@ -68,7 +71,15 @@ impl Subject<'_> {
         }
         let alone = Some(first).filter(|_| needs_alone);
         let alone = alone.map(|it| self.finish(it, true));
-        let mut second = self.start();
+        // Beside a sidecar, the linked runs only look for errors, so they needn't be thorough.
+        let abridged = self.options.all_kernels.then(|| Options {
+            effort: Effort::Abridged {
+                defers_headers: false,
+            },
+            ..self.options.clone()
+        });
+        let options = abridged.as_ref().unwrap_or(self.options);
+        let mut second = self.start(options);
         second.import_from(importer);
         second.run_unit(tree, self.file);
         if second.is_given_up() {
@@ -76,8 +87,9 @@ impl Subject<'_> {
             return Evaluations::GivenUp(alone.unwrap_or_else(|| self.alone()));
         }
         let joined = second.imported_files();
+        let may_go_alone = self.options.effort == Effort::Full || second.has_spent_a_run();
         let linked = self.finish(second, self.describes_kernels && !needs_alone);
-        let alone = alone.or_else(|| linked.is_cut_short().then(|| self.alone()));
+        let alone = alone.or_else(|| (may_go_alone && linked.is_cut_short()).then(|| self.alone()));
         Evaluations::Linked {
             linked,
             joined,
@@ -85,8 +97,9 @@ impl Subject<'_> {
         }
     }
 
-    fn start(&self) -> Evaluator<'_> {
-        let mut evaluator = Evaluator::new(self.options, self.text, self.session.cancel.clone());
+    fn start<'e>(&'e self, options: &'e Options) -> Evaluator<'e> {
+        let mut evaluator = Evaluator::new(options, self.text, self.session.cancel.clone());
+        evaluator.share_surveys(&self.surveys);
         if rules::read_kernel_code(self.options) {
             evaluator.keep_kernel_objects();
         }
@@ -105,6 +118,7 @@ impl Subject<'_> {
             // An evaluator's results can't be trusted once its budget is spent.
             if self.options.all_kernels && evaluator.lacked_budget() {
                 let mut lister = Evaluator::new(self.options, self.text, cancel.clone());
+                lister.share_surveys(&self.surveys);
                 lister.list_kernels(self.surroundings.tree);
                 (kernels, kernel_gaps) = describe(&mut lister);
             }

@@ -1,7 +1,7 @@
 //! One pass over a unit, host or device, from its tokens to its program graph.
 
 use syclcheck_checks::{rules, transfers};
-use syclcheck_engine::{Surroundings, defines_main};
+use syclcheck_engine::{SharedSurveys, Surroundings, defines_main};
 use syclcheck_front::headers::{Implementation, LibraryFacts};
 use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::{Doubt, Preprocessed, ProblemKind};
@@ -94,6 +94,7 @@ impl Evaluated {
         let mut tokens = std::mem::take(&mut unit.tokens);
         library.remove_own_code(&mut tokens);
         let tree = session.parser.parse(&tokens);
+        let surveys = SharedSurveys::for_tokens(&tokens);
         drop(tokens);
 
         let subject = Subject {
@@ -108,6 +109,7 @@ impl Evaluated {
             describes_kernels: kernels == Kernels::Described && unit.reaches_sycl,
             options,
             session,
+            surveys,
         };
         let loader = request.map(|it| Loader::new(session, it, defines_main(&tree)));
         let evaluations = match &loader {
@@ -153,6 +155,7 @@ impl Evaluated {
         (report.kernels, report.kernel_gaps) = (chosen.kernels, chosen.kernel_gaps);
         report.skipped.append(&mut chosen.skipped);
         report.commands = std::mem::take(&mut graph.coverage.commands);
+        report.omitted = std::mem::take(&mut graph.coverage.omitted);
         if parsed.other_units.is_some() {
             census::leave_out_unreached(&mut report.commands, &report.files);
         }
@@ -162,6 +165,7 @@ impl Evaluated {
         });
         if let Some(alone) = &alone {
             census::add_checked(&mut report.commands, &alone.coverage.commands);
+            report.omitted.add(alone.coverage.omitted.clone());
         }
         census::blame_unread_text(&mut report.commands, &unit);
         if options.graph_dump {
@@ -202,12 +206,9 @@ impl Evaluated {
         side(self).unwrap_or_default() == side(other).unwrap_or_default()
     }
 
-    pub fn read(self, reading: Reading, options: &Options, sources: &Sources) -> Report {
-        let Evaluated {
-            mut report,
-            program,
-            ..
-        } = self;
+    /// Takes the report, with its findings.
+    pub fn read(&mut self, reading: Reading, options: &Options, sources: &Sources) -> Report {
+        let mut report = std::mem::take(&mut self.report);
         let plans = reading.plans && (options.transfers || options.insights);
 
         let Some(Program {
@@ -215,17 +216,17 @@ impl Evaluated {
             alone,
             unit,
             usm_address_spaces,
-        }) = program
+        }) = &self.program
         else {
             return report;
         };
-        let context = unit.context(&graph, options, sources);
+        let context = unit.context(graph, options, sources);
         let is_wanted = |rule: &str| match reading.findings {
             Findings::All => true,
             Findings::Like(other) => other.diagnostics.iter().any(|it| it.rule == rule),
         };
         let mut checked = rules::check(&context, is_wanted, &mut report.skipped);
-        if let Some(alone) = &alone {
+        if let Some(alone) = alone {
             let context = unit.context(alone, options, sources);
             let mut more = rules::check(&context, is_wanted, &mut Vec::new()).diagnostics;
             more.retain(|found| !is_among(found, &checked.diagnostics));
@@ -236,7 +237,7 @@ impl Evaluated {
         (report.diagnostics, report.vetoes) = (checked.diagnostics, checked.vetoes);
         if plans {
             (report.plans, report.insights) =
-                transfers::plans_and_insights(&context, usm_address_spaces, &mut report.skipped);
+                transfers::plans_and_insights(&context, *usm_address_spaces, &mut report.skipped);
         }
         report
     }

@@ -7,7 +7,7 @@ use syclcheck_checks::transfers::Plan;
 use syclcheck_engine::{KernelGap, KernelReport};
 use syclcheck_front::options::Options;
 use syclcheck_front::source::{FileId, Span, StaticText, Symbol};
-use syclcheck_graph::{CommandPlace, Skipped};
+use syclcheck_graph::{CommandPlace, Omitted, Skipped};
 
 use crate::Imports;
 
@@ -28,6 +28,8 @@ pub struct Report {
     /// The branches that `#if` left out.
     pub inactive: Vec<Span>,
     pub uses_sycl: bool,
+    /// Empty with `Effort::Full`.
+    pub omitted: Omitted,
     /// Source locations where this unit creates a buffer or accessor without a finding, so that the
     /// finding's fix would be wrong here. A fix is dropped if any unit vetoes its rule and span.
     #[serde(deserialize_with = "vetoes")]
@@ -70,6 +72,22 @@ impl Report {
     /// Whether the unit's text is not a valid program, so that any finding in it is a guess.
     pub fn is_damaged(&self) -> bool {
         self.unchecked().any(|region| !region.limit)
+    }
+
+    /// Whether a limit may have cost it a finding in any of its files.
+    pub fn is_cut_short(&self) -> bool {
+        self.omitted.calls || self.skipped.iter().any(|region| region.limit)
+    }
+
+    /// Adds the report on the functions that this one has deferred.
+    pub fn add_deferred(&mut self, mut other: Report) {
+        self.diagnostics.append(&mut other.diagnostics);
+        self.vetoes.append(&mut other.vetoes);
+        self.skipped.append(&mut other.skipped);
+        self.commands.append(&mut other.commands);
+        self.imports.add_files(&other.imports);
+        self.imports.searched.append(&mut other.imports.searched);
+        self.omitted.calls |= other.omitted.calls;
     }
 
     /// The spans that are compared with those of other units.

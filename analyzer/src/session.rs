@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use syclcheck_engine::Cancel;
+use syclcheck_engine::{Cancel, command_words};
 use syclcheck_front::headers::LibraryHeaders;
-use syclcheck_front::options::Options;
+use syclcheck_front::options::{Effort, Options};
 use syclcheck_front::preprocess::{self, Doubt, IncludedFiles, Pass, Preprocessed, Preprocessor};
 use syclcheck_front::source::{FileId, FileProvider, LoadError, Memo, Question, Sources, Span};
 use syclcheck_front::syntax::Parser;
@@ -126,8 +126,11 @@ impl Session {
             drops_other_code: true,
             ..preprocess_options(options)
         };
-        let kernels = doubt.map_or(Kernels::Described, |_| Kernels::Omitted);
-        let host = self.preprocessor.run(file, &flags, Pass::Host);
+        let kernels = match doubt.is_some() || matches!(options.effort, Effort::Deferred(_)) {
+            true => Kernels::Omitted,
+            false => Kernels::Described,
+        };
+        let mut host = self.preprocessor.run(file, &flags, Pass::Host);
         let evaluate = |unit, pass, kernels| {
             let request = surrounding.map(|surrounding| Request {
                 surrounding,
@@ -136,7 +139,7 @@ impl Session {
             });
             self.evaluate(file, unit, options, kernels, request)
         };
-        let read = |pass: Evaluated, findings, plans: bool| {
+        let read = |pass: &mut Evaluated, findings, plans: bool| {
             let plans = plans && doubt.is_none();
             pass.read(Reading { findings, plans }, options, self.sources())
         };
@@ -146,15 +149,30 @@ impl Session {
         let left = host
             .doubt()
             .max(device.as_ref().and_then(Preprocessed::doubt));
-        let (host, device) = match device {
+        let (mut host, device, found) = match device {
             Some(device) if device.tokens != host.tokens || device.aborted => {
-                (evaluate(host, Pass::Host, Kernels::Omitted), device)
+                let may_omit_host = options.effort != Effort::Full
+                    && !options.insights
+                    && !host.aborted
+                    && command_words(&host.tokens).eq(command_words(&device.tokens));
+                let mut device = evaluate(device, Pass::Device, kernels);
+                let mut found = read(&mut device, Findings::All, false);
+                if may_omit_host && found.diagnostics.is_empty() {
+                    found.omitted.host_pass = true;
+                    return (merge_files(found, Evaluated::blank(&mut host).report), None);
+                }
+                (evaluate(host, Pass::Host, Kernels::Omitted), device, found)
             }
             alike => match evaluate(host, Pass::Host, kernels) {
-                host if host.imports_differ => (host, alike.unwrap_or_else(for_device)),
-                only => {
+                host if host.imports_differ => {
+                    let device = alike.unwrap_or_else(for_device);
+                    let mut device = evaluate(device, Pass::Device, kernels);
+                    let found = read(&mut device, Findings::All, false);
+                    (host, device, found)
+                }
+                mut only => {
                     let left = left.max(only.doubt);
-                    let report = read(only, Findings::All, true);
+                    let report = read(&mut only, Findings::All, true);
                     let report = match alike {
                         Some(mut it) => merge_files(report, Evaluated::blank(&mut it).report),
                         None => report,
@@ -163,18 +181,14 @@ impl Session {
                 }
             },
         };
-        let device = evaluate(device, Pass::Device, kernels);
         let left = left.max(host.doubt).max(device.doubt);
         let same_host_side = host.has_host_side_of(&device);
-        let (host, device) = if same_host_side {
-            let device = read(device, Findings::All, false);
-            (read(host, Findings::Like(&device), true), device)
-        } else {
-            let host = read(host, Findings::All, true);
-            let device = read(device, Findings::Like(&host), false);
-            (host, device)
+        let findings = match same_host_side {
+            true => Findings::Like(&found),
+            false => Findings::All,
         };
-        (merge_passes(host, device, same_host_side), left)
+        let host = read(&mut host, findings, true);
+        (merge_passes(host, found, same_host_side), left)
     }
 
     fn evaluate(
@@ -263,6 +277,7 @@ fn merge_files(mut host: Report, mut device: Report) -> Report {
         .retain(|(file, _)| host.files.iter().all(|(read, _)| read != file));
     host.files.append(&mut device.files);
     host.imports.add_files(&device.imports);
+    host.omitted.add(device.omitted);
     host.inactive.retain(|span| device.inactive.contains(span));
     host
 }

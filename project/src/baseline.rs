@@ -143,7 +143,7 @@ impl Baseline {
         }
         let reports = outcome.analyses.iter().map(|analysis| &analysis.report);
         let cut_short: BTreeSet<&Path> = reports
-            .filter(|report| report.skipped.iter().any(|region| region.limit))
+            .filter(|report| report.is_cut_short())
             .flat_map(|report| report.all_files())
             .map(|file| sources.file(file).path())
             .collect();

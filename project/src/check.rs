@@ -1,5 +1,7 @@
 //! Deciding which translation units to analyse, and running them.
 
+mod completion;
+
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::num::NonZeroUsize;
@@ -8,8 +10,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_analyzer::rules::{self, Rule};
-use syclcheck_analyzer::source::{Identity, LoadError};
-use syclcheck_analyzer::{Options, Report, Session, Skipped, Surrounding};
+use syclcheck_analyzer::source::{FileId, Identity, LoadError};
+use syclcheck_analyzer::{Effort, Options, Report, Session, Skipped, Surrounding};
 
 use crate::aliases::Identities;
 use crate::cache::ReportCache;
@@ -68,12 +70,15 @@ impl Project {
             index: &index,
             read: FxHashSet::default(),
             tried: FxHashSet::default(),
+            is_vetting: false,
         };
         run.analyse(sources, false)?;
         run.analyse_headers(headers)?;
         if request.follow_callers {
             run.analyse(run.untried_callers(), true)?;
         }
+        run.analyse_deferred()?;
+        run.confirm_findings();
         run.outcome.imported_kernels =
             list_imported_kernels(&run.outcome, &index, session, run.jobs());
         self.conclude(session.sources(), &mut run.outcome)?;
@@ -121,6 +126,8 @@ struct Run<'a> {
     read: FxHashSet<Identity>,
     /// The files that were tried as translation units.
     tried: FxHashSet<PathBuf>,
+    /// Further units are analysed only for their say on the fixes.
+    is_vetting: bool,
 }
 
 impl Run<'_> {
@@ -130,14 +137,12 @@ impl Run<'_> {
         let units = self.with_options(units)?;
         let results = parallel::map(&units, self.jobs(), |(unit, ways)| {
             let reports = ways.iter().filter_map(|way| {
-                let neighbours = Neighbours::new(self.index, self.session, unit, way);
+                let neighbours = self.neighbours(unit, way);
                 if !self.session.may_reach_sycl(unit, way) && !neighbours.may_lead_to_sycl() {
                     return None;
                 }
-                Some(self.report(unit, way, &neighbours).map(|mut report| {
-                    report.imports.searched = neighbours.into_searched();
-                    (way.clone(), report)
-                }))
+                let report = self.report(unit, way, &self.effort_for(way), neighbours);
+                Some(report.map(|report| (way.clone(), report)))
             });
             let reports: Result<Vec<_>, LoadError> = reports.collect();
             if let Some(progress) = self.request.progress {
@@ -168,25 +173,37 @@ impl Run<'_> {
         &self,
         unit: &Path,
         options: &Options,
-        neighbours: &Neighbours,
+        effort: &Effort,
+        neighbours: Neighbours,
     ) -> Result<Report, LoadError> {
         let analyze = |options: &Options| match self.cache {
-            Some(cache) => cache.analyze(unit, options, neighbours),
-            None => self.session.analyze_in(unit, options, Some(neighbours)),
+            Some(cache) => cache.analyze(unit, options, &neighbours),
+            None => self.session.analyze_in(unit, options, Some(&neighbours)),
         };
         let project = self.project;
         let idle = &self.idle_rules;
         let mut fewer = options.clone();
+        fewer.effort = effort.clone();
         fewer.idle_rules.extend(idle.iter().map(|rule| rule.name));
-        let report = analyze(&fewer)?;
+        let mut report = analyze(&fewer)?;
         let sources = self.session.sources();
         let mut files = report.all_files().map(|file| sources.file(file).path());
         let are_idle = files.all(|file| idle.iter().all(|rule| project.is_idle(rule, file)));
         drop(files);
-        match are_idle {
-            true => Ok(report),
-            false => analyze(options),
+        if !are_idle {
+            fewer.idle_rules.clone_from(&options.idle_rules);
+            report = analyze(&fewer)?;
         }
+        report.imports.searched = neighbours.into_searched();
+        Ok(report)
+    }
+
+    fn neighbours<'n>(&'n self, unit: &'n Path, options: &'n Options) -> Neighbours<'n> {
+        Neighbours::new(self.index, self.session, unit, options)
+    }
+
+    fn identity(&self, file: FileId) -> Identity {
+        (self.identities).of(self.session.sources().file(file).path())
     }
 
     fn keep_unread(&mut self, unit: &Path, reason: String, limit: bool) {
@@ -199,24 +216,26 @@ impl Run<'_> {
         });
     }
 
+    fn excuse_half_typed_text(&self, report: &mut Report) {
+        let damage = report.skipped.iter_mut();
+        for region in damage.filter(|region| region.whole_unit && !region.limit) {
+            let file = self.identity(region.span.file);
+            // A conflict marker or a binary file is not half-typed text.
+            let text = self.session.sources().slice(region.span);
+            let is_unclosed = text.starts_with(|c| !"<=".contains(c));
+            let mut open = self.request.open_documents.iter();
+            region.whole_unit = !(is_unclosed && open.any(|it| self.identities.of(it) == file));
+        }
+    }
+
     fn keep(&mut self, unit: &Path, reports: Vec<(Options, Report)>, is_context: bool) {
-        let (sources, identities) = (self.session.sources(), self.identities);
-        let identity = |file| identities.of(sources.file(file).path());
-        let open = self.request.open_documents;
         for (options, mut report) in reports {
-            let damage = report.skipped.iter_mut();
-            for region in damage.filter(|region| region.whole_unit && !region.limit) {
-                let file = identity(region.span.file);
-                // A conflict marker or a binary file is not half-typed text.
-                let is_unclosed = sources
-                    .slice(region.span)
-                    .starts_with(|c| !"<=".contains(c));
-                let is_open = open.iter().any(|path| identities.of(path) == file);
-                region.whole_unit = !(is_unclosed && is_open);
-            }
+            self.excuse_half_typed_text(&mut report);
             // The headers of a unit that could not be analysed are still to be checked.
             if report.unchecked().next().is_none() {
-                (self.read).extend(report.files.iter().map(|&(file, _)| identity(file)));
+                for &(file, _) in &report.files {
+                    self.read.insert(self.identity(file));
+                }
             }
             self.outcome.analyses.push(Analysis {
                 unit: unit.to_path_buf(),
@@ -277,6 +296,7 @@ impl Run<'_> {
         }
         let users = Users::search(project, self.session, &self.outcome, identities, &shared);
         let known = self.tried.len();
+        self.is_vetting = true;
         self.analyse(users.units(), true)?;
         if self.tried.len() > known {
             self.conclude_fixes_again()?;

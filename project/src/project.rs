@@ -1,6 +1,6 @@
 //! The settings of each file, from the flags, the nearest configuration and the compile database.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -115,14 +115,14 @@ impl Project {
 
     /// The header folders that the flags or these files' configurations name, and that don't exist.
     pub fn absent_folders(&self, files: &[PathBuf]) -> Result<BTreeSet<Error>, Error> {
-        let mut configs = Vec::new();
+        let mut configs = BTreeMap::new();
         for file in files {
             let config = self.config(file)?;
-            if !configs.iter().any(|known| Arc::ptr_eq(known, &config)) {
-                configs.push(config);
-            }
+            configs.entry(config.path.clone()).or_insert(config);
         }
-        let configured = configs.iter().map(|it| (&it.settings, it.path.as_deref()));
+        let configured = configs
+            .values()
+            .map(|it| (&it.settings, it.path.as_deref()));
         let mut absent = BTreeSet::new();
         for (settings, config) in configured.chain([(&self.flags.settings, None)]) {
             for (key, flag, folders) in [

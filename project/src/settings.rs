@@ -27,6 +27,8 @@ pub struct Flags {
     pub cmake_target: Option<String>,
     pub jobs: Option<NonZeroUsize>,
     pub cache: CachePlace,
+    /// Abridge no analysis.
+    pub thorough: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

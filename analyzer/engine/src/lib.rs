@@ -11,8 +11,8 @@ mod models;
 mod sema;
 mod signature;
 
-pub use eval::Evaluator;
 pub use eval::described::check_description;
+pub use eval::{Evaluator, SharedSurveys, command_words};
 pub use ledger::{Cancel, STACK_BYTES};
 pub use sema::linking::{Importer, OtherUnit, Wanted, defines_main};
 pub use signature::{KernelGap, KernelReport, Signatures, Surroundings};

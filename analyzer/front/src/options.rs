@@ -46,6 +46,21 @@ pub struct Options {
     pub graph_dump: bool,
     /// The rules that are off, whose findings nobody will see.
     pub idle_rules: Vec<&'static str>,
+    pub effort: Effort,
+}
+
+/// How much repeated work an analysis does.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Effort {
+    #[default]
+    Full,
+    /// Leaves out costly work that repeats other work. The report says what was left out.
+    Abridged {
+        /// The uncalled functions of headers may be left to another unit.
+        defers_headers: bool,
+    },
+    /// Analyses only the functions that were deferred under these keys, which are sorted.
+    Deferred(Arc<[u64]>),
 }
 
 impl Options {
@@ -86,6 +101,7 @@ impl Default for Options {
             insights: false,
             graph_dump: false,
             idle_rules: Vec::new(),
+            effort: Effort::Full,
         }
     }
 }

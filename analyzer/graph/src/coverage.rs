@@ -3,7 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use syclcheck_front::source::Span;
+use serde::{Deserialize, Serialize};
+use syclcheck_front::source::{FileId, Span};
 
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
@@ -17,6 +18,34 @@ pub struct Coverage {
     /// The lambda calls that a run has followed. Function calls are recorded in
     /// [`Site`](crate::Site)s.
     pub lambda_calls: BTreeSet<Span>,
+    pub omitted: Omitted,
+}
+
+/// What an abridged analysis has left out.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Omitted {
+    /// Calls or instantiations of functions that are analysed elsewhere in the unit or the program.
+    pub calls: bool,
+    /// The host pass, which only confirms the findings of the device pass.
+    pub host_pass: bool,
+    /// For each header, the keys of its uncalled functions that another unit is to analyse.
+    pub deferred: Vec<(FileId, Vec<u64>)>,
+}
+
+impl Omitted {
+    pub fn is_empty(&self) -> bool {
+        !self.calls && !self.host_pass && self.deferred.is_empty()
+    }
+
+    pub fn add(&mut self, other: Omitted) {
+        self.calls |= other.calls;
+        self.host_pass |= other.host_pass;
+        for header in other.deferred {
+            if !self.deferred.contains(&header) {
+                self.deferred.push(header);
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

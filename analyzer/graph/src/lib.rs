@@ -27,7 +27,7 @@ use syclcheck_front::source::Span;
 pub use census::*;
 pub use commands::*;
 pub use contracts::*;
-pub use coverage::{Coverage, Gap, GapKind};
+pub use coverage::{Coverage, Gap, GapKind, Omitted};
 pub use guard::{Condition, Guard, rests_on_unknown};
 pub use interval::Interval;
 pub use objects::*;

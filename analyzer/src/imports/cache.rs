@@ -1,7 +1,7 @@
 //! The parsed form of the units that others import, shared by a session's threads.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use syclcheck_engine::{OtherUnit, defines_main};
@@ -158,6 +158,7 @@ impl Imported {
                 has_main: defines_main(&tree),
                 misses_headers: coverage.gaps.iter().any(|it| it.may_hide_macros()),
                 has_device_kit: coverage.has_device_kit,
+                touched_before_main: OnceLock::new(),
                 tree,
             },
             files: unit.files.iter().map(|it| it.file).collect(),

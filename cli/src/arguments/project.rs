@@ -80,6 +80,9 @@ pub struct ProjectArguments {
     /// Neither read nor write the cache (also SYCLCHECK_NO_CACHE=1)
     #[arg(long, help_heading = PROJECT)]
     no_cache: bool,
+    /// Analyse every instantiation and call in a large library, which takes several times as long
+    #[arg(long, help_heading = PROJECT)]
+    thorough: bool,
     /// The number of threads [default: one for each core]
     #[arg(short = 'j', long, value_name = "N", help_heading = PROJECT)]
     jobs: Option<NonZeroUsize>,
@@ -136,6 +139,7 @@ impl ProjectArguments {
             force_exclude: self.force_exclude,
             cmake_target: self.cmake_target.clone(),
             jobs: self.jobs,
+            thorough: self.thorough,
             cache: self.cache_place(),
         };
         Ok(Project::new(working_directory, flags))

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use syclcheck_analyzer::preprocess::Symbol;
 use syclcheck_analyzer::source::{Memo, Sources};
-use syclcheck_analyzer::{Searched, Session};
+use syclcheck_analyzer::{Options, Searched, Session};
 
 use super::scan::{Defined, Main, Scan};
 use crate::database::Database;
@@ -27,6 +27,7 @@ pub(crate) struct Index<'a> {
     scans: Memo<PathBuf, Arc<Scan>>,
     spelled_mains: Memo<PathBuf, bool>,
     sycl_users: Memo<PathBuf, bool>,
+    headers: Memo<(PathBuf, Options), Arc<Searched>>,
     programs_beside: Memo<PathBuf, (bool, Arc<Searched>)>,
     /// The key includes the address of the database that lists the files.
     areas: Memo<(PathBuf, Depth, Option<usize>), Arc<Area>>,
@@ -55,6 +56,8 @@ pub(super) struct Area {
     definers: OnceLock<Definers>,
     has_sycl_library: OnceLock<bool>,
     mains: OnceLock<Vec<PathBuf>>,
+    /// Whether each subfolder that was asked about holds a `main`.
+    programs: Memo<PathBuf, bool>,
 }
 
 #[derive(Default)]
@@ -75,6 +78,7 @@ impl<'a> Index<'a> {
             scans: Memo::default(),
             spelled_mains: Memo::default(),
             sycl_users: Memo::default(),
+            headers: Memo::default(),
             programs_beside: Memo::default(),
             areas: Memo::default(),
         }
@@ -243,6 +247,26 @@ impl<'a> Index<'a> {
             }
         }
         listing
+    }
+
+    /// The files that the source may include, sorted by the bytes of their paths.
+    pub(super) fn headers(&self, source: &Path, way: Options, session: &Session) -> Arc<Searched> {
+        let key = (source.to_path_buf(), way);
+        self.headers.get(&key, || {
+            let mut sources = session.included_files(source, &key.1).found;
+            sources.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+            let folders = Vec::new();
+            Arc::new(Searched { folders, sources })
+        })
+    }
+
+    /// Whether one of the area's sources below the folder has a `main` in every build.
+    pub(super) fn holds_main(&self, area: &Area, folder: &Path) -> bool {
+        area.programs.get(folder, || {
+            let all = &area.searched.sources;
+            let rest = all[all.partition_point(|it| it.as_path() < folder)..].iter();
+            (rest.take_while(|it| it.starts_with(folder))).any(|it| self.surely_has_main(it))
+        })
     }
 
     pub(super) fn may_reach_sycl(&self, source: &Path, session: &Session) -> bool {

@@ -26,7 +26,7 @@ pub(crate) struct Neighbours<'a> {
     /// The compile database, if it lists the unit.
     database: OnceCell<Option<Arc<Database>>>,
     /// The headers of each source that has been asked about, sorted.
-    headers: RefCell<FxHashMap<PathBuf, Arc<[PathBuf]>>>,
+    headers: RefCell<FxHashMap<PathBuf, Arc<Searched>>>,
     searched: RefCell<Vec<Arc<Searched>>>,
     may_lead_to_sycl: OnceCell<bool>,
     root: OnceCell<PathBuf>,
@@ -54,14 +54,8 @@ impl<'a> Neighbours<'a> {
 
     /// All that the answers so far rest on.
     pub fn into_searched(self) -> Vec<Arc<Searched>> {
-        let (mut searched, headers) = (self.searched.into_inner(), self.headers.into_inner());
-        let mut sources = Vec::from_iter(headers.values().flat_map(|it| it.iter().cloned()));
-        sources.sort();
-        sources.dedup();
-        if !sources.is_empty() {
-            let folders = Vec::new();
-            searched.push(Arc::new(Searched { folders, sources }));
-        }
+        let mut searched = self.searched.into_inner();
+        searched.extend(self.headers.into_inner().into_values());
         searched
     }
 
@@ -152,17 +146,19 @@ impl<'a> Neighbours<'a> {
         folders.any(|folder| header.starts_with(folder) && !self.unit.starts_with(folder))
     }
 
-    fn headers(&self, source: &Path) -> Arc<[PathBuf]> {
+    fn headers(&self, source: &Path) -> Arc<Searched> {
         let mut known = self.headers.borrow_mut();
-        let headers = known.entry(source.into()).or_insert_with(|| {
-            let way = self.ways(source).into_iter().next().unwrap_or_default();
-            self.session.included_files(source, &way).found.into()
-        });
-        Arc::clone(headers)
+        if let Some(headers) = known.get(source) {
+            return Arc::clone(headers);
+        }
+        let way = self.ways(source).into_iter().next().unwrap_or_default();
+        let headers = self.index.headers(source, way, self.session);
+        known.insert(source.into(), Arc::clone(&headers));
+        headers
     }
 
     fn includes(&self, source: &Path, header: &Path) -> bool {
-        self.headers(source).iter().any(|it| it == header)
+        lists(&self.headers(source), header)
     }
 
     fn is_beside(&self, source: &Path, declared_in: &Path) -> bool {
@@ -174,9 +170,7 @@ impl<'a> Neighbours<'a> {
     fn other_program_of<'p>(&self, file: &'p Path, area: &Area) -> Option<&'p Path> {
         let folders = file.ancestors().skip(1);
         let branch = folders.take_while(|it| !self.unit.starts_with(it)).last()?;
-        let mut sources = area.searched.sources.iter();
-        let has_main = sources.any(|it| it.starts_with(branch) && self.index.surely_has_main(it));
-        has_main.then_some(branch)
+        self.index.holds_main(area, branch).then_some(branch)
     }
 
     /// Whether the folders say that the source may be linked with the unit, for what `declared_in`
@@ -191,7 +185,7 @@ impl<'a> Neighbours<'a> {
             self.includes(source, declared_in),
         ) {
             (None, true) => true,
-            (None, false) => !self.headers(source).iter().any(is_own_copy),
+            (None, false) => !self.headers(source).sources.iter().any(is_own_copy),
             // Two ports of a program may borrow a header from a third.
             (Some(program), true) => {
                 (self.other_program_of(declared_in, area)).is_none_or(|owner| owner == program)
@@ -210,10 +204,10 @@ impl<'a> Neighbours<'a> {
     /// Whether the source has a header of its own in place of one of the unit's, as back ends do.
     fn has_other_header(&self, source: &Path) -> bool {
         let (own, theirs) = (self.headers(self.unit), self.headers(source));
-        let lacks = |all: &[PathBuf], header: &PathBuf| all.binary_search(header).is_err();
-        let own_only = own.iter().filter(|header| lacks(&theirs, header));
+        let own_only = own.sources.iter().filter(|header| !lists(&theirs, header));
         let names = Vec::from_iter(own_only.map(|header| header.file_name()));
-        (theirs.iter()).any(|header| lacks(&own, header) && names.contains(&header.file_name()))
+        (theirs.sources.iter())
+            .any(|header| !lists(&own, header) && names.contains(&header.file_name()))
     }
 
     /// Whether the flags give the source the unit's header, though its folder has one of that name.
@@ -221,11 +215,10 @@ impl<'a> Neighbours<'a> {
         let (own, provider) = (self.headers(self.unit), self.index.sources.provider());
         let is_replaced = |header: &PathBuf| {
             let beside = source.with_file_name(header.file_name().unwrap_or_default());
-            own.binary_search(header).is_ok()
-                && own.binary_search(&beside).is_err()
-                && provider.is_file(&beside)
+            lists(&own, header) && !lists(&own, &beside) && provider.is_file(&beside)
         };
-        source.parent() != self.unit.parent() && self.headers(source).iter().any(is_replaced)
+        source.parent() != self.unit.parent()
+            && self.headers(source).sources.iter().any(is_replaced)
     }
 
     /// Among the files that the user has named as the program.
@@ -354,7 +347,10 @@ impl Surrounding for Neighbours<'_> {
                 return false;
             }
             let headers = self.headers(self.unit);
-            let own = headers.iter().filter(|it| !self.is_library_header(it));
+            let own = headers
+                .sources
+                .iter()
+                .filter(|it| !self.is_library_header(it));
             let distance = |header: &&PathBuf| {
                 (self.unit.ancestors()).position(|folder| header.starts_with(folder))
             };
@@ -365,6 +361,11 @@ impl Surrounding for Neighbours<'_> {
                 && (farthest.is_some() || self.index.scan(self.unit).has_prototype)
         })
     }
+}
+
+fn lists(headers: &Searched, header: &Path) -> bool {
+    let by_bytes = |it: &PathBuf| it.as_os_str().cmp(header.as_os_str());
+    headers.sources.binary_search_by(by_bytes).is_ok()
 }
 
 /// Keeps those that are `better`, if any is.

@@ -68,10 +68,7 @@ fn was_analysed(directive: &Directive, id: FileId, file: &SourceFile, reports: &
             )
     };
     let has_gap = |report: &&Report| {
-        report
-            .skipped
-            .iter()
-            .any(|region| region.limit || touches(&region.span))
+        report.is_cut_short() || report.skipped.iter().any(|region| touches(&region.span))
     };
     !reports.iter().any(has_gap)
         && !reports

@@ -1,5 +1,8 @@
 //! Searches for run-time sizes on behalf of a rule, and words the results.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_graph::size::Size;
 
@@ -8,6 +11,10 @@ use crate::order::{Limit, product};
 use crate::witness::{self, Claim, Effort, Witness};
 
 const MAX_EVALUATIONS: Limit = Limit::new(Effort::MOST as usize, "evaluations of run-time sizes");
+
+/// A kernel that is launched from a loop, or instantiated many times, repeats its subscripts. Past
+/// this many evaluations at one source location, its further claims are not searched.
+const EVALUATIONS_AT_LOCATION: u64 = 20_000;
 
 /// Few devices run larger work-groups, so a larger one is not accepted as a witness.
 const MAX_WORK_GROUP: u64 = 1024;
@@ -22,12 +29,17 @@ pub(super) fn room_in_group(local: &[Size]) -> Option<Size> {
 pub(super) struct Searches<'c, 'a> {
     pub cx: &'c Context<'a>,
     effort: Effort,
+    /// The evaluations that the searches at each source location have taken.
+    spent_at: RefCell<FxHashMap<Span, u64>>,
 }
 
 impl<'c, 'a> Searches<'c, 'a> {
     pub fn new(cx: &'c Context<'a>) -> Self {
-        let effort = Effort::default();
-        Searches { cx, effort }
+        Searches {
+            cx,
+            effort: Effort::default(),
+            spent_at: RefCell::default(),
+        }
     }
 
     pub fn witness(&self, claim: &Claim, span: Span) -> Option<Witness> {
@@ -40,7 +52,13 @@ impl<'c, 'a> Searches<'c, 'a> {
     }
 
     fn search(&self, claim: &Claim, room: Option<&Size>, span: Span) -> Option<Witness> {
+        let mut spent_at = self.spent_at.borrow_mut();
+        let (spent, left) = (spent_at.entry(span).or_default(), self.effort.left());
+        if *spent > EVALUATIONS_AT_LOCATION && claim.excess.value().is_none() {
+            return None;
+        }
         let found = witness::search(claim, room, &self.effort);
+        *spent += left - self.effort.left();
         if let Some(order) = self.cx.orders.first().filter(|_| self.effort.is_spent()) {
             order.cutoffs.record(MAX_EVALUATIONS, span);
         }

@@ -7,6 +7,9 @@ use syclcheck_graph::{Condition, Guard};
 
 use super::{Effort, MAX_LEAVES, Values, add_leaves};
 
+/// An unrolled loop repeats its tests. A repetition is sought among so many of the latest ones.
+const MAX_COMPARED: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Admitted {
     No,
@@ -15,10 +18,24 @@ pub(super) enum Admitted {
     Yes,
 }
 
-pub(super) struct Admission {
-    /// The tests that mention one of the leaves.
-    tests: Vec<Test>,
+pub(super) struct Admission<'e> {
+    /// The tests that mention one of the leaves, each once.
+    tests: Vec<HostTest>,
+    effort: &'e Effort,
+}
+
+struct HostTest {
+    written: Test,
     leaves: Vec<Variable>,
+    demand: Demand,
+}
+
+/// What a test asks of the values, with its negations resolved.
+enum Demand {
+    All(Vec<Demand>),
+    Any(Vec<Demand>),
+    /// Whether the size must be at least zero, or below.
+    Sign(Size, bool),
 }
 
 /// The plain inequalities that a test is made of.
@@ -35,15 +52,15 @@ fn mentions(size: &Size, leaves: &[Variable]) -> bool {
     size.any_leaf(&mut |leaf| leaves.contains(leaf))
 }
 
-impl Admission {
+impl<'e> Admission<'e> {
     /// Also adds to `leaves` the other inputs that a test compares them with.
-    pub fn of(guard: &Guard, leaves: &mut Vec<Variable>, effort: &Effort) -> Admission {
+    pub fn of(guard: &Guard, leaves: &mut Vec<Variable>, effort: &'e Effort) -> Self {
         let test = |condition: &Condition| match condition {
             Condition::Passed(test) => Some(Test::clone(test)),
             Condition::Turn(_, count) => Some(Test::at_least_zero(count.get()? - &Size::from(1))),
             _ => None,
         };
-        let mut tests = match leaves.is_empty() {
+        let tests = match leaves.is_empty() {
             true => Vec::new(),
             false => Vec::from_iter(guard.conditions().filter_map(test)),
         };
@@ -55,33 +72,50 @@ impl Admission {
         }
         compared.retain(|leaf| leaf.origin() == Origin::Input && !leaves.contains(leaf));
         leaves.extend(compared.into_iter().take(MAX_LEAVES));
-        tests.retain(|test| test.at_least_zero.iter().any(|size| mentions(size, leaves)));
-        let leaves = leaves.clone();
-        Admission { tests, leaves }
+        let mut kept: Vec<HostTest> = Vec::new();
+        for written in tests {
+            if written.at_least_zero.iter().any(|it| mentions(it, leaves))
+                && kept
+                    .iter()
+                    .rev()
+                    .take(MAX_COMPARED)
+                    .all(|it| it.written != written)
+            {
+                let mut own = Vec::new();
+                (written.at_least_zero.iter()).for_each(|it| add_leaves(it, &mut own));
+                kept.push(HostTest {
+                    demand: Demand::of(true, &written, leaves),
+                    leaves: own,
+                    written,
+                });
+            }
+        }
+        Admission {
+            tests: kept,
+            effort,
+        }
     }
 
     pub fn sizes(&self) -> impl Iterator<Item = &Size> {
-        self.tests.iter().flat_map(|test| &test.at_least_zero)
+        self.tests.iter().flat_map(|it| &it.written.at_least_zero)
     }
 
     pub fn admits(&self, values: &Values) -> Admitted {
-        let each = self
-            .tests
-            .iter()
-            .map(|test| self.may_be(true, test, values));
-        each.min().unwrap_or(Admitted::Yes)
+        least(self.tests.iter().map(|it| self.judge(it, values)))
     }
 
     /// Replaces the values that a test rejects with candidates that it accepts.
     pub fn mend(&self, values: &mut Values, candidates: &[i128]) {
-        let refusals = |values: &Values| {
-            let tests = self.tests.iter();
-            tests
-                .filter(|it| self.may_be(true, it, values) == Admitted::No)
-                .count()
-        };
-        let mut fewest = refusals(values);
+        if self.admits(values) != Admitted::No {
+            return;
+        }
         for variable in values.variables() {
+            let refusals = |values: &Values, most: usize| {
+                let tests = self.tests.iter().filter(|it| it.leaves.contains(&variable));
+                let refusing = tests.filter(|it| self.judge(it, values) == Admitted::No);
+                refusing.take(most).count()
+            };
+            let mut fewest = refusals(values, usize::MAX);
             let mut best = values.get(&variable).unwrap_or_default();
             // Start at the current value, so that different samples stay different.
             let start = candidates.iter().position(|&it| it == best).unwrap_or(0);
@@ -90,7 +124,7 @@ impl Admission {
                     break;
                 }
                 values.set(&variable, candidate);
-                let count = refusals(values);
+                let count = refusals(values, fewest);
                 if count < fewest {
                     (best, fewest) = (candidate, count);
                 }
@@ -99,21 +133,48 @@ impl Admission {
         }
     }
 
-    fn may_be(&self, wanted: bool, test: &Test, values: &Values) -> Admitted {
+    fn judge(&self, test: &HostTest, values: &Values) -> Admitted {
+        self.effort.spend(1);
+        test.demand.admits(values)
+    }
+}
+
+impl Demand {
+    /// That the test has the `wanted` result. A part without any of the leaves can go either way.
+    fn of(wanted: bool, test: &Test, leaves: &[Variable]) -> Demand {
         let all_hold = wanted != test.negated;
-        let each = test.at_least_zero.iter().map(|size| match size.unsealed() {
-            Some((inner, holds)) => self.may_be(holds == all_hold, inner, values),
-            None if !mentions(size, &self.leaves) => Admitted::Yes,
-            // A loop that the sizes don't depend on is evaluated at its first iteration.
-            None => match size.evaluate(&mut |it| values.get(it).or(it.iterates().then_some(0))) {
-                Some(value) if (value >= 0) == all_hold => Admitted::Yes,
-                Some(_) => Admitted::No,
-                None => Admitted::Perhaps,
-            },
+        let parts = test.at_least_zero.iter().map(|size| match size.unsealed() {
+            Some((inner, holds)) => Demand::of(holds == all_hold, inner, leaves),
+            None if !mentions(size, leaves) => Demand::All(Vec::new()),
+            None => Demand::Sign(size.clone(), all_hold),
         });
         match all_hold {
-            true => each.min().unwrap_or(Admitted::Yes),
-            false => each.max().unwrap_or(Admitted::No),
+            true => Demand::All(parts.collect()),
+            false => Demand::Any(parts.collect()),
         }
     }
+
+    fn admits(&self, values: &Values) -> Admitted {
+        match self {
+            Demand::All(parts) => least(parts.iter().map(|it| it.admits(values))),
+            Demand::Any(parts) => {
+                let each = parts.iter().map(|it| it.admits(values));
+                each.max().unwrap_or(Admitted::No)
+            }
+            // A loop that the sizes don't depend on is evaluated at its first iteration.
+            Demand::Sign(size, at_least_zero) => {
+                match size.evaluate(&mut |it| values.get(it).or(it.iterates().then_some(0))) {
+                    Some(value) if (value >= 0) == *at_least_zero => Admitted::Yes,
+                    Some(_) => Admitted::No,
+                    None => Admitted::Perhaps,
+                }
+            }
+        }
+    }
+}
+
+/// Stops at the first refusal.
+fn least(mut all: impl Iterator<Item = Admitted>) -> Admitted {
+    let step = |least: Admitted, next| (next != Admitted::No).then(|| least.min(next));
+    all.try_fold(Admitted::Yes, step).unwrap_or(Admitted::No)
 }

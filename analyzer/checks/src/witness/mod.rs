@@ -58,6 +58,10 @@ impl Effort {
         self.0.get() == 0
     }
 
+    pub fn left(&self) -> u64 {
+        self.0.get()
+    }
+
     fn spend(&self, evaluations: usize) {
         self.0.set(self.0.get().saturating_sub(evaluations as u64));
     }
@@ -119,7 +123,7 @@ struct Search<'a> {
     claim: &'a Claim<'a>,
     room: Option<&'a Size>,
     turns: Turns<'a>,
-    admission: Admission,
+    admission: Admission<'a>,
     /// The variables that are equal for all work-items and iterations.
     leaves: Vec<Variable>,
     /// The leaves that may be chosen along with any others; see `Turns::bystanders`.

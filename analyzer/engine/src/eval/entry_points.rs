@@ -1,8 +1,12 @@
 //! The runs of a library's entry points, each with a budget of its own.
 
+pub(super) mod headers;
+pub(super) mod repeats;
+
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
+use syclcheck_front::options::Effort;
 use syclcheck_front::source::Span;
 
 use super::Evaluator;
@@ -12,6 +16,10 @@ use crate::machine::Execution;
 use crate::machine::value::{Form, Operand, Value};
 use crate::sema::entities::{Callee, Certainty, InstanceId};
 use crate::sema::types::TypeKind;
+
+/// Past this many steps, kernels included, a run leaves its launching callees to runs of their own.
+const LONG_RUN_STEPS: u64 = 300_000;
+const LONG_ABRIDGED_RUN_STEPS: u64 = 60_000;
 
 #[derive(Default)]
 pub struct EntryPoints {
@@ -25,6 +33,9 @@ pub struct EntryPoints {
     /// Analysed code calls this run's function, so its arguments can't be assumed to take any
     /// value.
     pub has_known_caller: bool,
+    pub repeats: repeats::Repeats,
+    /// The steps that the runs of headers' uncalled functions have taken.
+    header_steps: u64,
 }
 
 /// Runs an entry point, and then its deferred callees. A dispatcher reaches more kernels than one
@@ -36,7 +47,9 @@ pub(super) fn run(evaluator: &mut Evaluator, instance: InstanceId, certainty: Ce
         let before = evaluator.steps_used();
         if !evaluator.agenda.entry_points.has_known_caller || is_first_own_run(evaluator, instance)
         {
-            evaluator.run_root(instance, Execution::Live, certainty);
+            repeats::unless_spent(evaluator, instance, true, |it| {
+                it.run_root(instance, Execution::Live, certainty)
+            });
         }
         next = evaluator
             .agenda
@@ -93,15 +106,20 @@ pub(super) fn leave_to_own_run(
     operands: &[Operand],
     span: Span,
 ) -> bool {
-    let budgets = &evaluator.ledger.budgets;
-    let (Callee::Function(id), true) = (
+    let (budgets, callee) = (
+        &evaluator.ledger.budgets,
         evaluator.sema.entities[instance].callee,
-        budgets.is_unit_long(),
-    ) else {
+    );
+    let is_abridged = evaluator.options.effort != Effort::Full;
+    let long = match is_abridged {
+        true => LONG_ABRIDGED_RUN_STEPS,
+        false => LONG_RUN_STEPS,
+    };
+    let (Callee::Function(id), true) = (callee, budgets.spent() > long) else {
         return false;
     };
     let (function, types) = (evaluator.sema.entities[id], &evaluator.sema.types);
-    if !budgets.is_run_long() && evaluator.sema.is_own(function.scope) {
+    if budgets.spent_in_run() <= long && evaluator.sema.is_own(function.scope) {
         return false;
     }
     // A run with unknown arguments could not represent these callables and handlers.
@@ -124,6 +142,7 @@ pub(super) fn leave_to_own_run(
         return false;
     }
     evaluator.note_unfollowed(&names, span);
+    evaluator.machine.graph.coverage.omitted.calls |= is_abridged;
     let reason = "the run is long, so this call is not followed and its function is checked apart, \
             and what it is given here counts as unknown";
     evaluator.note_skipped(span, reason);

@@ -34,7 +34,7 @@ pub struct Evaluator<'a> {
     pub(crate) launches: Launches,
     pub(crate) agenda: Agenda,
     pub(super) instantiation: Instantiation,
-    pub(super) relevance: Relevance,
+    pub(super) relevance: Rc<Relevance>,
     pub(super) imports: Imports,
     pub(super) census: Census,
     pub(super) memos: Memos,
@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a> {
             launches: Launches::default(),
             agenda: Agenda::default(),
             instantiation: Instantiation::default(),
-            relevance: Relevance::default(),
+            relevance: Rc::default(),
             imports: Imports::default(),
             census: Census::default(),
             memos: Memos::default(),
@@ -155,7 +155,8 @@ impl<'a> Evaluator<'a> {
              the evaluator's budget for one run is spent"
                 .into()
         };
-        self.ledger
-            .note(span, &reason, !mode.constant_required && of_call.is_none());
+        let is_of_run = !mode.constant_required && of_call.is_none();
+        self.imports.has_spent_a_run |= is_of_run;
+        self.ledger.note(span, &reason, is_of_run);
     }
 }

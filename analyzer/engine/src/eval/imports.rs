@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 use syclcheck_front::source::FileId;
 use syclcheck_front::syntax::ast::FunctionBody;
 
-use super::Evaluator;
 use super::program_relevance::ProgramRelevance;
+use super::{Evaluator, startup, surveys};
 use crate::ledger::Metered;
 use crate::sema::entities::{Callee, InstanceId};
 use crate::sema::linking::{Importer, Joined};
@@ -23,6 +23,7 @@ pub struct Imports {
     /// How many of the joined units the evaluator has absorbed.
     absorbed: usize,
     pub is_main_run: bool,
+    pub has_spent_a_run: bool,
     /// The steps of the costly calls of each declared function that has been followed.
     costs: FxHashMap<InstanceId, u64>,
     total_cost: u64,
@@ -51,6 +52,11 @@ impl<'a> Evaluator<'a> {
     pub fn imported_files(&self) -> Vec<FileId> {
         let joined = self.sema.links.joined.iter();
         joined.map(|it| it.unit.file).collect()
+    }
+
+    /// Whether some run has used up its budget, which it may not do without the other units.
+    pub fn has_spent_a_run(&self) -> bool {
+        self.imports.has_spent_a_run
     }
 
     pub fn is_given_up(&self) -> bool {
@@ -98,9 +104,11 @@ impl<'a> Evaluator<'a> {
             self.imports.absorbed += 1;
             self.misses_headers |= unit.misses_headers;
             self.machine.planning.has_device_kit |= unit.has_device_kit;
-            let relevance = self.relevance_of(&unit.tree);
-            self.imports.relevance.add(&unit.tree, &relevance);
-            self.survey_unit(&unit.tree, root);
+            let known = surveys::working_functions(&self.census, self.options);
+            self.imports.relevance.add(&unit.tree, known);
+            let touched =
+                (unit.touched_before_main).get_or_init(|| startup::names_touched(&[&unit.tree]));
+            self.survey_unit(&unit.tree, root, touched);
         }
     }
 }

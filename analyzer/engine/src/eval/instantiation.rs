@@ -5,13 +5,16 @@
 //! a gap of the sidecar (`unlisted.rs`).
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
+use syclcheck_front::options::Effort;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
 
 use super::Evaluator;
+use super::entry_points::repeats;
 use super::lambdas::collect_names;
 use super::launchers::{self, Launchers};
 use crate::ledger::Metered;
@@ -24,7 +27,7 @@ use crate::sema::types::{Argument, Type};
 
 #[derive(Default)]
 pub struct Instantiation {
-    pub launchers: Launchers,
+    pub launchers: Rc<Launchers>,
     /// The instances that are used, and perhaps not yet visited.
     waiting: VecDeque<InstanceId>,
     /// The addresses of the launching functions of which some instance was visited.
@@ -413,14 +416,16 @@ impl<'a> Evaluator<'a> {
         }
         self.instantiation.is_cut_short = self.is_near_unit_limit();
         if !self.instantiation.is_cut_short {
-            self.run_root(instance, Execution::Dead, certainty);
+            repeats::unless_spent(self, instance, false, |this| {
+                this.run_root(instance, Execution::Dead, certainty)
+            });
         }
     }
 
     /// A non-template function is compiled even if nothing uses it.
     fn use_if_plain(&mut self, id: FunctionId) {
         let function = self.sema.entities[id];
-        if !self.sema.is_own(function.scope) {
+        if !self.sema.is_own(function.scope) || matches!(self.options.effort, Effort::Deferred(_)) {
             return;
         }
         let is_defined_outside = function.class.is_some()

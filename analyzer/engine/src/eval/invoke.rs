@@ -7,6 +7,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Block, Function, FunctionBody, TypeExpr};
 use syclcheck_graph::Call;
 
+use super::entry_points::repeats;
 use super::following::MAX_RECURSION;
 use super::loops::repetition;
 use super::{Evaluator, entry_points};
@@ -97,7 +98,8 @@ impl<'a> Evaluator<'a> {
         }
         if !computes
             && result.is_some()
-            && entry_points::leave_to_own_run(self, instance, &operands, span)
+            && (repeats::omits_call(self, instance, &operands, span)
+                || entry_points::leave_to_own_run(self, instance, &operands, span))
             || !repetition::follows_recursion(self, instance, &operands)
                 && !self.should_follow(instance, computes, result.is_none(), span)
         {
@@ -107,7 +109,7 @@ impl<'a> Evaluator<'a> {
         if may_be_idle && self.sema.entities[instance].is_idle {
             return self.skip_idle_call(instance, &operands, span);
         }
-        let outer_call = self.machine.call.clone();
+        let (outer_call, first_step) = (self.machine.call.clone(), self.ledger.budgets.spent());
         if let (Callee::Function(id), Execution::Live) = (
             self.sema.entities[instance].callee,
             self.machine.mode.execution,
@@ -135,6 +137,7 @@ impl<'a> Evaluator<'a> {
             false => run(self),
         };
         self.machine.call = outer_call;
+        repeats::count_call(self, instance, &operands, first_step);
         if let Some(steps) = linked_at {
             self.note_linked_call(declared, steps);
         }

@@ -215,6 +215,7 @@ impl<'a> Evaluator<'a> {
                 self.launches.records.len(),
                 Variable::fresh(VariableKind::Iteration),
             );
+            let calls = self.agenda.entry_points.repeats.mark();
             let exposed = std::mem::replace(&mut self.machine.handles.oldest_exposed, u32::MAX);
             let (commands, start) = (
                 self.machine.graph.commands.len(),
@@ -277,6 +278,7 @@ impl<'a> Evaluator<'a> {
             {
                 self.machine.discard_jumps(&start);
                 self.models().forget_launch_facts(launches);
+                self.agenda.entry_points.repeats.discard_since(calls);
                 return Err(NoSummary::LosesPointers);
             }
             let mut lost = Vec::new();
@@ -307,6 +309,7 @@ impl<'a> Evaluator<'a> {
             }
             self.machine.discard_jumps(&start);
             self.models().forget_launch_facts(launches);
+            self.agenda.entry_points.repeats.discard_since(calls);
             counter = counter.filter(|_| counts);
         }
         Err(NoSummary::Unsteady)

@@ -192,6 +192,7 @@ impl<'a> Evaluator<'a> {
         }
         let launches = self.launches.records.len();
         let first_region = self.machine.regions.len();
+        let calls = self.agenda.entry_points.repeats.mark();
         let (steps, changes_objects) = self.machine().sandbox(Execution::Live, |this| {
             let (start, mark) = (this.machine.steps.len(), this.machine.store.mark());
             this.machine().with_target(Jump::Break, shape.span, |this| {
@@ -210,6 +211,7 @@ impl<'a> Evaluator<'a> {
             (this.machine.steps.split_off(start), changes_objects)
         });
         self.models().forget_launch_facts(launches);
+        self.agenda.entry_points.repeats.discard_since(calls);
         let counter = shape
             .step
             .and_then(first_step)

@@ -49,10 +49,13 @@ mod runs;
 mod startup;
 mod statements;
 mod statics;
+mod surveys;
 mod tables;
 mod unlisted;
 mod unseen;
 mod variables;
 
+pub use census::command_words;
 pub use evaluator::Evaluator;
 pub use kernel_code::record_kernels;
+pub use surveys::SharedSurveys;

@@ -1,18 +1,18 @@
 //! Which functions may lead to SYCL work through the program's other units, judging by names.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syclcheck_front::preprocess::TokenKind;
+use smallvec::SmallVec;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, FunctionBody, Symbol};
 
-use super::relevance::{Relevance, collect_functions};
+use super::relevance::{Seeds, collect_functions};
 
 /// The call graph by name of the units joined so far. A function that none of them defines may do
 /// anything.
 #[derive(Default)]
 pub struct ProgramRelevance {
     /// For each name, the functions whose bodies mention it.
-    callers: FxHashMap<Symbol, Vec<Symbol>>,
+    callers: FxHashMap<Symbol, SmallVec<[Symbol; 2]>>,
     /// The name spans of the functions that were read. Units share their headers' functions.
     places: FxHashSet<Span>,
     is_defined: FxHashMap<Symbol, bool>,
@@ -21,10 +21,13 @@ pub struct ProgramRelevance {
     work: FxHashSet<Symbol>,
     launching: FxHashSet<Symbol>,
     working: FxHashSet<Symbol>,
+    /// Those that reach SYCL work through functions with known bodies.
+    visibly_working: FxHashSet<Symbol>,
 }
 
 impl ProgramRelevance {
-    pub fn add(&mut self, unit: &ast::Unit, direct: &Relevance) {
+    /// `known` names the functions that contain a command, or that the user describes.
+    pub fn add(&mut self, unit: &ast::Unit, known: impl Iterator<Item = Symbol>) {
         let mut functions = Vec::new();
         for declaration in &unit.declarations {
             collect_functions(declaration, &mut functions);
@@ -37,17 +40,16 @@ impl ProgramRelevance {
             let FunctionBody::Present(body) = &function.body else {
                 continue;
             };
-            for token in body.tokens() {
-                if token.kind == TokenKind::Identifier {
-                    let callers = self.callers.entry(token.text).or_default();
-                    callers.extend((callers.last() != Some(&own)).then_some(own));
-                }
+            for &name in body.names() {
+                self.callers.entry(name).or_default().push(own);
             }
         }
-        self.launches.extend(&direct.launching);
-        self.work.extend(&direct.working);
+        let seeds = Seeds::of(unit, &functions);
+        self.launches.extend(seeds.launches);
+        (self.work).extend(seeds.work.into_iter().chain(seeds.receivers).chain(known));
         self.launching = self.reaching(&self.launches);
-        self.working = self.reaching(&self.work);
+        self.visibly_working = self.callers_of(self.work.clone());
+        self.working = self.reaching(&self.visibly_working);
     }
 
     fn reaching(&self, known: &FxHashSet<Symbol>) -> FxHashSet<Symbol> {
@@ -57,6 +59,11 @@ impl ProgramRelevance {
             .filter(|(_, is_defined)| !**is_defined);
         let mut all = known.clone();
         all.extend(undefined.map(|(&name, _)| name));
+        self.callers_of(all)
+    }
+
+    /// The names, and all functions that lead to one.
+    fn callers_of(&self, mut all: FxHashSet<Symbol>) -> FxHashSet<Symbol> {
         let mut open = Vec::from_iter(all.iter().copied());
         while let Some(name) = open.pop() {
             let callers = self.callers.get(&name).into_iter().flatten();
@@ -67,6 +74,10 @@ impl ProgramRelevance {
 
     pub fn may_work(&self, name: Symbol) -> bool {
         self.working.contains(&name)
+    }
+
+    pub fn works_visibly(&self, name: Symbol) -> bool {
+        self.visibly_working.contains(&name)
     }
 
     pub fn may_launch(&self, name: Symbol) -> bool {

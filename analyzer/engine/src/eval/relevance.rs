@@ -50,13 +50,17 @@ pub struct Relevance {
     mentioned: FxHashSet<Symbol>,
 }
 
-impl Relevance {
-    /// `known` names the functions that contain a command, or that the user describes.
-    pub fn of(unit: &ast::Unit, known: impl Iterator<Item = Symbol>) -> Relevance {
-        let mut functions = Vec::new();
-        for declaration in &unit.declarations {
-            collect_functions(declaration, &mut functions);
-        }
+/// The names that are SYCL work by themselves.
+pub(super) struct Seeds {
+    pub launches: Vec<Symbol>,
+    /// The library's names, and the unit's aliases for them.
+    pub work: Vec<Symbol>,
+    /// The functions that take a queue, a handler or a buffer.
+    pub receivers: Vec<Symbol>,
+}
+
+impl Seeds {
+    pub fn of(unit: &ast::Unit, functions: &[&ast::Function]) -> Seeds {
         let symbols = |names: &[&str]| names.iter().map(|&it| Symbol::from(it)).collect::<Vec<_>>();
         let launches = symbols(LAUNCHES);
         let mut work = [launches.clone(), symbols(OTHER_WORK)].concat();
@@ -65,12 +69,30 @@ impl Relevance {
             add_aliases(declaration, &mut work);
             add_aliases(declaration, &mut handles);
         }
+        let receivers = functions.iter().filter(|it| takes_any(it, &handles));
+        Seeds {
+            launches,
+            work,
+            receivers: receivers.map(|it| it.name.last()).collect(),
+        }
+    }
+}
+
+impl Relevance {
+    /// `known` names the functions that contain a command, or that the user describes.
+    pub fn of(unit: &ast::Unit, known: impl Iterator<Item = Symbol>) -> Relevance {
+        let mut functions = Vec::new();
+        for declaration in &unit.declarations {
+            collect_functions(declaration, &mut functions);
+        }
+        let Seeds {
+            launches,
+            mut work,
+            receivers,
+        } = Seeds::of(unit, &functions);
         work.extend(known);
         let callers = callers_by_name(&functions, &work);
-        let receivers = functions
-            .iter()
-            .filter(|function| takes_any(function, &handles));
-        work.extend(receivers.map(|function| function.name.last()));
+        work.extend(receivers);
         let mentioned = callers.iter().filter(|(_, callers)| !callers.is_empty());
         Relevance {
             working: reaching(work, &callers),
@@ -99,13 +121,11 @@ fn callers_by_name(functions: &[&ast::Function], library: &[Symbol]) -> Callers 
         let (FunctionBody::Present(body), own) = (&function.body, function.name.last()) else {
             continue;
         };
-        let tokens = body.tokens();
-        for (at, token) in tokens.iter().enumerate() {
-            if token.kind == TokenKind::Identifier
-                && token.text != own
-                && let Some(known) = callers.get_mut(&token.text)
+        for &name in body.names() {
+            if name != own
+                && let Some(known) = callers.get_mut(&name)
                 && known.last() != Some(&own)
-                && !is_variable_named_buffer(&tokens[at..])
+                && (name != "buffer" || names_buffer_type(body.tokens()))
             {
                 known.push(own);
             }
@@ -116,10 +136,12 @@ fn callers_by_name(functions: &[&ast::Function], library: &[Symbol]) -> Callers 
 
 /// C code often names a variable `buffer`. The SYCL type is followed by its arguments, a name or an
 /// initializer.
-fn is_variable_named_buffer(tokens: &[Token]) -> bool {
-    matches!(tokens, [name, next, ..] if name.text == "buffer"
-        && next.kind != TokenKind::Identifier
-        && !matches!(&*next.text, "<" | "(" | "{" | "::" | "&"))
+fn names_buffer_type(tokens: &[Token]) -> bool {
+    tokens.windows(2).any(|pair| {
+        pair[0].text == "buffer"
+            && (pair[1].kind == TokenKind::Identifier
+                || matches!(&*pair[1].text, "<" | "(" | "{" | "::" | "&"))
+    })
 }
 
 /// The names, and all functions that lead to one.

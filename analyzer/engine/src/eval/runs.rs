@@ -1,16 +1,18 @@
 //! Decides what to run: `main`, then what nothing calls, then what is only compiled.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
+use syclcheck_front::options::Effort;
 use syclcheck_front::source::{FileId, Span};
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
 use syclcheck_graph::{Event, Run, Step};
 
-use super::entry_points::{self, EntryPoints};
+use super::entry_points::{self, EntryPoints, headers};
 use super::lambdas::collect_names;
-use super::launchers::Launchers;
-use super::relevance::{self, Relevance};
-use super::{Evaluator, startup};
+use super::surveys::{SharedSurveys, working_functions};
+use super::{Evaluator, relevance};
 use crate::ledger::Metered;
 use crate::machine::value::{Operand, Place, Value};
 use crate::machine::{Execution, Kept};
@@ -32,6 +34,7 @@ pub struct Agenda {
     /// The names of calls that could not be resolved.
     pub unresolved: FxHashSet<Symbol>,
     pub entry_points: EntryPoints,
+    surveys: SharedSurveys,
     /// The unit reads dpct or syclcompat as source.
     pub has_own_compat: bool,
 }
@@ -39,8 +42,10 @@ pub struct Agenda {
 impl<'a> Evaluator<'a> {
     /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
     pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
-        self.census = super::census::Census::of(unit, &self.options.functions);
         self.declare_unit(unit);
+        if matches!(self.options.effort, Effort::Deferred(_)) {
+            return self.run_deferred(own);
+        }
         let free = (0..self.sema.entities.functions.len()).map(FunctionId);
         let mains: Vec<_> = free
             .filter(|&id| {
@@ -59,10 +64,7 @@ impl<'a> Evaluator<'a> {
         }
         self.complete_working_classes(|_| false);
         self.run_launching_initializers();
-        self.run_uncalled(
-            |function| function.head.is_none_or(|head| head.parameters.is_empty()),
-            true,
-        );
+        self.run_uncalled(own, is_plain, true);
         entry_points::run_addressed(self);
         self.complete_launching_specializations();
         self.visit_instances();
@@ -71,12 +73,23 @@ impl<'a> Evaluator<'a> {
         self.complete_working_classes(|template| is_own(template.span));
         let unresolved = self.agenda.unresolved.clone();
         self.run_uncalled(
+            own,
             |function| {
                 is_own(function.syntax.name.span)
                     || unresolved.contains(&function.syntax.name.last())
             },
             false,
         );
+    }
+
+    /// Runs only the functions of headers that another evaluation has deferred.
+    fn run_deferred(&mut self, own: FileId) {
+        self.complete_working_classes(|_| false);
+        self.run_uncalled(own, is_plain, true);
+        entry_points::run_addressed(self);
+        self.visit_instances();
+        self.launches.end_compiled_code();
+        self.run_uncalled(own, |_| true, false);
     }
 
     /// Finds the unit's kernels and runs nothing, which takes far fewer steps.
@@ -97,23 +110,25 @@ impl<'a> Evaluator<'a> {
     }
 
     fn declare_unit(&mut self, unit: &'a ast::Unit) {
-        self.relevance = self.relevance_of(unit);
+        let shared = self.agenda.surveys.clone();
+        let surveys = shared.of(unit, self.options);
+        (self.census, self.relevance) = (surveys.census.clone(), Rc::clone(&surveys.relevance));
         self.agenda.has_own_compat = super::described::has_own_compat(unit);
-        self.instantiation.launchers = Launchers::of(unit);
+        self.instantiation.launchers = Rc::clone(&surveys.launchers);
         self.sema.links.own = Some(unit);
         self.sema.links.has_main = defines_main(unit);
         if self.sema.links.importer.is_some() {
-            self.imports.relevance.add(unit, &self.relevance);
+            let known = working_functions(&self.census, self.options);
+            self.imports.relevance.add(unit, known);
         }
         self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
         self.find_external_instances();
-        self.survey_unit(unit, Scopes::GLOBAL);
+        self.survey_unit(unit, Scopes::GLOBAL, &surveys.touched_before_main);
     }
 
-    pub(super) fn relevance_of(&self, unit: &ast::Unit) -> Relevance {
-        let described = self.options.functions.iter();
-        let described = described.filter_map(|it| it.name.rsplit("::").next().map(Symbol::from));
-        Relevance::of(unit, self.census.functions().chain(described))
+    /// Call it before `run_unit`, on each evaluation of one syntax tree.
+    pub fn share_surveys(&mut self, surveys: &SharedSurveys) {
+        self.agenda.surveys = surveys.clone();
     }
 
     /// Adds a run with unknown arguments for each function that is defined within one of these
@@ -138,7 +153,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Notes a unit's attributes, and its code that runs before and after `main`.
-    pub(super) fn survey_unit(&mut self, unit: &'a ast::Unit, root: ScopeId) {
+    pub(super) fn survey_unit(
+        &mut self,
+        unit: &'a ast::Unit,
+        root: ScopeId,
+        touched: &FxHashSet<Symbol>,
+    ) {
         let attributes = unit.attributes.iter();
         (self.attributes).extend(attributes.filter(|it| !it.operands.is_empty()));
         self.attributes.sort_by_key(|attribute| attribute.span);
@@ -150,10 +170,9 @@ impl<'a> Evaluator<'a> {
                 self.statics.has_exit_code |= self.sema().has_own_destructor(ty);
             }
         }
-        let touched = startup::names_touched(&[unit]);
         if self.sema.links.importer.is_some() {
-            self.statics.calls_out_before_main |= relevance::lacks_any_body(unit, &touched);
-            self.doubt_first_values(&touched);
+            self.statics.calls_out_before_main |= relevance::lacks_any_body(unit, touched);
+            self.doubt_first_values(touched);
         }
         self.statics.touched_before_main.extend(touched);
     }
@@ -196,8 +215,9 @@ impl<'a> Evaluator<'a> {
                 && !self.sema.is_in_template(scope)
                 && self.sema.scopes.instance(scope).is_none();
             if is_compiled && (self.instantiation.launchers).may_launch(&[syntax.name.last()])
-                || (self.initializer_names(syntax, scope))
-                    .is_some_and(|(_, names)| self.may_launch(&names))
+                || (self.initializer_names(syntax, scope)).is_some_and(|(_, names)| {
+                    names.iter().any(|it| self.relevance.launching.contains(it))
+                })
             {
                 self.static_variable(id, None, syntax.span);
             }
@@ -288,7 +308,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Those that no other function mentions go first, since they may call the rest.
-    fn run_uncalled(&mut self, wanted: impl Fn(&Function<'a>) -> bool, only_compiled: bool) {
+    fn run_uncalled(
+        &mut self,
+        own: FileId,
+        wanted: impl Fn(&Function<'a>) -> bool,
+        only_compiled: bool,
+    ) {
         for mentioned in [false, true] {
             for id in (0..self.sema.entities.functions.len()).map(FunctionId) {
                 let function = self.sema.entities[id];
@@ -307,7 +332,7 @@ impl<'a> Evaluator<'a> {
                     && !(only_compiled && in_template)
                     && !self.has_run(function.syntax)
                 {
-                    self.run_function(id);
+                    headers::unless_deferred(self, id, own, |this| this.run_function(id));
                 }
             }
         }
@@ -433,6 +458,10 @@ impl<'a> Evaluator<'a> {
             });
         }
     }
+}
+
+fn is_plain(function: &Function) -> bool {
+    function.head.is_none_or(|head| head.parameters.is_empty())
 }
 
 fn unknown_arguments(head: Option<&TemplateHead>) -> Vec<Argument> {

@@ -10,8 +10,6 @@ pub(super) const UNIT_BYTES: u64 = 512 << 20;
 /// Past this much of the unit's budget, a run unrolls no more loops.
 const UNROLLING_STEPS: u64 = 1_000_000;
 
-/// Past this many steps, kernels included, the run of an entry point leaves its callees to later runs.
-const LONG_RUN_STEPS: u64 = 300_000;
 /// Up to this many steps in the runs of entry points don't count against their unit.
 pub(super) const REFUNDED_STEPS: u64 = 5_000_000;
 
@@ -148,12 +146,9 @@ impl Budgets {
         (self.used_before_run, self.spent_before_run) = (used, self.spent);
     }
 
-    pub fn is_unit_long(&self) -> bool {
-        self.spent > LONG_RUN_STEPS
-    }
-
-    pub fn is_run_long(&self) -> bool {
-        self.spent > self.spent_before_run + LONG_RUN_STEPS
+    /// The steps since the run began, with those of its kernels.
+    pub fn spent_in_run(&self) -> u64 {
+        self.spent - self.spent_before_run
     }
 
     pub(super) fn open(&mut self, budget: Budget) {

@@ -28,15 +28,26 @@ pub(super) struct Guesses {
     name: Option<Symbol>,
 }
 
-impl Guesses {
-    pub(super) fn note_closed_header(&mut self, header: &str) {
-        self.closed_headers.add(header);
-        self.has_device_kit |= is_device_kit(header);
-        self.misses_text |= may_define_any_name(header);
-    }
+/// What follows from the name of a header that is not entered.
+#[derive(Clone, Copy)]
+pub(super) struct ClosedHeader {
+    macros: HeaderMacros,
+    is_device_kit: bool,
+    may_define_any_name: bool,
 }
 
 impl Unit<'_> {
+    pub(super) fn note_closed_header(&mut self, name: &str) {
+        let header = self.session.closed_headers.get(name, || ClosedHeader {
+            macros: HeaderMacros::of(name),
+            is_device_kit: is_device_kit(name),
+            may_define_any_name: may_define_any_name(name),
+        });
+        self.guesses.closed_headers.add(header.macros);
+        self.guesses.has_device_kit |= header.is_device_kit;
+        self.guesses.misses_text |= header.may_define_any_name;
+    }
+
     /// Whether the branch that the directive opens is taken. `None` where that is not known.
     pub(super) fn decide(&mut self, lexed: &LexedFile, index: usize, file: FileId) -> Option<bool> {
         self.guesses.name = None;
@@ -83,6 +94,10 @@ impl Unit<'_> {
             || PLATFORMS.contains(&name.as_str());
         let misses_text =
             self.guesses.misses_text || self.options.doubt == Some(Doubt::HeadersAndFlags);
-        !is_settled && (misses_text && !is_compilers || self.guesses.closed_headers.may_hold(&name))
+        let headers = self.guesses.closed_headers;
+        let may_hold = || headers.may_hold(&name);
+        !is_settled
+            && (misses_text && !is_compilers
+                || self.session.header_macros.get(&(headers, name), may_hold))
     }
 }

@@ -76,26 +76,34 @@ const BY_HEADER: [(&str, &str); 14] = [
 const ANY_NAME: &str = "windows.h winsock2.h d3d1* dxgi* linux/* asm/* mach/* elf.h termios.h";
 
 /// What the headers of one unit that are not entered may define.
-#[derive(Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct HeaderMacros {
-    lists: Vec<&'static str>,
+    /// A bit for each of `all_lists`.
+    lists: u32,
+}
+
+fn all_lists() -> impl Iterator<Item = &'static str> {
+    (BY_HEADER.iter().map(|it| it.1)).chain([POSIX, OPENCL, STANDARD])
 }
 
 impl HeaderMacros {
-    pub(super) fn add(&mut self, header: &str) {
-        let by_kind = match classify(header) {
-            HeaderKind::System => Some(POSIX),
-            HeaderKind::Sycl | HeaderKind::MaybeSycl | HeaderKind::Toolkit => Some(OPENCL),
-            _ => None,
-        };
-        let own = BY_HEADER
-            .iter()
-            .filter(|(headers, _)| is_in(headers, header));
-        for list in own.map(|it| it.1).chain(by_kind).chain([STANDARD]) {
-            if !self.lists.contains(&list) {
-                self.lists.push(list);
-            }
+    pub(super) fn of(header: &str) -> HeaderMacros {
+        use HeaderKind::*;
+        let kind = classify(header);
+        let by_kind = [
+            kind == System,
+            matches!(kind, Sycl | MaybeSycl | Toolkit),
+            true,
+        ];
+        let own = BY_HEADER.iter().map(|(headers, _)| is_in(headers, header));
+        let bits = own.chain(by_kind).enumerate();
+        HeaderMacros {
+            lists: bits.map(|(at, is_set)| u32::from(is_set) << at).sum(),
         }
+    }
+
+    pub(super) fn add(&mut self, other: HeaderMacros) {
+        self.lists |= other.lists;
     }
 
     pub(super) fn may_hold(&self, name: &str) -> bool {
@@ -104,7 +112,8 @@ impl HeaderMacros {
         let Some(start) = name.get(..2) else {
             return false;
         };
-        self.lists.iter().any(|list| {
+        let mut lists = (all_lists().enumerate()).filter(|(at, _)| self.lists >> at & 1 == 1);
+        lists.any(|(_, list)| {
             let mut starts = list
                 .match_indices(start)
                 .map(|(at, _)| at)

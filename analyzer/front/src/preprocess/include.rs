@@ -192,7 +192,7 @@ impl Unit<'_> {
         }
         // Any header that is not entered may well include the standard ones.
         self.predefined.enable(Group::StandardLibrary);
-        self.guesses.note_closed_header(&name);
+        self.note_closed_header(&name);
         let (path, library) = match resolution {
             Resolution::Sycl { path, library } => (path, library),
             Resolution::Toolkit { path, library } => {

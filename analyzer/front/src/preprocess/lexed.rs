@@ -68,6 +68,7 @@ pub(super) struct LexedFile {
     pub(super) unbalanced: Vec<usize>,
     pub(super) damage: Option<Damage>,
     pub(super) survey: Survey,
+    pub(super) telling_words: OnceLock<Vec<usize>>,
 }
 
 impl LexedFile {

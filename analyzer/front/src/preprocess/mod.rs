@@ -25,6 +25,7 @@ mod preprocessor;
 mod replacement;
 mod resolve;
 mod scan;
+mod skim;
 mod substitute;
 #[cfg(test)]
 mod tests;

@@ -1,17 +1,20 @@
 //! The preprocessor's entry points, and what its passes share.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::guesses::ClosedHeader;
+use super::header_macros::HeaderMacros;
 use super::lexed::LexedFile;
 use super::mentions::Mentions;
 use super::predefined::Group;
 use super::resolve::{HeaderName, Resolution, Resolver, SearchFlags, SearchPath};
 use super::scan::Scan;
 use super::unit::Unit;
-use super::{MacroFlag, Options, Pass, Preprocessed, SyclLibrary, Token};
+use super::{MacroFlag, Options, Pass, Preprocessed, SyclLibrary, Symbol, Token};
 use crate::source::{FileId, FileProvider, FileSearch, LoadError, Memo, Question, Sources};
 
 /// There is one for each session, shared by its threads.
@@ -19,10 +22,13 @@ pub struct Preprocessor {
     sources: Arc<Sources>,
     /// The lexed files, keyed by content.
     lexed: Arc<Memo<usize, Arc<LexedFile>>>,
-    scans: Memo<PathBuf, Result<Arc<Scan>, LoadError>>,
+    scans: Memo<OsString, Result<Arc<Scan>, LoadError>>,
     libraries: Memo<PathBuf, SyclLibrary>,
     pub(super) search_paths: Memo<SearchFlags, Arc<SearchPath>>,
     pub(super) files: FileSearch,
+    pub(super) closed_headers: Memo<String, ClosedHeader>,
+    /// Whether such headers may define a name.
+    pub(super) header_macros: Memo<(HeaderMacros, Symbol), bool>,
 }
 
 /// What a file may include, whatever its `#if`s say.
@@ -45,6 +51,8 @@ impl Preprocessor {
             libraries: Memo::default(),
             search_paths: Memo::default(),
             files: FileSearch::default(),
+            closed_headers: Memo::default(),
+            header_macros: Memo::default(),
         }
     }
 
@@ -71,7 +79,11 @@ impl Preprocessor {
     }
 
     pub fn run(&self, file: FileId, options: &Options, pass: Pass) -> Preprocessed {
-        Unit::new(self, file, options, pass).run()
+        let unit = || Unit::new(self, file, options, pass);
+        let may_be_other_code = options.drops_other_code
+            && (self.lexed(file).telling_words(0..usize::MAX).next()).is_none();
+        let skimmed = may_be_other_code.then(|| unit().skim());
+        skimmed.flatten().unwrap_or_else(|| unit().run())
     }
 
     /// The tokens of one header of a SYCL library. Its includes are not followed.
@@ -134,7 +146,7 @@ impl Preprocessor {
 
     fn scan(&self, path: &Path) -> Result<Arc<Scan>, LoadError> {
         let scan = || Scan::of_file(&self.sources, path).map(Arc::new);
-        self.scans.get(path, scan)
+        self.scans.get(path.as_os_str(), scan)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod makefiles;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -59,6 +60,13 @@ pub(super) enum Resolution {
     Missing,
 }
 
+impl Resolution {
+    fn guessed(path: Arc<Path>) -> Resolution {
+        let found_in = None;
+        Resolution::Project { path, found_in }
+    }
+}
+
 /// The options that decide where includes lead.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct SearchFlags {
@@ -82,6 +90,8 @@ pub(super) struct SearchPath {
     default_library: Tracked<Option<SyclLibrary>>,
     /// Each answer, and whether a search of the project may overrule it.
     answers: Memo<Request, (Resolution, bool)>,
+    /// The same for each includer, with the search of the project from its folder.
+    includes: Memo<(OsString, HeaderName, Option<usize>), (Resolution, bool)>,
     guesses: Memo<(PathBuf, String), Option<Arc<Path>>>,
     /// The include folders of the nearest Makefile, keyed by the folder of a main file.
     makefile_folders: Memo<PathBuf, Arc<[PathBuf]>>,
@@ -145,6 +155,31 @@ impl Resolver {
         includer: &Path,
         resume_at: Option<usize>,
     ) -> Resolution {
+        let request = (includer.as_os_str().to_owned(), name.clone(), resume_at);
+        let resolve = || self.resolve_for_any_unit(session, name, includer, resume_at);
+        let (resolution, may_guess) = self.search.includes.get(&request, resolve);
+        if !may_guess {
+            return resolution;
+        }
+        // A shared header may include a file that each program has its own copy of.
+        let is_other = |path: &Arc<Path>| **path != *includer;
+        let guess = self.search.guess(session, &self.main_folder, &name.path);
+        let by_makefile = || {
+            matches!(resolution, Resolution::Missing)
+                .then(|| (self.search).by_makefile(session, &self.main_folder, &name.path))?
+                .filter(is_other)
+        };
+        (guess.filter(is_other).or_else(by_makefile)).map_or(resolution, Resolution::guessed)
+    }
+
+    /// Also says whether a search from the unit's own folder may overrule the answer.
+    fn resolve_for_any_unit(
+        &self,
+        session: &Preprocessor,
+        name: &HeaderName,
+        includer: &Path,
+        resume_at: Option<usize>,
+    ) -> (Resolution, bool) {
         let folder = includer.parent().unwrap_or(includer);
         let beside = (!name.is_angled && resume_at.is_none()).then_some(folder);
         let request = (beside.map(Path::to_path_buf), name.clone(), resume_at);
@@ -160,25 +195,11 @@ impl Resolver {
             answer => answer,
         };
         if !may_guess || resume_at.is_some() {
-            return resolution;
+            return (resolution, false);
         }
-        // A shared header may include a file that each program has its own copy of.
-        let starts = [folder, &self.main_folder].into_iter();
-        let mut guesses = starts.filter_map(|start| self.search.guess(session, start, &name.path));
-        let by_makefile = || {
-            matches!(resolution, Resolution::Missing)
-                .then(|| (self.search).by_makefile(session, &self.main_folder, &name.path))?
-                .filter(|path| **path != *includer)
-        };
-        match guesses
-            .find(|path| **path != *includer)
-            .or_else(by_makefile)
-        {
-            Some(path) => Resolution::Project {
-                path,
-                found_in: None,
-            },
-            None => resolution,
+        match self.search.guess(session, folder, &name.path) {
+            Some(path) if *path != *includer => (Resolution::guessed(path), false),
+            _ => (resolution, true),
         }
     }
 
@@ -204,6 +225,7 @@ impl SearchPath {
             root: Arc::clone(&flags.root),
             default_library: Tracked::default(),
             answers: Memo::default(),
+            includes: Memo::default(),
             guesses: Memo::default(),
             makefile_folders: Memo::default(),
         }

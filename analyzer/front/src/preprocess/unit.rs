@@ -1,5 +1,6 @@
 //! The state of one pass over one translation unit, and its stream of tokens.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -73,9 +74,13 @@ pub(super) struct Frame {
 impl Frame {
     /// The tokens before the next directive, or the end of the file.
     fn up_to_directive(&self) -> &[RawToken] {
+        &self.lexed.tokens[self.text_before_directive()]
+    }
+
+    pub(super) fn text_before_directive(&self) -> Range<usize> {
         let directive = self.lexed.directives.get(self.next_directive);
         let end = directive.map_or(self.lexed.tokens.len(), |next| next.tokens.start);
-        &self.lexed.tokens[self.next_token..end]
+        self.next_token..end
     }
 
     /// Continues after the given directive, or at the end of the file if there is none.
@@ -221,7 +226,7 @@ impl<'a> Unit<'a> {
         }
     }
 
-    fn apply_macro_flags(&mut self) {
+    pub(super) fn apply_macro_flags(&mut self) {
         for flag in &std::mem::take(&mut self.flags.macros) {
             match flag {
                 MacroFlag::Undefine(name) => _ = self.macros.insert(name.as_str().into(), None),
@@ -340,7 +345,7 @@ impl<'a> Unit<'a> {
     }
 }
 
-fn spells_sycl(tokens: &[Token]) -> bool {
+pub(super) fn spells_sycl(tokens: &[Token]) -> bool {
     let (sycl, mut mentions) = (Symbol::from("sycl"), Mentions::default());
     for (at, _) in tokens.iter().enumerate().filter(|(_, it)| it.text == sycl) {
         let before = tokens[..at].last().map_or("", |it| it.text.as_str());

@@ -1,5 +1,6 @@
 //! All the files of one session.
 
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,6 +18,8 @@ pub struct Sources {
     provider: Box<dyn FileProvider>,
     working_directory: PathBuf,
     ids: Memo<PathBuf, Result<FileId, LoadError>>,
+    /// Keyed by the bytes of a path as it was given, which hash far faster than its components.
+    ids_by_spelling: Memo<OsString, Result<FileId, LoadError>>,
     pub(super) store: Arc<Store>,
 }
 
@@ -29,6 +32,7 @@ impl Sources {
             provider: Box::new(Recorder(provider)),
             working_directory: clean(working_directory.into()),
             ids: Memo::default(),
+            ids_by_spelling: Memo::default(),
             store: Arc::default(),
         }
     }
@@ -57,8 +61,10 @@ impl Sources {
 
     /// Reads and decodes a file, once.
     pub fn load(&self, path: &Path) -> Result<FileId, LoadError> {
-        let path = self.absolute(path);
-        (self.ids).get(&path, || Ok(self.add(&path, self.provider.read(&path)?)))
+        self.ids_by_spelling.get(path.as_os_str(), || {
+            let path = self.absolute(path);
+            (self.ids).get(&path, || Ok(self.add(&path, self.provider.read(&path)?)))
+        })
     }
 
     /// A file's text, which is not kept.

@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
 use super::ast::Block;
 use super::code::{Extent, Stream};
 use super::lower;
-use crate::preprocess::Token;
+use crate::preprocess::{Symbol, Token, TokenKind};
 
 pub struct LazyBody {
     /// The unit, or the cached declaration that the function is part of.
@@ -15,6 +17,7 @@ pub struct LazyBody {
     /// How deep in the tree the function lies.
     depth: usize,
     parsed: OnceLock<Block>,
+    names: OnceLock<Box<[Symbol]>>,
 }
 
 impl LazyBody {
@@ -24,6 +27,7 @@ impl LazyBody {
             extent,
             depth,
             parsed: OnceLock::new(),
+            names: OnceLock::new(),
         }
     }
 
@@ -31,6 +35,22 @@ impl LazyBody {
     /// function-try-block includes its handlers.
     pub fn tokens(&self) -> &[Token] {
         self.stream.code().slice(self.extent.clone()).tokens
+    }
+
+    /// The identifiers among the tokens, each once. Units that share a header share this list too.
+    pub fn names(&self) -> &[Symbol] {
+        self.names.get_or_init(|| {
+            let code = self.stream.code().slice(self.extent.clone());
+            let mut seen =
+                FxHashSet::with_capacity_and_hasher(code.len().min(256) / 4, FxBuildHasher);
+            let all = code
+                .tokens
+                .iter()
+                .filter(|it| it.kind == TokenKind::Identifier);
+            all.map(|it| it.text)
+                .filter(|&it| seen.insert(it))
+                .collect()
+        })
     }
 
     pub fn block(&self) -> &Block {

@@ -9,8 +9,10 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::Symbol;
 use syclcheck_graph::Action;
 
+pub use survey::command_words;
+
 /// The calls that are spelled as commands, in source order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Census {
     calls: Vec<Candidate>,
     /// Positions in `calls`, by the span of the call.
@@ -19,6 +21,7 @@ pub struct Census {
     described: Vec<(Symbol, Action)>,
 }
 
+#[derive(Clone)]
 struct Candidate {
     span: Span,
     name: Span,

@@ -1,6 +1,7 @@
 //! Finds the calls that are spelled as commands, whether or not anything runs or compiles them.
 
 use syclcheck_front::options::DescribedFunction;
+use syclcheck_front::preprocess::Token;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
@@ -34,6 +35,12 @@ fn compat_action(namespace: Symbol, name: Symbol) -> Option<Action> {
         }
         _ => (name == "launch").then_some(Action::Launch),
     }
+}
+
+/// The words among the tokens that may name a command.
+pub fn command_words(tokens: &[Token]) -> impl Iterator<Item = Symbol> {
+    let words = tokens.iter().map(|token| token.text);
+    words.filter(|word| action_of(word).is_some())
 }
 
 struct Survey {
@@ -95,10 +102,8 @@ impl Survey {
             (arguments.values.iter()).for_each(|it| self.code(Node::Expr(it)));
         }
         // Most bodies have no command's name in them, and so need not be parsed.
-        if (body.tokens().iter()).any(|it| {
-            action_of(&it.text).is_some()
-                || is_compat(&it.text)
-                || self.described_action(it.text).is_some()
+        if (body.names().iter()).any(|it| {
+            action_of(it).is_some() || is_compat(it) || self.described_action(*it).is_some()
         }) {
             (body.block().statements.iter()).for_each(|it| self.code(Node::Statement(it)));
         }

@@ -14,6 +14,7 @@ use super::inputs::{Arguments, Caller, Holder, Parameter};
 use super::objects::{Form, Object, Term};
 use super::{Recorder, unreached};
 use crate::eval::Evaluator;
+use crate::eval::entry_points::headers;
 use crate::ledger::{Cancel, Ledger, Metered};
 use crate::library::Class;
 use crate::machine::{CommandContext, Execution};
@@ -164,10 +165,14 @@ impl<'a> Roots<'_, 'a> {
 
     fn record_unreached(&mut self, own: FileId) {
         for (id, used) in unreached::functions(self.cpp, own, &self.inlined) {
-            if !(self.inlined).contains(&std::ptr::from_ref(self.cpp.sema.entities[id].syntax)) {
+            let (syntax, before) = (self.cpp.sema.entities[id].syntax, self.steps);
+            if !self.inlined.contains(&std::ptr::from_ref(syntax))
+                && headers::is_own_job(self.cpp, syntax, own, used.is_none())
+            {
                 let instance =
                     used.unwrap_or_else(|| self.cpp.instance_with_unknowns(Callee::Function(id)));
                 self.record_function(id, instance);
+                headers::count(self.cpp, syntax, own, (self.steps - before) as u64);
             }
         }
     }

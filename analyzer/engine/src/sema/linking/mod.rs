@@ -8,6 +8,8 @@ mod definitions;
 mod identity;
 mod rivals;
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use syclcheck_front::source::{FileId, Span};
@@ -38,6 +40,8 @@ pub struct OtherUnit {
     pub misses_headers: bool,
     pub has_device_kit: bool,
     pub has_main: bool,
+    /// The names that its initializers may use, once some evaluation has asked.
+    pub touched_before_main: OnceLock<FxHashSet<Symbol>>,
 }
 
 pub trait Importer {
