@@ -3,8 +3,9 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use syclcheck_front::source::{FileId, Span};
+use syclcheck_front::source::{FileId, Span, Symbol};
 
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
@@ -18,6 +19,8 @@ pub struct Coverage {
     /// The lambda calls that a run has followed. Function calls are recorded in
     /// [`Site`](crate::Site)s.
     pub lambda_calls: BTreeSet<Span>,
+    /// For a unit with `main`: its functions that the program's other sources may call.
+    pub called_elsewhere: FxHashSet<Symbol>,
     pub omitted: Omitted,
 }
 

@@ -486,3 +486,37 @@ fn a_limit_on_imported_files_is_told() {
     let ran = folder.run("main.cpp");
     assert!((ran.out + &ran.err).contains("limit of 100 files"));
 }
+
+/// `no_init` is right for this call of `fill`, which covers the whole buffer.
+const FILLS: &str = "#include <sycl/sycl.hpp>
+void fill(sycl::queue &q, int *host, int count) {
+  sycl::buffer<int> data(host, 64);
+  q.submit([&](sycl::handler &h) {
+    sycl::accessor cells(data, h, sycl::write_only);
+    h.parallel_for(count, [=](sycl::id<1> i) { cells[i] = 1; });
+  });
+}
+int main() {
+  sycl::queue q;
+  int host[64] = {};
+  fill(q, host, 64);
+  return host[3];
+}
+";
+const FILLS_HALF_AT_START: &str = "#include <sycl/sycl.hpp>
+void fill(sycl::queue &q, int *host, int count);
+static int last = [] { sycl::queue q; int host[64] = {}; fill(q, host, 32); return host[63]; }();
+";
+
+#[test]
+fn a_source_that_nothing_calls_keeps_a_fix_unsafe_and_a_plan_inexact() {
+    let folder = Folder::new(&[("main.cpp", FILLS)]);
+    let verdicts = || {
+        let found = folder.run("main.cpp --format json").json();
+        let plan = folder.run("transfers main.cpp --format json").json();
+        [&found["diagnostics"][0]["fixes"][0]["safe"], &plan["exact"]].map(Value::as_bool)
+    };
+    assert_eq!(verdicts(), [Some(true); 2]);
+    folder.write("start.cpp", FILLS_HALF_AT_START);
+    assert_eq!(verdicts(), [Some(false); 2]);
+}

@@ -12,6 +12,7 @@ mod captures;
 mod categories;
 mod census;
 mod class_deduction;
+mod companions;
 mod constants;
 mod construct;
 mod convert;

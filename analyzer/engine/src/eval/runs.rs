@@ -9,6 +9,7 @@ use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{self, Declaration, FunctionBody, Symbol, TemplateHead};
 use syclcheck_graph::{Event, Run, Step};
 
+use super::companions;
 use super::entry_points::{self, EntryPoints, headers};
 use super::lambdas::collect_names;
 use super::surveys::{SharedSurveys, working_functions};
@@ -80,6 +81,7 @@ impl<'a> Evaluator<'a> {
             },
             false,
         );
+        companions::note_outside_calls(self);
     }
 
     /// Runs only the functions of headers that another evaluation has deferred.
@@ -225,7 +227,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// For the plan of `main`, which has run: a doubt for each global whose initializer may copy.
-    fn copies_of_initializers(&mut self) -> Vec<Step> {
+    fn copies_of_initializers(&mut self, main: Span) -> Vec<Step> {
         for id in (0..self.sema.entities.statics.len()).map(StaticId) {
             let (syntax, scope) = (self.sema.entities[id].syntax, self.sema.entities[id].scope);
             let initializer = self.initializer_names(syntax, scope);
@@ -233,7 +235,8 @@ impl<'a> Evaluator<'a> {
                 self.static_variable(id, None, syntax.span);
             }
         }
-        let spans = std::mem::take(&mut self.machine.planning.copying_initializers);
+        let mut spans = std::mem::take(&mut self.machine.planning.copying_initializers);
+        spans.extend(companions::may_copy_before_main(self).then_some(main));
         let doubt = |span| Step::Event(Event::UnseenWork, self.machine.site(span));
         spans.into_iter().map(doubt).collect()
     }
@@ -446,7 +449,7 @@ impl<'a> Evaluator<'a> {
         });
         self.machine.mode.doubt = 0;
         if is_main && self.machine.planning.is_on {
-            steps.splice(0..0, self.copies_of_initializers());
+            steps.splice(0..0, self.copies_of_initializers(span));
         }
         if mode == Execution::Live && !self.gave_up() {
             self.machine.graph.runs.push(Run {

@@ -42,6 +42,11 @@ pub(super) fn names_touched(units: &[&ast::Unit]) -> FxHashSet<Symbol> {
     declared.follow(open, touched)
 }
 
+/// The names of the unit's functions, classes and aliases.
+pub(super) fn names_of_code(unit: &ast::Unit) -> FxHashSet<Symbol> {
+    Declared::of(&[unit]).code.into_keys().collect()
+}
+
 /// The names that the unit's functions other than `main` use.
 pub(super) fn names_outside_main(unit: &ast::Unit) -> FxHashSet<Symbol> {
     let declared = Declared::of(&[unit]);

@@ -8,8 +8,9 @@ use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Expr, ExprKind, Symbol, Variable};
 use syclcheck_graph::{BufferId, BufferSource, Event, RegionKind};
 
+use super::Evaluator;
+use super::companions::{self, Touched};
 use super::unseen::hidden_copies;
-use super::{Evaluator, startup};
 use crate::ledger::{Budget, Metered};
 use crate::library::Class;
 use crate::machine::Execution;
@@ -38,12 +39,6 @@ pub struct StaticStore {
     pub calls_out_before_main: bool,
     /// A destructor or a callback of the program runs after `main`.
     pub has_exit_code: bool,
-}
-
-struct Touched {
-    names: FxHashSet<Symbol>,
-    /// Some files were not read, and may name any variable with external linkage.
-    is_open: bool,
 }
 
 impl StaticStore {
@@ -197,10 +192,6 @@ impl<'a> Evaluator<'a> {
     /// Whether an initializer in any file of the program may reach the variable, even in a file that
     /// no run goes into.
     fn is_touched_by_companions(&mut self, syntax: &Variable, ty: Type, scope: ScopeId) -> bool {
-        let links = &self.sema.links;
-        let (Some(importer), Some(own)) = (links.importer.or(links.lookout), links.own) else {
-            return false;
-        };
         // The initialisation order across files is unspecified, so such a global may not be
         // constructed yet.
         let class = self.sema.types.library_class(ty);
@@ -208,22 +199,13 @@ impl<'a> Evaluator<'a> {
         if is_global && class.is_some_and(|it| !matches!(it, Class::Vector | Class::Array)) {
             return false;
         }
-        let touched = self.statics.touched_by_program.get_or_insert_with(|| {
-            let companions = importer.companions();
-            let names = match &companions {
-                Some(others) if others.is_empty() => FxHashSet::default(),
-                Some(others) => {
-                    let trees = others.iter().map(|it| &it.tree);
-                    startup::names_touched(&Vec::from_iter(trees.chain([own])))
-                }
-                None => startup::names_outside_main(own),
-            };
-            let is_open = companions.is_none();
-            Touched { names, is_open }
-        });
+        if self.statics.touched_by_program.is_none() {
+            self.statics.touched_by_program = Some(companions::touched(self));
+        }
         let is_external = is_global && !syntax.specifiers.is_internal
             || matches!(self.sema.scopes.kind(scope), ScopeKind::Class(_));
-        touched.names.contains(&syntax.name.last()) || touched.is_open && is_external
+        (self.statics.touched_by_program.iter())
+            .any(|it| it.names.contains(&syntax.name.last()) || it.is_open && is_external)
     }
 
     /// Whether another unit's initializer may change an imported variable before `main`. One that

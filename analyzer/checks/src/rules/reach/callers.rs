@@ -18,6 +18,7 @@ pub(in crate::rules) struct Calls {
     /// The functions with a run that represents every caller.
     roots: FxHashMap<DefinitionId, Root>,
     has_main: bool,
+    called_elsewhere: FxHashSet<Symbol>,
 }
 
 enum Root {
@@ -80,6 +81,7 @@ impl Calls {
             followed,
             roots,
             has_main: cx.graph.runs.iter().any(|run| run.is_main),
+            called_elsewhere: cx.graph.coverage.called_elsewhere.clone(),
         }
     }
 
@@ -134,8 +136,10 @@ impl Calls {
         // Any file may call what a header declares, and so may the users of a library.
         let is_declared_elsewhere =
             |&name: &Symbol| all.named(name).iter().any(|other| other.0 != id.0);
+        let has_other_users =
+            !self.has_main || names.iter().any(|it| self.called_elsewhere.contains(it));
         let is_exported =
-            !(function.is_private || self.has_main) || names.iter().any(is_declared_elsewhere);
+            !function.is_private && has_other_users || names.iter().any(is_declared_elsewhere);
         // Each unit that includes a header runs its functions, and so can veto their fixes. That
         // doesn't hold for templates.
         let is_shared_template = id.0 != all.files.first()?.file

@@ -13,7 +13,7 @@ use crate::sema::entities::{Callee, FunctionId};
 /// A pseudo-name that represents a call of a member `memcpy` or `copy` in a list of names.
 pub const MEMBER_COPY: &str = ".memcpy";
 
-const COPYING: &[&str] = &[
+pub const COPYING: &[&str] = &[
     "memcpy",
     "copy",
     "submit",
