@@ -2,7 +2,8 @@
 
 use syclcheck_checks::rules;
 use syclcheck_engine::{
-    Evaluator, Importer, KernelGap, KernelReport, SharedSurveys, Signatures, Surroundings,
+    EditedFunction, Evaluator, Importer, KernelGap, KernelReport, SharedSurveys, Signatures,
+    Surroundings,
 };
 use syclcheck_front::options::{Effort, Options};
 use syclcheck_front::preprocess::Preprocessed;
@@ -28,6 +29,8 @@ pub(crate) struct Evaluation {
     pub skipped: Vec<Skipped>,
     pub kernels: Vec<KernelReport>,
     pub kernel_gaps: Vec<KernelGap>,
+    pub edited: Option<EditedFunction>,
+    pub steps: u64,
 }
 
 pub(crate) enum Evaluations {
@@ -108,6 +111,7 @@ impl Subject<'_> {
 
     fn finish<'e>(&'e self, mut evaluator: Evaluator<'e>, describes_kernels: bool) -> Evaluation {
         let cancel = &self.session.cancel;
+        let (edited, steps) = (evaluator.edited_function(), evaluator.steps());
         Signatures::of(&mut evaluator).note_required_sizes();
         let (mut kernels, mut kernel_gaps) = (Vec::new(), Vec::new());
         if describes_kernels {
@@ -134,6 +138,8 @@ impl Subject<'_> {
             skipped,
             kernels,
             kernel_gaps,
+            edited,
+            steps,
         }
     }
 }

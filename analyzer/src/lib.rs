@@ -16,7 +16,7 @@ pub use report::*;
 pub use session::Session;
 pub use syclcheck_checks::{Diagnostic, Edit, Fix, Label, insights, rules, transfers};
 pub use syclcheck_engine::{
-    Cancel, KernelGap, KernelReport, STACK_BYTES, Wanted, check_description,
+    Cancel, EditedFunction, KernelGap, KernelReport, STACK_BYTES, Wanted, check_description,
 };
 pub use syclcheck_front::options::*;
 pub use syclcheck_front::{command, data_model, preprocess, source};

@@ -12,7 +12,7 @@ use crate::evaluation::{Evaluations, Subject};
 use crate::imports::{Linking, Loader, Request};
 use crate::parsed_unit::ParsedUnit;
 use crate::session::is_among;
-use crate::{Report, Session, census, coverage, guesses};
+use crate::{Report, Session, census, guesses};
 
 pub(crate) struct Evaluated {
     /// The report, still without findings and plans.
@@ -88,14 +88,8 @@ impl Evaluated {
         if let Some(header) = library.header.as_ref().filter(|it| is_unlisted(it.file)) {
             report.files.push((header.file, Some(header.included_at)));
         }
-        unit.written
-            .retain(|it| !library.own_files.contains(&it.file));
-        let text_coverage = coverage::of_text(&unit);
-        let mut tokens = std::mem::take(&mut unit.tokens);
-        library.remove_own_code(&mut tokens);
-        let tree = session.parser.parse(&tokens);
-        let surveys = SharedSurveys::for_tokens(&tokens);
-        drop(tokens);
+        let (tree, text_coverage) = session.parse(&mut unit, &library);
+        let surveys = SharedSurveys::for_tokens(&std::mem::take(&mut unit.tokens));
 
         let subject = Subject {
             file,
@@ -151,6 +145,7 @@ impl Evaluated {
                 imports_differ: false,
             };
         }
+        (report.edited, report.steps) = (chosen.edited, chosen.steps);
         let mut graph = chosen.graph;
         (report.kernels, report.kernel_gaps) = (chosen.kernels, chosen.kernel_gaps);
         report.skipped.append(&mut chosen.skipped);

@@ -4,8 +4,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use syclcheck_checks::Diagnostic;
 use syclcheck_checks::insights::Insights;
 use syclcheck_checks::transfers::Plan;
-use syclcheck_engine::{KernelGap, KernelReport};
-use syclcheck_front::options::Options;
+use syclcheck_engine::{EditedFunction, KernelGap, KernelReport};
+use syclcheck_front::options::{Effort, Options};
 use syclcheck_front::source::{FileId, Span, StaticText, Symbol};
 use syclcheck_graph::{CommandPlace, Omitted, Skipped};
 
@@ -30,6 +30,11 @@ pub struct Report {
     pub uses_sycl: bool,
     /// Empty with `Effort::Full`.
     pub omitted: Omitted,
+    /// How much work its evaluation was.
+    pub steps: u64,
+    /// With `Effort::Edited`.
+    #[serde(skip)]
+    pub edited: Option<EditedFunction>,
     /// Source locations where this unit creates a buffer or accessor without a finding, so that the
     /// finding's fix would be wrong here. A fix is dropped if any unit vetoes its rule and span.
     #[serde(deserialize_with = "vetoes")]
@@ -55,7 +60,8 @@ fn vetoes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(StaticText,
 impl Report {
     /// Whether these options ask for nothing that serializing leaves out.
     pub fn can_be_stored(options: &Options) -> bool {
-        !(options.transfers || options.insights || options.graph_dump)
+        let is_edited = matches!(options.effort, Effort::Edited(_));
+        !(options.transfers || options.insights || options.graph_dump || is_edited)
     }
 
     /// Why the unit could not be analysed as a whole; empty where it was.

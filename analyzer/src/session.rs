@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use syclcheck_engine::{Cancel, command_words};
-use syclcheck_front::headers::LibraryHeaders;
+use syclcheck_front::headers::{LibraryFacts, LibraryHeaders};
 use syclcheck_front::options::{Effort, Options};
 use syclcheck_front::preprocess::{self, Doubt, IncludedFiles, Pass, Preprocessed, Preprocessor};
 use syclcheck_front::source::{FileId, FileProvider, LoadError, Memo, Question, Sources, Span};
-use syclcheck_front::syntax::Parser;
+use syclcheck_front::syntax::{Parser, ast};
+use syclcheck_graph::Coverage;
 use syclcheck_graph::size::Variable;
 
 use crate::imports::{ImportCache, Request, Surrounding};
 use crate::pass::{Evaluated, Findings, Kernels, Reading};
-use crate::{Diagnostic, Report, guesses};
+use crate::{Diagnostic, Report, coverage, guesses};
 
 /// A session caches what it reads for all its threads, so make a new one when files change.
 pub struct Session {
@@ -23,6 +24,8 @@ pub struct Session {
     pub(crate) cancel: Cancel,
     pub(crate) headers: LibraryHeaders,
     pub(crate) imports: ImportCache,
+    /// It analyses only a part of what the sessions before and after it do.
+    is_partial: bool,
     answers: Memo<Question, Option<u64>>,
 }
 
@@ -38,6 +41,7 @@ impl Session {
             cancel: Cancel::default(),
             headers: LibraryHeaders::default(),
             imports: ImportCache::default(),
+            is_partial: false,
             answers: Memo::default(),
         }
     }
@@ -56,6 +60,12 @@ impl Session {
         Session { cancel, ..self }
     }
 
+    /// The successor keeps what earlier sessions have imported, even if this one doesn't need it.
+    pub fn partial(self) -> Self {
+        let is_partial = true;
+        Session { is_partial, ..self }
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.cancel.is_set()
     }
@@ -65,9 +75,12 @@ impl Session {
         Session {
             preprocessor: self.preprocessor.successor(provider),
             parser: self.parser,
-            imports: self.imports.into_successor(self.cancel.is_set()),
+            imports: self
+                .imports
+                .into_successor(self.is_partial || self.cancel.is_set()),
             cancel: Cancel::default(),
             headers: LibraryHeaders::default(),
+            is_partial: false,
             answers: Memo::default(),
         }
     }
@@ -126,7 +139,7 @@ impl Session {
             drops_other_code: true,
             ..preprocess_options(options)
         };
-        let kernels = match doubt.is_some() || matches!(options.effort, Effort::Deferred(_)) {
+        let kernels = match doubt.is_some() || options.effort.is_selective() {
             true => Kernels::Omitted,
             false => Kernels::Described,
         };
@@ -189,6 +202,18 @@ impl Session {
         };
         let host = read(&mut host, findings, true);
         (merge_passes(host, found, same_host_side), left)
+    }
+
+    /// Takes the library's own code out of the unit, and parses the rest.
+    pub(crate) fn parse(
+        &self,
+        unit: &mut Preprocessed,
+        library: &LibraryFacts,
+    ) -> (ast::Unit, Coverage) {
+        (unit.written).retain(|it| !library.own_files.contains(&it.file));
+        let coverage = coverage::of_text(unit);
+        library.remove_own_code(&mut unit.tokens);
+        (self.parser.parse(&unit.tokens), coverage)
     }
 
     fn evaluate(
@@ -278,6 +303,7 @@ fn merge_files(mut host: Report, mut device: Report) -> Report {
     host.files.append(&mut device.files);
     host.imports.add_files(&device.imports);
     host.omitted.add(device.omitted);
+    host.steps += device.steps;
     host.inactive.retain(|span| device.inactive.contains(span));
     host
 }

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use lsp_types::{Location, Range};
 use syclcheck_analyzer::rules::Group;
-use syclcheck_analyzer::source::{Sources, Span};
-use syclcheck_analyzer::{Cancel, Options, Report, Session};
+use syclcheck_analyzer::source::{Sources, Span, lock};
+use syclcheck_analyzer::{Cancel, Effort, Options, Report, Session};
 use syclcheck_project::{Baseline, Error, Outcome, Project, Request, file_uri, is_header};
 
 use crate::client::Client;
-use crate::disk::{RecordingFiles, Stamps, lock};
+use crate::disk::{RecordingFiles, Stamps};
 use crate::document::{Document, MAX_OPEN_BYTES, Snapshot};
 use crate::sessions::LastSession;
 use crate::settled::Settled;
@@ -43,9 +43,17 @@ pub struct Subject {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Typing,
+    /// Only the function that holds the bytes between these offsets.
+    Preview(u32, u32),
     /// Every includer of a header can veto a fix there.
     Fixing,
     Dataflow,
+}
+
+impl Purpose {
+    fn is_preview(self) -> bool {
+        matches!(self, Purpose::Preview(..))
+    }
 }
 
 pub struct Checked {
@@ -64,11 +72,15 @@ impl Subject {
     pub fn check(&self, purpose: Purpose) -> Checked {
         let seen = Arc::default();
         let session = match purpose {
-            Purpose::Typing => {
+            Purpose::Typing | Purpose::Preview(..) => {
                 let files = RecordingFiles::new(self.snapshot.clone(), Arc::clone(&seen));
                 let folder = self.project.working_directory();
                 let session = self.last_session.successor(files, folder);
-                session.cancelled_by(self.cancel.clone())
+                let session = session.cancelled_by(self.cancel.clone());
+                match purpose {
+                    Purpose::Typing => session,
+                    _ => session.partial(),
+                }
             }
             Purpose::Fixing | Purpose::Dataflow => self.session(Arc::clone(&seen)),
         };
@@ -78,7 +90,7 @@ impl Subject {
         };
         let left = self
             .left_version(&outcome)
-            .filter(|_| setup_errors.is_empty());
+            .filter(|_| setup_errors.is_empty() && !purpose.is_preview());
         if let Some(settled) = left {
             settled.restore(&self.path, &mut outcome, session.sources());
         }
@@ -87,7 +99,7 @@ impl Subject {
             is_half_typed: left.is_some(),
             ..self.checked(&session, outcome, setup_errors, seen)
         };
-        if purpose == Purpose::Typing {
+        if purpose == Purpose::Typing || purpose.is_preview() {
             self.last_session.keep(session);
         }
         checked
@@ -153,12 +165,15 @@ impl Subject {
         let adjust = |options: &mut Options| {
             options.insights = purpose == Purpose::Typing;
             options.transfers = purpose == Purpose::Dataflow;
+            if let Purpose::Preview(start, end) = purpose {
+                options.effort = Effort::Edited(start..end);
+            }
         };
         let open_documents = Vec::from_iter(self.snapshot.documents.keys().cloned());
         let request = Request {
             files: std::slice::from_ref(&self.path),
             includers: is_header(&self.path).then_some(includers.as_slice()),
-            follow_callers: purpose != Purpose::Dataflow,
+            follow_callers: matches!(purpose, Purpose::Typing | Purpose::Fixing),
             vet_fixes: purpose == Purpose::Fixing,
             adjust: Some(&adjust),
             open_documents: &open_documents,

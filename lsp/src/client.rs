@@ -94,6 +94,11 @@ impl Client {
         }
     }
 
+    /// Whether a second set of diagnostics for one version of a text reaches it.
+    pub fn takes_corrections(self) -> bool {
+        !self.pulls_diagnostics || self.refreshes_diagnostics
+    }
+
     /// The requests that make the client ask again about a document that it did not edit.
     pub fn refresh_methods(self) -> impl Iterator<Item = &'static str> {
         let diagnostics = self.pulls_diagnostics && self.refreshes_diagnostics;

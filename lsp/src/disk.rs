@@ -5,10 +5,10 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
-use syclcheck_analyzer::source::{Entry, FileProvider, LoadError, MAX_FILE_BYTES, Overlay};
+use syclcheck_analyzer::source::{Entry, FileProvider, LoadError, MAX_FILE_BYTES, Overlay, lock};
 
 use crate::document::{Document, Snapshot};
 
@@ -117,9 +117,4 @@ impl FileProvider for RecordingFiles {
     fn canonical(&self, path: &Path) -> Option<PathBuf> {
         self.names.canonical(path)
     }
-}
-
-/// The caches behind these locks stay sound after a panic.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -10,6 +10,7 @@ mod disk;
 mod document;
 mod features;
 mod listings;
+mod preview;
 mod server;
 mod sessions;
 mod settled;

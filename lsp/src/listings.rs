@@ -7,10 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use syclcheck_analyzer::source::{Disk, Entry, FileProvider};
+use syclcheck_analyzer::source::{Disk, Entry, FileProvider, lock};
 use syclcheck_project::is_c_family;
-
-use crate::disk::lock;
 
 /// How many folders one refresh examines. The next continues from there.
 const FOLDERS_PER_REFRESH: usize = 2_000;

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use syclcheck_analyzer::Session;
+use syclcheck_analyzer::source::lock;
 
-use crate::disk::{RecordingFiles, lock};
+use crate::disk::RecordingFiles;
 
 /// Each edit leaves a text behind, with its tokens. Past this much text, a check starts afresh.
 const MAX_OUTDATED_BYTES: usize = 4 << 20;

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
-use syclcheck_analyzer::source::{FileId, Identity, Sources};
+use syclcheck_analyzer::source::{FileId, Identity, Sources, lock};
 
 use crate::Outcome;
-use crate::files::lock;
 
 /// Caches each path's identity. Saving a file may change its identity, so this is for one check
 /// only.

@@ -5,9 +5,11 @@ use std::fmt::Display;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use syclcheck_analyzer::source::{Disk, LoadError, Sources};
+
+use syclcheck_analyzer::source::lock;
 
 use crate::Error;
 
@@ -70,9 +72,4 @@ fn read_limited(path: &Path, limit_mib: u64) -> Result<Vec<u8>, LoadError> {
     let mut file = fs::File::open(path)?.take(metadata.len());
     file.read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// The caches behind these locks stay sound after a panic.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,10 +1,11 @@
 //! Running the analyzer on threads with the stack that it needs, where a panic fails one item.
 
 use std::cell::Cell;
+use std::io;
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{io, thread};
+use std::thread::{self, JoinHandle};
 
 use syclcheck_analyzer::STACK_BYTES;
 
@@ -13,12 +14,11 @@ thread_local! {
 }
 
 /// Starts a thread that analyses single files itself, and so keeps its caches between them.
-pub fn spawn_analyst(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+pub fn spawn_analyst(work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
         HAS_DEEP_STACK.set(true);
         work();
-    });
-    thread.map(drop)
+    })
 }
 
 /// One result for each item, in the items' order. `Err` describes a panic.

@@ -7,11 +7,12 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_analyzer::rules::{Level, Rule};
+use syclcheck_analyzer::source::lock;
 use syclcheck_analyzer::{BoardMemory, Options};
 
 use crate::config::Config;
 use crate::database::{self, Database};
-use crate::files::{Files, lock};
+use crate::files::Files;
 use crate::program::KnownScans;
 use crate::{CONFIG_NAME, CONFIG_NAMES, DATABASE_NAME, Error, Flags, Preferences};
 use crate::{CachePlace, board, levels};

@@ -12,7 +12,7 @@ mod sema;
 mod signature;
 
 pub use eval::described::check_description;
-pub use eval::{Evaluator, SharedSurveys, command_words};
+pub use eval::{EditedFunction, Evaluator, SharedSurveys, command_words};
 pub use ledger::{Cancel, STACK_BYTES};
 pub use sema::linking::{Importer, OtherUnit, Wanted, defines_main};
 pub use signature::{KernelGap, KernelReport, Signatures, Surroundings};

@@ -1,5 +1,6 @@
 //! What one translation unit is analysed with.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -61,6 +62,15 @@ pub enum Effort {
     },
     /// Analyses only the functions that were deferred under these keys, which are sorted.
     Deferred(Arc<[u64]>),
+    /// Analyses only the function of the unit's own file whose body holds these bytes.
+    Edited(Range<u32>),
+}
+
+impl Effort {
+    /// Whether only some of the unit's functions are analysed, and its kernels are not listed.
+    pub fn is_selective(&self) -> bool {
+        matches!(self, Effort::Deferred(_) | Effort::Edited(_))
+    }
 }
 
 impl Options {

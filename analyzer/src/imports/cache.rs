@@ -1,17 +1,17 @@
 //! The parsed form of the units that others import, shared by a session's threads.
 
 use std::hash::BuildHasher;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use syclcheck_engine::{OtherUnit, defines_main};
 use syclcheck_front::headers::LibraryFacts;
 use syclcheck_front::options::MacroFlag;
 use syclcheck_front::preprocess::{self, Doubt, Pass, Preprocessed, ProblemKind, WrittenFile};
-use syclcheck_front::source::{FileId, Tracked};
+use syclcheck_front::source::{FileId, Generations, Tracked, lock};
 use syclcheck_graph::{Coverage, Skipped};
 
-use crate::{Session, coverage, pass};
+use crate::{Session, pass};
 
 /// Two generations of this many tokens are kept.
 const GENERATION_TOKENS: usize = 2_000_000;
@@ -41,57 +41,46 @@ pub(crate) struct Passes {
 }
 
 type Key = (FileId, preprocess::Options);
-type Entries = FxHashMap<Key, Arc<Tracked<Passes>>>;
+type Entry = Arc<Tracked<Passes>>;
 
 #[derive(Default)]
-pub(crate) struct ImportCache(Mutex<Generations>);
-
-/// A two-generation cache. An entry that goes unused while a generation fills up is dropped.
-#[derive(Default)]
-struct Generations {
-    young: Entries,
-    old: Entries,
-    young_tokens: usize,
+pub(crate) struct ImportCache {
+    current: Mutex<Generations<Key, Entry, GENERATION_TOKENS>>,
     /// The entries of the previous session. One is valid if the files that it depends on are
     /// unchanged.
-    inherited: Entries,
+    inherited: Mutex<FxHashMap<Key, Entry>>,
 }
 
 impl ImportCache {
-    pub fn into_successor(self, was_cancelled: bool) -> Self {
-        let mut all = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
-        // A check that was cancelled has used only some of what the next one needs.
-        if !was_cancelled {
-            all.inherited.clear();
+    /// A session that `was_partial` has used only some of what the next one needs.
+    pub fn into_successor(self, was_partial: bool) -> Self {
+        let mut inherited = std::mem::take(&mut *lock(&self.inherited));
+        if !was_partial {
+            inherited.clear();
         }
-        all.inherited.extend(all.old.into_iter().chain(all.young));
-        ImportCache(Mutex::new(Generations {
-            inherited: all.inherited,
-            ..Generations::default()
-        }))
+        inherited.extend(std::mem::take(&mut *lock(&self.current)).into_entries());
+        ImportCache {
+            current: Mutex::default(),
+            inherited: Mutex::new(inherited),
+        }
     }
 
     pub fn get(&self, session: &Session, file: FileId, flags: preprocess::Options) -> Passes {
-        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (file, flags);
-        let mut all = lock();
-        let young = all.young.get(&key).cloned();
-        let is_new = young.is_none();
-        let cell = young.or_else(|| all.old.remove(&key));
-        let cell = cell.or_else(|| {
-            all.inherited
-                .remove(&key)
-                .filter(|it| still_holds(it, session))
-        });
-        let cell = cell.unwrap_or_default();
-        all.young.insert(key.clone(), Arc::clone(&cell));
-        drop(all);
-        let passes = cell.get_or_init(|| Passes::read(session, file, key.1));
-        if is_new {
-            // Freeing a generation takes a while, so it happens outside the lock.
-            let expired = lock().grow(passes.host.tokens);
-            drop(expired);
+        let read = || Passes::read(session, file, key.1.clone());
+        let young = lock(&self.current).young(&key).cloned();
+        if let Some(entry) = young {
+            return entry.get_or_init(read).clone();
         }
+        let old = lock(&self.current).take_old(&key);
+        let earlier = old.or_else(|| {
+            let inherited = lock(&self.inherited).remove(&key);
+            inherited.filter(|it| still_holds(it, session))
+        });
+        let entry =
+            Arc::clone(lock(&self.current).insert(key.clone(), earlier.unwrap_or_default()));
+        let passes = entry.get_or_init(read);
+        let _expired = lock(&self.current).add_weight(passes.host.tokens);
         passes.clone()
     }
 }
@@ -101,18 +90,6 @@ fn still_holds(passes: &Tracked<Passes>, session: &Session) -> bool {
         let mut observations = trail.observations().into_iter();
         observations.all(|it| session.answer(&it.question) == Some(it.answer))
     })
-}
-
-impl Generations {
-    /// Returns the entries that expire.
-    fn grow(&mut self, tokens: usize) -> Entries {
-        self.young_tokens += tokens;
-        if self.young_tokens < GENERATION_TOKENS {
-            return Entries::default();
-        }
-        self.young_tokens = 0;
-        std::mem::replace(&mut self.old, std::mem::take(&mut self.young))
-    }
 }
 
 impl Passes {
@@ -144,10 +121,7 @@ fn c_dialect() -> [MacroFlag; 3] {
 impl Imported {
     fn parse(session: &Session, file: FileId, mut unit: Preprocessed) -> Imported {
         let library = session.headers.facts(&session.preprocessor, &unit);
-        unit.written
-            .retain(|it| !library.own_files.contains(&it.file));
-        library.remove_own_code(&mut unit.tokens);
-        let (tree, coverage) = (session.parser.parse(&unit.tokens), coverage::of_text(&unit));
+        let (tree, coverage) = session.parse(&mut unit, &library);
         let is_damaged = unit
             .problems
             .iter()

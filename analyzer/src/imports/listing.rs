@@ -9,7 +9,7 @@ use syclcheck_front::options::Options;
 use syclcheck_front::preprocess::Pass;
 
 use crate::session::preprocess_options;
-use crate::{Session, coverage, kernels};
+use crate::{Session, kernels};
 
 impl Session {
     /// Runs nothing, so the kernels have no facts about the host.
@@ -19,8 +19,7 @@ impl Session {
         };
         let mut unit = (self.preprocessor).run(file, &preprocess_options(options), Pass::Device);
         let library = self.headers.facts(&self.preprocessor, &unit);
-        library.remove_own_code(&mut unit.tokens);
-        let (tree, text) = (self.parser.parse(&unit.tokens), coverage::of_text(&unit));
+        let (tree, text) = self.parse(&mut unit, &library);
         let surroundings = Surroundings {
             tree: &tree,
             misses_headers: !unit.missing_includes.is_empty(),

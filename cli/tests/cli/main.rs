@@ -1,5 +1,6 @@
 //! The binary, as a user runs it.
 
+mod abridged;
 mod adoption;
 mod cache;
 mod calls;

@@ -8,6 +8,7 @@ mod editor;
 #[cfg(target_os = "linux")]
 mod huge;
 mod insights;
+mod preview;
 mod programs;
 mod robustness;
 mod unchecked;

@@ -5,12 +5,12 @@ use std::sync::Mutex;
 
 use lsp_types::{Command, Url};
 use serde_json::json;
+use syclcheck_analyzer::source::lock;
 use syclcheck_project::{Error, file_uri, write_atomically};
 use tempfile::TempDir;
 
 use crate::PageRenderer;
 use crate::check::{Checked, Purpose};
-use crate::disk::lock;
 
 /// Opens the page in the user's browser. Its argument is the document's URI.
 pub const COMMAND: &str = "syclcheck.openDataflow";

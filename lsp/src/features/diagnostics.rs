@@ -22,11 +22,15 @@ pub fn all(checked: &Checked) -> Vec<Diagnostic> {
 }
 
 pub fn pulled(checked: &Checked, _: &DocumentDiagnosticParams) -> DocumentDiagnosticReport {
+    report(all(checked))
+}
+
+pub fn report(items: Vec<Diagnostic>) -> DocumentDiagnosticReport {
     DocumentDiagnosticReport::Full(RelatedFullDocumentDiagnosticReport {
         related_documents: None,
         full_document_diagnostic_report: FullDocumentDiagnosticReport {
             result_id: None,
-            items: all(checked),
+            items,
         },
     })
 }

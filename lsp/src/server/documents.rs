@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
+use lsp_types::Diagnostic;
 use syclcheck_analyzer::Cancel;
 use syclcheck_project::{Project, is_header};
 
@@ -11,9 +13,14 @@ use crate::check::{Checked, Subject};
 use crate::client::Client;
 use crate::disk::Stamps;
 use crate::document::{Document, Snapshot};
+use crate::preview::{self, Shown};
 use crate::sessions::LastSession;
 use crate::settled::Settled;
+use crate::text::Text;
 use crate::workspace::Workspace;
+
+/// After a preview, the whole check waits so long for the next keystroke.
+const PAUSE: Duration = Duration::from_millis(300);
 
 pub struct Documents {
     pub workspace: Workspace,
@@ -31,6 +38,36 @@ struct State {
     is_current: bool,
     known_includers: Arc<OnceLock<Vec<PathBuf>>>,
     settled: Option<Arc<Settled>>,
+    shown: Option<Arc<Shown>>,
+    previewed: Option<Previewed>,
+}
+
+/// The last attempt at a preview.
+struct Previewed {
+    text: Arc<Text>,
+    /// When the whole check is to start, unless a request needs it sooner.
+    due: Instant,
+}
+
+pub enum Job {
+    Check,
+    Preview(Arc<Shown>),
+}
+
+impl State {
+    /// The attempt for this very text.
+    fn previewed(&self, text: &Arc<Text>) -> Option<&Previewed> {
+        (self.previewed.as_ref()).filter(|it| Arc::ptr_eq(&it.text, text))
+    }
+
+    fn job(&self, path: &Path, text: &Arc<Text>, client: Client) -> Job {
+        let is_wanted = client.takes_corrections()
+            && !is_header(path)
+            && self.previewed(text).is_none()
+            && self.checked.as_deref().is_some_and(preview::is_worthwhile);
+        let outdated = (self.shown.as_ref()).filter(|it| is_wanted && !Arc::ptr_eq(&it.text, text));
+        outdated.cloned().map_or(Job::Check, Job::Preview)
+    }
 }
 
 struct Changes {
@@ -172,12 +209,16 @@ impl Documents {
         &mut self,
         wanted: impl Iterator<Item = &'a Path>,
         client: Client,
-    ) -> Option<Subject> {
+    ) -> Option<(Subject, Job)> {
         if self.meanwhile.is_some() {
             return None;
         }
         let wanted: Vec<&Path> = wanted.collect();
-        let stale = self.states.iter().filter(|(_, state)| !state.is_current);
+        let now = Instant::now();
+        let stale = self.states.iter().filter(|&(path, state)| {
+            let is_due = self.due(path).is_none_or(|due| due <= now);
+            !state.is_current && (is_due || wanted.contains(&path.as_path()))
+        });
         let (path, state) = stale.min_by_key(|&(path, _)| {
             let is_edited = self.last_edited.as_ref() == Some(path);
             (
@@ -198,12 +239,51 @@ impl Documents {
             last_session: self.last_session.clone(),
             cancel: Cancel::default(),
         };
+        let job = state.job(path, &subject.document.text, client);
         self.meanwhile = Some(Changes {
             subject: subject.path.clone(),
             paths: BTreeSet::new(),
             cancel: subject.cancel.clone(),
         });
-        Some(subject)
+        Some((subject, job))
+    }
+
+    fn due(&self, path: &Path) -> Option<Instant> {
+        let state = self.states.get(path).filter(|state| !state.is_current)?;
+        Some(state.previewed(&self.get(path)?.text)?.due)
+    }
+
+    /// When the next check that waits after a preview may start.
+    pub fn next_due(&self) -> Option<Instant> {
+        let all = self.states.keys().filter_map(|path| self.due(path));
+        all.min().filter(|_| self.meanwhile.is_none())
+    }
+
+    /// Stores the result of the running preview, and returns it if it is one and still holds.
+    pub fn end_preview(
+        &mut self,
+        subject: &Subject,
+        diagnostics: Option<Vec<Diagnostic>>,
+    ) -> Option<Arc<Shown>> {
+        self.meanwhile.take().filter(|it| !it.cancel.is_set())?;
+        let (state, text) = (self.states.get_mut(&subject.path)?, &subject.document.text);
+        let pause = diagnostics.as_ref().map_or(Duration::ZERO, |_| PAUSE);
+        state.previewed = Some(Previewed {
+            text: Arc::clone(text),
+            due: Instant::now() + pause,
+        });
+        let shown = Arc::new(Shown {
+            text: Arc::clone(text),
+            diagnostics: diagnostics?,
+        });
+        Some(Arc::clone(state.shown.insert(shown)))
+    }
+
+    /// The diagnostics for the document's text, while its whole check is still to come.
+    pub fn preview(&self, path: &Path) -> Option<&[Diagnostic]> {
+        self.due(path)?;
+        let shown = self.states.get(path)?.shown.as_ref()?;
+        Arc::ptr_eq(&shown.text, &self.get(path)?.text).then_some(&shown.diagnostics)
     }
 
     /// Whether the result of the running check still holds.
@@ -213,11 +293,21 @@ impl Documents {
         })
     }
 
-    /// Stores a valid result, and returns the previous one.
-    pub fn keep(&mut self, checked: Arc<Checked>) -> Option<Arc<Checked>> {
+    /// Stores a valid result. Returns whether the client already has an answer for that text.
+    pub fn keep(&mut self, checked: Arc<Checked>, diagnostics: Vec<Diagnostic>) -> bool {
         (self.workspace).watch(&checked.subject.project, &checked.setup_errors);
-        let state = self.states.get_mut(&checked.subject.path)?;
+        let Some(state) = self.states.get_mut(&checked.subject.path) else {
+            return false;
+        };
         state.is_current = true;
+        let Document { text, version, .. } = &checked.subject.document;
+        let is_correction = state
+            .shown
+            .as_ref()
+            .is_some_and(|it| Arc::ptr_eq(&it.text, text))
+            || (state.checked.as_ref()).is_some_and(|it| it.subject.document.version == *version);
+        let text = Arc::clone(text);
+        (state.shown, state.previewed) = (Some(Arc::new(Shown { text, diagnostics })), None);
         if !checked.is_half_typed {
             let text = Arc::clone(&checked.subject.document.text);
             let settled = Settled::new(
@@ -228,9 +318,9 @@ impl Documents {
             );
             state.settled = Some(Arc::new(settled));
         }
-        let previous = state.checked.replace(checked);
+        state.checked = Some(checked);
         self.notice_new_includers();
-        previous
+        is_correction
     }
 
     fn notice_new_includers(&mut self) {

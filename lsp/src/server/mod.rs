@@ -19,12 +19,12 @@ use serde::Serialize;
 use serde_json::Value;
 use syclcheck_project::{Project, caught};
 
-use crate::check::{Checked, Purpose};
+use crate::check::{Checked, Purpose, Subject};
 use crate::client::Client;
 use crate::features::{dataflow::Pages, diagnostics};
 use crate::transport::{self, Incoming};
-use crate::{Ending, Services};
-use documents::Documents;
+use crate::{Ending, Services, preview};
+use documents::{Documents, Job};
 use requests::{Reply, Waiting};
 use worker::Worker;
 
@@ -37,6 +37,7 @@ enum Event {
     Received(Incoming),
     InputEnded(io::Result<()>),
     Checked(Arc<Checked>, Vec<Diagnostic>),
+    Previewed(Box<Subject>, Option<Vec<Diagnostic>>),
     Answered(RequestId, Answer<Reply>),
     /// A job has no result, as when its request was cancelled before it started.
     Skipped,
@@ -117,10 +118,20 @@ impl Server {
     fn serve(&mut self, events: &Receiver<Event>) -> io::Result<()> {
         let mut next_poll = Instant::now() + POLL_INTERVAL;
         loop {
-            let first = events.recv_timeout(next_poll.saturating_duration_since(Instant::now()));
+            let due = self
+                .documents
+                .next_due()
+                .filter(|_| self.phase == Phase::Serving);
+            let next = due.map_or(next_poll, |due| due.min(next_poll));
+            let first = events.recv_timeout(next.saturating_duration_since(Instant::now()));
             let mut batch: Vec<Event> = first.into_iter().chain(events.try_iter()).collect();
             // The client's edits go first: they may make a result stale.
-            batch.sort_by_key(|event| matches!(event, Event::Checked(..) | Event::Answered(..)));
+            batch.sort_by_key(|event| {
+                matches!(
+                    event,
+                    Event::Checked(..) | Event::Previewed(..) | Event::Answered(..)
+                )
+            });
             for event in batch {
                 self.guarded(|server| server.handle(event));
                 if let Some(end) = self.end.take() {
@@ -160,6 +171,7 @@ impl Server {
             }
             Event::InputEnded(end) => self.end = Some(end),
             Event::Checked(checked, diagnostics) => self.on_checked(checked, diagnostics),
+            Event::Previewed(subject, diagnostics) => self.on_previewed(&subject, diagnostics),
             Event::Answered(id, answer) => self.on_answered(&id, answer),
         }
     }
@@ -169,9 +181,15 @@ impl Server {
         if self.phase != Phase::Serving {
             return;
         }
+        // A preview may have answered the request that would start a whole check.
+        self.answer_what_is_ready();
         let wanted = self.waiting.iter().map(|request| request.path.as_path());
-        if let Some(subject) = self.documents.start_check(wanted, self.client) {
+        if let Some((subject, job)) = self.documents.start_check(wanted, self.client) {
             self.checker.run(move || {
+                if let Job::Preview(shown) = job {
+                    let diagnostics = caught(|| preview::of(&subject, &shown));
+                    return Event::Previewed(Box::new(subject), diagnostics.ok().flatten());
+                }
                 let with_diagnostics = |checked: Checked| {
                     let diagnostics = diagnostics::all(&checked);
                     Event::Checked(Arc::new(checked), diagnostics)
@@ -180,7 +198,6 @@ impl Server {
                     .unwrap_or_else(|panic| with_diagnostics(subject.failed(panic)))
             });
         }
-        self.answer_what_is_ready();
         if self.documents.is_idle() && std::mem::take(&mut self.has_garbage) {
             self.give_memory_back();
         }
@@ -192,17 +209,13 @@ impl Server {
     }
 
     /// Each thread has a heap of its own. The checker may yet hold a closed document's session.
-    fn give_memory_back(&self) {
+    fn give_memory_back(&mut self) {
         let (release, last) = (self.release_memory, self.documents.last_session.clone());
-        self.checker.run(move || {
+        self.checker.renew(move || {
             last.forget();
             release();
-            Event::Skipped
         });
-        self.answerer.run(move || {
-            release();
-            Event::Skipped
-        });
+        self.answerer.renew(release);
         release();
     }
 
@@ -211,10 +224,20 @@ impl Server {
             return;
         }
         let document = &checked.subject.document;
-        self.publish(document.uri.clone(), diagnostics, Some(document.version));
-        let version = document.version;
-        let previous = self.documents.keep(checked);
-        self.needs_refresh |= previous.is_some_and(|it| it.subject.document.version == version);
+        self.publish(
+            document.uri.clone(),
+            diagnostics.clone(),
+            Some(document.version),
+        );
+        self.needs_refresh |= self.documents.keep(checked, diagnostics);
+    }
+
+    fn on_previewed(&mut self, subject: &Subject, diagnostics: Option<Vec<Diagnostic>>) {
+        let shown = self.documents.end_preview(subject, diagnostics);
+        if let Some(shown) = shown.filter(|_| self.phase == Phase::Serving) {
+            let (uri, version) = (subject.document.uri.clone(), subject.document.version);
+            self.publish(uri, shown.diagnostics.clone(), Some(version));
+        }
     }
 
     fn publish(&mut self, uri: Url, diagnostics: Vec<Diagnostic>, version: Option<i32>) {

@@ -31,7 +31,7 @@ type Handler = Box<dyn FnOnce(&Checked) -> Answer<Reply> + Send>;
 enum Kind {
     /// Reads the analysis. An edit makes its positions meaningless.
     Lookup,
-    /// Answered for the text as it is when the analysis is ready.
+    /// Diagnostics, for the text as it is when its analysis or a preview is ready.
     Latest,
     /// Analyses again, off the main loop. An edit makes its result useless.
     Fix,
@@ -235,6 +235,11 @@ impl Server {
             let id = request.id.clone();
             if self.documents.get(&request.path).is_none() {
                 answers.push((id, about_closed_document(request.kind)));
+            } else if request.kind == Kind::Latest
+                && let Some(preview) = self.documents.preview(&request.path)
+            {
+                let report = diagnostics::report(preview.to_vec());
+                answers.push((id, Ok(Reply::Result(json!(report)))));
             } else if let Some(checked) = self.documents.checked(&request.path).cloned()
                 && let Some(handler) = request.handler.take()
             {

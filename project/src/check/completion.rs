@@ -15,6 +15,7 @@ impl Run<'_> {
     pub(super) fn effort_for(&self, options: &Options) -> Effort {
         let describes = options.all_kernels || options.transfers || options.graph_dump;
         match describes || self.is_vetting || self.project.flags.thorough {
+            _ if options.effort.is_selective() => options.effort.clone(),
             true => Effort::Full,
             false => Effort::Abridged {
                 defers_headers: self.outcome.files.len() > 1,
@@ -56,8 +57,11 @@ impl Run<'_> {
         loop {
             let mut units = self.with_unconfirmed_findings();
             units.extend(self.with_say_on_fixes());
-            let analyses = &self.outcome.analyses;
-            units.retain(|&it| !analyses[it].options.all_kernels && completed.insert(it));
+            units.retain(|&position| {
+                // A sidecar's own runs are whole, and an editor's preview is followed by a check.
+                let options = &self.outcome.analyses[position].options;
+                !options.all_kernels && !options.effort.is_selective() && completed.insert(position)
+            });
             if units.is_empty() {
                 return;
             }

@@ -6,13 +6,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use syclcheck_analyzer::preprocess::Symbol;
-use syclcheck_analyzer::source::{Memo, Sources};
+use syclcheck_analyzer::source::{Memo, Sources, lock};
 use syclcheck_analyzer::{Options, Searched, Session};
 
 use super::scan::{Defined, Main, Scan};
 use crate::database::Database;
 use crate::discover::{is_copied_library, is_cpp_unit};
-use crate::files::lock;
 use crate::{CONFIG_NAME, Project, is_source};
 
 /// A folder with more sources below it, or more files and folders of any kind, is not searched.

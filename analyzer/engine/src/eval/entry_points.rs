@@ -1,5 +1,6 @@
 //! The runs of a library's entry points, each with a budget of its own.
 
+pub(super) mod edited;
 pub(super) mod headers;
 pub(super) mod repeats;
 
@@ -36,6 +37,8 @@ pub struct EntryPoints {
     pub repeats: repeats::Repeats,
     /// The steps that the runs of headers' uncalled functions have taken.
     header_steps: u64,
+    /// With `Effort::Edited`.
+    pub edited: Option<edited::EditedFunction>,
 }
 
 /// Runs an entry point, and then its deferred callees. A dispatcher reaches more kernels than one

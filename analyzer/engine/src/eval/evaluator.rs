@@ -9,6 +9,7 @@ use syclcheck_front::syntax::ast::{Attribute, Symbol};
 use syclcheck_graph::{Coverage, Graph, Skipped};
 
 use super::census::Census;
+use super::entry_points::edited::EditedFunction;
 use super::exceptions::Catching;
 use super::imports::Imports;
 use super::instantiation::Instantiation;
@@ -109,6 +110,16 @@ impl<'a> Evaluator<'a> {
     /// Makes the runs keep the kernel objects that `Signatures::record_kernel_code` needs.
     pub fn keep_kernel_objects(&mut self) {
         self.launches.objects = Some(Vec::new());
+    }
+
+    /// The function that `Effort::Edited` has run.
+    pub fn edited_function(&self) -> Option<EditedFunction> {
+        self.agenda.entry_points.edited
+    }
+
+    /// A measure of the work so far that doesn't depend on the machine.
+    pub fn steps(&self) -> u64 {
+        self.steps_used()
     }
 
     /// Returns the graph, and adds the regions that were not analysed to `skipped`.

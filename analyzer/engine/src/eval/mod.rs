@@ -57,6 +57,7 @@ mod unseen;
 mod variables;
 
 pub use census::command_words;
+pub use entry_points::edited::EditedFunction;
 pub use evaluator::Evaluator;
 pub use kernel_code::record_kernels;
 pub use surveys::SharedSurveys;

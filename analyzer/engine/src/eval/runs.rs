@@ -44,8 +44,14 @@ impl<'a> Evaluator<'a> {
     /// `own` is the unit's own file, whose templates are analysed even where nothing instantiates them.
     pub fn run_unit(&mut self, unit: &'a ast::Unit, own: FileId) {
         self.declare_unit(unit);
-        if matches!(self.options.effort, Effort::Deferred(_)) {
-            return self.run_deferred(own);
+        match &self.options.effort {
+            Effort::Deferred(_) => return self.run_deferred(own),
+            Effort::Edited(bytes) => {
+                self.complete_working_classes(|template| template.span.file == own);
+                self.agenda.entry_points.edited = entry_points::edited::run(self, own, bytes);
+                return;
+            }
+            Effort::Full | Effort::Abridged { .. } => {}
         }
         let free = (0..self.sema.entities.functions.len()).map(FunctionId);
         let mains: Vec<_> = free

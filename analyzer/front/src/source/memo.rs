@@ -37,6 +37,6 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
 }
 
 /// Ignores poisoning, so that a panic in one file doesn't take the caches away from the others.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,6 +3,7 @@
 mod encoding;
 mod expansion;
 mod file;
+mod generations;
 mod memo;
 mod portable;
 mod provider;
@@ -18,7 +19,8 @@ mod trail;
 pub use encoding::EditError;
 pub use expansion::MacroStep;
 pub use file::{Position, SourceFile};
-pub use memo::Memo;
+pub use generations::Generations;
+pub use memo::{Memo, lock};
 pub use portable::{Places, StaticText, static_text};
 pub use provider::{Disk, Entry, FileProvider, Identity, LoadError, MAX_FILE_BYTES, Overlay};
 pub use sources::Sources;
@@ -28,5 +30,4 @@ pub use trail::{Observation, Question, Tracked, Trail, stable_hash};
 
 pub(crate) use encoding::ascii_compatible;
 pub(crate) use expansion::{DraftExpansions, Expansion};
-pub(crate) use memo::lock;
 pub(crate) use search::FileSearch;

@@ -21,6 +21,7 @@ use super::memo::lock;
 #[derive(Clone, Copy)]
 pub struct Symbol(&'static Entry);
 
+#[derive(Clone, Default)]
 struct Entry {
     hash: u64,
     text: &'static str,
@@ -46,8 +47,31 @@ impl Hash for ByText {
 const SHARDS: usize = 32;
 const RECENT_SYMBOLS: usize = 2048;
 
-static ALL: [Mutex<FxHashSet<ByText>>; SHARDS] =
-    [const { Mutex::new(FxHashSet::with_hasher(FxBuildHasher)) }; SHARDS];
+const CHUNK_BYTES: usize = 2048;
+
+/// Symbols are stored in chunks. Scattered among short-lived objects, they would keep the allocator
+/// from returning any page to the system.
+struct Shard {
+    known: FxHashSet<ByText>,
+    free_text: &'static mut [u8],
+    free_entries: &'static mut [Entry],
+}
+
+static ALL: [Mutex<Shard>; SHARDS] = [const {
+    Mutex::new(Shard {
+        known: FxHashSet::with_hasher(FxBuildHasher),
+        free_text: &mut [],
+        free_entries: &mut [],
+    })
+}; SHARDS];
+
+/// Takes so many items from the free part of a chunk, or from a new one.
+fn take<T: Clone + Default>(free: &mut &'static mut [T], count: usize) -> &'static mut [T] {
+    if free.len() < count {
+        *free = vec![T::default(); count.max(CHUNK_BYTES / size_of::<T>())].leak();
+    }
+    free.split_off_mut(..count).unwrap_or_default()
+}
 
 thread_local! {
     /// A per-thread cache that lets most look-ups skip the lock.
@@ -93,12 +117,16 @@ impl Symbol {
     fn intern(text: &str, hash: u64) -> Symbol {
         // The maps use the hash's lowest and highest bits, so the shard is chosen by others.
         let mut shard = lock(&ALL[(hash >> 32) as usize % SHARDS]);
-        if let Some(known) = shard.get(text) {
+        if let Some(known) = shard.known.get(text) {
             return known.0;
         }
-        let text: &'static str = Box::leak(Box::from(text));
-        let symbol = Symbol(Box::leak(Box::new(Entry { hash, text })));
-        shard.insert(ByText(symbol));
+        let bytes = take(&mut shard.free_text, text.len());
+        bytes.copy_from_slice(text.as_bytes());
+        let text = str::from_utf8(bytes).unwrap_or_default();
+        let entry = &mut take(&mut shard.free_entries, 1)[0];
+        *entry = Entry { hash, text };
+        let symbol = Symbol(entry);
+        shard.known.insert(ByText(symbol));
         symbol
     }
 }

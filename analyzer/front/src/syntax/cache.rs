@@ -3,27 +3,17 @@
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHasher;
 
 use super::ast::Declaration;
 use super::code::{Code, Stream};
-use crate::source::lock;
+use crate::source::{Generations, lock};
 
 /// A token and its share of the tree take about 100 bytes, and two generations are kept.
 const GENERATION_TOKENS: usize = 300_000;
 
 #[derive(Default)]
-pub struct Cache(Mutex<Generations>);
-
-/// A two-generation cache. An entry that goes unused while a generation fills up is dropped.
-#[derive(Default)]
-struct Generations {
-    young: Entries,
-    old: Entries,
-    young_tokens: usize,
-}
-
-type Entries = FxHashMap<u64, Arc<Entry>>;
+pub struct Cache(Mutex<Generations<u64, Arc<Entry>, GENERATION_TOKENS>>);
 
 struct Entry {
     stream: Arc<Stream>,
@@ -43,21 +33,24 @@ impl Cache {
         lower: impl FnOnce(&Arc<Stream>) -> Vec<Arc<Declaration>>,
     ) {
         let key = key_of(code);
-        let known = lock(&self.0).get(key);
-        if let Some(entry) = known.filter(|entry| entry.stream.code() == code) {
-            output.extend_from_slice(&entry.declarations);
-            return;
+        let young = lock(&self.0).young(&key).cloned();
+        let is_known = |entry: &Arc<Entry>| entry.stream.code() == code;
+        if let Some(entry) = young.filter(is_known) {
+            return output.extend_from_slice(&entry.declarations);
         }
-        let stream = Arc::new(code.to_stream());
-        let declarations = lower(&stream);
-        output.extend_from_slice(&declarations);
-        let entry = Entry {
-            stream,
-            declarations,
-        };
-        let expired = lock(&self.0).insert(key, Arc::new(entry));
-        // Freeing a generation takes a while, so it happens outside the lock.
-        drop(expired);
+        let old = lock(&self.0).take_old(&key);
+        let entry = old.filter(is_known).unwrap_or_else(|| {
+            let stream = Arc::new(code.to_stream());
+            Arc::new(Entry {
+                declarations: lower(&stream),
+                stream,
+            })
+        });
+        output.extend_from_slice(&entry.declarations);
+        let mut all = lock(&self.0);
+        all.insert(key, entry);
+        let _expired = all.add_weight(code.len());
+        drop(all);
     }
 }
 
@@ -70,30 +63,4 @@ fn key_of(code: Code) -> u64 {
         hasher.write_u64(u64::from(token.span.start) << 8 | mark.hint as u64);
     }
     hasher.finish()
-}
-
-impl Generations {
-    fn get(&mut self, key: u64) -> Option<Arc<Entry>> {
-        if let Some(entry) = self.young.get(&key) {
-            return Some(entry.clone());
-        }
-        let entry = self.old.remove(&key)?;
-        self.keep(key, entry.clone());
-        Some(entry)
-    }
-
-    /// Returns the entries that expire.
-    fn insert(&mut self, key: u64, entry: Arc<Entry>) -> Entries {
-        self.keep(key, entry);
-        if self.young_tokens < GENERATION_TOKENS {
-            return Entries::default();
-        }
-        self.young_tokens = 0;
-        std::mem::replace(&mut self.old, std::mem::take(&mut self.young))
-    }
-
-    fn keep(&mut self, key: u64, entry: Arc<Entry>) {
-        self.young_tokens += entry.stream.tokens.len();
-        self.young.insert(key, entry);
-    }
 }

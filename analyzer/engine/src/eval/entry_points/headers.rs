@@ -44,6 +44,7 @@ pub fn is_own_job(
     let header = function.name.span.file;
     match &evaluator.options.effort {
         Effort::Deferred(keys) => keys.binary_search(&key(function)).is_ok(),
+        Effort::Edited(_) => false,
         Effort::Abridged {
             defers_headers: true,
         } if header != own

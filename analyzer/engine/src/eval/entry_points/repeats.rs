@@ -28,9 +28,11 @@ const MAIN_CALL_STEPS: u64 = 250_000;
 const VISIT_STEPS: u64 = 20_000;
 /// The same for a function that does no SYCL work, such as a logger or a test framework's.
 const HELPER_STEPS: u64 = 12_000;
-/// A function whose calls take no more steps on average is always followed.
+/// A function whose calls take no more steps on average is always followed. The limits for a helper
+/// and for an entry point follow.
 const CHEAP_CALL_STEPS: u64 = 1_000;
 const CHEAP_HELPER_STEPS: u64 = 200;
+const CHEAP_RUN_STEPS: u64 = 400;
 /// How many template arguments, at any depth, tell two variants apart.
 const MAX_ARGUMENTS: usize = 128;
 
@@ -136,8 +138,9 @@ pub fn unless_spent<'a>(
         Callee::Function(id) if evaluator.options.effort != Effort::Full => id,
         _ => return run(evaluator),
     };
+    let limit = |it: &Record| INSTANTIATION_STEPS.max(it.calls * CHEAP_RUN_STEPS);
     let is_spent = record(evaluator, id, instance, &[])
-        .is_some_and(|it| it.repeated_steps > INSTANTIATION_STEPS && (it.is_in_graph || !live))
+        .is_some_and(|it| it.repeated_steps > limit(it) && (it.is_in_graph || !live))
         || !live && has_enough_visits(evaluator, id);
     if is_spent {
         let reason =
