@@ -105,6 +105,22 @@ impl Guard {
         })
     }
 
+    /// Of those, the sizes that were tested.
+    pub fn tested_since(&self, earlier: &Guard) -> impl Iterator<Item = &Size> + use<'_> {
+        self.since(earlier).flat_map(|condition| match condition {
+            Condition::Passed(test) => &test.at_least_zero[..],
+            _ => &[],
+        })
+    }
+
+    /// Of those, the sizes that were hidden.
+    pub fn hidden_since(&self, earlier: &Guard) -> impl Iterator<Item = &Size> + use<'_> {
+        self.since(earlier).filter_map(|condition| match condition {
+            Condition::Hidden(size) => Some(size),
+            _ => None,
+        })
+    }
+
     /// The guard at the join of `paths`, which branched from this guard. Other paths from the
     /// branch may have exited.
     pub fn either(&self, paths: &[&Guard]) -> Guard {

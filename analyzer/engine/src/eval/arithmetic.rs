@@ -51,8 +51,8 @@ impl Evaluator<'_> {
                         self.machine.hide(right);
                     }
                     a.fraction_operation(operator, &b).unwrap_or_else(|| {
-                        self.machine.lose(&a);
-                        self.machine.lose(&b);
+                        self.machine.lose_in_float(&a);
+                        self.machine.lose_in_float(&b);
                         Value::Unknown
                     })
                 }

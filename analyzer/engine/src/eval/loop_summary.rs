@@ -152,6 +152,7 @@ impl<'a> Evaluator<'a> {
         }
         if cut_short {
             self.machine.restrict(Condition::Unknown);
+            self.machine.hide_lost_under(&Value::Unknown);
         }
         if shape.is_endless() {
             self.machine.stop(true, shape.span);

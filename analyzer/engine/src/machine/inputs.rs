@@ -18,15 +18,39 @@ const MAX_LOST: usize = 16;
 /// The inputs that the current run has lost, on any path.
 #[derive(Default)]
 pub struct LostInputs {
-    all: Vec<Size>,
+    all: InputSet,
+    /// Those with an exact copy, which unseen code may reach. The others only went into
+    /// floating-point results.
+    copied: InputSet,
+}
+
+#[derive(Default)]
+struct InputSet {
+    members: Vec<Size>,
     /// One condition on the sum hides them all.
     sum: Size,
+}
+
+impl InputSet {
+    /// False if there is no room.
+    fn insert(&mut self, input: &Size) -> bool {
+        let is_new = !self.members.contains(input);
+        if is_new && self.members.len() == MAX_LOST {
+            return false;
+        }
+        if is_new {
+            self.sum = &self.sum + input;
+            self.members.push(input.clone());
+        }
+        true
+    }
 }
 
 /// The state at the point where paths forked.
 pub struct Parting {
     pub guard: Guard,
     first_symbol: u32,
+    restrictions: u32,
 }
 
 fn input_in(value: &Value) -> Option<&Variable> {
@@ -73,7 +97,7 @@ fn tested_since<'g>(
     parted: &Parting,
 ) -> impl Iterator<Item = &'g Size> + use<'g> {
     let is_bound = |size: &Size| size.any_leaf(&mut Variable::iterates) && !size.is_periodic();
-    (guard.sizes_since(&parted.guard)).filter(move |size| !is_bound(size))
+    (guard.tested_since(&parted.guard)).filter(move |size| !is_bound(size))
 }
 
 impl State {
@@ -109,12 +133,17 @@ impl State {
 
     /// Records that a copy of the value is no longer tracked.
     pub fn lose(&mut self, value: &Value) {
-        self.lose_sizes(sizes_in(value));
+        self.lose_sizes(sizes_in(value), true);
+    }
+
+    /// Records that the value goes into a floating-point result that is not tracked.
+    pub fn lose_in_float(&mut self, value: &Value) {
+        self.lose_sizes(sizes_in(value), false);
     }
 
     pub fn lose_operand(&mut self, operand: &Operand) {
         if self.command.is_none() {
-            self.lose_sizes(&self.sizes_of(operand));
+            self.lose_sizes(&self.sizes_of(operand), true);
         }
     }
 
@@ -141,28 +170,23 @@ impl State {
 
     /// Marks the inputs in these sizes as lost. Data such as `rand() % n` or `i * n` is exempt: a
     /// test of it is assumed not to reject a size.
-    fn lose_sizes(&mut self, sizes: &[Size]) {
+    fn lose_sizes(&mut self, sizes: &[Size], is_copied: bool) {
         if self.command.is_some() || !self.mode.is_live() {
             return;
         }
         let is_given = |it: &&Size| it.value().is_none() && !it.iterates() && !rests_on_unknown(it);
         for input in Size::given_leaves(sizes.iter().filter(is_given)) {
             let lost = &mut self.variables.lost;
-            match lost.all.len() {
-                _ if lost.all.contains(&input) => {}
-                MAX_LOST => self.hide_sizes([&input].into_iter()),
-                _ => {
-                    lost.sum = &lost.sum + &input;
-                    lost.all.push(input);
-                }
+            if !lost.all.insert(&input) || is_copied && !lost.copied.insert(&input) {
+                self.hide_sizes([&input].into_iter());
             }
         }
     }
 
     /// Hides the lost inputs at the start of a branch's arm, if the condition is not understood.
-    pub(super) fn hide_lost_under(&mut self, condition: &Value) {
-        let lost = &self.variables.lost;
-        if lost.all.is_empty()
+    pub fn hide_lost_under(&mut self, condition: &Value) {
+        let lost = &self.variables.lost.all;
+        if lost.members.is_empty()
             || self.command.is_some()
             || matches!(condition, Value::Test(test) if !test.at_least_zero.iter().any(rests_on_unknown))
         {
@@ -175,7 +199,7 @@ impl State {
 
     /// Hides the lost inputs, because unseen code may have rejected their values.
     pub fn hide_lost(&mut self) {
-        let lost = self.variables.lost.sum.clone();
+        let lost = self.variables.lost.copied.sum.clone();
         self.hide_sizes([&lost].into_iter());
     }
 
@@ -239,6 +263,10 @@ impl State {
         };
         let outcomes = changes.iter().map(|(_, value)| value).filter(is_outcome);
         self.hide_sizes(tested_since(exit, parted).chain(outcomes.flat_map(sizes_in)));
+        // What an iteration hides matters afterwards only if the loop may have ended the program.
+        if self.control.restrictions != parted.restrictions {
+            self.hide_sizes(exit.hidden_since(&parted.guard));
+        }
     }
 
     /// Hides the start values of a loop with no count, which may test them, as by halving one.
@@ -250,6 +278,7 @@ impl State {
         Parting {
             guard: self.path.guard.clone(),
             first_symbol: Variable::next_number(),
+            restrictions: self.control.restrictions,
         }
     }
 
