@@ -174,7 +174,8 @@ impl<'a> Evaluator<'a> {
         let name = function.syntax.name.last();
         let own_type = self.sema.entities[function.class?].ty;
         // A `[[functions]]` description holds for the overrides too.
-        if !self.sema().is_virtual(own_type, name)
+        if function.head.is_some()
+            || !self.sema().is_virtual(own_type, name)
             || described::is_described(&self.options.functions, &self.sema, id)
         {
             return None;

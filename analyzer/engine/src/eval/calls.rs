@@ -395,6 +395,7 @@ impl<'a> Evaluator<'a> {
                 _ => {
                     self.note_unfollowed(&[name], site.span);
                     let instance = self.sema().instance_of(&chosen);
+                    self.note_call(instance, false);
                     let result = self.declared_result(instance).unwrap_or(Type::UNKNOWN);
                     return self.unknown_call(
                         "",

@@ -84,6 +84,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn delete(&mut self, pointer: &Operand, span: Span) -> Operand {
+        self.note_destruction(self.sema.types.element(pointer.ty));
         match self.machine().pointer(pointer) {
             place if place.region().is_some() => self.delete_region(&place, span),
             place => self.machine().escape_place(&place, true, span),

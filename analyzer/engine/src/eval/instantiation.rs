@@ -23,7 +23,12 @@ use crate::machine::Execution;
 use crate::machine::value::Operand;
 use crate::sema::entities::{Callee, Certainty, ClosureId, Entity, FunctionId, InstanceId};
 use crate::sema::scope::{ScopeId, ScopeKind};
+use crate::sema::special_members::{Provision, Special};
 use crate::sema::types::{Argument, Type};
+
+/// The library's classes whose destructor destroys objects of their arguments' types.
+const OWNERS: &str =
+    "vector array deque list map unordered_map unique_ptr optional pair tuple stack queue";
 
 #[derive(Default)]
 pub struct Instantiation {
@@ -37,6 +42,8 @@ pub struct Instantiation {
     pub open_names: FxHashSet<Span>,
     /// The launching classes whose virtual functions are on the list.
     constructed: FxHashSet<(Type, Certainty)>,
+    /// The same for the types that a container destroys.
+    destroyed: FxHashSet<(Type, Certainty)>,
     /// The instances that `extern template` leaves to another unit, and that so have no body here.
     pub external: FxHashSet<InstanceId>,
     /// The unit's budget ran out before the list was finished.
@@ -122,16 +129,7 @@ impl<'a> Evaluator<'a> {
         {
             return;
         }
-        let Some(body) = self.sema().body_of(ty) else {
-            return;
-        };
-        for member in body.syntax.members.iter().flatten() {
-            if let Declaration::Function(function) = member
-                && self.sema().is_virtual(ty, function.name.last())
-            {
-                self.use_members(ty, function.name.last(), certainty);
-            }
-        }
+        self.note_virtual_functions(ty, certainty);
         self.note_implicit_members(ty, false);
     }
 
@@ -192,12 +190,85 @@ impl<'a> Evaluator<'a> {
             return;
         }
         let arguments = types.library_arguments(container);
+        self.note_destruction(container);
         let given = arguments
             .iter()
             .map(Argument::ty)
             .chain(operands.iter().map(|it| it.ty));
         for (position, ty) in given.enumerate() {
             self.note_implicit_members(ty, position > 0);
+        }
+    }
+
+    /// A destructor that is instantiated uses the virtual functions of its class, as a constructor does.
+    pub(super) fn note_destruction(&mut self, ty: Type) {
+        let (ty, certainty) = (ty.unqualified(), self.certainty());
+        if !self.options.all_kernels
+            || certainty == Certainty::No
+            || self.instantiation.launchers.is_empty()
+            || self.sema.is_scalar(ty)
+            || !self.instantiation.destroyed.insert((ty, certainty))
+        {
+            return;
+        }
+        let parts = match (self.sema().body_of(ty), self.sema.types.library_item(ty)) {
+            (Some(body), _) => {
+                let is_elsewhere = |id: FunctionId| {
+                    matches!(
+                        self.sema.entities[id].syntax.body,
+                        ast::FunctionBody::Absent
+                    )
+                };
+                if body.destructor.is_some_and(is_elsewhere)
+                    || self.sema().special_member(ty, Special::Destructor) != Provision::NonTrivial
+                {
+                    return;
+                }
+                self.note_virtual_functions(ty, certainty);
+                if let Some(id) = body.destructor {
+                    let instance = self.instance_with_unknowns(Callee::Function(id));
+                    self.note_use(instance, certainty);
+                }
+                self.sema().part_types(ty).unwrap_or_default()
+            }
+            (_, Some(item)) if OWNERS.split(' ').any(|it| it == item.name) && !item.is_sycl() => {
+                self.sema
+                    .types
+                    .library_arguments(ty)
+                    .iter()
+                    .map(Argument::ty)
+                    .collect()
+            }
+            _ => return,
+        };
+        parts
+            .into_iter()
+            .for_each(|part| self.note_destruction(part));
+    }
+
+    fn note_virtual_functions(&mut self, ty: Type, certainty: Certainty) {
+        let Some(body) = self.sema().body_of(ty) else {
+            return;
+        };
+        for member in body.syntax.members.iter().flatten() {
+            let Declaration::Function(function) = member else {
+                continue;
+            };
+            let name = function.name.last();
+            let may_override = body
+                .bases
+                .iter()
+                .any(|&base| self.sema().is_virtual(base, name));
+            if (function.specifiers.is_virtual || may_override)
+                && function.templates.is_empty()
+                && let Some(Entity::Functions(all)) = self.sema.scopes.get(body.scope, name)
+                && let Some(&id) = all
+                    .iter()
+                    .find(|&&id| std::ptr::eq(self.sema.entities[id].syntax, function))
+            {
+                let instance = self.instance_with_unknowns(Callee::Function(id));
+                self.note_use(instance, certainty);
+            }
         }
     }
 

@@ -90,6 +90,7 @@ impl<'a> Evaluator<'a> {
                     && operands.iter().all(|it| self.machine.is_concrete(it)));
         let result = self.declared_result(instance);
         self.note_call(instance, result.is_none());
+        result.into_iter().for_each(|ty| self.note_destruction(ty));
         if let (Callee::Function(id), Some(result), false) = (chosen.callee, result, computes)
             && let Some(value) =
                 self.replace_by_description(id, instance, receiver.as_ref(), &operands, span)

@@ -14,12 +14,14 @@ use syclcheck_front::syntax::ast::{
 use super::lambdas::collect_names;
 
 /// The library functions that make a kernel of their argument.
-const LAUNCHES: [&str; 4] = [
+pub(super) const LAUNCHES: [&str; 4] = [
     "parallel_for",
     "single_task",
     "parallel_for_work_group",
     "nd_launch",
 ];
+/// Marks a free function as a kernel.
+pub(super) const KERNEL_ATTRIBUTE: &str = "add_ir_attributes_function";
 
 #[derive(Default)]
 pub struct Launchers {
@@ -59,6 +61,8 @@ struct Mentions<'a> {
     body: Option<Body<'a>>,
     function: Option<&'a ast::Function>,
     is_generic: bool,
+    /// A caller converts its arguments to these.
+    parameters: &'a [ast::Parameter],
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +95,7 @@ impl Launchers {
         };
         let mut open = launches.map(|name| (name, Standing::Either)).to_vec();
         let mut reached: FxHashSet<_> = open.iter().copied().collect();
+        let mut converting = FxHashSet::default();
         while let Some((name, standing)) = open.pop() {
             launchers.generic.insert(name);
             for &(position, _) in users[&name].iter().filter(|it| it.1.fits(standing)) {
@@ -100,6 +105,14 @@ impl Launchers {
                 // difference.
                 let given = user.gives.iter().filter(|_| user.is_generic);
                 open.extend(given.filter(|&&it| reached.insert(it)));
+                // An argument may call a constructor without naming it.
+                if let Some(class) = user.constructed_class().filter(|&it| converting.insert(it)) {
+                    let takers = users[&class].iter().map(|it| &survey.declarations[it.0]);
+                    let given = takers
+                        .filter(|it| it.converts_to(class))
+                        .flat_map(|it| &it.gives);
+                    open.extend(given.filter(|&&it| reached.insert(it)));
+                }
             }
         }
         let unparsed = survey.unparsed.into_iter();
@@ -136,6 +149,24 @@ impl Launchers {
 
     pub fn holds(&self, function: &ast::Function) -> bool {
         self.functions.contains(&address(function))
+    }
+}
+
+impl Mentions<'_> {
+    /// The class, if this is a generic constructor that may convert.
+    fn constructed_class(&self) -> Option<Symbol> {
+        let function = self
+            .function
+            .filter(|it| self.is_generic && it.signature.result.is_none())?;
+        let converts = !function.specifiers.is_explicit && !self.parameters.is_empty();
+        converts.then(|| function.name.last())
+    }
+
+    fn converts_to(&self, class: Symbol) -> bool {
+        self.parameters.iter().any(|it| match &it.ty {
+            TypeExpr::Reference(to) if !matches!(**to, TypeExpr::Const(_)) => false,
+            ty => matches!(ty.without_const_reference(), TypeExpr::Named(name) if name.last() == class),
+        })
     }
 }
 
@@ -193,6 +224,7 @@ impl<'a> Survey<'a> {
             body: None,
             function: None,
             is_generic: true,
+            parameters: &[],
         });
     }
 
@@ -203,7 +235,7 @@ impl<'a> Survey<'a> {
             collect_names(Node::Type(&parameter.ty), &mut uses);
         }
         // A property may make the function a kernel, as a launch would.
-        if (signature.attributes.iter()).any(|it| it.name == "add_ir_attributes_function") {
+        if (signature.attributes.iter()).any(|it| it.name == KERNEL_ATTRIBUTE) {
             uses.push(LAUNCHES[0].into());
         }
         let standing = match (class, function.name.segments.len()) {
@@ -220,7 +252,10 @@ impl<'a> Survey<'a> {
         }
         let is_member = class.is_some() || function.name.segments.len() > 1;
         let may_override = is_member && self.virtual_names.contains(&name);
-        if name.starts_with("operator") || name.starts_with('~') || may_override {
+        // A range-based `for` calls `begin`.
+        let is_unspelled =
+            name.starts_with("operator") || name.starts_with('~') || is_member && name == "begin";
+        if is_unspelled || may_override {
             let outside = function.name.segments.iter().nth_back(1);
             match outside.map(|it| it.identifier).or(class) {
                 Some(class) => classes.push(class),
@@ -238,12 +273,21 @@ impl<'a> Survey<'a> {
             function,
             is_in_class: is_member,
         });
+        // A `return` may construct the result.
+        if let Some(result) = signature.result.as_ref().filter(|_| is_defined) {
+            collect_names(Node::Type(result), &mut uses);
+        }
         let classes = classes.into_iter().map(|class| (class, Standing::Either));
         let gives = Vec::from_iter(own.iter().copied().chain(classes));
         if let Some(result) = &signature.result {
             self.result(
-                if own.is_empty() { gives.clone() } else { own },
+                if own.is_empty() || name == "begin" {
+                    gives.clone()
+                } else {
+                    own
+                },
                 result,
+                &signature.parameters,
                 body,
             );
         }
@@ -254,6 +298,7 @@ impl<'a> Survey<'a> {
             body,
             function: is_defined.then_some(function),
             is_generic: in_template || has_auto || is_template(&function.templates),
+            parameters: &signature.parameters,
         });
     }
 
@@ -263,10 +308,15 @@ impl<'a> Survey<'a> {
         &mut self,
         gives: Vec<(Symbol, Standing)>,
         result: &'a TypeExpr,
+        parameters: &'a [ast::Parameter],
         body: Option<Body<'a>>,
     ) {
         let mut uses = Vec::new();
         collect_names(Node::Type(result), &mut uses);
+        // A default argument is instantiated where it is used.
+        for default in parameters.iter().flat_map(|it| &it.default) {
+            collect_names(Node::Expr(default), &mut uses);
+        }
         let body = body.filter(|_| result.holds_auto());
         if !uses.is_empty() || body.is_some() {
             self.declarations.push(Mentions {
@@ -275,6 +325,7 @@ impl<'a> Survey<'a> {
                 body,
                 function: None,
                 is_generic: true,
+                parameters: &[],
             });
         }
     }

@@ -238,6 +238,19 @@ impl Evaluator<'_> {
             let [_, right] = operands;
             return right;
         }
+        // C++20 makes `!=` from `==`.
+        if operator == BinaryOperator::NotEqual
+            && operands
+                .iter()
+                .any(|it| self.sema.class_of(it.ty).is_some())
+            && self.sema.entities.has_function_named("operator==".into())
+            && operands.iter().all(|it| {
+                self.sema.class_of(it.ty).is_none() || self.sema().lacks_member(it.ty, "operator")
+            })
+            && let Some(equal) = self.overloaded("==", &operands, span)
+        {
+            return Operand::value(Type::BOOL, self.truth(&equal).negation(), span);
+        }
         self.judge_binary(operator, &operands);
         let [left, right] = &operands;
         if let Some(result) = self.models().library_operator(operator, left, right, span) {

@@ -9,18 +9,9 @@ use syclcheck_front::preprocess::Token;
 use syclcheck_front::syntax::ast::{self, Symbol};
 
 use super::census::Census;
-use super::launchers::Launchers;
+use super::launchers::{KERNEL_ATTRIBUTE, LAUNCHES, Launchers};
 use super::relevance::Relevance;
 use super::startup;
-
-/// `Launchers` finds nothing in a unit that has none of these.
-const KERNEL_WORDS: [&str; 5] = [
-    "parallel_for",
-    "single_task",
-    "parallel_for_work_group",
-    "nd_launch",
-    "add_ir_attributes_function",
-];
 
 /// Lets the evaluations of one syntax tree survey it only once.
 #[derive(Clone, Default)]
@@ -39,7 +30,8 @@ pub(super) struct Surveys {
 impl SharedSurveys {
     /// For the tree that is parsed from these tokens.
     pub fn for_tokens(tokens: &[Token]) -> Self {
-        let words = KERNEL_WORDS.map(Symbol::from);
+        let words = LAUNCHES.into_iter().chain([KERNEL_ATTRIBUTE]);
+        let words = Vec::from_iter(words.map(Symbol::from));
         SharedSurveys {
             surveys: Rc::default(),
             has_no_launch: !tokens.iter().any(|token| words.contains(&token.text)),

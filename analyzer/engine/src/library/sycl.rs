@@ -88,6 +88,8 @@ const SCOPES: &[(&str, i64)] = &[
     ("system", 4),
 ];
 
+const DEVICE_TYPES: &[(&str, i64)] = &[("all", 2), ("gpu", 3), ("cpu", 4), ("accelerator", 5)];
+
 const BACKENDS: &[(&str, i64)] = &[
     ("opencl", 1),
     ("ext_oneapi_level_zero", 2),
@@ -151,7 +153,8 @@ pub(super) fn underlying_type(name: &str) -> B {
         | "image_channel_order"
         | "image_channel_type"
         | "image_format"
-        | "image_target" => B::UnsignedInt,
+        | "image_target"
+        | "device_type" => B::UnsignedInt,
         "backend" | "bundle_state" => B::Char,
         _ => B::Int,
     }
@@ -183,7 +186,7 @@ pub(super) const ROWS: &[Row] = &[
     (INTEL, Alias(ESIMD), "gpu"),
     (INTEL_X, Alias(ESIMD), "esimd"),
     (INTEL_X, Namespace, "property"),
-    ("sycl::info", Namespace, "device event_profiling kernel_device_specific"),
+    ("sycl::info", Namespace, "device platform event_profiling kernel_device_specific"),
 
     // Scalars and enumerations
     ("sycl", Scalar(B::UnsignedChar), "uchar cl_uchar byte"),
@@ -445,7 +448,10 @@ pub(super) const ROWS: &[Row] = &[
     (ONEAPI_X, Function(F::Print(Output::Nothing)), "printf"),
     (INTEL, described("keep", R::Like(0)), "fpga_reg"),
 
-    ("sycl::info::device", Class(C::Inert), "sub_group_sizes max_work_item_sizes"),
+    ("sycl::info::device", Class(C::Inert), "sub_group_sizes max_work_item_sizes name vendor \
+        version driver_version device_type"),
+    ("sycl::info::platform", Class(C::Inert), "name vendor version"),
+    ("sycl::info", Enum(DEVICE_TYPES), "device_type"),
     ("sycl::info::kernel_device_specific", Descriptor(B::UnsignedInt), "max_sub_group_size \
         max_num_sub_groups compile_sub_group_size"),
     ("sycl::info::device", Descriptor(B::Bool), "usm_system_allocations usm_system_allocator"),

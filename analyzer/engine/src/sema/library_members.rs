@@ -53,6 +53,13 @@ pub(super) fn surely_lacks(class: &Item, name: &str) -> bool {
         ("std", _) => return name.starts_with(|it: char| it.is_ascii_uppercase()),
         _ => return false,
     };
+    let is_container = matches!(
+        class.name,
+        "array" | "vector" | "pair" | "tuple" | "complex"
+    );
+    if is_container && matches!(name, "operator" | "operator()" | "operator++") {
+        return true;
+    }
     let mut members = (common.split(' ').chain(own.split(' '))).chain([class.name]);
     name.starts_with(|it: char| it.is_ascii_alphabetic())
         && !name.starts_with("operator")

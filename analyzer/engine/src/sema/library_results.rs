@@ -189,9 +189,13 @@ impl Tables<'_> {
                     _ => return None,
                 }
             }
-            ("device", "get_info") => {
+            ("device" | "platform", "get_info") => {
                 let descriptor = explicit.first()?.ty();
                 match self.types.library_item(descriptor)?.name {
+                    "name" | "vendor" | "version" | "driver_version" => {
+                        self.library("std::string", &[])
+                    }
+                    "device_type" => self.library("sycl::info::device_type", &[]),
                     "sub_group_sizes" => self.library("std::vector", &[Argument::Type(Type::SIZE)]),
                     "max_work_item_sizes" => match self.types.value_argument(descriptor, 0) {
                         None if !self.has_no_arguments(descriptor) => return None,

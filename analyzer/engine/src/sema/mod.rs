@@ -35,7 +35,7 @@ mod reach;
 mod resolve;
 pub mod scope;
 pub mod sieve;
-mod special_members;
+pub mod special_members;
 mod substitution;
 pub mod templates;
 #[cfg(test)]

@@ -76,7 +76,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
     }
 
-    pub(super) fn special_member(&mut self, ty: Type, special: Special) -> Provision {
+    pub fn special_member(&mut self, ty: Type, special: Special) -> Provision {
         self.member_of_part(ty, special, false)
     }
 
@@ -167,6 +167,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Class::UniquePointer if matches!(special, Special::Copy | Special::CopyAssignment) => {
                 Deleted
             }
+            Class::Opaque
+                if special == Special::Destructor
+                    && (name.ends_with("map") || name.ends_with("set")) =>
+            {
+                NonTrivial
+            }
             Class::Vector
             | Class::SharedPointer
             | Class::UniquePointer
@@ -239,6 +245,17 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 }
             }
             _ => return Unknown,
+        }
+        // One part that needs a destructor decides, whatever the others are.
+        if special == Destructor
+            && !body.syntax.union
+            && self
+                .part_types(ty)
+                .unwrap_or_default()
+                .into_iter()
+                .any(|it| self.member_of_part(it, special, true) == NonTrivial)
+        {
+            return NonTrivial;
         }
         match self.implicit_member(body, special, is_base) {
             Deleted if moves => self.member_of_class(ty, body, copy, is_base),

@@ -349,6 +349,20 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 .alternatives(at(1)?)?
                 .get(usize::try_from(flag?).ok()?)?,
             "type_identity" => ty,
+            "unwrap_reference" | "unwrap_ref_decay" => {
+                let ty = if name.ends_with("decay") {
+                    self.types.decay(ty)
+                } else {
+                    ty
+                };
+                match self.types.library_item(ty) {
+                    Some(item) if item.name == "reference_wrapper" && ty == ty.unqualified() => {
+                        let held = self.types.type_argument(ty, 0);
+                        self.types.reference(held)
+                    }
+                    _ => ty,
+                }
+            }
             "iter_value" | "iter_difference" | "iter_reference" => {
                 let member = match name {
                     "iter_value" => "value_type",

@@ -6,7 +6,7 @@ use super::special::Special;
 use super::{Builder, MAX_PARAMETERS, Member};
 use crate::library::Class;
 use crate::sema::captures::Gap;
-use crate::sema::types::TypeKind;
+use crate::sema::types::{Argument, Type, TypeKind};
 
 impl Builder<'_, '_> {
     pub(super) fn members(&mut self, whole: &Member) -> Result<Vec<Member>, Gap> {
@@ -48,6 +48,14 @@ impl Builder<'_, '_> {
                 .map(|it| member(&it.name, it.ty, it.span))
                 .collect()),
             (TypeKind::Array(_, Some(length)), _) => Ok(elements(&whole.name, length)),
+            _ if self.evaluator.sema.types.library_class(whole.ty) == Some(Class::Tuple) => {
+                let parts = (self.tuple_parts(whole))
+                    .ok_or_else(|| whole.gap("is a tuple whose parts are not known"))?;
+                Ok(parts
+                    .into_iter()
+                    .map(|(name, ty)| member(name, ty, whole.span))
+                    .collect())
+            }
             (_, Some(length))
                 if self.evaluator.sema.types.library_class(whole.ty) == Some(Class::Array) =>
             {
@@ -96,6 +104,32 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// The bases and members that libstdc++ makes a tuple of. The later elements
+    /// are a base that comes first, and a base that is not split is passed whole.
+    fn tuple_parts(&mut self, whole: &Member) -> Option<Vec<(&'static str, Type)>> {
+        let sema = &mut self.evaluator.sema;
+        (sema.model.standard_library == StandardLibrary::Libstdcxx).then_some(())?;
+        let all = sema.tuple_elements(whole.ty)?;
+        let (&first, rest) = all.split_first()?;
+        let mut tuple = |types: &[Type]| {
+            sema.library(
+                "std::tuple",
+                &Vec::from_iter(types.iter().copied().map(Argument::Type)),
+            )
+        };
+        let mut parts = Vec::from_iter((!rest.is_empty()).then(|| ("_base", tuple(rest))));
+        let own = tuple(&[first]);
+        let head = Member {
+            ty: first,
+            ..whole.clone()
+        };
+        parts.push(match self.is_split(&head).ok()? {
+            true => ("_M_head_impl", first),
+            false => ("_base", own),
+        });
+        Some(parts)
+    }
+
     /// A struct, array or lambda is passed in parts only if it holds one of the special classes.
     pub(super) fn is_split(&mut self, member: &Member) -> Result<bool, Gap> {
         let ty = member.ty;
@@ -108,6 +142,16 @@ impl Builder<'_, '_> {
                 ty: self.evaluator.sema.types.element(ty),
                 ..member.clone()
             }),
+            (_, Some(Class::Tuple)) => {
+                let parts = self.evaluator.sema.tuple_elements(ty).unwrap_or_default();
+                parts.into_iter().try_fold(false, |found, ty| {
+                    Ok(found
+                        || self.is_split(&Member {
+                            ty,
+                            ..member.clone()
+                        })?)
+                })
+            }
             (TypeKind::Class(_) | TypeKind::Closure(_), _)
                 if self.evaluator.sema().layout(ty).is_none() =>
             {

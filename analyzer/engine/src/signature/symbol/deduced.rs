@@ -14,6 +14,8 @@ impl Namer<'_, '_> {
         match item.kind {
             // Which kind of item a kernel is given depends on its launch.
             Kind::Class(Class::Item) => false,
+            // The selectors are functions, which this class stands in for.
+            _ if item.name == "device_selector" => false,
             // DPC++'s default mode is not the standard's here.
             Kind::Class(Class::HostAccessor) => !first.is_const(),
             _ => true,

@@ -332,7 +332,7 @@ pub fn operator_code(spelling: &str, operands: usize) -> Option<&'static str> {
     const UNARY: &str = "+ ps - ng & ad * de";
     const OTHERS: &str = "+ pl - mi * ml / dv % rm & an | or ^ eo ~ co ! nt = aS += pL -= mI *= mL \
         /= dV %= rM &= aN |= oR ^= eO << ls >> rs <<= lS >>= rS == eq != ne < lt > gt <= le >= ge \
-        && aa || oo ++ pp -- mm , cm -> pt () cl [] ix";
+        && aa || oo ++ pp -- mm , cm -> pt () cl [] ix <=> ss";
     let find = |table: &'static str| {
         let words = table.split(' ');
         let mut pairs = words.clone().zip(words.skip(1)).step_by(2);

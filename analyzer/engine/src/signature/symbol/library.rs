@@ -67,6 +67,48 @@ pub fn term(item: &'static Item, given: Vec<Term>, model: &DataModel) -> Option<
         }
         "std::ostream" => return Some(Term::Code("So")),
         "std::istream" => return Some(Term::Code("Si")),
+        _ if let Kind::PointerAlias(space) = item.kind => {
+            list.ty(None)?;
+            let decorated = plain("sycl::access::decorated");
+            list.all.push(Term::Value(
+                plain("sycl::access::address_space").into(),
+                space.into(),
+            ));
+            match item.name.split_once('_')?.0 {
+                "raw" => list.value(decorated, Some(0)),
+                "decorated" => list.value(decorated, Some(1)),
+                _ => list.value(decorated, Some(2)),
+            }?;
+            "sycl::multi_ptr"
+        }
+        "sycl::async_handler" => {
+            list.all = vec![Term::Signature(
+                [VOID, plain("sycl::exception_list")].into(),
+            )];
+            "std::function"
+        }
+        "std::mt19937" => {
+            let numbers = [
+                32,
+                624,
+                397,
+                31,
+                0x9908_b0df,
+                11,
+                0xffff_ffff,
+                7,
+                0x9d2c_5680,
+                15,
+                0xefc6_0000,
+                18,
+                1_812_433_253,
+            ];
+            (list.size_type == Term::Code("m")).then_some(())?;
+            list.all.push(list.size_type.clone());
+            list.all
+                .extend(numbers.map(|it| Term::Value(Term::Code("m").into(), it)));
+            "std::mersenne_twister_engine"
+        }
         "std::ifstream" | "std::ofstream" | "std::fstream" => {
             list.all = vec![CHAR, instance("std::char_traits", [CHAR])];
             Symbol::joined(&["std::basic_", item.name]).as_str()

@@ -1,13 +1,16 @@
 //! Numbers a body's lambdas: each counts the earlier ones with the same parameters.
 
-use super::resolved::identifier;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{Lambda, TemplateHead, TemplateParameterKind};
+use syclcheck_front::syntax::ast::{
+    Declaration, Lambda, Symbol, TemplateHead, TemplateParameterKind,
+};
 
-use super::survey::{Event, Found, Place, Survey};
+use super::resolved::identifier;
+use super::survey::{Event, Found, Place, Survey, outer_lambdas};
 use super::term::{Parent, Part, Term, VOID};
 use super::{Namer, address, writer};
 use crate::sema::entities::{Callee, ClosureId, Entity, InstanceId};
@@ -17,8 +20,8 @@ use crate::sema::types::TypeKind;
 /// After this many lambdas that can't be counted, no later one is numbered.
 const MAX_UNCOUNTED: usize = 64;
 
-/// Parameters and number, by the lambda's address.
-pub type Numbers = FxHashMap<usize, (Rc<[Term]>, usize)>;
+/// Parameters and number, by the lambda's address and its element of a pack.
+pub type Numbers = FxHashMap<(usize, u32), (Rc<[Term]>, usize)>;
 
 /// A lambda's parameters, each if it is known. `None` if even their number is unknown.
 type Shape = Option<Vec<Option<Term>>>;
@@ -27,8 +30,10 @@ impl<'a> Namer<'_, 'a> {
     pub fn closure(&mut self, id: ClosureId) -> Option<Term> {
         let closure = &self.evaluator.sema.entities[id];
         let (lambda, scope) = (closure.syntax, closure.scope);
-        let Some(instance) = self.evaluator.sema.scopes.local_key(scope, lambda).1 else {
-            return self.closure_in_initializer(lambda, scope);
+        let (_, Some(instance), element) = self.evaluator.sema.scopes.local_key(scope, lambda)
+        else {
+            return (self.closure_in_initializer(lambda, scope))
+                .or_else(|| self.closure_in_namespace(lambda, scope));
         };
         let function = self.function(instance)?;
         if !self.numbers.contains_key(&instance) {
@@ -37,7 +42,11 @@ impl<'a> Namer<'_, 'a> {
             let numbers = self.number_all(instance);
             self.numbers.insert(instance, numbers);
         }
-        let (parameters, earlier) = self.numbers.get(&instance)?.get(&address(lambda))?.clone();
+        let (parameters, earlier) = self
+            .numbers
+            .get(&instance)?
+            .get(&(address(lambda), element))?
+            .clone();
         let name = Parent::Function(function).with(Part::Closure(parameters, earlier));
         Some(Term::Name(name))
     }
@@ -53,6 +62,49 @@ impl<'a> Namer<'_, 'a> {
         Some(Term::Name(
             Parent::Scope(owner).with(Part::Closure(parameters, 0)),
         ))
+    }
+
+    /// A lambda in the initializer of a plain variable. It counts those of the namespace's other ones.
+    fn closure_in_namespace(&mut self, lambda: &'a Lambda, scope: ScopeId) -> Option<Term> {
+        let mut blocks = Vec::new();
+        lambdas_by_block(&self.unit.tree.declarations, &mut Vec::new(), &mut blocks);
+        let (path, all) = blocks
+            .iter()
+            .find(|(_, all)| all.iter().any(|&it| std::ptr::eq(it, lambda)))?;
+        let is_only = blocks.iter().filter(|it| it.0 == *path).count() == 1;
+        (is_only && !self.unit.misses_headers && self.outline.unparsed == 0).then_some(())?;
+        let mut known = |lambda: &'a Lambda| {
+            self.shape(lambda, scope)?
+                .into_iter()
+                .collect::<Option<Rc<[Term]>>>()
+        };
+        let (parameters, mut earlier) = (known(lambda)?, 0);
+        for &other in all.iter().take_while(|&&it| !std::ptr::eq(it, lambda)) {
+            earlier += usize::from(known(other)? == parameters);
+        }
+        Some(Term::Name(
+            self.parent(scope)?.with(Part::Closure(parameters, earlier)),
+        ))
+    }
+
+    /// The parameters that the lambda has for each element of its pack.
+    fn repeated(
+        &mut self,
+        lambda: &'a Lambda,
+        instance: InstanceId,
+    ) -> Option<Vec<(u32, Rc<[Term]>)>> {
+        let scopes =
+            Vec::from_iter((1..).map_while(|element| self.made_in(lambda, instance, element)));
+        scopes.first()?;
+        let each = (1..).zip(scopes).map(|(element, scope)| {
+            Some((
+                element,
+                self.shape(lambda, scope)?
+                    .into_iter()
+                    .collect::<Option<_>>()?,
+            ))
+        });
+        each.collect()
     }
 
     pub fn survey(&mut self, instance: InstanceId) -> Rc<Survey<'a>> {
@@ -91,8 +143,25 @@ impl<'a> Namer<'_, 'a> {
             if exists == Some(false) {
                 continue;
             }
+            if let Place::Repeated { is_reversed } = found.place
+                && exists == Some(true)
+                && uncounted.is_empty()
+                && found.lambda.template.is_none()
+                && let Some(mut each) = self.repeated(found.lambda, instance)
+            {
+                if is_reversed {
+                    each.reverse();
+                }
+                for (element, parameters) in each {
+                    let count: &mut usize = counts.entry(writer::spell(&parameters)).or_default();
+                    numbers.insert((address(found.lambda), element), (parameters, *count));
+                    *count += 1;
+                }
+                continue;
+            }
+            let exists = exists.filter(|_| !matches!(found.place, Place::Repeated { .. }));
             let mut types = found.lambda.signature.parameters.iter();
-            let readable = self.made_in(found.lambda, instance).is_some()
+            let readable = self.made_in(found.lambda, instance, 0).is_some()
                 || types.all(|it| survey.is_settled(Node::Type(&it.ty), position));
             let shape = readable.then(|| self.shape(found.lambda, scope)).flatten();
             let known: Option<Rc<[Term]>> =
@@ -101,7 +170,7 @@ impl<'a> Namer<'_, 'a> {
                 let count: &mut usize = counts.entry(writer::spell(parameters)).or_default();
                 let mut rivals = uncounted.iter().filter(|_| found.lambda.template.is_none());
                 if found.place == Place::Body && rivals.all(|it| differs(it, parameters)) {
-                    numbers.insert(address(found.lambda), (parameters.clone(), *count));
+                    numbers.insert((address(found.lambda), 0), (parameters.clone(), *count));
                 }
                 *count += 1;
             }
@@ -121,7 +190,8 @@ impl<'a> Namer<'_, 'a> {
         let mut scopes: Vec<_> = (survey.events.iter().rev())
             .map(|event| {
                 if let Event::Lambda(found) = event {
-                    next = self.made_in(found.lambda, instance).or(next);
+                    let first = u32::from(matches!(found.place, Place::Repeated { .. }));
+                    next = self.made_in(found.lambda, instance, first).or(next);
                 }
                 next
             })
@@ -130,9 +200,10 @@ impl<'a> Namer<'_, 'a> {
         scopes
     }
 
-    fn made_in(&self, lambda: &Lambda, instance: InstanceId) -> Option<ScopeId> {
+    /// `element` counts those of a pack from 1.
+    fn made_in(&self, lambda: &Lambda, instance: InstanceId, element: u32) -> Option<ScopeId> {
         let entities = &self.evaluator.sema.entities;
-        let key = (address(lambda), Some(instance), 0);
+        let key = (address(lambda), Some(instance), element);
         match entities.local_index.get(&key)? {
             Entity::Type(ty) if let TypeKind::Closure(id) = self.evaluator.sema.types.kind(*ty) => {
                 Some(entities[*id].scope)
@@ -227,4 +298,35 @@ fn differs(shape: &Shape, parameters: &[Term]) -> bool {
                 None => *own == VOID,
             })
     })
+}
+
+/// A namespace's path, and the lambdas of one of its blocks.
+type Block<'a> = (Vec<Option<Symbol>>, Vec<&'a Lambda>);
+
+fn lambdas_by_block<'a>(
+    declarations: &'a [Arc<Declaration>],
+    path: &mut Vec<Option<Symbol>>,
+    blocks: &mut Vec<Block<'a>>,
+) {
+    let mut own = Vec::new();
+    for declaration in declarations {
+        match &**declaration {
+            Declaration::Namespace { name, members, .. } => {
+                path.push(*name);
+                lambdas_by_block(members, path, blocks);
+                path.pop();
+            }
+            Declaration::Variable(it)
+                if !it.specifiers.is_inline
+                    && it.templates.is_empty()
+                    && it.name.segments.len() == 1 =>
+            {
+                own.extend(it.initial_values().iter().flat_map(outer_lambdas))
+            }
+            _ => {}
+        }
+    }
+    if !own.is_empty() {
+        blocks.push((path.clone(), own));
+    }
 }

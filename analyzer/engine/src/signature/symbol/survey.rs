@@ -4,8 +4,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{
-    Block, Declaration, Expr, ExprKind, Function, FunctionBody, If, Lambda, Statement,
-    StatementKind, Symbol, TypeExpr, Unparsed,
+    BinaryOperator, Block, Declaration, Expr, ExprKind, Function, FunctionBody, If, Lambda,
+    Statement, StatementKind, Symbol, TypeExpr, Unparsed,
 };
 use syclcheck_front::syntax::{LazyBody, Node};
 
@@ -33,6 +33,8 @@ pub enum Place {
     MemberInitializer,
     /// The lambda exists once for each element of a pack.
     Expansion,
+    /// The same for the only lambda of a fold over commas, which the compiler may go through backwards.
+    Repeated { is_reversed: bool },
 }
 
 /// An arm of `if constexpr`.
@@ -81,8 +83,15 @@ impl<'a> Survey<'a> {
             survey.events.push(Event::Hidden);
         }
         let initializers = function.member_initializers.iter();
+        let with_lambdas = initializers
+            .clone()
+            .filter(|(_, arguments)| arguments.values.iter().any(|it| count_lambdas(it) > 0));
+        let place = match with_lambdas.count() {
+            1 => Place::Body,
+            _ => Place::MemberInitializer,
+        };
         for value in initializers.flat_map(|(_, arguments)| &arguments.values) {
-            survey.within(Place::MemberInitializer, Node::Expr(value));
+            survey.within(place, Node::Expr(value));
         }
         survey.body(body.block());
         survey
@@ -130,7 +139,7 @@ impl<'a> Survey<'a> {
     fn within(&mut self, place: Place, node: Node<'a>) {
         let outer = std::mem::replace(&mut self.place, place);
         match place {
-            Place::Expansion => self.children(node),
+            Place::Expansion | Place::Repeated { .. } => self.children(node),
             _ => self.visit(node),
         }
         self.place = outer;
@@ -168,6 +177,14 @@ impl<'a> Survey<'a> {
     fn expression(&mut self, expr: &'a Expr) {
         match &expr.kind {
             ExprKind::Lambda(lambda) => return self.lambda(lambda),
+            ExprKind::Fold(BinaryOperator::Comma, left, right)
+                if left.is_some() != right.is_some()
+                    && self.place == Place::Body
+                    && count_lambdas(expr) == 1 =>
+            {
+                let is_reversed = left.is_some();
+                return self.within(Place::Repeated { is_reversed }, Node::Expr(expr));
+            }
             ExprKind::Expansion(_) | ExprKind::Fold(..) => {
                 return self.within(Place::Expansion, Node::Expr(expr));
             }
@@ -226,6 +243,23 @@ impl<'a> Survey<'a> {
             self.classes.entry(name).or_default().count += 2;
         }
     }
+}
+
+/// Without those inside another.
+fn count_lambdas(expr: &Expr) -> usize {
+    outer_lambdas(expr).len()
+}
+
+pub fn outer_lambdas(expr: &Expr) -> Vec<&Lambda> {
+    let mut found = Vec::new();
+    Node::Expr(expr).walk(&mut |node| match node {
+        Node::Expr(expr) if let ExprKind::Lambda(lambda) = &expr.kind => {
+            found.push(&**lambda);
+            false
+        }
+        _ => true,
+    });
+    found
 }
 
 const BEFORE_A_LAMBDA: [&str; 13] = [

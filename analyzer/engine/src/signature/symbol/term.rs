@@ -155,6 +155,8 @@ impl Term {
                 let element = Rc::unwrap_or_clone(element).qualified(is_const, is_volatile);
                 Term::Array(length, Rc::new(element))
             }
+            // The qualifiers of one type share a substitution.
+            (Term::Derived("r", inner), true, false) => Term::Derived("rK", inner),
             (Term::Derived(code @ ("K" | "V" | "VK"), inner), ..) => Rc::unwrap_or_clone(inner)
                 .qualified(is_const || code != "V", is_volatile || code != "K"),
             (plain, true, true) => plain.derived("VK"),
@@ -168,7 +170,7 @@ impl Term {
         match self {
             Term::Array(_, element) => Term::Derived("P", element),
             function @ Term::Signature(_) => function.derived("P"),
-            Term::Derived("K" | "V" | "VK", inner) => Rc::unwrap_or_clone(inner),
+            Term::Derived("K" | "V" | "VK" | "r" | "rK", inner) => Rc::unwrap_or_clone(inner),
             other => other,
         }
     }

@@ -38,6 +38,8 @@ pub(super) struct Outline {
     pub late: FxHashSet<Symbol>,
     /// The variables that some declaration calls `extern`.
     pub external: FxHashSet<Symbol>,
+    /// How many declarations could not be parsed.
+    pub unparsed: usize,
     /// The inline variable or data member whose initializer starts with each lambda, by its address.
     pub first_lambdas: FxHashMap<usize, Symbol>,
     /// The first alias of each class and enumeration that is defined in one, by its address.
@@ -130,7 +132,10 @@ impl Outline {
                     true
                 })
             }
-            Declaration::Unparsed(text) => self.perhaps_declared.extend(&text.identifiers),
+            Declaration::Unparsed(text) => {
+                self.unparsed += 1;
+                self.perhaps_declared.extend(&text.identifiers);
+            }
             _ => {}
         }
     }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use syclcheck_front::data_model::StandardLibrary;
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
     Expr, ExprKind, Name, NameRoot, Parameter, Segment, Signature, Symbol, TemplateArgument,
@@ -255,6 +256,9 @@ impl<'a> Namer<'_, 'a> {
             TypeExpr::Const(inner) => self.written(inner, bindings)?.qualified(true, false),
             TypeExpr::Volatile(inner) => self.written(inner, bindings)?.qualified(false, true),
             TypeExpr::Pointer(to) => self.written(to, bindings)?.derived("P"),
+            TypeExpr::Restrict(inner) if matches!(**inner, TypeExpr::Pointer(_)) => {
+                self.written(inner, bindings)?.derived("r")
+            }
             TypeExpr::Reference(to) => self.written(to, bindings)?.derived("R"),
             TypeExpr::RvalueReference(to) => self.written(to, bindings)?.derived("O"),
             TypeExpr::Array(element, length) => {
@@ -348,14 +352,23 @@ impl<'a> Namer<'_, 'a> {
             return self.dependent_member(name, bindings);
         }
         let entity = self.evaluator.sema().lookup(name, bindings.scope);
+        let is_glibc = self.evaluator.sema.model.standard_library == StandardLibrary::Libstdcxx
+            && !self.evaluator.sema.model.is_windows();
         match (self.evaluator.sema.template_name(&entity), &entity) {
+            (_, Entity::Unknown | Entity::UnlistedLibrary)
+                if last.identifier == "FILE" && is_glibc && !self.unit.misses_headers =>
+            {
+                Some(Term::Name(Parent::Global.child("_IO_FILE")))
+            }
             (_, &Entity::Library(item, written))
                 if matches!(item.kind, Kind::Trait) && bindings.occur_in(Node::Name(name)) =>
             {
                 let given = self.written_arguments(name, bindings)?;
                 library::of_trait(item, &written, given, &self.evaluator.sema.model)
             }
-            (_, Entity::Library(item, _)) if matches!(item.kind, Kind::Class(_)) => {
+            (_, Entity::Library(item, _))
+                if matches!(item.kind, Kind::Class(_) | Kind::PointerAlias(_)) =>
+            {
                 let given = self.written_arguments(name, bindings)?;
                 self.library(item, given)
             }

@@ -3,7 +3,7 @@
 use super::Lowering;
 use super::declaration::Context;
 use crate::syntax::ast::{Builtin, Declaration, LayoutAttributes, NameRoot, Specifiers, TypeExpr};
-use crate::syntax::code::{Code, Extent};
+use crate::syntax::code::{Code, Extent, Hint};
 use crate::syntax::limits::{Parsed, require};
 use crate::syntax::word::Word;
 
@@ -186,7 +186,9 @@ fn is_unknown_macro(code: Code, at: usize, has_type: bool) -> bool {
     if has_type {
         return next != Word::Layout;
     }
-    if next == Word::Tilde || (next.is_specifier() && !next.is_qualifier() && next != Word::Layout)
+    let is_type = code.hint(at) == Hint::Type;
+    if next == Word::Tilde
+        || (next.is_specifier() && !next.is_qualifier() && next != Word::Layout && !is_type)
     {
         return true;
     }

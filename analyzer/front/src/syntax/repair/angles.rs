@@ -147,8 +147,24 @@ impl Pairing {
         match (in_library || self.names.is_template(name), is_value) {
             (true, false) if !is_member => Evidence::Template,
             (false, true) => Evidence::Value,
+            (true, true) if !is_member && start == at && self.is_parameter(code, at) => {
+                Evidence::Value
+            }
             _ => Evidence::Unknown,
         }
+    }
+
+    /// Whether the template head that is still open declares the name.
+    fn is_parameter(&self, code: Code, at: usize) -> bool {
+        let head = self
+            .current()
+            .iter()
+            .rfind(|it| it.evidence == Evidence::Head);
+        head.is_some_and(|head| {
+            (head.at..at).take(256).any(|earlier| {
+                code.text(earlier) == code.text(at) && code.word(earlier + 1) != LESS
+            })
+        })
     }
 
     fn separate(&mut self, separator: Separator) {

@@ -42,10 +42,14 @@ impl Names {
         let declared = match before {
             Word::Identifier if code.hint(at - 1) == Hint::Concept => Hint::Type,
             _ if after == Word::Scope || at == self.latest_template => Hint::None,
+            // The `API` of `class API Name`.
+            Word::ClassKey if after == Word::Identifier && code.is_macro_like(at) => Hint::None,
             Word::ClassKey | Word::Enum | Word::Typename | Word::Using => Hint::Type,
             Word::Primitive | Word::Auto | Word::Identifier | Word::CloseAngle
-                if !matches!(after, LESS | Word::Identifier | Word::OpenParen)
-                    && !in_typedef(code, at) =>
+                if !matches!(
+                    after,
+                    LESS | Word::Identifier | Word::OpenParen | Word::Specifier
+                ) && !in_typedef(code, at) =>
             {
                 Hint::Value
             }
@@ -73,6 +77,8 @@ impl Names {
                 self.kind(name)
             }
             (Word::OpenParen | Word::Comma, STAR | AMPERSAND | Word::Ellipsis) => self.kind(name),
+            // `RESULT inline f()`.
+            (_, Word::Specifier) => self.kind(name),
             _ => Hint::None,
         }
     }
