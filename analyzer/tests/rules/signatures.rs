@@ -244,3 +244,14 @@ fn a_body_from_a_missing_header_makes_the_kernel_incomplete() {
     let complete: Vec<_> = kernels.iter().map(|kernel| kernel.complete).collect();
     assert_eq!(complete, [false, true]);
 }
+
+#[test]
+fn a_captured_functor_is_unknown_if_another_function_launches_it() {
+    let kernels = kernels(
+        "struct Scale { int a, b; void operator()() const {} };
+         void direct(queue &q, Scale scale) { q.single_task(scale); }
+         void wrapped(queue &q, Scale scale) { q.single_task([=] { scale(); }); }",
+    );
+    let complete = Vec::from_iter(kernels.iter().map(|it| (it.name.as_deref(), it.complete)));
+    assert_eq!(complete, [(Some("Scale"), true), (None, false)]);
+}

@@ -196,7 +196,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     pub fn unknown_result(&mut self, ty: Type, span: Span) -> Operand {
         match self.types().is_reference(ty) {
             true => self.returned(ty, Value::Unknown, span),
-            false => self.temporary(ty, Value::Unknown, span),
+            false => self.temporary(self.tables().as_prvalue(ty), Value::Unknown, span),
         }
     }
 }

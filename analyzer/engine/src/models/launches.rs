@@ -16,7 +16,7 @@ use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Use;
 use crate::machine::value::{CellId, Operand, Place, Value};
-use crate::sema::entities::{Callee, Entity};
+use crate::sema::entities::{Callee, Entity, InstanceId};
 use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Argument, Type, TypeKind};
 
@@ -34,6 +34,8 @@ pub struct LaunchRecord {
     pub is_doubtful: bool,
     /// The enclosing function.
     pub function: Option<Symbol>,
+    /// Its instance, unless the launch lies in a generic lambda, which is compiled separately.
+    pub compiled_with: Option<InstanceId>,
     /// None if the launch doesn't run.
     pub facts: Option<HostFacts>,
     /// None if the launch doesn't run.
@@ -194,6 +196,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 takes_kernel_handler: call.takes_kernel_handler,
                 is_doubtful: self.mode.doubt > 0,
                 function: self.enclosing_function(),
+                compiled_with: self.enclosing_body(),
                 facts: holdings.as_ref().map(|it| it.facts.clone()),
                 command: None,
             };
@@ -428,6 +431,20 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 }
                 _ => None,
             })
+    }
+
+    fn enclosing_body(&self) -> Option<InstanceId> {
+        let tables = self.tables();
+        for scope in tables.scopes.outwards(self.cpp.scope()) {
+            if let ScopeKind::Call(id) = tables.scopes.kind(scope) {
+                match tables.entities[id].callee {
+                    Callee::Function(_) => return Some(id),
+                    Callee::Closure(_) if tables.entities[id].arguments.is_empty() => {}
+                    Callee::Closure(_) => break,
+                }
+            }
+        }
+        None
     }
 
     fn reduce_into(&mut self, reduction: &Value, element: Type, span: Span) {

@@ -297,8 +297,17 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     ) -> Vec<Type> {
         let mut autos = autos.iter();
         let mut types = Vec::with_capacity(written.len());
-        for parameter in written {
-            if parameter.ty.holds_auto() {
+        for (position, parameter) in written.iter().enumerate() {
+            let is_decltype = &mut |node| matches!(node, Node::Type(TypeExpr::Decltype(_)));
+            if position > 0 && !parameter.pack && Node::Type(&parameter.ty).any(is_decltype) {
+                let earlier = Vec::from_iter(types.iter().map(|&ty| self.as_parameter(ty)));
+                types.push(self.resolve_result(
+                    &parameter.ty,
+                    &written[..position],
+                    &earlier,
+                    scope,
+                ));
+            } else if parameter.ty.holds_auto() {
                 let deduced =
                     Argument::flatten(&[autos.next().cloned().unwrap_or(Argument::Unknown)]);
                 types.extend(
@@ -319,18 +328,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 types.push(self.resolve_type(&parameter.ty, scope));
             }
         }
-        for ty in &mut types {
-            if matches!(
-                self.types.kind(*ty),
-                TypeKind::Array(..) | TypeKind::Function(..)
-            ) {
-                *ty = self.types.decay(*ty);
-            }
-        }
+        types.iter_mut().for_each(|ty| *ty = self.as_parameter(*ty));
         types
     }
 
-    /// Resolves a return type, which may name the parameters.
+    fn as_parameter(&mut self, ty: Type) -> Type {
+        match self.types.kind(ty) {
+            TypeKind::Array(..) | TypeKind::Function(..) => self.types.decay(ty),
+            _ => ty,
+        }
+    }
+
+    /// Resolves a return type or a later parameter's type, which may name the parameters.
     pub fn resolve_result(
         &mut self,
         result: &'a TypeExpr,

@@ -16,7 +16,6 @@ impl<'a> Signatures<'_, 'a> {
     pub fn kernel_reports(
         &mut self,
         usm_spaces: bool,
-
         surroundings: &Surroundings<'a>,
     ) -> Vec<KernelReport> {
         self.evaluator.launches.has_hidden |= self.evaluator.has_exported_launcher();
@@ -39,6 +38,7 @@ impl<'a> Signatures<'_, 'a> {
                 }
                 (launch.is_doubtful, launch.facts) = (true, None);
             }
+            self.order.add(&launch);
             let position = *positions
                 .entry((launch.ty, launch.name))
                 .or_insert(kernels.len());
@@ -125,7 +125,7 @@ impl<'a> Signatures<'_, 'a> {
             .as_ref()
             .filter(|_| !self.evaluator.launches.has_hidden)
             .unwrap_or(&none);
-        let mut builder = Builder::new(self.evaluator, usm_spaces, facts);
+        let mut builder = Builder::new(self.evaluator, usm_spaces, facts, &self.order);
         builder.kernel_object(launch.ty, span)?;
         if launch.takes_kernel_handler {
             builder.specialization_constants();

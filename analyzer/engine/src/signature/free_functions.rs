@@ -255,7 +255,7 @@ impl<'a> Signatures<'_, 'a> {
             entities[candidate.instance].parameters.clone(),
         );
         let facts = HostFacts::default();
-        let mut builder = Builder::new(self.evaluator, usm_spaces, &facts);
+        let mut builder = Builder::new(self.evaluator, usm_spaces, &facts, &self.order);
         builder.function(&syntax.signature.parameters, &types)?;
         Ok(builder.finish())
     }

@@ -7,6 +7,7 @@ mod free_functions;
 mod gaps;
 mod held_pointers;
 mod launch_facts;
+mod launch_order;
 mod origin;
 mod parameters;
 mod required_sizes;
@@ -19,6 +20,7 @@ pub use symbol::Surroundings;
 use serde::{Deserialize, Serialize};
 use syclcheck_front::source::Span;
 
+use self::launch_order::LaunchOrder;
 use crate::eval::Evaluator;
 
 /// One instantiation of a kernel.
@@ -35,10 +37,14 @@ pub struct KernelReport {
 /// Reads the kernels of a unit that has been evaluated.
 pub struct Signatures<'e, 'a> {
     evaluator: &'e mut Evaluator<'a>,
+    order: LaunchOrder,
 }
 
 impl<'e, 'a> Signatures<'e, 'a> {
     pub fn of(evaluator: &'e mut Evaluator<'a>) -> Self {
-        Signatures { evaluator }
+        Signatures {
+            evaluator,
+            order: LaunchOrder::default(),
+        }
     }
 }

@@ -79,6 +79,8 @@ impl Unit<'_> {
             Some(builtin) => replacement.extend(self.evaluate_builtin(builtin, &call)),
             None => self.substitute(&mut call, &definition.body, &mut replacement)?,
         }
+        let from_arguments = replacement.len().saturating_sub(definition.body.len());
+        self.count_as_rescanned(from_arguments.min(call.tokens.len()), name.span)?;
         if let Some(first) = replacement.first_mut() {
             first.after_space = name.after_space;
         }

@@ -6,8 +6,11 @@ pub const MAX_INCLUDE_DEPTH: usize = 200;
 pub const MAX_INCLUDES: usize = 50_000;
 /// The most tokens read from files, counting each time that a file is entered.
 pub const MAX_SOURCE_TOKENS: usize = 4_000_000;
-/// The most tokens that macros consume and produce, counting every intermediate step.
+/// The most tokens that macros consume and produce, apart from arguments that they have passed on.
 pub const MAX_MACRO_TOKENS: usize = 4_000_000;
+/// The most tokens of arguments that macros pass on. Those take time but no lasting memory, and
+/// recursive macros rescan their arguments hundreds of times.
+pub const MAX_RESCANNED_TOKENS: usize = 32_000_000;
 /// The most text in all the output tokens.
 pub const MAX_EXPANDED_BYTES: usize = 64 << 20;
 /// The most macros being expanded at once.
@@ -23,6 +26,7 @@ pub(super) enum Limit {
     Includes,
     SourceTokens,
     MacroTokens,
+    RescannedTokens,
     ExpandedBytes,
     MacroDepth,
     Nesting,
@@ -35,6 +39,7 @@ impl Limit {
             Limit::Includes => ("include count", MAX_INCLUDES, "includes"),
             Limit::SourceTokens => ("translation unit size", MAX_SOURCE_TOKENS, "tokens"),
             Limit::MacroTokens => ("macro expansion", MAX_MACRO_TOKENS, "tokens"),
+            Limit::RescannedTokens => ("macro rescanning", MAX_RESCANNED_TOKENS, "tokens"),
             Limit::ExpandedBytes => ("expanded size", MAX_EXPANDED_BYTES >> 20, "MiB"),
             Limit::MacroDepth => ("macro depth", MAX_MACRO_DEPTH, "macros"),
             Limit::Nesting => ("preprocessor nesting", MAX_NESTING, "levels"),

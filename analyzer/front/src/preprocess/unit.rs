@@ -9,7 +9,9 @@ use super::guesses::Guesses;
 use super::include::Includes;
 use super::lexed::{LexedFile, RawToken};
 use super::lexer::alternative_operator;
-use super::limits::{Limit, MAX_EXPANDED_BYTES, MAX_MACRO_TOKENS, MAX_PROBLEMS};
+use super::limits::{
+    Limit, MAX_EXPANDED_BYTES, MAX_MACRO_TOKENS, MAX_PROBLEMS, MAX_RESCANNED_TOKENS,
+};
 use super::macros::{Definition, Macro};
 use super::mentions::{Mentions, WORK};
 use super::pragma::Pragmas;
@@ -118,6 +120,7 @@ pub(super) struct Unit<'a> {
     pub(super) expansions: DraftExpansions,
     pub(super) counter: u32,
     macro_tokens: usize,
+    rescanned_tokens: usize,
     reported: FxHashSet<Span>,
 }
 
@@ -156,6 +159,7 @@ impl<'a> Unit<'a> {
             expansions: DraftExpansions::default(),
             counter: 0,
             macro_tokens: 0,
+            rescanned_tokens: 0,
             reported: FxHashSet::default(),
         }
     }
@@ -316,6 +320,14 @@ impl<'a> Unit<'a> {
             Limit::MacroTokens,
             span,
         )
+    }
+
+    /// Moves tokens that a finished call has read and written again to the budget for rescanning.
+    pub(super) fn count_as_rescanned(&mut self, tokens: usize, span: Span) -> Option<()> {
+        self.macro_tokens = self.macro_tokens.saturating_sub(2 * tokens);
+        self.rescanned_tokens += tokens;
+        let is_within = self.rescanned_tokens <= MAX_RESCANNED_TOKENS;
+        self.check(is_within, Limit::RescannedTokens, span)
     }
 
     /// Aborts the unit unless `is_within` holds. `None` once it is aborted.

@@ -130,7 +130,13 @@ impl Builder<'_, '_> {
         Some(parts)
     }
 
-    /// A struct, array or lambda is passed in parts only if it holds one of the special classes.
+    pub(super) fn is_earlier_kernel(&self, member: &Member) -> Result<bool, Gap> {
+        (self.order.is_launched_before(member.ty, self.kernel)).ok_or_else(|| {
+            member.gap("is also launched as a kernel, and is passed in parts if the compiler builds that one first")
+        })
+    }
+
+    /// A struct, array or lambda that holds one of the special classes is passed in parts.
     pub(super) fn is_split(&mut self, member: &Member) -> Result<bool, Gap> {
         let ty = member.ty;
         match (

@@ -8,6 +8,7 @@ use syclcheck_front::syntax::ast::{self, Builtin, Declaration, Signature};
 use syclcheck_metadata::{AddressSpace, Class as ValueClass, Parameter, Role, Target};
 
 use super::held_pointers::pointer_offsets;
+use super::launch_order::LaunchOrder;
 use super::sole_scalar::unwrapped;
 use crate::eval::Evaluator;
 use crate::library::Class;
@@ -26,6 +27,9 @@ pub struct Builder<'e, 'a> {
     /// `global_device` and `global_host` are distinct from `global`.
     usm_spaces: bool,
     facts: &'e HostFacts,
+    order: &'e LaunchOrder,
+    /// The lambda or functor; unknown for a free function.
+    kernel: Type,
     parameters: Vec<Parameter>,
     /// An ESIMD kernel takes an accessor without its ranges. `None` where that is not known.
     is_esimd: Option<bool>,
@@ -51,12 +55,19 @@ impl Member {
 }
 
 impl<'e, 'a> Builder<'e, 'a> {
-    pub fn new(evaluator: &'e mut Evaluator<'a>, usm_spaces: bool, facts: &'e HostFacts) -> Self {
+    pub fn new(
+        evaluator: &'e mut Evaluator<'a>,
+        usm_spaces: bool,
+        facts: &'e HostFacts,
+        order: &'e LaunchOrder,
+    ) -> Self {
         Builder {
             target: evaluator.options.target,
             evaluator,
             usm_spaces,
             facts,
+            order,
+            kernel: Type::UNKNOWN,
             parameters: Vec::new(),
             is_esimd: Some(false),
         }
@@ -84,7 +95,7 @@ impl<'e, 'a> Builder<'e, 'a> {
     }
 
     pub fn kernel_object(&mut self, ty: Type, span: Span) -> Result<(), Gap> {
-        self.is_esimd = self.has_explicit_simd(ty);
+        (self.kernel, self.is_esimd) = (ty, self.has_explicit_simd(ty));
         let whole = Member {
             name: String::new(),
             path: String::new(),
@@ -164,7 +175,7 @@ impl<'e, 'a> Builder<'e, 'a> {
             (TypeKind::Pointer(to), _) if member.is_direct => {
                 self.usm_pointer(member, to, Role::Usm, AddressSpace::Global)
             }
-            _ if self.is_split(member)? => {
+            _ if self.is_split(member)? || self.is_earlier_kernel(member)? => {
                 return self
                     .members(member)?
                     .iter()

@@ -3,10 +3,10 @@
 use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{Arguments, Expr, ExprKind, Name, NameRoot, TypeExpr};
 
+use super::Namer;
 use super::expressions::END;
 use super::term::Term;
 use super::written::Bindings;
-use super::{Namer, writer};
 use crate::library::Kind;
 use crate::sema::entities::Entity;
 
@@ -169,8 +169,11 @@ pub fn with_parameters<'a>(bindings: &Bindings<'a>) -> Option<Bindings<'a>> {
             TypeExpr::Const(_) => "K",
             _ => "",
         };
-        let level = if bindings.is_in_list { "fL0p" } else { "fp" };
-        let spelled = Term::text(format!("{level}{qualifier}{}_", writer::ordinal(position)));
+        let spelled = Term::FunctionParameter {
+            position,
+            qualifier,
+            is_in_result: !bindings.is_in_list,
+        };
         let term = match is_dependent {
             true => Term::Expression([spelled].into()),
             false => spelled,

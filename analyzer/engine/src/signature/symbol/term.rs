@@ -40,6 +40,12 @@ pub enum Term {
     Decltype(&'static str, Rc<[Term]>),
     /// A function or variable in an expression, or as a reference's argument.
     Entity(Rc<Function>),
+    /// A function's parameter in an expression of its signature.
+    FunctionParameter {
+        position: usize,
+        qualifier: &'static str,
+        is_in_result: bool,
+    },
     /// A piece of an expression that holds no type.
     Text(Rc<str>),
     Pack(Rc<[Term]>),
@@ -189,7 +195,7 @@ impl Term {
         match self {
             Term::ValueParameter(index, _) => Some(vec![Term::text(writer::parameter(index))]),
             Term::Expression(pieces) => Some(pieces.to_vec()),
-            Term::Value(..) | Term::Text(_) => Some(vec![self]),
+            Term::Value(..) | Term::Text(_) | Term::FunctionParameter { .. } => Some(vec![self]),
             _ => None,
         }
     }

@@ -36,6 +36,9 @@ fn base_36(number: usize) -> String {
 struct Writer {
     text: String,
     substitutions: Vec<Term>,
+    /// How many functions are being spelled. Clang counts them all in a parameter's level, also
+    /// those whose name merely contains the parameter's function.
+    open_functions: usize,
 }
 
 impl Writer {
@@ -49,8 +52,28 @@ impl Writer {
         self.text += "E";
     }
 
+    fn parameters(&mut self, open: &str, types: &[Term]) {
+        self.open_functions += 1;
+        self.between(open, types);
+        self.open_functions -= 1;
+    }
+
     fn term(&mut self, term: &Term) {
         match term {
+            &Term::FunctionParameter {
+                position,
+                qualifier,
+                is_in_result,
+            } => {
+                self.text += &match self
+                    .open_functions
+                    .checked_sub(1 + usize::from(is_in_result))
+                {
+                    None => "fp".into(),
+                    Some(level) => format!("fL{level}p"),
+                };
+                self.text += &format!("{qualifier}{}_", ordinal(position));
+            }
             Term::Code(code) => self.text += code,
             Term::Pack(elements) => self.between("J", elements),
             Term::Text(text) => self.text += text,
@@ -60,7 +83,7 @@ impl Writer {
                 self.local_to(entity);
             }
             Term::Decltype(code, pieces) => self.once(term, |this| this.between(code, pieces)),
-            Term::Signature(types) => self.once(term, |this| this.between("F", types)),
+            Term::Signature(types) => self.once(term, |this| this.parameters("F", types)),
             Term::MemberPointer(parts) => self.once(term, |this| {
                 this.text += "M";
                 this.term(&parts[0]);
@@ -107,7 +130,7 @@ impl Writer {
         let Term::Signature(types) = function else {
             return self.term(ty);
         };
-        self.between(open, types);
+        self.parameters(open, types);
         self.substitutions.push(Term::Code(""));
     }
 
@@ -150,8 +173,11 @@ impl Writer {
 
     fn local_to(&mut self, function: &Function) {
         self.text += "Z";
+        let is_function = usize::from(!function.signature.is_empty());
+        self.open_functions += is_function;
         self.name(&function.name, function.qualifiers);
-        self.between("", &function.signature);
+        self.open_functions -= is_function;
+        self.parameters("", &function.signature);
     }
 
     /// The name from its function or the global namespace on, without brackets.
@@ -187,7 +213,7 @@ impl Writer {
             Part::Function(text, _) => self.text += text,
             Part::Initializer(name) => self.text += &(source_name(name) + "M"),
             Part::Closure(parameters, earlier) => {
-                self.between("Ul", parameters);
+                self.parameters("Ul", parameters);
                 self.text += &format!("{}_", ordinal(*earlier));
             }
         }

@@ -37,6 +37,21 @@ fn text_that_doubles() {
     assert_aborts(&[("m.cpp", &text)], "macro expansion");
 }
 
+/// Passes `words` words through 2^(`levels` + 1) macro calls.
+fn rescanning(levels: usize, words: usize) -> String {
+    let level = |n| format!("#define E{}(...) E{n}(E{n}(__VA_ARGS__))\n", n + 1);
+    let definitions: String = (0..levels).map(level).collect();
+    let words = "a ".repeat(words);
+    format!("#define E0(...) __VA_ARGS__\n{definitions}E{levels}({words})")
+}
+
+#[test]
+fn arguments_that_are_rescanned_often() {
+    let unit = Project::of(&rescanning(9, 2_500)).run();
+    assert!(!unit.aborted);
+    assert_eq!(unit.tokens.len(), 2_500);
+}
+
 #[test]
 fn a_long_token_many_times() {
     let text = format!("#define L {}\n{}", "a".repeat(10_000), "L ".repeat(10_000));
