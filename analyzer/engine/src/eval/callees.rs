@@ -6,7 +6,7 @@ use super::{Evaluator, described};
 use crate::library::{self, Kind};
 use crate::machine::value::{Operand, Place};
 use crate::sema::entities::{Entity, FunctionId};
-use crate::sema::scope::ScopeKind;
+use crate::sema::scope::{ScopeKind, Scopes};
 
 impl<'a> Evaluator<'a> {
     /// The program's own functions that a call by this name may resolve to.
@@ -110,12 +110,25 @@ impl<'a> Evaluator<'a> {
             )
         });
         drop(used);
+        // A header that is missing belongs to another library than a namespace that was read.
+        let is_in_namespace = |&id: &FunctionId| self.sema.entities[id].scope != Scopes::GLOBAL;
+        let has_read_all = match entity {
+            Entity::Functions(all) if all.iter().all(is_in_namespace) => {
+                !self.sema.entities.unparsed_names.contains(&name.last())
+            }
+            _ => self.has_read_all(&name.last()),
+        };
+        // The functions of the standard library and of SYCL are spelled in lower case.
+        let may_be_library = !name.last().contains(|it: char| it.is_ascii_uppercase());
         is_closed
-            && (is_qualified || !uses_library)
-            && self.has_read_all(&name.last())
+            && has_read_all
+            && (is_qualified || !uses_library || !may_be_library)
             && operands
                 .iter()
-                .all(|it| self.sema().is_self_contained(it.ty))
+                .all(|it| match may_be_library && !is_qualified {
+                    true => self.sema().is_self_contained(it.ty),
+                    false => self.sema().has_known_conversions(it.ty),
+                })
     }
 
     /// Whether the name is qualified only by namespaces, and so may be declared in a header that

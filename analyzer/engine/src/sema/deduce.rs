@@ -100,6 +100,29 @@ impl<'a> Deduction<'a> {
         })
     }
 
+    /// Whether the pattern names such a parameter outside `decltype`, arithmetic and qualifiers.
+    fn can_deduce(&self, pattern: &'a TypeExpr) -> bool {
+        let is_open = |name: &Name| self.position(name).is_some_and(|it| it >= self.fixed);
+        match pattern {
+            TypeExpr::Decltype(_) => false,
+            TypeExpr::Const(inner)
+            | TypeExpr::Reference(inner)
+            | TypeExpr::RvalueReference(inner) => self.can_deduce(inner),
+            TypeExpr::Named(name) => {
+                let mut arguments = name.last_arguments().unwrap_or_default().iter();
+                is_open(name)
+                    || arguments.any(|argument| match &argument.kind {
+                        TemplateArgumentKind::Type(ty) => self.can_deduce(ty),
+                        TemplateArgumentKind::Expression(expr) => {
+                            !matches!(expr.kind, ExprKind::Binary(..))
+                                && self.depends(Node::Expr(expr))
+                        }
+                    })
+            }
+            _ => self.depends(Node::Type(pattern)),
+        }
+    }
+
     fn packs_in(&self, pattern: Node<'a>) -> Vec<usize> {
         let named = |position| pattern.any_name(|name| self.position(name) == Some(position));
         (self.fixed..self.parameters.len())
@@ -176,7 +199,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         is_lvalue: bool,
         deduction: &mut Deduction<'a>,
     ) -> Match {
-        if !deduction.depends(Node::Type(pattern)) {
+        // The argument is converted instead, once the other arguments have decided the type.
+        if !deduction.can_deduce(pattern) {
             return Match::Yes;
         }
         let (pattern, actual) = match pattern {

@@ -100,7 +100,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             && (self.class_of(ty).is_none() || self.lacks_member(ty, "operator"))
     }
 
-    fn has_known_conversions(&mut self, ty: Type) -> bool {
+    pub fn has_known_conversions(&mut self, ty: Type) -> bool {
         self.is_self_contained(ty)
             || self.class_of(ty).is_some()
                 && !self.types.is_vague(ty)
