@@ -6,7 +6,7 @@ use super::Evaluator;
 use crate::machine::Execution;
 use crate::machine::value::{Operand, Place};
 use crate::models::CallSite;
-use crate::sema::types::{Type, TypeKind};
+use crate::sema::types::{Argument, Type, TypeKind};
 
 /// A visitor with more combinations of alternatives than this is a gap of the sidecar.
 const MAX_COMBINATIONS: usize = 4096;
@@ -38,6 +38,26 @@ pub(super) fn visit(evaluator: &mut Evaluator, operands: &[Operand], span: Span)
         instantiate(evaluator, visitor, &arguments, span);
     }
     Some(())
+}
+
+/// The result type of `std::visit`, which is the same for all alternatives.
+pub(super) fn visit_result(
+    evaluator: &mut Evaluator,
+    explicit: &[Argument],
+    operands: &[Operand],
+) -> Option<Type> {
+    let (visitor, variants) = operands.split_first().filter(|_| explicit.is_empty())?;
+    let first = |variant: &Operand| {
+        let held = *evaluator.sema.alternatives(variant.ty)?.first()?;
+        let held = held.const_if(variant.ty.is_const());
+        Some(Argument::Type(match variant.is_lvalue() {
+            true => evaluator.sema.types.reference(held),
+            false => held,
+        }))
+    };
+    let arguments: Vec<_> = variants.iter().map(first).collect::<Option<_>>()?;
+    let result = evaluator.call_result(visitor.ty, &arguments);
+    result.filter(|it| !it.is_invalid())
 }
 
 /// Instantiates the call that a `std::function` of this type makes to the callable. None if its

@@ -102,9 +102,17 @@ impl<'a> Evaluator<'a> {
             .sema()
             .resolve_overload(&implicit, None, None, operands)
         {
-            Resolution::Chosen(chosen) => self.sema.class_type(id, chosen.arguments),
+            Resolution::Chosen(chosen) => {
+                let ty = self.sema.class_type(id, chosen.arguments.clone());
+                // A constructor template may fit better, unless this one fits exactly.
+                match self.deduce_by_templates(id, class, operands) {
+                    Some(Some(other)) if other != ty => Type::UNKNOWN,
+                    None if !chosen.fits_exactly() => Type::UNKNOWN,
+                    _ => ty,
+                }
+            }
             Resolution::NoneViable
-                if let Some(ty) = self.deduce_by_templates(id, class, operands) =>
+                if let Some(Some(ty)) = self.deduce_by_templates(id, class, operands) =>
             {
                 ty
             }
@@ -120,13 +128,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// From the constructor templates, where all that take the operands deduce one class.
+    /// The class that the constructor templates deduce, if any takes the operands. None if that
+    /// is unknown, or if they disagree.
     fn deduce_by_templates(
         &mut self,
         id: TemplateId,
         class: &'a ast::Class,
         operands: &[Operand],
-    ) -> Option<Type> {
+    ) -> Option<Option<Type>> {
         let (name, home) = (self.sema.entities[id].name?, self.sema.entities[id].scope);
         let mut found = None;
         for member in class.members.iter().flatten() {
@@ -138,16 +147,20 @@ impl<'a> Evaluator<'a> {
             }
             let mut deduction = Deduction::new(class.templates.last(), home);
             let mut verdict = Match::Yes;
-            for (parameter, operand) in function.signature.parameters.iter().zip(operands) {
-                if parameter.pack {
-                    (!deduction.depends(Node::Type(&parameter.ty))).then_some(())?;
-                    break;
-                }
+            for (position, parameter) in function.signature.parameters.iter().enumerate() {
+                let (ty, rest) = (&parameter.ty, operands.get(position..).unwrap_or_default());
+                let mut sema = self.sema();
                 // `T &&` is no forwarding reference where `T` is the class's.
-                let own =
-                    self.sema()
-                        .deduce_from_value(&parameter.ty, operand.ty, false, &mut deduction);
-                verdict = verdict.min(own);
+                verdict = verdict.min(match rest.first() {
+                    _ if parameter.pack => sema.deduce_pack(
+                        Node::Type(ty),
+                        rest.len(),
+                        &mut deduction,
+                        |sema, at, it| sema.deduce_from_value(ty, rest[at].ty, false, it),
+                    ),
+                    Some(operand) => sema.deduce_from_value(ty, operand.ty, false, &mut deduction),
+                    None => break,
+                });
             }
             (verdict != Match::Maybe).then_some(())?;
             let finished =
@@ -165,7 +178,7 @@ impl<'a> Evaluator<'a> {
                 (*found.get_or_insert(ty) == ty).then_some(())?;
             }
         }
-        found
+        Some(found)
     }
 
     /// Deduces an aggregate's arguments from its members, if each has one operand.

@@ -298,10 +298,31 @@ impl<'a> Evaluator<'a> {
             }
             all.extend(found.into_iter().flatten());
         }
+        all.extend(self.specialized_members());
         for &instance in &all {
             self.note_use(instance, Certainty::Surely);
         }
         all
+    }
+
+    /// The launching members that are specialised for one class, and so are no templates.
+    fn specialized_members(&mut self) -> Vec<InstanceId> {
+        let outside = self.sema.entities.outside_members.values().flatten();
+        let mut all = Vec::from_iter(outside.filter_map(
+            |&(declaration, scope)| match declaration {
+                Declaration::Function(function)
+                    if !function.templates.is_empty()
+                        && function.templates.iter().all(|it| it.parameters.is_empty())
+                        && self.instantiation.launchers.holds(function) =>
+                {
+                    Some((function, scope))
+                }
+                _ => None,
+            },
+        ));
+        all.sort_by_key(|(function, scope)| (scope.point, function.name.span.start));
+        let instance = |(function, scope)| self.instantiated_function(function, scope);
+        all.into_iter().filter_map(instance).collect()
     }
 
     /// Finds the launching functions that `extern template` keeps the compiler from instantiating.

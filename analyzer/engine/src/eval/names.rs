@@ -272,7 +272,13 @@ impl<'a> Evaluator<'a> {
         let (name, ty) = match (value, &written.kind) {
             (Value::Null, _) => return Some(Argument::Address(operand.ty, Referent::Null)),
             (Value::Functions(all, explicit), _) => {
-                let pointer = self.sema.types.pointer(Type::UNKNOWN);
+                let function = super::result_types::of_function_value(self, operand);
+                let pointer = match function.unwrap_or(Type::UNKNOWN) {
+                    Type::UNKNOWN if self.sema.types.is_pointer(operand.ty) => {
+                        operand.ty.unqualified()
+                    }
+                    function => self.sema.types.pointer(function),
+                };
                 return Some(Argument::Address(
                     pointer,
                     Referent::Overloads(all, explicit),

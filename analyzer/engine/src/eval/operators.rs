@@ -358,6 +358,7 @@ impl Evaluator<'_> {
         let element = self.sema.types.element(object.ty);
         if self.sema.types.library_class(object.ty) == Some(Class::Array)
             && !object.ty.is_const()
+            && object.is_lvalue()
             && self.depth() == self.machine.constant.depth
         {
             self.machine.taint(Constness::RunTime);

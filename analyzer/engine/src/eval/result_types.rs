@@ -6,9 +6,9 @@ use syclcheck_front::syntax::ast::{
     Builtin, Exceptions, Expr, ExprKind, MEMBER_POINTER, Name, Receiver, Signature, UnaryOperator,
 };
 
-use super::Evaluator;
+use super::{Evaluator, callbacks};
 use crate::machine::value::{Form, Operand, Value};
-use crate::sema::entities::{Callee, Entity};
+use crate::sema::entities::{Callee, Entity, InstanceId};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Argument, Type, TypeKind};
 
@@ -21,8 +21,10 @@ pub(super) fn of_function(
     result: Operand,
 ) -> Operand {
     let given = |operands: &[Operand]| Vec::from_iter(operands.iter().map(|it| it.ty));
-    let ty = is_untyped(&result)
-        .then(|| (evaluator.sema).function_result(namespace, name, explicit, &given(operands)));
+    let ty = is_untyped(&result).then(|| match (namespace, name) {
+        ("std", "visit") => callbacks::visit_result(evaluator, explicit, operands),
+        _ => (evaluator.sema).function_result(namespace, name, explicit, &given(operands)),
+    });
     let mut result = with_type(evaluator, result, ty.flatten());
     if result.ty.builtin().is_some_and(Builtin::is_integer)
         && let Some(value) = constant(evaluator, name, operands)
@@ -136,6 +138,22 @@ pub(super) fn of_named_function<'a>(
     };
     let explicit = evaluator.in_scope(scope, |this| this.explicit_arguments(name));
     let instance = evaluator.sema().only_function(&all, explicit.as_deref())?;
+    of_instance(evaluator, instance, is_address)
+}
+
+/// The type of the one function, other than a member, that an untyped operand names.
+pub(super) fn of_function_value(evaluator: &mut Evaluator, operand: &Operand) -> Option<Type> {
+    let (Type::UNKNOWN, Form::Value(Value::Functions(all, explicit))) = (operand.ty, &operand.form)
+    else {
+        return None;
+    };
+    let instance = evaluator.sema().only_function(all, explicit.as_deref())?;
+    let ty = of_instance(evaluator, instance, false)?;
+    let types = &evaluator.sema.types;
+    (matches!(types.kind(ty), TypeKind::Function(.., true)) && !types.is_vague(ty)).then_some(ty)
+}
+
+fn of_instance(evaluator: &mut Evaluator, instance: InstanceId, is_address: bool) -> Option<Type> {
     let result = evaluator.declared_result(instance).unwrap_or(Type::UNKNOWN);
     let sema = &mut evaluator.sema;
     let Callee::Function(declared) = sema.entities[instance].declared else {

@@ -190,9 +190,10 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn deduce_auto(&mut self, written: &'a TypeExpr, initializer: &Operand) -> Type {
         let mut deduction = Deduction::new(None, self.scope);
+        let function = super::result_types::of_function_value(self, initializer);
         self.sema().deduce_from_value(
             written,
-            initializer.ty,
+            function.unwrap_or(initializer.ty),
             initializer.is_lvalue(),
             &mut deduction,
         );

@@ -102,7 +102,7 @@ pub(super) const ROWS: &[Row] = &[
         is_nothrow_default_constructible is_nothrow_copy_assignable is_nothrow_move_assignable \
         is_nothrow_destructible is_aggregate is_abstract is_final is_bounded_array \
         is_unbounded_array is_member_object_pointer iter_value iter_difference iter_reference \
-        unwrap_reference unwrap_ref_decay"),
+        unwrap_reference unwrap_ref_decay pointer_traits"),
     ("sycl", Trait, "has_known_identity known_identity is_device_copyable"),
     ("", Class(C::Opaque), MEMBER_POINTER),
     ("", Trait, "nullptr_t __type_pack_element __make_integer_seq"),

@@ -111,6 +111,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     ) -> Option<Argument> {
         let is_reference = matches!(written, TypeExpr::Reference(_));
         let deduced = match written {
+            _ if is_reference && matches!(referent, Referent::Overloads(..)) => {
+                self.types.element(given)
+            }
             _ if is_reference => self.types.referee(given),
             TypeExpr::Pointer(_) => {
                 let pointer = self.types.decay(given);

@@ -303,15 +303,17 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 Some(Class::Accessor | Class::LocalAccessor),
                 Some(Class::MultiPtr | Class::LocalAccessor),
             ) => true,
-            (Some(Class::UniquePointer), Some(Class::SharedPointer)) => true,
+            (Some(Class::UniquePointer | Class::SharedPointer), Some(Class::SharedPointer))
+            | (Some(Class::UniquePointer), Some(Class::UniquePointer)) => {
+                let [from, to] = [from, to].map(|it| self.types.element(it));
+                let [from, to] = [from, to].map(|it| self.types.pointer(it));
+                return self
+                    .rank_types(from, to, false)
+                    .map(|fit| fit.map(|_| Rank::UserDefined));
+            }
             (Some(a), Some(b)) if a == b => matches!(
                 a,
-                Class::MultiPtr
-                    | Class::SharedPointer
-                    | Class::UniquePointer
-                    | Class::Pair
-                    | Class::Tuple
-                    | Class::Complex
+                Class::MultiPtr | Class::Pair | Class::Tuple | Class::Complex
             ),
             (Some(Class::Vector | Class::Array), Some(Class::Buffer)) => true,
             (Some(Class::Id | Class::Item), None) => one_dimensional(from) && is_number(to),
@@ -324,9 +326,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (Some(Class::MultiPtr), None) => self.types.is_pointer(to),
             (None, Some(Class::Range | Class::Id)) => one_dimensional(to) && is_number(from),
             (None, Some(Class::Number(_) | Class::Complex | Class::Marray)) => is_number(from),
-            (None, Some(Class::MultiPtr | Class::SharedPointer | Class::UniquePointer)) => {
-                self.types.is_pointer(from) || from == Type::NULL
-            }
+            (None, Some(Class::MultiPtr)) => self.types.is_pointer(from) || from == Type::NULL,
+            (None, Some(Class::SharedPointer | Class::UniquePointer)) => from == Type::NULL,
             (None, None) => {
                 matches!(self.types.kind(from), TypeKind::Closure(_)) && self.types.is_pointer(to)
             }

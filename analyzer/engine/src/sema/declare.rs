@@ -133,10 +133,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 self.scopes.declare(scope, *name, entity);
             }
             Declaration::UsingNamespace(name) => {
-                if let Entity::Namespace(namespace) =
-                    self.lookup_qualifier(name, name.segments.len(), scope)
-                {
-                    self.scopes.add_using(scope, namespace);
+                match self.lookup_qualifier(name, name.segments.len(), scope) {
+                    Entity::Namespace(namespace) => self.scopes.add_using(scope, namespace),
+                    Entity::Type(enumeration) => self.declare_enumerators(enumeration, scope),
+                    _ => {}
                 }
             }
             Declaration::Using(name) => match self.lookup(name, scope) {

@@ -29,11 +29,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let Entity::Type(ty) = entity else {
             return Type::UNKNOWN;
         };
-        if let (&TypeKind::Enum(id), false) = (self.types.kind(ty), syntax.scoped) {
-            for (position, (name, _)) in syntax.enumerators.iter().enumerate() {
-                self.scopes
-                    .declare(scope, *name, Entity::Enumerator(id, position));
-            }
+        if !syntax.scoped {
+            self.declare_enumerators(ty, scope);
         }
         if let Some(name) = syntax
             .name
@@ -42,6 +39,16 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             self.scopes.declare(scope, name, entity);
         }
         ty
+    }
+
+    pub(super) fn declare_enumerators(&mut self, enumeration: Type, scope: ScopeId) {
+        let &TypeKind::Enum(id) = self.types.kind(enumeration) else {
+            return;
+        };
+        let syntax = self.entities[id].syntax;
+        for (position, (name, _)) in syntax.enumerators.iter().enumerate() {
+            (self.scopes).declare(scope, *name, Entity::Enumerator(id, position));
+        }
     }
 
     pub fn enumerator_value(&mut self, id: EnumId, position: usize) -> Option<i128> {

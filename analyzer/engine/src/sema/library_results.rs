@@ -64,6 +64,14 @@ impl Tables<'_> {
             ("gcd" | "lcm", [a, b]) if a == b => *a,
             ("gcd" | "lcm", [a, b]) => Type::of(a.builtin()?.common(b.builtin()?)),
             ("exchange" | "launder" | "bit_ceil" | "bit_floor", _) => first,
+            ("midpoint", [a, b]) if a == b => first,
+            ("lerp", [_, b, c]) if is_float && [*b, *c] == [first; 2] => first,
+            ("ssize", [_]) => DIFFERENCE,
+            ("get_if", [_]) => {
+                let variant = self.types.element(first);
+                let held = self.standard_result("get", explicit, &[variant])?;
+                self.types.pointer(held.const_if(variant.is_const()))
+            }
             ("any_cast", [_]) if !iterates => explicit.first()?.ty(),
             ("get", [_]) => {
                 let all = self.alternatives(first)?;
@@ -157,6 +165,26 @@ impl Tables<'_> {
             ("variant", "index") | ("bitset", "count" | "size") => Type::SIZE,
             ("string" | "string_view", "rfind" | "find_first_of" | "find_last_of") => Type::SIZE,
             ("string" | "string_view", "compare") => Type::INT,
+            (
+                "string" | "string_view",
+                "c_str" | "data" | "operator[]" | "at" | "front" | "back",
+            ) => {
+                let is_const = object.is_const() || class != "string" || name == "c_str";
+                let letter = Type::of(self.model.of_keyword(Builtin::Char)).const_if(is_const);
+                match name {
+                    "c_str" | "data" => self.types.pointer(letter),
+                    _ => self.types.reference(letter),
+                }
+            }
+            ("span", "subspan" | "first" | "last") if explicit.is_empty() => {
+                let item = self.types.library_item(object)?;
+                let path = if item.is_sycl() {
+                    "sycl::span"
+                } else {
+                    "std::span"
+                };
+                self.library(path, &[Argument::Type(first)])
+            }
             ("string" | "string_view", "substr") => object.unqualified(),
             ("stringstream" | "ostringstream", "str") if given.is_empty() => {
                 self.library("std::string", &[])
@@ -268,6 +296,12 @@ impl Tables<'_> {
             "data" => self.types.pointer(element),
             "begin" | "end" | "find" | "lower_bound" | "upper_bound" => {
                 self.iterator(container, element)
+            }
+            "emplace" | "try_emplace" | "insert_or_assign"
+                if is_map && !self.types.library_item(container)?.name.contains("multi") =>
+            {
+                let position = self.iterator(container, element);
+                self.library("std::pair", &[position, Type::BOOL].map(Argument::Type))
             }
             "cbegin" | "cend" => self.iterator(container, element.constant()),
             _ => return None,

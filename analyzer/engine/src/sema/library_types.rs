@@ -337,6 +337,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             (Class::Accessor | Class::HostAccessor, "value_type") => {
                 Entity::Type(element.const_if(value(2) == Some(mode::READ.into())))
             }
+            (Class::Accessor | Class::HostAccessor | Class::LocalAccessor, "reference") => {
+                let is_read = class != Class::LocalAccessor && value(2) == Some(mode::READ.into());
+                Entity::Type(self.types.reference(element.const_if(is_read)))
+            }
             (_, "value_type" | "element_type") => Entity::Type(element),
             (_, "size_type") => Entity::Type(Type::SIZE),
             (_, "difference_type") => Entity::Type(Type::of(Builtin::Long)),

@@ -162,6 +162,17 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
+    fn is_no_tuple(&mut self, ty: Type) -> bool {
+        let is_plain = self.is_scalar(ty)
+            || self.types.is_reference(ty)
+            || self.class_of(ty).is_some()
+            || matches!(
+                self.types.library_class(ty),
+                Some(Class::Vector | Class::Complex)
+            );
+        is_plain && !self.types.is_vague(ty) && !self.is_tuple_like(ty)
+    }
+
     /// The base class of a `conjunction` or `disjunction`.
     fn deciding_argument(&mut self, name: &str, arguments: &[Argument]) -> Option<Type> {
         let (last, others) = arguments
@@ -211,6 +222,17 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ("iterator_traits", "reference") if self.types.is_pointer(first) => {
                 let element = self.types.element(first);
                 Entity::Type(self.types.reference(element))
+            }
+            // The primary template is incomplete.
+            ("tuple_size", _) if self.is_no_tuple(first) => Entity::Missing,
+            ("tuple_size", _) => Entity::Unknown,
+            ("pointer_traits", "element_type" | "pointer") => {
+                let element = match self.types.is_pointer(first) {
+                    _ if name == "pointer" => Some(first),
+                    true => Some(self.types.element(first)),
+                    false => self.member_type(first, &name),
+                };
+                element.map_or(Entity::Unknown, Entity::Type)
             }
             ("allocator_traits", _) => match self.allocator_member(first, &name) {
                 Some(ty) => Entity::Type(ty),
@@ -268,6 +290,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         item: &'static Item,
         arguments: &[Argument],
     ) -> Option<(Type, Option<i128>)> {
+        if let ("tuple_size", &[Argument::Type(ty)]) = (item.name, arguments)
+            && ty != ty.unqualified()
+        {
+            return self.trait_value(item, &[Argument::Type(ty.unqualified())]);
+        }
         if let Some(own) = self.own_trait(item, arguments) {
             let ty = if item.name.ends_with("_size") {
                 Type::SIZE
@@ -284,9 +311,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ("extent", _) if arguments.len() == 1 && !self.types.is_vague(first) => Some(0),
             ("known_identity", _) => return Some((arguments.get(1)?.ty(), None)),
             ("variant_size", _) => self.alternatives(first).map(|all| all.len() as u64),
-            ("tuple_size", _) => self
-                .tuple_elements(first)
-                .map(|elements| elements.len() as u64),
+            ("tuple_size", _) => Some(self.tuple_elements(first)?.len() as u64),
             ("rank", _) if !self.types.is_vague(first) => {
                 let element = |&ty: &Type| match self.types.kind(ty) {
                     TypeKind::Array(element, _) => Some(*element),
@@ -342,6 +367,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "conditional" => at(if flag? != 0 { 1 } else { 2 })?,
             "enable_if" if flag? != 0 => at(1).unwrap_or(Type::VOID),
             "enable_if" => Type::INVALID,
+            "tuple_element" if at(1)?.is_const() => {
+                let plain = [arguments[0].clone(), Argument::Type(at(1)?.without_const())];
+                let item = library::at("std::tuple_element")?;
+                let element = self.trait_type(item, "tuple_element_t".into(), &plain);
+                element.const_if(!self.types.is_reference(element))
+            }
             "tuple_element" => *self
                 .tuple_elements(at(1)?)?
                 .get(usize::try_from(flag?).ok()?)?,
@@ -408,7 +439,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "add_pointer" => self.types.pointer(ty),
             "add_lvalue_reference" => self.types.reference(ty),
             "make_signed" | "make_unsigned" => {
-                Type::of(with_sign(ty.builtin()?, name == "make_unsigned")?).const_if(ty.is_const())
+                let number = match kind {
+                    // Of two types of one size, an enumeration gets the one of lower rank.
+                    TypeKind::Enum(id) => self.underlying_type(id).filter(|it| it.bytes() < 8),
+                    _ => ty.builtin(),
+                };
+                Type::of(with_sign(number?, name == "make_unsigned")?).const_if(ty.is_const())
             }
             "underlying_type" => match kind {
                 TypeKind::Enum(id) => Type::of(self.underlying_type(id)?),

@@ -105,7 +105,9 @@ pub fn character(text: &str) -> ExprKind {
 fn character_value(text: &str) -> Option<ExprKind> {
     let (prefix, rest) = text.split_once('\'')?;
     let ty = match prefix {
-        "" | "u8" => Builtin::Char,
+        "" => Builtin::Char,
+        // Its type depends on the C++ version.
+        "u8" => return None,
         "u" => Builtin::Char16,
         "U" => Builtin::Char32,
         _ => Builtin::WideChar,
@@ -124,13 +126,13 @@ fn character_value(text: &str) -> Option<ExprKind> {
 pub fn string<'a>(parts: impl Iterator<Item = &'a str>) -> ExprKind {
     let (mut length, mut conversions, mut text) = (0, String::new(), Some(Vec::new()));
     for part in parts {
-        text = text.filter(|_| part.starts_with(['"', 'R']));
         let is_read = decode_string(part, |unit| {
             length += 1;
             text.take_if(|text| text.len() == MAX_KEPT_TEXT);
             text.iter_mut().for_each(|text| text.push(unit as u8));
         });
-        if is_read.is_none() {
+        // Only a string of `char` has a model.
+        if is_read.is_none() || !part.starts_with(['"', 'R']) {
             return ExprKind::Opaque;
         }
         add_conversions(part, &mut conversions);
