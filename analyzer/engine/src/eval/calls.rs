@@ -564,6 +564,17 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
+        let function = self.sema.types.kind(self.sema.types.element(object.ty));
+        if let TypeKind::Function(_, parameters, _) = function.clone()
+            && self.sema.is_watching()
+        {
+            let fits = |(operand, &ty)| self.sema().conversion_validity(operand, ty);
+            let verdict = match parameters.len() == operands.len() {
+                true => operands.iter().zip(parameters.iter()).map(fits).min(),
+                false => Some(Match::No),
+            };
+            self.sema.judge(verdict.unwrap_or(Match::Yes));
+        }
         let result = match *self.sema.types.kind(self.sema.types.element(object.ty)) {
             TypeKind::Function(result, ..) => result,
             _ => Type::UNKNOWN,

@@ -244,6 +244,10 @@ impl<'a> Evaluator<'a> {
         let ty = self.measured_type(operand);
         let referee = self.sema.types.referee(ty);
         let bytes = self.sema().layout(referee).map(pick);
+        if self.sema.is_watching() {
+            let verdict = self.sema().completeness(referee);
+            self.sema.judge(verdict);
+        }
         Operand::count(bytes.map(Size::from), span)
     }
 

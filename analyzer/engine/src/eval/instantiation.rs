@@ -520,6 +520,7 @@ impl<'a> Evaluator<'a> {
         if !self.sema.is_own(function.scope) || matches!(self.options.effort, Effort::Deferred(_)) {
             return;
         }
+        self.note_part_destructors(id);
         let is_defined_outside = function.class.is_some()
             && matches!(function.syntax.body, ast::FunctionBody::Absent)
             && (self.instantiation.launchers).may_launch(&[function.syntax.name.last()]);
@@ -536,6 +537,28 @@ impl<'a> Evaluator<'a> {
             let owner = self.sema.scopes.instance(function.scope);
             let certainty = owner.map_or(Certainty::Surely, |it| self.sema.entities[it].visited);
             self.note_use(instance, certainty);
+        }
+    }
+
+    /// A constructor or destructor of a plain class uses the destructors of the class's parts.
+    fn note_part_destructors(&mut self, id: FunctionId) {
+        let function = self.sema.entities[id];
+        let Some(class) = function.class.filter(|_| {
+            self.options.all_kernels
+                && function.syntax.signature.result.is_none()
+                && !self.is_template(id)
+                && !self.sema.is_in_template(function.scope)
+        }) else {
+            return;
+        };
+        let name = function.syntax.name.last();
+        if matches!(function.syntax.body, ast::FunctionBody::Present(_))
+            || !self.sema().outside_definitions(class, name).is_empty()
+        {
+            let ty = self.sema.entities[class].ty;
+            for part in self.sema().part_types(ty).unwrap_or_default() {
+                self.note_destruction(part);
+            }
         }
     }
 

@@ -50,6 +50,11 @@ impl<'a> Evaluator<'a> {
         let before = self.machine.constant.constness;
         let owner = self.member_owner(object, arrow);
         let entity = self.member_entity(owner.ty, name);
+        if let (&Entity::Field(class, position), true) = (&entity, self.sema.is_watching()) {
+            let scope = self.scope;
+            let verdict = self.sema().field_access(class, position, scope);
+            self.sema.judge(verdict);
+        }
         if matches!(
             entity,
             Entity::Static(_) | Entity::Constant(..) | Entity::Enumerator(..)

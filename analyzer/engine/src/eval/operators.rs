@@ -352,6 +352,18 @@ impl Evaluator<'_> {
                 self.unknown_call("", &operands, Type::UNKNOWN, span)
             });
         }
+        // The models take these as pointers, whether or not they have the operator.
+        if let Some(Class::Buffer | Class::SharedPointer | Class::UniquePointer) =
+            self.sema.types.library_class(object.ty)
+            && !matches!(
+                self.sema
+                    .types
+                    .kind(self.sema.types.type_argument(object.ty, 0)),
+                TypeKind::Array(..) | TypeKind::Unknown
+            )
+        {
+            self.sema.judge(Match::No);
+        }
         if let Some(result) = self.models().library_subscript(&object, &index, span) {
             return result;
         }

@@ -8,6 +8,7 @@ use syclcheck_front::syntax::ast::{
 
 use super::{Evaluator, callbacks};
 use crate::machine::value::{Form, Operand, Value};
+use crate::sema::deduce::Match;
 use crate::sema::entities::{Callee, Entity, InstanceId};
 use crate::sema::scope::ScopeId;
 use crate::sema::types::{Argument, Type, TypeKind};
@@ -21,6 +22,14 @@ pub(super) fn of_function(
     result: Operand,
 ) -> Operand {
     let given = |operands: &[Operand]| Vec::from_iter(operands.iter().map(|it| it.ty));
+    if let ("make_shared" | "make_unique", [made, ..]) = (name, explicit) {
+        evaluator.note_destruction(made.ty());
+    }
+    // The models don't check that a function on numbers is given numbers.
+    let is_own_class = |it: &Operand| evaluator.sema.class_of(it.ty).is_some();
+    if (namespace == "sycl" || name == "to_string") && operands.iter().any(is_own_class) {
+        evaluator.sema.judge(Match::Maybe);
+    }
     let ty = is_untyped(&result).then(|| match (namespace, name) {
         ("std", "visit") => callbacks::visit_result(evaluator, explicit, operands),
         _ => (evaluator.sema).function_result(namespace, name, explicit, &given(operands)),

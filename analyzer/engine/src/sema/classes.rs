@@ -106,6 +106,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             Selection::Unknown => None,
             Selection::Primary => {
+                self.entities[id].is_only_declared = definition.is_none();
                 let (syntax, scope) = (definition?, self.scopes.open(home, ScopeKind::Parameters));
                 if let Some(head) = syntax.templates.last() {
                     self.bind_parameters(head, &arguments, scope);
@@ -320,9 +321,23 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         })
     }
 
+    /// Whether the class is declared, and no code that was not read may define it.
+    pub(super) fn is_incomplete(&self, id: ClassId) -> bool {
+        let class = &self.entities[id];
+        let template = &self.entities[class.template];
+        // Specialisations show that the primary template is left undefined on purpose.
+        class.is_only_declared
+            && !self.types.is_vague(class.ty)
+            && (!template.specializations.is_empty() || !self.host.misses_headers())
+            && (template.name).is_none_or(|name| !self.entities.unparsed_names.contains(&name))
+    }
+
     pub fn find_in_class(&mut self, id: ClassId, name: Symbol) -> Entity {
         let Some(body) = self.class_body(id) else {
-            return Entity::Unknown;
+            return match self.is_watching() && self.is_incomplete(id) {
+                true => Entity::Missing,
+                false => Entity::Unknown,
+            };
         };
         if let Some(own) = self.scopes.get(body.scope, name) {
             return own.clone();

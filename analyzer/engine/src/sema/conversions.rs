@@ -1,23 +1,19 @@
 //! How well an argument converts to a parameter.
 
-use super::deduce::Deduction;
-use super::entities::FunctionId;
-use super::overload::Candidate;
 use syclcheck_front::syntax::ast::{Builtin, TypeExpr};
 
-use super::deduce::Match;
-use super::entities::{Callee, ClassId, Entity};
-use super::overload::{Given, Rank, Resolution, Typed};
-
+use super::deduce::{Deduction, Match};
+use super::entities::{Callee, ClassId, Entity, FunctionId};
+use super::overload::{Candidate, Given, Rank, Resolution, Typed};
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::ledger::Metered;
 use crate::library::{Class, Kind};
 
 /// `None` if there is no conversion, and `Some(None)` if an unknown type leaves that undecided.
-type Fit = Option<Option<Rank>>;
+pub(super) type Fit = Option<Option<Rank>>;
 
-const OPEN: Fit = Some(None);
+pub(super) const OPEN: Fit = Some(None);
 
 impl Tables<'_> {
     pub fn is_scalar(&self, ty: Type) -> bool {
@@ -162,17 +158,26 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 })
             }
             (TypeKind::Enum(id), TypeKind::Builtin(to)) if !self.entities[id].syntax.scoped => {
-                known(if to == Builtin::Int {
-                    Rank::Promotion
-                } else {
-                    Rank::Conversion
-                })
+                let fixed = self.entities[id].syntax.underlying.as_ref();
+                match fixed.map(|_| self.underlying_type(id)) {
+                    None if to == Builtin::Int => known(Rank::Promotion),
+                    Some(Some(own)) if to == own => known(Rank::Qualified),
+                    Some(Some(own)) if to == own.promoted() => known(Rank::Promotion),
+                    Some(None) => OPEN,
+                    _ => known(Rank::Conversion),
+                }
             }
             (TypeKind::Null, TypeKind::Pointer(_))
             | (TypeKind::Pointer(_), TypeKind::Builtin(Builtin::Bool)) => known(Rank::Conversion),
+            (TypeKind::Pointer(_), TypeKind::Pointer(_))
+                if self.types.is_iterator(from) && !self.types.is_iterator(to) =>
+            {
+                None
+            }
             (TypeKind::Pointer(from), TypeKind::Pointer(to)) => {
                 match self.types.same(from.unqualified(), to.unqualified()) {
                     _ if from.is_const() && !to.is_const() => None,
+                    _ if from.is_volatile() && !to.is_volatile() => None,
                     Some(true) => known(Rank::Qualified),
                     _ if to.unqualified() == Type::VOID => known(Rank::Conversion),
                     Some(false) if self.types.is_pointer(from) && self.types.is_pointer(to) => OPEN,
@@ -233,7 +238,6 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     }
 
     fn rank_user_defined(&mut self, from: Type, to: Type) -> Fit {
-        let found = Some(Some(Rank::UserDefined));
         let by_function = match self.implicit_conversions(from, Some(to)) {
             Some(results) => results
                 .into_iter()
@@ -250,90 +254,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         if by_function.is_some() {
             return by_function;
         }
-        let dimensions_agree = |position| {
-            self.types.value_argument(from, position) == self.types.value_argument(to, position)
-        };
-        let one_dimensional = |ty| self.types.value_argument(ty, 0) == Some(1);
-        let is_number =
-            |ty: Type| ty.builtin().is_some() || matches!(self.types.kind(ty), TypeKind::Enum(_));
-        if self
-            .types
-            .library_item(to)
-            .is_some_and(|it| it.name == "string")
-        {
-            match *self.types.kind(from) {
-                TypeKind::Pointer(to)
-                    if to.builtin() == Some(self.model.of_keyword(Builtin::Char)) =>
-                {
-                    return found;
-                }
-                TypeKind::Class(_) | TypeKind::Closure(_) => return None,
-                _ => {}
-            }
-        }
-        let converts = match (self.types.library_class(from), self.types.library_class(to)) {
-            (
-                Some(
-                    Class::Opaque
-                    | Class::Inert
-                    | Class::Annotated
-                    | Class::ExactWidth
-                    | Class::CommandGraph,
-                ),
-                _,
-            )
-            | (_, Some(Class::Opaque | Class::Inert | Class::Annotated | Class::ExactWidth)) => {
-                return OPEN;
-            }
-            (
-                _,
-                Some(
-                    Class::HostOnly
-                    | Class::PropertyList
-                    | Class::AccessorPropertyList
-                    | Class::Span,
-                ),
-            ) if !is_number(from) => return OPEN,
-            (_, Some(Class::Function)) => !is_number(from),
-            (Some(Class::Item), Some(Class::Id | Class::Item))
-            | (Some(Class::Range), Some(Class::Id)) => dimensions_agree(0),
-            (Some(Class::Accessor), Some(Class::Accessor))
-            | (Some(Class::HostAccessor), Some(Class::HostAccessor)) => dimensions_agree(1),
-            (
-                Some(Class::Accessor | Class::LocalAccessor),
-                Some(Class::MultiPtr | Class::LocalAccessor),
-            ) => true,
-            (Some(Class::UniquePointer | Class::SharedPointer), Some(Class::SharedPointer))
-            | (Some(Class::UniquePointer), Some(Class::UniquePointer)) => {
-                let [from, to] = [from, to].map(|it| self.types.element(it));
-                let [from, to] = [from, to].map(|it| self.types.pointer(it));
-                return self
-                    .rank_types(from, to, false)
-                    .map(|fit| fit.map(|_| Rank::UserDefined));
-            }
-            (Some(a), Some(b)) if a == b => matches!(
-                a,
-                Class::MultiPtr | Class::Pair | Class::Tuple | Class::Complex
-            ),
-            (Some(Class::Vector | Class::Array), Some(Class::Buffer)) => true,
-            (Some(Class::Id | Class::Item), None) => one_dimensional(from) && is_number(to),
-            (Some(Class::Number(_) | Class::IntegralConstant | Class::AtomicRef), _) => {
-                is_number(to)
-            }
-            (Some(Class::Accessor | Class::LocalAccessor | Class::HostAccessor), None) => {
-                self.types.value_argument(from, 1) == Some(0)
-            }
-            (Some(Class::MultiPtr), None) => self.types.is_pointer(to),
-            (None, Some(Class::Range | Class::Id)) => one_dimensional(to) && is_number(from),
-            (None, Some(Class::Number(_) | Class::Complex | Class::Marray)) => is_number(from),
-            (None, Some(Class::MultiPtr)) => self.types.is_pointer(from) || from == Type::NULL,
-            (None, Some(Class::SharedPointer | Class::UniquePointer)) => from == Type::NULL,
-            (None, None) => {
-                matches!(self.types.kind(from), TypeKind::Closure(_)) && self.types.is_pointer(to)
-            }
-            _ => false,
-        };
-        if converts { found } else { None }
+        self.rank_library(from, to)
     }
 
     /// The result types of a class's conversion functions. None if they are not all known.

@@ -92,6 +92,8 @@ pub struct ClassInstance<'a> {
     pub ty: Type,
     pub body: Option<Rc<ClassBody<'a>>>,
     pub completing: bool,
+    /// An attempt to complete the class found no definition for it.
+    pub is_only_declared: bool,
     pub layout: Option<Option<Layout>>,
     /// The offsets of the bases, then the fields, once the class has a layout.
     pub offsets: Vec<u64>,

@@ -343,6 +343,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             (_, "value_type" | "element_type") => Entity::Type(element),
             (_, "size_type") => Entity::Type(Type::SIZE),
+            (Class::Vec, "difference_type") => Entity::Missing,
             (_, "difference_type") => Entity::Type(Type::of(Builtin::Long)),
             _ => Entity::LibraryMember(ty, name),
         }

@@ -19,6 +19,7 @@ mod instances;
 mod interface;
 mod known_candidates;
 pub mod layout;
+mod library_conversions;
 mod library_members;
 mod library_queries;
 mod library_results;

@@ -72,6 +72,7 @@ impl Tables<'_> {
             ty,
             body: None,
             completing: false,
+            is_only_declared: false,
             layout: None,
             offsets: Vec::new(),
         });

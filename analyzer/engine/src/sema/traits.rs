@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{Builtin, Symbol};
 
 use super::deduce::Match;
 use super::entities::Entity;
-use super::types::{Argument, Type, TypeKind};
+use super::types::{Argument, TemplateName, Type, TypeKind};
 use super::{Constants, Sema, Tables};
 use crate::library::{self, Class, Item};
 
@@ -210,7 +210,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             {
                 Entity::Type(self.library("std::random_access_iterator_tag", &[]))
             }
-            ("iterator_traits", "value_type") => {
+            ("iterator_traits", _) if self.types.library_class(first) == Some(Class::Vector) => {
+                Entity::Missing
+            }
+            ("iterator_traits", "value_type") if self.types.is_pointer(first) => {
                 Entity::Type(self.types.element(first).unqualified())
             }
             ("iterator_traits", "difference_type") if self.types.is_pointer(first) => {
@@ -225,7 +228,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             // The primary template is incomplete.
             ("tuple_size", _) if self.is_no_tuple(first) => Entity::Missing,
-            ("tuple_size", _) => Entity::Unknown,
+            ("tuple_size" | "variant_size", _) => Entity::Unknown,
             ("pointer_traits", "element_type" | "pointer") => {
                 let element = match self.types.is_pointer(first) {
                     _ if name == "pointer" => Some(first),
@@ -271,6 +274,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             _ if let Some(own) = self.member_type(allocator, name) => return Some(own),
             // The defaults follow from the pointer, which is known only where it is a plain one.
             _ => match self.member_type(allocator, "pointer") {
+                Some(pointer) if name == "const_pointer" && !self.types.is_pointer(pointer) => {
+                    let element = self.member_type(allocator, "value_type")?;
+                    return self.rebound(pointer, element.constant());
+                }
                 Some(pointer) if !self.types.is_pointer(pointer) => return None,
                 _ => self.member_type(allocator, "value_type")?,
             },
@@ -282,6 +289,24 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "size_type" => Type::SIZE,
             _ => Type::of(Builtin::Long),
         })
+    }
+
+    /// `pointer_traits<Pointer>::rebind<Element>`.
+    fn rebound(&mut self, pointer: Type, element: Type) -> Option<Type> {
+        let traits = library::at("std::pointer_traits")?;
+        let own = self.own_trait(traits, &[Argument::Type(pointer)]);
+        match self.find_in_type(own.unwrap_or(pointer), "rebind".into()) {
+            Entity::Alias(id) => {
+                let (alias, element) = (TemplateName::Alias(id), Argument::Type(element));
+                return Some(self.instantiate(alias, &[element], Span::default()));
+            }
+            Entity::Missing if own.is_none() => {}
+            _ => return None,
+        }
+        let class = &self.entities[self.class_of(pointer)?];
+        let (template, mut arguments) = (class.template, Argument::flatten(&class.arguments));
+        *arguments.first_mut()? = Argument::Type(element);
+        Some(self.instantiate(TemplateName::Class(template), &arguments, Span::default()))
     }
 
     /// The type and value of a trait that has one.
@@ -310,7 +335,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             ("extent", TypeKind::Array(_, Some(length))) if arguments.len() == 1 => Some(length),
             ("extent", _) if arguments.len() == 1 && !self.types.is_vague(first) => Some(0),
             ("known_identity", _) => return Some((arguments.get(1)?.ty(), None)),
-            ("variant_size", _) => self.alternatives(first).map(|all| all.len() as u64),
+            ("variant_size", _) => Some(self.alternatives(first)?.len() as u64),
             ("tuple_size", _) => Some(self.tuple_elements(first)?.len() as u64),
             ("rank", _) if !self.types.is_vague(first) => {
                 let element = |&ty: &Type| match self.types.kind(ty) {
@@ -350,6 +375,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let is_sure = match name {
             "enable_if" => arguments.first().and_then(Argument::value).is_some(),
             "invoke_result" | "result_of" | "common_type" | "underlying_type" => !ty.is_unknown(),
+            "tuple_element" | "variant_alternative" => !ty.is_unknown(),
             _ if name.starts_with("iter_") => !ty.is_unknown(),
             _ => true,
         };
@@ -417,6 +443,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                     &Vec::from_iter(parameters.iter().copied().map(Argument::Type)),
                 )?
             }
+            "add_rvalue_reference" | "add_lvalue_reference" if ty.unqualified() == Type::VOID => ty,
             "add_rvalue_reference" => self.types.rvalue_reference(ty),
             "invoke_result" => self.host.call_result(ty, &arguments[1..])?,
             "decay" => self.types.decay(ty),
@@ -438,7 +465,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "add_volatile" | "add_cv" => ty.volatile().const_if(name == "add_cv"),
             "add_pointer" => self.types.pointer(ty),
             "add_lvalue_reference" => self.types.reference(ty),
-            "make_signed" | "make_unsigned" => {
+            "make_signed" | "make_unsigned" if !ty.is_volatile() => {
                 let number = match kind {
                     // Of two types of one size, an enumeration gets the one of lower rank.
                     TypeKind::Enum(id) => self.underlying_type(id).filter(|it| it.bytes() < 8),

@@ -8,7 +8,7 @@ use super::special_members::Special;
 use syclcheck_front::syntax::ast::{BinaryOperator, Builtin, FunctionBody, Symbol, UnaryOperator};
 
 use super::deduce::Match;
-use super::entities::{Callee, Entity};
+use super::entities::{Callee, ClassId, Entity};
 use super::overload::{Candidate, Given, Resolution};
 use super::scope::{ScopeId, ScopeKind};
 use super::types::{Type, TypeKind};
@@ -82,6 +82,31 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             result,
             std::mem::replace(&mut self.validity, outer).unwrap_or(Match::Yes),
         )
+    }
+
+    /// Whether code in the scope may use the field. Friends are not tracked.
+    pub fn field_access(&mut self, class: ClassId, position: usize, scope: ScopeId) -> Match {
+        let body = self.class_body(class);
+        let field = body.as_ref().and_then(|it| it.fields.get(position));
+        let is_inside = |id| self.scopes.kind(id) == ScopeKind::Class(class);
+        match field.is_some_and(|it| it.syntax.specifiers.is_hidden) {
+            true if !self.scopes.outwards(scope).any(is_inside) => Match::Maybe,
+            _ => Match::Yes,
+        }
+    }
+
+    /// Whether `sizeof` accepts the type, which has been completed if it can be.
+    pub fn completeness(&self, ty: Type) -> Match {
+        match *self.types.kind(ty) {
+            TypeKind::Builtin(Builtin::Void) | TypeKind::Function(..) | TypeKind::Invalid => {
+                Match::No
+            }
+            TypeKind::Class(id) if self.entities[id].body.is_none() => {
+                absent_if(self.is_incomplete(id))
+            }
+            TypeKind::Unknown => Match::Maybe,
+            _ => Match::Yes,
+        }
     }
 
     /// Calls `run` outside the immediate context, as for a class's body.
