@@ -65,6 +65,7 @@ impl Program {
         while let Some(flag) = flags.next() {
             let mut value = || flags.next().unwrap();
             match flag {
+                "metadata" => options.all_kernels = true,
                 "-I" => options.include_dirs.push(folder.join(value())),
                 "--base-alignment" => options.base_alignment = value().parse().unwrap(),
                 "--board-spec" => options.board_memories = Some(memories(&folder.join(value()))),
