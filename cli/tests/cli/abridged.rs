@@ -100,3 +100,24 @@ if (N == 19) p[0] = 1; // NOLINT(use-after-free)\n";
     let folder = Folder::new(&[("a.cpp", &instantiations(faulty))]);
     assert!(findings(&json(&folder, "a.cpp -Wunused-suppression")).is_empty());
 }
+
+#[test]
+fn a_long_run_still_follows_a_helper_that_only_shares_a_name_with_a_launcher() {
+    let launcher = |n| {
+        let ballast = ballast();
+        format!(
+            "static void step{n}(sycl::queue &q) {{\n{ballast}q.single_task([] {{}}).wait();\n}}\n"
+        )
+    };
+    let launchers = String::from_iter((0..20).map(launcher));
+    let calls = String::from_iter((0..20).map(|n| format!("step{n}(q);\n")));
+    let text = format!(
+        "#include <sycl/sycl.hpp>\n#include <vector>\n{launchers}
+struct Pool {{ void resize(sycl::queue &q) {{ q.single_task([] {{}}).wait(); }} }};
+static void prepare(std::vector<int> &rows) {{ rows.resize(8); }}
+void upload(sycl::queue &q, int *device) {{\n{calls}
+std::vector<int> rows;\nprepare(rows);\nq.memcpy(device, rows.data(), 32);\n}}\n"
+    );
+    let folder = Folder::new(&[("a.cpp", &text)]);
+    assert_eq!(findings(&json(&folder, "a.cpp")), ["a.cpp missing-wait"]);
+}

@@ -9,13 +9,14 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 use syclcheck_front::options::Effort;
 use syclcheck_front::source::Span;
+use syclcheck_front::syntax::ast::Symbol;
 
-use super::Evaluator;
+use super::{Evaluator, relevance};
 use crate::ledger::Metered;
 use crate::library::Class;
 use crate::machine::Execution;
 use crate::machine::value::{Form, Operand, Value};
-use crate::sema::entities::{Callee, Certainty, InstanceId};
+use crate::sema::entities::{Callee, Certainty, FunctionId, InstanceId};
 use crate::sema::types::TypeKind;
 
 /// Past this many steps, kernels included, a run leaves its launching callees to runs of their own.
@@ -37,6 +38,8 @@ pub struct EntryPoints {
     pub repeats: repeats::Repeats,
     /// The steps that the runs of headers' uncalled functions have taken.
     header_steps: u64,
+    /// See `relevance::launching_plainly`. None until a run is long.
+    launching_plainly: Option<FxHashSet<Symbol>>,
     /// With `Effort::Edited`.
     pub edited: Option<edited::EditedFunction>,
 }
@@ -101,6 +104,20 @@ pub(super) fn run_addressed(evaluator: &mut Evaluator) {
     }
 }
 
+/// Whether a callee probably launches nothing, so that only a much longer run defers it.
+fn may_be_cheap(evaluator: &mut Evaluator, id: FunctionId) -> bool {
+    let function = evaluator.sema.entities[id];
+    let Some(unit) = evaluator.sema.links.own else {
+        return false;
+    };
+    let known = &mut evaluator.agenda.entry_points.launching_plainly;
+    evaluator.ledger.budgets.spent_in_run() <= LONG_RUN_STEPS
+        && evaluator.sema.is_own(function.scope)
+        && !known
+            .get_or_insert_with(|| relevance::launching_plainly(unit))
+            .contains(&function.syntax.name.last())
+}
+
 /// Defers a call that launches kernels if this run is long, and returns whether it did. A function
 /// of another file gets its run when that file is checked.
 pub(super) fn leave_to_own_run(
@@ -141,6 +158,7 @@ pub(super) fn leave_to_own_run(
         || !evaluator.may_launch(&names)
         || operands.iter().any(is_code)
         || evaluator.body(instance).is_none()
+        || is_abridged && may_be_cheap(evaluator, id)
     {
         return false;
     }

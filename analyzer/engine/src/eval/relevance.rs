@@ -110,6 +110,29 @@ impl Relevance {
     }
 }
 
+/// The functions that lead to a launch without a member call.
+/// Names such as `get` and `resize` otherwise link nearly every function to one.
+pub(super) fn launching_plainly(unit: &ast::Unit) -> FxHashSet<Symbol> {
+    let mut functions = Vec::new();
+    (unit.declarations.iter()).for_each(|it| collect_functions(it, &mut functions));
+    let launches = Vec::from_iter(LAUNCHES.iter().map(|&it| Symbol::from(it)));
+    let names = functions.iter().map(|it| it.name.last());
+    let mut callers: Callers = (names.chain(launches.clone()).map(|it| (it, Vec::new()))).collect();
+    for function in &functions {
+        let (FunctionBody::Present(body), own) = (&function.body, function.name.last()) else {
+            continue;
+        };
+        for pair in body.tokens().windows(2) {
+            if let Some(known) = callers.get_mut(&pair[1].text)
+                && (!matches!(&*pair[0].text, "." | "->") || launches.contains(&pair[1].text))
+            {
+                known.push(own);
+            }
+        }
+    }
+    reaching(launches, &callers)
+}
+
 /// For each name, the functions whose bodies mention it.
 type Callers = FxHashMap<Symbol, Vec<Symbol>>;
 
