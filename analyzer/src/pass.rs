@@ -3,13 +3,13 @@
 use syclcheck_checks::{rules, transfers};
 use syclcheck_engine::{SharedSurveys, Surroundings, defines_main};
 use syclcheck_front::headers::{Implementation, LibraryFacts};
-use syclcheck_front::options::Options;
+use syclcheck_front::options::{Effort, Options};
 use syclcheck_front::preprocess::{Doubt, Preprocessed, ProblemKind};
 use syclcheck_front::source::{FileId, Sources};
 use syclcheck_graph::{Graph, RegionKind, Skipped};
 
 use crate::evaluation::{Evaluations, Subject};
-use crate::imports::{Linking, Loader, Request};
+use crate::imports::{Linking, Loader, Request, may_call_sycl};
 use crate::parsed_unit::ParsedUnit;
 use crate::session::is_among;
 use crate::{Report, Session, census, guesses};
@@ -65,6 +65,10 @@ impl Evaluated {
             inactive: std::mem::take(&mut unit.inactive),
             ..Report::default()
         };
+        Evaluated::without_program(report)
+    }
+
+    fn without_program(report: Report) -> Self {
         Evaluated {
             report,
             program: None,
@@ -89,6 +93,13 @@ impl Evaluated {
             report.files.push((header.file, Some(header.included_at)));
         }
         let (tree, text_coverage) = session.parse(&mut unit, &library);
+        let may_reach_sycl = |it| may_call_sycl(&tree, &Loader::new(session, it, true));
+        if !unit.reaches_sycl
+            && options.effort != Effort::Full
+            && !request.is_some_and(may_reach_sycl)
+        {
+            return Evaluated::without_program(report);
+        }
         let surveys = SharedSurveys::for_tokens(&std::mem::take(&mut unit.tokens));
 
         let subject = Subject {
@@ -138,12 +149,7 @@ impl Evaluated {
         report.imports = linking.imports;
         report.uses_sycl |= linking.reaches_sycl;
         if !report.uses_sycl {
-            return Evaluated {
-                report,
-                program: None,
-                doubt: None,
-                imports_differ: false,
-            };
+            return Evaluated::without_program(report);
         }
         (report.edited, report.steps) = (chosen.edited, chosen.steps);
         let mut graph = chosen.graph;

@@ -4,6 +4,7 @@ mod cache;
 mod importer;
 mod linked;
 mod listing;
+mod reach;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub(crate) use cache::ImportCache;
 pub(crate) use importer::{Answers, Loader, Request};
 pub(crate) use linked::Linking;
 pub use listing::named_kernels;
+pub(crate) use reach::may_call_sycl;
 
 /// The files that may be linked with the current unit.
 pub trait Surrounding {
