@@ -14,8 +14,13 @@ use syclcheck_front::syntax::ast::{self, Declaration, ExprKind, FunctionBody, Na
 
 use super::Loader;
 
+/// Past so many tokens in the files that the search has read, evaluating is the cheaper way.
+const MAX_TOKENS: usize = 1_500_000;
+
 enum Lead<'a> {
-    Defined(&'a ast::Function),
+    Function(&'a ast::Function),
+    Written(Node<'a>),
+    /// Another file has the definition.
     Declared(Wanted),
 }
 
@@ -34,25 +39,29 @@ pub(crate) fn may_call_sycl(tree: &ast::Unit, loader: &Loader) -> bool {
     search.add_all(&tree.declarations);
     search.mention("main".into());
     while let Some(lead) = search.open.pop() {
-        let wanted = match lead {
-            Lead::Defined(function) => {
-                search.read(function);
-                continue;
+        match lead {
+            Lead::Function(function) => search.read(function),
+            Lead::Written(node) => search.mention_all(node),
+            Lead::Declared(wanted) => {
+                for unit in loader.candidates(&wanted) {
+                    if entered.insert(unit.file) {
+                        search.add_all(&unit.tree.declarations);
+                    }
+                }
+                if should_evaluate(loader) {
+                    return true;
+                }
             }
-            Lead::Declared(wanted) => wanted,
-        };
-        for unit in loader.candidates(&wanted) {
-            if entered.insert(unit.file) {
-                search.add_all(&unit.tree.declarations);
-            }
-        }
-        let mut loaded = loader.answers.all();
-        if loader.met_limit.get() || loaded.any(|it| it.host.reaches_sycl || it.device.reaches_sycl)
-        {
-            return true;
         }
     }
     false
+}
+
+fn should_evaluate(loader: &Loader) -> bool {
+    let loaded = || loader.answers.all();
+    loader.met_limit.get()
+        || loaded().map(|it| it.host.tokens).sum::<usize>() > MAX_TOKENS
+        || loaded().any(|it| it.host.reaches_sycl || it.device.reaches_sycl)
 }
 
 impl<'a> Search<'a> {
@@ -66,7 +75,10 @@ impl<'a> Search<'a> {
     fn mention_all(&mut self, node: Node) {
         node.walk(&mut |node| {
             match node {
-                Node::Name(name) => self.mention(name.last()),
+                Node::Name(name) => name
+                    .segments
+                    .iter()
+                    .for_each(|it| self.mention(it.identifier)),
                 Node::Expr(expr) if let ExprKind::Member { name, .. } = &expr.kind => {
                     self.mention(name.last())
                 }
@@ -77,39 +89,33 @@ impl<'a> Search<'a> {
     }
 
     fn add_all(&mut self, declarations: &'a [Arc<Declaration>]) {
-        declarations.iter().for_each(|it| self.add(it, false));
+        declarations.iter().for_each(|it| self.add(it, None));
     }
 
-    fn add(&mut self, declaration: &'a Declaration, is_member: bool) {
+    fn add(&mut self, declaration: &'a Declaration, class: Option<Symbol>) {
         let depth = self.path.len();
         match declaration {
             Declaration::Namespace { name, members, .. } => {
                 self.path.extend(*name);
                 self.add_all(members);
             }
-            Declaration::Class(class) => {
-                self.path.extend(class.name.as_ref().map(Name::last));
-                (class.members.iter().flatten()).for_each(|it| self.add(it, true));
+            Declaration::Class(inner) => {
+                let name = inner.name.as_ref().map(Name::last);
+                self.path.extend(name);
+                for base in &inner.bases {
+                    self.add_lead(name, Lead::Written(Node::Type(&base.ty)));
+                }
+                (inner.members.iter().flatten()).for_each(|it| self.add(it, name));
             }
-            Declaration::Function(function) => {
-                let (name, specifiers) = (function.name.last(), function.specifiers);
-                let lead = match function.body {
-                    FunctionBody::Absent => {
-                        self.declared(&function.name, specifiers, is_member, true)
-                    }
-                    _ => Lead::Defined(function),
-                };
-                // These are called without being named.
-                let is_implicit = function.signature.result.is_none()
-                    || name.starts_with("operator")
-                    || matches!(name.as_str(), "begin" | "end" | "get");
-                self.add_lead(name, lead, is_implicit);
+            Declaration::Alias(alias) => {
+                self.add_lead(Some(alias.name), Lead::Written(Node::Type(&alias.ty)))
             }
+            Declaration::Function(function) => self.add_function(function, class),
             Declaration::Variable(variable) => {
-                self.mention_all(Node::Declaration(declaration));
-                if !is_member || variable.specifiers.is_static {
-                    let lead = self.declared(&variable.name, variable.specifiers, is_member, false);
-                    self.add_lead(variable.name.last(), lead, false);
+                self.add_lead(class, Lead::Written(Node::Declaration(declaration)));
+                if class.is_none() || variable.specifiers.is_static {
+                    let lead = self.declared(&variable.name, variable.specifiers, class, false);
+                    self.add_lead(Some(variable.name.last()), lead);
                 }
             }
             Declaration::Unparsed(text) => text.identifiers.iter().for_each(|&it| self.mention(it)),
@@ -118,10 +124,29 @@ impl<'a> Search<'a> {
         self.path.truncate(depth);
     }
 
-    fn add_lead(&mut self, name: Symbol, lead: Lead<'a>, is_implicit: bool) {
-        match is_implicit || self.mentioned.contains(&name) {
-            true => self.open.push(lead),
-            false => self.waiting.entry(name).or_default().push(lead),
+    fn add_function(&mut self, function: &'a ast::Function, class: Option<Symbol>) {
+        let name = function.name.last();
+        // These are called without being named, wherever their class is used.
+        let is_implicit = function.signature.result.is_none()
+            || name.starts_with("operator")
+            || matches!(name.as_str(), "begin" | "end");
+        let outside = function.name.segments.iter().nth_back(1);
+        let trigger = match is_implicit {
+            true => class.or(outside.map(|it| it.identifier)),
+            false => Some(name),
+        };
+        self.add_lead(trigger, Lead::Function(function));
+        if matches!(function.body, FunctionBody::Absent) {
+            let lead = self.declared(&function.name, function.specifiers, class, true);
+            self.add_lead(trigger, lead);
+        }
+    }
+
+    /// The lead is followed once `trigger` is mentioned, or at once if there is none.
+    fn add_lead(&mut self, trigger: Option<Symbol>, lead: Lead<'a>) {
+        match trigger.filter(|name| !self.mentioned.contains(name)) {
+            Some(name) => self.waiting.entry(name).or_default().push(lead),
+            None => self.open.push(lead),
         }
     }
 
@@ -129,11 +154,11 @@ impl<'a> Search<'a> {
         &self,
         name: &Name,
         specifiers: Specifiers,
-        is_in_class: bool,
+        class: Option<Symbol>,
         is_function: bool,
     ) -> Lead<'a> {
-        let is_friend = is_in_class && specifiers.is_friend;
-        let is_member = is_in_class && !is_friend;
+        let is_friend = class.is_some() && specifiers.is_friend;
+        let is_member = class.is_some() && !is_friend;
         Lead::Declared(Wanted {
             name: name.last(),
             path: self.path[..self.path.len().saturating_sub(is_friend.into())].to_vec(),
@@ -155,6 +180,9 @@ impl<'a> Search<'a> {
             .iter()
             .flat_map(|it| &it.1.values);
         (defaults.chain(initializers)).for_each(|it| self.mention_all(Node::Expr(it)));
+        let parameters = function.signature.parameters.iter().map(|it| &it.ty);
+        (parameters.chain(&function.signature.result))
+            .for_each(|it| self.mention_all(Node::Type(it)));
         let FunctionBody::Present(body) = &function.body else {
             return;
         };
