@@ -15,7 +15,7 @@ use syclcheck_front::syntax::ast::{self, Declaration, ExprKind, FunctionBody, Na
 use super::Loader;
 
 /// Past so many tokens in the files that the search has read, evaluating is the cheaper way.
-const MAX_TOKENS: usize = 1_500_000;
+const MAX_TOKENS: usize = 800_000;
 
 enum Lead<'a> {
     Function(&'a ast::Function),

@@ -520,3 +520,19 @@ fn a_source_that_nothing_calls_keeps_a_fix_unsafe_and_a_plan_inexact() {
     folder.write("start.cpp", FILLS_HALF_AT_START);
     assert_eq!(verdicts(), [Some(false); 2]);
 }
+
+#[test]
+fn a_main_without_sycl_reaches_it_by_any_kind_of_name() {
+    let mains = [
+        "int main() { void clear(int); clear(65); }\n",
+        "void clear(int);\nvoid (*table[])(int) = {clear};\nint main() { table[0](65); }\n",
+        "void clear(int);\nstruct Guard { ~Guard() { clear(65); } };
+struct Outer { Guard guard; };\nusing Scope = Outer;\nint main() { Scope scope; }\n",
+    ];
+    for main in mains {
+        let main = format!("void unrelated();\n{main}");
+        let folder = Folder::new(&[("main.cpp", &main), ("clear.cpp", CLEAR)]);
+        let wanted = ["clear.cpp:4 error out-of-bounds"];
+        assert_eq!(folder.findings("main.cpp"), wanted, "{main}");
+    }
+}

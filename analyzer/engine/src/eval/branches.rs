@@ -40,7 +40,10 @@ impl<'a> Evaluator<'a> {
             .and_then(|taken| statement(!taken))
             .filter(|_| !discards)
         {
-            self.visit_untaken(untaken, |this| this.execute_scoped(untaken));
+            self.visit_untaken(untaken, |this| match branch.is_constexpr {
+                true => this.while_discarded(|this| this.execute_scoped(untaken)),
+                false => this.execute_scoped(untaken),
+            });
         }
         // If the condition of an `if constexpr` is unknown, it is unknown which arm is compiled.
         let doubted = branch.is_constexpr && condition.known().is_none();

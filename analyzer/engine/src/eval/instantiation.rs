@@ -44,6 +44,8 @@ pub struct Instantiation {
     constructed: FxHashSet<(Type, Certainty)>,
     /// The same for the types that a container destroys.
     destroyed: FxHashSet<(Type, Certainty)>,
+    /// Inside a discarded statement: its function, and whether that is compiled.
+    discarded: Option<(Option<InstanceId>, Certainty)>,
     /// The instances that `extern template` leaves to another unit, and that so have no body here.
     pub external: FxHashSet<InstanceId>,
     /// The unit's budget ran out before the list was finished.
@@ -74,6 +76,34 @@ impl<'a> Evaluator<'a> {
         if entry.used < certainty {
             entry.used = certainty;
             self.instantiation.waiting.push_back(instance);
+        }
+    }
+
+    /// For an arm that `if constexpr` discards outside a template. The compiler instantiates only
+    /// some of the functions that it calls.
+    pub(super) fn while_discarded(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = self.instantiation.discarded;
+        let own = outer.filter(|it| it.0 == self.frame.instance);
+        self.instantiation.discarded = own.or(Some((self.frame.instance, self.certainty())));
+        self.machine.mode.doubt += 1;
+        visit(self);
+        self.machine.mode.doubt -= 1;
+        self.instantiation.discarded = outer;
+    }
+
+    pub(super) fn note_closure(&mut self, id: ClosureId) {
+        let certainty = self.certainty();
+        let closure = &mut self.sema.entities[id];
+        closure.made = closure.made.max(certainty);
+        // A lambda's body is compiled even in a discarded statement.
+        if let Some((function, compiled)) = self.instantiation.discarded
+            && function == self.frame.instance
+            && certainty > Certainty::No
+            && !is_generic(closure.syntax)
+            && self.may_closure_launch(id)
+        {
+            let instance = self.instance_with_unknowns(Callee::Closure(id));
+            self.note_use(instance, compiled);
         }
     }
 
@@ -566,11 +596,39 @@ impl<'a> Evaluator<'a> {
         if self.sema.entities[id].called || self.sema.entities[id].made == Certainty::No {
             return;
         }
-        let names = self.names_in_closure(id);
-        if self.may_launch(&names) || self.instantiation.launchers.may_launch(&names) {
+        if self.may_closure_launch(id) {
+            let closure = &self.sema.entities[id];
+            // Only code that is not seen can instantiate a generic one.
+            let certainty = match is_generic(closure.syntax) {
+                true => Certainty::Perhaps,
+                false => closure.made,
+            };
             let instance = self.instance_with_unknowns(Callee::Closure(id));
-            self.note_use(instance, self.sema.entities[id].made);
+            self.note_use(instance, certainty);
         }
+    }
+
+    fn may_closure_launch(&self, id: ClosureId) -> bool {
+        let (names, closure) = (self.names_in_closure(id), &self.sema.entities[id]);
+        let launchers = &self.instantiation.launchers;
+        // A factory may construct its template's argument.
+        let is_given_code = |instance: InstanceId| {
+            (self.arguments_around(instance).iter()).any(|it| self.may_hold_code(it))
+        };
+        self.may_launch(&names)
+            || launchers.may_launch(&names)
+            || self.options.all_kernels
+                && !launchers.is_empty()
+                && !is_generic(closure.syntax)
+                && (self.sema.scopes.instance(closure.scope)).is_some_and(is_given_code)
+    }
+
+    /// The instance's template arguments, and those of its classes.
+    fn arguments_around(&self, instance: InstanceId) -> Vec<Argument> {
+        let entry = &self.sema.entities[instance];
+        let mut arguments = self.class_arguments(self.sema.callee_parts(entry.callee).2);
+        arguments.extend(Argument::flatten(&entry.arguments));
+        arguments
     }
 
     /// Whether the names in the instance, or the callables among its template arguments, may lead
@@ -581,8 +639,7 @@ impl<'a> Evaluator<'a> {
             return true;
         };
         let (function, launchers) = (self.sema.entities[id], &self.instantiation.launchers);
-        let mut arguments = self.class_arguments(function.scope);
-        arguments.extend(Argument::flatten(&entry.arguments));
+        let arguments = self.arguments_around(instance);
         self.may_work(&[function.syntax.name.last()])
             || self.is_launcher(id)
             || !launchers.is_empty()
@@ -633,4 +690,8 @@ impl<'a> Evaluator<'a> {
         }
         arguments
     }
+}
+
+fn is_generic(lambda: &ast::Lambda) -> bool {
+    lambda.template.is_some() || (lambda.signature.parameters.iter()).any(|it| it.ty.holds_auto())
 }

@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
         let TypeKind::Closure(id) = *self.sema.types.kind(ty) else {
             return Operand::unknown(span);
         };
-        self.sema.entities[id].made = self.sema.entities[id].made.max(self.certainty());
+        self.note_closure(id);
         let mut closure = ClosureValue {
             id,
             scope,
