@@ -7,6 +7,7 @@ use syclcheck_graph::size::Size;
 use syclcheck_graph::{Event, RegionKind};
 
 use super::Evaluator;
+use super::instantiation::implicit;
 use crate::ledger::Metered;
 use crate::machine::value::{CellId, Form, Operand, Place, Value};
 use crate::models::CallSite;
@@ -135,7 +136,7 @@ impl<'a> Evaluator<'a> {
             (TypeKind::Array(..), _) => self.construct_array(ty, Some(operands), site.span),
             (TypeKind::Class(_), _) => self.construct_class(ty, Some(operands), site),
             (TypeKind::Library(..), _) => {
-                self.note_wrapped_callable(ty, operands);
+                implicit::note_wrapped_callable(self, ty, operands);
                 self.models().construct_library(ty, operands, site)
             }
             _ => {
@@ -177,7 +178,7 @@ impl<'a> Evaluator<'a> {
             self.unknown_call("", given, ty, site.span);
             return self.machine.store.set(cell, Value::Unknown);
         };
-        self.note_construction(ty);
+        implicit::note_construction(self, ty);
         let object = Operand::place(ty, Place::Cell(cell), site.span);
         if let [only] = given
             && self.sema().base_path(only.ty, ty).is_some()

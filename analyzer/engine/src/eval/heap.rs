@@ -5,6 +5,7 @@ use syclcheck_front::syntax::ast::*;
 use syclcheck_graph::RegionKind;
 
 use super::Evaluator;
+use super::instantiation::implicit;
 use crate::library::Effect;
 use crate::machine::value::{Operand, Place, Value};
 use crate::models::CallSite;
@@ -84,7 +85,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn delete(&mut self, pointer: &Operand, span: Span) -> Operand {
-        self.note_destruction(self.sema.types.element(pointer.ty));
+        implicit::note_destruction(self, self.sema.types.element(pointer.ty));
         match self.machine().pointer(pointer) {
             place if place.region().is_some() => self.delete_region(&place, span),
             place => self.machine().escape_place(&place, true, span),

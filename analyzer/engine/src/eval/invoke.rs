@@ -9,6 +9,7 @@ use syclcheck_graph::Call;
 
 use super::entry_points::repeats;
 use super::following::MAX_RECURSION;
+use super::instantiation::implicit;
 use super::loops::repetition;
 use super::{Evaluator, entry_points};
 use crate::ledger::{Budget, Metered};
@@ -90,7 +91,9 @@ impl<'a> Evaluator<'a> {
                     && operands.iter().all(|it| self.machine.is_concrete(it)));
         let result = self.declared_result(instance);
         self.note_call(instance, result.is_none());
-        result.into_iter().for_each(|ty| self.note_destruction(ty));
+        result
+            .into_iter()
+            .for_each(|ty| implicit::note_destruction(self, ty));
         if let (Callee::Function(id), Some(result), false) = (chosen.callee, result, computes)
             && let Some(value) =
                 self.replace_by_description(id, instance, receiver.as_ref(), &operands, span)

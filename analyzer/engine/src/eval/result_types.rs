@@ -6,6 +6,7 @@ use syclcheck_front::syntax::ast::{
     Builtin, Exceptions, Expr, ExprKind, MEMBER_POINTER, Name, Receiver, Signature, UnaryOperator,
 };
 
+use super::instantiation::implicit;
 use super::{Evaluator, callbacks};
 use crate::machine::value::{Form, Operand, Value};
 use crate::sema::deduce::Match;
@@ -23,7 +24,7 @@ pub(super) fn of_function(
 ) -> Operand {
     let given = |operands: &[Operand]| Vec::from_iter(operands.iter().map(|it| it.ty));
     if let ("make_shared" | "make_unique", [made, ..]) = (name, explicit) {
-        evaluator.note_destruction(made.ty());
+        implicit::note_destruction(evaluator, made.ty());
     }
     // The models don't check that a function on numbers is given numbers.
     let is_own_class = |it: &Operand| evaluator.sema.class_of(it.ty).is_some();

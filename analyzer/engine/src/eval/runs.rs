@@ -11,6 +11,7 @@ use syclcheck_graph::{Event, Run, Step};
 
 use super::companions;
 use super::entry_points::{self, EntryPoints, headers};
+use super::instantiation::explicit;
 use super::lambdas::collect_names;
 use super::surveys::{SharedSurveys, working_functions};
 use super::{Evaluator, relevance};
@@ -61,7 +62,7 @@ impl<'a> Evaluator<'a> {
             })
             .collect();
         mains.into_iter().for_each(|main| self.run_function(main));
-        for instance in self.explicit_instances() {
+        for instance in explicit::explicit_instances(self) {
             let entry = &self.sema.entities[instance];
             if let (Callee::Function(id), false) = (entry.callee, entry.ran)
                 && self.may_work(&[self.sema.entities[id].syntax.name.last()])
@@ -104,7 +105,7 @@ impl<'a> Evaluator<'a> {
     pub fn list_kernels(&mut self, unit: &'a ast::Unit) {
         self.ledger.widen_for_listing();
         self.declare_unit(unit);
-        self.explicit_instances();
+        explicit::explicit_instances(self);
         self.complete_working_classes(|_| false);
         self.complete_launching_specializations();
         self.run_launching_initializers();
@@ -130,7 +131,7 @@ impl<'a> Evaluator<'a> {
             self.imports.relevance.add(unit, known);
         }
         self.sema().declare_all(&unit.declarations, Scopes::GLOBAL);
-        self.find_external_instances();
+        explicit::find_external_instances(self);
         self.survey_unit(unit, Scopes::GLOBAL, &surveys.touched_before_main);
     }
 
