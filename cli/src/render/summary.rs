@@ -145,7 +145,7 @@ fn commands(results: &Results) -> String {
         return count + ".";
     };
     format!(
-        "{count}; -Wunchecked-command lists the others.\nThe commonest cause, for {}: {}.\nTo cure it, {}.",
+        "{count}; -Wunchecked-command lists the others.\nThe most common cause, for {}: {}.\nTo fix that, {}.",
         counted(commonest.commands, "command"),
         printable(&commonest.cause),
         commonest.cure

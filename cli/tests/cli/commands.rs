@@ -58,7 +58,7 @@ fn a_long_run_leaves_its_callees_to_runs_of_their_own() {
         .run("--verbose --format short")
         .told(1, "4 of 4 commands checked");
     assert!(
-        ran.err.contains("is checked apart") && !ran.err.contains("budget"),
+        ran.err.contains("is checked separately") && !ran.err.contains("budget"),
         "{}",
         ran.err
     );

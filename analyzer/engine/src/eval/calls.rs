@@ -417,7 +417,7 @@ impl<'a> Evaluator<'a> {
         self.agenda.unresolved.insert(name);
         self.note_unfollowed(&[name], span);
         if self.machine.mode.is_live() && self.machine.command.is_none() {
-            let reason = "the function that this calls could not be told, \
+            let reason = "this call could not be resolved, \
                 so what it is given counts as unknown";
             self.note_skipped(span, reason);
         }

@@ -164,7 +164,7 @@ pub(super) fn leave_to_own_run(
     }
     evaluator.note_unfollowed(&names, span);
     evaluator.machine.graph.coverage.omitted.calls |= is_abridged;
-    let reason = "the run is long, so this call is not followed and its function is checked apart, \
+    let reason = "the caller is too long to follow this call, so the callee is checked separately, \
             and what it is given here counts as unknown";
     evaluator.note_skipped(span, reason);
     // A deferred run would not know the function that it is passed, and so would find less.

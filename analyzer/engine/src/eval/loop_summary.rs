@@ -407,7 +407,7 @@ impl<'a> Evaluator<'a> {
             true => self.note_out_of_budget(shape.span),
             false => self.note_skipped(
                 shape.span,
-                "what this loop changes could not be told, so all that it names counts as unknown",
+                "what this loop changes could not be determined, so all that it names counts as unknown",
             ),
         }
         let mut names = Vec::new();

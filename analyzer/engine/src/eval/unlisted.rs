@@ -52,7 +52,7 @@ impl Evaluator<'_> {
     pub(super) fn note_unknown_callee(&mut self, name: Symbol, operands: &[Operand], span: Span) {
         if self.may_instantiate(&[name]) {
             self.note_gap(span, || {
-                format!("the function that this calls could not be told, and `{name}` may launch kernels")
+                format!("this call could not be resolved, and `{name}` may launch kernels")
             });
         }
         self.note_handed_over(operands, span);
@@ -61,7 +61,7 @@ impl Evaluator<'_> {
     pub(super) fn note_library_call(&mut self, name: &str, operands: &[Operand], span: Span) {
         if launchers::is_launch(name) {
             self.note_gap(span, || {
-                "the kernel that this launches could not be told".into()
+                "the kernel that this launches could not be identified".into()
             });
         }
         let is_visited = name == "visit"
@@ -101,7 +101,7 @@ impl Evaluator<'_> {
         let is_generic = self.is_template(id) || self.sema.is_in_template(declared.scope);
         if is_generic && others.iter().any(may_be_it) {
             self.note_gap(span, || {
-                format!("the definition of `{name}` could not be told, and may launch kernels")
+                format!("the definition of `{name}` could not be found, and may launch kernels")
             });
         }
     }
@@ -234,7 +234,7 @@ impl Evaluator<'_> {
         let unplaced = self.sema.entities.unplaced_classes.iter();
         let unplaced = unplaced.filter(|it| it.members.iter().flatten().any(launches));
         gaps.extend(unplaced.map(|it| (it.span, UNDECLARED)));
-        let open = "the function that this names could not be told, and may launch kernels";
+        let open = "this function name could not be resolved, and may launch kernels";
         gaps.extend(list.open_names.iter().map(|&span| (span, open)));
         let plain = launchers.plain_functions.iter();
         let unseen = plain.filter(|(body, _)| !list.visited_bodies.contains(body));
@@ -250,5 +250,5 @@ impl Evaluator<'_> {
 }
 
 const CALLED_IMPLICITLY: &str = "a literal may instantiate this template, which may launch kernels";
-const UNDECLARED: &str = "what this defines could not be told, and it may launch kernels";
+const UNDECLARED: &str = "this definition matches no declaration, and may launch kernels";
 const UNPARSED: &str = "this could not be parsed, and may launch kernels";

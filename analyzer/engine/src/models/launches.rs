@@ -339,7 +339,7 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
             _ => !operands.iter().any(|it| self.is_built_elsewhere(it)),
         };
         if is_own_code && !self.mode.is_unevaluated() && !self.mode.probing {
-            let reason = "the kernel that this launches could not be told";
+            let reason = "the kernel that this launches could not be identified";
             self.cpp.launches().note_gap(span, reason.into());
             if !self.tables().is_vague_scope(self.cpp.scope()) {
                 self.note_skipped(span, reason);

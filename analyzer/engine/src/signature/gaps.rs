@@ -30,7 +30,7 @@ impl Signatures<'_, '_> {
                 ..Span::default()
             };
             let reason = "the evaluator's budget for the file is spent before all that it \
-                instantiates was looked through";
+                instantiates was read";
             gaps.insert(start, reason.into());
         }
         let gaps = gaps.into_iter();

@@ -17,7 +17,7 @@ pub(in crate::eval) fn explicit_instances(evaluator: &mut Evaluator) -> Vec<Inst
         };
         let is_class = matches!(declaration, Declaration::Class(_));
         if found.is_none() && (is_class || evaluator.may_instantiate(&[name.last()])) {
-            let reason = "what this instantiates could not be told";
+            let reason = "this explicit instantiation could not be resolved";
             evaluator.launches.note_gap(name.span, reason.into());
         }
         all.extend(found.into_iter().flatten());
