@@ -246,17 +246,6 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             _ => return Unknown,
         }
-        // One part that needs a destructor decides, whatever the others are.
-        if special == Destructor
-            && !body.syntax.union
-            && self
-                .part_types(ty)
-                .unwrap_or_default()
-                .into_iter()
-                .any(|it| self.member_of_part(it, special, true) == NonTrivial)
-        {
-            return NonTrivial;
-        }
         match self.implicit_member(body, special, is_base) {
             Deleted if moves => self.member_of_class(ty, body, copy, is_base),
             provision => provision,
@@ -270,27 +259,33 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         is_base: bool,
     ) -> Provision {
         use Provision::*;
-        let mut provision = match special {
+        let provision = match special {
             _ if !body.is_dynamic => Trivial,
             Special::Destructor => Trivial,
             _ if is_base || special.assigns() => NonTrivial,
             // It may be abstract.
             _ => Unknown,
         };
+        let mut parts = Vec::new();
         for &base in &body.bases {
             let is_dynamic = self.body_of(base).is_some_and(|it| it.is_dynamic);
-            provision = provision.max(match is_dynamic && special != Special::Destructor {
+            parts.push(match is_dynamic && special != Special::Destructor {
                 true => Unknown,
                 false => self.member_of_part(base, special, true),
             });
         }
         for field in &body.fields {
-            provision = provision.max(match special {
+            parts.push(match special {
                 Special::Default if field.syntax.initializer.is_some() => NonTrivial,
                 Special::Default if field.ty.is_const() => Unknown,
                 _ => self.member_of_part(field.ty, special, false),
             });
         }
+        // One part that needs a destructor decides, whatever the others are.
+        let provision = match special == Special::Destructor && parts.contains(&NonTrivial) {
+            true => NonTrivial,
+            false => parts.into_iter().fold(provision, Provision::max),
+        };
         if body.syntax.union && provision != Trivial {
             Unknown
         } else {
