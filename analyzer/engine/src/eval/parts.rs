@@ -9,7 +9,7 @@ use crate::ledger::Metered;
 use crate::machine::value::{CellId, Form, Operand, Place, Value};
 use crate::models::CallSite;
 use crate::sema::entities::{ClassBody, Field};
-use crate::sema::types::Type;
+use crate::sema::types::{Type, TypeKind};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn initialize_aggregate(
@@ -56,44 +56,50 @@ impl<'a> Evaluator<'a> {
         let Some((first, after)) = rest.split_first() else {
             return Value::Unknown;
         };
-        let is_array = self.sema.types.is_any_array(ty);
-        let is_aggregate = is_array
-            || self
-                .sema()
-                .body_of(ty)
-                .is_some_and(|body| body.constructors.is_empty() && !body.inherits_constructors);
-        if !is_aggregate || first.list().is_some() || !self.sema.is_scalar(first.ty) {
+        if !self.elides_braces(ty, first) {
             *rest = after;
             return self.convert(first, ty);
         }
-        let (taken, after) = rest.split_at(self.scalar_count(ty).clamp(1, rest.len()));
+        let (taken, after) = rest.split_at(self.operands_taken(ty, rest).max(1));
         *rest = after;
         self.construct(ty, taken, &CallSite::braced(span))
     }
 
-    fn scalar_count(&mut self, ty: Type) -> usize {
-        let element = self.sema.types.element(ty);
-        match self
-            .sema()
-            .part_types(ty)
-            .filter(|_| self.sema().layout(ty).is_some())
+    /// Whether the operand initialises only the first part of an aggregate of this type.
+    fn elides_braces(&mut self, ty: Type, operand: &Operand) -> bool {
+        let is_aggregate = self.sema.types.is_any_array(ty)
+            || (self.sema().body_of(ty))
+                .is_some_and(|body| body.constructors.is_empty() && !body.inherits_constructors);
+        // A string literal initialises a whole array of characters.
+        let is_text = matches!(self.sema.types.kind(operand.ty), TypeKind::Array(..))
+            && self.sema.types.element(ty).builtin().is_some();
+        is_aggregate
+            && operand.list().is_none()
+            && !is_text
+            && (self.sema.is_scalar(operand.ty) || self.sema().rank(operand, ty).is_none())
+    }
+
+    /// How many of the operands a member of this type takes.
+    fn operands_taken(&mut self, ty: Type, operands: &[Operand]) -> usize {
+        if operands
+            .first()
+            .is_none_or(|first| !self.elides_braces(ty, first))
         {
-            Some(parts) => parts
-                .into_iter()
-                .map(|part| self.scalar_count(part))
-                .fold(0, usize::saturating_add),
-            None if self.sema.is_scalar(ty) || element.is_unknown() => 1,
-            None => {
-                let length = self
-                    .sema()
-                    .size_of(ty)
-                    .zip(self.sema().size_of(element))
-                    .and_then(|(whole, each)| whole.checked_div(each));
-                length.map_or(usize::MAX, |length| {
-                    (length as usize).saturating_mul(self.scalar_count(element))
-                })
-            }
+            return operands.len().min(1);
         }
+        let element = self.sema.types.element(ty);
+        let parts = match (self.sema().size_of(ty), self.sema().part_types(ty)) {
+            (Some(_), Some(parts)) => parts,
+            (bytes, _) => {
+                let length = bytes.zip(self.sema().size_of(element));
+                let length = length.and_then(|(all, each)| all.checked_div(each));
+                vec![element; length.map_or(1, |it| operands.len().min(it as usize))]
+            }
+        };
+        let is_union = self.sema().body_of(ty).is_some_and(|it| it.syntax.union);
+        let initialised = if is_union { 1 } else { parts.len() };
+        let add = |taken, part| taken + self.operands_taken(part, &operands[taken..]);
+        parts.into_iter().take(initialised).fold(0, add)
     }
 
     /// Offers each base and member to `custom`, and default-initializes those that it declines.
