@@ -121,6 +121,14 @@ impl Tables<'_> {
                 (Some(Entity::Namespace(first)), Some(other)) if self.is_toolkit(first) => {
                     Some(other)
                 }
+                // The name would be ambiguous if the standard class's header were included.
+                (Some(Entity::Library(first, _)), Some(Entity::Library(other, written)))
+                    if matches!(first.kind, Kind::Class(_))
+                        && !first.is_sycl()
+                        && other.is_sycl() =>
+                {
+                    Some(Entity::Library(other, written))
+                }
                 // The C library's functions are the least specific overloads.
                 (Some(Entity::Library(item, _)), Some(other)) if item.namespace.is_empty() => {
                     Some(other)
