@@ -111,11 +111,14 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 )
             }
             (Function::PointerCast, [pointer]) => {
-                let element = Argument::Type(self.types().element(pointer.ty));
+                let (element, rest) = match explicit {
+                    [element, rest @ ..] if item.name == "make_ptr" => (element.clone(), rest),
+                    _ => (Argument::Type(self.types().element(pointer.ty)), explicit),
+                };
                 // The address space, and perhaps the decoration.
-                let rest = match explicit.get(usize::from(item.name == "make_ptr")..) {
-                    Some(rest @ [_, ..]) => &rest[..rest.len().min(2)],
-                    _ => &[Argument::Unknown],
+                let rest = match rest {
+                    [] => &[Argument::Unknown],
+                    _ => &rest[..rest.len().min(2)],
                 };
                 let ty = self
                     .sema()
