@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::fmt::{self, Debug, Formatter};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::size::{Origin, Renumbering, Size, Test, Variable};
 
@@ -96,29 +96,26 @@ impl Guard {
             .then(|| self.summary_since(earlier))
     }
 
-    /// The sizes that the conditions added since `earlier` test or hide.
-    pub fn sizes_since(&self, earlier: &Guard) -> impl Iterator<Item = &Size> + use<'_> {
-        self.since(earlier).flat_map(|condition| match condition {
-            Condition::Passed(test) => &test.at_least_zero[..],
-            Condition::Hidden(size) => std::slice::from_ref(size),
-            Condition::Unknown | Condition::Turn(..) => &[],
-        })
-    }
-
-    /// Of those, the sizes that were tested.
-    pub fn tested_since(&self, earlier: &Guard) -> impl Iterator<Item = &Size> + use<'_> {
-        self.since(earlier).flat_map(|condition| match condition {
-            Condition::Passed(test) => &test.at_least_zero[..],
-            _ => &[],
-        })
-    }
-
-    /// Of those, the sizes that were hidden.
+    /// The sizes that the conditions added since `earlier` hide.
     pub fn hidden_since(&self, earlier: &Guard) -> impl Iterator<Item = &Size> + use<'_> {
         self.since(earlier).filter_map(|condition| match condition {
             Condition::Hidden(size) => Some(size),
             _ => None,
         })
+    }
+
+    /// The conditions that `paths` added to this guard. One that they share comes once, since a
+    /// function's many exits would otherwise make this quadratic.
+    pub fn added_by<'g>(
+        &self,
+        paths: &[&'g Guard],
+    ) -> impl Iterator<Item = &'g Condition> + use<'g> {
+        let (mut seen, mut added) = (FxHashSet::default(), Vec::new());
+        for path in paths {
+            let conditions = path.since(self);
+            added.extend(conditions.take_while(|&it| seen.insert(std::ptr::from_ref(it))));
+        }
+        added.into_iter()
     }
 
     /// The guard at the join of `paths`, which branched from this guard. Other paths from the
@@ -128,7 +125,7 @@ impl Guard {
             return Guard::clone(only);
         }
         if paths.iter().map(|it| it.added_to(self)).sum::<usize>() > MAX_JOINED {
-            let inputs = Size::given_leaves(paths.iter().flat_map(|path| path.sizes_since(self)));
+            let inputs = Size::given_leaves(self.added_by(paths).flat_map(Condition::sizes));
             let hide = |guard: Guard, input| guard.and(Condition::Hidden(input));
             return inputs.into_iter().fold(self.and(Condition::Unknown), hide);
         }
@@ -186,6 +183,15 @@ pub fn rests_on_unknown(size: &Size) -> bool {
 }
 
 impl Condition {
+    /// The sizes that the condition tests or hides.
+    pub fn sizes(&self) -> &[Size] {
+        match self {
+            Condition::Passed(test) => &test.at_least_zero,
+            Condition::Hidden(size) => std::slice::from_ref(size),
+            Condition::Unknown | Condition::Turn(..) => &[],
+        }
+    }
+
     fn renumbered(&self, variables: &Renumbering) -> Condition {
         let apply = |size: &Size| variables.apply(size);
         match self {
@@ -220,5 +226,19 @@ impl Drop for Node {
 impl Debug for Guard {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         out.debug_list().entries(self.conditions()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_condition_that_exits_share_comes_once() {
+        let start = Guard::default().and(Condition::Unknown);
+        let next = |guard: &Guard| Some(guard.and(Condition::Unknown));
+        let goes_on = std::iter::successors(Some(start.clone()), next).take(100);
+        let exits = Vec::from_iter(goes_on.map(|it| it.and(Condition::Unknown)));
+        assert_eq!(start.added_by(&Vec::from_iter(&exits)).count(), 199);
     }
 }

@@ -93,11 +93,14 @@ pub(super) fn is_flag(values: &[Value]) -> bool {
 
 /// The sizes that the conditions since the fork have tested, apart from the bounds of counters.
 fn tested_since<'g>(
-    guard: &'g Guard,
+    guards: &[&'g Guard],
     parted: &Parting,
 ) -> impl Iterator<Item = &'g Size> + use<'g> {
     let is_bound = |size: &Size| size.any_leaf(&mut Variable::iterates) && !size.is_periodic();
-    (guard.tested_since(&parted.guard)).filter(move |size| !is_bound(size))
+    (parted.guard.added_by(guards))
+        .filter(|condition| matches!(condition, Condition::Passed(_)))
+        .flat_map(Condition::sizes)
+        .filter(move |size| !is_bound(size))
 }
 
 impl State {
@@ -249,7 +252,7 @@ impl State {
 
     /// Hides the inputs that these paths tested, since they set a flag whose value is lost.
     pub(super) fn hide_tests(&mut self, guards: &[&Guard], parted: &Parting) {
-        self.hide_sizes(guards.iter().flat_map(|it| tested_since(it, parted)));
+        self.hide_sizes(tested_since(guards, parted));
     }
 
     /// Hides the inputs that a summarised loop tested, or whose test results it stored. `exit` is
@@ -262,7 +265,7 @@ impl State {
             other => matches!(other, Value::Test(_)),
         };
         let outcomes = changes.iter().map(|(_, value)| value).filter(is_outcome);
-        self.hide_sizes(tested_since(exit, parted).chain(outcomes.flat_map(sizes_in)));
+        self.hide_sizes(tested_since(&[exit], parted).chain(outcomes.flat_map(sizes_in)));
         // What an iteration hides matters afterwards only if the loop may have ended the program.
         if self.control.restrictions != parted.restrictions {
             self.hide_sizes(exit.hidden_since(&parted.guard));
@@ -296,10 +299,9 @@ impl State {
         }
         let mut inputs = values.iter().filter_map(input_in);
         let input = inputs.find(|it| it.number() >= parted.first_symbol)?;
-        let is_tested = |guard: &&Guard| {
-            (guard.sizes_since(&parted.guard)).any(|size| size.any_leaf(&mut |it| it == input))
-        };
-        (!guards.iter().any(is_tested)).then(|| {
+        let is_tested = (parted.guard.added_by(guards).flat_map(Condition::sizes))
+            .any(|size| size.any_leaf(&mut |it| it == input));
+        (!is_tested).then(|| {
             let same = Formula::Same(Size::from(input.clone()));
             Value::Integer(Variable::computed(input.kind(), same).into())
         })

@@ -2,8 +2,6 @@
 //!
 //! Proofs treat such a value as an opaque variable. Only concrete evaluation reads its formula.
 
-use rustc_hash::FxHashSet;
-
 use super::{Atom, Operation, Origin, Size, Test, Variable, VariableKind};
 
 /// Past this a 32-bit value may have wrapped, which changes a quotient, a remainder or a shift.
@@ -152,21 +150,15 @@ impl Size {
 
     /// The inputs and parameters that the sizes depend on, each once.
     pub fn given_leaves<'s>(sizes: impl Iterator<Item = &'s Size>) -> Vec<Size> {
-        // Formulas share their operands, so each variable is entered only once.
-        let (mut given, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut open = Vec::from_iter(sizes.cloned());
-        while let Some(size) = open.pop() {
-            size.any_variable(&mut |variable| {
-                match variable.formula() {
-                    _ if !seen.insert(variable.clone()) => {}
-                    Some(formula) => open.extend(formula.operands().cloned()),
-                    None if variable.origin() != Origin::Unknown => given.push(variable.clone()),
-                    None => {}
-                }
+        let mut given = Vec::new();
+        for size in sizes {
+            size.any_leaf(&mut |leaf| {
+                given.extend((leaf.origin() != Origin::Unknown).then(|| leaf.clone()));
                 false
             });
         }
         given.sort_unstable();
+        given.dedup();
         given.into_iter().map(Size::from).collect()
     }
 
