@@ -29,7 +29,7 @@ fn calls_and_specialisations_are_chosen_as_the_compiler_does() {
         }
         for (line, text) in (1..).zip(program.text.lines().map(str::trim)) {
             let holds = match (text.split('(').next(), answers.get(&line)) {
-                (Some("IS" | "GIVES" | "CONVERTS"), answer) => {
+                (Some("IS" | "GIVES" | "CONVERTS" | "SAME"), answer) => {
                     answer.is_some_and(|(got, wanted)| got == wanted)
                 }
                 (Some("UNKNOWN"), answer) => answer.is_none_or(|(got, _)| got == "?"),

@@ -48,6 +48,7 @@ impl<'a> Evaluator<'a> {
         // If the condition of an `if constexpr` is unknown, it is unknown which arm is compiled.
         let doubted = branch.is_constexpr && condition.known().is_none();
         self.machine.mode.doubt += u32::from(doubted);
+        self.frame.open_choices += u32::from(doubted);
         self.machine().branch(&condition, span, |this, taken| {
             let first_step = this.machine.steps.len();
             statement(taken)
@@ -56,6 +57,7 @@ impl<'a> Evaluator<'a> {
             this.machine.hide_if_refused(&condition, first_step);
             Value::Empty
         });
+        self.frame.open_choices -= u32::from(doubted);
         self.machine.mode.doubt -= u32::from(doubted);
     }
 

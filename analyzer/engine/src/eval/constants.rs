@@ -7,7 +7,7 @@ use syclcheck_front::syntax::ast::{
     Expr, ExprKind, TemplateArgument, TemplateArgumentKind, TypeExpr, Variable,
 };
 
-use super::{Evaluator, result_types};
+use super::Evaluator;
 use crate::ledger::{Budget, Metered};
 use crate::library::Class;
 use crate::machine::value::{Operand, Place};
@@ -100,43 +100,24 @@ impl<'a> Evaluator<'a> {
 
     /// Evaluates the expression only for its type and value category.
     pub fn unevaluated(&mut self, expr: &'a Expr, scope: ScopeId) -> Operand {
+        self.without_effects(expr.span, scope, |this| this.evaluate(expr))
+    }
+
+    pub(super) fn without_effects(
+        &mut self,
+        span: Span,
+        scope: ScopeId,
+        evaluate: impl FnOnce(&mut Self) -> Operand,
+    ) -> Operand {
         let outer = (self.machine.constant, self.machine.mode);
         self.machine.mode.constant_required = false;
-        let operand = self.deeper(expr.span, Operand::unknown(expr.span), |this| {
+        let operand = self.deeper(span, Operand::unknown(span), |this| {
             this.machine().sandbox(Execution::Unevaluated, |this| {
-                this.in_scope(scope, |this| this.evaluate(expr))
+                this.in_scope(scope, evaluate)
             })
         });
         (self.machine.constant, self.machine.mode) = outer;
         operand
-    }
-
-    /// `decltype`.
-    pub fn declared_type(&mut self, expr: &'a Expr, scope: ScopeId) -> Type {
-        if let ExprKind::Name(name) = &expr.kind {
-            match self.sema().lookup(name, scope) {
-                Entity::Local(local) => return local.ty,
-                Entity::Field(class, position) => {
-                    return self
-                        .sema()
-                        .class_body(class)
-                        .and_then(|body| body.fields.get(position).map(|it| it.ty))
-                        .unwrap_or(Type::UNKNOWN);
-                }
-                _ => {}
-            }
-        }
-        if let Some(function) = result_types::of_named_function(self, expr, scope) {
-            return function;
-        }
-        let operand = self.unevaluated(expr, scope);
-        match expr.kind {
-            ExprKind::Name(_) | ExprKind::Member { .. } => operand.ty,
-            _ => {
-                let operand = categories::corrected(self, expr, &operand, scope).unwrap_or(operand);
-                categories::type_of(&mut self.sema.types, &operand)
-            }
-        }
     }
 
     /// The value of a non-type template argument, and whether it is a constant expression.

@@ -95,7 +95,7 @@ impl<'a> Constants<'a> for Evaluator<'a> {
     }
 
     fn declared_type(&mut self, expr: &'a Expr, scope: ScopeId) -> Type {
-        Evaluator::declared_type(self, expr, scope)
+        super::declared_types::of(self, expr, scope)
     }
 
     fn call_result(&mut self, callee: Type, arguments: &[Argument]) -> Option<Type> {

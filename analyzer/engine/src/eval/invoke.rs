@@ -26,6 +26,10 @@ pub struct Frame<'a> {
     pub instance: Option<InstanceId>,
     /// The written return type, while it is still to be deduced.
     pub deducing: Option<&'a TypeExpr>,
+    /// How many `if constexpr` with an unknown condition enclose the current statement.
+    pub open_choices: u32,
+    /// The type of the `return`s inside those, which is unknown if they differ.
+    pub possible_result: Option<Type>,
     /// The index of the function's first variable among the cleanups.
     pub first_cleanup: usize,
     pub is_main: bool,
@@ -313,7 +317,7 @@ impl<'a> Evaluator<'a> {
             deducing,
             first_cleanup,
             is_main,
-            given_away: None,
+            ..Frame::default()
         };
         let outer = std::mem::replace(&mut self.frame, frame);
         // A body is not in the immediate context of the substitution that calls it.
@@ -330,12 +334,12 @@ impl<'a> Evaluator<'a> {
             }
             this.in_scope(scope, |this| this.run_body(function, body));
         });
+        let possible_result = self.frame.possible_result;
         (self.frame, self.sema.validity) = (outer, validity);
         let entry = &mut self.sema.entities[instance];
         entry.active -= 1;
-        entry.result = entry
-            .result
-            .or(Some(Type::VOID).filter(|_| entry.active == 0));
+        entry.result =
+            (entry.result.or(possible_result)).or(Some(Type::VOID).filter(|_| entry.active == 0));
         value
     }
 

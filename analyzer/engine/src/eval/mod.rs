@@ -16,6 +16,7 @@ mod companions;
 mod constants;
 mod construct;
 mod convert;
+mod declared_types;
 pub mod described;
 mod device_needs;
 mod entry_points;

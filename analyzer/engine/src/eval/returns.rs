@@ -1,14 +1,10 @@
 //! Return statements, and return type deduction.
 
-use super::categories;
-use crate::machine::Execution;
-use crate::sema::entities::Entity;
 use syclcheck_front::source::Span;
-use syclcheck_front::syntax::ast::Name;
 use syclcheck_front::syntax::ast::{Expr, ExprKind, TypeExpr};
 use syclcheck_graph::Event;
 
-use super::Evaluator;
+use super::{Evaluator, declared_types};
 use crate::ledger::Metered;
 use crate::machine::Jump;
 use crate::machine::value::{CellId, Form, Operand, Place, Value};
@@ -92,53 +88,33 @@ impl<'a> Evaluator<'a> {
         let Some(instance) = self.frame.instance else {
             return Type::UNKNOWN;
         };
-        if let Some(written) = self.frame.deducing.filter(|_| {
-            self.sema.entities[instance]
-                .result
-                .is_none_or(Type::is_unknown)
-        }) {
-            self.sema.entities[instance].result = Some(match written {
-                TypeExpr::DecltypeAuto => match &expr.kind {
-                    ExprKind::Name(name) => match self.lookup(name) {
-                        Entity::Local(local) if self.sema.types.is_reference(local.ty) => local.ty,
-                        _ => self.deduce_auto(written, operand),
-                    },
-                    ExprKind::Member {
-                        object,
-                        arrow,
-                        name,
-                    } => self.member_result(object, *arrow, name),
-                    _ if matches!(operand.form, Form::Place(_) | Form::Expiring(_)) => {
-                        categories::type_of(&mut self.sema.types, operand)
-                    }
-                    _ => self.deduce_auto(written, operand),
-                },
-                _ => self.deduce_auto(written, operand),
-            });
+        let known = self.sema.entities[instance].result;
+        let Some(written) = (self.frame.deducing).filter(|_| known.is_none_or(Type::is_unknown))
+        else {
+            return known.unwrap_or(Type::UNKNOWN);
+        };
+        let ty = match written {
+            TypeExpr::DecltypeAuto => declared_types::of_evaluated(self, expr, operand),
+            _ => self.deduce_auto(written, operand),
+        };
+        // A `return` that may be discarded decides nothing alone.
+        if self.frame.open_choices > 0 {
+            let agrees = self.frame.possible_result.is_none_or(|it| it == ty);
+            self.frame.possible_result = Some(if agrees { ty } else { Type::UNKNOWN });
+        } else {
+            self.sema.entities[instance].result = Some(ty);
         }
-        self.sema.entities[instance].result.unwrap_or(Type::UNKNOWN)
-    }
-
-    /// The declared type of `object.name`.
-    fn member_result(&mut self, object: &'a Expr, arrow: bool, name: &'a Name) -> Type {
-        let owner = self.machine().sandbox(Execution::Unevaluated, |this| {
-            this.member_owner(object, arrow).ty
-        });
-        match (self.member_entity(owner, name), name.last().as_str()) {
-            (Entity::Field(class, position), _) => (self.sema().class_body(class))
-                .and_then(|body| Some(body.fields.get(position)?.ty))
-                .unwrap_or(Type::UNKNOWN),
-            (_, member @ ("first" | "second")) => (self.sema.tuple_elements(owner))
-                .and_then(|all| all.get(usize::from(member == "second")).copied())
-                .unwrap_or(Type::UNKNOWN),
-            _ => Type::UNKNOWN,
-        }
+        ty
     }
 
     /// The index among the cleanups of the local that `return name;` returns without a copy.
     fn returned_variable(&self, expr: &Expr, operand: &Operand, result: Type) -> Option<usize> {
         let Form::Place(Place::Cell(cell)) = operand.form else {
             return None;
+        };
+        let expr = match &expr.kind {
+            ExprKind::Parenthesized(inner) => inner,
+            _ => expr,
         };
         let is_whole = expr.simple_name().is_some()
             && operand.ty.unqualified() == result.unqualified()

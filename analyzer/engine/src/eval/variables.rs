@@ -1,20 +1,22 @@
 //! Local variables and structured bindings.
 
-use crate::sema::overload::Resolution;
-use crate::sema::types::Argument;
+use std::rc::Rc;
+
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{
     Bindings, Declaration, ExprKind, Initializer, Symbol, TypeExpr, Variable,
 };
 use syclcheck_graph::Spelling;
 use syclcheck_graph::size::Size;
 
-use super::{Evaluator, device_needs};
+use super::{Evaluator, declared_types, device_needs};
 use crate::machine::Cleanup;
 use crate::machine::value::{Operand, Place, Value};
 use crate::models::CallSite;
 use crate::sema::deduce::Deduction;
-use crate::sema::entities::{Constness, Entity};
-use crate::sema::types::Type;
+use crate::sema::entities::{Constness, Entity, Local};
+use crate::sema::overload::Resolution;
+use crate::sema::types::{Argument, Type};
 
 /// The current sizes of the graph's tables, which identify the objects that are created from here
 /// on.
@@ -142,6 +144,9 @@ impl<'a> Evaluator<'a> {
             }
             Some([only]) if written.holds_auto() => {
                 let ty = match written {
+                    TypeExpr::DecltypeAuto if let [expr] = variable.initial_values() => {
+                        declared_types::of_evaluated(self, expr, only)
+                    }
                     TypeExpr::DecltypeAuto if only.is_lvalue() => {
                         self.sema.types.reference(only.ty)
                     }
@@ -283,6 +288,8 @@ impl<'a> Evaluator<'a> {
                 )
             }
         };
+        let is_const = &mut |it| matches!(it, Node::Type(TypeExpr::Const(_)));
+        let ty = ty.const_if(Node::Type(&bindings.ty).any(is_const));
         let mut whole = Operand::place(ty, place, span);
         let is_tuple_like = self.sema().is_tuple_like(ty);
         while !is_tuple_like
@@ -313,9 +320,16 @@ impl<'a> Evaluator<'a> {
                 true => self.machine().materialize(&part),
                 false => part.as_place().unwrap_or(Place::Unknown),
             };
-            let local = self
+            let mut local = self
                 .machine()
                 .local(name, ty, place, Constness::RunTime, span);
+            if let Entity::Local(local) = &mut local {
+                let declared = declared_types::of_binding(self, whole.ty, position, part.ty);
+                *local = Rc::new(Local {
+                    declared,
+                    ..**local
+                });
+            }
             self.sema.scopes.declare(self.scope, name, local);
         }
     }

@@ -80,6 +80,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
         Entity::Local(Rc::new(Local {
             ty,
+            declared: ty,
             storage: self.add_storage(place),
             constness,
             span,

@@ -53,8 +53,10 @@ pub enum Entity {
 /// A variable or parameter of one call.
 #[derive(Clone, Copy, Debug)]
 pub struct Local {
-    /// The declared type, including any reference.
+    /// The type, including any reference. A structured binding is a reference.
     pub ty: Type,
+    /// What `decltype` gives. It differs from `ty` for a structured binding and a captured copy.
+    pub declared: Type,
     pub storage: Storage,
     pub constness: Constness,
     pub span: Span,

@@ -272,7 +272,13 @@ impl<'a> Signatures<'_, 'a> {
 
 /// The operands of `SYCL_EXT_ONEAPI_FUNCTION_PROPERTY`.
 fn written_properties(signature: &Signature) -> impl Iterator<Item = &Expr> {
+    // Headers also write the attribute itself, with literal names and values.
+    let is_unrelated = |argument: &Expr| match &argument.kind {
+        ExprKind::String(_, _, text) => text.is_some_and(|it| !it.ends_with("-kernel")),
+        other => matches!(other, ExprKind::Integer(..) | ExprKind::Null),
+    };
     let all = signature.attributes.iter();
     all.filter(|it| it.name == "add_ir_attributes_function")
+        .filter(move |it| !it.arguments.iter().all(is_unrelated))
         .filter_map(|it| it.arguments.first())
 }

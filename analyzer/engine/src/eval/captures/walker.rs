@@ -253,6 +253,7 @@ impl<'e, 'a> Walker<'e, 'a> {
         let serial = self.evaluator.sema.scopes.serial();
         let local = Local {
             ty,
+            declared: ty,
             storage: self.evaluator.machine.add_storage(Place::Unknown),
             constness: Constness::RunTime,
             span,

@@ -14,7 +14,7 @@ pub struct Expr {
     pub span: Span,
 }
 
-/// Parentheses are dropped, except in `Decltype`, where `(x)` stays as `Parenthesized`.
+/// Parentheses are dropped, except where they change what `decltype` or `decltype(auto)` gives.
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     /// Integers, characters, `true` and `false`, with the type that the language gives them.

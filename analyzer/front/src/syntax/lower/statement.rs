@@ -111,18 +111,18 @@ impl Lowering<'_> {
             Word::Continue if start + 1 == last => StatementKind::Continue,
             Word::Goto => StatementKind::Goto((start + 2 == last).then(|| code.symbol(start + 1))),
             Word::Return if start + 1 == last => StatementKind::Return(None),
-            Word::Return => StatementKind::Return(Some(self.returned(start + 1..last))),
+            Word::Return => StatementKind::Return(Some(self.with_parentheses(start + 1..last))),
             _ => self.simple(extent)?,
         })
     }
 
-    /// Parentheses around a member are kept, as `decltype(auto)` makes a reference of it.
-    fn returned(&mut self, extent: Extent) -> Expr {
+    /// Keeps parentheses around a name or a member, as `decltype(auto)` makes a reference of it.
+    pub(super) fn with_parentheses(&mut self, extent: Extent) -> Expr {
         let value = self.expression(extent.clone());
         let is_wrapped = self.code.word(extent.start) == Word::OpenParen
             && self.code.after(extent.start) == extent.end;
         match value.kind {
-            ExprKind::Member { .. } if is_wrapped => Expr {
+            ExprKind::Name(_) | ExprKind::Member { .. } if is_wrapped => Expr {
                 span: value.span,
                 kind: ExprKind::Parenthesized(Box::new(value)),
             },

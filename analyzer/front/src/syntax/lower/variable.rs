@@ -4,7 +4,7 @@ use super::Lowering;
 use super::declaration::Context;
 use super::declarator::Declarator;
 use super::specifiers::Head;
-use crate::syntax::ast::{Bindings, Declaration, Initializer, Variable};
+use crate::syntax::ast::{Bindings, Declaration, Initializer, TypeExpr, Variable};
 use crate::syntax::code::Extent;
 use crate::syntax::limits::{Failure, Parsed, require};
 use crate::syntax::scan::Place;
@@ -32,12 +32,19 @@ impl Lowering<'_> {
             None if bit_width.is_some() => self.empty_name(at),
             None => return Err(Failure::Syntax),
         };
+        let ty = declarator.ty.ok_or(Failure::Syntax)?;
+        let initializer = match ty {
+            TypeExpr::DecltypeAuto if at + 1 < end && code.word(at) == Word::Assign => {
+                Some(Initializer::Copy(self.with_parentheses(at + 1..end)))
+            }
+            _ => self.initializer(at..end)?,
+        };
         let variable = Variable {
             templates: context.templates.clone(),
             specifiers: head.specifiers,
             name,
-            ty: declarator.ty.ok_or(Failure::Syntax)?,
-            initializer: self.initializer(at..end)?,
+            ty,
+            initializer,
             bit_width,
             layout: declarator.layout,
             span: code.span(within.start..end),

@@ -1,0 +1,96 @@
+//! `decltype` and `decltype(auto)`.
+
+use syclcheck_front::syntax::ast::{Expr, ExprKind, Name, TypeExpr};
+
+use super::{Evaluator, categories, result_types};
+use crate::library;
+use crate::machine::value::{Form, Operand};
+use crate::sema::entities::Entity;
+use crate::sema::scope::ScopeId;
+use crate::sema::types::{Argument, Type};
+
+/// `decltype(expr)`.
+pub(super) fn of<'a>(cpp: &mut Evaluator<'a>, expr: &'a Expr, scope: ScopeId) -> Type {
+    let named = |cpp: &mut Evaluator<'a>| cpp.in_scope(scope, |cpp| of_entity(cpp, expr));
+    if matches!(expr.kind, ExprKind::Name(_))
+        && let Some(ty) = named(cpp)
+    {
+        return ty;
+    }
+    if let Some(function) = result_types::of_named_function(cpp, expr, scope) {
+        return function;
+    }
+    let operand = cpp.unevaluated(expr, scope);
+    match expr.kind {
+        ExprKind::Member { .. } if !operand.ty.is_unknown() => named(cpp).unwrap_or(operand.ty),
+        ExprKind::Name(_) | ExprKind::Member { .. } => operand.ty,
+        _ => {
+            let operand = categories::corrected(cpp, expr, &operand, scope).unwrap_or(operand);
+            categories::type_of(&mut cpp.sema.types, &operand)
+        }
+    }
+}
+
+/// `decltype(auto)`, for an initializer or a returned expression that evaluated to `operand`.
+pub(super) fn of_evaluated<'a>(cpp: &mut Evaluator<'a>, expr: &'a Expr, operand: &Operand) -> Type {
+    match (of_entity(cpp, expr), &expr.kind, &operand.form) {
+        (Some(ty), ..) => ty,
+        (_, ExprKind::Member { .. }, _) => Type::UNKNOWN,
+        (_, ExprKind::Name(_), _) | (.., Form::Value(_) | Form::Temporary(_)) => {
+            cpp.deduce_auto(&TypeExpr::DecltypeAuto, operand)
+        }
+        _ => categories::type_of(&mut cpp.sema.types, operand),
+    }
+}
+
+/// `decltype` of the structured binding that names `part` of `whole`.
+pub(super) fn of_binding(cpp: &mut Evaluator, whole: Type, position: usize, part: Type) -> Type {
+    if cpp.sema().is_tuple_like(whole) {
+        let arguments = [
+            Argument::Value(Type::SIZE, position as i128),
+            Argument::Type(whole),
+        ];
+        return library::at("std::tuple_element").map_or(Type::UNKNOWN, |item| {
+            (cpp.sema()).trait_type(item, "tuple_element_t".into(), &arguments)
+        });
+    }
+    let bases = cpp.sema().body_of(whole).map_or(0, |body| body.bases.len());
+    let member = (cpp.sema().part_types(whole)).and_then(|all| all.get(bases + position).copied());
+    (member.filter(|&ty| cpp.sema.types.is_reference(ty))).unwrap_or(part)
+}
+
+/// The type in the declaration of the variable or the member that the expression names.
+fn of_entity<'a>(cpp: &mut Evaluator<'a>, expr: &'a Expr) -> Option<Type> {
+    let entity = match &expr.kind {
+        ExprKind::Name(name) => cpp.lookup(name),
+        ExprKind::Member {
+            object,
+            arrow,
+            name,
+        } => {
+            let owner = |cpp: &mut Evaluator<'a>| cpp.member_owner(object, *arrow);
+            let owner = cpp.without_effects(expr.span, cpp.scope, owner).ty;
+            match cpp.member_entity(owner, name) {
+                field @ Entity::Field(..) => field,
+                _ => return of_pair_member(cpp, owner, name),
+            }
+        }
+        _ => return None,
+    };
+    match entity {
+        Entity::Local(local) => Some(local.declared),
+        Entity::Field(class, position) => {
+            let body = cpp.sema().class_body(class);
+            let field = body.and_then(|body| Some(body.fields.get(position)?.ty));
+            Some(field.unwrap_or(Type::UNKNOWN))
+        }
+        _ => None,
+    }
+}
+
+fn of_pair_member(cpp: &mut Evaluator, owner: Type, name: &Name) -> Option<Type> {
+    let position = ["first", "second"]
+        .iter()
+        .position(|it| name.last() == *it)?;
+    cpp.sema.tuple_elements(owner)?.get(position).copied()
+}
