@@ -226,6 +226,12 @@ fn a_function_with_an_unknown_property_is_listed_as_incomplete() {
 }
 
 #[test]
+fn a_function_with_another_attribute_of_the_compiler_is_no_kernel() {
+    let attribute = r#"[[__sycl_detail__::add_ir_attributes_function("sycl-forceinline", true)]]"#;
+    assert!(kernels(&format!("{attribute} void f(int *p) {{}}")).is_empty());
+}
+
+#[test]
 fn an_unknown_capture_makes_the_kernel_incomplete() {
     let kernels =
         kernels("void f(queue &q, Mystery m, int *p) { q.single_task([=] { *p = m.x; }); }");

@@ -15,6 +15,9 @@ use crate::sema::types::{Argument, Type, TypeKind};
 
 /// The most active calls of one function, outside constant expressions.
 pub(super) const MAX_RECURSION: u32 = 2;
+/// The most open `if constexpr` with an unknown condition. A recursion such as `f<N + 1>` has no end
+/// under them.
+const MAX_DOUBT: u32 = 48;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn should_follow(
@@ -46,6 +49,7 @@ impl<'a> Evaluator<'a> {
             return false;
         }
         let wanted = match self.machine.mode.execution {
+            _ if self.machine.mode.doubt > MAX_DOUBT => false,
             _ if computes && !self.out_of_budget() => true,
             _ if deduces && active == 0 => true,
             Execution::Live => active < MAX_RECURSION && !self.out_of_budget(),
