@@ -152,7 +152,11 @@ impl<'a> Evaluator<'a> {
                 let reference = self.sema.types.reference(ty);
                 self.machine().returned(reference, value, span)
             }
-            value => self.machine().temporary(ty, value, span),
+            value => {
+                let result = self.machine().temporary(ty, value, span);
+                (self.machine.variables.choices).add(&result, [first, second]);
+                result
+            }
         }
     }
 
@@ -169,7 +173,7 @@ impl<'a> Evaluator<'a> {
             && !self.sema.points(operand.ty)
     }
 
-    fn common_type(&mut self, a: Type, b: Type) -> Type {
+    pub(super) fn common_type(&mut self, a: Type, b: Type) -> Type {
         let (a, b) = (self.sema.types.decay(a), self.sema.types.decay(b));
         match (
             self.sema().arithmetic_type(a),
@@ -179,11 +183,13 @@ impl<'a> Evaluator<'a> {
             _ if a == Type::VOID => b,
             (Some(a), Some(b)) => Type::of(a.common(b)),
             _ => match (self.sema.types.kind(a), self.sema.types.kind(b)) {
-                (TypeKind::Pointer(_), TypeKind::Pointer(to)) if to.is_const() => b,
-                (
-                    TypeKind::Pointer(_),
-                    TypeKind::Pointer(_) | TypeKind::Null | TypeKind::Builtin(_),
-                ) => a,
+                (&TypeKind::Pointer(first), &TypeKind::Pointer(second)) => {
+                    let converts = second.unqualified() == Type::VOID
+                        || self.sema().base_path(first, second).is_some();
+                    let to = if converts { second } else { first };
+                    (self.sema.types).pointer(to.const_if(first.is_const() || second.is_const()))
+                }
+                (TypeKind::Pointer(_), TypeKind::Null | TypeKind::Builtin(_)) => a,
                 (TypeKind::Null | TypeKind::Builtin(_), TypeKind::Pointer(_)) => b,
                 _ => Type::UNKNOWN,
             },

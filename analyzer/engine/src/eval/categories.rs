@@ -77,13 +77,30 @@ pub(super) fn corrected<'a>(
                 let given = evaluator.unevaluated(arm, scope);
                 corrected(evaluator, arm, &given, scope).unwrap_or(given)
             });
-            let is_lvalue =
-                a.is_lvalue() && b.is_lvalue() && a.ty.unqualified() == b.ty.unqualified();
-            match is_lvalue {
-                true => Some(lvalue(a.ty.const_if(b.ty.is_const()))),
-                false if !evaluator.sema.is_scalar(ty) => None,
-                false => Some(Operand::of_type(ty.unqualified(), operand.span)),
+            let (is_alike, span) = (a.ty.unqualified() == b.ty.unqualified(), operand.span);
+            let (both, place) = (a.ty.const_if(b.ty.is_const()), Place::Unknown);
+            match (&a.form, &b.form) {
+                // The other arm throws.
+                _ if a.ty == Type::VOID => Some(Operand { span, ..b }),
+                _ if b.ty == Type::VOID => Some(Operand { span, ..a }),
+                (Form::Place(_), Form::Place(_)) if is_alike => Some(lvalue(both)),
+                (Form::Expiring(_), Form::Expiring(_)) if is_alike => Some(Operand {
+                    ty: both,
+                    form: Form::Expiring(place),
+                    span,
+                }),
+                _ if !evaluator.sema.is_scalar(ty) => None,
+                _ if evaluator.sema.types.is_pointer(ty) => {
+                    Some(Operand::of_type(evaluator.common_type(a.ty, b.ty), span))
+                }
+                _ => Some(Operand::of_type(ty.unqualified(), span)),
             }
+        }
+        ExprKind::Subscript(object, _) if operand.is_lvalue() && ty == Type::SIZE => {
+            let object = evaluator.unevaluated(object, scope).ty;
+            let class = evaluator.sema.types.library_class(object);
+            matches!(class, Some(Class::Item | Class::Group))
+                .then(|| Operand::of_type(ty, operand.span))
         }
         _ if operand.is_lvalue() => None,
         ExprKind::String(..) => Some(lvalue(ty)),

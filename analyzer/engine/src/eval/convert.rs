@@ -220,6 +220,9 @@ impl Evaluator<'_> {
                 {
                     Value::Float(rounded(rounded(value, operand.ty.builtin()), Some(builtin)))
                 }
+                Value::Integer(size) if let Some(value) = size.value() => {
+                    Value::Float(rounded(value as f64, Some(builtin)))
+                }
                 Value::Integer(size) if self.machine.command.is_none() => Value::whole_float(size),
                 fraction @ Value::Fraction(_) => fraction,
                 other => as_float(&other).map_or(Value::Unknown, Value::Float),
@@ -280,6 +283,9 @@ impl Evaluator<'_> {
 
     /// The object that a reference to `ty` binds to: the operand's, or a temporary made from it.
     pub fn bind_reference(&mut self, operand: &Operand, ty: Type) -> Place {
+        if !ty.is_const() && self.machine().escape_choice(operand) {
+            return Place::Unknown;
+        }
         let is_accessor = self.sema.accessor_kind(operand.ty).is_some()
             && self.sema.types.element(operand.ty).unqualified() == ty.unqualified();
         if let Some(element) = is_accessor

@@ -79,6 +79,10 @@ fn of_entity<'a>(cpp: &mut Evaluator<'a>, expr: &'a Expr) -> Option<Type> {
     };
     match entity {
         Entity::Local(local) => Some(local.declared),
+        Entity::Static(id) if let TypeExpr::Reference(_) = cpp.sema.entities[id].syntax.ty => {
+            let referent = cpp.unevaluated(expr, cpp.scope);
+            Some(categories::type_of(&mut cpp.sema.types, &referent))
+        }
         Entity::Field(class, position) => {
             let body = cpp.sema().class_body(class);
             let field = body.and_then(|body| Some(body.fields.get(position)?.ty));

@@ -186,6 +186,10 @@ impl Evaluator<'_> {
 
     pub fn destroy(&mut self, cell: CellId, span: Span) {
         if self.machine.mode.is_unevaluated() {
+            let ty = self.machine.store[cell].ty;
+            if self.machine.mode.constant_required && self.sema().has_own_destructor(ty) {
+                self.destroy_contents(cell, span);
+            }
             return;
         }
         let is_in_loop = self.machine.control.unrolled > 1 || self.machine.path.range_count() > 0;

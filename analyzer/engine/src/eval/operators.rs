@@ -143,7 +143,11 @@ impl Evaluator<'_> {
         span: Span,
     ) -> Operand {
         use UnaryOperator::*;
+        if !matches!(operator, Plus | Minus | Not | Complement | Dereference) {
+            self.machine().escape_choice(&operand);
+        }
         let spelling = match operator {
+            AddressOf if overloads_address_of(self, operand.ty) => "&",
             AddressOf => return self.machine().address_of(&operand),
             Plus => "+",
             Minus => "-",
@@ -401,4 +405,10 @@ impl Evaluator<'_> {
             span,
         )
     }
+}
+
+fn overloads_address_of(cpp: &mut Evaluator, ty: Type) -> bool {
+    cpp.sema.class_of(ty).is_some()
+        && matches!(cpp.sema().find_in_type(ty, "operator&".into()), Entity::Functions(all)
+            if all.iter().any(|&id| cpp.sema.entities[id].syntax.signature.parameters.is_empty()))
 }

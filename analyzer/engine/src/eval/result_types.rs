@@ -35,7 +35,13 @@ pub(super) fn of_function(
         ("std", "visit") => callbacks::visit_result(evaluator, explicit, operands),
         _ => (evaluator.sema).function_result(namespace, name, explicit, &given(operands)),
     });
-    let mut result = with_type(evaluator, result, ty.flatten());
+    // A group algorithm with an initial value gives that value's type.
+    let ty = match (name, operands) {
+        ("reduce_over_group" | "exclusive_scan_over_group", [_, _, initial, _])
+        | ("inclusive_scan_over_group", [_, _, _, initial]) => Some(initial.ty.unqualified()),
+        _ => ty.flatten(),
+    };
+    let mut result = with_type(evaluator, result, ty);
     if result.ty.builtin().is_some_and(Builtin::is_integer)
         && let Some(value) = constant(evaluator, name, operands)
     {

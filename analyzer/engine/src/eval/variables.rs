@@ -9,7 +9,7 @@ use syclcheck_front::syntax::ast::{
 use syclcheck_graph::Spelling;
 use syclcheck_graph::size::Size;
 
-use super::{Evaluator, declared_types, device_needs};
+use super::{Evaluator, categories, declared_types, device_needs};
 use crate::machine::Cleanup;
 use crate::machine::value::{Operand, Place, Value};
 use crate::models::CallSite;
@@ -149,6 +149,13 @@ impl<'a> Evaluator<'a> {
                     }
                     TypeExpr::DecltypeAuto if only.is_lvalue() => {
                         self.sema.types.reference(only.ty)
+                    }
+                    TypeExpr::RvalueReference(_)
+                        if let [expr] = variable.initial_values()
+                            && let Some(seen) =
+                                categories::corrected(self, expr, only, self.scope) =>
+                    {
+                        self.deduce_auto(written, &seen)
                     }
                     _ => self.deduce_auto(written, only),
                 };

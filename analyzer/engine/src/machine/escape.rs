@@ -125,7 +125,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
     /// Unseen code gets the operand, by value or by reference.
     pub fn escape_operand(&mut self, operand: &Operand) {
         match &operand.form {
-            Form::Value(value) => self.escape(value, operand.span),
+            Form::Value(value) => {
+                self.escape_choice(operand);
+                self.escape(value, operand.span)
+            }
             // A kernel's callee has nowhere to keep a reference, so it uses the number in place.
             Form::Place(place @ Place::Memory(_))
                 if self.command.as_ref().is_some_and(|it| it.is_kernel)

@@ -5,6 +5,7 @@ mod access;
 mod alike_memory;
 mod blind_spots;
 mod bounds;
+mod choices;
 mod command;
 mod control;
 mod elements;

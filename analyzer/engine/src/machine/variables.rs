@@ -16,6 +16,7 @@ use crate::sema::types::Type;
 
 #[derive(Default)]
 pub struct Variables {
+    pub choices: super::choices::Choices,
     /// Indexed by `Storage`.
     places: Vec<Place>,
     /// The values that `--assume` gives to run-time variables.

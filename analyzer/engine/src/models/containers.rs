@@ -205,6 +205,11 @@ impl<'a, L: Language<'a>> Models<'_, 'a, L> {
                 let region = self.storage_after_resize(object, start.region()?, count, span);
                 return self.change_vector(region, method, operands, span);
             }
+            ("emplace_back", _) if class == Class::Vector => {
+                self.change_vector(start.region()?, method, operands, span)?;
+                let added = self.container_method(class, object, "back", &[], span);
+                return Some(added.unwrap_or(Operand::unknown(span)));
+            }
             _ if class == Class::Vector => {
                 return self.change_vector(start.region()?, method, operands, span);
             }

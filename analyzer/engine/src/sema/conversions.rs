@@ -393,7 +393,11 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 Some(Builtin::UnsignedInt) | None
                     if self.entities[id].syntax.underlying.is_none() =>
                 {
-                    Some(Builtin::Int)
+                    let is_large = |it: &Option<i128>| it.is_some_and(|it| it > i32::MAX.into());
+                    Some(match self.entities[id].values.iter().any(is_large) {
+                        true => Builtin::UnsignedInt,
+                        false => Builtin::Int,
+                    })
                 }
                 other => other,
             },

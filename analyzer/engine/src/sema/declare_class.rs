@@ -59,6 +59,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             Some(id) => {
                 let template = &mut self.entities[id];
+                // An explicit specialisation of a member class replaces the template's definition.
+                if matches!(&syntax.templates[..], [only] if only.parameters.is_empty()) {
+                    template.definition = None;
+                }
                 if template.definition.is_none() {
                     template.scope = template.scope.at(scope.point);
                 }

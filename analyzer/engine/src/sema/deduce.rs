@@ -483,6 +483,14 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             deduction.found = before;
         }
+        // A class such as `std::string` is an alias of a template's instance.
+        let may_be_alias = matches!(
+            self.types.library_class(ty),
+            Some(Class::HostOnly | Class::Inert | Class::OutputStream)
+        );
+        if template.is_none() && may_be_alias {
+            return Match::Maybe;
+        }
         // A specialisation's pattern matches only the class itself.
         if deduction.is_exact || self.class_of(ty).is_none() {
             return Match::No;
