@@ -4,7 +4,7 @@ use syclcheck_front::syntax::ast::{Name, NameRoot, Symbol};
 
 use super::{Evaluator, described};
 use crate::library::{self, Kind};
-use crate::machine::value::{Operand, Place};
+use crate::machine::value::{CellId, Operand, Place};
 use crate::sema::entities::{Entity, FunctionId};
 use crate::sema::scope::{ScopeKind, Scopes};
 
@@ -193,8 +193,9 @@ impl<'a> Evaluator<'a> {
         {
             return None;
         }
-        let cell = receiver.cell();
-        let Some(whole) = std::iter::successors(cell, |&cell| self.machine.store[cell].derived)
+        let store = &self.machine.store;
+        let derived = |&cell: &CellId| store[cell].derived.filter(|_| !store[cell].is_incomplete);
+        let Some(whole) = std::iter::successors(receiver.cell(), derived)
             .last()
             .filter(|&cell| !self.machine.store[cell].external)
         else {

@@ -371,7 +371,7 @@ impl<'a> Evaluator<'a> {
         operands: &[Operand],
         site: &CallSite<'a>,
     ) -> Operand {
-        let Resolution::Chosen(mut chosen) = resolution else {
+        let Resolution::Chosen(chosen) = resolution else {
             self.note_unknown_callee(name, operands, site.span);
             let is_declared = matches!(resolution, Resolution::Ambiguous)
                 || self.sema.entities.has_function_named(name);
@@ -382,31 +382,29 @@ impl<'a> Evaluator<'a> {
             let all = [object.cloned().as_slice(), operands].concat();
             return self.unknown_call(&name, &all, Type::UNKNOWN, site.span);
         };
-        let mut object = object.cloned();
         if let (Callee::Function(id), Some(receiver), true) =
-            (chosen.callee, &object, site.dispatches)
+            (chosen.callee, object, site.dispatches)
             && let Some((whole, overrides)) = self.overrides(id, receiver)
         {
-            match self
+            // The default arguments are those of the function that the call names.
+            let operands = &*self.with_default_arguments(&chosen, operands);
+            return match self
                 .sema()
                 .resolve_overload(&overrides, None, Some(whole.ty), operands)
             {
-                Resolution::Chosen(overriding) => (chosen, object) = (overriding, Some(whole)),
+                Resolution::Chosen(overriding) => {
+                    self.invoke(&overriding, Some(&whole), None, operands, site.span)
+                }
                 _ => {
                     self.note_unfollowed(&[name], site.span);
                     let instance = self.sema().instance_of(&chosen);
                     self.note_call(instance, false);
                     let result = self.declared_result(instance).unwrap_or(Type::UNKNOWN);
-                    return self.unknown_call(
-                        "",
-                        &[&[whole], operands].concat(),
-                        result,
-                        site.span,
-                    );
+                    self.unknown_call("", &[&[whole], operands].concat(), result, site.span)
                 }
-            }
+            };
         }
-        self.invoke(&chosen, object.as_ref(), None, operands, site.span)
+        self.invoke(&chosen, object, None, operands, site.span)
     }
 
     /// Notes a call to one of the program's functions whose overload resolution failed.

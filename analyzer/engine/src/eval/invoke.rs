@@ -345,14 +345,16 @@ impl<'a> Evaluator<'a> {
 
     /// `function` is `None` for a lambda.
     fn run_body(&mut self, function: Option<&'a Function>, body: &'a Block) {
-        let is_constructor =
-            |it: &&Function| it.signature.result.is_none() && !it.name.last().starts_with('~');
-        if let Some(constructor) = function.filter(is_constructor)
-            && let Some(this) = &self.frame.this
-            && let Some(cell) = this.cell()
-        {
-            self.run_member_initializers(constructor, cell);
+        let constructor_or_destructor = function.filter(|it| it.signature.result.is_none());
+        let object = self.frame.this.as_ref().and_then(Operand::cell);
+        let Some((function, cell)) = constructor_or_destructor.zip(object) else {
+            return self.execute_block(body);
+        };
+        let outer = std::mem::replace(&mut self.machine.store[cell].is_incomplete, true);
+        if !function.name.last().starts_with('~') {
+            self.run_member_initializers(function, cell);
         }
         self.execute_block(body);
+        self.machine.store[cell].is_incomplete = outer;
     }
 }

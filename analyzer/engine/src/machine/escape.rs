@@ -153,6 +153,21 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
     }
 
+    /// A pointer that moves off a number may reach those beside it, as `(&point.x)[1]` does.
+    pub(super) fn escape_neighbours(&mut self, cell: CellId, span: Span) {
+        let own = &self.store[cell];
+        let members = match own.member_of.map(|whole| &self.store[whole].value) {
+            Some(Value::Record(parts)) if own.ty.builtin().is_some() => &parts[..],
+            _ => &[],
+        };
+        let alike =
+            (members.iter().copied()).filter(|&it| it != cell && self.store[it].ty == own.ty);
+        let reached = alike.chain(own.component_of.map(|(whole, _)| whole));
+        for neighbour in Vec::from_iter(reached) {
+            self.escape_place(&Place::Cell(neighbour), true, span);
+        }
+    }
+
     /// Gives the cell an unknown value.
     pub fn clobber(&mut self, cell: CellId, span: Span) {
         match self.store[cell].value.clone() {

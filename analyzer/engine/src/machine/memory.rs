@@ -207,6 +207,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
                 )
             }
             &Place::Cell(cell) => {
+                self.escape_neighbours(cell, span);
                 let start = self.in_memory(place, span);
                 // The moved pointer may write the variable's bytes under no name.
                 if let Some(region) = self.store[cell].region

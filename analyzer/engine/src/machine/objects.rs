@@ -120,7 +120,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             (Place::Memory(_), _) => {
                 self.somewhere_in(whole, ty, Part::Member(position as u32), cell)
             }
-            (_, Some(cell)) => Place::Cell(cell),
+            (_, Some(cell)) => {
+                self.store[cell].member_of = tracked;
+                Place::Cell(cell)
+            }
             (_, None) => {
                 self.escape_place(whole, true, span);
                 Place::Unknown

@@ -21,6 +21,10 @@ pub struct Cell {
     pub born: u32,
     /// For a base class subobject, the derived object.
     pub derived: Option<CellId>,
+    /// For a member that has been named, its object.
+    pub member_of: Option<CellId>,
+    /// A constructor or the destructor is running, so virtual calls stop at this subobject.
+    pub is_incomplete: bool,
     /// For `index[d]`: the `range` or `id` that an assignment changes, and the dimension where known.
     pub component_of: Option<(CellId, Option<u8>)>,
     /// Set once a command or buffer can see the cell: from then on its uses are events.
@@ -70,6 +74,8 @@ impl Store {
             declared: None,
             born,
             derived: None,
+            member_of: None,
+            is_incomplete: false,
             component_of: None,
             region: None,
             external: false,
