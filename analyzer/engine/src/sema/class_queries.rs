@@ -186,30 +186,26 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
 
     /// The user-provided copy and move constructors.
     pub fn copy_constructors(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
-        let own = body.syntax.name.as_ref().map(ast::Name::last);
-        let is_own = |parameter| own.is_some() && plain_type_name(parameter) == own;
-        let copies = |syntax: &'a ast::Function| {
-            matches!(syntax.body, FunctionBody::Present(_) | FunctionBody::Absent)
-                && matches!(syntax.signature.parameters.as_slice(), [only] if is_own(only))
-                && syntax.templates.is_empty()
-        };
-        let constructors = body.constructors.iter().copied();
-        let mut found: Vec<_> = constructors
-            .filter(|&id| copies(self.entities[id].syntax))
-            .collect();
-        // `Vec<3>(const Vec<4> &)` has the name, but another type.
+        let name = body.syntax.name.as_ref().map(ast::Name::last);
+        let mut found = body.constructors.clone();
         found.retain(|&id| {
-            let Function {
-                syntax,
-                scope,
-                class,
-                ..
-            } = self.entities[id];
-            let given = self.resolve_type(
-                syntax.signature.parameters[0].ty.without_const_reference(),
-                scope,
-            );
-            class.is_none_or(|class| self.types.same(given, self.entities[class].ty) != Some(false))
+            let Function { syntax, class, .. } = self.entities[id];
+            let (Some(class), [first, rest @ ..]) = (class, &syntax.signature.parameters[..])
+            else {
+                return false;
+            };
+            let may_copy = matches!(syntax.body, FunctionBody::Present(_) | FunctionBody::Absent)
+                && matches!(
+                    first.ty,
+                    TypeExpr::Reference(_) | TypeExpr::RvalueReference(_)
+                )
+                && rest.iter().all(|it| it.default.is_some());
+            // The class may be named by an alias, and `Vec<3>(const Vec<4> &)` names another type.
+            may_copy
+                && self.first_parameter_class(id).is_some_and(|given| {
+                    (self.types.same(given, self.entities[class].ty))
+                        .unwrap_or(plain_type_name(first) == name)
+                })
         });
         found
     }

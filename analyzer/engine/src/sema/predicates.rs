@@ -116,7 +116,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             {
                 self.types.element(ty).unqualified() != Type::VOID && !ty.is_const()
             }
-            "is_device_copyable" => self.is_trivially_copyable(ty)?.then_some(true)?,
+            "is_device_copyable" => self
+                .predicate("is_trivially_copyable", ty, &[])?
+                .then_some(true)?,
             "is_bounded_array" | "is_unbounded_array" if !self.types.is_vague(ty) => {
                 matches!(kind, TypeKind::Array(_, length) if length.is_some() == (name == "is_bounded_array"))
             }
@@ -181,7 +183,9 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             "is_lvalue_reference" => matches!(kind, TypeKind::Reference(_)),
             "is_rvalue_reference" => matches!(kind, TypeKind::RvalueReference(_)),
             "is_scalar" => self.is_scalar(ty) && ty.unqualified() != Type::VOID,
-            "is_trivially_copyable" => self.is_trivially_copyable(ty)?,
+            "is_trivially_copyable" => {
+                !self.moves_into_const_object(ty) && self.is_trivially_copyable(ty)?
+            }
             "is_base_of" => self.is_base_of(ty, second)?,
             "derived_from" => self.is_base_of(second, ty)?,
             "is_convertible" | "convertible_to" => self.is_convertible(ty, second)?,
@@ -308,11 +312,22 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let operands = Vec::from_iter(from.iter().map(|it| self.declared_value(it.ty())));
         match operands.as_slice() {
             _ if ty.unqualified() == Type::VOID => Some(false),
+            // Whether a `const` member may go without an initializer depends on its constructor.
+            [] if self.leaves_const_member(ty) => None,
             [only] if self.is_scalar(ty) && self.is_scalar(only.ty) && only.ty != Type::NULL => {
                 known(self.conversion_validity(only, ty))
             }
             _ => known(self.construction_validity(ty, &operands, Scopes::GLOBAL)),
         }
+    }
+
+    /// Whether a class without constructors has a `const` member with no initializer.
+    fn leaves_const_member(&mut self, ty: Type) -> bool {
+        self.body_of(ty).is_some_and(|body| {
+            let mut fields = body.fields.iter();
+            body.constructors.is_empty()
+                && fields.any(|it| it.ty.is_const() && it.syntax.initializer.is_none())
+        })
     }
 
     pub(super) fn is_base_of(&mut self, base: Type, derived: Type) -> Option<bool> {
@@ -346,6 +361,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
     /// Undecided for a class with a deleted special member.
     pub(super) fn is_trivially_copyable(&mut self, ty: Type) -> Option<bool> {
         match (self.types.kind(ty), self.types.library_class(ty)) {
+            _ if self.types.is_reference(ty) => return Some(false),
             _ if self.is_scalar(ty) => return Some(ty.unqualified() != Type::VOID),
             (TypeKind::Array(..), _) | (_, Some(Class::Array)) => {
                 return self.is_trivially_copyable(self.types.element(ty));

@@ -2,7 +2,7 @@
 
 use syclcheck_front::syntax::ast::{FunctionBody, TypeExpr};
 
-use super::entities::{ClassBody, FunctionId};
+use super::entities::{ClassBody, Field, FunctionId};
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema};
 use crate::library::Class;
@@ -290,6 +290,32 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Unknown
         } else {
             provision
+        }
+    }
+
+    /// Whether the compiler's own move assignment would assign a `const` member of class type.
+    /// Clang deletes that operator, and still counts it as not trivial. A class that holds this one
+    /// is not affected.
+    pub(super) fn moves_into_const_object(&mut self, ty: Type) -> bool {
+        use Special::*;
+        let Some(body) = &self.body_of(ty) else {
+            return false;
+        };
+        let is_const_object = |field: &Field| {
+            let mut ty = field.ty;
+            while let TypeKind::Array(..) = self.types.kind(ty) {
+                ty = self.types.element(ty);
+            }
+            ty.is_const() && !self.is_scalar(ty) && !self.types.is_vague(ty)
+        };
+        if !body.fields.iter().any(is_const_object) {
+            return false;
+        }
+        match self.declared_members(ty, body, MoveAssignment)[..] {
+            [] => [Copy, Move, CopyAssignment, Destructor]
+                .iter()
+                .all(|&it| self.declared_members(ty, body, it).is_empty()),
+            [only, ..] => matches!(self.entities[only].syntax.body, FunctionBody::Defaulted),
         }
     }
 
