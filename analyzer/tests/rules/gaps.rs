@@ -7,7 +7,8 @@ use syclcheck_analyzer::source::Overlay;
 
 use crate::program::Program;
 
-const PRELUDE: &str = "#include <sycl/sycl.hpp>
+const PRELUDE: &str = "// flags: metadata
+#include <sycl/sycl.hpp>
 using sycl::queue;
 template <int N> void k(queue &q) { q.single_task([] {}); }
 template <class T> void typed(queue &q, T *p) { q.single_task([=] { *p = 1; }); }
@@ -142,6 +143,49 @@ fn a_container_may_instantiate_the_constructor_of_its_elements() {
           counts.emplace_back(count);
         }",
     );
+}
+
+#[test]
+fn the_library_may_instantiate_the_operators_of_elements() {
+    check(
+        "template <int N> struct Key {
+          bool operator<(const Key &) const { queue q; k<N>(q); return true; }
+        };
+        template <int N> struct Cell { Cell &operator=(const Cell &) { queue q; k<N>(q); return *this; } };
+        template <int N> struct Task { void operator()() const { queue q; k<N>(q); } };
+        struct Row { Cell<2> cell; };
+        void f(std::vector<Key<1>> &keys, std::vector<Row> &rows, Cell<3> *cells, int *numbers) {
+          std::sort(keys.begin(), keys.end()); // gap
+          bool is_less = keys < keys; // gap
+          rows = rows; // gap
+          rows.assign(2, {}); // gap
+          std::copy(cells, cells + 1, cells + 1); // gap
+          std::packaged_task<void()> task(Task<4>{}); // gap
+          std::sort(numbers, numbers + keys.size());
+          is_less = keys.begin() < keys.end();
+          std::shared_ptr<Row> first, second;
+          first = second;
+        }",
+    );
+}
+
+#[test]
+fn a_constrained_operator_matters_only_for_the_classes_that_it_takes() {
+    let complete = check(
+        "struct Tensor { using is_expression = void; };
+        struct Handle {};
+        bool operator<(Handle, Handle);
+        template <class E, class = typename E::is_expression>
+        bool operator<(const E &, const E &) { queue q; k<sizeof(E)>(q); return true; }
+        void f(Tensor *tensors, Handle *handles) {
+          std::sort(tensors, tensors + 2); // gap
+          std::sort(handles, handles + 2);
+        }
+        struct Wide : Tensor { int cells[2]; };
+        bool g(Wide a) { return a < a; }",
+    );
+    // The prelude's kernel, and `k<8>`.
+    assert_eq!(complete, [true, true]);
 }
 
 #[test]

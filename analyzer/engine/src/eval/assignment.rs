@@ -5,6 +5,7 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Expr, ExprKind};
 use syclcheck_graph::AccessKind;
 
 use super::Evaluator;
+use super::unlisted::element_operators;
 use crate::library::{Class, Effect};
 use crate::machine::value::{Form, Operand, Place, Value};
 use crate::sema::types::Type;
@@ -64,6 +65,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn assign_by_default(&mut self, left: &Operand, right: &Operand, span: Span) {
         let ty = left.ty.unqualified();
         if self.sema.is_watching() || !self.sema().has_assigning_part(ty) {
+            if self.sema.types.library_item(ty).is_some() && !self.sema.points(ty) {
+                element_operators::note(self, std::slice::from_ref(left), span);
+            }
             return self.store_into(left, right, span);
         }
         let source = self.bind_reference(right, ty);

@@ -154,7 +154,7 @@ impl<'a> Evaluator<'a> {
             }
             value => {
                 let result = self.machine().temporary(ty, value, span);
-                (self.machine.variables.choices).add(&result, [first, second]);
+                (self.machine.variables.choices).add_conditional(&result, [first, second]);
                 result
             }
         }

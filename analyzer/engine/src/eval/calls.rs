@@ -6,6 +6,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol};
 use syclcheck_graph::Event;
 
+use super::unlisted::element_operators;
 use super::{Evaluator, categories, result_types};
 use crate::ledger::Metered;
 use crate::library::Class;
@@ -436,6 +437,9 @@ impl<'a> Evaluator<'a> {
                     function_objects::call_standard(self, object.ty, operands, site.span)
             {
                 return result;
+            }
+            if matches!(name.as_str(), "assign" | "fill" | "swap") {
+                element_operators::note(self, std::slice::from_ref(object), site.span);
             }
             let explicit = explicit.unwrap_or_default();
             let result =

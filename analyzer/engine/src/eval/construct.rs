@@ -144,6 +144,7 @@ impl<'a> Evaluator<'a> {
                     self.models().decline("", operands, site.span);
                 } else {
                     self.machine.emit(Event::UnseenWork, site.span);
+                    self.note_handed_over(operands, site.span);
                     self.unknown_call("", operands, ty, site.span);
                 }
                 Value::Unknown

@@ -248,6 +248,10 @@ impl Evaluator<'_> {
             TypeKind::Pointer(to) => self.convert_pointer(operand, to),
             TypeKind::Function(..) => self.convert_pointer(operand, ty),
             TypeKind::Null => Value::Null,
+            TypeKind::Enum(id) if !is_same => match self.sema().fixed_underlying_type(id) {
+                Some(holder) => self.convert(operand, Type::of(holder)),
+                None => Value::Integer(self.integer(operand)),
+            },
             _ if self.sema.is_scalar(ty) => Value::Integer(self.integer(operand)),
             _ => self.construct(ty, std::slice::from_ref(operand), &CallSite::at(span)),
         }
@@ -304,7 +308,11 @@ impl Evaluator<'_> {
             Some(place) if compatible => self.machine().view_as(place, operand.ty, ty),
             _ => {
                 let value = self.convert(operand, ty);
-                Place::Cell(self.machine().temporary_cell(ty, value))
+                let cell = self.machine().temporary_cell(ty, value);
+                if compatible {
+                    self.machine.bind_choice(operand, cell);
+                }
+                Place::Cell(cell)
             }
         }
     }

@@ -1,16 +1,64 @@
 //! `decltype` and `decltype(auto)`.
 
-use syclcheck_front::syntax::ast::{Expr, ExprKind, Name, TypeExpr};
+use syclcheck_front::syntax::ast::{CaptureMode, Expr, ExprKind, Name, TypeExpr};
 
 use super::{Evaluator, categories, result_types};
 use crate::library;
 use crate::machine::value::{Form, Operand};
-use crate::sema::entities::Entity;
-use crate::sema::scope::ScopeId;
+use crate::sema::entities::{Callee, Entity};
+use crate::sema::scope::{ScopeId, ScopeKind};
 use crate::sema::types::{Argument, Type};
 
 /// `decltype(expr)`.
 pub(super) fn of<'a>(cpp: &mut Evaluator<'a>, expr: &'a Expr, scope: ScopeId) -> Type {
+    match &expr.kind {
+        ExprKind::Parenthesized(inner) if let Some(ty) = as_if_captured(cpp, inner, scope) => ty,
+        _ => naming_originals(cpp, |cpp| of_operand(cpp, expr, scope)),
+    }
+}
+
+/// For an operand that the program leaves unevaluated. Clang ignores captures there.
+pub(super) fn naming_originals<'a>(
+    cpp: &mut Evaluator<'a>,
+    type_of: impl FnOnce(&mut Evaluator<'a>) -> Type,
+) -> Type {
+    let outer = std::mem::replace(&mut cpp.frame.names_originals, true);
+    let ty = type_of(cpp);
+    cpp.frame.names_originals = outer;
+    ty
+}
+
+/// `decltype((x))` for a local variable, which counts as captured even where it is not.
+fn as_if_captured<'a>(cpp: &mut Evaluator<'a>, expr: &'a Expr, scope: ScopeId) -> Option<Type> {
+    let name = match &expr.kind {
+        ExprKind::Parenthesized(inner) => return as_if_captured(cpp, inner, scope),
+        ExprKind::Name(name) => name.simple()?,
+        _ => return None,
+    };
+    let Entity::Local(local) = cpp.sema().find(scope, name, false)? else {
+        return None;
+    };
+    let (scopes, entities) = (&cpp.sema.scopes, &cpp.sema.entities);
+    let copies_as_const = |scope: ScopeId| {
+        let ScopeKind::Call(instance) = scopes.kind(scope) else {
+            return false;
+        };
+        let Callee::Closure(id) = entities[instance].callee else {
+            return false;
+        };
+        let lambda = entities[id].syntax;
+        let listed = lambda.captures.iter().find(|it| it.name == name);
+        lambda.signature.is_const
+            && listed.map(|it| it.mode).or(lambda.default) == Some(CaptureMode::Copy)
+    };
+    let is_const = (scopes.outwards(scope))
+        .take_while(|&it| scopes.get(it, name).is_none())
+        .any(copies_as_const);
+    let ty = cpp.sema.types.referee(local.ty);
+    (!ty.is_unknown()).then(|| cpp.sema.types.reference(ty.const_if(is_const)))
+}
+
+fn of_operand<'a>(cpp: &mut Evaluator<'a>, expr: &'a Expr, scope: ScopeId) -> Type {
     let named = |cpp: &mut Evaluator<'a>| cpp.in_scope(scope, |cpp| of_entity(cpp, expr));
     if matches!(expr.kind, ExprKind::Name(_))
         && let Some(ty) = named(cpp)

@@ -7,7 +7,7 @@ use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::*;
 use syclcheck_graph::size::Size;
 
-use super::{Evaluator, device_needs, result_types};
+use super::{Evaluator, declared_types, device_needs, result_types};
 use crate::ledger::Metered;
 use crate::library::Kind;
 use crate::machine::value::{Form, Operand, Value};
@@ -253,7 +253,9 @@ impl<'a> Evaluator<'a> {
 
     fn measured_type(&mut self, operand: &'a TemplateArgument) -> Type {
         match &operand.kind {
-            TemplateArgumentKind::Expression(expr) => self.unevaluated(expr, self.scope).ty,
+            TemplateArgumentKind::Expression(expr) => {
+                declared_types::naming_originals(self, |this| this.unevaluated(expr, this.scope).ty)
+            }
             TemplateArgumentKind::Type(TypeExpr::Named(name)) if self.lookup(name).is_value() => {
                 self.tracking_constness(false, |this| this.evaluate_name(name).ty)
                     .0

@@ -33,6 +33,9 @@ pub struct Frame<'a> {
     /// The index of the function's first variable among the cleanups.
     pub first_cleanup: usize,
     pub is_main: bool,
+    /// Inside the operand of `decltype` or `sizeof`, where a name means the variable itself and
+    /// not a lambda's copy.
+    pub names_originals: bool,
     /// The value that an entry point is about to return to its unknown caller.
     pub given_away: Option<Value>,
 }

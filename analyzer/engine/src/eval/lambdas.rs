@@ -149,7 +149,11 @@ impl<'a> Evaluator<'a> {
                 let ty: Type = local
                     .ty
                     .const_if(is_const && !self.sema.types.is_reference(local.ty));
-                Entity::Local(Rc::new(Local { ty, ..**local }))
+                Entity::Local(Rc::new(Local {
+                    ty,
+                    is_const_copy: local.is_const_copy || ty != local.ty,
+                    ..**local
+                }))
             };
             let mut locals: Vec<Entity> = same_name.iter().map(seen_inside).collect();
             let entity = match self.sema().find(closure.scope, name, false) {

@@ -22,6 +22,8 @@ pub(super) const LAUNCHES: [&str; 4] = [
 ];
 /// Marks a free function as a kernel.
 pub(super) const KERNEL_ATTRIBUTE: &str = "add_ir_attributes_function";
+/// The operators that the standard library's algorithms and containers apply to elements.
+const ELEMENT_OPERATORS: [&str; 11] = ["=", "==", "!=", "<", ">", "<=", ">=", "<=>", "+", "-", "*"];
 
 #[derive(Default)]
 pub struct Launchers {
@@ -37,6 +39,12 @@ pub struct Launchers {
     pub unparsed: Vec<Span>,
     /// The launching templates that a literal may call.
     pub called_implicitly: Vec<Span>,
+    /// A launching operator template names no class, so any code may use it.
+    pub has_classless_operator: bool,
+    /// The classes for which one of `ELEMENT_OPERATORS` is a launching template.
+    element_classes: FxHashSet<Symbol>,
+    /// The names of those templates whose parameters name no class.
+    pub classless_element_operators: Vec<Symbol>,
 }
 
 /// What kind of entity a name may be, judging by where it is declared or how it is written.
@@ -130,6 +138,22 @@ impl Launchers {
                 (self.plain_functions).push((address(function), function.name.span));
             } else if is_template(&function.templates) && is_literal_operator(function) {
                 self.called_implicitly.push(function.name.span);
+            } else if function.name.last().starts_with("operator") {
+                self.add_operator(function.name.last(), user);
+            }
+        }
+    }
+
+    fn add_operator(&mut self, name: Symbol, template: &Mentions) {
+        let mut classes = (template.gives.iter().map(|it| it.0))
+            .filter(|&it| it != name)
+            .peekable();
+        let is_classless = classes.peek().is_none();
+        self.has_classless_operator |= is_classless;
+        if ELEMENT_OPERATORS.contains(&name.trim_start_matches("operator")) {
+            self.element_classes.extend(classes);
+            if is_classless && !self.classless_element_operators.contains(&name) {
+                self.classless_element_operators.push(name);
             }
         }
     }
@@ -145,6 +169,16 @@ impl Launchers {
     /// Whether code with these names may instantiate a kernel that no other code does.
     pub fn may_instantiate(&self, names: &[Symbol]) -> bool {
         names.iter().any(|name| self.generic.contains(name))
+    }
+
+    /// Whether the library may instantiate a launch when it compares, assigns or adds objects of
+    /// this class.
+    pub fn has_element_operator(&self, class: Symbol) -> bool {
+        self.element_classes.contains(&class)
+    }
+
+    pub fn has_element_operators(&self) -> bool {
+        !self.classless_element_operators.is_empty() || !self.element_classes.is_empty()
     }
 
     pub fn holds(&self, function: &ast::Function) -> bool {

@@ -40,11 +40,11 @@ impl<'a> Evaluator<'a> {
                     self.taint_by(&local);
                 }
                 self.machine.note_variable(&local);
-                Operand::place(
-                    self.sema.types.referee(local.ty),
-                    self.machine.place_of(&local).clone(),
-                    span,
-                )
+                let ty = match local.is_const_copy && self.frame.names_originals {
+                    true => local.ty.without_const(),
+                    false => self.sema.types.referee(local.ty),
+                };
+                Operand::place(ty, self.machine.place_of(&local).clone(), span)
             }
             Entity::Static(id) if self.sema.entities[id].syntax.specifiers.is_concept => {
                 let arguments = self.explicit_arguments(name).unwrap_or_default();

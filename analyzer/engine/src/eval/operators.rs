@@ -6,6 +6,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Symbol, UnaryOperator};
 use syclcheck_graph::size::Size;
 
+use super::unlisted::element_operators;
 use super::{Evaluator, result_types};
 use crate::ledger::Metered;
 use crate::library::{Class, Effect};
@@ -257,6 +258,9 @@ impl Evaluator<'_> {
         }
         self.judge_binary(operator, &operands);
         let [left, right] = &operands;
+        if operator.compares() && !self.sema.points(left.ty) {
+            element_operators::note(self, &operands, span);
+        }
         if let Some(result) = self.models().library_operator(operator, left, right, span) {
             return result;
         }

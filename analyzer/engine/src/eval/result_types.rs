@@ -47,6 +47,9 @@ pub(super) fn of_function(
     {
         result.form = Form::Value(Value::number(value));
     }
+    if namespace == "std" && matches!(name, "min" | "max" | "clamp") {
+        (evaluator.machine.variables.choices).add_call(&result, operands);
+    }
     result
 }
 

@@ -1,13 +1,14 @@
 //! The uses that may instantiate a kernel and can't be resolved. Each is a gap of the sidecar.
 
-use crate::sema::entities::Callee;
+pub(super) mod element_operators;
+
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{self, Name, Symbol, Unparsed};
 
 use super::{Evaluator, callbacks, launchers};
 use crate::machine::value::Operand;
-use crate::sema::entities::{Certainty, Entity, FunctionId};
+use crate::sema::entities::{Callee, Certainty, Entity, FunctionId};
 use crate::sema::types::{Argument, Type, TypeKind};
 
 impl Evaluator<'_> {
@@ -72,6 +73,7 @@ impl Evaluator<'_> {
         if !is_visited {
             self.note_handed_over(operands, span);
         }
+        element_operators::note(self, operands, span);
     }
 
     /// Whether the current code is compiled, and a call of the operand may instantiate a launch.
@@ -120,7 +122,7 @@ impl Evaluator<'_> {
     }
 
     /// An unseen template may call its arguments, with any types.
-    fn note_handed_over(&mut self, operands: &[Operand], span: Span) {
+    pub(super) fn note_handed_over(&mut self, operands: &[Operand], span: Span) {
         if self.certainty() == Certainty::No || self.instantiation.launchers.is_empty() {
             return;
         }

@@ -185,6 +185,14 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
             self.escape(&stored, span);
         }
         match tracked {
+            Some(cell) if self.is_outdated_choice(cell) => self.stand_in(ty, false, span),
+            Some(cell) if let Some((whole, _)) = self.store[cell].component_of => {
+                self.cell_value(whole, span);
+                match self.store.current(cell) {
+                    Value::Unknown => self.stand_in(ty, false, span),
+                    value => value,
+                }
+            }
             Some(cell) if !ty.is_volatile() && self.store[cell].value != Value::Uninitialized => {
                 self.cell_value(cell, span)
             }

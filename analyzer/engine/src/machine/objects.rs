@@ -188,6 +188,10 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         }
         let pointee = self.pointee(&place, from);
         if let Some(path) = self.sema().base_path(from, to) {
+            if !self.sema().is_only_path(from, &path, to) {
+                self.escape_place(&place, true, Span::default());
+                return Place::Unknown;
+            }
             let part = |(place, ty): (Place, Type), position: usize| {
                 let base = self
                     .sema()

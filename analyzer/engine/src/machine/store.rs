@@ -27,6 +27,8 @@ pub struct Cell {
     pub is_incomplete: bool,
     /// For `index[d]`: the `range` or `id` that an assignment changes, and the dimension where known.
     pub component_of: Option<(CellId, Option<u8>)>,
+    /// The cell stands for one of several variables (`choices.rs`).
+    pub is_choice: bool,
     /// Set once a command or buffer can see the cell: from then on its uses are events.
     pub region: Option<RegionId>,
     /// The value came from outside the run, so its dynamic type and its history are unknown.
@@ -77,6 +79,7 @@ impl Store {
             member_of: None,
             is_incomplete: false,
             component_of: None,
+            is_choice: false,
             region: None,
             external: false,
             is_kept: false,
@@ -94,6 +97,20 @@ impl Store {
         let old = self.overwrite(id, value);
         self.log.push((id, old));
         self.journal.push(id);
+    }
+
+    /// The cell's value. A component's is taken from its whole, which may have changed.
+    pub fn current(&self, id: CellId) -> Value {
+        let Some((whole, Some(dimension))) = self[id].component_of else {
+            return self[id].value.clone();
+        };
+        match &self[whole].value {
+            Value::Index(sizes) if let Some(size) = sizes.get(usize::from(dimension)) => {
+                Value::Integer(size.clone())
+            }
+            Value::Unknown => Value::Unknown,
+            _ => self[id].value.clone(),
+        }
     }
 
     /// Writes a cell without logging it, so that no branch undoes the write.

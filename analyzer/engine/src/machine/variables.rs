@@ -82,6 +82,7 @@ impl<'a, D: Driver<'a>> Machine<'_, 'a, D> {
         Entity::Local(Rc::new(Local {
             ty,
             declared: ty,
+            is_const_copy: false,
             storage: self.add_storage(place),
             constness,
             span,

@@ -380,6 +380,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                 Some(path)
             })
     }
+
+    /// Whether `path` is the only way to its base. It is not where the base is repeated, or where
+    /// a class on it has a virtual base, which other classes may share.
+    pub fn is_only_path(&mut self, derived: Type, path: &[usize], base: Type) -> bool {
+        let Some(((&position, rest), body)) = path.split_first().zip(self.body_of(derived)) else {
+            return true;
+        };
+        let mut later = body.bases.iter().skip(position + 1);
+        !body.syntax.bases.iter().any(|it| it.is_virtual)
+            && later.all(|&other| self.base_path(other, base).is_none())
+            && (body.bases.get(position)).is_none_or(|&next| self.is_only_path(next, rest, base))
+    }
 }
 
 /// Friends are found only by argument-dependent lookup, so they are stored under a name that no

@@ -69,6 +69,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             {
                 return None;
             }
+            TypeKind::Reference(_) if target.is_volatile() && !operand.is_lvalue() => return None,
             TypeKind::Reference(_)
                 if target.is_const() && (!operand.is_lvalue() || !operand.ty().is_const()) =>
             {

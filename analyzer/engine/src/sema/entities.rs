@@ -57,6 +57,8 @@ pub struct Local {
     pub ty: Type,
     /// What `decltype` gives. It differs from `ty` for a structured binding and a captured copy.
     pub declared: Type,
+    /// A captured copy that is `const` only because its lambda is not `mutable`.
+    pub is_const_copy: bool,
     pub storage: Storage,
     pub constness: Constness,
     pub span: Span,

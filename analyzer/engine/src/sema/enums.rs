@@ -66,6 +66,13 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         *self.entities[id].values.get(position)?
     }
 
+    /// The underlying type, where the declaration fixes it. A cast to the enumeration converts to it.
+    pub fn fixed_underlying_type(&mut self, id: EnumId) -> Option<ast::Builtin> {
+        let syntax = self.entities[id].syntax;
+        (syntax.scoped || syntax.underlying.is_some()).then_some(())?;
+        self.underlying_type(id)
+    }
+
     /// The integer type that holds the enumeration.
     pub fn underlying_type(&mut self, id: EnumId) -> Option<ast::Builtin> {
         let (syntax, scope) = (self.entities[id].syntax, self.entities[id].scope);

@@ -428,7 +428,8 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         }
         let is_deleted =
             |&id: &FunctionId| matches!(self.entities[id].syntax.body, FunctionBody::Deleted);
-        let is_open = assignments.iter().chain(&body.constructors).any(is_deleted);
+        let is_open = assignments.iter().chain(&body.constructors).any(is_deleted)
+            || self.may_copy_volatile(&body);
         known(if is_open {
             verdict.min(Match::Maybe)
         } else {

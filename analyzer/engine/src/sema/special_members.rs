@@ -1,8 +1,9 @@
 //! The constructors, assignments and destructor that the compiler declares for a type.
 
+use syclcheck_front::syntax::Node;
 use syclcheck_front::syntax::ast::{FunctionBody, TypeExpr};
 
-use super::entities::{ClassBody, Field, FunctionId};
+use super::entities::{ClassBody, Entity, Field, FunctionId};
 use super::types::{Type, TypeKind};
 use super::{Constants, Sema};
 use crate::library::Class;
@@ -105,6 +106,12 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             }
             _ if self.types.is_iterator(ty) && special == Special::Default => NonTrivial,
             _ if self.is_scalar(ty) => Trivial,
+            _ if ty.is_volatile()
+                && !self.types.is_any_array(ty)
+                && !matches!(special, Special::Default | Special::Destructor) =>
+            {
+                Unknown
+            }
             _ if self.types.is_any_array(ty) => {
                 self.member_of_part(self.types.element(ty), special, false)
             }
@@ -196,6 +203,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         use Provision::*;
         use Special::*;
         let declared = self.declared_members(ty, body, special);
+        let takes_volatile = self.may_copy_volatile(body);
         let mut declares = |all: &[Special]| {
             all.iter()
                 .any(|&it| !self.declared_members(ty, body, it).is_empty())
@@ -208,6 +216,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let moves = matches!(special, Move | MoveAssignment);
         match declared[..] {
             [] if special == Default && !body.constructors.is_empty() => return Deleted,
+            [] if !matches!(special, Default | Destructor) && takes_volatile => return Unknown,
             [] if special == copy && declares(&[Move, MoveAssignment]) => return Deleted,
             [] if moves && declares(&[Copy, Move, CopyAssignment, MoveAssignment, Destructor]) => {
                 // A template may take what the copy can't.
@@ -232,6 +241,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
                         return Unknown;
                     }
                     FunctionBody::Deleted => return Deleted,
+                    _ if special == copy && self.refuses_some_sources(only) => return Unknown,
                     _ if syntax.specifiers.is_hidden && !is_base => return Unknown,
                     FunctionBody::Defaulted if !syntax.specifiers.is_virtual => {}
                     _ if body.is_dynamic
@@ -250,6 +260,34 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
             Deleted if moves => self.member_of_class(ty, body, copy, is_base),
             provision => provision,
         }
+    }
+
+    /// Whether a constructor or an assignment takes a `volatile` reference. If it is to its own
+    /// class, the compiler declares no copy.
+    pub(super) fn may_copy_volatile(&self, body: &ClassBody<'a>) -> bool {
+        let assignments = match self.scopes.get(body.scope, "operator=".into()) {
+            Some(Entity::Functions(all)) => all.as_slice(),
+            _ => &[],
+        };
+        let is_volatile = &mut |it| matches!(it, Node::Type(TypeExpr::Volatile(_)));
+        body.constructors.iter().chain(assignments).any(|&id| {
+            let function = self.entities[id];
+            let first = function.syntax.signature.parameters.first();
+            function.head.is_none()
+                && first.is_some_and(|it| {
+                    matches!(it.ty, TypeExpr::Reference(_)) && Node::Type(&it.ty).any(is_volatile)
+                })
+        })
+    }
+
+    /// Whether the copy takes a reference that a `const` object or a temporary can't bind to.
+    fn refuses_some_sources(&mut self, copy: FunctionId) -> bool {
+        let function = self.entities[copy];
+        let Some(first) = function.syntax.signature.parameters.first() else {
+            return false;
+        };
+        let ty = self.unwatched(|this| this.resolve_type(&first.ty, function.scope));
+        self.types.is_reference(ty) && !self.types.referee(ty).is_const()
     }
 
     fn implicit_member(

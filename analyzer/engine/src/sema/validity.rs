@@ -306,6 +306,7 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         match self.resolve_overload(&body.constructors, None, None, operands) {
             Resolution::Chosen(chosen) => self.call_validity(&chosen, scope),
             Resolution::Ambiguous => Match::Maybe,
+            Resolution::NoneViable if is_copy && operands[0].ty().is_volatile() => Match::Maybe,
             Resolution::NoneViable if is_copy => {
                 let special = if operands[0].is_lvalue() {
                     Special::Copy

@@ -254,6 +254,7 @@ impl<'e, 'a> Walker<'e, 'a> {
         let local = Local {
             ty,
             declared: ty,
+            is_const_copy: false,
             storage: self.evaluator.machine.add_storage(Place::Unknown),
             constness: Constness::RunTime,
             span,

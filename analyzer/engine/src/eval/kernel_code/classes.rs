@@ -55,12 +55,13 @@ impl<'a> Recorder<'_, 'a> {
         }
     }
 
-    /// None unless `base` is a proper base of the term's class.
+    /// None unless `base` is a proper base of the term's class, with one way to it.
     pub(super) fn as_base(&mut self, term: &Term, base: Type) -> Option<Term> {
         self.cpp.sema.class_of(term.ty)?;
-        let path = self.cpp.sema().base_path(term.ty, base);
+        let path = self.cpp.sema().base_path(term.ty, base)?;
+        (!path.is_empty() && self.cpp.sema().is_only_path(term.ty, &path, base)).then_some(())?;
         let mut part = term.clone();
-        for position in path.filter(|path| !path.is_empty())? {
+        for position in path {
             let ty = *self.cpp.sema().body_of(part.ty)?.bases.get(position)?;
             part = self.part_of(&part, position, ty, term.span);
         }
