@@ -189,6 +189,65 @@ fn a_constrained_operator_matters_only_for_the_classes_that_it_takes() {
 }
 
 #[test]
+fn a_rewritten_or_defaulted_comparison_may_instantiate_an_operator() {
+    check(
+        "template <int N> struct Key {
+          bool operator==(const Key &) const { queue q; k<N>(q); return true; }
+          auto operator<=>(const Key &) const { queue q; k<N + 10>(q); return 0 <=> 1; }
+        };
+        struct Row { Key<1> key; bool operator==(const Row &) const = default; };
+        bool f(Row row) { return row == row; } // gap
+        bool g(Key<2> key) { return key < key; } // gap",
+    );
+}
+
+#[test]
+fn the_library_at_most_converts_an_object_that_is_no_range() {
+    let complete = check(
+        "template <int N> struct Count {
+          operator int() const { queue q; k<N>(q); return 1; }
+          bool operator<(const Count &) const { queue q; k<N + 10>(q); return true; }
+        };
+        void f(std::vector<int> &cells) { cells.resize(Count<1>{}); }",
+    );
+    assert_eq!(complete.len(), 2);
+}
+
+#[test]
+fn an_adapter_may_instantiate_the_members_of_a_class() {
+    check(
+        "template <int N> struct Job { Job(int) { queue q; k<N>(q); } };
+        template <int N> struct List { void push_back(int) { queue q; k<N>(q); } };
+        template <int N> struct Mutex { void lock() { queue q; k<N>(q); } void unlock(); };
+        template <int N> struct Slot { Slot() { queue q; k<N>(q); } };
+        void f(Job<1> *job) { std::construct_at(job, 1); } // gap
+        void g() { std::make_optional<Job<2>>(1); } // gap
+        void h(List<3> &list) { std::back_inserter(list); } // gap
+        void i(Mutex<4> &mutex) { std::lock_guard guard(mutex); } // gap
+        void j(std::map<int, Slot<5>> &slots) { slots[1]; } // gap
+        void plain_data(int *number) { std::construct_at(number, 1); }",
+    );
+}
+
+#[test]
+fn calls_that_the_language_makes_are_listed() {
+    let complete = check(
+        "template <int N> struct Job { Job(int) { queue q; k<N>(q); } };
+        void f(void (*pointer)(Job<1>), std::function<void(Job<2>)> wrapper) { pointer(1); wrapper(1); }
+        template <int N> struct Own { int *begin(); int *end() { queue q; k<N>(q); return 0; } };
+        template <int N> struct Free {};
+        template <int N> int *begin(Free<N> &) { queue q; k<N>(q); return 0; }
+        template <int N> int *end(Free<N> &);
+        void g(Own<3> &own, Free<4> &free) { for (int cell : own) {} for (int cell : free) {} }
+        struct Tensor { static constexpr int rank = 5; };
+        template <class E, int = E::rank> int operator+(E, int) { queue q; k<E::rank>(q); return 0; }
+        int sum = Tensor{} + 1;",
+    );
+    // With the prelude's kernel.
+    assert_eq!(complete, [true; 6]);
+}
+
+#[test]
 fn a_literal_may_instantiate_its_operator() {
     check(
         r#"template <char... C> int operator""_x() { queue q; k<sizeof...(C)>(q); return 0; } // gap

@@ -5,7 +5,7 @@ use syclcheck_front::syntax::ast::{BinaryOperator, Expr, ExprKind};
 use syclcheck_graph::AccessKind;
 
 use super::Evaluator;
-use super::unlisted::element_operators;
+use super::unlisted::hidden_calls;
 use crate::library::{Class, Effect};
 use crate::machine::value::{Form, Operand, Place, Value};
 use crate::sema::types::Type;
@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
         let ty = left.ty.unqualified();
         if self.sema.is_watching() || !self.sema().has_assigning_part(ty) {
             if self.sema.types.library_item(ty).is_some() && !self.sema.points(ty) {
-                element_operators::note(self, std::slice::from_ref(left), span);
+                hidden_calls::note_operators(self, std::slice::from_ref(left), span);
             }
             return self.store_into(left, right, span);
         }

@@ -6,7 +6,8 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Arguments, Expr, ExprKind, Name, Symbol};
 use syclcheck_graph::Event;
 
-use super::unlisted::element_operators;
+use super::instantiation::implicit;
+use super::unlisted::hidden_calls;
 use super::{Evaluator, categories, result_types};
 use crate::ledger::Metered;
 use crate::library::Class;
@@ -221,6 +222,9 @@ impl<'a> Evaluator<'a> {
                     (namespace, name.last().as_str()),
                     explicit.unwrap_or_default(),
                 );
+                if namespace == "std" {
+                    hidden_calls::note_members(self, callee.1, explicit, &operands, site.span);
+                }
                 result_types::of_function(self, callee, explicit, &operands, result)
             }
             None => result,
@@ -439,7 +443,7 @@ impl<'a> Evaluator<'a> {
                 return result;
             }
             if matches!(name.as_str(), "assign" | "fill" | "swap") {
-                element_operators::note(self, std::slice::from_ref(object), site.span);
+                hidden_calls::note_operators(self, std::slice::from_ref(object), site.span);
             }
             let explicit = explicit.unwrap_or_default();
             let result =
@@ -577,6 +581,7 @@ impl<'a> Evaluator<'a> {
             };
             self.sema.judge(verdict.unwrap_or(Match::Yes));
         }
+        implicit::note_argument_conversions(self, object.ty, operands);
         let result = match *self.sema.types.kind(self.sema.types.element(object.ty)) {
             TypeKind::Function(result, ..) => result,
             _ => Type::UNKNOWN,

@@ -8,6 +8,7 @@ use syclcheck_graph::{Event, RegionKind};
 
 use super::Evaluator;
 use super::instantiation::implicit;
+use super::unlisted::hidden_calls;
 use crate::ledger::Metered;
 use crate::machine::value::{CellId, Form, Operand, Place, Value};
 use crate::models::CallSite;
@@ -137,6 +138,8 @@ impl<'a> Evaluator<'a> {
             (TypeKind::Class(_), _) => self.construct_class(ty, Some(operands), site),
             (TypeKind::Library(..), _) => {
                 implicit::note_wrapped_callable(self, ty, operands);
+                let name = self.sema.types.library_item(ty).map_or("", |it| it.name);
+                hidden_calls::note_members(self, name, &[], operands, site.span);
                 self.models().construct_library(ty, operands, site)
             }
             _ => {

@@ -4,6 +4,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Function, FunctionBody, Symbol};
 use syclcheck_graph::Event;
 
+use super::unlisted::hidden_calls;
 use super::{Evaluator, described};
 use crate::ledger::Metered;
 use crate::library::{Class, Item};
@@ -228,6 +229,12 @@ impl<'a> Evaluator<'a> {
             Callee::Function(id) => Some(self.sema.entities[id].syntax),
             Callee::Closure(_) => None,
         };
+        // A defaulted comparison compares the members.
+        if function.is_some_and(|it| {
+            matches!(it.body, FunctionBody::Defaulted) && it.signature.result.is_some()
+        }) {
+            hidden_calls::note_operators(self, operands, span);
+        }
         if function.is_some_and(|it| matches!(it.body, FunctionBody::Absent))
             || self.instantiation.external.contains(&instance)
         {

@@ -242,7 +242,6 @@ impl<'a> Evaluator<'a> {
         };
         self.may_launch(&names)
             || launchers.may_launch(&names)
-            || self.may_any_code_launch() && !is_generic(closure.syntax)
             || self.options.all_kernels
                 && !launchers.is_empty()
                 && !is_generic(closure.syntax)
@@ -279,11 +278,7 @@ impl<'a> Evaluator<'a> {
         let class = (entities[id].class).and_then(|class| entities[entities[class].template].name);
         launchers.holds(entities[id].syntax)
             || launchers.may_instantiate(class.as_slice())
-            || self.may_any_code_launch()
-    }
-
-    fn may_any_code_launch(&self) -> bool {
-        self.options.all_kernels && self.instantiation.launchers.has_classless_operator
+            || launchers.is_everywhere
     }
 
     fn may_hold_code(&self, argument: &Argument) -> bool {

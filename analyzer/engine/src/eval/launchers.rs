@@ -22,8 +22,20 @@ pub(super) const LAUNCHES: [&str; 4] = [
 ];
 /// Marks a free function as a kernel.
 pub(super) const KERNEL_ATTRIBUTE: &str = "add_ir_attributes_function";
-/// The operators that the standard library's algorithms and containers apply to elements.
-const ELEMENT_OPERATORS: [&str; 11] = ["=", "==", "!=", "<", ">", "<=", ">=", "<=>", "+", "-", "*"];
+/// The operators that the standard library's algorithms and containers don't apply to elements.
+const OTHER_OPERATORS: [&str; 3] = ["operator()", "operator[]", "operator->"];
+/// The library's adapters, each with a member that it calls on the object that it is given.
+const ADAPTED_MEMBERS: [(&str, &str); 9] = [
+    ("back_inserter", "push_back"),
+    ("front_inserter", "push_front"),
+    ("inserter", "insert"),
+    ("lock_guard", "lock"),
+    ("lock_guard", "unlock"),
+    ("unique_lock", "lock"),
+    ("unique_lock", "unlock"),
+    ("scoped_lock", "lock"),
+    ("scoped_lock", "unlock"),
+];
 
 #[derive(Default)]
 pub struct Launchers {
@@ -39,12 +51,13 @@ pub struct Launchers {
     pub unparsed: Vec<Span>,
     /// The launching templates that a literal may call.
     pub called_implicitly: Vec<Span>,
-    /// A launching operator template names no class, so any code may use it.
-    pub has_classless_operator: bool,
-    /// The classes for which one of `ELEMENT_OPERATORS` is a launching template.
+    /// All kernels are wanted, and a launching operator template names no class, so any code may
+    /// use it.
+    pub is_everywhere: bool,
+    /// The classes with a launching operator template, or `swap`, that the library may apply.
     element_classes: FxHashSet<Symbol>,
-    /// The names of those templates whose parameters name no class.
-    pub classless_element_operators: Vec<Symbol>,
+    /// The names of such templates whose parameters name no class.
+    pub classless_operators: Vec<Symbol>,
 }
 
 /// What kind of entity a name may be, judging by where it is declared or how it is written.
@@ -90,11 +103,21 @@ struct Survey<'a> {
 }
 
 impl Launchers {
-    pub fn of(unit: &ast::Unit) -> Launchers {
+    pub fn of(unit: &ast::Unit, all_kernels: bool) -> Launchers {
         let mut survey = Survey::default();
         for declaration in &unit.declarations {
             survey.add(declaration, None, false);
         }
+        survey
+            .declarations
+            .extend(ADAPTED_MEMBERS.map(|(adapter, member)| Mentions {
+                gives: vec![(adapter.into(), Standing::Either)],
+                uses: vec![member.into()],
+                body: None,
+                function: None,
+                is_generic: true,
+                parameters: &[],
+            }));
         let launches = LAUNCHES.map(Symbol::from);
         let users = survey.users(&launches);
         let mut launchers = Launchers {
@@ -123,6 +146,7 @@ impl Launchers {
                 }
             }
         }
+        launchers.is_everywhere = all_kernels && !launchers.classless_operators.is_empty();
         let unparsed = survey.unparsed.into_iter();
         let hiding = unparsed.filter(|text| launchers.may_instantiate(&text.identifiers));
         launchers.unparsed = hiding.map(|text| text.span).collect();
@@ -138,24 +162,19 @@ impl Launchers {
                 (self.plain_functions).push((address(function), function.name.span));
             } else if is_template(&function.templates) && is_literal_operator(function) {
                 self.called_implicitly.push(function.name.span);
-            } else if function.name.last().starts_with("operator") {
+            } else if is_applied_to_elements(function.name.last()) {
                 self.add_operator(function.name.last(), user);
             }
         }
     }
 
     fn add_operator(&mut self, name: Symbol, template: &Mentions) {
-        let mut classes = (template.gives.iter().map(|it| it.0))
-            .filter(|&it| it != name)
-            .peekable();
-        let is_classless = classes.peek().is_none();
-        self.has_classless_operator |= is_classless;
-        if ELEMENT_OPERATORS.contains(&name.trim_start_matches("operator")) {
-            self.element_classes.extend(classes);
-            if is_classless && !self.classless_element_operators.contains(&name) {
-                self.classless_element_operators.push(name);
-            }
+        let names = template.gives.iter().map(|it| it.0);
+        let classes = Vec::from_iter(names.filter(|&it| it != name));
+        if classes.is_empty() && !self.classless_operators.contains(&name) {
+            self.classless_operators.push(name);
         }
+        self.element_classes.extend(classes);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -163,7 +182,7 @@ impl Launchers {
     }
 
     pub fn may_launch(&self, names: &[Symbol]) -> bool {
-        names.iter().any(|name| self.names.contains(name))
+        self.is_everywhere || names.iter().any(|name| self.names.contains(name))
     }
 
     /// Whether code with these names may instantiate a kernel that no other code does.
@@ -178,7 +197,7 @@ impl Launchers {
     }
 
     pub fn has_element_operators(&self) -> bool {
-        !self.classless_element_operators.is_empty() || !self.element_classes.is_empty()
+        !self.classless_operators.is_empty() || !self.element_classes.is_empty()
     }
 
     pub fn holds(&self, function: &ast::Function) -> bool {
@@ -286,9 +305,10 @@ impl<'a> Survey<'a> {
         }
         let is_member = class.is_some() || function.name.segments.len() > 1;
         let may_override = is_member && self.virtual_names.contains(&name);
-        // A range-based `for` calls `begin`.
-        let is_unspelled =
-            name.starts_with("operator") || name.starts_with('~') || is_member && name == "begin";
+        // A range-based `for` calls `begin` and `end`, and the library calls `swap`.
+        let is_unspelled = name.starts_with("operator")
+            || name.starts_with('~')
+            || matches!(name.as_str(), "begin" | "end" | "swap");
         if is_unspelled || may_override {
             let outside = function.name.segments.iter().nth_back(1);
             match outside.map(|it| it.identifier).or(class) {
@@ -428,6 +448,9 @@ impl<'a> Body<'a> {
         match (texts.next(), texts.next()) {
             (Some("." | "->"), _) => Some(Standing::Member),
             // These functions call the member of the same name.
+            (Some("::"), Some("std")) if ADAPTED_MEMBERS.iter().any(|it| name == it.0) => {
+                Some(Standing::Either)
+            }
             (Some("::"), Some("std")) => {
                 matches!(name.as_str(), "begin" | "end" | "size" | "data" | "empty")
                     .then_some(Standing::Member)
@@ -457,6 +480,10 @@ fn starts_derived_class(tokens: &[Token]) -> bool {
 fn starts_binding(before: &[Token]) -> bool {
     let mut texts = before.iter().rev().map(|it| it.text.as_str());
     texts.find(|&it| !matches!(it, "&" | "&&" | "const")) == Some("auto")
+}
+
+fn is_applied_to_elements(name: Symbol) -> bool {
+    name == "swap" || name.starts_with("operator") && !OTHER_OPERATORS.contains(&name.as_str())
 }
 
 fn is_literal_operator(function: &ast::Function) -> bool {

@@ -1,6 +1,7 @@
 //! Loops: unrolled if they are short and that adds precision, and otherwise summarised as one
 //! arbitrary iteration.
 
+pub(super) mod range_for;
 pub(super) mod repetition;
 
 use std::ops::Range;
@@ -9,9 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use syclcheck_front::source::Span;
 use syclcheck_front::syntax::Node;
-use syclcheck_front::syntax::ast::{
-    BinaryOperator, Declaration, Expr, ExprKind, Loop, RangeFor, Statement, Symbol, UnaryOperator,
-};
+use syclcheck_front::syntax::ast::{Declaration, Expr, ExprKind, Loop, Statement, Symbol};
 use syclcheck_graph::size::Size;
 use syclcheck_graph::{Access, Event, Loop as LoopStep, Object, RegionKind, Step, Target};
 
@@ -21,8 +20,6 @@ use super::loop_counters::first_step;
 use crate::ledger::Metered;
 use crate::machine::value::{CellId, Operand, Place, Value};
 use crate::machine::{Execution, Jump};
-use crate::models::CallSite;
-use crate::sema::entities::{Certainty, Entity};
 use crate::sema::types::Type;
 
 pub(super) const MAX_UNROLLED_TURNS: i128 = 32;
@@ -97,63 +94,6 @@ impl<'a> Evaluator<'a> {
             elements: None,
             span,
         });
-    }
-
-    pub(super) fn execute_range_for(&mut self, each: &'a RangeFor, span: Span) {
-        each.init.iter().for_each(|init| self.execute(init));
-        let range = self.evaluate(&each.range);
-        let class = self.sema.class_of(range.ty).map(|_| range.ty);
-        let (mut ty, start, count) = self.models().iterated(range);
-        if let Some(class) = class.filter(|_| ty.is_unknown()) {
-            ty = self.element_of_class(class, each.range.span).unwrap_or(ty);
-        }
-        let elements = Some(Elements {
-            declaration: &each.element,
-            ty,
-            start,
-            count,
-        });
-        self.run_loop(&Shape {
-            declaration: None,
-            condition: None,
-            step: None,
-            body: &each.body,
-            tests_last: false,
-            elements,
-            span,
-        });
-    }
-
-    /// The type of `*range.begin()`. The iterator's operators are compiled, but their effects are
-    /// not followed.
-    fn element_of_class(&mut self, class: Type, span: Span) -> Option<Type> {
-        matches!(
-            self.sema().find_in_type(class, "begin".into()),
-            Entity::Functions(_)
-        )
-        .then_some(())?;
-        let is_compiled = self.certainty() > Certainty::No && !self.machine.mode.constant_required;
-        let execution = if is_compiled {
-            Execution::Dead
-        } else {
-            Execution::Unevaluated
-        };
-        Some(self.machine().sandbox(execution, |this| {
-            let variable = |ty| Operand::place(ty, Place::Unknown, span);
-            let [first, last] = ["begin", "end"].map(|name| {
-                let iterator = this.call_method(
-                    &variable(class),
-                    name.into(),
-                    None,
-                    &[],
-                    &CallSite::at(span),
-                );
-                variable(iterator.ty.unqualified())
-            });
-            this.binary(BinaryOperator::NotEqual, first.clone(), last, span);
-            this.unary(UnaryOperator::PreIncrement, first.clone(), span);
-            this.unary(UnaryOperator::Dereference, first, span).ty
-        }))
     }
 
     pub(super) fn run_loop(&mut self, shape: &Shape<'a>) {

@@ -6,7 +6,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{BinaryOperator, Symbol, UnaryOperator};
 use syclcheck_graph::size::Size;
 
-use super::unlisted::element_operators;
+use super::unlisted::hidden_calls;
 use super::{Evaluator, result_types};
 use crate::ledger::Metered;
 use crate::library::{Class, Effect};
@@ -107,14 +107,9 @@ impl Evaluator<'_> {
                 .contains(&Symbol::from(name))
     }
 
-    /// During substitution, checks whether an operator that no overload of the program accepts is
-    /// well-formed.
-    fn judge_binary(&mut self, operator: BinaryOperator, operands: &[Operand; 2]) {
-        if !self.sema.is_watching() {
-            return;
-        }
-        // C++20 rewrites the other comparisons in terms of these two.
-        let may_be_rewritten = operator.compares()
+    /// Whether C++20 may rewrite the comparison in terms of the program's `==` or `<=>`.
+    fn may_be_rewritten(&mut self, operator: BinaryOperator, operands: &[Operand; 2]) -> bool {
+        operator.compares()
             && operands
                 .iter()
                 .any(|it| self.sema.class_of(it.ty).is_some())
@@ -129,8 +124,16 @@ impl Evaluator<'_> {
                     self.sema().resolve_operator(&swapped, &free, &reversed),
                     Resolution::NoneViable
                 )
-            });
-        let is_closed = !self.misses_headers && !may_be_rewritten;
+            })
+    }
+
+    /// During substitution, checks whether an operator that no overload of the program accepts is
+    /// well-formed.
+    fn judge_binary(&mut self, operator: BinaryOperator, operands: &[Operand; 2]) {
+        if !self.sema.is_watching() {
+            return;
+        }
+        let is_closed = !self.misses_headers && !self.may_be_rewritten(operator, operands);
         let verdict =
             self.sema()
                 .binary_validity(operator, operands.each_ref().map(|it| it.ty), is_closed);
@@ -258,8 +261,11 @@ impl Evaluator<'_> {
         }
         self.judge_binary(operator, &operands);
         let [left, right] = &operands;
-        if operator.compares() && !self.sema.points(left.ty) {
-            element_operators::note(self, &operands, span);
+        if self.options.all_kernels
+            && (operator.compares() && self.sema.types.library_item(left.ty).is_some()
+                || self.may_be_rewritten(operator, &operands))
+        {
+            hidden_calls::note_operators(self, &operands, span);
         }
         if let Some(result) = self.models().library_operator(operator, left, right, span) {
             return result;
@@ -371,6 +377,10 @@ impl Evaluator<'_> {
             )
         {
             self.sema.judge(Match::No);
+        }
+        // A map constructs the element that it lacks.
+        if self.sema.types.library_class(object.ty) == Some(Class::Opaque) {
+            self.note_handed_over(std::slice::from_ref(&object), span);
         }
         if let Some(result) = self.models().library_subscript(&object, &index, span) {
             return result;

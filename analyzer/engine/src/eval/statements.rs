@@ -7,6 +7,7 @@ use syclcheck_front::source::Span;
 use syclcheck_front::syntax::ast::{Block, Statement, StatementKind, Unparsed};
 
 use super::Evaluator;
+use super::loops::range_for;
 use super::unseen::hidden_copies;
 use crate::ledger::Metered;
 use crate::machine::value::Value;
@@ -122,7 +123,7 @@ impl<'a> Evaluator<'a> {
             }
             StatementKind::DoWhile(body, condition) => self.execute_do(body, condition, span),
             StatementKind::RangeFor(each) => {
-                self.in_block(span, |this| this.execute_range_for(each, span))
+                self.in_block(span, |this| range_for::execute(this, each, span))
             }
             StatementKind::Return(value) => self.execute_return(value.as_ref(), span),
             StatementKind::Break => self.machine().jump(Jump::Break, Value::Empty, span),

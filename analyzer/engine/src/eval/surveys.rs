@@ -44,8 +44,8 @@ impl SharedSurveys {
             Surveys {
                 relevance: Rc::new(Relevance::of(unit, working_functions(&census, options))),
                 launchers: Rc::new(match self.has_no_launch {
-                    true => Launchers::of(&ast::Unit::default()),
-                    false => Launchers::of(unit),
+                    true => Launchers::of(&ast::Unit::default(), false),
+                    false => Launchers::of(unit, options.all_kernels),
                 }),
                 touched_before_main: startup::names_touched(&[unit]),
                 census,

@@ -1,6 +1,6 @@
 //! The uses that may instantiate a kernel and can't be resolved. Each is a gap of the sidecar.
 
-pub(super) mod element_operators;
+pub(super) mod hidden_calls;
 
 use rustc_hash::FxHashSet;
 use syclcheck_front::source::Span;
@@ -73,7 +73,7 @@ impl Evaluator<'_> {
         if !is_visited {
             self.note_handed_over(operands, span);
         }
-        element_operators::note(self, operands, span);
+        hidden_calls::note_call(self, name, operands, span);
     }
 
     /// Whether the current code is compiled, and a call of the operand may instantiate a launch.

@@ -69,7 +69,7 @@ pub(super) const ROWS: &[Row] = &[
         enable_shared_from_this atomic reference_wrapper"),
     ("std", Class(C::Opaque), "stack queue priority_queue any type_index type_info jthread \
         promise shared_future recursive_mutex shared_mutex condition_variable reverse_iterator \
-        move_iterator"),
+        move_iterator lock_guard unique_lock scoped_lock"),
     ("std::pmr", Class(C::Opaque), "memory_resource polymorphic_allocator"),
     ("std::pmr", Trait, "vector"),
     ("std", Class(C::Empty), "ratio"),

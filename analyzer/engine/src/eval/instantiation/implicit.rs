@@ -4,10 +4,11 @@ use syclcheck_front::syntax::ast::{self, Declaration, Symbol};
 
 use crate::eval::{Evaluator, callbacks};
 use crate::library::Class;
+use crate::machine::Execution;
 use crate::machine::value::Operand;
 use crate::sema::entities::{Callee, Certainty, Entity, FunctionId};
 use crate::sema::special_members::{Provision, Special};
-use crate::sema::types::{Argument, Type};
+use crate::sema::types::{Argument, Type, TypeKind};
 
 /// The library's classes whose destructor destroys objects of their arguments' types.
 const OWNERS: &str =
@@ -74,6 +75,36 @@ pub(in crate::eval) fn note_wrapped_callable(
         );
         if evaluator.is_launching_callable(callable) {
             callbacks::wrap(evaluator, wrapper, callable);
+        }
+    }
+}
+
+/// A call through a function pointer or a `std::function` converts its arguments, whatever it calls.
+pub(in crate::eval) fn note_argument_conversions(
+    evaluator: &mut Evaluator,
+    callable: Type,
+    operands: &[Operand],
+) {
+    let types = &evaluator.sema.types;
+    let function = match types.library_class(callable) {
+        Some(Class::Function) => types.type_argument(callable, 0),
+        _ => types.element(callable),
+    };
+    let TypeKind::Function(_, parameters, _) = types.kind(function).clone() else {
+        return;
+    };
+    if !evaluator.options.all_kernels || evaluator.certainty() == Certainty::No {
+        return;
+    }
+    for (operand, &parameter) in operands.iter().zip(parameters.iter()) {
+        let wanted = evaluator.sema.types.referee(parameter);
+        if [operand.ty, wanted]
+            .iter()
+            .any(|&it| evaluator.sema.class_of(it).is_some())
+        {
+            evaluator.machine().sandbox(Execution::Dead, |this| {
+                this.convert(operand, parameter);
+            });
         }
     }
 }
@@ -201,7 +232,12 @@ fn note_virtual_functions(evaluator: &mut Evaluator, ty: Type, certainty: Certai
 }
 
 /// Uses the class's non-template functions of that name.
-fn use_members(evaluator: &mut Evaluator, ty: Type, name: Symbol, certainty: Certainty) {
+pub(in crate::eval) fn use_members(
+    evaluator: &mut Evaluator,
+    ty: Type,
+    name: Symbol,
+    certainty: Certainty,
+) {
     if let Entity::Functions(all) = evaluator.sema().find_in_type(ty, name) {
         for &id in all.iter() {
             if evaluator.sema.entities[id].head.is_none() {
