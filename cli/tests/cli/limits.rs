@@ -21,12 +21,12 @@ fn expanded(text: &str) -> String {
 }
 
 /// The run must end well in 2 GB, name the limit, say what is `wanted`, and go on to the next file.
-fn fault(program: &str, note: &str, wanted: &[&str]) -> Option<String> {
+fn fault(program: &str, flags: &str, note: &str, wanted: &[&str]) -> Option<String> {
     let text = format!("{PRELUDE}{}", expanded(program));
     let folder = Folder::new(&[("a.cpp", &text), ("b.cpp", FILL)]);
-    let script = "ulimit -v 2000000; exec \"$0\" -j1 --format short";
+    let script = format!("ulimit -v 2000000; exec \"$0\" -j1 --format short {flags}");
     let output = Command::new("sh")
-        .args(["-c", script, env!("CARGO_BIN_EXE_syclcheck")])
+        .args(["-c", &script, env!("CARGO_BIN_EXE_syclcheck")])
         .current_dir(folder.path("."))
         .output()
         .unwrap();
@@ -49,9 +49,12 @@ fn run(cost: &str) {
         else {
             panic!("not `name | cost | note`: {heading}");
         };
+        let (its_cost, flags) = its_cost.split_once(' ').unwrap_or((its_cost, ""));
         assert!(["quick", "slow"].contains(&its_cost), "{heading}");
         if its_cost == cost {
-            faults.extend(fault(program, note, wanted).map(|fault| format!("{name}: {fault}")));
+            faults.extend(
+                fault(program, flags, note, wanted).map(|fault| format!("{name}: {fault}")),
+            );
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
