@@ -125,12 +125,17 @@ pub(super) fn corrected<'a>(
             let Entity::Library(item, _) = evaluator.sema().lookup(name, scope) else {
                 return None;
             };
-            let picks = item.namespace == "std" && matches!(item.name, "min" | "max" | "clamp");
+            let picks = returns_an_argument(item.namespace, item.name);
             (picks && !matches!(arguments.values.first()?.kind, ExprKind::List(_)))
                 .then(|| lvalue(ty.constant()))
         }
         _ => None,
     }
+}
+
+/// Whether the library's function returns a `const` reference to one of its arguments.
+pub(super) fn returns_an_argument(namespace: &str, name: &str) -> bool {
+    namespace == "std" && matches!(name, "min" | "max" | "clamp")
 }
 
 /// `f` or `&f` with its type, where the name stands for one function.

@@ -58,6 +58,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether a sidecar is wanted, and the current code may add a kernel to it.
+    pub(super) fn may_add_kernels(&self) -> bool {
+        self.options.all_kernels
+            && self.certainty() > Certainty::No
+            && !self.instantiation.launchers.is_empty()
+    }
+
     fn certainty_if_evaluated(&self) -> Certainty {
         let in_kernel = self.machine.command.as_ref().is_some_and(|it| it.is_kernel);
         match self.machine.mode.doubt {

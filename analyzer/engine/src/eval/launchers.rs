@@ -447,10 +447,10 @@ impl<'a> Body<'a> {
         let mut texts = texts.skip_while(|&it| it == "template");
         match (texts.next(), texts.next()) {
             (Some("." | "->"), _) => Some(Standing::Member),
-            // These functions call the member of the same name.
             (Some("::"), Some("std")) if ADAPTED_MEMBERS.iter().any(|it| name == it.0) => {
                 Some(Standing::Either)
             }
+            // These functions call the member of the same name.
             (Some("::"), Some("std")) => {
                 matches!(name.as_str(), "begin" | "end" | "size" | "data" | "empty")
                     .then_some(Standing::Member)

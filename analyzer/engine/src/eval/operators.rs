@@ -151,7 +151,7 @@ impl Evaluator<'_> {
             self.machine().escape_choice(&operand);
         }
         let spelling = match operator {
-            AddressOf if overloads_address_of(self, operand.ty) => "&",
+            AddressOf if self.sema().has_unary_operator(operand.ty, "operator&") => "&",
             AddressOf => return self.machine().address_of(&operand),
             Plus => "+",
             Minus => "-",
@@ -261,7 +261,7 @@ impl Evaluator<'_> {
         }
         self.judge_binary(operator, &operands);
         let [left, right] = &operands;
-        if self.options.all_kernels
+        if hidden_calls::may_operators_launch(self)
             && (operator.compares() && self.sema.types.library_item(left.ty).is_some()
                 || self.may_be_rewritten(operator, &operands))
         {
@@ -419,10 +419,4 @@ impl Evaluator<'_> {
             span,
         )
     }
-}
-
-fn overloads_address_of(cpp: &mut Evaluator, ty: Type) -> bool {
-    cpp.sema.class_of(ty).is_some()
-        && matches!(cpp.sema().find_in_type(ty, "operator&".into()), Entity::Functions(all)
-            if all.iter().any(|&id| cpp.sema.entities[id].syntax.signature.parameters.is_empty()))
 }

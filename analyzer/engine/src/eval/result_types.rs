@@ -7,7 +7,7 @@ use syclcheck_front::syntax::ast::{
 };
 
 use super::instantiation::implicit;
-use super::{Evaluator, callbacks};
+use super::{Evaluator, callbacks, categories};
 use crate::machine::value::{Form, Operand, Value};
 use crate::sema::deduce::Match;
 use crate::sema::entities::{Callee, Entity, InstanceId};
@@ -47,7 +47,7 @@ pub(super) fn of_function(
     {
         result.form = Form::Value(Value::number(value));
     }
-    if namespace == "std" && matches!(name, "min" | "max" | "clamp") {
+    if categories::returns_an_argument(namespace, name) {
         (evaluator.machine.variables.choices).add_call(&result, operands);
     }
     result

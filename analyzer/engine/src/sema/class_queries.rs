@@ -118,6 +118,18 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         Some(self.types.referee(ty).unqualified())
     }
 
+    /// Whether the type is a class of the program with this unary operator as a member.
+    pub fn has_unary_operator(&mut self, ty: Type, name: &str) -> bool {
+        self.class_of(ty).is_some()
+            && matches!(self.find_in_type(ty, name.into()), Entity::Functions(all)
+                if all.iter().any(|&id| self.entities[id].syntax.signature.parameters.is_empty()))
+    }
+
+    /// Whether the type has a member function of this name that the program declares.
+    pub fn has_method(&mut self, ty: Type, name: &str) -> bool {
+        matches!(self.find_in_type(ty, name.into()), Entity::Functions(_))
+    }
+
     /// The copy and move assignment operators that the class declares.
     pub fn copy_assignments(&mut self, body: &ClassBody<'a>) -> Vec<FunctionId> {
         let (Some(Entity::Functions(all)), ScopeKind::Class(class)) = (

@@ -203,7 +203,10 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         use Provision::*;
         use Special::*;
         let declared = self.declared_members(ty, body, special);
-        let takes_volatile = self.may_copy_volatile(body);
+        let copies = !matches!(special, Default | Destructor);
+        if declared.is_empty() && copies && self.may_copy_volatile(body) {
+            return Unknown;
+        }
         let mut declares = |all: &[Special]| {
             all.iter()
                 .any(|&it| !self.declared_members(ty, body, it).is_empty())
@@ -216,7 +219,6 @@ impl<'a, H: Constants<'a>> Sema<'_, 'a, H> {
         let moves = matches!(special, Move | MoveAssignment);
         match declared[..] {
             [] if special == Default && !body.constructors.is_empty() => return Deleted,
-            [] if !matches!(special, Default | Destructor) && takes_volatile => return Unknown,
             [] if special == copy && declares(&[Move, MoveAssignment]) => return Deleted,
             [] if moves && declares(&[Copy, Move, CopyAssignment, MoveAssignment, Destructor]) => {
                 // A template may take what the copy can't.

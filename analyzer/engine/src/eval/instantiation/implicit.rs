@@ -85,6 +85,9 @@ pub(in crate::eval) fn note_argument_conversions(
     callable: Type,
     operands: &[Operand],
 ) {
+    if !evaluator.options.all_kernels || evaluator.certainty() == Certainty::No {
+        return;
+    }
     let types = &evaluator.sema.types;
     let function = match types.library_class(callable) {
         Some(Class::Function) => types.type_argument(callable, 0),
@@ -93,9 +96,6 @@ pub(in crate::eval) fn note_argument_conversions(
     let TypeKind::Function(_, parameters, _) = types.kind(function).clone() else {
         return;
     };
-    if !evaluator.options.all_kernels || evaluator.certainty() == Certainty::No {
-        return;
-    }
     for (operand, &parameter) in operands.iter().zip(parameters.iter()) {
         let wanted = evaluator.sema.types.referee(parameter);
         if [operand.ty, wanted]
@@ -112,9 +112,7 @@ pub(in crate::eval) fn note_argument_conversions(
 /// A container or a smart pointer uses the program's classes that it is made of.
 fn note_policies(evaluator: &mut Evaluator, container: Type, operands: &[Operand]) {
     let types = &evaluator.sema.types;
-    if !evaluator.options.all_kernels
-        || evaluator.certainty() == Certainty::No
-        || evaluator.instantiation.launchers.is_empty()
+    if !evaluator.may_add_kernels()
         || !matches!(
             types.library_class(container),
             Some(Class::Vector | Class::UniquePointer | Class::SharedPointer | Class::Opaque)
@@ -136,9 +134,7 @@ fn note_policies(evaluator: &mut Evaluator, container: Type, operands: &[Operand
 /// A destructor that is instantiated uses the virtual functions of its class, as a constructor does.
 pub(in crate::eval) fn note_destruction(evaluator: &mut Evaluator, ty: Type) {
     let (ty, certainty) = (ty.unqualified(), evaluator.certainty());
-    if !evaluator.options.all_kernels
-        || certainty == Certainty::No
-        || evaluator.instantiation.launchers.is_empty()
+    if !evaluator.may_add_kernels()
         || evaluator.sema.is_scalar(ty)
         || !evaluator.instantiation.destroyed.insert((ty, certainty))
     {

@@ -9,7 +9,7 @@ use crate::eval::Evaluator;
 use crate::machine::Execution;
 use crate::machine::value::{Operand, Place};
 use crate::models::CallSite;
-use crate::sema::entities::{Certainty, Entity};
+use crate::sema::entities::Certainty;
 use crate::sema::types::Type;
 
 pub(in crate::eval) fn execute<'a>(cpp: &mut Evaluator<'a>, each: &'a RangeFor, span: Span) {
@@ -23,8 +23,10 @@ pub(in crate::eval) fn execute<'a>(cpp: &mut Evaluator<'a>, each: &'a RangeFor, 
     } else {
         cpp.models().iterated(range)
     };
-    if let Some(class) = class.filter(|_| ty.is_unknown()) {
-        ty = element_of_class(cpp, class, each.range.span).unwrap_or(ty);
+    if let Some(class) = class.filter(|_| ty.is_unknown())
+        && (has_free_ends || cpp.sema().has_method(class, "begin"))
+    {
+        ty = element_of_class(cpp, class, has_free_ends, each.range.span);
     }
     let elements = Some(Elements {
         declaration: &each.element,
@@ -43,11 +45,6 @@ pub(in crate::eval) fn execute<'a>(cpp: &mut Evaluator<'a>, each: &'a RangeFor, 
     });
 }
 
-fn has_member_ends(cpp: &mut Evaluator, class: Type) -> bool {
-    let begin = cpp.sema().find_in_type(class, "begin".into());
-    matches!(begin, Entity::Functions(_))
-}
-
 /// Whether a range-based `for` calls `begin(range)` in place of `range.begin()`.
 fn has_free_ends(cpp: &mut Evaluator, class: Type, span: Span) -> bool {
     let range = [Operand::place(class, Place::Unknown, span)];
@@ -57,29 +54,27 @@ fn has_free_ends(cpp: &mut Evaluator, class: Type, span: Span) -> bool {
 
 /// The type of `*range.begin()`. The iterator's operators are compiled, but their effects are
 /// not followed.
-fn element_of_class(cpp: &mut Evaluator, class: Type, span: Span) -> Option<Type> {
+fn element_of_class(cpp: &mut Evaluator, class: Type, has_free_ends: bool, span: Span) -> Type {
     let variable = |ty| Operand::place(ty, Place::Unknown, span);
     let (range, site) = ([variable(class)], CallSite::at(span));
-    let has_members = has_member_ends(cpp, class);
-    (has_members || has_free_ends(cpp, class, span)).then_some(())?;
     let is_compiled = cpp.certainty() > Certainty::No && !cpp.machine.mode.constant_required;
     let execution = if is_compiled {
         Execution::Dead
     } else {
         Execution::Unevaluated
     };
-    Some(cpp.machine().sandbox(execution, |this| {
+    cpp.machine().sandbox(execution, |this| {
         let [first, last] = ["begin", "end"].map(|name| {
-            let iterator = if has_members {
-                this.call_method(&range[0], name.into(), None, &[], &site)
-            } else {
+            let iterator = if has_free_ends {
                 let all = this.with_associated(None, name.into(), &range);
                 this.call_functions(&all, None, None, &range, &site)
+            } else {
+                this.call_method(&range[0], name.into(), None, &[], &site)
             };
             variable(iterator.ty.unqualified())
         });
         this.binary(BinaryOperator::NotEqual, first.clone(), last, span);
         this.unary(UnaryOperator::PreIncrement, first.clone(), span);
         this.unary(UnaryOperator::Dereference, first, span).ty
-    }))
+    })
 }

@@ -23,30 +23,27 @@ const ON_VALUES: [&str; 6] = ["min", "max", "minmax", "clamp", "exchange", "swap
 /// For a call of a library function that is not modelled. Most apply operators only to iterators
 /// and to the elements of ranges, and at most convert any other object.
 pub(super) fn note_call(evaluator: &mut Evaluator, name: &str, operands: &[Operand], span: Span) {
-    if !is_listed(evaluator) || !evaluator.instantiation.launchers.has_element_operators() {
+    if !may_operators_launch(evaluator) {
         return;
     }
     for operand in operands {
-        let member = |name: &str| evaluator.sema().find_in_type(operand.ty, name.into());
-        let [conversions, begin, dereference] = ["operator", "begin", "operator*"].map(member);
-        let is_iterator = matches!(dereference, Entity::Functions(all)
-            if all.iter().any(|&id| evaluator.sema.entities[id].syntax.signature.parameters.is_empty()));
-        if evaluator.sema.class_of(operand.ty).is_none()
+        let (ty, conversion) = (operand.ty, "operator".into());
+        if evaluator.sema.class_of(ty).is_none()
             || ON_VALUES.contains(&name)
-            || is_iterator
-            || matches!(begin, Entity::Functions(_))
+            || evaluator.sema().has_unary_operator(ty, "operator*")
+            || evaluator.sema().has_method(ty, "begin")
         {
             note_operators(evaluator, std::slice::from_ref(operand), span);
-        } else if let Entity::Functions(all) = conversions {
+        } else if let Entity::Functions(all) = evaluator.sema().find_in_type(ty, conversion) {
             evaluator.note_conversion(&all, span);
-            use_members(evaluator, operand.ty, "operator".into(), Certainty::Perhaps);
+            use_members(evaluator, ty, conversion, Certainty::Perhaps);
         }
     }
 }
 
 /// Notes a gap if an operator on what the operands hold may instantiate a launch.
 pub(in crate::eval) fn note_operators(evaluator: &mut Evaluator, operands: &[Operand], span: Span) {
-    if !is_listed(evaluator) || !evaluator.instantiation.launchers.has_element_operators() {
+    if !may_operators_launch(evaluator) {
         return;
     }
     let launches = |(ty, class): (Type, ClassId), evaluator: &mut Evaluator| {
@@ -71,7 +68,7 @@ pub(in crate::eval) fn note_members(
     operands: &[Operand],
     span: Span,
 ) {
-    if !is_listed(evaluator) || !ADAPTERS.split(' ').any(|it| name.contains(it)) {
+    if !evaluator.may_add_kernels() || !ADAPTERS.split(' ').any(|it| name.contains(it)) {
         return;
     }
     let given = (explicit.iter().map(Argument::ty)).chain(operands.iter().map(|it| it.ty));
@@ -93,10 +90,8 @@ pub(in crate::eval) fn note_members(
     }
 }
 
-fn is_listed(evaluator: &Evaluator) -> bool {
-    evaluator.options.all_kernels
-        && evaluator.certainty() > Certainty::No
-        && !evaluator.instantiation.launchers.is_empty()
+pub(in crate::eval) fn may_operators_launch(evaluator: &Evaluator) -> bool {
+    evaluator.may_add_kernels() && evaluator.instantiation.launchers.has_element_operators()
 }
 
 /// The program's classes that these types are, hold or point to.
